@@ -1,0 +1,41 @@
+//! A diagram in Graphviz's DOT language.
+//!
+//! Nodes are named by number, so users' text appears only in labels, where it is escaped.
+
+use std::fmt;
+
+use super::{Diagram, label};
+
+pub(super) struct Dot<'a>(pub(super) &'a Diagram);
+
+impl fmt::Display for Dot<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "digraph states {{")?;
+        writeln!(f, r##"  node [shape=box, style="rounded,filled", fillcolor="#f1f5f9", fontname="Helvetica"];"##)?;
+        writeln!(f, r#"  edge [fontname="Helvetica", fontsize=11];"#)?;
+        for (index, state) in self.0.states.iter().enumerate() {
+            writeln!(f, "  s{index} [label={}];", quoted(&state.label))?;
+            if state.initial {
+                writeln!(f, "  start{index} [shape=point, width=0.12, fillcolor=black];")?;
+                writeln!(f, "  start{index} -> s{index};")?;
+            }
+        }
+        for ((from, to), arrow) in &self.0.arrows {
+            if arrow.label.is_empty() {
+                writeln!(f, "  s{from} -> s{to};")?;
+            } else {
+                writeln!(f, "  s{from} -> s{to} [label={}];", quoted(&arrow.label))?;
+            }
+        }
+        writeln!(f, "}}")
+    }
+}
+
+fn quoted(text: &str) -> String {
+    // Graphviz expands entities such as `&lt;` even in plain labels.
+    let escape = |line: &String| line.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
+    let lines: Vec<String> = label::lines(text).iter().map(escape).collect();
+    // It also refuses a string of over 16 KB, but joins strings with `+`.
+    let pieces: Vec<String> = lines.chunks(8).map(|piece| piece.join(r"\n")).collect();
+    format!("\"{}\"", pieces.join(r#"\n" + ""#))
+}

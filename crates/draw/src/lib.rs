@@ -1,0 +1,21 @@
+//! Pictures for people. A [`Diagram`] is a state graph that can be written as SVG or as Graphviz DOT.
+//!
+//! ```
+//! use foreknow_draw::Diagram;
+//!
+//! let mut guard = Diagram::new();
+//! let patrol = guard.add_state("Patrol\nspeed = 1", true);
+//! let chase = guard.add_state("Chase\nspeed = 3", false);
+//! guard.add_transition(patrol, chase, "sees_enemy");
+//! guard.add_transition(chase, patrol, "distance > 20");
+//!
+//! assert!(guard.to_dot().contains("s0 -> s1"));
+//! assert!(guard.to_svg()?.contains("distance &gt; 20"));
+//! # Ok::<(), foreknow_draw::DrawError>(())
+//! ```
+
+mod diagram;
+mod error;
+
+pub use diagram::{Diagram, StateId};
+pub use error::DrawError;
