@@ -40,6 +40,8 @@ pub enum Quantifier {
     Exists,
     /// `A`: every path.
     All,
+    /// `<<npc>>`: every path, once the NPC has chosen its actions well. The world picks each action's outcome.
+    Force,
 }
 
 /// The steps at which a bounded operator looks, both ends included. Step 0 is the present.
@@ -193,6 +195,26 @@ impl Formula {
     /// `A [self U goal]`: `goal` must be reached, with `self` holding on the way.
     pub fn au(self, goal: Self) -> Self {
         self.join(goal, |p, q| Node::Until(Quantifier::All, None, p, q))
+    }
+
+    /// `<<npc>> X self`: some action makes it hold, whatever the outcome.
+    pub fn force_next(self) -> Self {
+        self.wrap(|p| Node::Next(Quantifier::Force, p))
+    }
+
+    /// `<<npc>> F self`: the NPC can make it come to hold, whatever the world does.
+    pub fn force_eventually(self) -> Self {
+        self.wrap(|p| Node::Eventually(Quantifier::Force, None, p))
+    }
+
+    /// `<<npc>> G self`: the NPC can keep it so for ever, whatever the world does.
+    pub fn force_always(self) -> Self {
+        self.wrap(|p| Node::Always(Quantifier::Force, None, p))
+    }
+
+    /// `<<npc>> [self U goal]`: the NPC can force `goal`, with `self` holding on the way.
+    pub fn force_until(self, goal: Self) -> Self {
+        self.join(goal, |p, q| Node::Until(Quantifier::Force, None, p, q))
     }
 
     /// Every node, operands first.

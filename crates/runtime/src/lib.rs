@@ -1,19 +1,54 @@
 //! The part of Foreknow that a game ships. It needs `alloc` and nothing else.
 //!
-//! A [`Formula`] is a CTL formula over numbered [`Atom`]s. What an atom means is up to the model.
+//! Describe the world as a [`System`], state a goal as a [`Formula`] over numbered [`Atom`]s, and ask a [`Solver`]
+//! each frame what to do.
 //!
 //! ```
-//! use foreknow_runtime::{Atom, Formula};
+//! use foreknow_runtime::{Atom, Budget, Capacity, Formula, Solver, Successors, System, Verdict};
 //!
-//! let (key, exit) = (Formula::atom(Atom::new(0)), Formula::atom(Atom::new(1)));
-//! let goal = key.and(exit.ef()).ef(); // EF (key & EF exit)
-//! assert_eq!(goal.nodes().len(), 5);
+//! /// A corridor without end, and a door at 3.
+//! struct Corridor;
+//!
+//! impl System for Corridor {
+//!     type State = i64;
+//!     type Action = i8;
+//!
+//!     fn successors(&mut self, &place: &i64, out: &mut Successors<'_, i64, i8>) {
+//!         out.add(-1, place - 1);
+//!         out.add(1, place + 1);
+//!     }
+//!
+//!     fn holds(&mut self, &place: &i64, _at_door: Atom) -> bool {
+//!         place == 3
+//!     }
+//! }
+//!
+//! let mut solver = Solver::new(Corridor, Capacity::states(1000))?;
+//! let leave = solver.goal(&Formula::atom(Atom::new(0)).ef())?;
+//! let decision = solver.decide(leave, &0, &mut Budget::new(100));
+//! assert_eq!((decision.verdict(), decision.action()), (Verdict::True, Some(1)));
+//! assert_eq!(solver.expanded(), 5);
+//! # Ok::<(), foreknow_runtime::SetupError>(())
 //! ```
 
 #![no_std]
 
 extern crate alloc;
 
+mod budget;
+mod cache;
+mod decision;
 mod formula;
+mod goal;
+mod graph;
+mod search;
+mod solver;
+mod system;
 
+pub use budget::{Budget, Capacity};
+pub use decision::{Decision, Reason, SetupError, Verdict};
 pub use formula::{Atom, Formula, FormulaBuilder, Node, NodeId, Quantifier, Window};
+pub use goal::Goal;
+pub use graph::Successors;
+pub use solver::{Guidance, Plan, Policy, Rule, Solver};
+pub use system::{Paths, System};

@@ -1,0 +1,306 @@
+//! Rewrites formulas into the few operators that the solver searches for.
+//!
+//! Negation is a bit on a reference, universal operators become their existential duals, and bounded ones are
+//! unrolled. Equal sub-formulas become one term, also between goals, which is how goals share a cache.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+use core::ops::Not;
+
+use crate::graph::hash;
+use crate::{Atom, Formula, Node, Paths, Quantifier, SetupError, Window};
+
+const LONGEST_WINDOW: u32 = 1000;
+
+/// A term with no temporal operator and at most this many nodes is evaluated on the spot, and not cached.
+pub(crate) const LARGEST_INLINE: u32 = 64;
+
+/// A formula that a [`Solver`](crate::Solver) is ready to answer, or a part of one that is still to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Goal {
+    pub(crate) literal: Literal,
+    /// Which justice constraint a fair lasso is heading for.
+    pub(crate) lap: u32,
+    /// A hash of the formula, to catch a goal that is given to the wrong solver.
+    seal: u32,
+}
+
+/// A term or its negation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Literal(u32);
+
+impl Literal {
+    pub(crate) const TRUE: Self = Self(0);
+
+    pub(crate) fn of(term: usize) -> Self {
+        Self(2 * term as u32)
+    }
+
+    #[inline]
+    pub(crate) fn term(self) -> usize {
+        self.0 as usize / 2
+    }
+
+    #[inline]
+    pub(crate) fn is_negated(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Not for Literal {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Operator {
+    True,
+    Atom(Atom),
+    And(Literal, Literal),
+    /// `EX then` or `<<npc>> X then`.
+    Next {
+        then: Literal,
+        forced: bool,
+    },
+    /// `E [hold U target]` or `<<npc>> [hold U target]`.
+    Until {
+        hold: Literal,
+        target: Literal,
+        forced: bool,
+    },
+    /// `EG hold`. A silent one only shows that a path can go on, and is no part of a plan.
+    Lasso {
+        hold: Literal,
+        silent: bool,
+    },
+    /// `<<npc>> G hold`.
+    Safety {
+        hold: Literal,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Term {
+    pub(crate) operator: Operator,
+    /// How deeply searches nest in it, itself included. Searches of one depth never run at the same time.
+    pub(crate) depth: u32,
+    /// Its size as a tree, or `u32::MAX` if it has a temporal operator.
+    size: u32,
+    /// Whether the term, and its negation, can call for an action.
+    acts: [bool; 2],
+    seal: u32,
+}
+
+impl Term {
+    #[inline]
+    pub(crate) fn is_inline(&self) -> bool {
+        self.size <= LARGEST_INLINE
+    }
+}
+
+/// The terms of all of a solver's goals, operands first.
+pub(crate) struct Terms {
+    terms: Vec<Term>,
+    known: BTreeMap<Operator, Literal>,
+    paths: Paths,
+}
+
+impl Terms {
+    pub(crate) fn new(paths: Paths) -> Self {
+        let mut terms = Self { terms: Vec::new(), known: BTreeMap::new(), paths };
+        terms.add(Operator::True);
+        terms
+    }
+
+    #[inline]
+    pub(crate) fn all(&self) -> &[Term] {
+        &self.terms
+    }
+
+    #[inline]
+    pub(crate) fn operator(&self, literal: Literal) -> Operator {
+        self.terms[literal.term()].operator
+    }
+
+    pub(crate) fn acts(&self, literal: Literal) -> bool {
+        self.terms[literal.term()].acts[usize::from(literal.is_negated())]
+    }
+
+    pub(crate) fn goal(&self, literal: Literal, lap: u32) -> Goal {
+        Goal { literal, lap, seal: self.terms[literal.term()].seal }
+    }
+
+    pub(crate) fn owns(&self, goal: Goal) -> bool {
+        self.terms.get(goal.literal.term()).is_some_and(|term| term.seal == goal.seal)
+    }
+
+    /// The order in which a conjunction is evaluated: as written, except that plain facts go before searches.
+    pub(crate) fn cheaper_first(&self, left: Literal, right: Literal) -> (Literal, Literal) {
+        let is_plain = |literal: Literal| self.terms[literal.term()].size != u32::MAX;
+        if is_plain(right) && !is_plain(left) { (right, left) } else { (left, right) }
+    }
+
+    pub(crate) fn truncate(&mut self, count: usize) {
+        for term in self.terms.drain(count..) {
+            self.known.remove(&term.operator);
+        }
+    }
+
+    pub(crate) fn lower(&mut self, formula: &Formula) -> Result<Literal, SetupError> {
+        let mut done: Vec<Literal> = Vec::with_capacity(formula.nodes().len());
+        for &node in formula.nodes() {
+            self.admit(node)?;
+            let of = |id: crate::NodeId| done[id.index()];
+            let literal = match node {
+                Node::Constant(true) => Literal::TRUE,
+                Node::Constant(false) => !Literal::TRUE,
+                Node::Atom(atom) => self.add(Operator::Atom(atom)),
+                Node::Not(p) => !of(p),
+                Node::And(p, q) => self.and(of(p), of(q)),
+                Node::Or(p, q) => self.or(of(p), of(q)),
+                Node::Implies(p, q) => self.or(!of(p), of(q)),
+                Node::Iff(p, q) => {
+                    let (both, neither) = (self.and(of(p), of(q)), self.and(!of(p), !of(q)));
+                    self.or(both, neither)
+                }
+                Node::Next(paths, p) => self.next(paths, of(p)),
+                Node::Eventually(paths, None, p) => self.until(paths, Literal::TRUE, of(p)),
+                Node::Eventually(paths, Some(window), p) => self.until_within(paths, window, Literal::TRUE, of(p)),
+                Node::Always(paths, None, p) => self.always(paths, of(p)),
+                Node::Always(paths, Some(window), p) => self.always_within(paths, window, of(p)),
+                Node::Until(paths, None, p, q) => self.until(paths, of(p), of(q)),
+                Node::Until(paths, Some(window), p, q) => self.until_within(paths, window, of(p), of(q)),
+            };
+            done.push(literal);
+        }
+        Ok(done[formula.root().index()])
+    }
+
+    fn admit(&self, node: Node) -> Result<(), SetupError> {
+        let (paths, window) = match node {
+            Node::Next(paths, _) => (paths, None),
+            Node::Eventually(paths, window, _) | Node::Always(paths, window, _) | Node::Until(paths, window, ..) => {
+                (paths, window)
+            }
+            _ => return Ok(()),
+        };
+        if paths == Quantifier::Force && matches!(self.paths, Paths::Infinite { justice: 1.. }) {
+            Err(SetupError::ForcingUnderFairness)
+        } else if window.is_some_and(|window| window.last() > LONGEST_WINDOW) {
+            Err(SetupError::WindowTooLong)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn and(&mut self, left: Literal, right: Literal) -> Literal {
+        if left == Literal::TRUE || right == !Literal::TRUE {
+            right
+        } else if right == Literal::TRUE || left == !Literal::TRUE {
+            left
+        } else {
+            self.add(Operator::And(left, right))
+        }
+    }
+
+    fn or(&mut self, left: Literal, right: Literal) -> Literal {
+        !self.and(!left, !right)
+    }
+
+    /// `p`, in a state from which a path that counts goes on.
+    fn viable(&mut self, p: Literal) -> Literal {
+        match self.paths {
+            Paths::Looping => p,
+            Paths::Infinite { .. } => {
+                let goes_on = self.add(Operator::Lasso { hold: Literal::TRUE, silent: true });
+                self.and(p, goes_on)
+            }
+        }
+    }
+
+    fn next(&mut self, paths: Quantifier, p: Literal) -> Literal {
+        match paths {
+            Quantifier::Exists => {
+                let then = self.viable(p);
+                self.add(Operator::Next { then, forced: false })
+            }
+            Quantifier::All => !self.next(Quantifier::Exists, !p),
+            Quantifier::Force => self.add(Operator::Next { then: p, forced: true }),
+        }
+    }
+
+    fn always(&mut self, paths: Quantifier, hold: Literal) -> Literal {
+        match paths {
+            Quantifier::Exists => self.add(Operator::Lasso { hold, silent: false }),
+            Quantifier::All => !self.until(Quantifier::Exists, Literal::TRUE, !hold),
+            Quantifier::Force => self.add(Operator::Safety { hold }),
+        }
+    }
+
+    fn until(&mut self, paths: Quantifier, hold: Literal, target: Literal) -> Literal {
+        match paths {
+            Quantifier::Exists => {
+                let target = self.viable(target);
+                self.add(Operator::Until { hold, target, forced: false })
+            }
+            Quantifier::All if hold == Literal::TRUE => !self.always(Quantifier::Exists, !target),
+            Quantifier::All => {
+                let neither = self.and(!hold, !target);
+                let breaks = self.until(Quantifier::Exists, !target, neither);
+                let stalls = self.always(Quantifier::Exists, !target);
+                self.and(!breaks, !stalls)
+            }
+            Quantifier::Force => self.add(Operator::Until { hold, target, forced: true }),
+        }
+    }
+
+    fn until_within(&mut self, paths: Quantifier, window: Window, hold: Literal, target: Literal) -> Literal {
+        (0..window.last()).rev().fold(target, |rest, step| {
+            let next = self.next(paths, rest);
+            let later = self.and(hold, next);
+            if step >= window.first() { self.or(target, later) } else { later }
+        })
+    }
+
+    fn always_within(&mut self, paths: Quantifier, window: Window, hold: Literal) -> Literal {
+        (0..window.last()).rev().fold(hold, |rest, step| {
+            let next = self.next(paths, rest);
+            if step >= window.first() { self.and(hold, next) } else { next }
+        })
+    }
+
+    fn add(&mut self, operator: Operator) -> Literal {
+        if let Some(&literal) = self.known.get(&operator) {
+            return literal;
+        }
+        let term = |literal: Literal| self.terms[literal.term()];
+        let search = |p, q, acts| (term(p).depth.max(term(q).depth) + 1, u32::MAX, [acts, false]);
+        let (depth, size, acts) = match operator {
+            Operator::True | Operator::Atom(_) => (0, 1, [false; 2]),
+            Operator::And(p, q) => {
+                let size = match (term(p).size, term(q).size) {
+                    (u32::MAX, _) | (_, u32::MAX) => u32::MAX,
+                    (left, right) => (left + right + 1).min(LARGEST_INLINE + 1),
+                };
+                let acts = [self.acts(p) || self.acts(q), self.acts(!p) || self.acts(!q)];
+                (term(p).depth.max(term(q).depth), size, acts)
+            }
+            Operator::Next { then, .. } => (term(then).depth, u32::MAX, [true, false]),
+            Operator::Until { hold, target, .. } => search(hold, target, true),
+            Operator::Lasso { hold, silent } => search(hold, hold, !silent),
+            Operator::Safety { hold } => search(hold, hold, true),
+        };
+        // Chaining covers the operands, as they all come earlier.
+        let seal = hash(&(self.terms.last().map(|term| term.seal), operator, self.paths)) as u32;
+        let literal = Literal::of(self.terms.len());
+        self.terms.push(Term { operator, depth, size, acts, seal });
+        self.known.insert(operator, literal);
+        literal
+    }
+}

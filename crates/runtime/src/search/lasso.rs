@@ -1,0 +1,168 @@
+//! `EG hold` under justice: Tarjan's components, stopped at the first fair cycle as by Geldenhuys and Valmari.
+//!
+//! A vertex is a state and the justice constraint that it is heading for; an edge that meets the last one completes
+//! a round. The roll is Tarjan's stack. Every vertex on it reaches the search path along its lowlink edge, so one
+//! fair cycle proves them all, and no vertex is searched twice.
+
+use core::ops::Range;
+
+use super::roll::Roll;
+use crate::cache::{Cache, Mark, Pause, Task, afford};
+use crate::goal::Literal;
+use crate::graph::NONE;
+use crate::{Budget, SetupError, System};
+
+struct Visit {
+    parent: u32,
+    /// The edges not yet done with. On the search path the first is the one being followed.
+    edges: Range<u32>,
+    low: u32,
+    low_edge: u32,
+    /// The last place on the search path that was entered by completing a round. A cycle to before it is fair.
+    floor: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Start,
+    /// Looking for an edge of `top` that closes a lasso now, from this one on, before going any deeper.
+    Glance(u32),
+    Walk,
+    /// Marking the component of `top` as false.
+    Bury,
+    Record,
+}
+
+pub(super) struct Lasso {
+    visits: Roll<Visit>,
+    top: u32,
+    stage: Stage,
+}
+
+impl Lasso {
+    pub(super) fn new(vertices: usize) -> Result<Self, SetupError> {
+        Ok(Self { visits: Roll::new(vertices)?, top: NONE, stage: Stage::Start })
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.visits.clear();
+        (self.top, self.stage) = (NONE, Stage::Start);
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        matches!(self.stage, Stage::Record)
+    }
+
+    pub(super) fn favourite(&self) -> Option<u32> {
+        self.visits.first().filter(|_| self.top != 0).and_then(|root| root.edges.clone().next())
+    }
+
+    pub(super) fn run<S: System>(
+        &mut self,
+        task: Task,
+        hold: Literal,
+        cache: &mut Cache<S>,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        let term = task.term;
+        // The root is the last vertex to be buried or recorded.
+        while cache.mark(term, task.vertex) == Mark::Unknown {
+            afford(budget)?;
+            match self.stage {
+                Stage::Start => self.enter(term, hold, task.vertex, 0, cache, budget)?,
+                Stage::Glance(edge) if edge == self.visits[self.top].edges.end => self.stage = Stage::Walk,
+                Stage::Glance(edge) => {
+                    let (target, completes) = cache.follow(self.visits.vertex(self.top), edge);
+                    if self.closes(cache.mark(term, target), target, completes) {
+                        self.visits[self.top].edges.start = edge;
+                        self.stage = Stage::Record;
+                    } else {
+                        self.stage = Stage::Glance(edge + 1);
+                    }
+                }
+                Stage::Walk => self.walk(term, hold, cache, budget)?,
+                Stage::Bury => {
+                    if let Some((vertex, visit)) = self.visits.pop() {
+                        cache.settle(term, vertex, false);
+                        if self.visits.len() == self.top {
+                            (self.top, self.stage) = (visit.parent, Stage::Walk);
+                        }
+                    }
+                }
+                Stage::Record => {
+                    if let Some((vertex, mut visit)) = self.visits.pop() {
+                        cache.plan(term, vertex, visit.edges.next().unwrap_or(visit.low_edge));
+                    }
+                }
+            }
+            budget.spend(1);
+        }
+        Ok(())
+    }
+
+    fn enter<S: System>(
+        &mut self,
+        term: usize,
+        hold: Literal,
+        vertex: u32,
+        floor: u32,
+        cache: &mut Cache<S>,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        let (state, _) = cache.split(vertex);
+        if cache.value(hold, state)? {
+            let edges = cache.expand(state, budget)?;
+            self.stage = Stage::Glance(edges.start);
+            let visit = Visit { parent: self.top, edges, low: self.visits.len(), low_edge: NONE, floor };
+            self.top = self.visits.push(vertex, visit);
+        } else {
+            cache.settle(term, vertex, false);
+        }
+        Ok(())
+    }
+
+    fn closes(&self, mark: Mark, target: u32, completes: bool) -> bool {
+        mark == Mark::Planned
+            || self.visits.find(target).is_some_and(|place| completes || place < self.visits[self.top].floor)
+    }
+
+    fn walk<S: System>(
+        &mut self,
+        term: usize,
+        hold: Literal,
+        cache: &mut Cache<S>,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        let Visit { parent, ref edges, low, floor, .. } = self.visits[self.top];
+        if edges.is_empty() {
+            if low == self.top {
+                self.stage = Stage::Bury;
+            } else {
+                self.top = parent;
+                self.pass(low);
+            }
+            return Ok(());
+        }
+        let (target, completes) = cache.follow(self.visits.vertex(self.top), edges.start);
+        let mark = cache.mark(term, target);
+        if self.closes(mark, target, completes) {
+            self.stage = Stage::Record;
+        } else if let Some(place) = self.visits.find(target) {
+            self.pass(place);
+        } else if mark == Mark::False {
+            self.pass(NONE);
+        } else {
+            self.enter(term, hold, target, if completes { self.visits.len() } else { floor }, cache, budget)?;
+        }
+        Ok(())
+    }
+
+    /// Finishes the current edge of `top`, which leads back as far as `low`.
+    fn pass(&mut self, low: u32) {
+        let visit = &mut self.visits[self.top];
+        if low < visit.low {
+            (visit.low, visit.low_edge) = (low, visit.edges.start);
+        }
+        visit.edges.start += 1;
+    }
+}

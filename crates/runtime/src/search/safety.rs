@@ -1,0 +1,161 @@
+//! `<<npc>> G hold`, by the local algorithm of Liu and Smolka.
+//!
+//! Each state bets on one action and is assumed safe until an outcome of it is lost; then it bets on another.
+//! Losses are certain at once. When nothing is left to look at, the standing bets are a policy.
+
+use alloc::{collections::VecDeque, vec::Vec};
+use core::ops::Range;
+
+use super::roll::Roll;
+use crate::budget::reserved;
+use crate::cache::{Cache, Mark, Pause, Task, afford};
+use crate::goal::Literal;
+use crate::graph::NONE;
+use crate::{Budget, Capacity, SetupError, System};
+
+struct Visit {
+    /// The first edge of its bet, or `NONE` while it waits in `undecided` or is lost.
+    choice: u32,
+    /// The first link to a bet that has this state as an outcome.
+    waiting: u32,
+}
+
+/// An action is bet on at most once, so there are no more links than transitions.
+#[derive(Clone, Copy)]
+struct Link {
+    owner: u32,
+    choice: u32,
+    next: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Start,
+    Pick,
+    /// Evaluating `hold` in the successors of `place`, from this edge on.
+    Judge {
+        place: u32,
+        edge: u32,
+        start: u32,
+        end: u32,
+    },
+    /// Passing on a loss, from this link on.
+    Tell(u32),
+    Record,
+}
+
+pub(super) struct Safety {
+    visits: Roll<Visit>,
+    links: Vec<Link>,
+    undecided: VecDeque<u32>,
+    stage: Stage,
+}
+
+impl Safety {
+    pub(super) fn new(capacity: Capacity) -> Result<Self, SetupError> {
+        Ok(Self {
+            visits: Roll::new(capacity.states)?,
+            links: reserved(capacity.transitions)?,
+            undecided: reserved(capacity.states)?.into(),
+            stage: Stage::Start,
+        })
+    }
+
+    pub(super) fn reset(&mut self) {
+        self.visits.clear();
+        self.links.clear();
+        self.undecided.clear();
+        self.stage = Stage::Start;
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        matches!(self.stage, Stage::Record)
+    }
+
+    pub(super) fn favourite(&self) -> Option<u32> {
+        self.visits.first().map(|root| root.choice).filter(|&edge| edge != NONE)
+    }
+
+    pub(super) fn run<S: System>(
+        &mut self,
+        task: Task,
+        hold: Literal,
+        cache: &mut Cache<S>,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        while cache.mark(task.term, task.vertex) == Mark::Unknown {
+            afford(budget)?;
+            match self.stage {
+                Stage::Start => {
+                    if cache.value(hold, task.vertex)? {
+                        self.open(task.vertex);
+                    } else {
+                        cache.settle(task.term, task.vertex, false);
+                    }
+                    self.stage = Stage::Pick;
+                }
+                Stage::Pick => match self.undecided.front() {
+                    Some(&place) => {
+                        let Range { start, end } = cache.expand(self.visits.vertex(place), budget)?;
+                        self.undecided.pop_front();
+                        self.stage = Stage::Judge { place, edge: start, start, end };
+                    }
+                    None => self.stage = Stage::Record,
+                },
+                Stage::Judge { place, edge, start, end } if edge == end => {
+                    self.stage = self.bet(task.term, place, start..end, cache);
+                    budget.spend((end - start) as usize);
+                }
+                Stage::Judge { place, edge, start, end } => {
+                    let target = cache.graph.edge(edge).target;
+                    if cache.mark(task.term, target) == Mark::Unknown && !cache.value(hold, target)? {
+                        cache.settle(task.term, target, false);
+                    }
+                    self.stage = Stage::Judge { place, edge: edge + 1, start, end };
+                }
+                Stage::Tell(NONE) => self.stage = Stage::Pick,
+                Stage::Tell(link) => {
+                    let Link { owner, choice, next } = self.links[link as usize];
+                    if self.visits[owner].choice == choice {
+                        self.visits[owner].choice = NONE;
+                        self.undecided.push_front(owner);
+                    }
+                    self.stage = Stage::Tell(next);
+                }
+                // The root is the last to be popped, which ends the loop.
+                Stage::Record => {
+                    if let Some((state, visit)) = self.visits.pop().filter(|(_, visit)| visit.choice != NONE) {
+                        cache.plan(task.term, state, visit.choice);
+                    }
+                }
+            }
+            budget.spend(1);
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, state: u32) -> u32 {
+        let place = self.visits.push(state, Visit { choice: NONE, waiting: NONE });
+        self.undecided.push_back(place);
+        place
+    }
+
+    /// Bets on the action that opens the fewest new states, which closes the policy soonest.
+    fn bet<S: System>(&mut self, term: usize, owner: u32, edges: Range<u32>, cache: &mut Cache<S>) -> Stage {
+        let targets = |option: &Range<u32>| option.clone().map(|edge| cache.graph.edge(edge).target);
+        let is_new = |&state: &u32| cache.mark(term, state) == Mark::Unknown && self.visits.find(state).is_none();
+        let options = cache.graph.options(edges, true);
+        let alive = options.filter(|option| targets(option).all(|state| cache.mark(term, state) != Mark::False));
+        let Some(option) = alive.min_by_key(|option| targets(option).filter(is_new).count()) else {
+            cache.settle(term, self.visits.vertex(owner), false);
+            return Stage::Tell(self.visits[owner].waiting);
+        };
+        self.visits[owner].choice = option.start;
+        for state in targets(&option).filter(|&state| cache.mark(term, state) == Mark::Unknown) {
+            let place = self.visits.find(state).unwrap_or_else(|| self.open(state));
+            let next = core::mem::replace(&mut self.visits[place].waiting, self.links.len() as u32);
+            self.links.push(Link { owner, choice: option.start, next });
+        }
+        Stage::Pick
+    }
+}
