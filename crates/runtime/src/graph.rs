@@ -188,14 +188,41 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
             self.edges.truncate(start);
             return Err(reason);
         }
-        let added = &mut self.edges[start..];
-        if !added.is_sorted_by_key(|edge| edge.action) {
-            added.sort_unstable_by_key(|edge| (edge.action, edge.target, edge.cost));
+        if !self.edges[start..].is_sorted_by_key(|edge| edge.action) {
+            sort_by_action(&mut self.edges[start..]);
         }
         let span = start as u32..self.edges.len() as u32;
         self.spans[state as usize] = (span.start, span.end);
         Ok(span)
     }
+}
+
+/// A merge sort in place. The library's stable sort allocates, and an unstable one would reorder an action's outcomes.
+fn sort_by_action<Action: Ord>(edges: &mut [Edge<Action>]) {
+    let middle = edges.len() / 2;
+    if middle > 0 {
+        sort_by_action(&mut edges[..middle]);
+        sort_by_action(&mut edges[middle..]);
+        merge(edges, middle);
+    }
+}
+
+/// Merges the sorted runs on either side of `middle`: halves the longer, and swaps the two pieces that are out of place.
+fn merge<Action: Ord>(edges: &mut [Edge<Action>], middle: usize) {
+    let (left, right) = edges.split_at(middle);
+    if left.last().zip(right.first()).is_none_or(|(last, first)| last.action <= first.action) {
+        return;
+    }
+    let (kept, moved) = if left.len() > right.len() {
+        (middle / 2, right.partition_point(|edge| edge.action < left[middle / 2].action))
+    } else {
+        let moved = right.len().div_ceil(2);
+        (left.partition_point(|edge| edge.action <= right[moved - 1].action), moved)
+    };
+    edges[kept..middle + moved].rotate_right(moved);
+    let (low, high) = edges.split_at_mut(kept + moved);
+    merge(low, kept);
+    merge(high, middle - kept);
 }
 
 #[inline]
@@ -227,5 +254,20 @@ impl Hasher for FoldHasher {
     fn write_u64(&mut self, word: u64) {
         let product = u128::from(self.0 ^ word) * 0x9e37_79b9_7f4a_7c15;
         self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sorting_by_action_keeps_each_actions_outcomes_in_order() {
+        for (length, actions) in (0..200).flat_map(|length| [(length, 3), (length, 40)]) {
+            let edge = |target| Edge { target, cost: 1, action: Some(hash(&(length, target)) % actions) };
+            let mut edges: Vec<_> = (0..length).map(edge).collect();
+            sort_by_action(&mut edges);
+            assert!(edges.is_sorted_by(|left, right| (left.action, left.target) < (right.action, right.target)));
+        }
     }
 }

@@ -35,9 +35,11 @@
 
 extern crate alloc;
 
+mod baked;
 mod budget;
 mod cache;
 mod decision;
+mod facts;
 mod formula;
 mod goal;
 mod graph;
@@ -45,10 +47,12 @@ mod search;
 mod solver;
 mod system;
 
+pub use baked::{Baked, BakedDecision, BakedGoal, file::LoadError};
 pub use budget::{Budget, Capacity};
 pub use decision::{Decision, Reason, SetupError, Verdict};
+pub use facts::{Facts, FactsError, Value};
 pub use formula::{Atom, Formula, FormulaBuilder, Node, NodeId, Quantifier, Window};
 pub use goal::Goal;
 pub use graph::Successors;
-pub use solver::{Guidance, Plan, Policy, Rule, Solver};
+pub use solver::{BakeError, Baking, Guidance, Plan, Policy, Rule, Solver};
 pub use system::{Paths, System};

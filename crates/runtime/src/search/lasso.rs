@@ -2,7 +2,10 @@
 //!
 //! A vertex is a state and the justice constraint that it is heading for; an edge that meets the last one completes
 //! a round. The roll is Tarjan's stack. Every vertex on it reaches the search path along its lowlink edge, so one
-//! fair cycle proves them all, and no vertex is searched twice.
+//! fair cycle proves them all.
+//!
+//! Depth first, a search can run far past a short lasso. So it starts with a few attempts of growing size, by turns
+//! as deep as it likes and confined to the vertices nearest the root.
 
 use core::ops::Range;
 
@@ -11,6 +14,10 @@ use crate::cache::{Cache, Mark, Pause, Task, afford};
 use crate::goal::Literal;
 use crate::graph::NONE;
 use crate::{Budget, SetupError, System};
+
+/// How many vertices the first attempts and the last confined one may take.
+const FIRST_QUOTA: u32 = 16;
+const LAST_QUOTA: u32 = 4096;
 
 struct Visit {
     parent: u32,
@@ -25,28 +32,47 @@ struct Visit {
 #[derive(Clone, Copy)]
 enum Stage {
     Start,
+    /// Adding the successors of `nearby[place]` to it, from this edge on, or from the first if `NONE`.
+    Gather {
+        place: u32,
+        edge: u32,
+    },
     /// Looking for an edge of `top` that closes a lasso now, from this one on, before going any deeper.
     Glance(u32),
     Walk,
-    /// Marking the component of `top` as false.
+    /// Marking the component of `top` as false, or in a confined attempt as tried.
     Bury,
     Record,
 }
 
 pub(super) struct Lasso {
     visits: Roll<Visit>,
+    /// The vertices that this attempt is confined to, if any, and whether each is still worth entering.
+    nearby: Roll<bool>,
+    quota: u32,
+    entered: u32,
     top: u32,
     stage: Stage,
 }
 
 impl Lasso {
     pub(super) fn new(vertices: usize) -> Result<Self, SetupError> {
-        Ok(Self { visits: Roll::new(vertices)?, top: NONE, stage: Stage::Start })
+        let (visits, nearby) = (Roll::new(vertices)?, Roll::new(vertices)?);
+        Ok(Self { visits, nearby, quota: FIRST_QUOTA, entered: 0, top: NONE, stage: Stage::Start })
     }
 
     pub(super) fn reset(&mut self) {
+        self.attempt(FIRST_QUOTA);
+    }
+
+    fn attempt(&mut self, quota: u32) {
         self.visits.clear();
-        (self.top, self.stage) = (NONE, Stage::Start);
+        self.nearby.clear();
+        (self.quota, self.entered, self.top, self.stage) = (quota, 0, NONE, Stage::Start);
+    }
+
+    fn is_confined(&self) -> bool {
+        self.nearby.len() > 0
     }
 
     pub(super) fn is_recording(&self) -> bool {
@@ -70,6 +96,7 @@ impl Lasso {
             afford(budget)?;
             match self.stage {
                 Stage::Start => self.enter(term, hold, task.vertex, 0, cache, budget)?,
+                Stage::Gather { place, edge } => self.stage = self.gather(term, hold, (place, edge), cache, budget)?,
                 Stage::Glance(edge) if edge == self.visits[self.top].edges.end => self.stage = Stage::Walk,
                 Stage::Glance(edge) => {
                     let (target, completes) = cache.follow(self.visits.vertex(self.top), edge);
@@ -80,15 +107,12 @@ impl Lasso {
                         self.stage = Stage::Glance(edge + 1);
                     }
                 }
-                Stage::Walk => self.walk(term, hold, cache, budget)?,
-                Stage::Bury => {
-                    if let Some((vertex, visit)) = self.visits.pop() {
-                        cache.settle(term, vertex, false);
-                        if self.visits.len() == self.top {
-                            (self.top, self.stage) = (visit.parent, Stage::Walk);
-                        }
-                    }
+                Stage::Walk if self.entered > self.quota && !self.is_confined() => {
+                    self.attempt(self.quota);
+                    self.stage = Stage::Gather { place: self.nearby.push(task.vertex, true), edge: NONE };
                 }
+                Stage::Walk => self.walk(term, hold, cache, budget)?,
+                Stage::Bury => self.bury(term, cache),
                 Stage::Record => {
                     if let Some((vertex, mut visit)) = self.visits.pop() {
                         cache.plan(term, vertex, visit.edges.next().unwrap_or(visit.low_edge));
@@ -98,6 +122,44 @@ impl Lasso {
             budget.spend(1);
         }
         Ok(())
+    }
+
+    /// One step of a breadth-first search for the vertices nearest the root.
+    fn gather<S: System>(
+        &mut self,
+        term: usize,
+        hold: Literal,
+        (place, edge): (u32, u32),
+        cache: &mut Cache<S>,
+        budget: &mut Budget,
+    ) -> Result<Stage, Pause> {
+        if place == self.nearby.len() || self.nearby.len() == self.quota {
+            return Ok(Stage::Start);
+        }
+        let vertex = self.nearby.vertex(place);
+        let edges = cache.expand(cache.split(vertex).0, budget)?;
+        let edge = if edge == NONE { edges.start } else { edge };
+        if edge == edges.end {
+            return Ok(Stage::Gather { place: place + 1, edge: NONE });
+        }
+        let (target, _) = cache.follow(vertex, edge);
+        let is_new = cache.mark(term, target) == Mark::Unknown && self.nearby.find(target).is_none();
+        if is_new && cache.value(hold, cache.split(target).0)? {
+            self.nearby.push(target, true);
+        }
+        Ok(Stage::Gather { place, edge: edge + 1 })
+    }
+
+    fn bury<S: System>(&mut self, term: usize, cache: &mut Cache<S>) {
+        let Some((vertex, visit)) = self.visits.pop() else { return };
+        match self.nearby.find(vertex) {
+            Some(0) => return self.attempt(if self.quota < LAST_QUOTA { 4 * self.quota } else { u32::MAX }),
+            Some(place) => self.nearby[place] = false,
+            None => cache.settle(term, vertex, false),
+        }
+        if self.visits.len() == self.top {
+            (self.top, self.stage) = (visit.parent, Stage::Walk);
+        }
     }
 
     fn enter<S: System>(
@@ -112,6 +174,7 @@ impl Lasso {
         let (state, _) = cache.split(vertex);
         if cache.value(hold, state)? {
             let edges = cache.expand(state, budget)?;
+            self.entered += 1;
             self.stage = Stage::Glance(edges.start);
             let visit = Visit { parent: self.top, edges, low: self.visits.len(), low_edge: NONE, floor };
             self.top = self.visits.push(vertex, visit);
@@ -149,7 +212,9 @@ impl Lasso {
             self.stage = Stage::Record;
         } else if let Some(place) = self.visits.find(target) {
             self.pass(place);
-        } else if mark == Mark::False {
+        } else if mark == Mark::False
+            || (self.is_confined() && !self.nearby.find(target).is_some_and(|place| self.nearby[place]))
+        {
             self.pass(NONE);
         } else {
             self.enter(term, hold, target, if completes { self.visits.len() } else { floor }, cache, budget)?;

@@ -1,8 +1,10 @@
 //! The in-frame query: ask about a goal from a state, within a budget.
 
+mod bake;
 mod plan;
 mod witness;
 
+pub use bake::{BakeError, Baking};
 pub use plan::{Plan, Policy, Rule};
 
 use crate::cache::{Cache, Task, afford};

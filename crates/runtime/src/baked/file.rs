@@ -1,0 +1,193 @@
+//! The envelope of a baked file, and the numbers and strings inside it. Everything is little-endian.
+//!
+//! | Bytes | Holds |
+//! | --- | --- |
+//! | 8 | The signature. Like PNG's, it is spoilt by anything that treats the file as text |
+//! | 4 | The version of the format |
+//! | 4 | What the body is: 1 for a solved model |
+//! | 8 | The length of the body |
+//! | any | The body |
+//! | 4 | The CRC-32 of all that comes before |
+
+use alloc::vec::Vec;
+use core::fmt;
+
+const SIGNATURE: &[u8; 8] = b"\x89FKB\r\n\x1a\n";
+const VERSION: u32 = 1;
+const SOLVED_MODEL: u32 = 1;
+const HEADER: usize = 24;
+
+/// Why bytes were refused as a baked file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// It does not start as a baked file does.
+    NotBaked,
+    /// It was baked, but its line endings or encoding have been converted since.
+    SavedAsText,
+    /// Its format has this version, which this runtime does not read.
+    Version(u32),
+    /// It is baked from something other than a solved model.
+    OtherKind,
+    /// It ends too early.
+    Truncated,
+    /// Its checksum or its contents are wrong.
+    Damaged,
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotBaked => f.write_str("this is not a baked file; make one with `foreknow bake`"),
+            Self::SavedAsText => {
+                f.write_str("the baked file was converted as text; bake it again and store it as binary")
+            }
+            Self::Version(version) => {
+                write!(f, "the baked file has format {version} and this runtime reads {VERSION}; bake it again")
+            }
+            Self::OtherKind => f.write_str("the baked file does not hold a solved model"),
+            Self::Truncated => f.write_str("the baked file is cut short; copy or bake it again"),
+            Self::Damaged => f.write_str("the baked file is damaged; copy or bake it again"),
+        }
+    }
+}
+
+impl core::error::Error for LoadError {}
+
+pub(crate) struct Writer(Vec<u8>);
+
+impl Writer {
+    pub(crate) fn new() -> Self {
+        let mut writer = Self(SIGNATURE.to_vec());
+        writer.words(&[VERSION, SOLVED_MODEL]);
+        writer.long(0);
+        writer
+    }
+
+    pub(crate) fn word(&mut self, word: u32) {
+        self.0.extend(word.to_le_bytes());
+    }
+
+    pub(crate) fn count(&mut self, count: usize) {
+        self.word(count as u32);
+    }
+
+    pub(crate) fn words(&mut self, words: &[u32]) {
+        self.0.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+    }
+
+    pub(crate) fn long(&mut self, long: u64) {
+        self.0.extend(long.to_le_bytes());
+    }
+
+    pub(crate) fn text(&mut self, text: &str) {
+        self.count(text.len());
+        self.0.extend(text.as_bytes());
+    }
+
+    pub(crate) fn finish(mut self) -> Vec<u8> {
+        let length = (self.0.len() - HEADER) as u64;
+        self.0[HEADER - 8..HEADER].copy_from_slice(&length.to_le_bytes());
+        self.word(crc32(&self.0));
+        self.0
+    }
+}
+
+/// Reads a body. No count is believed until its items have been read, so memory use follows the file's size.
+pub(crate) struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    /// Checks the envelope.
+    pub(crate) fn open(bytes: &'a [u8]) -> Result<Self, LoadError> {
+        let Some(rest) = bytes.strip_prefix(SIGNATURE) else {
+            let letters: Vec<u8> =
+                bytes.iter().take(16).copied().filter(|&byte| byte != 0 && byte.is_ascii()).collect();
+            return Err(if !bytes.is_empty() && SIGNATURE.starts_with(bytes) {
+                LoadError::Truncated
+            } else if matches!(letters[..], [b'F', b'K', b'B', b'\r' | b'\n', ..]) {
+                LoadError::SavedAsText
+            } else {
+                LoadError::NotBaked
+            });
+        };
+        if bytes.len() < HEADER + 4 {
+            return Err(LoadError::Truncated);
+        }
+        let mut reader = Self(rest);
+        let (version, kind, length) = (reader.word()?, reader.word()?, reader.long()?);
+        if version != VERSION {
+            return Err(LoadError::Version(version));
+        }
+        if length > reader.0.len() as u64 - 4 {
+            return Err(LoadError::Truncated);
+        }
+        let body = reader.bytes(length as usize)?;
+        require(reader.word()? == crc32(&bytes[..HEADER + body.len()]))?;
+        reader.finish()?;
+        if kind == SOLVED_MODEL { Ok(Self(body)) } else { Err(LoadError::OtherKind) }
+    }
+
+    fn bytes(&mut self, count: usize) -> Result<&'a [u8], LoadError> {
+        self.0.split_off(..count).ok_or(LoadError::Damaged)
+    }
+
+    pub(crate) fn word(&mut self) -> Result<u32, LoadError> {
+        let (word, rest) = self.0.split_first_chunk().ok_or(LoadError::Damaged)?;
+        self.0 = rest;
+        Ok(u32::from_le_bytes(*word))
+    }
+
+    pub(crate) fn words(&mut self, count: usize) -> Result<Vec<u32>, LoadError> {
+        let (words, _) = self.bytes(count.saturating_mul(4))?.as_chunks();
+        Ok(words.iter().map(|&word| u32::from_le_bytes(word)).collect())
+    }
+
+    pub(crate) fn long(&mut self) -> Result<u64, LoadError> {
+        Ok(u64::from(self.word()?) | u64::from(self.word()?) << 32)
+    }
+
+    pub(crate) fn text(&mut self) -> Result<&'a str, LoadError> {
+        let length = self.word()?;
+        core::str::from_utf8(self.bytes(length as usize)?).map_err(|_| LoadError::Damaged)
+    }
+
+    /// A count, and so many items.
+    pub(crate) fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T, LoadError>) -> Result<Vec<T>, LoadError> {
+        (0..self.word()?).map(|_| item(self)).collect()
+    }
+
+    pub(crate) fn finish(self) -> Result<(), LoadError> {
+        require(self.0.is_empty())
+    }
+}
+
+pub(crate) fn require(is_sound: bool) -> Result<(), LoadError> {
+    if is_sound { Ok(()) } else { Err(LoadError::Damaged) }
+}
+
+/// The CRC of zlib and PNG.
+fn crc32(bytes: &[u8]) -> u32 {
+    const TABLE: [u32; 256] = {
+        let mut table = [0; 256];
+        let mut byte = 0;
+        while byte < 256 {
+            let (mut crc, mut bit) = (byte as u32, 0);
+            while bit < 8 {
+                crc = (crc >> 1) ^ ((crc & 1) * 0xedb8_8320);
+                bit += 1;
+            }
+            table[byte] = crc;
+            byte += 1;
+        }
+        table
+    };
+    !bytes.iter().fold(!0, |crc, &byte| TABLE[usize::from(crc as u8 ^ byte)] ^ (crc >> 8))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_checksum_has_the_standard_check_value() {
+        assert_eq!(super::crc32(b"123456789"), 0xcbf4_3926);
+    }
+}

@@ -1,0 +1,10 @@
+//! The runtime through its public API. `oracle` is the slow twin that the rest is compared with.
+
+mod agreement;
+mod baked;
+mod facts;
+mod frames;
+mod laziness;
+mod model;
+mod oracle;
+mod witnesses;
