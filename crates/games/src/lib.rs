@@ -1,0 +1,18 @@
+//! Small games that show Foreknow at work, on one deterministic 2D world.
+//!
+//! In the [`labyrinth`], runners that decide by model checking are measured against scripted ones.
+//!
+//! ```
+//! use foreknow_games::labyrinth::{Labyrinth, Runners};
+//!
+//! let series = Labyrinth::new().seed(7).matches(10);
+//! let careful = series.play()?;
+//! let heedless = series.clone().runners(Runners::ShortestPath).play()?;
+//! assert!(careful.escape_rate() > heedless.escape_rate());
+//! assert!(series.replay()?.starts_with("<!doctype html>"));
+//! # Ok::<(), foreknow_games::labyrinth::PlayError>(())
+//! ```
+
+pub mod labyrinth;
+mod replay;
+mod world;

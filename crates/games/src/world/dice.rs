@@ -1,0 +1,54 @@
+//! Seeded chance, from O'Neill's PCG.
+//!
+//! Only the generator's raw output is used, since that alone is the same in every version of the library.
+
+use rand_core::RngCore;
+use rand_pcg::Pcg32;
+
+#[derive(Clone)]
+pub(crate) struct Dice(Pcg32);
+
+impl Dice {
+    /// Each user of a seed takes a `stream` of its own, so that its draws do not shift anyone else's.
+    pub(crate) fn new(seed: u64, stream: u64) -> Self {
+        Self(Pcg32::new(scramble(seed ^ scramble(stream)), stream))
+    }
+
+    /// A number from 0 up to `bound`, which is left out. The bias is under `bound` in 2³².
+    pub(crate) fn below(&mut self, bound: usize) -> usize {
+        ((u64::from(self.0.next_u32()) * bound as u64) >> 32) as usize
+    }
+
+    pub(crate) fn chance(&mut self, percent: usize) -> bool {
+        self.below(100) < percent
+    }
+
+    pub(crate) fn pick<T: Copy>(&mut self, items: impl Iterator<Item = T> + Clone) -> Option<T> {
+        let mut rest = items.clone();
+        rest.nth(self.below(items.count()))
+    }
+}
+
+/// The last step of SplitMix64 (Steele, Lea and Flood). PCG's output from consecutive seeds is correlated.
+fn scramble(value: u64) -> u64 {
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn first_draws_of_consecutive_seeds_are_spread_evenly() {
+        let mut counts = [0; 4];
+        (0..4000).for_each(|seed| counts[Dice::new(seed, 1).below(4)] += 1);
+        assert!(counts.iter().all(|count| (900..1100).contains(count)), "{counts:?}");
+    }
+
+    #[test]
+    fn nothing_is_picked_from_nothing() {
+        assert_eq!(Dice::new(0, 0).pick(0..0), None);
+    }
+}

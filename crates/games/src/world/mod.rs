@@ -1,0 +1,13 @@
+//! The 2D world under every game: walls on a grid, paths, line of sight and seeded chance.
+//!
+//! Time passes in ticks of a fixed length. Everything here is integer arithmetic, so a seed gives the
+//! same game on every machine.
+
+mod dice;
+mod grid;
+mod paths;
+mod sight;
+
+pub(crate) use dice::Dice;
+pub(crate) use grid::{Grid, Heading, Layer, Tile};
+pub(crate) use paths::Distances;
