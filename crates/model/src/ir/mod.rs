@@ -1,0 +1,160 @@
+//! The typed model that engines read. It is shared between Foreknow's crates and is not a stable interface.
+//!
+//! Every value is an `i64`: a boolean is 0 or 1, a symbol is [`FIRST_SYMBOL`] plus its number, and a word
+//! is its signed or unsigned value (the bits of it, for an unsigned word of 64). Evaluation is total. What
+//! SMV leaves undefined, such as division by zero, is refused when the model is read, or is a [`Hazard`].
+
+mod evaluation;
+mod expression;
+mod operation;
+mod satisfaction;
+mod values;
+
+use std::sync::Arc;
+
+use foreknow_runtime::{Formula, NodeId};
+
+pub use crate::diagnostic::printable;
+pub use crate::findme::{Kripke, Property, Transition};
+pub use crate::source::Place;
+pub use crate::stack::deeper;
+use crate::{Diagnostic, Value};
+pub use evaluation::Evaluator;
+pub use expression::{Expr, ExprId, Exprs, Slot, VarId};
+pub use operation::{Bounds, Op, wrap};
+pub(crate) use satisfaction::{Finding, Search};
+pub use values::Values;
+
+/// The value of symbol number 0. Integers have 32 bits, so none is this large.
+pub const FIRST_SYMBOL: i64 = 1 << 40;
+
+/// How a value is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Boolean,
+    /// An integer or a symbol.
+    Scalar,
+    Word {
+        signed: bool,
+        width: u8,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Arc<str>,
+    pub sort: Sort,
+    pub domain: Values,
+    /// An input labels a transition and is no part of a state.
+    pub input: bool,
+}
+
+/// Something that SMV leaves undefined, and where it is written.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub error: Diagnostic,
+    /// The offending value, what to call it, and how to show it.
+    pub culprit: Option<(ExprId, &'static str, Sort)>,
+}
+
+/// A fault that reading the model could neither show nor rule out. An engine must look for it as it goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Hazard {
+    /// 0, or one more than the number of the [`Site`] at fault.
+    pub fault: ExprId,
+    /// Whether it can happen only while choosing an initial state.
+    pub initial: bool,
+}
+
+/// A constraint on initial states.
+#[derive(Clone, Copy, Debug)]
+pub struct Initial {
+    pub holds: ExprId,
+    /// The variable, if this is an `init` assignment.
+    pub target: Option<VarId>,
+    /// Whether it has a [`Hazard`].
+    pub hazardous: bool,
+}
+
+/// A fair transition system over finite variables. Assignments have become constraints.
+#[derive(Debug, Default)]
+pub struct System {
+    pub exprs: Exprs,
+    pub symbols: Vec<Arc<str>>,
+    pub initial: Vec<Initial>,
+    /// What holds in every state.
+    pub invariants: Vec<ExprId>,
+    /// What holds of a state, the inputs and the next state.
+    pub transitions: Vec<ExprId>,
+    pub justice: Vec<ExprId>,
+    pub compassion: Vec<(ExprId, ExprId)>,
+    pub hazards: Vec<Hazard>,
+    pub sites: Vec<Site>,
+    /// The text of each atom of a CTL formula.
+    pub atoms: std::collections::BTreeMap<ExprId, String>,
+}
+
+impl System {
+    pub fn value(&self, sort: Sort, value: i64) -> Value {
+        match sort {
+            Sort::Boolean => Value::Boolean(value != 0),
+            Sort::Word { signed, width } => Value::Word { signed, width, bits: wrap(value, width, false) as u64 },
+            Sort::Scalar if value >= FIRST_SYMBOL => {
+                Value::Symbol(self.symbols[(value - FIRST_SYMBOL) as usize].clone())
+            }
+            Sort::Scalar => Value::Integer(value),
+        }
+    }
+
+    /// The error for a `fault` that happens under these values. `shown` are the ones worth naming.
+    pub fn fault_error(&self, fault: ExprId, values: &[i64], shown: &[Slot]) -> Diagnostic {
+        let mut evaluator = Evaluator::new(&self.exprs);
+        let site = &self.sites[evaluator.value(fault, values) as usize - 1];
+        let mut parts: Vec<String> = Vec::new();
+        for &slot in shown.iter().take(12) {
+            let variable = self.exprs.variable(slot.variable());
+            let value = self.value(variable.sort, values[slot.index()]);
+            let name = &variable.name;
+            parts.push(if slot.is_next() { format!("next({name}) = {value}") } else { format!("{name} = {value}") });
+        }
+        let when = (!parts.is_empty()).then(|| format!("when {}", parts.join(", ")));
+        let culprit = site
+            .culprit
+            .map(|(expr, noun, sort)| format!("the {noun} is {}", self.value(sort, evaluator.value(expr, values))));
+        match (culprit, when) {
+            (Some(culprit), Some(when)) => site.error.clone().with_note(format!("{culprit} {when}")),
+            (Some(culprit), None) => site.error.clone().with_note(culprit),
+            (None, Some(when)) => site.error.clone().with_note(format!("this happens {when}")),
+            (None, None) => site.error.clone(),
+        }
+    }
+}
+
+/// The left side of a `->` that would make its spec true by never holding.
+#[derive(Clone, Debug)]
+pub struct Premise {
+    pub node: NodeId,
+    pub place: Place,
+    pub text: String,
+    /// Whether it is outside every temporal operator, so that only initial states can meet it.
+    pub initially: bool,
+}
+
+/// What a spec asks. An atom's number is an [`ExprId`] in a [`System`], and a row of [`Kripke::atoms`] otherwise.
+#[derive(Clone, Debug)]
+pub enum Question {
+    Ctl(Formula, Vec<Premise>),
+    Invariant {
+        holds: ExprId,
+        premise: Option<(ExprId, Place, String)>,
+    },
+    /// Well typed, but no engine answers it.
+    Unanswerable,
+}
+
+/// The two levels of model.
+#[derive(Clone, Copy)]
+pub enum Structure<'a> {
+    System(&'a System),
+    Kripke(&'a Kripke),
+}

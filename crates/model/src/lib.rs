@@ -1,0 +1,36 @@
+//! Reads SMV and FindMe models, and says what is wrong with them.
+//!
+//! ```
+//! use foreknow_model::Model;
+//!
+//! let text = "
+//!     MODULE main
+//!     VAR mode : {patrol, chase};
+//!     ASSIGN init(mode) := patrl;
+//!     SPEC AG EF mode = patrol";
+//! let error = Model::parse("guard.smv", text).unwrap_err();
+//! assert_eq!(error.diagnostics()[0].message(), "`patrl` is not declared; did you mean `patrol`?");
+//!
+//! let model = Model::parse("guard.smv", text.replace("patrl", "patrol"))?;
+//! assert_eq!(model.specs()[0].text(), "AG EF mode = patrol");
+//! # Ok::<(), foreknow_model::Error>(())
+//! ```
+
+mod diagnostic;
+mod findme;
+mod formula;
+#[doc(hidden)]
+pub mod ir;
+mod model;
+mod smv;
+mod source;
+mod spec;
+mod stack;
+mod suggestion;
+mod syntax;
+mod value;
+
+pub use diagnostic::{Diagnostic, Error, Severity};
+pub use model::Model;
+pub use spec::{Spec, SpecKind};
+pub use value::Value;

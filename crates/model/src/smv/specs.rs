@@ -1,0 +1,154 @@
+//! The specs of an SMV model, in the order in which NuSMV lists them.
+
+use foreknow_runtime::Atom;
+use rustc_hash::FxHashMap;
+
+use super::Smv;
+use super::instances::{InstanceId, Items};
+use super::meaning::Shape;
+use crate::formula::{self, Vocabulary};
+use crate::ir::{Question, deeper};
+use crate::source::Sources;
+use crate::syntax::{Form, Item, Operator, Section, SpecSyntax, Term, Tree, without_comments};
+use crate::{Diagnostic, Spec, SpecKind};
+
+struct Scoped<'a>(&'a mut Smv, InstanceId);
+
+impl Vocabulary for Scoped<'_> {
+    fn syntax(&self) -> (&Tree, &Sources) {
+        (&self.0.tree, &self.0.sources)
+    }
+
+    fn atom(&mut self, term: Term, checked: bool) -> Option<Atom> {
+        let value = self.0.boolean(term, self.1)?;
+        self.0.refuse_step(&[value.expr], self.0.tree.span(term), "a CTL formula", false)?;
+        if !checked {
+            self.0.rule_out(value.fault, false);
+        }
+        self.0.system.atoms.entry(value.expr).or_insert_with(|| {
+            let text = without_comments(self.0.sources.text(self.0.tree.span(term)));
+            if self.1 == InstanceId::MAIN {
+                text
+            } else {
+                format!("{text} IN {}", self.0.instances[self.1.index()].path)
+            }
+        });
+        Some(Atom::new(value.expr.0))
+    }
+
+    fn step_count(&mut self, term: Term) -> Option<i64> {
+        self.0.constant(term, self.1)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.0.diagnostics.push(diagnostic);
+    }
+}
+
+impl Smv {
+    pub(super) fn specs(&mut self, items: &Items<'_>) -> Vec<Spec> {
+        let (mut specs, mut names) = (Vec::new(), FxHashMap::default());
+        for &(item, scope) in items {
+            let Item::Spec(syntax) = *item else { continue };
+            let Some(context) = syntax.context.map_or(Some(scope), |term| self.context(term, scope)) else { continue };
+            let mut spec = self.spec(syntax, context);
+            if let Some(term) = syntax.name {
+                let span = self.tree.span(term);
+                let name = self.tree.names.intern(&without_comments(self.sources.text(span)));
+                if let Some(first) = names.insert((scope, name), span) {
+                    self.declared_twice(name, span, first);
+                }
+                spec.name = Some(self.full_name(scope, name));
+            }
+            specs.push(spec);
+        }
+        specs.sort_by_key(|spec| spec.kind as u8);
+        specs
+    }
+
+    fn context(&mut self, term: Term, scope: InstanceId) -> Option<InstanceId> {
+        let meaning = self.meaning(term, scope);
+        if let Shape::Instance(instance) = meaning.shape {
+            Some(instance)
+        } else {
+            self.mismatch(term, meaning, "a module")
+        }
+    }
+
+    /// A spec from outside the file. With no word before it, it is CTL.
+    pub(super) fn free_standing_spec(&mut self, section: Option<Section>, body: Term) -> Spec {
+        let (section, span) = (section.unwrap_or(Section::CtlSpec), self.tree.span(body));
+        let syntax = SpecSyntax { section, name: None, body, second: None, context: None, span };
+        Spec { text: self.sources.text(span).to_owned(), ..self.spec(syntax, InstanceId::MAIN) }
+    }
+
+    fn spec(&mut self, syntax: SpecSyntax, scope: InstanceId) -> Spec {
+        let (kind, question) = match syntax.section {
+            Section::InvarSpec => (SpecKind::Invariant, self.invariant(syntax.body, scope)),
+            Section::LtlSpec => {
+                self.check_ltl(syntax.body, scope);
+                (SpecKind::Ltl, None)
+            }
+            Section::Compute => {
+                for term in [syntax.body].into_iter().chain(syntax.second) {
+                    formula::ctl(&mut Scoped(self, scope), term);
+                }
+                (SpecKind::Compute, None)
+            }
+            _ => (SpecKind::Ctl, Some(formula::ctl(&mut Scoped(self, scope), syntax.body))),
+        };
+        let mut text = without_comments(self.sources.text(syntax.span));
+        if scope != InstanceId::MAIN {
+            text = format!("{text} IN {}", self.instances[scope.index()].path);
+        }
+        let question = question.unwrap_or(Question::Unanswerable);
+        Spec { kind, name: None, text, place: self.sources.place(syntax.span), question, model: self.main().source }
+    }
+
+    fn invariant(&mut self, term: Term, scope: InstanceId) -> Option<Question> {
+        let value = self.boolean(term, scope)?;
+        self.rule_out(value.fault, false);
+        let premise = match self.tree.form(term) {
+            Form::Binary(Operator::Implies, premise, _) => {
+                let span = self.tree.span(premise);
+                Some((
+                    self.boolean(premise, scope)?.expr,
+                    self.sources.place(span),
+                    without_comments(self.sources.text(span)),
+                ))
+            }
+            _ => None,
+        };
+        Some(Question::Invariant { holds: value.expr, premise })
+    }
+
+    fn check_ltl(&mut self, term: Term, scope: InstanceId) {
+        let operands = match self.tree.form(term) {
+            _ if !self.tree.is_temporal(term) => {
+                if let Some(value) = self.boolean(term, scope) {
+                    self.rule_out(value.fault, false);
+                }
+                return;
+            }
+            Form::Not(p) => vec![p],
+            Form::Binary(_, p, q) => vec![p, q],
+            Form::And(list) | Form::Or(list) | Form::Ltl { window: false, operands: list } => self.tree.terms(list),
+            Form::Ltl { operands, .. } => {
+                let terms = self.tree.terms(operands);
+                formula::window(&mut Scoped(self, scope), terms[1], terms[2]);
+                vec![terms[0]]
+            }
+            _ => {
+                let message = "an LTL formula cannot hold an operator of CTL".into();
+                self.error(
+                    "misplaced-temporal",
+                    self.tree.span(term),
+                    message,
+                    "write the spec as a CTLSPEC".to_owned(),
+                );
+                return;
+            }
+        };
+        deeper(|| operands.into_iter().for_each(|operand| self.check_ltl(operand, scope)));
+    }
+}

@@ -1,0 +1,183 @@
+//! The text of an input, and places in it.
+//!
+//! Text is held as UTF-8 with `\n` line ends, whatever it was saved as.
+
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::Diagnostic;
+
+/// The largest input, in bytes. Decoding can double it, and a place in it must still fit 32 bits.
+const LARGEST_INPUT: u64 = 1 << 30;
+
+/// A named text: a file, or a formula from the command line.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub(crate) name: String,
+    pub(crate) text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub(crate) fn new(name: &str, mut text: String) -> Result<Arc<Self>, Diagnostic> {
+        if text.len() as u64 > 2 * LARGEST_INPUT {
+            return Err(too_large(name));
+        }
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        Ok(Arc::new(Self { name: name.to_owned(), text, line_starts: OnceLock::new() }))
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
+        let name = path.to_string_lossy();
+        let unreadable = |error: std::io::Error| {
+            Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {error}")).in_file(&name)
+        };
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        let length = file.metadata().map_or(0, |metadata| metadata.len());
+        if length > LARGEST_INPUT {
+            return Err(too_large(&name));
+        }
+        let mut bytes = Vec::with_capacity(length as usize + 1);
+        file.take(LARGEST_INPUT + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.len() as u64 > LARGEST_INPUT {
+            return Err(too_large(&name));
+        }
+        let text = decode(bytes).filter(|text| !text.contains('\0')).ok_or_else(|| {
+            Diagnostic::error("not-text", format!("`{name}` is not a text file, or its text is damaged")).in_file(&name)
+        })?;
+        Self::new(&name, text)
+    }
+
+    /// The line and column of a byte offset, both from 1. Columns count characters.
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts();
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, self.text[starts[line - 1]..offset].chars().count() + 1)
+    }
+
+    /// The whole lines that `range` touches, without the last line end.
+    pub(crate) fn lines_around(&self, range: &Range<usize>) -> Range<usize> {
+        let start = self.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
+        start..self.text[range.end..].find('\n').map_or(self.text.len(), |at| range.end + at)
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts
+            .get_or_init(|| std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect())
+    }
+}
+
+fn too_large(name: &str) -> Diagnostic {
+    Diagnostic::error("too-large", format!("`{name}` is larger than the limit of 1 GiB")).in_file(name)
+}
+
+/// Reads UTF-16 or UTF-8. Bytes that are not UTF-8 are taken as Latin-1, which old comments often are.
+fn decode(bytes: Vec<u8>) -> Option<String> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let (pairs, rest) = bytes.as_chunks::<2>();
+        let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
+        text.ok().filter(|_| rest.is_empty())
+    };
+    match bytes[..] {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
+        _ => Some(String::from_utf8(bytes).unwrap_or_else(|error| {
+            let chunks = error.as_bytes().utf8_chunks();
+            chunks
+                .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|&b| char::from(b))))
+                .collect()
+        })),
+    }
+}
+
+/// A range of bytes in [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    /// From the start of `self` to the end of `last`.
+    pub(crate) fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end.max(self.start) }
+    }
+}
+
+/// A range of one source, which it keeps alive.
+#[derive(Clone)]
+pub struct Place {
+    pub(crate) source: Arc<Source>,
+    pub(crate) range: Range<usize>,
+}
+
+impl std::fmt::Debug for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{:?}", self.source.name, self.range)
+    }
+}
+
+/// Several texts laid end to end, so that one small [`Span`] names a place in any of them.
+#[derive(Debug, Default)]
+pub(crate) struct Sources {
+    texts: Vec<(u32, Arc<Source>)>,
+}
+
+impl Sources {
+    /// Adds a text and returns the offset of its first byte.
+    pub(crate) fn add(&mut self, source: Arc<Source>) -> Result<u32, Diagnostic> {
+        let base = self.texts.last().map_or(0, |(base, last)| base + last.text.len() as u32 + 1);
+        if u64::from(base) + source.text.len() as u64 >= u64::from(u32::MAX) {
+            return Err(too_large(&source.name));
+        }
+        self.texts.push((base, source));
+        Ok(base)
+    }
+
+    pub(crate) fn place(&self, span: Span) -> Place {
+        let (source, range) = self.locate(span);
+        Place { source: source.clone(), range }
+    }
+
+    pub(crate) fn text(&self, span: Span) -> &str {
+        let (source, range) = self.locate(span);
+        &source.text[range]
+    }
+
+    fn locate(&self, span: Span) -> (&Arc<Source>, Range<usize>) {
+        let (base, source) = &self.texts[self.texts.partition_point(|(base, _)| *base <= span.start) - 1];
+        (source, (span.start - base) as usize..(span.end - base) as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_common_encoding_gives_the_same_text() {
+        let read = |bytes: Vec<u8>| Source::new("t", decode(bytes).unwrap()).unwrap().text.clone();
+        let units = || "\u{feff}-- é\r\nx".encode_utf16();
+        assert_eq!(read(units().flat_map(u16::to_le_bytes).collect()), "-- é\nx");
+        assert_eq!(read(units().skip(1).flat_map(u16::to_be_bytes).collect()), "-- é\nx");
+        assert_eq!(read(b"-- \xe9\rx".to_vec()), "-- é\nx");
+        assert_eq!(read("\u{feff}-- é\nx".into()), "-- é\nx");
+    }
+
+    #[test]
+    fn cut_utf16_is_refused() {
+        assert_eq!(decode(vec![0xff, 0xfe, b'a', 0, b'b']), None);
+    }
+
+    #[test]
+    fn columns_count_characters() {
+        assert_eq!(Source::new("t", "a\néé x".into()).unwrap().position(7), (2, 4));
+    }
+}

@@ -1,0 +1,58 @@
+//! A question about a model.
+
+use std::sync::Arc;
+
+use crate::ir::{Place, Question};
+use crate::source::Source;
+
+/// The logic that a [`Spec`] is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpecKind {
+    /// `SPEC` or `CTLSPEC`, a goal, or a formula of a FindMe file.
+    Ctl,
+    /// `COMPUTE`.
+    Compute,
+    /// `LTLSPEC`.
+    Ltl,
+    /// `INVARSPEC`.
+    Invariant,
+}
+
+/// A type-checked formula. It belongs to the [`Model`](crate::Model) that it came from.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub(crate) kind: SpecKind,
+    pub(crate) name: Option<String>,
+    pub(crate) text: String,
+    pub(crate) place: Place,
+    pub(crate) question: Question,
+    pub(crate) model: Arc<Source>,
+}
+
+impl Spec {
+    /// The logic that it is written in.
+    pub fn kind(&self) -> SpecKind {
+        self.kind
+    }
+
+    /// Its `NAME` in an SMV file, or its id in a FindMe file.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The formula without its comments. One from a module instance ends in `IN a.b`.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    #[doc(hidden)]
+    pub fn place(&self) -> Place {
+        self.place.clone()
+    }
+
+    #[doc(hidden)]
+    pub fn question(&self) -> &Question {
+        &self.question
+    }
+}

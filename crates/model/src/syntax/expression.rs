@@ -1,0 +1,354 @@
+//! Expressions and temporal formulas, by Pratt's top-down operator precedence.
+
+use foreknow_runtime::Quantifier;
+
+use super::parser::{Parsed, Parser};
+use super::token::{Keyword, Token};
+use super::{Form, List, Operator, Tense, Term, literal};
+use crate::stack::deeper;
+
+/// How tightly an operator binds, loosest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Level {
+    Anything,
+    Implies,
+    Iff,
+    Choice,
+    Or,
+    And,
+    Until,
+    Comparison,
+    In,
+    Union,
+    Range,
+    Shift,
+    Sum,
+    Product,
+    Concat,
+}
+
+impl Parser<'_> {
+    pub(super) fn expression(&mut self) -> Parsed<Term> {
+        self.tighter_than(Level::Anything)
+    }
+
+    /// An expression whose operators all bind more tightly than `floor`.
+    pub(super) fn tighter_than(&mut self, floor: Level) -> Parsed<Term> {
+        deeper(|| {
+            let start = self.span;
+            let mut left = self.prefixed()?;
+            while let Some((level, operator)) = self.infix().filter(|(level, _)| *level > floor) {
+                let token = self.token;
+                self.advance();
+                let form = match (operator, level) {
+                    (Some(Operator::Implies), _) => Form::Binary(Operator::Implies, left, self.expression()?),
+                    (Some(operator), _) => Form::Binary(operator, left, self.tighter_than(level)?),
+                    (None, Level::Range) => Form::Range(left, self.tighter_than(level)?),
+                    (None, Level::Until) => {
+                        let right = self.tighter_than(level)?;
+                        Form::Ltl { window: false, operands: self.tree.add_list(&[left, right]) }
+                    }
+                    (None, Level::Choice) => {
+                        let then = self.expression()?;
+                        self.expect(Token::Colon, "`:`")?;
+                        Form::Choice { guard: left, then, otherwise: self.tighter_than(Level::Iff)? }
+                    }
+                    (None, _) => {
+                        let mut operands = vec![left, self.tighter_than(level)?];
+                        while self.eat(token) {
+                            operands.push(self.tighter_than(level)?);
+                        }
+                        let list = self.tree.add_list(&operands);
+                        if level == Level::And { Form::And(list) } else { Form::Or(list) }
+                    }
+                };
+                left = self.add(form, start);
+            }
+            Ok(left)
+        })
+    }
+
+    fn infix(&self) -> Option<(Level, Option<Operator>)> {
+        let (level, operator) = match self.token {
+            Token::Question => return Some((Level::Choice, None)),
+            Token::Or => return Some((Level::Or, None)),
+            Token::And => return Some((Level::And, None)),
+            Token::Dots => return Some((Level::Range, None)),
+            Token::Temporal if !self.inside_until && matches!(self.text(), "U" | "V" | "S" | "T") => {
+                return Some((Level::Until, None));
+            }
+            Token::Implies => (Level::Implies, Operator::Implies),
+            Token::Iff => (Level::Iff, Operator::Iff),
+            Token::Keyword(Keyword::Xor) => (Level::Or, Operator::Xor),
+            Token::Keyword(Keyword::Xnor) => (Level::Or, Operator::Xnor),
+            Token::Equal => (Level::Comparison, Operator::Equal),
+            Token::Unequal => (Level::Comparison, Operator::Unequal),
+            Token::Less => (Level::Comparison, Operator::Less),
+            Token::AtMost => (Level::Comparison, Operator::AtMost),
+            Token::Greater => (Level::Comparison, Operator::Greater),
+            Token::AtLeast => (Level::Comparison, Operator::AtLeast),
+            Token::Keyword(Keyword::In) => (Level::In, Operator::In),
+            Token::Keyword(Keyword::Union) => (Level::Union, Operator::Union),
+            Token::ShiftLeft => (Level::Shift, Operator::ShiftLeft),
+            Token::ShiftRight => (Level::Shift, Operator::ShiftRight),
+            Token::Plus => (Level::Sum, Operator::Add),
+            Token::Minus => (Level::Sum, Operator::Subtract),
+            Token::Times => (Level::Product, Operator::Multiply),
+            Token::Divide => (Level::Product, Operator::Divide),
+            Token::Keyword(Keyword::Mod) => (Level::Product, Operator::Mod),
+            Token::Concat => (Level::Concat, Operator::Concat),
+            _ => return None,
+        };
+        Some((level, Some(operator)))
+    }
+
+    fn prefixed(&mut self) -> Parsed<Term> {
+        let (start, token) = (self.span, self.token);
+        let form = match token {
+            Token::Not | Token::Minus | Token::WordNot => {
+                self.advance();
+                let operand = self.tighter_than(if token == Token::WordNot { Level::Until } else { Level::Concat })?;
+                match (token, self.tree.form(operand)) {
+                    (Token::Minus, Form::Integer(value)) => Form::Integer(-value),
+                    (Token::Minus, _) => Form::Negate(operand),
+                    _ => Form::Not(operand),
+                }
+            }
+            Token::Temporal if !self.is_reserved_word_used_as_name() => self.temporal()?,
+            _ => {
+                let primary = self.primary()?;
+                return self.suffixes(primary);
+            }
+        };
+        Ok(self.add(form, start))
+    }
+
+    /// A FindMe property may be called `A` or `count`. In a goal it is the property unless an operand follows.
+    fn is_reserved_word_used_as_name(&self) -> bool {
+        self.lexer.declared.is_some_and(|declared| declared(self.text()))
+            && (self.text().len() == 1
+                || !matches!(self.peek(), Token::Name | Token::Quoted | Token::Not | Token::WordNot | Token::Temporal))
+            && !matches!(self.peek(), Token::OpenParen | Token::OpenBracket)
+    }
+
+    fn temporal(&mut self) -> Parsed<Form> {
+        let word = self.text();
+        if matches!(word, "U" | "V" | "S" | "T" | "BU") {
+            return Err(self.unexpected("a name or a value"));
+        }
+        let quantifier = if word.starts_with('E') { Quantifier::Exists } else { Quantifier::All };
+        self.advance();
+        let mut terms = Vec::new();
+        let tense = match word {
+            "A" | "E" => return self.until(quantifier),
+            "EX" | "AX" => Tense::Next,
+            "EF" | "AF" | "EBF" | "ABF" => Tense::Eventually,
+            "EG" | "AG" | "EBG" | "ABG" => Tense::Always,
+            _ => {
+                let window = matches!(word, "F" | "G" | "O" | "H") && self.eat(Token::OpenBracket);
+                if window {
+                    terms.push(self.expression()?);
+                    self.expect(Token::Comma, "`,`")?;
+                    terms.push(self.expression()?);
+                    self.expect(Token::CloseBracket, "`]`")?;
+                }
+                terms.insert(0, self.tighter_than(Level::Until)?);
+                return Ok(Form::Ltl { window, operands: self.tree.add_list(&terms) });
+            }
+        };
+        if word.len() == 3 {
+            terms.extend(self.window()?);
+        }
+        terms.insert(0, self.tighter_than(Level::Until)?);
+        Ok(Form::Ctl(quantifier, tense, self.tree.add_list(&terms)))
+    }
+
+    fn until(&mut self, quantifier: Quantifier) -> Parsed<Form> {
+        // The parentheses of textbooks are accepted in goals.
+        let round = self.lexer.declared.is_some() && self.eat(Token::OpenParen);
+        if !round && !self.eat(Token::OpenBracket) {
+            let word = self.sources.text(self.previous);
+            let message = format!("`{word}` is a reserved word, as in `{word} [p U q]`");
+            self.report(self.previous, message, Some("a `[` must follow it".into()));
+            return Err(super::parser::Abandoned);
+        }
+        let outer = std::mem::replace(&mut self.inside_until, true);
+        let mut terms = vec![self.expression()?];
+        let word = self.text();
+        if self.token != Token::Temporal || !matches!(word, "U" | "BU") {
+            return Err(self.unexpected("`U` or `BU`"));
+        }
+        self.advance();
+        if word == "BU" {
+            terms.extend(self.window()?);
+        }
+        terms.insert(1, self.expression()?);
+        self.inside_until = outer;
+        if round {
+            self.expect(Token::CloseParen, "`)`")?
+        } else {
+            self.expect(Token::CloseBracket, "`]`")?
+        }
+        Ok(Form::Ctl(quantifier, Tense::Until, self.tree.add_list(&terms)))
+    }
+
+    fn window(&mut self) -> Parsed<[Term; 2]> {
+        let first = self.prefixed()?;
+        self.expect(Token::Dots, "a range of steps such as `0..5`")?;
+        Ok([first, self.prefixed()?])
+    }
+
+    /// A name with any `.field` and `[index]` after it.
+    pub(super) fn path(&mut self) -> Parsed<Term> {
+        if !matches!(self.token, Token::Name | Token::Quoted | Token::Keyword(Keyword::This)) {
+            return Err(self.unexpected("a name"));
+        }
+        let name = self.primary()?;
+        self.suffixes(name)
+    }
+
+    fn suffixes(&mut self, mut term: Term) -> Parsed<Term> {
+        let start = self.tree.span(term);
+        loop {
+            let form = if self.eat(Token::Dot) {
+                if !matches!(self.token, Token::Name | Token::Quoted) {
+                    return Err(self.unexpected("a name"));
+                }
+                let field = self.tree.names.intern(self.text());
+                self.advance();
+                Form::Field(term, field)
+            } else if self.eat(Token::OpenBracket) {
+                let index = self.expression()?;
+                let low = if self.eat(Token::Colon) { Some(self.expression()?) } else { None };
+                self.expect(Token::CloseBracket, "`]`")?;
+                low.map_or(Form::Index(term, index), |low| Form::Bits { word: term, high: index, low })
+            } else {
+                return Ok(term);
+            };
+            term = self.add(form, start);
+        }
+    }
+
+    fn primary(&mut self) -> Parsed<Term> {
+        let (start, token, text) = (self.span, self.token, self.text());
+        let form = match token {
+            Token::Name => Form::Name(self.tree.names.intern(text)),
+            Token::Quoted => Form::Quoted(self.tree.names.intern(text)),
+            Token::Number => literal::number(text).map_err(|message| self.fail(message, None))?,
+            Token::Real => Form::Real(text.parse().unwrap_or(f64::INFINITY)),
+            Token::Keyword(Keyword::True) => Form::Boolean(true),
+            Token::Keyword(Keyword::False) => Form::Boolean(false),
+            Token::Keyword(_) | Token::Builtin(_) | Token::Section(_) | Token::Temporal
+                if self.is_reserved_word_used_as_name() =>
+            {
+                Form::Name(self.tree.names.intern(text))
+            }
+            Token::Keyword(Keyword::This) => Form::This,
+            Token::OpenParen => {
+                let inner = self.parenthesised()?;
+                self.tree.widen(inner, start.to(self.previous));
+                return Ok(inner);
+            }
+            _ => return self.compound().map(|form| self.add(form, start)),
+        };
+        self.advance();
+        Ok(self.add(form, start))
+    }
+
+    fn compound(&mut self) -> Parsed<Form> {
+        match self.token {
+            Token::OpenBrace => self.separated(Token::CloseBrace, "`,` or `}`").map(Form::Set),
+            Token::OpenBracket => self.separated(Token::CloseBracket, "`,` or `]`").map(Form::Array),
+            Token::Keyword(Keyword::Case) => self.case(),
+            Token::Keyword(Keyword::Next) => {
+                self.advance();
+                self.parenthesised().map(Form::Next)
+            }
+            Token::Builtin(builtin) if self.peek() == Token::OpenParen => {
+                self.advance();
+                Ok(Form::Call(builtin, self.separated(Token::CloseParen, "`,` or `)`")?))
+            }
+            Token::Keyword(Keyword::Init) => Err(self.fail(
+                "`init(..)` can stand only on the left of an assignment".into(),
+                Some("in INIT and in an initial value, a variable's name means its initial value".into()),
+            )),
+            _ => Err(self.unexpected("a name or a value")),
+        }
+    }
+
+    fn parenthesised(&mut self) -> Parsed<Term> {
+        self.expect(Token::OpenParen, "`(`")?;
+        let outer = std::mem::replace(&mut self.inside_until, false);
+        let inner = self.expression()?;
+        self.inside_until = outer;
+        self.expect(Token::CloseParen, "an operator or `)`")?;
+        Ok(inner)
+    }
+
+    /// Skips the opening bracket, then reads one or more expressions with commas between.
+    pub(super) fn separated(&mut self, close: Token, wanted: &str) -> Parsed<List> {
+        self.advance();
+        let mut terms = vec![self.expression()?];
+        while self.eat(Token::Comma) {
+            terms.push(self.expression()?);
+        }
+        self.expect(close, wanted)?;
+        Ok(self.tree.add_list(&terms))
+    }
+
+    fn case(&mut self) -> Parsed<Form> {
+        self.advance();
+        self.open_cases += 1;
+        let depth = self.open_cases;
+        let mut terms = Vec::new();
+        loop {
+            let start = self.span;
+            match self.branch() {
+                Ok(branch) => terms.extend(branch),
+                Err(abandoned) => {
+                    self.skip_branch(depth).ok_or(abandoned)?;
+                    terms.extend([self.add(Form::Broken, start); 2]);
+                }
+            }
+            if self.eat(Token::Keyword(Keyword::Esac)) {
+                self.open_cases -= 1;
+                return Ok(Form::Case { branches: self.tree.add_list(&terms), esac: self.previous.end });
+            }
+        }
+    }
+
+    fn branch(&mut self) -> Parsed<[Term; 2]> {
+        if matches!(self.token, Token::End | Token::Section(_) | Token::Keyword(Keyword::Init)) {
+            return Err(self.unexpected("a condition or `esac`"));
+        }
+        let guard = self.expression()?;
+        if self.token == Token::Becomes {
+            return Err(self.fail("expected `:`, found `:=`".into(), Some("is an `esac;` missing above?".into())));
+        }
+        self.expect(Token::Colon, "an operator or `:`")?;
+        let value = self.expression()?;
+        self.semicolon()?;
+        Ok([guard, value])
+    }
+
+    /// Skips the rest of a broken branch of the `case` at `depth`. `None` if that `case` has no end.
+    fn skip_branch(&mut self, depth: usize) -> Option<()> {
+        loop {
+            match self.token {
+                Token::End | Token::Section(_) | Token::Becomes | Token::Keyword(Keyword::Init) => {
+                    self.open_cases = 0;
+                    return None;
+                }
+                Token::Semicolon if self.open_cases == depth => {
+                    self.advance();
+                    return Some(());
+                }
+                Token::Keyword(Keyword::Esac) if self.open_cases == depth => return Some(()),
+                Token::Keyword(Keyword::Esac) => self.open_cases = self.open_cases.checked_sub(1)?,
+                Token::Keyword(Keyword::Case) => self.open_cases += 1,
+                _ => {}
+            }
+            self.advance();
+        }
+    }
+}

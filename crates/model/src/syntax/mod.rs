@@ -1,0 +1,13 @@
+//! From SMV text to a syntax tree. Nothing here knows what a name means.
+
+mod declaration;
+mod expression;
+mod literal;
+mod parser;
+mod token;
+mod tree;
+
+pub(crate) use literal::WIDEST_WORD;
+pub(crate) use parser::{parse_formula, parse_modules};
+pub(crate) use token::{is_plain_name, without_comments};
+pub(crate) use tree::*;
