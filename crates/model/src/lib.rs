@@ -17,6 +17,7 @@
 //! ```
 
 mod diagnostic;
+#[allow(missing_docs, reason = "its public items are for `ir`, which is hidden")]
 mod findme;
 mod formula;
 #[doc(hidden)]

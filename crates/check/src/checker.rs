@@ -1,0 +1,253 @@
+//! Answers specs and goals: explores once, then labels the graph for each.
+
+use foreknow_model::ir::{ExprId, Premise, Question, Structure};
+use foreknow_model::{Diagnostic, Error, Model, Spec};
+use foreknow_runtime::{Formula, Node};
+
+use crate::bits::Bits;
+use crate::ctl::{Labeller, Path};
+use crate::meter::Meter;
+use crate::space::{Explored, Space, Untraced, Wanted};
+use crate::{Limit, Options, Outcome, Plan, Report, Trace, Verdict, warnings};
+
+struct Checker<'a> {
+    model: &'a Model,
+    space: &'a Space<'a>,
+    meter: &'a Meter<'a>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// What every CTL formula is checked with.
+struct Ctl<'a> {
+    labeller: Labeller<'a>,
+    /// The initial states that start a fair path.
+    initial: Bits,
+    reachable: Bits,
+}
+
+/// Checks `specs`, which must have come from `model`.
+///
+/// # Errors
+/// If a reachable state divides by zero or the like, in a way that reading the model could not foresee.
+pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report, Error> {
+    if options.satisfying && matches!(model.structure(), Structure::System(_)) {
+        return Err(
+            Diagnostic::error("usage", "satisfying states are listed by id, and only a FindMe model has ids").into()
+        );
+    }
+    let meter = Meter::start(options);
+    let space = Space::new(model.structure(), &wanted(model, specs, options.count_states)?, &meter)?;
+    let atoms = |atom| space.atom(atom);
+    let mut checker =
+        Checker { model, space: &space, meter: &meter, warnings: warnings::of_graph(model, &space, options) };
+    let has_ctl = specs.iter().any(|spec| matches!(spec.question(), Question::Ctl(..)));
+    let mut ctl = (has_ctl && space.is_complete()).then(|| checker.ctl(&atoms));
+    let mut outcomes = Vec::with_capacity(specs.len());
+    for spec in specs {
+        outcomes.push(match (spec.question(), &mut ctl, &space) {
+            (Question::Ctl(formula, premises), Some(ctl), _) => match checker.formula(ctl, spec, formula, premises) {
+                Err(Untraced::Limit(limit)) => Outcome::bare(checker.unknown(limit, spec)),
+                outcome => outcome.map_err(|_| refuted(spec))?,
+            },
+            (Question::Ctl(..), None, _) => Outcome::bare(checker.unexplored()),
+            (Question::Invariant { .. }, _, Space::Explored(explored)) => {
+                checker.invariant(explored, spec).map_err(|_| refuted(spec))?
+            }
+            _ => {
+                checker.warnings.push(warnings::of_unsupported(spec));
+                Outcome::bare(Verdict::Unknown(Limit::Unsupported))
+            }
+        });
+    }
+    let reachable_states = space.is_complete().then(|| space.reachable().count() as u64);
+    Ok(Report { outcomes, reachable_states, warnings: checker.warnings })
+}
+
+/// Finds the steps that meet a CTL `goal`, which must have come from `model`.
+///
+/// They are the fewest for `EF`, `EU` and `EX`, also when those are nested, and a lasso for `EG`.
+///
+/// # Errors
+/// As for [`check`], and if the goal is not CTL.
+pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error> {
+    let Question::Ctl(formula, _) = goal.question() else {
+        return Err(Diagnostic::error("usage", "a goal must be a CTL formula").at(goal.place()).into());
+    };
+    let meter = Meter::start(options);
+    let space = Space::new(model.structure(), &wanted(model, std::slice::from_ref(goal), true)?, &meter)?;
+    let atoms = |atom| space.atom(atom);
+    let mut checker =
+        Checker { model, space: &space, meter: &meter, warnings: warnings::of_graph(model, &space, options) };
+    let (verdict, trace) = match space.is_complete().then(|| checker.ctl(&atoms)) {
+        None => (checker.unexplored(), None),
+        Some(mut ctl) => match checker.goal(&mut ctl, goal, formula) {
+            Err(Untraced::Limit(limit)) => (checker.unknown(limit, goal), None),
+            found => found.map_err(|_| refuted(goal))?,
+        },
+    };
+    Ok(Plan { verdict, trace, expanded: space.graph().len() as u64, warnings: checker.warnings })
+}
+
+pub(crate) fn wanted(model: &Model, specs: &[Spec], whole: bool) -> Result<Wanted, Diagnostic> {
+    let mut wanted = Wanted { whole, ..Wanted::default() };
+    for spec in specs {
+        match spec.question() {
+            _ if !model.owns(spec) => {
+                return Err(Diagnostic::error("usage", "this spec is of another model").at(spec.place()));
+            }
+            Question::Ctl(formula, _) => {
+                let atom = |node: &Node| {
+                    if let Node::Atom(atom) = node { Some((ExprId(atom.index() as u32), true)) } else { None }
+                };
+                wanted.conditions.extend(formula.nodes().iter().filter_map(atom));
+                wanted.whole = true;
+            }
+            Question::Invariant { holds, premise } => {
+                wanted.violations.push((*holds, false));
+                wanted.conditions.extend(premise.iter().map(|premise| (premise.0, true)));
+            }
+            Question::Unanswerable => {}
+        }
+    }
+    Ok(wanted)
+}
+
+fn refuted(spec: &Spec) -> Error {
+    let error = Diagnostic::error("internal", "the trace found for this formula is not a path of the model");
+    error.at(spec.place()).with_note("this is a fault in Foreknow, so it gives no verdict; please report it").into()
+}
+
+impl<'a> Checker<'a> {
+    fn ctl(&mut self, atoms: &'a dyn Fn(foreknow_runtime::Atom) -> Bits) -> Ctl<'a> {
+        let (labeller, initial) = (Labeller::new(self.space.graph(), atoms, self.meter), self.space.initial());
+        self.warnings.extend(warnings::of_fairness(self.model, self.space, &initial, &labeller.fair));
+        Ctl { initial: initial.and(&labeller.fair), reachable: self.space.reachable(), labeller }
+    }
+
+    fn unexplored(&self) -> Verdict {
+        Verdict::Unknown(self.space.limit().unwrap_or(Limit::Size))
+    }
+
+    fn unknown(&mut self, limit: Limit, spec: &Spec) -> Verdict {
+        self.warnings.push(match limit {
+            Limit::Unsupported => warnings::of_unsupported(spec),
+            _ => warnings::of_limit(limit, "while checking this formula", spec.place(), self.meter.options),
+        });
+        Verdict::Unknown(limit)
+    }
+
+    /// A limit reached here costs the trace, and not the verdict.
+    fn trace(
+        &mut self,
+        path: Result<Path, Limit>,
+        broken: Option<ExprId>,
+        spec: &Spec,
+    ) -> Result<Option<Trace>, Untraced> {
+        match path.map_err(Untraced::Limit).and_then(|path| self.space.trace(&path, broken, self.meter)) {
+            Err(Untraced::Limit(limit)) => {
+                self.warnings.push(warnings::of_limit(
+                    limit,
+                    "while building this formula's trace",
+                    spec.place(),
+                    self.meter.options,
+                ));
+                Ok(None)
+            }
+            trace => trace.map(Some),
+        }
+    }
+
+    fn formula(
+        &mut self,
+        ctl: &mut Ctl<'_>,
+        spec: &Spec,
+        formula: &Formula,
+        premises: &[Premise],
+    ) -> Result<Outcome, Untraced> {
+        ctl.labeller.trim();
+        let claims = ctl.labeller.claims.add(formula).ok_or(Limit::Unsupported)?;
+        let claim = claims[formula.root().index()];
+        let holds = ctl.labeller.set(claim)?;
+        let satisfying = match self.space {
+            Space::Listed(listed) if self.meter.options.satisfying => {
+                let mut ids: Vec<i64> = holds.iter().map(|state| listed.kripke.ids[state as usize]).collect();
+                ids.sort_unstable();
+                Some(ids)
+            }
+            _ => None,
+        };
+        let failing = ctl.initial.without(&holds);
+        if !failing.is_empty() {
+            let trace = self.trace(ctl.labeller.witness(&failing, !claim), None, spec)?;
+            return Ok(Outcome { verdict: Verdict::False, trace, satisfying });
+        }
+        for premise in premises.iter().filter(|_| !ctl.initial.is_empty()) {
+            let met = ctl.labeller.set(claims[premise.node.index()])?;
+            let never = met.and(&ctl.reachable).is_empty();
+            if never || (premise.initially && met.and(&ctl.initial).is_empty()) {
+                self.warnings.push(warnings::of_premise(&premise.place, &premise.text, !never));
+            }
+        }
+        Ok(Outcome { verdict: Verdict::True, trace: None, satisfying })
+    }
+
+    fn invariant(&mut self, explored: &Explored<'_>, spec: &Spec) -> Result<Outcome, Untraced> {
+        let Question::Invariant { holds, premise } = spec.question() else { return Err(Untraced::Refuted) };
+        if let Some(path) = explored.path_to(explored.observed.watch((*holds, false))) {
+            return Ok(Outcome { trace: self.trace(Ok(path), Some(*holds), spec)?, ..Outcome::bare(Verdict::False) });
+        }
+        if !self.space.is_complete() {
+            return Ok(Outcome::bare(self.unexplored()));
+        }
+        if let Some((condition, place, text)) = premise
+            && explored.found.initial > 0
+            && !explored.found.saw(explored.observed.watch((*condition, true)))
+        {
+            self.warnings.push(warnings::of_premise(place, text, false));
+        }
+        Ok(Outcome::bare(Verdict::True))
+    }
+
+    fn goal(
+        &mut self,
+        ctl: &mut Ctl<'_>,
+        spec: &Spec,
+        formula: &Formula,
+    ) -> Result<(Verdict, Option<Trace>), Untraced> {
+        let claim = ctl.labeller.claims.add(formula).ok_or(Limit::Unsupported)?[formula.root().index()];
+        let starts = ctl.initial.and(&*ctl.labeller.set(claim)?);
+        if ctl.initial.is_empty() {
+            let warning = Diagnostic::warning("no-start", "there is no state for a plan to start from");
+            self.warnings.push(warning.at(spec.place()));
+        } else if starts != ctl.initial && !starts.is_empty() {
+            let message = format!(
+                "the goal can be met from only {} of the {} initial states",
+                starts.count(),
+                ctl.initial.count()
+            );
+            let example = starts.iter().next().map(|state| format!("one is {}", self.space.state(state)));
+            self.warnings.push(
+                Diagnostic::warning("some-starts", message).at(spec.place()).with_note(example.unwrap_or_default()),
+            );
+        }
+        if starts.is_empty() || starts != ctl.initial {
+            return Ok((Verdict::False, None));
+        }
+        if ctl.labeller.claims.is_universal(claim) && !ctl.labeller.claims.is_existential(claim) {
+            return Ok((Verdict::True, None));
+        }
+        let path = ctl.labeller.witness(&starts, claim);
+        if path.as_ref().is_ok_and(|path| path.partial) {
+            let warning = Diagnostic::warning(
+                "partial-plan",
+                "parts of this goal may need different paths, and the plan follows one",
+            );
+            self.warnings.push(
+                warning
+                    .at(spec.place())
+                    .with_hint("to do one thing after another, nest them: `EF (a & EF b)`".to_owned()),
+            );
+        }
+        Ok((Verdict::True, self.trace(path, None, spec)?))
+    }
+}

@@ -1,0 +1,206 @@
+//! Runs a compiled program. A run can pause and go on, so no state has too many successors to be stopped.
+
+use super::Program;
+use super::instruction::{Address, FAIL, Instruction};
+use foreknow_model::ir::wrap;
+
+/// Backtracks between pauses, at which the caller can look at the clock.
+const FUEL: u32 = 1 << 14;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Run {
+    Finished,
+    Paused,
+}
+
+pub(crate) struct Machine<'a> {
+    program: &'a Program,
+    registers: Vec<i64>,
+    /// The successor being built, its marks, and the labels of the loaded state.
+    packed: Vec<u64>,
+    bound: Vec<bool>,
+    /// The slots in `bound`, newest last.
+    trail: Vec<u32>,
+    /// Where to resume, and the length of the trail there.
+    choices: Vec<(Address, u32)>,
+    returns: Vec<Address>,
+    /// Counts loads and backtracks, and so dates the results of subroutines.
+    clock: i64,
+    loaded_at: i64,
+}
+
+impl<'a> Machine<'a> {
+    pub(crate) fn new(program: &'a Program) -> Self {
+        Self {
+            program,
+            registers: program.code.registers.clone(),
+            packed: vec![0; program.record_words + program.label_words],
+            bound: vec![false; program.code.slots],
+            trail: Vec::new(),
+            choices: Vec::new(),
+            returns: Vec::new(),
+            clock: 1,
+            loaded_at: 1,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn load(&mut self, state: &[u64]) {
+        for (id, value) in self.program.layout.unpack(state) {
+            self.registers[id.now().index()] = value;
+        }
+        self.clock += 1;
+        self.loaded_at = self.clock;
+    }
+
+    /// Drops any run in progress, and gets ready to run from `entry`.
+    #[inline]
+    pub(crate) fn start(&mut self, entry: Address) {
+        self.choices.clear();
+        self.choices.push((entry, 0));
+    }
+
+    /// The value of each slot. Just after a record is emitted, they are those of its transition.
+    pub(crate) fn slots(&self) -> &[i64] {
+        &self.registers[..self.program.code.slots]
+    }
+
+    #[inline]
+    pub(crate) fn labels(&self) -> &[u64] {
+        &self.packed[self.program.record_words..]
+    }
+
+    /// Appends records to `out` until there are no more, `out` is `room` words long, or some time has passed.
+    pub(crate) fn run(&mut self, out: &mut Vec<u64>, room: usize) -> Run {
+        let Self { program, registers, packed, bound, trail, choices, returns, clock, loaded_at } = self;
+        let (code, registers, packed) = (&program.code, &mut registers[..], &mut packed[..]);
+        let instructions = &code.instructions[..];
+        let (mut at, mut fuel) = (FAIL, FUEL);
+        macro_rules! r {
+            ($register:expr) => {
+                registers[$register as usize]
+            };
+        }
+        macro_rules! jump_if {
+            ($condition:expr, $target:expr) => {
+                if $condition {
+                    at = $target;
+                }
+            };
+        }
+        macro_rules! backtrack {
+            () => {{
+                fuel -= 1;
+                if fuel == 0 {
+                    return Run::Paused;
+                }
+                let Some((resume, kept)) = choices.pop() else { return Run::Finished };
+                while trail.len() > kept as usize {
+                    trail.pop().into_iter().for_each(|slot| bound[slot as usize] = false);
+                }
+                *clock += 1;
+                at = resume;
+            }};
+        }
+        loop {
+            let instruction = &instructions[at as usize];
+            at += 1;
+            match *instruction {
+                Instruction::Fail => backtrack!(),
+                Instruction::Emit => {
+                    match program.record_words {
+                        1 => out.push(packed[0]),
+                        2 => out.extend_from_slice(&packed[..2]),
+                        words => out.extend_from_slice(&packed[..words]),
+                    }
+                    if out.len() >= room {
+                        return Run::Paused;
+                    }
+                    backtrack!();
+                }
+                Instruction::Move { to, from } => r!(to) = r!(from),
+                Instruction::Add { to, a, b } => r!(to) = r!(a).wrapping_add(r!(b)),
+                Instruction::Apply { op, to, a, b } => r!(to) = op.apply(r!(a), r!(b)),
+                Instruction::Wrap { to, from, width, signed } => r!(to) = wrap(r!(from), width, signed),
+                Instruction::Within { to, from, low, span } => {
+                    r!(to) = i64::from(r!(from).wrapping_sub(low) as u64 <= span)
+                }
+                Instruction::Rank { to, from, list } => {
+                    r!(to) = code.lists[list as usize].partition_point(|&value| value < r!(from)) as i64;
+                }
+                Instruction::Jump(target) => at = target,
+                Instruction::IfWithin { sense, a, low, span, target } => {
+                    jump_if!((r!(a).wrapping_sub(low) as u64 <= span) == sense, target);
+                }
+                Instruction::IfMasked { sense, a, low, mask, target } => {
+                    let offset = r!(a).wrapping_sub(low) as u64;
+                    jump_if!((offset < 64 && mask >> offset & 1 == 1) == sense, target);
+                }
+                Instruction::IfAmong { sense, a, set, target } => {
+                    jump_if!(code.sets[set as usize].contains(r!(a)) == sense, target)
+                }
+                Instruction::IfEqual { sense, a, b, target } => jump_if!((r!(a) == r!(b)) == sense, target),
+                Instruction::IfLess { sense, a, b, target } => jump_if!((r!(a) < r!(b)) == sense, target),
+                Instruction::IfBound { slot, target } => jump_if!(bound[slot as usize], target),
+                Instruction::Switch { a, low, start, length } => {
+                    let offset = r!(a).wrapping_sub(low) as u64;
+                    jump_if!(offset < u64::from(length), code.tables[start as usize + offset as usize]);
+                }
+                Instruction::Search { a, start, end } => {
+                    let arms = &code.arms[start as usize..end as usize];
+                    if let Some(&(low, _, target)) = arms.get(arms.partition_point(|arm| arm.1 < r!(a))) {
+                        jump_if!(low <= r!(a), target);
+                    }
+                }
+                Instruction::Call { stamp, whole_state, target } => {
+                    if r!(stamp) < if whole_state { *loaded_at } else { *clock } {
+                        r!(stamp) = *clock;
+                        returns.push(at);
+                        at = target;
+                    }
+                }
+                Instruction::Return => at = returns.pop().unwrap_or(FAIL),
+                Instruction::Store { flag, to, from, word, shift, mask, base } => {
+                    let (value, word) = (r!(from), &mut packed[word as usize]);
+                    r!(to) = value;
+                    *word = *word & !(mask << shift) | (value.wrapping_sub(base) as u64 & mask) << shift;
+                    if flag {
+                        bound[to as usize] = true;
+                        trail.push(to);
+                    }
+                }
+                Instruction::Fork(target) => choices.push((target, trail.len() as u32)),
+                Instruction::Count { to, low, high } => {
+                    r!(to) = r!(low);
+                    if r!(low) < r!(high) {
+                        choices.push((at, trail.len() as u32));
+                    }
+                    at = if r!(low) > r!(high) { FAIL } else { at + 1 };
+                }
+                Instruction::Recount { to, high } => {
+                    r!(to) += 1;
+                    if r!(to) < r!(high) {
+                        choices.push((at - 1, trail.len() as u32));
+                    }
+                }
+                Instruction::Pick { to, cursor, start } => {
+                    r!(cursor) = i64::from(start);
+                    r!(to) = code.ranges[start as usize].0;
+                    choices.push((at, trail.len() as u32));
+                    at += 1;
+                }
+                Instruction::Repick { to, cursor, end } => {
+                    if r!(to) < code.ranges[r!(cursor) as usize].1 {
+                        r!(to) += 1;
+                    } else {
+                        r!(cursor) += 1;
+                        r!(to) = code.ranges[r!(cursor) as usize].0;
+                    }
+                    if r!(to) < code.ranges[end as usize - 1].1 {
+                        choices.push((at - 1, trail.len() as u32));
+                    }
+                }
+            }
+        }
+    }
+}

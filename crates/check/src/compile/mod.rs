@@ -1,0 +1,202 @@
+//! Compiles a [`System`]'s constraints into a backtracking program that lists successors.
+//!
+//! As in Lamport's TLC, `next(x) = e` binds `x` if it is still free and tests it otherwise, a disjunction is a
+//! choice point, and a variable is tried at every value only when it is read before anything has bound it.
+
+mod assembler;
+mod constraints;
+mod dispatch;
+mod instruction;
+mod layout;
+mod machine;
+mod schedule;
+mod values;
+
+use foreknow_model::ir::{ExprId, Exprs, Slot, System, Values};
+use rustc_hash::FxHashMap;
+
+use assembler::Assembler;
+use instruction::{Address, Code, Instruction};
+use layout::Field;
+pub(crate) use layout::Layout;
+pub(crate) use machine::{Machine, Run};
+use schedule::Profile;
+use values::Node;
+
+/// A boolean expression, and the value that it is to have.
+pub(crate) type Condition = (ExprId, bool);
+
+/// What to work out besides successors.
+#[derive(Default)]
+pub(crate) struct Observed {
+    /// Conditions on a state, sorted.
+    pub(crate) labels: Vec<Condition>,
+    /// Conditions on a transition. The justice constraints come first.
+    pub(crate) marks: Vec<Condition>,
+    /// Whether to try every value of an input even where it makes no difference.
+    pub(crate) every_input: bool,
+}
+
+/// The index of one label or mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Watch {
+    Label(usize),
+    Mark(usize),
+}
+
+impl Observed {
+    /// Where an observed condition is kept.
+    pub(crate) fn watch(&self, condition: Condition) -> Watch {
+        let mark = |_| Watch::Mark(self.marks.iter().rposition(|&mark| mark == condition).expect("it is observed"));
+        self.labels.binary_search(&condition).map_or_else(mark, Watch::Label)
+    }
+}
+
+pub(crate) struct Program {
+    code: Code,
+    pub(crate) layout: Layout,
+    /// The length of what is emitted for each successor: its packed state, then one bit for each mark.
+    pub(crate) record_words: usize,
+    pub(crate) label_words: usize,
+    /// Emits each initial state.
+    pub(crate) initial: Address,
+    /// Works out the labels of the loaded state, then emits each successor at least once.
+    pub(crate) step: Address,
+    /// Works out the labels alone.
+    pub(crate) labels: Address,
+    /// Each emits if its fault can happen: at the start, and from the loaded state.
+    pub(crate) initial_hazards: Vec<(Address, ExprId)>,
+    pub(crate) step_hazards: Vec<(Address, ExprId)>,
+}
+
+struct Compiler<'a> {
+    exprs: Exprs,
+    layout: &'a Layout,
+    out: Assembler,
+    nodes: Vec<Node>,
+    /// What is sure at this point of the code, newest last, so that leaving a branch can take it back.
+    facts: Vec<Fact>,
+    /// By slot: whether it is bound on every path to this point, and on some path.
+    bound: Vec<bool>,
+    touched: Vec<bool>,
+    touches: Vec<Slot>,
+    /// Subroutines that are called but not yet compiled.
+    owed: Vec<ExprId>,
+    in_subroutine: bool,
+    /// Whether this point can be reached more than once for one state.
+    after_choice: bool,
+    profiles: FxHashMap<ExprId, std::rc::Rc<Profile>>,
+    supports: FxHashMap<ExprId, std::rc::Rc<[Slot]>>,
+    /// Work left for clever compilation. Without it constraints are still met, by trying and testing.
+    effort: i64,
+}
+
+#[derive(Clone, Copy)]
+enum Fact {
+    Computed(ExprId),
+    Bound(Slot),
+}
+
+impl Program {
+    pub(crate) fn new(system: &System, observed: &Observed) -> Self {
+        let layout = Layout::new(&system.exprs);
+        let record_words = layout.words + observed.marks.len().div_ceil(64);
+        let label_words = observed.labels.len().div_ceil(64);
+        let mut exprs = system.exprs.clone();
+
+        // The initial state is built as if it were the next one.
+        let invariants: Vec<ExprId> = system.invariants.iter().map(|&holds| exprs.shift(holds)).collect();
+        let initial: Vec<ExprId> = system.initial.iter().map(|initial| exprs.shift(initial.holds)).collect();
+        let safe: Vec<ExprId> =
+            initial.iter().zip(&system.initial).filter(|(_, i)| !i.hazardous).map(|(&id, _)| id).collect();
+        let step = [&system.transitions[..], &invariants].concat();
+
+        let mut lower = |conditions: &[Condition]| -> Vec<ExprId> {
+            conditions.iter().map(|&(id, sense)| if sense { id } else { exprs.not(id) }).collect()
+        };
+        let (labelled, marked) = (lower(&observed.labels), lower(&observed.marks));
+
+        let mut compiler = Compiler::new(exprs, &layout, [&step, &initial, &labelled, &marked]);
+        let initial = compiler.entry(|compiler| {
+            compiler.conjunction(&[&initial[..], &invariants].concat());
+            compiler.emit();
+        });
+        let labels = compiler.entry(|compiler| {
+            compiler.observe(&labelled, record_words);
+            compiler.out.push(Instruction::Fail);
+        });
+        let step = compiler.entry(|compiler| {
+            compiler.observe(&labelled, record_words);
+            compiler.conjunction(&step);
+            compiler.observe(&marked, layout.words);
+            for (id, _) in system.exprs.variables().filter(|(_, variable)| variable.input && observed.every_input) {
+                compiler.need(id.now());
+            }
+            compiler.emit();
+        });
+        let (mut initial_hazards, mut step_hazards) = (Vec::new(), Vec::new());
+        for hazard in &system.hazards {
+            let happens = compiler.exprs.among(hazard.fault, &Values::range(1, i64::MAX));
+            let (conjuncts, hazards) = match hazard.initial {
+                true => ([&[compiler.exprs.shift(happens)], &safe[..], &invariants].concat(), &mut initial_hazards),
+                false => (vec![happens], &mut step_hazards),
+            };
+            let address = compiler.entry(|compiler| {
+                compiler.conjunction(&conjuncts);
+                compiler.out.push(Instruction::Emit);
+            });
+            hazards.push((address, hazard.fault));
+        }
+        compiler.subroutines();
+        let code = compiler.out.finish();
+        Self { code, layout, record_words, label_words, initial, step, labels, initial_hazards, step_hazards }
+    }
+}
+
+impl<'a> Compiler<'a> {
+    fn new(exprs: Exprs, layout: &'a Layout, roots: [&[ExprId]; 4]) -> Self {
+        let slots = exprs.slot_count();
+        Self {
+            out: Assembler::new(&exprs),
+            nodes: Node::survey(&exprs, roots.into_iter().flatten().copied()),
+            effort: 20_000_000 + 50 * exprs.node_count() as i64,
+            exprs,
+            layout,
+            facts: Vec::new(),
+            bound: vec![false; slots],
+            touched: vec![false; slots],
+            touches: Vec::new(),
+            owed: Vec::new(),
+            in_subroutine: false,
+            after_choice: false,
+            profiles: FxHashMap::default(),
+            supports: FxHashMap::default(),
+        }
+    }
+
+    fn entry(&mut self, body: impl FnOnce(&mut Self)) -> Address {
+        let address = self.out.here();
+        body(self);
+        self.forget(0);
+        self.touches.drain(..).for_each(|slot| self.touched[slot.index()] = false);
+        self.after_choice = false;
+        address
+    }
+
+    /// Emits the state that has been built, with every value of each variable that is still free.
+    fn emit(&mut self) {
+        for field in &self.layout.fields {
+            self.need(field.0.next());
+        }
+        self.out.push(Instruction::Emit);
+    }
+
+    /// Stores one bit for each condition, from word `first` of the output on.
+    fn observe(&mut self, conditions: &[ExprId], first: usize) {
+        for (index, &condition) in conditions.iter().enumerate() {
+            let value = self.value(condition);
+            let copy = self.out.register();
+            self.out.store(copy, value, &Field::bit(first * 64 + index));
+        }
+    }
+}

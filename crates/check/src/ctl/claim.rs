@@ -1,0 +1,119 @@
+//! Formulas in existential normal form, with equal parts shared.
+
+use foreknow_runtime::{Atom, Formula, Node, NodeId, Quantifier, Window};
+use rustc_hash::FxHashMap;
+
+/// A [`Core`] formula or its negation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Claim(u32);
+
+impl Claim {
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub(super) fn is_negated(self) -> bool {
+        self.0 % 2 == 1
+    }
+}
+
+impl std::ops::Not for Claim {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+/// Each temporal operator speaks of some path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Core {
+    True,
+    Atom(Atom),
+    And(Claim, Claim),
+    Next(Claim),
+    Until(Option<Window>, Claim, Claim),
+    /// The path does not satisfy `!p U !q`: `q` holds up to and at the first `p`, or for ever.
+    Release(Option<Window>, Claim, Claim),
+}
+
+#[derive(Default)]
+pub(crate) struct Claims {
+    cores: Vec<Core>,
+    known: FxHashMap<Core, Claim>,
+    /// By claim: whether a path can show part of it, and whether it speaks of all paths, outside other operators.
+    outermost: Vec<(bool, bool)>,
+}
+
+impl std::ops::Index<Claim> for Claims {
+    type Output = Core;
+
+    fn index(&self, claim: Claim) -> &Core {
+        &self.cores[claim.index() / 2]
+    }
+}
+
+impl Claims {
+    pub(super) fn len(&self) -> usize {
+        self.cores.len() * 2
+    }
+
+    pub(crate) fn is_existential(&self, claim: Claim) -> bool {
+        self.outermost[claim.index()].0
+    }
+
+    pub(crate) fn is_universal(&self, claim: Claim) -> bool {
+        self.outermost[claim.index()].1
+    }
+
+    pub(super) fn intern(&mut self, core: Core) -> Claim {
+        *self.known.entry(core).or_insert_with(|| {
+            let (some, all) = match core {
+                Core::True | Core::Atom(_) => (false, false),
+                Core::And(p, q) => {
+                    let (p, q) = (self.outermost[p.index()], self.outermost[q.index()]);
+                    (p.0 || q.0, p.1 || q.1)
+                }
+                _ => (true, false),
+            };
+            self.outermost.extend([(some, all), (all, some)]);
+            self.cores.push(core);
+            Claim(self.cores.len() as u32 * 2 - 2)
+        })
+    }
+
+    /// The claim of each node of `formula`, or `None` if it has an operator that labelling does not know.
+    pub(crate) fn add(&mut self, formula: &Formula) -> Option<Vec<Claim>> {
+        use Quantifier::{All, Exists};
+        let truth = self.intern(Core::True);
+        let mut claims: Vec<Claim> = Vec::with_capacity(formula.nodes().len());
+        for &node in formula.nodes() {
+            let of = |operand: NodeId| claims[operand.index()];
+            let claim = match node {
+                Node::Constant(true) => truth,
+                Node::Constant(false) => !truth,
+                Node::Atom(atom) => self.intern(Core::Atom(atom)),
+                Node::Not(p) => !of(p),
+                Node::And(p, q) => self.intern(Core::And(of(p), of(q))),
+                Node::Or(p, q) => !self.intern(Core::And(!of(p), !of(q))),
+                Node::Implies(p, q) => !self.intern(Core::And(of(p), !of(q))),
+                Node::Iff(p, q) => {
+                    let (both, neither) =
+                        (self.intern(Core::And(of(p), of(q))), self.intern(Core::And(!of(p), !of(q))));
+                    !self.intern(Core::And(!both, !neither))
+                }
+                Node::Next(Exists, p) => self.intern(Core::Next(of(p))),
+                Node::Next(All, p) => !self.intern(Core::Next(!of(p))),
+                Node::Eventually(Exists, window, p) => self.intern(Core::Until(window, truth, of(p))),
+                Node::Always(All, window, p) => !self.intern(Core::Until(window, truth, !of(p))),
+                Node::Until(Exists, window, p, q) => self.intern(Core::Until(window, of(p), of(q))),
+                Node::Always(Exists, window, p) => self.intern(Core::Release(window, !truth, of(p))),
+                Node::Eventually(All, window, p) => !self.intern(Core::Release(window, !truth, !of(p))),
+                Node::Until(All, window, p, q) => !self.intern(Core::Release(window, !of(p), !of(q))),
+                _ => return None,
+            };
+            claims.push(claim);
+        }
+        Some(claims)
+    }
+}

@@ -1,0 +1,145 @@
+//! CTL with fairness on an explicit graph, by labelling (Clarke, Emerson and Sistla).
+//!
+//! As in NuSMV, only infinite fair paths count. Every set here is a subset of the states that start one, so
+//! negation is complement within those, and the fixpoints need not think of fairness again, except `EG`.
+
+mod claim;
+mod fairness;
+mod fixpoints;
+mod witness;
+
+use std::rc::Rc;
+
+use foreknow_model::ir::deeper;
+use foreknow_runtime::{Atom, Window};
+
+use crate::Limit;
+use crate::bits::Bits;
+use crate::graph::Graph;
+use crate::meter::Meter;
+use claim::Core;
+pub(crate) use claim::{Claim, Claims};
+pub(crate) use witness::Path;
+
+pub(crate) struct Labeller<'a> {
+    graph: &'a Graph,
+    meter: &'a Meter<'a>,
+    atoms: &'a dyn Fn(Atom) -> Bits,
+    pub(crate) claims: Claims,
+    pub(crate) fair: Rc<Bits>,
+    /// By claim, where known.
+    sets: Vec<Option<Rc<Bits>>>,
+    /// The number of sets held, to count against the memory limit.
+    held: usize,
+}
+
+impl<'a> Labeller<'a> {
+    pub(crate) fn new(graph: &'a Graph, atoms: &'a dyn Fn(Atom) -> Bits, meter: &'a Meter<'a>) -> Self {
+        let all = Bits::full(graph.len());
+        let total = graph.justice == 0 && graph.states().all(|state| !graph.forward.of(state).is_empty());
+        let fair = Rc::new(if total { all } else { fairness::always(graph, &all) });
+        Self { graph, meter, atoms, claims: Claims::default(), fair, sets: Vec::new(), held: 0 }
+    }
+
+    fn allow(&self, sets: usize) -> Result<(), Limit> {
+        self.meter.allow((self.held + sets) * (self.graph.len() / 8 + 64))
+    }
+
+    /// Frees the sets of earlier formulas, if they have grown large.
+    pub(crate) fn trim(&mut self) {
+        if self.held * self.graph.len() / 8 > 16 << 20 {
+            (self.sets, self.held) = (Vec::new(), 0);
+        }
+    }
+
+    /// The fair states in which `claim` holds.
+    pub(crate) fn set(&mut self, claim: Claim) -> Result<Rc<Bits>, Limit> {
+        self.sets.resize(self.claims.len(), None);
+        if let Some(set) = &self.sets[claim.index()] {
+            return Ok(set.clone());
+        }
+        self.allow(1)?;
+        let set = Rc::new(deeper(|| self.label(claim))?);
+        self.held += 1;
+        Ok(self.sets[claim.index()].insert(set).clone())
+    }
+
+    fn label(&mut self, claim: Claim) -> Result<Bits, Limit> {
+        let graph = self.graph;
+        Ok(match self.claims[claim] {
+            _ if claim.is_negated() => {
+                let opposite = self.set(!claim)?;
+                self.fair.without(&opposite)
+            }
+            Core::True => (*self.fair).clone(),
+            Core::Atom(atom) => self.fair.and(&(self.atoms)(atom)),
+            Core::And(p, q) => self.set(p)?.and(&*self.set(q)?),
+            Core::Next(p) => fixpoints::before(graph, &*self.set(p)?),
+            Core::Until(None, p, q) => {
+                fixpoints::until(graph, &*self.set(p)?, &*self.set(q)?, u32::MAX, &mut |_, _| {})
+            }
+            Core::Release(None, p, q) => {
+                let (p, q) = (self.set(p)?, self.set(q)?);
+                let released = p.and(&q);
+                match graph.justice {
+                    0 => fixpoints::release(graph, &released, &q, u32::MAX, &mut |_, _| {}),
+                    _ => fixpoints::until(
+                        graph,
+                        &q,
+                        &fairness::cycles(graph, &q).0.or(&released),
+                        u32::MAX,
+                        &mut |_, _| {},
+                    ),
+                }
+            }
+            Core::Until(Some(window), ..) | Core::Release(Some(window), ..) => {
+                let opened = self.within_window(claim, window, &mut |_, _| {})?;
+                self.before_window(claim, window, opened)?
+            }
+        })
+    }
+
+    /// Where a bounded claim would hold if its window opened now. `settled` is told each state's rank.
+    fn within_window(
+        &mut self,
+        claim: Claim,
+        window: Window,
+        settled: &mut dyn FnMut(u32, u32),
+    ) -> Result<Bits, Limit> {
+        let steps = window.last() - window.first();
+        Ok(match self.claims[claim] {
+            Core::Until(_, p, q) => fixpoints::until(self.graph, &*self.set(p)?, &*self.set(q)?, steps, settled),
+            Core::Release(_, p, q) => {
+                let q = self.set(q)?;
+                fixpoints::release(self.graph, &self.set(p)?.and(&q), &q, steps, settled)
+            }
+            _ => (*self.set(claim)?).clone(),
+        })
+    }
+
+    /// Where a bounded claim holds if its window opens one step later than it does for `later`.
+    fn step_back(&mut self, claim: Claim, later: &Bits) -> Result<Bits, Limit> {
+        let before = fixpoints::before(self.graph, later);
+        Ok(match self.claims[claim] {
+            Core::Until(_, p, _) => before.and(&*self.set(p)?),
+            Core::Release(_, p, _) => before.or(&*self.set(p)?),
+            _ => before,
+        })
+    }
+
+    /// Steps back to the present. The sets come to repeat, and Brent's method skips the repeats.
+    fn before_window(&mut self, claim: Claim, window: Window, mut set: Bits) -> Result<Bits, Limit> {
+        let (mut left, mut saved, mut saved_at) = (window.first(), set.clone(), window.first());
+        while left > 0 {
+            self.allow(2)?;
+            set = self.step_back(claim, &set)?;
+            left -= 1;
+            if set == saved {
+                left %= saved_at - left;
+            } else if (window.first() - left).is_power_of_two() {
+                (saved, saved_at) = (set.clone(), left);
+            }
+        }
+        Ok(set)
+    }
+}

@@ -1,0 +1,126 @@
+//! Collects each state's edges in turn. Transitions to the same state become one edge, with all their marks.
+
+use crate::compile::Program;
+use crate::graph::{Graph, Rows};
+
+pub(super) struct Edges {
+    graph: Graph,
+    /// The length of a record, and the word at which its marks start.
+    stride: usize,
+    offset: usize,
+    /// The first transition with each mark. Those of justice are not looked for.
+    pub(super) first_marked: Vec<Option<(u32, u32)>>,
+    /// How many edges the open state had when its repeats were last merged.
+    merged: usize,
+    sorted: Vec<(u32, u32)>,
+    spare_marks: Vec<u8>,
+}
+
+/// Up to this many edges, looking through them is the quickest way to find a repeat.
+const FEW: usize = 16;
+
+impl Edges {
+    pub(super) fn new(program: &Program, justice: usize, marks: usize) -> Self {
+        Self {
+            graph: Graph::new(Rows { starts: vec![0], targets: Vec::new() }, justice),
+            stride: program.record_words,
+            offset: program.layout.words,
+            first_marked: vec![None; marks],
+            merged: 0,
+            sorted: Vec::new(),
+            spare_marks: Vec::new(),
+        }
+    }
+
+    /// The number of states that have all their edges, which is also the number of the open state.
+    #[inline]
+    pub(super) fn expanded(&self) -> u32 {
+        self.graph.len() as u32
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.graph.forward.targets.len()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        (self.graph.len() + self.count()) * 4 + self.graph.marks.len() + self.open().len() * 8
+    }
+
+    #[inline]
+    fn open(&self) -> std::ops::Range<usize> {
+        self.graph.forward.starts[self.graph.len()] as usize..self.count()
+    }
+
+    /// Adds transitions from the open state: the numbers of their targets, and their records.
+    #[inline]
+    pub(super) fn add(&mut self, targets: &[u32], records: &[u64]) {
+        let start = self.open().start;
+        if self.first_marked.is_empty() && self.open().len() + targets.len() <= FEW {
+            let known = &mut self.graph.forward.targets;
+            for &target in targets {
+                if !known[start..].iter().any(|&earlier| earlier == target) {
+                    known.push(target);
+                }
+            }
+            self.merged = known.len() - start;
+        } else {
+            self.add_many(targets, records);
+        }
+    }
+
+    fn add_many(&mut self, targets: &[u32], records: &[u64]) {
+        let (from, justice) = (self.expanded(), self.graph.justice);
+        self.graph.forward.targets.extend_from_slice(targets);
+        for (&to, record) in
+            targets.iter().zip(records.chunks_exact(self.stride)).take_while(|_| self.stride > self.offset)
+        {
+            let marks = &record[self.offset..];
+            (0..justice.div_ceil(8)).for_each(|byte| self.graph.marks.push((marks[byte / 8] >> (byte % 8 * 8)) as u8));
+            for (index, first) in self.first_marked.iter_mut().enumerate().skip(justice) {
+                if first.is_none() && marks[index / 64] >> (index % 64) & 1 == 1 {
+                    *first = Some((from, to));
+                }
+            }
+        }
+        if self.open().len() > 2 * self.merged + (1 << 16) {
+            self.merge();
+        }
+    }
+
+    #[inline]
+    pub(super) fn close_state(&mut self) {
+        if self.open().len() > self.merged {
+            self.merge();
+        }
+        self.merged = 0;
+        self.graph.forward.starts.push(self.count() as u32);
+    }
+
+    /// Sorts the open state's edges and merges repeats. The result does not depend on when this was last done.
+    fn merge(&mut self) {
+        let (open, width) = (self.open(), self.graph.justice.div_ceil(8));
+        let (targets, marks) = (&mut self.graph.forward.targets, &mut self.graph.marks);
+        if !targets[open.clone()].is_sorted_by(|a, b| a < b) {
+            self.sorted.clear();
+            self.sorted.extend(targets.drain(open.clone()).zip(0..));
+            self.sorted.sort_unstable();
+            self.spare_marks.clear();
+            self.spare_marks.extend(marks.drain(open.start * width..));
+            for same in self.sorted.chunk_by(|a, b| a.0 == b.0) {
+                targets.push(same[0].0);
+                let byte =
+                    |at: usize| same.iter().fold(0, |all, edge| all | self.spare_marks[edge.1 as usize * width + at]);
+                marks.extend((0..width).map(byte));
+            }
+        }
+        self.merged = self.open().len();
+    }
+
+    /// The graph. Unless it is `complete`, its last state has only the edges found so far.
+    pub(super) fn finish(mut self, complete: bool) -> (Graph, Vec<Option<(u32, u32)>>) {
+        if !complete {
+            self.close_state();
+        }
+        (self.graph, self.first_marked)
+    }
+}

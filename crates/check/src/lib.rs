@@ -1,0 +1,44 @@
+//! Checks the specs of a model, and finds plans that meet a goal.
+//!
+//! ```
+//! use foreknow_check::{Options, Verdict, check, plan};
+//! use foreknow_model::Model;
+//!
+//! let mut model = Model::parse("guard.smv", "
+//!     MODULE main
+//!     VAR mode : {patrol, chase, stuck};
+//!     ASSIGN
+//!       init(mode) := patrol;
+//!       next(mode) := case mode = patrol : chase; mode = chase : {patrol, stuck}; TRUE : stuck; esac;
+//!     SPEC AG EF mode = patrol")?;
+//!
+//! let report = check(&model, model.specs(), &Options::new())?;
+//! let outcome = &report.outcomes()[0];
+//! assert_eq!(outcome.verdict(), Verdict::False);
+//! assert_eq!(outcome.trace().unwrap().to_string(), "0  mode = patrol\n1  mode = chase\n2  mode = stuck\n");
+//!
+//! let goal = model.parse_spec("goal", "EG mode != stuck")?;
+//! assert_eq!(plan(&model, &goal, &Options::new())?.trace().unwrap().loop_from(), Some(0));
+//! # Ok::<(), foreknow_model::Error>(())
+//! ```
+
+mod bits;
+mod checker;
+mod compile;
+#[doc(hidden)]
+pub mod conversion;
+mod ctl;
+mod explore;
+mod graph;
+mod meter;
+mod options;
+mod replay;
+mod report;
+mod space;
+mod trace;
+mod warnings;
+
+pub use checker::{check, plan};
+pub use options::{Limit, Options, Progress};
+pub use report::{Outcome, Plan, Report, Verdict};
+pub use trace::{Action, State, Trace};

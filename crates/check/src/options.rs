@@ -1,0 +1,106 @@
+//! What a caller can ask for, and the limits on a run.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The memory limit unless another is given.
+const DEFAULT_MEGABYTES: u64 = 4096;
+
+/// A limit that ended a run before it had an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Options::timeout`].
+    Time,
+    /// [`Options::memory`].
+    Memory,
+    /// The explicit engine numbers states and transitions with 32 bits.
+    Size,
+    /// No engine answers this kind of spec.
+    Unsupported,
+}
+
+/// How far a long run has come.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Progress {
+    /// States found so far.
+    pub states: u64,
+    /// Transitions found so far.
+    pub transitions: u64,
+    /// Memory counted against the limit, in bytes.
+    pub bytes: u64,
+    /// Whether states are still being found. After that, specs are being checked.
+    pub exploring: bool,
+}
+
+/// Options for [`check`](crate::check) and [`plan`](crate::plan).
+#[derive(Clone)]
+pub struct Options {
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) megabytes: u64,
+    pub(crate) threads: Option<usize>,
+    pub(crate) count_states: bool,
+    pub(crate) satisfying: bool,
+    pub(crate) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            timeout: None,
+            megabytes: DEFAULT_MEGABYTES,
+            threads: None,
+            count_states: false,
+            satisfying: false,
+            progress: None,
+        }
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("timeout", &self.timeout)
+            .field("megabytes", &self.megabytes)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Options {
+    /// No time limit, 4096 MB of memory, and as many threads as help.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives up after this long.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Gives up rather than let the state graph and the work on it pass this many megabytes (of 2^20 bytes).
+    pub fn memory(self, megabytes: u64) -> Self {
+        Self { megabytes, ..self }
+    }
+
+    /// Uses at most this many threads. Every answer is the same at any number.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads.max(1)), ..self }
+    }
+
+    /// Counts the reachable states, even if the specs are settled before all are found.
+    pub fn count_states(self, count_states: bool) -> Self {
+        Self { count_states, ..self }
+    }
+
+    /// Lists the states of a FindMe model that satisfy each spec.
+    pub fn satisfying(self, satisfying: bool) -> Self {
+        Self { satisfying, ..self }
+    }
+
+    /// Calls `report` about five times a second, once a run has taken half a second.
+    pub fn on_progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self }
+    }
+}

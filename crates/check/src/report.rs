@@ -1,0 +1,104 @@
+//! What a check or a search for a plan found.
+
+use foreknow_model::Diagnostic;
+
+use crate::{Limit, Trace};
+
+/// The answer to a spec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It holds in every initial state.
+    True,
+    /// It fails in some initial state.
+    False,
+    /// The run ended at this limit with no answer.
+    Unknown(Limit),
+}
+
+/// The verdict on one spec, and its evidence.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub(crate) verdict: Verdict,
+    pub(crate) trace: Option<Trace>,
+    pub(crate) satisfying: Option<Vec<i64>>,
+}
+
+impl Outcome {
+    pub(crate) fn bare(verdict: Verdict) -> Self {
+        Self { verdict, trace: None, satisfying: None }
+    }
+
+    /// True, false or unknown.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// For a false spec, a counterexample, unless building it reached a limit.
+    ///
+    /// Where no one path can show the failure, as for `EF p`, it ends in a state in which the spec's part fails.
+    pub fn trace(&self) -> Option<&Trace> {
+        self.trace.as_ref()
+    }
+
+    /// With [`Options::satisfying`](crate::Options::satisfying), the sorted ids of the states in which it holds.
+    pub fn satisfying(&self) -> Option<&[i64]> {
+        self.satisfying.as_deref()
+    }
+}
+
+/// The result of [`check`](crate::check).
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub(crate) outcomes: Vec<Outcome>,
+    pub(crate) reachable_states: Option<u64>,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+impl Report {
+    /// One for each spec, in order.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.outcomes
+    }
+
+    /// The number of reachable states, if they were all found.
+    pub fn reachable_states(&self) -> Option<u128> {
+        self.reachable_states.map(u128::from)
+    }
+
+    /// Dead ends, limits reached, and verdicts that hold for a doubtful reason.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}
+
+/// The result of [`plan`](crate::plan).
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(crate) verdict: Verdict,
+    pub(crate) trace: Option<Trace>,
+    pub(crate) expanded: u64,
+    pub(crate) warnings: Vec<Diagnostic>,
+}
+
+impl Plan {
+    /// Whether the goal can be met from every initial state.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// The steps that meet a true goal. A goal that speaks only of all paths has none.
+    pub fn trace(&self) -> Option<&Trace> {
+        self.trace.as_ref()
+    }
+
+    /// The number of states whose successors were asked for.
+    pub fn expanded(&self) -> u64 {
+        self.expanded
+    }
+
+    /// Dead ends, limits reached, and parts of the goal that the steps do not show.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}

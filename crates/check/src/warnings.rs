@@ -1,0 +1,99 @@
+//! What a user should know besides the verdicts.
+
+use foreknow_model::ir::Place;
+use foreknow_model::{Diagnostic, Model, Spec};
+
+use crate::bits::Bits;
+use crate::space::Space;
+use crate::{Limit, Options};
+
+fn states(count: usize) -> String {
+    if count == 1 { "1 state".into() } else { format!("{count} states") }
+}
+
+/// Warns of dead ends, of an empty initial set, and of a limit that was reached.
+pub(crate) fn of_graph(model: &Model, space: &Space<'_>, options: &Options) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    if let Some(first) = space.dead_ends().next() {
+        let count = space.dead_ends().count();
+        let have = if count == 1 { "has" } else { "have" };
+        let least = if space.is_complete() { "" } else { "at least " };
+        let warning = Diagnostic::warning("dead-end", format!("{least}{} {have} no successor", states(count)));
+        warnings.push(match space {
+            Space::Explored(_) => {
+                let state = space.state(first).to_string();
+                let shown: String = state.chars().take(400).collect();
+                warning
+                    .at(model.place())
+                    .with_note(format!("the nearest is {shown}{}", if shown.len() < state.len() { " ..." } else { "" }))
+                    .with_note("CTL sees only paths that go on for ever, so it ignores any that must end at one")
+            }
+            Space::Listed(listed) => {
+                let ids: Vec<String> =
+                    space.dead_ends().take(20).map(|state| listed.kripke.ids[state as usize].to_string()).collect();
+                let more = if count > ids.len() { ", ..." } else { "" };
+                warning
+                    .at(listed.kripke.places[first as usize].clone())
+                    .with_note(format!("a dead end is taken to loop to itself: {}{more}", ids.join(", ")))
+            }
+        });
+    }
+    if space.is_complete() && space.graph().len() == 0 {
+        let warning =
+            Diagnostic::warning("no-initial-state", "no state meets the initial conditions, so every spec holds");
+        warnings.push(warning.at(model.place()));
+    }
+    if let (Some(limit), Space::Explored(explored)) = (space.limit(), space) {
+        warnings.push(of_limit(
+            limit,
+            &format!("after finding {}", states(explored.found.states.len())),
+            model.place(),
+            options,
+        ));
+    }
+    warnings
+}
+
+pub(crate) fn of_limit(limit: Limit, when: &str, place: Place, options: &Options) -> Diagnostic {
+    let limit = match limit {
+        Limit::Time => format!("the time limit of {} s", options.timeout.unwrap_or_default().as_secs_f64()),
+        Limit::Memory => format!("the memory limit of {} MB", options.megabytes),
+        Limit::Size | Limit::Unsupported => "the limit of 2^31 states or 2^32 transitions".into(),
+    };
+    Diagnostic::warning("limit-reached", format!("{limit} was reached {when}")).at(place)
+}
+
+/// Warns if CTL ignores initial states because no fair path leaves them.
+pub(crate) fn of_fairness(model: &Model, space: &Space<'_>, initial: &Bits, fair: &Bits) -> Option<Diagnostic> {
+    let ignored = initial.without(fair);
+    let first = ignored.iter().next()?;
+    let path = if space.graph().justice > 0 { "fair path" } else { "path that goes on for ever" };
+    let warning = if ignored == *initial {
+        Diagnostic::warning("no-fair-path", format!("the model has no {path}, so every CTL spec holds"))
+    } else {
+        let message = format!(
+            "CTL ignores {} of the {} initial states, as no {path} starts there",
+            ignored.count(),
+            initial.count()
+        );
+        Diagnostic::warning("unfair-initial-state", message).with_note(format!("one is {}", space.state(first)))
+    };
+    Some(warning.at(model.place()))
+}
+
+pub(crate) fn of_premise(place: &Place, text: &str, initially: bool) -> Diagnostic {
+    let when = if initially { "is false at the start" } else { "never holds" };
+    let hint = if initially {
+        "put `AG` around the implication to check it at every step"
+    } else {
+        "so what follows it is never checked"
+    };
+    Diagnostic::warning("vacuous", format!("the spec holds, but its premise `{text}` {when}"))
+        .at(place.clone())
+        .with_hint(hint.to_owned())
+}
+
+pub(crate) fn of_unsupported(spec: &Spec) -> Diagnostic {
+    Diagnostic::warning("unsupported", "only CTL specs and invariants are checked, so this one is unknown")
+        .at(spec.place())
+}
