@@ -14,13 +14,13 @@ impl Bits {
 
     pub(crate) fn full(len: usize) -> Self {
         let mut words = vec![u64::MAX; len / 64];
-        words.extend((len % 64 > 0).then(|| (1 << (len % 64)) - 1));
+        words.extend((!len.is_multiple_of(64)).then(|| (1 << (len % 64)) - 1));
         Self { words, len }
     }
 
     #[inline]
     pub(crate) fn push(&mut self, member: bool) {
-        if self.len % 64 == 0 {
+        if self.len.is_multiple_of(64) {
             self.words.push(0);
         }
         self.words[self.len / 64] |= u64::from(member) << (self.len % 64);

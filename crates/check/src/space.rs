@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
+use foreknow_model::Diagnostic;
 use foreknow_model::ir::{ExprId, Kripke, Structure, System, Transition};
-use foreknow_model::{Diagnostic, Value};
 use foreknow_runtime::Atom;
 
 use crate::bits::Bits;
@@ -13,6 +13,7 @@ use crate::explore::{Exploration, explore};
 use crate::graph::{Graph, Rows};
 use crate::meter::Meter;
 use crate::replay::{self, Steps};
+use crate::trace::Named;
 use crate::{Action, Limit, State, Trace};
 
 pub(crate) enum Space<'a> {
@@ -34,7 +35,7 @@ pub(crate) struct Listed<'a> {
     graph: Graph,
     /// The indices of each state's transitions.
     leaving: Rows,
-    rows: OnceCell<Vec<Vec<(std::sync::Arc<str>, Value)>>>,
+    rows: OnceCell<Vec<Vec<Named>>>,
 }
 
 /// What must be found out about an SMV model.

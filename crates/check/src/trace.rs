@@ -6,18 +6,20 @@ use std::sync::Arc;
 use foreknow_model::Value;
 use foreknow_model::ir::printable;
 
+pub(crate) type Named = (Arc<str>, Value);
+
 /// One state of a model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub(crate) id: Option<i64>,
-    pub(crate) values: Vec<(Arc<str>, Value)>,
+    pub(crate) values: Vec<Named>,
 }
 
 /// What is chosen on one transition.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Action {
     pub(crate) names: Vec<Arc<str>>,
-    pub(crate) inputs: Vec<(Arc<str>, Value)>,
+    pub(crate) inputs: Vec<Named>,
 }
 
 /// A counterexample or a plan. It has been replayed against the model.
@@ -100,7 +102,7 @@ impl Trace {
     }
 }
 
-fn assignment((name, value): &(Arc<str>, Value)) -> String {
+fn assignment((name, value): &Named) -> String {
     printable(&format!("{name} = {value}"))
 }
 

@@ -64,7 +64,9 @@ pub(super) fn cycles(graph: &Graph, within: &Bits) -> (Bits, Vec<u32>) {
                     }
                 }
                 if cyclic && meets_all(&met, graph.justice) {
-                    open[start..].iter().for_each(|&member| drop(fair.insert(member)));
+                    for &member in &open[start..] {
+                        fair.insert(member);
+                    }
                 }
                 open.truncate(start);
                 component -= 1;

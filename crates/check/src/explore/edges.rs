@@ -58,7 +58,7 @@ impl Edges {
         if self.first_marked.is_empty() && self.open().len() + targets.len() <= FEW {
             let known = &mut self.graph.forward.targets;
             for &target in targets {
-                if !known[start..].iter().any(|&earlier| earlier == target) {
+                if !known[start..].contains(&target) {
                     known.push(target);
                 }
             }

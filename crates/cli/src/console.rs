@@ -1,0 +1,157 @@
+//! Where results and diagnostics go: text for people, or one JSON object.
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
+use foreknow_check::{Limit, Verdict};
+use foreknow_model::{Diagnostic, Error, Severity};
+use serde::Serialize;
+
+use crate::json::Envelope;
+
+/// People are shown this many diagnostics. JSON has them all.
+const MOST_SHOWN: usize = 100;
+
+/// How a command ended, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Done,
+    Unknown,
+    Violated,
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::True => Self::Done,
+            Verdict::False => Self::Violated,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// Why a command could not run.
+pub(crate) struct Failure(pub(crate) Vec<Diagnostic>);
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(error.diagnostics().to_vec())
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Self(vec![error])
+    }
+}
+
+pub(crate) struct Console {
+    json: bool,
+    /// Those not yet printed.
+    diagnostics: Vec<Diagnostic>,
+    unwritten: Option<io::Error>,
+}
+
+/// Standard output, for people.
+pub(crate) struct Page<'a> {
+    pub(crate) out: &'a mut dyn Write,
+    coloured: bool,
+}
+
+impl Page<'_> {
+    /// The verdict as a word, padded to `width`.
+    pub(crate) fn verdict(&mut self, verdict: Verdict, width: usize) -> io::Result<()> {
+        let (word, colour) = match verdict {
+            Verdict::True => ("true", "1;32"),
+            Verdict::False => ("false", "1;31"),
+            _ => ("unknown", "1;33"),
+        };
+        if self.coloured {
+            write!(self.out, "\x1b[{colour}m{word:width$}\x1b[0m")
+        } else {
+            write!(self.out, "{word:width$}")
+        }
+    }
+
+    pub(crate) fn indented(&mut self, text: &str, indent: usize) -> io::Result<()> {
+        text.lines().try_for_each(|line| writeln!(self.out, "{:indent$}{line}", ""))
+    }
+}
+
+/// The name of the limit behind an unknown verdict.
+pub(crate) fn limit_of(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Unknown(Limit::Time) => Some("time"),
+        Verdict::Unknown(Limit::Memory) => Some("memory"),
+        Verdict::Unknown(Limit::Size) => Some("size"),
+        Verdict::Unknown(_) => Some("unsupported"),
+        _ => None,
+    }
+}
+
+/// `1 state`, `2 states`.
+pub(crate) fn counted(count: u128, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Console {
+    pub(crate) fn new(json: bool) -> Self {
+        Self { json, diagnostics: Vec::new(), unwritten: None }
+    }
+
+    pub(crate) fn warn(&mut self, warnings: &[Diagnostic]) {
+        self.diagnostics.extend_from_slice(warnings);
+    }
+
+    /// Prints the diagnostics so far and a command's result: as `data` for programs, or by `text` for people.
+    pub(crate) fn result(&mut self, data: impl Serialize, text: impl FnOnce(&mut Page<'_>) -> io::Result<()>) {
+        let diagnostics = std::mem::take(&mut self.diagnostics);
+        let stdout = io::stdout();
+        let mut out = BufWriter::new(stdout.lock());
+        let written = if self.json {
+            serde_json::to_writer(&mut out, &Envelope::new(data, &diagnostics))
+                .map_err(io::Error::from)
+                .and_then(|()| writeln!(out))
+        } else {
+            print_diagnostics(&diagnostics);
+            let coloured = matches!(AutoStream::choice(&stdout), ColorChoice::Always | ColorChoice::AlwaysAnsi);
+            text(&mut Page { out: &mut out, coloured })
+        };
+        // A reader that stops early, such as `head`, is no fault.
+        self.unwritten = written.and_then(|()| out.flush()).err().filter(|error| error.kind() != ErrorKind::BrokenPipe);
+    }
+
+    pub(crate) fn finish(mut self, outcome: Result<Status, Failure>) -> ExitCode {
+        let code = match outcome {
+            Ok(Status::Done) => 0,
+            Ok(Status::Violated) => 1,
+            Ok(Status::Unknown) => 3,
+            Err(Failure(diagnostics)) => {
+                self.diagnostics.extend(diagnostics);
+                self.result(serde_json::Map::new(), |_| Ok(()));
+                2
+            }
+        };
+        let Some(error) = self.unwritten else { return ExitCode::from(code) };
+        print_diagnostics(&[Diagnostic::error("unwritable-file", format!("cannot print the result: {error}"))]);
+        ExitCode::from(2)
+    }
+}
+
+fn print_diagnostics(diagnostics: &[Diagnostic]) {
+    if diagnostics.is_empty() {
+        return;
+    }
+    let mut text = String::new();
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count();
+    let crowded = errors > 0 && diagnostics.len() > MOST_SHOWN;
+    let shown = diagnostics.iter().filter(|diagnostic| !crowded || diagnostic.severity() == Severity::Error);
+    let count =
+        shown.take(MOST_SHOWN).map(|diagnostic| text.extend([&diagnostic.to_coloured_string(), "\n\n"])).count();
+    if count < diagnostics.len() {
+        text += &format!("{} more not shown; `--json` lists them all\n", diagnostics.len() - count);
+    }
+    // There is nowhere left to report a failure to write here.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
