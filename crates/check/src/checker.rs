@@ -1,10 +1,11 @@
 //! Answers specs and goals: explores once, then labels the graph for each.
 
-use foreknow_model::ir::{ExprId, Premise, Question, Structure};
+use foreknow_model::ir::{Premise, Question, Structure};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::{Formula, Node};
 
 use crate::bits::Bits;
+use crate::compile::Condition;
 use crate::ctl::{Labeller, Path};
 use crate::meter::Meter;
 use crate::space::{Explored, Space, Untraced, Wanted};
@@ -97,14 +98,18 @@ pub(crate) fn wanted(model: &Model, specs: &[Spec], whole: bool) -> Result<Wante
             }
             Question::Ctl(formula, _) => {
                 let atom = |node: &Node| {
-                    if let Node::Atom(atom) = node { Some((ExprId(atom.index() as u32), true)) } else { None }
+                    if let Node::Atom(atom) = node { Some(Condition::atom(*atom)) } else { None }
                 };
                 wanted.conditions.extend(formula.nodes().iter().filter_map(atom));
                 wanted.whole = true;
             }
-            Question::Invariant { holds, premise } => {
-                wanted.violations.push((*holds, false));
-                wanted.conditions.extend(premise.iter().map(|premise| (premise.0, true)));
+            &Question::Invariant { holds, on_steps, ref premise } => {
+                wanted.violations.push(Condition { expr: holds, sense: false, on_steps });
+                wanted.conditions.extend(premise.iter().map(|premise| Condition {
+                    expr: premise.0,
+                    sense: true,
+                    on_steps,
+                }));
             }
             Question::Unanswerable => {}
         }
@@ -140,7 +145,7 @@ impl<'a> Checker<'a> {
     fn trace(
         &mut self,
         path: Result<Path, Limit>,
-        broken: Option<ExprId>,
+        broken: Option<Condition>,
         spec: &Spec,
     ) -> Result<Option<Trace>, Untraced> {
         match path.map_err(Untraced::Limit).and_then(|path| self.space.trace(&path, broken, self.meter)) {
@@ -192,16 +197,19 @@ impl<'a> Checker<'a> {
     }
 
     fn invariant(&mut self, explored: &Explored<'_>, spec: &Spec) -> Result<Outcome, Untraced> {
-        let Question::Invariant { holds, premise } = spec.question() else { return Err(Untraced::Refuted) };
-        if let Some(path) = explored.path_to(explored.observed.watch((*holds, false))) {
-            return Ok(Outcome { trace: self.trace(Ok(path), Some(*holds), spec)?, ..Outcome::bare(Verdict::False) });
+        let &Question::Invariant { holds, on_steps, ref premise } = spec.question() else {
+            return Err(Untraced::Refuted);
+        };
+        let broken = Condition { expr: holds, sense: false, on_steps };
+        if let Some(path) = explored.path_to(explored.observed.watch(broken)) {
+            return Ok(Outcome { trace: self.trace(Ok(path), Some(broken), spec)?, ..Outcome::bare(Verdict::False) });
         }
         if !self.space.is_complete() {
             return Ok(Outcome::bare(self.unexplored()));
         }
         if let Some((condition, place, text)) = premise
             && explored.found.initial > 0
-            && !explored.found.saw(explored.observed.watch((*condition, true)))
+            && !explored.found.saw(explored.observed.watch(Condition { expr: *condition, sense: true, on_steps }))
         {
             self.warnings.push(warnings::of_premise(place, text, false));
         }

@@ -30,7 +30,7 @@ pub fn to_json(model: &Model, options: &Options) -> Result<(String, Vec<Diagnost
     let mut kripke = unfold(model, &space, explored, &meter)?;
     // Each atom becomes a boolean property, named by its text.
     let mut names: FxHashMap<ExprId, Arc<str>> = FxHashMap::default();
-    for &(id, _) in &explored.observed.labels {
+    for id in explored.observed.labels.iter().filter(|label| label.sense).map(|label| label.expr) {
         let Some(text) = explored.system.atoms.get(&id) else { continue };
         let values = Vec::from_iter((0..).zip(bools(&space, id)));
         let mut name: Arc<str> = text.as_str().into();

@@ -1,13 +1,15 @@
 //! Checks a path against the model's own constraints, with none of the code that found it.
 
-use foreknow_model::ir::{Evaluator, ExprId, System};
+use foreknow_model::ir::{Evaluator, System};
+
+use crate::compile::Condition;
 
 /// For each step, a value for every slot: the state, the inputs, and the next state if there is one.
 pub(crate) type Steps = Vec<Vec<i64>>;
 
-/// Whether `steps` is a path of `system`, and a fair one if it loops. `broken` must be false at its end: on the
+/// Whether `steps` is a path of `system`, and a fair one if it loops. `broken` must be met at its end: on the
 /// last transition if it speaks of one, and otherwise in the last state.
-pub(crate) fn is_path(system: &System, steps: &Steps, loop_from: Option<usize>, broken: Option<ExprId>) -> bool {
+pub(crate) fn is_path(system: &System, steps: &Steps, loop_from: Option<usize>, broken: Option<Condition>) -> bool {
     let exprs = &system.exprs;
     let mut evaluator = Evaluator::new(exprs);
     let Some(first) = steps.first() else { return false };
@@ -33,12 +35,8 @@ pub(crate) fn is_path(system: &System, steps: &Steps, loop_from: Option<usize>, 
             .iter()
             .all(|&constraint| steps[start..].iter().any(|slots| evaluator.value(constraint, slots) != 0))
     });
-    fair && broken.is_none_or(|holds| {
-        steps
-            .iter()
-            .rev()
-            .nth(usize::from(exprs.reads_step(holds)))
-            .is_some_and(|slots| evaluator.value(holds, slots) == 0)
+    fair && broken.is_none_or(|Condition { expr, sense, on_steps }| {
+        steps.iter().rev().nth(usize::from(on_steps)).is_some_and(|slots| (evaluator.value(expr, slots) != 0) == sense)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{ExprId, Kripke, Structure, System, Transition};
+use foreknow_model::ir::{Kripke, Structure, System, Transition};
 use foreknow_runtime::Atom;
 
 use crate::bits::Bits;
@@ -67,14 +67,13 @@ impl<'a> Space<'a> {
             Structure::Kripke(kripke) => Self::Listed(Box::new(Listed::new(kripke))),
             Structure::System(system) => {
                 let mut observed = Observed {
-                    marks: system.justice.iter().map(|&holds| (holds, true)).collect(),
+                    marks: system.justice.iter().map(|&expr| Condition { expr, sense: true, on_steps: true }).collect(),
                     every_input: wanted.every_input,
                     ..Observed::default()
                 };
-                for &(condition, sense) in wanted.conditions.iter().chain(&wanted.violations) {
-                    let list =
-                        if system.exprs.reads_step(condition) { &mut observed.marks } else { &mut observed.labels };
-                    list.push((condition, sense));
+                for &condition in wanted.conditions.iter().chain(&wanted.violations) {
+                    let list = if condition.on_steps { &mut observed.marks } else { &mut observed.labels };
+                    list.push(condition);
                 }
                 observed.labels.sort_unstable();
                 observed.labels.dedup();
@@ -139,7 +138,7 @@ impl<'a> Space<'a> {
 
     pub(crate) fn atom(&self, atom: Atom) -> Bits {
         match self {
-            Self::Explored(explored) => match explored.observed.watch((ExprId(atom.index() as u32), true)) {
+            Self::Explored(explored) => match explored.observed.watch(Condition::atom(atom)) {
                 Watch::Label(index) | Watch::Mark(index) => explored.found.labels[index].clone(),
             },
             Self::Listed(listed) => listed.kripke.atoms[atom.index()].1.iter().copied().collect(),
@@ -156,8 +155,8 @@ impl<'a> Space<'a> {
         }
     }
 
-    /// Names a path's states and actions, once it has been replayed. `broken` must be false at its end.
-    pub(crate) fn trace(&self, path: &Path, broken: Option<ExprId>, meter: &Meter<'_>) -> Result<Trace, Untraced> {
+    /// Names a path's states and actions, once it has been replayed. `broken` must be met at its end.
+    pub(crate) fn trace(&self, path: &Path, broken: Option<Condition>, meter: &Meter<'_>) -> Result<Trace, Untraced> {
         let targets = path.states.iter().skip(1).chain(path.loop_from.map(|start| &path.states[start]));
         let moves = path.states.iter().copied().zip(targets.copied());
         let actions = match self {
@@ -242,7 +241,7 @@ impl Explored<'_> {
         &self,
         path: &Path,
         moves: impl Iterator<Item = (u32, u32)>,
-        broken: Option<ExprId>,
+        broken: Option<Condition>,
         meter: &Meter<'_>,
     ) -> Result<Vec<Action>, Untraced> {
         let bytes = path.states.len() * (self.system.exprs.slot_count() * 28 + 128);

@@ -13,6 +13,7 @@ mod schedule;
 mod values;
 
 use foreknow_model::ir::{ExprId, Exprs, Slot, System, Values};
+use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
 
 use assembler::Assembler;
@@ -23,8 +24,19 @@ pub(crate) use machine::{Machine, Run};
 use schedule::Profile;
 use values::Node;
 
-/// A boolean expression, and the value that it is to have.
-pub(crate) type Condition = (ExprId, bool);
+/// That a boolean expression is `sense`: in a state, or on a transition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Condition {
+    pub(crate) expr: ExprId,
+    pub(crate) sense: bool,
+    pub(crate) on_steps: bool,
+}
+
+impl Condition {
+    pub(crate) fn atom(atom: Atom) -> Self {
+        Self { expr: ExprId(atom.index() as u32), sense: true, on_steps: false }
+    }
+}
 
 /// What to work out besides successors.
 #[derive(Default)]
@@ -107,18 +119,17 @@ impl Program {
         // The initial state is built as if it were the next one.
         let invariants: Vec<ExprId> = system.invariants.iter().map(|&holds| exprs.shift(holds)).collect();
         let initial: Vec<ExprId> = system.initial.iter().map(|initial| exprs.shift(initial.holds)).collect();
-        let safe: Vec<ExprId> =
-            initial.iter().zip(&system.initial).filter(|(_, i)| !i.hazardous).map(|(&id, _)| id).collect();
+        let start = [&initial[..], &invariants].concat();
         let step = [&system.transitions[..], &invariants].concat();
 
         let mut lower = |conditions: &[Condition]| -> Vec<ExprId> {
-            conditions.iter().map(|&(id, sense)| if sense { id } else { exprs.not(id) }).collect()
+            conditions.iter().map(|&Condition { expr, sense, .. }| if sense { expr } else { exprs.not(expr) }).collect()
         };
         let (labelled, marked) = (lower(&observed.labels), lower(&observed.marks));
 
         let mut compiler = Compiler::new(exprs, &layout, [&step, &initial, &labelled, &marked]);
         let initial = compiler.entry(|compiler| {
-            compiler.conjunction(&[&initial[..], &invariants].concat());
+            compiler.conjunction(&start);
             compiler.emit();
         });
         let labels = compiler.entry(|compiler| {
@@ -134,19 +145,18 @@ impl Program {
             }
             compiler.emit();
         });
-        let (mut initial_hazards, mut step_hazards) = (Vec::new(), Vec::new());
-        for hazard in &system.hazards {
-            let happens = compiler.exprs.among(hazard.fault, &Values::range(1, i64::MAX));
-            let (conjuncts, hazards) = match hazard.initial {
-                true => ([&[compiler.exprs.shift(happens)], &safe[..], &invariants].concat(), &mut initial_hazards),
-                false => (vec![happens], &mut step_hazards),
-            };
+        let mut hazard = |fault: ExprId, start: Option<&[ExprId]>| {
+            let happens = compiler.exprs.among(fault, &Values::range(1, i64::MAX));
+            let conjuncts = start.map_or(vec![happens], |start| [&[compiler.exprs.shift(happens)], start].concat());
             let address = compiler.entry(|compiler| {
                 compiler.conjunction(&conjuncts);
                 compiler.out.push(Instruction::Emit);
             });
-            hazards.push((address, hazard.fault));
-        }
+            (address, fault)
+        };
+        let faults = system.initial.iter().map(|initial| initial.fault).filter(|&fault| fault != ExprId::FALSE);
+        let initial_hazards = faults.map(|fault| hazard(fault, Some(&start))).collect();
+        let step_hazards = system.hazards.iter().map(|&fault| hazard(fault, None)).collect();
         compiler.subroutines();
         let code = compiler.out.finish();
         Self { code, layout, record_words, label_words, initial, step, labels, initial_hazards, step_hazards }

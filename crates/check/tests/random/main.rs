@@ -67,14 +67,12 @@ fn invariants_fail_by_a_shortest_path() {
         let report = check(model, &[spec], &Options::new()).unwrap_or_else(|error| panic!("{text}{error}"));
         let trace = report.outcomes()[0].trace();
         trace.into_iter().for_each(|trace| drop(naive.replay(trace)));
-        // Folding can leave a condition on steps with nothing of the step in it, and then it is one on states.
-        let by_step = naive.nearest_step_against(&holds).map(|steps| steps + 1);
-        let by_state = naive.nearest_state_against(&holds);
+        let nearest = match ["next", "i0", "i1"].iter().any(|word| holds.to_string().contains(word)) {
+            true => naive.nearest_step_against(&holds).map(|steps| steps + 1),
+            false => naive.nearest_state_against(&holds),
+        };
         let steps = trace.map(|trace| trace.actions().len());
-        assert!(
-            steps == by_state && naive.ignores_step(&holds) || steps == by_step && on_steps,
-            "{text}INVARSPEC {holds}"
-        );
+        assert_eq!(steps, nearest, "{text}INVARSPEC {holds}");
         assert_eq!(report.outcomes()[0].verdict(), verdict(trace.is_none()));
         failures += usize::from(steps.is_some_and(|steps| steps > 0));
     });

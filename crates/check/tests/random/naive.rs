@@ -167,10 +167,6 @@ impl<'a> Naive<'a> {
             .min()
     }
 
-    pub(crate) fn ignores_step(&self, holds: &Expr) -> bool {
-        self.triples().all(|triple| self.on(holds, triple) == self.on(holds, (triple.0, 0, 0)))
-    }
-
     pub(crate) fn nearest_state_against(&self, holds: &Expr) -> Option<usize> {
         let (steps, meeting) = (self.distances(|_| true), self.meeting(holds));
         (0..steps.len()).filter(|&state| !has(meeting, state)).filter_map(|state| steps[state]).min()

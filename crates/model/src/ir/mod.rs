@@ -2,7 +2,7 @@
 //!
 //! Every value is an `i64`: a boolean is 0 or 1, a symbol is [`FIRST_SYMBOL`] plus its number, and a word
 //! is its signed or unsigned value (the bits of it, for an unsigned word of 64). Evaluation is total. What
-//! SMV leaves undefined, such as division by zero, is refused when the model is read, or is a [`Hazard`].
+//! SMV leaves undefined, such as division by zero, is refused when the model is read, or is a hazard.
 
 mod evaluation;
 mod expression;
@@ -57,23 +57,14 @@ pub struct Site {
     pub culprit: Option<(ExprId, &'static str, Sort)>,
 }
 
-/// A fault that reading the model could neither show nor rule out. An engine must look for it as it goes.
-#[derive(Clone, Copy, Debug)]
-pub struct Hazard {
-    /// 0, or one more than the number of the [`Site`] at fault.
-    pub fault: ExprId,
-    /// Whether it can happen only while choosing an initial state.
-    pub initial: bool,
-}
-
 /// A constraint on initial states.
 #[derive(Clone, Copy, Debug)]
 pub struct Initial {
     pub holds: ExprId,
     /// The variable, if this is an `init` assignment.
     pub target: Option<VarId>,
-    /// Whether it has a [`Hazard`].
-    pub hazardous: bool,
+    /// A fault that an engine must look for in the initial states. `holds` is true wherever it happens.
+    pub fault: ExprId,
 }
 
 /// A fair transition system over finite variables. Assignments have become constraints.
@@ -88,7 +79,9 @@ pub struct System {
     pub transitions: Vec<ExprId>,
     pub justice: Vec<ExprId>,
     pub compassion: Vec<(ExprId, ExprId)>,
-    pub hazards: Vec<Hazard>,
+    /// Faults that reading the model could neither show nor rule out, which an engine must look for as it goes.
+    /// A fault is 0, or one more than the number of the [`Site`] that is to blame.
+    pub hazards: Vec<ExprId>,
     pub sites: Vec<Site>,
     /// The text of each atom of a CTL formula.
     pub atoms: std::collections::BTreeMap<ExprId, String>,
@@ -144,8 +137,10 @@ pub struct Premise {
 #[derive(Clone, Debug)]
 pub enum Question {
     Ctl(Formula, Vec<Premise>),
+    /// One that is `on_steps` is asked of each transition, and so not of a dead end.
     Invariant {
         holds: ExprId,
+        on_steps: bool,
         premise: Option<(ExprId, Place, String)>,
     },
     /// Well typed, but no engine answers it.

@@ -48,6 +48,7 @@ impl Smv {
             }
         }
         self.refuse_cycles(&assignments);
+        self.report_initial_faults();
         for id in (0..self.system.exprs.slot_count() as u32 / 2).map(VarId) {
             let steps = assignments.get(&id).into_iter().flatten().filter(|a| a.written.moment == Moment::Next);
             let branches: Vec<_> = steps.map(|step| (self.running(step.written.process), step.holds)).collect();
@@ -73,14 +74,14 @@ impl Smv {
     pub(super) fn state_condition(&mut self, term: Term, scope: InstanceId, within: &str) -> ExprId {
         let Some(value) = self.boolean(term, scope) else { return ExprId::TRUE };
         self.refuse_step(&[value.expr], self.tree.span(term), within, false);
-        self.rule_out(value.fault, false);
+        self.rule_out(value.fault);
         value.expr
     }
 
     fn fairness(&mut self, term: Term, scope: InstanceId) -> Option<ExprId> {
         let value = self.boolean(term, scope)?;
         self.refuse_step(&[value.expr], self.tree.span(term), "a fairness constraint", true)?;
-        self.rule_out(value.fault, false);
+        self.rule_out(value.fault);
         Some(value.expr)
     }
 
@@ -94,28 +95,32 @@ impl Smv {
         match section {
             Section::Init => {
                 self.refuse_step(&[value.expr], span, "INIT", false)?;
-                let hazardous = self.rule_out(value.fault, true);
                 let parts = match &self.system.exprs[value.expr] {
-                    Expr::And(parts) => parts.to_vec(),
+                    Expr::And(parts) if value.fault == ExprId::FALSE => parts.to_vec(),
                     _ => vec![value.expr],
                 };
-                self.system.initial.extend(parts.into_iter().map(|holds| Initial { holds, target: None, hazardous }));
+                parts.into_iter().for_each(|holds| self.add_initial(holds, None, value.fault));
             }
             Section::Invar => {
                 self.refuse_step(&[value.expr], span, "INVAR", false)?;
                 self.add_invariant(value.expr, value.fault);
             }
             _ => {
-                self.rule_out(value.fault, false);
+                self.rule_out(value.fault);
                 self.system.transitions.push(value.expr);
             }
         }
         Some(())
     }
 
+    fn add_initial(&mut self, holds: ExprId, target: Option<VarId>, fault: ExprId) {
+        let undefined = self.is_faulty(fault);
+        self.system.initial.push(Initial { holds: self.system.exprs.or(&[holds, undefined]), target, fault });
+    }
+
     /// A state in which the invariant is undefined is let in, so that its hazard is met there.
     fn add_invariant(&mut self, holds: ExprId, fault: ExprId) {
-        let undefined = if self.rule_out(fault, false) { self.is_faulty(fault) } else { ExprId::FALSE };
+        let undefined = if self.rule_out(fault) { self.is_faulty(fault) } else { ExprId::FALSE };
         let admitted = self.system.exprs.or(&[holds, undefined]);
         self.system.invariants.push(admitted);
     }
@@ -200,7 +205,7 @@ impl Smv {
                 self.refuse_step(&self.parts(value.shape), span, "an assignment without `next`", false)?
             }
         }
-        let out_of_range = self.out_of_range(id, value.shape, span);
+        let out_of_range = self.out_of_range(id, value, span);
         let fault = self.first_fault([value.fault, out_of_range]);
         let target = self.system.exprs.read(if written.moment == Moment::Next { id.next() } else { id.now() });
         let holds = self.membership(target, value.shape);
@@ -208,24 +213,27 @@ impl Smv {
             Moment::Next => {
                 let running = self.running(written.process);
                 let fault = self.system.exprs.case(&[(running, fault)], ExprId::FALSE);
-                self.rule_out(fault, false);
+                self.rule_out(fault);
             }
             Moment::Initially => {
-                let hazardous = self.rule_out(fault, true);
-                self.system.initial.push(Initial { holds, target: Some(id), hazardous });
+                // A value out of range is refused whatever the other variables start as.
+                let undecided = self.report_faults(out_of_range, ExprId::TRUE);
+                self.add_initial(holds, Some(id), if undecided { fault } else { value.fault });
             }
             Moment::Always => self.add_invariant(holds, fault),
         }
         Some(holds)
     }
 
-    fn out_of_range(&mut self, id: VarId, value: Shape, span: Span) -> ExprId {
+    fn out_of_range(&mut self, id: VarId, value: Meaning, span: Span) -> ExprId {
         let variable = self.system.exprs.variable(id).clone();
-        let escapes = self.escapes(value, &variable.domain);
+        let escapes = self.escapes(value.shape, &variable.domain);
         if escapes == ExprId::FALSE {
             return escapes;
         }
-        let escapee = self.escapee(value, &variable.domain);
+        let escapee = self.escapee(value.shape, &variable.domain);
+        let undefined = self.is_faulty(value.fault);
+        let escapes = self.system.exprs.case(&[(undefined, ExprId::FALSE)], escapes);
         self.fault_if(escapes, span, Some((escapee, "value", variable.sort)), |smv| {
             let show = |value| smv.system.value(variable.sort, value).to_string();
             let ty = match *variable.domain.ranges() {

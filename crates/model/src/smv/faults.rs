@@ -5,9 +5,9 @@
 
 use super::Smv;
 use super::meaning::Scalar;
-use crate::Diagnostic;
-use crate::ir::{Evaluator, ExprId, Finding, Hazard, Site, Sort, Values};
+use crate::ir::{Evaluator, ExprId, Finding, Site, Sort, Values};
 use crate::source::Span;
+use crate::{Diagnostic, Severity};
 
 impl Smv {
     /// A fault that happens where `condition` holds.
@@ -58,33 +58,48 @@ impl Smv {
     }
 
     /// Reports each site of `fault` that can happen. If that cannot be decided, leaves a hazard and says so.
-    pub(super) fn rule_out(&mut self, fault: ExprId, initial: bool) -> bool {
-        if fault == ExprId::FALSE {
-            return false;
+    pub(super) fn rule_out(&mut self, fault: ExprId) -> bool {
+        if let Some(&undecided) = self.settled.get(&fault) {
+            return undecided;
         }
-        if let Some(&hazardous) = self.settled.get(&(fault, initial)) {
-            return hazardous;
-        }
+        let undecided = self.report_faults(fault, ExprId::TRUE);
+        self.system.hazards.extend(undecided.then_some(fault));
+        self.settled.insert(fault, undecided);
+        undecided
+    }
+
+    /// Reports each site of `fault` that can happen where `given` holds. Says if that could not be decided.
+    pub(super) fn report_faults(&mut self, fault: ExprId, given: ExprId) -> bool {
         let mut unreported = Values::range(1, i64::MAX);
-        let hazardous = loop {
+        while fault != ExprId::FALSE && unreported.ranges().len() <= 8 {
             let happens = self.system.exprs.among(fault, &unreported);
+            let happens = self.system.exprs.and(&[happens, given]);
             match self.search.find(&self.system.exprs, happens) {
-                Finding::Never => break false,
-                Finding::Undecided => break true,
-                Finding::Example(values, shown) => {
+                Finding::Never => break,
+                Finding::Undecided => return true,
+                Finding::Example(values, mut shown) => {
+                    let read = self.system.exprs.support(fault);
+                    shown.retain(|slot| read.binary_search(slot).is_ok());
                     self.diagnostics.push(self.system.fault_error(fault, &values, &shown));
                     let site = Evaluator::new(&self.system.exprs).value(fault, &values);
                     unreported = unreported.intersection(&Values::range(site, site).complement());
-                    if unreported.ranges().len() > 8 {
-                        break false;
-                    }
                 }
             }
-        };
-        if hazardous {
-            self.system.hazards.push(Hazard { fault, initial });
         }
-        self.settled.insert((fault, initial), hazardous);
-        hazardous
+        false
+    }
+
+    /// Reports the faults of initial values, which count only where the other initial constraints hold.
+    pub(super) fn report_initial_faults(&mut self) {
+        let faults: Vec<ExprId> = self.system.initial.iter().map(|initial| initial.fault).collect();
+        // A constraint with an error is missing, and might have ruled a fault out.
+        let whole = self.diagnostics.iter().all(|diagnostic| diagnostic.severity() != Severity::Error);
+        if whole && faults.iter().any(|&fault| fault != ExprId::FALSE) {
+            let constraints = self.system.initial.iter().map(|initial| initial.holds);
+            let given = self.system.exprs.and(&constraints.chain(self.system.invariants.clone()).collect::<Vec<_>>());
+            for fault in faults {
+                self.report_faults(fault, given);
+            }
+        }
     }
 }

@@ -45,6 +45,7 @@ pub(super) struct Instance {
 pub(super) struct Definition {
     pub(super) span: Span,
     pub(super) parameter: bool,
+    pub(super) mentions_step: bool,
     pub(super) state: Progress,
 }
 
@@ -251,7 +252,12 @@ impl Smv {
             return self.declared_twice(name, span, self.definitions[first].span);
         }
         self.instances[owner.index()].members.insert(name, self.definitions.len());
-        self.definitions.push(Definition { span, parameter, state });
+        let mentions_step = match state {
+            Progress::Variable { section, .. } => section == Section::InputVar,
+            Progress::Done(Meaning { shape: Shape::Scalar(expr), .. }) => self.system.exprs.reads_step(expr),
+            _ => false,
+        };
+        self.definitions.push(Definition { span, parameter, mentions_step, state });
     }
 
     pub(super) fn declared_twice(&mut self, name: Name, span: Span, first: Span) {

@@ -192,7 +192,7 @@ impl Smv {
             let message = format!("{} must be a constant here", self.quote(term));
             self.error("not-constant", self.tree.span(term), message, "it depends on a variable".to_owned());
         }
-        self.rule_out(value.fault, false);
+        self.rule_out(value.fault);
         constant.filter(|_| self.system.exprs.bounds(value.fault).low == 0)
     }
 }

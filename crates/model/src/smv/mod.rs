@@ -46,9 +46,11 @@ pub(crate) struct Smv {
     frozen: FxHashSet<VarId>,
     /// The input that says which process runs, if there are processes.
     selector: Option<VarId>,
+    /// Whether the text read since this was cleared names an input or `next`, even one that was folded away.
+    mentions_step: bool,
     search: Search,
-    /// Faults already looked for, and whether each was left as a hazard.
-    settled: FxHashMap<(ExprId, bool), bool>,
+    /// Faults already looked for, and whether each is undecided.
+    settled: FxHashMap<ExprId, bool>,
     /// Names that text with a syntax error may have declared.
     doubtful: FxHashSet<Name>,
     /// For each undeclared name: its diagnostic, and every use.
@@ -98,7 +100,7 @@ impl Smv {
             Some(target) => !named.contains(&target.now()),
             None => !exprs.support(initial.holds).iter().any(|slot| named.contains(slot)),
         });
-        self.system.initial.push(Initial { holds, target: None, hazardous: false });
+        self.system.initial.push(Initial { holds, target: None, fault: ExprId::FALSE });
         Ok(warnings)
     }
 

@@ -49,13 +49,17 @@ impl Smv {
 
     /// The meaning of a definition that is used at `used`. It is worked out once.
     pub(super) fn definition(&mut self, index: usize, used: Span) -> Meaning {
+        self.mentions_step |= self.definitions[index].mentions_step;
         if let Progress::Done(meaning) = self.definitions[index].state {
             return meaning;
         }
         let (span, parameter) = (self.definitions[index].span, self.definitions[index].parameter);
         let meaning = match std::mem::replace(&mut self.definitions[index].state, Progress::Evaluating) {
             Progress::Expression(term, scope) => {
+                let outer = std::mem::take(&mut self.mentions_step);
                 let meaning = self.meaning(term, scope);
+                self.definitions[index].mentions_step = self.mentions_step;
+                self.mentions_step |= outer;
                 Meaning { assignable: meaning.assignable && parameter, ..meaning }
             }
             Progress::Variable { name, section, declared, scope } => {
@@ -95,10 +99,10 @@ impl Smv {
         let symbols = self.system.symbols.iter().map(|symbol| &**symbol).chain(["TRUE", "FALSE"]);
         let known: Vec<&str> = members.chain(symbols.filter(|_| unqualified)).collect();
         if let Some((left, right)) = text.split_once('-').filter(|(left, _)| known.contains(left)) {
-            return Some(format!(
-                "`-` can be part of a name in SMV, so write `{left} -{}{right}`",
-                if right.is_empty() { "" } else { " " }
-            ));
+            if right.is_empty() {
+                return Some("`-` can be part of a name in SMV, so put a space before it, as in `a -> b`".into());
+            }
+            return Some(format!("`-` can be part of a name in SMV, so write `{left} - {right}`"));
         }
         did_you_mean(text, known).or_else(|| {
             let home = self.instances.iter().find(|instance| instance.members.contains_key(&name))?;

@@ -90,7 +90,9 @@ impl Smv {
         if let Shape::Instance(_) = meaning.shape {
             return self.mismatch(operand, meaning, "a value");
         }
-        self.refuse_step(&self.parts(meaning.shape), span, "`next(..)`", false)?;
+        let parts = self.parts(meaning.shape);
+        self.refuse_step(&parts, span, "`next(..)`", false)?;
+        self.mentions_step |= parts.iter().any(|&part| self.system.exprs.reads_state(part));
         Some(self.shifted(meaning))
     }
 

@@ -23,7 +23,7 @@ impl Vocabulary for Scoped<'_> {
         let value = self.0.boolean(term, self.1)?;
         self.0.refuse_step(&[value.expr], self.0.tree.span(term), "a CTL formula", false)?;
         if !checked {
-            self.0.rule_out(value.fault, false);
+            self.0.rule_out(value.fault);
         }
         self.0.system.atoms.entry(value.expr).or_insert_with(|| {
             let text = without_comments(self.0.sources.text(self.0.tree.span(term)));
@@ -106,8 +106,9 @@ impl Smv {
     }
 
     fn invariant(&mut self, term: Term, scope: InstanceId) -> Option<Question> {
+        self.mentions_step = false;
         let value = self.boolean(term, scope)?;
-        self.rule_out(value.fault, false);
+        self.rule_out(value.fault);
         let premise = match self.tree.form(term) {
             Form::Binary(Operator::Implies, premise, _) => {
                 let span = self.tree.span(premise);
@@ -119,14 +120,14 @@ impl Smv {
             }
             _ => None,
         };
-        Some(Question::Invariant { holds: value.expr, premise })
+        Some(Question::Invariant { holds: value.expr, on_steps: self.mentions_step, premise })
     }
 
     fn check_ltl(&mut self, term: Term, scope: InstanceId) {
         let operands = match self.tree.form(term) {
             _ if !self.tree.is_temporal(term) => {
                 if let Some(value) = self.boolean(term, scope) {
-                    self.rule_out(value.fault, false);
+                    self.rule_out(value.fault);
                 }
                 return;
             }
