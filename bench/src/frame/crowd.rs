@@ -13,7 +13,7 @@ const SIDE: u8 = 128;
 const NPCS: usize = 1000;
 const FRAMES: usize = 1800;
 const FRAMES_BETWEEN_CHANGES: usize = 600;
-const BUDGET: u64 = 50_000;
+const BUDGET: u64 = 20_000;
 const REPLAYS: usize = 5;
 const LANDMARKS: [Place; 4] = [(4, 4), (124, 12), (60, 68), (20, 116)];
 

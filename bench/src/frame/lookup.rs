@@ -22,7 +22,7 @@ fn sum(states: usize, action: impl Fn(usize) -> usize) -> usize {
 pub(super) fn run(figures: &mut Figures) -> Outcome<u64> {
     let (mut worst, mut allocated) = (0.0, 0);
     for sides in [[10, 5, 5], MILLION] {
-        let (mut solver, goal) = search::solver(Grid { sides, target: NEARBY })?;
+        let (mut solver, goal) = search::solver(Grid::<false> { sides, target: NEARBY })?;
         let baking = solver.bake(&[0], &[("reach", goal)])?;
         let bytes = baking.finish(baking.actions().iter().map(u8::to_string).collect(), None)?.to_bytes();
         let baked = Baked::from_bytes(&bytes)?;

@@ -4,29 +4,36 @@ use std::hint::black_box;
 
 use foreknow_runtime::{Budget, Goal, SetupError, Solver, Verdict};
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use stateright::{Checker, Model};
+use stateright::Checker as _;
+use stateright_previous::Checker as _;
 
 use super::allocations;
-use super::grid::{Cell, Grid, MILLION, NEARBY, NOWHERE};
+use super::grid::{Cell, Grid, MILLION, NEARBY, NOWHERE, reach_target};
 use crate::Outcome;
 use crate::figures::Figures;
 use crate::timing::race;
 
-pub(super) fn solver(grid: Grid) -> Result<(Solver<Grid>, Goal), SetupError> {
+pub(super) fn solver<const SCATTERED: bool>(
+    grid: Grid<SCATTERED>,
+) -> Result<(Solver<Grid<SCATTERED>>, Goal), SetupError> {
     let mut solver = Solver::new(grid, grid.capacity())?;
-    let goal = solver.goal(&Grid::reach_target())?;
+    let goal = solver.goal(&reach_target())?;
     Ok((solver, goal))
 }
 
 /// Whether the solver finds no way to the target, having met every cell.
-fn refutes(solver: &mut Solver<Grid>, goal: Goal) -> bool {
+fn refutes<const SCATTERED: bool>(solver: &mut Solver<Grid<SCATTERED>>, goal: Goal) -> bool {
     solver.clear();
     let decision = solver.decide(goal, &0, &mut Budget::unlimited());
     decision.verdict() == Verdict::False && solver.stored() == solver.system().size()
 }
 
 /// The same by breadth-first search, with no path, cost or budget. `is_new` marks a cell as seen.
-fn plainly_refutes(grid: Grid, queue: &mut Vec<Cell>, mut is_new: impl FnMut(Cell) -> bool) -> bool {
+fn plainly_refutes<const SCATTERED: bool>(
+    grid: Grid<SCATTERED>,
+    queue: &mut Vec<Cell>,
+    mut is_new: impl FnMut(Cell) -> bool,
+) -> bool {
     queue.clear();
     queue.extend(is_new(0).then_some(0));
     let mut head = 0;
@@ -46,7 +53,7 @@ fn plainly_refutes(grid: Grid, queue: &mut Vec<Cell>, mut is_new: impl FnMut(Cel
 
 /// Returns how many times the search allocated.
 pub(super) fn exhaust(figures: &mut Figures) -> Outcome<u64> {
-    let grid = black_box(Grid { sides: MILLION, target: NOWHERE });
+    let grid: Grid = black_box(Grid { sides: MILLION, target: NOWHERE });
     let (mut ready, goal) = solver(grid)?;
     let allocated = allocations(|| _ = refutes(&mut ready, goal));
     let mut seen = FxHashSet::with_capacity_and_hasher(grid.size(), FxBuildHasher);
@@ -67,29 +74,49 @@ pub(super) fn exhaust(figures: &mut Figures) -> Outcome<u64> {
             },
         ],
     )?;
-    // Stateright cannot be set up ahead, so here the solver's setup is timed too.
-    let [with_setup, stateright] = race(
-        5,
-        [&mut || solver(grid).is_ok_and(|(mut solver, goal)| refutes(&mut solver, goal)), &mut || {
-            let checker = grid.checker().threads(1).spawn_bfs().join();
-            checker.discovery("target").is_none() && checker.unique_state_count() == grid.size()
+    drop(ready);
+    let scattered = black_box(Grid::<true> { sides: MILLION, target: NOWHERE });
+    let (mut ready, scattered_goal) = solver(scattered)?;
+    let [scattered_search, scattered_plain] = race(
+        7,
+        [&mut || refutes(&mut ready, scattered_goal), &mut || {
+            seen.clear();
+            plainly_refutes(scattered, &mut hashed_queue, |cell| seen.insert(cell))
         }],
     )?;
+    drop(ready);
+    // Stateright cannot be set up ahead, so here the solver's setup is timed too.
+    let [with_setup, latest, previous] = race(
+        5,
+        [
+            &mut || solver(grid).is_ok_and(|(mut solver, goal)| refutes(&mut solver, goal)),
+            &mut || {
+                let checker = stateright::Model::checker(grid).threads(1).spawn_bfs().join();
+                checker.discovery("target").is_none() && checker.unique_state_count() == grid.size()
+            },
+            &mut || {
+                let checker = stateright_previous::Model::checker(grid).threads(1).spawn_bfs().join();
+                checker.discovery("target").is_none() && checker.unique_state_count() == grid.size()
+            },
+        ],
+    )?;
     figures.add("search_over_plain_bfs", search / plain);
+    figures.add("search_over_plain_bfs_scattered", scattered_search / scattered_plain);
     figures.add("search_over_indexed_bfs", search / indexed);
-    figures.add("speedup_over_stateright", stateright / with_setup);
+    figures.add("speedup_over_stateright", latest.min(previous) / with_setup);
     figures.add("search_ms", search * 1e3);
     figures.add("plain_bfs_ms", plain * 1e3);
     figures.add("indexed_bfs_ms", indexed * 1e3);
     figures.add("search_with_setup_ms", with_setup * 1e3);
-    figures.add("stateright_ms", stateright * 1e3);
+    figures.add("stateright_0_31_ms", latest * 1e3);
+    figures.add("stateright_0_30_ms", previous * 1e3);
     Ok(allocated)
 }
 
 /// FindMe's comparison: solving every state, against a query from an empty cache for a target three steps away.
 pub(super) fn whole_against_lazy(figures: &mut Figures) -> Outcome {
     for sides in [[5, 2, 1], [5, 5, 4], [10, 5, 5], MILLION] {
-        let grid = black_box(Grid { sides, target: NEARBY });
+        let grid: Grid = black_box(Grid { sides, target: NEARBY });
         let (size, (mut whole, goal), (mut lazy, lazy_goal)) = (grid.size(), solver(grid)?, solver(grid)?);
         let (bakes, queries) = ((100_000 / size).max(1), 10_000);
         let mut bake = || whole.bake(&[0], &[("reach", goal)]).is_ok_and(|baking| baking.states().len() == size);

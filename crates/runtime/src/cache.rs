@@ -70,8 +70,6 @@ pub(crate) struct Cache<S: System> {
     pub(crate) terms: Terms,
     pub(crate) tables: Vec<Table>,
     pub(crate) guidance: Guidance,
-    pub(crate) expanded: u64,
-    loops: bool,
     justice: u32,
 }
 
@@ -86,8 +84,8 @@ impl<S: System> Cache<S> {
         if capacity.states.saturating_mul(justice as usize) >= u32::MAX as usize {
             return Err(SetupError::OutOfMemory);
         }
-        let (graph, terms) = (Graph::new(capacity)?, Terms::new(paths));
-        Ok(Self { system, graph, terms, tables: Vec::new(), guidance: Guidance::Cheapest, expanded: 0, loops, justice })
+        let (graph, terms) = (Graph::new(capacity, loops)?, Terms::new(paths));
+        Ok(Self { system, graph, terms, tables: Vec::new(), guidance: Guidance::Cheapest, justice })
     }
 
     /// Makes the table of the first term that has none.
@@ -140,7 +138,7 @@ impl<S: System> Cache<S> {
     }
 
     /// Whether `literal` holds in `state`, or the task that would tell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value(&mut self, literal: Literal, state: u32) -> Result<bool, Task> {
         let term = &self.terms.all()[literal.term()];
         let holds = match term.operator {
@@ -161,19 +159,17 @@ impl<S: System> Cache<S> {
     }
 
     /// The state's edges. The first call for a state asks the system, and pays for that.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expand(&mut self, state: u32, budget: &mut Budget) -> Result<Range<u32>, Reason> {
         if let Some(span) = self.graph.span(state) {
             return Ok(span);
         }
-        self.expanded += 1;
-        let span = self.graph.expand(&mut self.system, state, self.loops)?;
-        budget.spend(span.len());
-        Ok(span)
+        self.graph.expand(&mut self.system, &[state], budget)?;
+        Ok(self.graph.span(state).unwrap_or_default())
     }
 
     /// The heuristic: a guess at the cost from `state` to `target`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn estimate(&mut self, target: Literal, state: u32) -> u32 {
         match (self.terms.operator(target), self.guidance) {
             (Operator::Atom(atom), Guidance::Cheapest) if !target.is_negated() => {

@@ -6,7 +6,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::ops::Not;
 
-use crate::graph::hash;
+use crate::hash::hash;
 use crate::{Atom, Formula, Node, Paths, Quantifier, SetupError, Window};
 
 const LONGEST_WINDOW: u32 = 1000;

@@ -4,41 +4,49 @@
 //! outcomes are a range. No number depends on a hash.
 
 use alloc::vec::Vec;
-use core::hash::{Hash, Hasher};
+use core::hash::Hash;
 use core::ops::Range;
 
 use crate::budget::{filled, reserved};
-use crate::{Capacity, Reason, SetupError, System};
+use crate::edges::{Edge, Edges};
+use crate::hash::hash;
+use crate::{Budget, Capacity, Reason, SetupError, System};
 
 /// Stands for no state, edge or list entry.
 pub(crate) const NONE: u32 = u32::MAX;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Edge<Action> {
-    pub(crate) target: u32,
-    /// At least 1, so that the distance to a goal falls strictly along a plan.
-    pub(crate) cost: u32,
-    /// `None` on the loop that is given to a dead end.
-    pub(crate) action: Option<Action>,
-}
+/// How many successors are looked up together.
+const BATCH: usize = 128;
+
+/// The step between probes. Neighbouring states that collide together stay together; it is odd so that
+/// it reaches every slot.
+const STRIDE: usize = 17;
 
 pub(crate) struct Graph<State, Action> {
     states: Vec<State>,
     /// Each state's first edge and the one after its last; `NONE` until it is expanded.
     spans: Vec<(u32, u32)>,
-    edges: Vec<Edge<Action>>,
+    edges: Edges<Action>,
     /// Open addressing. 0 is empty; otherwise a state's number plus 1, with hash bits above `slots.len()`.
     slots: Vec<u32>,
+    /// The targets of the last edges, with their hashes, until they are numbered.
+    batch: Vec<(State, u64)>,
     capacity: Capacity,
+    /// Whether a dead end is given a loop.
+    loops: bool,
+    /// How many times the system has been asked for successors.
+    pub(crate) expanded: u64,
 }
 
 /// Takes the transitions out of one state. See [`System::successors`].
 pub struct Successors<'a, State, Action> {
     graph: &'a mut Graph<State, Action>,
     failure: Option<Reason>,
+    last_action: Option<Action>,
+    is_sorted: bool,
 }
 
-impl<State: Eq + Hash, Action> Successors<'_, State, Action> {
+impl<State: Eq + Hash, Action: Copy + Ord> Successors<'_, State, Action> {
     /// Adds `next` as an outcome of `action`, at a cost of 1.
     #[inline]
     pub fn add(&mut self, action: Action, next: State) {
@@ -48,8 +56,8 @@ impl<State: Eq + Hash, Action> Successors<'_, State, Action> {
     /// Adds `next` as an outcome of `action`. Nothing is free: a cost of 0 counts as 1.
     #[inline]
     pub fn add_with_cost(&mut self, action: Action, next: State, cost: u32) {
-        let added = self.graph.number(next).and_then(|target| self.graph.connect(target, cost.max(1), Some(action)));
-        if added.is_none() {
+        self.is_sorted &= self.last_action.replace(action) <= Some(action);
+        if self.graph.connect_later(next, cost, action).is_none() {
             self.failure = Some(Reason::Memory);
         }
     }
@@ -65,17 +73,20 @@ impl<State: Eq + Hash, Action> Successors<'_, State, Action> {
     }
 }
 
-impl<State: Eq + Hash, Action> Graph<State, Action> {
-    pub(crate) fn new(capacity: Capacity) -> Result<Self, SetupError> {
-        if capacity.states > 1 << 30 || capacity.transitions >= NONE as usize {
+impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
+    pub(crate) fn new(capacity: Capacity, loops: bool) -> Result<Self, SetupError> {
+        if capacity.states > 1 << 29 || capacity.transitions >= NONE as usize {
             return Err(SetupError::OutOfMemory);
         }
         Ok(Self {
             states: reserved(capacity.states)?,
             spans: reserved(capacity.states)?,
-            edges: reserved(capacity.transitions)?,
-            slots: filled(0, (2 * capacity.states).next_power_of_two())?,
+            edges: Edges::new(capacity.transitions)?,
+            slots: filled(0, (3 * capacity.states).next_power_of_two())?,
+            batch: reserved(BATCH)?,
             capacity,
+            loops,
+            expanded: 0,
         })
     }
 
@@ -88,10 +99,14 @@ impl<State: Eq + Hash, Action> Graph<State, Action> {
     }
 
     /// The state's number, or `None` if it is new and there is no room.
-    #[inline]
     pub(crate) fn number(&mut self, state: State) -> Option<u32> {
-        let mask = self.slots.len() - 1;
         let hash = hash(&state);
+        self.number_hashed(state, hash)
+    }
+
+    #[inline(always)]
+    fn number_hashed(&mut self, state: State, hash: u64) -> Option<u32> {
+        let mask = self.slots.len() - 1;
         let tag = (hash >> 32) as u32 & !(mask as u32);
         let mut place = hash as usize & mask;
         while self.slots[place] != 0 {
@@ -99,7 +114,7 @@ impl<State: Eq + Hash, Action> Graph<State, Action> {
             if self.states.get(id as usize) == Some(&state) {
                 return Some(id);
             }
-            place = (place + 1) & mask;
+            place = (place + STRIDE) & mask;
         }
         if self.states.len() == self.capacity.states {
             return None;
@@ -111,9 +126,27 @@ impl<State: Eq + Hash, Action> Graph<State, Action> {
         Some(id)
     }
 
-    #[inline]
-    fn connect(&mut self, target: u32, cost: u32, action: Option<Action>) -> Option<()> {
-        (self.edges.len() < self.capacity.transitions).then(|| self.edges.push(Edge { target, cost, action }))
+    #[inline(always)]
+    fn connect_later(&mut self, target: State, cost: u32, action: Action) -> Option<()> {
+        self.edges.begin(Some(action), cost)?;
+        let hash = hash(&target);
+        self.batch.push((target, hash));
+        if self.batch.len() == BATCH { self.number_batch() } else { Some(()) }
+    }
+
+    #[inline(never)]
+    fn number_batch(&mut self) -> Option<()> {
+        // A large search mostly waits for slots to come from memory. Reading them all first makes the waits overlap.
+        let mask = self.slots.len() - 1;
+        core::hint::black_box(self.batch.iter().fold(0, |all, &(_, hash)| all | self.slots[hash as usize & mask]));
+        let mut batch = core::mem::take(&mut self.batch);
+        let numbered = batch.drain(..).try_for_each(|(state, hash)| {
+            let target = self.number_hashed(state, hash)?;
+            self.edges.complete(target);
+            Some(())
+        });
+        self.batch = batch;
+        numbered
     }
 
     /// Forgets everything, in time that follows what was stored and not the capacity.
@@ -126,13 +159,13 @@ impl<State: Eq + Hash, Action> Graph<State, Action> {
             for state in &self.states {
                 let mut place = hash(state) as usize & mask;
                 while core::mem::take(&mut self.slots[place]) != 0 {
-                    place = (place + 1) & mask;
+                    place = (place + STRIDE) & mask;
                 }
             }
         }
         self.states.clear();
         self.spans.clear();
-        self.edges.clear();
+        self.edges.truncate(0);
     }
 }
 
@@ -146,7 +179,12 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
 
     #[inline]
     pub(crate) fn edge(&self, edge: u32) -> Edge<Action> {
-        self.edges[edge as usize]
+        self.edges.get(edge)
+    }
+
+    #[inline]
+    pub(crate) fn targets(&self, edges: Range<u32>) -> &[u32] {
+        self.edges.targets(edges)
     }
 
     /// The edges from `first` on that the world chooses among: all of its action if `forced`, else itself alone.
@@ -170,104 +208,48 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         })
     }
 
-    /// Asks the system for the state's transitions. On failure the state stays unexpanded.
+    /// Asks the system for the transitions of unexpanded `states`: the first, and more while the budget lasts.
+    /// On failure they all stay unexpanded.
+    pub(crate) fn expand<S>(&mut self, system: &mut S, states: &[u32], budget: &mut Budget) -> Result<(), Reason>
+    where
+        S: System<State = State, Action = Action>,
+    {
+        let start = self.edges.len();
+        let mut result = Ok(());
+        for &state in states {
+            result = self.generate(system, state).map(|count| budget.spend(count));
+            if result.is_err() || budget.is_spent() {
+                break;
+            }
+        }
+        result.and_then(|()| self.number_batch().ok_or(Reason::Memory)).inspect_err(|_| {
+            self.batch.clear();
+            self.edges.truncate(start);
+            states.iter().for_each(|&state| self.spans[state as usize] = (NONE, NONE));
+        })
+    }
+
+    /// Adds one state's edges and counts them. Their targets may still be in the batch.
     #[inline]
-    pub(crate) fn expand<S>(&mut self, system: &mut S, state: u32, loops: bool) -> Result<Range<u32>, Reason>
+    fn generate<S>(&mut self, system: &mut S, state: u32) -> Result<usize, Reason>
     where
         S: System<State = State, Action = Action>,
     {
         let start = self.edges.len();
         let from = self.states[state as usize].clone();
-        let mut out = Successors { graph: self, failure: None };
+        self.expanded += 1;
+        let mut out = Successors { graph: self, failure: None, last_action: None, is_sorted: true };
         system.successors(&from, &mut out);
-        let mut failure = out.failure;
-        if failure.is_none() && loops && self.edges.len() == start && self.connect(state, 1, None).is_none() {
-            failure = Some(Reason::Memory);
+        let Successors { failure, is_sorted, .. } = out;
+        failure.map_or(Ok(()), Err)?;
+        if self.edges.len() == start && self.loops {
+            self.number_batch().and_then(|()| self.edges.begin(None, 1)).ok_or(Reason::Memory)?;
+            self.edges.complete(state);
+        } else if !is_sorted {
+            self.number_batch().ok_or(Reason::Memory)?;
+            self.edges.sort_by_action(start..self.edges.len());
         }
-        if let Some(reason) = failure {
-            self.edges.truncate(start);
-            return Err(reason);
-        }
-        if !self.edges[start..].is_sorted_by_key(|edge| edge.action) {
-            sort_by_action(&mut self.edges[start..]);
-        }
-        let span = start as u32..self.edges.len() as u32;
-        self.spans[state as usize] = (span.start, span.end);
-        Ok(span)
-    }
-}
-
-/// A merge sort in place. The library's stable sort allocates, and an unstable one would reorder an action's outcomes.
-fn sort_by_action<Action: Ord>(edges: &mut [Edge<Action>]) {
-    let middle = edges.len() / 2;
-    if middle > 0 {
-        sort_by_action(&mut edges[..middle]);
-        sort_by_action(&mut edges[middle..]);
-        merge(edges, middle);
-    }
-}
-
-/// Merges the sorted runs on either side of `middle`: halves the longer, and swaps the two pieces that are out of place.
-fn merge<Action: Ord>(edges: &mut [Edge<Action>], middle: usize) {
-    let (left, right) = edges.split_at(middle);
-    if left.last().zip(right.first()).is_none_or(|(last, first)| last.action <= first.action) {
-        return;
-    }
-    let (kept, moved) = if left.len() > right.len() {
-        (middle / 2, right.partition_point(|edge| edge.action < left[middle / 2].action))
-    } else {
-        let moved = right.len().div_ceil(2);
-        (left.partition_point(|edge| edge.action <= right[moved - 1].action), moved)
-    };
-    edges[kept..middle + moved].rotate_right(moved);
-    let (low, high) = edges.split_at_mut(kept + moved);
-    merge(low, kept);
-    merge(high, middle - kept);
-}
-
-#[inline]
-pub(crate) fn hash(value: &impl Hash) -> u64 {
-    let mut hasher = FoldHasher(0x243f_6a88_85a3_08d3);
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-/// One folded multiplication a word, so that both halves of the hash depend on every bit of the state.
-struct FoldHasher(u64);
-
-impl Hasher for FoldHasher {
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(8) {
-            let mut word = [0; 8];
-            word[..chunk.len()].copy_from_slice(chunk);
-            self.write_u64(u64::from_le_bytes(word));
-        }
-    }
-
-    #[inline]
-    fn write_u64(&mut self, word: u64) {
-        let product = u128::from(self.0 ^ word) * 0x9e37_79b9_7f4a_7c15;
-        self.0 = product as u64 ^ (product >> 64) as u64;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn sorting_by_action_keeps_each_actions_outcomes_in_order() {
-        for (length, actions) in (0..200).flat_map(|length| [(length, 3), (length, 40)]) {
-            let edge = |target| Edge { target, cost: 1, action: Some(hash(&(length, target)) % actions) };
-            let mut edges: Vec<_> = (0..length).map(edge).collect();
-            sort_by_action(&mut edges);
-            assert!(edges.is_sorted_by(|left, right| (left.action, left.target) < (right.action, right.target)));
-        }
+        self.spans[state as usize] = (start as u32, self.edges.len() as u32);
+        Ok(self.edges.len() - start)
     }
 }

@@ -15,6 +15,9 @@ use crate::{Budget, Capacity, SetupError, System};
 
 const UNWON: u64 = u64::MAX;
 
+/// A lull of up to this many edges is not taken, so that a small search expands nothing more than it needs.
+const PROMPT_PROPAGATION: u64 = 16;
+
 /// What is known of a visit.
 struct Claim {
     value: u64,
@@ -68,6 +71,10 @@ pub(super) struct Force {
     /// A bet, and the next link of the same list.
     links: Vec<(u32, u32)>,
     changed: VecDeque<u32>,
+    /// Links told since propagation last finished.
+    told: u64,
+    /// Edges to explore before propagation starts again.
+    lull: u64,
     current: u32,
     stage: Stage,
 }
@@ -80,6 +87,8 @@ impl Force {
             bets: reserved(capacity.transitions)?,
             links: reserved(capacity.transitions)?,
             changed: reserved(capacity.states)?.into(),
+            told: 0,
+            lull: 0,
             current: NONE,
             stage: Stage::Start,
         })
@@ -91,7 +100,7 @@ impl Force {
         self.bets.clear();
         self.links.clear();
         self.changed.clear();
-        (self.current, self.stage) = (NONE, Stage::Start);
+        (self.told, self.lull, self.current, self.stage) = (0, 0, NONE, Stage::Start);
     }
 
     pub(super) fn is_recording(&self) -> bool {
@@ -139,6 +148,7 @@ impl Force {
                 Stage::Tell { link: NONE, .. } => self.stage = Stage::Pick,
                 Stage::Tell { place, link, is_news } => {
                     let (bet, link) = self.links[link as usize];
+                    self.told += 1;
                     self.tell(until, place, bet as usize, is_news, cache, budget);
                     self.stage = Stage::Tell { place, link, is_news };
                 }
@@ -161,8 +171,12 @@ impl Force {
         }
     }
 
-    /// Propagation goes first, so that values are up to date whenever a state is expanded or the search stops.
+    /// Propagation goes first, and the search stops only when it has finished. But one new state can lower the values
+    /// of many, again and again, so after much propagation a matching amount of exploring is done without any.
     fn pick<S: System>(&mut self, until: Until, cache: &mut Cache<S>, budget: &mut Budget) -> Result<Stage, Pause> {
+        if let Some((place, _)) = self.frontier.peek().filter(|_| self.lull > 0) {
+            return self.expand(place, cache, budget);
+        }
         if let Some(place) = self.changed.pop_front() {
             let claim = &mut self.claims[place as usize];
             claim.queued = false;
@@ -178,7 +192,13 @@ impl Force {
             self.enqueue(0);
             return Ok(Stage::Plan);
         }
-        let Range { start, end } = cache.expand(self.frontier.state(place), budget)?;
+        self.lull = (core::mem::take(&mut self.told) / 2).saturating_sub(PROMPT_PROPAGATION);
+        self.expand(place, cache, budget)
+    }
+
+    fn expand<S: System>(&mut self, place: u32, cache: &mut Cache<S>, budget: &mut Budget) -> Result<Stage, Pause> {
+        let Range { start, end } = self.frontier.expand(place, cache, budget)?;
+        self.lull = self.lull.saturating_sub(u64::from(end - start));
         self.frontier.close(place);
         self.current = place;
         Ok(Stage::Judge { edge: start, start, end })

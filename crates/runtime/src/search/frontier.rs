@@ -11,7 +11,11 @@ use crate::budget::reserved;
 use crate::cache::{Cache, Mark, Task};
 use crate::goal::Literal;
 use crate::graph::NONE;
-use crate::{SetupError, System};
+use crate::{Budget, Reason, SetupError, System};
+
+/// After how many visits a search expands states ahead of their turn, and how many at a time.
+const LONG_SEARCH: u32 = 1024;
+const AHEAD: usize = 16;
 
 const IN_LINE: u32 = u32::MAX;
 const CLOSED: u32 = u32::MAX - 1;
@@ -46,7 +50,7 @@ impl Until {
 
     /// What the cache and the operands say of `state`. A state is judged when it is met, not when it is expanded,
     /// which saves the search its whole last layer.
-    #[inline]
+    #[inline(always)]
     pub(super) fn judge<S: System>(self, cache: &mut Cache<S>, state: u32) -> Result<Standing, Task> {
         Ok(match self.known(cache, state) {
             Standing::Open if cache.value(self.target, state)? => {
@@ -87,23 +91,53 @@ struct Visit {
     slot: u32,
 }
 
+/// The least goes first: by total cost, then the state nearer the target, then the one met first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Priority(u128);
+
+impl Priority {
+    #[inline]
+    fn new(cost: u64, estimate: u32, place: u32) -> Self {
+        Self(u128::from(cost + u64::from(estimate)) << 64 | u128::from(estimate) << 32 | u128::from(place))
+    }
+
+    #[inline]
+    fn total(self) -> u64 {
+        (self.0 >> 64) as u64
+    }
+
+    #[inline]
+    fn place(self) -> u32 {
+        self.0 as u32
+    }
+}
+
 pub(super) struct Frontier {
     visits: Roll<Visit>,
     line: Range<u32>,
     /// The priority with which the last visit joined the line.
-    last_in_line: (u64, u32),
-    heap: Vec<u32>,
+    last_in_line: Priority,
+    heap: Vec<Priority>,
+    /// No visit's route costs more, so a longer one improves on none.
+    dearest: u64,
 }
 
 impl Frontier {
     pub(super) fn new(states: usize) -> Result<Self, SetupError> {
-        Ok(Self { visits: Roll::new(states)?, line: 0..0, last_in_line: (0, 0), heap: reserved(states)? })
+        Ok(Self {
+            visits: Roll::new(states)?,
+            line: 0..0,
+            last_in_line: Priority::default(),
+            heap: reserved(states)?,
+            dearest: 0,
+        })
     }
 
     pub(super) fn clear(&mut self) {
         self.visits.clear();
         self.line = 0..0;
         self.heap.clear();
+        self.dearest = 0;
     }
 
     #[inline]
@@ -128,12 +162,13 @@ impl Frontier {
     }
 
     /// Adds a state that is neither won nor lost. It is at least one step from the target.
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(&mut self, state: u32, route: Route, estimate: u32) -> u32 {
         let Route { cost, parent, edge, opening } = route;
         let estimate = estimate.max(1);
+        self.dearest = self.dearest.max(cost);
         let place = self.visits.push(state, Visit { cost, parent, edge, opening, estimate, slot: IN_LINE });
-        let priority = (cost + u64::from(estimate), estimate);
+        let priority = Priority::new(cost, estimate, place);
         if self.line.is_empty() {
             (self.line, self.last_in_line) = (place..place + 1, priority);
         } else if self.line.end == place && priority >= self.last_in_line {
@@ -144,11 +179,20 @@ impl Frontier {
         place
     }
 
+    /// How many of `targets`, from the first, cannot gain from a step out of a state that costs `cost`.
+    #[inline(always)]
+    pub(super) fn count_settled(&self, targets: &[u32], cost: u64) -> u32 {
+        if cost + 1 < self.dearest {
+            return 0;
+        }
+        targets.iter().take_while(|&&target| self.find(target).is_some()).count() as u32
+    }
+
     /// Takes `route` to a state that was met before, if it is cheaper.
     #[inline]
     pub(super) fn relax(&mut self, place: u32, route: Route) {
-        let visit = &mut self.visits[place];
-        if route.cost < visit.cost {
+        if route.cost < self.visits[place].cost {
+            let visit = &mut self.visits[place];
             (visit.cost, visit.parent, visit.edge, visit.opening) =
                 (route.cost, route.parent, route.edge, route.opening);
             if visit.slot == CLOSED {
@@ -160,17 +204,45 @@ impl Frontier {
     }
 
     /// The most promising open state, and the least that a plan through any open state can cost.
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek(&mut self) -> Option<(u32, u64)> {
         while !self.line.is_empty() && self.visits[self.line.start].slot != IN_LINE {
             self.line.start += 1;
         }
-        let place = match (self.line.clone().next(), self.heap.first()) {
-            (Some(lined), Some(&heaped)) if self.priority(heaped) < self.priority(lined) => heaped,
-            (Some(lined), _) => lined,
-            (None, heaped) => *heaped?,
+        let lined = self.line.clone().next().map(|place| self.priority(place));
+        let first = match (lined, self.heap.first()) {
+            (Some(lined), Some(&heaped)) => lined.min(heaped),
+            (lined, heaped) => lined.or(heaped.copied())?,
         };
-        Some((place, self.priority(place).0))
+        Some((first.place(), first.total()))
+    }
+
+    /// Expands the state at `place`, which [`Self::peek`] gave.
+    #[inline(always)]
+    pub(super) fn expand<S: System>(
+        &self,
+        place: u32,
+        cache: &mut Cache<S>,
+        budget: &mut Budget,
+    ) -> Result<Range<u32>, Reason> {
+        let state = self.state(place);
+        if cache.graph.span(state).is_none() && place >= LONG_SEARCH && self.heap.is_empty() {
+            self.expand_ahead(cache, budget);
+        }
+        cache.expand(state, budget)
+    }
+
+    /// A long breadth-first search expands the next few in line at once, since their successors are looked up faster
+    /// together. That wastes a few expansions at most, at its end.
+    #[inline(never)]
+    fn expand_ahead<S: System>(&self, cache: &mut Cache<S>, budget: &mut Budget) {
+        let (mut states, mut count) = ([NONE; AHEAD], 0);
+        for state in self.line.clone().take(AHEAD).map(|place| self.state(place)) {
+            states[count] = state;
+            count += usize::from(cache.graph.span(state).is_none());
+        }
+        // The fault may lie with a state that is never needed. If not, it shows again in that state's turn.
+        cache.graph.expand(&mut cache.system, &states[..count], budget).ok();
     }
 
     /// Closes the state that [`Self::peek`] gave.
@@ -178,51 +250,48 @@ impl Frontier {
     pub(super) fn close(&mut self, place: u32) {
         if core::mem::replace(&mut self.visits[place].slot, CLOSED) == IN_LINE {
             self.line.start += 1;
-        } else if let Some(last) = self.heap.pop().filter(|&last| last != place) {
+        } else if let Some(last) = self.heap.pop().filter(|last| last.place() != place) {
             self.sink(last);
         }
     }
 
-    /// Among equal totals the state nearer the target goes first, and then the one met first.
     #[inline]
-    fn priority(&self, place: u32) -> (u64, u32, u32) {
+    fn priority(&self, place: u32) -> Priority {
         let visit = &self.visits[place];
-        (visit.cost + u64::from(visit.estimate), visit.estimate, place)
+        Priority::new(visit.cost, visit.estimate, place)
     }
 
-    fn seat(&mut self, slot: usize, place: u32) {
-        self.heap[slot] = place;
-        self.visits[place].slot = slot as u32;
+    #[inline]
+    fn seat(&mut self, slot: usize, priority: Priority) {
+        self.heap[slot] = priority;
+        self.visits[priority.place()].slot = slot as u32;
     }
 
     /// Moves a visit up the heap, from the bottom if it is not there yet.
     fn rise(&mut self, place: u32) {
-        let mut slot = self.visits[place].slot as usize;
+        let (priority, mut slot) = (self.priority(place), self.visits[place].slot as usize);
         if slot >= CLOSED as usize {
             slot = self.heap.len();
-            self.heap.push(place);
+            self.heap.push(priority);
         }
-        let priority = self.priority(place);
-        while slot > 0 && priority < self.priority(self.heap[(slot - 1) / 2]) {
+        while slot > 0 && priority < self.heap[(slot - 1) / 2] {
             self.seat(slot, self.heap[(slot - 1) / 2]);
             slot = (slot - 1) / 2;
         }
-        self.seat(slot, place);
+        self.seat(slot, priority);
     }
 
     /// Fills the vacant top of the heap.
-    fn sink(&mut self, place: u32) {
-        let priority = self.priority(place);
+    fn sink(&mut self, priority: Priority) {
         let mut slot = 0;
-        loop {
-            let children = 2 * slot + 1..self.heap.len().min(2 * slot + 3);
-            match children.map(|child| (self.priority(self.heap[child]), child)).min() {
-                Some((least, child)) if least < priority => {
-                    self.seat(slot, self.heap[child]);
-                    slot = child;
-                }
-                _ => return self.seat(slot, place),
+        while let Some(&left) = self.heap.get(2 * slot + 1) {
+            let child = 2 * slot + 1 + usize::from(self.heap.get(2 * slot + 2).is_some_and(|&right| right < left));
+            if priority < self.heap[child] {
+                break;
             }
+            self.seat(slot, self.heap[child]);
+            slot = child;
         }
+        self.seat(slot, priority);
     }
 }

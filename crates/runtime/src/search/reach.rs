@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::frontier::{Frontier, Route, Standing, Until};
-use crate::cache::{Cache, Pause, afford};
+use crate::cache::{Cache, Pause, Task, afford};
 use crate::graph::NONE;
 use crate::{Budget, SetupError, System};
 
@@ -91,45 +91,57 @@ impl Reach {
     }
 
     /// Returns when no open state can lead to anything better than `best`.
+    #[inline(never)]
     fn explore<S: System>(&mut self, until: Until, cache: &mut Cache<S>, budget: &mut Budget) -> Result<(), Pause> {
         loop {
             if !self.edges.is_empty() {
                 let from = self.frontier.route(self.current);
-                for edge in self.edges.clone() {
-                    self.edges.start = edge;
+                let Range { start: mut edge, end } = self.edges;
+                loop {
                     afford(budget)?;
-                    let step = cache.graph.edge(edge);
-                    let opening = if from.opening == NONE { edge } else { from.opening };
-                    let route = Route { cost: from.cost + u64::from(step.cost), parent: self.current, edge, opening };
-                    if let Some(place) = self.frontier.find(step.target) {
-                        self.frontier.relax(place, route);
-                    } else {
-                        match until.judge(cache, step.target)? {
-                            Standing::Open => {
-                                self.frontier.open(step.target, route, cache.estimate(until.target, step.target));
-                            }
-                            Standing::Won(distance) if route.cost + distance < self.bound() => {
-                                self.best = Some((route, distance));
-                                if !until.task.cheapest {
-                                    return Ok(());
-                                }
-                            }
-                            Standing::Won(_) | Standing::Lost => {}
-                        }
+                    let settled = self.frontier.count_settled(cache.graph.targets(edge..end), from.cost);
+                    edge += settled;
+                    budget.spend(settled as usize);
+                    self.edges.start = edge;
+                    if edge == end {
+                        break;
                     }
+                    afford(budget)?;
+                    self.follow(until, from, edge, cache)?;
                     budget.spend(1);
+                    edge += 1;
+                    self.edges.start = edge;
+                    if !until.task.cheapest && self.best.is_some() {
+                        return Ok(());
+                    }
                 }
-                self.edges = 0..0;
             }
             afford(budget)?;
             let Some((place, _)) = self.frontier.peek().filter(|&(_, least)| least < self.bound()) else {
                 return Ok(());
             };
-            self.edges = cache.expand(self.frontier.state(place), budget)?;
+            self.edges = self.frontier.expand(place, cache, budget)?;
             self.frontier.close(place);
             self.current = place;
             budget.spend(1);
         }
+    }
+
+    #[inline(always)]
+    fn follow<S: System>(&mut self, until: Until, from: Route, edge: u32, cache: &mut Cache<S>) -> Result<(), Task> {
+        let step = cache.graph.edge(edge);
+        let opening = if from.opening == NONE { edge } else { from.opening };
+        let route = Route { cost: from.cost + u64::from(step.cost), parent: self.current, edge, opening };
+        if let Some(place) = self.frontier.find(step.target) {
+            self.frontier.relax(place, route);
+            return Ok(());
+        }
+        match until.judge(cache, step.target)? {
+            Standing::Open => _ = self.frontier.open(step.target, route, cache.estimate(until.target, step.target)),
+            Standing::Won(distance) if route.cost + distance < self.bound() => self.best = Some((route, distance)),
+            Standing::Won(_) | Standing::Lost => {}
+        }
+        Ok(())
     }
 
     #[inline]

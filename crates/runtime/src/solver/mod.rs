@@ -157,7 +157,7 @@ impl<S: System> Solver<S> {
 
     /// How many times the system has been asked for successors since the solver was made.
     pub fn expanded(&self) -> u64 {
-        self.cache.expanded
+        self.cache.graph.expanded
     }
 
     /// How many states are stored now.

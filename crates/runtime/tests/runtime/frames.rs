@@ -135,6 +135,18 @@ fn running_out_of_memory_is_an_answer_with_a_guess_and_clearing_recovers() {
 }
 
 #[test]
+fn an_unloaded_state_matters_only_if_the_answer_needs_it() {
+    // A binary tree, searched breadth first. The target is a child of 2000.
+    let edges: Vec<_> = (1..5000).map(|node| ((node - 1) / 2, (node % 2) as u8 ^ 1, node, 1)).collect();
+    let tree = Model::new(&edges, &[&[4001]]);
+    for (unloaded, verdict) in [(1999, Verdict::Unknown(Reason::Unloaded)), (2001, Verdict::True)] {
+        let mut solver = Model { unloaded: Some(unloaded), ..tree.clone() }.solver();
+        let goal = solver.goal(&atom(0).ef()).unwrap();
+        assert_eq!(solver.check(goal, &0, &mut Budget::unlimited()), verdict);
+    }
+}
+
+#[test]
 fn a_dead_end_loops_in_a_game_and_is_ignored_or_loses_in_smv() {
     let mut model = Model::new(&[(0, 0, 1, 1)], &[&[1], &[0, 1]]);
     let formulas = [atom(0).ef(), atom(1).eg(), (!atom(0)).ag(), atom(1).force_always(), atom(0).force_eventually()];

@@ -70,6 +70,10 @@ impl Model {
     /// It has dead ends, repeated edges, and actions with several outcomes in no order. Atom 0 is rare and 1 common.
     pub(crate) fn random(random: &mut Random, paths: Paths) -> Self {
         let size = random.pick(&[1, 2, 3, 5, 8, 13, 21, 34, 90]);
+        Self::random_of_size(random, paths, size)
+    }
+
+    pub(crate) fn random_of_size(random: &mut Random, paths: Paths, size: usize) -> Self {
         let (dearest, spread) = (random.pick(&[1, 1, 3, 20]), random.pick(&[4, size, size]));
         // With no steps back, cycles are long.
         let shift = random.pick(&[size - 1, size - 1, 1]);

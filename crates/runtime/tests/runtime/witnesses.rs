@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foreknow_runtime::{Budget, Formula, Goal, Guidance, Paths, Plan, Policy, Solver, Verdict};
+use foreknow_runtime::{Budget, Formula, Goal, Guidance, Paths, Plan, Policy, Reason, Solver, Verdict};
 
-use crate::model::{Model, Random, atom};
+use crate::model::{Model, Random, Transition, atom};
 use crate::oracle::{distances, satisfying};
 
 fn plan(solver: &mut Solver<Model>, goal: Goal, state: usize) -> Option<Plan<usize, u8>> {
@@ -113,6 +113,40 @@ fn a_policy_forces_the_target_at_the_least_worst_cost() {
                 policy(solver, goal, state).map(|rules| worst_play(&model, state, &|at| rules.get(&at).copied()));
             assert_eq!(worst, least[state], "seed {seed}");
         });
+    }
+}
+
+/// Large enough for states to be expanded ahead of their turn, and for one state's successors to fill a batch.
+#[test]
+fn long_searches_in_slices_are_the_cheapest_too() {
+    for seed in 0..24 {
+        let random = &mut Random(seed);
+        let mut model = Model::random_of_size(random, Paths::Looping, 4000);
+        for (state, transitions) in model.transitions.iter_mut().enumerate() {
+            for _ in 0..if state % 1000 == 7 { 300 } else { 2 } {
+                transitions.push(Transition { action: 3 + random.below(100) as u8, to: random.below(4000), cost: 1 });
+            }
+            model.labels[state][0] = state == 0;
+        }
+        for (formula, forced) in [(atom(1).eu(atom(0)), false), (atom(1).force_until(atom(0)), true)] {
+            let least = distances(&model, &atom(1), &atom(0), forced);
+            let mut solver = model.solver();
+            let goal = solver.goal(&formula).unwrap();
+            for state in [(); 6].map(|()| random.below(4000)) {
+                if random.below(2) == 0 {
+                    solver.clear();
+                }
+                while let Verdict::Unknown(reason) = solver.decide(goal, &state, &mut Budget::new(50)).verdict() {
+                    assert_eq!(reason, Reason::Budget);
+                }
+                let cost = match forced {
+                    true => policy(&mut solver, goal, state)
+                        .map(|rules| worst_play(&model, state, &|at| rules.get(&at).copied())),
+                    false => plan(&mut solver, goal, state).map(|plan| plan.cost()),
+                };
+                assert_eq!(cost, least[state], "seed {seed}");
+            }
+        }
     }
 }
 
