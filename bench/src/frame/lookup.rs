@@ -10,7 +10,8 @@ use crate::Outcome;
 use crate::figures::Figures;
 use crate::timing::race;
 
-const LOOKUPS: u64 = 2_000_000;
+/// Few enough that most rounds finish without the process being preempted.
+const LOOKUPS: u64 = 250_000;
 
 /// Sums the actions of scattered states.
 fn sum(states: usize, action: impl Fn(usize) -> usize) -> usize {
@@ -36,7 +37,7 @@ pub(super) fn run(figures: &mut Figures) -> Outcome<u64> {
         let expected = sum(states, read);
         allocated += allocations(|| _ = black_box(sum(states, decide)));
         let [baked, array] =
-            race(15, [&mut || sum(states, decide) == expected, &mut || sum(states, read) == expected])?;
+            race(201, [&mut || sum(states, decide) == expected, &mut || sum(states, read) == expected])?;
         figures.add(format!("baked_lookup_{states}_states_ns"), baked * 1e9 / LOOKUPS as f64);
         figures.add(format!("array_lookup_{states}_states_ns"), array * 1e9 / LOOKUPS as f64);
         worst = f64::max(worst, baked / array);

@@ -86,30 +86,29 @@ pub(super) fn exhaust(figures: &mut Figures) -> Outcome<u64> {
     )?;
     drop(ready);
     // Stateright cannot be set up ahead, so here the solver's setup is timed too.
-    let [with_setup, latest, previous] = race(
-        5,
-        [
-            &mut || solver(grid).is_ok_and(|(mut solver, goal)| refutes(&mut solver, goal)),
-            &mut || {
-                let checker = stateright::Model::checker(grid).threads(1).spawn_bfs().join();
-                checker.discovery("target").is_none() && checker.unique_state_count() == grid.size()
-            },
-            &mut || {
-                let checker = stateright_previous::Model::checker(grid).threads(1).spawn_bfs().join();
-                checker.discovery("target").is_none() && checker.unique_state_count() == grid.size()
-            },
-        ],
-    )?;
+    let mut from_scratch = || solver(grid).is_ok_and(|(mut solver, goal)| refutes(&mut solver, goal));
+    let mut with_previous = || {
+        let checker = stateright_previous::Model::checker(grid).threads(1).spawn_bfs().join();
+        checker.discovery("target").is_none() && checker.unique_state_count() == grid.size()
+    };
+    let mut with_latest = || {
+        let checker = stateright::Model::checker(grid).threads(1).spawn_bfs().join();
+        checker.discovery("target").is_none() && checker.unique_state_count() == grid.size()
+    };
+    let [with_setup, previous] = race(15, [&mut from_scratch, &mut with_previous])?;
+    let [beside_latest, latest] = race(3, [&mut from_scratch, &mut with_latest])?;
     figures.add("search_over_plain_bfs", search / plain);
     figures.add("search_over_plain_bfs_scattered", scattered_search / scattered_plain);
     figures.add("search_over_indexed_bfs", search / indexed);
-    figures.add("speedup_over_stateright", latest.min(previous) / with_setup);
+    figures.add("speedup_over_stateright", f64::min(previous / with_setup, latest / beside_latest));
     figures.add("search_ms", search * 1e3);
     figures.add("plain_bfs_ms", plain * 1e3);
     figures.add("indexed_bfs_ms", indexed * 1e3);
     figures.add("search_with_setup_ms", with_setup * 1e3);
     figures.add("stateright_0_31_ms", latest * 1e3);
     figures.add("stateright_0_30_ms", previous * 1e3);
+    let setup = allocation_counter::measure(|| drop(solver(grid)));
+    figures.add("solver_bytes_per_state", setup.bytes_max as f64 / grid.size() as f64);
     Ok(allocated)
 }
 

@@ -103,9 +103,11 @@ impl Baked {
     /// The decision for `goal` in `state`, or `None` if the table has no such state or goal.
     #[inline]
     pub fn decide(&self, goal: BakedGoal, state: usize) -> Option<BakedDecision> {
-        let start = (goal.0 as usize).checked_mul(self.states)?;
-        let row = self.table.get(start..)?.get(..self.states)?;
-        row.get(state).copied().map(BakedDecision)
+        if state >= self.states {
+            return None;
+        }
+        let entry = u64::from(goal.0) * self.states as u64 + state as u64;
+        self.table.get(usize::try_from(entry).ok()?).copied().map(BakedDecision)
     }
 
     /// The first of `goals` that holds in `state`, as its position and its decision.
