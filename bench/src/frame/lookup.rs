@@ -10,7 +10,8 @@ use crate::Outcome;
 use crate::figures::Figures;
 use crate::timing::race;
 
-const LOOKUPS: u64 = 2_000_000;
+/// Few enough that most rounds finish without the process being preempted.
+const LOOKUPS: u64 = 250_000;
 
 /// Sums the actions of scattered states.
 fn sum(states: usize, action: impl Fn(usize) -> usize) -> usize {
@@ -22,7 +23,7 @@ fn sum(states: usize, action: impl Fn(usize) -> usize) -> usize {
 pub(super) fn run(figures: &mut Figures) -> Outcome<u64> {
     let (mut worst, mut allocated) = (0.0, 0);
     for sides in [[10, 5, 5], MILLION] {
-        let (mut solver, goal) = search::solver(Grid { sides, target: NEARBY })?;
+        let (mut solver, goal) = search::solver(Grid::<false> { sides, target: NEARBY })?;
         let baking = solver.bake(&[0], &[("reach", goal)])?;
         let bytes = baking.finish(baking.actions().iter().map(u8::to_string).collect(), None)?.to_bytes();
         let baked = Baked::from_bytes(&bytes)?;
@@ -36,7 +37,7 @@ pub(super) fn run(figures: &mut Figures) -> Outcome<u64> {
         let expected = sum(states, read);
         allocated += allocations(|| _ = black_box(sum(states, decide)));
         let [baked, array] =
-            race(15, [&mut || sum(states, decide) == expected, &mut || sum(states, read) == expected])?;
+            race(201, [&mut || sum(states, decide) == expected, &mut || sum(states, read) == expected])?;
         figures.add(format!("baked_lookup_{states}_states_ns"), baked * 1e9 / LOOKUPS as f64);
         figures.add(format!("array_lookup_{states}_states_ns"), array * 1e9 / LOOKUPS as f64);
         worst = f64::max(worst, baked / array);
