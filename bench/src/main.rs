@@ -1,7 +1,10 @@
-//! Foreknow's benchmarks: `cargo run --release -p foreknow-bench -- NAME [--json]`.
+//! Foreknow's benchmarks: `cargo run --release -p foreknow-bench -- NAME [FOLDER] [--json]`.
 
 mod figures;
 mod frame;
+mod kripke;
+mod peer;
+mod scale;
 mod timing;
 
 use std::process::ExitCode;
@@ -12,13 +15,20 @@ use figures::Figures;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Benchmark = fn(&mut Figures) -> Outcome;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("frame", frame::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[("frame", frame::run), ("kripke", kripke::run), ("scale", scale::run)];
+
+/// The word after the benchmark's name.
+fn operand() -> Option<String> {
+    std::env::args().skip(1).filter(|word| word != "--json").nth(1)
+}
 
 fn main() -> ExitCode {
     let (flags, words): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|word| word == "--json");
-    let Some((name, run)) = BENCHMARKS.iter().find(|(name, _)| words == [*name]) else {
+    let Some((name, run)) =
+        BENCHMARKS.iter().find(|(name, _)| words.len() <= 2 && words.first().is_some_and(|word| word == name))
+    else {
         let names: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
-        eprintln!("usage: foreknow-bench {} [--json]", names.join("|"));
+        eprintln!("usage: foreknow-bench {} [FOLDER] [--json]", names.join("|"));
         return ExitCode::from(2);
     };
     if cfg!(debug_assertions) {

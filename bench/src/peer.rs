@@ -1,0 +1,88 @@
+//! Runs `foreknow` and NuSMV as whole processes, and takes their CPU time and peak memory from the kernel.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use wait4::Wait4;
+
+use crate::Outcome;
+
+/// One finished process.
+pub(crate) struct Run {
+    /// User and system time together, over all threads.
+    pub(crate) cpu_seconds: f64,
+    pub(crate) wall_seconds: f64,
+    pub(crate) peak_megabytes: f64,
+    pub(crate) output: String,
+}
+
+pub(crate) fn run(program: &Path, flags: &[&str], model: &Path) -> Outcome<Run> {
+    let start = std::time::Instant::now();
+    let mut command = Command::new(program);
+    command.args(flags).arg(model).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    // Cargo sets a library path that would slow the start of a dynamically linked peer.
+    let mut child = command
+        .env_remove("LD_LIBRARY_PATH")
+        .spawn()
+        .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
+    let mut output = String::new();
+    child.stdout.take().ok_or("the process has no output")?.read_to_string(&mut output)?;
+    let usage = child.wait4()?.rusage;
+    Ok(Run {
+        cpu_seconds: (usage.utime + usage.stime).as_secs_f64(),
+        wall_seconds: start.elapsed().as_secs_f64(),
+        peak_megabytes: usage.maxrss as f64 / f64::from(1 << 20),
+        output,
+    })
+}
+
+/// The command to measure: the one in `FOREKNOW`, or else a fresh release build.
+pub(crate) fn foreknow() -> Outcome<PathBuf> {
+    if let Some(path) = std::env::var_os("FOREKNOW") {
+        return Ok(path.into());
+    }
+    let mut cargo = Command::new(env!("CARGO"));
+    if !cargo
+        .args(["build", "--release", "--quiet", "-p", "foreknow"])
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .status()?
+        .success()
+    {
+        return Err("the command did not build".into());
+    }
+    let own = std::env::current_exe()?;
+    let target = own.ancestors().nth(2).ok_or("there is no target folder")?;
+    Ok(target.join("release").join("foreknow").with_extension(std::env::consts::EXE_EXTENSION))
+}
+
+/// The peer named by `NUSMV`. Says so if there is none.
+pub(crate) fn nusmv() -> Option<PathBuf> {
+    let path = std::env::var_os("NUSMV").filter(|path| !path.is_empty()).map(PathBuf::from);
+    if path.is_none() {
+        eprintln!("note: the peer is missing, so there are no ratios; set NUSMV to the path of NuSMV 2.7.0");
+    }
+    path
+}
+
+/// The `.smv` files of a folder, in order.
+pub(crate) fn models(folder: &Path) -> Outcome<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(folder).map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+    let mut models: Vec<PathBuf> = entries.map(|entry| entry.map(|entry| entry.path())).collect::<Result<_, _>>()?;
+    models.retain(|path| path.extension().is_some_and(|extension| extension == "smv"));
+    models.sort();
+    if models.is_empty() { Err(format!("{} has no .smv files", folder.display()).into()) } else { Ok(models) }
+}
+
+impl Run {
+    /// How many specs `foreknow` or NuSMV called true, and how many false. The two list them in different orders.
+    pub(crate) fn tally(&self) -> [usize; 2] {
+        ["true", "false"].map(|word| {
+            let theirs = format!(" is {word}");
+            self.output
+                .lines()
+                .filter(|line| line.starts_with(word) || (line.starts_with("-- ") && line.ends_with(&theirs)))
+                .count()
+        })
+    }
+}
