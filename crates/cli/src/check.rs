@@ -1,0 +1,161 @@
+//! `foreknow check`
+
+use std::io;
+
+use clap::{Args, ValueEnum};
+use foreknow_check::{Outcome, Report, Trace, Verdict};
+use foreknow_model::ir::printable;
+use foreknow_model::{Diagnostic, Model, Spec, SpecKind};
+use serde::Serialize;
+
+use crate::arguments::Start;
+use crate::console::{Console, Failure, Page, Status, counted, limit_of};
+use crate::json::Json;
+use crate::limits::Limits;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    start: Start,
+
+    /// Check this CTL formula in place of the file's specs; may be repeated
+    #[arg(long, value_name = "FORMULA")]
+    spec: Vec<String>,
+
+    /// Count the reachable states
+    #[arg(long)]
+    count_states: bool,
+
+    /// List the FindMe states in which each spec holds
+    #[arg(long)]
+    satisfying: bool,
+
+    /// How to explore the model
+    #[arg(long, value_enum, default_value = "auto")]
+    engine: Engine,
+
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Engine {
+    Auto,
+    Explicit,
+}
+
+#[derive(Serialize)]
+struct Checked<'a> {
+    specs: Vec<CheckedSpec<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reachable_states: Option<Option<u128>>,
+}
+
+#[derive(Serialize)]
+struct CheckedSpec<'a> {
+    kind: &'static str,
+    name: Option<&'a str>,
+    formula: &'a str,
+    verdict: Json<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<&'static str>,
+    trace: Option<Json<&'a Trace>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    satisfying: Option<&'a [i64]>,
+}
+
+pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+    let mut model = arguments.start.model()?;
+    let given = parse_specs(&mut model, "--spec", &arguments.spec);
+    console.warn(model.warnings());
+    let given = given?;
+    let specs = if given.is_empty() { model.specs() } else { &given };
+    if specs.is_empty() && !arguments.count_states {
+        let hint = "give one with `--spec`, such as \"AG EF home\"".to_owned();
+        console.warn(&[Diagnostic::warning("no-specs", "the model has no specs to check")
+            .at(model.place())
+            .with_hint(hint)]);
+    }
+    let report = arguments.limits.run(|options| {
+        foreknow_check::check(
+            &model,
+            specs,
+            &options.count_states(arguments.count_states).satisfying(arguments.satisfying),
+        )
+    })?;
+    console.warn(report.warnings());
+    let data = Checked {
+        specs: specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)).collect(),
+        reachable_states: arguments.count_states.then(|| report.reachable_states()),
+    };
+    console.result(data, |page| print(page, specs, &report));
+    let uncounted = (arguments.count_states || specs.is_empty()) && report.reachable_states().is_none();
+    let statuses = report.outcomes().iter().map(|outcome| outcome.verdict().into());
+    let status = statuses.fold(if uncounted { Status::Unknown } else { Status::Done }, Status::max);
+    // The process is about to end, which frees a large model far sooner than dropping it would.
+    std::mem::forget((given, model, report));
+    Ok(status)
+}
+
+/// Reads every formula, and reports the errors of them all.
+pub(crate) fn parse_specs(model: &mut Model, flag: &str, formulas: &[String]) -> Result<Vec<Spec>, Failure> {
+    let (mut specs, mut errors) = (Vec::new(), Vec::new());
+    for formula in formulas {
+        match model.parse_spec(flag, formula) {
+            Ok(spec) => specs.push(spec),
+            Err(error) => errors.extend_from_slice(error.diagnostics()),
+        }
+    }
+    if errors.is_empty() { Ok(specs) } else { Err(Failure(errors)) }
+}
+
+fn checked<'a>(spec: &'a Spec, outcome: &'a Outcome) -> CheckedSpec<'a> {
+    CheckedSpec {
+        kind: match spec.kind() {
+            SpecKind::Invariant => "invar",
+            SpecKind::Ltl => "ltl",
+            SpecKind::Compute => "compute",
+            _ => "ctl",
+        },
+        name: spec.name(),
+        formula: spec.text(),
+        verdict: Json(outcome.verdict()),
+        limit: limit_of(outcome.verdict()),
+        trace: outcome.trace().map(Json),
+        satisfying: outcome.satisfying(),
+    }
+}
+
+fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io::Result<()> {
+    let count =
+        |status: Status| report.outcomes().iter().filter(|outcome| Status::from(outcome.verdict()) == status).count();
+    let width = if count(Status::Unknown) > 0 { "unknown  " } else { "false  " }.len();
+    for (spec, outcome) in specs.iter().zip(report.outcomes()) {
+        page.verdict(outcome.verdict(), width)?;
+        let name = spec.name().map(|name| format!("{name}: ")).unwrap_or_default();
+        let kind = match spec.kind() {
+            SpecKind::Invariant => "INVARSPEC ",
+            SpecKind::Ltl => "LTLSPEC ",
+            SpecKind::Compute => "COMPUTE ",
+            _ => "",
+        };
+        writeln!(page.out, "{}", printable(&format!("{name}{kind}{}", spec.text())))?;
+        if let Some(ids) = outcome.satisfying() {
+            let listed: Vec<String> = ids.iter().map(i64::to_string).collect();
+            let colon = if ids.is_empty() { "" } else { ": " };
+            page.indented(
+                &format!("holds in {}{colon}{}", counted(ids.len() as u128, "state"), listed.join(", ")),
+                width,
+            )?;
+        }
+        if let Some(trace) = outcome.trace() {
+            page.indented(&trace.to_string(), width)?;
+        }
+    }
+    let kinds = [(Status::Done, "true"), (Status::Violated, "false"), (Status::Unknown, "unknown")];
+    let tallies =
+        kinds.into_iter().filter(|kind| count(kind.0) > 0).map(|(status, word)| format!("{} {word}", count(status)));
+    let summary: Vec<String> =
+        tallies.chain(report.reachable_states().map(|states| counted(states, "reachable state"))).collect();
+    writeln!(page.out, "{}{}", if specs.is_empty() { "" } else { "\n" }, summary.join(", "))
+}

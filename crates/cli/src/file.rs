@@ -1,0 +1,33 @@
+//! Writes files atomically: a reader sees the old content or the new, never a part.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use foreknow_model::Diagnostic;
+
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    replace(path, bytes).map_err(|error| {
+        // The error's own text would name the temporary file.
+        let (name, cause) = (path.to_string_lossy(), error.kind());
+        let cause =
+            if cause == io::ErrorKind::NotFound { "its folder does not exist".into() } else { cause.to_string() };
+        Diagnostic::error("unwritable-file", format!("cannot write `{name}`: {cause}")).in_file(&name)
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A symbolic link stays one, and the file that it names is replaced.
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let old = path.metadata().ok();
+    match &old {
+        Some(old) if !old.is_file() => return std::fs::write(path, bytes),
+        Some(old) if old.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+        _ => {}
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+    old.into_iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,54 @@
+//! The flags that limit a run, and its progress line.
+
+use std::io::IsTerminal;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use clap::Args;
+use foreknow_check::{Options, Progress};
+use indicatif::{HumanBytes, HumanCount, ProgressBar};
+
+#[derive(Args)]
+pub(crate) struct Limits {
+    /// Answer "unknown" after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+
+    /// Answer "unknown" rather than use more memory than this [default: 4096]
+    #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u64).range(1..))]
+    memory: Option<u64>,
+
+    /// Use at most this many threads; the answers are the same
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("expected a number of seconds, such as 30 or 0.5")
+}
+
+impl Limits {
+    /// Runs `work` within the limits. On a terminal, a long run shows a line of progress until it ends.
+    pub(crate) fn run<T>(&self, work: impl FnOnce(Options) -> T) -> T {
+        let line: Arc<OnceLock<Option<ProgressBar>>> = Arc::default();
+        let shared = line.clone();
+        let mut options = Options::new().on_progress(move |progress| {
+            if let Some(line) = shared.get_or_init(|| std::io::stderr().is_terminal().then(ProgressBar::new_spinner)) {
+                line.set_message(describe(progress));
+            }
+        });
+        options = self.timeout.into_iter().fold(options, Options::timeout);
+        options = self.memory.into_iter().fold(options, Options::memory);
+        options = self.jobs.into_iter().map(usize::from).fold(options, Options::threads);
+        let result = work(options);
+        line.get().into_iter().flatten().for_each(ProgressBar::finish_and_clear);
+        result
+    }
+}
+
+fn describe(progress: Progress) -> String {
+    let doing = if progress.exploring { "exploring" } else { "checking" };
+    let (states, transitions) = (HumanCount(progress.states), HumanCount(progress.transitions));
+    format!("{doing}: {states} states, {transitions} transitions, {}", HumanBytes(progress.bytes))
+}

@@ -1,0 +1,31 @@
+//! The `foreknow` command. It reads arguments and prints; the libraries do the work.
+
+mod arguments;
+mod check;
+mod console;
+mod convert;
+mod file;
+mod json;
+mod limits;
+mod plan;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use arguments::{Arguments, Command};
+use console::Console;
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return arguments::refuse(&error),
+    };
+    let mut console = Console::new(arguments.json);
+    let outcome = match &arguments.command {
+        Command::Check(arguments) => check::run(arguments, &mut console),
+        Command::Plan(arguments) => plan::run(arguments, &mut console),
+        Command::Convert(arguments) => convert::run(arguments, &mut console),
+    };
+    console.finish(outcome)
+}

@@ -1,0 +1,75 @@
+//! `foreknow plan`
+
+use std::io;
+
+use clap::Args;
+use foreknow_check::{Plan, Trace, Verdict};
+use foreknow_model::Spec;
+use foreknow_model::ir::printable;
+use serde::Serialize;
+
+use crate::arguments::Start;
+use crate::console::{Console, Failure, Page, Status, counted, limit_of};
+use crate::json::Json;
+use crate::limits::Limits;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    start: Start,
+
+    /// A CTL formula, such as "EF (key & EF exit)"
+    #[arg(long, value_name = "FORMULA")]
+    goal: String,
+
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Serialize)]
+struct Planned<'a> {
+    verdict: Json<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<&'static str>,
+    plan: Option<Json<&'a Trace>>,
+    policy: Option<()>,
+    expanded: u64,
+}
+
+pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+    let mut model = arguments.start.model()?;
+    let goal = model.parse_spec("--goal", &arguments.goal);
+    console.warn(model.warnings());
+    let goal = goal?;
+    let plan = arguments.limits.run(|options| foreknow_check::plan(&model, &goal, &options))?;
+    console.warn(plan.warnings());
+    let verdict = plan.verdict();
+    let data = Planned {
+        verdict: Json(verdict),
+        limit: limit_of(verdict),
+        plan: plan.trace().map(Json),
+        policy: None,
+        expanded: plan.expanded(),
+    };
+    console.result(data, |page| print(page, &goal, &plan));
+    Ok(verdict.into())
+}
+
+fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
+    page.verdict(plan.verdict(), 0)?;
+    writeln!(page.out, "  {}", printable(goal.text()))?;
+    let summary = match (plan.trace(), plan.verdict()) {
+        (Some(trace), _) => {
+            page.indented(&trace.to_string(), "true  ".len())?;
+            let steps = counted(trace.actions().len() as u128, "step");
+            match trace.loop_from() {
+                None if trace.actions().is_empty() => "the goal is met already".into(),
+                None => steps,
+                Some(_) => format!("{steps}, with a loop"),
+            }
+        }
+        (None, Verdict::True) => "no plan is needed, as it holds whatever is done".into(),
+        (None, _) => "no plan".into(),
+    };
+    writeln!(page.out, "\n{summary}; {} expanded", counted(plan.expanded().into(), "state"))
+}
