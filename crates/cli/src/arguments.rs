@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand};
 use foreknow_model::{Diagnostic, Error, Model};
 
 use crate::console::Console;
-use crate::{check, convert, plan};
+use crate::{check, convert, plan, play};
 
 const EXIT_CODES: &str =
     "Exit codes: 0 all is well; 1 a spec is false, or there is no plan; 2 bad input; 3 unknown, at a limit";
@@ -32,6 +32,8 @@ pub(crate) enum Command {
     Plan(plan::Arguments),
     /// Write a model as SMV, FindMe JSON, DOT or SVG
     Convert(convert::Arguments),
+    /// Play a demo game, and write its replay
+    Play(play::Arguments),
 }
 
 /// A model, and where to start in it.

@@ -8,6 +8,7 @@ mod file;
 mod json;
 mod limits;
 mod plan;
+mod play;
 
 use std::process::ExitCode;
 
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments, &mut console),
         Command::Plan(arguments) => plan::run(arguments, &mut console),
         Command::Convert(arguments) => convert::run(arguments, &mut console),
+        Command::Play(arguments) => play::run(arguments, &mut console),
     };
     console.finish(outcome)
 }

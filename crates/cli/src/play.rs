@@ -1,0 +1,96 @@
+//! `foreknow play`
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Subcommand};
+use foreknow_games::labyrinth::{Hunter, Labyrinth, PlayError, Runners};
+use foreknow_model::Diagnostic;
+use foreknow_model::ir::printable;
+
+use crate::console::{Console, Failure, Status};
+use crate::file;
+
+#[derive(Args)]
+#[command(subcommand_value_name = "GAME", subcommand_help_heading = "Games", disable_help_subcommand = true)]
+#[command(arg_required_else_help = false)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    game: Game,
+}
+
+#[derive(Subcommand)]
+enum Game {
+    /// Two runners look for an open gate, and a hunter with a gun looks for them
+    Labyrinth(LabyrinthArguments),
+}
+
+#[derive(Args)]
+struct LabyrinthArguments {
+    /// The seed of the first match; each later match has the next
+    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
+    seed: u64,
+
+    /// How many matches to play, on all cores
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    matches: u64,
+
+    /// How the runners decide
+    #[arg(long, value_name = "KIND", default_value_t, value_parser = one_of(Runners::ALL, Runners::name))]
+    runners: Runners,
+
+    /// How the hunter decides
+    #[arg(long, value_name = "KIND", default_value_t, value_parser = one_of(Hunter::ALL, Hunter::name))]
+    hunter: Hunter,
+
+    /// Write the first match as a page to watch in a browser
+    #[arg(long, value_name = "OUT.html")]
+    replay: Option<PathBuf>,
+}
+
+/// Parses one of `kinds` by its name, and lists the names in the help.
+fn one_of<Kind>(kinds: &[Kind], name: fn(Kind) -> &'static str) -> impl TypedValueParser<Value = Kind>
+where
+    Kind: Copy + FromStr<Err = PlayError> + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(kinds.iter().copied().map(name)).try_map(|name| name.parse())
+}
+
+pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+    let Game::Labyrinth(LabyrinthArguments { seed, matches, runners, hunter, ref replay }) = arguments.game;
+    let series = Labyrinth::new().seed(seed).matches(matches).runners(runners).hunter(hunter);
+    let refused = |error: PlayError| Diagnostic::error("usage", error.to_string());
+    let summary = series.play().map_err(refused)?;
+    if let Some(path) = replay {
+        file::write(path, series.replay().map_err(refused)?.as_bytes())?;
+    }
+
+    let (replay, (low, high)) = (replay.as_ref().map(|path| path.to_string_lossy()), summary.ci95());
+    let data = serde_json::json!({
+        "game": "labyrinth",
+        "seed": seed,
+        "matches": matches,
+        "runners": runners.name(),
+        "hunter": hunter.name(),
+        "escaped": summary.escaped(),
+        "shot": summary.shot(),
+        "timed_out": summary.timed_out(),
+        "ticks": summary.ticks(),
+        "escape_rate": summary.escape_rate(),
+        "ci95": [low, high],
+        "replay": replay,
+    });
+    console.result(data, |page| {
+        let played = if matches == 1 { format!("seed {seed}") } else { format!("{matches} matches from seed {seed}") };
+        writeln!(page.out, "{runners} runners against the {hunter}, {played}")?;
+        let (escaped, shot, late) = (summary.escaped(), summary.shot(), summary.timed_out());
+        writeln!(page.out, "{escaped} escaped, {shot} shot, {late} out of time")?;
+        if matches > 1 {
+            let [rate, low, high] = [summary.escape_rate(), low, high].map(|share| 100.0 * share);
+            writeln!(page.out, "escape rate {rate:.1}% (95% interval {low:.1} to {high:.1})")?;
+        }
+        replay.iter().try_for_each(|path| writeln!(page.out, "wrote {}", printable(path)))
+    });
+    Ok(Status::Done)
+}
