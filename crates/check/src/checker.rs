@@ -64,17 +64,9 @@ pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report,
     Ok(Report { outcomes, reachable_states, warnings: checker.warnings })
 }
 
-/// Finds the steps that meet a CTL `goal`, which must have come from `model`.
-///
-/// They are the fewest for `EF`, `EU` and `EX`, also when those are nested, and a lasso for `EG`.
-///
-/// # Errors
-/// As for [`check`], and if the goal is not CTL.
-pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error> {
-    let Question::Ctl(formula, _) = goal.question() else {
-        return Err(Diagnostic::error("usage", "a goal must be a CTL formula").at(goal.place()).into());
-    };
-    let meter = Meter::start(options);
+/// Plans on the whole graph, so a nested goal gets the path that is shortest in all.
+pub(crate) fn plan_whole(model: &Model, goal: &Spec, formula: &Formula, meter: Meter<'_>) -> Result<Plan, Error> {
+    let options = meter.options;
     let space = Space::new(model.structure(), &wanted(model, std::slice::from_ref(goal), true)?, &meter)?;
     let atoms = |atom| space.atom(atom);
     let mut checker =
@@ -86,7 +78,7 @@ pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error
             found => found.map_err(|_| refuted(goal))?,
         },
     };
-    Ok(Plan { verdict, trace, expanded: space.graph().len() as u64, warnings: checker.warnings })
+    Ok(Plan { trace, expanded: space.graph().len() as u64, warnings: checker.warnings, ..Plan::bare(verdict) })
 }
 
 pub(crate) fn wanted(model: &Model, specs: &[Spec], whole: bool) -> Result<Wanted, Diagnostic> {
@@ -117,7 +109,7 @@ pub(crate) fn wanted(model: &Model, specs: &[Spec], whole: bool) -> Result<Wante
     Ok(wanted)
 }
 
-fn refuted(spec: &Spec) -> Error {
+pub(crate) fn refuted(spec: &Spec) -> Error {
     let error = Diagnostic::error("internal", "the trace found for this formula is not a path of the model");
     error.at(spec.place()).with_note("this is a fault in Foreknow, so it gives no verdict; please report it").into()
 }
@@ -225,8 +217,7 @@ impl<'a> Checker<'a> {
         let claim = ctl.labeller.claims.add(formula).ok_or(Limit::Unsupported)?[formula.root().index()];
         let starts = ctl.initial.and(&*ctl.labeller.set(claim)?);
         if ctl.initial.is_empty() {
-            let warning = Diagnostic::warning("no-start", "there is no state for a plan to start from");
-            self.warnings.push(warning.at(spec.place()));
+            self.warnings.push(warnings::of_no_start(spec));
         } else if starts != ctl.initial && !starts.is_empty() {
             let message = format!(
                 "the goal can be met from only {} of the {} initial states",
@@ -246,15 +237,7 @@ impl<'a> Checker<'a> {
         }
         let path = ctl.labeller.witness(&starts, claim);
         if path.as_ref().is_ok_and(|path| path.partial) {
-            let warning = Diagnostic::warning(
-                "partial-plan",
-                "parts of this goal may need different paths, and the plan follows one",
-            );
-            self.warnings.push(
-                warning
-                    .at(spec.place())
-                    .with_hint("to do one thing after another, nest them: `EF (a & EF b)`".to_owned()),
-            );
+            self.warnings.push(warnings::of_partial_plan(spec));
         }
         Ok((Verdict::True, self.trace(path, None, spec)?))
     }

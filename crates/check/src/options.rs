@@ -19,6 +19,8 @@ pub enum Limit {
     Size,
     /// No engine answers this kind of spec.
     Unsupported,
+    /// [`Options::budget`].
+    Budget,
 }
 
 /// How far a long run has come.
@@ -35,7 +37,7 @@ pub struct Progress {
     pub exploring: bool,
 }
 
-/// Options for [`check`](crate::check) and [`plan`](crate::plan).
+/// Options for [`check`](crate::check), [`plan`](crate::plan) and [`bake`](crate::bake).
 #[derive(Clone)]
 pub struct Options {
     pub(crate) timeout: Option<Duration>,
@@ -43,6 +45,8 @@ pub struct Options {
     pub(crate) threads: Option<usize>,
     pub(crate) count_states: bool,
     pub(crate) satisfying: bool,
+    pub(crate) action: Option<String>,
+    pub(crate) budget: Option<u64>,
     pub(crate) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
@@ -54,6 +58,8 @@ impl Default for Options {
             threads: None,
             count_states: false,
             satisfying: false,
+            action: None,
+            budget: None,
             progress: None,
         }
     }
@@ -97,6 +103,16 @@ impl Options {
     /// Lists the states of a FindMe model that satisfy each spec.
     pub fn satisfying(self, satisfying: bool) -> Self {
         Self { satisfying, ..self }
+    }
+
+    /// Names the input of an SMV model that the NPC chooses. In a forcing goal the world chooses all else.
+    pub fn action(self, input: impl Into<String>) -> Self {
+        Self { action: Some(input.into()), ..self }
+    }
+
+    /// Gives up on a plan after this much work, in the units of [`foreknow_runtime::Budget`].
+    pub fn budget(self, units: u64) -> Self {
+        Self { budget: Some(units), ..self }
     }
 
     /// Calls `report` about five times a second, once a run has taken half a second.

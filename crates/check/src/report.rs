@@ -2,7 +2,7 @@
 
 use foreknow_model::Diagnostic;
 
-use crate::{Limit, Trace};
+use crate::{Action, Limit, Policy, Trace};
 
 /// The answer to a spec.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,19 +77,35 @@ impl Report {
 pub struct Plan {
     pub(crate) verdict: Verdict,
     pub(crate) trace: Option<Trace>,
+    pub(crate) policy: Option<Policy>,
+    pub(crate) best_effort: Option<Action>,
     pub(crate) expanded: u64,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Plan {
+    pub(crate) fn bare(verdict: Verdict) -> Self {
+        Self { verdict, trace: None, policy: None, best_effort: None, expanded: 0, warnings: Vec::new() }
+    }
+
     /// Whether the goal can be met from every initial state.
     pub fn verdict(&self) -> Verdict {
         self.verdict
     }
 
-    /// The steps that meet a true goal. A goal that speaks only of all paths has none.
+    /// The steps that meet a true goal. A forcing goal has none, nor has one that speaks only of all paths.
     pub fn trace(&self) -> Option<&Trace> {
         self.trace.as_ref()
+    }
+
+    /// For a true forcing goal, what to do in each state that can come about.
+    pub fn policy(&self) -> Option<&Policy> {
+        self.policy.as_ref()
+    }
+
+    /// When a limit left the verdict unknown, the most promising first action so far. Nothing is proven of it.
+    pub fn best_effort(&self) -> Option<&Action> {
+        self.best_effort.as_ref()
     }
 
     /// The number of states whose successors were asked for.

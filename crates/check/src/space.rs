@@ -185,7 +185,7 @@ impl<'a> Listed<'a> {
         Self { kripke, graph: Graph::new(Rows::new(count, edges), 0), leaving, rows: OnceCell::new() }
     }
 
-    fn transitions(&self, from: u32) -> impl Iterator<Item = &Transition> {
+    pub(crate) fn transitions(&self, from: u32) -> impl Iterator<Item = &Transition> {
         self.leaving.of(from).iter().map(|&index| &self.kripke.transitions[index as usize])
     }
 

@@ -49,7 +49,7 @@ impl State {
     }
 
     /// What differs from `earlier`, as `name = value`.
-    fn changes(&self, earlier: Option<&Self>) -> Vec<String> {
+    pub(crate) fn changes(&self, earlier: Option<&Self>) -> Vec<String> {
         let Some(earlier) = earlier else { return self.values.iter().map(assignment).collect() };
         if self.id.is_none() {
             return self

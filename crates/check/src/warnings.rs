@@ -5,7 +5,7 @@ use foreknow_model::{Diagnostic, Model, Spec};
 
 use crate::bits::Bits;
 use crate::space::Space;
-use crate::{Limit, Options};
+use crate::{Limit, Options, State};
 
 fn states(count: usize) -> String {
     if count == 1 { "1 state".into() } else { format!("{count} states") }
@@ -16,23 +16,13 @@ pub(crate) fn of_graph(model: &Model, space: &Space<'_>, options: &Options) -> V
     let mut warnings = Vec::new();
     if let Some(first) = space.dead_ends().next() {
         let count = space.dead_ends().count();
-        let have = if count == 1 { "has" } else { "have" };
-        let least = if space.is_complete() { "" } else { "at least " };
-        let warning = Diagnostic::warning("dead-end", format!("{least}{} {have} no successor", states(count)));
         warnings.push(match space {
-            Space::Explored(_) => {
-                let state = space.state(first).to_string();
-                let shown: String = state.chars().take(400).collect();
-                warning
-                    .at(model.place())
-                    .with_note(format!("the nearest is {shown}{}", if shown.len() < state.len() { " ..." } else { "" }))
-                    .with_note("CTL sees only paths that go on for ever, so it ignores any that must end at one")
-            }
+            Space::Explored(_) => of_smv_dead_ends(count, space.is_complete(), &space.state(first)).at(model.place()),
             Space::Listed(listed) => {
                 let ids: Vec<String> =
                     space.dead_ends().take(20).map(|state| listed.kripke.ids[state as usize].to_string()).collect();
                 let more = if count > ids.len() { ", ..." } else { "" };
-                warning
+                of_dead_ends(count, true)
                     .at(listed.kripke.places[first as usize].clone())
                     .with_note(format!("a dead end is taken to loop to itself: {}{more}", ids.join(", ")))
             }
@@ -54,13 +44,38 @@ pub(crate) fn of_graph(model: &Model, space: &Space<'_>, options: &Options) -> V
     warnings
 }
 
+fn of_dead_ends(count: usize, all: bool) -> Diagnostic {
+    let (least, have) = (if all { "" } else { "at least " }, if count == 1 { "has" } else { "have" });
+    Diagnostic::warning("dead-end", format!("{least}{} {have} no successor", states(count)))
+}
+
+/// `all` says whether every state was looked at.
+pub(crate) fn of_smv_dead_ends(count: usize, all: bool, first: &State) -> Diagnostic {
+    let state = first.to_string();
+    let shown: String = state.chars().take(400).collect();
+    of_dead_ends(count, all)
+        .with_note(format!("the first found is {shown}{}", if shown.len() < state.len() { " ..." } else { "" }))
+        .with_note("CTL sees only paths that go on for ever, so it ignores any that must end at one")
+}
+
 pub(crate) fn of_limit(limit: Limit, when: &str, place: Place, options: &Options) -> Diagnostic {
     let limit = match limit {
         Limit::Time => format!("the time limit of {} s", options.timeout.unwrap_or_default().as_secs_f64()),
         Limit::Memory => format!("the memory limit of {} MB", options.megabytes),
+        Limit::Budget => format!("the budget of {}", options.budget.unwrap_or_default()),
         Limit::Size | Limit::Unsupported => "the limit of 2^31 states or 2^32 transitions".into(),
     };
     Diagnostic::warning("limit-reached", format!("{limit} was reached {when}")).at(place)
+}
+
+pub(crate) fn of_no_start(goal: &Spec) -> Diagnostic {
+    Diagnostic::warning("no-start", "there is no state for a plan to start from").at(goal.place())
+}
+
+pub(crate) fn of_partial_plan(goal: &Spec) -> Diagnostic {
+    Diagnostic::warning("partial-plan", "parts of this goal may need different paths, and the plan follows one")
+        .at(goal.place())
+        .with_hint("to do one thing after another, nest them: `EF (a & EF b)`".to_owned())
 }
 
 /// Warns if CTL ignores initial states because no fair path leaves them.

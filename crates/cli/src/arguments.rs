@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
+use foreknow_check::Options;
 use foreknow_model::{Diagnostic, Error, Model};
 
 use crate::console::Console;
-use crate::{check, convert, plan, play};
+use crate::{bake, check, convert, plan, play};
 
 const EXIT_CODES: &str =
     "Exit codes: 0 all is well; 1 a spec is false, or there is no plan; 2 bad input; 3 unknown, at a limit";
@@ -30,6 +31,8 @@ pub(crate) enum Command {
     Check(check::Arguments),
     /// Find the actions that meet a goal
     Plan(plan::Arguments),
+    /// Solve goals in every state, into a file that a game loads without a parser
+    Bake(bake::Arguments),
     /// Write a model as SMV, FindMe JSON, DOT or SVG
     Convert(convert::Arguments),
     /// Play a demo game, and write its replay
@@ -52,6 +55,20 @@ impl Start {
         let mut model = Model::read(&self.file)?;
         self.from.iter().try_for_each(|state| model.start_from("--from", state))?;
         Ok(model)
+    }
+}
+
+/// Which choices are the NPC's.
+#[derive(Args)]
+pub(crate) struct Npc {
+    /// The input of an SMV model that the NPC chooses; in a "<<npc>>" goal the world chooses all else
+    #[arg(long, value_name = "IVAR")]
+    action: Option<String>,
+}
+
+impl Npc {
+    pub(crate) fn add_to(&self, options: Options) -> Options {
+        self.action.iter().fold(options, Options::action)
     }
 }
 

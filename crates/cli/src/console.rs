@@ -85,6 +85,7 @@ pub(crate) fn limit_of(verdict: Verdict) -> Option<&'static str> {
         Verdict::Unknown(Limit::Time) => Some("time"),
         Verdict::Unknown(Limit::Memory) => Some("memory"),
         Verdict::Unknown(Limit::Size) => Some("size"),
+        Verdict::Unknown(Limit::Budget) => Some("budget"),
         Verdict::Unknown(_) => Some("unsupported"),
         _ => None,
     }
@@ -128,9 +129,10 @@ impl Console {
             Ok(Status::Violated) => 1,
             Ok(Status::Unknown) => 3,
             Err(Failure(diagnostics)) => {
+                let at_limit = diagnostics.iter().all(|error| error.code() == "limit-reached");
                 self.diagnostics.extend(diagnostics);
                 self.result(serde_json::Map::new(), |_| Ok(()));
-                2
+                if at_limit { 3 } else { 2 }
             }
         };
         let Some(error) = self.unwritten else { return ExitCode::from(code) };

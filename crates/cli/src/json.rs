@@ -1,6 +1,6 @@
-//! The JSON form of diagnostics, verdicts and traces.
+//! The JSON form of diagnostics, verdicts, traces and policies.
 
-use foreknow_check::{Action, State, Trace, Verdict};
+use foreknow_check::{Action, Policy, Reaction, State, Trace, Verdict};
 use foreknow_model::{Diagnostic, Severity, Value};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
@@ -85,5 +85,27 @@ impl Serialize for Json<&Trace> {
         object.serialize_field("actions", &self.0.actions().iter().map(Json).collect::<Vec<_>>())?;
         object.serialize_field("loop_from", &self.0.loop_from())?;
         object.end()
+    }
+}
+
+impl Serialize for Json<&Reaction> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_struct("Reaction", 4)?;
+        object.serialize_field("state", &Json(self.0.state()))?;
+        object.serialize_field("stage", &self.0.stage())?;
+        object.serialize_field("action", &Json(self.0.action()))?;
+        object.serialize_field("then", &self.0.then())?;
+        object.end()
+    }
+}
+
+impl Serialize for Json<&Policy> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let reactions = self.0.reactions().iter();
+        if self.0.is_by_id() {
+            serializer.collect_map(reactions.filter_map(|line| Some((line.state().id()?, Json(line.action())))))
+        } else {
+            serializer.collect_seq(reactions.map(Json))
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The `foreknow` command. It reads arguments and prints; the libraries do the work.
 
 mod arguments;
+mod bake;
 mod check;
 mod console;
 mod convert;
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
     let outcome = match &arguments.command {
         Command::Check(arguments) => check::run(arguments, &mut console),
         Command::Plan(arguments) => plan::run(arguments, &mut console),
+        Command::Bake(arguments) => bake::run(arguments, &mut console),
         Command::Convert(arguments) => convert::run(arguments, &mut console),
         Command::Play(arguments) => play::run(arguments, &mut console),
     };

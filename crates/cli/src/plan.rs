@@ -3,12 +3,12 @@
 use std::io;
 
 use clap::Args;
-use foreknow_check::{Plan, Trace, Verdict};
+use foreknow_check::{Action, Options, Plan, Policy, Trace, Verdict};
 use foreknow_model::Spec;
 use foreknow_model::ir::printable;
 use serde::Serialize;
 
-use crate::arguments::Start;
+use crate::arguments::{Npc, Start};
 use crate::console::{Console, Failure, Page, Status, counted, limit_of};
 use crate::json::Json;
 use crate::limits::Limits;
@@ -18,9 +18,16 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     start: Start,
 
-    /// A CTL formula, such as "EF (key & EF exit)"
+    /// A CTL formula, such as "EF (key & EF exit)", or a forcing goal, such as "<<npc>> F exit"
     #[arg(long, value_name = "FORMULA")]
     goal: String,
+
+    #[command(flatten)]
+    npc: Npc,
+
+    /// Answer "unknown" after this much work; a unit is about one transition
+    #[arg(long, value_name = "N")]
+    budget: Option<u64>,
 
     #[command(flatten)]
     limits: Limits,
@@ -32,7 +39,9 @@ struct Planned<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<&'static str>,
     plan: Option<Json<&'a Trace>>,
-    policy: Option<()>,
+    policy: Option<Json<&'a Policy>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    best_effort: Option<Json<&'a Action>>,
     expanded: u64,
 }
 
@@ -41,14 +50,18 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let goal = model.parse_spec("--goal", &arguments.goal);
     console.warn(model.warnings());
     let goal = goal?;
-    let plan = arguments.limits.run(|options| foreknow_check::plan(&model, &goal, &options))?;
+    let plan = arguments.limits.run(|options| {
+        let options = arguments.budget.into_iter().fold(arguments.npc.add_to(options), Options::budget);
+        foreknow_check::plan(&model, &goal, &options)
+    })?;
     console.warn(plan.warnings());
     let verdict = plan.verdict();
     let data = Planned {
         verdict: Json(verdict),
         limit: limit_of(verdict),
         plan: plan.trace().map(Json),
-        policy: None,
+        policy: plan.policy().map(Json),
+        best_effort: plan.best_effort().map(Json),
         expanded: plan.expanded(),
     };
     console.result(data, |page| print(page, &goal, &plan));
@@ -68,8 +81,18 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
                 Some(_) => format!("{steps}, with a loop"),
             }
         }
-        (None, Verdict::True) => "no plan is needed, as it holds whatever is done".into(),
-        (None, _) => "no plan".into(),
+        (None, Verdict::True) => match plan.policy() {
+            Some(policy) if policy.reactions().is_empty() => "there is nothing for the NPC to do".into(),
+            Some(policy) => {
+                page.indented(&policy.to_string(), "true  ".len())?;
+                format!("a policy of {}", counted(policy.reactions().len() as u128, "line"))
+            }
+            None => "no plan is needed, as it holds whatever is done".into(),
+        },
+        (None, _) => match plan.best_effort() {
+            Some(action) => format!("no plan yet; the best guess, unproven, is [{action}]"),
+            None => "no plan".into(),
+        },
     };
     writeln!(page.out, "\n{summary}; {} expanded", counted(plan.expanded().into(), "state"))
 }

@@ -12,7 +12,7 @@ mod machine;
 mod schedule;
 mod values;
 
-use foreknow_model::ir::{ExprId, Exprs, Slot, System, Values};
+use foreknow_model::ir::{ExprId, Exprs, Slot, System, Values, VarId};
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
 
@@ -47,6 +47,8 @@ pub(crate) struct Observed {
     pub(crate) marks: Vec<Condition>,
     /// Whether to try every value of an input even where it makes no difference.
     pub(crate) every_input: bool,
+    /// One input to try every value of.
+    pub(crate) action: Option<VarId>,
 }
 
 /// The index of one label or mark.
@@ -140,7 +142,8 @@ impl Program {
             compiler.observe(&labelled, record_words);
             compiler.conjunction(&step);
             compiler.observe(&marked, layout.words);
-            for (id, _) in system.exprs.variables().filter(|(_, variable)| variable.input && observed.every_input) {
+            let inputs = system.exprs.variables().filter(|(_, variable)| variable.input && observed.every_input);
+            for id in inputs.map(|(id, _)| id).chain(observed.action) {
                 compiler.need(id.now());
             }
             compiler.emit();

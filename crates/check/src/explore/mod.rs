@@ -5,13 +5,14 @@
 
 mod batch;
 mod edges;
+pub(crate) mod hazards;
 mod pipeline;
 mod table;
 
 use std::collections::VecDeque;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{ExprId, Slot, System};
+use foreknow_model::ir::System;
 
 use crate::bits::Bits;
 use crate::compile::{Machine, Observed, Program, Run, Watch};
@@ -54,7 +55,8 @@ impl Exploration {
     }
 }
 
-enum Halt {
+#[derive(Clone)]
+pub(crate) enum Halt {
     /// Everything that was watched for has been seen.
     Seen,
     Limit(Limit),
@@ -136,9 +138,7 @@ pub(crate) fn explore(
 
 impl<'a> Explorer<'a> {
     fn start(&mut self) -> Result<(), Halt> {
-        for &(entry, fault) in &self.program.initial_hazards {
-            self.look_for_fault(entry, fault, true)?;
-        }
+        hazards::look_for(self.system, &self.program.initial_hazards, true, &mut self.machine, self.meter)?;
         self.machine.start(self.program.initial);
         let mut records = Vec::new();
         loop {
@@ -223,9 +223,7 @@ impl<'a> Explorer<'a> {
     /// Expands the next state a little at a time.
     fn expand_with_care(&mut self, records: &mut Vec<u64>) -> Result<(), Halt> {
         self.machine.load(self.states.state(self.edges.expanded()));
-        for &(entry, fault) in &self.program.step_hazards {
-            self.look_for_fault(entry, fault, false)?;
-        }
+        hazards::look_for(self.system, &self.program.step_hazards, false, &mut self.machine, self.meter)?;
         self.label_loaded(self.edges.expanded());
         self.machine.start(self.program.step);
         loop {
@@ -298,22 +296,5 @@ impl<'a> Explorer<'a> {
             self.machine.load(self.states.state(state));
             self.label_loaded(state);
         }
-    }
-
-    fn look_for_fault(&mut self, entry: u32, fault: ExprId, initial: bool) -> Result<(), Halt> {
-        let mut found = Vec::new();
-        self.machine.start(entry);
-        while self.machine.run(&mut found, 0) == Run::Paused && found.is_empty() {
-            self.meter.allow(0)?;
-        }
-        if found.is_empty() {
-            return Ok(());
-        }
-        let mut slots = self.machine.slots().to_vec();
-        if initial {
-            slots.chunks_exact_mut(2).for_each(|pair| pair[0] = pair[1]);
-        }
-        let shown: Vec<Slot> = self.system.exprs.support(fault);
-        Err(Halt::Fault(self.system.fault_error(fault, &slots, &shown)))
     }
 }

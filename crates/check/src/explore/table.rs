@@ -20,7 +20,7 @@ pub(crate) struct StateTable {
 }
 
 impl StateTable {
-    pub(super) fn new(words: usize, bits: usize) -> Self {
+    pub(crate) fn new(words: usize, bits: usize) -> Self {
         let index = if bits <= 12 { Index::Direct(vec![0; 1 << bits]) } else { Index::Hashed(vec![0; 1 << 8]) };
         Self { states: Vec::new(), words, bits, len: 0, index, shift: 32 - 8 }
     }
@@ -37,12 +37,12 @@ impl StateTable {
         &self.states[numbers.start * self.words..numbers.end * self.words]
     }
 
-    pub(super) fn state_bytes(&self) -> usize {
+    pub(crate) fn state_bytes(&self) -> usize {
         self.states.len() * 8
     }
 
     /// The size of the index, with the old one beside it if it must grow to take `more` states.
-    pub(super) fn index_bytes(&self, more: usize) -> usize {
+    pub(crate) fn index_bytes(&self, more: usize) -> usize {
         match &self.index {
             Index::Hashed(slots) if Self::is_crowded(self.len + more, slots.len()) => slots.len() * 24,
             Index::Hashed(slots) => slots.len() * 8,
@@ -94,7 +94,7 @@ impl StateTable {
     }
 
     /// Appends the number of the state that starts each record of `stride` words.
-    pub(super) fn number(&mut self, records: &[u64], stride: usize, numbers: &mut Vec<u32>) {
+    pub(crate) fn number(&mut self, records: &[u64], stride: usize, numbers: &mut Vec<u32>) {
         const GROUP: usize = 64;
         for group in records.chunks(GROUP * stride) {
             if matches!(&self.index, Index::Hashed(slots) if Self::is_crowded(self.len + GROUP, slots.len())) {

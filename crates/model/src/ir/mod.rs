@@ -18,6 +18,7 @@ pub use crate::diagnostic::printable;
 pub use crate::findme::{Kripke, Property, Transition};
 pub use crate::source::Place;
 pub use crate::stack::deeper;
+pub use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Value};
 pub use evaluation::Evaluator;
 pub use expression::{Expr, ExprId, Exprs, Slot, VarId};
@@ -77,6 +78,8 @@ pub struct System {
     pub invariants: Vec<ExprId>,
     /// What holds of a state, the inputs and the next state.
     pub transitions: Vec<ExprId>,
+    /// Whether every state is sure to have a successor, as the model is made of plain assignments.
+    pub total: bool,
     pub justice: Vec<ExprId>,
     pub compassion: Vec<(ExprId, ExprId)>,
     /// Faults that reading the model could neither show nor rule out, which an engine must look for as it goes.

@@ -49,6 +49,7 @@ impl Smv {
         }
         self.refuse_cycles(&assignments);
         self.report_initial_faults();
+        self.system.total = self.is_total(items, &assignments);
         for id in (0..self.system.exprs.slot_count() as u32 / 2).map(VarId) {
             let steps = assignments.get(&id).into_iter().flatten().filter(|a| a.written.moment == Moment::Next);
             let branches: Vec<_> = steps.map(|step| (self.running(step.written.process), step.holds)).collect();
@@ -60,6 +61,19 @@ impl Smv {
                 self.system.transitions.push(exprs.case(&branches, kept));
             }
         }
+    }
+
+    /// Assignments without a cycle can be met one after another. A cycle through `x := e` is not refused, so no
+    /// next value may read such a variable.
+    fn is_total(&self, items: &Items<'_>, assignments: &Assignments) -> bool {
+        let exprs = &self.system.exprs;
+        let is_derived = |slot: Slot| {
+            slot.is_next()
+                && assignments.get(&slot.variable()).is_some_and(|all| all[0].written.moment == Moment::Always)
+        };
+        let mut values = assignments.values().flatten().flat_map(|assignment| self.parts(assignment.value));
+        !items.iter().any(|(item, _)| matches!(item, Item::Constraint(Section::Invar | Section::Trans, _)))
+            && !values.any(|value| exprs.reads_next(value) && exprs.support(value).into_iter().any(is_derived))
     }
 
     fn running(&mut self, process: InstanceId) -> ExprId {

@@ -115,6 +115,7 @@ impl Parser<'_> {
                 }
             }
             Token::Temporal if !self.is_reserved_word_used_as_name() => self.temporal()?,
+            Token::ShiftLeft if self.lexer.declared.is_some() => self.forcing()?,
             _ => {
                 let primary = self.primary()?;
                 return self.suffixes(primary);
@@ -161,6 +162,26 @@ impl Parser<'_> {
         }
         terms.insert(0, self.tighter_than(Level::Until)?);
         Ok(Form::Ctl(quantifier, tense, self.tree.add_list(&terms)))
+    }
+
+    /// `<<npc>> X p`, `<<npc>> F p`, `<<npc>> G p` or `<<npc>> [p U q]`.
+    fn forcing(&mut self) -> Parsed<Form> {
+        self.advance();
+        if !self.text().eq_ignore_ascii_case("npc") {
+            return Err(self.unexpected("`npc`, as in `<<npc>> F safe`"));
+        }
+        self.advance();
+        self.expect(Token::ShiftRight, "`>>`")?;
+        let tense = match self.text() {
+            "[" | "(" => return self.until(Quantifier::Force),
+            "X" => Tense::Next,
+            "F" => Tense::Eventually,
+            "G" => Tense::Always,
+            _ => return Err(self.unexpected("`X`, `F`, `G` or `[p U q]`")),
+        };
+        self.advance();
+        let operand = self.tighter_than(Level::Until)?;
+        Ok(Form::Ctl(Quantifier::Force, tense, self.tree.add_list(&[operand])))
     }
 
     fn until(&mut self, quantifier: Quantifier) -> Parsed<Form> {

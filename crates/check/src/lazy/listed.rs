@@ -1,0 +1,85 @@
+//! A FindMe model as a world for the solver.
+
+use foreknow_model::ir::{Kripke, Transition};
+use foreknow_model::{Diagnostic, Model};
+use foreknow_runtime::{Atom, Successors, System};
+
+use super::World;
+use crate::space::Space;
+use crate::{Action, Options, State, Trace, warnings};
+
+/// What the dearest transition costs the solver, where costs must be scaled to whole numbers.
+const DEAREST: f64 = 1e9;
+
+pub(super) struct Table<'a> {
+    space: &'a Space<'a>,
+    kripke: &'a Kripke,
+    options: &'a Options,
+    starts: Vec<u32>,
+    /// What a cost of 1 comes to.
+    scale: f64,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn new(space: &'a Space<'a>, kripke: &'a Kripke, options: &'a Options) -> Self {
+        let costs = kripke.transitions.iter().map(|transition| transition.cost.unwrap_or(1.0));
+        let dearest = costs.clone().fold(0.0, f64::max);
+        let are_whole = costs.clone().all(|cost| cost >= 1.0 && cost.fract() == 0.0) && dearest <= DEAREST;
+        let scale = if are_whole || dearest == 0.0 { 1.0 } else { DEAREST / dearest };
+        Self { space, kripke, options, starts: vec![kripke.initial], scale }
+    }
+
+    pub(super) fn starting_anywhere(self) -> Self {
+        Self { starts: (0..self.kripke.ids.len() as u32).collect(), ..self }
+    }
+
+    fn leaving(&self, from: u32) -> impl Iterator<Item = &'a Transition> + use<'a> {
+        let listed = if let Space::Listed(listed) = self.space { Some(listed) } else { None };
+        listed.into_iter().flat_map(move |listed| listed.transitions(from))
+    }
+}
+
+impl System for Table<'_> {
+    type State = u32;
+    type Action = u32;
+
+    fn successors(&mut self, &state: &u32, out: &mut Successors<'_, u32, u32>) {
+        for &Transition { to, action, cost, .. } in self.leaving(state) {
+            out.add_with_cost(action, to, (cost.unwrap_or(1.0) * self.scale).round() as u32);
+        }
+    }
+
+    fn holds(&mut self, &state: &u32, atom: Atom) -> bool {
+        self.kripke.atoms[atom.index()].1[state as usize]
+    }
+}
+
+impl World for Table<'_> {
+    fn starts(&self) -> &[u32] {
+        &self.starts
+    }
+
+    fn state(&self, number: u32) -> State {
+        self.space.state(number)
+    }
+
+    fn action(&self, action: u32) -> Action {
+        Action { names: self.kripke.actions[action as usize].clone(), inputs: Vec::new() }
+    }
+
+    fn trace(&self, states: &[u32], actions: &[u32], loop_from: Option<usize>) -> Option<Trace> {
+        let targets = states.iter().skip(1).chain(loop_from.map(|start| &states[start]));
+        let named = states.iter().zip(targets).enumerate().map(|(step, (&from, &to))| match actions.get(step) {
+            Some(&action) => {
+                self.leaving(from).any(|step| (step.to, step.action) == (to, action)).then(|| self.action(action))
+            }
+            None => (from == to && self.leaving(from).next().is_none()).then(Action::default),
+        });
+        let actions = named.collect::<Option<_>>().filter(|_| states.first() == Some(&self.kripke.initial))?;
+        Some(Trace { states: states.iter().map(|&state| self.state(state)).collect(), actions, loop_from })
+    }
+
+    fn warnings(&self, model: &Model) -> Vec<Diagnostic> {
+        warnings::of_graph(model, self.space, self.options)
+    }
+}

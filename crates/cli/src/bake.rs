@@ -1,0 +1,80 @@
+//! `foreknow bake`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use foreknow_model::ir::printable;
+use foreknow_model::{Diagnostic, SpecKind};
+
+use crate::arguments::{Npc, Start};
+use crate::check::parse_specs;
+use crate::console::{Console, Failure, Status, counted};
+use crate::file;
+use crate::limits::Limits;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    start: Start,
+
+    /// A goal to solve, with an optional name, as in "escape: EF exit"; may be repeated [default: the file's CTL specs]
+    #[arg(long, value_name = "FORMULA")]
+    goal: Vec<String>,
+
+    #[command(flatten)]
+    npc: Npc,
+
+    /// The file to write
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    limits: Limits,
+}
+
+/// A goal's name and formula. No formula starts with a word and a single colon, so the two cannot be confused.
+fn split(goal: &str) -> (&str, &str) {
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    match goal.split_once(':') {
+        Some((name, formula)) if is_name(name.trim()) && !formula.starts_with(':') => (name.trim(), formula.trim()),
+        _ => (goal.trim(), goal),
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+    let mut model = arguments.start.model()?;
+    let (names, formulas): (Vec<&str>, Vec<String>) =
+        arguments.goal.iter().map(|goal| split(goal)).map(|(name, formula)| (name, formula.to_owned())).unzip();
+    let given = parse_specs(&mut model, "--goal", &formulas);
+    console.warn(model.warnings());
+    let given = given?;
+    let mut goals: Vec<_> = names.into_iter().zip(&given).collect();
+    if goals.is_empty() {
+        let stored = model.specs().iter().filter(|spec| spec.kind() == SpecKind::Ctl);
+        goals.extend(stored.map(|spec| (spec.name().unwrap_or(spec.text()), spec)));
+        let mut seen = std::collections::HashSet::new();
+        goals.retain(|(name, spec)| seen.insert((*name, spec.text())));
+    }
+    if goals.is_empty() {
+        let hint = "give one with `--goal`, such as \"escape: EF exit\"".to_owned();
+        return Err(Diagnostic::error("usage", "the model has no goal to bake")
+            .at(model.place())
+            .with_hint(hint)
+            .into());
+    }
+    let baked = arguments.limits.run(|options| foreknow_check::bake(&model, &goals, &arguments.npc.add_to(options)))?;
+    let bytes = baked.to_bytes();
+    file::write(&arguments.output, &bytes)?;
+
+    let (output, names) = (arguments.output.to_string_lossy(), Vec::from_iter(baked.goals().map(|goal| goal.0)));
+    let data = serde_json::json!({
+        "output": output, "bytes": bytes.len(), "states": baked.state_count(), "goals": names, "actions": baked.actions(),
+    });
+    console.result(data, |page| {
+        let counts = [(baked.state_count(), "state"), (baked.actions().len(), "action"), (bytes.len(), "byte")];
+        let counts = counts.map(|(count, noun)| counted(count as u128, noun));
+        writeln!(page.out, "wrote {}: {}", printable(&output), counts.join(", "))?;
+        names.iter().try_for_each(|name| writeln!(page.out, "  goal `{}`", printable(name)))
+    });
+    Ok(Status::Done)
+}
