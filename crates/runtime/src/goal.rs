@@ -260,10 +260,15 @@ impl Terms {
         }
     }
 
+    /// A conjunction acts for its first part. As in an unbounded operator, that must be the path, not what holds on it.
+    fn hold_and_go_on(&mut self, hold: Literal, next: Literal) -> Literal {
+        if self.acts(hold) { self.and(next, hold) } else { self.and(hold, next) }
+    }
+
     fn until_within(&mut self, paths: Quantifier, window: Window, hold: Literal, target: Literal) -> Literal {
         (0..window.last()).rev().fold(target, |rest, step| {
             let next = self.next(paths, rest);
-            let later = self.and(hold, next);
+            let later = self.hold_and_go_on(hold, next);
             if step >= window.first() { self.or(target, later) } else { later }
         })
     }
@@ -271,7 +276,7 @@ impl Terms {
     fn always_within(&mut self, paths: Quantifier, window: Window, hold: Literal) -> Literal {
         (0..window.last()).rev().fold(hold, |rest, step| {
             let next = self.next(paths, rest);
-            if step >= window.first() { self.and(hold, next) } else { next }
+            if step >= window.first() { self.hold_and_go_on(hold, next) } else { next }
         })
     }
 

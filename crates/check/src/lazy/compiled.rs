@@ -20,9 +20,10 @@ pub(super) struct Blueprint<'a> {
     system: &'a ir::System,
     pub(super) program: Program,
     observed: Observed,
-    /// The inputs that name a move. With none, and `names_changes`, a move is named by what it changes.
+    /// The inputs that name a move. With none, a move is named by what it changes.
     naming: Vec<VarId>,
-    names_changes: bool,
+    /// Whether every move is named. Otherwise only those from the start are, for a best-effort action.
+    names_all: bool,
 }
 
 /// A transition as the solver sees it. Those that are equal are the outcomes of one action.
@@ -67,10 +68,10 @@ impl<'a> Blueprint<'a> {
         labels.dedup();
         let marks = system.justice.iter().map(|&expr| Condition { expr, sense: true, on_steps: true }).collect();
         let observed = Observed { labels, marks, every_input: baked && action.is_none(), action };
-        let inputs = system.exprs.variables().filter(|(_, variable)| variable.input && observed.every_input);
-        let naming: Vec<VarId> = inputs.map(|(id, _)| id).chain(action).collect();
-        let names_changes = baked && naming.is_empty();
-        Ok(Self { system, program: Program::new(system, &observed), observed, naming, names_changes })
+        let inputs =
+            system.exprs.variables().filter(|&(id, variable)| variable.input && action.is_none_or(|a| a == id));
+        let (naming, names_all) = (inputs.map(|(id, _)| id).collect(), baked || action.is_some());
+        Ok(Self { system, program: Program::new(system, &observed), observed, naming, names_all })
     }
 
     pub(super) fn has_many_starts(&self) -> bool {
@@ -162,7 +163,8 @@ impl<'a> Compiled<'a> {
         let blueprint = self.blueprint;
         let stride = blueprint.program.record_words;
         // A named move is read from the machine's slots, which hold one transition at a time.
-        let room = if blueprint.naming.is_empty() { ROOM } else { 0 };
+        let is_named = blueprint.names_all || self.starts == [state];
+        let room = if is_named { 0 } else { ROOM };
         self.load(state)?;
         self.machine.start(blueprint.program.step);
         let (mut run, mut any) = (Run::Paused, false);
@@ -175,7 +177,7 @@ impl<'a> Compiled<'a> {
                 let to = self.numbers[index];
                 out.add(
                     Move {
-                        key: self.key(state, to),
+                        key: if is_named { self.key(state, to) } else { 0 },
                         justice: blueprint.justice(&self.records[index * stride..][..stride]),
                     },
                     to,
@@ -194,11 +196,13 @@ impl<'a> Compiled<'a> {
 
     fn key(&mut self, from: u32, to: u32) -> i64 {
         let action = match self.blueprint.naming[..] {
-            [] if self.blueprint.names_changes => {
+            [] => {
                 let changes = self.state(to).changes(Some(&self.state(from))).join(", ");
-                Action { names: vec![changes.into()], inputs: Vec::new() }
+                Action {
+                    names: vec![if changes.is_empty() { "no change" } else { &changes }.into()],
+                    inputs: Vec::new(),
+                }
             }
-            [] => return 0,
             [input] => return self.machine.slots()[input.now().index()],
             ref inputs => self.blueprint.inputs(inputs.iter().copied(), self.machine.slots()),
         };

@@ -194,8 +194,7 @@ impl<W: World> Query<'_, W> {
     fn guess(&mut self, goal: Goal) -> Option<crate::Action> {
         let &[start] = self.solver.system().starts() else { return None };
         let action = self.solver.decide(goal, &start, &mut Budget::new(0)).action()?;
-        let world = self.solver.system();
-        Some(world.action(action)).filter(|action| *action != crate::Action::default())
+        Some(self.solver.system().action(action))
     }
 }
 

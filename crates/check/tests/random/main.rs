@@ -3,6 +3,7 @@
 mod formula;
 mod model;
 mod naive;
+mod planning;
 
 use foreknow_check::{Options, Trace, Verdict, check, plan};
 use foreknow_model::Model;

@@ -7,18 +7,18 @@ use crate::formula::{Ctl, Tense};
 use crate::model::{Expr, Sketch, Step, apply};
 
 /// A set of states, one bit each.
-type Set = u64;
+pub(crate) type Set = u64;
 
 pub(crate) struct Naive<'a> {
     sketch: &'a Sketch,
-    states: Vec<Vec<i64>>,
-    inputs: Vec<Vec<i64>>,
-    initial: Set,
+    pub(crate) states: Vec<Vec<i64>>,
+    pub(crate) inputs: Vec<Vec<i64>>,
+    pub(crate) initial: Set,
     /// From, input and to.
-    transitions: Vec<(usize, usize, usize)>,
+    pub(crate) transitions: Vec<(usize, usize, usize)>,
     /// Each state's successors: by any transition, and then by one that meets each justice constraint.
     successors: Vec<Vec<Set>>,
-    fair: Set,
+    pub(crate) fair: Set,
 }
 
 fn valuations(sizes: &[i64]) -> Vec<Vec<i64>> {
@@ -27,11 +27,11 @@ fn valuations(sizes: &[i64]) -> Vec<Vec<i64>> {
     })
 }
 
-fn has(set: Set, state: usize) -> bool {
+pub(crate) fn has(set: Set, state: usize) -> bool {
     set >> state & 1 == 1
 }
 
-fn fixpoint(mut set: Set, step: impl Fn(Set) -> Set) -> Set {
+pub(crate) fn fixpoint(mut set: Set, step: impl Fn(Set) -> Set) -> Set {
     while step(set) != set {
         set = step(set);
     }
@@ -74,11 +74,11 @@ impl<'a> Naive<'a> {
         self.sketch.value(expr, Step(&self.states[from], &self.inputs[input], &self.states[to])) == 1
     }
 
-    fn select(&self, test: impl Fn(usize) -> bool) -> Set {
+    pub(crate) fn select(&self, test: impl Fn(usize) -> bool) -> Set {
         (0..self.states.len()).filter(|&state| test(state)).map(|state| 1 << state).sum()
     }
 
-    fn meeting(&self, expr: &Expr) -> Set {
+    pub(crate) fn meeting(&self, expr: &Expr) -> Set {
         self.select(|state| self.on(expr, (state, 0, 0)))
     }
 
@@ -103,7 +103,7 @@ impl<'a> Naive<'a> {
     }
 
     /// Right in the fair states.
-    fn label(&self, formula: &Ctl) -> Set {
+    pub(crate) fn label(&self, formula: &Ctl) -> Set {
         match formula {
             Ctl::Atom(expr) => self.meeting(expr),
             Ctl::Not(operand) => !self.label(operand),
