@@ -107,7 +107,9 @@ impl<'a> Document<'a> {
     }
 
     pub(super) fn integer(&mut self, value: Json<'a>) -> Option<i64> {
-        self.typed(value, "an integer")
+        // Some exporters write every number with a point.
+        let whole = value.get().trim_end_matches('0').strip_suffix('.').and_then(|digits| digits.parse().ok());
+        whole.or_else(|| self.typed(value, "an integer"))
     }
 
     pub(super) fn number(&mut self, value: Json<'a>) -> Option<f64> {

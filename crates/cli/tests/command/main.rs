@@ -1,0 +1,85 @@
+//! The command on SMV and FindMe files, run as a user would.
+
+mod baking;
+mod checking;
+mod converting;
+mod findme;
+mod limits;
+mod mistakes;
+mod planning;
+mod semantics;
+
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::Value;
+
+/// A folder of the user's files, in which the command runs.
+struct Desk(tempfile::TempDir);
+
+struct Answer {
+    code: i32,
+    json: Value,
+}
+
+fn example(name: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").join(name)).unwrap()
+}
+
+/// `foreknow COMMAND m.smv FLAGS... --json`, where the file holds `MODULE main` and then `body`.
+fn smv(body: &str, arguments: &[&str]) -> Answer {
+    Desk::with("m.smv", format!("MODULE main\n{body}")).json(&[&[arguments[0], "m.smv"], &arguments[1..]].concat())
+}
+
+impl Desk {
+    fn with(name: &str, content: impl AsRef<[u8]>) -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        std::fs::write(desk.path(name), content).unwrap();
+        desk
+    }
+
+    fn example(name: &str) -> Self {
+        Self::with(name, example(name))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The exit code, standard output and standard error.
+    fn text(&self, arguments: &[&str]) -> (i32, String, String) {
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_foreknow")).current_dir(&self.0).args(arguments).output().unwrap();
+        let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        (output.status.code().unwrap_or_else(|| panic!("killed: {errors}")), out, errors)
+    }
+
+    fn json(&self, arguments: &[&str]) -> Answer {
+        let (code, out, errors) = self.text(&[arguments, &["--json"]].concat());
+        assert_eq!(errors, "");
+        Answer { code, json: serde_json::from_str(&out).unwrap() }
+    }
+}
+
+impl Answer {
+    /// One key of each item of a list.
+    fn each(&self, list: &str, key: &str) -> Value {
+        let items = self.json[list].as_array().unwrap_or_else(|| panic!("no {list} in {}", self.json));
+        items.iter().map(|item| item[key].clone()).collect()
+    }
+
+    fn verdicts(&self) -> Value {
+        self.each("specs", "verdict")
+    }
+
+    fn codes(&self) -> Value {
+        self.each("diagnostics", "code")
+    }
+
+    /// Whether the command was refused with a message or a note that holds `words`.
+    #[track_caller]
+    fn assert_refused(&self, words: &str) {
+        let said = format!("{} {}", self.each("diagnostics", "message"), self.each("diagnostics", "notes"));
+        assert!(self.code == 2 && said.contains(words), "expected `{words}`, got exit {} and {}", self.code, self.json);
+    }
+}
