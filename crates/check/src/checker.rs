@@ -31,10 +31,13 @@ struct Ctl<'a> {
 /// # Errors
 /// If a reachable state divides by zero or the like, in a way that reading the model could not foresee.
 pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report, Error> {
-    if options.satisfying && matches!(model.structure(), Structure::System(_)) {
+    if options.satisfying && !matches!(model.structure(), Structure::Kripke(_)) {
         return Err(
             Diagnostic::error("usage", "satisfying states are listed by id, and only a FindMe model has ids").into()
         );
+    }
+    if let Some(behaviour) = model.behaviour() {
+        return crate::behaviours::check(model, behaviour, specs, options);
     }
     let meter = Meter::start(options);
     let space = Space::new(model.structure(), &wanted(model, specs, options.count_states)?, &meter)?;
@@ -176,7 +179,7 @@ impl<'a> Checker<'a> {
         let failing = ctl.initial.without(&holds);
         if !failing.is_empty() {
             let trace = self.trace(ctl.labeller.witness(&failing, !claim), None, spec)?;
-            return Ok(Outcome { verdict: Verdict::False, trace, satisfying });
+            return Ok(Outcome { trace, satisfying, ..Outcome::bare(Verdict::False) });
         }
         for premise in premises.iter().filter(|_| !ctl.initial.is_empty()) {
             let met = ctl.labeller.set(claims[premise.node.index()])?;
@@ -185,7 +188,7 @@ impl<'a> Checker<'a> {
                 self.warnings.push(warnings::of_premise(&premise.place, &premise.text, !never));
             }
         }
-        Ok(Outcome { verdict: Verdict::True, trace: None, satisfying })
+        Ok(Outcome { satisfying, ..Outcome::bare(Verdict::True) })
     }
 
     fn invariant(&mut self, explored: &Explored<'_>, spec: &Spec) -> Result<Outcome, Untraced> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foreknow_model::ir::{ExprId, FIRST_SYMBOL, Kripke, Property, Transition};
+use foreknow_model::ir::{ExprId, FIRST_SYMBOL, Kripke, Listing, Property, Transition};
 use foreknow_model::{Diagnostic, Error, Model, Value};
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
@@ -12,14 +12,6 @@ use crate::compile::{Machine, Run};
 use crate::meter::Meter;
 use crate::space::{Explored, Space, Wanted};
 use crate::{Limit, Options, checker, warnings};
-
-/// A model's states and transitions, with their labels as text.
-#[derive(Debug)]
-pub struct Listing {
-    /// Each state's lines, and whether it is initial.
-    pub states: Vec<(Vec<String>, bool)>,
-    pub transitions: Vec<(usize, usize, String)>,
-}
 
 /// The model as FindMe JSON, with a warning for each thing that the format cannot hold.
 pub fn to_json(model: &Model, options: &Options) -> Result<(String, Vec<Diagnostic>), Error> {

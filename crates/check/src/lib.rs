@@ -22,12 +22,14 @@
 //! # Ok::<(), foreknow_model::Error>(())
 //! ```
 
+mod behaviours;
 mod bits;
 mod checker;
 mod compile;
 #[doc(hidden)]
 pub mod conversion;
 mod ctl;
+mod enumerated;
 mod explore;
 mod graph;
 mod lazy;

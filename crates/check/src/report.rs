@@ -22,11 +22,13 @@ pub struct Outcome {
     pub(crate) verdict: Verdict,
     pub(crate) trace: Option<Trace>,
     pub(crate) satisfying: Option<Vec<i64>>,
+    pub(crate) story: Option<String>,
+    pub(crate) model_only: bool,
 }
 
 impl Outcome {
     pub(crate) fn bare(verdict: Verdict) -> Self {
-        Self { verdict, trace: None, satisfying: None }
+        Self { verdict, trace: None, satisfying: None, story: None, model_only: false }
     }
 
     /// True, false or unknown.
@@ -37,8 +39,19 @@ impl Outcome {
     /// For a false spec, a counterexample, unless building it reached a limit.
     ///
     /// Where no one path can show the failure, as for `EF p`, it ends in a state in which the spec's part fails.
+    /// A rule that holds although it is expected to fail has a run that shows it holding, if one can.
     pub fn trace(&self) -> Option<&Trace> {
         self.trace.as_ref()
+    }
+
+    /// For a machine or a tree, the trace as people read it: a line for each tick, in the designer's own names.
+    pub fn story(&self) -> Option<&str> {
+        self.story.as_deref()
+    }
+
+    /// Whether the verdict rests on an abstraction, and so is known of the model only and not of the game.
+    pub fn is_model_only(&self) -> bool {
+        self.model_only
     }
 
     /// With [`Options::satisfying`](crate::Options::satisfying), the sorted ids of the states in which it holds.
@@ -77,6 +90,7 @@ impl Report {
 pub struct Plan {
     pub(crate) verdict: Verdict,
     pub(crate) trace: Option<Trace>,
+    pub(crate) story: Option<String>,
     pub(crate) policy: Option<Policy>,
     pub(crate) best_effort: Option<Action>,
     pub(crate) expanded: u64,
@@ -85,7 +99,7 @@ pub struct Plan {
 
 impl Plan {
     pub(crate) fn bare(verdict: Verdict) -> Self {
-        Self { verdict, trace: None, policy: None, best_effort: None, expanded: 0, warnings: Vec::new() }
+        Self { verdict, trace: None, story: None, policy: None, best_effort: None, expanded: 0, warnings: Vec::new() }
     }
 
     /// Whether the goal can be met from every initial state.
@@ -96,6 +110,11 @@ impl Plan {
     /// The steps that meet a true goal. A forcing goal has none, nor has one that speaks only of all paths.
     pub fn trace(&self) -> Option<&Trace> {
         self.trace.as_ref()
+    }
+
+    /// For a machine or a tree, the steps as people read them.
+    pub fn story(&self) -> Option<&str> {
+        self.story.as_deref()
     }
 
     /// For a true forcing goal, what to do in each state that can come about.

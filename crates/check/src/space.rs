@@ -64,6 +64,10 @@ impl From<Limit> for Untraced {
 impl<'a> Space<'a> {
     pub(crate) fn new(structure: Structure<'a>, wanted: &Wanted, meter: &Meter<'_>) -> Result<Self, Diagnostic> {
         Ok(match structure {
+            Structure::Behaviour(behaviour) => {
+                let message = format!("{} is run, and has no list of states", behaviour.noun());
+                return Err(Diagnostic::error("unsupported", message).at(behaviour.place()));
+            }
             Structure::Kripke(kripke) => Self::Listed(Box::new(Listed::new(kripke))),
             Structure::System(system) => {
                 let mut observed = Observed {

@@ -1,14 +1,14 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 use foreknow_check::Options;
-use foreknow_model::{Diagnostic, Error, Model};
+use foreknow_model::{Companions, Diagnostic, Error, Model};
 
 use crate::console::Console;
-use crate::{bake, check, convert, plan, play};
+use crate::{bake, check, convert, info, new, plan, play};
 
 const EXIT_CODES: &str =
     "Exit codes: 0 all is well; 1 a spec is false, or there is no plan; 2 bad input; 3 unknown, at a limit";
@@ -27,7 +27,9 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Check a model's specs, and show how each false one fails
+    /// Write files to start from
+    New(new::Arguments),
+    /// Check a model's rules or specs, and show how each broken one fails
     Check(check::Arguments),
     /// Find the actions that meet a goal
     Plan(plan::Arguments),
@@ -35,6 +37,8 @@ pub(crate) enum Command {
     Bake(bake::Arguments),
     /// Write a model as SMV, FindMe JSON, DOT or SVG
     Convert(convert::Arguments),
+    /// Say what a file holds
+    Info(info::Arguments),
     /// Play a demo game, and write its replay
     Play(play::Arguments),
 }
@@ -42,19 +46,58 @@ pub(crate) enum Command {
 /// A model, and where to start in it.
 #[derive(Args)]
 pub(crate) struct Start {
-    /// An SMV or FindMe JSON model
+    /// A machine, or an SMV or FindMe JSON model
     file: PathBuf,
 
-    /// Start here: a FindMe state's id, or a condition such as "hp = 3 & mode = flee"
-    #[arg(long, value_name = "STATE", allow_negative_numbers = true)]
-    from: Option<String>,
+    #[command(flatten)]
+    setting: Setting,
 }
 
 impl Start {
     pub(crate) fn model(&self) -> Result<Model, Error> {
-        let mut model = Model::read(&self.file)?;
+        self.setting.model(&self.file)
+    }
+}
+
+/// How to take a model.
+#[derive(Args)]
+pub(crate) struct Setting {
+    /// Start here: a FindMe state's id, or a condition such as "hp = 3 & mode = flee"
+    #[arg(long, value_name = "STATE", allow_negative_numbers = true)]
+    from: Option<String>,
+
+    #[command(flatten)]
+    others: Others,
+}
+
+impl Setting {
+    pub(crate) fn model(&self, file: &Path) -> Result<Model, Error> {
+        let mut model = Model::read_with(file, &self.others.companions())?;
         self.from.iter().try_for_each(|state| model.start_from("--from", state))?;
         Ok(model)
+    }
+}
+
+/// The files that go with a model.
+#[derive(Args)]
+pub(crate) struct Others {
+    /// Take the rules from this file
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
+
+    /// Take a machine's NPCs from this TOML or CSV file
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+
+    /// Take every possible value of a machine's attributes, and not only those of its roster
+    #[arg(long, conflicts_with = "roster")]
+    all_attributes: bool,
+}
+
+impl Others {
+    pub(crate) fn companions(&self) -> Companions {
+        let companions = self.rules.iter().fold(Companions::new(), Companions::rules);
+        self.roster.iter().fold(companions, Companions::roster).all_attributes(self.all_attributes)
     }
 }
 

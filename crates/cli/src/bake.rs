@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foreknow_model::ir::printable;
+use foreknow_model::ir::{Behaviour, printable};
 use foreknow_model::{Diagnostic, SpecKind};
 
 use crate::arguments::{Npc, Start};
@@ -43,6 +43,10 @@ fn split(goal: &str) -> (&str, &str) {
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let mut model = arguments.start.model()?;
+    if let Some(behaviour) = model.behaviour() {
+        console.warn(model.warnings());
+        return compile(arguments, behaviour, console);
+    }
     let (names, formulas): (Vec<&str>, Vec<String>) =
         arguments.goal.iter().map(|goal| split(goal)).map(|(name, formula)| (name, formula.to_owned())).unzip();
     let given = parse_specs(&mut model, "--goal", &formulas);
@@ -75,6 +79,26 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         let counts = counts.map(|(count, noun)| counted(count as u128, noun));
         writeln!(page.out, "wrote {}: {}", printable(&output), counts.join(", "))?;
         names.iter().try_for_each(|name| writeln!(page.out, "  goal `{}`", printable(name)))
+    });
+    Ok(Status::Done)
+}
+
+/// A machine or a tree is baked as it is, to be run.
+fn compile(arguments: &Arguments, behaviour: &dyn Behaviour, console: &mut Console) -> Result<Status, Failure> {
+    if !arguments.goal.is_empty() {
+        let error = Diagnostic::error("usage", format!("{} is baked whole, and takes no goal", behaviour.noun()));
+        return Err(error.with_hint("leave out `--goal`".to_owned()).into());
+    }
+    let (bytes, output) = (behaviour.bake()?, arguments.output.to_string_lossy());
+    file::write(&arguments.output, &bytes)?;
+    console.result(serde_json::json!({ "output": output, "bytes": bytes.len() }), |page| {
+        writeln!(
+            page.out,
+            "wrote {}: {} in {}",
+            printable(&output),
+            behaviour.noun(),
+            counted(bytes.len() as u128, "byte")
+        )
     });
     Ok(Status::Done)
 }

@@ -1,6 +1,7 @@
 //! `foreknow check`
 
 use std::io;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use foreknow_check::{Outcome, Report, Trace, Verdict};
@@ -8,15 +9,24 @@ use foreknow_model::ir::printable;
 use foreknow_model::{Diagnostic, Model, Spec, SpecKind};
 use serde::Serialize;
 
-use crate::arguments::Start;
+use crate::arguments::Setting;
 use crate::console::{Console, Failure, Page, Status, counted, limit_of};
 use crate::json::Json;
 use crate::limits::Limits;
+use crate::{rules, several, watch};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
+    /// Models of any kind, or folders to find them in
+    #[arg(required = true, value_name = "FILE")]
+    paths: Vec<PathBuf>,
+
+    /// Check again whenever a file is saved
+    #[arg(long)]
+    watch: bool,
+
     #[command(flatten)]
-    start: Start,
+    setting: Setting,
 
     /// Check this CTL formula in place of the file's specs; may be repeated
     #[arg(long, value_name = "FORMULA")]
@@ -58,6 +68,12 @@ struct CheckedSpec<'a> {
     formula: &'a str,
     verdict: Json<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    expect: Option<bool>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    model_only: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    story: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<&'static str>,
     trace: Option<Json<&'a Trace>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,12 +81,20 @@ struct CheckedSpec<'a> {
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let mut model = arguments.start.model()?;
+    let once = |console: &mut Console| match &arguments.paths[..] {
+        [file] if !file.is_dir() => check(arguments, file, !arguments.watch, console),
+        paths => several::check(paths, console, |file, console| check(arguments, file, false, console)),
+    };
+    if arguments.watch { watch::run(&arguments.paths, console, once) } else { once(console) }
+}
+
+fn check(arguments: &Arguments, file: &Path, is_last: bool, console: &mut Console) -> Result<Status, Failure> {
+    let mut model = arguments.setting.model(file)?;
     let given = parse_specs(&mut model, "--spec", &arguments.spec);
     console.warn(model.warnings());
     let given = given?;
     let specs = if given.is_empty() { model.specs() } else { &given };
-    if specs.is_empty() && !arguments.count_states {
+    if specs.is_empty() && !arguments.count_states && model.behaviour().is_none() {
         let hint = "give one with `--spec`, such as \"AG EF home\"".to_owned();
         console.warn(&[Diagnostic::warning("no-specs", "the model has no specs to check")
             .at(model.place())
@@ -88,12 +112,15 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         specs: specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)).collect(),
         reachable_states: arguments.count_states.then(|| report.reachable_states()),
     };
+    let print = if model.behaviour().is_some() { rules::print } else { print };
     console.result(data, |page| print(page, specs, &report));
     let uncounted = (arguments.count_states || specs.is_empty()) && report.reachable_states().is_none();
-    let statuses = report.outcomes().iter().map(|outcome| outcome.verdict().into());
+    let statuses = specs.iter().zip(report.outcomes()).map(|(spec, outcome)| rules::status(spec, outcome));
     let status = statuses.fold(if uncounted { Status::Unknown } else { Status::Done }, Status::max);
     // The process is about to end, which frees a large model far sooner than dropping it would.
-    std::mem::forget((given, model, report));
+    if is_last {
+        std::mem::forget((given, model, report));
+    }
     Ok(status)
 }
 
@@ -120,6 +147,9 @@ fn checked<'a>(spec: &'a Spec, outcome: &'a Outcome) -> CheckedSpec<'a> {
         name: spec.name(),
         formula: spec.text(),
         verdict: Json(outcome.verdict()),
+        expect: spec.sentence().map(|_| spec.expected()),
+        model_only: outcome.is_model_only(),
+        story: outcome.story(),
         limit: limit_of(outcome.verdict()),
         trace: outcome.trace().map(Json),
         satisfying: outcome.satisfying(),

@@ -13,12 +13,16 @@ use crate::json::Envelope;
 /// People are shown this many diagnostics. JSON has them all.
 const MOST_SHOWN: usize = 100;
 
+type Object = serde_json::Map<String, serde_json::Value>;
+
 /// How a command ended, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
     Done,
     Unknown,
     Violated,
+    /// One of several inputs was bad, and that has been told.
+    Refused,
 }
 
 impl From<Verdict> for Status {
@@ -51,6 +55,8 @@ pub(crate) struct Console {
     /// Those not yet printed.
     diagnostics: Vec<Diagnostic>,
     unwritten: Option<io::Error>,
+    /// While one of several files is in hand, where its JSON goes.
+    part: Option<Object>,
 }
 
 /// Standard output, for people.
@@ -62,10 +68,20 @@ pub(crate) struct Page<'a> {
 impl Page<'_> {
     /// The verdict as a word, padded to `width`.
     pub(crate) fn verdict(&mut self, verdict: Verdict, width: usize) -> io::Result<()> {
-        let (word, colour) = match verdict {
-            Verdict::True => ("true", "1;32"),
-            Verdict::False => ("false", "1;31"),
-            _ => ("unknown", "1;33"),
+        let word = match verdict {
+            Verdict::True => "true",
+            Verdict::False => "false",
+            _ => "unknown",
+        };
+        self.word(word, verdict.into(), width)
+    }
+
+    /// A word in the colour of `status`, padded to `width`.
+    pub(crate) fn word(&mut self, word: &str, status: Status, width: usize) -> io::Result<()> {
+        let colour = match status {
+            Status::Done => "1;32",
+            Status::Violated | Status::Refused => "1;31",
+            Status::Unknown => "1;33",
         };
         if self.coloured {
             write!(self.out, "\x1b[{colour}m{word:width$}\x1b[0m")
@@ -98,7 +114,7 @@ pub(crate) fn counted(count: u128, noun: &str) -> String {
 
 impl Console {
     pub(crate) fn new(json: bool) -> Self {
-        Self { json, diagnostics: Vec::new(), unwritten: None }
+        Self { json, diagnostics: Vec::new(), unwritten: None, part: None }
     }
 
     pub(crate) fn warn(&mut self, warnings: &[Diagnostic]) {
@@ -107,6 +123,11 @@ impl Console {
 
     /// Prints the diagnostics so far and a command's result: as `data` for programs, or by `text` for people.
     pub(crate) fn result(&mut self, data: impl Serialize, text: impl FnOnce(&mut Page<'_>) -> io::Result<()>) {
+        if let Some(part) = &mut self.part {
+            // By way of text, as a count of states can be too large for a `Value` to be made of it.
+            let text = serde_json::to_string(&data).unwrap_or_default();
+            return part.extend(serde_json::from_str::<Object>(&text).unwrap_or_default());
+        }
         let diagnostics = std::mem::take(&mut self.diagnostics);
         let stdout = io::stdout();
         let mut out = BufWriter::new(stdout.lock());
@@ -123,8 +144,28 @@ impl Console {
         self.unwritten = written.and_then(|()| out.flush()).err().filter(|error| error.kind() != ErrorKind::BrokenPipe);
     }
 
-    pub(crate) fn finish(mut self, outcome: Result<Status, Failure>) -> ExitCode {
-        let code = match outcome {
+    pub(crate) fn is_for_people(&self) -> bool {
+        !self.json
+    }
+
+    /// Runs `work` as one part of a larger result. People see it under `heading`; for programs, its object is returned.
+    pub(crate) fn part(
+        &mut self,
+        heading: &str,
+        work: impl FnOnce(&mut Self) -> Result<Status, Failure>,
+    ) -> (u8, Object) {
+        self.part = self.json.then(Object::new);
+        self.result(Object::new(), |page| writeln!(page.out, "== {heading}"));
+        let outcome = work(self);
+        let code = self.conclude(outcome);
+        self.result(Object::new(), |page| writeln!(page.out));
+        (code, self.part.take().unwrap_or_default())
+    }
+
+    /// Prints a failure, and gives the exit code.
+    pub(crate) fn conclude(&mut self, outcome: Result<Status, Failure>) -> u8 {
+        match outcome {
+            Ok(Status::Refused) => 2,
             Ok(Status::Done) => 0,
             Ok(Status::Violated) => 1,
             Ok(Status::Unknown) => 3,
@@ -134,7 +175,11 @@ impl Console {
                 self.result(serde_json::Map::new(), |_| Ok(()));
                 if at_limit { 3 } else { 2 }
             }
-        };
+        }
+    }
+
+    pub(crate) fn finish(mut self, outcome: Result<Status, Failure>) -> ExitCode {
+        let code = self.conclude(outcome);
         let Some(error) = self.unwritten else { return ExitCode::from(code) };
         print_diagnostics(&[Diagnostic::error("unwritable-file", format!("cannot print the result: {error}"))]);
         ExitCode::from(2)

@@ -3,23 +3,27 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foreknow_check::conversion::{self, Listing};
+use foreknow_check::conversion;
 use foreknow_draw::Diagram;
-use foreknow_model::ir::printable;
+use foreknow_model::ir::{Converted, Listing, printable};
 use foreknow_model::{Diagnostic, Model};
 
+use crate::arguments::Others;
 use crate::console::{Console, Failure, Status};
 use crate::file;
 use crate::limits::Limits;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// An SMV or FindMe JSON model
+    /// A machine, or an SMV or FindMe JSON model
     file: PathBuf,
 
     /// The file to write; its extension gives the format: .smv, .json, .dot or .svg
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+
+    #[command(flatten)]
+    others: Others,
 
     #[command(flatten)]
     limits: Limits,
@@ -32,17 +36,21 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         let error = Diagnostic::error("usage", format!("the name `{output}` does not say which format to write"));
         return Err(error.with_hint("end it in .smv, .json, .dot or .svg".to_owned()).into());
     }
-    let model = Model::read(&arguments.file)?;
+    let model = Model::read_with(&arguments.file, &arguments.others.companions())?;
     console.warn(model.warnings());
-    let drawn = || arguments.limits.run(|options| conversion::listing(&model, &options)).map(diagram);
-    let (text, warnings) = match &*format {
-        "smv" => model.to_smv(),
-        "json" => arguments.limits.run(|options| conversion::to_json(&model, &options))?,
-        "dot" => (drawn()?.to_dot(), Vec::new()),
-        _ => (
-            drawn()?.to_svg().map_err(|error| Diagnostic::error("too-large", error.to_string()).at(model.place()))?,
-            Vec::new(),
-        ),
+    let text = |(text, warnings)| (Converted::Text(text), warnings);
+    let (converted, warnings) = match (model.behaviour(), &*format) {
+        (Some(behaviour), _) => behaviour.convert(&format, model.specs())?,
+        (_, "smv") => model.to_smv().map(text)?,
+        (_, "json") => arguments.limits.run(|options| conversion::to_json(&model, &options)).map(text)?,
+        _ => (Converted::Graph(arguments.limits.run(|options| conversion::listing(&model, &options))?), Vec::new()),
+    };
+    let text = match converted {
+        Converted::Text(text) => text,
+        Converted::Graph(listing) if format == "dot" => diagram(listing).to_dot(),
+        Converted::Graph(listing) => diagram(listing)
+            .to_svg()
+            .map_err(|error| Diagnostic::error("too-large", error.to_string()).at(model.place()))?,
     };
     console.warn(&warnings);
     file::write(&arguments.output, text.as_bytes())?;

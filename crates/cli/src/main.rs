@@ -6,10 +6,15 @@ mod check;
 mod console;
 mod convert;
 mod file;
+mod info;
 mod json;
 mod limits;
+mod new;
 mod plan;
 mod play;
+mod rules;
+mod several;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -29,6 +34,8 @@ fn main() -> ExitCode {
         Command::Plan(arguments) => plan::run(arguments, &mut console),
         Command::Bake(arguments) => bake::run(arguments, &mut console),
         Command::Convert(arguments) => convert::run(arguments, &mut console),
+        Command::Info(arguments) => info::run(arguments, &mut console),
+        Command::New(arguments) => new::run(arguments, &mut console),
         Command::Play(arguments) => play::run(arguments, &mut console),
     };
     console.finish(outcome)

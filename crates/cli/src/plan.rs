@@ -73,7 +73,7 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
     writeln!(page.out, "  {}", printable(goal.text()))?;
     let summary = match (plan.trace(), plan.verdict()) {
         (Some(trace), _) => {
-            page.indented(&trace.to_string(), "true  ".len())?;
+            page.indented(&plan.story().map_or_else(|| trace.to_string(), str::to_owned), "true  ".len())?;
             let steps = counted(trace.actions().len() as u128, "step");
             match trace.loop_from() {
                 None if trace.actions().is_empty() => "the goal is met already".into(),

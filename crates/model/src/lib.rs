@@ -16,21 +16,26 @@
 //! # Ok::<(), foreknow_model::Error>(())
 //! ```
 
+mod behaviour;
 mod diagnostic;
 #[allow(missing_docs, reason = "its public items are for `ir`, which is hidden")]
 mod findme;
+mod folder;
 mod formula;
 #[doc(hidden)]
 pub mod ir;
 mod model;
+mod rules;
 mod smv;
 mod source;
 mod spec;
 mod stack;
 mod suggestion;
+mod summary;
 mod syntax;
 mod value;
 
+pub use behaviour::Companions;
 pub use diagnostic::{Diagnostic, Error, Severity};
 pub use model::Model;
 pub use spec::{Spec, SpecKind};

@@ -4,15 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::findme::{self, Kripke};
-use crate::ir::{Place, Structure};
+use crate::ir::{Behaviour, Converted, Place, Structure};
 use crate::smv::Smv;
 use crate::source::Source;
-use crate::{Diagnostic, Error, Spec};
+use crate::{Companions, Diagnostic, Error, Spec};
 
 #[derive(Debug)]
 enum Body {
     Smv(Box<Smv>),
     FindMe(Box<Kripke>),
+    Behaviour(Box<dyn Behaviour>),
 }
 
 /// A type-checked SMV or FindMe model, with its specs.
@@ -30,7 +31,15 @@ impl Model {
     /// # Errors
     /// Every error in the file, or why it cannot be read.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::from_source(Source::read(path.as_ref())?)
+        Self::read_with(path, &Companions::new())
+    }
+
+    /// As [`Self::read`], with other rules or another roster than the file's own.
+    ///
+    /// # Errors
+    /// Every error in the files, or why one cannot be read.
+    pub fn read_with(path: impl AsRef<Path>, companions: &Companions) -> Result<Self, Error> {
+        Self::from_source(Source::read(path.as_ref())?, companions)
     }
 
     /// Reads `text` as if it were the file `name`.
@@ -38,16 +47,18 @@ impl Model {
     /// # Errors
     /// Every error in the text.
     pub fn parse(name: &str, text: impl Into<String>) -> Result<Self, Error> {
-        Self::from_source(Source::new(name, text.into())?)
+        Self::from_source(Source::new(name, text.into())?, &Companions::new())
     }
 
-    fn from_source(source: Arc<Source>) -> Result<Self, Error> {
+    fn from_source(source: Arc<Source>, companions: &Companions) -> Result<Self, Error> {
         let extension = Path::new(&source.name).extension().unwrap_or_default();
         let json = extension.eq_ignore_ascii_case("json")
             || (!extension.eq_ignore_ascii_case("smv") && source.text.trim_start().starts_with('{'));
         let (body, specs, warnings) = if json {
+            companions.refuse(&source, "a FindMe model", false)?;
             findme::read(&source).map(|(kripke, specs, warnings)| (Body::FindMe(Box::new(kripke)), specs, warnings))?
         } else {
+            companions.refuse(&source, "an SMV model", false)?;
             Smv::read(&source).map(|(smv, specs, warnings)| (Body::Smv(Box::new(smv)), specs, warnings))?
         };
         Ok(Self { source, body, specs, warnings })
@@ -73,6 +84,7 @@ impl Model {
     pub fn parse_spec(&mut self, origin: &str, formula: &str) -> Result<Spec, Error> {
         let text = Source::new(origin, formula.to_owned())?;
         match &mut self.body {
+            Body::Behaviour(behaviour) => behaviour.parse_spec(&Place::whole(text)),
             Body::FindMe(kripke) => kripke.parse_spec(text, self.source.clone()),
             Body::Smv(smv) => {
                 let (spec, warnings) = smv.parse_spec(text)?;
@@ -92,6 +104,7 @@ impl Model {
     pub fn start_from(&mut self, origin: &str, state: &str) -> Result<(), Error> {
         let text = Source::new(origin, state.to_owned())?;
         match &mut self.body {
+            Body::Behaviour(behaviour) => behaviour.start_from(&Place::whole(text)),
             Body::FindMe(kripke) => kripke.start_from(text),
             Body::Smv(smv) => smv.start_from(text).map(|warnings| self.warnings.extend(warnings)),
         }
@@ -102,7 +115,14 @@ impl Model {
         match &self.body {
             Body::Smv(smv) => Structure::System(&smv.system),
             Body::FindMe(kripke) => Structure::Kripke(kripke),
+            Body::Behaviour(behaviour) => Structure::Behaviour(&**behaviour),
         }
+    }
+
+    /// The machine or tree, if it is one.
+    #[doc(hidden)]
+    pub fn behaviour(&self) -> Option<&dyn Behaviour> {
+        if let Body::Behaviour(behaviour) = &self.body { Some(&**behaviour) } else { None }
     }
 
     /// Where to point when speaking of the whole model.
@@ -110,6 +130,7 @@ impl Model {
     pub fn place(&self) -> Place {
         match &self.body {
             Body::Smv(smv) => smv.main(),
+            Body::Behaviour(behaviour) => behaviour.place(),
             Body::FindMe(kripke) => kripke.places[kripke.initial as usize].clone(),
         }
     }
@@ -127,8 +148,12 @@ impl Model {
 
     /// The file as SMV, with a warning for each thing that SMV cannot hold.
     #[doc(hidden)]
-    pub fn to_smv(&self) -> (String, Vec<Diagnostic>) {
-        match &self.body {
+    pub fn to_smv(&self) -> Result<(String, Vec<Diagnostic>), Error> {
+        Ok(match &self.body {
+            Body::Behaviour(behaviour) => match behaviour.convert("smv", &self.specs)? {
+                (Converted::Text(text), warnings) => (text, warnings),
+                _ => return Err(Diagnostic::error("unsupported", "this cannot be written as SMV").into()),
+            },
             Body::FindMe(kripke) => kripke.to_smv(&self.specs),
             Body::Smv(smv) => match smv.modern_text() {
                 text if text == self.source.text || Self::parse("mended.smv", text.as_str()).is_ok() => {
@@ -140,6 +165,6 @@ impl Model {
                     (self.source.text.clone(), vec![warning.at(self.place())])
                 }
             },
-        }
+        })
     }
 }

@@ -2,15 +2,26 @@
 //!
 //! Text is held as UTF-8 with `\n` line ends, whatever it was saved as.
 
+use std::cell::RefCell;
 use std::io::Read;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::Diagnostic;
 
 /// The largest input, in bytes. Decoding can double it, and a place in it must still fit 32 bits.
 const LARGEST_INPUT: u64 = 1 << 30;
+
+thread_local! {
+    static ASKED_FOR: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
+}
+
+/// Runs `work`, and lists the files that it tried to read, whether or not it could.
+pub fn files_read_by<T>(work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
+    ASKED_FOR.set(Some(Vec::new()));
+    (work(), ASKED_FOR.take().unwrap_or_default())
+}
 
 /// A named text: a file, or a formula from the command line.
 #[derive(Debug)]
@@ -35,6 +46,7 @@ impl Source {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
+        ASKED_FOR.with_borrow_mut(|files| files.iter_mut().for_each(|files| files.push(path.to_owned())));
         let name = path.to_string_lossy();
         let unreadable = |error: std::io::Error| {
             Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {error}")).in_file(&name)

@@ -28,6 +28,15 @@ pub struct Spec {
     pub(crate) place: Place,
     pub(crate) question: Question,
     pub(crate) model: Arc<Source>,
+    pub(crate) wording: Option<Arc<Wording>>,
+}
+
+/// What a spec has if it was written as a `[[rule]]`.
+#[derive(Debug)]
+pub(crate) struct Wording {
+    pub(crate) expected: bool,
+    pub(crate) sentence: String,
+    pub(crate) moral: Option<String>,
 }
 
 impl Spec {
@@ -36,7 +45,7 @@ impl Spec {
         self.kind
     }
 
-    /// Its `NAME` in an SMV file, or its id in a FindMe file.
+    /// Its `NAME` in an SMV file, its id in a FindMe file, or a rule's `name`.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
@@ -44,6 +53,23 @@ impl Spec {
     /// The formula without its comments. One from a module instance ends in `IN a.b`.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The verdict that its author expects: true, unless it is a rule with `expect = false`.
+    pub fn expected(&self) -> bool {
+        self.wording.as_ref().is_none_or(|wording| wording.expected)
+    }
+
+    /// If it was written as a `[[rule]]`, that rule as a sentence.
+    #[doc(hidden)]
+    pub fn sentence(&self) -> Option<&str> {
+        self.wording.as_ref().map(|wording| wording.sentence.as_str())
+    }
+
+    /// What is wrong at the end of a run that breaks this rule.
+    #[doc(hidden)]
+    pub fn moral(&self) -> Option<&str> {
+        self.wording.as_ref()?.moral.as_deref()
     }
 
     #[doc(hidden)]

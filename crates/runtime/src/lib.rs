@@ -45,6 +45,7 @@ mod formula;
 mod goal;
 mod graph;
 mod hash;
+mod operation;
 mod search;
 mod solver;
 mod system;
@@ -56,5 +57,7 @@ pub use facts::{Facts, FactsError, Value};
 pub use formula::{Atom, Formula, FormulaBuilder, Node, NodeId, Quantifier, Window};
 pub use goal::Goal;
 pub use graph::Successors;
+#[doc(hidden)]
+pub use operation::Operation;
 pub use solver::{BakeError, Baking, Guidance, Plan, Policy, Rule, Solver};
 pub use system::{Paths, System};

@@ -104,6 +104,7 @@ pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error
     // A universal operator around a search would start that search anew in every state.
     let asks_everywhere = shape.nested && matches!(formula.nodes().last(), Some(Node::Always(Quantifier::All, ..)));
     let lazily = match model.structure() {
+        Structure::Behaviour(behaviour) => return crate::behaviours::plan(model, behaviour, goal, formula, options),
         Structure::Kripke(kripke) => {
             refuse_action_for_findme(options)?;
             if may_be_whole && shape.nested && kripke.transitions.iter().all(|transition| transition.cost.is_none()) {
@@ -142,6 +143,9 @@ pub fn bake(model: &Model, goals: &[(&str, &Spec)], options: &Options) -> Result
     let named: Vec<_> = goals.iter().zip(&formulas).map(|(&(name, spec), &formula)| (name, spec, formula)).collect();
     let meter = Meter::start(options);
     Ok(match model.structure() {
+        Structure::Behaviour(behaviour) => {
+            return Err(crate::behaviours::unsupported(model, behaviour, "be baked with goals").into());
+        }
         Structure::Kripke(kripke) => {
             refuse_action_for_findme(options)?;
             let space = Space::new(model.structure(), &Wanted::default(), &meter)?;

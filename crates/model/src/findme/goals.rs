@@ -42,7 +42,7 @@ impl Kripke {
         conclude(goal.diagnostics)?;
         let span = goal.tree.span(term);
         let (text, place) = (goal.sources.text(span).to_owned(), goal.sources.place(span));
-        Ok(Spec { kind: SpecKind::Ctl, name: None, text, place, question, model })
+        Ok(Spec { kind: SpecKind::Ctl, name: None, text, place, question, model, wording: None })
     }
 
     /// Starts from the state with this id, or from the only one that meets this condition.

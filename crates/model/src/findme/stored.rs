@@ -58,6 +58,7 @@ pub(super) fn read<'a>(document: &mut Document<'a>, kripke: &mut Kripke, formula
                 return reader.document.error("too-large", written, message, None).unwrap_or_default();
             }
             specs.push(Spec {
+                wording: None,
                 kind: SpecKind::Ctl,
                 name: Some(id.to_string()),
                 text: stored.text.clone(),

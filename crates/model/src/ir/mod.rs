@@ -14,9 +14,12 @@ use std::sync::Arc;
 
 use foreknow_runtime::{Formula, NodeId};
 
+pub use crate::behaviour::{Behaviour, Converted, Listing, Summary};
 pub use crate::diagnostic::printable;
 pub use crate::findme::{Kripke, Property, Transition};
-pub use crate::source::Place;
+pub use crate::folder::models_in;
+pub use crate::rules::{Declaration, Domain, Expression, Rulebook, Thresholds};
+pub use crate::source::{Place, files_read_by};
 pub use crate::stack::deeper;
 pub use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Value};
@@ -150,9 +153,10 @@ pub enum Question {
     Unanswerable,
 }
 
-/// The two levels of model.
+/// The levels of model: constraints, listed states, and code to run.
 #[derive(Clone, Copy)]
 pub enum Structure<'a> {
     System(&'a System),
     Kripke(&'a Kripke),
+    Behaviour(&'a dyn Behaviour),
 }

@@ -42,6 +42,10 @@ impl Smv {
                 let ty = if Bounds::BOOLEAN.covers(Bounds { low, high }) { Type::Bit } else { Type::Integer };
                 return Some(Meaning::new(self.add_set(Set::Constants(Values::range(low, high))), ty));
             }
+            Form::Apply(name, _) => {
+                let message = format!("there is no function `{}`", self.tree.names.text(name));
+                return Some(self.error("undeclared-name", span, message, None));
+            }
             Form::Real(_) => {
                 return Some(self.error(
                     "type-mismatch",

@@ -102,7 +102,15 @@ impl Smv {
             text = format!("{text} IN {}", self.instances[scope.index()].path);
         }
         let question = question.unwrap_or(Question::Unanswerable);
-        Spec { kind, name: None, text, place: self.sources.place(syntax.span), question, model: self.main().source }
+        Spec {
+            kind,
+            name: None,
+            text,
+            place: self.sources.place(syntax.span),
+            question,
+            model: self.main().source,
+            wording: None,
+        }
     }
 
     fn invariant(&mut self, term: Term, scope: InstanceId) -> Option<Question> {

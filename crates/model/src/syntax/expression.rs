@@ -232,7 +232,8 @@ impl Parser<'_> {
         let start = self.tree.span(term);
         loop {
             let form = if self.eat(Token::Dot) {
-                if !matches!(self.token, Token::Name | Token::Quoted) {
+                let is_word = self.lexer.declared.is_some() && self.text().starts_with(char::is_alphabetic);
+                if !is_word && !matches!(self.token, Token::Name | Token::Quoted) {
                     return Err(self.unexpected("a name"));
                 }
                 let field = self.tree.names.intern(self.text());
@@ -253,6 +254,12 @@ impl Parser<'_> {
     fn primary(&mut self) -> Parsed<Term> {
         let (start, token, text) = (self.span, self.token, self.text());
         let form = match token {
+            Token::Name if self.lexer.declared.is_some() && self.peek() == Token::OpenParen => {
+                let function = self.tree.names.intern(text);
+                self.advance();
+                let arguments = self.separated(Token::CloseParen, "`,` or `)`")?;
+                return Ok(self.add(Form::Apply(function, arguments), start));
+            }
             Token::Name => Form::Name(self.tree.names.intern(text)),
             Token::Quoted => Form::Quoted(self.tree.names.intern(text)),
             Token::Number => literal::number(text).map_err(|message| self.fail(message, None))?,

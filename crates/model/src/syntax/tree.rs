@@ -104,6 +104,8 @@ pub(crate) enum Form {
         otherwise: Term,
     },
     Call(Builtin, List),
+    /// A call of a function that the model defines, such as `running(Attack)`.
+    Apply(Name, List),
     Next(Term),
     /// The operands, then the two ends of the window if there is one.
     Ctl(Quantifier, Tense, List),
@@ -263,7 +265,7 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn add(&mut self, form: Form, span: Span) -> Term {
+    pub(crate) fn add(&mut self, form: Form, span: Span) -> Term {
         let temporal = match form {
             Form::Ctl(..) | Form::Ltl { .. } => true,
             Form::Not(p) => self.is_temporal(p),
@@ -277,7 +279,7 @@ impl Tree {
         Term(self.nodes.len() as u32 - 1)
     }
 
-    pub(super) fn add_list(&mut self, terms: &[Term]) -> List {
+    pub(crate) fn add_list(&mut self, terms: &[Term]) -> List {
         let start = self.lists.len() as u32;
         self.lists.extend_from_slice(terms);
         List { start, end: self.lists.len() as u32 }

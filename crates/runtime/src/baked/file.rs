@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | 8 | The signature. Like PNG's, it is spoilt by anything that treats the file as text |
 //! | 4 | The version of the format |
-//! | 4 | What the body is: 1 for a solved model |
+//! | 4 | What the body is: see [`Kind`] |
 //! | 8 | The length of the body |
 //! | any | The body |
 //! | 4 | The CRC-32 of all that comes before |
@@ -14,8 +14,15 @@ use core::fmt;
 
 const SIGNATURE: &[u8; 8] = b"\x89FKB\r\n\x1a\n";
 const VERSION: u32 = 1;
-const SOLVED_MODEL: u32 = 1;
 const HEADER: usize = 24;
+
+/// What a file's body is.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    SolvedModel = 1,
+    Machine = 2,
+    MachineSnapshot = 3,
+}
 
 /// Why bytes were refused as a baked file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +34,7 @@ pub enum LoadError {
     SavedAsText,
     /// Its format has this version, which this runtime does not read.
     Version(u32),
-    /// It is baked from something other than a solved model.
+    /// It holds another kind of thing than the one asked for, such as a machine in place of a solved model.
     OtherKind,
     /// It ends too early.
     Truncated,
@@ -45,7 +52,7 @@ impl fmt::Display for LoadError {
             Self::Version(version) => {
                 write!(f, "the baked file has format {version} and this runtime reads {VERSION}; bake it again")
             }
-            Self::OtherKind => f.write_str("the baked file does not hold a solved model"),
+            Self::OtherKind => f.write_str("the baked file holds another kind of thing than the one asked for"),
             Self::Truncated => f.write_str("the baked file is cut short; copy or bake it again"),
             Self::Damaged => f.write_str("the baked file is damaged; copy or bake it again"),
         }
@@ -57,9 +64,9 @@ impl core::error::Error for LoadError {}
 pub(crate) struct Writer(Vec<u8>);
 
 impl Writer {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(kind: Kind) -> Self {
         let mut writer = Self(SIGNATURE.to_vec());
-        writer.words(&[VERSION, SOLVED_MODEL]);
+        writer.words(&[VERSION, kind as u32]);
         writer.long(0);
         writer
     }
@@ -98,7 +105,7 @@ pub(crate) struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
     /// Checks the envelope.
-    pub(crate) fn open(bytes: &'a [u8]) -> Result<Self, LoadError> {
+    pub(crate) fn open(bytes: &'a [u8], wanted: Kind) -> Result<Self, LoadError> {
         let Some(rest) = bytes.strip_prefix(SIGNATURE) else {
             let letters: Vec<u8> =
                 bytes.iter().take(16).copied().filter(|&byte| byte != 0 && byte.is_ascii()).collect();
@@ -124,7 +131,7 @@ impl<'a> Reader<'a> {
         let body = reader.bytes(length as usize)?;
         require(reader.word()? == crc32(&bytes[..HEADER + body.len()]))?;
         reader.finish()?;
-        if kind == SOLVED_MODEL { Ok(Self(body)) } else { Err(LoadError::OtherKind) }
+        if kind == wanted as u32 { Ok(Self(body)) } else { Err(LoadError::OtherKind) }
     }
 
     fn bytes(&mut self, count: usize) -> Result<&'a [u8], LoadError> {

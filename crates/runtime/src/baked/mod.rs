@@ -60,7 +60,7 @@ impl BakedDecision {
 impl Baked {
     /// Checks and loads a baked file. Nothing allocates after this.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
-        let mut reader = Reader::open(bytes)?;
+        let mut reader = Reader::open(bytes, file::Kind::SolvedModel)?;
         let (states, rows) = (reader.word()? as usize, reader.word()?);
         let goals = reader.list(|reader| Ok((reader.text()?.to_owned(), BakedGoal(reader.word()?))))?;
         let actions = reader.list(|reader| Ok(reader.text()?.to_owned()))?;
@@ -80,7 +80,7 @@ impl Baked {
 
     /// The baked file. The same model and goals give the same bytes on every machine.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut writer = Writer::new();
+        let mut writer = Writer::new(file::Kind::SolvedModel);
         writer.count(self.states);
         writer.count(self.table.len() / self.states);
         writer.count(self.goals.len());

@@ -1,0 +1,59 @@
+//! `foreknow new`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use foreknow_model::Diagnostic;
+use foreknow_model::ir::printable;
+
+use crate::console::{Console, Failure, Status};
+use crate::file;
+
+/// Files to start from.
+struct Template {
+    name: &'static str,
+    about: &'static str,
+    /// Each file's name and text. The first is the one to check.
+    files: &'static [(&'static str, &'static str)],
+}
+
+const TEMPLATES: &[Template] = &[Template {
+    name: "machine",
+    about: "A sentry's state machine, with rules",
+    files: &[("sentry.toml", include_str!("../templates/sentry.toml"))],
+}];
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// What to start from
+    #[arg(default_value = TEMPLATES[0].name)]
+    #[arg(value_parser = PossibleValuesParser::new(TEMPLATES.iter().map(|each| PossibleValue::new(each.name).help(each.about))))]
+    template: String,
+
+    /// The folder to write in; it is made if need be [default: this one]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+}
+
+pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+    let template = TEMPLATES.iter().find(|template| template.name == arguments.template).unwrap_or(&TEMPLATES[0]);
+    let folder = arguments.folder.clone().unwrap_or_default();
+    let paths = Vec::from_iter(template.files.iter().map(|(name, _)| folder.join(name)));
+    let names = Vec::from_iter(paths.iter().map(|path| path.to_string_lossy()));
+    if let Some((_, name)) = paths.iter().zip(&names).find(|(path, _)| path.symlink_metadata().is_ok()) {
+        let error = Diagnostic::error("file-exists", format!("`{name}` is there already, so nothing was written"));
+        return Err(error.in_file(name).with_hint("name another folder".to_owned()).into());
+    }
+    std::fs::create_dir_all(&folder).map_err(|error| {
+        let name = folder.to_string_lossy();
+        Diagnostic::error("unwritable-file", format!("cannot make the folder `{name}`: {error}")).in_file(&name)
+    })?;
+    paths.iter().zip(template.files).try_for_each(|(path, (_, text))| file::write(path, text.as_bytes()))?;
+    console.result(serde_json::json!({ "files": names }), |page| {
+        names.iter().try_for_each(|name| writeln!(page.out, "wrote {}", printable(name)))?;
+        let quote = if names[0].contains(' ') { "\"" } else { "" };
+        writeln!(page.out, "next: foreknow check {quote}{}{quote}", printable(&names[0]))
+    });
+    Ok(Status::Done)
+}

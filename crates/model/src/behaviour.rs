@@ -1,0 +1,119 @@
+//! A file that a game runs as it is, such as a state machine. It is verified by running it in every possible world.
+//!
+//! To add a kind of file: implement [`Behaviour`]; add an arm to `Model::from_source`; add one to each function of
+//! `behaviours.rs` in `foreknow-check`; and add its files to the command's `new.rs`. `check`, `plan`, `info`,
+//! `convert` and `bake` then take it.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::source::Place;
+use crate::{Diagnostic, Error, Spec};
+
+/// What the commands ask of a machine or a tree.
+pub trait Behaviour: Any + Debug + Send + Sync {
+    /// What to call it, as in "a machine".
+    fn noun(&self) -> &'static str;
+
+    /// Where to point when speaking of it all.
+    fn place(&self) -> Place;
+
+    /// Reads the formula that is written at `text`.
+    fn parse_spec(&mut self, text: &Place) -> Result<Spec, Error>;
+
+    /// Narrows its starts to those that meet the condition written at `text`.
+    fn start_from(&mut self, text: &Place) -> Result<(), Error>;
+
+    /// What `info` says of it.
+    fn summary(&self, relations: bool) -> Result<Summary, Error>;
+
+    /// It in the format of this file extension, with a warning for each thing that the format cannot hold.
+    fn convert(&self, extension: &str, specs: &[Spec]) -> Result<(Converted, Vec<Diagnostic>), Error>;
+
+    /// The file that the runtime loads.
+    fn bake(&self) -> Result<Vec<u8>, Error>;
+}
+
+impl dyn Behaviour {
+    /// It as its own type, if that is `T`.
+    pub fn downcast<T: Behaviour>(&self) -> Option<&T> {
+        (self as &dyn Any).downcast_ref()
+    }
+}
+
+/// What `info` prints.
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// For programs.
+    pub data: serde_json::Map<String, serde_json::Value>,
+    /// For people: whole lines, without control characters.
+    pub text: String,
+}
+
+/// The result of a conversion.
+#[derive(Debug)]
+pub enum Converted {
+    /// The whole file.
+    Text(String),
+    /// A graph that is still to be drawn.
+    Graph(Listing),
+}
+
+/// States and transitions, with their labels as text.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// Each state's lines, and whether it is initial.
+    pub states: Vec<(Vec<String>, bool)>,
+    /// From, to, and a label.
+    pub transitions: Vec<(usize, usize, String)>,
+}
+
+/// The files that go with a model, where they are not the ones that it names or finds itself.
+#[derive(Clone, Debug, Default)]
+pub struct Companions {
+    pub(crate) rules: Option<PathBuf>,
+    pub(crate) roster: Option<PathBuf>,
+    pub(crate) all_attributes: bool,
+}
+
+impl Companions {
+    /// None but the model's own.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes the rules from this file.
+    pub fn rules(self, file: impl Into<PathBuf>) -> Self {
+        Self { rules: Some(file.into()), ..self }
+    }
+
+    /// Takes a machine's NPCs from this TOML or CSV file.
+    pub fn roster(self, file: impl Into<PathBuf>) -> Self {
+        Self { roster: Some(file.into()), ..self }
+    }
+
+    /// Checks a machine for all possible values of its attributes, and not only for those of its roster.
+    pub fn all_attributes(self, all_attributes: bool) -> Self {
+        Self { all_attributes, ..self }
+    }
+
+    /// Refuses those that a kind of model has no use for.
+    pub(crate) fn refuse(
+        &self,
+        source: &Arc<crate::source::Source>,
+        noun: &str,
+        takes_rules: bool,
+    ) -> Result<(), Diagnostic> {
+        let unused = [
+            (self.rules.is_some() && !takes_rules, "a rules file"),
+            (self.roster.is_some(), "a roster"),
+            (self.all_attributes, "attributes"),
+        ];
+        unused.into_iter().find(|unused| unused.0).map_or(Ok(()), |(_, what)| {
+            let message = format!("`{}` is {noun}, which has no use for {what}", source.name);
+            Err(Diagnostic::error("usage", message).in_file(&source.name))
+        })
+    }
+}

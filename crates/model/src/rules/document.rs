@@ -1,0 +1,219 @@
+//! TOML as a tree in which every key and value knows its place.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::Diagnostic;
+use crate::source::{Place, Source};
+use crate::suggestion::did_you_mean;
+
+/// The version of our own TOML formats.
+const FORMAT: i64 = 1;
+
+/// Where readers put their errors and warnings, so that one run reports them all.
+pub(crate) type Errors = Vec<Diagnostic>;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Text(String),
+    Integer(i64),
+    Float(f64),
+    Boolean(bool),
+    List(Vec<Item>),
+    Table(Table),
+    /// A date, or a number that is out of range. Nothing takes one.
+    Other(&'static str),
+}
+
+/// A value and its key. An element of a list has the list's key.
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub(crate) key: String,
+    pub(crate) key_place: Place,
+    pub(crate) place: Place,
+    pub(crate) content: Content,
+}
+
+/// Items in the order of the file.
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
+    pub(crate) items: Vec<Item>,
+    pub(crate) place: Place,
+}
+
+fn place(source: &Arc<Source>, range: Range<usize>) -> Place {
+    let floor = |at: usize| (0..=at).rev().find(|&at| source.text.is_char_boundary(at)).unwrap_or(0);
+    Place { source: source.clone(), range: floor(range.start)..floor(range.end.max(range.start)) }
+}
+
+impl Table {
+    /// Parses one of our own files, and checks its `format`.
+    pub(crate) fn read(source: &Arc<Source>) -> Result<Self, Diagnostic> {
+        let table = Self::parse(source)?;
+        match table.get("format") {
+            Some(Item { content: Content::Integer(FORMAT), .. }) => Ok(table),
+            Some(Item { content: Content::Integer(format @ 2..), place, .. }) => {
+                let message = format!("this file has format {format}, and this Foreknow reads format {FORMAT}");
+                Err(Diagnostic::error("format", message).at(place.clone()).with_hint("update Foreknow".to_owned()))
+            }
+            Some(item) => Err(Diagnostic::error("format", "this is not a format that Foreknow knows")
+                .at(item.place.clone())
+                .with_hint(format!("write `format = {FORMAT}`"))),
+            None => Err(Diagnostic::error("format", "the file does not say its format")
+                .at(table.place.clone())
+                .with_hint(format!("make `format = {FORMAT}` its first line"))),
+        }
+    }
+
+    /// Parses any TOML.
+    pub(crate) fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
+        let root = DeTable::parse(&source.text).map_err(|error| {
+            let at = place(source, error.span().unwrap_or(0..0));
+            let line = &source.text[source.lines_around(&at.range)];
+            let hint = line.contains(['“', '”', '‘', '’']).then(|| "write straight quotes".to_owned());
+            Diagnostic::error("syntax", error.message().trim_end()).at(at).with_hint(hint)
+        })?;
+        Ok(Self::convert(source, root.into_inner(), place(source, 0..0)))
+    }
+
+    fn convert(source: &Arc<Source>, table: DeTable<'_>, at: Place) -> Self {
+        let item = |(key, value): (Spanned<std::borrow::Cow<'_, str>>, _)| {
+            Item::convert(source, key.get_ref(), place(source, key.span()), value)
+        };
+        Self { items: table.into_iter().map(item).collect(), place: at }
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Item> {
+        self.items.iter().find(|item| item.key == key)
+    }
+
+    /// As [`Self::get`], with an error if it is missing. `owner` is a noun such as "a rule".
+    pub(crate) fn require(&self, key: &str, owner: &str, errors: &mut Errors) -> Option<&Item> {
+        let misspelt = || self.items.iter().any(|item| did_you_mean(&item.key, [key]).is_some());
+        if self.get(key).is_none() && !misspelt() {
+            errors.push(Diagnostic::error("missing-key", format!("{owner} needs `{key}`")).at(self.place.clone()));
+        }
+        self.get(key)
+    }
+
+    /// Refuses every key but `keys`, and says whether there was none. `owner` is a noun such as "a rule".
+    pub(crate) fn allow(&self, keys: &[&str], owner: &str, errors: &mut Errors) -> bool {
+        let before = errors.len();
+        for item in self.items.iter().filter(|item| !keys.contains(&item.key.as_str())) {
+            let hint = did_you_mean(&item.key, keys.iter().copied());
+            let error = Diagnostic::error("unknown-key", format!("{owner} has no key `{}`", item.key));
+            let error = error.at(item.key_place.clone());
+            errors.push(match hint {
+                Some(_) => error.with_hint(hint),
+                None => error.with_note(format!("its keys are {}", keys.join(", "))),
+            });
+        }
+        errors.len() == before
+    }
+
+    /// The items of the table under `key`, if there is one.
+    pub(crate) fn section(&self, key: &str, errors: &mut Errors) -> &[Item] {
+        self.get(key).and_then(|item| item.table(errors)).map_or(&[], |table| &table.items)
+    }
+
+    /// The elements of the list under `key`, if there is one.
+    pub(crate) fn each(&self, key: &str) -> &[Item] {
+        self.get(key).map_or(&[], Item::list)
+    }
+}
+
+impl Item {
+    fn convert(source: &Arc<Source>, key: &str, key_place: Place, value: Spanned<DeValue<'_>>) -> Self {
+        let at = place(source, value.span());
+        let content = match value.into_inner() {
+            DeValue::String(text) => Content::Text(text.into_owned()),
+            DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
+                .map_or(Content::Other("a number that is too large"), Content::Integer),
+            DeValue::Float(number) => match number.as_str().parse() {
+                Ok(number) if f64::is_finite(number) => Content::Float(number),
+                _ => Content::Other("a number that is not finite"),
+            },
+            DeValue::Boolean(value) => Content::Boolean(value),
+            DeValue::Datetime(_) => Content::Other("a date or time"),
+            DeValue::Array(list) => Content::List(
+                list.into_iter().map(|each| Self::convert(source, key, key_place.clone(), each)).collect(),
+            ),
+            DeValue::Table(table) => Content::Table(Table::convert(source, table, at.clone())),
+        };
+        Self { key: key.to_owned(), key_place, place: at, content }
+    }
+
+    /// Reports that this should have been `wanted`.
+    pub(crate) fn refuse<T>(&self, wanted: &str, errors: &mut Errors) -> Option<T> {
+        let found = match &self.content {
+            Content::Text(_) => "text",
+            Content::Integer(_) | Content::Float(_) | Content::Boolean(_) => self.place.text(),
+            Content::List(_) => "a list",
+            Content::Table(_) => "a table",
+            Content::Other(noun) => noun,
+        };
+        let message = format!("`{}` must be {wanted}, not {found}", self.key);
+        errors.push(Diagnostic::error("wrong-type", message).at(self.place.clone()));
+        None
+    }
+
+    pub(crate) fn text(&self, errors: &mut Errors) -> Option<&str> {
+        if let Content::Text(text) = &self.content { Some(text) } else { self.refuse("text in quotes", errors) }
+    }
+
+    pub(crate) fn boolean(&self, errors: &mut Errors) -> Option<bool> {
+        if let Content::Boolean(value) = self.content { Some(value) } else { self.refuse("true or false", errors) }
+    }
+
+    /// A whole number of 32 bits, from `least` up.
+    pub(crate) fn integer(&self, least: i32, errors: &mut Errors) -> Option<i32> {
+        match self.content {
+            Content::Integer(value) if (least.into()..=i32::MAX.into()).contains(&value) => Some(value as i32),
+            _ => self.refuse(&format!("a whole number from {least} to {}", i32::MAX), errors),
+        }
+    }
+
+    pub(crate) fn table(&self, errors: &mut Errors) -> Option<&Table> {
+        if let Content::Table(table) = &self.content { Some(table) } else { self.refuse("a table", errors) }
+    }
+
+    /// The elements of a list. Anything else is a list of one.
+    pub(crate) fn list(&self) -> &[Self] {
+        if let Content::List(items) = &self.content { items } else { std::slice::from_ref(self) }
+    }
+
+    /// The text of an expression, as a place. A bare number or boolean is an expression too.
+    pub(crate) fn formula(&self, errors: &mut Errors) -> Option<Place> {
+        let text = match &self.content {
+            Content::Text(text) => text.clone(),
+            Content::Integer(value) => value.to_string(),
+            Content::Float(value) => format!("{value}{}", if value.fract() == 0.0 { ".0" } else { "" }),
+            Content::Boolean(value) => value.to_string(),
+            _ => return self.refuse("an expression in quotes", errors),
+        };
+        let Place { source, range } = &self.place;
+        if let Some(at) = self.place.text().find(&text) {
+            return Some(place(source, range.start + at..range.start + at + text.len()));
+        }
+        // It was written with escapes. A copy without them stands at the same line and column.
+        let (line, column) = source.position(range.start);
+        let padding = "\n".repeat(line - 1) + &" ".repeat(column);
+        let copy = Source::new(&source.name, format!("{padding}{text}")).map_err(|error| errors.push(error)).ok()?;
+        Some(place(&copy, padding.len()..copy.text.len()))
+    }
+}
+
+impl Place {
+    /// All of a source.
+    pub(crate) fn whole(source: Arc<Source>) -> Self {
+        Self { range: 0..source.text.len(), source }
+    }
+
+    /// What is written here.
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.clone()]
+    }
+}

@@ -1,0 +1,316 @@
+//! The forms of a `[[rule]]`, and the CTL that each stands for.
+//!
+//! A rule is put together as syntax and then read as any formula is, so its premises are found the same way.
+
+use std::sync::Arc;
+
+use foreknow_runtime::{Atom, Quantifier};
+
+use super::typing::{Kind, Scope, Typer};
+use super::wording::{moral, sentence};
+use super::{Errors, Expression, Item, Table};
+use crate::diagnostic::conclude;
+use crate::formula::{self, Vocabulary};
+use crate::ir::Question;
+use crate::source::{Place, Source, Sources, Span};
+use crate::spec::Wording;
+use crate::stack::deeper;
+use crate::syntax::{Form, Operator, Section, Tense, Term, Tree};
+use crate::{Diagnostic, Error, Spec, SpecKind};
+
+/// Each form's key, and the other keys that go with it besides those of [`ANY_FORM`].
+const FORMS: [(&str, &[&str]); 10] = [
+    ("never", &["whenever", "within", "until"]),
+    ("always", &["whenever", "within", "until"]),
+    ("possible", &["whenever", "within"]),
+    ("always_possible", &["whenever", "within"]),
+    ("eventually", &["whenever", "within"]),
+    ("then", &["whenever", "within"]),
+    ("next", &["whenever"]),
+    ("only_after", &["allow", "since"]),
+    ("ctl", &[]),
+    ("ltl", &[]),
+];
+const ANY_FORM: [&str; 3] = ["name", "expect", "given"];
+const QUALIFIERS: [&str; 5] = ["whenever", "within", "until", "allow", "since"];
+
+/// The conditions of all the rules and specs of one model.
+#[derive(Clone, Debug, Default)]
+pub struct Rulebook {
+    /// By the number of the [`Atom`]: its condition, and its text where it was first met.
+    pub atoms: Vec<(Expression, String)>,
+}
+
+/// A part of a formula, and how it is written.
+#[derive(Clone)]
+struct Part(Term, String);
+
+struct Builder<'a> {
+    typer: Typer<'a>,
+    book: &'a mut Rulebook,
+    /// Where the operators that are added are said to be.
+    span: Span,
+}
+
+impl Rulebook {
+    /// Reads the `[[rule]]`s of `file`. `model` is the source that the [`Model`](crate::Model) was read from.
+    pub(crate) fn read(
+        &mut self,
+        file: &Table,
+        model: &Arc<Source>,
+        scope: &mut dyn Scope,
+        errors: &mut Errors,
+    ) -> Vec<Spec> {
+        let rule = |item: &Item| {
+            let table = item.table(errors)?;
+            let form = form_of(table, errors)?;
+            Builder { typer: Typer::new(scope, errors), book: self, span: Span::default() }.rule(table, form, model)
+        };
+        file.each("rule").iter().filter_map(rule).collect()
+    }
+
+    /// Reads a formula from the command line.
+    pub(crate) fn parse_spec(
+        &mut self,
+        text: &Place,
+        model: &Arc<Source>,
+        scope: &mut dyn Scope,
+    ) -> Result<Spec, Error> {
+        let (mut errors, place) = (Vec::new(), text.clone());
+        let mut builder = Builder { typer: Typer::new(scope, &mut errors), book: self, span: Span::default() };
+        let (mut kind, mut question, mut text) = (SpecKind::Ctl, Question::Unanswerable, String::new());
+        if let Some((section, term)) = builder.typer.parse_led(&place) {
+            let mut part = builder.part(term);
+            match section {
+                Some(Section::LtlSpec) => kind = SpecKind::Ltl,
+                Some(Section::InvarSpec) => part = builder.temporal(Quantifier::All, Tense::Always, None, part),
+                _ => {}
+            }
+            (question, text) = (builder.question(kind, part.0), part.1);
+        }
+        conclude(errors)?;
+        Ok(Spec { kind, name: None, text, place, question, model: model.clone(), wording: None })
+    }
+}
+
+/// The key that gives a rule its form, if its keys go together.
+fn form_of<'a>(rule: &'a Table, errors: &mut Errors) -> Option<&'a Item> {
+    let keys = [&ANY_FORM[..], &FORMS.map(|form| form.0), &QUALIFIERS].concat();
+    rule.allow(&keys, "a rule", errors).then_some(())?;
+    let mut refuse = |place: &Place, message: String, hint: &str| {
+        errors.push(Diagnostic::error("bad-rule", message).at(place.clone()).with_hint(hint.to_owned()));
+        None
+    };
+    let mut found = rule.items.iter().filter_map(|item| Some((item, FORMS.iter().find(|form| form.0 == item.key)?.1)));
+    let Some((form, partners)) = found.next() else {
+        let hint = match (rule.get("whenever"), rule.get("allow")) {
+            (Some(_), _) => "add `then`, `next`, `possible`, `never` or `always`",
+            (_, Some(_)) => "add `only_after`",
+            _ => "add `never`, `always`, `possible`, `always_possible`, `eventually`, `whenever` with `then`, or `ctl`",
+        };
+        return refuse(&rule.place, "this rule does not say what must hold".into(), hint);
+    };
+    if let Some((second, _)) = found.next() {
+        let message = format!("this rule has both `{}` and `{}`", form.key, second.key);
+        return refuse(&second.key_place, message, "make it two rules");
+    }
+    let stray = |item: &&Item| QUALIFIERS.contains(&&*item.key) && !partners.contains(&&*item.key);
+    if let Some(item) = rule.items.iter().find(stray) {
+        return refuse(&item.key_place, format!("`{}` does not go with `{}`", item.key, form.key), "leave it out");
+    }
+    match (&*form.key, rule.get("within").and(rule.get("until"))) {
+        (_, Some(until)) => refuse(&until.key_place, "`until` does not go with `within`".into(), "keep one of them"),
+        ("then" | "next", _) if rule.get("whenever").is_none() => {
+            refuse(&form.key_place, format!("`{}` needs `whenever`", form.key), "say what sets it off")
+        }
+        ("only_after", _) if rule.get("allow").is_none() => {
+            refuse(&form.key_place, "`only_after` needs `allow`".into(), "say what must wait: `allow = \"...\"`")
+        }
+        _ => Some(form),
+    }
+}
+
+impl Builder<'_> {
+    fn rule(&mut self, rule: &Table, form: &Item, model: &Arc<Source>) -> Option<Spec> {
+        use Quantifier::{All, Exists};
+        let before = self.typer.errors.len();
+        let name = rule.get("name").and_then(|name| name.text(self.typer.errors)).map(str::to_owned);
+        let expected = rule.get("expect").and_then(|expect| expect.boolean(self.typer.errors)).unwrap_or(true);
+        let within = rule.get("within").and_then(|within| within.integer(0, self.typer.errors));
+        let [given, whenever, until, allow, since, main] = ["given", "whenever", "until", "allow", "since", &form.key]
+            .map(|key| {
+                let place = rule.get(key)?.formula(self.typer.errors)?;
+                self.typer.parse(&place).map(|term| self.part(term))
+            });
+        let main = main.filter(|_| self.typer.errors.len() == before)?;
+        self.span = self.typer.tree.span(main.0);
+        let mut whole = match (&*form.key, until, allow) {
+            ("never", Some(until), _) => self.not_before(main, until),
+            ("always", Some(until), _) => {
+                let broken = self.not(main);
+                self.not_before(broken, until)
+            }
+            ("never", ..) => {
+                let kept = self.not(main);
+                self.temporal(All, Tense::Always, within, kept)
+            }
+            ("always", ..) => self.temporal(All, Tense::Always, within, main),
+            ("possible", ..) => self.temporal(Exists, Tense::Eventually, within, main),
+            ("always_possible", ..) => {
+                let possible = self.temporal(Exists, Tense::Eventually, within, main);
+                self.temporal(All, Tense::Always, None, possible)
+            }
+            ("eventually" | "then", ..) => self.temporal(All, Tense::Eventually, within, main),
+            ("next", ..) => self.temporal(All, Tense::Next, None, main),
+            (.., Some(allow)) => {
+                let waits = self.not_before(allow, main);
+                match since {
+                    Some(since) => {
+                        let again = self.whenever(since, waits.clone());
+                        self.and(waits, again)
+                    }
+                    None => waits,
+                }
+            }
+            _ => main,
+        };
+        if let Some(whenever) = whenever {
+            whole = self.whenever(whenever, whole);
+        }
+        if let Some(given) = given {
+            whole = self.implies(given, whole);
+        }
+        let kind = if form.key == "ltl" { SpecKind::Ltl } else { SpecKind::Ctl };
+        let question = self.question(kind, whole.0);
+        let wording =
+            Some(Arc::new(Wording { expected, sentence: sentence(rule, &form.key), moral: moral(rule, &form.key) }));
+        Some(Spec { kind, name, text: whole.1, place: form.place.clone(), question, model: model.clone(), wording })
+    }
+
+    fn question(&mut self, kind: SpecKind, term: Term) -> Question {
+        if kind == SpecKind::Ctl {
+            return formula::ctl(self, term);
+        }
+        self.check_ltl(term);
+        Question::Unanswerable
+    }
+
+    fn check_ltl(&mut self, term: Term) {
+        let operands = match self.typer.tree.form(term) {
+            _ if !self.typer.tree.is_temporal(term) => {
+                self.atom(term, false);
+                return;
+            }
+            Form::Not(p) => vec![p],
+            Form::Binary(_, p, q) => vec![p, q],
+            Form::And(list) | Form::Or(list) | Form::Ltl { window: false, operands: list } => {
+                self.typer.tree.terms(list)
+            }
+            Form::Ltl { operands, .. } => {
+                let terms = self.typer.tree.terms(operands);
+                formula::window(self, terms[1], terms[2]);
+                vec![terms[0]]
+            }
+            _ => {
+                let message = "an LTL formula cannot hold an operator of CTL".into();
+                self.typer.error::<()>("misplaced-temporal", term, message, Some("use `ctl`".into()));
+                return;
+            }
+        };
+        deeper(|| operands.into_iter().for_each(|operand| self.check_ltl(operand)));
+    }
+
+    fn part(&self, term: Term) -> Part {
+        Part(term, self.typer.text(term).split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    fn add(&mut self, form: Form, text: String) -> Part {
+        Part(self.typer.tree.add(form, self.span), text)
+    }
+
+    /// The text of an operand, in brackets unless it needs none.
+    fn operand(&self, Part(term, text): &Part) -> String {
+        let mut depths = text.chars().scan(0, |depth, c| {
+            *depth += i32::from(c == '(') - i32::from(c == ')');
+            Some(*depth)
+        });
+        match self.typer.tree.form(*term) {
+            _ if depths.position(|depth| depth == 0) == Some(text.chars().count() - 1) => text.clone(),
+            Form::And(_) | Form::Or(_) | Form::Binary(..) | Form::Choice { .. } | Form::Ltl { .. } => {
+                format!("({text})")
+            }
+            _ if text.starts_with("not ") => format!("({text})"),
+            _ => text.clone(),
+        }
+    }
+
+    fn not(&mut self, p: Part) -> Part {
+        self.add(Form::Not(p.0), format!("!{}", self.operand(&p)))
+    }
+
+    fn and(&mut self, p: Part, q: Part) -> Part {
+        let list = self.typer.tree.add_list(&[p.0, q.0]);
+        self.add(Form::And(list), format!("{} & {}", self.operand(&p), self.operand(&q)))
+    }
+
+    fn implies(&mut self, p: Part, q: Part) -> Part {
+        self.add(Form::Binary(Operator::Implies, p.0, q.0), format!("{} -> {}", self.operand(&p), self.operand(&q)))
+    }
+
+    fn whenever(&mut self, premise: Part, conclusion: Part) -> Part {
+        let implication = self.implies(premise, conclusion);
+        self.temporal(Quantifier::All, Tense::Always, None, implication)
+    }
+
+    /// No run comes to `early` while `first` has not yet held.
+    fn not_before(&mut self, early: Part, first: Part) -> Part {
+        let waiting = self.not(first);
+        let broken = self.and(early, waiting.clone());
+        let list = self.typer.tree.add_list(&[waiting.0, broken.0]);
+        let text = format!("E [{} U {}]", waiting.1, self.operand(&broken));
+        let run = self.add(Form::Ctl(Quantifier::Exists, Tense::Until, list), text);
+        self.not(run)
+    }
+
+    fn temporal(&mut self, paths: Quantifier, tense: Tense, within: Option<i32>, p: Part) -> Part {
+        let ends = within.into_iter().flat_map(|last| [0, last]);
+        let mut terms = vec![p.0];
+        terms.extend(ends.map(|end| self.typer.tree.add(Form::Integer(end.into()), self.span)));
+        let who = if paths == Quantifier::All { 'A' } else { 'E' };
+        let when = match tense {
+            Tense::Next => 'X',
+            Tense::Always => 'G',
+            _ => 'F',
+        };
+        let operator = within.map_or(format!("{who}{when}"), |last| format!("{who}B{when} 0..{last}"));
+        let list = self.typer.tree.add_list(&terms);
+        self.add(Form::Ctl(paths, tense, list), format!("{operator} {}", self.operand(&p)))
+    }
+}
+
+impl Vocabulary for Builder<'_> {
+    fn syntax(&self) -> (&Tree, &Sources) {
+        (&self.typer.tree, &self.typer.sources)
+    }
+
+    fn atom(&mut self, term: Term, _checked: bool) -> Option<Atom> {
+        let condition = self.typer.of_kind(term, &Kind::Boolean)?.expression;
+        let known = self.book.atoms.iter().position(|atom| atom.0 == condition);
+        let number = known.unwrap_or_else(|| {
+            self.book.atoms.push((condition, self.typer.text(term).to_owned()));
+            self.book.atoms.len() - 1
+        });
+        Some(Atom::new(number as u32))
+    }
+
+    fn step_count(&mut self, term: Term) -> Option<i64> {
+        match self.typer.tree.form(term) {
+            Form::Integer(steps) => Some(steps),
+            _ => self.typer.error("not-constant", term, "a number of ticks is needed here".into(), None),
+        }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.typer.errors.push(diagnostic);
+    }
+}

@@ -1,0 +1,136 @@
+//! The functions of conditions and weights, and `in`.
+
+use foreknow_runtime::Operation;
+
+use super::typing::{Kind, Typed, Typer, negated};
+use crate::suggestion::did_you_mean;
+use crate::syntax::{Builtin, Form, Term};
+
+const FUNCTIONS: [(&str, &str); 5] = [
+    ("overlaps", "overlaps(self.depth, other.depth)"),
+    ("rising", "rising(hunger, 20, 80)"),
+    ("falling", "falling(distance, 2, 10)"),
+    ("triangle", "triangle(distance, 2, 5, 10)"),
+    ("trapezoid", "trapezoid(distance, 2, 4, 6, 10)"),
+];
+
+impl Typer<'_> {
+    pub(super) fn builtin(&mut self, term: Term, builtin: Builtin, arguments: &[Term]) -> Option<Typed> {
+        match (builtin, arguments) {
+            (Builtin::Min, &[a, b]) => self.arithmetic(Operation::Min, a, b),
+            (Builtin::Max, &[a, b]) => self.arithmetic(Operation::Max, a, b),
+            (Builtin::Abs, &[a]) => {
+                let value = self.of_kind(a, &Kind::Integer)?;
+                let mut absolute = Typed::apply(Operation::Max, vec![negated(value.clone()), value], Kind::Integer);
+                absolute.bounds.0 = absolute.bounds.0.max(0.0);
+                Some(absolute)
+            }
+            (Builtin::Min | Builtin::Max | Builtin::Abs, _) => {
+                self.error("arguments", term, "`min` and `max` take two numbers, and `abs` takes one".into(), None)
+            }
+            _ => self.unsupported(term),
+        }
+    }
+
+    pub(super) fn call(&mut self, term: Term, function: &str, arguments: &[Term]) -> Option<Typed> {
+        match (function, arguments) {
+            ("overlaps", &[a, b]) => {
+                let ([low, high], [other_low, other_high]) = (self.ends(a, None)?, self.ends(b, None)?);
+                self.both_ordered([low, other_high], [other_low, high])
+            }
+            ("rising", &[x, low, high]) => self.slope(Operation::Rising, x, low, high),
+            ("falling", &[x, low, high]) => self.slope(Operation::Falling, x, low, high),
+            ("triangle", &[x, a, b, d]) => self.hill(x, [a, b, b, d]),
+            ("trapezoid", &[x, a, b, c, d]) => self.hill(x, [a, b, c, d]),
+            _ => {
+                if let Some((_, usage)) = FUNCTIONS.iter().find(|known| known.0 == function) {
+                    return self.error("arguments", term, format!("`{function}` is called as in `{usage}`"), None);
+                }
+                let argument = self.path(arguments[0]).filter(|_| arguments.len() == 1);
+                match (self.scope.call(function, argument.as_deref().unwrap_or_default()), argument) {
+                    (None, _) => {
+                        let ours = || did_you_mean(function, FUNCTIONS.map(|known| known.0));
+                        let hint = self.suggest(function).or_else(ours);
+                        self.error("undeclared-name", term, format!("there is no function `{function}`"), hint)
+                    }
+                    (_, None) => self.error("arguments", term, format!("`{function}` takes one name"), None),
+                    (Some(Ok(typed)), _) => Some(typed),
+                    (Some(Err((message, hint))), _) => self.error("undeclared-name", arguments[0], message, hint),
+                }
+            }
+        }
+    }
+
+    /// `subject in {a, b}`, `subject in 2..4`, or `subject in self.depth`.
+    pub(super) fn member(&mut self, subject: Term, set: Term) -> Option<Typed> {
+        if let Form::Set(list) = self.tree.form(set) {
+            let (value, elements) = (self.value(subject)?, self.tree.terms(list));
+            let equal = |element| {
+                let other = self.beside(element, &value)?;
+                self.compare(Operation::Equal, (subject, value.clone()), (element, other))
+            };
+            let tests: Vec<_> = elements.into_iter().map(equal).collect();
+            return Some(Typed::apply(Operation::Or, tests.into_iter().collect::<Option<_>>()?, Kind::Boolean));
+        }
+        // A grade such as `D2` is read in the light of the range that it is looked for in.
+        let is_grade = self.path(subject).is_some_and(|name| !self.is_range(&name) && self.scope.name(&name).is_none());
+        let (inner, outer) = if is_grade {
+            let outer = self.ends(set, None)?;
+            (self.ends(subject, Some(&outer[0].1))?, outer)
+        } else {
+            let inner = self.ends(subject, None)?;
+            let outer = self.ends(set, Some(&inner[0].1))?;
+            (inner, outer)
+        };
+        let ([low, high], [outer_low, outer_high]) = (inner, outer);
+        self.both_ordered([outer_low, low], [high, outer_high])
+    }
+
+    fn both_ordered(&mut self, [a, b]: [(Term, Typed); 2], [c, d]: [(Term, Typed); 2]) -> Option<Typed> {
+        let tests = vec![self.compare(Operation::AtMost, a, b)?, self.compare(Operation::AtMost, c, d)?];
+        Some(Typed::apply(Operation::And, tests, Kind::Boolean))
+    }
+
+    fn is_range(&mut self, name: &str) -> bool {
+        matches!(self.scope.name(&format!("{name}.min")), Some(Ok(_)))
+    }
+
+    /// The two ends of a range, of a name that has `.min` and `.max`, or of a single number.
+    fn ends(&mut self, term: Term, like: Option<&Typed>) -> Option<[(Term, Typed); 2]> {
+        if let Some(name) = self.path(term).filter(|name| self.is_range(name)) {
+            let mut end = |end| Some((term, self.scope.name(&format!("{name}.{end}"))?.ok()?));
+            return Some([end("min")?, end("max")?]);
+        }
+        let (low, high) = if let Form::Range(low, high) = self.tree.form(term) { (low, high) } else { (term, term) };
+        let mut end = |end| Some((end, if let Some(like) = like { self.beside(end, like) } else { self.value(end) }?));
+        Some([end(low)?, end(high)?])
+    }
+
+    fn number(&mut self, term: Term) -> Option<(Term, Typed)> {
+        let typed = self.value(term)?;
+        match typed.kind {
+            Kind::Integer | Kind::Float => Some((term, typed)),
+            _ => self.mismatch(term, &typed.kind, "a number"),
+        }
+    }
+
+    fn slope(&mut self, operation: Operation, x: Term, low: Term, high: Term) -> Option<Typed> {
+        let (x, low, high) = (self.number(x)?, self.number(low)?, self.number(high)?);
+        for end in [&low, &high] {
+            if end.1.is_free_float() {
+                return self.mismatch(end.0, &end.1.kind, "a whole or fixed number");
+            }
+            self.can_cut(&x.1, end)?;
+        }
+        if low.1.bounds.0 > high.1.bounds.1 {
+            let hint = "the numbers go from low to high, also in `falling`".to_owned();
+            return self.error("empty-range", high.0, "this is below the number before it".into(), Some(hint));
+        }
+        Some(Typed::apply(operation, vec![x.1, low.1, high.1], Kind::Degree))
+    }
+
+    fn hill(&mut self, x: Term, [a, b, c, d]: [Term; 4]) -> Option<Typed> {
+        let sides = vec![self.slope(Operation::Rising, x, a, b)?, self.slope(Operation::Falling, x, c, d)?];
+        Some(Typed::apply(Operation::Min, sides, Kind::Degree))
+    }
+}

@@ -1,0 +1,31 @@
+//! What machine files and a tree's rules file share: TOML with places, `[facts]`, conditions and `[[rule]]`s.
+//!
+//! A reader of such a file goes through these steps, gathering every error in one list for `conclude`:
+//!
+//! 1. [`Table::read`] parses the TOML and checks `format = 1`. [`Table::allow`] refuses unknown keys.
+//! 2. [`declarations`] reads `[facts]`, or any table of typed names, into [`Declaration`]s.
+//! 3. The reader implements [`Scope`], which says what each name and each call such as `running(Attack)` means:
+//!    usually [`Typed::input`], with a number of the reader's choosing.
+//! 4. [`condition`] reads a guard or a contract. [`Rulebook::read`] reads the `[[rule]]`s, and [`Rulebook::parse_spec`]
+//!    a `--spec`. Atom `n` of their formulas is `Rulebook::atoms[n]`, an [`Expression`] over the reader's inputs.
+//! 5. [`Thresholds`] gathers what each input is compared with, and gives the few values that stand for all of a
+//!    float's or a wide integer's.
+
+mod document;
+mod domain;
+mod expression;
+mod forms;
+mod functions;
+#[cfg(test)]
+mod tests;
+mod thresholds;
+mod typing;
+mod wording;
+
+pub(crate) use document::{Errors, Item, Table};
+pub(crate) use domain::declarations;
+pub use domain::{Declaration, Domain};
+pub use expression::Expression;
+pub use forms::Rulebook;
+pub use thresholds::Thresholds;
+pub(crate) use typing::{Kind, Scope, Typed, condition};

@@ -1,0 +1,90 @@
+//! Cuts the range of each input at the numbers that it is compared with.
+//!
+//! Between two cuts no condition changes and no weight turns zero, so one value stands for all of them, and nothing
+//! is lost. That holds for floats because the reader lets them be compared only with whole or fixed numbers.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foreknow_runtime::Operation;
+
+use super::{Domain, Expression};
+
+/// What each input is compared with.
+#[derive(Clone, Debug, Default)]
+pub struct Thresholds {
+    cuts: BTreeMap<u32, Vec<f64>>,
+    /// The inputs that are computed with, so that each of their values counts.
+    computed: BTreeSet<u32>,
+}
+
+impl Thresholds {
+    /// Takes in an expression. `domain` gives that of any input in it.
+    pub fn add(&mut self, expression: &Expression, domain: &impl Fn(u32) -> Domain) {
+        use Operation::{AtMost, Equal, Falling, Less, Rising, Unequal};
+        match (expression, expression.operands()) {
+            (&Expression::Input(input), _) => {
+                self.computed.insert(input);
+                // A float is computed with only as a weight, where its sign is all that counts.
+                self.cut(input, 0.0);
+            }
+            (Expression::Apply(Equal | Unequal | Less | AtMost, _), [a, b]) => {
+                self.compare(a, b, domain);
+                self.compare(b, a, domain);
+            }
+            (Expression::Apply(operation @ (Rising | Falling), _), [x, low, high]) => {
+                self.compare(x, if *operation == Rising { low } else { high }, domain);
+                [low, high].into_iter().for_each(|end| self.add(end, domain));
+            }
+            (_, operands) => operands.iter().for_each(|operand| self.add(operand, domain)),
+        }
+    }
+
+    fn compare(&mut self, subject: &Expression, other: &Expression, domain: &impl Fn(u32) -> Domain) {
+        match (subject, other) {
+            (&Expression::Input(input), &Expression::Constant(at)) => self.cut(input, at),
+            (&Expression::Input(input), _) if matches!(domain(input), Domain::Float { .. }) => {
+                let (least, most) = other.bounds(&|input| domain(input).bounds());
+                (least as i64..=most as i64).for_each(|at| self.cut(input, at as f64));
+            }
+            _ => self.add(subject, domain),
+        }
+    }
+
+    /// Notes that `input` is compared with `at`.
+    pub fn cut(&mut self, input: u32, at: f64) {
+        self.cuts.entry(input).or_default().push(at + 0.0);
+    }
+
+    /// How many values [`Self::samples`] would give, at most.
+    pub fn count(&self, input: u32, domain: &Domain) -> usize {
+        match *domain {
+            Domain::Integer { min, max } if self.computed.contains(&input) => min.abs_diff(max) as usize + 1,
+            _ => self.samples(input, domain).len(),
+        }
+    }
+
+    /// Values that stand for all those of `input`, rising.
+    pub fn samples(&self, input: u32, domain: &Domain) -> Vec<f64> {
+        let (min, max) = domain.bounds();
+        let mut cuts = self.cuts.get(&input).cloned().unwrap_or_default();
+        let mut samples = match domain {
+            Domain::Float { .. } => {
+                cuts.extend([min, max].into_iter().filter(|end| end.is_finite()));
+                cuts.extend(cuts.is_empty().then_some(0.0));
+                cuts.sort_by(f64::total_cmp);
+                let (first, last) = (cuts[0], cuts[cuts.len() - 1]);
+                let outside = [(first - 1.0).min(first.next_down()), (last + 1.0).max(last.next_up())];
+                let between = cuts.windows(2).map(|pair| pair[0].midpoint(pair[1]));
+                between.chain(outside).chain(cuts.iter().copied()).collect()
+            }
+            Domain::Integer { .. } if !self.computed.contains(&input) => {
+                cuts.iter().flat_map(|cut| [cut.floor(), cut.floor() + 1.0]).chain([min]).collect()
+            }
+            _ => Vec::from_iter((min as i64..=max as i64).map(|value| value as f64)),
+        };
+        samples.retain(|sample| (min..=max).contains(sample));
+        samples.sort_by(f64::total_cmp);
+        samples.dedup();
+        samples
+    }
+}

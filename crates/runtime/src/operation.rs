@@ -1,0 +1,78 @@
+//! The operations of guards, weights and conditions. Every value is an `f64`: a boolean is 0 or 1, a member of a
+//! list is its position, and whole numbers are kept within 32 bits by the reader, so that they are exact.
+
+/// No degree between the ends of a slope is smaller, so that products of degrees stay above zero.
+const LEAST_DEGREE: f64 = 1e-6;
+
+/// An operation and, by its number, its code in a baked file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "hidden, and each is named for what it does")]
+pub enum Operation {
+    Not,
+    /// Of any number of operands, as is `Or`.
+    And,
+    Or,
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Add,
+    Subtract,
+    Multiply,
+    /// Of whole numbers, rounding towards zero.
+    Divide,
+    Mod,
+    Min,
+    Max,
+    /// The second operand if the first holds, and else the third.
+    Choose,
+    /// 0 up to the second operand, 1 from the third, and a straight line between.
+    Rising,
+    /// 0 from the third operand, 1 up to the second, and a straight line between.
+    Falling,
+}
+
+impl Operation {
+    /// Works out the result. `next` gives each of the `count` operands' values in turn when told `true`, and passes
+    /// over one when told `false`. Operands that cannot matter are not asked for.
+    #[inline(always)]
+    pub fn apply(self, count: usize, mut next: impl FnMut(bool) -> f64) -> f64 {
+        let truth = |holds: bool| f64::from(u8::from(holds));
+        match self {
+            Self::Not => truth(next(true) == 0.0),
+            Self::And => truth((0..count).all(|_| next(true) != 0.0)),
+            Self::Or => truth((0..count).any(|_| next(true) != 0.0)),
+            Self::Choose => {
+                if next(true) == 0.0 {
+                    next(false);
+                }
+                next(true)
+            }
+            Self::Rising | Self::Falling => {
+                let (x, low, high) = (next(true), next(true), next(true));
+                let (x, none, full) = if self == Self::Rising { (x, low, high) } else { (-x, -high, -low) };
+                match x {
+                    _ if x <= none => 0.0,
+                    _ if x >= full => 1.0,
+                    _ => ((x - none) / (full - none)).max(LEAST_DEGREE),
+                }
+            }
+            _ => {
+                let (a, b) = (next(true), next(true));
+                match self {
+                    Self::Equal => truth(a == b),
+                    Self::Unequal => truth(a != b),
+                    Self::Less => truth(a < b),
+                    Self::AtMost => truth(a <= b),
+                    Self::Add => a + b,
+                    Self::Subtract => a - b,
+                    Self::Multiply => a * b,
+                    Self::Divide => (a as i64).checked_div(b as i64).unwrap_or(0) as f64,
+                    Self::Mod => (a as i64).checked_rem(b as i64).unwrap_or(0) as f64,
+                    Self::Min => a.min(b),
+                    _ => a.max(b),
+                }
+            }
+        }
+    }
+}
