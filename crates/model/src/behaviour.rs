@@ -75,6 +75,7 @@ pub struct Listing {
 pub struct Companions {
     pub(crate) rules: Option<PathBuf>,
     pub(crate) roster: Option<PathBuf>,
+    pub(crate) roster_text: Option<String>,
     pub(crate) all_attributes: bool,
 }
 
@@ -91,7 +92,12 @@ impl Companions {
 
     /// Takes a machine's NPCs from this TOML or CSV file.
     pub fn roster(self, file: impl Into<PathBuf>) -> Self {
-        Self { roster: Some(file.into()), ..self }
+        Self { roster: Some(file.into()), roster_text: None, ..self }
+    }
+
+    /// Takes a machine's NPCs from `text`, as if it were the file `name`.
+    pub fn roster_text(self, name: &str, text: impl Into<String>) -> Self {
+        Self { roster: Some(name.into()), roster_text: Some(text.into()), ..self }
     }
 
     /// Checks a machine for all possible values of its attributes, and not only for those of its roster.

@@ -48,6 +48,6 @@ fn is_model(name: &str, path: &Path) -> bool {
 pub(crate) fn is_machine(text: &str) -> bool {
     text.lines().map(str::trim_start).any(|line| {
         let key = line.trim_start_matches(['[', ' ']).split(['.', ']', '=']).next().unwrap_or_default().trim_end();
-        matches!(key, "states" | "state") && line.starts_with('[') || key == "states" && line.contains('=')
+        matches!(key, "states" | "state") && line.starts_with('[') || key == "states" && line.contains('=') && !line.contains(':')
     })
 }

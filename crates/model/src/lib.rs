@@ -24,6 +24,8 @@ mod folder;
 mod formula;
 #[doc(hidden)]
 pub mod ir;
+#[allow(missing_docs, reason = "its public items are for `ir`, which is hidden")]
+mod machine;
 mod model;
 mod rules;
 mod smv;

@@ -16,7 +16,7 @@ enum Body {
     Behaviour(Box<dyn Behaviour>),
 }
 
-/// A type-checked SMV or FindMe model, with its specs.
+/// A type-checked model of any kind, with its specs or rules.
 #[derive(Debug)]
 pub struct Model {
     source: Arc<Source>,
@@ -47,7 +47,15 @@ impl Model {
     /// # Errors
     /// Every error in the text.
     pub fn parse(name: &str, text: impl Into<String>) -> Result<Self, Error> {
-        Self::from_source(Source::new(name, text.into())?, &Companions::new())
+        Self::parse_with(name, text, &Companions::new())
+    }
+
+    /// As [`Self::parse`], with other rules or another roster than the text's own.
+    ///
+    /// # Errors
+    /// Every error in the text and its companions.
+    pub fn parse_with(name: &str, text: impl Into<String>, companions: &Companions) -> Result<Self, Error> {
+        Self::from_source(Source::new(name, text.into())?, companions)
     }
 
     fn from_source(source: Arc<Source>, companions: &Companions) -> Result<Self, Error> {
@@ -57,6 +65,11 @@ impl Model {
         let (body, specs, warnings) = if json {
             companions.refuse(&source, "a FindMe model", false)?;
             findme::read(&source).map(|(kripke, specs, warnings)| (Body::FindMe(Box::new(kripke)), specs, warnings))?
+        } else if extension.eq_ignore_ascii_case("toml")
+            || (!extension.eq_ignore_ascii_case("smv") && crate::folder::is_machine(&source.text))
+        {
+            let (design, specs, warnings) = crate::machine::read(&source, companions)?;
+            (Body::Behaviour(Box::new(design)), specs, warnings)
         } else {
             companions.refuse(&source, "an SMV model", false)?;
             Smv::read(&source).map(|(smv, specs, warnings)| (Body::Smv(Box::new(smv)), specs, warnings))?

@@ -1,7 +1,7 @@
 //! The part of Foreknow that a game ships. It needs `alloc` and nothing else.
 //!
 //! Describe the world as a [`System`], state a goal as a [`Formula`] over numbered [`Atom`]s, and ask a [`Solver`]
-//! each frame what to do.
+//! each frame what to do. Or load a baked [`machine`], and step it.
 //!
 //! ```
 //! use foreknow_runtime::{Atom, Budget, Capacity, Formula, Solver, Successors, System, Verdict};
@@ -45,6 +45,7 @@ mod formula;
 mod goal;
 mod graph;
 mod hash;
+pub mod machine;
 mod operation;
 mod search;
 mod solver;

@@ -33,6 +33,23 @@ pub enum Operation {
 }
 
 impl Operation {
+    pub(crate) fn of_code(code: u32) -> Option<Self> {
+        use Operation::*;
+        let logic = [Not, And, Or, Equal, Unequal, Less, AtMost, Choose];
+        let arithmetic = [Add, Subtract, Multiply, Divide, Mod, Min, Max, Rising, Falling];
+        logic.into_iter().chain(arithmetic).find(|&operation| operation as u32 == code)
+    }
+
+    /// Whether it can have this many operands.
+    pub(crate) fn takes(self, count: u32) -> bool {
+        match self {
+            Self::And | Self::Or => true,
+            Self::Not => count == 1,
+            Self::Choose | Self::Rising | Self::Falling => count == 3,
+            _ => count == 2,
+        }
+    }
+
     /// Works out the result. `next` gives each of the `count` operands' values in turn when told `true`, and passes
     /// over one when told `false`. Operands that cannot matter are not asked for.
     #[inline(always)]
@@ -66,6 +83,9 @@ impl Operation {
                     Self::AtMost => truth(a <= b),
                     Self::Add => a + b,
                     Self::Subtract => a - b,
+                    // A product is zero just when a factor is, however small or large the other.
+                    Self::Multiply if a == 0.0 || b == 0.0 => 0.0,
+                    Self::Multiply if a * b == 0.0 => f64::MIN_POSITIVE,
                     Self::Multiply => a * b,
                     Self::Divide => (a as i64).checked_div(b as i64).unwrap_or(0) as f64,
                     Self::Mod => (a as i64).checked_rem(b as i64).unwrap_or(0) as f64,

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use foreknow_runtime::{Atom, Formula, Node, NodeId, Quantifier};
+use foreknow_runtime::{Atom, Formula, Node, NodeId, Quantifier, Window};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
@@ -93,10 +93,10 @@ impl Numbered {
 
 /// Hands out SMV names that are valid and distinct.
 #[derive(Default)]
-struct Namer(FxHashSet<String>);
+pub(crate) struct Namer(FxHashSet<String>);
 
 impl Namer {
-    fn name(&mut self, wanted: &str) -> String {
+    pub(crate) fn name(&mut self, wanted: &str) -> String {
         let mut stem: String = wanted.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         if !is_plain_name(&stem) {
             stem.insert(0, '_');
@@ -240,10 +240,11 @@ impl Kripke {
     }
 }
 
-/// A stored formula in SMV's syntax.
-fn smv_formula(formula: &Formula, atom: &dyn Fn(Atom) -> String) -> Option<String> {
+/// A formula in SMV's syntax, unless it is too long or forces.
+pub(crate) fn smv_formula(formula: &Formula, atom: &dyn Fn(Atom) -> String) -> Option<String> {
     let mut texts: Vec<String> = Vec::new();
     let mut written = 0;
+    let span = |window: Window| format!("{}..{}", window.first(), window.last());
     for &node in formula.nodes() {
         let of = |operand: NodeId| &texts[operand.index()];
         let text = match node {
@@ -251,7 +252,14 @@ fn smv_formula(formula: &Formula, atom: &dyn Fn(Atom) -> String) -> Option<Strin
             Node::Not(p) => format!("!{}", of(p)),
             Node::And(p, q) => format!("({} & {})", of(p), of(q)),
             Node::Or(p, q) => format!("({} | {})", of(p), of(q)),
+            Node::Implies(p, q) => format!("({} -> {})", of(p), of(q)),
+            Node::Iff(p, q) => format!("({} <-> {})", of(p), of(q)),
             Node::Next(paths, p) => format!("({}X {})", letter(paths)?, of(p)),
+            Node::Eventually(paths, Some(window), p) => format!("({}BF {} {})", letter(paths)?, span(window), of(p)),
+            Node::Always(paths, Some(window), p) => format!("({}BG {} {})", letter(paths)?, span(window), of(p)),
+            Node::Until(paths, Some(window), p, q) => {
+                format!("{} [{} BU {} {}]", letter(paths)?, of(p), span(window), of(q))
+            }
             Node::Eventually(paths, None, p) => format!("({}F {})", letter(paths)?, of(p)),
             Node::Always(paths, None, p) => format!("({}G {})", letter(paths)?, of(p)),
             Node::Until(paths, None, p, q) => format!("{} [{} U {}]", letter(paths)?, of(p), of(q)),

@@ -22,10 +22,10 @@ mod thresholds;
 mod typing;
 mod wording;
 
-pub(crate) use document::{Errors, Item, Table};
-pub(crate) use domain::declarations;
+pub(crate) use document::{Content, Errors, Item, Table};
+pub(crate) use domain::{check_name, declarations};
 pub use domain::{Declaration, Domain};
 pub use expression::Expression;
 pub use forms::Rulebook;
 pub use thresholds::Thresholds;
-pub(crate) use typing::{Kind, Scope, Typed, condition};
+pub(crate) use typing::{Kind, Scope, Typed, Typer, condition};

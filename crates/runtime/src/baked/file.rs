@@ -40,6 +40,8 @@ pub enum LoadError {
     Truncated,
     /// Its checksum or its contents are wrong.
     Damaged,
+    /// It is a snapshot of an agent of another machine, or of this one before it was changed.
+    OtherMachine,
 }
 
 impl fmt::Display for LoadError {
@@ -53,6 +55,7 @@ impl fmt::Display for LoadError {
                 write!(f, "the baked file has format {version} and this runtime reads {VERSION}; bake it again")
             }
             Self::OtherKind => f.write_str("the baked file holds another kind of thing than the one asked for"),
+            Self::OtherMachine => f.write_str("the snapshot is of another machine, or of another version of this one"),
             Self::Truncated => f.write_str("the baked file is cut short; copy or bake it again"),
             Self::Damaged => f.write_str("the baked file is damaged; copy or bake it again"),
         }
@@ -101,6 +104,7 @@ impl Writer {
 }
 
 /// Reads a body. No count is believed until its items have been read, so memory use follows the file's size.
+#[derive(Clone)]
 pub(crate) struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {

@@ -1,0 +1,187 @@
+//! A state machine file: its states, its roster and its rules.
+//!
+//! Reading compiles it to the [`Program`] that a game runs. Everything else is made from that program, and not from
+//! the text a second time.
+
+mod attribute;
+mod names;
+mod overview;
+mod reader;
+mod roster;
+mod sheet;
+mod smv;
+mod smv_terms;
+mod states;
+
+use std::sync::Arc;
+
+use foreknow_runtime::machine::chart::{Chart, Code, Effect};
+use foreknow_runtime::machine::step::Program;
+
+use crate::diagnostic::conclude;
+use crate::ir::{Behaviour, Converted, Summary};
+use crate::rules::{Domain, Expression, Rulebook, Thresholds, condition};
+use crate::source::{Place, Source};
+use crate::{Diagnostic, Error, Spec};
+pub use attribute::Attribute;
+use names::Names;
+pub use names::Observation;
+pub(crate) use reader::read;
+
+/// A fact or an attribute may stand for this many values.
+const MOST_SAMPLES: usize = 1 << 20;
+
+/// A machine, as the verifier needs it. An [`Expression`]'s inputs are its slots, and then its observations.
+#[derive(Debug)]
+pub struct Design {
+    pub program: Program,
+    pub book: Rulebook,
+    pub states: Vec<WrittenState>,
+    pub transitions: Vec<WrittenTransition>,
+    /// Whether `other` is one NPC for a whole run, and not any at each tick.
+    pub keeps_other: bool,
+    /// Whether the attributes are those of the roster, and not all possible ones.
+    pub uses_roster: bool,
+    /// The condition of `--from`.
+    pub start: Option<(Expression, Place)>,
+    names: Names,
+    source: Arc<Source>,
+}
+
+#[derive(Debug)]
+pub struct WrittenState {
+    pub place: Place,
+    /// Whether it is meant never to be left.
+    pub is_final: bool,
+    /// What it does, as lines of a picture.
+    lines: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct WrittenTransition {
+    pub place: Place,
+    label: String,
+}
+
+impl Design {
+    pub fn chart(&self) -> &Chart {
+        self.program.chart()
+    }
+
+    pub fn attributes(&self) -> &[Attribute] {
+        &self.names.attributes
+    }
+
+    pub fn observations(&self) -> &[Observation] {
+        &self.names.observations
+    }
+
+    pub fn domain(&self, input: u32) -> Domain {
+        self.names.domain(input)
+    }
+
+    /// The expression that starts at this place in the code.
+    pub fn expression(&self, mut at: usize) -> Expression {
+        fn take(code: &[Code], at: &mut usize) -> Expression {
+            *at += 1;
+            match code[*at - 1] {
+                Code::Constant(value) => Expression::Constant(value),
+                Code::Slot(slot) => Expression::Input(slot),
+                Code::Apply { operation, count, .. } => {
+                    Expression::Apply(operation, (0..count).map(|_| take(code, at)).collect())
+                }
+            }
+        }
+        take(&self.chart().code, &mut at)
+    }
+
+    /// Every guard, weight and new value of a variable.
+    pub fn expressions(&self) -> Vec<Expression> {
+        let Chart { states, transitions, .. } = self.chart();
+        let effects = states.iter().flat_map(|state| state.enter.iter().chain(&state.exit));
+        let values = effects.chain(transitions.iter().flat_map(|each| &each.effects)).filter_map(|effect| match effect {
+            Effect::Set { value, .. } => Some(*value),
+            Effect::Command(_) => None,
+        });
+        let tests = transitions.iter().flat_map(|each| [Some(each.guard), each.weight]).flatten();
+        tests.chain(values).map(|at| self.expression(at)).collect()
+    }
+
+    /// For each slot that the world chooses, the values that `expressions` can tell apart. The two ends of a range
+    /// have the same ones, so that their order is kept.
+    pub fn samples(&self, expressions: &[Expression]) -> Result<Vec<Vec<f64>>, Diagnostic> {
+        let (mut thresholds, chart) = (Thresholds::default(), self.chart());
+        expressions.iter().for_each(|expression| thresholds.add(expression, &|input| self.domain(input)));
+        let end = if self.uses_roster { chart.layout.own().start } else { chart.slots.len() };
+        let mut samples = vec![Vec::new(); chart.slots.len()];
+        for slot in chart.layout.facts().start..end {
+            let domain = self.domain(slot as u32);
+            if thresholds.count(slot as u32, &domain) > MOST_SAMPLES {
+                let name = &chart.slots[slot].name;
+                let message = format!("`{name}` is computed with, and has over {MOST_SAMPLES} values to try");
+                let hint = "narrow its range, or only compare it with fixed numbers".to_owned();
+                return Err(Diagnostic::error("too-large", message).at(self.names.place(slot)).with_hint(hint));
+            }
+            samples[slot] = thresholds.samples(slot as u32, &domain);
+            if chart.slots[slot].is_upper_end {
+                let mut both = samples[slot - 1..=slot].concat();
+                both.sort_by(f64::total_cmp);
+                both.dedup();
+                samples[slot - 1..=slot].fill(both);
+            }
+        }
+        Ok(samples)
+    }
+
+    /// A transition as in "`Patrol` to `Chase`".
+    pub fn transition_name(&self, transition: usize) -> String {
+        let (chart, transition) = (self.chart(), &self.chart().transitions[transition]);
+        let name = |state: usize| match state {
+            0 => "any state".to_owned(),
+            _ => format!("`{}`", chart.states[state].name),
+        };
+        match transition.target {
+            Some(target) => format!("from {} to {}", name(transition.source), name(target)),
+            None => format!("that stays in {}", name(transition.source)),
+        }
+    }
+}
+
+impl Behaviour for Design {
+    fn noun(&self) -> &'static str {
+        "a machine"
+    }
+
+    fn place(&self) -> Place {
+        self.states[0].place.clone()
+    }
+
+    fn parse_spec(&mut self, text: &Place) -> Result<Spec, Error> {
+        self.book.parse_spec(text, &self.source, &mut self.names)
+    }
+
+    fn start_from(&mut self, text: &Place) -> Result<(), Error> {
+        let mut errors = Vec::new();
+        self.start = condition(text, &mut self.names, &mut errors).map(|start| (start, text.clone()));
+        conclude(errors).map(drop)
+    }
+
+    fn summary(&self, relations: bool) -> Result<Summary, Error> {
+        overview::summary(self, relations)
+    }
+
+    fn convert(&self, extension: &str, specs: &[Spec]) -> Result<(Converted, Vec<Diagnostic>), Error> {
+        match extension {
+            "smv" => smv::write(self, specs).map(|(text, warnings)| (Converted::Text(text), warnings)),
+            "svg" | "dot" => Ok((Converted::Graph(overview::picture(self)), Vec::new())),
+            _ => Err(Diagnostic::error("unsupported", format!("a machine cannot be written as .{extension}"))
+                .in_file(&self.source.name)
+                .with_hint("write .smv, .svg or .dot".to_owned())
+                .into()),
+        }
+    }
+
+    fn bake(&self) -> Result<Vec<u8>, Error> {
+        Ok(self.chart().to_bytes())
+    }
+}

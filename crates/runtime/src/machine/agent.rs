@@ -1,0 +1,184 @@
+//! One NPC's memory, senses and dice. Every slot always holds a value that its declaration allows.
+
+use alloc::{boxed::Box, vec::Vec};
+use core::ops::Range;
+
+use super::chart::LEAF;
+use super::step::World;
+use super::{Command, Event, Fact, Machine, StateId, Variable};
+use crate::LoadError;
+use crate::baked::file::{Kind, Reader, Writer, require};
+
+/// One NPC that a [`Machine`] drives.
+///
+/// For rollback, keep a clone and copy with `clone_from`, which does not allocate.
+#[derive(Debug)]
+pub struct Agent {
+    machine: Machine,
+    slots: Box<[f64]>,
+    dice: u64,
+    has_started: bool,
+}
+
+struct Game<'a, Act> {
+    slots: &'a mut [f64],
+    dice: &'a mut u64,
+    act: Act,
+}
+
+/// SplitMix64 (Steele, Lea and Flood).
+fn roll(dice: &mut u64) -> u64 {
+    *dice = dice.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (*dice ^ (*dice >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ (mixed >> 31)
+}
+
+impl<Act: FnMut(Command)> World for Game<'_, Act> {
+    #[inline]
+    fn read(&mut self, slot: usize) -> f64 {
+        self.slots[slot]
+    }
+
+    #[inline]
+    fn write(&mut self, slot: usize, value: f64) {
+        self.slots[slot] = value;
+    }
+
+    fn takes(&mut self, weight: f64, total: f64) -> bool {
+        (roll(self.dice) >> 11) as f64 / (1_u64 << 53) as f64 * total < weight
+    }
+
+    fn command(&mut self, command: usize) {
+        (self.act)(Command(command));
+    }
+}
+
+impl Agent {
+    pub(super) fn new(machine: Machine, attributes: &[f64], mut seed: u64) -> Self {
+        let (chart, dice) = (machine.chart(), roll(&mut seed));
+        let mut slots: Box<[f64]> = chart.slots.iter().map(|slot| slot.start).collect();
+        slots[LEAF] = machine.program.descend(super::chart::ROOT, &mut |_| {}) as f64;
+        let mut agent = Self { machine: machine.clone(), slots, dice, has_started: false };
+        agent.fill(chart.layout.own(), attributes);
+        // Until it meets someone, it faces an NPC that it was checked against.
+        let own = machine.npcs().position(|npc| npc.1 == attributes);
+        agent.meet(machine.npcs().nth(usize::from(own == Some(0))).map_or(attributes, |npc| npc.1));
+        agent
+    }
+
+    fn fill(&mut self, slots: Range<usize>, values: &[f64]) {
+        let declared = &self.machine.chart().slots[slots.clone()];
+        let mut before = f64::NEG_INFINITY;
+        for (index, (held, slot)) in self.slots[slots].iter_mut().zip(declared).enumerate() {
+            let value = values.get(index).copied().unwrap_or(slot.start);
+            *held = slot.fit(if slot.is_upper_end { value.max(before) } else { value });
+            before = *held;
+        }
+    }
+
+    /// Sets a fact to a bool, a number, or a position in [`Machine::members`].
+    ///
+    /// A number outside the fact's range counts as the nearest end, and NaN as the value nearest to zero.
+    #[inline]
+    pub fn set(&mut self, fact: Fact, value: impl Into<f64>) {
+        let chart = self.machine.chart();
+        if chart.layout.facts().contains(&fact.0) {
+            self.slots[fact.0] = chart.slots[fact.0].fit(value.into());
+        }
+    }
+
+    /// Sends an event, which holds for the next step only.
+    pub fn send(&mut self, event: Event) {
+        if self.machine.chart().layout.events().contains(&event.0) {
+            self.slots[event.0] = 1.0;
+        }
+    }
+
+    /// Makes the NPC with these attributes the machine's `other`, until this is called again.
+    pub fn meet(&mut self, attributes: &[f64]) {
+        self.fill(self.machine.chart().layout.other(), attributes);
+    }
+
+    /// Its own attributes.
+    pub fn attributes(&self) -> &[f64] {
+        &self.slots[self.machine.chart().layout.own()]
+    }
+
+    /// Gives it other attributes, as when it grows. Its next step starts it afresh, since a machine is checked with
+    /// each NPC's attributes fixed.
+    pub fn respawn(&mut self, attributes: &[f64]) {
+        self.fill(self.machine.chart().layout.own(), attributes);
+        self.has_started = false;
+    }
+
+    /// Resets its variables and enters the initial state, whose commands go to `act`.
+    pub fn start(&mut self, act: impl FnMut(Command)) {
+        self.machine.program.start(&mut Game { slots: &mut self.slots, dice: &mut self.dice, act });
+        self.has_started = true;
+    }
+
+    /// Runs one tick, and gives each command to `act` in order. It starts the agent first if need be.
+    pub fn step(&mut self, mut act: impl FnMut(Command)) {
+        if !self.has_started {
+            self.start(&mut act);
+        }
+        self.machine.program.step(&mut Game { slots: &mut self.slots, dice: &mut self.dice, act });
+        self.slots[self.machine.chart().layout.events()].fill(0.0);
+    }
+
+    /// The innermost state that it is in.
+    pub fn state(&self) -> StateId {
+        StateId(self.machine.program.leaves()[self.slots[LEAF] as usize])
+    }
+
+    /// Whether it is in `state`, or in a state inside it.
+    pub fn is_in(&self, state: StateId) -> bool {
+        self.machine.chart().is_within(self.state().0, state.0)
+    }
+
+    /// The value of a variable: 0 or 1, a whole number, or a position in [`Machine::members`].
+    pub fn get(&self, variable: Variable) -> i32 {
+        self.slots.get(variable.0).map_or(0, |&value| value as i32)
+    }
+
+    /// All that its future depends on, as bytes for a saved game. They are the same on every platform.
+    pub fn snapshot(&self) -> Vec<u8> {
+        let mut writer = Writer::new(Kind::MachineSnapshot);
+        writer.words(&[self.machine.checksum, self.has_started.into()]);
+        writer.long(self.dice);
+        self.slots.iter().for_each(|value| writer.long(value.to_bits()));
+        writer.finish()
+    }
+
+    /// Goes back to a snapshot of any agent of the same machine, without allocating. On an error nothing changes.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), LoadError> {
+        let mut reader = Reader::open(snapshot, Kind::MachineSnapshot)?;
+        if reader.word()? != self.machine.checksum {
+            return Err(LoadError::OtherMachine);
+        }
+        let (has_started, dice, mut trial) = (reader.word()? != 0, reader.long()?, reader.clone());
+        for slot in &self.machine.chart().slots {
+            let value = f64::from_bits(trial.long()?);
+            require(slot.fit(value) == value)?;
+        }
+        trial.finish()?;
+        for held in &mut self.slots {
+            *held = f64::from_bits(reader.long()?);
+        }
+        (self.has_started, self.dice) = (has_started, dice);
+        Ok(())
+    }
+}
+
+impl Clone for Agent {
+    fn clone(&self) -> Self {
+        Self { machine: self.machine.clone(), slots: self.slots.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.machine.clone_from(&source.machine);
+        self.slots.clone_from(&source.slots);
+        (self.dice, self.has_started) = (source.dice, source.has_started);
+    }
+}
