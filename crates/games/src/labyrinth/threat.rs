@@ -3,6 +3,10 @@
 use super::rules::{RANGE, SIDE};
 use crate::world::{Distances, Grid, Layer, Tile};
 
+/// The labyrinth is worked on as one array with a frame of wall, which the compiler can sweep with vector instructions.
+const STRIDE: usize = SIDE as usize + 2;
+const FRAMED: usize = STRIDE * STRIDE;
+
 #[derive(Clone)]
 pub(super) struct Threat {
     pub(super) walk: Distances,
@@ -12,29 +16,28 @@ pub(super) struct Threat {
 
 impl Threat {
     pub(super) fn new(grid: &Grid, hunter: Tile) -> Self {
-        const REACH: usize = RANGE as usize;
         let walk = Distances::new(grid, [hunter]);
+        let place = |tile: Tile| (tile.y as usize + 1) * STRIDE + tile.x as usize + 1;
+        let mut steps = [Distances::UNREACHABLE; FRAMED];
+        grid.tiles().for_each(|tile| steps[place(tile)] = walk.at(tile));
+        let (along_rows, along_columns) = (least_in_range(&steps, 1), least_in_range(&steps, STRIDE));
         let mut fire = grid.layer(Distances::UNREACHABLE);
-        let mut passage: Vec<(Tile, u16)> = Vec::with_capacity(SIDE as usize);
-        for line in 0..SIDE {
-            for is_row in [true, false] {
-                // The last tile is outside the grid, and so ends the last passage.
-                for along in 0..=SIDE {
-                    let tile = if is_row { Tile::new(along, line) } else { Tile::new(line, along) };
-                    if grid.is_floor(tile) {
-                        passage.push((tile, walk.at(tile)));
-                        continue;
-                    }
-                    for (place, &(target, _)) in passage.iter().enumerate() {
-                        let in_range = passage.iter().take(place + REACH + 1).skip(place.saturating_sub(REACH));
-                        fire[target] = in_range.fold(fire[target], |soonest, &(_, steps)| soonest.min(steps));
-                    }
-                    passage.clear();
-                }
-            }
-        }
+        grid.tiles().for_each(|tile| fire[tile] = along_rows[place(tile)].min(along_columns[place(tile)]));
         Self { walk, fire }
     }
+}
+
+/// For each tile, the least of `steps` within range along its passage, whose tiles are `gap` apart in the array.
+fn least_in_range(steps: &[u16; FRAMED], gap: usize) -> [u16; FRAMED] {
+    let mut least = *steps;
+    for _ in 0..RANGE {
+        let last = least;
+        let nearby = last.iter().zip(&last[gap..]).zip(&last[2 * gap..]);
+        for (least, ((&before, &here), &after)) in least[gap..].iter_mut().zip(nearby) {
+            *least = if here == Distances::UNREACHABLE { here } else { here.min(before).min(after) };
+        }
+    }
+    least
 }
 
 #[cfg(test)]

@@ -67,6 +67,15 @@ impl<T> Layer<T> {
         (0..self.width).contains(&tile.x) && (0..self.height).contains(&tile.y)
     }
 
+    /// The nearest tile that it contains.
+    pub(crate) fn clamp(&self, tile: Tile) -> Tile {
+        Tile::new(tile.x.min(self.width - 1).max(0), tile.y.min(self.height - 1).max(0))
+    }
+
+    pub(crate) fn area(&self) -> usize {
+        self.values.len()
+    }
+
     /// Every tile, row by row.
     pub(crate) fn tiles(&self) -> impl Iterator<Item = Tile> + Clone + use<T> {
         let width = self.width;

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::grid::Heading;
 use super::{Grid, Layer, Tile};
 
 /// How far each tile is from the nearest of some targets.
@@ -18,14 +19,18 @@ impl Distances {
         let mut steps = grid.layer(Self::UNREACHABLE);
         let mut queue: Vec<Tile> = targets.into_iter().collect();
         queue.iter().for_each(|&target| steps[target] = 0);
-        let mut done = 0;
-        while let Some(&tile) = queue.get(done) {
+        let (mut done, mut end) = (0, queue.len());
+        queue.resize(end + grid.area() + 1, Tile::default());
+        while done < end {
+            let tile = queue[done];
+            let farther = steps[tile].saturating_add(1);
             done += 1;
-            for next in grid.neighbours(tile) {
-                if steps[next] == Self::UNREACHABLE {
-                    steps[next] = steps[tile].saturating_add(1);
-                    queue.push(next);
-                }
+            // Where a maze's walls are cannot be predicted, so nothing here branches on them.
+            for next in Heading::ALL.map(|heading| grid.clamp(tile.step(heading))) {
+                let is_new = grid[next] & (steps[next] == Self::UNREACHABLE);
+                steps[next] = std::hint::select_unpredictable(is_new, farther, steps[next]);
+                queue[end] = next;
+                end += usize::from(is_new);
             }
         }
         Self(steps)
