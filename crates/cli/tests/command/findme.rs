@@ -38,7 +38,7 @@ fn each_kind_of_mistake_is_named() {
         ("\"noise\": 3", "\"noise\": \"loud\"", "`noise`"),
         ("\"transitions\"", "\"transitons\"", "did you mean `transitions`?"),
         ("\"action\": \"wait\"", "\"action\": \"wait\", \"cost\": -1", "negative"),
-        ("\"subformula_id\": 1", "\"subformula_id\": 2", "itself"),
+        ("\"subformula_id\": 1", "\"subformula_id\": 2", "no earlier formula has the id 2"),
         ("\"EF\"", "\"EFF\"", "`EFF`"),
     ] {
         let answer = Desk::with("m.json", example("vault.json").replacen(right, wrong, 1)).json(&["check", "m.json"]);
