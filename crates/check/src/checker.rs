@@ -9,7 +9,7 @@ use crate::compile::Condition;
 use crate::ctl::{Labeller, Path};
 use crate::meter::Meter;
 use crate::space::{Explored, Space, Untraced, Wanted};
-use crate::{Limit, Options, Outcome, Plan, Report, Trace, Verdict, warnings};
+use crate::{Limit, Options, Outcome, Plan, Report, Trace, Verdict, lazy, warnings};
 
 struct Checker<'a> {
     model: &'a Model,
@@ -29,7 +29,8 @@ struct Ctl<'a> {
 /// Checks `specs`, which must have come from `model`.
 ///
 /// # Errors
-/// If a reachable state divides by zero or the like, in a way that reading the model could not foresee.
+/// If a reachable state divides by zero or the like, in a way that reading the model could not foresee; and as
+/// [`plan`](crate::plan) does for a forcing spec.
 pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report, Error> {
     if options.satisfying && matches!(model.structure(), Structure::System(_)) {
         return Err(
@@ -37,10 +38,29 @@ pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report,
         );
     }
     let meter = Meter::start(options);
-    let space = Space::new(model.structure(), &wanted(model, specs, options.count_states)?, &meter)?;
+    if !specs.iter().any(lazy::forces) {
+        return check_paths(model, specs, &meter);
+    }
+    let others: Vec<Spec> = specs.iter().filter(|spec| !lazy::forces(spec)).cloned().collect();
+    let mut report = match others.is_empty() && !options.count_states {
+        true => Report { outcomes: Vec::new(), reachable_states: None, warnings: Vec::new() },
+        false => check_paths(model, &others, &meter)?,
+    };
+    for (index, spec) in specs.iter().enumerate().filter(|(_, spec)| lazy::forces(spec)) {
+        let (outcome, mut warnings) = lazy::check_forcing(model, spec, &meter)?;
+        report.outcomes.insert(index, outcome);
+        warnings.retain(|new| new.code() != "dead-end" || report.warnings.iter().all(|old| old.code() != new.code()));
+        report.warnings.extend(warnings);
+    }
+    Ok(report)
+}
+
+/// Checks specs that speak of paths alone, whoever chooses them.
+fn check_paths(model: &Model, specs: &[Spec], meter: &Meter<'_>) -> Result<Report, Error> {
+    let options = meter.options;
+    let space = Space::new(model.structure(), &wanted(model, specs, options.count_states)?, meter)?;
     let atoms = |atom| space.atom(atom);
-    let mut checker =
-        Checker { model, space: &space, meter: &meter, warnings: warnings::of_graph(model, &space, options) };
+    let mut checker = Checker { model, space: &space, meter, warnings: warnings::of_graph(model, &space, options) };
     let has_ctl = specs.iter().any(|spec| matches!(spec.question(), Question::Ctl(..)));
     let mut ctl = (has_ctl && space.is_complete()).then(|| checker.ctl(&atoms));
     let mut outcomes = Vec::with_capacity(specs.len());
@@ -65,12 +85,11 @@ pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report,
 }
 
 /// Plans on the whole graph, so a nested goal gets the path that is shortest in all.
-pub(crate) fn plan_whole(model: &Model, goal: &Spec, formula: &Formula, meter: Meter<'_>) -> Result<Plan, Error> {
+pub(crate) fn plan_whole(model: &Model, goal: &Spec, formula: &Formula, meter: &Meter<'_>) -> Result<Plan, Error> {
     let options = meter.options;
-    let space = Space::new(model.structure(), &wanted(model, std::slice::from_ref(goal), true)?, &meter)?;
+    let space = Space::new(model.structure(), &wanted(model, std::slice::from_ref(goal), true)?, meter)?;
     let atoms = |atom| space.atom(atom);
-    let mut checker =
-        Checker { model, space: &space, meter: &meter, warnings: warnings::of_graph(model, &space, options) };
+    let mut checker = Checker { model, space: &space, meter, warnings: warnings::of_graph(model, &space, options) };
     let (verdict, trace) = match space.is_complete().then(|| checker.ctl(&atoms)) {
         None => (checker.unexplored(), None),
         Some(mut ctl) => match checker.goal(&mut ctl, goal, formula) {

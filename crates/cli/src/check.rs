@@ -8,7 +8,7 @@ use foreknow_model::ir::printable;
 use foreknow_model::{Diagnostic, Model, Spec, SpecKind};
 use serde::Serialize;
 
-use crate::arguments::Start;
+use crate::arguments::{Npc, Start};
 use crate::console::{Console, Failure, Page, Status, counted, limit_of};
 use crate::json::Json;
 use crate::limits::Limits;
@@ -21,6 +21,9 @@ pub(crate) struct Arguments {
     /// Check this CTL formula in place of the file's specs; may be repeated
     #[arg(long, value_name = "FORMULA")]
     spec: Vec<String>,
+
+    #[command(flatten)]
+    npc: Npc,
 
     /// Count the reachable states
     #[arg(long)]
@@ -80,7 +83,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         foreknow_check::check(
             &model,
             specs,
-            &options.count_states(arguments.count_states).satisfying(arguments.satisfying),
+            &arguments.npc.add_to(options).count_states(arguments.count_states).satisfying(arguments.satisfying),
         )
     })?;
     console.warn(report.warnings());

@@ -38,7 +38,8 @@ fn solve<W: World>(
     loop {
         let (mut solver, handles) = room.solver(world()?, &formulas)?;
         let named: Vec<_> = goals.iter().map(|goal| goal.0).zip(handles).collect();
-        let baking = solver.bake(&solver.system().starts().to_vec(), &named);
+        let starts = solver.system().starts().to_vec();
+        let baking = solver.bake(&starts, &named);
         let world = solver.system();
         world.trouble().map_or(Ok(()), Err)?;
         match baking {

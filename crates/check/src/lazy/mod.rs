@@ -8,13 +8,13 @@ mod room;
 
 use foreknow_model::ir::{Question, Structure};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
-use foreknow_runtime::{Baked, Formula, Node, Quantifier, System};
+use foreknow_runtime::{Baked, BakedDecision, Formula, Node, Quantifier, System};
 
 use crate::checker::{plan_whole, wanted};
 use crate::explore::Halt;
 use crate::meter::Meter;
 use crate::space::{Space, Wanted};
-use crate::{Action, Limit, Options, Plan, State, Trace};
+use crate::{Action, Limit, Options, Outcome, Plan, State, Trace, Verdict};
 use compiled::{Blueprint, Compiled};
 use listed::Table;
 
@@ -97,9 +97,40 @@ fn refuse_action_for_findme(options: &Options) -> Result<(), Diagnostic> {
 /// As for [`check`](crate::check); if the goal is not CTL; and for a forcing goal on an SMV model that has fairness
 /// constraints or is given no [`Options::action`].
 pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error> {
+    plan_within(model, goal, &Meter::start(options))
+}
+
+/// Whether `spec` asks what the NPC can force, which only the solver answers.
+pub(crate) fn forces(spec: &Spec) -> bool {
+    formula_of(spec).is_ok_and(|formula| Shape::of(formula).forces)
+}
+
+/// The outcome of a forcing `spec`, and its warnings. No one path shows that every policy loses, so it has no trace.
+pub(crate) fn check_forcing(
+    model: &Model,
+    spec: &Spec,
+    meter: &Meter<'_>,
+) -> Result<(Outcome, Vec<Diagnostic>), Error> {
+    let plan = plan_within(model, spec, meter)?;
+    let mut outcome = Outcome::bare(plan.verdict);
+    if let Structure::Kripke(kripke) = model.structure()
+        && meter.options.satisfying
+        && !matches!(plan.verdict, Verdict::Unknown(_))
+    {
+        let table = bake(model, &[("spec", spec)], meter.options)?;
+        let wins = |state| table.goals().any(|goal| table.decide(goal.1, state).is_some_and(BakedDecision::holds));
+        let mut ids: Vec<i64> =
+            (0..kripke.ids.len()).filter(|&state| wins(state)).map(|state| kripke.ids[state]).collect();
+        ids.sort_unstable();
+        outcome.satisfying = Some(ids);
+    }
+    Ok((outcome, plan.warnings))
+}
+
+fn plan_within(model: &Model, goal: &Spec, meter: &Meter<'_>) -> Result<Plan, Error> {
     let formula = formula_of(goal)?;
     let wanted = wanted(model, std::slice::from_ref(goal), true)?;
-    let (shape, meter) = (Shape::of(formula), Meter::start(options));
+    let (shape, options) = (Shape::of(formula), meter.options);
     let may_be_whole = !shape.forces && options.budget.is_none();
     // A universal operator around a search would start that search anew in every state.
     let asks_everywhere = shape.nested && matches!(formula.nodes().last(), Some(Node::Always(Quantifier::All, ..)));
@@ -109,8 +140,8 @@ pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error
             if may_be_whole && shape.nested && kripke.transitions.iter().all(|transition| transition.cost.is_none()) {
                 return plan_whole(model, goal, formula, meter);
             }
-            let space = Space::new(model.structure(), &Wanted::default(), &meter)?;
-            query::ask(model, goal, formula, &meter, || Ok(Table::new(&space, kripke, options)))
+            let space = Space::new(model.structure(), &Wanted::default(), meter)?;
+            query::ask(model, goal, formula, meter, || Ok(Table::new(&space, kripke, options)))
         }
         Structure::System(system) => {
             let blueprint = Blueprint::new(system, &wanted, shape.forces.then_some(goal), false, options)?;
@@ -118,7 +149,7 @@ pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error
             if may_be_whole && (asks_everywhere || (is_small && (shape.nested || blueprint.has_many_starts()))) {
                 return plan_whole(model, goal, formula, meter);
             }
-            query::ask(model, goal, formula, &meter, || Compiled::new(&blueprint, &meter))
+            query::ask(model, goal, formula, meter, || Compiled::new(&blueprint, meter))
         }
     };
     match lazily {

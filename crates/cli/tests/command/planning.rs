@@ -102,3 +102,12 @@ fn a_window_too_long_for_the_solver_is_still_planned() {
     );
     assert_eq!((answer.code, &answer.json["plan"]["states"][1]["w"]), (0, &json!("0ud40_1")));
 }
+
+#[test]
+fn a_forcing_spec_is_checked_beside_the_others() {
+    let specs = ["<<npc>> [noise < 1 U exit]", "EF exit", "<<npc>> X exit"].map(|spec| ["--spec", spec]).concat();
+    let answer = Desk::example("vault.json").json(&[&["check", "vault.json", "--satisfying"], &specs[..]].concat());
+    assert_eq!((answer.code, answer.verdicts()), (1, json!([false, true, false])));
+    assert_eq!(answer.json["specs"][2]["satisfying"], json!([3, 5, 6]));
+    assert_eq!(smv(PLAIN, &["check", "--action", "move", "--spec", "<<npc>> X x = 501"]).code, 0);
+}
