@@ -1,13 +1,15 @@
 //! Answers specs and goals: explores once, then labels the graph for each.
 
-use foreknow_model::ir::{Premise, Question, Structure};
+use foreknow_model::ir::{ExprId, Ltl, Premise, Question, Structure};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
-use foreknow_runtime::{Formula, Node};
+use foreknow_runtime::{Atom, Formula, Node};
 
 use crate::bits::Bits;
 use crate::compile::Condition;
 use crate::ctl::{Labeller, Path};
+use crate::ltl::Runs;
 use crate::meter::Meter;
+use crate::replay::Broken;
 use crate::space::{Explored, Space, Untraced, Wanted};
 use crate::{Limit, Options, Outcome, Plan, Report, Trace, Verdict, warnings};
 
@@ -41,23 +43,19 @@ pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report,
     let atoms = |atom| space.atom(atom);
     let mut checker =
         Checker { model, space: &space, meter: &meter, warnings: warnings::of_graph(model, &space, options) };
-    let has_ctl = specs.iter().any(|spec| matches!(spec.question(), Question::Ctl(..)));
+    let has_ctl = specs.iter().any(|spec| !matches!(spec.question(), Question::Invariant { .. }));
     let mut ctl = (has_ctl && space.is_complete()).then(|| checker.ctl(&atoms));
     let mut outcomes = Vec::with_capacity(specs.len());
     for spec in specs {
         outcomes.push(match (spec.question(), &mut ctl, &space) {
-            (Question::Ctl(formula, premises), Some(ctl), _) => match checker.formula(ctl, spec, formula, premises) {
-                Err(Untraced::Limit(limit)) => Outcome::bare(checker.unknown(limit, spec)),
-                outcome => outcome.map_err(|_| refuted(spec))?,
-            },
-            (Question::Ctl(..), None, _) => Outcome::bare(checker.unexplored()),
             (Question::Invariant { .. }, _, Space::Explored(explored)) => {
                 checker.invariant(explored, spec).map_err(|_| refuted(spec))?
             }
-            _ => {
-                checker.warnings.push(warnings::of_unsupported(spec));
-                Outcome::bare(Verdict::Unknown(Limit::Unsupported))
-            }
+            (_, Some(ctl), _) => match checker.temporal(ctl, spec) {
+                Err(Untraced::Limit(limit)) => Outcome::bare(checker.unknown(limit, spec)),
+                outcome => outcome.map_err(|_| refuted(spec))?,
+            },
+            (_, None, _) => Outcome::bare(checker.unexplored()),
         });
     }
     let reachable_states = space.is_complete().then(|| space.reachable().count() as u64);
@@ -81,6 +79,14 @@ pub(crate) fn plan_whole(model: &Model, goal: &Spec, formula: &Formula, meter: M
     Ok(Plan { trace, expanded: space.graph().len() as u64, warnings: checker.warnings, ..Plan::bare(verdict) })
 }
 
+pub(crate) fn atoms(formula: &Formula) -> impl Iterator<Item = Atom> {
+    formula.nodes().iter().filter_map(|node| if let Node::Atom(atom) = node { Some(*atom) } else { None })
+}
+
+fn compassion(model: &Model) -> &[(ExprId, ExprId)] {
+    if let Structure::System(system) = model.structure() { &system.compassion } else { &[] }
+}
+
 pub(crate) fn wanted(model: &Model, specs: &[Spec], whole: bool) -> Result<Wanted, Diagnostic> {
     let mut wanted = Wanted { whole, ..Wanted::default() };
     for spec in specs {
@@ -89,10 +95,16 @@ pub(crate) fn wanted(model: &Model, specs: &[Spec], whole: bool) -> Result<Wante
                 return Err(Diagnostic::error("usage", "this spec is of another model").at(spec.place()));
             }
             Question::Ctl(formula, _) => {
-                let atom = |node: &Node| {
-                    if let Node::Atom(atom) = node { Some(Condition::atom(*atom)) } else { None }
-                };
-                wanted.conditions.extend(formula.nodes().iter().filter_map(atom));
+                wanted.conditions.extend(atoms(formula).map(Condition::atom));
+                wanted.whole = true;
+            }
+            Question::Compute { ends, .. } => {
+                wanted.conditions.extend(ends.iter().flat_map(atoms).map(Condition::atom));
+                wanted.whole = true;
+            }
+            Question::Ltl(formula) => {
+                wanted.along_paths.extend(formula.atoms().into_iter().map(|atom| Condition::atom(atom).expr));
+                wanted.along_paths.extend(compassion(model).iter().flat_map(|&(asked, granted)| [asked, granted]));
                 wanted.whole = true;
             }
             &Question::Invariant { holds, on_steps, ref premise } => {
@@ -134,12 +146,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A limit reached here costs the trace, and not the verdict.
-    fn trace(
-        &mut self,
-        path: Result<Path, Limit>,
-        broken: Option<Condition>,
-        spec: &Spec,
-    ) -> Result<Option<Trace>, Untraced> {
+    fn trace(&mut self, path: Result<Path, Limit>, broken: Broken<'_>, spec: &Spec) -> Result<Option<Trace>, Untraced> {
         match path.map_err(Untraced::Limit).and_then(|path| self.space.trace(&path, broken, self.meter)) {
             Err(Untraced::Limit(limit)) => {
                 self.warnings.push(warnings::of_limit(
@@ -152,6 +159,39 @@ impl<'a> Checker<'a> {
             }
             trace => trace.map(Some),
         }
+    }
+
+    fn temporal(&mut self, ctl: &mut Ctl<'_>, spec: &Spec) -> Result<Outcome, Untraced> {
+        match spec.question() {
+            Question::Ctl(formula, premises) => self.formula(ctl, spec, formula, premises),
+            Question::Ltl(formula) => self.linear(ctl, spec, formula),
+            Question::Compute { most, ends } => {
+                let labeller = &mut ctl.labeller;
+                let mut set = |formula: &Formula| {
+                    let claim = labeller.claims.add(formula).ok_or(Limit::Unsupported)?[formula.root().index()];
+                    labeller.set(claim)
+                };
+                let (from, to) = (set(&ends[0])?, set(&ends[1])?);
+                Ok(Outcome::bare(if *most {
+                    labeller.most_steps(&from, &to)
+                } else {
+                    labeller.fewest_steps(&from, &to)
+                }))
+            }
+            _ => Err(Limit::Unsupported.into()),
+        }
+    }
+
+    fn linear(&mut self, ctl: &Ctl<'_>, spec: &Spec, formula: &Ltl) -> Result<Outcome, Untraced> {
+        let side = |expr: ExprId| self.space.along_paths(Atom::new(expr.0));
+        let compassion: Vec<_> = compassion(self.model).iter().map(|pair| (side(pair.0), side(pair.1))).collect();
+        let runs = Runs { graph: self.space.graph(), initial: &ctl.initial, compassion: &compassion };
+        Ok(match runs.counterexample(formula, &|atom| self.space.along_paths(atom), self.meter)? {
+            Some(path) => {
+                Outcome { trace: self.trace(Ok(path), Broken::Ltl(formula), spec)?, ..Outcome::bare(Verdict::False) }
+            }
+            None => Outcome::bare(Verdict::True),
+        })
     }
 
     fn formula(
@@ -175,7 +215,7 @@ impl<'a> Checker<'a> {
         };
         let failing = ctl.initial.without(&holds);
         if !failing.is_empty() {
-            let trace = self.trace(ctl.labeller.witness(&failing, !claim), None, spec)?;
+            let trace = self.trace(ctl.labeller.witness(&failing, !claim), Broken::Nothing, spec)?;
             return Ok(Outcome { verdict: Verdict::False, trace, satisfying });
         }
         for premise in premises.iter().filter(|_| !ctl.initial.is_empty()) {
@@ -194,7 +234,10 @@ impl<'a> Checker<'a> {
         };
         let broken = Condition { expr: holds, sense: false, on_steps };
         if let Some(path) = explored.path_to(explored.observed.watch(broken)) {
-            return Ok(Outcome { trace: self.trace(Ok(path), Some(broken), spec)?, ..Outcome::bare(Verdict::False) });
+            return Ok(Outcome {
+                trace: self.trace(Ok(path), Broken::Invariant(broken), spec)?,
+                ..Outcome::bare(Verdict::False)
+            });
         }
         if !self.space.is_complete() {
             return Ok(Outcome::bare(self.unexplored()));
@@ -239,6 +282,6 @@ impl<'a> Checker<'a> {
         if path.as_ref().is_ok_and(|path| path.partial) {
             self.warnings.push(warnings::of_partial_plan(spec));
         }
-        Ok((Verdict::True, self.trace(path, None, spec)?))
+        Ok((Verdict::True, self.trace(path, Broken::Nothing, spec)?))
     }
 }

@@ -31,6 +31,7 @@ mod ctl;
 mod explore;
 mod graph;
 mod lazy;
+mod ltl;
 mod meter;
 mod options;
 mod policy;

@@ -10,6 +10,7 @@ pub(crate) struct Meter<'a> {
     started: Instant,
     next_report: Cell<Duration>,
     progress: Cell<Progress>,
+    work: Cell<u64>,
 }
 
 impl<'a> Meter<'a> {
@@ -19,6 +20,7 @@ impl<'a> Meter<'a> {
             started: Instant::now(),
             next_report: Cell::new(Duration::from_millis(500)),
             progress: Cell::default(),
+            work: Cell::new(0),
         }
     }
 
@@ -30,6 +32,13 @@ impl<'a> Meter<'a> {
 
     pub(crate) fn finish_exploring(&self) {
         self.progress.set(Progress { exploring: false, ..self.progress.get() });
+    }
+
+    /// Counts work, in units of about one transition, and now and then looks at the clock.
+    #[inline]
+    pub(crate) fn spend(&self, units: u64) -> Result<(), Limit> {
+        let before = self.work.replace(self.work.get() + units);
+        if before >> 12 == self.work.get() >> 12 { Ok(()) } else { self.allow(0) }
     }
 
     /// Checks that there is room for `extra` bytes beside the graph.

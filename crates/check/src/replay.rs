@@ -1,15 +1,25 @@
 //! Checks a path against the model's own constraints, with none of the code that found it.
 
-use foreknow_model::ir::{Evaluator, System};
+use foreknow_model::ir::{Evaluator, ExprId, Ltl, System};
 
 use crate::compile::Condition;
+use crate::ltl::holds_on_lasso;
 
 /// For each step, a value for every slot: the state, the inputs, and the next state if there is one.
 pub(crate) type Steps = Vec<Vec<i64>>;
 
-/// Whether `steps` is a path of `system`, and a fair one if it loops. `broken` must be met at its end: on the
-/// last transition if it speaks of one, and otherwise in the last state.
-pub(crate) fn is_path(system: &System, steps: &Steps, loop_from: Option<usize>, broken: Option<Condition>) -> bool {
+/// What a path is meant to show, besides that it is one.
+#[derive(Clone, Copy)]
+pub(crate) enum Broken<'a> {
+    Nothing,
+    /// The condition is met at its end: on the last transition if it speaks of one, and otherwise in the last state.
+    Invariant(Condition),
+    /// It is a lasso that meets the compassion constraints too, and the formula is false on it.
+    Ltl(&'a Ltl),
+}
+
+/// Whether `steps` is a path of `system` that shows what is `broken`, and a fair one if it loops.
+pub(crate) fn is_path(system: &System, steps: &Steps, loop_from: Option<usize>, broken: Broken<'_>) -> bool {
     let exprs = &system.exprs;
     let mut evaluator = Evaluator::new(exprs);
     let Some(first) = steps.first() else { return false };
@@ -29,15 +39,22 @@ pub(crate) fn is_path(system: &System, steps: &Steps, loop_from: Option<usize>, 
             return false;
         }
     }
-    let fair = loop_from.is_none_or(|start| {
-        system
-            .justice
-            .iter()
-            .all(|&constraint| steps[start..].iter().any(|slots| evaluator.value(constraint, slots) != 0))
-    });
-    fair && broken.is_none_or(|Condition { expr, sense, on_steps }| {
-        steps.iter().rev().nth(usize::from(on_steps)).is_some_and(|slots| (evaluator.value(expr, slots) != 0) == sense)
-    })
+    let mut holds = |expr: ExprId, slots: &[i64]| evaluator.value(expr, slots) != 0;
+    let mut recurs = |expr| loop_from.is_none_or(|start| steps[start..].iter().any(|slots| holds(expr, slots)));
+    system.justice.iter().all(|&constraint| recurs(constraint))
+        && match (broken, loop_from) {
+            (Broken::Nothing, _) => true,
+            (Broken::Invariant(Condition { expr, sense, on_steps }), _) => {
+                steps.iter().rev().nth(usize::from(on_steps)).is_some_and(|slots| holds(expr, slots) == sense)
+            }
+            (Broken::Ltl(_), None) => false,
+            (Broken::Ltl(formula), Some(start)) => {
+                system.compassion.iter().all(|&(asked, granted)| !recurs(asked) || recurs(granted))
+                    && !holds_on_lasso(formula, steps.len(), start, &mut |atom, step| {
+                        holds(ExprId(atom.index() as u32), &steps[step])
+                    })
+            }
+        }
 }
 
 #[cfg(test)]
@@ -53,7 +70,7 @@ mod tests {
         let model = Model::parse("m.smv", text).unwrap();
         let Structure::System(system) = model.structure() else { panic!("an SMV model is a system") };
         let replays = |steps: &[[i64; 2]], loop_from| {
-            is_path(system, &steps.iter().map(|s| s.to_vec()).collect(), loop_from, None)
+            is_path(system, &steps.iter().map(|s| s.to_vec()).collect(), loop_from, Broken::Nothing)
         };
         assert!(replays(&[[0, 1], [1, 2], [2, 2]], Some(2)));
         assert!(!replays(&[[1, 2], [2, 2]], None), "not initial");

@@ -14,6 +14,12 @@ pub enum Verdict {
     False,
     /// The run ended at this limit with no answer.
     Unknown(Limit),
+    /// The answer to a `COMPUTE`.
+    Steps(u64),
+    /// A `COMPUTE` whose end is never reached (`MIN`), or may never be (`MAX`).
+    Infinite,
+    /// A `COMPUTE MAX` whose start or end holds in no reachable state.
+    Undefined,
 }
 
 /// The verdict on one spec, and its evidence.

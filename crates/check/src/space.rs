@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{Kripke, Structure, System, Transition};
+use foreknow_model::ir::{ExprId, Kripke, Structure, System, Transition};
 use foreknow_runtime::Atom;
 
 use crate::bits::Bits;
@@ -11,8 +11,9 @@ use crate::compile::{Condition, Machine, Observed, Program, Run, Watch};
 use crate::ctl::Path;
 use crate::explore::{Exploration, explore};
 use crate::graph::{Graph, Rows};
+use crate::ltl::Holds;
 use crate::meter::Meter;
-use crate::replay::{self, Steps};
+use crate::replay::{self, Broken, Steps};
 use crate::trace::Named;
 use crate::{Action, Limit, State, Trace};
 
@@ -42,6 +43,8 @@ pub(crate) struct Listed<'a> {
 #[derive(Default)]
 pub(crate) struct Wanted {
     pub(crate) conditions: Vec<Condition>,
+    /// Conditions that are needed at each step of a path, and not only where they first hold.
+    pub(crate) along_paths: Vec<ExprId>,
     /// Once all of these have been seen, the search stops, unless the `whole` graph is wanted.
     pub(crate) violations: Vec<Condition>,
     pub(crate) whole: bool,
@@ -71,6 +74,15 @@ impl<'a> Space<'a> {
                     every_input: wanted.every_input,
                     ..Observed::default()
                 };
+                for &expr in &wanted.along_paths {
+                    let condition = Condition { expr, sense: true, on_steps: system.exprs.reads_step(expr) };
+                    if !condition.on_steps {
+                        observed.labels.push(condition);
+                    } else if !observed.marks[system.justice.len()..].contains(&condition) {
+                        observed.marks.push(condition);
+                        observed.distinct += 1;
+                    }
+                }
                 for &condition in wanted.conditions.iter().chain(&wanted.violations) {
                     let list = if condition.on_steps { &mut observed.marks } else { &mut observed.labels };
                     list.push(condition);
@@ -145,6 +157,17 @@ impl<'a> Space<'a> {
         }
     }
 
+    /// Where an atom of LTL or a side of a compassion constraint holds. It must be among those wanted along paths.
+    pub(crate) fn along_paths(&self, atom: Atom) -> Holds {
+        let on_edges = |explored: &Explored<'_>| {
+            let mut distinct =
+                explored.observed.marks[explored.system.justice.len()..].iter().zip(&explored.found.edge_labels);
+            distinct.find(|(mark, _)| mark.expr.index() == atom.index()).map(|(_, edges)| edges.clone())
+        };
+        let edges = if let Self::Explored(explored) = self { on_edges(explored) } else { None };
+        edges.map_or_else(|| Holds::InStates(self.atom(atom)), Holds::OnEdges)
+    }
+
     pub(crate) fn state(&self, number: u32) -> State {
         match self {
             Self::Explored(explored) => explored.state(number),
@@ -155,8 +178,8 @@ impl<'a> Space<'a> {
         }
     }
 
-    /// Names a path's states and actions, once it has been replayed. `broken` must be met at its end.
-    pub(crate) fn trace(&self, path: &Path, broken: Option<Condition>, meter: &Meter<'_>) -> Result<Trace, Untraced> {
+    /// Names a path's states and actions, once it has been replayed. It must show what is `broken`.
+    pub(crate) fn trace(&self, path: &Path, broken: Broken<'_>, meter: &Meter<'_>) -> Result<Trace, Untraced> {
         let targets = path.states.iter().skip(1).chain(path.loop_from.map(|start| &path.states[start]));
         let moves = path.states.iter().copied().zip(targets.copied());
         let actions = match self {
@@ -241,7 +264,7 @@ impl Explored<'_> {
         &self,
         path: &Path,
         moves: impl Iterator<Item = (u32, u32)>,
-        broken: Option<Condition>,
+        broken: Broken<'_>,
         meter: &Meter<'_>,
     ) -> Result<Vec<Action>, Untraced> {
         let bytes = path.states.len() * (self.system.exprs.slot_count() * 28 + 128);
@@ -260,8 +283,14 @@ impl Explored<'_> {
                     return Err(Untraced::Refuted);
                 }
                 let Some((target, marks)) = record.split_at_checked(self.program.layout.words) else { continue };
+                let has = |mark: usize| marks[mark / 64] >> (mark % 64) & 1 == 1;
+                let mut labels = self.found.edge_labels.iter().zip(self.system.justice.len()..);
                 if target == self.found.states.state(to)
-                    && duty.is_none_or(|mark| marks[mark / 64] >> (mark % 64) & 1 == 1)
+                    && duty.is_none_or(has)
+                    && path
+                        .edges
+                        .get(step)
+                        .is_none_or(|&edge| labels.all(|(label, mark)| label.contains(edge) == has(mark)))
                 {
                     break steps.push(machine.slots().to_vec());
                 }

@@ -55,7 +55,7 @@ pub(crate) fn of_smv_dead_ends(count: usize, all: bool, first: &State) -> Diagno
     let shown: String = state.chars().take(400).collect();
     of_dead_ends(count, all)
         .with_note(format!("the first found is {shown}{}", if shown.len() < state.len() { " ..." } else { "" }))
-        .with_note("CTL sees only paths that go on for ever, so it ignores any that must end at one")
+        .with_note("CTL and LTL see only paths that go on for ever, so they ignore any that must end at one")
 }
 
 pub(crate) fn of_limit(limit: Limit, when: &str, place: Place, options: &Options) -> Diagnostic {
@@ -84,7 +84,7 @@ pub(crate) fn of_fairness(model: &Model, space: &Space<'_>, initial: &Bits, fair
     let first = ignored.iter().next()?;
     let path = if space.graph().justice > 0 { "fair path" } else { "path that goes on for ever" };
     let warning = if ignored == *initial {
-        Diagnostic::warning("no-fair-path", format!("the model has no {path}, so every CTL spec holds"))
+        Diagnostic::warning("no-fair-path", format!("the model has no {path}, so every CTL and LTL spec holds"))
     } else {
         let message = format!(
             "CTL ignores {} of the {} initial states, as no {path} starts there",
@@ -109,6 +109,6 @@ pub(crate) fn of_premise(place: &Place, text: &str, initially: bool) -> Diagnost
 }
 
 pub(crate) fn of_unsupported(spec: &Spec) -> Diagnostic {
-    Diagnostic::warning("unsupported", "only CTL specs and invariants are checked, so this one is unknown")
+    Diagnostic::warning("unsupported", "this formula has an operator that only `plan` answers, so it is unknown")
         .at(spec.place())
 }

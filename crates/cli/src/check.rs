@@ -127,9 +127,21 @@ fn checked<'a>(spec: &'a Spec, outcome: &'a Outcome) -> CheckedSpec<'a> {
 }
 
 fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io::Result<()> {
-    let count =
-        |status: Status| report.outcomes().iter().filter(|outcome| Status::from(outcome.verdict()) == status).count();
-    let width = if count(Status::Unknown) > 0 { "unknown  " } else { "false  " }.len();
+    let kinds = report.outcomes().iter().map(|outcome| match outcome.verdict() {
+        Verdict::True => "true",
+        Verdict::False => "false",
+        Verdict::Unknown(_) => "unknown",
+        _ => "computed",
+    });
+    let count = |word: &str| kinds.clone().filter(|kind| *kind == word).count();
+    let longest = if count("computed") > 0 {
+        "undefined"
+    } else if count("unknown") > 0 {
+        "unknown"
+    } else {
+        "false"
+    };
+    let width = longest.len() + 2;
     for (spec, outcome) in specs.iter().zip(report.outcomes()) {
         page.verdict(outcome.verdict(), width)?;
         let name = spec.name().map(|name| format!("{name}: ")).unwrap_or_default();
@@ -152,9 +164,8 @@ fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io::Result<()>
             page.indented(&trace.to_string(), width)?;
         }
     }
-    let kinds = [(Status::Done, "true"), (Status::Violated, "false"), (Status::Unknown, "unknown")];
-    let tallies =
-        kinds.into_iter().filter(|kind| count(kind.0) > 0).map(|(status, word)| format!("{} {word}", count(status)));
+    let words = ["true", "false", "computed", "unknown"].into_iter().filter(|word| count(word) > 0);
+    let tallies = words.map(|word| format!("{} {word}", count(word)));
     let summary: Vec<String> =
         tallies.chain(report.reachable_states().map(|states| counted(states, "reachable state"))).collect();
     writeln!(page.out, "{}{}", if specs.is_empty() { "" } else { "\n" }, summary.join(", "))

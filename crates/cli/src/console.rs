@@ -24,7 +24,7 @@ pub(crate) enum Status {
 impl From<Verdict> for Status {
     fn from(verdict: Verdict) -> Self {
         match verdict {
-            Verdict::True => Self::Done,
+            Verdict::True | Verdict::Steps(_) | Verdict::Infinite | Verdict::Undefined => Self::Done,
             Verdict::False => Self::Violated,
             _ => Self::Unknown,
         }
@@ -62,7 +62,11 @@ pub(crate) struct Page<'a> {
 impl Page<'_> {
     /// The verdict as a word, padded to `width`.
     pub(crate) fn verdict(&mut self, verdict: Verdict, width: usize) -> io::Result<()> {
+        let steps = if let Verdict::Steps(steps) = verdict { steps.to_string() } else { String::new() };
         let (word, colour) = match verdict {
+            Verdict::Steps(_) => (steps.as_str(), "1"),
+            Verdict::Infinite => ("infinity", "1"),
+            Verdict::Undefined => ("undefined", "1"),
             Verdict::True => ("true", "1;32"),
             Verdict::False => ("false", "1;31"),
             _ => ("unknown", "1;33"),

@@ -41,6 +41,9 @@ impl Serialize for Json<Verdict> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.0 {
             Verdict::True | Verdict::False => serializer.serialize_bool(self.0 == Verdict::True),
+            Verdict::Steps(steps) => serializer.serialize_u64(steps),
+            Verdict::Infinite => serializer.serialize_str("infinity"),
+            Verdict::Undefined => serializer.serialize_str("undefined"),
             _ => serializer.serialize_str("unknown"),
         }
     }

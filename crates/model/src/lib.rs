@@ -22,6 +22,7 @@ mod findme;
 mod formula;
 #[doc(hidden)]
 pub mod ir;
+mod ltl;
 mod model;
 mod smv;
 mod source;

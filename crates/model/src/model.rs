@@ -65,8 +65,8 @@ impl Model {
 
     /// Reads a CTL formula over this model's names. Its errors will name `origin` as their file.
     ///
-    /// The syntax is SMV's, with `&&`, `||`, `==`, `and`, `or`, `not`, `true` and `false` too. For an SMV
-    /// model the formula may start with `INVARSPEC` or `LTLSPEC`.
+    /// The syntax is SMV's, with `&&`, `||`, `==`, `and`, `or`, `not`, `true` and `false` too. The formula
+    /// may start with `LTLSPEC` or, for an SMV model, with `INVARSPEC`.
     ///
     /// # Errors
     /// If the formula does not parse, names something that the model lacks, or is ill-typed.

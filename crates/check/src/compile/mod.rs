@@ -45,6 +45,8 @@ pub(crate) struct Observed {
     pub(crate) labels: Vec<Condition>,
     /// Conditions on a transition. The justice constraints come first.
     pub(crate) marks: Vec<Condition>,
+    /// How many marks after those of justice tell edges apart: transitions that differ in one are not merged.
+    pub(crate) distinct: usize,
     /// Whether to try every value of an input even where it makes no difference.
     pub(crate) every_input: bool,
     /// One input to try every value of.

@@ -15,7 +15,7 @@ pub(super) fn always(graph: &Graph, within: &Bits) -> Bits {
 }
 
 /// The states on a fair cycle `within` a set, and for each state a number that only its component has.
-pub(super) fn cycles(graph: &Graph, within: &Bits) -> (Bits, Vec<u32>) {
+pub(crate) fn cycles(graph: &Graph, within: &Bits) -> (Bits, Vec<u32>) {
     let forward = &graph.forward;
     // 0 until visited; then the least order of visit that it can reach; then its component, counting down from the top.
     let mut number = vec![0_u32; graph.len()];

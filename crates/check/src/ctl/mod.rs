@@ -4,6 +4,7 @@
 //! negation is complement within those, and the fixpoints need not think of fairness again, except `EG`.
 
 mod claim;
+mod delay;
 mod fairness;
 mod fixpoints;
 mod witness;
@@ -19,6 +20,7 @@ use crate::graph::Graph;
 use crate::meter::Meter;
 use claim::Core;
 pub(crate) use claim::{Claim, Claims};
+pub(crate) use fairness::cycles;
 pub(crate) use witness::Path;
 
 pub(crate) struct Labeller<'a> {

@@ -20,6 +20,8 @@ const STEP_BYTES: usize = 256;
 pub(crate) struct Path {
     pub(crate) states: Vec<u32>,
     pub(crate) loop_from: Option<usize>,
+    /// The edge of each step, if it matters which of those between two states is taken.
+    pub(crate) edges: Vec<u32>,
     /// Steps that must be made by a transition that meets a justice constraint, and that constraint.
     pub(crate) duties: Vec<(usize, usize)>,
     /// Whether the claim also needs paths that branch off this one.

@@ -1,6 +1,8 @@
-//! Collects each state's edges in turn. Transitions to the same state become one edge, with all their marks.
+//! Collects each state's edges in turn. Transitions to the same state become one edge, with all their marks,
+//! unless they differ in a mark that tells edges apart.
 
-use crate::compile::Program;
+use crate::bits::Bits;
+use crate::compile::{Observed, Program};
 use crate::graph::{Graph, Rows};
 
 pub(super) struct Edges {
@@ -14,18 +16,21 @@ pub(super) struct Edges {
     merged: usize,
     sorted: Vec<(u32, u32)>,
     spare_marks: Vec<u8>,
+    /// Until the graph is finished, each edge has this many more marks after those of justice.
+    distinct: usize,
 }
 
 /// Up to this many edges, looking through them is the quickest way to find a repeat.
 const FEW: usize = 16;
 
 impl Edges {
-    pub(super) fn new(program: &Program, justice: usize, marks: usize) -> Self {
+    pub(super) fn new(program: &Program, justice: usize, observed: &Observed) -> Self {
         Self {
             graph: Graph::new(Rows { starts: vec![0], targets: Vec::new() }, justice),
             stride: program.record_words,
             offset: program.layout.words,
-            first_marked: vec![None; marks],
+            first_marked: vec![None; observed.marks.len()],
+            distinct: observed.distinct,
             merged: 0,
             sorted: Vec::new(),
             spare_marks: Vec::new(),
@@ -75,7 +80,8 @@ impl Edges {
             targets.iter().zip(records.chunks_exact(self.stride)).take_while(|_| self.stride > self.offset)
         {
             let marks = &record[self.offset..];
-            (0..justice.div_ceil(8)).for_each(|byte| self.graph.marks.push((marks[byte / 8] >> (byte % 8 * 8)) as u8));
+            let bytes = 0..(justice + self.distinct).div_ceil(8);
+            self.graph.marks.extend(bytes.map(|byte| (marks[byte / 8] >> (byte % 8 * 8)) as u8));
             for (index, first) in self.first_marked.iter_mut().enumerate().skip(justice) {
                 if first.is_none() && marks[index / 64] >> (index % 64) & 1 == 1 {
                     *first = Some((from, to));
@@ -98,15 +104,23 @@ impl Edges {
 
     /// Sorts the open state's edges and merges repeats. The result does not depend on when this was last done.
     fn merge(&mut self) {
-        let (open, width) = (self.open(), self.graph.justice.div_ceil(8));
+        let (open, justice) = (self.open(), self.graph.justice);
+        let width = (justice + self.distinct).div_ceil(8);
         let (targets, marks) = (&mut self.graph.forward.targets, &mut self.graph.marks);
         if !targets[open.clone()].is_sorted_by(|a, b| a < b) {
             self.sorted.clear();
             self.sorted.extend(targets.drain(open.clone()).zip(0..));
-            self.sorted.sort_unstable();
             self.spare_marks.clear();
             self.spare_marks.extend(marks.drain(open.start * width..));
-            for same in self.sorted.chunk_by(|a, b| a.0 == b.0) {
+            let label = |edge: &(u32, u32)| {
+                let marks = &self.spare_marks[edge.1 as usize * width..];
+                (justice..justice + self.distinct).map(|mark| marks[mark / 8] >> (mark % 8) & 1)
+            };
+            match self.distinct {
+                0 => self.sorted.sort_unstable(),
+                _ => self.sorted.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| label(a).cmp(label(b)))),
+            }
+            for same in self.sorted.chunk_by(|a, b| a.0 == b.0 && label(a).eq(label(b))) {
                 targets.push(same[0].0);
                 let byte =
                     |at: usize| same.iter().fold(0, |all, edge| all | self.spare_marks[edge.1 as usize * width + at]);
@@ -117,10 +131,20 @@ impl Edges {
     }
 
     /// The graph. Unless it is `complete`, its last state has only the edges found so far.
-    pub(super) fn finish(mut self, complete: bool) -> (Graph, Vec<Option<(u32, u32)>>) {
+    pub(super) fn finish(mut self, complete: bool) -> (Graph, Vec<Bits>, Vec<Option<(u32, u32)>>) {
         if !complete {
             self.close_state();
         }
-        (self.graph, self.first_marked)
+        let (justice, mut labels) = (self.graph.justice, vec![Bits::default(); self.distinct]);
+        let all = std::mem::take(&mut self.graph.marks);
+        for marks in all.chunks_exact((justice + self.distinct).div_ceil(8).max(1)) {
+            labels
+                .iter_mut()
+                .zip(justice..)
+                .for_each(|(label, mark)| label.push(marks[mark / 8] >> (mark % 8) & 1 == 1));
+            let own = |byte: usize| marks[byte] & u8::MAX >> (byte * 8 + 8).saturating_sub(justice);
+            self.graph.marks.extend((0..justice.div_ceil(8)).map(own));
+        }
+        (self.graph, labels, self.first_marked)
     }
 }

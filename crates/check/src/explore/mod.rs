@@ -39,6 +39,8 @@ pub(crate) struct Exploration {
     pub(crate) graph: Graph,
     /// The states in which each label holds.
     pub(crate) labels: Vec<Bits>,
+    /// The edges that have each of the marks that tell edges apart.
+    pub(crate) edge_labels: Vec<Bits>,
     /// The first state with each label, and the first transition with each mark.
     pub(crate) first_labelled: Vec<Option<u32>>,
     pub(crate) first_marked: Vec<Option<(u32, u32)>>,
@@ -102,7 +104,7 @@ pub(crate) fn explore(
         machine: Machine::new(program),
         states: StateTable::new(program.layout.words, program.layout.bits),
         initial: 0,
-        edges: Edges::new(program, system.justice.len(), observed.marks.len()),
+        edges: Edges::new(program, system.justice.len(), observed),
         labels: vec![Bits::default(); observed.labels.len()],
         first_labelled: vec![None; observed.labels.len()],
         numbers: Vec::new(),
@@ -132,8 +134,8 @@ pub(crate) fn explore(
     meter.finish_exploring();
     let Explorer { mut states, initial, edges, labels, first_labelled, .. } = explorer;
     states.close();
-    let (graph, first_marked) = edges.finish(complete);
-    Ok(Exploration { states, initial, graph, labels, first_labelled, first_marked, complete, limit })
+    let (graph, edge_labels, first_marked) = edges.finish(complete);
+    Ok(Exploration { states, initial, graph, labels, edge_labels, first_labelled, first_marked, complete, limit })
 }
 
 impl<'a> Explorer<'a> {

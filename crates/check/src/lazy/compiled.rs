@@ -67,7 +67,7 @@ impl<'a> Blueprint<'a> {
         labels.sort_unstable();
         labels.dedup();
         let marks = system.justice.iter().map(|&expr| Condition { expr, sense: true, on_steps: true }).collect();
-        let observed = Observed { labels, marks, every_input: baked && action.is_none(), action };
+        let observed = Observed { labels, marks, every_input: baked && action.is_none(), action, distinct: 0 };
         let inputs =
             system.exprs.variables().filter(|&(id, variable)| variable.input && action.is_none_or(|a| a == id));
         let (naming, names_all) = (inputs.map(|(id, _)| id).collect(), baked || action.is_some());
@@ -293,7 +293,7 @@ impl World for Compiled<'_> {
             machine.load(self.states.state(*states.last()?));
             steps.push(machine.slots().to_vec());
         }
-        replay::is_path(system, &steps, loop_from, None).then(|| Trace {
+        replay::is_path(system, &steps, loop_from, replay::Broken::Nothing).then(|| Trace {
             states: states.iter().map(|&state| self.state(state)).collect(),
             actions,
             loop_from,

@@ -15,7 +15,7 @@ use crate::ir::deeper;
 use crate::source::{Source, Sources};
 use crate::suggestion::did_you_mean;
 use crate::syntax::{Builtin, Form, Operator, Section, Term, Tree, parse_formula};
-use crate::{Diagnostic, Error, Spec, SpecKind, Value};
+use crate::{Diagnostic, Error, Spec, SpecKind, Value, ltl};
 
 struct Column {
     kind: Kind,
@@ -37,17 +37,17 @@ struct Goal<'a> {
 
 impl Kripke {
     pub(crate) fn parse_spec(&mut self, text: Arc<Source>, model: Arc<Source>) -> Result<Spec, Error> {
-        let (mut goal, term) = Goal::parse(self, text)?;
-        let question = formula::ctl(&mut goal, term);
+        let (mut goal, kind, term) = Goal::parse(self, text)?;
+        let question = if kind == SpecKind::Ltl { ltl::read(&mut goal, term) } else { formula::ctl(&mut goal, term) };
         conclude(goal.diagnostics)?;
         let span = goal.tree.span(term);
         let (text, place) = (goal.sources.text(span).to_owned(), goal.sources.place(span));
-        Ok(Spec { kind: SpecKind::Ctl, name: None, text, place, question, model })
+        Ok(Spec { kind, name: None, text, place, question, model })
     }
 
     /// Starts from the state with this id, or from the only one that meets this condition.
     pub(crate) fn start_from(&mut self, text: Arc<Source>) -> Result<(), Error> {
-        let (mut goal, term) = Goal::parse(self, text)?;
+        let (mut goal, _, term) = Goal::parse(self, text)?;
         let id = if let Form::Integer(id) = goal.tree.form(term) { Some(id) } else { None };
         let meets = match id {
             Some(id) => Some(goal.kripke.ids.iter().map(|&other| other == id).collect()),
@@ -99,19 +99,20 @@ impl Vocabulary for Goal<'_> {
 }
 
 impl<'a> Goal<'a> {
-    fn parse(kripke: &'a mut Kripke, text: Arc<Source>) -> Result<(Self, Term), Error> {
+    fn parse(kripke: &'a mut Kripke, text: Arc<Source>) -> Result<(Self, SpecKind, Term), Error> {
         let (mut tree, mut sources) = (Tree::default(), Sources::default());
         let base = sources.add(text.clone())?;
         let (section, term) =
             parse_formula(&text.text, base, &sources, &mut tree, &|name| kripke.property(name).is_some())?;
-        if section.is_some_and(|section| section != Section::CtlSpec) {
-            let error = Diagnostic::error("unsupported", "a FindMe model takes CTL formulas alone");
+        if section == Some(Section::InvarSpec) {
+            let error = Diagnostic::error("unsupported", "a FindMe model takes CTL and LTL formulas alone");
             return Err(error
                 .at(sources.place(tree.span(term)))
                 .with_hint("an invariant `p` is `AG p`".to_owned())
                 .into());
         }
-        Ok((Self { kripke, tree, sources, diagnostics: Vec::new() }, term))
+        let kind = if section == Some(Section::LtlSpec) { SpecKind::Ltl } else { SpecKind::Ctl };
+        Ok((Self { kripke, tree, sources, diagnostics: Vec::new() }, kind, term))
     }
 
     fn text(&self, term: Term) -> &str {

@@ -6,6 +6,7 @@
 
 mod evaluation;
 mod expression;
+mod ltl;
 mod operation;
 mod satisfaction;
 mod values;
@@ -22,6 +23,7 @@ pub use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Value};
 pub use evaluation::Evaluator;
 pub use expression::{Expr, ExprId, Exprs, Slot, VarId};
+pub use ltl::{Ltl, LtlId, LtlNode};
 pub use operation::{Bounds, Op, wrap};
 pub(crate) use satisfaction::{Finding, Search};
 pub use values::Values;
@@ -68,6 +70,14 @@ pub struct Initial {
     pub fault: ExprId,
 }
 
+/// What a constraint gives values to, if it was written as an assignment or as one for each process.
+#[derive(Clone, Copy, Debug)]
+pub struct Assigned {
+    pub target: VarId,
+    /// The value, if it is a single one that can have no fault.
+    pub value: Option<ExprId>,
+}
+
 /// A fair transition system over finite variables. Assignments have become constraints.
 #[derive(Debug, Default)]
 pub struct System {
@@ -80,6 +90,10 @@ pub struct System {
     pub transitions: Vec<ExprId>,
     /// Whether every state is sure to have a successor, as the model is made of plain assignments.
     pub total: bool,
+    /// The assignments among `invariants` and among `transitions`, by index. Short of a hazard, the target of each has
+    /// a value that meets it, whatever the values of the other variables.
+    pub assigned_always: std::collections::BTreeMap<usize, Assigned>,
+    pub assigned_next: std::collections::BTreeMap<usize, Assigned>,
     pub justice: Vec<ExprId>,
     pub compassion: Vec<(ExprId, ExprId)>,
     /// Faults that reading the model could neither show nor rule out, which an engine must look for as it goes.
@@ -146,7 +160,14 @@ pub enum Question {
         on_steps: bool,
         premise: Option<(ExprId, Place, String)>,
     },
-    /// Well typed, but no engine answers it.
+    /// Its atoms may speak of the transition that leaves a state.
+    Ltl(Ltl),
+    /// The fewest steps, or the `most`, from a state that meets one CTL formula to one that meets the other.
+    Compute {
+        most: bool,
+        ends: [Formula; 2],
+    },
+    /// It has errors.
     Unanswerable,
 }
 

@@ -8,7 +8,7 @@ use super::Smv;
 use super::instances::{InstanceId, Items};
 use super::meaning::{Meaning, Shape, Type};
 use crate::Diagnostic;
-use crate::ir::{Expr, ExprId, Initial, Slot, VarId, deeper};
+use crate::ir::{Assigned, Expr, ExprId, Initial, Slot, VarId, deeper};
 use crate::source::Span;
 use crate::syntax::{Item, Moment, Section, Term};
 
@@ -58,6 +58,7 @@ impl Smv {
                 let exprs = &mut self.system.exprs;
                 let (next, now) = (exprs.read(id.next()), exprs.read(id.now()));
                 let kept = exprs.equal(next, now);
+                self.system.assigned_next.insert(self.system.transitions.len(), Assigned { target: id, value: None });
                 self.system.transitions.push(exprs.case(&branches, kept));
             }
         }
@@ -234,7 +235,14 @@ impl Smv {
                 let undecided = self.report_faults(out_of_range, ExprId::TRUE);
                 self.add_initial(holds, Some(id), if undecided { fault } else { value.fault });
             }
-            Moment::Always => self.add_invariant(holds, fault),
+            Moment::Always => {
+                let value = match value.shape {
+                    Shape::Scalar(value) if !self.rule_out(fault) => Some(value),
+                    _ => None,
+                };
+                self.system.assigned_always.insert(self.system.invariants.len(), Assigned { target: id, value });
+                self.add_invariant(holds, fault);
+            }
         }
         Some(holds)
     }

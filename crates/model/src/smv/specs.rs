@@ -7,12 +7,12 @@ use super::Smv;
 use super::instances::{InstanceId, Items};
 use super::meaning::Shape;
 use crate::formula::{self, Vocabulary};
-use crate::ir::{Question, deeper};
+use crate::ir::Question;
 use crate::source::Sources;
 use crate::syntax::{Form, Item, Operator, Section, SpecSyntax, Term, Tree, without_comments};
-use crate::{Diagnostic, Spec, SpecKind};
+use crate::{Diagnostic, Spec, SpecKind, ltl};
 
-struct Scoped<'a>(&'a mut Smv, InstanceId);
+struct Scoped<'a>(&'a mut Smv, InstanceId, SpecKind);
 
 impl Vocabulary for Scoped<'_> {
     fn syntax(&self) -> (&Tree, &Sources) {
@@ -21,9 +21,14 @@ impl Vocabulary for Scoped<'_> {
 
     fn atom(&mut self, term: Term, checked: bool) -> Option<Atom> {
         let value = self.0.boolean(term, self.1)?;
-        self.0.refuse_step(&[value.expr], self.0.tree.span(term), "a CTL formula", false)?;
+        if self.2 != SpecKind::Ltl {
+            self.0.refuse_step(&[value.expr], self.0.tree.span(term), "a CTL formula", false)?;
+        }
         if !checked {
             self.0.rule_out(value.fault);
+        }
+        if self.2 != SpecKind::Ctl {
+            return Some(Atom::new(value.expr.0));
         }
         self.0.system.atoms.entry(value.expr).or_insert_with(|| {
             let text = without_comments(self.0.sources.text(self.0.tree.span(term)));
@@ -78,24 +83,16 @@ impl Smv {
     /// A spec from outside the file. With no word before it, it is CTL.
     pub(super) fn free_standing_spec(&mut self, section: Option<Section>, body: Term) -> Spec {
         let (section, span) = (section.unwrap_or(Section::CtlSpec), self.tree.span(body));
-        let syntax = SpecSyntax { section, name: None, body, second: None, context: None, span };
+        let syntax = SpecSyntax { section, name: None, body, second: None, most: false, context: None, span };
         Spec { text: self.sources.text(span).to_owned(), ..self.spec(syntax, InstanceId::MAIN) }
     }
 
     fn spec(&mut self, syntax: SpecSyntax, scope: InstanceId) -> Spec {
         let (kind, question) = match syntax.section {
             Section::InvarSpec => (SpecKind::Invariant, self.invariant(syntax.body, scope)),
-            Section::LtlSpec => {
-                self.check_ltl(syntax.body, scope);
-                (SpecKind::Ltl, None)
-            }
-            Section::Compute => {
-                for term in [syntax.body].into_iter().chain(syntax.second) {
-                    formula::ctl(&mut Scoped(self, scope), term);
-                }
-                (SpecKind::Compute, None)
-            }
-            _ => (SpecKind::Ctl, Some(formula::ctl(&mut Scoped(self, scope), syntax.body))),
+            Section::LtlSpec => (SpecKind::Ltl, Some(ltl::read(&mut Scoped(self, scope, SpecKind::Ltl), syntax.body))),
+            Section::Compute => (SpecKind::Compute, self.compute(syntax, scope)),
+            _ => (SpecKind::Ctl, Some(formula::ctl(&mut Scoped(self, scope, SpecKind::Ctl), syntax.body))),
         };
         let mut text = without_comments(self.sources.text(syntax.span));
         if scope != InstanceId::MAIN {
@@ -103,6 +100,16 @@ impl Smv {
         }
         let question = question.unwrap_or(Question::Unanswerable);
         Spec { kind, name: None, text, place: self.sources.place(syntax.span), question, model: self.main().source }
+    }
+
+    fn compute(&mut self, syntax: SpecSyntax, scope: InstanceId) -> Option<Question> {
+        let mut read = |term| formula::ctl(&mut Scoped(self, scope, SpecKind::Compute), term);
+        match (read(syntax.body), read(syntax.second?)) {
+            (Question::Ctl(from, _), Question::Ctl(to, _)) => {
+                Some(Question::Compute { most: syntax.most, ends: [from, to] })
+            }
+            _ => None,
+        }
     }
 
     fn invariant(&mut self, term: Term, scope: InstanceId) -> Option<Question> {
@@ -121,35 +128,5 @@ impl Smv {
             _ => None,
         };
         Some(Question::Invariant { holds: value.expr, on_steps: self.mentions_step, premise })
-    }
-
-    fn check_ltl(&mut self, term: Term, scope: InstanceId) {
-        let operands = match self.tree.form(term) {
-            _ if !self.tree.is_temporal(term) => {
-                if let Some(value) = self.boolean(term, scope) {
-                    self.rule_out(value.fault);
-                }
-                return;
-            }
-            Form::Not(p) => vec![p],
-            Form::Binary(_, p, q) => vec![p, q],
-            Form::And(list) | Form::Or(list) | Form::Ltl { window: false, operands: list } => self.tree.terms(list),
-            Form::Ltl { operands, .. } => {
-                let terms = self.tree.terms(operands);
-                formula::window(&mut Scoped(self, scope), terms[1], terms[2]);
-                vec![terms[0]]
-            }
-            _ => {
-                let message = "an LTL formula cannot hold an operator of CTL".into();
-                self.error(
-                    "misplaced-temporal",
-                    self.tree.span(term),
-                    message,
-                    "write the spec as a CTLSPEC".to_owned(),
-                );
-                return;
-            }
-        };
-        deeper(|| operands.into_iter().for_each(|operand| self.check_ltl(operand, scope)));
     }
 }

@@ -150,6 +150,7 @@ impl Parser<'_> {
             self.expect(Token::Becomes, "`:=`")?;
         }
         let start = self.span;
+        let most = self.token == Token::Keyword(Keyword::Max);
         let (body, second) = if section == Section::Compute {
             if !self.eat(Token::Keyword(Keyword::Min)) {
                 self.expect(Token::Keyword(Keyword::Max), "`MIN` or `MAX`")?;
@@ -160,7 +161,7 @@ impl Parser<'_> {
         };
         let span = start.to(self.previous);
         let context = if self.eat(Token::Keyword(Keyword::InInstance)) { Some(self.path()?) } else { None };
-        Ok(SpecSyntax { section, name, body, second, context, span })
+        Ok(SpecSyntax { section, name, body, second, most, context, span })
     }
 
     /// A definition that breaks after its name still declares the name.

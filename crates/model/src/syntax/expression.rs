@@ -38,7 +38,7 @@ impl Parser<'_> {
             let start = self.span;
             let mut left = self.prefixed()?;
             while let Some((level, operator)) = self.infix().filter(|(level, _)| *level > floor) {
-                let token = self.token;
+                let (token, letter) = (self.token, self.text().as_bytes()[0]);
                 self.advance();
                 let form = match (operator, level) {
                     (Some(Operator::Implies), _) => Form::Binary(Operator::Implies, left, self.expression()?),
@@ -46,7 +46,7 @@ impl Parser<'_> {
                     (None, Level::Range) => Form::Range(left, self.tighter_than(level)?),
                     (None, Level::Until) => {
                         let right = self.tighter_than(level)?;
-                        Form::Ltl { window: false, operands: self.tree.add_list(&[left, right]) }
+                        Form::Ltl { letter, window: false, operands: self.tree.add_list(&[left, right]) }
                     }
                     (None, Level::Choice) => {
                         let then = self.expression()?;
@@ -154,7 +154,7 @@ impl Parser<'_> {
                     self.expect(Token::CloseBracket, "`]`")?;
                 }
                 terms.insert(0, self.tighter_than(Level::Until)?);
-                return Ok(Form::Ltl { window, operands: self.tree.add_list(&terms) });
+                return Ok(Form::Ltl { letter: word.as_bytes()[0], window, operands: self.tree.add_list(&terms) });
             }
         };
         if word.len() == 3 {

@@ -109,6 +109,7 @@ pub(crate) enum Form {
     Ctl(Quantifier, Tense, List),
     /// The operands; then `window` says whether two ends follow.
     Ltl {
+        letter: u8,
         window: bool,
         operands: List,
     },
@@ -358,6 +359,8 @@ pub(crate) struct SpecSyntax {
     pub(crate) body: Term,
     /// The second formula of a `COMPUTE`.
     pub(crate) second: Option<Term>,
+    /// Whether it is `COMPUTE MAX`.
+    pub(crate) most: bool,
     /// The instance after `IN`.
     pub(crate) context: Option<Term>,
     pub(crate) span: Span,
