@@ -1,52 +1,48 @@
-//! Hands each kind of [`Behaviour`] to the code that runs it. A new kind is one more arm in each function here.
+//! Hands each kind of [`Behaviour`] to the code that runs it.
 
-use foreknow_model::ir::{Behaviour, Question};
+use foreknow_model::ir::{Behaviour, Design};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
-use foreknow_runtime::{Formula, Node, Quantifier};
+use foreknow_runtime::Formula;
 
+use crate::enumerated::{Inquiry, atoms_of};
 use crate::meter::Meter;
-use crate::{Options, Plan, Report};
+use crate::{Plan, Report, lazy, machine};
 
-pub(crate) fn check(
-    model: &Model,
-    behaviour: &dyn Behaviour,
-    specs: &[Spec],
-    options: &Options,
-) -> Result<Report, Error> {
+pub(crate) fn check(model: &Model, behaviour: &dyn Behaviour, specs: &[Spec], meter: &Meter<'_>) -> Result<Report, Error> {
     specs.iter().try_for_each(|spec| admit(model, behaviour, spec))?;
-    let _meter = Meter::start(options);
-    Err(unsupported(model, behaviour, "be checked").into())
+    let atoms = atoms_of(specs, behaviour.rulebook());
+    let design = behaviour.downcast::<Design>().ok_or_else(|| unsupported(model, behaviour, "be checked"))?;
+    let mut inquiry = Inquiry::new(model, machine::Subject::new(design, atoms, meter)?, meter)?;
+    if inquiry.found.limit.is_none() {
+        inquiry.warnings.extend(machine::audit(&inquiry.subject, &inquiry.found));
+    }
+    let outcomes = inquiry.outcomes(specs)?;
+    Ok(inquiry.report(outcomes))
 }
 
 pub(crate) fn plan(
     model: &Model,
     behaviour: &dyn Behaviour,
     goal: &Spec,
-    _formula: &Formula,
-    options: &Options,
+    formula: &Formula,
+    meter: &Meter<'_>,
 ) -> Result<Plan, Error> {
     admit(model, behaviour, goal)?;
-    let _meter = Meter::start(options);
-    Err(unsupported(model, behaviour, "be planned in").into())
+    let atoms = atoms_of(std::slice::from_ref(goal), behaviour.rulebook());
+    let design = behaviour.downcast::<Design>().ok_or_else(|| unsupported(model, behaviour, "be planned in"))?;
+    Inquiry::new(model, machine::Subject::new(design, atoms, meter)?, meter)?.plan(goal, formula)
 }
 
 fn admit(model: &Model, behaviour: &dyn Behaviour, spec: &Spec) -> Result<(), Diagnostic> {
-    let forces = |node: &Node| {
-        use Quantifier::Force;
-        matches!(
-            node,
-            Node::Next(Force, _) | Node::Eventually(Force, ..) | Node::Always(Force, ..) | Node::Until(Force, ..)
-        )
-    };
-    match spec.question() {
-        _ if !model.owns(spec) => Err(Diagnostic::error("usage", "this spec is of another model").at(spec.place())),
-        Question::Ctl(formula, _) if formula.nodes().iter().any(forces) => {
-            let message = format!("{} makes its own choices, so none is left for `<<npc>>`", behaviour.noun());
-            let hint = "ask whether it must happen, with `AF`, or can, with `EF`".to_owned();
-            Err(Diagnostic::error("usage", message).at(spec.place()).with_hint(hint))
-        }
-        _ => Ok(()),
+    if !model.owns(spec) {
+        return Err(Diagnostic::error("usage", "this spec is of another model").at(spec.place()));
     }
+    if lazy::forces(spec) {
+        let message = format!("{} makes its own choices, so none is left for `<<npc>>`", behaviour.noun());
+        let hint = "ask whether it must happen, with `AF`, or can, with `EF`".to_owned();
+        return Err(Diagnostic::error("usage", message).at(spec.place()).with_hint(hint));
+    }
+    Ok(())
 }
 
 pub(crate) fn unsupported(model: &Model, behaviour: &dyn Behaviour, what: &str) -> Diagnostic {

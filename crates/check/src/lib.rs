@@ -33,6 +33,8 @@ mod enumerated;
 mod explore;
 mod graph;
 mod lazy;
+mod ltl;
+mod machine;
 mod meter;
 mod options;
 mod policy;

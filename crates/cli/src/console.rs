@@ -28,7 +28,7 @@ pub(crate) enum Status {
 impl From<Verdict> for Status {
     fn from(verdict: Verdict) -> Self {
         match verdict {
-            Verdict::True => Self::Done,
+            Verdict::True | Verdict::Steps(_) | Verdict::Infinite | Verdict::Undefined => Self::Done,
             Verdict::False => Self::Violated,
             _ => Self::Unknown,
         }
@@ -71,6 +71,9 @@ impl Page<'_> {
         let word = match verdict {
             Verdict::True => "true",
             Verdict::False => "false",
+            Verdict::Steps(steps) => &steps.to_string(),
+            Verdict::Infinite => "infinity",
+            Verdict::Undefined => "undefined",
             _ => "unknown",
         };
         self.word(word, verdict.into(), width)

@@ -18,11 +18,22 @@ struct Template {
     files: &'static [(&'static str, &'static str)],
 }
 
-const TEMPLATES: &[Template] = &[Template {
-    name: "machine",
-    about: "A sentry's state machine, with rules",
-    files: &[("sentry.toml", include_str!("../templates/sentry.toml"))],
-}];
+pub(crate) const FISH: (&str, &str) = ("fish.toml", include_str!("../../../examples/ocean/fish.toml"));
+pub(crate) const STOCK: (&str, &str) = ("stock.csv", include_str!("../../../examples/ocean/stock.csv"));
+const SCHEMA: (&str, &str) = ("machine.schema.json", include_str!("../../../examples/machine.schema.json"));
+
+const TEMPLATES: &[Template] = &[
+    Template {
+        name: "machine",
+        about: "A sentry's state machine, with rules",
+        files: &[("sentry.toml", include_str!("../../../examples/sentry.toml")), SCHEMA],
+    },
+    Template {
+        name: "ocean",
+        about: "The machine that drives the ocean's fish, and two rosters",
+        files: &[FISH, ("seven-fish.csv", include_str!("../../../examples/ocean/seven-fish.csv")), STOCK, SCHEMA],
+    },
+];
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -41,7 +52,10 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let folder = arguments.folder.clone().unwrap_or_default();
     let paths = Vec::from_iter(template.files.iter().map(|(name, _)| folder.join(name)));
     let names = Vec::from_iter(paths.iter().map(|path| path.to_string_lossy()));
-    if let Some((_, name)) = paths.iter().zip(&names).find(|(path, _)| path.symlink_metadata().is_ok()) {
+    // The schema is written beside the files that name it.
+    let texts = Vec::from_iter(template.files.iter().map(|file| file.1.replacen("#:schema ../", "#:schema ./", 1)));
+    let is_in_the_way = |at: &usize| paths[*at].symlink_metadata().is_ok() && std::fs::read_to_string(&paths[*at]).ok().as_ref() != Some(&texts[*at]);
+    if let Some(name) = (0..paths.len()).find(is_in_the_way).map(|at| &names[at]) {
         let error = Diagnostic::error("file-exists", format!("`{name}` is there already, so nothing was written"));
         return Err(error.in_file(name).with_hint("name another folder".to_owned()).into());
     }
@@ -49,7 +63,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         let name = folder.to_string_lossy();
         Diagnostic::error("unwritable-file", format!("cannot make the folder `{name}`: {error}")).in_file(&name)
     })?;
-    paths.iter().zip(template.files).try_for_each(|(path, (_, text))| file::write(path, text.as_bytes()))?;
+    paths.iter().zip(&texts).try_for_each(|(path, text)| file::write(path, text.as_bytes()))?;
     console.result(serde_json::json!({ "files": names }), |page| {
         names.iter().try_for_each(|name| writeln!(page.out, "wrote {}", printable(name)))?;
         let quote = if names[0].contains(' ') { "\"" } else { "" };

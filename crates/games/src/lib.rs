@@ -1,6 +1,7 @@
 //! Small games that show Foreknow at work, on one deterministic 2D world.
 //!
-//! In the [`labyrinth`], runners that decide by model checking are measured against scripted ones.
+//! In the [`labyrinth`], runners that decide by model checking are measured against scripted ones. In the
+//! [`ocean`], a state machine drives every fish.
 //!
 //! ```
 //! use foreknow_games::labyrinth::{Labyrinth, Runners};
@@ -14,5 +15,6 @@
 //! ```
 
 pub mod labyrinth;
+pub mod ocean;
 mod replay;
 mod world;

@@ -1,14 +1,11 @@
 //! A file that a game runs as it is, such as a state machine. It is verified by running it in every possible world.
-//!
-//! To add a kind of file: implement [`Behaviour`]; add an arm to `Model::from_source`; add one to each function of
-//! `behaviours.rs` in `foreknow-check`; and add its files to the command's `new.rs`. `check`, `plan`, `info`,
-//! `convert` and `bake` then take it.
 
 use std::any::Any;
 use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::rules::Rulebook;
 use crate::source::Place;
 use crate::{Diagnostic, Error, Spec};
 
@@ -17,13 +14,16 @@ pub trait Behaviour: Any + Debug + Send + Sync {
     /// What to call it, as in "a machine".
     fn noun(&self) -> &'static str;
 
+    /// What the atoms of its specs mean.
+    fn rulebook(&self) -> &Rulebook;
+
     /// Where to point when speaking of it all.
     fn place(&self) -> Place;
 
     /// Reads the formula that is written at `text`.
     fn parse_spec(&mut self, text: &Place) -> Result<Spec, Error>;
 
-    /// Narrows its starts to those that meet the condition written at `text`.
+    /// Makes it start from every reachable situation that meets the condition written at `text`.
     fn start_from(&mut self, text: &Place) -> Result<(), Error>;
 
     /// What `info` says of it.

@@ -24,6 +24,7 @@ mod folder;
 mod formula;
 #[doc(hidden)]
 pub mod ir;
+mod ltl;
 #[allow(missing_docs, reason = "its public items are for `ir`, which is hidden")]
 mod machine;
 mod model;

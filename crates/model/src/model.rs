@@ -89,8 +89,8 @@ impl Model {
 
     /// Reads a CTL formula over this model's names. Its errors will name `origin` as their file.
     ///
-    /// The syntax is SMV's, with `&&`, `||`, `==`, `and`, `or`, `not`, `true` and `false` too. For an SMV
-    /// model the formula may start with `INVARSPEC` or `LTLSPEC`.
+    /// The syntax is SMV's, with `&&`, `||`, `==`, `and`, `or`, `not`, `true` and `false` too. The formula
+    /// may start with `LTLSPEC` or, for an SMV model, with `INVARSPEC`.
     ///
     /// # Errors
     /// If the formula does not parse, names something that the model lacks, or is ill-typed.
@@ -110,7 +110,8 @@ impl Model {
     /// Changes where the model starts. Its errors will name `origin` as their file.
     ///
     /// For a FindMe model `state` is an id, or a condition that one state meets. For an SMV model it is a
-    /// condition such as `hp = 3 & mode = flee`, and the variables that it does not name start as before.
+    /// condition such as `hp = 3 & mode = flee`, and the variables that it does not name start as before. A machine
+    /// or a tree starts from every situation that it can reach and that meets the condition.
     ///
     /// # Errors
     /// If the condition has an error, or does not pick one FindMe state.
@@ -121,6 +122,15 @@ impl Model {
             Body::FindMe(kripke) => kripke.start_from(text),
             Body::Smv(smv) => smv.start_from(text).map(|warnings| self.warnings.extend(warnings)),
         }
+    }
+
+    /// A machine or a tree as the file that `foreknow bake` writes and the runtime loads.
+    ///
+    /// # Errors
+    /// If it is another kind of model, or cannot be run.
+    pub fn compile(&self) -> Result<Vec<u8>, Error> {
+        let refusal = || Diagnostic::error("usage", "only a machine or a tree can be run").at(self.place());
+        self.behaviour().ok_or_else(refusal)?.bake()
     }
 
     #[doc(hidden)]

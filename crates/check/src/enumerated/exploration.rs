@@ -22,8 +22,6 @@ pub(crate) struct Enumeration {
     pub(crate) graph: Graph,
     /// The state from which each was first reached. An initial state is its own.
     parents: Vec<u32>,
-    /// The states that were given a loop for want of a successor.
-    pub(crate) dead_ends: Vec<u32>,
     pub(crate) limit: Option<Limit>,
 }
 
@@ -91,9 +89,9 @@ impl Enumeration {
             work: 0,
             other_bytes: 0,
         };
-        let (started, mut dead_ends) = (model.initial(&mut found), Vec::new());
+        let started = model.initial(&mut found);
         let initial = found.states.len();
-        let limit = match started.and_then(|()| expand(model, &mut found, &mut dead_ends)) {
+        let limit = match started.and_then(|()| expand(model, &mut found)) {
             Ok(()) => None,
             Err(Halt::Fault(error)) => return Err(error),
             Err(Halt::Limit(limit)) => Some(limit),
@@ -112,7 +110,7 @@ impl Enumeration {
             graph.marks =
                 graph.forward.targets.iter().flat_map(|&to| &marks[to as usize * width..][..width]).copied().collect();
         }
-        Ok(Self { states, initial, graph, parents, dead_ends, limit })
+        Ok(Self { states, initial, graph, parents, limit })
     }
 
     /// A shortest path from an initial state.
@@ -124,7 +122,7 @@ impl Enumeration {
     }
 }
 
-fn expand(model: &mut impl Enumerable, found: &mut Found<'_>, dead_ends: &mut Vec<u32>) -> Result<(), Halt> {
+fn expand(model: &mut impl Enumerable, found: &mut Found<'_>) -> Result<(), Halt> {
     let memory = model.memory_words().max(1);
     let mut memories = StateTable::new(memory, memory * 64);
     let (mut known_rows, mut state, mut number) = (Vec::<Range<usize>>::new(), Vec::new(), Vec::new());
@@ -146,7 +144,6 @@ fn expand(model: &mut impl Enumerable, found: &mut Found<'_>, dead_ends: &mut Ve
             known_rows.extend(number.first().map(|_| start..found.rows.targets.len()));
         }
         if found.rows.targets.len() == start {
-            dead_ends.push(from);
             found.rows.targets.push(from);
         }
         found.rows.starts.push(found.rows.targets.len() as u32);

@@ -1,15 +1,17 @@
 //! Answers specs and goals on an enumerated model. No trace is shown until the model has replayed it.
 
-use foreknow_model::ir::{Premise, Question};
+use foreknow_model::ir::{Ltl, Premise, Question};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::{Atom, Formula, Node, Quantifier};
 
-use super::{Enumerable, Enumeration, Told, example};
+use super::{Enumerable, Enumeration, example, story};
 use crate::bits::Bits;
 use crate::checker::refuted;
 use crate::ctl::{Labeller, Path};
+use crate::graph::Graph;
+use crate::ltl::{Holds, Runs, holds_on_lasso};
 use crate::meter::Meter;
-use crate::{Limit, Outcome, Plan, Report, Verdict, warnings};
+use crate::{Limit, Outcome, Plan, Report, Trace, Verdict, warnings};
 
 pub(crate) struct Inquiry<'a, M> {
     pub(crate) subject: M,
@@ -17,6 +19,8 @@ pub(crate) struct Inquiry<'a, M> {
     pub(crate) warnings: Vec<Diagnostic>,
     meter: &'a Meter<'a>,
     model: &'a Model,
+    /// What picks the states to start from, if not the initial ones.
+    start: Option<Atom>,
 }
 
 /// A verdict, and the path to show with it.
@@ -25,6 +29,9 @@ type Answer = (Verdict, Option<Result<Path, Limit>>);
 /// The graph, ready for formulas.
 struct Labelled<'a> {
     labeller: Labeller<'a>,
+    graph: &'a Graph,
+    atoms: &'a dyn Fn(Atom) -> Bits,
+    meter: &'a Meter<'a>,
     /// The initial states that start a fair path.
     initial: Bits,
     warnings: Vec<Diagnostic>,
@@ -37,7 +44,14 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
         let when = format!("after finding {} states", found.states.len());
         let warnings =
             Vec::from_iter(found.limit.map(|limit| warnings::of_limit(limit, &when, model.place(), meter.options)));
-        Ok(Self { subject, found, warnings, meter, model })
+        let start = model.behaviour().and_then(|behaviour| behaviour.rulebook().start.as_ref());
+        if let Some((atom, place)) = start.filter(|_| found.limit.is_none())
+            && !found.graph.states().any(|state| subject.holds(found.states.state(state), *atom))
+        {
+            let error = Diagnostic::error("unknown-state", "no situation that can come about meets this");
+            return Err(error.at(place.clone()).into());
+        }
+        Ok(Self { subject, found, warnings, meter, model, start: start.map(|start| start.0) })
     }
 
     pub(crate) fn report(self, outcomes: Vec<Outcome>) -> Report {
@@ -50,8 +64,9 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
         let Enumeration { states, graph, initial, .. } = &self.found;
         let atoms = |atom: Atom| graph.states().map(|state| self.subject.holds(states.state(state), atom)).collect();
         let labeller = Labeller::new(graph, &atoms, self.meter);
-        let all: Bits = graph.states().map(|state| (state as usize) < *initial).collect();
-        let mut labelled = Labelled { initial: all.and(&labeller.fair), labeller, warnings: Vec::new() };
+        let all = self.start.map_or_else(|| graph.states().map(|state| (state as usize) < *initial).collect(), atoms);
+        let (initial, meter) = (all.and(&labeller.fair), self.meter);
+        let mut labelled = Labelled { initial, labeller, graph, atoms: &atoms, meter, warnings: Vec::new() };
         if labelled.initial != all {
             let message = "from some initial states no run keeps the assumptions, so every rule holds there";
             labelled.warnings.push(Diagnostic::warning("no-fair-path", message).at(self.model.place()));
@@ -70,6 +85,7 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
                 let answer = |spec: &Spec| {
                     let answer = match spec.question() {
                         Question::Ctl(formula, premises) => labelled.answer(formula, premises, spec.expected()),
+                        Question::Ltl(formula) => labelled.linear(formula),
                         _ => Err(Limit::Unsupported),
                     };
                     answer.unwrap_or_else(|limit| {
@@ -84,14 +100,10 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
             }),
         };
         let outcome = |(spec, (verdict, path)): (&Spec, Answer)| {
-            let (trace, story) = self.tell(path, spec)?.map(|told| (told.trace, told.story)).unzip();
-            let model_only = match (spec.question(), verdict) {
-                (Question::Ctl(formula, _), Verdict::True | Verdict::False) => {
-                    self.subject.is_model_only(formula, verdict == Verdict::True)
-                }
-                _ => false,
-            };
-            Ok(Outcome { trace, story: story.flatten(), model_only, ..Outcome::bare(verdict) })
+            let (trace, story) = self.tell(path, spec)?.unzip();
+            let model_only = matches!(verdict, Verdict::True | Verdict::False)
+                && self.subject.is_model_only(spec.question(), verdict == Verdict::True);
+            Ok(Outcome { trace, story, model_only, ..Outcome::bare(verdict) })
         };
         specs.iter().zip(answers).map(outcome).collect()
     }
@@ -99,7 +111,7 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
     /// A part of the graph can still break an invariant, unless assumptions might rule that run out.
     fn answer_in_part(&self, spec: &Spec, limit: Limit) -> Answer {
         let broken = match spec.question() {
-            Question::Ctl(formula, _) if self.subject.justice() == 0 => self.first_to_break(formula),
+            Question::Ctl(formula, _) if self.subject.justice() == 0 && self.start.is_none() => self.first_to_break(formula),
             _ => None,
         };
         match broken {
@@ -128,9 +140,9 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
     }
 
     /// Replays a path. A limit reached here costs the trace, and not the verdict.
-    fn tell(&mut self, path: Option<Result<Path, Limit>>, spec: &Spec) -> Result<Option<Told>, Error> {
+    fn tell(&mut self, path: Option<Result<Path, Limit>>, spec: &Spec) -> Result<Option<(Trace, String)>, Error> {
         let Some(path) = path else { return Ok(None) };
-        match path.and_then(|path| self.replay(&path.states, path.loop_from)) {
+        match path.and_then(|path| self.replay(&path, spec.question())) {
             Ok(told) => told.map(Some).ok_or_else(|| refuted(spec)),
             Err(limit) => {
                 let warning = warnings::of_limit(limit, "while building this trace", spec.place(), self.meter.options);
@@ -141,11 +153,21 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
     }
 
     /// `None` if it is not a run of the model, or not a fair one.
-    pub(crate) fn replay(&mut self, path: &[u32], loop_from: Option<usize>) -> Result<Option<Told>, Limit> {
-        let states: Vec<&[u64]> = path.iter().map(|&state| self.found.states.state(state)).collect();
-        let is_met = |start: usize, index| states[start..].iter().any(|state| self.subject.is_just(state, index));
-        let fair = loop_from.is_none_or(|start| (0..self.subject.justice()).all(|index| is_met(start, index)));
-        if fair { self.subject.replay(&states, loop_from) } else { Ok(None) }
+    fn replay(&mut self, path: &Path, question: &Question) -> Result<Option<(Trace, String)>, Limit> {
+        let mut numbers = self.found.path_to(path.states[0]);
+        let before = numbers.len() - 1;
+        numbers.extend(path.states[1..].iter().copied().chain(path.loop_from.map(|start| path.states[start])));
+        let all = Vec::from_iter(numbers.iter().map(|&state| self.found.states.state(state)));
+        if let Some(start) = path.loop_from {
+            let (states, subject) = (&all[before..all.len() - 1], &self.subject);
+            let is_met = |index| states[start..].iter().any(|state| subject.is_just(state, index));
+            let holds = |formula| holds_on_lasso(formula, states.len(), start, &mut |atom, step| subject.holds(states[step], atom));
+            if !(0..subject.justice()).all(is_met) || matches!(question, Question::Ltl(formula) if holds(formula)) {
+                return Ok(None);
+            }
+        }
+        let moments = self.subject.replay(&all, self.meter)?;
+        Ok(moments.map(|mut moments| story::tell(moments.split_off(before), path.loop_from)))
     }
 
     /// The shortest run that meets `goal`, if it can be met from every initial state.
@@ -163,9 +185,9 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
             ));
             (Verdict::Unknown(limit), None)
         });
-        let (trace, story) = self.tell(path, goal)?.map(|told| (told.trace, told.story)).unzip();
+        let (trace, story) = self.tell(path, goal)?.unzip();
         let expanded = self.found.graph.len() as u64;
-        Ok(Plan { trace, story: story.flatten(), expanded, warnings: self.warnings, ..Plan::bare(verdict) })
+        Ok(Plan { trace, story, expanded, warnings: self.warnings, ..Plan::bare(verdict) })
     }
 }
 
@@ -192,6 +214,12 @@ impl Labelled<'_> {
         let starts = self.initial.and(&*self.labeller.set(claim)?);
         let path = (!starts.is_empty()).then(|| self.labeller.witness(&starts, claim));
         Ok((Verdict::True, path.filter(|path| !path.as_ref().is_ok_and(|path| path.states.len() == 1))))
+    }
+
+    fn linear(&self, formula: &Ltl) -> Result<Answer, Limit> {
+        let runs = Runs { graph: self.graph, initial: &self.initial, compassion: &[] };
+        let lasso = runs.counterexample(formula, &|atom| Holds::InStates((self.atoms)(atom)), self.meter)?;
+        Ok((if lasso.is_some() { Verdict::False } else { Verdict::True }, lasso.map(Ok)))
     }
 
     fn plan(&mut self, goal: &Spec, formula: &Formula) -> Result<Answer, Limit> {

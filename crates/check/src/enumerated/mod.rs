@@ -1,31 +1,27 @@
 //! Checks a model that is known by running it: a machine's `step`, or a tree's `tick`.
 //!
-//! Implement [`Enumerable`], then:
-//!
-//! ```text
-//! let mut inquiry = Inquiry::new(model, subject, &meter)?;   // explores, within the limits
-//! let outcomes = inquiry.outcomes(specs)?;                   // or `inquiry.plan(goal)`
-//! inquiry.warnings.extend(..);                               // its own checks, from `inquiry.found` and `.subject`
-//! Ok(inquiry.report(outcomes))
-//! ```
-//!
-//! A state holds what the next step depends on, and then whatever the atoms of the specs need. [`atoms_of`] says which
-//! those are, so that no other is tracked. `behaviours.rs` is where each kind of model is handed to this.
+//! A state holds what the next step depends on, and then the atoms that the specs use. The facts that a step read are
+//! not kept: no later step depends on them, so states that differ only there are bisimilar.
 
 mod example;
 mod exploration;
 mod inquiry;
+mod odometer;
+mod story;
 #[cfg(test)]
 mod tests;
 
 use foreknow_model::Spec;
-use foreknow_model::ir::Question;
-use foreknow_runtime::{Atom, Formula, Node};
+use foreknow_model::ir::{Question, Rulebook};
+use foreknow_runtime::Atom;
 
 use crate::explore::Halt;
-use crate::{Limit, Trace};
+use crate::meter::Meter;
+use crate::Limit;
 pub(crate) use exploration::{Enumeration, Found};
 pub(crate) use inquiry::Inquiry;
+pub(crate) use odometer::Odometer;
+pub(crate) use story::{Moment, assignment};
 
 /// A model whose states are a fixed number of words. A state without successors loops to itself.
 pub(crate) trait Enumerable {
@@ -55,30 +51,25 @@ pub(crate) trait Enumerable {
         true
     }
 
-    /// Runs the model along `states`, and names what happened. `None` if it does not go that way.
-    fn replay(&mut self, states: &[&[u64]], loop_from: Option<usize>) -> Result<Option<Told>, Limit>;
+    /// Runs the model along `states`, from an initial one, and names what happened. `None` if it does not go that way.
+    fn replay(&mut self, states: &[&[u64]], meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit>;
 
-    /// Whether an abstraction keeps the verdict `holds` on `formula` from carrying over to the game.
-    fn is_model_only(&self, _formula: &Formula, _holds: bool) -> bool {
+    /// Whether an abstraction keeps the verdict `holds` on `question` from carrying over to the game.
+    fn is_model_only(&self, _question: &Question, _holds: bool) -> bool {
         false
     }
 }
 
-/// A run, for programs and for people.
-pub(crate) struct Told {
-    pub(crate) trace: Trace,
-    /// Whole lines. Without it, people are shown the trace's `Display` form.
-    pub(crate) story: Option<String>,
-}
-
-/// The atoms that `specs` use, sorted, each once.
-pub(crate) fn atoms_of(specs: &[Spec]) -> Vec<Atom> {
-    let nodes = specs.iter().flat_map(|spec| match spec.question() {
-        Question::Ctl(formula, _) => formula.nodes(),
-        _ => &[],
-    });
-    let mut atoms =
-        Vec::from_iter(nodes.filter_map(|node| if let Node::Atom(atom) = node { Some(*atom) } else { None }));
+/// The atoms that `specs` and the start condition use, sorted, each once.
+pub(crate) fn atoms_of(specs: &[Spec], book: &Rulebook) -> Vec<Atom> {
+    let mut atoms = Vec::from_iter(book.start.iter().map(|start| start.0));
+    for spec in specs {
+        match spec.question() {
+            Question::Ctl(formula, _) => atoms.extend(crate::checker::atoms(formula)),
+            Question::Ltl(formula) => atoms.extend(formula.atoms()),
+            _ => {}
+        }
+    }
     atoms.sort_unstable();
     atoms.dedup();
     atoms

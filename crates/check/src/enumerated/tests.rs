@@ -1,7 +1,6 @@
 use foreknow_model::{Model, Value};
 
 use super::*;
-use crate::meter::Meter;
 use crate::{Action, Options, State, Verdict};
 
 /// Counts up to `top` or waits. Its one atom holds at 3.
@@ -35,10 +34,15 @@ impl Enumerable for Counter {
         state[0] == self.top
     }
 
-    fn replay(&mut self, states: &[&[u64]], loop_from: Option<usize>) -> Result<Option<Told>, Limit> {
-        let named = |state: &&[u64]| State { id: None, values: vec![("n".into(), Value::Integer(state[0] as i64))] };
-        let actions = vec![Action::default(); states.len() - usize::from(loop_from.is_none())];
-        Ok(Some(Told { trace: Trace { states: states.iter().map(named).collect(), actions, loop_from }, story: None }))
+    fn replay(&mut self, states: &[&[u64]], _: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {
+        let moment = |state: &&[u64]| Moment {
+            state: State { id: None, values: vec![("n".into(), Value::Integer(state[0] as i64))] },
+            action: Action::default(),
+            scene: String::new(),
+            senses: Vec::new(),
+            deeds: Vec::new(),
+        };
+        Ok(Some(states.iter().map(moment).collect()))
     }
 }
 

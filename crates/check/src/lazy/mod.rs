@@ -135,7 +135,7 @@ fn plan_within(model: &Model, goal: &Spec, meter: &Meter<'_>) -> Result<Plan, Er
     // A universal operator around a search would start that search anew in every state.
     let asks_everywhere = shape.nested && matches!(formula.nodes().last(), Some(Node::Always(Quantifier::All, ..)));
     let lazily = match model.structure() {
-        Structure::Behaviour(behaviour) => return crate::behaviours::plan(model, behaviour, goal, formula, options),
+        Structure::Behaviour(behaviour) => return crate::behaviours::plan(model, behaviour, goal, formula, meter),
         Structure::Kripke(kripke) => {
             refuse_action_for_findme(options)?;
             if may_be_whole && shape.nested && kripke.transitions.iter().all(|transition| transition.cost.is_none()) {

@@ -1,13 +1,15 @@
-//! The 2D world under every game: walls on a grid, paths, line of sight and seeded chance.
+//! The 2D world under every game: walls on a grid, free bodies, paths, line of sight and seeded chance.
 //!
 //! Time passes in ticks of a fixed length. Everything here is integer arithmetic, so a seed gives the
 //! same game on every machine.
 
+mod crowd;
 mod dice;
 mod grid;
 mod paths;
 mod sight;
 
+pub(crate) use crowd::{Crowd, METRE, Point};
 pub(crate) use dice::Dice;
 pub(crate) use grid::{Grid, Heading, Layer, Tile};
 pub(crate) use paths::Distances;

@@ -6,6 +6,8 @@ mod reader;
 mod stored;
 mod writer;
 
+pub(crate) use writer::{Namer, smv_formula};
+
 use std::sync::Arc;
 
 use crate::Value;

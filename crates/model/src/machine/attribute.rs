@@ -75,7 +75,7 @@ impl Attribute {
         if let Some(value) = self.single(text) {
             return Ok([value; 2]);
         }
-        let split = |mark: &str| text.match_indices(mark).map(move |(at, mark)| (&text[..at], &text[at + mark.len()..]));
+        let split = |mark: &'static str| text.match_indices(mark).map(move |(at, mark)| (&text[..at], &text[at + mark.len()..]));
         let mut halves = ["~", "～", "..", "–", "—", "-", " to "].into_iter().flat_map(split);
         let span = halves.find_map(|(low, high)| Some([self.single(low)?, self.single(high)?]));
         let listed: Option<Vec<f64>> = text.split([',', ';', '/']).map(|each| self.single(each)).collect();

@@ -18,9 +18,8 @@ use std::sync::Arc;
 use foreknow_runtime::machine::chart::{Chart, Code, Effect};
 use foreknow_runtime::machine::step::Program;
 
-use crate::diagnostic::conclude;
 use crate::ir::{Behaviour, Converted, Summary};
-use crate::rules::{Domain, Expression, Rulebook, Thresholds, condition};
+use crate::rules::{Domain, Expression, Rulebook, Thresholds};
 use crate::source::{Place, Source};
 use crate::{Diagnostic, Error, Spec};
 pub use attribute::Attribute;
@@ -42,8 +41,6 @@ pub struct Design {
     pub keeps_other: bool,
     /// Whether the attributes are those of the roster, and not all possible ones.
     pub uses_roster: bool,
-    /// The condition of `--from`.
-    pub start: Option<(Expression, Place)>,
     names: Names,
     source: Arc<Source>,
 }
@@ -60,6 +57,7 @@ pub struct WrittenState {
 #[derive(Debug)]
 pub struct WrittenTransition {
     pub place: Place,
+    pub is_unconditional: bool,
     label: String,
 }
 
@@ -152,6 +150,10 @@ impl Behaviour for Design {
         "a machine"
     }
 
+    fn rulebook(&self) -> &Rulebook {
+        &self.book
+    }
+
     fn place(&self) -> Place {
         self.states[0].place.clone()
     }
@@ -161,9 +163,7 @@ impl Behaviour for Design {
     }
 
     fn start_from(&mut self, text: &Place) -> Result<(), Error> {
-        let mut errors = Vec::new();
-        self.start = condition(text, &mut self.names, &mut errors).map(|start| (start, text.clone()));
-        conclude(errors).map(drop)
+        self.book.start_from(text, &mut self.names)
     }
 
     fn summary(&self, relations: bool) -> Result<Summary, Error> {

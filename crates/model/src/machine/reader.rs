@@ -70,7 +70,7 @@ pub(crate) fn read(source: &Arc<Source>, companions: &Companions) -> Result<(Des
         Diagnostic::error("too-large", "the machine has too many states and transitions").at(file.place.clone())
     })?;
     let source = source.clone();
-    Ok((Design { program, book, states, transitions, keeps_other, uses_roster, start: None, names, source }, specs, warnings))
+    Ok((Design { program, book, states, transitions, keeps_other, uses_roster, names, source }, specs, warnings))
 }
 
 /// Gives every name its meaning, and lays out the slots.

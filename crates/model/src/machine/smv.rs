@@ -300,15 +300,21 @@ impl Export<'_> {
             let _ = write!(text, "{heading}\n{body}");
         }
         text += &self.constraints;
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(self.design.book.start.iter().map(|(_, place)| {
+            Diagnostic::warning("not-converted", "the SMV model starts where the machine does").at(place.clone())
+        }));
         for spec in specs {
             let atom = |atom: foreknow_runtime::Atom| self.now.condition(&self.design.book.atoms[atom.index()].0);
-            let formula = if let Question::Ctl(formula, _) = spec.question() { smv_formula(formula, &atom) } else { None };
+            let formula = match spec.question() {
+                Question::Ctl(formula, _) => smv_formula(formula, &atom).map(|text| format!("CTLSPEC {text}")),
+                Question::Ltl(formula) => formula.to_smv(&atom).map(|text| format!("LTLSPEC {text}")),
+                _ => None,
+            };
             let (title, expectation) = (spec.name().unwrap_or(spec.text()), if spec.expected() { "" } else { " (expected to be false)" });
             match formula {
-                Some(formula) => _ = writeln!(text, "\n-- {}{expectation}\nCTLSPEC {formula}", printable(title)),
+                Some(formula) => _ = writeln!(text, "\n-- {}{expectation}\n{formula}", printable(title)),
                 None => warnings.push(
-                    Diagnostic::warning("not-converted", "this rule is not CTL or is too long, and is left out").at(spec.place()),
+                    Diagnostic::warning("not-converted", "this rule forces or is too long, and is left out").at(spec.place()),
                 ),
             }
         }

@@ -142,7 +142,6 @@ impl Terms<'_> {
     /// The condition under which a weight is above zero.
     pub(super) fn positive(&self, weight: &Expression) -> String {
         // A degree is never below zero, so its sign follows from those of its parts. A whole number's does not.
-        
         match weight {
             Expression::Apply(Rising, operands) => self.comparison(Less, &operands[1], &operands[0]),
             Expression::Apply(Falling, operands) => self.comparison(Less, &operands[0], &operands[2]),

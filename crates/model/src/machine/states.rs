@@ -163,7 +163,8 @@ pub(super) fn read(
             let transition = compiler.transition(number, sketch.depth, table, after);
             compiler.chart.transitions.push(transition);
             let label = words(table, &TRANSITION_KEYS[1..]).join("\n");
-            transitions.push(WrittenTransition { place: table.place.clone(), label });
+            let is_unconditional = ["on", "when", "after"].into_iter().all(|key| table.get(key).is_none());
+            transitions.push(WrittenTransition { place: table.place.clone(), is_unconditional, label });
         }
     }
     (states, transitions)

@@ -14,7 +14,6 @@ use crate::formula::{self, Vocabulary};
 use crate::ir::Question;
 use crate::source::{Place, Source, Sources, Span};
 use crate::spec::Wording;
-use crate::stack::deeper;
 use crate::syntax::{Form, Operator, Section, Tense, Term, Tree};
 use crate::{Diagnostic, Error, Spec, SpecKind};
 
@@ -39,6 +38,8 @@ const QUALIFIERS: [&str; 5] = ["whenever", "within", "until", "allow", "since"];
 pub struct Rulebook {
     /// By the number of the [`Atom`]: its condition, and its text where it was first met.
     pub atoms: Vec<(Expression, String)>,
+    /// The condition of `--from`, and where it is written.
+    pub start: Option<(Atom, Place)>,
 }
 
 /// A part of a formula, and how it is written.
@@ -67,6 +68,15 @@ impl Rulebook {
             Builder { typer: Typer::new(scope, errors), book: self, span: Span::default() }.rule(table, form, model)
         };
         file.each("rule").iter().filter_map(rule).collect()
+    }
+
+    /// Reads the condition that picks the situations to start from.
+    pub(crate) fn start_from(&mut self, text: &Place, scope: &mut dyn Scope) -> Result<(), Error> {
+        let mut errors = Vec::new();
+        let mut builder = Builder { typer: Typer::new(scope, &mut errors), book: self, span: Span::default() };
+        let atom = builder.typer.parse(text).and_then(|term| builder.atom(term, false));
+        self.start = atom.map(|atom| (atom, text.clone()));
+        conclude(errors).map(drop)
     }
 
     /// Reads a formula from the command line.
@@ -188,36 +198,7 @@ impl Builder<'_> {
     }
 
     fn question(&mut self, kind: SpecKind, term: Term) -> Question {
-        if kind == SpecKind::Ctl {
-            return formula::ctl(self, term);
-        }
-        self.check_ltl(term);
-        Question::Unanswerable
-    }
-
-    fn check_ltl(&mut self, term: Term) {
-        let operands = match self.typer.tree.form(term) {
-            _ if !self.typer.tree.is_temporal(term) => {
-                self.atom(term, false);
-                return;
-            }
-            Form::Not(p) => vec![p],
-            Form::Binary(_, p, q) => vec![p, q],
-            Form::And(list) | Form::Or(list) | Form::Ltl { window: false, operands: list } => {
-                self.typer.tree.terms(list)
-            }
-            Form::Ltl { operands, .. } => {
-                let terms = self.typer.tree.terms(operands);
-                formula::window(self, terms[1], terms[2]);
-                vec![terms[0]]
-            }
-            _ => {
-                let message = "an LTL formula cannot hold an operator of CTL".into();
-                self.typer.error::<()>("misplaced-temporal", term, message, Some("use `ctl`".into()));
-                return;
-            }
-        };
-        deeper(|| operands.into_iter().for_each(|operand| self.check_ltl(operand)));
+        if kind == SpecKind::Ctl { formula::ctl(self, term) } else { crate::ltl::read(self, term) }
     }
 
     fn part(&self, term: Term) -> Part {

@@ -1,10 +1,10 @@
-//! `foreknow play`
+//! `foreknow play labyrinth`
 
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Subcommand};
+use clap::Args;
 use foreknow_games::labyrinth::{Hunter, Labyrinth, PlayError, Runners};
 use foreknow_model::Diagnostic;
 use foreknow_model::ir::printable;
@@ -13,21 +13,7 @@ use crate::console::{Console, Failure, Status};
 use crate::file;
 
 #[derive(Args)]
-#[command(subcommand_value_name = "GAME", subcommand_help_heading = "Games", disable_help_subcommand = true)]
-#[command(arg_required_else_help = false)]
-pub(crate) struct Arguments {
-    #[command(subcommand)]
-    game: Game,
-}
-
-#[derive(Subcommand)]
-enum Game {
-    /// Two runners look for an open gate, and a hunter with a gun looks for them
-    Labyrinth(LabyrinthArguments),
-}
-
-#[derive(Args)]
-struct LabyrinthArguments {
+pub(super) struct Arguments {
     /// The seed of the first match; each later match has the next
     #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     seed: u64,
@@ -57,8 +43,8 @@ where
     PossibleValuesParser::new(kinds.iter().copied().map(name)).try_map(|name| name.parse())
 }
 
-pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let Game::Labyrinth(LabyrinthArguments { seed, matches, runners, hunter, ref replay }) = arguments.game;
+pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+    let Arguments { seed, matches, runners, hunter, ref replay } = *arguments;
     let series = Labyrinth::new().seed(seed).matches(matches).runners(runners).hunter(hunter);
     let refused = |error: PlayError| Diagnostic::error("usage", error.to_string());
     let summary = series.play().map_err(refused)?;

@@ -1,0 +1,34 @@
+//! Takes a deterministic run through every sequence of the choices that it asks for, by running it again and again.
+
+#[derive(Default)]
+pub(crate) struct Odometer {
+    /// Each choice of the run in hand, and how many there were to choose from.
+    wheels: Vec<(usize, usize)>,
+    asked: usize,
+}
+
+impl Odometer {
+    /// One of `0..count`.
+    pub(crate) fn choose(&mut self, count: usize) -> usize {
+        if count < 2 {
+            return 0;
+        }
+        if self.asked == self.wheels.len() {
+            self.wheels.push((0, count));
+        }
+        self.asked += 1;
+        self.wheels[self.asked - 1].0
+    }
+
+    /// Makes ready for the next run. `false` once all have been made, and then it is as new.
+    pub(crate) fn advance(&mut self) -> bool {
+        self.asked = 0;
+        while let Some((taken, count)) = self.wheels.pop() {
+            if taken + 1 < count {
+                self.wheels.push((taken + 1, count));
+                return true;
+            }
+        }
+        false
+    }
+}

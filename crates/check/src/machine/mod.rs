@@ -1,0 +1,141 @@
+//! Verifies a machine by running the runtime's own step under every choice of facts, events, NPCs and dice.
+
+mod audit;
+mod meetings;
+mod telling;
+mod world;
+
+use foreknow_model::Error;
+use foreknow_model::ir::{Design, Expression};
+use foreknow_runtime::Atom;
+
+use crate::Limit;
+use crate::enumerated::{Enumerable, Found, Moment, Odometer};
+use crate::explore::Halt;
+use crate::meter::Meter;
+use audit::Firings;
+pub(crate) use audit::audit;
+use meetings::Meeting;
+use world::Trial;
+
+/// A state is the memory slots and the number of a [`Meeting`], two to a word, and then a bit for each atom.
+pub(crate) struct Subject<'a> {
+    design: &'a Design,
+    atoms: Vec<Atom>,
+    /// For each fact and event, the values to try.
+    samples: Vec<Vec<f64>>,
+    meetings: Vec<Meeting>,
+    /// The limit that was reached while listing the meetings.
+    halted: Option<Limit>,
+    firings: Firings,
+}
+
+impl<'a> Subject<'a> {
+    pub(crate) fn new(design: &'a Design, atoms: Vec<Atom>, meter: &Meter<'_>) -> Result<Self, Error> {
+        let mut expressions: Vec<Expression> = design.expressions();
+        expressions.extend(atoms.iter().map(|atom| design.book.atoms[atom.index()].0.clone()));
+        let samples = design.samples(&expressions)?;
+        let listed = meetings::list(design, &expressions, &samples, meter);
+        let (halted, firings) = (listed.as_ref().err().copied(), Firings::new(design));
+        Ok(Self { design, atoms, samples, meetings: listed.unwrap_or_default(), halted, firings })
+    }
+
+    fn memory_slots(&self) -> usize {
+        self.design.chart().layout.memory().len()
+    }
+
+    fn field(state: &[u64], at: usize) -> i32 {
+        (state[at / 2] >> (at % 2 * 32)) as i32
+    }
+
+    fn meeting_of(&self, state: &[u64]) -> usize {
+        Self::field(state, self.memory_slots()) as usize
+    }
+
+    /// Writes the state in which `trial` ended. The atoms may ask for facts that the step did not.
+    fn pack(&self, trial: &mut Trial<'_>, meeting: usize, state: &mut [u64]) {
+        state.fill(0);
+        let fields = trial.values[..self.memory_slots()].iter().map(|&value| value as i32).chain([meeting as i32]);
+        fields.enumerate().for_each(|(at, field)| state[at / 2] |= u64::from(field as u32) << (at % 2 * 32));
+        for (bit, atom) in self.atoms.iter().enumerate() {
+            let holds = self.design.book.atoms[atom.index()].0.holds(&mut |input| trial.input(input));
+            state[self.memory_words() + bit / 64] |= u64::from(holds) << (bit % 64);
+        }
+    }
+
+    /// Makes every run of one tick from the state `from`, or of the start, until `visit` says `false`.
+    fn each_run(
+        &self,
+        trial: &mut Trial<'_>,
+        from: Option<&[u64]>,
+        meeting: usize,
+        mut visit: impl FnMut(&mut Trial<'_>, &[u64]) -> Result<bool, Limit>,
+    ) -> Result<(), Limit> {
+        let mut state = vec![0; self.words()];
+        trial.odometer = Odometer::default();
+        loop {
+            match from {
+                Some(from) => trial.step((0..self.memory_slots()).map(|at| Self::field(from, at).into())),
+                None => trial.start(),
+            }
+            self.pack(trial, meeting, &mut state);
+            if !visit(trial, &state)? || !trial.odometer.advance() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn trial(&self, meeting: usize) -> Trial<'_> {
+        Trial::new(self.design, &self.samples, &self.meetings[meeting])
+    }
+}
+
+impl Enumerable for Subject<'_> {
+    fn words(&self) -> usize {
+        self.memory_words() + self.atoms.len().div_ceil(64)
+    }
+
+    fn memory_words(&self) -> usize {
+        (self.memory_slots() + 1).div_ceil(2)
+    }
+
+    fn initial(&mut self, found: &mut Found<'_>) -> Result<(), Halt> {
+        self.halted.map_or(Ok(()), Err)?;
+        for meeting in 0..self.meetings.len() {
+            self.each_run(&mut self.trial(meeting), None, meeting, |_, state| found.add(state).map(|()| true))?;
+        }
+        Ok(())
+    }
+
+    fn successors(&mut self, state: &[u64], found: &mut Found<'_>) -> Result<(), Halt> {
+        let (meeting, mut firings) = (self.meeting_of(state), std::mem::take(&mut self.firings));
+        let listed = self.each_run(&mut self.trial(meeting), Some(state), meeting, |trial, next| {
+            firings.note(self.design, trial, found)?;
+            found.add(next).map(|()| true)
+        });
+        self.firings = firings;
+        Ok(listed?)
+    }
+
+    fn holds(&self, state: &[u64], atom: Atom) -> bool {
+        self.atoms.binary_search(&atom).is_ok_and(|bit| state[self.memory_words() + bit / 64] >> (bit % 64) & 1 == 1)
+    }
+
+    fn replay(&mut self, states: &[&[u64]], meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {
+        let (meeting, mut moments) = (self.meeting_of(states[0]), Vec::new());
+        let mut trial = self.trial(meeting);
+        for (tick, &wanted) in states.iter().enumerate() {
+            let from = tick.checked_sub(1).map(|before| states[before]);
+            self.each_run(&mut trial, from, meeting, |trial, state| {
+                moments.extend((state == wanted).then(|| telling::moment(self.design, trial)));
+                meter.spend(1).map(|()| state != wanted)
+            })?;
+            if moments.len() == tick {
+                return Ok(None);
+            }
+            meter.allow_memory(moments.len() * (512 + trial.values.len() * 64))?;
+            trial.prefer_these();
+        }
+        Ok(Some(moments))
+    }
+}

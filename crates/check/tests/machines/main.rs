@@ -1,0 +1,103 @@
+//! Random machines: the verifier against the running agent, and against the SMV that it writes.
+
+mod generator;
+#[path = "../peer/mod.rs"]
+mod peer;
+
+use foreknow_check::{Options, Verdict, check};
+use foreknow_model::Model;
+use foreknow_runtime::machine::{Agent, Machine};
+use generator::Generator;
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+fn verdicts(model: &Model) -> Vec<Verdict> {
+    let report = check(model, model.specs(), &Options::new()).unwrap();
+    let mut kinds = Vec::from_iter(model.specs().iter().zip(report.outcomes()));
+    kinds.sort_by_key(|(spec, _)| spec.kind() as u8);
+    kinds.into_iter().map(|(_, outcome)| outcome.verdict()).collect()
+}
+
+#[test]
+fn the_smv_export_gives_the_same_verdicts() {
+    let mut tally = [0, 0];
+    for seed in peer::seeds(60) {
+        let text = Generator::new(seed).machine();
+        let model = Model::parse("m.toml", &text).unwrap_or_else(|error| panic!("{text}\n{error}"));
+        let (smv, warnings) = model.to_smv().unwrap();
+        let exported = Model::parse("m.smv", &smv).unwrap_or_else(|error| panic!("{smv}\n{error}"));
+        let ours = verdicts(&model);
+        assert_eq!((&ours, warnings.len()), (&verdicts(&exported), 0), "seed {seed}\n{text}\n{smv}");
+        peer::compare(&smv, &ours);
+        ours.iter().for_each(|verdict| tally[usize::from(*verdict == Verdict::True)] += 1);
+    }
+    assert!(tally[0] > 50 && tally[1] > 50, "{tally:?}");
+}
+
+/// Sets every fact at random, and says what they are.
+fn sense(machine: &Machine, agent: &mut Agent, rng: &mut impl Rng) -> String {
+    let (seen, health, level) = (rng.random_bool(0.5), rng.random_range(0..=40), rng.random_range(-1..=2));
+    let (range, weather) = (f64::from(rng.random_range(-8..20)) / 4.0, rng.random_range(0..3_u8));
+    for (name, value) in [("seen", seen.into()), ("health", health.into()), ("level", level.into()), ("range", range), ("weather", weather.into())] {
+        agent.set(machine.fact(name).unwrap(), value);
+    }
+    let weather = machine.members("weather").nth(weather.into()).unwrap();
+    format!("seen = {seen} & health = {health} & level = {level} & range = {range:?} & weather = {weather}")
+}
+
+#[test]
+fn every_simulated_run_is_a_path_of_the_verified_model() {
+    for seed in peer::seeds(150) {
+        let mut generator = Generator::new(seed);
+        let text = generator.machine();
+        let (mut model, rng) = (Model::parse("m.toml", &text).unwrap(), &mut generator.rng);
+        let machine = Machine::from_bytes(&model.compile().unwrap()).unwrap();
+        let anyone = |rng: &mut _| [0, 1, 2, 3].map(|_| f64::from(Rng::random_range(rng, 0..4))).to_vec();
+        let mut roster = Vec::from_iter(machine.npcs().map(|npc| npc.1.to_vec()));
+        if roster.is_empty() {
+            roster.extend([0; 4].map(|_| anyone(rng)));
+        }
+        let own = if roster.len() > 1 { roster.remove(0) } else { roster[0].clone() };
+        let (mut agent, mut steps) = (machine.agent(&own, seed), Vec::new());
+        for tick in 0..12 {
+            let (mut facts, mut waved) = (sense(&machine, &mut agent, rng), false);
+            if tick == 0 || !text.contains("keeps_other = true") {
+                agent.meet(roster.choose(rng).unwrap());
+            }
+            for event in ["bang", "call"] {
+                let is_sent = tick > 0 && rng.random_bool(0.3);
+                is_sent.then(|| agent.send(machine.event(event).unwrap()));
+                facts += &format!(" & {event} = {is_sent}");
+            }
+            if tick == 0 { agent.start(|_| waved = true) } else { agent.step(|_| waved = true) }
+            let [count, angry, last] = ["count", "angry", "last"].map(|name| agent.get(machine.variable(name).unwrap()));
+            let (state, last) = (machine.state_name(agent.state()), machine.members("last").nth(last as usize).unwrap());
+            // Naming the facts adds thresholds, so most runs leave them out.
+            let facts = if seed % 10 == 0 && tick < 3 { facts } else { "true".into() };
+            steps.push(format!("{state} & count = {count} & angry = {} & last = {last} & did(wave) = {waved} & {facts}", angry == 1));
+        }
+        let run = steps.into_iter().rev().reduce(|rest, step| format!("{step} & EX ({rest})")).unwrap();
+        let spec = model.parse_spec("run", &format!("!({run})")).unwrap();
+        let report = check(&model, &[spec], &Options::new()).unwrap();
+        assert_eq!(report.outcomes()[0].verdict(), Verdict::False, "seed {seed}\n{text}\n{run}");
+        assert_eq!(report.outcomes()[0].trace().unwrap().states().len(), 12);
+    }
+}
+
+#[test]
+fn a_restored_agent_goes_on_as_the_original_does() {
+    for seed in 0..50 {
+        let mut generator = Generator::new(seed);
+        let machine = Machine::from_bytes(&Model::parse("m.toml", generator.machine()).unwrap().compile().unwrap()).unwrap();
+        let (mut agent, mut copy) = (machine.agent(&[], seed), machine.agent(&[], seed + 1));
+        for tick in 0..40 {
+            if tick == 10 {
+                copy.restore(&agent.snapshot()).unwrap();
+            }
+            sense(&machine, &mut copy, &mut generator.rng.clone());
+            sense(&machine, &mut agent, &mut generator.rng);
+            [&mut agent, &mut copy].into_iter().for_each(|agent| agent.step(|_| {}));
+        }
+        assert_eq!(agent.snapshot(), copy.snapshot(), "seed {seed}");
+    }
+}

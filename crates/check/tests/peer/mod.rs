@@ -1,0 +1,33 @@
+//! Longer runs of the property tests, and NuSMV as a further oracle.
+//!
+//! `SEEDS=100..5000` replaces each test's own few seeds. With `NUSMV` set to that program, it checks each model too.
+
+use std::io::Write;
+use std::ops::Range;
+use std::process::{Command, Stdio};
+
+use foreknow_check::Verdict;
+
+pub fn seeds(usual: u64) -> Range<u64> {
+    let Ok(range) = std::env::var("SEEDS") else { return 0..usual };
+    let (first, end) = range.split_once("..").expect("SEEDS is a range");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// Panics unless NuSMV, if it is at hand, accepts `smv` and gives these verdicts in this order.
+pub fn compare(smv: &str, verdicts: &[Verdict]) {
+    let Some(nusmv) = std::env::var_os("NUSMV") else { return };
+    let mut command = Command::new(nusmv);
+    let mut child = command.arg("-dcx").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(smv.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let verdict = |line: &str| match line.strip_prefix("-- ")?.rsplit_once(" is ")?.1.trim() {
+        "true" => Some(Verdict::True),
+        "false" => Some(Verdict::False),
+        "infinity" => Some(Verdict::Infinite),
+        "undefined" => Some(Verdict::Undefined),
+        steps => steps.parse().ok().map(Verdict::Steps),
+    };
+    let theirs = Vec::from_iter(String::from_utf8_lossy(&output.stdout).lines().filter_map(verdict));
+    assert_eq!(theirs, verdicts, "NuSMV differs on\n{smv}\n{}", String::from_utf8_lossy(&output.stderr));
+}
