@@ -45,5 +45,7 @@ fn each_kind_of_mistake_is_named() {
         answer.assert_refused(words);
         assert!(answer.json["diagnostics"][0]["line"].is_u64(), "{wrong}");
     }
-    Desk::example("vault.json").json(&["check", "vault.json", "--from", "key"]).assert_refused("states 3 and 5 both meet this");
+    Desk::example("vault.json")
+        .json(&["check", "vault.json", "--from", "key"])
+        .assert_refused("states 3 and 5 both meet this");
 }
