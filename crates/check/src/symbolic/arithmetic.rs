@@ -1,0 +1,103 @@
+//! Circuits for whole numbers, with a diagram for each bit.
+
+use super::bdd::{Bdd, Made, Manager};
+
+/// A number in two's complement, least significant bit first. Its last bit stands for all higher ones too.
+pub(super) type Number = Vec<Bdd>;
+
+pub(super) fn bit(number: &[Bdd], at: usize) -> &Bdd {
+    &number[at.min(number.len() - 1)]
+}
+
+pub(super) fn resized(number: &[Bdd], width: usize) -> Number {
+    (0..width).map(|at| bit(number, at).clone()).collect()
+}
+
+fn sign(number: &[Bdd]) -> &Bdd {
+    &number[number.len() - 1]
+}
+
+impl Manager<'_> {
+    pub(super) fn number(&self, value: i64, width: usize) -> Number {
+        (0..width).map(|at| self.constant(value >> at.min(63) & 1 == 1)).collect()
+    }
+
+    /// The low `width` bits, read as a number without a sign.
+    pub(super) fn unsigned(&self, number: &[Bdd], width: usize) -> Number {
+        let mut bits = resized(number, if sign(number).is_false() { width.min(number.len() - 1) } else { width });
+        bits.push(self.constant(false));
+        bits
+    }
+
+    pub(super) fn select(&self, test: &Bdd, then: &[Bdd], otherwise: &[Bdd], width: usize) -> Made<Number> {
+        (0..width).map(|at| self.choose(test, bit(then, at), bit(otherwise, at))).collect()
+    }
+
+    /// `a + b`, or `a - b` where `minus` holds.
+    pub(super) fn add(&self, a: &[Bdd], b: &[Bdd], minus: &Bdd, width: usize) -> Made<Number> {
+        let (mut sum, mut carry) = (Vec::with_capacity(width), minus.clone());
+        for at in 0..width {
+            let differ = self.xor(bit(a, at), &self.xor(bit(b, at), minus)?)?;
+            sum.push(self.xor(&differ, &carry)?);
+            if at + 1 < width {
+                carry = self.choose(&differ, &carry, bit(a, at))?;
+            }
+        }
+        Ok(sum)
+    }
+
+    pub(super) fn multiply(&self, a: &[Bdd], b: &[Bdd], width: usize) -> Made<Number> {
+        let mut product = self.number(0, width);
+        for (at, factor) in b.iter().enumerate().take(width).filter(|(_, factor)| !factor.is_false()) {
+            // The sign bit has a negative weight.
+            let sum = self.add(&product[at..], a, &self.constant(at + 1 == b.len()), width - at)?;
+            let upper = self.select(factor, &sum, &product[at..], width - at)?;
+            product.splice(at.., upper);
+        }
+        Ok(product)
+    }
+
+    pub(super) fn equal(&self, a: &[Bdd], b: &[Bdd]) -> Made {
+        let differ = |at| self.xor(bit(a, at), bit(b, at));
+        (0..a.len().max(b.len())).try_fold(self.constant(true), |same, at| self.without(&same, &differ(at)?))
+    }
+
+    pub(super) fn less(&self, a: &[Bdd], b: &[Bdd]) -> Made {
+        let width = a.len().max(b.len());
+        (0..width).try_fold(self.constant(false), |less, at| {
+            self.choose(&self.xor(bit(a, at), bit(b, at))?, bit(if at + 1 == width { a } else { b }, at), &less)
+        })
+    }
+
+    /// The quotient, rounded towards zero, or else the remainder. Both are 0 where `b` is.
+    pub(super) fn divide(&self, a: &[Bdd], b: &[Bdd], remainder: bool, width: usize) -> Made<Number> {
+        let zero = self.number(0, 1);
+        let magnitude = |number: &[Bdd]| self.add(&zero, number, sign(number), number.len() + 1);
+        let (dividend, divisor) = (magnitude(a)?, magnitude(b)?);
+        let (mut quotient, mut rest) = (self.number(0, dividend.len()), self.number(0, divisor.len()));
+        for at in (0..a.len()).rev() {
+            rest.insert(0, dividend[at].clone());
+            let reduced = self.add(&rest, &divisor, &self.constant(true), rest.len())?;
+            quotient[at] = sign(&reduced).not();
+            rest = self.select(&quotient[at], &reduced, &rest, divisor.len() - 1)?;
+            rest.push(self.constant(false));
+        }
+        let (size, negative) = if remainder { (rest, sign(a).clone()) } else { (quotient, self.xor(sign(a), sign(b))?) };
+        self.select(&self.equal(b, &zero)?, &zero, &self.add(&zero, &size, &negative, width)?, width)
+    }
+
+    /// `a` shifted by `amount`. A negative amount is one of 64.
+    pub(super) fn shift(&self, a: &[Bdd], amount: &[Bdd], left: bool, width: usize) -> Made<Number> {
+        let (mut number, zero) = (resized(a, if left { width } else { a.len() }), self.constant(false));
+        let far = (6..amount.len().max(7)).try_fold(zero.clone(), |far, at| self.or(&far, bit(amount, at)))?;
+        for (power, test) in (0..6).map(|power| bit(amount, power)).chain([&far]).enumerate() {
+            let source = |at: usize| match left {
+                true => at.checked_sub(1 << power).map_or(&zero, |from| &number[from]),
+                false => bit(&number, at + (1 << power)),
+            };
+            let moved: Number = (0..number.len()).map(|at| source(at).clone()).collect();
+            number = self.select(test, &moved, &number, number.len())?;
+        }
+        Ok(resized(&number, width))
+    }
+}

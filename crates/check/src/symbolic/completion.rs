@@ -1,0 +1,155 @@
+//! Extends a path of a cone of influence to the whole model, by following the assignments that the cone left out.
+
+use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Slot, System, VarId, deeper, wrap};
+use rustc_hash::FxHashMap;
+
+use crate::Limit;
+use crate::meter::Meter;
+use crate::replay::Steps;
+
+/// The most values in a trace. A variable outside the cone can take very many laps to come back to its start.
+const MOST_VALUES: usize = 1 << 24;
+
+/// The values of a state and of the inputs that leave it, by variable, where they are known.
+pub(super) type Partial = Vec<Option<i64>>;
+
+/// Works out one next state. An initial state is worked out as if it were a next one.
+struct Solver<'a> {
+    exprs: &'a Exprs,
+    /// By variable: its constraint in the first state and in later ones, and whether that speaks of the new state
+    /// as the present.
+    rules: Vec<[Option<(ExprId, bool)>; 2]>,
+    later: bool,
+    slots: Vec<i64>,
+    settled: Vec<bool>,
+    values: FxHashMap<(ExprId, bool), i64>,
+}
+
+impl Solver<'_> {
+    fn read(&mut self, slot: Slot) -> i64 {
+        let id = slot.variable();
+        if slot.is_next() && !std::mem::replace(&mut self.settled[id.index()], true) {
+            let (domain, present) = (self.exprs.domain(slot), self.slots[id.now().index()]);
+            let chosen = self.rules[id.index()][usize::from(self.later)].and_then(|(holds, shifted)| self.choose(holds, shifted, id));
+            self.slots[slot.index()] = chosen.unwrap_or(if self.later { present } else { domain.bounds().low });
+        }
+        self.slots[slot.index()]
+    }
+
+    /// A value for `target` that meets its assignment. It keeps its own if it may, so that loops close early.
+    fn choose(&mut self, holds: ExprId, shifted: bool, target: VarId) -> Option<i64> {
+        let (exprs, present) = (self.exprs, self.slots[target.now().index()]);
+        let is_target = |id: ExprId| exprs[id] == Expr::Read(if shifted { target.now() } else { target.next() });
+        deeper(|| match &exprs[holds] {
+            Expr::Case(parts) => {
+                let taken = self.taken(parts, shifted);
+                self.choose(taken, shifted, target)
+            }
+            Expr::Or(sides) => {
+                let choices: Vec<i64> = sides.iter().filter_map(|&side| self.choose(side, shifted, target)).collect();
+                choices.iter().find(|&&value| value == present).or(choices.first()).copied()
+            }
+            &Expr::Binary(Op::Equal, [a, b]) if is_target(a) || is_target(b) => {
+                Some(self.value(if is_target(a) { b } else { a }, shifted))
+            }
+            Expr::Among(subject, values) if is_target(*subject) => {
+                Some(if values.contains(present) { present } else { values.bounds().low })
+            }
+            &Expr::Not(operand) if is_target(operand) => Some(0),
+            _ => is_target(holds).then_some(1),
+        })
+    }
+
+    fn taken(&mut self, parts: &[ExprId], shifted: bool) -> ExprId {
+        let (mut branches, otherwise) = Exprs::branches(parts);
+        branches.find(|&(guard, _)| self.value(guard, shifted) != 0).map_or(otherwise, |(_, value)| value)
+    }
+
+    /// Unlike the model's evaluator, it works out each next value when it is first read.
+    fn value(&mut self, id: ExprId, shifted: bool) -> i64 {
+        if let Some(&known) = self.values.get(&(id, shifted)) {
+            return known;
+        }
+        let exprs = self.exprs;
+        let value = deeper(|| match &exprs[id] {
+            &Expr::Constant(value) => value,
+            &Expr::Read(slot) => self.read(if shifted { slot.variable().next() } else { slot }),
+            &Expr::Not(operand) => 1 - self.value(operand, shifted),
+            Expr::And(operands) => i64::from(operands.iter().all(|&operand| self.value(operand, shifted) != 0)),
+            Expr::Or(operands) => i64::from(operands.iter().any(|&operand| self.value(operand, shifted) != 0)),
+            &Expr::Binary(op, [a, b]) => op.apply(self.value(a, shifted), self.value(b, shifted)),
+            &Expr::Wrap { operand, width, signed } => wrap(self.value(operand, shifted), width, signed),
+            Expr::Among(subject, values) => i64::from(values.contains(self.value(*subject, shifted))),
+            Expr::Case(parts) => {
+                let taken = self.taken(parts, shifted);
+                self.value(taken, shifted)
+            }
+        });
+        self.values.insert((id, shifted), value);
+        value
+    }
+
+    /// Fills in the next state from what is `known` of it, and returns the step. That state is then the present one.
+    fn advance(&mut self, known: &Partial) -> Vec<i64> {
+        self.values.clear();
+        for (id, variable) in self.exprs.variables() {
+            self.settled[id.index()] = variable.input || known[id.index()].is_some();
+            self.slots[id.next().index()] = known[id.index()].unwrap_or(variable.domain.bounds().low);
+        }
+        for (id, _) in self.exprs.variables() {
+            self.read(id.next());
+        }
+        let step = self.slots.clone();
+        self.slots.chunks_exact_mut(2).for_each(|pair| pair[0] = pair[1]);
+        self.later = true;
+        step
+    }
+}
+
+/// The steps of the whole model along `path`, and where they loop.
+pub(super) fn complete(
+    system: &System,
+    path: &[Partial],
+    loop_from: Option<usize>,
+    meter: &Meter<'_>,
+) -> Result<(Steps, Option<usize>), Limit> {
+    let (exprs, count) = (&system.exprs, system.exprs.variables().len());
+    let mut rules = vec![[None; 2]; count];
+    for (holds, target) in system.initial.iter().filter_map(|initial| Some((initial.holds, initial.target?))) {
+        rules[target.index()][0] = Some((holds, true));
+    }
+    for (&at, assigned) in &system.assigned_next {
+        rules[assigned.target.index()][1] = Some((system.transitions[at], false));
+    }
+    for (&at, assigned) in &system.assigned_always {
+        rules[assigned.target.index()] = [Some((system.invariants[at], true)); 2];
+    }
+    let (slots, settled) = (vec![i64::MIN; 2 * count], vec![false; count]);
+    let mut solver = Solver { exprs, rules, later: false, slots, settled, values: FxHashMap::default() };
+    solver.advance(&path[0]);
+    let (mut steps, mut laps, mut at) = (Steps::new(), FxHashMap::default(), 0);
+    let mut start = loop {
+        if loop_from == Some(at)
+            && let Some(start) = laps.insert(solver.slots.clone(), steps.len())
+        {
+            break start;
+        }
+        let Some(next) = Some(at + 1).filter(|&next| next < path.len()).or(loop_from) else {
+            steps.push(solver.slots);
+            return Ok((steps, None));
+        };
+        steps.push(solver.advance(&path[next]));
+        at = next;
+        if steps.len() * (count + 16) > MOST_VALUES {
+            return Err(Limit::Size);
+        }
+        meter.allow(steps.len() * (count * 72 + 128))?;
+    };
+    // Steps that come before the loop and are also its last ones say nothing new.
+    let same = |a: &[i64], b: &[i64]| a.iter().step_by(2).eq(b.iter().step_by(2));
+    while start > 0 && same(&steps[start - 1], &steps[steps.len() - 1]) {
+        steps.pop();
+        start -= 1;
+    }
+    Ok((steps, Some(start)))
+}

@@ -1,0 +1,113 @@
+//! A model without its derived variables, and the part of it that a spec depends on: its cone of influence.
+//!
+//! A variable is left out only if plain assignments give it a value whatever the others do. So every path of a cone
+//! extends to one of the model, with the same dead ends and the same fairness.
+
+use foreknow_model::ir::{Expr, ExprId, Exprs, System, VarId};
+
+use super::substitution::Substitution;
+
+#[derive(Clone, Copy)]
+pub(super) struct Constraint {
+    pub(super) holds: ExprId,
+    /// The variable that it assigns, if it can always be met by choosing that one's value.
+    pub(super) target: Option<VarId>,
+}
+
+pub(super) struct Flat {
+    /// Replaces each variable that is assigned one value in every state.
+    pub(super) derived: Substitution,
+    pub(super) initial: Vec<Constraint>,
+    pub(super) invariants: Vec<Constraint>,
+    pub(super) transitions: Vec<Constraint>,
+    pub(super) justice: Vec<ExprId>,
+    pub(super) compassion: Vec<(ExprId, ExprId)>,
+    /// By variable, the constraints that assign it.
+    assignments: Vec<Vec<ExprId>>,
+}
+
+/// By variable of the model, whether it is kept.
+#[derive(Clone, PartialEq)]
+pub(super) struct Cone(pub(super) Vec<bool>);
+
+impl Flat {
+    /// `exprs` is a copy of the system's.
+    pub(super) fn new(system: &System, exprs: &mut Exprs) -> Self {
+        let (mut derived, mut always) = (Substitution::default(), vec![false; exprs.variables().len()]);
+        for assigned in system.assigned_always.values() {
+            always[assigned.target.index()] = true;
+            if let Some(value) = assigned.value {
+                let later = exprs.shift(value);
+                derived.set(exprs, assigned.target.now(), value);
+                derived.set(exprs, assigned.target.next(), later);
+            }
+        }
+        // A cycle through `x := e` is not refused when the model is read, and may leave a state with no successor.
+        let may_cycle = |holds: ExprId| {
+            let reads_derived = || system.exprs.support(holds).iter().any(|s| s.is_next() && always[s.variable().index()]);
+            !system.total && !system.assigned_always.is_empty() && reads_derived()
+        };
+        let mut inline = |holds| derived.apply(exprs, holds);
+        let mut constraint = |holds, target| Constraint { holds: inline(holds), target };
+        let initial: Vec<_> = system.initial.iter().map(|initial| constraint(initial.holds, initial.target)).collect();
+        let invariants = system.invariants.iter().enumerate().map(|(at, &holds)| (holds, system.assigned_always.get(&at)));
+        let invariants: Vec<_> = invariants
+            .filter(|(_, assigned)| assigned.is_none_or(|assigned| assigned.value.is_none()))
+            .map(|(holds, assigned)| constraint(holds, assigned.map(|assigned| assigned.target)))
+            .collect();
+        let target = |at, holds| system.assigned_next.get(&at).filter(|_| !may_cycle(holds)).map(|it| it.target);
+        let transitions: Vec<_> =
+            system.transitions.iter().enumerate().map(|(at, &holds)| constraint(holds, target(at, holds))).collect();
+        let justice = system.justice.iter().map(|&holds| inline(holds)).collect();
+        let compassion = system.compassion.iter().map(|&(asked, granted)| (inline(asked), inline(granted))).collect();
+        let mut assignments = vec![Vec::new(); always.len()];
+        for constraint in initial.iter().chain(&invariants).chain(&transitions) {
+            constraint.target.into_iter().for_each(|target| assignments[target.index()].push(constraint.holds));
+        }
+        Self { derived, initial, invariants, transitions, justice, compassion, assignments }
+    }
+
+    /// Whether every state is sure to have a successor.
+    pub(super) fn is_total(&self) -> bool {
+        self.invariants.iter().chain(&self.transitions).all(|constraint| constraint.target.is_some())
+    }
+
+    pub(super) fn whole(&self) -> Cone {
+        Cone((0..self.assignments.len() as u32).map(|id| !self.derived.replaces(VarId(id).now())).collect())
+    }
+
+    /// All that `roots` depend on, and all that can rule out a state or a path.
+    pub(super) fn cone(&self, exprs: &Exprs, roots: &[ExprId]) -> Cone {
+        let constraints = self.initial.iter().chain(&self.invariants).chain(&self.transitions);
+        let mut pending: Vec<ExprId> = constraints.filter(|it| it.target.is_none()).map(|it| it.holds).collect();
+        pending.extend(roots.iter().chain(&self.justice));
+        pending.extend(self.compassion.iter().flat_map(|&(asked, granted)| [asked, granted]));
+        let (mut seen, mut kept) = (vec![false; exprs.node_count()], vec![false; self.assignments.len()]);
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut seen[id.index()], true) {
+                pending.extend(exprs[id].operands());
+                if let Expr::Read(slot) = exprs[id] {
+                    kept[slot.variable().index()] = true;
+                    pending.extend(&self.assignments[slot.variable().index()]);
+                }
+            }
+        }
+        Cone(kept)
+    }
+}
+
+impl Cone {
+    pub(super) fn variables(&self) -> impl Iterator<Item = VarId> + Clone {
+        (0..self.0.len() as u32).map(VarId).filter(|id| self.0[id.index()])
+    }
+
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        other.variables().all(|id| self.0[id.index()])
+    }
+
+    /// Those of `constraints` that it keeps.
+    pub(super) fn select(&self, constraints: &[Constraint]) -> Vec<ExprId> {
+        let kept = constraints.iter().filter(|it| it.target.is_none_or(|target| self.0[target.index()]));
+        kept.map(|constraint| constraint.holds).collect()
+    }
+}

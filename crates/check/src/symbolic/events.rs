@@ -1,0 +1,125 @@
+//! Splits a transition relation into events that each leave most variables alone: one for each process, for each
+//! value of a variable that picks the action, or for each side of a disjunction.
+
+use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Values, VarId};
+
+use super::bdd::tune;
+use super::substitution::Substitution;
+
+const MOST_EVENTS: u128 = 512;
+
+/// The transitions are those of all the events together.
+pub(super) struct Event {
+    /// An input that has one value here.
+    pub(super) fixed: Option<(VarId, i64)>,
+    pub(super) conjuncts: Vec<ExprId>,
+    /// Replaces the fixed input, and the next value of each variable that keeps its own.
+    pub(super) known: Substitution,
+}
+
+fn push_conjuncts(exprs: &Exprs, holds: ExprId, conjuncts: &mut Vec<ExprId>) {
+    let mut pending = vec![holds];
+    while let Some(id) = pending.pop() {
+        match &exprs[id] {
+            Expr::And(operands) if exprs.reads_step(id) => pending.extend(operands.iter().rev()),
+            _ => conjuncts.extend((id != ExprId::TRUE).then_some(id)),
+        }
+    }
+}
+
+/// The variable, if `holds` says that it keeps its value.
+fn kept_by(exprs: &Exprs, holds: ExprId) -> Option<VarId> {
+    let Expr::Binary(Op::Equal, [a, b]) = exprs[holds] else { return None };
+    let (&Expr::Read(a), &Expr::Read(b)) = (&exprs[a], &exprs[b]) else { return None };
+    (a.variable() == b.variable()).then_some(a.variable())
+}
+
+impl Event {
+    fn new(exprs: &mut Exprs, transitions: &[ExprId], given: Option<(VarId, i64)>) -> Self {
+        let (mut known, mut conjuncts) = (Substitution::default(), Vec::new());
+        if let Some((id, value)) = given {
+            let value = exprs.constant(value);
+            known.set(exprs, id.now(), value);
+        }
+        for &holds in transitions {
+            let holds = known.apply(exprs, holds);
+            push_conjuncts(exprs, holds, &mut conjuncts);
+        }
+        for id in conjuncts.iter().filter_map(|&holds| kept_by(exprs, holds)).collect::<Vec<_>>() {
+            let now = exprs.read(id.now());
+            known.set(exprs, id.next(), now);
+        }
+        conjuncts.iter_mut().for_each(|holds| *holds = known.apply(exprs, *holds));
+        let fixed = given.filter(|&(id, _)| exprs.variable(id).input);
+        if let Some((id, value)) = given.filter(|_| fixed.is_none()) {
+            let now = exprs.read(id.now());
+            conjuncts.push(exprs.among(now, &Values::range(value, value)));
+        }
+        conjuncts.retain(|&holds| holds != ExprId::TRUE);
+        Self { fixed, conjuncts, known }
+    }
+
+    pub(super) fn keeps(&self, id: VarId) -> bool {
+        self.known.replaces(id.next())
+    }
+
+    /// Requires `invariant` of the next state, unless the event cannot change its value.
+    fn preserve(&mut self, exprs: &mut Exprs, invariant: ExprId) {
+        let later = exprs.shift(invariant);
+        let later = self.known.apply(exprs, later);
+        if later != invariant {
+            push_conjuncts(exprs, later, &mut self.conjuncts);
+        }
+    }
+}
+
+/// The variable of few values that the most transition constraints read, among those that none gives a value.
+fn chooser(exprs: &Exprs, variables: &[VarId], transitions: &[ExprId]) -> Option<VarId> {
+    let (mut readers, mut bound) = (vec![0; exprs.variables().len()], vec![false; exprs.variables().len()]);
+    for slot in transitions.iter().flat_map(|&holds| exprs.support(holds)) {
+        bound[slot.variable().index()] |= slot.is_next();
+        readers[slot.variable().index()] += usize::from(!slot.is_next());
+    }
+    let free = variables.iter().copied().filter(|id| !bound[id.index()] && 2 * readers[id.index()] > transitions.len());
+    free.filter(|&id| (2..=MOST_EVENTS).contains(&exprs.variable(id).domain.count()))
+        .filter(|&id| exprs.variable(id).input || tune("SV", 1) > 0)
+        .max_by_key(|id| (readers[id.index()], exprs.variable(*id).domain.count()))
+}
+
+/// The events of the system over `variables` that has these constraints.
+pub(super) fn split(exprs: &mut Exprs, variables: &[VarId], transitions: &[ExprId], invariants: &[ExprId]) -> Vec<Event> {
+    let mut conjuncts = Vec::new();
+    transitions.iter().for_each(|&holds| push_conjuncts(exprs, holds, &mut conjuncts));
+    let state: Vec<VarId> = variables.iter().copied().filter(|&id| !exprs.variable(id).input).collect();
+    let whole = Event::new(exprs, &conjuncts, None);
+    let written = |event: &Event| state.iter().filter(|&&id| !event.keeps(id)).count();
+    let is_local = |events: &Vec<Event>| 2 * events.iter().map(written).sum::<usize>() <= events.len() * written(&whole);
+    let by_value = |exprs: &mut Exprs, id: VarId| -> Vec<Event> {
+        let values: Vec<i64> = exprs.variable(id).domain.iter().collect();
+        values.into_iter().map(|value| Event::new(exprs, &conjuncts, Some((id, value)))).collect()
+    };
+    let by_side = |exprs: &mut Exprs| {
+        let sides = |at: usize| if let Expr::Or(sides) = &exprs[conjuncts[at]] { &sides[..] } else { &[] };
+        let framed = |at: &usize| {
+            let frames = |&side: &ExprId| exprs[side].operands().iter().any(|&part| kept_by(exprs, part).is_some());
+            sides(*at).len() as u128 <= MOST_EVENTS && sides(*at).iter().any(frames)
+        };
+        let at = (0..conjuncts.len()).filter(framed).max_by_key(|&at| sides(at).len())?;
+        let sides = sides(at).to_vec();
+        let with = |side| Event::new(exprs, &[&conjuncts[..at], &[side], &conjuncts[at + 1..]].concat(), None);
+        Some(sides.into_iter().map(with).collect())
+    };
+    let selector = variables.iter().find(|&&id| &*exprs.variable(id).name == "_process_selector_");
+    let events = match selector {
+        Some(&selector) => Some(by_value(exprs, selector)),
+        None => by_side(exprs)
+            .filter(is_local)
+            .or_else(|| chooser(exprs, variables, &conjuncts).map(|id| by_value(exprs, id)).filter(is_local)),
+    };
+    let mut events = events.unwrap_or_else(|| vec![whole]);
+    events.retain(|event| !event.conjuncts.contains(&ExprId::FALSE));
+    for event in &mut events {
+        invariants.iter().for_each(|&invariant| event.preserve(exprs, invariant));
+    }
+    events
+}

@@ -1,0 +1,77 @@
+//! The fixpoints that CTL and LTL come down to. Fair cycles are found as Emerson and Lei do, with compassion as
+//! Kesten, Pnueli and Raviv add it.
+
+use super::bdd::{Bdd, Made};
+use super::relation::{Relation, Test};
+
+/// What a fair path does again and again.
+#[derive(Default)]
+pub(super) struct Fairness<'a> {
+    pub(super) justice: Vec<&'a Test>,
+    /// If it meets the first set of a pair infinitely often, so it does the second.
+    pub(super) compassion: Vec<(Bdd, Bdd)>,
+}
+
+impl Relation<'_> {
+    /// The states that can reach `goal` through `through`.
+    pub(super) fn until(&self, through: &Bdd, goal: &Bdd) -> Made {
+        let (bdds, mut reached) = (self.bdds, goal.clone());
+        let within = bdds.or(through, goal)?;
+        if self.is_asynchronous() {
+            bdds.saturate(&mut reached, &within, &self.moves.iter().map(|step| &step.backward).collect::<Vec<_>>())?;
+            return Ok(reached);
+        }
+        let mut frontier = goal.clone();
+        while !frontier.is_false() && reached != within {
+            let new = bdds.without(&self.before(&frontier, None, through)?, &reached)?;
+            frontier = self.frontier(&new, &reached)?;
+            reached = bdds.or(&reached, &new)?;
+        }
+        Ok(reached)
+    }
+
+    /// A small set that has all the `new` states, and perhaps some `old` ones.
+    pub(super) fn frontier(&self, new: &Bdd, old: &Bdd) -> Made {
+        if super::bdd::tune("FR", 0) == 0 { Ok(new.clone()) } else { self.bdds.simplify(new, &old.not()) }
+    }
+
+    /// The states that can stay `within` for ever, with no thought of fairness.
+    fn endless(&self, mut within: Bdd) -> Made {
+        loop {
+            let staying = self.before(&within, None, &within)?;
+            if staying == within {
+                return Ok(within);
+            }
+            within = staying;
+        }
+    }
+
+    /// A part of `within` that holds all its fair cycles, and in which every state starts a fair path. Without
+    /// compassion it is all the states that do. It is given as empty as soon as it is seen to miss `starts`.
+    pub(super) fn hull(&self, within: &Bdd, fairness: &Fairness<'_>, starts: &Bdd) -> Made {
+        let (bdds, mut hull) = (self.bdds, within.clone());
+        let (justice, compassion) = (&fairness.justice, &fairness.compassion);
+        let (turns, mut unchanged) = (1 + justice.len() + compassion.len(), 0);
+        for turn in (0..turns).cycle() {
+            if !bdds.meets(&hull, starts)? {
+                return Ok(bdds.constant(false));
+            } else if unchanged == turns {
+                break;
+            }
+            let smaller = if turn == 0 {
+                self.endless(hull.clone())?
+            } else if let Some(&test) = justice.get(turn - 1) {
+                let goal = if let Test::State(holds) = test { bdds.and(&hull, holds) } else { self.before(&hull, Some(test), &hull) };
+                self.until(&hull, &goal?)?
+            } else {
+                let (asked, granted) = &compassion[turn - 1 - justice.len()];
+                bdds.or(&bdds.without(&hull, asked)?, &self.until(&hull, &bdds.and(&hull, granted)?)?)?
+            };
+            // A turn leaves nothing for itself to take, unless its test is of steps or it is of compassion.
+            let settled = turn == 0 || matches!(justice.get(turn - 1), Some(Test::State(_)));
+            unchanged = if smaller == hull { unchanged + 1 } else { usize::from(settled) };
+            hull = smaller;
+        }
+        Ok(hull)
+    }
+}

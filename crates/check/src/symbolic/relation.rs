@@ -1,0 +1,214 @@
+//! A transition relation as a union of moves, each a conjunction of clusters that are never joined into one.
+//! A variable is quantified as soon as no later cluster reads it (Burch, Clarke and Long).
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foreknow_model::ir::{ExprId, VarId};
+
+use super::bdd::{Bdd, Image, Made, Manager, Var, tune};
+use super::circuit::Circuit;
+use super::events::Event;
+use super::substitution::Substitution;
+
+/// Choosing the order of clusters is quadratic, so it is done for at most this many.
+const MOST_SCHEDULED: usize = 400;
+
+/// One event, as diagrams. They read no next-state variable but those of `written`.
+pub(super) struct Move {
+    pub(super) fixed: Option<(VarId, i64)>,
+    known: Rc<RefCell<Substitution>>,
+    pub(super) written: Vec<Var>,
+    pub(super) forward: Image,
+    pub(super) backward: Image,
+}
+
+pub(super) struct Relation<'m> {
+    pub(super) bdds: &'m Manager<'m>,
+    /// The variables of the present state.
+    pub(super) state: Vec<Var>,
+    inputs: Vec<Var>,
+    pub(super) moves: Vec<Move>,
+}
+
+/// Something that holds of a state, or of a transition by each move.
+pub(super) enum Test {
+    State(Bdd),
+    Step(Vec<Bdd>),
+}
+
+/// Joins neighbouring parts while the result stays small.
+fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> Made<Vec<Bdd>> {
+    let most = tune("CL", 1000) as usize;
+    parts.retain(|part| !part.is_true());
+    parts.sort_by_cached_key(|part| {
+        let support = bdds.support(part);
+        let written = support.iter().rfind(|&&var| var % 2 == 1).or(support.last());
+        std::cmp::Reverse(written.map(|&var| bdds.level(var)))
+    });
+    let mut clusters: Vec<Bdd> = Vec::new();
+    // Measuring a cluster takes a walk over it, so that waits until enough steps have gone into it.
+    let mut size = 0;
+    for part in parts {
+        let (own, before) = (bdds.size(&part), bdds.steps());
+        if let Some(last) = clusters.last_mut().filter(|_| own <= most && size <= most)
+            && let Some(joined) = bdds.within(8 * most as u64, || bdds.and(last, &part))?
+        {
+            let bound = size + own + (bdds.steps() - before) as usize;
+            let joined_size = if bound <= most { bound } else { bdds.size(&joined) };
+            if joined_size <= most {
+                (*last, size) = (joined, joined_size);
+                continue;
+            }
+        }
+        size = own;
+        clusters.push(part);
+    }
+    Ok(clusters)
+}
+
+/// Orders the clusters so that `quantified` variables go early, and others come late.
+fn schedule(bdds: &Manager<'_>, mut left: Vec<&(Bdd, Vec<Var>)>, quantified: &[Var], lowered: Vec<Var>) -> Vec<(Bdd, super::bdd::VarSet)> {
+    let (mut readers, mut goes) = (vec![0_u32; bdds.var_count()], vec![false; bdds.var_count()]);
+    left.iter().flat_map(|cluster| &cluster.1).for_each(|&var| readers[var as usize] += 1);
+    quantified.iter().for_each(|&var| goes[var as usize] = true);
+    let mut present = vec![false; bdds.var_count()];
+    let mut ready: Vec<Var> = quantified.iter().copied().filter(|&var| readers[var as usize] == 0).collect();
+    let mut stages = Vec::new();
+    while !left.is_empty() {
+        let gain = |&at: &usize| {
+            let worth = |&var: &Var| match (goes[var as usize], present[var as usize]) {
+                (true, _) => 1024 / i64::from(readers[var as usize]).pow(tune("SQ", 1) as u32),
+                (false, true) => 0,
+                (false, false) if (var % 2 == 1) == lowered.is_empty() => 0,
+                (false, false) => -(tune("SN", 512) as i64),
+            };
+            (left[at].1.iter().map(worth).sum::<i64>(), std::cmp::Reverse(at))
+        };
+        let (part, support) = left.remove((0..left.len().min(MOST_SCHEDULED)).max_by_key(gain).unwrap_or(0));
+        for &var in support {
+            (readers[var as usize], present[var as usize]) = (readers[var as usize] - 1, true);
+            ready.extend((goes[var as usize] && readers[var as usize] == 0).then_some(var));
+        }
+        let lowered = if left.is_empty() { lowered.clone() } else { Vec::new() };
+        stages.push((part.clone(), bdds.var_set(std::mem::take(&mut ready), lowered)));
+    }
+    stages
+}
+
+impl Move {
+    pub(super) fn parts(&self) -> impl Iterator<Item = &Bdd> {
+        self.forward.stages.iter().map(|stage| &stage.0)
+    }
+}
+
+impl<'m> Relation<'m> {
+    pub(super) fn new(circuit: &mut Circuit<'m>, variables: &[VarId], events: Vec<Event>) -> Made<Self> {
+        let (inputs, state): (Vec<VarId>, Vec<VarId>) = variables.iter().partition(|&&id| circuit.exprs.variable(id).input);
+        let encoding = circuit.encoding;
+        let vars = |ids: &[VarId]| ids.iter().flat_map(|id| encoding.vars(id.now())).collect();
+        let mut relation = Self { bdds: circuit.bdds, state: vars(&state), inputs: vars(&inputs), moves: Vec::new() };
+        for event in events {
+            let written: Vec<VarId> = state.iter().copied().filter(|&id| !event.keeps(id)).collect();
+            let open = inputs.iter().map(|id| id.now()).filter(|&slot| !event.known.replaces(slot));
+            let mut parts = circuit.typed(written.iter().map(|id| id.next()).chain(open))?;
+            parts.extend(circuit.truths(&event.conjuncts)?);
+            let step = relation.plan(event.fixed, Rc::new(event.known.into()), vars(&written), cluster(circuit.bdds, parts)?);
+            relation.moves.push(step);
+        }
+        Ok(relation)
+    }
+
+    fn plan(&self, fixed: Option<(VarId, i64)>, known: Rc<RefCell<Substitution>>, written: Vec<Var>, mut parts: Vec<Bdd>) -> Move {
+        let bdds = self.bdds;
+        parts.extend(parts.is_empty().then(|| bdds.constant(true)));
+        let clusters: Vec<(Bdd, Vec<Var>)> = parts.into_iter().map(|part| (part.clone(), bdds.support(&part))).collect();
+        let next: Vec<Var> = written.iter().map(|var| var + 1).collect();
+        let read = clusters.iter().flat_map(|cluster| &cluster.1).filter(|var| self.inputs.binary_search(var).is_err());
+        let touched: Vec<Var> = read.chain(&written).copied().collect();
+        let stages = |gone: &[Var], lowered| schedule(bdds, clusters.iter().collect(), &[gone, &self.inputs].concat(), lowered);
+        let raised = Some(bdds.var_set(written.clone(), Vec::new()));
+        let backward = Image { raised, stages: stages(&next, Vec::new()), touched: touched.clone() };
+        let forward = Image { raised: None, stages: stages(&written, next), touched };
+        Move { fixed, known, written, forward, backward }
+    }
+
+    /// This relation, with more variables that every move writes and more constraints.
+    pub(super) fn extended(&self, circuit: &mut Circuit<'m>, variables: &[VarId], constraints: &[ExprId]) -> Made<Self> {
+        let added: Vec<Var> = variables.iter().flat_map(|id| circuit.encoding.vars(id.now())).collect();
+        let mut moves = Vec::new();
+        for old in &self.moves {
+            let parts = constraints.iter().map(|&holds| Self::on(circuit, old, holds)).collect::<Made<_>>()?;
+            let mut parts = cluster(self.bdds, parts)?;
+            parts.extend(old.parts().cloned());
+            moves.push(self.plan(old.fixed, old.known.clone(), [&old.written[..], &added].concat(), parts));
+        }
+        Ok(Self { bdds: self.bdds, state: [&self.state[..], &added].concat(), inputs: self.inputs.clone(), moves })
+    }
+
+    /// A relation that is the same from the states in `care`, and smaller.
+    pub(super) fn simplified(&self, care: &Bdd) -> Made<Self> {
+        let mut moves = Vec::new();
+        for old in &self.moves {
+            let parts = old.parts().map(|part| self.bdds.simplify(part, care)).collect::<Made<_>>()?;
+            moves.push(self.plan(old.fixed, old.known.clone(), old.written.clone(), cluster(self.bdds, parts)?));
+        }
+        Ok(Self { bdds: self.bdds, state: self.state.clone(), inputs: self.inputs.clone(), moves })
+    }
+
+    fn on(circuit: &mut Circuit<'_>, step: &Move, holds: ExprId) -> Made {
+        let holds = step.known.borrow_mut().apply(&mut circuit.exprs, holds);
+        circuit.truth(holds)
+    }
+
+    /// The test is good for any relation that is made from this one, too.
+    pub(super) fn test(&self, circuit: &mut Circuit<'_>, holds: ExprId, on_steps: bool) -> Made<Test> {
+        match on_steps || circuit.exprs.reads_step(holds) {
+            true => self.moves.iter().map(|step| Self::on(circuit, step, holds)).collect::<Made<_>>().map(Test::Step),
+            false => circuit.truth(holds).map(Test::State),
+        }
+    }
+
+    /// Whether saturation is the way to close a set under it.
+    pub(super) fn is_asynchronous(&self) -> bool {
+        self.moves.len() > 1 && tune("SAT", 1) > 0
+    }
+
+    fn union(&self, set: &Bdd, image: fn(&Move) -> &Image, conditions: Option<&[Bdd]>) -> Made {
+        let (mut union, always) = (self.bdds.constant(false), self.bdds.constant(true));
+        for (at, step) in self.moves.iter().enumerate() {
+            let condition = conditions.map_or(&always, |conditions| &conditions[at]);
+            if !condition.is_false() {
+                union = self.bdds.or(&union, &self.bdds.image(set, image(step), condition)?)?;
+            }
+        }
+        Ok(union)
+    }
+
+    /// The successors of `set`, by transitions that pass `test`.
+    pub(super) fn after(&self, set: &Bdd, test: Option<&Test>) -> Made {
+        match test {
+            Some(Test::State(holds)) => self.after(&self.bdds.and(set, holds)?, None),
+            Some(Test::Step(conditions)) => self.union(set, |step| &step.forward, Some(conditions)),
+            None => self.union(set, |step| &step.forward, None),
+        }
+    }
+
+    /// The states of `within` that have a transition into `set` that passes `test`.
+    pub(super) fn before(&self, set: &Bdd, test: Option<&Test>, within: &Bdd) -> Made {
+        let before = match test {
+            Some(Test::State(holds)) => return self.before(set, None, &self.bdds.and(within, holds)?),
+            Some(Test::Step(conditions)) => self.union(set, |step| &step.backward, Some(conditions))?,
+            None => self.union(set, |step| &step.backward, None)?,
+        };
+        self.bdds.and(&before, within)
+    }
+
+    /// Whether a state of `set`, or a transition from one, passes `test`.
+    pub(super) fn passes(&self, set: &Bdd, test: &Test) -> Made<bool> {
+        match test {
+            Test::State(holds) => self.bdds.meets(set, holds),
+            Test::Step(_) => Ok(!self.after(set, Some(test))?.is_false()),
+        }
+    }
+}
