@@ -11,7 +11,9 @@ use crate::ltl::Runs;
 use crate::meter::Meter;
 use crate::replay::Broken;
 use crate::space::{Explored, Space, Untraced, Wanted};
-use crate::{Limit, Options, Outcome, Plan, Report, Trace, Verdict, lazy, warnings};
+use crate::race::race;
+use crate::symbolic::{self, Watcher};
+use crate::{Engine, Limit, Options, Outcome, Plan, Report, Trace, Verdict, lazy, warnings};
 
 struct Checker<'a> {
     model: &'a Model,
@@ -62,6 +64,26 @@ pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report,
 
 /// Checks specs that speak of paths alone, whoever chooses them.
 fn check_paths(model: &Model, specs: &[Spec], meter: &Meter<'_>) -> Result<Report, Error> {
+    let (options, started) = (meter.options, meter.started);
+    let Structure::System(system) = model.structure() else {
+        let hint = "a FindMe model lists its states, so nothing is gained by it".to_owned();
+        let refusal = Diagnostic::error("usage", "the symbolic engine takes no FindMe model").with_hint(hint);
+        return if options.engine == Engine::Symbolic { Err(refusal.into()) } else { check_explicitly(model, specs, meter) };
+    };
+    wanted(model, specs, false)?;
+    let mut warnings = Vec::new();
+    let order = options.order.as_ref().map(|order| order.resolve(&system.exprs, &mut warnings)).unwrap_or_default();
+    let symbolically = |pacer: Watcher<'_>| symbolic::check(model, system, specs, &order, &Meter::since(options, started, None), pacer);
+    let mut report = match options.engine {
+        Engine::Auto => race(meter, |meter| check_explicitly(model, specs, meter), symbolically),
+        Engine::Explicit => check_explicitly(model, specs, meter),
+        Engine::Symbolic => symbolically(&|_, _| Ok(())),
+    }?;
+    report.warnings.splice(..0, warnings);
+    Ok(report)
+}
+
+fn check_explicitly(model: &Model, specs: &[Spec], meter: &Meter<'_>) -> Result<Report, Error> {
     let options = meter.options;
     let space = Space::new(model.structure(), &wanted(model, specs, options.count_states)?, meter)?;
     let atoms = |atom| space.atom(atom);
@@ -81,7 +103,7 @@ fn check_paths(model: &Model, specs: &[Spec], meter: &Meter<'_>) -> Result<Repor
             (_, None, _) => Outcome::bare(checker.unexplored()),
         });
     }
-    let reachable_states = space.is_complete().then(|| space.reachable().count() as u64);
+    let reachable_states = space.is_complete().then(|| (space.reachable().count() as u128).into());
     Ok(Report { outcomes, reachable_states, warnings: checker.warnings })
 }
 

@@ -5,19 +5,40 @@ use std::time::{Duration, Instant};
 
 use crate::{Limit, Options, Progress};
 
+/// Another engine, which works while this one waits.
+pub(crate) trait Rival {
+    /// Lets it catch up with `work`, beside the `bytes` that this engine holds. An error ends this engine's run.
+    fn catch_up(&self, work: u64, bytes: u64) -> Result<(), Limit>;
+
+    fn has_given_up(&self) -> bool;
+}
+
+/// The most by which the states that wait are taken to multiply the work so far.
+const MOST_OUTLOOK: u64 = 8;
+
 pub(crate) struct Meter<'a> {
     pub(crate) options: &'a Options,
-    started: Instant,
+    pub(crate) started: Instant,
     next_report: Cell<Duration>,
     progress: Cell<Progress>,
     work: Cell<u64>,
+    rival: Option<&'a dyn Rival>,
+    /// States found, and those of them that are expanded.
+    outlook: Cell<(usize, usize)>,
 }
 
 impl<'a> Meter<'a> {
     pub(crate) fn start(options: &'a Options) -> Self {
+        Self::since(options, Instant::now(), None)
+    }
+
+    /// A meter for one engine of a run that has `started`.
+    pub(crate) fn since(options: &'a Options, started: Instant, rival: Option<&'a dyn Rival>) -> Self {
         Self {
             options,
-            started: Instant::now(),
+            started,
+            rival,
+            outlook: Cell::new((1, 1)),
             next_report: Cell::new(Duration::from_millis(500)),
             progress: Cell::default(),
             work: Cell::new(0),
@@ -31,6 +52,7 @@ impl<'a> Meter<'a> {
     }
 
     pub(crate) fn finish_exploring(&self) {
+        self.look_ahead(1, 1);
         self.progress.set(Progress { exploring: false, ..self.progress.get() });
     }
 
@@ -38,7 +60,24 @@ impl<'a> Meter<'a> {
     #[inline]
     pub(crate) fn spend(&self, units: u64) -> Result<(), Limit> {
         let before = self.work.replace(self.work.get() + units);
-        if before >> 12 == self.work.get() >> 12 { Ok(()) } else { self.allow(0) }
+        if before >> 12 == self.work.get() >> 12 { Ok(()) } else { self.pause() }
+    }
+
+    fn pause(&self) -> Result<(), Limit> {
+        self.allow(0)?;
+        let ((found, expanded), work) = (self.outlook.get(), self.work.get());
+        let least_in_all = (u128::from(work) * found.max(1) as u128 / expanded.max(1) as u128).min((MOST_OUTLOOK * work).into());
+        self.rival.map_or(Ok(()), |rival| rival.catch_up(least_in_all as u64, self.progress.get().bytes))
+    }
+
+    /// Notes how much of a search is known to lie ahead.
+    pub(crate) fn look_ahead(&self, found: usize, expanded: usize) {
+        self.outlook.set((found, expanded));
+    }
+
+    /// Whether the work must be counted exactly, and so on one thread.
+    pub(crate) fn is_racing(&self) -> bool {
+        self.rival.is_some_and(|rival| !rival.has_given_up())
     }
 
     /// Checks that there is room for `extra` bytes beside the graph.

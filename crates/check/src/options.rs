@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use foreknow_model::VariableOrder;
+
 /// The memory limit unless another is given.
 const DEFAULT_MEGABYTES: u64 = 4096;
 
@@ -23,6 +25,19 @@ pub enum Limit {
     Budget,
 }
 
+/// How [`check`](crate::check) explores a model. Verdicts are the same with each; traces may differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The other two take turns, and the first to finish answers. It is the same one on every run.
+    #[default]
+    Auto,
+    /// Lists the reachable states one by one.
+    Explicit,
+    /// Works on sets of states, as binary decision diagrams.
+    Symbolic,
+}
+
 /// How far a long run has come.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -35,6 +50,8 @@ pub struct Progress {
     pub bytes: u64,
     /// Whether states are still being found. After that, specs are being checked.
     pub exploring: bool,
+    /// Operations on decision diagrams so far, if it is the symbolic engine that reports.
+    pub symbolic_steps: u64,
 }
 
 /// Options for [`check`](crate::check), [`plan`](crate::plan) and [`bake`](crate::bake).
@@ -43,6 +60,8 @@ pub struct Options {
     pub(crate) timeout: Option<Duration>,
     pub(crate) megabytes: u64,
     pub(crate) threads: Option<usize>,
+    pub(crate) engine: Engine,
+    pub(crate) order: Option<VariableOrder>,
     pub(crate) count_states: bool,
     pub(crate) satisfying: bool,
     pub(crate) action: Option<String>,
@@ -56,6 +75,8 @@ impl Default for Options {
             timeout: None,
             megabytes: DEFAULT_MEGABYTES,
             threads: None,
+            engine: Engine::Auto,
+            order: None,
             count_states: false,
             satisfying: false,
             action: None,
@@ -93,6 +114,16 @@ impl Options {
     /// Uses at most this many threads. Every answer is the same at any number.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads.max(1)), ..self }
+    }
+
+    /// Chooses the engine of [`check`](crate::check).
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Gives the symbolic engine the order of variables to start from.
+    pub fn order(self, order: VariableOrder) -> Self {
+        Self { order: Some(order), ..self }
     }
 
     /// Counts the reachable states, even if the specs are settled before all are found.

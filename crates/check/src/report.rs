@@ -66,11 +66,34 @@ impl Outcome {
     }
 }
 
+/// A number of states, which may need any number of bits. Its `Display` form is decimal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Count(pub(crate) num_bigint::BigUint);
+
+impl Count {
+    /// Its value, if that fits.
+    pub fn to_u128(&self) -> Option<u128> {
+        (&self.0).try_into().ok()
+    }
+}
+
+impl From<u128> for Count {
+    fn from(count: u128) -> Self {
+        Self(count.into())
+    }
+}
+
+impl std::fmt::Display for Count {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 /// The result of [`check`](crate::check).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
     pub(crate) outcomes: Vec<Outcome>,
-    pub(crate) reachable_states: Option<u64>,
+    pub(crate) reachable_states: Option<Count>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -80,9 +103,10 @@ impl Report {
         &self.outcomes
     }
 
-    /// The number of reachable states, if they were all found.
-    pub fn reachable_states(&self) -> Option<u128> {
-        self.reachable_states.map(u128::from)
+    /// The number of reachable states, if they were all found. [`Options::count_states`](crate::Options::count_states)
+    /// asks for that.
+    pub fn reachable_states(&self) -> Option<Count> {
+        self.reachable_states.clone()
     }
 
     /// Dead ends, limits reached, and verdicts that hold for a doubtful reason.

@@ -28,11 +28,7 @@ pub(crate) fn of_graph(model: &Model, space: &Space<'_>, options: &Options) -> V
             }
         });
     }
-    if space.is_complete() && space.graph().len() == 0 {
-        let warning =
-            Diagnostic::warning("no-initial-state", "no state meets the initial conditions, so every spec holds");
-        warnings.push(warning.at(model.place()));
-    }
+    warnings.extend((space.is_complete() && space.graph().len() == 0).then(|| of_no_initial_state(model)));
     if let (Some(limit), Space::Explored(explored)) = (space.limit(), space) {
         warnings.push(of_limit(
             limit,
@@ -42,6 +38,10 @@ pub(crate) fn of_graph(model: &Model, space: &Space<'_>, options: &Options) -> V
         ));
     }
     warnings
+}
+
+pub(crate) fn of_no_initial_state(model: &Model) -> Diagnostic {
+    Diagnostic::warning("no-initial-state", "no state meets the initial conditions, so every spec holds").at(model.place())
 }
 
 fn of_dead_ends(count: usize, all: bool) -> Diagnostic {
@@ -82,18 +82,21 @@ pub(crate) fn of_partial_plan(goal: &Spec) -> Diagnostic {
 pub(crate) fn of_fairness(model: &Model, space: &Space<'_>, initial: &Bits, fair: &Bits) -> Option<Diagnostic> {
     let ignored = initial.without(fair);
     let first = ignored.iter().next()?;
-    let path = if space.graph().justice > 0 { "fair path" } else { "path that goes on for ever" };
-    let warning = if ignored == *initial {
-        Diagnostic::warning("no-fair-path", format!("the model has no {path}, so every CTL and LTL spec holds"))
-    } else {
-        let message = format!(
-            "CTL ignores {} of the {} initial states, as no {path} starts there",
-            ignored.count(),
-            initial.count()
-        );
-        Diagnostic::warning("unfair-initial-state", message).with_note(format!("one is {}", space.state(first)))
+    let share = format!("{} of the {}", ignored.count(), initial.count());
+    Some(of_unfair_starts(model, space.graph().justice > 0, (ignored != *initial).then(|| (share, space.state(first)))))
+}
+
+/// Unless it is all of them, `some` says how many initial states are ignored, and gives one.
+pub(crate) fn of_unfair_starts(model: &Model, has_justice: bool, some: Option<(String, State)>) -> Diagnostic {
+    let path = if has_justice { "fair path" } else { "path that goes on for ever" };
+    let warning = match some {
+        None => Diagnostic::warning("no-fair-path", format!("the model has no {path}, so every CTL spec holds")),
+        Some((share, one)) => {
+            let message = format!("CTL ignores {share} initial states, as no {path} starts there");
+            Diagnostic::warning("unfair-initial-state", message).with_note(format!("one is {one}"))
+        }
     };
-    Some(warning.at(model.place()))
+    warning.at(model.place())
 }
 
 pub(crate) fn of_premise(place: &Place, text: &str, initially: bool) -> Diagnostic {

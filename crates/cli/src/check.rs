@@ -4,10 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use foreknow_check::{Outcome, Report, Trace, Verdict};
+use foreknow_check::{Options, Outcome, Report, Trace, Verdict};
 use foreknow_model::ir::printable;
-use foreknow_model::{Diagnostic, Model, Spec, SpecKind};
+use foreknow_model::{Diagnostic, Model, Spec, SpecKind, VariableOrder};
 use serde::Serialize;
+use serde_json::value::RawValue;
 
 use crate::arguments::{Npc, Setting};
 use crate::console::{Console, Failure, Page, Status, counted, limit_of};
@@ -47,21 +48,29 @@ pub(crate) struct Arguments {
     #[arg(long, value_enum, default_value = "auto")]
     engine: Engine,
 
+    /// Start the symbolic engine from the variable order in this NuSMV file
+    #[arg(long, value_name = "FILE.ord")]
+    order: Option<PathBuf>,
+
     #[command(flatten)]
     limits: Limits,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Engine {
+    /// The other two take turns, and the first to finish answers
     Auto,
+    /// One state at a time
     Explicit,
+    /// Sets of states, as decision diagrams
+    Symbolic,
 }
 
 #[derive(Serialize)]
 struct Checked<'a> {
     specs: Vec<CheckedSpec<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reachable_states: Option<Option<u128>>,
+    reachable_states: Option<Option<Box<RawValue>>>,
 }
 
 #[derive(Serialize)]
@@ -103,17 +112,19 @@ fn check(arguments: &Arguments, file: &Path, is_last: bool, console: &mut Consol
             .at(model.place())
             .with_hint(hint)]);
     }
+    let order = arguments.order.as_ref().map(VariableOrder::read).transpose()?;
     let report = arguments.limits.run(|options| {
-        foreknow_check::check(
-            &model,
-            specs,
-            &arguments.npc.add_to(options).count_states(arguments.count_states).satisfying(arguments.satisfying),
-        )
+        let options = order.into_iter().fold(arguments.npc.add_to(options), Options::order).engine(match arguments.engine {
+            Engine::Auto => foreknow_check::Engine::Auto,
+            Engine::Explicit => foreknow_check::Engine::Explicit,
+            Engine::Symbolic => foreknow_check::Engine::Symbolic,
+        });
+        foreknow_check::check(&model, specs, &options.count_states(arguments.count_states).satisfying(arguments.satisfying))
     })?;
     console.warn(report.warnings());
     let data = Checked {
         specs: specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)).collect(),
-        reachable_states: arguments.count_states.then(|| report.reachable_states()),
+        reachable_states: arguments.count_states.then(|| RawValue::from_string(report.reachable_states()?.to_string()).ok()),
     };
     let print = if model.behaviour().is_some() { rules::print } else { print };
     console.result(data, |page| print(page, specs, &report));

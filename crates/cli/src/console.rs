@@ -111,8 +111,8 @@ pub(crate) fn limit_of(verdict: Verdict) -> Option<&'static str> {
 }
 
 /// `1 state`, `2 states`.
-pub(crate) fn counted(count: u128, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    format!("{count} {noun}{}", if count.to_string() == "1" { "" } else { "s" })
 }
 
 impl Console {

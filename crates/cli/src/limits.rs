@@ -48,6 +48,9 @@ impl Limits {
 }
 
 fn describe(progress: Progress) -> String {
+    if progress.symbolic_steps > 0 {
+        return format!("searching symbolically: {} steps, {}", HumanCount(progress.symbolic_steps), HumanBytes(progress.bytes));
+    }
     let doing = if progress.exploring { "exploring" } else { "checking" };
     let (states, transitions) = (HumanCount(progress.states), HumanCount(progress.transitions));
     format!("{doing}: {states} states, {transitions} transitions, {}", HumanBytes(progress.bytes))

@@ -94,5 +94,5 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
             None => "no plan".into(),
         },
     };
-    writeln!(page.out, "\n{summary}; {} expanded", counted(plan.expanded().into(), "state"))
+    writeln!(page.out, "\n{summary}; {} expanded", counted(plan.expanded(), "state"))
 }

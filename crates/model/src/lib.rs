@@ -28,6 +28,7 @@ mod ltl;
 #[allow(missing_docs, reason = "its public items are for `ir`, which is hidden")]
 mod machine;
 mod model;
+mod order;
 mod rules;
 mod smv;
 mod source;
@@ -41,5 +42,6 @@ mod value;
 pub use behaviour::Companions;
 pub use diagnostic::{Diagnostic, Error, Severity};
 pub use model::Model;
+pub use order::VariableOrder;
 pub use spec::{Spec, SpecKind};
 pub use value::Value;

@@ -27,6 +27,8 @@ pub(crate) struct Machine<'a> {
     /// Counts loads and backtracks, and so dates the results of subroutines.
     clock: i64,
     loaded_at: i64,
+    /// The instructions run since this was last taken: a measure of work that is the same on every machine.
+    pub(crate) executed: u64,
 }
 
 impl<'a> Machine<'a> {
@@ -41,6 +43,7 @@ impl<'a> Machine<'a> {
             returns: Vec::new(),
             clock: 1,
             loaded_at: 1,
+            executed: 0,
         }
     }
 
@@ -72,10 +75,16 @@ impl<'a> Machine<'a> {
 
     /// Appends records to `out` until there are no more, `out` is `room` words long, or some time has passed.
     pub(crate) fn run(&mut self, out: &mut Vec<u64>, room: usize) -> Run {
-        let Self { program, registers, packed, bound, trail, choices, returns, clock, loaded_at } = self;
+        let Self { program, registers, packed, bound, trail, choices, returns, clock, loaded_at, executed } = self;
         let (code, registers, packed) = (&program.code, &mut registers[..], &mut packed[..]);
         let instructions = &code.instructions[..];
-        let (mut at, mut fuel) = (FAIL, FUEL);
+        let (mut at, mut fuel, mut count) = (FAIL, FUEL, 0);
+        macro_rules! end {
+            ($run:expr) => {{
+                *executed += count;
+                return $run;
+            }};
+        }
         macro_rules! r {
             ($register:expr) => {
                 registers[$register as usize]
@@ -92,9 +101,9 @@ impl<'a> Machine<'a> {
             () => {{
                 fuel -= 1;
                 if fuel == 0 {
-                    return Run::Paused;
+                    end!(Run::Paused);
                 }
-                let Some((resume, kept)) = choices.pop() else { return Run::Finished };
+                let Some((resume, kept)) = choices.pop() else { end!(Run::Finished) };
                 while trail.len() > kept as usize {
                     trail.pop().into_iter().for_each(|slot| bound[slot as usize] = false);
                 }
@@ -105,6 +114,7 @@ impl<'a> Machine<'a> {
         loop {
             let instruction = &instructions[at as usize];
             at += 1;
+            count += 1;
             match *instruction {
                 Instruction::Fail => backtrack!(),
                 Instruction::Emit => {
@@ -114,7 +124,7 @@ impl<'a> Machine<'a> {
                         words => out.extend_from_slice(&packed[..words]),
                     }
                     if out.len() >= room {
-                        return Run::Paused;
+                        end!(Run::Paused);
                     }
                     backtrack!();
                 }

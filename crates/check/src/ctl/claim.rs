@@ -12,7 +12,7 @@ impl Claim {
         self.0 as usize
     }
 
-    pub(super) fn is_negated(self) -> bool {
+    pub(crate) fn is_negated(self) -> bool {
         self.0 % 2 == 1
     }
 }
@@ -43,6 +43,8 @@ pub(crate) struct Claims {
     known: FxHashMap<Core, Claim>,
     /// By claim: whether a path can show part of it, and whether it speaks of all paths, outside other operators.
     outermost: Vec<(bool, bool)>,
+    /// By claim: whether no part of it speaks of all paths.
+    monotone: Vec<bool>,
 }
 
 impl std::ops::Index<Claim> for Claims {
@@ -66,6 +68,11 @@ impl Claims {
         self.outermost[claim.index()].1
     }
 
+    /// Whether a claim that holds in a part of a model holds in the whole.
+    pub(crate) fn is_monotone(&self, claim: Claim) -> bool {
+        self.monotone[claim.index()]
+    }
+
     pub(super) fn intern(&mut self, core: Core) -> Claim {
         *self.known.entry(core).or_insert_with(|| {
             let (some, all) = match core {
@@ -77,6 +84,14 @@ impl Claims {
                 _ => (true, false),
             };
             self.outermost.extend([(some, all), (all, some)]);
+            let both = |p: Claim, q: Claim| self.monotone[p.index()] && self.monotone[q.index()];
+            let monotone = match core {
+                Core::True | Core::Atom(_) => [true, true],
+                Core::And(p, q) => [both(p, q), both(!p, !q)],
+                Core::Next(p) => [both(p, p), false],
+                Core::Until(_, p, q) | Core::Release(_, p, q) => [both(p, q), false],
+            };
+            self.monotone.extend(monotone);
             self.cores.push(core);
             Claim(self.cores.len() as u32 * 2 - 2)
         })

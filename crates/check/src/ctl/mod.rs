@@ -18,8 +18,7 @@ use crate::Limit;
 use crate::bits::Bits;
 use crate::graph::Graph;
 use crate::meter::Meter;
-use claim::Core;
-pub(crate) use claim::{Claim, Claims};
+pub(crate) use claim::{Claim, Claims, Core};
 pub(crate) use fairness::cycles;
 pub(crate) use witness::Path;
 
@@ -44,6 +43,7 @@ impl<'a> Labeller<'a> {
     }
 
     fn allow(&self, sets: usize) -> Result<(), Limit> {
+        self.meter.spend(self.graph.forward.targets.len() as u64 / 16)?;
         self.meter.allow((self.held + sets) * (self.graph.len() / 8 + 64))
     }
 
@@ -129,19 +129,23 @@ impl<'a> Labeller<'a> {
         })
     }
 
-    /// Steps back to the present. The sets come to repeat, and Brent's method skips the repeats.
-    fn before_window(&mut self, claim: Claim, window: Window, mut set: Bits) -> Result<Bits, Limit> {
-        let (mut left, mut saved, mut saved_at) = (window.first(), set.clone(), window.first());
-        while left > 0 {
-            self.allow(2)?;
-            set = self.step_back(claim, &set)?;
-            left -= 1;
-            if set == saved {
-                left %= saved_at - left;
-            } else if (window.first() - left).is_power_of_two() {
-                (saved, saved_at) = (set.clone(), left);
-            }
-        }
-        Ok(set)
+    /// Steps back to the present.
+    fn before_window(&mut self, claim: Claim, window: Window, set: Bits) -> Result<Bits, Limit> {
+        iterate(set, window.first(), |later| self.allow(2).and_then(|()| self.step_back(claim, later)))
     }
+}
+
+/// Applies `step` this many `times`. The sets come to repeat, and Brent's method skips the repeats.
+pub(crate) fn iterate<Set: Clone + PartialEq, E>(mut set: Set, times: u32, mut step: impl FnMut(&Set) -> Result<Set, E>) -> Result<Set, E> {
+    let (mut left, mut saved, mut saved_at) = (times, set.clone(), times);
+    while left > 0 {
+        set = step(&set)?;
+        left -= 1;
+        if set == saved {
+            left %= saved_at - left;
+        } else if (times - left).is_power_of_two() {
+            (saved, saved_at) = (set.clone(), left);
+        }
+    }
+    Ok(set)
 }

@@ -55,7 +55,7 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
     }
 
     pub(crate) fn report(self, outcomes: Vec<Outcome>) -> Report {
-        let reachable_states = self.found.limit.is_none().then(|| self.found.states.len() as u64);
+        let reachable_states = self.found.limit.is_none().then(|| (self.found.states.len() as u128).into());
         Report { outcomes, reachable_states, warnings: self.warnings }
     }
 

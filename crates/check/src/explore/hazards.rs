@@ -18,7 +18,7 @@ pub(crate) fn look_for(
         let mut found = Vec::new();
         machine.start(entry);
         while machine.run(&mut found, 0) == Run::Paused && found.is_empty() {
-            meter.allow(0)?;
+            meter.spend(std::mem::take(&mut machine.executed) / 12)?;
         }
         if !found.is_empty() {
             let mut slots = machine.slots().to_vec();

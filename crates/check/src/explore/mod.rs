@@ -160,6 +160,7 @@ impl<'a> Explorer<'a> {
         let (mut out, mut handed) = (VecDeque::new(), 0);
         loop {
             if threads.is_none()
+                && !self.meter.is_racing()
                 && self.edges.count() > THREADS_AFTER
                 && self.states.len() - handed > 2 * self.batch_states
             {
@@ -262,6 +263,8 @@ impl<'a> Explorer<'a> {
     fn number(&mut self, records: &[u64], slow: bool) -> Result<(), Limit> {
         let more = records.len() / self.program.record_words;
         self.unmetered += more;
+        self.meter.look_ahead(self.states.len(), self.edges.expanded() as usize);
+        self.meter.spend(std::mem::take(&mut self.machine.executed) / 12 + (records.len() + more) as u64 / 4)?;
         if slow || self.unmetered > 1024 {
             self.unmetered = 0;
             let (states, transitions) = (self.states.len() + more, self.edges.count() + more);
@@ -277,6 +280,7 @@ impl<'a> Explorer<'a> {
                 transitions: self.edges.count() as u64,
                 bytes,
                 exploring: true,
+                ..Progress::default()
             })?;
         }
         self.numbers.clear();

@@ -3,7 +3,7 @@
 //! A variable is left out only if plain assignments give it a value whatever the others do. So every path of a cone
 //! extends to one of the model, with the same dead ends and the same fairness.
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, System, VarId};
+use foreknow_model::ir::{Expr, ExprId, Exprs, System, Values, VarId};
 
 use super::substitution::Substitution;
 
@@ -22,6 +22,8 @@ pub(super) struct Flat {
     pub(super) transitions: Vec<Constraint>,
     pub(super) justice: Vec<ExprId>,
     pub(super) compassion: Vec<(ExprId, ExprId)>,
+    /// Each fault that must be looked for: its own expression, where it happens, and whether that is at the start.
+    pub(super) faults: Vec<(ExprId, ExprId, bool)>,
     /// By variable, the constraints that assign it.
     assignments: Vec<Vec<ExprId>>,
 }
@@ -60,11 +62,17 @@ impl Flat {
             system.transitions.iter().enumerate().map(|(at, &holds)| constraint(holds, target(at, holds))).collect();
         let justice = system.justice.iter().map(|&holds| inline(holds)).collect();
         let compassion = system.compassion.iter().map(|&(asked, granted)| (inline(asked), inline(granted))).collect();
+        let at_start = system.initial.iter().map(|initial| (initial.fault, true)).filter(|fault| fault.0 != ExprId::FALSE);
+        let mut faults = Vec::new();
+        for (fault, initially) in at_start.chain(system.hazards.iter().map(|&fault| (fault, false))) {
+            let happens = exprs.among(fault, &Values::range(1, i64::MAX));
+            faults.push((fault, derived.apply(exprs, happens), initially));
+        }
         let mut assignments = vec![Vec::new(); always.len()];
         for constraint in initial.iter().chain(&invariants).chain(&transitions) {
             constraint.target.into_iter().for_each(|target| assignments[target.index()].push(constraint.holds));
         }
-        Self { derived, initial, invariants, transitions, justice, compassion, assignments }
+        Self { derived, initial, invariants, transitions, justice, compassion, faults, assignments }
     }
 
     /// Whether every state is sure to have a successor.
@@ -99,10 +107,6 @@ impl Flat {
 impl Cone {
     pub(super) fn variables(&self) -> impl Iterator<Item = VarId> + Clone {
         (0..self.0.len() as u32).map(VarId).filter(|id| self.0[id.index()])
-    }
-
-    pub(super) fn covers(&self, other: &Self) -> bool {
-        other.variables().all(|id| self.0[id.index()])
     }
 
     /// Those of `constraints` that it keeps.

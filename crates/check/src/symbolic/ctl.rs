@@ -19,6 +19,8 @@ pub(super) struct Labeller<'a, 'm> {
     pub(super) claims: &'a Claims,
     pub(super) atoms: &'a FxHashMap<Atom, Bdd>,
     pub(super) fair: Bdd,
+    /// Whether a fair path can stay within `fair` from each of its states.
+    pub(super) is_closed: bool,
     pub(super) sets: &'a mut FxHashMap<Claim, Bdd>,
 }
 
@@ -50,7 +52,7 @@ impl Labeller<'_, '_> {
                 let released = relation.until(&q, &bdds.and(&p, &q)?)?;
                 // A path that stays in `q` for ever, and cannot be released, has no state that can.
                 let rest = bdds.without(&q, &released)?;
-                bdds.or(&released, &if rest == fair { fair } else { relation.hull(&rest, self.fairness, &rest)? })
+                bdds.or(&released, &if self.is_closed && rest == fair { fair } else { relation.hull(&rest, self.fairness, &rest)? })
             }
             Core::Until(Some(window), ..) | Core::Release(Some(window), ..) => {
                 let opened = self.within_window(claim, window, &mut drop)?;

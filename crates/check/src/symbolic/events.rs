@@ -27,6 +27,12 @@ fn push_conjuncts(exprs: &Exprs, holds: ExprId, conjuncts: &mut Vec<ExprId>) {
     }
 }
 
+/// The operands of each constraint that is a conjunction, and the other constraints.
+pub(super) fn conjuncts(exprs: &Exprs, constraints: &[ExprId]) -> Vec<ExprId> {
+    let parts = constraints.iter().flat_map(|holds| if let Expr::And(operands) = &exprs[*holds] { operands } else { std::slice::from_ref(holds) });
+    parts.copied().collect()
+}
+
 /// The variable, if `holds` says that it keeps its value.
 fn kept_by(exprs: &Exprs, holds: ExprId) -> Option<VarId> {
     let Expr::Binary(Op::Equal, [a, b]) = exprs[holds] else { return None };

@@ -3,7 +3,7 @@
 //! Wide variables that meet in an operation have their bits interleaved. Variables that one constraint reads are
 //! drawn together by FORCE (Aloul, Markov and Sakallah), from the order of their declarations.
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, Op, VarId};
+use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Sort, VarId};
 
 use super::bdd::tune;
 use super::encoding::Encoding;
@@ -164,4 +164,17 @@ pub(super) fn from_structure(exprs: &Exprs, encoding: &Encoding, count: usize, c
         }
     }
     bits
+}
+
+/// Moves the bits that the user has `listed` to the top, in that order.
+pub(super) fn put_first(bits: &mut [u32], listed: &[(VarId, Option<u32>)], exprs: &Exprs, encoding: &Encoding) {
+    let named = listed.iter().flat_map(|&(id, bit)| {
+        let all = encoding.bits(id);
+        // NuSMV numbers the bits of a word from the least significant, and those of any other value from the most.
+        let is_word = matches!(exprs.variable(id).sort, Sort::Word { .. });
+        all.clone().rev().filter(move |&own| bit.is_none_or(|bit| bit == if is_word { own - all.start } else { all.end - 1 - own }))
+    });
+    let mut ranks = vec![usize::MAX; bits.len()];
+    named.enumerate().for_each(|(rank, bit)| ranks[bit as usize] = ranks[bit as usize].min(rank));
+    bits.sort_by_key(|&bit| ranks[bit as usize]);
 }

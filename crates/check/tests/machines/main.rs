@@ -4,15 +4,15 @@ mod generator;
 #[path = "../peer/mod.rs"]
 mod peer;
 
-use foreknow_check::{Options, Verdict, check};
+use foreknow_check::{Engine, Options, Verdict, check};
 use foreknow_model::Model;
 use foreknow_runtime::machine::{Agent, Machine};
 use generator::Generator;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-fn verdicts(model: &Model) -> Vec<Verdict> {
-    let report = check(model, model.specs(), &Options::new()).unwrap();
+fn verdicts(model: &Model, engine: Engine) -> Vec<Verdict> {
+    let report = check(model, model.specs(), &Options::new().engine(engine)).unwrap();
     let mut kinds = Vec::from_iter(model.specs().iter().zip(report.outcomes()));
     kinds.sort_by_key(|(spec, _)| spec.kind() as u8);
     kinds.into_iter().map(|(_, outcome)| outcome.verdict()).collect()
@@ -26,8 +26,8 @@ fn the_smv_export_gives_the_same_verdicts() {
         let model = Model::parse("m.toml", &text).unwrap_or_else(|error| panic!("{text}\n{error}"));
         let (smv, warnings) = model.to_smv().unwrap();
         let exported = Model::parse("m.smv", &smv).unwrap_or_else(|error| panic!("{smv}\n{error}"));
-        let ours = verdicts(&model);
-        assert_eq!((&ours, warnings.len()), (&verdicts(&exported), 0), "seed {seed}\n{text}\n{smv}");
+        let ours = verdicts(&model, Engine::Explicit);
+        assert_eq!((&ours, warnings.len()), (&verdicts(&exported, Engine::Symbolic), 0), "seed {seed}\n{text}\n{smv}");
         peer::compare(&smv, &ours);
         ours.iter().for_each(|verdict| tally[usize::from(*verdict == Verdict::True)] += 1);
     }

@@ -17,11 +17,16 @@ pub fn seeds(usual: u64) -> Range<u64> {
 /// Panics unless NuSMV, if it is at hand, accepts `smv` and gives these verdicts in this order.
 pub fn compare(smv: &str, verdicts: &[Verdict]) {
     let Some(nusmv) = std::env::var_os("NUSMV") else { return };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, smv).unwrap();
     let mut command = Command::new(nusmv);
-    let mut child = command.arg("-dcx").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(smv.as_bytes()).unwrap();
+    command.args(["-dcx", "-int"]).arg(file.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    // Left to itself, NuSMV checks specs in an order of its own.
+    let checks = String::from_iter((0..verdicts.len()).map(|number| format!("check_property -n {number}\n")));
+    write!(child.stdin.take().unwrap(), "go\n{checks}quit\n").unwrap();
     let output = child.wait_with_output().unwrap();
-    let verdict = |line: &str| match line.strip_prefix("-- ")?.rsplit_once(" is ")?.1.trim() {
+    let verdict = |line: &str| match line.split_once("-- ")?.1.rsplit_once(" is ")?.1.trim() {
         "true" => Some(Verdict::True),
         "false" => Some(Verdict::False),
         "infinity" => Some(Verdict::Infinite),

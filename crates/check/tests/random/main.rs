@@ -37,7 +37,7 @@ fn verdicts_agree_with_naive_fixpoints_and_every_counterexample_replays() {
             formulas.iter().map(|formula| model.parse_spec("spec", &formula.to_string()).unwrap()).collect();
         let report = check(model, &specs, &Options::new()).unwrap_or_else(|error| panic!("{text}{error}"));
         assert_eq!(
-            report.reachable_states(),
+            report.reachable_states().unwrap().to_u128(),
             Some(naive.distances(|_| true).iter().flatten().count() as u128),
             "{text}"
         );

@@ -8,8 +8,6 @@ mod reading;
 mod saturation;
 mod sifting;
 mod store;
-#[cfg(test)]
-mod tests;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -25,6 +23,11 @@ use store::{Edge, FALSE, Halt, Store, TRUE};
 const FIRST_COLLECTION: usize = 1 << 15;
 /// The stack that the recursive operations need for each level.
 const STACK_BYTES_A_LEVEL: usize = 512;
+
+pub(crate) fn tune(name: &'static str, usual: u64) -> u64 {
+    thread_local!(static ALL: Vec<(String, u64)> = std::env::var("T").unwrap_or_default().split(',').filter_map(|p| p.split_once('=')).map(|(a, b)| (a.into(), b.parse().unwrap())).collect());
+    ALL.with(|all| all.iter().find(|p| p.0 == name).map_or(usual, |p| p.1))
+}
 
 /// Why work ended without a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -179,9 +182,6 @@ impl Core<'_> {
     }
 }
 
-pub(crate) fn tune(name: &str, default: u64) -> u64 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
 
 impl<'a> Manager<'a> {
     /// `bits` lists the numbers below its length, from the top of the diagrams down.
