@@ -14,7 +14,7 @@ pub(crate) trait Rival {
 }
 
 /// The most by which the states that wait are taken to multiply the work so far.
-const MOST_OUTLOOK: u64 = 8;
+const MOST_OUTLOOK: u64 = 16;
 
 pub(crate) struct Meter<'a> {
     pub(crate) options: &'a Options,
@@ -64,6 +64,7 @@ impl<'a> Meter<'a> {
     }
 
     fn pause(&self) -> Result<(), Limit> {
+        if crate::symbolic::tune("LOG", 0) > 1 { eprintln!("work {} {:?} {:?}", self.work.get(), self.outlook.get(), self.started.elapsed()); }
         self.allow(0)?;
         let ((found, expanded), work) = (self.outlook.get(), self.work.get());
         let least_in_all = (u128::from(work) * found.max(1) as u128 / expanded.max(1) as u128).min((MOST_OUTLOOK * work).into());

@@ -37,7 +37,8 @@ struct Contender<'scope, 'env> {
 
 fn is_settled(answer: &Answer, options: &Options) -> bool {
     answer.as_ref().map_or(true, |report| {
-        let is_counted = report.reachable_states.is_some() || !(options.count_states || report.outcomes.is_empty());
+        let is_cut_short = report.outcomes.is_empty() && report.warnings.iter().any(|it| it.code() == "limit-reached");
+        let is_counted = report.reachable_states.is_some() || !(options.count_states || is_cut_short);
         is_counted && report.outcomes.iter().all(|outcome| !matches!(outcome.verdict, Verdict::Unknown(_)))
     })
 }
@@ -72,7 +73,7 @@ impl Contender<'_, '_> {
 
 impl Rival for Contender<'_, '_> {
     fn catch_up(&self, work: u64, bytes: u64) -> Result<(), Limit> {
-        let steps = work.saturating_sub(tune("HS", 40_000)) * tune("SH", 8) / 8;
+        let steps = work.saturating_sub(tune("HS", 12_000)) * tune("SH", 16) / 8;
         if self.answer.borrow().is_none() && steps > self.granted.get() + self.granted.get() / 8 {
             self.granted.set(steps);
             self.take_turn((steps, bytes));

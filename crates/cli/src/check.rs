@@ -128,7 +128,8 @@ fn check(arguments: &Arguments, file: &Path, is_last: bool, console: &mut Consol
     };
     let print = if model.behaviour().is_some() { rules::print } else { print };
     console.result(data, |page| print(page, specs, &report));
-    let uncounted = (arguments.count_states || specs.is_empty()) && report.reachable_states().is_none();
+    let is_cut_short = specs.is_empty() && report.warnings().iter().any(|warning| warning.code() == "limit-reached");
+    let uncounted = (arguments.count_states || is_cut_short) && report.reachable_states().is_none();
     let statuses = specs.iter().zip(report.outcomes()).map(|(spec, outcome)| rules::status(spec, outcome));
     let status = statuses.fold(if uncounted { Status::Unknown } else { Status::Done }, Status::max);
     // The process is about to end, which frees a large model far sooner than dropping it would.

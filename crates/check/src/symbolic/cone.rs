@@ -15,8 +15,9 @@ pub(super) struct Constraint {
 }
 
 pub(super) struct Flat {
-    /// Replaces each variable that is assigned one value in every state.
+    /// Replaces each variable that is assigned one value in every state, or that never changes.
     pub(super) derived: Substitution,
+    pub(super) constants: Vec<(VarId, ExprId)>,
     pub(super) initial: Vec<Constraint>,
     pub(super) invariants: Vec<Constraint>,
     pub(super) transitions: Vec<Constraint>,
@@ -43,6 +44,10 @@ impl Flat {
                 derived.set(exprs, assigned.target.now(), value);
                 derived.set(exprs, assigned.target.next(), later);
             }
+        }
+        let constants = super::constants::find(system, exprs);
+        for &(id, value) in &constants {
+            [id.now(), id.next()].into_iter().for_each(|slot| derived.set(exprs, slot, value));
         }
         // A cycle through `x := e` is not refused when the model is read, and may leave a state with no successor.
         let may_cycle = |holds: ExprId| {
@@ -72,7 +77,7 @@ impl Flat {
         for constraint in initial.iter().chain(&invariants).chain(&transitions) {
             constraint.target.into_iter().for_each(|target| assignments[target.index()].push(constraint.holds));
         }
-        Self { derived, initial, invariants, transitions, justice, compassion, faults, assignments }
+        Self { derived, constants, initial, invariants, transitions, justice, compassion, faults, assignments }
     }
 
     /// Whether every state is sure to have a successor.

@@ -7,6 +7,7 @@ mod bdd;
 mod circuit;
 mod completion;
 mod cone;
+mod constants;
 mod ctl;
 mod encoding;
 mod events;
@@ -61,7 +62,7 @@ pub(crate) fn check(
     let mut exprs = system.exprs.clone();
     let (mut flat, mut pool) = (Flat::new(system, &mut exprs), Vec::new());
     let tasks = Vec::from_iter(specs.iter().map(|spec| Task::new(spec, &mut exprs, &mut flat, &mut pool)));
-    let (context, counts) = (Context { model, system, flat: &flat, meter }, meter.options.count_states || specs.is_empty());
+    let (context, counts) = (Context { model, system, flat: &flat, meter }, meter.options.count_states);
     let groups = groups(&exprs, &flat, &tasks, counts);
 
     let kept = |id: VarId| groups.iter().any(|group| group.cone.0.get(id.index()).is_none_or(|&kept| kept));
@@ -142,6 +143,8 @@ fn groups(exprs: &Exprs, flat: &Flat, tasks: &[Task<'_>], counts: bool) -> Vec<G
             None => groups.push(Group { cone, members: vec![member] }),
         }
     }
+    // With no specs there are still dead ends to look for.
+    groups.extend(groups.is_empty().then(|| Group { cone: flat.cone(exprs, &[]), members: Vec::new() }));
     groups.iter_mut().for_each(|group| group.members.sort_unstable());
     groups
 }

@@ -39,7 +39,7 @@ pub(super) enum Test {
 
 /// Joins neighbouring parts while the result stays small.
 fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> Made<Vec<Bdd>> {
-    let most = tune("CL", 1000) as usize;
+    let most = tune("CL", 4000) as usize;
     parts.retain(|part| !part.is_true());
     parts.sort_by_cached_key(|part| {
         let support = bdds.support(part);

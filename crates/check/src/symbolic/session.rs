@@ -298,6 +298,7 @@ impl<'s, 'm> Session<'s, 'm> {
     pub(super) fn decode(&self, point: &Point) -> Partial {
         let (exprs, mut values) = (&self.circuit.exprs, vec![None; self.cone.0.len()]);
         self.cone.variables().for_each(|id| values[id.index()] = Some(self.circuit.encoding.decode(exprs, id.now(), &point.values)));
+        self.context.flat.constants.iter().for_each(|&(id, value)| values[id.index()] = exprs.as_constant(value));
         point.by.and_then(|by| self.relation.moves[by].fixed).into_iter().for_each(|(id, value)| values[id.index()] = Some(value));
         values
     }

@@ -98,8 +98,8 @@ impl Generator {
         let mut text = format!("MODULE main\n{DECLARATIONS}");
         text += &format!("ASSIGN d := abs({}) mod 3{};\n", self.number(1), self.pick(&["", "", " union 1"]));
         self.has_derived = true;
-        for first in ["init(a) := TRUE", "init(b) := !a", "init(n) := {0, 2}", "init(e) := red", "init(w) := 0ub2_00"] {
-            text.extend(self.rng.random_bool(0.8).then(|| format!("ASSIGN {first};\n")));
+        for first in ["ASSIGN init(a) := TRUE;", "ASSIGN init(b) := !a;", "ASSIGN init(n) := {0, 2};", "INIT e = blue", "ASSIGN init(w) := 0ub2_01;"] {
+            text.extend(self.rng.random_bool(0.8).then(|| format!("{first}\n")));
         }
         text += &self.some(&[0, 0, 0, 1], |it| format!("INVAR {} | {}", it.condition(1), it.condition(0)));
         text += &self.some(&[0, 0, 0, 1], |it| format!("INIT {} | {}", it.condition(0), it.condition(0)));

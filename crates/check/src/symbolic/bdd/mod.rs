@@ -158,7 +158,7 @@ impl Core<'_> {
         self.store.collect(&mut edges);
         let (live, earned) = (self.store.nodes.len(), self.store.steps - self.sifted.1);
         let cost = live as u64 * self.bits.len().min(tune("SB", 64) as usize) as u64 * self.patience;
-        if live > tune("SM", 2000) as usize && earned * tune("SE", 4) > cost && watcher(self.store.steps, 3 * self.store.bytes()).is_ok() {
+        if live > tune("SM", 2000) as usize && earned > tune("SL", 100_000) && earned * tune("SE", 2) > cost && watcher(self.store.steps, 3 * self.store.bytes()).is_ok() {
             let mut sifter = Sifter::new(&self.store.nodes, &edges, self.bits.len());
             let (steps, bytes) = (self.store.steps, self.store.bytes());
             sifter.sift(&mut |sifter| {
@@ -242,6 +242,7 @@ impl<'a> Manager<'a> {
             room = (4 * room).max(4 * core.collect_at);
             core.store.ceiling = room;
             core.store.steps += 1;
+            core.store.began_at = core.store.steps;
             match self.recursing(1, || core.store.step().and_then(|()| operation(core))) {
                 Ok(result) => return Ok(result),
                 Err(Halt) => core.store.stop.take().map_or(Ok(()), Err)?,

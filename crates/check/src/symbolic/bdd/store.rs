@@ -41,6 +41,8 @@ pub(super) struct Store<'a> {
     cache: Vec<[u32; 4]>,
     /// Results that were not in the cache: the measure of work, which is the same on every machine.
     pub(super) steps: u64,
+    /// The step at which the operation in hand began.
+    pub(super) began_at: u64,
     cache_grew_at: u64,
     next_poll: u64,
     deadline: u64,
@@ -64,6 +66,7 @@ impl<'a> Store<'a> {
             buckets: vec![0; FIRST_SLOTS],
             cache: vec![[0; 4]; FIRST_SLOTS],
             steps: 0,
+            began_at: 0,
             cache_grew_at: 0,
             next_poll: 0,
             deadline: u64::MAX,
@@ -151,8 +154,10 @@ impl<'a> Store<'a> {
     #[cold]
     fn poll(&mut self) -> Result<(), Halt> {
         let slots = self.cache.len();
-        let busy = self.steps - self.cache_grew_at > 16 * slots as u64 && slots < 2 * self.buckets.len();
-        if (busy || slots < self.buckets.len() / 2) && slots < MOST_CACHED {
+        let busy = self.steps - self.cache_grew_at > super::tune("BU", 16) * slots as u64 && slots < 2 * self.buckets.len();
+        // One operation that outruns the cache may be working out the same results again and again.
+        let is_long = self.steps - self.cache_grew_at.max(self.began_at) > super::tune("LO", 4) * slots as u64 && slots < 16 * self.buckets.len().max(1 << 16);
+        if (busy || is_long || slots < self.buckets.len() / 2) && slots < MOST_CACHED {
             self.cache_grew_at = self.steps;
             self.cache.extend_from_within(..);
         }
