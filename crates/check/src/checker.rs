@@ -75,7 +75,7 @@ fn check_paths(model: &Model, specs: &[Spec], meter: &Meter<'_>) -> Result<Repor
     let order = options.order.as_ref().map(|order| order.resolve(&system.exprs, &mut warnings)).unwrap_or_default();
     let symbolically = |pacer: Watcher<'_>| symbolic::check(model, system, specs, &order, &Meter::since(options, started, None), pacer);
     let mut report = match options.engine {
-        Engine::Auto => race(meter, |meter| check_explicitly(model, specs, meter), symbolically),
+        Engine::Auto => race(meter, crate::symbolic::tune("HS", 12_000), |meter| check_explicitly(model, specs, meter), symbolically),
         Engine::Explicit => check_explicitly(model, specs, meter),
         Engine::Symbolic => symbolically(&|_, _| Ok(())),
     }?;

@@ -31,6 +31,7 @@ pub mod conversion;
 mod ctl;
 mod enumerated;
 mod explore;
+mod exported;
 mod graph;
 mod lazy;
 mod ltl;

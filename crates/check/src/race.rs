@@ -29,6 +29,7 @@ struct Contender<'scope, 'env> {
     scope: &'scope Scope<'scope, 'env>,
     run: &'env (dyn Fn(Watcher<'_>) -> Answer + Sync),
     options: &'env Options,
+    head_start: u64,
     line: OnceCell<Option<(Sender<Turn>, Receiver<News>)>>,
     granted: Cell<u64>,
     bytes: Cell<u64>,
@@ -73,7 +74,7 @@ impl Contender<'_, '_> {
 
 impl Rival for Contender<'_, '_> {
     fn catch_up(&self, work: u64, bytes: u64) -> Result<(), Limit> {
-        let steps = work.saturating_sub(tune("HS", 12_000)) * tune("SH", 16) / 8;
+        let steps = work.saturating_sub(self.head_start) * tune("SH", 16) / 8;
         if self.answer.borrow().is_none() && steps > self.granted.get() + self.granted.get() / 8 {
             self.granted.set(steps);
             self.take_turn((steps, bytes));
@@ -90,15 +91,17 @@ impl Rival for Contender<'_, '_> {
     }
 }
 
+/// The explicit engine works alone for `head_start`.
 pub(crate) fn race(
     meter: &Meter<'_>,
+    head_start: u64,
     explicit: impl FnOnce(&Meter<'_>) -> Answer,
     symbolic: impl Fn(Watcher<'_>) -> Answer + Sync,
 ) -> Answer {
     let options = meter.options;
     std::thread::scope(|scope| {
         let (line, granted, bytes, answer) = Default::default();
-        let contender = Contender { scope, run: &symbolic, options, line, granted, bytes, answer };
+        let contender = Contender { scope, run: &symbolic, options, head_start, line, granted, bytes, answer };
         let first = explicit(&Meter::since(options, meter.started, Some(&contender)));
         if !contender.has_given_up() {
             if is_settled(&first, options) {

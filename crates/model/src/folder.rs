@@ -37,7 +37,8 @@ fn is_model(name: &str, path: &Path) -> bool {
         Some((_, "smv")) => true,
         Some((_, "json")) => has(&|text| {
             let text = text.to_ascii_lowercase();
-            text.contains("\"states\"") && text.contains("\"transitions\"")
+            let has_list = |key| text.split(key).skip(1).any(|rest| rest.trim_start_matches([':', ' ', '\t', '\n']).starts_with('['));
+            has_list("\"states\"") && has_list("\"transitions\"")
         }),
         Some((_, "toml")) => has(&is_machine),
         _ => false,

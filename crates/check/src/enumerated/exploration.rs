@@ -65,6 +65,7 @@ impl Found<'_> {
             return Ok(());
         }
         let (states, edges) = (self.states.len(), self.rows.targets.len());
+        self.meter.spend(SLICE)?;
         if states >= 1 << 31 || edges >= u32::MAX as usize / 2 {
             return Err(Limit::Size);
         }

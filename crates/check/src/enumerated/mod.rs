@@ -21,7 +21,7 @@ use crate::Limit;
 pub(crate) use exploration::{Enumeration, Found};
 pub(crate) use inquiry::Inquiry;
 pub(crate) use odometer::Odometer;
-pub(crate) use story::{Moment, assignment};
+pub(crate) use story::{Moment, assignment, tell};
 
 /// A model whose states are a fixed number of words. A state without successors loops to itself.
 pub(crate) trait Enumerable {

@@ -34,7 +34,7 @@ fn ticks(first: usize, last: usize) -> String {
 }
 
 /// In a lasso, `moments` ends with the one that closes the loop.
-pub(super) fn tell(mut moments: Vec<Moment>, mut loop_from: Option<usize>) -> (Trace, String) {
+pub(crate) fn tell(mut moments: Vec<Moment>, mut loop_from: Option<usize>) -> (Trace, String) {
     let story = story(&moments, loop_from);
     let mut actions = Vec::from_iter(moments[1..].iter_mut().map(|moment| std::mem::take(&mut moment.action)));
     let mut states = Vec::from_iter(moments.into_iter().map(|moment| moment.state));

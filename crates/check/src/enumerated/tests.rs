@@ -3,7 +3,7 @@ use foreknow_model::{Model, Value};
 use super::*;
 use crate::{Action, Options, State, Verdict};
 
-/// Counts up to `top` or waits. Its one atom holds at 3.
+/// Counts up to `top` or waits. Its one atom holds from 3 up, or if it is endless, below 3.
 struct Counter {
     top: u64,
     must_finish: bool,
@@ -23,7 +23,7 @@ impl Enumerable for Counter {
     }
 
     fn holds(&self, state: &[u64], _: Atom) -> bool {
-        state[0] == 3
+        (state[0] >= 3) != (self.top == u64::MAX)
     }
 
     fn justice(&self) -> usize {
@@ -64,5 +64,5 @@ fn an_assumption_rules_out_the_run_that_waits_for_ever() {
 fn a_model_too_large_to_explore_can_still_break_an_invariant() {
     let (endless, options) = (|| Counter { top: u64::MAX, must_finish: false }, Options::new().memory(1));
     assert_eq!(answer(endless(), "AG EF three", &options), (Verdict::Unknown(Limit::Memory), None));
-    assert_eq!(answer(endless(), "AG !three", &options), (Verdict::False, Some((4, None))));
+    assert_eq!(answer(endless(), "AG three", &options), (Verdict::False, Some((4, None))));
 }

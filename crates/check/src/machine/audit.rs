@@ -56,12 +56,17 @@ pub(crate) fn audit(subject: &Subject<'_>, found: &Enumeration) -> Vec<Diagnosti
     let mut visits = vec![0; chart.states.len()];
     leaves.iter().flat_map(|&leaf| chart.lineage(leaf)).for_each(|state| visits[state] += 1);
 
+    let of_roster = |warning: Diagnostic| match design.uses_roster && subject.meetings.len() > 1 {
+        true => warning.with_note("that is so for this roster; `--all-attributes` tries every NPC that could be"),
+        false => warning,
+    };
     let mut warnings = Vec::new();
     for state in (1..chart.states.len()).filter(|&state| visits[state] == 0 && visits[chart.states[state].parent] > 0) {
         let is_target = chart.transitions.iter().any(|each| each.target.is_some_and(|target| chart.is_within(target, state)));
         let note = if is_target { "no transition that leads to it can fire" } else { "no transition leads to it" };
         let warning = Diagnostic::warning("unreachable-state", format!("`{}` can never be reached", chart.states[state].name));
-        warnings.push(warning.at(design.states[state].place.clone()).with_note(note));
+        let warning = warning.at(design.states[state].place.clone()).with_note(note);
+        warnings.push(if is_target { of_roster(warning) } else { warning });
     }
     warnings.extend(traps(subject, found, &leaves, &visits));
     let (firings, place) = (&subject.firings, |transition: usize| design.transitions[transition].place.clone());
@@ -71,7 +76,7 @@ pub(crate) fn audit(subject: &Subject<'_>, found: &Enumeration) -> Vec<Diagnosti
             None => "in no situation that can come about is it ready".into(),
         };
         let message = format!("the transition {} can never fire", design.transition_name(number));
-        warnings.push(Diagnostic::warning("dead-transition", message).at(place(number)).with_note(note));
+        warnings.push(of_roster(Diagnostic::warning("dead-transition", message).at(place(number)).with_note(note)));
     }
     let ties = firings.ties.iter().rev().filter(|tie| firings.fired[tie.0]);
     for (loser, winner) in BTreeMap::from_iter(ties.copied()) {

@@ -6,16 +6,16 @@ mod telling;
 mod world;
 
 use foreknow_model::Error;
-use foreknow_model::ir::{Design, Expression};
+use foreknow_model::ir::{Design, Exported, Expression};
 use foreknow_runtime::Atom;
 
-use crate::Limit;
 use crate::enumerated::{Enumerable, Found, Moment, Odometer};
 use crate::explore::Halt;
 use crate::meter::Meter;
+use crate::{Limit, Trace};
 use audit::Firings;
 pub(crate) use audit::audit;
-use meetings::Meeting;
+use meetings::{Meeting, Npc};
 use world::Trial;
 
 /// A state is the memory slots and the number of a [`Meeting`], two to a word, and then a bit for each atom.
@@ -138,4 +138,43 @@ impl Enumerable for Subject<'_> {
         }
         Ok(Some(moments))
     }
+}
+
+/// Runs a machine along a trace of its SMV form. `None` if it does not go that way.
+pub(crate) fn replay_exported(
+    design: &Design,
+    smv: &Exported,
+    atoms: &[Atom],
+    trace: &Trace,
+    meter: &Meter<'_>,
+) -> Result<Option<Vec<Moment>>, Limit> {
+    let (chart, mut moments, mut memory) = (design.chart(), Vec::new(), None::<Vec<f64>>);
+    for state in crate::exported::unrolled(trace) {
+        let value = |slot: usize| smv.slot(slot, |name| state.value(name)).unwrap_or(chart.slots[slot].start);
+        let [fired, own, other] = smv.choices(|name| state.value(name));
+        let npc = |number: Option<usize>, slots: std::ops::Range<usize>| Npc {
+            number: number.unwrap_or(0),
+            attributes: number.map_or_else(|| slots.map(value).collect(), |number| chart.npcs[number].1[..].into()),
+        };
+        let meeting = Meeting { own: npc(own, chart.layout.own()), others: vec![npc(other, chart.layout.other())] };
+        let samples = Vec::from_iter((0..chart.layout.own().start).map(|slot| vec![value(slot)]));
+        let (mut trial, wanted) = (Trial::new(design, &samples, &meeting), Vec::from_iter(chart.layout.memory().map(value)));
+        loop {
+            match &memory {
+                Some(memory) => trial.step(memory.iter().copied()),
+                None => trial.start(),
+            }
+            meter.spend(1)?;
+            if trial.values == wanted && trial.fired == fired.filter(|&fired| fired < chart.transitions.len()) {
+                break;
+            } else if !trial.odometer.advance() {
+                return Ok(None);
+            }
+        }
+        // A fact that a rule reads belongs in the story.
+        atoms.iter().for_each(|atom| _ = design.book.atoms[atom.index()].0.holds(&mut |input| trial.input(input)));
+        moments.push(telling::moment(design, &trial));
+        memory = Some(wanted);
+    }
+    Ok(Some(moments))
 }

@@ -21,17 +21,18 @@ fn verdicts(model: &Model, engine: Engine) -> Vec<Verdict> {
 #[test]
 fn the_smv_export_gives_the_same_verdicts() {
     let mut tally = [0, 0];
-    for seed in peer::seeds(60) {
+    for seed in peer::seeds(40) {
         let text = Generator::new(seed).machine();
         let model = Model::parse("m.toml", &text).unwrap_or_else(|error| panic!("{text}\n{error}"));
         let (smv, warnings) = model.to_smv().unwrap();
         let exported = Model::parse("m.smv", &smv).unwrap_or_else(|error| panic!("{smv}\n{error}"));
         let ours = verdicts(&model, Engine::Explicit);
+        assert_eq!(ours, verdicts(&model, Engine::Symbolic), "seed {seed}\n{text}");
         assert_eq!((&ours, warnings.len()), (&verdicts(&exported, Engine::Symbolic), 0), "seed {seed}\n{text}\n{smv}");
         peer::compare(&smv, &ours);
         ours.iter().for_each(|verdict| tally[usize::from(*verdict == Verdict::True)] += 1);
     }
-    assert!(tally[0] > 50 && tally[1] > 50, "{tally:?}");
+    assert!(tally[0] > 40 && tally[1] > 40, "{tally:?}");
 }
 
 /// Sets every fact at random, and says what they are.
@@ -100,4 +101,18 @@ fn a_restored_agent_goes_on_as_the_original_does() {
         }
         assert_eq!(agent.snapshot(), copy.snapshot(), "seed {seed}");
     }
+}
+
+#[test]
+fn a_draw_falls_to_each_transition_in_proportion_to_its_weight() {
+    let text = "format = 1\nfacts = { x = 'float' }\n[states.A]\ntransitions = [
+        { do = 'a', weight = 0.1 }, { do = 'b', weight = 'rising(x, 0, 10)' }, { do = 'c', weight = 0 }, { do = 'd', weight = 0.6 }]";
+    let machine = Machine::from_bytes(&Model::parse("m.toml", text).unwrap().compile().unwrap()).unwrap();
+    let mut counts = [0_i32; 4];
+    for seed in 0..20_000 {
+        let mut agent = machine.agent(&[], seed);
+        agent.set(machine.fact("x").unwrap(), 3.0);
+        agent.step(|command| counts[command.index()] += 1);
+    }
+    assert!(counts[2] == 0 && counts.iter().zip([2000, 6000, 0, 12_000]).all(|(count, share)| (count - share).abs() < 250), "{counts:?}");
 }

@@ -3,9 +3,12 @@
 mod baking;
 mod checking;
 mod converting;
+mod engines;
 mod findme;
 mod limits;
+mod machines;
 mod mistakes;
+mod ocean;
 mod planning;
 mod semantics;
 

@@ -19,7 +19,7 @@ pub use crate::behaviour::{Behaviour, Converted, Listing, Summary};
 pub use crate::diagnostic::printable;
 pub use crate::findme::{Kripke, Property, Transition};
 pub use crate::folder::models_in;
-pub use crate::machine::{Attribute, Design, Observation};
+pub use crate::machine::{Attribute, Design, Exported, Observation};
 pub use crate::rules::{Declaration, Domain, Expression, Rulebook, Thresholds};
 pub use crate::source::{Place, files_read_by};
 pub use crate::stack::deeper;

@@ -26,6 +26,7 @@ pub use attribute::Attribute;
 use names::Names;
 pub use names::Observation;
 pub(crate) use reader::read;
+pub use smv::Exported;
 
 /// A fact or an attribute may stand for this many values.
 const MOST_SAMPLES: usize = 1 << 20;
@@ -131,6 +132,10 @@ impl Design {
         Ok(samples)
     }
 
+    pub fn to_smv(&self, specs: &[Spec]) -> Result<Exported, Error> {
+        smv::write(self, specs)
+    }
+
     /// A transition as in "`Patrol` to `Chase`".
     pub fn transition_name(&self, transition: usize) -> String {
         let (chart, transition) = (self.chart(), &self.chart().transitions[transition]);
@@ -172,7 +177,7 @@ impl Behaviour for Design {
 
     fn convert(&self, extension: &str, specs: &[Spec]) -> Result<(Converted, Vec<Diagnostic>), Error> {
         match extension {
-            "smv" => smv::write(self, specs).map(|(text, warnings)| (Converted::Text(text), warnings)),
+            "smv" => smv::write(self, specs).map(|smv| (Converted::Text(smv.text), smv.warnings)),
             "svg" | "dot" => Ok((Converted::Graph(overview::picture(self)), Vec::new())),
             _ => Err(Diagnostic::error("unsupported", format!("a machine cannot be written as .{extension}"))
                 .in_file(&self.source.name)

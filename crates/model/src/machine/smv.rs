@@ -15,7 +15,7 @@ use super::{Design, Observation};
 use crate::findme::{Namer, smv_formula};
 use crate::ir::{Question, printable};
 use crate::rules::Domain;
-use crate::{Diagnostic, Error, Spec};
+use crate::{Diagnostic, Error, Spec, Value};
 
 /// A whole number with more values is cut down to those that the machine and its rules tell apart.
 const WIDEST_RANGE: f64 = 1024.0;
@@ -45,7 +45,39 @@ struct Course {
     values: Vec<String>,
 }
 
-pub(super) fn write(design: &Design, specs: &[Spec]) -> Result<(String, Vec<Diagnostic>), Error> {
+/// A machine as SMV, and the way back from that model's states.
+pub struct Exported {
+    pub text: String,
+    pub warnings: Vec<Diagnostic>,
+    names: Vec<String>,
+    sorts: Vec<Sort>,
+    /// Variables that hold one of a list of words: the transition that fired, then `self` and `other` in a roster.
+    choices: Vec<(String, Vec<String>)>,
+}
+
+impl Exported {
+    /// The value of a slot in a state of the SMV model, if it is one of its variables.
+    pub fn slot<'v>(&self, slot: usize, state: impl Fn(&str) -> Option<&'v Value>) -> Option<f64> {
+        match (state(&self.names[slot])?, &self.sorts[slot]) {
+            (&Value::Boolean(value), _) => Some(value.into()),
+            (&Value::Integer(value), _) => Some(value as f64),
+            (Value::Symbol(word), Sort::List(words)) => words.iter().position(|each| **each == **word).map(|at| at as f64),
+            (Value::Symbol(word), Sort::Float(samples)) => samples.iter().find(|each| *each.1 == **word).map(|each| each.0),
+            _ => None,
+        }
+    }
+
+    /// The transition that fired, or one past the last; and the positions in the roster of `self` and `other`.
+    pub fn choices<'v>(&self, state: impl Fn(&str) -> Option<&'v Value>) -> [Option<usize>; 3] {
+        [0, 1, 2].map(|which| {
+            let (name, words) = self.choices.get(which)?;
+            let word = state(name)?.to_string();
+            words.iter().position(|each| *each == word)
+        })
+    }
+}
+
+pub(super) fn write(design: &Design, specs: &[Spec]) -> Result<Exported, Error> {
     let (chart, mut namer) = (design.chart(), Namer::default());
     let mut expressions = design.expressions();
     expressions.extend(design.book.atoms.iter().map(|atom| atom.0.clone()));
@@ -94,10 +126,13 @@ pub(super) fn write(design: &Design, specs: &[Spec]) -> Result<(String, Vec<Diag
     let fired = namer.name("fired");
     let mut export = Export { design, namer, now, tick, fired, firings, variables, frozen, definitions, assignments, constraints };
     export.declare(&samples);
-    export.roster(&npcs);
+    let mut choices = vec![(export.fired.clone(), export.firings.clone())];
+    choices.extend(export.roster(&npcs).into_iter().flatten().map(|name| (name, npcs.clone())));
     export.choice();
     export.consequences();
-    Ok(export.finish(specs))
+    let names = export.now.names.clone();
+    let (text, warnings) = export.finish(specs);
+    Ok(Exported { text, warnings, names, sorts, choices })
 }
 
 fn case(branches: impl IntoIterator<Item = (String, String)>, otherwise: &str) -> String {
@@ -137,10 +172,11 @@ impl Export<'_> {
         let _ = writeln!(self.assignments, "  init({}) := {};", self.fired, self.firings[chart.transitions.len()]);
     }
 
-    fn roster(&mut self, npcs: &[String]) {
+    /// Returns the variables that say who `self` and `other` are.
+    fn roster(&mut self, npcs: &[String]) -> Option<[String; 2]> {
         let (design, chart) = (self.design, self.design.chart());
         if npcs.is_empty() {
-            return;
+            return None;
         }
         let pair = [self.namer.name("npc"), self.namer.name("other")];
         let _ = writeln!(self.frozen, "  {} : {{{}}};", pair[0], npcs.join(", "));
@@ -172,6 +208,7 @@ impl Export<'_> {
                 let _ = writeln!(self.definitions, "  {name} := {};", pair[who]);
             }
         }
+        Some(pair)
     }
 
     fn is_in(&self, leaves: impl Iterator<Item = usize>) -> String {

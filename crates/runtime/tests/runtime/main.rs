@@ -5,6 +5,7 @@ mod baked;
 mod facts;
 mod frames;
 mod laziness;
+mod machines;
 mod model;
 mod oracle;
 mod witnesses;

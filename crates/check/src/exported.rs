@@ -1,0 +1,66 @@
+//! Checks a machine or a tree with the symbolic engine, by way of its SMV form.
+//!
+//! That form is a second statement of its meaning, so no counterexample is shown until the runtime has run it.
+
+use foreknow_model::ir::Structure;
+use foreknow_model::{Diagnostic, Error, Model, Spec, SpecKind};
+
+use crate::checker::refuted;
+use crate::enumerated::{Moment, tell};
+use crate::meter::Meter;
+use crate::symbolic::{self, Watcher};
+use crate::{Limit, Options, Outcome, Report, Trace, warnings};
+
+/// `smv` has `specs`. `replay` runs one of its traces, the step that closes a loop included.
+pub(crate) fn check(
+    model: &Model,
+    smv: &str,
+    specs: &[Spec],
+    meter: &Meter<'_>,
+    pacer: Watcher<'_>,
+    replay: impl Fn(&Trace, &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit>,
+) -> Result<Report, Error> {
+    let unfit = || Diagnostic::error("unsupported", "this cannot be put to the symbolic engine").at(model.place());
+    let exported = Model::parse("exported.smv", smv).ok().filter(|exported| exported.specs().len() == specs.len()).ok_or_else(unfit)?;
+    let Structure::System(system) = exported.structure() else { return Err(unfit().into()) };
+    let options = Options { count_states: false, ..meter.options.clone() };
+    let meter = Meter::since(&options, meter.started, None);
+    let found = symbolic::check(&exported, system, exported.specs(), &[], &meter, pacer)?;
+
+    // An SMV model lists its specs by kind.
+    let mut order = Vec::from_iter(0..specs.len());
+    order.sort_by_key(|&at| specs[at].kind() == SpecKind::Ltl);
+    let mut outcomes = Vec::from_iter(order.iter().copied().zip(found.outcomes));
+    outcomes.sort_by_key(|outcome| outcome.0);
+    let mut warnings = Vec::new();
+    for warning in found.warnings.iter().filter(|warning| matches!(warning.code(), "limit-reached" | "vacuous" | "no-fair-path")) {
+        let line = |spec: &Spec| Diagnostic::warning("", "").at(spec.place()).position().map(|position| position.0);
+        let spec = exported.specs().iter().position(|spec| line(spec) == warning.position().map(|position| position.0));
+        let place = spec.map_or(model.place(), |at| specs[order[at]].place());
+        warnings.push(match warning.code() {
+            "vacuous" => Diagnostic::warning("vacuous", "the rule holds, but only because its premise never does").at(place),
+            _ => warning.clone().at(place),
+        });
+    }
+    let skipped = Diagnostic::warning("not-audited", "the rules were checked symbolically, so the automatic checks were not made");
+    warnings.push(skipped.at(model.place()).with_hint("`--engine explicit` makes them, if the memory allows".to_owned()));
+    let mut told = Vec::new();
+    for (at, outcome) in outcomes {
+        let (trace, story) = match outcome.trace.as_ref().map(|trace| (replay(trace, &meter), trace.loop_from)) {
+            Some((Ok(moments), loop_from)) => Some(tell(moments.ok_or_else(|| refuted(&specs[at]))?, loop_from)),
+            Some((Err(limit), _)) => {
+                warnings.push(warnings::of_limit(limit, "while building this trace", specs[at].place(), &options));
+                None
+            }
+            None => None,
+        }
+        .unzip();
+        told.push(Outcome { trace, story, ..outcome });
+    }
+    Ok(Report { outcomes: told, reachable_states: None, warnings })
+}
+
+/// The states of `trace`, and in a lasso the one that it comes back to.
+pub(crate) fn unrolled(trace: &Trace) -> impl Iterator<Item = &crate::State> {
+    trace.states.iter().chain(trace.loop_from.map(|start| &trace.states[start]))
+}
