@@ -74,7 +74,7 @@ impl Contender<'_, '_> {
 
 impl Rival for Contender<'_, '_> {
     fn catch_up(&self, work: u64, bytes: u64) -> Result<(), Limit> {
-        let steps = work.saturating_sub(self.head_start) * tune("SH", 16) / 8;
+        let steps = work.saturating_sub(self.head_start) * tune("SH", 32) / 8;
         if self.answer.borrow().is_none() && steps > self.granted.get() + self.granted.get() / 8 {
             self.granted.set(steps);
             self.take_turn((steps, bytes));

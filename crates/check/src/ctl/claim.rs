@@ -45,6 +45,10 @@ pub(crate) struct Claims {
     outermost: Vec<(bool, bool)>,
     /// By claim: whether no part of it speaks of all paths.
     monotone: Vec<bool>,
+    /// By core: its value, if that is the same in every fair state of every model.
+    constants: Vec<Option<bool>>,
+    /// Atoms that are known to have one value.
+    pub(crate) fixed_atoms: Vec<(Atom, bool)>,
 }
 
 impl std::ops::Index<Claim> for Claims {
@@ -66,6 +70,10 @@ impl Claims {
 
     pub(crate) fn is_universal(&self, claim: Claim) -> bool {
         self.outermost[claim.index()].1
+    }
+
+    pub(crate) fn as_constant(&self, claim: Claim) -> Option<bool> {
+        self.constants[claim.index() / 2].map(|value| value != claim.is_negated())
     }
 
     /// Whether a claim that holds in a part of a model holds in the whole.
@@ -92,6 +100,16 @@ impl Claims {
                 Core::Until(_, p, q) | Core::Release(_, p, q) => [both(p, q), false],
             };
             self.monotone.extend(monotone);
+            let of = |claim: Claim| self.constants[claim.index() / 2].map(|value| value != claim.is_negated());
+            let constant = match core {
+                Core::True => Some(true),
+                Core::Atom(atom) => self.fixed_atoms.iter().find(|fixed| fixed.0 == atom).map(|fixed| fixed.1),
+                Core::And(p, q) if of(p) == Some(false) || of(q) == Some(false) => Some(false),
+                Core::And(p, q) => of(p).and(of(q)),
+                Core::Next(p) | Core::Until(None, _, p) | Core::Release(None, _, p) => of(p),
+                _ => None,
+            };
+            self.constants.push(constant);
             self.cores.push(core);
             Claim(self.cores.len() as u32 * 2 - 2)
         })

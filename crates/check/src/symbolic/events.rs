@@ -1,12 +1,17 @@
 //! Splits a transition relation into events that each leave most variables alone: one for each process, for each
 //! value of a variable that picks the action, or for each side of a disjunction.
 
+use std::collections::BTreeMap;
+
 use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Values, VarId};
+use rustc_hash::FxHashSet;
 
 use super::bdd::tune;
 use super::substitution::Substitution;
 
+/// The most values of a variable that picks the action, and the most kinds of side in a disjunction.
 const MOST_EVENTS: u128 = 512;
+const MOST_SIDES: usize = 4096;
 
 /// The transitions are those of all the events together.
 pub(super) struct Event {
@@ -18,10 +23,10 @@ pub(super) struct Event {
 }
 
 fn push_conjuncts(exprs: &Exprs, holds: ExprId, conjuncts: &mut Vec<ExprId>) {
-    let mut pending = vec![holds];
+    let (mut pending, mut opened) = (vec![holds], FxHashSet::default());
     while let Some(id) = pending.pop() {
         match &exprs[id] {
-            Expr::And(operands) if exprs.reads_step(id) => pending.extend(operands.iter().rev()),
+            Expr::And(operands) if exprs.reads_step(id) => pending.extend(opened.insert(id).then_some(operands).into_iter().flatten().rev()),
             _ => conjuncts.extend((id != ExprId::TRUE).then_some(id)),
         }
     }
@@ -79,6 +84,29 @@ impl Event {
     }
 }
 
+/// A disjunction as one side for each set of variables that its sides keep, if some keep any and the sets are few.
+fn sides_by_frame(exprs: &mut Exprs, holds: ExprId) -> Option<Vec<ExprId>> {
+    matches!(exprs[holds], Expr::Or(_)).then_some(())?;
+    let (mut pending, mut groups, mut seen) = (vec![holds], BTreeMap::<_, Vec<ExprId>>::new(), FxHashSet::default());
+    while let Some(side) = pending.pop() {
+        if let Expr::Or(sides) = &exprs[side] {
+            pending.extend(sides.iter().rev().filter(|&&side| seen.insert(side)));
+            continue;
+        }
+        let mut parts = Vec::new();
+        push_conjuncts(exprs, side, &mut parts);
+        let (mut frames, rest): (Vec<ExprId>, Vec<ExprId>) = parts.into_iter().partition(|&part| kept_by(exprs, part).is_some());
+        frames.sort_unstable();
+        groups.entry(frames).or_default().push(exprs.and(&rest));
+    }
+    (groups.len() <= MOST_SIDES && groups.keys().any(|frames| !frames.is_empty())).then_some(())?;
+    let side = |(mut frames, rests): (Vec<ExprId>, Vec<ExprId>)| {
+        frames.push(exprs.or(&rests));
+        exprs.and(&frames)
+    };
+    Some(groups.into_iter().map(side).collect())
+}
+
 /// The variable of few values that the most transition constraints read, among those that none gives a value.
 fn chooser(exprs: &Exprs, variables: &[VarId], transitions: &[ExprId]) -> Option<VarId> {
     let (mut readers, mut bound) = (vec![0; exprs.variables().len()], vec![false; exprs.variables().len()]);
@@ -105,13 +133,7 @@ pub(super) fn split(exprs: &mut Exprs, variables: &[VarId], transitions: &[ExprI
         values.into_iter().map(|value| Event::new(exprs, &conjuncts, Some((id, value)))).collect()
     };
     let by_side = |exprs: &mut Exprs| {
-        let sides = |at: usize| if let Expr::Or(sides) = &exprs[conjuncts[at]] { &sides[..] } else { &[] };
-        let framed = |at: &usize| {
-            let frames = |&side: &ExprId| exprs[side].operands().iter().any(|&part| kept_by(exprs, part).is_some());
-            sides(*at).len() as u128 <= MOST_EVENTS && sides(*at).iter().any(frames)
-        };
-        let at = (0..conjuncts.len()).filter(framed).max_by_key(|&at| sides(at).len())?;
-        let sides = sides(at).to_vec();
+        let (at, sides) = (0..conjuncts.len()).filter_map(|at| Some((at, sides_by_frame(exprs, conjuncts[at])?))).max_by_key(|found| found.1.len())?;
         let with = |side| Event::new(exprs, &[&conjuncts[..at], &[side], &conjuncts[at + 1..]].concat(), None);
         Some(sides.into_iter().map(with).collect())
     };

@@ -175,6 +175,9 @@ impl<'m> Relation<'m> {
     }
 
     fn union(&self, set: &Bdd, image: fn(&Move) -> &Image, conditions: Option<&[Bdd]>) -> Made {
+        if conditions.is_none() && self.is_asynchronous() {
+            return self.bdds.image_of_any(set, &Vec::from_iter(self.moves.iter().map(image)));
+        }
         let (mut union, always) = (self.bdds.constant(false), self.bdds.constant(true));
         for (at, step) in self.moves.iter().enumerate() {
             let condition = conditions.map_or(&always, |conditions| &conditions[at]);

@@ -139,7 +139,7 @@ impl<'s, 'm> Session<'s, 'm> {
                 if scope == Scope::Found && tried_at == Some(self.reach.growths) {
                     continue;
                 }
-                let share = if scope == Scope::Found { if is_seen { 32 } else { tune("AF", 2) } } else { tune("AV", 2) };
+                let share = if scope == Scope::Found { if is_seen { 32 } else { tune("AF", 1) } } else { tune("AV", 1) };
                 match bdds.within(allowance / 8 * share, || attempt(self, scope))? {
                     Some(Some(result)) => { log(bdds, &format!("settled {scope:?}")); return Ok((result, scope)) },
                     Some(None) => tried_at = Some(self.reach.growths),
@@ -172,6 +172,10 @@ impl<'s, 'm> Session<'s, 'm> {
         let fair = match &labels.fair {
             Some(fair) => fair.clone(),
             None if all_fair => states,
+            // Where no step leaves the states, it is far cheaper to ask which have any successor at all.
+            None if scope != Scope::Found && self.justice.is_empty() && self.relation.before(&self.bdds.constant(true), None, &states)? == states => {
+                labels.fair.insert(states).clone()
+            }
             None => labels.fair.insert(self.relation.hull(&states, &fairness, &states)?).clone(),
         };
         let (relation, claims, atoms, is_closed) = (&*self.relation, &self.claims, &self.atoms, !all_fair || scope != Scope::Found);
@@ -181,7 +185,11 @@ impl<'s, 'm> Session<'s, 'm> {
     /// The claim of each node of `formula`.
     pub(super) fn claims_of(&mut self, formula: &Formula, atoms: &Atoms) -> Made<Vec<Claim>> {
         for atom in crate::checker::atoms(formula) {
-            self.atoms.insert(atom, self.circuit.truth(atoms[&atom])?);
+            let truth = self.circuit.truth(atoms[&atom])?;
+            if (truth.is_true() || truth.is_false()) && !self.claims.fixed_atoms.contains(&(atom, truth.is_true())) {
+                self.claims.fixed_atoms.push((atom, truth.is_true()));
+            }
+            self.atoms.insert(atom, truth);
         }
         self.circuit.forget();
         Ok(self.claims.add(formula).ok_or(Limit::Unsupported)?)
@@ -231,6 +239,9 @@ impl<'s, 'm> Session<'s, 'm> {
     /// A counterexample if it is false, or why none could be built.
     fn ctl(&mut self, formula: &Formula, atoms: &Atoms) -> Made<Option<Made<Route>>> {
         let claim = !self.claims_of(formula, atoms)?[formula.root().index()];
+        if self.claims.as_constant(claim) == Some(false) {
+            return Ok(None);
+        }
         let goal = match self.claims[claim] {
             Core::Until(None, p, q) if !claim.is_negated() && !p.is_negated() && self.claims[p] == Core::True => Some(q),
             _ => None,

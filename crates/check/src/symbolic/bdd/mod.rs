@@ -146,6 +146,17 @@ impl Core<'_> {
         known.1.clone()
     }
 
+    fn firings(&self, images: &[&Image]) -> Vec<Firing> {
+        let firing = |image: &&Image| Firing {
+            top: image.touched.iter().map(|&var| self.level(var & !1)).min().unwrap_or(0),
+            raised: image.raised.as_ref().map(|vars| self.levels(vars)),
+            stages: image.stages.iter().map(|(part, vars)| (part.edge(), self.levels(vars))).collect(),
+        };
+        let mut events: Vec<Firing> = images.iter().map(firing).collect();
+        events.sort_by_key(|event| event.top);
+        events
+    }
+
     fn prune_roots(&mut self) {
         self.roots.retain(|root| Rc::strong_count(root) > 1);
         self.prune_roots_at = 2 * self.roots.len() + 64;
@@ -158,7 +169,7 @@ impl Core<'_> {
         self.store.collect(&mut edges);
         let (live, earned) = (self.store.nodes.len(), self.store.steps - self.sifted.1);
         let cost = live as u64 * self.bits.len().min(tune("SB", 64) as usize) as u64 * self.patience;
-        if live > tune("SM", 2000) as usize && earned > tune("SL", 100_000) && earned * tune("SE", 2) > cost && watcher(self.store.steps, 3 * self.store.bytes()).is_ok() {
+        if live > tune("SM", 2000) as usize && earned > tune("SL", 250_000) && earned * tune("SE", 2) > cost && watcher(self.store.steps, 3 * self.store.bytes()).is_ok() {
             let mut sifter = Sifter::new(&self.store.nodes, &edges, self.bits.len());
             let (steps, bytes) = (self.store.steps, self.store.bytes());
             sifter.sift(&mut |sifter| {
@@ -373,16 +384,18 @@ impl<'a> Manager<'a> {
         image.stages.iter().try_fold(start, |set, (part, vars)| self.product(&set, part, vars))
     }
 
+    /// Steps `set` through any one of `images`.
+    pub(crate) fn image_of_any(&self, set: &Bdd, images: &[&Image]) -> Made {
+        self.make(|core| {
+            let events = core.firings(images);
+            Saturation::one_step(&mut core.store, &events, set.edge())
+        })
+    }
+
     /// Adds to `set` all that `images` lead to without leaving `within`. If it is stopped, `set` keeps what was found.
     pub(crate) fn saturate(&self, set: &mut Bdd, within: &Bdd, images: &[&Image]) -> Made<()> {
         self.run(|core| {
-            let firing = |image: &&Image| Firing {
-                top: image.touched.iter().map(|&var| core.level(var & !1)).min().unwrap_or(0),
-                raised: image.raised.as_ref().map(|vars| core.levels(vars)),
-                stages: image.stages.iter().map(|(part, vars)| (part.edge(), core.levels(vars))).collect(),
-            };
-            let mut events: Vec<Firing> = images.iter().map(firing).collect();
-            events.sort_by_key(|event| event.top);
+            let events = core.firings(images);
             let result = Saturation::run(&mut core.store, &events, set.edge(), within.edge());
             *set = self.hold(core, result.unwrap_or_else(|part| part));
             result.map(drop).map_err(|_| Halt)

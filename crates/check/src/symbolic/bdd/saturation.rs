@@ -65,6 +65,36 @@ impl<'s, 'a> Saturation<'s, 'a> {
         result
     }
 
+    /// Where any one of the events leads from `set`.
+    pub(super) fn one_step(store: &'s mut Store<'a>, events: &'s [Firing], set: Edge) -> Result<Edge, Halt> {
+        Self { store, events, closed: FxHashMap::default(), halted: false }.fire_once(set, 0)
+    }
+
+    /// The levels above an event are gone through once for all the events below them.
+    fn fire_once(&mut self, set: Edge, first: usize) -> Result<Edge, Halt> {
+        if set == FALSE || first == self.events.len() {
+            return Ok(FALSE);
+        }
+        if let Some(&known) = self.closed.get(&(set, TRUE, first as u32)) {
+            return Ok(known);
+        }
+        self.store.step()?;
+        let ((level, low, high), top) = (self.store.open(set), self.events[first].top);
+        let result = if level < top {
+            let (low, high) = (self.fire_once(low, first)?, self.fire_once(high, first)?);
+            self.store.node(level, low, high)
+        } else {
+            let end = first + self.events[first..].partition_point(|event| event.top == top);
+            let below = self.fire_once(set, end)?;
+            self.events[first..end].iter().try_fold(below, |all, event| {
+                let moved = event.fire(self.store, set)?;
+                self.store.or(all, moved)
+            })?
+        };
+        self.closed.insert((set, TRUE, first as u32), result);
+        Ok(result)
+    }
+
     fn fire_all(&mut self, set: &mut Edge, within: Edge, first: usize, end: usize) -> Result<(), Halt> {
         loop {
             *set = self.close(*set, within, end);
