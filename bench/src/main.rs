@@ -2,10 +2,10 @@
 
 mod figures;
 mod frame;
-mod kripke;
 mod ocean;
 mod peer;
 mod scale;
+mod smv;
 mod timing;
 
 use std::process::ExitCode;
@@ -16,7 +16,8 @@ use figures::Figures;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Benchmark = fn(&mut Figures) -> Outcome;
 
-const BENCHMARKS: &[(&str, Benchmark)] = &[("frame", frame::run), ("kripke", kripke::run), ("ocean", ocean::run), ("scale", scale::run)];
+const BENCHMARKS: &[(&str, Benchmark)] =
+    &[("frame", frame::run), ("smv", smv::run), ("ocean", ocean::run), ("scale", scale::run)];
 
 /// The word after the benchmark's name.
 fn operand() -> Option<String> {

@@ -14,10 +14,21 @@ pub(crate) struct Run {
     pub(crate) cpu_seconds: f64,
     pub(crate) wall_seconds: f64,
     pub(crate) peak_megabytes: f64,
+    pub(crate) code: Option<i32>,
     pub(crate) output: String,
 }
 
 pub(crate) fn run(program: &Path, flags: &[&str], model: &Path) -> Outcome<Run> {
+    Ok(run_within(program, flags, model, 1e6)?.ok_or("the process did not end")?)
+}
+
+/// Whether NuSMV finds an error in a model, which it does within moments if at all.
+pub(crate) fn rejects(nusmv: &Path, model: &Path) -> Outcome<bool> {
+    Ok(run_within(nusmv, &[], model, 0.5)?.is_some_and(|run| run.code != Some(0)))
+}
+
+/// `None` if it had to be stopped.
+pub(crate) fn run_within(program: &Path, flags: &[&str], model: &Path, seconds: f64) -> Outcome<Option<Run>> {
     let start = std::time::Instant::now();
     let mut command = Command::new(program);
     command.args(flags).arg(model).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -26,15 +37,25 @@ pub(crate) fn run(program: &Path, flags: &[&str], model: &Path) -> Outcome<Run> 
         .env_remove("LD_LIBRARY_PATH")
         .spawn()
         .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
-    let mut output = String::new();
-    child.stdout.take().ok_or("the process has no output")?.read_to_string(&mut output)?;
-    let usage = child.wait4()?.rusage;
-    Ok(Run {
-        cpu_seconds: (usage.utime + usage.stime).as_secs_f64(),
+    let (mut stdout, (tell, told)) =
+        (child.stdout.take().ok_or("the process has no output")?, std::sync::mpsc::channel());
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        tell.send(stdout.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned()))
+    });
+    let Ok(output) = told.recv_timeout(std::time::Duration::from_secs_f64(seconds)) else {
+        child.kill()?;
+        child.wait()?;
+        return Ok(None);
+    };
+    let ended = child.wait4()?;
+    Ok(Some(Run {
+        cpu_seconds: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
         wall_seconds: start.elapsed().as_secs_f64(),
-        peak_megabytes: usage.maxrss as f64 / f64::from(1 << 20),
-        output,
-    })
+        peak_megabytes: ended.rusage.maxrss as f64 / f64::from(1 << 20),
+        code: ended.status.code(),
+        output: output?,
+    }))
 }
 
 /// The command to measure: the one in `FOREKNOW`, or else a fresh release build.
@@ -65,12 +86,10 @@ pub(crate) fn nusmv() -> Option<PathBuf> {
     path
 }
 
-/// The `.smv` files of a folder, in order.
+/// The `.smv` files in or below a folder, in order.
 pub(crate) fn models(folder: &Path) -> Outcome<Vec<PathBuf>> {
-    let entries = std::fs::read_dir(folder).map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
-    let mut models: Vec<PathBuf> = entries.map(|entry| entry.map(|entry| entry.path())).collect::<Result<_, _>>()?;
+    let mut models = foreknow_model::ir::models_in(folder).map_err(|error| error.message())?;
     models.retain(|path| path.extension().is_some_and(|extension| extension == "smv"));
-    models.sort();
     if models.is_empty() { Err(format!("{} has no .smv files", folder.display()).into()) } else { Ok(models) }
 }
 

@@ -13,7 +13,12 @@ use crate::{Engine, Limit, Outcome, Plan, Report, Verdict, exported, lazy, machi
 /// Only the explicit engine makes the automatic checks, so it works alone for some seconds.
 const HEAD_START: u64 = 40_000_000;
 
-pub(crate) fn check(model: &Model, behaviour: &dyn Behaviour, specs: &[Spec], meter: &Meter<'_>) -> Result<Report, Error> {
+pub(crate) fn check(
+    model: &Model,
+    behaviour: &dyn Behaviour,
+    specs: &[Spec],
+    meter: &Meter<'_>,
+) -> Result<Report, Error> {
     specs.iter().try_for_each(|spec| admit(model, behaviour, spec))?;
     let atoms = atoms_of(specs, behaviour.rulebook());
     let design = behaviour.downcast::<Design>().ok_or_else(|| unsupported(model, behaviour, "be checked"))?;
@@ -34,13 +39,20 @@ pub(crate) fn check(model: &Model, behaviour: &dyn Behaviour, specs: &[Spec], me
     let needs_listing = specs.is_empty() || options.count_states || behaviour.rulebook().start.is_some();
     match options.engine {
         Engine::Symbolic if needs_listing => {
-            let message = format!("on {} the symbolic engine checks rules, without `--from` or `--count-states`", behaviour.noun());
+            let message = format!(
+                "on {} the symbolic engine checks rules, without `--from` or `--count-states`",
+                behaviour.noun()
+            );
             Err(Diagnostic::error("usage", message).at(model.place()).into())
         }
         Engine::Symbolic => symbolically(&|_, _| Ok(())),
         Engine::Auto if !needs_listing => race(meter, HEAD_START, explicitly, |pacer| {
-            let unknown = || Report { outcomes: vec![Outcome::bare(Verdict::Unknown(Limit::Unsupported)); specs.len()], ..Report::default() };
-            symbolically(pacer).or_else(|error| if error.diagnostics()[0].code() == "internal" { Err(error) } else { Ok(unknown()) })
+            let unknown = || Report {
+                outcomes: vec![Outcome::bare(Verdict::Unknown(Limit::Unsupported)); specs.len()],
+                ..Report::default()
+            };
+            symbolically(pacer)
+                .or_else(|error| if error.diagnostics()[0].code() == "internal" { Err(error) } else { Ok(unknown()) })
         }),
         _ => explicitly(meter),
     }

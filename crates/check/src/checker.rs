@@ -9,11 +9,14 @@ use crate::compile::Condition;
 use crate::ctl::{Labeller, Path};
 use crate::ltl::Runs;
 use crate::meter::Meter;
+use crate::race::race;
 use crate::replay::Broken;
 use crate::space::{Explored, Space, Untraced, Wanted};
-use crate::race::race;
 use crate::symbolic::{self, Watcher};
 use crate::{Engine, Limit, Options, Outcome, Plan, Report, Trace, Verdict, lazy, warnings};
+
+/// About a millisecond, in which most small models are done.
+const HEAD_START: u64 = 12_000;
 
 struct Checker<'a> {
     model: &'a Model,
@@ -68,14 +71,20 @@ fn check_paths(model: &Model, specs: &[Spec], meter: &Meter<'_>) -> Result<Repor
     let Structure::System(system) = model.structure() else {
         let hint = "a FindMe model lists its states, so nothing is gained by it".to_owned();
         let refusal = Diagnostic::error("usage", "the symbolic engine takes no FindMe model").with_hint(hint);
-        return if options.engine == Engine::Symbolic { Err(refusal.into()) } else { check_explicitly(model, specs, meter) };
+        return if options.engine == Engine::Symbolic {
+            Err(refusal.into())
+        } else {
+            check_explicitly(model, specs, meter)
+        };
     };
     wanted(model, specs, false)?;
     let mut warnings = Vec::new();
     let order = options.order.as_ref().map(|order| order.resolve(&system.exprs, &mut warnings)).unwrap_or_default();
-    let symbolically = |pacer: Watcher<'_>| symbolic::check(model, system, specs, &order, &Meter::since(options, started, None), pacer);
+    let symbolically = |pacer: Watcher<'_>| {
+        symbolic::check(model, system, specs, &order, &Meter::since(options, started, None), pacer)
+    };
     let mut report = match options.engine {
-        Engine::Auto => race(meter, crate::symbolic::tune("HS", 12_000), |meter| check_explicitly(model, specs, meter), symbolically),
+        Engine::Auto => race(meter, HEAD_START, |meter| check_explicitly(model, specs, meter), symbolically),
         Engine::Explicit => check_explicitly(model, specs, meter),
         Engine::Symbolic => symbolically(&|_, _| Ok(())),
     }?;

@@ -21,7 +21,10 @@ pub(crate) fn check(
     replay: impl Fn(&Trace, &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit>,
 ) -> Result<Report, Error> {
     let unfit = || Diagnostic::error("unsupported", "this cannot be put to the symbolic engine").at(model.place());
-    let exported = Model::parse("exported.smv", smv).ok().filter(|exported| exported.specs().len() == specs.len()).ok_or_else(unfit)?;
+    let exported = Model::parse("exported.smv", smv)
+        .ok()
+        .filter(|exported| exported.specs().len() == specs.len())
+        .ok_or_else(unfit)?;
     let Structure::System(system) = exported.structure() else { return Err(unfit().into()) };
     let options = Options { count_states: false, ..meter.options.clone() };
     let meter = Meter::since(&options, meter.started, None);
@@ -33,17 +36,25 @@ pub(crate) fn check(
     let mut outcomes = Vec::from_iter(order.iter().copied().zip(found.outcomes));
     outcomes.sort_by_key(|outcome| outcome.0);
     let mut warnings = Vec::new();
-    for warning in found.warnings.iter().filter(|warning| matches!(warning.code(), "limit-reached" | "vacuous" | "no-fair-path")) {
+    for warning in
+        found.warnings.iter().filter(|warning| matches!(warning.code(), "limit-reached" | "vacuous" | "no-fair-path"))
+    {
         let line = |spec: &Spec| Diagnostic::warning("", "").at(spec.place()).position().map(|position| position.0);
         let spec = exported.specs().iter().position(|spec| line(spec) == warning.position().map(|position| position.0));
         let place = spec.map_or(model.place(), |at| specs[order[at]].place());
         warnings.push(match warning.code() {
-            "vacuous" => Diagnostic::warning("vacuous", "the rule holds, but only because its premise never does").at(place),
+            "vacuous" => {
+                Diagnostic::warning("vacuous", "the rule holds, but only because its premise never does").at(place)
+            }
             _ => warning.clone().at(place),
         });
     }
-    let skipped = Diagnostic::warning("not-audited", "the rules were checked symbolically, so the automatic checks were not made");
-    warnings.push(skipped.at(model.place()).with_hint("`--engine explicit` makes them, if the memory allows".to_owned()));
+    let skipped = Diagnostic::warning(
+        "not-audited",
+        "the rules were checked symbolically, so the automatic checks were not made",
+    );
+    warnings
+        .push(skipped.at(model.place()).with_hint("`--engine explicit` makes them, if the memory allows".to_owned()));
     let mut told = Vec::new();
     for (at, outcome) in outcomes {
         let (trace, story) = match outcome.trace.as_ref().map(|trace| (replay(trace, &meter), trace.loop_from)) {

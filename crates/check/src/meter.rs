@@ -64,10 +64,10 @@ impl<'a> Meter<'a> {
     }
 
     fn pause(&self) -> Result<(), Limit> {
-        if crate::symbolic::tune("LOG", 0) > 1 { eprintln!("work {} {:?} {:?}", self.work.get(), self.outlook.get(), self.started.elapsed()); }
         self.allow(0)?;
         let ((found, expanded), work) = (self.outlook.get(), self.work.get());
-        let least_in_all = (u128::from(work) * found.max(1) as u128 / expanded.max(1) as u128).min((MOST_OUTLOOK * work).into());
+        let least_in_all =
+            (u128::from(work) * found.max(1) as u128 / expanded.max(1) as u128).min((MOST_OUTLOOK * work).into());
         self.rival.map_or(Ok(()), |rival| rival.catch_up(least_in_all as u64, self.progress.get().bytes))
     }
 

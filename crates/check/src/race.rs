@@ -10,8 +10,11 @@ use std::thread::Scope;
 use foreknow_model::Error;
 
 use crate::meter::{Meter, Rival};
-use crate::symbolic::{Stop, Watcher, tune};
+use crate::symbolic::{Stop, Watcher};
 use crate::{Limit, Options, Report, Verdict};
+
+/// The symbolic steps for each unit of explicit work. It gives that engine about two thirds of the time.
+const STEPS_A_UNIT: u64 = 4;
 
 type Answer = Result<Report, Error>;
 
@@ -74,7 +77,7 @@ impl Contender<'_, '_> {
 
 impl Rival for Contender<'_, '_> {
     fn catch_up(&self, work: u64, bytes: u64) -> Result<(), Limit> {
-        let steps = work.saturating_sub(self.head_start) * tune("SH", 32) / 8;
+        let steps = work.saturating_sub(self.head_start) * STEPS_A_UNIT;
         if self.answer.borrow().is_none() && steps > self.granted.get() + self.granted.get() / 8 {
             self.granted.set(steps);
             self.take_turn((steps, bytes));
@@ -125,7 +128,8 @@ fn merge(mut first: Report, second: Report) -> Report {
         }
     }
     let mut warnings = second.warnings;
-    warnings.retain(|new| first.warnings.iter().all(|old| (old.code(), old.position()) != (new.code(), new.position())));
+    warnings
+        .retain(|new| first.warnings.iter().all(|old| (old.code(), old.position()) != (new.code(), new.position())));
     first.warnings.extend(warnings);
     Report { reachable_states: first.reachable_states.or(second.reachable_states), ..first }
 }

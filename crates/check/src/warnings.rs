@@ -41,7 +41,8 @@ pub(crate) fn of_graph(model: &Model, space: &Space<'_>, options: &Options) -> V
 }
 
 pub(crate) fn of_no_initial_state(model: &Model) -> Diagnostic {
-    Diagnostic::warning("no-initial-state", "no state meets the initial conditions, so every spec holds").at(model.place())
+    Diagnostic::warning("no-initial-state", "no state meets the initial conditions, so every spec holds")
+        .at(model.place())
 }
 
 fn of_dead_ends(count: usize, all: bool) -> Diagnostic {

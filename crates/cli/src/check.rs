@@ -114,17 +114,24 @@ fn check(arguments: &Arguments, file: &Path, is_last: bool, console: &mut Consol
     }
     let order = arguments.order.as_ref().map(VariableOrder::read).transpose()?;
     let report = arguments.limits.run(|options| {
-        let options = order.into_iter().fold(arguments.npc.add_to(options), Options::order).engine(match arguments.engine {
-            Engine::Auto => foreknow_check::Engine::Auto,
-            Engine::Explicit => foreknow_check::Engine::Explicit,
-            Engine::Symbolic => foreknow_check::Engine::Symbolic,
-        });
-        foreknow_check::check(&model, specs, &options.count_states(arguments.count_states).satisfying(arguments.satisfying))
+        let options =
+            order.into_iter().fold(arguments.npc.add_to(options), Options::order).engine(match arguments.engine {
+                Engine::Auto => foreknow_check::Engine::Auto,
+                Engine::Explicit => foreknow_check::Engine::Explicit,
+                Engine::Symbolic => foreknow_check::Engine::Symbolic,
+            });
+        foreknow_check::check(
+            &model,
+            specs,
+            &options.count_states(arguments.count_states).satisfying(arguments.satisfying),
+        )
     })?;
     console.warn(report.warnings());
     let data = Checked {
         specs: specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)).collect(),
-        reachable_states: arguments.count_states.then(|| RawValue::from_string(report.reachable_states()?.to_string()).ok()),
+        reachable_states: arguments
+            .count_states
+            .then(|| RawValue::from_string(report.reachable_states()?.to_string()).ok()),
     };
     let print = if model.behaviour().is_some() { rules::print } else { print };
     console.result(data, |page| print(page, specs, &report));

@@ -49,7 +49,11 @@ impl Limits {
 
 fn describe(progress: Progress) -> String {
     if progress.symbolic_steps > 0 {
-        return format!("searching symbolically: {} steps, {}", HumanCount(progress.symbolic_steps), HumanBytes(progress.bytes));
+        return format!(
+            "searching symbolically: {} steps, {}",
+            HumanCount(progress.symbolic_steps),
+            HumanBytes(progress.bytes)
+        );
     }
     let doing = if progress.exploring { "exploring" } else { "checking" };
     let (states, transitions) = (HumanCount(progress.states), HumanCount(progress.transitions));

@@ -54,7 +54,9 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let names = Vec::from_iter(paths.iter().map(|path| path.to_string_lossy()));
     // The schema is written beside the files that name it.
     let texts = Vec::from_iter(template.files.iter().map(|file| file.1.replacen("#:schema ../", "#:schema ./", 1)));
-    let is_in_the_way = |at: &usize| paths[*at].symlink_metadata().is_ok() && std::fs::read_to_string(&paths[*at]).ok().as_ref() != Some(&texts[*at]);
+    let is_in_the_way = |at: &usize| {
+        paths[*at].symlink_metadata().is_ok() && std::fs::read_to_string(&paths[*at]).ok().as_ref() != Some(&texts[*at])
+    };
     if let Some(name) = (0..paths.len()).find(is_in_the_way).map(|at| &names[at]) {
         let error = Diagnostic::error("file-exists", format!("`{name}` is there already, so nothing was written"));
         return Err(error.in_file(name).with_hint("name another folder".to_owned()).into());

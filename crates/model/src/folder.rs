@@ -37,7 +37,9 @@ fn is_model(name: &str, path: &Path) -> bool {
         Some((_, "smv")) => true,
         Some((_, "json")) => has(&|text| {
             let text = text.to_ascii_lowercase();
-            let has_list = |key| text.split(key).skip(1).any(|rest| rest.trim_start_matches([':', ' ', '\t', '\n']).starts_with('['));
+            let has_list = |key| {
+                text.split(key).skip(1).any(|rest| rest.trim_start_matches([':', ' ', '\t', '\n']).starts_with('['))
+            };
             has_list("\"states\"") && has_list("\"transitions\"")
         }),
         Some((_, "toml")) => has(&is_machine),
@@ -49,6 +51,7 @@ fn is_model(name: &str, path: &Path) -> bool {
 pub(crate) fn is_machine(text: &str) -> bool {
     text.lines().map(str::trim_start).any(|line| {
         let key = line.trim_start_matches(['[', ' ']).split(['.', ']', '=']).next().unwrap_or_default().trim_end();
-        matches!(key, "states" | "state") && line.starts_with('[') || key == "states" && line.contains('=') && !line.contains(':')
+        matches!(key, "states" | "state") && line.starts_with('[')
+            || key == "states" && line.contains('=') && !line.contains(':')
     })
 }

@@ -31,7 +31,8 @@ impl VariableOrder {
         for line in self.0.text.split_inclusive('\n') {
             let code = line.split(" --").next().filter(|_| !line.starts_with("--")).unwrap_or_default().trim();
             let name: String = code.split_whitespace().collect();
-            let bit = || name.rsplit_once('.').and_then(|(name, bit)| Some((*names.get(name)?, Some(bit.parse().ok()?))));
+            let bit =
+                || name.rsplit_once('.').and_then(|(name, bit)| Some((*names.get(name)?, Some(bit.parse().ok()?))));
             match names.get(&*name).map(|&id| (id, None)).or_else(bit) {
                 Some(entry) => entries.push(entry),
                 // NuSMV lists its process selector even where the model has none.
@@ -39,8 +40,10 @@ impl VariableOrder {
                 None => {
                     let at = start + line.find(code).unwrap_or(0);
                     let hint = did_you_mean(&name, exprs.variables().map(|(_, variable)| &*variable.name));
-                    let warning = Diagnostic::warning("unknown-variable", format!("the model has no variable `{name}`"));
-                    warnings.push(warning.at(Place { source: self.0.clone(), range: at..at + code.len() }).with_hint(hint));
+                    let warning =
+                        Diagnostic::warning("unknown-variable", format!("the model has no variable `{name}`"));
+                    warnings
+                        .push(warning.at(Place { source: self.0.clone(), range: at..at + code.len() }).with_hint(hint));
                 }
             }
             start += line.len();

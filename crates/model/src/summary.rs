@@ -49,7 +49,7 @@ impl Summary {
         let names = Vec::from_iter(names);
         match names.len() {
             0 => {}
-            ..=SHOWN => self.line(key, &names.join(", ")),
+            1..=SHOWN => self.line(key, &names.join(", ")),
             count => self.line(key, &format!("{} and {} more", names[..SHOWN].join(", "), count - SHOWN)),
         }
         self.data.insert(key.into(), json!(names));

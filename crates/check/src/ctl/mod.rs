@@ -136,7 +136,11 @@ impl<'a> Labeller<'a> {
 }
 
 /// Applies `step` this many `times`. The sets come to repeat, and Brent's method skips the repeats.
-pub(crate) fn iterate<Set: Clone + PartialEq, E>(mut set: Set, times: u32, mut step: impl FnMut(&Set) -> Result<Set, E>) -> Result<Set, E> {
+pub(crate) fn iterate<Set: Clone + PartialEq, E>(
+    mut set: Set,
+    times: u32,
+    mut step: impl FnMut(&Set) -> Result<Set, E>,
+) -> Result<Set, E> {
     let (mut left, mut saved, mut saved_at) = (times, set.clone(), times);
     while left > 0 {
         set = step(&set)?;

@@ -71,7 +71,13 @@ impl Found<'_> {
         }
         let tables = self.states.state_bytes() + self.states.index_bytes(SLICE as usize) + self.other_bytes;
         let bytes = (tables + states * CHECKING_BYTES + edges * 12) as u64;
-        self.meter.record(Progress { states: states as u64, transitions: edges as u64, bytes, exploring: true, ..Progress::default() })
+        self.meter.record(Progress {
+            states: states as u64,
+            transitions: edges as u64,
+            bytes,
+            exploring: true,
+            ..Progress::default()
+        })
     }
 }
 

@@ -111,7 +111,9 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
     /// A part of the graph can still break an invariant, unless assumptions might rule that run out.
     fn answer_in_part(&self, spec: &Spec, limit: Limit) -> Answer {
         let broken = match spec.question() {
-            Question::Ctl(formula, _) if self.subject.justice() == 0 && self.start.is_none() => self.first_to_break(formula),
+            Question::Ctl(formula, _) if self.subject.justice() == 0 && self.start.is_none() => {
+                self.first_to_break(formula)
+            }
             _ => None,
         };
         match broken {
@@ -161,7 +163,9 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
         if let Some(start) = path.loop_from {
             let (states, subject) = (&all[before..all.len() - 1], &self.subject);
             let is_met = |index| states[start..].iter().any(|state| subject.is_just(state, index));
-            let holds = |formula| holds_on_lasso(formula, states.len(), start, &mut |atom, step| subject.holds(states[step], atom));
+            let holds = |formula| {
+                holds_on_lasso(formula, states.len(), start, &mut |atom, step| subject.holds(states[step], atom))
+            };
             if !(0..subject.justice()).all(is_met) || matches!(question, Question::Ltl(formula) if holds(formula)) {
                 return Ok(None);
             }

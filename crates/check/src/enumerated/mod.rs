@@ -15,9 +15,9 @@ use foreknow_model::Spec;
 use foreknow_model::ir::{Question, Rulebook};
 use foreknow_runtime::Atom;
 
+use crate::Limit;
 use crate::explore::Halt;
 use crate::meter::Meter;
-use crate::Limit;
 pub(crate) use exploration::{Enumeration, Found};
 pub(crate) use inquiry::Inquiry;
 pub(crate) use odometer::Odometer;

@@ -57,7 +57,8 @@ fn story(moments: &[Moment], loop_from: Option<usize>) -> String {
         if opens_loop {
             known.clear();
         }
-        let news = moment.senses.iter().filter(|(name, text)| name.is_empty() || known.insert(name, text) != Some(text));
+        let news =
+            moment.senses.iter().filter(|(name, text)| name.is_empty() || known.insert(name, text) != Some(text));
         let news = Vec::from_iter(news.map(|sense| sense.1.as_str())).join(", ");
         let text = match moment.deeds.join("; ") {
             _ if tick == 0 && news.is_empty() => moment.scene.clone(),

@@ -5,6 +5,9 @@ use crate::bits::Bits;
 use crate::compile::{Observed, Program};
 use crate::graph::{Graph, Rows};
 
+/// For each mark, the two ends of the first transition that has it.
+pub(super) type FirstMarked = Vec<Option<(u32, u32)>>;
+
 pub(super) struct Edges {
     graph: Graph,
     /// The length of a record, and the word at which its marks start.
@@ -131,7 +134,7 @@ impl Edges {
     }
 
     /// The graph. Unless it is `complete`, its last state has only the edges found so far.
-    pub(super) fn finish(mut self, complete: bool) -> (Graph, Vec<Bits>, Vec<Option<(u32, u32)>>) {
+    pub(super) fn finish(mut self, complete: bool) -> (Graph, Vec<Bits>, FirstMarked) {
         if !complete {
             self.close_state();
         }

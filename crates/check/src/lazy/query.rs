@@ -89,7 +89,13 @@ impl<W: World> Query<'_, W> {
 
     fn report(&self) -> Result<(), Limit> {
         let states = self.solver.stored() as u64;
-        self.meter.record(Progress { states, transitions: self.spent, bytes: self.room.bytes(), exploring: true, ..Progress::default() })
+        self.meter.record(Progress {
+            states,
+            transitions: self.spent,
+            bytes: self.room.bytes(),
+            exploring: true,
+            ..Progress::default()
+        })
     }
 
     fn answer(&mut self, spec: &Spec, formula: &Formula, goal: Goal, endless: Goal) -> Result<Plan, Halt> {

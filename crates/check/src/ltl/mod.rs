@@ -5,6 +5,7 @@ mod automaton;
 mod lasso;
 mod word;
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use foreknow_model::ir::Ltl;
@@ -105,11 +106,11 @@ impl Runs<'_> {
             for edge in model.forward.edges(state) {
                 if !edge_classes.is_empty() || edge == model.forward.edges(state).start {
                     let key = [node, class(&state_classes, state as usize), class(&edge_classes, edge)];
-                    if !known.contains_key(&key) {
-                        let letter = |atom| atoms[&atom].at(state, edge as u32);
-                        known.insert(key, automaton.moves(node, &letter, meter)?.into());
-                    }
-                    moves = known[&key].clone();
+                    let letter = |atom| atoms[&atom].at(state, edge as u32);
+                    moves = match known.entry(key) {
+                        Entry::Occupied(known) => known.get().clone(),
+                        Entry::Vacant(new) => new.insert(automaton.moves(node, &letter, meter)?.into()).clone(),
+                    };
                 }
                 for step in moves.iter() {
                     let pair = (model.forward.targets[edge], step.to);

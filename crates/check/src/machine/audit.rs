@@ -38,7 +38,8 @@ impl Firings {
             let is_tie = (a.source, a.priority) == (b.source, b.priority)
                 && (a.target, &a.effects) != (b.target, &b.effects)
                 && !design.transitions[loser].is_unconditional;
-            let is_news = (is_tie && !self.ties.contains(&(loser, winner))) || (!self.fired[loser] && self.beaten_by[loser].is_none());
+            let is_news = (is_tie && !self.ties.contains(&(loser, winner)))
+                || (!self.fired[loser] && self.beaten_by[loser].is_none());
             if is_news && trial.might_be_ready(loser, || found.work(1))? {
                 self.beaten_by[loser] = Some(winner);
                 self.ties.extend(is_tie.then_some((loser, winner)));
@@ -62,17 +63,23 @@ pub(crate) fn audit(subject: &Subject<'_>, found: &Enumeration) -> Vec<Diagnosti
     };
     let mut warnings = Vec::new();
     for state in (1..chart.states.len()).filter(|&state| visits[state] == 0 && visits[chart.states[state].parent] > 0) {
-        let is_target = chart.transitions.iter().any(|each| each.target.is_some_and(|target| chart.is_within(target, state)));
+        let is_target =
+            chart.transitions.iter().any(|each| each.target.is_some_and(|target| chart.is_within(target, state)));
         let note = if is_target { "no transition that leads to it can fire" } else { "no transition leads to it" };
-        let warning = Diagnostic::warning("unreachable-state", format!("`{}` can never be reached", chart.states[state].name));
+        let warning =
+            Diagnostic::warning("unreachable-state", format!("`{}` can never be reached", chart.states[state].name));
         let warning = warning.at(design.states[state].place.clone()).with_note(note);
         warnings.push(if is_target { of_roster(warning) } else { warning });
     }
     warnings.extend(traps(subject, found, &leaves, &visits));
     let (firings, place) = (&subject.firings, |transition: usize| design.transitions[transition].place.clone());
-    for (number, _) in chart.transitions.iter().enumerate().filter(|(number, each)| visits[each.source] > 0 && !firings.fired[*number]) {
+    for (number, _) in
+        chart.transitions.iter().enumerate().filter(|(number, each)| visits[each.source] > 0 && !firings.fired[*number])
+    {
         let note = match firings.beaten_by[number] {
-            Some(winner) => format!("when it is ready, another fires first, such as the one {}", design.transition_name(winner)),
+            Some(winner) => {
+                format!("when it is ready, another fires first, such as the one {}", design.transition_name(winner))
+            }
             None => "in no situation that can come about is it ready".into(),
         };
         let message = format!("the transition {} can never fire", design.transition_name(number));
@@ -81,7 +88,10 @@ pub(crate) fn audit(subject: &Subject<'_>, found: &Enumeration) -> Vec<Diagnosti
     let ties = firings.ties.iter().rev().filter(|tie| firings.fired[tie.0]);
     for (loser, winner) in BTreeMap::from_iter(ties.copied()) {
         let (first, second) = (design.transition_name(winner), design.transition_name(loser));
-        let warning = Diagnostic::warning("competing-transitions", format!("the transitions {first} and {second} can be ready at once"));
+        let warning = Diagnostic::warning(
+            "competing-transitions",
+            format!("the transitions {first} and {second} can be ready at once"),
+        );
         let hint = "give one a `priority`, give both a `weight`, or make their conditions exclusive".to_owned();
         warnings.push(warning.at(place(loser)).with_note("the first in the file then wins").with_hint(hint));
     }
@@ -97,15 +107,22 @@ fn traps(subject: &Subject<'_>, found: &Enumeration, leaves: &[usize], visits: &
     let (mut caught, mut can_leave) = (BTreeMap::new(), vec![false; chart.states.len()]);
     let mut is_explained = vec![false; graph.len()];
     for level in (1..chart.layout.timers).rev() {
-        let holders = Vec::from_iter((0..chart.states.len()).map(|state| chart.lineage(state).nth(depth(state).saturating_sub(level))));
+        let holders = Vec::from_iter(
+            (0..chart.states.len()).map(|state| chart.lineage(state).nth(depth(state).saturating_sub(level))),
+        );
         let holder = |node: u32| holders[leaves[node as usize]].unwrap_or(ROOT);
-        let mut free = Vec::from_iter(graph.states().map(|node| graph.forward.of(node).iter().any(|&to| holder(to) != holder(node))));
+        let mut free = Vec::from_iter(
+            graph.states().map(|node| graph.forward.of(node).iter().any(|&to| holder(to) != holder(node))),
+        );
         spread_back(found, &mut free);
         let mut moves = vec![false; subject.meetings.len()];
         (0..found.initial as u32).for_each(|node| moves[meeting(node)] |= free[node as usize]);
         graph.states().for_each(|node| can_leave[holder(node)] |= free[node as usize]);
         let mut explained = is_explained.clone();
-        for node in graph.states().filter(|&node| !free[node as usize] && !is_explained[node as usize] && depth(holder(node)) == level) {
+        for node in graph
+            .states()
+            .filter(|&node| !free[node as usize] && !is_explained[node as usize] && depth(holder(node)) == level)
+        {
             let state = holder(node);
             // That some NPCs never have cause to leave their first state is a matter of the roster.
             let is_at_home = visits[state] == graph.len() || (can_leave[state] && !moves[meeting(node)]);
@@ -117,12 +134,15 @@ fn traps(subject: &Subject<'_>, found: &Enumeration, leaves: &[usize], visits: &
         is_explained = explained;
         spread_back(found, &mut is_explained);
     }
-    let is_stuck = design.program.leaves().len() > 1 && visits[leaves[0]] == graph.len() && !design.states[leaves[0]].is_final;
+    let is_stuck =
+        design.program.leaves().len() > 1 && visits[leaves[0]] == graph.len() && !design.states[leaves[0]].is_final;
     caught.extend(is_stuck.then_some((leaves[0], 0)));
     let warning = |(state, node): (usize, u32)| {
         let (name, memory) = (&chart.states[state].name, found.states.state(node));
-        let message = format!("`{name}` {} a trap: nothing leads out of it", if can_leave[state] { "can be" } else { "is" });
-        let mut way = Vec::from_iter(found.path_to(node).into_iter().map(|node| &*chart.states[leaves[node as usize]].name));
+        let message =
+            format!("`{name}` {} a trap: nothing leads out of it", if can_leave[state] { "can be" } else { "is" });
+        let mut way =
+            Vec::from_iter(found.path_to(node).into_iter().map(|node| &*chart.states[leaves[node as usize]].name));
         way.dedup();
         if way.len() > 12 {
             way.splice(4..way.len() - 7, ["..."]);

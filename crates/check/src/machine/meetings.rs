@@ -90,7 +90,12 @@ fn distinct_npcs(design: &Design) -> Vec<Npc> {
 
 /// Meetings that stand for all values of the attributes. Those that no one test reads together are sifted apart, and
 /// then combined, which makes a sum of what would be a product.
-fn possible(design: &Design, probes: &[&Expression], samples: &[Vec<f64>], meter: &Meter<'_>) -> Result<Vec<Meeting>, Limit> {
+fn possible(
+    design: &Design,
+    probes: &[&Expression],
+    samples: &[Vec<f64>],
+    meter: &Meter<'_>,
+) -> Result<Vec<Meeting>, Limit> {
     let (slots, layout) = (&design.chart().slots, design.chart().layout);
     let (own, mut tests, mut pending) = (layout.own(), Vec::new(), probes.to_vec());
     while let Some(part) = pending.pop() {
@@ -108,7 +113,10 @@ fn possible(design: &Design, probes: &[&Expression], samples: &[Vec<f64>], meter
     };
     for test in &tests {
         let joined = groups_of(test, &groups);
-        groups.iter_mut().filter(|group| joined.contains(group)).for_each(|group| *group = *joined.first().unwrap_or(group));
+        groups
+            .iter_mut()
+            .filter(|group| joined.contains(group))
+            .for_each(|group| *group = *joined.first().unwrap_or(group));
     }
     let plain = Npc { number: 0, attributes: own.clone().map(|slot| slots[slot].min.max(samples[slot][0])).collect() };
     let mut meetings = vec![Meeting { own: plain.clone(), others: vec![plain.clone()] }];
@@ -119,7 +127,8 @@ fn possible(design: &Design, probes: &[&Expression], samples: &[Vec<f64>], meter
                 meter.allow(npcs.len().saturating_mul(samples[first + at].len()).saturating_mul(48 + own.len() * 8))?;
                 let is_upper_end = slots[first + at].is_upper_end;
                 let with = |npc: &Npc| {
-                    let values = samples[first + at].iter().filter(|&&value| !is_upper_end || npc.attributes[at - 1] <= value);
+                    let values =
+                        samples[first + at].iter().filter(|&&value| !is_upper_end || npc.attributes[at - 1] <= value);
                     Vec::from_iter(values.map(|&value| npc.with(&[at], |_| value)))
                 };
                 Ok::<_, Limit>(Vec::from_iter(npcs.iter().flat_map(with)))
@@ -168,14 +177,16 @@ impl<'a> Sieve<'a> {
             values.clear();
             values.extend(self.probes.iter().map(|probe| probe.value(&mut input).to_bits()));
             let fresh = self.kinds.len() as u32;
-            let kind = self.kinds.get(&values).copied().unwrap_or_else(|| *self.kinds.entry(values.clone()).or_insert(fresh));
+            let kind =
+                self.kinds.get(&values).copied().unwrap_or_else(|| *self.kinds.entry(values.clone()).or_insert(fresh));
             found.entry(kind).or_insert(other);
             meter.spend(1)?;
         }
         let found = Vec::from_iter(found);
         for together in found.chunks(if design.keeps_other { 1 } else { found.len().max(1) }) {
             if self.seen.insert(together.iter().map(|each| each.0).collect()) {
-                self.kept.push(Meeting { own: own.clone(), others: together.iter().map(|each| each.1.clone()).collect() });
+                self.kept
+                    .push(Meeting { own: own.clone(), others: together.iter().map(|each| each.1.clone()).collect() });
                 self.bytes += 96 + together.len() * 32;
             }
         }

@@ -158,7 +158,8 @@ pub(crate) fn replay_exported(
         };
         let meeting = Meeting { own: npc(own, chart.layout.own()), others: vec![npc(other, chart.layout.other())] };
         let samples = Vec::from_iter((0..chart.layout.own().start).map(|slot| vec![value(slot)]));
-        let (mut trial, wanted) = (Trial::new(design, &samples, &meeting), Vec::from_iter(chart.layout.memory().map(value)));
+        let (mut trial, wanted) =
+            (Trial::new(design, &samples, &meeting), Vec::from_iter(chart.layout.memory().map(value)));
         loop {
             match &memory {
                 Some(memory) => trial.step(memory.iter().copied()),

@@ -24,13 +24,15 @@ pub(super) fn npc_name(design: &Design, npc: &Npc) -> String {
 fn npc_values(design: &Design, who: &str, npc: &Npc) -> Vec<Named> {
     let name = design.uses_roster.then(|| (who.into(), Value::Symbol(npc_name(design, npc).into())));
     let attributes = design.attributes().iter();
-    let values = attributes.map(|each| (format!("{who}.{}", each.declaration.name).into(), each.value(&npc.attributes)));
+    let values =
+        attributes.map(|each| (format!("{who}.{}", each.declaration.name).into(), each.value(&npc.attributes)));
     name.into_iter().chain(values).collect()
 }
 
 pub(super) fn moment(design: &Design, trial: &Trial<'_>) -> Moment {
     let (chart, program, layout) = (design.chart(), &design.program, design.chart().layout);
-    let named = |slot: usize, value| (Arc::<str>::from(&*chart.slots[slot].name), design.domain(slot as u32).value(value));
+    let named =
+        |slot: usize, value| (Arc::<str>::from(&*chart.slots[slot].name), design.domain(slot as u32).value(value));
     let told = |slot: usize| assignment(&chart.slots[slot].name, &named(slot, trial.values[slot]).1);
     let leaf = |memory: &[f64]| &chart.states[program.leaves()[memory[LEAF] as usize]].name;
     let (other, mattered) = trial.faces();
@@ -38,7 +40,8 @@ pub(super) fn moment(design: &Design, trial: &Trial<'_>) -> Moment {
 
     let mut senses = Vec::from_iter(mattered.then(|| ("other".into(), format!("facing {}", npc_name(design, other)))));
     let mut inputs = if mattered { npc_values(design, "other", other) } else { Vec::new() };
-    let mut values = Vec::from_iter([LEAF].into_iter().chain(layout.variables()).map(|slot| named(slot, trial.values[slot])));
+    let mut values =
+        Vec::from_iter([LEAF].into_iter().chain(layout.variables()).map(|slot| named(slot, trial.values[slot])));
     for slot in layout.facts().start..layout.events().end {
         let (value, mattered) = trial.sense(slot);
         let (name, shown) = named(slot, value);
@@ -59,8 +62,13 @@ pub(super) fn moment(design: &Design, trial: &Trial<'_>) -> Moment {
         deeds.extend(layout.variables().filter(|&slot| trial.values[slot] != trial.guarded[slot]).map(told));
     }
     let effects = trial.stages.iter().flat_map(|&stage| program.effects(stage));
-    let commands = effects.filter_map(|effect| if let Effect::Command(command) = *effect { Some(&*chart.commands[command]) } else { None });
-    deeds.extend(Some(Vec::from_iter(commands).join(", ")).filter(|list| !list.is_empty()).map(|list| format!("does {list}")));
+    let commands =
+        effects.filter_map(
+            |effect| if let Effect::Command(command) = *effect { Some(&*chart.commands[command]) } else { None },
+        );
+    deeds.extend(
+        Some(Vec::from_iter(commands).join(", ")).filter(|list| !list.is_empty()).map(|list| format!("does {list}")),
+    );
 
     let who = if has_npcs { format!("{} is ", npc_name(design, &trial.meeting.own)) } else { String::new() };
     let scene = [format!("{who}in {}", leaf(&trial.values))].into_iter().chain(layout.variables().map(told));

@@ -110,7 +110,11 @@ impl<'a> Trial<'a> {
     }
 
     /// Whether `transition` could have been ready beside the one that fired, given what has been settled.
-    pub(super) fn might_be_ready<E>(&mut self, transition: usize, mut work: impl FnMut() -> Result<(), E>) -> Result<bool, E> {
+    pub(super) fn might_be_ready<E>(
+        &mut self,
+        transition: usize,
+        mut work: impl FnMut() -> Result<(), E>,
+    ) -> Result<bool, E> {
         let (design, odometer, other) = (self.design, std::mem::take(&mut self.odometer), self.other);
         std::mem::swap(&mut self.values, &mut self.guarded);
         let (mut opened, mut is_ready) = (Vec::new(), Ok(false));
@@ -137,7 +141,9 @@ impl World for Trial<'_> {
         let own = self.picks.len();
         match slot {
             _ if slot < self.values.len() => self.values[slot],
-            _ if slot < own => self.samples[slot][self.picks[slot].settle(self.samples[slot].len(), &mut self.odometer)],
+            _ if slot < own => {
+                self.samples[slot][self.picks[slot].settle(self.samples[slot].len(), &mut self.odometer)]
+            }
             _ => match (slot - own).checked_sub(self.meeting.own.attributes.len()) {
                 None => self.meeting.own.attributes[slot - own],
                 Some(at) => self.settle_other().attributes[at],

@@ -82,7 +82,8 @@ impl Manager<'_> {
             rest = self.select(&quotient[at], &reduced, &rest, divisor.len() - 1)?;
             rest.push(self.constant(false));
         }
-        let (size, negative) = if remainder { (rest, sign(a).clone()) } else { (quotient, self.xor(sign(a), sign(b))?) };
+        let (size, negative) =
+            if remainder { (rest, sign(a).clone()) } else { (quotient, self.xor(sign(a), sign(b))?) };
         self.select(&self.equal(b, &zero)?, &zero, &self.add(&zero, &size, &negative, width)?, width)
     }
 

@@ -128,12 +128,11 @@ impl<'m> Circuit<'m> {
             Expr::Case(parts) => self.cases(&parts, Self::truth),
             Expr::Binary(Op::Equal, [a, b]) => match (&self.exprs[a], self.exprs[b].clone()) {
                 // One pass through the branches of an assignment, and not one for each bit.
-                (Expr::Read(slot), Expr::Case(parts)) if slot.is_next() && !self.numbers.contains_key(&b) => {
-                    self.cases(&parts, |circuit, value| {
+                (Expr::Read(slot), Expr::Case(parts)) if slot.is_next() && !self.numbers.contains_key(&b) => self
+                    .cases(&parts, |circuit, value| {
                         let same = circuit.exprs.equal(a, value);
                         circuit.truth(same)
-                    })
-                }
+                    }),
                 _ => bdds.equal(&self.number(a, 64)?, &self.number(b, 64)?),
             },
             Expr::Binary(Op::Less, [a, b]) => bdds.less(&self.number(a, 64)?, &self.number(b, 64)?),
@@ -155,7 +154,8 @@ impl<'m> Circuit<'m> {
         if let Expr::Read(slot) = self.exprs[subject] {
             for (code, (start, end)) in coded_ranges(self.exprs.domain(slot)) {
                 for &(low, high) in values.intersection(&Values::range(start, end)).ranges() {
-                    outside.push(self.code_within(slot, code + low.abs_diff(start), code + high.abs_diff(start))?.not());
+                    outside
+                        .push(self.code_within(slot, code + low.abs_diff(start), code + high.abs_diff(start))?.not());
                 }
             }
         } else {
@@ -205,7 +205,12 @@ impl<'m> Circuit<'m> {
                     let value = bdds.add(&code, &offset, &bdds.constant(false), width)?;
                     number = match first {
                         0 => value,
-                        _ => bdds.select(&self.code_within(slot, first, first + high.abs_diff(low))?, &value, &number, width)?,
+                        _ => bdds.select(
+                            &self.code_within(slot, first, first + high.abs_diff(low))?,
+                            &value,
+                            &number,
+                            width,
+                        )?,
                     };
                 }
                 Ok(number)

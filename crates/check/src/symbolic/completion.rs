@@ -30,7 +30,8 @@ impl Solver<'_> {
         let id = slot.variable();
         if slot.is_next() && !std::mem::replace(&mut self.settled[id.index()], true) {
             let (domain, present) = (self.exprs.domain(slot), self.slots[id.now().index()]);
-            let chosen = self.rules[id.index()][usize::from(self.later)].and_then(|(holds, shifted)| self.choose(holds, shifted, id));
+            let chosen = self.rules[id.index()][usize::from(self.later)]
+                .and_then(|(holds, shifted)| self.choose(holds, shifted, id));
             self.slots[slot.index()] = chosen.unwrap_or(if self.later { present } else { domain.bounds().low });
         }
         self.slots[slot.index()]

@@ -51,13 +51,15 @@ impl Flat {
         }
         // A cycle through `x := e` is not refused when the model is read, and may leave a state with no successor.
         let may_cycle = |holds: ExprId| {
-            let reads_derived = || system.exprs.support(holds).iter().any(|s| s.is_next() && always[s.variable().index()]);
+            let reads_derived =
+                || system.exprs.support(holds).iter().any(|s| s.is_next() && always[s.variable().index()]);
             !system.total && !system.assigned_always.is_empty() && reads_derived()
         };
         let mut inline = |holds| derived.apply(exprs, holds);
         let mut constraint = |holds, target| Constraint { holds: inline(holds), target };
         let initial: Vec<_> = system.initial.iter().map(|initial| constraint(initial.holds, initial.target)).collect();
-        let invariants = system.invariants.iter().enumerate().map(|(at, &holds)| (holds, system.assigned_always.get(&at)));
+        let invariants =
+            system.invariants.iter().enumerate().map(|(at, &holds)| (holds, system.assigned_always.get(&at)));
         let invariants: Vec<_> = invariants
             .filter(|(_, assigned)| assigned.is_none_or(|assigned| assigned.value.is_none()))
             .map(|(holds, assigned)| constraint(holds, assigned.map(|assigned| assigned.target)))
@@ -67,7 +69,8 @@ impl Flat {
             system.transitions.iter().enumerate().map(|(at, &holds)| constraint(holds, target(at, holds))).collect();
         let justice = system.justice.iter().map(|&holds| inline(holds)).collect();
         let compassion = system.compassion.iter().map(|&(asked, granted)| (inline(asked), inline(granted))).collect();
-        let at_start = system.initial.iter().map(|initial| (initial.fault, true)).filter(|fault| fault.0 != ExprId::FALSE);
+        let at_start =
+            system.initial.iter().map(|initial| (initial.fault, true)).filter(|fault| fault.0 != ExprId::FALSE);
         let mut faults = Vec::new();
         for (fault, initially) in at_start.chain(system.hazards.iter().map(|&fault| (fault, false))) {
             let happens = exprs.among(fault, &Values::range(1, i64::MAX));

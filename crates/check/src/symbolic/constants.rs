@@ -13,7 +13,10 @@ const MOST_ROUNDS: usize = 24;
 /// Each such variable, and its value.
 pub(super) fn find(system: &System, exprs: &mut Exprs) -> Vec<(VarId, ExprId)> {
     let mut assignments = vec![None; exprs.variables().len()];
-    system.assigned_next.iter().for_each(|(&at, assigned)| assignments[assigned.target.index()] = Some(system.transitions[at]));
+    system
+        .assigned_next
+        .iter()
+        .for_each(|(&at, assigned)| assignments[assigned.target.index()] = Some(system.transitions[at]));
     let mut supposed = Vec::new();
     for initial in system.initial.iter().filter(|initial| initial.fault == ExprId::FALSE) {
         let (subject, values) = exprs.as_membership(initial.holds);

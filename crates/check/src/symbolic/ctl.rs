@@ -52,7 +52,10 @@ impl Labeller<'_, '_> {
                 let released = relation.until(&q, &bdds.and(&p, &q)?)?;
                 // A path that stays in `q` for ever, and cannot be released, has no state that can.
                 let rest = bdds.without(&q, &released)?;
-                bdds.or(&released, &if self.is_closed && rest == fair { fair } else { relation.hull(&rest, self.fairness, &rest)? })
+                bdds.or(
+                    &released,
+                    &if self.is_closed && rest == fair { fair } else { relation.hull(&rest, self.fairness, &rest)? },
+                )
             }
             Core::Until(Some(window), ..) | Core::Release(Some(window), ..) => {
                 let opened = self.within_window(claim, window, &mut drop)?;
@@ -176,7 +179,14 @@ impl Labeller<'_, '_> {
     }
 
     /// Walks through a bounded operator. Returns the claims left to show where it ends.
-    fn through_window(&mut self, walk: &mut Walk<'_, '_>, claim: Claim, window: Window, p: Claim, q: Claim) -> Made<Vec<Claim>> {
+    fn through_window(
+        &mut self,
+        walk: &mut Walk<'_, '_>,
+        claim: Claim,
+        window: Window,
+        p: Claim,
+        q: Claim,
+    ) -> Made<Vec<Claim>> {
         let (bdds, until) = (self.relation.bdds, matches!(self.claims[claim], Core::Until(..)));
         let mut inside = Vec::new();
         let mut ahead = vec![self.within_window(claim, window, &mut |set| inside.push(set))?];

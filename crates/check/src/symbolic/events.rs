@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Values, VarId};
 use rustc_hash::FxHashSet;
 
-use super::bdd::tune;
 use super::substitution::Substitution;
 
 /// The most values of a variable that picks the action, and the most kinds of side in a disjunction.
@@ -26,7 +25,9 @@ fn push_conjuncts(exprs: &Exprs, holds: ExprId, conjuncts: &mut Vec<ExprId>) {
     let (mut pending, mut opened) = (vec![holds], FxHashSet::default());
     while let Some(id) = pending.pop() {
         match &exprs[id] {
-            Expr::And(operands) if exprs.reads_step(id) => pending.extend(opened.insert(id).then_some(operands).into_iter().flatten().rev()),
+            Expr::And(operands) if exprs.reads_step(id) => {
+                pending.extend(opened.insert(id).then_some(operands).into_iter().flatten().rev())
+            }
             _ => conjuncts.extend((id != ExprId::TRUE).then_some(id)),
         }
     }
@@ -34,7 +35,9 @@ fn push_conjuncts(exprs: &Exprs, holds: ExprId, conjuncts: &mut Vec<ExprId>) {
 
 /// The operands of each constraint that is a conjunction, and the other constraints.
 pub(super) fn conjuncts(exprs: &Exprs, constraints: &[ExprId]) -> Vec<ExprId> {
-    let parts = constraints.iter().flat_map(|holds| if let Expr::And(operands) = &exprs[*holds] { operands } else { std::slice::from_ref(holds) });
+    let parts = constraints.iter().flat_map(|holds| {
+        if let Expr::And(operands) = &exprs[*holds] { operands } else { std::slice::from_ref(holds) }
+    });
     parts.copied().collect()
 }
 
@@ -95,7 +98,8 @@ fn sides_by_frame(exprs: &mut Exprs, holds: ExprId) -> Option<Vec<ExprId>> {
         }
         let mut parts = Vec::new();
         push_conjuncts(exprs, side, &mut parts);
-        let (mut frames, rest): (Vec<ExprId>, Vec<ExprId>) = parts.into_iter().partition(|&part| kept_by(exprs, part).is_some());
+        let (mut frames, rest): (Vec<ExprId>, Vec<ExprId>) =
+            parts.into_iter().partition(|&part| kept_by(exprs, part).is_some());
         frames.sort_unstable();
         groups.entry(frames).or_default().push(exprs.and(&rest));
     }
@@ -116,24 +120,31 @@ fn chooser(exprs: &Exprs, variables: &[VarId], transitions: &[ExprId]) -> Option
     }
     let free = variables.iter().copied().filter(|id| !bound[id.index()] && 2 * readers[id.index()] > transitions.len());
     free.filter(|&id| (2..=MOST_EVENTS).contains(&exprs.variable(id).domain.count()))
-        .filter(|&id| exprs.variable(id).input || tune("SV", 1) > 0)
         .max_by_key(|id| (readers[id.index()], exprs.variable(*id).domain.count()))
 }
 
 /// The events of the system over `variables` that has these constraints.
-pub(super) fn split(exprs: &mut Exprs, variables: &[VarId], transitions: &[ExprId], invariants: &[ExprId]) -> Vec<Event> {
+pub(super) fn split(
+    exprs: &mut Exprs,
+    variables: &[VarId],
+    transitions: &[ExprId],
+    invariants: &[ExprId],
+) -> Vec<Event> {
     let mut conjuncts = Vec::new();
     transitions.iter().for_each(|&holds| push_conjuncts(exprs, holds, &mut conjuncts));
     let state: Vec<VarId> = variables.iter().copied().filter(|&id| !exprs.variable(id).input).collect();
     let whole = Event::new(exprs, &conjuncts, None);
     let written = |event: &Event| state.iter().filter(|&&id| !event.keeps(id)).count();
-    let is_local = |events: &Vec<Event>| 2 * events.iter().map(written).sum::<usize>() <= events.len() * written(&whole);
+    let is_local =
+        |events: &Vec<Event>| 2 * events.iter().map(written).sum::<usize>() <= events.len() * written(&whole);
     let by_value = |exprs: &mut Exprs, id: VarId| -> Vec<Event> {
         let values: Vec<i64> = exprs.variable(id).domain.iter().collect();
         values.into_iter().map(|value| Event::new(exprs, &conjuncts, Some((id, value)))).collect()
     };
     let by_side = |exprs: &mut Exprs| {
-        let (at, sides) = (0..conjuncts.len()).filter_map(|at| Some((at, sides_by_frame(exprs, conjuncts[at])?))).max_by_key(|found| found.1.len())?;
+        let (at, sides) = (0..conjuncts.len())
+            .filter_map(|at| Some((at, sides_by_frame(exprs, conjuncts[at])?)))
+            .max_by_key(|found| found.1.len())?;
         let with = |side| Event::new(exprs, &[&conjuncts[..at], &[side], &conjuncts[at + 1..]].concat(), None);
         Some(sides.into_iter().map(with).collect())
     };

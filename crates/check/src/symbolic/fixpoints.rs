@@ -23,16 +23,10 @@ impl Relation<'_> {
         }
         let mut frontier = goal.clone();
         while !frontier.is_false() && reached != within {
-            let new = bdds.without(&self.before(&frontier, None, through)?, &reached)?;
-            frontier = self.frontier(&new, &reached)?;
-            reached = bdds.or(&reached, &new)?;
+            frontier = bdds.without(&self.before(&frontier, None, through)?, &reached)?;
+            reached = bdds.or(&reached, &frontier)?;
         }
         Ok(reached)
-    }
-
-    /// A small set that has all the `new` states, and perhaps some `old` ones.
-    pub(super) fn frontier(&self, new: &Bdd, old: &Bdd) -> Made {
-        if super::bdd::tune("FR", 0) == 0 { Ok(new.clone()) } else { self.bdds.simplify(new, &old.not()) }
     }
 
     /// The states that can stay `within` for ever, with no thought of fairness.
@@ -61,7 +55,11 @@ impl Relation<'_> {
             let smaller = if turn == 0 {
                 self.endless(hull.clone())?
             } else if let Some(&test) = justice.get(turn - 1) {
-                let goal = if let Test::State(holds) = test { bdds.and(&hull, holds) } else { self.before(&hull, Some(test), &hull) };
+                let goal = if let Test::State(holds) = test {
+                    bdds.and(&hull, holds)
+                } else {
+                    self.before(&hull, Some(test), &hull)
+                };
                 self.until(&hull, &goal?)?
             } else {
                 let (asked, granted) = &compassion[turn - 1 - justice.len()];

@@ -2,6 +2,7 @@
 //!
 //! Each spec is answered on its cone of influence, in a [`Session`] that specs with like cones share.
 
+mod answers;
 mod arithmetic;
 mod bdd;
 mod circuit;
@@ -28,7 +29,7 @@ use foreknow_model::{Diagnostic, Error, Model, Spec};
 use crate::meter::Meter;
 use crate::{Limit, Outcome, Progress, Report, Verdict, warnings};
 use bdd::{Made, Manager};
-pub(crate) use bdd::{Stop, Watcher, tune};
+pub(crate) use bdd::{Stop, Watcher};
 use circuit::Circuit;
 use cone::{Cone, Flat};
 use encoding::Encoding;
@@ -70,8 +71,7 @@ pub(crate) fn check(
     let constraints = [&flat.transitions, &flat.invariants, &flat.initial].into_iter().flatten();
     let constraints = Vec::from_iter(constraints.filter(|it| it.target.is_none_or(kept)).map(|it| it.holds));
     let mut bits = Vec::from_iter(pool.iter().flat_map(|&id| encoding.bits(id)));
-    let model_bits = order::from_structure(&exprs, &encoding, system.exprs.variables().len(), &constraints);
-    bits.splice(if tune("TB", 0) == 0 { bits.len()..bits.len() } else { 0..0 }, model_bits);
+    bits.extend(order::from_structure(&exprs, &encoding, system.exprs.variables().len(), &constraints));
     order::put_first(&mut bits, listed_order, &exprs, &encoding);
     let watcher = |steps: u64, bytes: usize| {
         pacer(steps, bytes)?;
@@ -103,7 +103,11 @@ pub(crate) fn check(
                     None
                 });
             }
-            for &member in group.members.iter().filter(|&&member| outcomes[member].as_ref().is_some_and(|it| it.verdict == Verdict::True)) {
+            for &member in group
+                .members
+                .iter()
+                .filter(|&&member| outcomes[member].as_ref().is_some_and(|it| it.verdict == Verdict::True))
+            {
                 session.look_for_vacuity(&tasks[member])?;
             }
             // Every cone has the same dead ends and fair paths, and the smallest comes last.
@@ -119,9 +123,11 @@ pub(crate) fn check(
     });
     fault.map_or(Ok(()), Err)?;
     let limit = if let Err(Stop::Limit(limit)) = finished { limit } else { Limit::Time };
-    let warning = || -> Diagnostic { warnings::of_limit(limit, "in the symbolic search", model.place(), meter.options) };
+    let warning =
+        || -> Diagnostic { warnings::of_limit(limit, "in the symbolic search", model.place(), meter.options) };
     report.warnings.extend(finished.is_err().then(warning));
-    report.outcomes = outcomes.into_iter().map(|outcome| outcome.unwrap_or(Outcome::bare(Verdict::Unknown(limit)))).collect();
+    report.outcomes =
+        outcomes.into_iter().map(|outcome| outcome.unwrap_or(Outcome::bare(Verdict::Unknown(limit)))).collect();
     Ok(report)
 }
 
@@ -134,7 +140,7 @@ fn groups(exprs: &Exprs, flat: &Flat, tasks: &[Task<'_>], counts: bool) -> Vec<G
     let mut groups = Vec::from_iter(whole);
     for (member, cone) in cones {
         let joined = |group: &Group| Cone(group.cone.0.iter().zip(&cone.0).map(|(a, b)| a | b).collect());
-        let fits = |group: &&mut Group| size(&joined(group)) * 100 <= size(&cone) * tune("GR", 150) as usize;
+        let fits = |group: &&mut Group| size(&joined(group)) * 2 <= size(&cone) * 3;
         match groups.iter_mut().rev().find(fits) {
             Some(group) => {
                 group.cone = joined(group);

@@ -5,9 +5,10 @@
 
 use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Sort, VarId};
 
-use super::bdd::tune;
 use super::encoding::Encoding;
 
+/// A variable of this many bits is wide.
+const WIDE: usize = 5;
 const ROUNDS: usize = 20;
 /// The most variables that an operation may read and still draw them together.
 const MOST_IN_OPERATION: usize = 4;
@@ -33,7 +34,6 @@ fn survey(exprs: &Exprs, encoding: &Encoding, roots: &[ExprId]) -> (Vec<u32>, Ve
         }
     }
     let mut leaders: Vec<u32> = (0..exprs.variables().len() as u32).collect();
-    let wide = tune("IW", 5) as usize;
     // By node: a wide variable whose bits flow into its value, and the variables that it reads if they are few.
     let mut flows: Vec<Option<u32>> = vec![None; exprs.node_count()];
     let mut reads: Vec<Option<([u32; MOST_IN_OPERATION], usize)>> = vec![None; exprs.node_count()];
@@ -41,7 +41,7 @@ fn survey(exprs: &Exprs, encoding: &Encoding, roots: &[ExprId]) -> (Vec<u32>, Ve
     for id in (0..exprs.node_count() as u32).map(ExprId).filter(|id| live[id.index()]) {
         let operands = exprs[id].operands();
         if let Expr::Read(slot) = exprs[id] {
-            flows[id.index()] = (encoding.bits(slot.variable()).len() >= wide).then_some(slot.variable().0);
+            flows[id.index()] = (encoding.bits(slot.variable()).len() >= WIDE).then_some(slot.variable().0);
             reads[id.index()] = Some(([slot.variable().0; MOST_IN_OPERATION], 1));
             continue;
         }
@@ -122,7 +122,8 @@ fn force(mut order: Vec<u32>, ties: &[Tie], count: usize) -> (f64, Vec<u32>) {
                 *pull = (pull.0 + weight * centre, pull.1 + weight);
             }
         }
-        let (before, goal) = (order.clone(), |variable: &u32| pulls[*variable as usize].0 / pulls[*variable as usize].1);
+        let (before, goal) =
+            (order.clone(), |variable: &u32| pulls[*variable as usize].0 / pulls[*variable as usize].1);
         order.sort_by(|a, b| goal(a).total_cmp(&goal(b)));
         if order == before {
             break;
@@ -150,13 +151,14 @@ pub(super) fn from_structure(exprs: &Exprs, encoding: &Encoding, count: usize, c
     let has_bits = |&variable: &u32| !encoding.bits(VarId(variable)).is_empty();
     let declared: Vec<u32> = (0..count as u32).filter(|&it| leaders[it as usize] == it).filter(has_bits).collect();
     let (span_as_declared, (span, forced)) = (span(&declared, &ties, count), force(declared.clone(), &ties, count));
-    let mut order = if span * 100.0 < span_as_declared * tune("FO", 80) as f64 { forced } else { declared };
+    let mut order = if span < 0.8 * span_as_declared { forced } else { declared };
     // What most constraints read steers the others, and is best known first.
     let mut readers = vec![0; count];
     ties.iter().flatten().for_each(|&variable| readers[variable as usize] += 1);
-    order.sort_by_key(|&variable| readers[variable as usize] * 100 <= ties.len().max(8) * tune("CT", 50) as usize);
+    order.sort_by_key(|&variable| readers[variable as usize] * 2 <= ties.len().max(8));
     let mut members = vec![Vec::new(); count];
-    (0..count as u32).for_each(|variable| members[leaders[variable as usize] as usize].push(encoding.bits(VarId(variable))));
+    (0..count as u32)
+        .for_each(|variable| members[leaders[variable as usize] as usize].push(encoding.bits(VarId(variable))));
     let mut bits = Vec::new();
     for group in order.iter().map(|&leader| &members[leader as usize]) {
         for weight in (0..group.iter().map(|bits| bits.len()).max().unwrap_or(0)).rev() {
@@ -172,7 +174,9 @@ pub(super) fn put_first(bits: &mut [u32], listed: &[(VarId, Option<u32>)], exprs
         let all = encoding.bits(id);
         // NuSMV numbers the bits of a word from the least significant, and those of any other value from the most.
         let is_word = matches!(exprs.variable(id).sort, Sort::Word { .. });
-        all.clone().rev().filter(move |&own| bit.is_none_or(|bit| bit == if is_word { own - all.start } else { all.end - 1 - own }))
+        all.clone()
+            .rev()
+            .filter(move |&own| bit.is_none_or(|bit| bit == if is_word { own - all.start } else { all.end - 1 - own }))
     });
     let mut ranks = vec![usize::MAX; bits.len()];
     named.enumerate().for_each(|(rank, bit)| ranks[bit as usize] = ranks[bit as usize].min(rank));

@@ -31,7 +31,7 @@ impl Reach {
         }
         while !self.is_complete() {
             let new = bdds.without(&relation.after(&self.frontier, None)?, &self.found)?;
-            (self.frontier, self.found) = (relation.frontier(&new, &self.found)?, bdds.or(&self.found, &new)?);
+            (self.frontier, self.found) = (new.clone(), bdds.or(&self.found, &new)?);
             self.growths += 1;
             if watch.map_or(Ok(false), |test| relation.passes(&new, test))? {
                 break;

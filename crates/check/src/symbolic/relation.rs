@@ -6,11 +6,13 @@ use std::rc::Rc;
 
 use foreknow_model::ir::{ExprId, VarId};
 
-use super::bdd::{Bdd, Image, Made, Manager, Var, tune};
+use super::bdd::{Bdd, Image, Made, Manager, Var};
 use super::circuit::Circuit;
 use super::events::Event;
 use super::substitution::Substitution;
 
+/// In nodes.
+const LARGEST_CLUSTER: usize = 4000;
 /// Choosing the order of clusters is quadratic, so it is done for at most this many.
 const MOST_SCHEDULED: usize = 400;
 
@@ -39,7 +41,6 @@ pub(super) enum Test {
 
 /// Joins neighbouring parts while the result stays small.
 fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> Made<Vec<Bdd>> {
-    let most = tune("CL", 4000) as usize;
     parts.retain(|part| !part.is_true());
     parts.sort_by_cached_key(|part| {
         let support = bdds.support(part);
@@ -51,12 +52,12 @@ fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> Made<Vec<Bdd>> {
     let mut size = 0;
     for part in parts {
         let (own, before) = (bdds.size(&part), bdds.steps());
-        if let Some(last) = clusters.last_mut().filter(|_| own <= most && size <= most)
-            && let Some(joined) = bdds.within(8 * most as u64, || bdds.and(last, &part))?
+        if let Some(last) = clusters.last_mut().filter(|_| own <= LARGEST_CLUSTER && size <= LARGEST_CLUSTER)
+            && let Some(joined) = bdds.within(8 * LARGEST_CLUSTER as u64, || bdds.and(last, &part))?
         {
             let bound = size + own + (bdds.steps() - before) as usize;
-            let joined_size = if bound <= most { bound } else { bdds.size(&joined) };
-            if joined_size <= most {
+            let joined_size = if bound <= LARGEST_CLUSTER { bound } else { bdds.size(&joined) };
+            if joined_size <= LARGEST_CLUSTER {
                 (*last, size) = (joined, joined_size);
                 continue;
             }
@@ -68,7 +69,12 @@ fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> Made<Vec<Bdd>> {
 }
 
 /// Orders the clusters so that `quantified` variables go early, and others come late.
-fn schedule(bdds: &Manager<'_>, mut left: Vec<&(Bdd, Vec<Var>)>, quantified: &[Var], lowered: Vec<Var>) -> Vec<(Bdd, super::bdd::VarSet)> {
+fn schedule(
+    bdds: &Manager<'_>,
+    mut left: Vec<&(Bdd, Vec<Var>)>,
+    quantified: &[Var],
+    lowered: Vec<Var>,
+) -> Vec<(Bdd, super::bdd::VarSet)> {
     let (mut readers, mut goes) = (vec![0_u32; bdds.var_count()], vec![false; bdds.var_count()]);
     left.iter().flat_map(|cluster| &cluster.1).for_each(|&var| readers[var as usize] += 1);
     quantified.iter().for_each(|&var| goes[var as usize] = true);
@@ -78,10 +84,10 @@ fn schedule(bdds: &Manager<'_>, mut left: Vec<&(Bdd, Vec<Var>)>, quantified: &[V
     while !left.is_empty() {
         let gain = |&at: &usize| {
             let worth = |&var: &Var| match (goes[var as usize], present[var as usize]) {
-                (true, _) => 1024 / i64::from(readers[var as usize]).pow(tune("SQ", 1) as u32),
+                (true, _) => 1024 / i64::from(readers[var as usize]),
                 (false, true) => 0,
                 (false, false) if (var % 2 == 1) == lowered.is_empty() => 0,
-                (false, false) => -(tune("SN", 512) as i64),
+                (false, false) => -256,
             };
             (left[at].1.iter().map(worth).sum::<i64>(), std::cmp::Reverse(at))
         };
@@ -104,7 +110,8 @@ impl Move {
 
 impl<'m> Relation<'m> {
     pub(super) fn new(circuit: &mut Circuit<'m>, variables: &[VarId], events: Vec<Event>) -> Made<Self> {
-        let (inputs, state): (Vec<VarId>, Vec<VarId>) = variables.iter().partition(|&&id| circuit.exprs.variable(id).input);
+        let (inputs, state): (Vec<VarId>, Vec<VarId>) =
+            variables.iter().partition(|&&id| circuit.exprs.variable(id).input);
         let encoding = circuit.encoding;
         let vars = |ids: &[VarId]| ids.iter().flat_map(|id| encoding.vars(id.now())).collect();
         let mut relation = Self { bdds: circuit.bdds, state: vars(&state), inputs: vars(&inputs), moves: Vec::new() };
@@ -113,20 +120,29 @@ impl<'m> Relation<'m> {
             let open = inputs.iter().map(|id| id.now()).filter(|&slot| !event.known.replaces(slot));
             let mut parts = circuit.typed(written.iter().map(|id| id.next()).chain(open))?;
             parts.extend(circuit.truths(&event.conjuncts)?);
-            let step = relation.plan(event.fixed, Rc::new(event.known.into()), vars(&written), cluster(circuit.bdds, parts)?);
+            let step =
+                relation.plan(event.fixed, Rc::new(event.known.into()), vars(&written), cluster(circuit.bdds, parts)?);
             relation.moves.push(step);
         }
         Ok(relation)
     }
 
-    fn plan(&self, fixed: Option<(VarId, i64)>, known: Rc<RefCell<Substitution>>, written: Vec<Var>, mut parts: Vec<Bdd>) -> Move {
+    fn plan(
+        &self,
+        fixed: Option<(VarId, i64)>,
+        known: Rc<RefCell<Substitution>>,
+        written: Vec<Var>,
+        mut parts: Vec<Bdd>,
+    ) -> Move {
         let bdds = self.bdds;
         parts.extend(parts.is_empty().then(|| bdds.constant(true)));
-        let clusters: Vec<(Bdd, Vec<Var>)> = parts.into_iter().map(|part| (part.clone(), bdds.support(&part))).collect();
+        let clusters: Vec<(Bdd, Vec<Var>)> =
+            parts.into_iter().map(|part| (part.clone(), bdds.support(&part))).collect();
         let next: Vec<Var> = written.iter().map(|var| var + 1).collect();
         let read = clusters.iter().flat_map(|cluster| &cluster.1).filter(|var| self.inputs.binary_search(var).is_err());
         let touched: Vec<Var> = read.chain(&written).copied().collect();
-        let stages = |gone: &[Var], lowered| schedule(bdds, clusters.iter().collect(), &[gone, &self.inputs].concat(), lowered);
+        let stages =
+            |gone: &[Var], lowered| schedule(bdds, clusters.iter().collect(), &[gone, &self.inputs].concat(), lowered);
         let raised = Some(bdds.var_set(written.clone(), Vec::new()));
         let backward = Image { raised, stages: stages(&next, Vec::new()), touched: touched.clone() };
         let forward = Image { raised: None, stages: stages(&written, next), touched };
@@ -134,7 +150,12 @@ impl<'m> Relation<'m> {
     }
 
     /// This relation, with more variables that every move writes and more constraints.
-    pub(super) fn extended(&self, circuit: &mut Circuit<'m>, variables: &[VarId], constraints: &[ExprId]) -> Made<Self> {
+    pub(super) fn extended(
+        &self,
+        circuit: &mut Circuit<'m>,
+        variables: &[VarId],
+        constraints: &[ExprId],
+    ) -> Made<Self> {
         let added: Vec<Var> = variables.iter().flat_map(|id| circuit.encoding.vars(id.now())).collect();
         let mut moves = Vec::new();
         for old in &self.moves {
@@ -171,7 +192,7 @@ impl<'m> Relation<'m> {
 
     /// Whether saturation is the way to close a set under it.
     pub(super) fn is_asynchronous(&self) -> bool {
-        self.moves.len() > 1 && tune("SAT", 1) > 0
+        self.moves.len() > 1
     }
 
     fn union(&self, set: &Bdd, image: fn(&Move) -> &Image, conditions: Option<&[Bdd]>) -> Made {

@@ -11,8 +11,7 @@ use super::completion::complete;
 use super::relation::Test;
 use super::session::{Scope, Session};
 use super::task::Task;
-use super::walk::{Route, Walk};
-use crate::replay::Broken;
+use super::walk::Point;
 use crate::{Count, State, warnings};
 
 /// The steps that any search for a warning may take.
@@ -27,7 +26,14 @@ impl Session<'_, '_> {
 
     fn briefly<T>(&mut self, work: impl FnOnce(&mut Self) -> Made<T>) -> Made<Option<T>> {
         let bdds = self.bdds;
-        bdds.within(if self.is_explored() { u64::MAX } else { LEAST_ALLOWANCE + bdds.steps() / 4 }, || work(self))
+        bdds.within(
+            if self.context.meter.options.count_states {
+                u64::MAX
+            } else {
+                LEAST_ALLOWANCE + bdds.steps() / if self.is_explored() { 1 } else { 4 }
+            },
+            || work(self),
+        )
     }
 
     /// The error for a fault that can happen. The cone must be the whole model if there may be one.
@@ -37,11 +43,16 @@ impl Session<'_, '_> {
             let slots = self.circuit.exprs.support(happens);
             let mut parts = self.circuit.typed(slots.iter().copied())?;
             parts.push(self.circuit.truth(happens)?);
-            let open = Vec::from_iter(slots.into_iter().filter(|slot| slot.is_next() || system.exprs.variable(slot.variable()).input));
-            let gone = bdds.var_set(open.iter().flat_map(|&slot| self.circuit.encoding.vars(slot)).collect(), Vec::new());
+            let open = Vec::from_iter(
+                slots.into_iter().filter(|slot| slot.is_next() || system.exprs.variable(slot.variable()).input),
+            );
+            let gone =
+                bdds.var_set(open.iter().flat_map(|&slot| self.circuit.encoding.vars(slot)).collect(), Vec::new());
             let happens = bdds.all(parts)?;
             let prone = Test::State(bdds.product(&happens, &bdds.constant(true), &gone)?);
-            if happens.is_false() || !(if initially { self.relation.passes(&self.initial, &prone) } else { self.can_pass(&prone) })? {
+            if happens.is_false()
+                || !(if initially { self.relation.passes(&self.initial, &prone) } else { self.can_pass(&prone) })?
+            {
                 continue;
             }
             let route = self.route_to(&prone)?;
@@ -50,23 +61,40 @@ impl Session<'_, '_> {
             let mut values = route.points[route.points.len() - 1].values.clone();
             let state = bdds.cube(self.relation.state.iter().map(|&var| (var, values[var as usize])));
             bdds.pick(&bdds.and(&happens, &state)?, &mut values);
-            open.iter().for_each(|&slot| slots[slot.index()] = self.circuit.encoding.decode(&system.exprs, slot, &values));
+            open.iter()
+                .for_each(|&slot| slots[slot.index()] = self.circuit.encoding.decode(&system.exprs, slot, &values));
             let mut evaluator = Evaluator::new(&system.exprs);
-            for (target, value) in system.assigned_always.values().filter_map(|assigned| Some((assigned.target, assigned.value?))) {
+            let flat = self.context.flat;
+            flat.constants.iter().for_each(|&(id, _)| slots[id.next().index()] = slots[id.now().index()]);
+            for (target, value) in
+                system.assigned_always.values().filter_map(|assigned| Some((assigned.target, assigned.value?)))
+            {
                 let later = Vec::from_iter((0..slots.len()).map(|slot| slots[slot | 1]));
                 slots[target.next().index()] = evaluator.value(value, &later);
             }
-            return Ok(Some(match evaluator.value(fault, &slots) {
-                0 => Diagnostic::error("undefined-value", "a reachable state has a value that SMV leaves undefined").at(self.context.model.place()),
+            let error = match evaluator.value(fault, &slots) {
+                0 => Diagnostic::error("undefined-value", "a reachable state has a value that SMV leaves undefined")
+                    .at(self.context.model.place()),
                 _ => system.fault_error(fault, &slots, &system.exprs.support(fault)),
-            }.into()));
+            };
+            return Ok(Some(error.into()));
         }
         self.circuit.forget();
         Ok(None)
     }
 
-    fn last_state(&self, route: &Route) -> Made<Option<State>> {
-        Ok(self.trace(route, Broken::Nothing)?.and_then(|mut trace| trace.states.pop()))
+    /// The cone's part of one of `states`, which must not be empty.
+    fn example(&self, states: &Bdd) -> State {
+        let (system, mut values) = (self.context.system, vec![false; self.bdds.var_count()]);
+        self.bdds.pick(states, &mut values);
+        let known = system
+            .exprs
+            .variables()
+            .zip(self.decode(&Point { values, by: None }))
+            .filter(|((_, variable), _)| !variable.input);
+        let named = known
+            .filter_map(|((_, variable), value)| Some((variable.name.clone(), system.value(variable.sort, value?))));
+        State { id: None, values: named.collect() }
     }
 
     /// Warns of an empty initial set and of dead ends, and if there is a `temporal` spec, of unfair initial states.
@@ -78,7 +106,10 @@ impl Session<'_, '_> {
         }
         if !is_total {
             let unsettled = || {
-                let warning = Diagnostic::warning("dead-ends-unknown", "the specs were settled before it was known whether every reachable state has a successor");
+                let warning = Diagnostic::warning(
+                    "dead-ends-unknown",
+                    "the specs were settled before it was known whether every reachable state has a successor",
+                );
                 Some(warning.with_hint("`--count-states` finds out".to_owned()))
             };
             let warning = self.briefly(Self::dead_end)?.unwrap_or_else(unsettled);
@@ -96,7 +127,8 @@ impl Session<'_, '_> {
             let (states, bdds) = (session.states(scope)?, session.bdds);
             let dead = bdds.without(&states, &session.relation.before(&bdds.constant(true), None, &states)?)?;
             Ok(match scope {
-                Scope::Valid => (!bdds.meets(&session.relation.until(&states, &dead)?, &session.initial)?).then(|| bdds.constant(false)),
+                Scope::Valid => (!bdds.meets(&session.relation.until(&states, &dead)?, &session.initial)?)
+                    .then(|| bdds.constant(false)),
                 _ => (scope == Scope::Reachable || !dead.is_false()).then_some(dead),
             })
         };
@@ -106,20 +138,20 @@ impl Session<'_, '_> {
         }
         let count = usize::try_from(self.bdds.count(&dead, &self.relation.state)).ok();
         let is_exact = count.is_some() && self.count().is_some();
-        let first = self.last_state(&self.route_to(&Test::State(dead))?)?;
-        Ok(first.map(|first| warnings::of_smv_dead_ends(count.unwrap_or(usize::MAX), is_exact, &first)))
+        Ok(Some(warnings::of_smv_dead_ends(count.unwrap_or(usize::MAX), is_exact, &self.example(&dead))))
     }
 
     fn unfair_start(&mut self) -> Made<Option<Diagnostic>> {
         let attempt = |session: &mut Self, scope| {
-            let ignored = session.labelled(scope, |labeller, initial| labeller.relation.bdds.without(initial, &labeller.fair))?;
+            let ignored =
+                session.labelled(scope, |labeller, initial| labeller.relation.bdds.without(initial, &labeller.fair))?;
             Ok((scope != Scope::Found || ignored.is_false()).then_some(ignored))
         };
         let (ignored, _) = self.settle(&[Scope::Valid, Scope::Found], None, attempt)?;
         let some = match &ignored {
             _ if ignored.is_false() => return Ok(None),
             _ if ignored == self.initial => None,
-            _ => self.last_state(&Walk::new(&self.relation, ignored).finish()?)?.map(|one| ("some".to_owned(), one)),
+            _ => Some(("some".to_owned(), self.example(&ignored))),
         };
         Ok(Some(warnings::of_unfair_starts(self.context.model, !self.context.flat.justice.is_empty(), some)))
     }
@@ -128,9 +160,8 @@ impl Session<'_, '_> {
     pub(super) fn look_for_vacuity(&mut self, task: &Task<'_>) -> Made<()> {
         match *task {
             Task::Invariant { on_steps, premise: Some((holds, place, text)), .. } if !self.initial.is_false() => {
-                if self.briefly(|session| session.is_met(holds, on_steps))? == Some(false) {
-                    self.warnings.push(warnings::of_premise(place, text, false));
-                }
+                let is_idle = self.briefly(|session| session.is_met(holds, on_steps))? == Some(false);
+                self.warnings.extend(is_idle.then(|| warnings::of_premise(place, text, false)));
             }
             Task::Ctl { formula, premises, ref atoms } if !premises.is_empty() => {
                 self.briefly(|session| {
@@ -140,9 +171,11 @@ impl Session<'_, '_> {
                         let attempt = |session: &mut Self, scope| {
                             session.labelled(scope, |labeller, initial| {
                                 let (bdds, met) = (labeller.relation.bdds, labeller.set(claim)?);
-                                let is_idle = if premise.initially { !bdds.meets(&met, initial)? } else { met.is_false() };
+                                let is_idle =
+                                    if premise.initially { !bdds.meets(&met, initial)? } else { met.is_false() };
                                 let is_sure = scope == Scope::Reachable || is_idle == (scope == Scope::Valid);
-                                Ok(is_sure.then_some((is_idle && bdds.meets(initial, &labeller.fair)?, !met.is_false())))
+                                Ok(is_sure
+                                    .then_some((is_idle && bdds.meets(initial, &labeller.fair)?, !met.is_false())))
                             })
                         };
                         let scopes = [Scope::Valid, Scope::Found];

@@ -22,9 +22,12 @@ impl<'a> Task<'a> {
     /// `pool` has the variables that tableaus share, and grows as they need more.
     pub(super) fn new(spec: &'a Spec, exprs: &mut Exprs, flat: &mut Flat, pool: &mut Vec<VarId>) -> Self {
         let mut inline = |holds: ExprId| flat.derived.apply(exprs, holds);
-        let mut atoms = |all: Vec<Atom>| all.into_iter().map(|atom| (atom, inline(ExprId(atom.index() as u32)))).collect();
+        let mut atoms =
+            |all: Vec<Atom>| all.into_iter().map(|atom| (atom, inline(ExprId(atom.index() as u32)))).collect();
         match spec.question() {
-            Question::Ctl(formula, premises) => Self::Ctl { formula, premises, atoms: atoms(crate::checker::atoms(formula).collect()) },
+            Question::Ctl(formula, premises) => {
+                Self::Ctl { formula, premises, atoms: atoms(crate::checker::atoms(formula).collect()) }
+            }
             Question::Compute { most, ends } => {
                 Self::Compute { most: *most, ends, atoms: atoms(ends.iter().flat_map(crate::checker::atoms).collect()) }
             }
@@ -33,7 +36,8 @@ impl<'a> Task<'a> {
                 Self::Ltl { formula, tableau: Tableau::new(exprs, pool, formula, &atoms, &flat.compassion), atoms }
             }
             &Question::Invariant { holds, on_steps, ref premise } => {
-                let (holds, premise) = (inline(holds), premise.as_ref().map(|(holds, place, text)| (inline(*holds), place, &**text)));
+                let (holds, premise) =
+                    (inline(holds), premise.as_ref().map(|(holds, place, text)| (inline(*holds), place, &**text)));
                 Self::Invariant { broken: exprs.not(holds), on_steps, premise }
             }
             Question::Unanswerable => Self::Unanswerable,
@@ -43,8 +47,12 @@ impl<'a> Task<'a> {
     /// All that it reads.
     pub(super) fn roots(&self) -> Vec<ExprId> {
         match self {
-            Self::Ctl { atoms, .. } | Self::Compute { atoms, .. } | Self::Ltl { atoms, .. } => atoms.values().copied().collect(),
-            Self::Invariant { broken, premise, .. } => premise.iter().map(|premise| premise.0).chain([*broken]).collect(),
+            Self::Ctl { atoms, .. } | Self::Compute { atoms, .. } | Self::Ltl { atoms, .. } => {
+                atoms.values().copied().collect()
+            }
+            Self::Invariant { broken, premise, .. } => {
+                premise.iter().map(|premise| premise.0).chain([*broken]).collect()
+            }
             Self::Unanswerable => Vec::new(),
         }
     }

@@ -102,7 +102,8 @@ impl<'r, 'm> Walk<'r, 'm> {
     pub(super) fn step(&mut self, target: &Bdd, test: Option<&Test>) -> Made<bool> {
         let next = self.relation.bdds.and(&self.relation.after(&self.end, test)?, target)?;
         if !next.is_false() {
-            self.follow(&[self.end.clone()], &next, test)?;
+            let start = [self.end.clone()];
+            self.follow(&start, &next, test)?;
         }
         Ok(!next.is_false())
     }
@@ -154,7 +155,9 @@ impl<'r, 'm> Walk<'r, 'm> {
     fn has_passed(&self, start: usize, test: &Test) -> bool {
         self.route.points[start..].iter().any(|point| match test {
             Test::State(holds) => self.relation.bdds.holds(holds, &point.values),
-            Test::Step(conditions) => point.by.is_some_and(|by| self.relation.bdds.holds(&conditions[by], &point.values)),
+            Test::Step(conditions) => {
+                point.by.is_some_and(|by| self.relation.bdds.holds(&conditions[by], &point.values))
+            }
         })
     }
 
@@ -174,7 +177,8 @@ impl<'r, 'm> Walk<'r, 'm> {
             }
             let moved = self.route.points.len() > start + 1;
             if !(moved && self.end == home) {
-                let (next, most) = (self.relation.after(&self.end, None)?, if is_hull { usize::MAX } else { 2 * stride });
+                let (next, most) =
+                    (self.relation.after(&self.end, None)?, if is_hull { usize::MAX } else { 2 * stride });
                 let (mut rings, hit) = self.search(next, within, most, &|ring| bdds.and(ring, &home))?;
                 rings.insert(0, self.end.clone());
                 if hit.is_none() {

@@ -22,15 +22,21 @@ fn both_engines_agree_on_verdicts_counts_and_warnings() {
         let text = format!("-- seed {seed}\n{body}{}\n", specs.join("\n"));
         let model = Model::parse("m.smv", &text).unwrap_or_else(|error| panic!("{text}\n{error}"));
         let run = |engine, counts| {
-            check(&model, model.specs(), &Options::new().engine(engine).count_states(counts)).unwrap_or_else(|error| panic!("{text}\n{error}"))
+            check(&model, model.specs(), &Options::new().engine(engine).count_states(counts))
+                .unwrap_or_else(|error| panic!("{text}\n{error}"))
         };
-        let (explicit, whole, cones) = (run(Engine::Explicit, true), run(Engine::Symbolic, true), run(Engine::Symbolic, false));
-        let warned = |report: &Report| BTreeSet::from_iter(report.warnings().iter().map(|it| (it.code().to_owned(), it.position())));
+        let (explicit, whole, cones) =
+            (run(Engine::Explicit, true), run(Engine::Symbolic, true), run(Engine::Symbolic, false));
+        let warned = |report: &Report| {
+            BTreeSet::from_iter(report.warnings().iter().map(|it| (it.code().to_owned(), it.position())))
+        };
         assert_eq!(explicit.reachable_states(), whole.reachable_states(), "{text}");
         for symbolic in [&whole, &cones] {
             assert_eq!((verdicts(symbolic), warned(symbolic)), (verdicts(&explicit), warned(&explicit)), "{text}");
             for ((spec, ours), theirs) in model.specs().iter().zip(symbolic.outcomes()).zip(explicit.outcomes()) {
-                let steps = |outcome: &Outcome| outcome.trace().map(|trace| trace.actions().len() * usize::from(spec.kind() == SpecKind::Invariant));
+                let steps = |outcome: &Outcome| {
+                    outcome.trace().map(|trace| trace.actions().len() * usize::from(spec.kind() == SpecKind::Invariant))
+                };
                 assert_eq!(steps(ours), steps(theirs), "{text}{}", spec.text());
             }
         }

@@ -39,7 +39,13 @@ fn the_smv_export_gives_the_same_verdicts() {
 fn sense(machine: &Machine, agent: &mut Agent, rng: &mut impl Rng) -> String {
     let (seen, health, level) = (rng.random_bool(0.5), rng.random_range(0..=40), rng.random_range(-1..=2));
     let (range, weather) = (f64::from(rng.random_range(-8..20)) / 4.0, rng.random_range(0..3_u8));
-    for (name, value) in [("seen", seen.into()), ("health", health.into()), ("level", level.into()), ("range", range), ("weather", weather.into())] {
+    for (name, value) in [
+        ("seen", seen.into()),
+        ("health", health.into()),
+        ("level", level.into()),
+        ("range", range),
+        ("weather", weather.into()),
+    ] {
         agent.set(machine.fact(name).unwrap(), value);
     }
     let weather = machine.members("weather").nth(weather.into()).unwrap();
@@ -70,12 +76,21 @@ fn every_simulated_run_is_a_path_of_the_verified_model() {
                 is_sent.then(|| agent.send(machine.event(event).unwrap()));
                 facts += &format!(" & {event} = {is_sent}");
             }
-            if tick == 0 { agent.start(|_| waved = true) } else { agent.step(|_| waved = true) }
-            let [count, angry, last] = ["count", "angry", "last"].map(|name| agent.get(machine.variable(name).unwrap()));
-            let (state, last) = (machine.state_name(agent.state()), machine.members("last").nth(last as usize).unwrap());
+            if tick == 0 {
+                agent.start(|_| waved = true)
+            } else {
+                agent.step(|_| waved = true)
+            }
+            let [count, angry, last] =
+                ["count", "angry", "last"].map(|name| agent.get(machine.variable(name).unwrap()));
+            let (state, last) =
+                (machine.state_name(agent.state()), machine.members("last").nth(last as usize).unwrap());
             // Naming the facts adds thresholds, so most runs leave them out.
             let facts = if seed % 10 == 0 && tick < 3 { facts } else { "true".into() };
-            steps.push(format!("{state} & count = {count} & angry = {} & last = {last} & did(wave) = {waved} & {facts}", angry == 1));
+            steps.push(format!(
+                "{state} & count = {count} & angry = {} & last = {last} & did(wave) = {waved} & {facts}",
+                angry == 1
+            ));
         }
         let run = steps.into_iter().rev().reduce(|rest, step| format!("{step} & EX ({rest})")).unwrap();
         let spec = model.parse_spec("run", &format!("!({run})")).unwrap();
@@ -89,7 +104,8 @@ fn every_simulated_run_is_a_path_of_the_verified_model() {
 fn a_restored_agent_goes_on_as_the_original_does() {
     for seed in 0..50 {
         let mut generator = Generator::new(seed);
-        let machine = Machine::from_bytes(&Model::parse("m.toml", generator.machine()).unwrap().compile().unwrap()).unwrap();
+        let machine =
+            Machine::from_bytes(&Model::parse("m.toml", generator.machine()).unwrap().compile().unwrap()).unwrap();
         let (mut agent, mut copy) = (machine.agent(&[], seed), machine.agent(&[], seed + 1));
         for tick in 0..40 {
             if tick == 10 {
@@ -114,5 +130,8 @@ fn a_draw_falls_to_each_transition_in_proportion_to_its_weight() {
         agent.set(machine.fact("x").unwrap(), 3.0);
         agent.step(|command| counts[command.index()] += 1);
     }
-    assert!(counts[2] == 0 && counts.iter().zip([2000, 6000, 0, 12_000]).all(|(count, share)| (count - share).abs() < 250), "{counts:?}");
+    assert!(
+        counts[2] == 0 && counts.iter().zip([2000, 6000, 0, 12_000]).all(|(count, share)| (count - share).abs() < 250),
+        "{counts:?}"
+    );
 }

@@ -8,14 +8,14 @@ use std::process::{Command, Stdio};
 
 use foreknow_check::Verdict;
 
-pub fn seeds(usual: u64) -> Range<u64> {
+pub(crate) fn seeds(usual: u64) -> Range<u64> {
     let Ok(range) = std::env::var("SEEDS") else { return 0..usual };
     let (first, end) = range.split_once("..").expect("SEEDS is a range");
     first.parse().unwrap()..end.parse().unwrap()
 }
 
 /// Panics unless NuSMV, if it is at hand, accepts `smv` and gives these verdicts in this order.
-pub fn compare(smv: &str, verdicts: &[Verdict]) {
+pub(crate) fn compare(smv: &str, verdicts: &[Verdict]) {
     let Some(nusmv) = std::env::var_os("NUSMV") else { return };
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, smv).unwrap();

@@ -5,7 +5,7 @@ mod model;
 mod naive;
 mod planning;
 
-use foreknow_check::{Options, Trace, Verdict, check, plan};
+use foreknow_check::{Engine, Options, Trace, Verdict, check, plan};
 use foreknow_model::Model;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
@@ -24,6 +24,10 @@ fn for_each_model(seeds: std::ops::Range<u64>, mut test: impl FnMut(&mut Pcg32, 
     }
 }
 
+fn either_engine(rng: &mut Pcg32) -> Options {
+    Options::new().engine(if rng.random() { Engine::Explicit } else { Engine::Symbolic })
+}
+
 fn verdict(holds: bool) -> Verdict {
     if holds { Verdict::True } else { Verdict::False }
 }
@@ -35,7 +39,8 @@ fn verdicts_agree_with_naive_fixpoints_and_every_counterexample_replays() {
         let formulas: Vec<Ctl> = (0..8).map(|index| Ctl::random(rng, sketch, 1 + index % 4)).collect();
         let specs: Vec<_> =
             formulas.iter().map(|formula| model.parse_spec("spec", &formula.to_string()).unwrap()).collect();
-        let report = check(model, &specs, &Options::new()).unwrap_or_else(|error| panic!("{text}{error}"));
+        let report = check(model, &specs, &either_engine(rng).count_states(true))
+            .unwrap_or_else(|error| panic!("{text}{error}"));
         assert_eq!(
             report.reachable_states().unwrap().to_u128(),
             Some(naive.distances(|_| true).iter().flatten().count() as u128),
@@ -65,7 +70,7 @@ fn invariants_fail_by_a_shortest_path() {
         let on_steps = rng.random_bool(0.5);
         let holds = sketch.invariant(rng, on_steps);
         let spec = model.parse_spec("spec", &format!("INVARSPEC {holds}")).unwrap();
-        let report = check(model, &[spec], &Options::new()).unwrap_or_else(|error| panic!("{text}{error}"));
+        let report = check(model, &[spec], &either_engine(rng)).unwrap_or_else(|error| panic!("{text}{error}"));
         let trace = report.outcomes()[0].trace();
         trace.into_iter().for_each(|trace| drop(naive.replay(trace)));
         let nearest = match ["next", "i0", "i1"].iter().any(|word| holds.to_string().contains(word)) {

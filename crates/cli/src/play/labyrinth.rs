@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use foreknow_games::labyrinth::{Hunter, Labyrinth, PlayError, Runners};
 use foreknow_model::Diagnostic;
 use foreknow_model::ir::printable;

@@ -10,7 +10,8 @@ const WIDE: &str = "VAR a : unsigned word[64]; b : unsigned word[64]; c : unsign
 
 #[test]
 fn more_states_than_128_bits_can_count_are_counted_exactly() {
-    let (code, out, _) = Desk::with("m.smv", format!("MODULE main {WIDE}")).text(&["check", "m.smv", "--count-states", "--json"]);
+    let (code, out, _) =
+        Desk::with("m.smv", format!("MODULE main {WIDE}")).text(&["check", "m.smv", "--count-states", "--json"]);
     assert!(code == 1 && out.contains(r#""reachable_states":87112285931760246646623899502532662132736"#), "{out}");
 }
 

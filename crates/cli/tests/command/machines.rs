@@ -63,7 +63,10 @@ fn a_story_tells_what_mattered_and_where_it_loops() {
 fn a_plan_starts_from_any_situation_that_can_come_about() {
     let desk = Desk::with("m.toml", format!("format = 1\n{DOOR}"));
     let plan = desk.json(&["plan", "m.toml", "--from", "Open", "--goal", "EF Opening"]).json["plan"]["states"].clone();
-    assert_eq!(Value::from_iter(plan.as_array().unwrap().iter().map(|state| state["state"].clone())), json!(["Open", "Shut", "Opening"]));
+    assert_eq!(
+        Value::from_iter(plan.as_array().unwrap().iter().map(|state| state["state"].clone())),
+        json!(["Open", "Shut", "Opening"])
+    );
     desk.json(&["plan", "m.toml", "--from", "Open & Shut", "--goal", "EF Open"]).assert_refused("no situation");
 }
 
@@ -135,9 +138,15 @@ fn one_bad_file_in_a_folder_does_not_stop_the_others() {
 fn a_watch_checks_again_when_the_file_is_saved() {
     let desk = Desk::example("sentry.toml");
     let mut command = Command::new(env!("CARGO_BIN_EXE_foreknow"));
-    let mut child = command.current_dir(&desk.0).args(["check", "sentry.toml", "--watch", "--json"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .current_dir(&desk.0)
+        .args(["check", "sentry.toml", "--watch", "--json"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    let mut verdict = || serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["specs"][0]["verdict"].clone();
+    let mut verdict =
+        || serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["specs"][0]["verdict"].clone();
     let before = verdict();
     std::fs::write(desk.path("new"), example("sentry.toml").replacen(" & health >= 20", "", 1)).unwrap();
     std::fs::rename(desk.path("new"), desk.path("sentry.toml")).unwrap();
@@ -151,7 +160,10 @@ fn a_watch_checks_again_when_the_file_is_saved() {
 fn a_machine_bakes_to_the_stored_bytes_and_keeps_names_as_text() {
     let desk = Desk::with("m.toml", include_str!("../../../runtime/tests/runtime/fixtures/sentry.v1.toml"));
     desk.json(&["bake", "m.toml", "-o", "m.fkb"]);
-    assert_eq!(std::fs::read(desk.path("m.fkb")).unwrap(), include_bytes!("../../../runtime/tests/runtime/fixtures/sentry.v1.fkb"));
+    assert_eq!(
+        std::fs::read(desk.path("m.fkb")).unwrap(),
+        include_bytes!("../../../runtime/tests/runtime/fixtures/sentry.v1.fkb")
+    );
     let desk = Desk::with("m.toml", "format = 1\n[states.A]\nenter = '<script>&'");
     desk.json(&["convert", "m.toml", "-o", "m.svg"]);
     assert!(std::fs::read_to_string(desk.path("m.svg")).unwrap().contains("&lt;script&gt;&amp;"));

@@ -52,9 +52,15 @@ fn a_roster_reads_the_same_however_a_spreadsheet_saves_it() {
         plain.replace("A1", "flatfish").replace("D2~D4", "\"D2, D3, D4\"").replace("B3", "3"),
     ] {
         std::fs::write(desk.path("r.csv"), &text).unwrap();
-        assert_eq!(desk.json(&["info", "fish.toml", "--relations", "--roster", "r.csv"]).json["relations"], relations, "{text}");
+        assert_eq!(
+            desk.json(&["info", "fish.toml", "--relations", "--roster", "r.csv"]).json["relations"],
+            relations,
+            "{text}"
+        );
     }
-    for (right, wrong, words) in [("B9", "B11", "a grade from B1 to B10"), ("D2~D4", "D4~D2", "backwards"), ("object7", "object1", "twice")] {
+    for (right, wrong, words) in
+        [("B9", "B11", "a grade from B1 to B10"), ("D2~D4", "D4~D2", "backwards"), ("object7", "object1", "twice")]
+    {
         std::fs::write(desk.path("r.csv"), plain.replace(right, wrong)).unwrap();
         desk.json(&["check", "fish.toml", "--roster", "r.csv"]).assert_refused(words);
     }
@@ -69,14 +75,16 @@ fn every_behaviour_is_seen_and_no_fish_leaves_its_depths() {
     }
     let depths = json!({"Flatfish": [1, 1], "Gurnard": [1, 2], "Ray": [1, 2], "Shark": [2, 4], "Bream": [2, 4], "Saury": [3, 5]});
     assert_eq!(census["depths"], depths);
-    let again = ["play", "ocean", "--seconds", "200", "--replay", "o.html", "--machine", "fish.toml", "--roster", "stock.csv"];
+    let again =
+        ["play", "ocean", "--seconds", "200", "--replay", "o.html", "--machine", "fish.toml", "--roster", "stock.csv"];
     assert_eq!(desk.json(&again).json, census);
 }
 
 #[test]
 fn the_machine_file_is_what_drives_the_fish() {
     let desk = sea();
-    std::fs::write(desk.path("bold.toml"), example("ocean/fish.toml").replace("self.food >= 3", "self.food >= 9")).unwrap();
+    std::fs::write(desk.path("bold.toml"), example("ocean/fish.toml").replace("self.food >= 3", "self.food >= 9"))
+        .unwrap();
     assert_eq!(desk.json(&["play", "ocean", "--machine", "bold.toml", "--roster", "stock.csv"]).json["flights"], 0);
     desk.json(&["play", "ocean", "--machine", "paper.toml"]).assert_refused("no attribute `species`");
     desk.json(&["play", "ocean", "--fish", "0"]).assert_refused("from 1 to");

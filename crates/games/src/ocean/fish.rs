@@ -47,7 +47,9 @@ impl Fish {
         let (heading, pace) = match self.order {
             Order::Dash => (self.mark.to(self.place), fastest),
             Order::Approach | Order::Court | Order::Breed => (self.place.to(self.mark), slowest),
-            Order::Hide if self.place.y < BAND / 2 && self.place.y > lowest => (Point { x: self.velocity.x.signum(), y: -8 }, fastest),
+            Order::Hide if self.place.y < BAND / 2 && self.place.y > lowest => {
+                (Point { x: self.velocity.x.signum(), y: -8 }, fastest)
+            }
             Order::Hide | Order::ChangeColour => return,
             Order::Cruise => {
                 let ahead = if (self.velocity.x < 0) == (dice.below(300) == 0) { 64 } else { -64 };

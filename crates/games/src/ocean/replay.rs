@@ -21,7 +21,8 @@ pub(super) fn page(mut sea: Sea<'_>, seed: u64, seconds: u32) -> String {
         let shown = |fish: &Fish| {
             let sex = wiring.sex.and_then(|sex| machine.members("sex").nth(fish.grade(sex) as usize));
             let depths = wiring.depth.map(|end| fish.grade(end));
-            cast.entry(fish.id).or_insert_with(|| json!({ "species": fish.grade(wiring.species), "sex": sex, "depths": depths }));
+            cast.entry(fish.id)
+                .or_insert_with(|| json!({ "species": fish.grade(wiring.species), "sex": sex, "depths": depths }));
             let name = machine.state_name(fish.agent.state());
             let state = states.iter().position(|&known| known == name).unwrap_or(states.len());
             states.extend((state == states.len()).then_some(name));
@@ -32,8 +33,20 @@ pub(super) fn page(mut sea: Sea<'_>, seed: u64, seconds: u32) -> String {
                 Order::Hide => 3,
                 Order::Approach | Order::Court | Order::Breed => 4,
             };
-            let (heading, faces) = (if fish.velocity.x < 0 { -1 } else { 1 }, fish.faces.map_or(-1, |other| i64::from(sea.fish[other].id)));
-            json!([fish.id, fish.place.x / UNIT, fish.place.y / UNIT, heading, fish.grade(wiring.growth), state, look, faces])
+            let (heading, faces) = (
+                if fish.velocity.x < 0 { -1 } else { 1 },
+                fish.faces.map_or(-1, |other| i64::from(sea.fish[other].id)),
+            );
+            json!([
+                fish.id,
+                fish.place.x / UNIT,
+                fish.place.y / UNIT,
+                heading,
+                fish.grade(wiring.growth),
+                state,
+                look,
+                faces
+            ])
         };
         frames.push(sea.fish.iter().filter(|fish| fish.place.x <= WIDEST).map(shown).collect::<Value>());
     }

@@ -57,11 +57,15 @@ impl<'a> Sea<'a> {
     fn hatch(&mut self, place: Option<Point>) {
         let dice = &mut self.dice;
         let agent = self.wiring.machine.agent(&self.attributes, dice.seed());
-        let (velocity, youth) = (Point { x: if dice.chance(50) { 1 } else { -1 }, y: 0 }, dice.below(SEASON as usize) as u32);
+        let (velocity, youth) =
+            (Point { x: if dice.chance(50) { 1 } else { -1 }, y: 0 }, dice.below(SEASON as usize) as u32);
         let (id, mark) = (self.next_id, Point::default());
         let mut fish = Fish { id, agent, place: mark, velocity, order: Order::Cruise, faces: None, youth, mark };
         let (lowest, highest) = fish.heights(self.wiring);
-        let mut anywhere = || Point { x: dice.below(self.width as usize) as i32, y: lowest + dice.below((highest - lowest) as usize) as i32 };
+        let mut anywhere = || Point {
+            x: dice.below(self.width as usize) as i32,
+            y: lowest + dice.below((highest - lowest) as usize) as i32,
+        };
         fish.place = place.unwrap_or_else(&mut anywhere);
         self.next_id = self.next_id.wrapping_add(1);
         self.fish.push(fish);
@@ -76,7 +80,8 @@ impl<'a> Sea<'a> {
             self.think(number);
             let fish = &mut self.fish[number];
             fish.swim(self.wiring, self.width, &mut self.dice);
-            let (grade, seen) = ((fish.place.y / BAND) as u8 + 1, &mut self.depths[fish.grade(self.wiring.species) as usize]);
+            let (grade, seen) =
+                ((fish.place.y / BAND) as u8 + 1, &mut self.depths[fish.grade(self.wiring.species) as usize]);
             *seen = Some(seen.map_or((grade, grade), |(low, high)| (low.min(grade), high.max(grade))));
         }
     }
@@ -84,10 +89,13 @@ impl<'a> Sea<'a> {
     fn sense(&mut self, number: usize) {
         let (wiring, own) = (self.wiring, &self.fish[number]);
         let rank = |other: usize| {
-            let relates = |&relation: &_| wiring.machine.relates(relation, own.agent.attributes(), self.fish[other].agent.attributes());
+            let relates = |&relation: &_| {
+                wiring.machine.relates(relation, own.agent.attributes(), self.fish[other].agent.attributes())
+            };
             wiring.interests.iter().position(relates).unwrap_or(usize::MAX)
         };
-        let in_view = self.crowd.around(own.place).filter(|&(other, _)| other != number && self.fish[other].order != Order::Hide);
+        let in_view =
+            self.crowd.around(own.place).filter(|&(other, _)| other != number && self.fish[other].order != Order::Hide);
         let faced = in_view.min_by_key(|&(other, squared)| (rank(other), squared));
         if let Some((other, _)) = faced {
             self.fish[other].agent.attributes().clone_into(&mut self.attributes);
@@ -100,7 +108,8 @@ impl<'a> Sea<'a> {
         let fish = &mut self.fish[number];
         fish.faces = faced.map(|faced| faced.0);
         let metres = faced.map_or(f64::from(REACH), |faced| faced.1.isqrt() as f64) / f64::from(METRE);
-        let facts: [(_, f64); 3] = [(wiring.near, faced.is_some().into()), (wiring.distance, metres), (wiring.cover, fish.has_cover().into())];
+        let facts: [(_, f64); 3] =
+            [(wiring.near, faced.is_some().into()), (wiring.distance, metres), (wiring.cover, fish.has_cover().into())];
         for (fact, value) in facts {
             fact.into_iter().for_each(|fact| fish.agent.set(fact, value));
         }

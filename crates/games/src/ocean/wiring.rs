@@ -48,7 +48,8 @@ impl Wiring {
     pub(super) fn new(machine: &Machine) -> Result<Self, String> {
         let attribute = |name: &str| machine.attribute(name).ok_or_else(|| format!("it has no attribute `{name}`"));
         let order = |name: &str| {
-            let known = || format!("the game knows no command `{name}`, only {}", ORDERS.map(|order| order.0).join(", "));
+            let known =
+                || format!("the game knows no command `{name}`, only {}", ORDERS.map(|order| order.0).join(", "));
             ORDERS.iter().find(|order| order.0 == name).map(|order| order.1).ok_or_else(known)
         };
         if let Some(name) = machine.facts().find(|name| !FACTS.contains(name)) {

@@ -83,7 +83,10 @@ mod tests {
         for &place in &places {
             let mut found = Vec::from_iter(crowd.around(place).map(|body| body.0));
             found.sort_unstable();
-            assert_eq!(found, Vec::from_iter((0..300).filter(|&other| place.to(places[other]).length_squared() <= 10_000)));
+            assert_eq!(
+                found,
+                Vec::from_iter((0..300).filter(|&other| place.to(places[other]).length_squared() <= 10_000))
+            );
         }
     }
 }

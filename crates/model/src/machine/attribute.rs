@@ -31,7 +31,8 @@ impl Attribute {
         let is_range = get("range").and_then(|range| range.boolean(errors)).unwrap_or(false);
         let prefix = get("prefix").and_then(|prefix| prefix.text(errors)).map(Arc::from);
         let column = get("column").and_then(|column| column.text(errors)).map(str::to_owned);
-        if let Some(range) = get("range").filter(|_| is_range && !matches!(declaration.domain, Domain::Integer { .. })) {
+        if let Some(range) = get("range").filter(|_| is_range && !matches!(declaration.domain, Domain::Integer { .. }))
+        {
             errors.push(Diagnostic::error("bad-type", "only whole numbers can be a range").at(range.place.clone()));
         }
         let mut attribute = Self { declaration, offset, is_range, prefix, default: None, column };
@@ -75,7 +76,9 @@ impl Attribute {
         if let Some(value) = self.single(text) {
             return Ok([value; 2]);
         }
-        let split = |mark: &'static str| text.match_indices(mark).map(move |(at, mark)| (&text[..at], &text[at + mark.len()..]));
+        let split = |mark: &'static str| {
+            text.match_indices(mark).map(move |(at, mark)| (&text[..at], &text[at + mark.len()..]))
+        };
         let mut halves = ["~", "～", "..", "–", "—", "-", " to "].into_iter().flat_map(split);
         let span = halves.find_map(|(low, high)| Some([self.single(low)?, self.single(high)?]));
         let listed: Option<Vec<f64>> = text.split([',', ';', '/']).map(|each| self.single(each)).collect();
@@ -95,14 +98,17 @@ impl Attribute {
     fn refusal(&self, text: &str) -> String {
         let Declaration { name, domain, .. } = &self.declaration;
         let (wanted, hint) = match (domain, &self.prefix) {
-            (Domain::Integer { min, max }, Some(prefix)) => (format!("a grade from {prefix}{min} to {prefix}{max}"), None),
+            (Domain::Integer { min, max }, Some(prefix)) => {
+                (format!("a grade from {prefix}{min} to {prefix}{max}"), None)
+            }
             (Domain::List(names), _) => (domain.describe(), did_you_mean(text, names.iter().map(|name| &**name))),
             (Domain::Float { .. } | Domain::Integer { .. }, _) if is_ambiguous(text) => {
                 (domain.describe(), Some("that comma could mark thousands or a fraction".to_owned()))
             }
             _ => (domain.describe(), None),
         };
-        let (range, hint) = (if self.is_range { " or a range of them" } else { "" }, hint.map(|hint| format!("; {hint}")));
+        let (range, hint) =
+            (if self.is_range { " or a range of them" } else { "" }, hint.map(|hint| format!("; {hint}")));
         format!("`{name}` must be {wanted}{range}, not `{text}`{}", hint.unwrap_or_default())
     }
 

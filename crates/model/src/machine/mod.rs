@@ -98,10 +98,11 @@ impl Design {
     pub fn expressions(&self) -> Vec<Expression> {
         let Chart { states, transitions, .. } = self.chart();
         let effects = states.iter().flat_map(|state| state.enter.iter().chain(&state.exit));
-        let values = effects.chain(transitions.iter().flat_map(|each| &each.effects)).filter_map(|effect| match effect {
-            Effect::Set { value, .. } => Some(*value),
-            Effect::Command(_) => None,
-        });
+        let values =
+            effects.chain(transitions.iter().flat_map(|each| &each.effects)).filter_map(|effect| match effect {
+                Effect::Set { value, .. } => Some(*value),
+                Effect::Command(_) => None,
+            });
         let tests = transitions.iter().flat_map(|each| [Some(each.guard), each.weight]).flatten();
         tests.chain(values).map(|at| self.expression(at)).collect()
     }

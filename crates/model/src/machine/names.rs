@@ -169,7 +169,8 @@ impl Names {
 
 impl Scope for Names {
     fn declares(&self, word: &str) -> bool {
-        let lists = self.slots.iter().filter_map(|slot| if let Domain::List(list) = &slot.0 { Some(list) } else { None });
+        let lists =
+            self.slots.iter().filter_map(|slot| if let Domain::List(list) = &slot.0 { Some(list) } else { None });
         self.meanings.contains_key(word)
             || self.commands.iter().any(|command| command == word)
             || lists.chain(&self.npcs).any(|list| list.iter().any(|member| **member == *word))

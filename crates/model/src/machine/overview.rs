@@ -39,12 +39,16 @@ pub(super) fn summary(design: &Design, with_relations: bool) -> Result<Summary, 
 /// The relations are those that a game would compute, from the baked file.
 fn relations(design: &Design, summary: &mut Summary) -> Result<(), Diagnostic> {
     let refusal = |code, message: String| Diagnostic::error(code, message).at(design.place());
-    let machine = Machine::from_bytes(&design.chart().to_bytes()).map_err(|error| refusal("internal", error.to_string()))?;
+    let machine =
+        Machine::from_bytes(&design.chart().to_bytes()).map_err(|error| refusal("internal", error.to_string()))?;
     let (mut data, mut room) = (serde_json::Map::new(), MOST_PAIRS);
-    for (name, relation) in design.chart().relations.iter().filter_map(|(name, _)| Some((name, machine.relation(name)?))) {
+    for (name, relation) in
+        design.chart().relations.iter().filter_map(|(name, _)| Some((name, machine.relation(name)?)))
+    {
         let mut pairs = Vec::new();
         for (own, attributes) in machine.npcs() {
-            let related = machine.npcs().filter(|other| other.0 != own && machine.relates(relation, attributes, other.1));
+            let related =
+                machine.npcs().filter(|other| other.0 != own && machine.relates(relation, attributes, other.1));
             let others = Vec::from_iter(related.map(|other| other.0));
             room = (room.checked_sub(others.len()))
                 .ok_or_else(|| refusal("too-large", format!("there are over {MOST_PAIRS} pairs to list")))?;
@@ -81,9 +85,11 @@ pub(super) fn picture(design: &Design) -> Listing {
         listing.states.push((vec!["any state".into()], false));
     }
     for (transition, written) in chart.transitions.iter().zip(&design.transitions) {
-        let label = if transition.target.is_some() { written.label.clone() } else { format!("stays:\n{}", written.label) };
+        let label =
+            if transition.target.is_some() { written.label.clone() } else { format!("stays:\n{}", written.label) };
         let (from, to) = (node(transition.source), node(transition.target.unwrap_or(transition.source)));
-        let shares_arrow = listing.transitions.iter().rev().take_while(|arrow| arrow.0 == from).any(|arrow| arrow.1 == to);
+        let shares_arrow =
+            listing.transitions.iter().rev().take_while(|arrow| arrow.0 == from).any(|arrow| arrow.1 == to);
         listing.transitions.push((from, to, if shares_arrow { format!("or {label}") } else { label }));
     }
     listing

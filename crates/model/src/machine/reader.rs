@@ -33,7 +33,10 @@ const KEYS: [&str; 14] = [
 ];
 
 /// The machine, its rules, and any warnings.
-pub(crate) fn read(source: &Arc<Source>, companions: &Companions) -> Result<(Design, Vec<Spec>, Vec<Diagnostic>), Error> {
+pub(crate) fn read(
+    source: &Arc<Source>,
+    companions: &Companions,
+) -> Result<(Design, Vec<Spec>, Vec<Diagnostic>), Error> {
     let (file, mut errors) = (Table::read(source)?, Vec::new());
     if file.get("states").is_none() && file.get("state").is_none() {
         let error = Diagnostic::error("missing-key", "this is not a machine, as it has no states").at(file.place);
@@ -75,14 +78,20 @@ pub(crate) fn read(source: &Arc<Source>, companions: &Companions) -> Result<(Des
 
 /// Gives every name its meaning, and lays out the slots.
 fn declare(file: &Table, outline: &Outline<'_>, names: &mut Names, chart: &mut Chart, errors: &mut Errors) {
-    let mut add = |names: &mut Names, name: String, domain: &Domain, place: &Place, start: Option<f64>, is_upper_end| {
-        let (min, max) = domain.bounds();
-        let members = if let Domain::List(list) = domain { list.iter().map(|name| name.to_string()).collect() } else { Vec::new() };
-        let (start, is_whole) = (start.unwrap_or(0.0_f64.max(min).min(max)), !matches!(domain, Domain::Float { .. }));
-        chart.slots.push(Slot { name, min, max, start, is_whole, is_upper_end, members });
-        names.slots.push((domain.clone(), place.clone()));
-        Meaning::Slot(names.slots.len() - 1)
-    };
+    let mut add =
+        |names: &mut Names, name: String, domain: &Domain, place: &Place, start: Option<f64>, is_upper_end| {
+            let (min, max) = domain.bounds();
+            let members = if let Domain::List(list) = domain {
+                list.iter().map(|name| name.to_string()).collect()
+            } else {
+                Vec::new()
+            };
+            let (start, is_whole) =
+                (start.unwrap_or(0.0_f64.max(min).min(max)), !matches!(domain, Domain::Float { .. }));
+            chart.slots.push(Slot { name, min, max, start, is_whole, is_upper_end, members });
+            names.slots.push((domain.clone(), place.clone()));
+            Meaning::Slot(names.slots.len() - 1)
+        };
     let leaves = outline.states.iter().filter(|state| state.is_leaf()).map(|state| Arc::from(state.name));
     add(names, "state".into(), &Domain::List(leaves.collect()), &file.place, None, false);
     for (number, state) in outline.states.iter().enumerate().skip(1) {
@@ -125,7 +134,8 @@ fn declare(file: &Table, outline: &Outline<'_>, names: &mut Names, chart: &mut C
         for attribute @ Attribute { declaration, .. } in &attributes {
             let ends: &[&str] = if attribute.is_range { &[".min", ".max"] } else { &[""] };
             for (at, end) in ends.iter().enumerate() {
-                let (name, start) = (format!("{owner}{}{end}", declaration.name), attribute.default.map(|ends| ends[at]));
+                let (name, start) =
+                    (format!("{owner}{}{end}", declaration.name), attribute.default.map(|ends| ends[at]));
                 add(names, name, &declaration.domain, &declaration.place, start, at == 1);
             }
         }
@@ -160,7 +170,13 @@ fn define(file: &Table, names: &mut Names, chart: &mut Chart, errors: &mut Error
     }
 }
 
-fn npcs(file: &Table, source: &Source, companions: &Companions, attributes: &[Attribute], errors: &mut Errors) -> Roster {
+fn npcs(
+    file: &Table,
+    source: &Source,
+    companions: &Companions,
+    attributes: &[Attribute],
+    errors: &mut Errors,
+) -> Roster {
     let found = match (&companions.roster, &companions.roster_text, file.get("roster")) {
         (Some(path), Some(text), _) => Source::new(&path.to_string_lossy(), text.clone()),
         (Some(path), None, _) => Source::read(path),

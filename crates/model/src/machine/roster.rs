@@ -35,7 +35,8 @@ pub(super) fn read(source: &Arc<Source>, attributes: &[Attribute], errors: &mut 
 }
 
 fn flatten(attributes: &[Attribute], values: Vec<Option<Ends>>) -> Vec<f64> {
-    let slots = |(attribute, ends): (&Attribute, Option<Ends>)| ends.unwrap_or_default().into_iter().take(attribute.width());
+    let slots =
+        |(attribute, ends): (&Attribute, Option<Ends>)| ends.unwrap_or_default().into_iter().take(attribute.width());
     attributes.iter().zip(values).flat_map(slots).collect()
 }
 
@@ -55,7 +56,9 @@ pub(super) fn of_table(file: &Table, attributes: &[Attribute], errors: &mut Erro
         let value = |attribute: &Attribute| match (table.get(&attribute.declaration.name), attribute.default) {
             (Some(item), _) => attribute.read(item, errors),
             (None, default) => {
-                errors.extend((default.is_none() && is_spelt_right).then(|| missing(&npc.key, attribute, &npc.key_place)));
+                errors.extend(
+                    (default.is_none() && is_spelt_right).then(|| missing(&npc.key, attribute, &npc.key_place)),
+                );
                 default
             }
         };
@@ -71,7 +74,8 @@ fn plain(heading: &str) -> String {
 }
 
 fn is_heading(cell: &Cell, attribute: &Attribute) -> bool {
-    let (heading, mut names) = (plain(&cell.text), attribute.column.as_deref().into_iter().chain([&*attribute.declaration.name]));
+    let (heading, mut names) =
+        (plain(&cell.text), attribute.column.as_deref().into_iter().chain([&*attribute.declaration.name]));
     !heading.is_empty() && names.any(|name| plain(name) == heading)
 }
 
@@ -104,7 +108,8 @@ fn of_sheet(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors)
         let name = cell(names).map_or_else(|| format!("npc{}", roster.len() + 1), |cell| cell.text.clone());
         if let Some(stray) = row.iter().skip(header.len()).find(|cell| !cell.text.is_empty()) {
             let error = Diagnostic::error("stray-cell", "this row has more cells than there are headings");
-            errors.push(error.at(stray.place.clone()).with_hint("put quotes round a cell that holds a comma".to_owned()));
+            errors
+                .push(error.at(stray.place.clone()).with_hint("put quotes round a cell that holds a comma".to_owned()));
             continue;
         }
         if !seen.insert(name.clone()) {
@@ -128,7 +133,8 @@ fn of_sheet(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors)
 }
 
 fn column(header: &[Cell], attribute: &Attribute, errors: &mut Errors) -> Option<usize> {
-    let (name, mut found) = (&attribute.declaration.name, (0..header.len()).filter(|&at| is_heading(&header[at], attribute)));
+    let (name, mut found) =
+        (&attribute.declaration.name, (0..header.len()).filter(|&at| is_heading(&header[at], attribute)));
     let first = found.next();
     if let Some(second) = found.next() {
         let error = Diagnostic::error("repeated-name", format!("two columns are headed `{name}`"));
@@ -139,7 +145,8 @@ fn column(header: &[Cell], attribute: &Attribute, errors: &mut Errors) -> Option
         (Some(_), ..) | (_, None, Some(_)) => {}
         (None, _, default) => {
             let message = format!("the roster has no column `{name}`");
-            let found = if default.is_some() { Diagnostic::warning } else { Diagnostic::error }("missing-column", message);
+            let found =
+                if default.is_some() { Diagnostic::warning } else { Diagnostic::error }("missing-column", message);
             let hint = "head one so, or give the attribute a `column` or a `default`".to_owned();
             errors.push(found.at(misspelt.unwrap_or(&header[0]).place.clone()).with_hint(hint));
         }

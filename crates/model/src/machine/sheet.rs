@@ -32,7 +32,8 @@ pub(super) fn table(source: &Arc<Source>, score: impl Fn(&[Cell]) -> usize) -> O
 
 fn rows(source: &Arc<Source>, separator: u8) -> impl Iterator<Item = Row> {
     let text = &source.text;
-    let reader = csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let reader =
+        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
     // Text in memory cannot fail to be read, and no row's length is wrong.
     let rows = reader.into_records().map_while(Result::ok).map(move |record| {
         let mut at = record.position().map_or(0, |position| position.byte() as usize).min(text.len());

@@ -61,8 +61,12 @@ impl Exported {
         match (state(&self.names[slot])?, &self.sorts[slot]) {
             (&Value::Boolean(value), _) => Some(value.into()),
             (&Value::Integer(value), _) => Some(value as f64),
-            (Value::Symbol(word), Sort::List(words)) => words.iter().position(|each| **each == **word).map(|at| at as f64),
-            (Value::Symbol(word), Sort::Float(samples)) => samples.iter().find(|each| *each.1 == **word).map(|each| each.0),
+            (Value::Symbol(word), Sort::List(words)) => {
+                words.iter().position(|each| **each == **word).map(|at| at as f64)
+            }
+            (Value::Symbol(word), Sort::Float(samples)) => {
+                samples.iter().find(|each| *each.1 == **word).map(|each| each.0)
+            }
             _ => None,
         }
     }
@@ -105,7 +109,12 @@ pub(super) fn write(design: &Design, specs: &[Spec]) -> Result<Exported, Error> 
                 values.sort_by(f64::total_cmp);
                 values.dedup();
             }
-            Sort::Float(values.into_iter().map(|value| (value, symbol(&format!("at_{value:?}").replace('-', "minus_")))).collect())
+            Sort::Float(
+                values
+                    .into_iter()
+                    .map(|value| (value, symbol(&format!("at_{value:?}").replace('-', "minus_"))))
+                    .collect(),
+            )
         }
     };
     let sorts = Vec::from_iter((0..names.len()).map(sort));
@@ -119,12 +128,16 @@ pub(super) fn write(design: &Design, specs: &[Spec]) -> Result<Exported, Error> 
     }
     let firing = |transition: &foreknow_runtime::machine::chart::Transition| {
         let source = if transition.source == ROOT { "any" } else { &chart.states[transition.source].name };
-        transition.target.map_or(format!("{source}_stays"), |target| format!("{source}_to_{}", chart.states[target].name))
+        transition
+            .target
+            .map_or(format!("{source}_stays"), |target| format!("{source}_to_{}", chart.states[target].name))
     };
-    let firings = chart.transitions.iter().map(firing).chain(["nothing".into()]).map(|name| namer.name(&name)).collect();
+    let firings =
+        chart.transitions.iter().map(firing).chain(["nothing".into()]).map(|name| namer.name(&name)).collect();
     let [variables, frozen, definitions, assignments, constraints] = Default::default();
     let fired = namer.name("fired");
-    let mut export = Export { design, namer, now, tick, fired, firings, variables, frozen, definitions, assignments, constraints };
+    let mut export =
+        Export { design, namer, now, tick, fired, firings, variables, frozen, definitions, assignments, constraints };
     export.declare(&samples);
     let mut choices = vec![(export.fired.clone(), export.firings.clone())];
     choices.extend(export.roster(&npcs).into_iter().flatten().map(|name| (name, npcs.clone())));
@@ -159,7 +172,8 @@ impl Export<'_> {
                 Sort::Integer => format!("{}..{}", slot.min, slot.max),
             };
             let is_frozen = layout.own().contains(&number) || (design.keeps_other && layout.other().contains(&number));
-            let (name, section) = (&self.now.names[number], if is_frozen { &mut self.frozen } else { &mut self.variables });
+            let (name, section) =
+                (&self.now.names[number], if is_frozen { &mut self.frozen } else { &mut self.variables });
             let _ = writeln!(section, "  {name} : {values};");
             if slot.is_upper_end {
                 let _ = writeln!(self.constraints, "INVAR {} <= {name}", self.now.names[number - 1]);
@@ -201,7 +215,8 @@ impl Export<'_> {
             }
         }
         if !members.is_empty() {
-            let _ = writeln!(self.constraints, "CONSTANTS {};", Vec::from_iter(members.into_iter().cloned()).join(", "));
+            let _ =
+                writeln!(self.constraints, "CONSTANTS {};", Vec::from_iter(members.into_iter().cloned()).join(", "));
         }
         for (observation, name) in design.observations().iter().zip(&self.now.names[chart.slots.len()..]) {
             if let Some(who) = [Observation::Own, Observation::Other].iter().position(|each| each == observation) {
@@ -280,7 +295,10 @@ impl Export<'_> {
     fn consequences(&mut self) {
         let (design, chart, program) = (self.design, self.design.chart(), &self.design.program);
         let (mut first, mut stages) = (self.now.clone(), Vec::new());
-        chart.layout.memory().for_each(|slot| first.names[slot] = constant(chart.slots[slot].start, &first.sorts[slot]));
+        chart
+            .layout
+            .memory()
+            .for_each(|slot| first.names[slot] = constant(chart.slots[slot].start, &first.sorts[slot]));
         let leaf = program.descend(ROOT, &mut |stage| stages.push(stage));
         let start = Course { condition: String::new(), leaf, values: self.values(first, &stages, "at_start"), stages };
         let mut courses = Vec::new();
@@ -296,20 +314,35 @@ impl Export<'_> {
             }
         }
         let mut text = String::new();
-        let mut assign = |name: &str, value: &dyn Fn(&Course) -> Option<String>, others: Vec<(String, String)>, rest: &str| {
-            let branches = courses.iter().filter_map(|course| Some((course.condition.clone(), value(course)?)));
-            let (first, next) = (value(&start).unwrap_or(rest.into()), case(branches.chain(others), rest));
-            let _ = writeln!(text, "  init({name}) := {first};\n  next({name}) := {next};");
-        };
+        let mut assign =
+            |name: &str, value: &dyn Fn(&Course) -> Option<String>, others: Vec<(String, String)>, rest: &str| {
+                let branches = courses.iter().filter_map(|course| Some((course.condition.clone(), value(course)?)));
+                let (first, next) = (value(&start).unwrap_or(rest.into()), case(branches.chain(others), rest));
+                let _ = writeln!(text, "  init({name}) := {first};\n  next({name}) := {next};");
+            };
         let names = &self.now.names;
-        assign(&names[LEAF], &|course| Some(constant(course.leaf as f64, &self.now.sorts[LEAF])), Vec::new(), &names[LEAF]);
-        for timer in (0..chart.layout.timers).map(|depth| chart.layout.timer(depth)).filter(|&timer| chart.slots[timer].max > 0.0) {
+        assign(
+            &names[LEAF],
+            &|course| Some(constant(course.leaf as f64, &self.now.sorts[LEAF])),
+            Vec::new(),
+            &names[LEAF],
+        );
+        for timer in (0..chart.layout.timers)
+            .map(|depth| chart.layout.timer(depth))
+            .filter(|&timer| chart.slots[timer].max > 0.0)
+        {
             let resets = |stage: &Stage| matches!(*stage, Stage::Exit(state) if program.timer(state) == timer);
-            let timed = (0..chart.states.len()).filter(|&state| program.timer(state) == timer && chart.states[state].longest > 0);
+            let timed = (0..chart.states.len())
+                .filter(|&state| program.timer(state) == timer && chart.states[state].longest > 0);
             let counts = timed.map(|state| {
                 (self.is_in(self.leaves(state)), format!("min({} + 1, {})", names[timer], chart.states[state].longest))
             });
-            assign(&names[timer], &|course| course.stages.iter().any(resets).then(|| "0".into()), counts.collect(), "0");
+            assign(
+                &names[timer],
+                &|course| course.stages.iter().any(resets).then(|| "0".into()),
+                counts.collect(),
+                "0",
+            );
         }
         for (at, name) in names[chart.layout.variables()].iter().enumerate() {
             assign(name, &|course| Some(course.values[at].clone()).filter(|value| value != name), Vec::new(), name);
@@ -331,8 +364,12 @@ impl Export<'_> {
 
     fn finish(self, specs: &[Spec]) -> (String, Vec<Diagnostic>) {
         let mut text = "-- Written by `foreknow convert`. A state is the end of a tick, with the facts that it read.\nMODULE main\n".to_owned();
-        let sections =
-            [("FROZENVAR", self.frozen), ("VAR", self.variables), ("DEFINE", self.definitions), ("ASSIGN", self.assignments)];
+        let sections = [
+            ("FROZENVAR", self.frozen),
+            ("VAR", self.variables),
+            ("DEFINE", self.definitions),
+            ("ASSIGN", self.assignments),
+        ];
         for (heading, body) in sections.into_iter().filter(|section| !section.1.is_empty()) {
             let _ = write!(text, "{heading}\n{body}");
         }
@@ -347,11 +384,13 @@ impl Export<'_> {
                 Question::Ltl(formula) => formula.to_smv(&atom).map(|text| format!("LTLSPEC {text}")),
                 _ => None,
             };
-            let (title, expectation) = (spec.name().unwrap_or(spec.text()), if spec.expected() { "" } else { " (expected to be false)" });
+            let (title, expectation) =
+                (spec.name().unwrap_or(spec.text()), if spec.expected() { "" } else { " (expected to be false)" });
             match formula {
                 Some(formula) => _ = writeln!(text, "\n-- {}{expectation}\n{formula}", printable(title)),
                 None => warnings.push(
-                    Diagnostic::warning("not-converted", "this rule forces or is too long, and is left out").at(spec.place()),
+                    Diagnostic::warning("not-converted", "this rule forces or is too long, and is left out")
+                        .at(spec.place()),
                 ),
             }
         }

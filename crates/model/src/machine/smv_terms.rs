@@ -46,7 +46,9 @@ pub(super) fn constant(value: f64, sort: &Sort) -> String {
     match sort {
         Sort::Boolean => if value == 0.0 { "FALSE" } else { "TRUE" }.into(),
         Sort::List(names) => names[value as usize].clone(),
-        Sort::Float(samples) => samples.iter().find(|sample| sample.0 == value).map(|sample| sample.1.clone()).unwrap_or_default(),
+        Sort::Float(samples) => {
+            samples.iter().find(|sample| sample.0 == value).map(|sample| sample.1.clone()).unwrap_or_default()
+        }
         Sort::Integer => (value as i64).to_string(),
     }
 }
@@ -71,8 +73,10 @@ fn compared(operation: Operation, a: Number, b: Number) -> String {
         let holds = Expression::apply(operation, vec![Expression::Constant(a), Expression::Constant(b)]);
         constant(holds.value(&mut |_| 0.0), &Sort::Boolean)
     };
-    let is_beyond = |value: f64| value.abs() > i32::MAX.into() || (matches!(operation, Equal | Unequal) && value.fract() != 0.0);
-    let rounded = |value: f64, is_left: bool| if is_left == (operation == Less) { value.floor() } else { value.ceil() } as i64;
+    let is_beyond =
+        |value: f64| value.abs() > i32::MAX.into() || (matches!(operation, Equal | Unequal) && value.fract() != 0.0);
+    let rounded =
+        |value: f64, is_left: bool| if is_left == (operation == Less) { value.floor() } else { value.ceil() } as i64;
     match (a, b) {
         (Number::Known(a), Number::Known(b)) => known(a, b),
         (Number::Known(a), _) if is_beyond(a) => known(a, 0.0),
@@ -124,7 +128,10 @@ impl Terms<'_> {
         }
         let (lefts, rights) = (self.numbers(a), self.numbers(b));
         let pairs = lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right)));
-        joined(Or, pairs.map(|(a, b)| joined(And, [a.0.clone(), b.0.clone(), compared(operation, a.1.clone(), b.1.clone())])))
+        joined(
+            Or,
+            pairs.map(|(a, b)| joined(And, [a.0.clone(), b.0.clone(), compared(operation, a.1.clone(), b.1.clone())])),
+        )
     }
 
     /// What a number can be, each under its condition.
@@ -146,12 +153,20 @@ impl Terms<'_> {
             Expression::Apply(Rising, operands) => self.comparison(Less, &operands[1], &operands[0]),
             Expression::Apply(Falling, operands) => self.comparison(Less, &operands[0], &operands[2]),
             Expression::Apply(Choose, operands) => {
-                format!("({} ? {} : {})", self.condition(&operands[0]), self.positive(&operands[1]), self.positive(&operands[2]))
+                format!(
+                    "({} ? {} : {})",
+                    self.condition(&operands[0]),
+                    self.positive(&operands[1]),
+                    self.positive(&operands[2])
+                )
             }
             Expression::Apply(operation @ (Max | Min | Add | Multiply), parts)
                 if matches!(operation, Max | Min) || self.is_degree(weight) =>
             {
-                joined(if matches!(operation, Max | Add) { Or } else { And }, parts.iter().map(|part| self.positive(part)))
+                joined(
+                    if matches!(operation, Max | Add) { Or } else { And },
+                    parts.iter().map(|part| self.positive(part)),
+                )
             }
             _ => self.comparison(Less, &Expression::Constant(0.0), weight),
         }
@@ -163,7 +178,9 @@ impl Terms<'_> {
             Expression::Constant(value) => value.fract() != 0.0 || value.abs() > i32::MAX.into(),
             Expression::Input(input) => matches!(self.sorts[*input as usize], Sort::Float(_)),
             Expression::Apply(Rising | Falling, _) => true,
-            Expression::Apply(Add | Multiply | Min | Max | Choose, operands) => operands.iter().any(|part| self.is_degree(part)),
+            Expression::Apply(Add | Multiply | Min | Max | Choose, operands) => {
+                operands.iter().any(|part| self.is_degree(part))
+            }
             Expression::Apply(..) => false,
         }
     }

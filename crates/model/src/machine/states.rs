@@ -48,12 +48,21 @@ impl<'a> Outline<'a> {
         let place = file.get("initial").map_or(&file.place, |initial| &initial.key_place);
         outline.add("", place, file, ROOT, 0, errors);
         if let Some(states) = file.get("states").filter(|_| outline.states.len() == 1 && errors.is_empty()) {
-            errors.push(Diagnostic::error("missing-key", "a machine needs at least one state").at(states.place.clone()));
+            errors
+                .push(Diagnostic::error("missing-key", "a machine needs at least one state").at(states.place.clone()));
         }
         outline
     }
 
-    fn add(&mut self, name: &'a str, place: &Place, table: &'a Table, parent: usize, first: usize, errors: &mut Errors) {
+    fn add(
+        &mut self,
+        name: &'a str,
+        place: &Place,
+        table: &'a Table,
+        parent: usize,
+        first: usize,
+        errors: &mut Errors,
+    ) {
         let (number, depth) = (self.states.len(), self.states.get(parent).map_or(0, |parent| parent.depth + 1));
         let transition = |item: &'a Item| {
             let table = item.table(errors)?;
@@ -158,7 +167,11 @@ pub(super) fn read(
         };
         compiler.chart.states.push(state);
         let is_final = table.get("final").and_then(|item| item.boolean(compiler.errors)).unwrap_or(false);
-        states.push(WrittenState { place: sketch.place.clone(), is_final, lines: words(table, &["set", "enter", "exit"]) });
+        states.push(WrittenState {
+            place: sketch.place.clone(),
+            is_final,
+            lines: words(table, &["set", "enter", "exit"]),
+        });
         for &(table, after) in &sketch.transitions {
             let transition = compiler.transition(number, sketch.depth, table, after);
             compiler.chart.transitions.push(transition);
@@ -196,7 +209,9 @@ impl Compiler<'_> {
         };
         kind.filter(|kind| kind.0 == noun).map(|kind| kind.1).or_else(|| {
             let declare = match noun {
-                STATE => name.rsplit_once('.').map_or(format!("add `[states.{name}]`"), |last| format!("write `{}`", last.1)),
+                STATE => {
+                    name.rsplit_once('.').map_or(format!("add `[states.{name}]`"), |last| format!("write `{}`", last.1))
+                }
                 EVENT => "list it in `events`".into(),
                 _ => "declare it under `[variables]`".into(),
             };
@@ -217,7 +232,9 @@ impl Compiler<'_> {
         let Some(item) = sketch.table.get("initial") else { return sketch.children.first().copied() };
         let message = match self.named(item, STATE)? {
             child if sketch.children.contains(&child) => return Some(child),
-            _ if sketch.depth == 0 => "`initial` must name an outermost state, which can have an `initial` of its own".into(),
+            _ if sketch.depth == 0 => {
+                "`initial` must name an outermost state, which can have an `initial` of its own".into()
+            }
             _ => format!("`initial` must name a state that is directly inside `{}`", sketch.name),
         };
         self.errors.push(Diagnostic::error("bad-initial", message).at(item.place.clone()));
@@ -272,7 +289,8 @@ impl Compiler<'_> {
             _ => Expression::apply(operation, parts),
         };
         let timer = Expression::Input(self.chart.layout.timer(depth) as u32);
-        let waited = after.map(|ticks| Expression::apply(Operation::AtMost, vec![Expression::Constant(ticks.into()), timer]));
+        let waited =
+            after.map(|ticks| Expression::apply(Operation::AtMost, vec![Expression::Constant(ticks.into()), timer]));
         let sent = table.get("on").map(|on| {
             let events = on.list().iter().filter_map(|event| self.named(event, EVENT));
             join(Operation::Or, events.map(|slot| Expression::Input(slot as u32)).collect())

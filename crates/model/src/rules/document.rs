@@ -90,15 +90,6 @@ impl Table {
         self.items.iter().find(|item| item.key == key)
     }
 
-    /// As [`Self::get`], with an error if it is missing. `owner` is a noun such as "a rule".
-    pub(crate) fn require(&self, key: &str, owner: &str, errors: &mut Errors) -> Option<&Item> {
-        let misspelt = || self.items.iter().any(|item| did_you_mean(&item.key, [key]).is_some());
-        if self.get(key).is_none() && !misspelt() {
-            errors.push(Diagnostic::error("missing-key", format!("{owner} needs `{key}`")).at(self.place.clone()));
-        }
-        self.get(key)
-    }
-
     /// Refuses every key but `keys`, and says whether there was none. `owner` is a noun such as "a rule".
     pub(crate) fn allow(&self, keys: &[&str], owner: &str, errors: &mut Errors) -> bool {
         let before = errors.len();

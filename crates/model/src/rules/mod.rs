@@ -23,9 +23,11 @@ mod typing;
 mod wording;
 
 pub(crate) use document::{Content, Errors, Item, Table};
-pub(crate) use domain::{check_name, declarations};
 pub use domain::{Declaration, Domain};
+pub(crate) use domain::{check_name, declarations};
 pub use expression::Expression;
 pub use forms::Rulebook;
 pub use thresholds::Thresholds;
-pub(crate) use typing::{Kind, Scope, Typed, Typer, condition};
+#[cfg(test)]
+pub(crate) use typing::condition;
+pub(crate) use typing::{Kind, Scope, Typed, Typer};

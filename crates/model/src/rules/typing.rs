@@ -106,6 +106,7 @@ impl Typed {
 }
 
 /// Reads the condition written at `place`.
+#[cfg(test)]
 pub(crate) fn condition(place: &Place, scope: &mut dyn Scope, errors: &mut Errors) -> Option<Expression> {
     let mut typer = Typer::new(scope, errors);
     let term = typer.parse(place)?;
@@ -287,7 +288,10 @@ impl<'a> Typer<'a> {
                 Some(Typed::apply(Operation::Choose, vec![guard?, a, b], kind))
             }
             Form::Call(builtin, list) => self.builtin(term, builtin, &self.tree.terms(list)),
-            Form::Apply(name, list) => self.call(term, &self.tree.names.text(name).to_owned(), &self.tree.terms(list)),
+            Form::Apply(name, list) => {
+                let function = self.tree.names.text(name).to_owned();
+                self.call(term, &function, &self.tree.terms(list))
+            }
             Form::Ctl(..) | Form::Ltl { .. } => {
                 let message = format!("`{}` speaks of other ticks, which only a rule can", self.text(term));
                 self.error("misplaced-temporal", term, message, None)

@@ -45,7 +45,11 @@ pub enum Code {
     Constant(f64),
     Slot(u32),
     /// `end` is where the last operand ends.
-    Apply { operation: Operation, count: u32, end: u32 },
+    Apply {
+        operation: Operation,
+        count: u32,
+        end: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -165,7 +169,8 @@ impl Chart {
             })
         };
         let is_state = |(number, state): (usize, &State)| {
-            let is_child = |child: usize| child != ROOT && states.get(child).is_some_and(|child| child.parent == number);
+            let is_child =
+                |child: usize| child != ROOT && states.get(child).is_some_and(|child| child.parent == number);
             (if number == ROOT { state.initial.is_some() } else { state.parent < number })
                 && (number == ROOT || states[state.parent].initial.is_some())
                 && self.lineage(number).count() <= timers

@@ -112,7 +112,13 @@ impl Program {
         }
     }
 
-    fn apply(&self, operation: crate::Operation, count: usize, mut at: usize, read: &mut impl FnMut(usize) -> f64) -> f64 {
+    fn apply(
+        &self,
+        operation: crate::Operation,
+        count: usize,
+        mut at: usize,
+        read: &mut impl FnMut(usize) -> f64,
+    ) -> f64 {
         operation.apply(count, |wanted| {
             let operand = at;
             at = self.chart.end_of(operand);

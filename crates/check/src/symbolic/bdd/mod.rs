@@ -21,13 +21,11 @@ use store::{Edge, FALSE, Halt, Store, TRUE};
 
 /// Garbage is first collected at this many nodes.
 const FIRST_COLLECTION: usize = 1 << 15;
+/// Fewer nodes than this are not worth sifting, and nor is less work.
+const LEAST_SIFTED: usize = 2000;
+const STEPS_BETWEEN_SIFTINGS: u64 = 250_000;
 /// The stack that the recursive operations need for each level.
 const STACK_BYTES_A_LEVEL: usize = 512;
-
-pub(crate) fn tune(name: &'static str, usual: u64) -> u64 {
-    thread_local!(static ALL: Vec<(String, u64)> = std::env::var("T").unwrap_or_default().split(',').filter_map(|p| p.split_once('=')).map(|(a, b)| (a.into(), b.parse().unwrap())).collect());
-    ALL.with(|all| all.iter().find(|p| p.0 == name).map_or(usual, |p| p.1))
-}
 
 /// Why work ended without a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -168,18 +166,18 @@ impl Core<'_> {
         let mut edges: Vec<Edge> = self.roots.iter().map(|root| root.get()).collect();
         self.store.collect(&mut edges);
         let (live, earned) = (self.store.nodes.len(), self.store.steps - self.sifted.1);
-        let cost = live as u64 * self.bits.len().min(tune("SB", 64) as usize) as u64 * self.patience;
-        if live > tune("SM", 2000) as usize && earned > tune("SL", 250_000) && earned * tune("SE", 2) > cost && watcher(self.store.steps, 3 * self.store.bytes()).is_ok() {
+        let cost = live as u64 * self.bits.len().min(64) as u64 * self.patience;
+        let is_due = live > LEAST_SIFTED && earned > STEPS_BETWEEN_SIFTINGS && 2 * earned > cost;
+        if is_due && watcher(self.store.steps, 3 * self.store.bytes()).is_ok() {
             let mut sifter = Sifter::new(&self.store.nodes, &edges, self.bits.len());
             let (steps, bytes) = (self.store.steps, self.store.bytes());
             sifter.sift(&mut |sifter| {
                 // What has paid so far may go on for longer.
                 let gain = (live * live / (sifter.size() * sifter.size())).min(16) as u64;
-                sifter.work < earned * tune("SW", 8) * gain.max(1) && watcher(steps + sifter.work / 8, bytes).is_ok()
+                sifter.work < earned * 8 * gain.max(1) && watcher(steps + sifter.work / 8, bytes).is_ok()
             });
             self.store.steps += sifter.work / 8;
-            if tune("LOG", 0) > 0 { eprintln!("sift {live} -> {} earned {earned} work {}", sifter.size(), sifter.work); }
-            self.patience = if sifter.size() * 10 < live * 7 { 1 } else { self.patience * tune("SP", 4) };
+            self.patience = if sifter.size() * 10 < live * 7 { 1 } else { self.patience * 4 };
             self.store.replace(sifter.finish(&mut edges));
             self.bits = sifter.order.iter().map(|&old| self.bits[old as usize]).collect();
             self.bits.iter().zip(0..).for_each(|(&bit, position)| self.positions[bit as usize] = position);
@@ -188,11 +186,10 @@ impl Core<'_> {
         }
         self.roots.iter().zip(edges).for_each(|(root, edge)| root.set(edge));
         // A long run can afford more garbage, which keeps more results in the cache.
-        let room = (self.store.steps as usize / 16).clamp(FIRST_COLLECTION, tune("GC", 1 << 18) as usize);
+        let room = (self.store.steps as usize / 16).clamp(FIRST_COLLECTION, 1 << 18);
         self.collect_at = 2 * self.store.nodes.len() + room;
     }
 }
-
 
 impl<'a> Manager<'a> {
     /// `bits` lists the numbers below its length, from the top of the diagrams down.

@@ -154,9 +154,10 @@ impl<'a> Store<'a> {
     #[cold]
     fn poll(&mut self) -> Result<(), Halt> {
         let slots = self.cache.len();
-        let busy = self.steps - self.cache_grew_at > super::tune("BU", 16) * slots as u64 && slots < 2 * self.buckets.len();
+        let busy = self.steps - self.cache_grew_at > 16 * slots as u64 && slots < 2 * self.buckets.len();
         // One operation that outruns the cache may be working out the same results again and again.
-        let is_long = self.steps - self.cache_grew_at.max(self.began_at) > super::tune("LO", 4) * slots as u64 && slots < 16 * self.buckets.len().max(1 << 16);
+        let is_long = self.steps - self.cache_grew_at.max(self.began_at) > 4 * slots as u64
+            && slots < 16 * self.buckets.len().max(1 << 16);
         if (busy || is_long || slots < self.buckets.len() / 2) && slots < MOST_CACHED {
             self.cache_grew_at = self.steps;
             self.cache.extend_from_within(..);
