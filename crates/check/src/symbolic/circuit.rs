@@ -228,7 +228,11 @@ impl<'m> Circuit<'m> {
                 })
             }
             Expr::Binary(op, [a, b]) => self.binary(id, op, a, b, width),
-            _ => Ok(resized(&self.number(id, width)?, width)),
+            Expr::Constant(value) => Ok(bdds.number(value, width)),
+            // A substitution can loosen the bounds of a condition, though it is still 0 or 1.
+            Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Among(..) => {
+                Ok(resized(&[self.truth(id)?, bdds.constant(false)], width))
+            }
         }
     }
 

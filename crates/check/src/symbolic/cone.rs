@@ -46,7 +46,10 @@ impl Flat {
             }
         }
         let constants = super::constants::find(system, exprs);
+        // The first value of a constant is no longer free to meet its assignment, which may so rule out a state.
+        let mut is_constant = vec![false; always.len()];
         for &(id, value) in &constants {
+            is_constant[id.index()] = true;
             [id.now(), id.next()].into_iter().for_each(|slot| derived.set(exprs, slot, value));
         }
         // A cycle through `x := e` is not refused when the model is read, and may leave a state with no successor.
@@ -57,7 +60,11 @@ impl Flat {
         };
         let mut inline = |holds| derived.apply(exprs, holds);
         let mut constraint = |holds, target| Constraint { holds: inline(holds), target };
-        let initial: Vec<_> = system.initial.iter().map(|initial| constraint(initial.holds, initial.target)).collect();
+        let initial: Vec<_> = system
+            .initial
+            .iter()
+            .map(|initial| constraint(initial.holds, initial.target.filter(|&id| !is_constant[id.index()])))
+            .collect();
         let invariants =
             system.invariants.iter().enumerate().map(|(at, &holds)| (holds, system.assigned_always.get(&at)));
         let invariants: Vec<_> = invariants

@@ -172,6 +172,6 @@ impl Generator {
             }
             _ => text += &self.assignments(0.85),
         }
-        (text, specs)
+        (if self.rng.random_bool(0.4) { text.replace("IVAR", "VAR") } else { text }, specs)
     }
 }

@@ -17,7 +17,7 @@ fn verdicts(report: &Report) -> Vec<Verdict> {
 #[test]
 fn both_engines_agree_on_verdicts_counts_and_warnings() {
     let (mut tally, mut codes) = ([0; 2], BTreeSet::new());
-    for seed in peer::seeds(500) {
+    for seed in peer::seeds(600) {
         let (body, specs) = Generator::new(seed).model();
         let text = format!("-- seed {seed}\n{body}{}\n", specs.join("\n"));
         let model = Model::parse("m.smv", &text).unwrap_or_else(|error| panic!("{text}\n{error}"));
@@ -40,7 +40,13 @@ fn both_engines_agree_on_verdicts_counts_and_warnings() {
                 assert_eq!(steps(ours), steps(theirs), "{text}{}", spec.text());
             }
         }
-        peer::compare(&text, &verdicts(&explicit));
+        // NuSMV's manual rules out inputs beside compassion, and there it can miss a counterexample.
+        let is_beyond = text.contains("COMPASSION") && (text.contains("IVAR") || text.contains("process"));
+        // With no fair path it warns that it cannot be trusted, and may give 0 for a `COMPUTE MAX`.
+        let is_void = text.contains("MAX") && warned(&explicit).iter().any(|warning| warning.0 == "no-fair-path");
+        if !is_beyond && !is_void {
+            peer::compare(&text, &verdicts(&explicit));
+        }
         verdicts(&explicit).iter().for_each(|verdict| tally[usize::from(*verdict == Verdict::True)] += 1);
         codes.extend(warned(&explicit).into_iter().map(|warning| warning.0));
     }

@@ -48,3 +48,9 @@ fn a_model_beyond_both_engines_is_unknown() {
     let answer = smv(hard, &["check", "--memory", "8"]);
     assert_eq!((answer.code, answer.each("specs", "limit")), (3, json!(["memory"])));
 }
+
+#[test]
+fn a_variable_that_never_changes_still_binds_the_others_at_the_start() {
+    let body = "VAR a : boolean; b : boolean; ASSIGN init(b) := !a; next(b) := b; INIT b SPEC !a";
+    assert_eq!(smv(body, &["check", "--engine", "symbolic"]).verdicts(), json!([true]));
+}

@@ -40,6 +40,9 @@ fn each_form_of_rule_has_its_meaning() {
         ("whenever = 'Shut'; never = 'Open'; until = 'knock'", true),
         ("allow = 'Open'; only_after = 'knock'; since = 'Opening'", false),
         ("allow = 'Open'; only_after = 'did(creak)'; since = 'exited(Open)'", true),
+        ("whenever = 'key & knock'; then = '!Shut'; within = 0", true),
+        ("never = 'Open & !key & !entered(Open)'", true),
+        ("never = 'Shut & !did(creak) & !exited(Open) & !knock'; within = 0", false),
         ("ctl = 'EG Shut'", true),
         ("ltl = 'G (Open -> O knock)'", true),
         ("ltl = 'G F Shut'", false),
@@ -167,4 +170,21 @@ fn a_machine_bakes_to_the_stored_bytes_and_keeps_names_as_text() {
     let desk = Desk::with("m.toml", "format = 1\n[states.A]\nenter = '<script>&'");
     desk.json(&["convert", "m.toml", "-o", "m.svg"]);
     assert!(std::fs::read_to_string(desk.path("m.svg")).unwrap().contains("&lt;script&gt;&amp;"));
+}
+
+#[test]
+fn the_tutorial_goes_as_it_is_written() {
+    let blocks = |kind: &str| {
+        Vec::from_iter(
+            include_str!("../../../../docs/tutorial.md").split("```").filter_map(|block| block.strip_prefix(kind)),
+        )
+    };
+    let (edits, outputs) = (blocks("toml\n"), blocks("text\n"));
+    let flawed = example("sentry.toml") + edits[0];
+    let mended = flawed.replacen("\n[facts]", &format!("{}[facts]", edits[1]), 1);
+    for (text, code, output) in [(example("sentry.toml"), 0, outputs[0]), (flawed, 1, outputs[1]), (mended, 0, "3 ok")]
+    {
+        let said = Desk::with("sentry.toml", text).text(&["check", "sentry.toml"]);
+        assert!(said.0 == code && said.1.contains(output) && said.2.is_empty(), "{said:?}");
+    }
 }

@@ -215,6 +215,10 @@ impl Scope for Names {
         Some(Ok(self.observe(observation)))
     }
 
+    fn is_fact(&self, input: u32) -> bool {
+        self.layout.facts().contains(&(input as usize))
+    }
+
     fn candidates(&self) -> Vec<String> {
         let owned = self.all(ATTRIBUTE).flat_map(|name| [format!("self.{name}"), format!("other.{name}")]);
         let own_words = ["state", "entered", "exited", "did"].map(str::to_owned);

@@ -183,7 +183,9 @@ impl Export<'_> {
             }
         }
         let _ = writeln!(self.variables, "  {} : {};", self.fired, set(self.firings.clone()));
-        let _ = writeln!(self.assignments, "  init({}) := {};", self.fired, self.firings[chart.transitions.len()]);
+        if !chart.transitions.is_empty() {
+            let _ = writeln!(self.assignments, "  init({}) := {};", self.fired, self.firings[chart.transitions.len()]);
+        }
     }
 
     /// Returns the variables that say who `self` and `other` are.
@@ -314,11 +316,16 @@ impl Export<'_> {
             }
         }
         let mut text = String::new();
+        // NuSMV takes a variable of one value for a constant, which cannot be assigned.
+        let single = chart.layout.memory().filter(|&slot| chart.slots[slot].min == chart.slots[slot].max);
+        let single = Vec::from_iter(single.map(|slot| &*self.now.names[slot]));
         let mut assign =
             |name: &str, value: &dyn Fn(&Course) -> Option<String>, others: Vec<(String, String)>, rest: &str| {
                 let branches = courses.iter().filter_map(|course| Some((course.condition.clone(), value(course)?)));
                 let (first, next) = (value(&start).unwrap_or(rest.into()), case(branches.chain(others), rest));
-                let _ = writeln!(text, "  init({name}) := {first};\n  next({name}) := {next};");
+                if !single.contains(&name) {
+                    let _ = writeln!(text, "  init({name}) := {first};\n  next({name}) := {next};");
+                }
             };
         let names = &self.now.names;
         assign(

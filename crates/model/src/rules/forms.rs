@@ -154,6 +154,10 @@ impl Builder<'_> {
             });
         let main = main.filter(|_| self.typer.errors.len() == before)?;
         self.span = self.typer.tree.span(main.0);
+        // Before the first tick nothing has read the facts, so nothing can have reacted to them.
+        let is_invariant = matches!(&*form.key, "never" | "always") && within.is_none() && until.is_none();
+        let trigger = whenever.as_ref().or(is_invariant.then_some(&main));
+        let awaits_tick = trigger.is_some_and(|part| self.reads_fact(part.0));
         let mut whole = match (&*form.key, until, allow) {
             ("never", Some(until), _) => self.not_before(main, until),
             ("always", Some(until), _) => {
@@ -187,6 +191,9 @@ impl Builder<'_> {
         if let Some(whenever) = whenever {
             whole = self.whenever(whenever, whole);
         }
+        if awaits_tick {
+            whole = self.temporal(All, Tense::Next, None, whole);
+        }
         if let Some(given) = given {
             whole = self.implies(given, whole);
         }
@@ -199,6 +206,16 @@ impl Builder<'_> {
 
     fn question(&mut self, kind: SpecKind, term: Term) -> Question {
         if kind == SpecKind::Ctl { formula::ctl(self, term) } else { crate::ltl::read(self, term) }
+    }
+
+    fn reads_fact(&mut self, term: Term) -> bool {
+        let (errors, mut reads) = (self.typer.errors.len(), false);
+        if let Some(typed) = self.typer.of_kind(term, &Kind::Boolean) {
+            typed.expression.inputs(&mut |input| reads |= self.typer.scope.is_fact(input));
+        }
+        // They are told when the whole rule is read.
+        self.typer.errors.truncate(errors);
+        reads
     }
 
     fn part(&self, term: Term) -> Part {

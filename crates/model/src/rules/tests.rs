@@ -29,6 +29,10 @@ impl Scope for Facts {
         })
     }
 
+    fn is_fact(&self, _: u32) -> bool {
+        false
+    }
+
     fn candidates(&self) -> Vec<String> {
         self.0.iter().map(|fact| fact.name.to_string()).collect()
     }

@@ -32,6 +32,9 @@ pub(crate) trait Scope {
     /// is a message and a hint about the argument.
     fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>>;
 
+    /// Whether the world sets this input anew for each tick.
+    fn is_fact(&self, input: u32) -> bool;
+
     /// The names and functions to offer for a misspelt one.
     fn candidates(&self) -> Vec<String>;
 }

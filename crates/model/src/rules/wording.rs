@@ -5,7 +5,12 @@ use super::Table;
 fn text(rule: &Table, key: &str) -> Option<String> {
     let place = rule.get(key)?.formula(&mut Vec::new())?;
     let text = place.text().split_whitespace().collect::<Vec<_>>().join(" ");
-    Some(if key == "within" { format!("{text} tick{}", if text == "1" { "" } else { "s" }) } else { text })
+    Some(match (key, &*text) {
+        ("within", "0") => "the same tick".into(),
+        ("within", "1") => "1 tick".into(),
+        ("within", _) => format!("{text} ticks"),
+        _ => text,
+    })
 }
 
 /// A rule as a sentence, in the words of its keys. `form` is the main one.
@@ -33,6 +38,7 @@ pub(super) fn moral(rule: &Table, form: &str) -> Option<String> {
         ("possible" | "always_possible", None) => format!("From here nothing leads to `{main}`."),
         ("possible" | "always_possible", Some(ticks)) => format!("From here nothing leads to `{main}` within {ticks}."),
         ("eventually" | "then", None) => format!("So `{main}` never comes{cause}."),
+        ("then", Some(ticks)) if ticks == "the same tick" => format!("So `{main}` did not come in that tick."),
         ("eventually" | "then", Some(ticks)) => format!("So `{main}` did not come within {ticks}{cause}."),
         ("next", _) => format!("So `{main}` did not come in the tick{cause}."),
         ("only_after", _) => {

@@ -171,6 +171,9 @@ impl<'a> Parser<'a> {
             }
             Token::Equal if wanted == "`:=`" => Some("did you mean `:=`?".into()),
             Token::Becomes if !wanted.contains("`:`") => Some("`=` compares; `:=` is for ASSIGN and DEFINE".into()),
+            Token::Invalid if text.starts_with(['#', '`']) => Some(
+                "no preprocessor is run, so run `cpp -P` or `m4` on the file first; a comment starts with `--`".into(),
+            ),
             Token::Invalid if text == "--" => Some("put a space between two minus signs".into()),
             _ if reserved && wanted.contains("name") => Some(format!("`{text}` is a reserved word")),
             _ => None,
