@@ -49,6 +49,7 @@ mod operation;
 mod search;
 mod solver;
 mod system;
+pub mod tree;
 
 pub use baked::{Baked, BakedDecision, BakedGoal, file::LoadError};
 pub use budget::{Budget, Capacity};

@@ -22,6 +22,9 @@ pub(crate) enum Kind {
     SolvedModel = 1,
     Machine = 2,
     MachineSnapshot = 3,
+    Tree = 16,
+    TreeSnapshot = 17,
+    TreeRecording = 18,
 }
 
 /// Why bytes were refused as a baked file.
@@ -40,6 +43,8 @@ pub enum LoadError {
     Truncated,
     /// Its checksum or its contents are wrong.
     Damaged,
+    /// It is a snapshot of agents that ran another tree.
+    OtherTree,
 }
 
 impl fmt::Display for LoadError {
@@ -53,6 +58,7 @@ impl fmt::Display for LoadError {
                 write!(f, "the baked file has format {version} and this runtime reads {VERSION}; bake it again")
             }
             Self::OtherKind => f.write_str("the baked file holds another kind of thing than the one asked for"),
+            Self::OtherTree => f.write_str("the snapshot is of another tree; restore it there, and then reload"),
             Self::Truncated => f.write_str("the baked file is cut short; copy or bake it again"),
             Self::Damaged => f.write_str("the baked file is damaged; copy or bake it again"),
         }
@@ -161,6 +167,10 @@ impl<'a> Reader<'a> {
     /// A count, and so many items.
     pub(crate) fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T, LoadError>) -> Result<Vec<T>, LoadError> {
         (0..self.word()?).map(|_| item(self)).collect()
+    }
+
+    pub(crate) fn rest(self) -> &'a [u8] {
+        self.0
     }
 
     pub(crate) fn finish(self) -> Result<(), LoadError> {

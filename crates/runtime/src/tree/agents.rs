@@ -1,0 +1,178 @@
+//! The memories of the agents that run one tree, side by side.
+
+use alloc::vec::Vec;
+
+use super::leaves::{Live, Observation, scramble};
+use super::tick::is_running;
+use super::{Fault, Key, Leaves, Program, Status, TickError, Tree, Value};
+use crate::LoadError;
+use crate::baked::file::{Kind as Contents, Reader, Writer, require};
+
+/// Any number of agents that run one [`Tree`], numbered from 0.
+///
+/// Only adding agents, snapshots and reloading allocate. To tick on several threads, give each its own `Agents`.
+#[derive(Clone, Debug)]
+pub struct Agents {
+    pub(super) tree: Tree,
+    pub(super) words: Vec<u64>,
+    pub(super) seed: u64,
+}
+
+impl Agents {
+    /// `count` idle agents. The seed and an agent's number decide its random choices.
+    pub fn new(tree: &Tree, count: usize, seed: u64) -> Self {
+        let words = Vec::with_capacity(count.saturating_mul(tree.program().initial.len()));
+        let mut agents = Self { tree: tree.clone(), words, seed };
+        (0..count).for_each(|_| _ = agents.add());
+        agents
+    }
+
+    /// Adds an idle agent, and returns its number.
+    pub fn add(&mut self) -> usize {
+        let (agent, program) = (self.len(), self.tree.program());
+        self.words.extend(&program.initial);
+        if let Some(dice) = program.dice {
+            self.words[agent * program.initial.len() + dice] = scramble(scramble(self.seed) ^ agent as u64);
+        }
+        agent
+    }
+
+    /// The number of agents.
+    pub fn len(&self) -> usize {
+        self.words.len() / self.tree.program().initial.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// The tree that they run.
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    #[inline]
+    fn memory(&self, agent: usize) -> Option<&[u64]> {
+        let width = self.tree.program().initial.len();
+        self.words.get(agent.checked_mul(width)?..)?.get(..width)
+    }
+
+    #[inline]
+    fn parts(&mut self, agent: usize) -> Result<(&Program, &mut [u64]), Fault> {
+        let program = self.tree.program();
+        let rest = agent.checked_mul(program.initial.len()).and_then(|start| self.words.get_mut(start..));
+        Ok((program, rest.and_then(|rest| rest.get_mut(..program.initial.len())).ok_or(Fault::NotFound)?))
+    }
+
+    /// Ticks one agent: a single pass from the root. After the root ends, the next tick starts it again.
+    ///
+    /// # Errors
+    /// The tick's first fault.
+    #[inline]
+    pub fn tick<L: Leaves + ?Sized>(&mut self, agent: usize, leaves: &mut L) -> Result<Status, TickError> {
+        let (program, words) = self.parts(agent).map_err(|fault| TickError { node: 0, fault })?;
+        tick(program, words, agent, leaves)
+    }
+
+    /// Ticks every agent in order, and tells `each` the agent's number and what [`tick`](Self::tick) would return.
+    pub fn tick_all<L: Leaves + ?Sized>(
+        &mut self,
+        leaves: &mut L,
+        mut each: impl FnMut(usize, Result<Status, TickError>),
+    ) {
+        let program = self.tree.program();
+        for (agent, words) in self.words.chunks_exact_mut(program.initial.len()).enumerate() {
+            each(agent, tick(program, words, agent, leaves));
+        }
+    }
+
+    /// Halts whatever an agent is doing. Its blackboard and its cooldowns are kept.
+    ///
+    /// # Errors
+    /// The first fault in an `_onHalted` script.
+    pub fn halt<L: Leaves + ?Sized>(&mut self, agent: usize, leaves: &mut L) -> Result<(), TickError> {
+        let (program, words) = self.parts(agent).map_err(|fault| TickError { node: 0, fault })?;
+        let mut live = Live::new(program, words, agent, leaves);
+        live.tell(Observation::Begins { tick: false });
+        program.reset(&mut live, 0);
+        live.tell(Observation::Ends);
+        live.error.map_or(Ok(()), Err)
+    }
+
+    /// Makes an agent as new, for reuse, without telling its leaves. Its random choices go on from where they were.
+    ///
+    /// # Errors
+    /// If there is no such agent.
+    pub fn reset(&mut self, agent: usize) -> Result<(), Fault> {
+        let (program, words) = self.parts(agent)?;
+        let dice = program.dice.map(|word| (word, words[word]));
+        words.copy_from_slice(&program.initial);
+        dice.into_iter().for_each(|(word, dice)| words[word] = dice);
+        Ok(())
+    }
+
+    /// Whether a node, by its place in document order, is running for an agent.
+    pub fn is_running(&self, agent: usize, node: usize) -> bool {
+        node < self.tree.node_count() && self.memory(agent).is_some_and(|words| is_running(words, node))
+    }
+
+    /// Reads an entry of an agent's blackboard.
+    pub fn get(&self, agent: usize, key: Key) -> Value<'_> {
+        let (program, words) = (self.tree.program(), self.memory(agent));
+        words.filter(|_| key.index() < program.cells.len()).map_or(Value::Unset, |words| program.load(words, key))
+    }
+
+    /// Writes an entry of an agent's blackboard. This is how facts go in.
+    ///
+    /// # Errors
+    /// If the value is not of the entry's type or in its range. The entry is then left as it was.
+    #[inline]
+    pub fn set<'v>(&mut self, agent: usize, key: Key, value: impl Into<Value<'v>>) -> Result<(), Fault> {
+        let (program, words) = self.parts(agent)?;
+        program.cells.get(key.index()).ok_or(Fault::NotFound)?;
+        program.store(words, key, &value.into())
+    }
+
+    /// Everything that the agents remember, as bytes that are the same on every platform.
+    pub fn snapshot(&self) -> Vec<u8> {
+        let mut writer = Writer::new(Contents::TreeSnapshot);
+        [self.tree.fingerprint(), self.seed, self.len() as u64].into_iter().for_each(|long| writer.long(long));
+        self.words.iter().for_each(|&word| writer.long(word));
+        writer.finish()
+    }
+
+    /// Goes back to a [`snapshot`](Self::snapshot), without telling any leaf. Ticks then go on exactly as they did.
+    ///
+    /// # Errors
+    /// If the bytes are not a whole snapshot of agents of this very tree. Nothing is changed then.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), LoadError> {
+        let mut reader = Reader::open(snapshot, Contents::TreeSnapshot)?;
+        if reader.long()? != self.tree.fingerprint() {
+            return Err(LoadError::OtherTree);
+        }
+        let (seed, count) = (reader.long()?, reader.long()?);
+        let (words, rest) = reader.rest().as_chunks::<8>();
+        require(
+            rest.is_empty() && count.checked_mul(self.tree.program().initial.len() as u64) == Some(words.len() as u64),
+        )?;
+        self.seed = seed;
+        self.words.clear();
+        self.words.extend(words.iter().copied().map(u64::from_le_bytes));
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn tick<L: Leaves + ?Sized>(
+    program: &Program,
+    words: &mut [u64],
+    agent: usize,
+    leaves: &mut L,
+) -> Result<Status, TickError> {
+    let mut live = Live::new(program, words, agent, leaves);
+    live.tell(Observation::Begins { tick: true });
+    let status = program.step(&mut live);
+    live.tell(Observation::Ends);
+    live.error.map_or(Ok(status), Err)
+}

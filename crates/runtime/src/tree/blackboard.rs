@@ -1,0 +1,159 @@
+//! Reading and writing entries. Equal values are stored as equal bits, so memories can be compared whole.
+
+use super::layout::Cell;
+use super::value::ROOM;
+use super::{Domain, Driver, Fault, Key, Program, Text, Value};
+
+const UNSET: u32 = 0;
+const BOOL: u32 = 1;
+const INT: u32 = 2;
+const REAL: u32 = 3;
+const SPELT: u32 = 4;
+const SHORT: u32 = 5;
+const UNKNOWN: u32 = 6;
+pub(super) const LAST_TAG: u32 = UNKNOWN;
+
+/// The words of an entry that has room for a text.
+pub(super) const ROOMY_WORDS: usize = (ROOM + 1) / 8;
+
+impl Domain {
+    /// How many values there are, if few enough to be stored by number. The next number stands for any value.
+    pub fn count(&self) -> Option<u32> {
+        match *self {
+            Self::Bool => Some(2),
+            Self::Int(min, max) => u32::try_from(max.abs_diff(min)).ok().filter(|&span| span < 1 << 31).map(|n| n + 1),
+            Self::Symbols(ref symbols) => Some(symbols.len() as u32),
+            _ => None,
+        }
+    }
+}
+
+impl Program {
+    #[inline]
+    pub(super) fn read<D: Driver>(&self, driver: &mut D, key: Key) -> Value<'_> {
+        driver.reading(key);
+        self.load(driver.words(), key)
+    }
+
+    pub(super) fn write<D: Driver>(&self, driver: &mut D, key: Key, value: &Value<'_>) -> Result<(), Fault> {
+        let takes_any = matches!(self.plan.entries[key.index()].domain, Domain::Any | Domain::Text);
+        if matches!(value, Value::Unknown) && !takes_any && driver.guess() {
+            return Err(Fault::OutOfRange(key));
+        }
+        self.store(driver.words(), key, value)?;
+        driver.written(key);
+        Ok(())
+    }
+
+    /// The value with this number in a domain that has a count.
+    pub fn member(&self, domain: &Domain, code: u32) -> Value<'_> {
+        match *domain {
+            Domain::Bool if code < 2 => Value::Bool(code == 1),
+            Domain::Int(min, max) if u64::from(code) <= max.abs_diff(min) => Value::Int(min + i64::from(code)),
+            Domain::Symbols(ref symbols) if (code as usize) < symbols.len() => {
+                self.plan.texts[symbols[code as usize] as usize].as_str().into()
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    #[inline]
+    pub fn load(&self, words: &[u64], key: Key) -> Value<'_> {
+        let Cell { code, data, .. } = &self.cells[key.index()];
+        let code = code.get(words);
+        if data.is_empty() {
+            return self.member(&self.plan.entries[key.index()].domain, code);
+        }
+        let word = words[data.start];
+        match code {
+            BOOL => Value::Bool(word != 0),
+            INT => Value::Int(word as i64),
+            REAL => Value::Real(f64::from_bits(word)),
+            SPELT => self.plan.texts.get(word as usize).map_or(Value::Unset, |text| text.as_str().into()),
+            SHORT => {
+                let mut bytes = [0; ROOM + 1];
+                let chunks = bytes.as_chunks_mut::<8>().0;
+                chunks.iter_mut().zip(&words[data.clone()]).for_each(|(chunk, word)| *chunk = word.to_le_bytes());
+                Value::Text(Text::short(bytes))
+            }
+            UNKNOWN => Value::Unknown,
+            _ => Value::Unset,
+        }
+    }
+
+    /// Stores a value as the entry's type. On a fault the entry is left as it was.
+    pub fn store(&self, words: &mut [u64], key: Key, value: &Value<'_>) -> Result<(), Fault> {
+        let cell = &self.cells[key.index()];
+        if cell.data.is_empty() {
+            cell.code.set(words, self.code_of(key, value)?);
+        } else {
+            let mut data = [0; ROOMY_WORDS];
+            let (tag, word) = match self.typed(cell.code.get(words), key, value)? {
+                Value::Unset => (UNSET, 0),
+                Value::Bool(truth) => (BOOL, truth.into()),
+                Value::Int(number) => (INT, number as u64),
+                // Platforms differ in the bits of a NaN.
+                Value::Real(number) => (REAL, if number.is_nan() { 0x7ff8 << 48 } else { number.to_bits() }),
+                Value::Unknown => (UNKNOWN, 0),
+                Value::Text(text) => match self.spelt(&text) {
+                    Some(index) => (SPELT, index.into()),
+                    None => {
+                        let bytes = Text::joined(format_args!("{}", &*text)).filter(|_| cell.data.len() > 1);
+                        let bytes = bytes.ok_or(Fault::NoRoom)?;
+                        data = core::array::from_fn(|at| u64::from_le_bytes(bytes.as_chunks().0[at]));
+                        (SHORT, data[0])
+                    }
+                },
+            };
+            data[0] = word;
+            cell.code.set(words, tag);
+            words[cell.data.clone()].iter_mut().zip(data).for_each(|(word, data)| *word = data);
+        }
+        cell.watchers.iter().for_each(|watcher| watcher.set(words, u32::from(!matches!(value, Value::Unset))));
+        Ok(())
+    }
+
+    fn spelt(&self, text: &str) -> Option<u32> {
+        let found = self.sorted_texts.binary_search_by(|&index| self.plan.texts[index as usize].as_str().cmp(text));
+        found.ok().map(|at| self.sorted_texts[at])
+    }
+
+    fn code_of(&self, key: Key, value: &Value<'_>) -> Result<u32, Fault> {
+        let domain = &self.plan.entries[key.index()].domain;
+        let within = |min: i64, max: i64| match value.to_i64().ok_or(Fault::WrongType(key))? {
+            number if (min..=max).contains(&number) => Ok(number.abs_diff(min) as u32),
+            _ => Err(Fault::OutOfRange(key)),
+        };
+        match *domain {
+            _ if matches!(value, Value::Unknown) => Ok(domain.count().unwrap_or_default()),
+            Domain::Int(min, max) => within(min, max),
+            Domain::Symbols(ref symbols) => {
+                let text = value.as_str().ok_or(Fault::WrongType(key))?;
+                let code = symbols.iter().position(|&symbol| self.plan.texts[symbol as usize] == text);
+                code.map(|code| code as u32).ok_or(Fault::OutOfRange(key))
+            }
+            _ => within(0, 1),
+        }
+    }
+
+    /// `value` as the declared type, or else as the type of what the entry holds.
+    fn typed<'a>(&self, held: u32, key: Key, value: &Value<'a>) -> Result<Value<'a>, Fault> {
+        let ranged = |value, fits| if fits { Ok(value) } else { Err(Fault::OutOfRange(key)) };
+        let (whole, real) =
+            (|| value.to_i64().ok_or(Fault::WrongType(key)), || value.to_f64().ok_or(Fault::WrongType(key)));
+        match (&self.plan.entries[key.index()].domain, held) {
+            _ if matches!(value, Value::Unknown) => Ok(Value::Unknown),
+            (&Domain::Int(min, max), _) => whole().and_then(|n| ranged(Value::Int(n), (min..=max).contains(&n))),
+            (&Domain::Real(min, max), _) => real().and_then(|x| ranged(Value::Real(x), (min..=max).contains(&x))),
+            (Domain::Any, _) if matches!(value, Value::Unset) => Ok(Value::Unset),
+            (Domain::Any, UNSET | UNKNOWN) => Ok(*value),
+            (Domain::Any, INT) => whole().map(Value::Int),
+            (Domain::Any, REAL) => real().map(Value::Real),
+            // A script's `true` is a number, so any other number may follow it.
+            (Domain::Any, BOOL) => {
+                real().map(|x| if x == 0.0 || x == 1.0 { Value::Bool(x == 1.0) } else { Value::Real(x) })
+            }
+            _ => value.as_str().map(|_| *value).ok_or(Fault::WrongType(key)),
+        }
+    }
+}

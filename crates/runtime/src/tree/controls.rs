@@ -1,0 +1,351 @@
+//! The nodes that choose among children.
+
+use super::script::matches_case;
+use super::tick::is_running;
+use super::{Driver, Event, Expr, Fault, Kind, Program, Remark, Status, Value};
+
+/// What a guard's `state` says of its last test.
+const SHUT: u32 = 0;
+const OPEN: u32 = 1;
+/// Its parent has tested it in this very tick, and is about to enter it.
+const JUST_OPENED: u32 = 2;
+
+impl Program {
+    /// A reactive sequence or fallback. The new child is ticked before the old one is halted.
+    #[inline(never)]
+    pub(super) fn reactive<D: Driver, const SEQUENCE: bool>(&self, driver: &mut D, index: usize) -> Status {
+        let onward = if SEQUENCE { Status::Success } else { Status::Failure };
+        let (mut child, end, mut result) = (index + 1, self.nodes[index].end as usize, Status::Skipped);
+        while child < end {
+            let next = self.nodes[child].end as usize;
+            match driver.child(self, child) {
+                status if status == onward => result = onward,
+                Status::Skipped => self.reset(driver, child),
+                status => {
+                    self.halt_running(driver, index, next, end);
+                    return status;
+                }
+            }
+            child = next;
+        }
+        result
+    }
+
+    /// The child that `state` points to. A memory from elsewhere may point anywhere.
+    #[inline(always)]
+    fn current<D: Driver>(&self, driver: &mut D, index: usize) -> usize {
+        let node = &self.nodes[index];
+        let child = index + 1 + node.state.get(driver.words()) as usize;
+        if child < node.end as usize { child } else { index + 1 }
+    }
+
+    /// A sequence or fallback that resumes at its running child. `flag` says that some child was not skipped.
+    #[inline(never)]
+    pub(super) fn in_turn<D: Driver, const SEQUENCE: bool, const YIELDS: bool>(
+        &self,
+        driver: &mut D,
+        index: usize,
+        resumed: bool,
+    ) -> Status {
+        let onward = if SEQUENCE { Status::Success } else { Status::Failure };
+        let node = &self.nodes[index];
+        let (first, end) = (index + 1, node.end as usize);
+        let mut child = self.current(driver, index);
+        let mut acted = child > first && !(resumed && node.flag.exists() && node.flag.get(driver.words()) == 0);
+        let status = loop {
+            let next = self.nodes[child].end as usize;
+            let fresh = YIELDS && !is_running(driver.words(), child);
+            match driver.child(self, child) {
+                status if status == onward => {
+                    acted = true;
+                    if fresh && next < end {
+                        child = next;
+                        break Status::Running;
+                    }
+                }
+                Status::Skipped => {}
+                status => break status,
+            }
+            if next >= end {
+                break if acted { onward } else { Status::Skipped };
+            }
+            child = next;
+        };
+        let running = status == Status::Running;
+        let keeps_place = running || YIELDS && status == Status::Failure && node.kind == Kind::SequenceWithMemory;
+        node.state.set(driver.words(), if keeps_place { (child - first) as u32 } else { 0 });
+        node.flag.set(driver.words(), u32::from(running && acted));
+        if !running {
+            self.halt_running(driver, index, if keeps_place { child } else { first }, end);
+        }
+        status
+    }
+
+    /// A fallback, some of whose children are guards that abort lower branches.
+    pub(super) fn watchful<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Status {
+        let node = &self.nodes[index];
+        let current = self.current(driver, index);
+        let higher = self.children(index).take_while(|&child| child < current);
+        let opened = higher.filter_map(|child| Some((child, self.guard_of(child)?))).find(|&(_, guard)| {
+            let was_shut = self.nodes[guard].state.get(driver.words()) == SHUT;
+            let open = self.guard_test(driver, guard);
+            self.nodes[guard].state.set(driver.words(), if open { OPEN + u32::from(was_shut) } else { SHUT });
+            open && was_shut
+        });
+        if let Some((child, guard)) = opened {
+            driver.note(guard, Event::Noted(Remark::Interrupts));
+            self.reset_children(driver, index);
+            node.state.set(driver.words(), (child - index - 1) as u32);
+        }
+        let status = match node.kind {
+            Kind::AsyncFallback => self.in_turn::<D, false, true>(driver, index, resumed),
+            _ => self.in_turn::<D, false, false>(driver, index, resumed),
+        };
+        match opened.map(|(_, guard)| self.nodes[guard].state) {
+            _ if status != Status::Running => self.forget_guards(driver, index),
+            // A hook may have kept the guard from being entered.
+            Some(state) if state.get(driver.words()) == JUST_OPENED => state.set(driver.words(), OPEN),
+            _ => {}
+        }
+        status
+    }
+
+    pub(super) fn forget_guards<D: Driver>(&self, driver: &mut D, index: usize) {
+        let guards = self.children(index).filter_map(|child| self.guard_of(child));
+        guards.for_each(|guard| self.nodes[guard].state.set(driver.words(), SHUT));
+    }
+
+    /// A condition that is a node must answer at once: if it runs it is halted, and counts as false.
+    fn guard_test<D: Driver>(&self, driver: &mut D, guard: usize) -> bool {
+        if let Some(&condition) = self.plan.nodes[guard].args.get(2) {
+            return self.test(driver, guard, condition);
+        }
+        let status = driver.child(self, guard + 1);
+        self.reset(driver, guard + 1);
+        status == Status::Success
+    }
+
+    pub(super) fn guard<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Status {
+        let state = self.nodes[index].state;
+        let branch = self.children(index).last().unwrap_or(index + 1);
+        let trusted = state.get(driver.words()) == JUST_OPENED || resumed && self.fixed(index, 0) != Some(1);
+        let open = trusted || self.guard_test(driver, index);
+        state.set(driver.words(), if open && self.is_watched(index) { OPEN } else { SHUT });
+        if !open {
+            driver.note(index, Event::Noted(Remark::Closed));
+        }
+        let status = if open { driver.child(self, branch) } else { Status::Failure };
+        self.ended(driver, index, status)
+    }
+
+    /// Whether a fallback above this guard tests it while lower branches run.
+    pub fn is_watched(&self, guard: usize) -> bool {
+        let mut above = self.nodes[guard].parent as usize;
+        while above > 0 && self.nodes[above].kind == Kind::SubTree {
+            above = self.nodes[above].parent as usize;
+        }
+        self.nodes[above].watchful && self.guard_of(guard).is_some()
+    }
+
+    /// Passes `status` on, and unless that is "running" clears the children and the current one.
+    fn ended<D: Driver>(&self, driver: &mut D, index: usize, status: Status) -> Status {
+        if status != Status::Running {
+            self.reset_children(driver, index);
+            if self.nodes[index].kind != Kind::Guard {
+                self.nodes[index].state.set(driver.words(), 0);
+            }
+        }
+        status
+    }
+
+    /// A threshold of a parallel node. A negative one counts back from all the children.
+    fn threshold<D: Driver>(&self, driver: &mut D, index: usize, arg: usize) -> Result<(usize, bool), Fault> {
+        let (given, children) = (self.amount(driver, index, arg)?, i64::from(self.plan.nodes[index].children));
+        let count = if given < 0 { (children + given + 1).max(0) } else { given };
+        if count > children { Err(Fault::BadOperand) } else { Ok((count as usize, given < 0)) }
+    }
+
+    /// How many children have ended with each status so far.
+    fn tally<D: Driver>(&self, driver: &mut D, index: usize) -> [usize; 4] {
+        let mut tally = [0; 4];
+        let endings = self.children(index).map(|child| Status::of_ending(self.nodes[child].done.get(driver.words())));
+        endings.flatten().for_each(|status| tally[status as usize] += 1);
+        tally
+    }
+
+    pub(super) fn parallel<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
+        let ((needed, counts_skips), (fatal, _)) =
+            (self.threshold(driver, index, 0)?, self.threshold(driver, index, 1)?);
+        let (children, mut tally) = (self.plan.nodes[index].children as usize, self.tally(driver, index));
+        for child in self.children(index) {
+            if self.nodes[child].done.get(driver.words()) == 0 {
+                tally[driver.child(self, child) as usize] += 1;
+            }
+            let [successes, failures, _, skips] = tally;
+            if successes + if counts_skips { skips } else { 0 } >= needed {
+                return Ok(self.ended(driver, index, Status::Success));
+            }
+            if children - failures < needed || failures == fatal {
+                return Ok(self.ended(driver, index, Status::Failure));
+            }
+        }
+        Ok(if tally[Status::Skipped as usize] == children { Status::Skipped } else { Status::Running })
+    }
+
+    pub(super) fn parallel_all<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
+        let (fatal, _) = self.threshold(driver, index, 0)?;
+        let mut tally = self.tally(driver, index);
+        for child in self.children(index) {
+            if self.nodes[child].done.get(driver.words()) == 0 {
+                tally[driver.child(self, child) as usize] += 1;
+            }
+        }
+        Ok(match tally {
+            [0, 0, 0, _] => Status::Skipped,
+            [_, failures, 0, _] => self.ended(driver, index, Status::of(failures < fatal)),
+            _ => Status::Running,
+        })
+    }
+
+    pub(super) fn if_then_else<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
+        let mut branch = self.current(driver, index);
+        if branch == index + 1 {
+            let place = match driver.child(self, branch) {
+                Status::Running => return Ok(Status::Running),
+                Status::Skipped => return Err(Fault::SkippedCondition),
+                Status::Success => 1,
+                Status::Failure => 2,
+            };
+            let Some(chosen) = self.children(index).nth(place) else { return Ok(Status::Failure) };
+            branch = chosen;
+            self.nodes[index].state.set(driver.words(), (branch - index - 1) as u32);
+        }
+        let status = driver.child(self, branch);
+        Ok(self.ended(driver, index, status))
+    }
+
+    pub(super) fn while_do_else<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
+        let (body, otherwise) = (self.children(index).nth(1), self.children(index).nth(2));
+        let (taken, left) = match driver.child(self, index + 1) {
+            Status::Running => return Ok(Status::Running),
+            Status::Skipped => return Err(Fault::SkippedCondition),
+            Status::Success => (body, otherwise),
+            Status::Failure => (otherwise, body),
+        };
+        left.into_iter().for_each(|left| self.reset(driver, left));
+        let status = taken.map_or(Status::Failure, |taken| driver.child(self, taken));
+        Ok(self.ended(driver, index, status))
+    }
+
+    /// `state` is the running child's distance from the switch, or 0.
+    pub(super) fn switch<D: Driver>(&self, driver: &mut D, index: usize) -> Status {
+        let (node, args) = (&self.nodes[index], &self.plan.nodes[index].args);
+        let variable = self.evaluate(driver, args[0]).unwrap_or(Value::Unset);
+        let taken = args[1..].iter().position(|&case| match (&variable, self.evaluate(driver, case)) {
+            (Value::Unset, _) | (_, Err(_)) => false,
+            (Value::Unknown, _) | (_, Ok(Value::Unknown)) => driver.guess(),
+            (variable, Ok(case)) => matches_case(variable, &case),
+        });
+        let chosen = self.children(index).nth(taken.unwrap_or(args.len() - 1)).unwrap_or(index + 1);
+        let previous = index + node.state.get(driver.words()) as usize;
+        if previous != chosen && (index + 1..node.end as usize).contains(&previous) {
+            self.reset(driver, previous);
+        }
+        let status = driver.child(self, chosen);
+        node.state.set(driver.words(), if status == Status::Running { (chosen - index) as u32 } else { 0 });
+        if status.is_finished() {
+            self.reset_children(driver, index);
+        }
+        status
+    }
+
+    pub(super) fn try_catch<D: Driver>(&self, driver: &mut D, index: usize) -> Status {
+        let node = &self.nodes[index];
+        let mut child = self.current(driver, index);
+        let status = loop {
+            node.state.set(driver.words(), (child - index - 1) as u32);
+            let next = self.nodes[child].end as usize;
+            match driver.child(self, child) {
+                Status::Running => return Status::Running,
+                _ if next >= node.end as usize => break Status::Failure,
+                Status::Failure => {
+                    self.reset_children(driver, index);
+                    child = self.children(index).last().unwrap_or(next);
+                    continue;
+                }
+                Status::Success => node.flag.set(driver.words(), 1),
+                Status::Skipped => {}
+            }
+            if self.nodes[next].end == node.end {
+                break if node.flag.get(driver.words()) == 1 { Status::Success } else { Status::Skipped };
+            }
+            child = next;
+        };
+        node.flag.set(driver.words(), 0);
+        self.ended(driver, index, status)
+    }
+
+    pub(super) fn catch_on_halt<D: Driver>(&self, driver: &mut D, index: usize) {
+        let catch = self.children(index).last().unwrap_or(index + 1);
+        if self.current(driver, index) != catch && self.test(driver, index, self.plan.nodes[index].args[0]) {
+            self.reset_children(driver, index);
+            driver.child(self, catch);
+        }
+    }
+
+    /// Tries the children in a random order until one succeeds. `state` is as for a switch.
+    pub(super) fn random<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
+        let (node, weights) = (&self.nodes[index], &self.plan.nodes[index].args);
+        let mut child = index + node.state.get(driver.words()) as usize;
+        loop {
+            if !(index + 1..node.end as usize).contains(&child) {
+                let mut untried = [0_u64; 4];
+                for (place, (child, _)) in self.children(index).zip(0..Self::MOST_RANDOM).enumerate() {
+                    untried[place / 64] |= u64::from(self.nodes[child].done.get(driver.words()) == 0) << (place % 64);
+                }
+                let weight = |(place, &weight): (usize, &u32)| match self.plan.exprs[weight as usize] {
+                    Expr::Int(weight) if place < Self::MOST_RANDOM && is_running(&untried, place) => {
+                        weight.clamp(0, u32::MAX.into()) as u64
+                    }
+                    _ => 0,
+                };
+                let weights = weights.iter().enumerate().map(weight);
+                if weights.clone().all(|weight| weight == 0) {
+                    return Ok(self.ended(driver, index, Status::Failure));
+                }
+                child = self.children(index).nth(driver.pick(index, weights)).ok_or(Fault::BadOperand)?;
+            }
+            node.state.set(driver.words(), (child - index) as u32);
+            match driver.child(self, child) {
+                Status::Failure | Status::Skipped => {
+                    self.reset(driver, child);
+                    self.nodes[child].done.set(driver.words(), Status::Failure.ending());
+                    child = index;
+                }
+                status => return Ok(self.ended(driver, index, status)),
+            }
+        }
+    }
+
+    /// The most children of a random selector.
+    pub const MOST_RANDOM: usize = 256;
+
+    /// Ticks the services that are due or still running, and then the branch.
+    pub(super) fn service<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
+        let node = &self.nodes[index];
+        let due = node.timer.get(driver.words()) == 0;
+        if due {
+            self.wind(driver, index, 0)?;
+        }
+        let mut status = Status::Failure;
+        for child in self.children(index) {
+            if due || self.nodes[child].end == node.end || is_running(driver.words(), child) {
+                status = driver.child(self, child);
+            }
+        }
+        if status != Status::Running {
+            node.timer.set(driver.words(), 0);
+        }
+        Ok(self.ended(driver, index, status))
+    }
+}

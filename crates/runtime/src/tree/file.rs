@@ -1,0 +1,159 @@
+//! A blueprint as the body of a baked file: its texts, expressions, entries and nodes, each as a list.
+//!
+//! Only the bytes are checked here. [`Program::new`](super::Program::new) checks what they say.
+
+use alloc::borrow::ToOwned;
+
+use super::{Binary, Blueprint, Contract, Domain, Entry, Expr, ExprId, Key, Kind, NodePlan, Unary};
+use crate::LoadError;
+use crate::baked::file::{Reader, Writer};
+
+fn list<T>(writer: &mut Writer, items: &[T], item: impl Fn(&mut Writer, &T)) {
+    writer.count(items.len());
+    items.iter().for_each(|each| item(writer, each));
+}
+
+fn optional(writer: &mut Writer, expr: Option<ExprId>) {
+    writer.word(expr.map_or(0, |expr| expr + 1));
+}
+
+fn read_optionals<const N: usize>(reader: &mut Reader<'_>) -> Result<[Option<ExprId>; N], LoadError> {
+    let words = reader.words(N)?;
+    Ok(core::array::from_fn(|at| words[at].checked_sub(1)))
+}
+
+impl Blueprint {
+    pub(super) fn write(&self, writer: &mut Writer) {
+        list(writer, &self.texts, |writer, text| writer.text(text));
+        list(writer, &self.exprs, write_expr);
+        list(writer, &self.entries, write_entry);
+        list(writer, &self.nodes, write_node);
+    }
+
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, LoadError> {
+        Ok(Self {
+            texts: reader.list(|reader| Ok(reader.text()?.to_owned()))?,
+            exprs: reader.list(read_expr)?,
+            entries: reader.list(read_entry)?,
+            nodes: reader.list(read_node)?,
+        })
+    }
+}
+
+fn write_expr(writer: &mut Writer, expr: &Expr) {
+    let long = |tag, long: u64| [tag, long as u32, (long >> 32) as u32, 0];
+    writer.words(&match *expr {
+        Expr::Bool(truth) => long(0, truth.into()),
+        Expr::Int(number) => long(1, number as u64),
+        Expr::Real(number) => long(2, number.to_bits()),
+        Expr::Text(text) => [3, text, 0, 0],
+        Expr::Entry(key) => [4, key.0, 0, 0],
+        Expr::Unary(operator, operand) => [5, operator as u32, operand, 0],
+        Expr::Binary(operator, left, right) => [6, operator as u32, left, right],
+        Expr::Choice(test, then, otherwise) => [7, test, then, otherwise],
+        Expr::Create(key, value) => [8, key.0, value, 0],
+        Expr::Assign(key, value) => [9, key.0, value, 0],
+        Expr::Unset(key) => [10, key.0, 0, 0],
+    });
+}
+
+fn read_expr(reader: &mut Reader<'_>) -> Result<Expr, LoadError> {
+    let (tag, a, b, c) = (reader.word()?, reader.word()?, reader.word()?, reader.word()?);
+    let long = u64::from(a) | u64::from(b) << 32;
+    Ok(match tag {
+        0 => Expr::Bool(a != 0),
+        1 => Expr::Int(long as i64),
+        2 => Expr::Real(f64::from_bits(long)),
+        3 => Expr::Text(a),
+        4 => Expr::Entry(Key(a)),
+        5 => Expr::Unary(Unary::numbered(a).ok_or(LoadError::Damaged)?, b),
+        6 => Expr::Binary(Binary::numbered(a).ok_or(LoadError::Damaged)?, b, c),
+        7 => Expr::Choice(a, b, c),
+        8 => Expr::Create(Key(a), b),
+        9 => Expr::Assign(Key(a), b),
+        10 => Expr::Unset(Key(a)),
+        _ => return Err(LoadError::Damaged),
+    })
+}
+
+fn write_entry(writer: &mut Writer, entry: &Entry) {
+    writer.text(&entry.name);
+    writer.word(u32::from(entry.fact) | u32::from(entry.roomy) << 1);
+    optional(writer, entry.initial);
+    let (tag, ends) = match entry.domain {
+        Domain::Any => (0, None),
+        Domain::Bool => (1, None),
+        Domain::Int(min, max) => (2, Some([min as u64, max as u64])),
+        Domain::Real(min, max) => (3, Some([min.to_bits(), max.to_bits()])),
+        Domain::Symbols(_) => (4, None),
+        Domain::Text => (5, None),
+    };
+    writer.word(tag);
+    ends.into_iter().flatten().for_each(|end| writer.long(end));
+    if let Domain::Symbols(symbols) = &entry.domain {
+        list(writer, symbols, |writer, &symbol| writer.word(symbol));
+    }
+}
+
+fn read_entry(reader: &mut Reader<'_>) -> Result<Entry, LoadError> {
+    let (name, flags, [initial]) = (reader.text()?.to_owned(), reader.word()?, read_optionals(reader)?);
+    let domain = match reader.word()? {
+        0 => Domain::Any,
+        1 => Domain::Bool,
+        2 => Domain::Int(reader.long()? as i64, reader.long()? as i64),
+        3 => Domain::Real(f64::from_bits(reader.long()?), f64::from_bits(reader.long()?)),
+        4 => Domain::Symbols(reader.list(Reader::word)?),
+        5 => Domain::Text,
+        _ => return Err(LoadError::Damaged),
+    };
+    Ok(Entry { name, domain, fact: flags & 1 != 0, roomy: flags & 2 != 0, initial })
+}
+
+fn write_node(writer: &mut Writer, node: &NodePlan) {
+    writer.words(&[node.kind as u32, node.children]);
+    writer.text(&node.id);
+    writer.text(&node.name);
+    list(writer, &node.args, |writer, &arg| writer.word(arg));
+    node.hooks.iter().for_each(|&hook| optional(writer, hook));
+    if node.kind == Kind::Leaf {
+        list(writer, &node.ports, |writer, (name, value)| {
+            writer.text(name);
+            writer.word(*value);
+        });
+        writer.word(u32::from(node.contract.results) | u32::from(node.contract.finishes) << 8);
+        node.contract.exprs().into_iter().for_each(|expr| optional(writer, expr));
+        list(writer, &node.contract.writes, |writer, key| writer.word(key.0));
+    }
+}
+
+fn read_node(reader: &mut Reader<'_>) -> Result<NodePlan, LoadError> {
+    let mut node = NodePlan {
+        kind: Kind::numbered(reader.word()?).ok_or(LoadError::Damaged)?,
+        children: reader.word()?,
+        id: reader.text()?.to_owned(),
+        name: reader.text()?.to_owned(),
+        args: reader.list(Reader::word)?,
+        hooks: read_optionals(reader)?,
+        ports: alloc::vec::Vec::new(),
+        contract: Contract::default(),
+    };
+    if node.kind == Kind::Leaf {
+        node.ports = reader.list(|reader| Ok((reader.text()?.to_owned(), reader.word()?)))?;
+        let flags = reader.word()?;
+        let [succeeds_if, succeeds_only_if, fails_if, ensures, on_success, on_failure] = read_optionals(reader)?;
+        let (results, finishes) = (flags as u8, flags >> 8 != 0);
+        let writes = reader.list(|reader| reader.word().map(Key))?;
+        node.contract = Contract {
+            results,
+            finishes,
+            succeeds_if,
+            succeeds_only_if,
+            fails_if,
+            ensures,
+            on_success,
+            on_failure,
+            writes,
+        };
+    }
+    Ok(node)
+}

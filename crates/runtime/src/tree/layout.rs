@@ -1,0 +1,340 @@
+//! Checks a blueprint, and gives each node and entry its bits in an agent's memory.
+//!
+//! The memory starts with one bit for each node, set while it runs. Whatever passes here can be ticked with any
+//! memory of the right length without a panic.
+
+use alloc::{vec, vec::Vec};
+use core::ops::Range;
+
+use super::blackboard::{LAST_TAG, ROOMY_WORDS};
+use super::{Blueprint, Domain, Expr, ExprId, Hook, Key, Kind, NodePlan, Status, Value};
+
+/// How deep nodes, and the operators of a script, may nest.
+pub const DEEPEST: usize = 200;
+/// The most nodes in a tree, and the most operators in a script.
+pub const LARGEST: usize = 1 << 16;
+
+/// Up to 32 bits of one word. One of no bits reads as 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Field {
+    word: u32,
+    shift: u32,
+    mask: u32,
+}
+
+impl Field {
+    #[inline(always)]
+    pub fn get(self, words: &[u64]) -> u32 {
+        (words[self.word as usize] >> (self.shift & 63)) as u32 & self.mask
+    }
+
+    #[inline(always)]
+    pub fn set(self, words: &mut [u64], value: u32) {
+        let (word, shift) = (&mut words[self.word as usize], self.shift & 63);
+        *word = *word & !(u64::from(self.mask) << shift) | u64::from(value & self.mask) << shift;
+    }
+
+    pub fn exists(self) -> bool {
+        self.mask != 0
+    }
+
+    /// The largest value that it holds.
+    pub fn most(self) -> u32 {
+        self.mask
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub kind: Kind,
+    /// Whether it has no hook, effect, promise or `done`.
+    pub(super) plain: bool,
+    /// For a fallback, whether a guard among its children aborts lower branches.
+    pub(super) watchful: bool,
+    /// Its descendants are the nodes after it and before this.
+    pub end: u32,
+    pub parent: u32,
+    /// For a leaf: its place among the leaves, and the place of its ID among theirs.
+    pub(super) leaf: u32,
+    pub(super) action: u32,
+    /// The current child, as a distance from the first; or a count, or a result.
+    pub state: Field,
+    pub flag: Field,
+    /// Counts down at the start of each tick.
+    pub timer: Field,
+    /// How it ended, kept until it is reset, where its parent or its hooks need to know.
+    pub done: Field,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cell {
+    /// The number of the value in its domain, or else the tag of `data`.
+    pub code: Field,
+    pub data: Range<usize>,
+    /// The flags of the nodes that wait for it to be written.
+    pub watchers: Vec<Field>,
+}
+
+/// A blueprint that can be ticked.
+#[derive(Debug)]
+pub struct Program {
+    pub plan: Blueprint,
+    pub nodes: Vec<Node>,
+    pub cells: Vec<Cell>,
+    /// A new agent's memory, but for its dice.
+    pub initial: Vec<u64>,
+    /// The word that holds the dice, if any node needs them.
+    pub dice: Option<usize>,
+    pub(super) timers: Vec<Field>,
+    /// The leaves with an `ensures`.
+    pub(super) promisers: Vec<u32>,
+    /// The first leaf with each ID.
+    pub(super) actions: Vec<u32>,
+    pub(super) sorted_texts: Vec<u32>,
+}
+
+struct Space {
+    /// The next free bit for a field.
+    next: usize,
+    words: usize,
+}
+
+impl Space {
+    fn field(&mut self, most: u32) -> Field {
+        let width = (u32::BITS - most.leading_zeros()) as usize;
+        if width == 0 {
+            return Field::default();
+        }
+        if self.next.is_multiple_of(64) || self.next % 64 + width > 64 {
+            self.next = self.whole(1).start * 64;
+        }
+        self.next += width;
+        let start = self.next - width;
+        Field { word: (start / 64) as u32, shift: (start % 64) as u32, mask: u32::MAX >> (32 - width) }
+    }
+
+    fn whole(&mut self, words: usize) -> Range<usize> {
+        self.words += words;
+        self.words - words..self.words
+    }
+}
+
+impl Kind {
+    /// Whether a node of this kind can have so many children and arguments.
+    fn fits(self, children: usize, args: usize) -> bool {
+        use Kind::*;
+        match self {
+            Leaf => (children, args) == (0, 0),
+            Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory => children > 0 && args == 0,
+            ReactiveSequence | ReactiveFallback => children > 0 && args == 0,
+            Parallel => children > 0 && args == 2,
+            ParallelAll => children > 0 && args == 1,
+            IfThenElse | WhileDoElse => matches!((children, args), (2 | 3, 0)),
+            TryCatch | Service => children > 1 && args == 1,
+            Switch | Random => children > 0 && args == children,
+            Guard => matches!((children, args), (1, 3) | (2, 2)),
+            SubTree | Inverter | ForceSuccess | ForceFailure | KeepRunningUntilFailure => (children, args) == (1, 0),
+            Repeat | Retry | RunOnce | Timeout | Delay => (children, args) == (1, 1),
+            Precondition | Check => (children, args) == (1, 2),
+            Loop => matches!((children, args), (1, 3 | 4)),
+            Updated => children < 2 && args == 2,
+            Cooldown => (children, args) == (1, 3),
+            Wait | Script | Test => (children, args) == (0, 1),
+        }
+    }
+}
+
+impl NodePlan {
+    /// Every expression that it holds.
+    pub fn exprs(&self) -> impl Iterator<Item = ExprId> {
+        let contract = self.contract.exprs().into_iter().flatten();
+        let ports = self.ports.iter().map(|port| port.1);
+        self.args.iter().chain(self.hooks.iter().flatten()).copied().chain(ports).chain(contract)
+    }
+}
+
+impl super::Contract {
+    pub(super) fn exprs(&self) -> [Option<ExprId>; 6] {
+        [self.succeeds_if, self.succeeds_only_if, self.fails_if, self.ensures, self.on_success, self.on_failure]
+    }
+}
+
+impl Blueprint {
+    fn references_are_sound(&self) -> bool {
+        let known = |key: Key| key.index() < self.entries.len();
+        let spelt = |text: u32| (text as usize) < self.texts.len();
+        // The depth and the size of each expression.
+        let mut measures: Vec<(usize, usize)> = Vec::with_capacity(self.exprs.len());
+        for &expr in &self.exprs {
+            let measure = expr.operands().try_fold((1, 1), |(depth, size), operand| {
+                measures.get(operand as usize).map(|below| (depth.max(below.0 + 1), size + below.1))
+            });
+            match measure {
+                _ if !expr.key().is_none_or(known) || matches!(expr, Expr::Text(text) if !spelt(text)) => return false,
+                Some((depth, size)) if depth <= DEEPEST && size <= LARGEST => measures.push((depth, size)),
+                _ => return false,
+            }
+        }
+        let held = |expr: ExprId| (expr as usize) < self.exprs.len();
+        self.entries.iter().all(|entry| {
+            entry.initial.is_none_or(held)
+                && match &entry.domain {
+                    Domain::Int(min, max) => min <= max,
+                    Domain::Real(min, max) => min <= max,
+                    Domain::Symbols(symbols) => !symbols.is_empty() && symbols.iter().copied().all(spelt),
+                    _ => true,
+                }
+        }) && self.nodes.iter().all(|node| {
+            node.kind.fits(node.children as usize, node.args.len())
+                && node.exprs().all(held)
+                && node.contract.writes.iter().copied().all(known)
+        })
+    }
+
+    /// The nodes with their ends and parents, if they form one tree.
+    fn shape(&self) -> Option<Vec<Node>> {
+        let mut nodes: Vec<Node> = Vec::with_capacity(self.nodes.len());
+        let mut open: Vec<(u32, u32)> = Vec::new();
+        for (index, plan) in (0..).zip(&self.nodes) {
+            let parent = if index == 0 { 0 } else { open.last_mut().map(|(parent, left)| (*parent, *left -= 1))?.0 };
+            let none = Field::default();
+            let (state, flag, timer, done) = (none, none, none, none);
+            let (kind, plain, watchful) = (plan.kind, true, false);
+            nodes.push(Node { kind, plain, watchful, end: 0, parent, leaf: 0, action: 0, state, flag, timer, done });
+            open.push((index, plan.children));
+            if open.len() > DEEPEST {
+                return None;
+            }
+            while let Some((closed, _)) = open.pop_if(|(_, left)| *left == 0) {
+                nodes[closed as usize].end = index + 1;
+            }
+        }
+        (open.is_empty() && (1..=LARGEST).contains(&nodes.len())).then_some(nodes)
+    }
+}
+
+impl Program {
+    pub fn new(plan: Blueprint) -> Option<Self> {
+        let nodes = plan.shape().filter(|_| plan.references_are_sound())?;
+        let mut sorted_texts: Vec<u32> = (0..plan.texts.len() as u32).collect();
+        sorted_texts.sort_by_key(|&text| &plan.texts[text as usize]);
+        let mut space = Space { next: nodes.len(), words: nodes.len().div_ceil(64) };
+        let (cells, initial, timers, promisers, actions) = Default::default();
+        let mut program = Self { plan, nodes, cells, initial, dice: None, timers, promisers, actions, sorted_texts };
+        program.place_nodes(&mut space);
+        program.place_entries(&mut space)?;
+        Some(program)
+    }
+
+    pub fn children(&self, node: usize) -> impl Iterator<Item = usize> + Clone {
+        let end = self.nodes[node].end as usize;
+        let within = move |child: usize| Some(child).filter(|&child| child < end);
+        core::iter::successors(within(node + 1), move |&child| within(self.nodes[child].end as usize))
+    }
+
+    /// An argument that is a whole number, if the tree spells it out.
+    pub fn fixed(&self, node: usize, arg: usize) -> Option<i64> {
+        self.literal(*self.plan.nodes[node].args.get(arg)?)?.to_i64()
+    }
+
+    /// The entry that an argument names, if that is all that it does.
+    pub fn named(&self, node: usize, arg: usize) -> Option<Key> {
+        match self.plan.exprs[*self.plan.nodes[node].args.get(arg)? as usize] {
+            Expr::Entry(key) => Some(key),
+            _ => None,
+        }
+    }
+
+    /// The guard that can abort the siblings after `child`: the child itself, or the root of its subtree.
+    pub fn guard_of(&self, child: usize) -> Option<usize> {
+        let inner = (child..self.nodes.len()).find(|&node| self.nodes[node].kind != Kind::SubTree)?;
+        Some(inner).filter(|&inner| self.nodes[inner].kind == Kind::Guard && self.fixed(inner, 1) == Some(1))
+    }
+
+    fn place_nodes(&mut self, space: &mut Space) {
+        use Kind::*;
+        // Whether any node at or under each can be skipped by itself, rather than for its children.
+        let mut may_skip = vec![false; self.nodes.len()];
+        for (index, plan) in self.plan.nodes.iter().enumerate().rev() {
+            may_skip[index] = plan.hooks[Hook::SkipIf as usize..=Hook::While as usize].iter().any(Option::is_some)
+                || matches!(plan.kind, RunOnce | Precondition | Check | Loop | Updated)
+                || plan.contract.results & Status::Skipped.bit() != 0
+                || self.children(index).any(|child| may_skip[child]);
+        }
+        let mut ids = alloc::collections::BTreeMap::new();
+        let mut leaves = 0;
+        for (index, plan) in self.plan.nodes.iter().enumerate() {
+            let mut node = self.nodes[index];
+            let last = self.children(index).last().map_or(0, |last| (last - index - 1) as u32);
+            let amount = self.fixed(index, 0).map_or(u32::MAX, |amount| amount.clamp(0, u32::MAX.into()) as u32);
+            let all_skip = u32::from(self.children(index).all(|child| may_skip[child]));
+            let (state, flag, timer) = match plan.kind {
+                Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory => (last, all_skip, 0),
+                TryCatch => (last, 1, 0),
+                IfThenElse => (last, 0, 0),
+                Switch | Random => (last + 1, 0, 0),
+                Repeat | Retry => (amount.saturating_sub(1), 0, 0),
+                RunOnce | Guard => (2, 0, 0),
+                Precondition => (0, 1, 0),
+                Updated => (1, 1, 0),
+                Loop => (u16::MAX.into(), 1, 0),
+                Timeout => (0, 1, amount),
+                Delay | Wait | Service => (0, 0, amount),
+                Cooldown => (0, 0, amount.saturating_add(1)),
+                Leaf => (0, plan.contract.ensures.is_some().into(), 0),
+                _ => (0, 0, 0),
+            };
+            (node.state, node.flag, node.timer) = (space.field(state), space.field(flag), space.field(timer));
+            let has_precondition = plan.hooks[..=Hook::While as usize].iter().any(Option::is_some);
+            let remembered = match self.nodes[node.parent as usize].kind {
+                Parallel | ParallelAll | Random => index > 0,
+                WhileDoElse => has_precondition && index == node.parent as usize + 1,
+                _ => false,
+            };
+            node.done = space.field(if remembered { 2 } else { 0 });
+            let effects = [plan.contract.ensures, plan.contract.on_success, plan.contract.on_failure];
+            node.plain = !remembered && plan.hooks.iter().chain(&effects).all(Option::is_none);
+            node.watchful = matches!(plan.kind, Fallback | AsyncFallback)
+                && self.children(index).any(|child| self.guard_of(child).is_some());
+            self.timers.extend(Some(node.timer).filter(|timer| timer.exists()));
+            if plan.kind == Leaf {
+                node.action = *ids.entry(&plan.id).or_insert_with(|| {
+                    self.actions.push(index as u32);
+                    self.actions.len() as u32 - 1
+                });
+                (node.leaf, leaves) = (leaves, leaves + 1);
+                self.promisers.extend(plan.contract.ensures.map(|_| index as u32));
+            }
+            self.nodes[index] = node;
+        }
+        self.dice = self.nodes.iter().any(|node| node.kind == Random).then(|| space.whole(1).start);
+    }
+
+    fn place_entries(&mut self, space: &mut Space) -> Option<()> {
+        let cell = |entry: &super::Entry| match entry.domain.count() {
+            Some(count) => Cell { code: space.field(count), data: 0..0, watchers: Vec::new() },
+            None => {
+                let data = space.whole(if entry.roomy { ROOMY_WORDS } else { 1 });
+                Cell { code: space.field(LAST_TAG), data, watchers: Vec::new() }
+            }
+        };
+        self.cells = self.plan.entries.iter().map(cell).collect();
+        for index in (0..self.nodes.len()).filter(|&index| self.nodes[index].kind == Kind::Updated) {
+            let key = self.named(index, 0)?;
+            self.cells[key.index()].watchers.push(self.nodes[index].flag);
+        }
+        let mut initial = vec![0; space.words];
+        for (index, entry) in self.plan.entries.iter().enumerate() {
+            let value = match (entry.initial, &entry.domain) {
+                (Some(literal), _) => self.literal(literal)?,
+                (None, &Domain::Int(min, max)) => Value::Int(0.clamp(min, max)),
+                (None, &Domain::Real(min, max)) => Value::Real(0.0_f64.clamp(min, max)),
+                (None, Domain::Text) => "".into(),
+                _ => continue,
+            };
+            self.store(&mut initial, Key::new(index), &value).ok()?;
+        }
+        self.initial = initial;
+        Some(())
+    }
+}

@@ -1,0 +1,231 @@
+//! The game's side of a tick: its leaves, and what each is told when it is called.
+
+use super::{Driver, Event, Expr, Fault, Key, Program, Status, TickError, Value};
+
+/// The game's actions and conditions. A closure that takes a `&mut Call` is one, with nothing to do on a halt.
+pub trait Leaves {
+    /// Called when a leaf that is not running is ticked.
+    #[inline(always)]
+    fn start(&mut self, call: &mut Call<'_>) -> Status {
+        self.tick(call)
+    }
+
+    /// Called when a running leaf is ticked again.
+    fn tick(&mut self, call: &mut Call<'_>) -> Status;
+
+    /// Called when a running leaf is interrupted.
+    #[inline(always)]
+    fn halt(&mut self, call: &mut Call<'_>) {
+        let _ = call;
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn observe(&mut self, _agent: usize, _words: &[u64], _: Observation) {}
+
+    /// The child that a random selector is to try next, in place of the dice.
+    #[doc(hidden)]
+    fn pick(&mut self, _node: usize) -> Option<usize> {
+        None
+    }
+}
+
+impl<F: FnMut(&mut Call<'_>) -> Status> Leaves for F {
+    #[inline(always)]
+    fn tick(&mut self, call: &mut Call<'_>) -> Status {
+        self(call)
+    }
+}
+
+/// What a recorder or a monitor is told.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "hidden, and plain")]
+pub enum Observation {
+    /// A tick starts, or a halt from outside.
+    Begins {
+        tick: bool,
+    },
+    Event(usize, Event),
+    Fault(usize, Fault),
+    BrokenPromise(usize),
+    Ends,
+}
+
+/// One call of a leaf: who, which, and the agent's blackboard.
+#[derive(Debug)]
+pub struct Call<'a> {
+    pub(super) program: &'a Program,
+    pub(super) words: &'a mut [u64],
+    pub(super) agent: usize,
+    pub(super) node: usize,
+    /// An entry that it wrote against its contract.
+    pub(super) stray: Option<Key>,
+}
+
+impl<'a> Call<'a> {
+    /// The agent being ticked.
+    #[inline]
+    pub fn agent(&self) -> usize {
+        self.agent
+    }
+
+    /// The leaf's place among all nodes, in document order.
+    #[inline]
+    pub fn node(&self) -> usize {
+        self.node
+    }
+
+    /// The leaf's place among the game's leaves, in document order.
+    #[inline]
+    pub fn leaf(&self) -> usize {
+        self.program.nodes[self.node].leaf as usize
+    }
+
+    /// The place of the leaf's ID in [`Tree::actions`](super::Tree::actions): the number to dispatch on.
+    #[inline]
+    pub fn action(&self) -> usize {
+        self.program.nodes[self.node].action as usize
+    }
+
+    /// The leaf's ID, such as `MoveTo`.
+    pub fn id(&self) -> &'a str {
+        &self.program.plan.nodes[self.node].id
+    }
+
+    /// The leaf's `name`, else its ID.
+    pub fn name(&self) -> &'a str {
+        &self.program.plan.nodes[self.node].name
+    }
+
+    fn port(&self, name: &str) -> Option<u32> {
+        self.program.plan.nodes[self.node].ports.iter().find(|port| port.0 == name).map(|port| port.1)
+    }
+
+    fn port_key(&self, name: &str) -> Option<Key> {
+        match self.program.plan.exprs[self.port(name)? as usize] {
+            Expr::Entry(key) => Some(key),
+            _ => None,
+        }
+    }
+
+    /// The value of a port: its entry's if it is written `{key}`, else its text.
+    pub fn input(&self, port: &str) -> Value<'a> {
+        match self.port_key(port) {
+            Some(key) => self.get(key),
+            None => self.port(port).and_then(|expr| self.program.literal(expr)).unwrap_or(Value::Unset),
+        }
+    }
+
+    /// Writes the entry that a port names.
+    ///
+    /// # Errors
+    /// If the port names no entry, or the value does not fit it.
+    pub fn output<'v>(&mut self, port: &str, value: impl Into<Value<'v>>) -> Result<(), Fault> {
+        self.set(self.port_key(port).ok_or(Fault::NotFound)?, value)
+    }
+
+    /// Reads any entry.
+    #[inline]
+    pub fn get(&self, key: Key) -> Value<'a> {
+        if key.index() < self.program.cells.len() { self.program.load(self.words, key) } else { Value::Unset }
+    }
+
+    /// Writes any entry. A proof covers only those of the leaf's ports and of its contract's `writes`.
+    ///
+    /// # Errors
+    /// If the value does not fit the entry.
+    pub fn set<'v>(&mut self, key: Key, value: impl Into<Value<'v>>) -> Result<(), Fault> {
+        self.program.cells.get(key.index()).ok_or(Fault::NotFound)?;
+        self.program.store(self.words, key, &value.into())?;
+        if !self.program.plan.nodes[self.node].contract.writes.contains(&key) {
+            self.stray = Some(key);
+        }
+        Ok(())
+    }
+
+    /// The status that the leaf's contract dictates now, if it allows only one.
+    ///
+    /// A condition with `succeeds_if` needs no code but this.
+    pub fn dictated(&mut self) -> Option<Status> {
+        let allowed = self.allowed();
+        Status::ALL.into_iter().find(|status| status.bit() == allowed)
+    }
+
+    pub(super) fn allowed(&mut self) -> u8 {
+        let mut unused = |_: &mut Call<'_>| Status::Failure;
+        self.program.allowed(&mut Live::new(self.program, self.words, self.agent, &mut unused), self.node)
+    }
+}
+
+/// Drives a tick with the game's leaves and the agent's dice.
+pub(super) struct Live<'a, L: ?Sized> {
+    program: &'a Program,
+    words: &'a mut [u64],
+    agent: usize,
+    leaves: &'a mut L,
+    pub(super) error: Option<TickError>,
+}
+
+impl<'a, L: Leaves + ?Sized> Live<'a, L> {
+    #[inline(always)]
+    pub(super) fn new(program: &'a Program, words: &'a mut [u64], agent: usize, leaves: &'a mut L) -> Self {
+        Self { program, words, agent, leaves, error: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn tell(&mut self, observation: Observation) {
+        self.leaves.observe(self.agent, self.words, observation);
+    }
+}
+
+impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
+    #[inline(always)]
+    fn words(&mut self) -> &mut [u64] {
+        self.words
+    }
+
+    #[inline(always)]
+    fn leaf(&mut self, node: usize, resumed: bool) -> Status {
+        let call = &mut Call { program: self.program, words: self.words, agent: self.agent, node, stray: None };
+        if resumed { self.leaves.tick(call) } else { self.leaves.start(call) }
+    }
+
+    #[inline(always)]
+    fn halt_leaf(&mut self, node: usize) {
+        self.leaves.halt(&mut Call { program: self.program, words: self.words, agent: self.agent, node, stray: None });
+    }
+
+    /// Rolls SplitMix64 (Steele, Lea and Flood).
+    fn pick(&mut self, node: usize, mut weights: impl Iterator<Item = u64> + Clone) -> usize {
+        if let Some(place) = self.leaves.pick(node).filter(|&place| weights.clone().nth(place) > Some(0)) {
+            return place;
+        }
+        let Some(dice) = self.program.dice.map(|word| &mut self.words[word]) else { return 0 };
+        *dice = dice.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mut left = ((u128::from(scramble(*dice)) * u128::from(weights.clone().sum::<u64>())) >> 64) as u64;
+        weights.position(|weight| left.checked_sub(weight).map(|rest| left = rest).is_none()).unwrap_or(0)
+    }
+
+    #[cold]
+    fn fault(&mut self, node: usize, fault: Fault) {
+        self.error.get_or_insert(TickError { node, fault });
+        self.tell(Observation::Fault(node, fault));
+    }
+
+    fn promised(&mut self, node: usize, kept: bool) {
+        if !kept {
+            self.tell(Observation::BrokenPromise(node));
+        }
+    }
+
+    #[inline(always)]
+    fn note(&mut self, node: usize, event: Event) {
+        self.tell(Observation::Event(node, event));
+    }
+}
+
+pub(super) fn scramble(mut word: u64) -> u64 {
+    word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ word >> 31
+}

@@ -1,0 +1,215 @@
+//! Behaviour trees: one immutable [`Tree`], and a few bytes for each of its [`Agents`].
+//!
+//! Nodes behave as BehaviorTree.CPP's do, and a tick allocates nothing. A tree comes from `foreknow bake`, or from
+//! XML through `foreknow-model`.
+//!
+//! ```
+//! use foreknow_runtime::tree::{Agents, Call, Status, Tree};
+//!
+//! # let bytes = include_bytes!("../../tests/runtime/fixtures/guard.v1.fkb");
+//! let tree = Tree::load(bytes)?;
+//! let sees_enemy = tree.key("sees_enemy").unwrap();
+//! let mut guards = Agents::new(&tree, 1000, 7);
+//! guards.set(3, sees_enemy, true)?;
+//!
+//! // Conditions answer from the facts. Here, every action just keeps running.
+//! let mut leaves = |call: &mut Call<'_>| call.dictated().unwrap_or(Status::Running);
+//! guards.tick_all(&mut leaves, |_agent, status| assert_eq!(status, Ok(Status::Running)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[allow(missing_docs, reason = "its public items are for `inner`, which is hidden")]
+mod blackboard;
+#[allow(missing_docs, reason = "as above")]
+mod blueprint;
+#[allow(missing_docs, reason = "as above")]
+mod layout;
+#[allow(missing_docs, reason = "as above")]
+mod script;
+#[allow(missing_docs, reason = "as above")]
+mod tick;
+
+mod agents;
+mod controls;
+mod decorators;
+mod error;
+mod file;
+mod leaves;
+mod monitor;
+mod recorder;
+mod reload;
+mod value;
+
+use alloc::{sync::Arc, vec::Vec};
+
+pub use agents::Agents;
+pub use error::{Fault, TickError};
+pub use leaves::{Call, Leaves};
+pub use monitor::{Breach, BreachKind, Monitor};
+pub use recorder::Recorder;
+pub use value::{Text, Value};
+
+use crate::LoadError;
+use crate::baked::file::{Kind as Contents, Reader, Writer};
+use inner::*;
+
+/// What the compiler and the verifier share with the runtime. It may change in any release.
+#[doc(hidden)]
+pub mod inner {
+    pub use super::blueprint::{Blueprint, Contract, Domain, Entry, Hook, Kind, NodePlan};
+    pub use super::layout::{Cell, DEEPEST, Field, LARGEST, Node, Program};
+    pub use super::leaves::Observation;
+    pub use super::recorder::{Frame, read_recording};
+    pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, compare, covering, matches_case};
+    pub use super::tick::{Driver, Event, Remark, is_running, set_running};
+}
+
+/// What a node returns when it is ticked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Status {
+    /// It has done its job, or its condition holds.
+    Success,
+    /// It cannot do its job, or its condition does not hold.
+    Failure,
+    /// It needs more ticks.
+    Running,
+    /// A precondition passed it over.
+    Skipped,
+}
+
+impl Status {
+    #[doc(hidden)]
+    pub const ALL: [Self; 4] = [Self::Success, Self::Failure, Self::Running, Self::Skipped];
+
+    /// Success if `holds`, else failure.
+    #[inline]
+    pub fn of(holds: bool) -> Self {
+        if holds { Self::Success } else { Self::Failure }
+    }
+
+    /// Its name in capitals, as in a tree file.
+    pub fn name(self) -> &'static str {
+        ["SUCCESS", "FAILURE", "RUNNING", "SKIPPED"][self as usize]
+    }
+
+    /// Whether it is success or failure.
+    #[inline]
+    pub fn is_finished(self) -> bool {
+        matches!(self, Self::Success | Self::Failure)
+    }
+
+    #[doc(hidden)]
+    pub const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+
+    /// Success and failure as a memory holds them. 0 is neither.
+    fn ending(self) -> u32 {
+        if self.is_finished() { self as u32 + 1 } else { 0 }
+    }
+
+    fn of_ending(ending: u32) -> Option<Self> {
+        (ending > 0).then(|| Self::of(ending == 1))
+    }
+}
+
+/// An entry of the blackboard of the [`Tree`] that returned it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(u32);
+
+impl Key {
+    #[doc(hidden)]
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// Its place in [`Tree::keys`].
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A compiled tree. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    program: Arc<Program>,
+    fingerprint: u64,
+}
+
+impl Tree {
+    /// Loads what `foreknow bake` or [`to_bytes`](Self::to_bytes) wrote.
+    ///
+    /// # Errors
+    /// If the bytes are not a whole and sound baked tree.
+    pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
+        let mut reader = Reader::open(bytes, Contents::Tree)?;
+        let tree = Self::read(&mut reader)?;
+        reader.finish().map(|()| tree)
+    }
+
+    fn read(reader: &mut Reader<'_>) -> Result<Self, LoadError> {
+        Self::from_blueprint(Blueprint::read(reader)?).ok_or(LoadError::Damaged)
+    }
+
+    #[doc(hidden)]
+    pub fn from_blueprint(plan: Blueprint) -> Option<Self> {
+        let mut tree = Self { program: Arc::new(Program::new(plan)?), fingerprint: 0 };
+        let bytes = tree.to_bytes();
+        let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        tree.fingerprint = bytes.chunks(8).fold(0, |hash, chunk| leaves::scramble(hash ^ word(chunk)));
+        Some(tree)
+    }
+
+    /// The tree as a baked file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut writer = Writer::new(Contents::Tree);
+        self.program.plan.write(&mut writer);
+        writer.finish()
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// A hash of the baked file, the same on every platform.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    /// The memory of one agent, blackboard included.
+    pub fn bytes_per_agent(&self) -> usize {
+        8 * self.program.initial.len()
+    }
+
+    /// The number of nodes, with subtrees expanded. They are numbered from 0 in document order.
+    pub fn node_count(&self) -> usize {
+        self.program.nodes.len()
+    }
+
+    /// A node's `name`, else its ID.
+    pub fn node_name(&self, node: usize) -> Option<&str> {
+        self.program.plan.nodes.get(node).map(|node| node.name.as_str())
+    }
+
+    /// The distinct IDs of the game's leaves. [`Call::action`] is a place in this list.
+    pub fn actions(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.program.actions.iter().map(|&node| self.program.plan.nodes[node as usize].id.as_str())
+    }
+
+    /// The entry with this name. A subtree's own entry is named `subtree/entry`.
+    pub fn key(&self, name: &str) -> Option<Key> {
+        self.keys().find(|entry| entry.1 == name).map(|entry| entry.0)
+    }
+
+    /// Every entry, with its name.
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = (Key, &str)> {
+        self.program.plan.entries.iter().enumerate().map(|(index, entry)| (Key::new(index), entry.name.as_str()))
+    }
+
+    fn key_name(&self, key: Key) -> Option<&str> {
+        self.program.plan.entries.get(key.index()).map(|entry| entry.name.as_str())
+    }
+}

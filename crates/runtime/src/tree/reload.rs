@@ -1,0 +1,129 @@
+//! Hot reload: moves agents to an edited tree, and keeps what still fits.
+//!
+//! A node is kept if its parent is, and that parent still has a child of the same kind, ID and name. Among equals,
+//! the first stays the first.
+
+use alloc::{vec, vec::Vec};
+
+use super::leaves::{Live, Observation};
+use super::tick::{is_running, set_running};
+use super::{Agents, Driver, Key, Kind, Leaves, Program, Tree, Value};
+
+impl Agents {
+    /// Moves every agent to `tree`.
+    ///
+    /// Entries are kept by name if their values still fit. A node keeps its place, count and timer if it still has
+    /// the same name under the same ancestors. What was running and is not kept is halted, in the old tree.
+    /// [`Key`]s and the numbers of nodes and actions belong to one tree, so look them up again.
+    pub fn reload<L: Leaves + ?Sized>(&mut self, tree: &Tree, leaves: &mut L) {
+        let mut moved = Self::new(tree, self.len(), self.seed);
+        let (old, new) = (self.tree.program(), tree.program());
+        let heirs = heirs(old, new);
+        let keys: Vec<_> = self.tree.keys().filter_map(|(key, name)| Some((key, tree.key(name)?))).collect();
+        let memories =
+            self.words.chunks_exact_mut(old.initial.len()).zip(moved.words.chunks_exact_mut(new.initial.len()));
+        for (agent, (from, to)) in memories.enumerate() {
+            let mut live = Live::new(old, from, agent, leaves);
+            live.tell(Observation::Begins { tick: false });
+            for node in 0..old.nodes.len() {
+                if heirs[node].is_none() && is_running(live.words(), node) {
+                    old.halt(&mut live, node);
+                }
+            }
+            let move_ = Move { old, new, heirs: &heirs };
+            // A node whose current child is gone starts again.
+            for node in 0..old.nodes.len() {
+                if move_.place(live.words(), node).is_none() {
+                    old.reset(&mut live, node);
+                    old.nodes[node].state.set(live.words(), 0);
+                }
+            }
+            live.tell(Observation::Ends);
+            move_.entries(from, to, &keys);
+            move_.nodes(from, to);
+        }
+        *self = moved;
+    }
+}
+
+/// For each old node, the new one that takes its place.
+fn heirs(old: &Program, new: &Program) -> Vec<Option<usize>> {
+    let alike = |from: usize, to: usize| {
+        let (from, to) = (&old.plan.nodes[from], &new.plan.nodes[to]);
+        (from.kind, &from.id, &from.name) == (to.kind, &to.id, &to.name)
+    };
+    let mut heirs = vec![None; old.nodes.len()];
+    heirs[0] = alike(0, 0).then_some(0);
+    for node in 0..old.nodes.len() {
+        let Some(heir) = heirs[node] else { continue };
+        let mut free: Vec<usize> = new.children(heir).collect();
+        for (place, child) in old.children(node).enumerate() {
+            // Under these, a child's place says what it is for.
+            let fits = |&to: &usize| match old.nodes[node].kind {
+                Kind::IfThenElse | Kind::WhileDoElse => new.children(heir).nth(place) == Some(to),
+                Kind::TryCatch | Kind::Service | Kind::Guard => {
+                    (old.nodes[child].end == old.nodes[node].end) == (new.nodes[to].end == new.nodes[heir].end)
+                }
+                _ => true,
+            };
+            heirs[child] = free.iter().position(|to| alike(child, *to) && fits(to)).map(|at| free.remove(at));
+        }
+    }
+    heirs
+}
+
+struct Move<'a> {
+    old: &'a Program,
+    new: &'a Program,
+    heirs: &'a [Option<usize>],
+}
+
+impl Move<'_> {
+    /// A node's `state` in the new tree, unless it names a child that is gone.
+    fn place(&self, from: &[u64], node: usize) -> Option<u32> {
+        use Kind::*;
+        let (state, kind) = (self.old.nodes[node].state.get(from), self.old.nodes[node].kind);
+        let Some(heir) = self.heirs[node] else { return Some(0) };
+        let first = match kind {
+            Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory | TryCatch | IfThenElse => 1,
+            Switch | Random => 0,
+            _ => return Some(state.min(self.new.nodes[heir].state.most())),
+        };
+        if state == 0 && (first == 0 || !is_running(from, node)) {
+            return Some(0);
+        }
+        let child = (*self.heirs.get(node + first + state as usize)?)?;
+        (heir + first..self.new.nodes[heir].end as usize).contains(&child).then(|| (child - heir - first) as u32)
+    }
+
+    fn entries(&self, from: &[u64], to: &mut [u64], keys: &[(Key, Key)]) {
+        for &(old, new) in keys {
+            let (value, entry) = (self.old.load(from, old), &self.old.plan.entries[old.index()]);
+            // What still has its starting value, such as a subtree's constant, takes the new one.
+            let untouched = !entry.fact && entry.initial.is_some() && value == self.old.load(&self.old.initial, old);
+            if value != Value::Unset && !untouched {
+                // A value that no longer fits leaves the entry as new.
+                let _ = self.new.store(to, new, &value);
+            }
+        }
+        if let Some((old, new)) = self.old.dice.zip(self.new.dice) {
+            to[new] = from[old];
+        }
+    }
+
+    fn nodes(&self, from: &[u64], to: &mut [u64]) {
+        for (node, heir) in self.heirs.iter().enumerate().filter_map(|(node, heir)| Some((node, (*heir)?))) {
+            let (old, new) = (&self.old.nodes[node], &self.new.nodes[heir]);
+            set_running(to, heir, is_running(from, node));
+            new.state.set(to, self.place(from, node).unwrap_or(0));
+            let had_no_skips = !old.flag.exists() && old.state.get(from) > 0 && is_running(from, node);
+            new.flag.set(to, old.flag.get(from) | u32::from(had_no_skips));
+            new.done.set(to, old.done.get(from));
+            let longest = self
+                .new
+                .fixed(heir, 0)
+                .map_or(i64::MAX, |ticks| ticks.saturating_add((new.kind == Kind::Cooldown).into()));
+            new.timer.set(to, i64::from(old.timer.get(from)).min(longest).max(0) as u32);
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! Expressions: BehaviorTree.CPP's scripting language, and the conditions of contracts.
+//!
+//! As there, arithmetic is on doubles, equality allows for a float's epsilon, and `&&` evaluates both sides.
+
+use core::fmt;
+
+use super::blueprint::numbered;
+use super::{Driver, Fault, Key, Program, Text, Value};
+
+/// How far apart two numbers may be and still be equal in a script.
+pub const EPSILON: f64 = f32::EPSILON as f64;
+
+pub type ExprId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Expr {
+    Bool(bool),
+    Int(i64),
+    Real(f64),
+    Text(u32),
+    Entry(Key),
+    Unary(Unary, ExprId),
+    Binary(Binary, ExprId, ExprId),
+    Choice(ExprId, ExprId, ExprId),
+    /// `:=`
+    Create(Key, ExprId),
+    /// `=`
+    Assign(Key, ExprId),
+    Unset(Key),
+}
+
+numbered! {
+    Unary {
+        Negate,
+        Not,
+        Complement,
+    }
+}
+
+numbered! {
+    Binary {
+        Then,
+        Add,
+        Subtract,
+        Multiply,
+        Divide,
+        Join,
+        BitAnd,
+        BitOr,
+        BitXor,
+        And,
+        Or,
+        Equal,
+        Unequal,
+        Less,
+        AtMost,
+        Greater,
+        AtLeast,
+        /// Equality with no epsilon.
+        Same,
+        /// Whole division, toward zero.
+        Quotient,
+        Remainder,
+        /// Division, rounded up: milliseconds to ticks.
+        Covering,
+    }
+}
+
+impl Binary {
+    pub fn compares(self) -> bool {
+        (Self::Equal as u8..=Self::Same as u8).contains(&(self as u8))
+    }
+}
+
+impl Expr {
+    pub fn operands(self) -> impl Iterator<Item = ExprId> {
+        let operands = match self {
+            Self::Unary(_, a) | Self::Create(_, a) | Self::Assign(_, a) => [Some(a), None, None],
+            Self::Binary(_, a, b) => [Some(a), Some(b), None],
+            Self::Choice(a, b, c) => [Some(a), Some(b), Some(c)],
+            _ => [None; 3],
+        };
+        operands.into_iter().flatten()
+    }
+
+    pub fn key(self) -> Option<Key> {
+        match self {
+            Self::Entry(key) | Self::Create(key, _) | Self::Assign(key, _) | Self::Unset(key) => Some(key),
+            _ => None,
+        }
+    }
+}
+
+impl Program {
+    pub fn literal(&self, expr: ExprId) -> Option<Value<'_>> {
+        Some(match self.plan.exprs[expr as usize] {
+            Expr::Bool(truth) => Value::Bool(truth),
+            Expr::Int(number) => Value::Int(number),
+            Expr::Real(number) => Value::Real(number),
+            Expr::Text(text) => self.plan.texts[text as usize].as_str().into(),
+            _ => return None,
+        })
+    }
+
+    pub fn evaluate<D: Driver>(&self, driver: &mut D, expr: ExprId) -> Result<Value<'_>, Fault> {
+        Ok(match self.plan.exprs[expr as usize] {
+            Expr::Bool(truth) => Value::Bool(truth),
+            Expr::Int(number) => Value::Int(number),
+            Expr::Real(number) => Value::Real(number),
+            Expr::Text(text) => self.plan.texts[text as usize].as_str().into(),
+            Expr::Entry(key) => match self.read(driver, key) {
+                Value::Unset => return Err(Fault::Unset(key)),
+                value => value,
+            },
+            Expr::Unary(operator, operand) => match (operator, self.evaluate(driver, operand)?) {
+                (Unary::Not, Value::Unknown) => Value::Bool(driver.guess()),
+                (_, Value::Unknown) => Value::Unknown,
+                (Unary::Negate, value) => Value::Real(-number(&value)?),
+                (Unary::Not, value) => Value::Bool(number(&value)? == 0.0),
+                (Unary::Complement, value) => Value::Real(!(number(&value)? as i64) as f64),
+            },
+            Expr::Binary(operator, left, right) => {
+                let (left, right) = (self.evaluate(driver, left)?, self.evaluate(driver, right)?);
+                combine(driver, operator, &left, &right)?
+            }
+            Expr::Choice(test, then, otherwise) => {
+                let taken = if self.truth(driver, test)? { then } else { otherwise };
+                self.evaluate(driver, taken)?
+            }
+            Expr::Assign(key, _) if matches!(self.read(driver, key), Value::Unset) => return Err(Fault::Unset(key)),
+            Expr::Create(key, value) | Expr::Assign(key, value) => {
+                let value = self.evaluate(driver, value)?;
+                self.write(driver, key, &value)?;
+                self.load(driver.words(), key)
+            }
+            Expr::Unset(key) => {
+                self.write(driver, key, &Value::Unset)?;
+                Value::Bool(true)
+            }
+        })
+    }
+
+    pub fn truth<D: Driver>(&self, driver: &mut D, expr: ExprId) -> Result<bool, Fault> {
+        match self.evaluate(driver, expr)? {
+            Value::Bool(truth) => Ok(truth),
+            Value::Unknown => Ok(driver.guess()),
+            value => value.to_bool().ok_or(Fault::BadOperand),
+        }
+    }
+
+    /// Whether a condition of `node` holds. One with a fault does not.
+    pub fn test<D: Driver>(&self, driver: &mut D, node: usize, expr: ExprId) -> bool {
+        self.truth(driver, expr).unwrap_or_else(|fault| {
+            driver.fault(node, fault);
+            false
+        })
+    }
+
+    /// Runs a script of `node`, and says whether it ran to its end.
+    pub(super) fn perform<D: Driver>(&self, driver: &mut D, node: usize, expr: Option<ExprId>) -> bool {
+        expr.is_none_or(|expr| self.evaluate(driver, expr).map_err(|fault| driver.fault(node, fault)).is_ok())
+    }
+}
+
+/// A number that is not spelt as a text.
+fn number(value: &Value<'_>) -> Result<f64, Fault> {
+    value.to_f64().filter(|_| !matches!(value, Value::Text(_))).ok_or(Fault::BadOperand)
+}
+
+fn whole(value: &Value<'_>) -> Result<i64, Fault> {
+    value.to_i64().filter(|_| !matches!(value, Value::Text(_))).ok_or(Fault::BadOperand)
+}
+
+fn combine<'a, D: Driver>(
+    driver: &mut D,
+    operator: Binary,
+    left: &Value<'a>,
+    right: &Value<'a>,
+) -> Result<Value<'a>, Fault> {
+    let unknown = matches!(left, Value::Unknown) || matches!(right, Value::Unknown);
+    Ok(match operator {
+        Binary::Then => *right,
+        Binary::And | Binary::Or => {
+            let settling = operator == Binary::Or;
+            let settles = |side: &Value<'_>| match side {
+                Value::Unknown => Ok(false),
+                side => number(side).map(|number| (number != 0.0) == settling),
+            };
+            let settled = settles(left)? | settles(right)?;
+            Value::Bool(if !settled && unknown { driver.guess() } else { settled == settling })
+        }
+        _ if unknown && operator.compares() => Value::Bool(driver.guess()),
+        _ if unknown => Value::Unknown,
+        Binary::Equal
+        | Binary::Unequal
+        | Binary::Less
+        | Binary::AtMost
+        | Binary::Greater
+        | Binary::AtLeast
+        | Binary::Same => Value::Bool(compare(operator, left, right)?),
+        Binary::Add if left.as_str().is_some() && right.as_str().is_some() => join(left, right)?,
+        Binary::Join if left.as_str().is_some() || right.as_str().is_some() => join(left, right)?,
+        Binary::Join => return Err(Fault::BadOperand),
+        Binary::Add => Value::Real(number(left)? + number(right)?),
+        Binary::Subtract => Value::Real(number(left)? - number(right)?),
+        Binary::Multiply => Value::Real(number(left)? * number(right)?),
+        Binary::Divide => Value::Real(number(left)? / number(right)?),
+        Binary::BitAnd => Value::Real((whole(left)? & whole(right)?) as f64),
+        Binary::BitOr => Value::Real((whole(left)? | whole(right)?) as f64),
+        Binary::BitXor => Value::Real((whole(left)? ^ whole(right)?) as f64),
+        Binary::Quotient => Value::Int(whole(left)?.checked_div(whole(right)?).ok_or(Fault::BadOperand)?),
+        Binary::Remainder => Value::Int(whole(left)?.checked_rem(whole(right)?).ok_or(Fault::BadOperand)?),
+        Binary::Covering => Value::Int(covering(left.to_f64().ok_or(Fault::BadOperand)?, number(right)?)),
+    })
+}
+
+/// How many ticks of length `tick` it takes for `time` to pass. A rounding error does not add one.
+pub fn covering(time: f64, tick: f64) -> i64 {
+    let ticks = time / tick;
+    (ticks as i64).saturating_add(i64::from(ticks - ticks as i64 as f64 > 1e-9))
+}
+
+pub fn compare(operator: Binary, left: &Value<'_>, right: &Value<'_>) -> Result<bool, Fault> {
+    let (less, greater, same, near) = match (left, right) {
+        (Value::Text(left), Value::Text(right)) => (**left < **right, **left > **right, left == right, left == right),
+        _ => {
+            let (left, right) = left.to_f64().zip(right.to_f64()).ok_or(Fault::BadOperand)?;
+            (left < right, left > right, left == right, (left - right).abs() <= EPSILON)
+        }
+    };
+    Ok(match operator {
+        Binary::Equal => near,
+        Binary::Unequal => !near,
+        Binary::Less => !greater && !same,
+        Binary::AtMost => !greater,
+        Binary::Greater => !less && !same,
+        Binary::AtLeast => !less,
+        _ => same,
+    })
+}
+
+/// Whether a `Switch` takes a case: the same text, or the same number however it is spelt.
+pub fn matches_case(value: &Value<'_>, case: &Value<'_>) -> bool {
+    value == case || value.to_f64().zip(case.to_f64()).is_some_and(|(value, case)| (value - case).abs() <= EPSILON)
+}
+
+fn join<'a>(left: &Value<'_>, right: &Value<'_>) -> Result<Value<'a>, Fault> {
+    /// A number as C++ spells it.
+    struct Spelt<'v, 'a>(&'v Value<'a>);
+    impl fmt::Display for Spelt<'_, '_> {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            match self.0 {
+                Value::Bool(_) | Value::Real(_) => write!(f, "{:.6}", self.0.to_f64().unwrap_or_default()),
+                other => other.fmt(f),
+            }
+        }
+    }
+    let bytes = Text::joined(format_args!("{}{}", Spelt(left), Spelt(right))).ok_or(Fault::NoRoom)?;
+    Ok(Value::Text(Text::short(bytes)))
+}

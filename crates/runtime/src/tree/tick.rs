@@ -1,0 +1,305 @@
+//! The one `tick`: entering a node, its hooks, and halting.
+//!
+//! All that a tick learns from outside comes through a [`Driver`]. The game's calls its leaves, and the verifier's
+//! tries every answer. A node reads and writes only its own subtree's bits and the entries named there.
+
+use super::blueprint::numbered;
+use super::{Contract, Fault, Hook, Key, Kind, Node, Program, Status};
+
+/// Something that happened to a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Event {
+    /// It was ticked while it was not running.
+    Started,
+    /// It was ticked while it was running.
+    Resumed,
+    Returned(Status),
+    Halted,
+    /// This precondition answered for it.
+    Blocked(Hook),
+    Noted(Remark),
+}
+
+numbered! {
+    /// Why a built-in node did what it did.
+    Remark {
+        /// Its condition is false.
+        Closed,
+        /// A `Precondition` is still open from before a halt.
+        Reopened,
+        /// A guard's condition turned true.
+        Interrupts,
+        TimedOut,
+        Cooling,
+    }
+}
+
+pub trait Driver: Sized {
+    fn words(&mut self) -> &mut [u64];
+
+    fn leaf(&mut self, node: usize, resumed: bool) -> Status;
+
+    fn halt_leaf(&mut self, node: usize);
+
+    /// One of the children of `node`, by its place. Those with no weight are not to be picked.
+    fn pick(&mut self, node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize;
+
+    fn fault(&mut self, node: usize, fault: Fault);
+
+    /// Whether the `ensures` of a leaf that succeeded in the last tick holds now.
+    fn promised(&mut self, node: usize, kept: bool);
+
+    fn note(&mut self, node: usize, event: Event);
+
+    /// Ticks a node for its parent.
+    #[inline(always)]
+    fn child(&mut self, program: &Program, node: usize) -> Status {
+        program.visit(self, node)
+    }
+
+    #[inline(always)]
+    fn reading(&mut self, _: Key) {}
+
+    #[inline(always)]
+    fn written(&mut self, _: Key) {}
+
+    /// Whether an entry has been written since `node` last looked, given what its flag says.
+    #[inline(always)]
+    fn updated(&mut self, _node: usize, _: Key, flagged: bool) -> bool {
+        flagged
+    }
+
+    /// The truth of something about an unknown value.
+    fn guess(&mut self) -> bool {
+        false
+    }
+}
+
+#[inline(always)]
+pub fn is_running(words: &[u64], node: usize) -> bool {
+    words[node / 64] >> (node % 64) & 1 == 1
+}
+
+#[inline(always)]
+pub fn set_running(words: &mut [u64], node: usize, running: bool) {
+    let word = &mut words[node / 64];
+    *word = *word & !(1 << (node % 64)) | u64::from(running) << (node % 64);
+}
+
+impl Program {
+    /// One whole tick.
+    #[inline]
+    pub fn step<D: Driver>(&self, driver: &mut D) -> Status {
+        self.begin(driver);
+        driver.child(self, 0)
+    }
+
+    /// What comes before the root: time passes, and promises fall due.
+    #[inline]
+    pub fn begin<D: Driver>(&self, driver: &mut D) {
+        for timer in &self.timers {
+            let words = driver.words();
+            timer.set(words, timer.get(words).saturating_sub(1));
+        }
+        for node in self.promisers.iter().map(|&node| node as usize) {
+            let due = self.nodes[node].flag;
+            if let (1, Some(promise)) = (due.get(driver.words()), self.plan.nodes[node].contract.ensures) {
+                due.set(driver.words(), 0);
+                let kept = self.test(driver, node, promise);
+                driver.promised(node, kept);
+            }
+        }
+    }
+
+    /// Ticks one node.
+    #[inline(always)]
+    pub fn visit<D: Driver>(&self, driver: &mut D, index: usize) -> Status {
+        let node = &self.nodes[index];
+        if !node.plain {
+            return self.visit_with_hooks(driver, index);
+        }
+        let resumed = is_running(driver.words(), index);
+        driver.note(index, if resumed { Event::Resumed } else { Event::Started });
+        let status = match node.kind {
+            Kind::Leaf => driver.leaf(index, resumed),
+            _ => self.act(driver, index, node, resumed),
+        };
+        set_running(driver.words(), index, status == Status::Running);
+        if status == Status::Skipped {
+            self.after_skip(driver, index, resumed);
+        }
+        driver.note(index, Event::Returned(status));
+        status
+    }
+
+    /// In BehaviorTree.CPP most nodes mark themselves as running on entry, and stay so if they return "skipped".
+    #[cold]
+    fn after_skip<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) {
+        let node = &self.nodes[index];
+        let marked = match node.kind {
+            Kind::Leaf | Kind::Switch | Kind::Precondition | Kind::Loop | Kind::Updated => false,
+            Kind::RunOnce => node.state.get(driver.words()) == 0,
+            // These are not BehaviorTree.CPP 4's, and leave nothing running.
+            Kind::Random | Kind::Service | Kind::Guard | Kind::Cooldown | Kind::Check => return,
+            _ => true,
+        };
+        set_running(driver.words(), index, marked || resumed);
+        if marked {
+            node.done.set(driver.words(), 0);
+        }
+    }
+
+    #[inline(never)]
+    fn visit_with_hooks<D: Driver>(&self, driver: &mut D, index: usize) -> Status {
+        let (node, plan) = (&self.nodes[index], &self.plan.nodes[index]);
+        let resumed = is_running(driver.words(), index);
+        let status = self.preconditions(driver, index, resumed).unwrap_or_else(|| {
+            driver.note(index, if resumed { Event::Resumed } else { Event::Started });
+            let status = self.act(driver, index, node, resumed);
+            set_running(driver.words(), index, status == Status::Running);
+            match status {
+                Status::Success if node.kind == Kind::Leaf => {
+                    node.flag.set(driver.words(), 1);
+                    self.perform(driver, index, plan.contract.on_success);
+                }
+                Status::Failure => _ = self.perform(driver, index, plan.contract.on_failure),
+                Status::Skipped => self.after_skip(driver, index, resumed),
+                _ => {}
+            }
+            status
+        });
+        if status.is_finished() {
+            let hook = if status == Status::Success { Hook::OnSuccess } else { Hook::OnFailure };
+            self.perform(driver, index, plan.hooks[hook as usize]);
+            self.perform(driver, index, plan.hooks[Hook::Post as usize]);
+        }
+        if status != Status::Skipped {
+            node.done.set(driver.words(), status.ending());
+        }
+        driver.note(index, Event::Returned(status));
+        status
+    }
+
+    fn preconditions<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Option<Status> {
+        let hooks = &self.plan.nodes[index].hooks;
+        let answers = [Status::Failure, Status::Success, Status::Skipped, Status::Skipped];
+        let idle = !resumed && self.nodes[index].done.get(driver.words()) == 0;
+        let (hook, answer) = Hook::ALL.into_iter().zip(answers).find(|&(hook, _)| {
+            let lasting = hook == Hook::While;
+            (idle || resumed && lasting)
+                && hooks[hook as usize].is_some_and(|test| self.test(driver, index, test) != lasting)
+        })?;
+        driver.note(index, Event::Blocked(hook));
+        if resumed {
+            self.halt(driver, index);
+        }
+        Some(answer)
+    }
+
+    #[inline(always)]
+    fn act<D: Driver>(&self, driver: &mut D, index: usize, node: &Node, resumed: bool) -> Status {
+        match node.kind {
+            Kind::ReactiveSequence => self.reactive::<D, true>(driver, index),
+            Kind::ReactiveFallback => self.reactive::<D, false>(driver, index),
+            Kind::Sequence => self.in_turn::<D, true, false>(driver, index, resumed),
+            Kind::Fallback if !node.watchful => self.in_turn::<D, false, false>(driver, index, resumed),
+            _ => self.other(driver, index, resumed),
+        }
+    }
+
+    /// The statuses that a leaf's contract allows now, as bits.
+    pub fn allowed<D: Driver>(&self, driver: &mut D, node: usize) -> u8 {
+        let Contract { mut results, succeeds_if, succeeds_only_if, fails_if, .. } = self.plan.nodes[node].contract;
+        for (condition, status) in [(succeeds_if, Status::Success), (fails_if, Status::Failure)] {
+            match condition.map(|condition| self.test(driver, node, condition)) {
+                Some(true) => return status.bit(),
+                Some(false) => results &= !status.bit(),
+                None => {}
+            }
+        }
+        if succeeds_only_if.is_some_and(|condition| !self.test(driver, node, condition)) {
+            results &= !Status::Success.bit();
+        }
+        results
+    }
+
+    /// Halts the running children of `parent` from `start` up to `end`.
+    #[inline(always)]
+    pub(super) fn halt_running<D: Driver>(&self, driver: &mut D, parent: usize, start: usize, end: usize) {
+        if start < end {
+            let ahead = driver.words()[start / 64] >> (start % 64);
+            if (ahead.trailing_zeros() as usize).min(64 - start % 64) < end - start {
+                self.halt_each(driver, parent, start, end);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn halt_each<D: Driver>(&self, driver: &mut D, parent: usize, mut next: usize, end: usize) {
+        while next < end {
+            let ahead = driver.words()[next / 64] >> (next % 64);
+            if ahead == 0 {
+                next = (next / 64 + 1) * 64;
+                continue;
+            }
+            next += ahead.trailing_zeros() as usize;
+            if next < end {
+                if self.nodes[next].parent as usize == parent {
+                    self.halt(driver, next);
+                }
+                next = self.nodes[next].end as usize;
+            }
+        }
+    }
+
+    /// Makes a node idle.
+    pub(super) fn reset<D: Driver>(&self, driver: &mut D, node: usize) {
+        if is_running(driver.words(), node) {
+            self.halt(driver, node);
+        }
+        self.nodes[node].done.set(driver.words(), 0);
+    }
+
+    pub(super) fn reset_children<D: Driver>(&self, driver: &mut D, node: usize) {
+        self.children(node).for_each(|child| self.reset(driver, child));
+    }
+
+    /// Halts a running node.
+    pub(super) fn halt<D: Driver>(&self, driver: &mut D, index: usize) {
+        let node = &self.nodes[index];
+        match node.kind {
+            Kind::Leaf => driver.halt_leaf(index),
+            Kind::ReactiveSequence | Kind::ReactiveFallback | Kind::Sequence => {
+                node.state.set(driver.words(), 0);
+                node.flag.set(driver.words(), 0);
+                self.halt_each(driver, index, index + 1, node.end as usize);
+            }
+            _ => self.halt_other(driver, index),
+        }
+        set_running(driver.words(), index, false);
+        driver.note(index, Event::Halted);
+        if !node.plain {
+            self.perform(driver, index, self.plan.nodes[index].hooks[Hook::OnHalted as usize]);
+        }
+    }
+
+    #[inline(never)]
+    fn halt_other<D: Driver>(&self, driver: &mut D, index: usize) {
+        let node = &self.nodes[index];
+        if node.kind == Kind::TryCatch {
+            self.catch_on_halt(driver, index);
+        }
+        self.reset_children(driver, index);
+        match node.kind {
+            Kind::Cooldown if self.fixed(index, 2) == Some(1) => _ = self.cool(driver, index),
+            // What these remember outlasts a halt. A guard's memory is its parent's to clear.
+            Kind::Cooldown | Kind::Precondition | Kind::RunOnce | Kind::Guard => {}
+            Kind::SequenceWithMemory => node.flag.set(driver.words(), 0),
+            Kind::Updated => node.state.set(driver.words(), 0),
+            _ => [node.state, node.flag, node.timer].iter().for_each(|field| field.set(driver.words(), 0)),
+        }
+        if node.watchful {
+            self.forget_guards(driver, index);
+        }
+    }
+}

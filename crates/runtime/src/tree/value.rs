@@ -1,0 +1,170 @@
+//! What the blackboard holds. A text is borrowed from the tree or kept in place, so no value needs the heap.
+
+use core::fmt::{self, Write};
+use core::ops::Deref;
+
+/// The longest text that is not one of the tree's own, in bytes.
+pub(super) const ROOM: usize = 63;
+
+/// The value of a blackboard entry or of a port.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// Nothing has been stored.
+    Unset,
+    /// True or false.
+    Bool(bool),
+    /// A whole number. Also the place for a handle to something of the game's.
+    Int(i64),
+    /// A real number.
+    Real(f64),
+    /// A string, or the name of a symbol.
+    Text(Text<'a>),
+    /// Any value at all. Only the verifier makes one.
+    #[doc(hidden)]
+    Unknown,
+}
+
+/// A string on the blackboard. It dereferences to `str`.
+#[derive(Clone, Copy)]
+pub struct Text<'a>(Storage<'a>);
+
+#[derive(Clone, Copy)]
+enum Storage<'a> {
+    Borrowed(&'a str),
+    /// The last byte is the length.
+    Short([u8; ROOM + 1]),
+}
+
+impl Text<'_> {
+    pub(super) fn short(bytes: [u8; ROOM + 1]) -> Self {
+        Self(Storage::Short(bytes))
+    }
+
+    /// The parts end to end, if there is room.
+    pub(super) fn joined(parts: fmt::Arguments<'_>) -> Option<[u8; ROOM + 1]> {
+        struct Buffer([u8; ROOM + 1]);
+        impl Write for Buffer {
+            fn write_str(&mut self, text: &str) -> fmt::Result {
+                let start = usize::from(self.0[ROOM]);
+                self.0[..ROOM].get_mut(start..start + text.len()).ok_or(fmt::Error)?.copy_from_slice(text.as_bytes());
+                self.0[ROOM] += text.len() as u8;
+                Ok(())
+            }
+        }
+        let mut buffer = Buffer([0; ROOM + 1]);
+        buffer.write_fmt(parts).ok().map(|()| buffer.0)
+    }
+}
+
+impl Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        match &self.0 {
+            Storage::Borrowed(text) => text,
+            Storage::Short(bytes) => core::str::from_utf8(&bytes[..usize::from(bytes[ROOM]).min(ROOM)]).unwrap_or(""),
+        }
+    }
+}
+
+impl PartialEq for Text<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl fmt::Debug for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl Value<'_> {
+    /// As a number. True is 1, and a text is read if it spells a number, `true` or `false`.
+    #[inline]
+    pub fn to_f64(&self) -> Option<f64> {
+        match self {
+            Self::Bool(truth) => Some(f64::from(u8::from(*truth))),
+            Self::Int(number) => Some(*number as f64),
+            Self::Real(number) => Some(*number),
+            Self::Text(text) => match text.trim() {
+                "true" | "True" | "TRUE" => Some(1.0),
+                "false" | "False" | "FALSE" => Some(0.0),
+                text => text.parse().ok().filter(|number: &f64| number.is_finite()),
+            },
+            Self::Unset | Self::Unknown => None,
+        }
+    }
+
+    /// As a whole number, if it is one exactly.
+    #[inline]
+    pub fn to_i64(&self) -> Option<i64> {
+        let whole = |real: f64| (real as i64 as f64 == real && real < i64::MAX as f64).then_some(real as i64);
+        match self {
+            Self::Int(number) => Some(*number),
+            Self::Text(text) => text.trim().parse().ok().or_else(|| whole(self.to_f64()?)),
+            _ => whole(self.to_f64()?),
+        }
+    }
+
+    /// As a truth: any number but 0 is true.
+    #[inline]
+    pub fn to_bool(&self) -> Option<bool> {
+        self.to_f64().map(|number| number != 0.0)
+    }
+
+    /// The text, if it is one.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unset => f.write_str("(unset)"),
+            Self::Bool(truth) => truth.fmt(f),
+            Self::Int(number) => number.fmt(f),
+            Self::Real(number) => number.fmt(f),
+            Self::Text(text) => f.write_str(text),
+            Self::Unknown => f.write_str("(any)"),
+        }
+    }
+}
+
+impl From<bool> for Value<'_> {
+    fn from(truth: bool) -> Self {
+        Self::Bool(truth)
+    }
+}
+
+impl From<i64> for Value<'_> {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
+}
+
+impl From<i32> for Value<'_> {
+    fn from(number: i32) -> Self {
+        Self::Int(number.into())
+    }
+}
+
+impl From<f64> for Value<'_> {
+    fn from(number: f64) -> Self {
+        Self::Real(number)
+    }
+}
+
+impl From<f32> for Value<'_> {
+    fn from(number: f32) -> Self {
+        Self::Real(number.into())
+    }
+}
+
+impl<'a> From<&'a str> for Value<'a> {
+    fn from(text: &'a str) -> Self {
+        Self::Text(Text(Storage::Borrowed(text)))
+    }
+}
