@@ -1,0 +1,245 @@
+//! Behaviour trees: BehaviorTree.CPP's XML, and the rules file beside it.
+//!
+//! Any well-formed file can be described, converted and drawn. What keeps it from being compiled is held back until
+//! it is to be run, baked or checked.
+
+mod arguments;
+mod board;
+mod catalogue;
+mod compiler;
+mod names;
+mod outline;
+mod project;
+mod scenario;
+mod script;
+mod terms;
+mod writer;
+mod xml;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use foreknow_runtime::tree::inner::{DEEPEST, Kind, LARGEST};
+use foreknow_runtime::tree::{Status, Tree};
+
+use crate::diagnostic::conclude;
+use crate::ir::{Behaviour, Converted, Summary};
+use crate::rules::{Errors, Expression, Rulebook, Table, condition};
+use crate::source::{Place, Source};
+use crate::suggestion::did_you_mean;
+use crate::{Companions, Diagnostic, Error, Severity, Spec};
+use board::Board;
+pub use board::spread_room;
+use compiler::Compiler;
+use names::Names;
+pub use names::{Happening, Input};
+pub use outline::{Role, Row};
+use project::Project;
+pub use scenario::{Assignments, Scenario};
+use terms::Terms;
+pub use xml::{Attribute, Content, Element};
+
+const NOUN: &str = "a behaviour tree";
+
+#[derive(Debug)]
+pub struct TreeFile {
+    source: Arc<Source>,
+    project: Project,
+    rules: Result<Option<Arc<Table>>, Diagnostic>,
+    chosen: Option<String>,
+    compiled: Result<Compiled, Error>,
+}
+
+/// A tree that can run, and what its rules say of it.
+#[derive(Debug)]
+pub struct Compiled {
+    pub tree: Tree,
+    /// The ID of the main tree.
+    pub id: String,
+    /// Of each node.
+    pub places: Vec<Place>,
+    pub entry_places: Vec<Place>,
+    pub rulebook: Rulebook,
+    /// What must hold before the first tick.
+    pub start: Vec<Expression>,
+    names: Names,
+}
+
+pub(crate) type Read = (TreeFile, Vec<Spec>, Vec<Diagnostic>);
+
+/// Whether a file is to be read as a tree, by its extension or else by its text.
+pub(crate) fn is_tree(source: &Source) -> bool {
+    match Path::new(&source.name).extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "xml" | "btproj" => true,
+        "smv" | "json" | "toml" => false,
+        _ => source.text.trim_start().starts_with('<'),
+    }
+}
+
+impl TreeFile {
+    pub(crate) fn read(source: &Arc<Source>, companions: &Companions) -> Result<Read, Error> {
+        Companions { tree: None, ..companions.clone() }.refuse(source, NOUN, true)?;
+        let beside = Path::new(&source.name).with_extension("rules.toml");
+        let rules = match &companions.rules {
+            Some(path) => Some(Source::read(path)),
+            // It is asked for even if it is not there, so that a watcher sees it come.
+            None => Some(Source::read(&beside)).filter(|_| beside.symlink_metadata().is_ok()),
+        };
+        let rules = rules.map(|rules| Table::read(&rules?).map(Arc::new)).transpose();
+        Self::assemble(source, rules, companions.tree.clone())
+    }
+
+    /// Another tree under the same rules.
+    pub(crate) fn vary(&self, source: &Arc<Source>) -> Result<Read, Error> {
+        Self::assemble(source, self.rules.clone(), self.chosen.clone())
+    }
+
+    fn assemble(source: &Arc<Source>, rules: Result<Option<Arc<Table>>, Diagnostic>, chosen: Option<String>) -> Result<Read, Error> {
+        let mut warnings = Vec::new();
+        let project = Project::read(source, &mut warnings)?;
+        let (mut specs, mut errors) = (Vec::new(), Vec::new());
+        let compiled = (rules.clone())
+            .and_then(|rules| compile(&project, rules.as_deref(), chosen.as_deref(), source, &mut specs, &mut errors));
+        let compiled = match compiled.map_err(|error| errors.push(error)) {
+            Ok(Some(compiled)) => conclude(errors).map(|mut found| warnings.append(&mut found)).map(|()| compiled),
+            _ => Err(conclude(errors).err().unwrap_or_else(|| {
+                let message = format!("a script or a condition is over {DEEPEST} operators deep or {LARGEST} long");
+                Diagnostic::error("too-large", message).at(project.place()).into()
+            })),
+        };
+        specs.retain(|_| compiled.is_ok());
+        Ok((Self { source: source.clone(), project, rules, chosen, compiled }, specs, warnings))
+    }
+
+    pub fn compiled(&self) -> Result<&Compiled, Error> {
+        self.compiled.as_ref().map_err(Clone::clone)
+    }
+
+    /// The first file, as the content of an element without a tag.
+    pub fn document(&self) -> &Element {
+        &self.project.files[0].document
+    }
+
+    /// The file as it is to be saved at `output`, in its own version unless another is given.
+    pub fn to_xml(&self, version: Option<u8>, output: &Path) -> (String, Vec<Diagnostic>) {
+        writer::write(&self.project.library(), version, output)
+    }
+
+    pub fn rows(&self) -> Vec<Row> {
+        let library = self.project.library();
+        let nodes = self.compiled.iter().flat_map(|compiled| &compiled.tree.program().plan.nodes);
+        let tests = nodes.filter(|node| node.contract.succeeds_if.is_some());
+        let tests: rustc_hash::FxHashSet<&str> =
+            tests.filter(|node| node.contract.results & Status::Running.bit() == 0).map(|node| &*node.name).collect();
+        outline::rows(&library, &|node| library.conditions.contains(node.id()) || tests.contains(node.label()))
+    }
+}
+
+impl Compiled {
+    /// What each input of a rule's expressions stands for.
+    pub fn inputs(&self) -> &[Input] {
+        &self.names.inputs
+    }
+}
+
+/// `None` if there are `errors`, or the runtime refuses the blueprint.
+fn compile(
+    project: &Project,
+    rules: Option<&Table>,
+    chosen: Option<&str>,
+    source: &Arc<Source>,
+    specs: &mut Vec<Spec>,
+    errors: &mut Errors,
+) -> Result<Option<Compiled>, Diagnostic> {
+    let (library, mut board, mut names) = (project.library(), Board::new(), Names::default());
+    let terms = rules.map(|rules| Terms::read(rules, &mut board, &mut names, errors)).unwrap_or_default();
+    let root = project.place();
+    let main = library.main(chosen.map(|id| (id, &root)).or(terms.main.as_ref().map(|(id, at)| (&**id, at))))?;
+    let (places, open) = Default::default();
+    let mut compiler = Compiler { library: &library, terms: &terms, board, places, errors, open, assumed: false };
+    compiler.main(main)?;
+    let Compiler { mut board, places, .. } = compiler;
+    board.make_room();
+    let leaves = || board.plan.nodes.iter().filter(|node| node.kind == Kind::Leaf).flat_map(|node| [&*node.name, &*node.id]);
+    for unused in terms.leaves.iter().filter(|leaf| leaves().all(|name| name != leaf.name)) {
+        let message = format!("the tree has no leaf `{}`, so nothing ever happens to it", unused.name);
+        let warning = Diagnostic::warning("unused-contract", message).at(unused.place.clone());
+        errors.push(warning.with_hint(did_you_mean(&unused.name, leaves())));
+    }
+    let failed = |errors: &Errors| errors.iter().any(|error| error.severity() == Severity::Error);
+    if failed(errors) {
+        return Ok(None);
+    }
+    names.learn(&board.plan, terms.leaves.iter().map(|leaf| &*leaf.name));
+    let mut rulebook = Rulebook::default();
+    specs.extend(rules.into_iter().flat_map(|rules| rulebook.read(rules, source, &mut names, errors)));
+    let (id, entry_places) = (main.id.to_owned(), board.places);
+    Ok(Tree::from_blueprint(board.plan).map(|tree| Compiled { tree, id, places, entry_places, rulebook, start: Vec::new(), names }))
+}
+
+impl Behaviour for TreeFile {
+    fn noun(&self) -> &'static str {
+        NOUN
+    }
+
+    fn place(&self) -> Place {
+        self.project.place()
+    }
+
+    fn parse_spec(&mut self, text: &Place) -> Result<Spec, Error> {
+        let Compiled { rulebook, names, .. } = self.compiled.as_mut().map_err(|error| error.clone())?;
+        rulebook.parse_spec(text, &self.source, names)
+    }
+
+    fn start_from(&mut self, text: &Place) -> Result<(), Error> {
+        let (compiled, mut errors) = (self.compiled.as_mut().map_err(|error| error.clone())?, Vec::new());
+        compiled.start.extend(condition(text, &mut compiled.names, &mut errors));
+        conclude(errors).map(drop)
+    }
+
+    fn summary(&self, relations: bool) -> Result<Summary, Error> {
+        if relations {
+            return Err(Diagnostic::error("usage", "only a machine has relations").at(self.place()).into());
+        }
+        let (file, mut summary) = (&self.project.files[0], Summary::default());
+        summary.add("kind", "tree");
+        summary.add("format", file.version);
+        summary.add("behavior_trees", file.root().tagged("BehaviorTree").count());
+        summary.add("nodes", file.nodes().count());
+        summary.list("includes", file.root().tagged("include").filter_map(|include| include.get("path")));
+        summary.data.insert("runs".into(), self.compiled.is_ok().into());
+        match &self.compiled {
+            Ok(Compiled { tree, id, .. }) => {
+                summary.add("main_tree", id.as_str());
+                summary.list("leaves", tree.actions());
+                summary.list("blackboard", tree.keys().map(|key| key.1));
+                summary.add("bytes_per_agent", tree.bytes_per_agent());
+            }
+            Err(error) => {
+                let errors = error.diagnostics().iter().filter(|each| each.severity() == Severity::Error);
+                let mut causes = Vec::from_iter(errors.map(Diagnostic::message));
+                let mut seen = std::collections::BTreeSet::new();
+                causes.retain(|cause| seen.insert(cause.clone()));
+                causes.iter().take(10).for_each(|cause| summary.line("cannot_run", cause));
+                summary.data.insert("cannot_run".into(), causes.into());
+            }
+        }
+        summary.text.extend(["\n", &outline::text(&self.rows())]);
+        Ok(summary)
+    }
+
+    fn convert(&self, extension: &str, _: &[Spec]) -> Result<(Converted, Vec<Diagnostic>), Error> {
+        match extension {
+            "svg" | "dot" => Ok((Converted::Outline(self.rows()), Vec::new())),
+            "txt" => Ok((Converted::Text(outline::text(&self.rows())), Vec::new())),
+            _ => {
+                let error = Diagnostic::error("unsupported", format!("{NOUN} cannot be written as .{extension}"));
+                Err(error.at(self.place()).with_hint("write it as .xml, .svg, .dot or .txt".to_owned()).into())
+            }
+        }
+    }
+
+    fn bake(&self) -> Result<Vec<u8>, Error> {
+        Ok(self.compiled()?.tree.to_bytes())
+    }
+}

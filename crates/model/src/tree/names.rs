@@ -1,0 +1,164 @@
+//! What the names in a tree's rules mean: entries, and what happened to nodes in the last tick.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foreknow_runtime::tree::Key;
+use foreknow_runtime::tree::inner::{self, Binary, Blueprint, Expr, ExprId, Unary};
+
+use crate::rules::{Domain, Kind, Scope, Typed};
+use crate::suggestion::did_you_mean;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Happening {
+    Ticked,
+    Started,
+    Succeeded,
+    Failed,
+    Halted,
+    Running,
+}
+
+const HAPPENINGS: [(&str, Happening); 6] = [
+    ("ticked", Happening::Ticked),
+    ("started", Happening::Started),
+    ("succeeded", Happening::Succeeded),
+    ("failed", Happening::Failed),
+    ("halted", Happening::Halted),
+    ("running", Happening::Running),
+];
+
+/// What an input of a rule's [`Expression`](crate::rules::Expression) stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Entry(Key, Domain),
+    /// It holds if it does for any of the nodes.
+    Node(Happening, Vec<usize>),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Names {
+    pub(super) inputs: Vec<Input>,
+    entries: BTreeMap<String, (Key, Domain)>,
+    /// The entries whose type is not known.
+    untyped: BTreeSet<String>,
+    constants: BTreeMap<String, Typed>,
+    /// Empty while contracts are read, which cannot speak of nodes.
+    nodes: BTreeMap<String, Vec<usize>>,
+}
+
+impl Names {
+    pub(super) fn declare(&mut self, name: &str, key: Key, domain: Domain) {
+        self.entries.insert(name.to_owned(), (key, domain));
+    }
+
+    pub(super) fn define(&mut self, name: &str, value: Expr) {
+        let typed = match value {
+            Expr::Bool(truth) => Typed::constant(truth.into(), Kind::Boolean),
+            Expr::Int(number) => Typed::constant(number as f64, Kind::Integer),
+            Expr::Real(number) => Typed::constant(number, Kind::Float),
+            _ => return,
+        };
+        self.constants.insert(name.to_owned(), typed);
+    }
+
+    pub(super) fn entry(&self, name: &str) -> Option<Key> {
+        self.entries.get(name).map(|entry| entry.0)
+    }
+
+    /// Takes in the tree's nodes and undeclared entries, and the leaves that have a contract.
+    pub(super) fn learn<'a>(&mut self, plan: &Blueprint, contracts: impl Iterator<Item = &'a str>) {
+        let mut by_id: BTreeMap<&str, Vec<usize>> = contracts.map(|name| (name, Vec::new())).collect();
+        for (index, node) in plan.nodes.iter().enumerate() {
+            self.nodes.entry(node.name.clone()).or_default().push(index);
+            by_id.entry(&node.id).or_default().push(index);
+        }
+        by_id.into_iter().for_each(|(id, nodes)| _ = self.nodes.entry(id.to_owned()).or_insert(nodes));
+        let mut assigned = vec![Vec::new(); plan.entries.len()];
+        for expr in &plan.exprs {
+            if let Expr::Create(key, value) | Expr::Assign(key, value) = *expr {
+                assigned[key.index()].push(value);
+            }
+        }
+        for key in plan.nodes.iter().flat_map(|node| &node.contract.writes) {
+            assigned[key.index()].clear();
+        }
+        for (index, entry) in plan.entries.iter().enumerate().filter(|(_, entry)| entry.domain == inner::Domain::Any) {
+            match inferred(plan, &assigned[index]) {
+                Some(domain) => self.declare(&entry.name, Key::new(index), domain),
+                None => _ = self.untyped.insert(entry.name.clone()),
+            }
+        }
+    }
+
+    fn input(&mut self, input: Input, domain: &Domain) -> Typed {
+        let number = self.inputs.iter().position(|known| *known == input).unwrap_or_else(|| {
+            self.inputs.push(input);
+            self.inputs.len() - 1
+        });
+        Typed::input(number as u32, domain)
+    }
+}
+
+/// The type of an entry that scripts assign these values to, if that is plain.
+fn inferred(plan: &Blueprint, values: &[ExprId]) -> Option<Domain> {
+    let (mut texts, mut truths, mut numbers) = (BTreeSet::new(), false, false);
+    let mut pending = values.to_vec();
+    while let Some(value) = pending.pop() {
+        match plan.exprs[value as usize] {
+            Expr::Text(text) => _ = texts.insert(plan.texts[text as usize].as_str()),
+            Expr::Bool(_) | Expr::Unary(Unary::Not, _) | Expr::Binary(Binary::And | Binary::Or, ..) => truths = true,
+            Expr::Binary(operator, ..) if operator.compares() => truths = true,
+            Expr::Choice(_, a, b) => pending.extend([a, b]),
+            Expr::Int(_) | Expr::Real(_) => numbers = true,
+            Expr::Binary(Binary::Join, ..) => return None,
+            // What is copied or computed has the type of the entry's first value.
+            _ => {}
+        }
+    }
+    let is_plain = |&value: &ExprId| matches!(plan.exprs[value as usize], Expr::Text(_));
+    match (texts.is_empty(), truths, numbers) {
+        (false, ..) if values.iter().all(is_plain) => Some(Domain::List(texts.into_iter().map(Into::into).collect())),
+        (true, _, true) => Some(Domain::Float { min: f64::NEG_INFINITY, max: f64::INFINITY }),
+        (true, true, _) => Some(Domain::Boolean),
+        _ => None,
+    }
+}
+
+impl Scope for Names {
+    fn declares(&self, word: &str) -> bool {
+        self.entries.contains_key(word) || self.constants.contains_key(word)
+    }
+
+    fn name(&mut self, name: &str) -> Option<Result<Typed, String>> {
+        if let Some((key, domain)) = self.entries.get(name).cloned() {
+            return Some(Ok(self.input(Input::Entry(key, domain.clone()), &domain)));
+        }
+        Some(match self.constants.get(name) {
+            Some(constant) => Ok(constant.clone()),
+            None if self.untyped.contains(name) => {
+                Err(format!("the type of `{name}` is not known; declare it under `[facts]` or `[variables]`"))
+            }
+            None if self.nodes.contains_key(name) => {
+                Err(format!("`{name}` is a node; write `running({name})`, `ticked({name})` or the like"))
+            }
+            None => return None,
+        })
+    }
+
+    fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>> {
+        let (_, happening) = HAPPENINGS.into_iter().find(|known| known.0 == function)?;
+        Some(match self.nodes.get(argument) {
+            Some(nodes) => Ok(self.input(Input::Node(happening, nodes.clone()), &Domain::Boolean)),
+            None if self.nodes.is_empty() => Err(("a contract speaks of facts and variables, not of nodes".into(), None)),
+            None => {
+                let hint = did_you_mean(argument, self.nodes.keys().map(String::as_str));
+                Err((format!("the tree has no node `{argument}`"), hint))
+            }
+        })
+    }
+
+    fn candidates(&self) -> Vec<String> {
+        let names = self.entries.keys().chain(self.constants.keys()).cloned();
+        names.chain(HAPPENINGS.map(|known| known.0.to_owned())).collect()
+    }
+}

@@ -1,0 +1,234 @@
+//! XML as elements that know their places and keep their comments.
+//!
+//! It is as lenient as the reader in BehaviorTree.CPP: an attribute may hold a bare `&` or `<`.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::sync::Arc;
+
+use quick_xml::Reader;
+use quick_xml::events::attributes::AttrError;
+use quick_xml::events::{BytesStart, Event};
+
+use crate::Diagnostic;
+use crate::source::{Place, Source};
+
+const DEEPEST: usize = 256;
+
+#[derive(Clone, Debug)]
+pub struct Element {
+    pub tag: String,
+    pub attributes: Vec<Attribute>,
+    pub content: Vec<Content>,
+    /// Of the tag.
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub name: String,
+    pub value: String,
+    /// Of the value, as it is written.
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Element(Element),
+    Comment(String),
+    Text(String),
+}
+
+impl Element {
+    pub fn new(tag: &str, place: &Place) -> Self {
+        Self { tag: tag.into(), attributes: Vec::new(), content: Vec::new(), place: place.clone() }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// An attribute that is not blank. Groot writes a blank one for each port that is left alone.
+    pub fn given(&self, name: &str) -> Option<&Attribute> {
+        self.attribute(name).filter(|attribute| !attribute.value.trim().is_empty())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.given(name).map(|attribute| attribute.value.as_str())
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        match self.attributes.iter_mut().find(|attribute| attribute.name == name) {
+            Some(attribute) => attribute.value = value.into(),
+            None => self.attributes.push(Attribute { name: name.into(), value: value.into(), place: self.place.clone() }),
+        }
+    }
+
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = &Self> {
+        self.content.iter().filter_map(|content| if let Content::Element(child) = content { Some(child) } else { None })
+    }
+
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        self.content.iter_mut().filter_map(|each| if let Content::Element(child) = each { Some(child) } else { None })
+    }
+
+    /// Everything inside it, in document order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = Vec::from_iter(self.children().rev());
+        std::iter::from_fn(move || pending.pop().inspect(|next| pending.extend(next.children().rev())))
+    }
+
+    /// A whole file, from what [`parse`] returned.
+    pub fn to_document(&self) -> String {
+        let mut text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
+        self.content.iter().for_each(|content| write(content, 0, &mut text));
+        text
+    }
+}
+
+fn write(content: &Content, depth: usize, out: &mut String) {
+    out.push_str(&"  ".repeat(depth));
+    match content {
+        Content::Text(text) => escape(text, false, out),
+        Content::Comment(text) => {
+            // XML allows no two hyphens in a row here.
+            let text = text.replace("--", "- -").replace("--", "- -");
+            let _ = write!(out, "<!--{text}{}-->", if text.ends_with('-') { " " } else { "" });
+        }
+        Content::Element(Element { tag, attributes, content, .. }) => {
+            let _ = write!(out, "<{tag}");
+            for Attribute { name, value, .. } in attributes {
+                let _ = write!(out, " {name}=\"");
+                escape(value, true, out);
+                out.push('"');
+            }
+            match &content[..] {
+                [] => return out.push_str("/>\n"),
+                [Content::Text(text)] => {
+                    out.push('>');
+                    escape(text, false, out);
+                }
+                _ => {
+                    out.push_str(">\n");
+                    content.iter().for_each(|content| write(content, depth + 1, out));
+                    out.push_str(&"  ".repeat(depth));
+                }
+            }
+            let _ = write!(out, "</{tag}>");
+        }
+    }
+    out.push('\n');
+}
+
+fn escape(text: &str, quoted: bool, out: &mut String) {
+    for c in text.chars() {
+        match c {
+            '&' => out.push_str("&amp;"),
+            '<' => out.push_str("&lt;"),
+            '>' => out.push_str("&gt;"),
+            '"' if quoted => out.push_str("&quot;"),
+            '\n' | '\t' if !quoted => out.push(c),
+            _ if c.is_control() => _ = write!(out, "&#{};", u32::from(c)),
+            _ => out.push(c),
+        }
+    }
+}
+
+/// Replaces references. An `&` that starts none stands for itself.
+fn unescape(raw: &str) -> String {
+    let mut pieces = raw.split('&');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let known = |(name, rest)| Some((quick_xml::escape::unescape(&format!("&{name};")).ok()?.into_owned(), rest));
+        let (meant, rest) = piece.split_once(';').and_then(known).unwrap_or(("&".into(), piece));
+        text.extend([meant.as_str(), rest]);
+    }
+    text
+}
+
+fn place(source: &Arc<Source>, range: Range<usize>) -> Place {
+    Place::within(source, range)
+}
+
+fn syntax(message: impl Into<String>, at: Place) -> Diagnostic {
+    let curly = at.source.text[at.source.lines_around(&at.range)].contains(['“', '”', '‘', '’']);
+    Diagnostic::error("syntax", message).at(at).with_hint(curly.then(|| "write straight quotes".to_owned()))
+}
+
+/// The whole file, as the content of an element without a tag.
+pub(super) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
+    let mut reader = Reader::from_str(&source.text);
+    let config = reader.config_mut();
+    (config.allow_dangling_amp, config.allow_unmatched_ends, config.check_end_names) = (true, true, false);
+    let (mut current, mut outer, mut text) = (Element::new("", &place(source, 0..0)), Vec::new(), String::new());
+    loop {
+        let start = reader.buffer_position() as usize;
+        let event = reader.read_event().map_err(|error| {
+            let at = reader.error_position() as usize;
+            syntax(error.to_string().trim_start_matches("syntax error: "), place(source, at..at + 1))
+        })?;
+        let here = start..reader.buffer_position() as usize;
+        match &event {
+            Event::Text(_) | Event::GeneralRef(_) => text += &unescape(place(source, here.clone()).text()),
+            Event::CData(data) => text += data,
+            _ => {
+                current.content.extend((!text.trim().is_empty()).then(|| Content::Text(text.trim().to_owned())));
+                text.clear();
+            }
+        }
+        match event {
+            Event::Start(_) if outer.len() == DEEPEST => {
+                let error = Diagnostic::error("too-large", format!("elements are nested over {DEEPEST} deep"));
+                return Err(error.at(place(source, here)));
+            }
+            Event::Start(tag) => outer.push(std::mem::replace(&mut current, element(source, &tag, start + 1)?)),
+            Event::Empty(tag) => current.content.push(Content::Element(element(source, &tag, start + 1)?)),
+            Event::End(tag) => match outer.pop() {
+                Some(parent) if tag.trim() == current.tag => {
+                    let closed = std::mem::replace(&mut current, parent);
+                    current.content.push(Content::Element(closed));
+                }
+                Some(_) => {
+                    let line = source.position(current.place.range.start).0;
+                    let error = syntax(format!("`<{}>` of line {line} is not closed", current.tag), place(source, here));
+                    return Err(error.with_hint(format!("write `</{}>` before this, or end it in `/>`", current.tag)));
+                }
+                None => return Err(syntax("this closes nothing", place(source, here))),
+            },
+            Event::Comment(comment) => current.content.push(Content::Comment(comment.to_string())),
+            Event::Eof if outer.is_empty() => return Ok(current),
+            Event::Eof => return Err(syntax(format!("the file ends inside `<{}>`", current.tag), current.place)),
+            _ => {}
+        }
+    }
+}
+
+/// `start` is the offset of the tag's name.
+fn element(source: &Arc<Source>, tag: &BytesStart<'_>, start: usize) -> Result<Element, Diagnostic> {
+    let part = |text: &str| {
+        let at = start + text.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
+        place(source, at..at + text.len())
+    };
+    let checked = |name: &str| {
+        let sound = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && name.chars().all(|c| c.is_alphanumeric() || "_-.:".contains(c));
+        if sound { Ok(part(name)) } else { Err(syntax(format!("`{name}` cannot be a name in XML"), part(name))) }
+    };
+    let mut element = Element::new(tag.name().0, &checked(tag.name().0)?);
+    for attribute in tag.attributes() {
+        let attribute = attribute.map_err(|error| {
+            let (at, message) = match error {
+                AttrError::Duplicated(at, _) => (at, "this attribute is given twice"),
+                AttrError::UnquotedValue(at) | AttrError::ExpectedValue(at) | AttrError::ExpectedQuote(at, _) => {
+                    (at, "the value of an attribute must be in quotes")
+                }
+                AttrError::ExpectedEq(at) | AttrError::ExpectedName(at) => (at, "an attribute is written `name=\"value\"`"),
+            };
+            syntax(message, place(source, start + at..start + at + 1))
+        })?;
+        checked(attribute.key.0)?;
+        let (name, value) = (attribute.key.0.to_owned(), unescape(&attribute.value));
+        element.attributes.push(Attribute { name, value, place: part(&attribute.value) });
+    }
+    Ok(element)
+}
