@@ -1,6 +1,6 @@
 //! Hands each kind of [`Behaviour`] to the code that runs it.
 
-use foreknow_model::ir::{Behaviour, Design};
+use foreknow_model::ir::{Behaviour, Design, TreeFile};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::Formula;
 
@@ -8,7 +8,7 @@ use crate::enumerated::{Inquiry, atoms_of};
 use crate::meter::Meter;
 use crate::race::race;
 use crate::symbolic::Watcher;
-use crate::{Engine, Limit, Outcome, Plan, Report, Verdict, exported, lazy, machine};
+use crate::{Engine, Limit, Outcome, Plan, Report, Verdict, exported, lazy, machine, tree};
 
 /// Only the explicit engine makes the automatic checks, so it works alone for some seconds.
 const HEAD_START: u64 = 40_000_000;
@@ -20,7 +20,10 @@ pub(crate) fn check(
     meter: &Meter<'_>,
 ) -> Result<Report, Error> {
     specs.iter().try_for_each(|spec| admit(model, behaviour, spec))?;
-    let atoms = atoms_of(specs, behaviour.rulebook());
+    if let Some(file) = behaviour.downcast::<TreeFile>() {
+        return tree::check(model, file.compiled()?, specs, meter);
+    }
+    let atoms = atoms_of(specs, behaviour.rulebook()?);
     let design = behaviour.downcast::<Design>().ok_or_else(|| unsupported(model, behaviour, "be checked"))?;
     let (options, started) = (meter.options, meter.started);
     let explicitly = |meter: &Meter<'_>| {
@@ -36,7 +39,7 @@ pub(crate) fn check(
         let replay = |trace: &_, meter: &Meter<'_>| machine::replay_exported(design, &smv, &atoms, trace, meter);
         exported::check(model, &smv.text, specs, &Meter::since(options, started, None), pacer, replay)
     };
-    let needs_listing = specs.is_empty() || options.count_states || behaviour.rulebook().start.is_some();
+    let needs_listing = specs.is_empty() || options.count_states || behaviour.rulebook()?.start.is_some();
     match options.engine {
         Engine::Symbolic if needs_listing => {
             let message = format!(
@@ -66,7 +69,10 @@ pub(crate) fn plan(
     meter: &Meter<'_>,
 ) -> Result<Plan, Error> {
     admit(model, behaviour, goal)?;
-    let atoms = atoms_of(std::slice::from_ref(goal), behaviour.rulebook());
+    if let Some(file) = behaviour.downcast::<TreeFile>() {
+        return tree::plan(model, file.compiled()?, goal, formula, meter);
+    }
+    let atoms = atoms_of(std::slice::from_ref(goal), behaviour.rulebook()?);
     let design = behaviour.downcast::<Design>().ok_or_else(|| unsupported(model, behaviour, "be planned in"))?;
     Inquiry::new(model, machine::Subject::new(design, atoms, meter)?, meter)?.plan(goal, formula)
 }

@@ -45,6 +45,7 @@ mod report;
 mod space;
 mod symbolic;
 mod trace;
+mod tree;
 mod warnings;
 
 pub use checker::check;

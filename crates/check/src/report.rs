@@ -29,12 +29,13 @@ pub struct Outcome {
     pub(crate) trace: Option<Trace>,
     pub(crate) satisfying: Option<Vec<i64>>,
     pub(crate) story: Option<String>,
+    pub(crate) script: Option<String>,
     pub(crate) model_only: bool,
 }
 
 impl Outcome {
     pub(crate) fn bare(verdict: Verdict) -> Self {
-        Self { verdict, trace: None, satisfying: None, story: None, model_only: false }
+        Self { verdict, trace: None, satisfying: None, story: None, script: None, model_only: false }
     }
 
     /// True, false or unknown.
@@ -53,6 +54,11 @@ impl Outcome {
     /// For a machine or a tree, the trace as people read it: a line for each tick, in the designer's own names.
     pub fn story(&self) -> Option<&str> {
         self.story.as_deref()
+    }
+
+    /// For a tree, the trace as the JSON that `foreknow run` plays. There is none if it passes through an abstraction.
+    pub fn script(&self) -> Option<&str> {
+        self.script.as_deref()
     }
 
     /// Whether the verdict rests on an abstraction, and so is known of the model only and not of the game.

@@ -5,10 +5,11 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 use foreknow_check::Options;
+use foreknow_model::ir::TreeFile;
 use foreknow_model::{Companions, Diagnostic, Error, Model};
 
 use crate::console::Console;
-use crate::{bake, check, convert, info, new, plan, play};
+use crate::{bake, check, convert, info, new, plan, play, run, why};
 
 const EXIT_CODES: &str =
     "Exit codes: 0 all is well; 1 a spec is false, or there is no plan; 2 bad input; 3 unknown, at a limit";
@@ -33,10 +34,14 @@ pub(crate) enum Command {
     Check(check::Arguments),
     /// Find the actions that meet a goal
     Plan(plan::Arguments),
-    /// Solve goals in every state, into a file that a game loads without a parser
+    /// Compile a machine or a tree, or solve goals in every state, into a file that a game loads
     Bake(bake::Arguments),
-    /// Write a model as SMV, FindMe JSON, DOT or SVG
+    /// Write a model in another format, or draw it
     Convert(convert::Arguments),
+    /// Tick a behaviour tree, with a script in place of the game
+    Run(run::Arguments),
+    /// Explain the ticks of a recording
+    Why(why::Arguments),
     /// Say what a file holds
     Info(info::Arguments),
     /// Play a demo game, and write its replay
@@ -46,7 +51,7 @@ pub(crate) enum Command {
 /// A model, and where to start in it.
 #[derive(Args)]
 pub(crate) struct Start {
-    /// A machine, or an SMV or FindMe JSON model
+    /// A model of any kind
     file: PathBuf,
 
     #[command(flatten)]
@@ -85,6 +90,10 @@ pub(crate) struct Others {
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
 
+    /// Take the tree with this ID as the main one
+    #[arg(long, value_name = "ID")]
+    tree: Option<String>,
+
     /// Take a machine's NPCs from this TOML or CSV file
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
@@ -97,8 +106,15 @@ pub(crate) struct Others {
 impl Others {
     pub(crate) fn companions(&self) -> Companions {
         let companions = self.rules.iter().fold(Companions::new(), Companions::rules);
+        let companions = self.tree.iter().fold(companions, Companions::tree);
         self.roster.iter().fold(companions, Companions::roster).all_attributes(self.all_attributes)
     }
+}
+
+/// The model, where only a behaviour tree will do.
+pub(crate) fn tree_file(model: &Model) -> Result<&TreeFile, Diagnostic> {
+    let refusal = || Diagnostic::error("usage", "that is for a behaviour tree, and this is not one").at(model.place());
+    model.behaviour().and_then(|behaviour| behaviour.downcast()).ok_or_else(refusal)
 }
 
 /// Which choices are the NPC's.

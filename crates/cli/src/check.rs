@@ -10,7 +10,7 @@ use foreknow_model::{Diagnostic, Model, Spec, SpecKind, VariableOrder};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::arguments::{Npc, Setting};
+use crate::arguments::{Npc, Setting, tree_file};
 use crate::console::{Console, Failure, Page, Status, counted, limit_of};
 use crate::json::Json;
 use crate::limits::Limits;
@@ -43,6 +43,10 @@ pub(crate) struct Arguments {
     /// List the FindMe states in which each spec holds
     #[arg(long)]
     satisfying: bool,
+
+    /// Write the counterexample of a tree's first broken rule, as a script for `foreknow run`
+    #[arg(long, value_name = "OUT.json")]
+    script: Option<PathBuf>,
 
     /// How to explore the model
     #[arg(long, value_enum, default_value = "auto")]
@@ -86,6 +90,8 @@ struct CheckedSpec<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     story: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    script: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<&'static str>,
     trace: Option<Json<&'a Trace>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -127,6 +133,20 @@ fn check(arguments: &Arguments, file: &Path, is_last: bool, console: &mut Consol
         )
     })?;
     console.warn(report.warnings());
+    if let Some(path) = &arguments.script {
+        tree_file(&model)?;
+        let mut broken = specs
+            .iter()
+            .zip(report.outcomes())
+            .filter(|(spec, outcome)| rules::status(spec, outcome) == Status::Violated);
+        match broken.find_map(|(_, outcome)| outcome.script()) {
+            Some(script) => crate::file::write(path, script.as_bytes())?,
+            None => console.warn(&[Diagnostic::warning(
+                "no-script",
+                "no broken rule has a run that can be played, so no script was written",
+            )]),
+        }
+    }
     let data = Checked {
         specs: specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)).collect(),
         reachable_states: arguments
@@ -172,6 +192,7 @@ fn checked<'a>(spec: &'a Spec, outcome: &'a Outcome) -> CheckedSpec<'a> {
         expect: spec.sentence().map(|_| spec.expected()),
         model_only: outcome.is_model_only(),
         story: outcome.story(),
+        script: outcome.script().and_then(|script| serde_json::from_str(script).ok()),
         limit: limit_of(outcome.verdict()),
         trace: outcome.trace().map(Json),
         satisfying: outcome.satisfying(),

@@ -4,23 +4,27 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_check::conversion;
-use foreknow_draw::Diagram;
-use foreknow_model::ir::{Converted, Listing, printable};
+use foreknow_draw::{Diagram, Outline, Shape};
+use foreknow_model::ir::{Behaviour, Converted, Listing, Role, Row, printable};
 use foreknow_model::{Diagnostic, Model};
 
-use crate::arguments::Others;
+use crate::arguments::{Others, tree_file};
 use crate::console::{Console, Failure, Status};
 use crate::file;
 use crate::limits::Limits;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A machine, or an SMV or FindMe JSON model
+    /// A model of any kind
     file: PathBuf,
 
-    /// The file to write; its extension gives the format: .smv, .json, .dot or .svg
+    /// The file to write; its extension gives the format: .smv, .json, .xml, .dot, .svg or .txt
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+
+    /// Write a tree's XML in this version of BehaviorTree.CPP's format [default: its own]
+    #[arg(long, value_name = "3|4", value_parser = clap::value_parser!(u8).range(3..=4))]
+    xml_version: Option<u8>,
 
     #[command(flatten)]
     others: Others,
@@ -32,14 +36,16 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let output = arguments.output.to_string_lossy();
     let format = arguments.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if !matches!(&*format, "smv" | "json" | "dot" | "svg") {
+    if !matches!(&*format, "smv" | "json" | "dot" | "svg" | "xml" | "btproj" | "txt") {
         let error = Diagnostic::error("usage", format!("the name `{output}` does not say which format to write"));
-        return Err(error.with_hint("end it in .smv, .json, .dot or .svg".to_owned()).into());
+        return Err(error.with_hint("end it in .smv, .json, .xml, .dot, .svg or .txt".to_owned()).into());
     }
     let model = Model::read_with(&arguments.file, &arguments.others.companions())?;
     console.warn(model.warnings());
     let text = |(text, warnings)| (Converted::Text(text), warnings);
     let (converted, warnings) = match (model.behaviour(), &*format) {
+        (_, "xml" | "btproj") => text(tree_file(&model)?.to_xml(arguments.xml_version, &arguments.output)),
+        (_, "txt") => tree_file(&model)?.convert("txt", &[])?,
         (Some(behaviour), _) => behaviour.convert(&format, model.specs())?,
         (_, "smv") => model.to_smv().map(text)?,
         (_, "json") => arguments.limits.run(|options| conversion::to_json(&model, &options)).map(text)?,
@@ -47,6 +53,8 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     };
     let text = match converted {
         Converted::Text(text) => text,
+        Converted::Outline(rows) if format == "dot" => outline(&rows).to_dot(),
+        Converted::Outline(rows) => outline(&rows).to_svg(),
         Converted::Graph(listing) if format == "dot" => diagram(listing).to_dot(),
         Converted::Graph(listing) => diagram(listing)
             .to_svg()
@@ -64,4 +72,19 @@ fn diagram(listing: Listing) -> Diagram {
         listing.states.iter().map(|(lines, initial)| diagram.add_state(&lines.join("\n"), *initial)).collect();
     listing.transitions.iter().for_each(|(from, to, label)| diagram.add_transition(ids[*from], ids[*to], label));
     diagram
+}
+
+fn outline(rows: &[Row]) -> Outline {
+    let mut outline = Outline::new();
+    for row in rows {
+        let shape = match row.role {
+            Role::Tree => Shape::Tree,
+            Role::Control => Shape::Control,
+            Role::Decorator => Shape::Decorator,
+            Role::Condition => Shape::Condition,
+            Role::Action => Shape::Action,
+        };
+        outline.add_node(row.depth, shape, &[std::slice::from_ref(&row.title), &row.details].concat().join("\n"));
+    }
+    outline
 }

@@ -13,8 +13,10 @@ mod new;
 mod plan;
 mod play;
 mod rules;
+mod run;
 mod several;
 mod watch;
+mod why;
 
 use std::process::ExitCode;
 
@@ -34,6 +36,8 @@ fn main() -> ExitCode {
         Command::Plan(arguments) => plan::run(arguments, &mut console),
         Command::Bake(arguments) => bake::run(arguments, &mut console),
         Command::Convert(arguments) => convert::run(arguments, &mut console),
+        Command::Run(arguments) => run::run(arguments, &mut console),
+        Command::Why(arguments) => why::run(arguments, &mut console),
         Command::Info(arguments) => info::run(arguments, &mut console),
         Command::New(arguments) => new::run(arguments, &mut console),
         Command::Play(arguments) => play::run(arguments, &mut console),

@@ -1,4 +1,5 @@
-//! Pictures for people. A [`Diagram`] is a state graph that can be written as SVG or as Graphviz DOT.
+//! Pictures for people. A [`Diagram`] is a state graph that can be written as SVG or as Graphviz DOT. An
+//! [`Outline`] is the same for a tree.
 //!
 //! ```
 //! use foreknow_draw::Diagram;
@@ -16,6 +17,9 @@
 
 mod diagram;
 mod error;
+mod label;
+mod outline;
 
 pub use diagram::{Diagram, StateId};
 pub use error::DrawError;
+pub use outline::{Outline, Shape};

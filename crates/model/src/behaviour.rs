@@ -14,8 +14,8 @@ pub trait Behaviour: Any + Debug + Send + Sync {
     /// What to call it, as in "a machine".
     fn noun(&self) -> &'static str;
 
-    /// What the atoms of its specs mean.
-    fn rulebook(&self) -> &Rulebook;
+    /// What the atoms of its specs mean, or why it cannot be checked.
+    fn rulebook(&self) -> Result<&Rulebook, Error>;
 
     /// Where to point when speaking of it all.
     fn place(&self) -> Place;
@@ -59,6 +59,8 @@ pub enum Converted {
     Text(String),
     /// A graph that is still to be drawn.
     Graph(Listing),
+    /// A tree that is still to be drawn.
+    Outline(Vec<crate::tree::Row>),
 }
 
 /// States and transitions, with their labels as text.
@@ -77,6 +79,7 @@ pub struct Companions {
     pub(crate) roster: Option<PathBuf>,
     pub(crate) roster_text: Option<String>,
     pub(crate) all_attributes: bool,
+    pub(crate) tree: Option<String>,
 }
 
 impl Companions {
@@ -105,6 +108,11 @@ impl Companions {
         Self { all_attributes, ..self }
     }
 
+    /// Runs the tree with this ID, of those in a tree file.
+    pub fn tree(self, id: impl Into<String>) -> Self {
+        Self { tree: Some(id.into()), ..self }
+    }
+
     /// Refuses those that a kind of model has no use for.
     pub(crate) fn refuse(
         &self,
@@ -116,6 +124,7 @@ impl Companions {
             (self.rules.is_some() && !takes_rules, "a rules file"),
             (self.roster.is_some(), "a roster"),
             (self.all_attributes, "attributes"),
+            (self.tree.is_some(), "a main tree"),
         ];
         unused.into_iter().find(|unused| unused.0).map_or(Ok(()), |(_, what)| {
             let message = format!("`{}` is {noun}, which has no use for {what}", source.name);

@@ -42,6 +42,7 @@ fn is_model(name: &str, path: &Path) -> bool {
             };
             has_list("\"states\"") && has_list("\"transitions\"")
         }),
+        Some((_, "xml")) => has(&|text| text.contains("<BehaviorTree")),
         Some((_, "toml")) => has(&is_machine),
         _ => false,
     }

@@ -37,6 +37,8 @@ mod stack;
 mod suggestion;
 mod summary;
 mod syntax;
+#[allow(missing_docs, reason = "as for `machine`")]
+mod tree;
 mod value;
 
 pub use behaviour::Companions;

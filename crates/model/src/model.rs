@@ -62,7 +62,10 @@ impl Model {
         let extension = Path::new(&source.name).extension().unwrap_or_default();
         let json = extension.eq_ignore_ascii_case("json")
             || (!extension.eq_ignore_ascii_case("smv") && source.text.trim_start().starts_with('{'));
-        let (body, specs, warnings) = if json {
+        let (body, specs, warnings) = if crate::tree::is_tree(&source) {
+            let (tree, specs, warnings) = crate::tree::TreeFile::read(&source, companions)?;
+            (Body::Behaviour(Box::new(tree)), specs, warnings)
+        } else if json {
             companions.refuse(&source, "a FindMe model", false)?;
             findme::read(&source).map(|(kripke, specs, warnings)| (Body::FindMe(Box::new(kripke)), specs, warnings))?
         } else if extension.eq_ignore_ascii_case("toml")

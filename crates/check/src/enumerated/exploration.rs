@@ -37,6 +37,7 @@ pub(crate) struct Found<'a> {
     rows: Rows,
     work: u64,
     other_bytes: usize,
+    model_bytes: usize,
 }
 
 impl Found<'_> {
@@ -54,6 +55,11 @@ impl Found<'_> {
         self.work(1)
     }
 
+    /// Notes the memory that the model itself holds.
+    pub(crate) fn hold(&mut self, bytes: usize) {
+        self.model_bytes = bytes;
+    }
+
     /// Counts work, and now and then looks at the limits.
     pub(crate) fn work(&mut self, units: u64) -> Result<(), Limit> {
         let before = self.work;
@@ -69,7 +75,8 @@ impl Found<'_> {
         if states >= 1 << 31 || edges >= u32::MAX as usize / 2 {
             return Err(Limit::Size);
         }
-        let tables = self.states.state_bytes() + self.states.index_bytes(SLICE as usize) + self.other_bytes;
+        let tables =
+            self.states.state_bytes() + self.states.index_bytes(SLICE as usize) + self.other_bytes + self.model_bytes;
         let bytes = (tables + states * CHECKING_BYTES + edges * 12) as u64;
         self.meter.record(Progress {
             states: states as u64,
@@ -95,6 +102,7 @@ impl Enumeration {
             rows: Rows { starts: vec![0], targets: Vec::new() },
             work: 0,
             other_bytes: 0,
+            model_bytes: 0,
         };
         let started = model.initial(&mut found);
         let initial = found.states.len();

@@ -44,7 +44,7 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
         let when = format!("after finding {} states", found.states.len());
         let warnings =
             Vec::from_iter(found.limit.map(|limit| warnings::of_limit(limit, &when, model.place(), meter.options)));
-        let start = model.behaviour().and_then(|behaviour| behaviour.rulebook().start.as_ref());
+        let start = model.behaviour().and_then(|behaviour| behaviour.rulebook().ok()?.start.as_ref());
         if let Some((atom, place)) = start.filter(|_| found.limit.is_none())
             && !found.graph.states().any(|state| subject.holds(found.states.state(state), *atom))
         {
@@ -101,9 +101,7 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
         };
         let outcome = |(spec, (verdict, path)): (&Spec, Answer)| {
             let (trace, story) = self.tell(path, spec)?.unzip();
-            let model_only = matches!(verdict, Verdict::True | Verdict::False)
-                && self.subject.is_model_only(spec.question(), verdict == Verdict::True);
-            Ok(Outcome { trace, story, model_only, ..Outcome::bare(verdict) })
+            Ok(Outcome { trace, story, script: self.subject.take_script(), ..Outcome::bare(verdict) })
         };
         specs.iter().zip(answers).map(outcome).collect()
     }

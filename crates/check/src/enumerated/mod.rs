@@ -54,9 +54,9 @@ pub(crate) trait Enumerable {
     /// Runs the model along `states`, from an initial one, and names what happened. `None` if it does not go that way.
     fn replay(&mut self, states: &[&[u64]], meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit>;
 
-    /// Whether an abstraction keeps the verdict `holds` on `question` from carrying over to the game.
-    fn is_model_only(&self, _question: &Question, _holds: bool) -> bool {
-        false
+    /// The last run that was replayed, as a script for the runtime.
+    fn take_script(&mut self) -> Option<String> {
+        None
     }
 }
 

@@ -20,6 +20,16 @@ impl Odometer {
         self.wheels[self.asked - 1].0
     }
 
+    /// One that makes these choices first.
+    pub(crate) fn set_to(choices: &[u32]) -> Self {
+        Self { wheels: choices.iter().map(|&choice| (choice as usize, 0)).collect(), asked: 0 }
+    }
+
+    /// The choices of the run in hand.
+    pub(crate) fn choices(&self) -> impl Iterator<Item = u32> {
+        self.wheels.iter().map(|wheel| wheel.0 as u32)
+    }
+
     /// Makes ready for the next run. `false` once all have been made, and then it is as new.
     pub(crate) fn advance(&mut self) -> bool {
         self.asked = 0;

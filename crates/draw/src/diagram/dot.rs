@@ -4,7 +4,8 @@
 
 use std::fmt;
 
-use super::{Diagram, label};
+use super::Diagram;
+use crate::label::quoted;
 
 pub(super) struct Dot<'a>(pub(super) &'a Diagram);
 
@@ -29,13 +30,4 @@ impl fmt::Display for Dot<'_> {
         }
         writeln!(f, "}}")
     }
-}
-
-fn quoted(text: &str) -> String {
-    // Graphviz expands entities such as `&lt;` even in plain labels.
-    let escape = |line: &String| line.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
-    let lines: Vec<String> = label::lines(text).iter().map(escape).collect();
-    // It also refuses a string of over 16 KB, but joins strings with `+`.
-    let pieces: Vec<String> = lines.chunks(8).map(|piece| piece.join(r"\n")).collect();
-    format!("\"{}\"", pieces.join(r#"\n" + ""#))
 }

@@ -4,14 +4,13 @@
 //! that built it.
 
 mod dot;
-mod label;
 mod layout;
 mod rows;
 mod svg;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::DrawError;
+use crate::{DrawError, label};
 
 /// A state of the [`Diagram`] that returned it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

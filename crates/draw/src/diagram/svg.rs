@@ -5,10 +5,9 @@
 
 use std::fmt;
 
-use super::label::escape_xml;
 use super::layout::{LINE_HEIGHT, Layout, Panel, Point, REACH, Route, StateBox, TEXT_SIZE, TITLE_SIZE};
+use crate::label::{FONTS, escape_xml};
 
-const FONTS: &str = "'DejaVu Sans Mono',Menlo,Consolas,monospace";
 const INK: &str = "#0f172a";
 const LINE: &str = "#64748b";
 /// Arrows that lead back up the page, so that a cycle can be followed without finding the heads.

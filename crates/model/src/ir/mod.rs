@@ -24,6 +24,7 @@ pub use crate::rules::{Declaration, Domain, Expression, Rulebook, Thresholds};
 pub use crate::source::{Place, files_read_by};
 pub use crate::stack::deeper;
 pub use crate::suggestion::did_you_mean;
+pub use crate::tree::{Compiled, Happening, Input, Inquest, Played, Role, Row, Scenario, TreeFile, explain};
 use crate::{Diagnostic, Value};
 pub use evaluation::Evaluator;
 pub use expression::{Expr, ExprId, Exprs, Slot, VarId};

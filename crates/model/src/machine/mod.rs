@@ -156,8 +156,8 @@ impl Behaviour for Design {
         "a machine"
     }
 
-    fn rulebook(&self) -> &Rulebook {
-        &self.book
+    fn rulebook(&self) -> Result<&Rulebook, Error> {
+        Ok(&self.book)
     }
 
     fn place(&self) -> Place {

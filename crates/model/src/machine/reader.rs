@@ -37,10 +37,13 @@ pub(crate) fn read(
     source: &Arc<Source>,
     companions: &Companions,
 ) -> Result<(Design, Vec<Spec>, Vec<Diagnostic>), Error> {
+    Companions { tree: companions.tree.clone(), ..Companions::new() }.refuse(source, "a machine", true)?;
     let (file, mut errors) = (Table::read(source)?, Vec::new());
     if file.get("states").is_none() && file.get("state").is_none() {
         let error = Diagnostic::error("missing-key", "this is not a machine, as it has no states").at(file.place);
-        return Err(error.with_hint("add a table such as `[states.Idle]`".to_owned()).into());
+        return Err(error
+            .with_hint("add a table such as `[states.Idle]`; if these are a tree's rules, name the tree".to_owned())
+            .into());
     }
     file.allow(&KEYS, "a machine", &mut errors);
     let outline = Outline::read(&file, &mut errors);

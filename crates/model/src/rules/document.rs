@@ -44,11 +44,6 @@ pub(crate) struct Table {
     pub(crate) place: Place,
 }
 
-fn place(source: &Arc<Source>, range: Range<usize>) -> Place {
-    let floor = |at: usize| (0..=at).rev().find(|&at| source.text.is_char_boundary(at)).unwrap_or(0);
-    Place { source: source.clone(), range: floor(range.start)..floor(range.end.max(range.start)) }
-}
-
 impl Table {
     /// Parses one of our own files, and checks its `format`.
     pub(crate) fn read(source: &Arc<Source>) -> Result<Self, Diagnostic> {
@@ -71,23 +66,32 @@ impl Table {
     /// Parses any TOML.
     pub(crate) fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
         let root = DeTable::parse(&source.text).map_err(|error| {
-            let at = place(source, error.span().unwrap_or(0..0));
+            let at = Place::within(source, error.span().unwrap_or(0..0));
             let line = &source.text[source.lines_around(&at.range)];
             let hint = line.contains(['“', '”', '‘', '’']).then(|| "write straight quotes".to_owned());
             Diagnostic::error("syntax", error.message().trim_end()).at(at).with_hint(hint)
         })?;
-        Ok(Self::convert(source, root.into_inner(), place(source, 0..0)))
+        Ok(Self::convert(source, root.into_inner(), Place::within(source, 0..0)))
     }
 
     fn convert(source: &Arc<Source>, table: DeTable<'_>, at: Place) -> Self {
         let item = |(key, value): (Spanned<std::borrow::Cow<'_, str>>, _)| {
-            Item::convert(source, key.get_ref(), place(source, key.span()), value)
+            Item::convert(source, key.get_ref(), Place::within(source, key.span()), value)
         };
         Self { items: table.into_iter().map(item).collect(), place: at }
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Item> {
         self.items.iter().find(|item| item.key == key)
+    }
+
+    /// As [`Self::get`], with an error if it is missing. `owner` is a noun such as "a rule".
+    pub(crate) fn require(&self, key: &str, owner: &str, errors: &mut Errors) -> Option<&Item> {
+        let misspelt = || self.items.iter().any(|item| did_you_mean(&item.key, [key]).is_some());
+        if self.get(key).is_none() && !misspelt() {
+            errors.push(Diagnostic::error("missing-key", format!("{owner} needs `{key}`")).at(self.place.clone()));
+        }
+        self.get(key)
     }
 
     /// Refuses every key but `keys`, and says whether there was none. `owner` is a noun such as "a rule".
@@ -118,7 +122,7 @@ impl Table {
 
 impl Item {
     fn convert(source: &Arc<Source>, key: &str, key_place: Place, value: Spanned<DeValue<'_>>) -> Self {
-        let at = place(source, value.span());
+        let at = Place::within(source, value.span());
         let content = match value.into_inner() {
             DeValue::String(text) => Content::Text(text.into_owned()),
             DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())
@@ -187,17 +191,23 @@ impl Item {
         };
         let Place { source, range } = &self.place;
         if let Some(at) = self.place.text().find(&text) {
-            return Some(place(source, range.start + at..range.start + at + text.len()));
+            return Some(Place::within(source, range.start + at..range.start + at + text.len()));
         }
         // It was written with escapes. A copy without them stands at the same line and column.
         let (line, column) = source.position(range.start);
         let padding = "\n".repeat(line - 1) + &" ".repeat(column);
         let copy = Source::new(&source.name, format!("{padding}{text}")).map_err(|error| errors.push(error)).ok()?;
-        Some(place(&copy, padding.len()..copy.text.len()))
+        Some(Place::within(&copy, padding.len()..copy.text.len()))
     }
 }
 
 impl Place {
+    /// The bytes of `range`, as far as they are whole characters of the source.
+    pub(crate) fn within(source: &Arc<Source>, range: Range<usize>) -> Self {
+        let floor = |at: usize| (0..=at).rev().find(|&at| source.text.is_char_boundary(at)).unwrap_or(0);
+        Self { source: source.clone(), range: floor(range.start)..floor(range.end.max(range.start)) }
+    }
+
     /// All of a source.
     pub(crate) fn whole(source: Arc<Source>) -> Self {
         Self { range: 0..source.text.len(), source }

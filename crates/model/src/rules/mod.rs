@@ -28,6 +28,4 @@ pub(crate) use domain::{check_name, declarations};
 pub use expression::Expression;
 pub use forms::Rulebook;
 pub use thresholds::Thresholds;
-#[cfg(test)]
-pub(crate) use typing::condition;
-pub(crate) use typing::{Kind, Scope, Typed, Typer};
+pub(crate) use typing::{Kind, Scope, Typed, Typer, condition};

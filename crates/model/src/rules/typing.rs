@@ -109,7 +109,6 @@ impl Typed {
 }
 
 /// Reads the condition written at `place`.
-#[cfg(test)]
 pub(crate) fn condition(place: &Place, scope: &mut dyn Scope, errors: &mut Errors) -> Option<Expression> {
     let mut typer = Typer::new(scope, errors);
     let term = typer.parse(place)?;

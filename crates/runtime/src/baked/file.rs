@@ -22,6 +22,9 @@ pub(crate) enum Kind {
     SolvedModel = 1,
     Machine = 2,
     MachineSnapshot = 3,
+    Tree = 16,
+    TreeSnapshot = 17,
+    TreeRecording = 18,
 }
 
 /// Why bytes were refused as a baked file.
@@ -42,6 +45,8 @@ pub enum LoadError {
     Damaged,
     /// It is a snapshot of an agent of another machine, or of this one before it was changed.
     OtherMachine,
+    /// It is a snapshot of agents that ran another tree.
+    OtherTree,
 }
 
 impl fmt::Display for LoadError {
@@ -56,6 +61,7 @@ impl fmt::Display for LoadError {
             }
             Self::OtherKind => f.write_str("the baked file holds another kind of thing than the one asked for"),
             Self::OtherMachine => f.write_str("the snapshot is of another machine, or of another version of this one"),
+            Self::OtherTree => f.write_str("the snapshot is of another tree; restore it there, and then reload"),
             Self::Truncated => f.write_str("the baked file is cut short; copy or bake it again"),
             Self::Damaged => f.write_str("the baked file is damaged; copy or bake it again"),
         }
@@ -165,6 +171,10 @@ impl<'a> Reader<'a> {
     /// A count, and so many items.
     pub(crate) fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T, LoadError>) -> Result<Vec<T>, LoadError> {
         (0..self.word()?).map(|_| item(self)).collect()
+    }
+
+    pub(crate) fn rest(self) -> &'a [u8] {
+        self.0
     }
 
     pub(crate) fn finish(self) -> Result<(), LoadError> {

@@ -5,21 +5,22 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+pub(crate) const FONTS: &str = "'DejaVu Sans Mono',Menlo,Consolas,monospace";
 const MAX_COLUMNS: usize = 40;
 
 /// The lines of `text`, each wrapped to at most [`MAX_COLUMNS`].
-pub(super) fn lines(text: &str) -> Vec<String> {
+pub(crate) fn lines(text: &str) -> Vec<String> {
     text.lines().flat_map(wrap).collect()
 }
 
 /// A state's label as the lines of its title and the lines below the title.
-pub(super) fn title_and_body(text: &str) -> (Vec<String>, Vec<String>) {
+pub(crate) fn title_and_body(text: &str) -> (Vec<String>, Vec<String>) {
     let mut rest = text.lines();
     (wrap(rest.next().unwrap_or_default()), rest.flat_map(wrap).collect())
 }
 
 /// The width of the widest line, in character cells.
-pub(super) fn columns(lines: &[String]) -> usize {
+pub(crate) fn columns(lines: &[String]) -> usize {
     lines.iter().map(|line| line.width()).max().unwrap_or(0)
 }
 
@@ -56,8 +57,18 @@ fn printable(character: char) -> char {
 }
 
 /// `line` as XML character data.
-pub(super) fn escape_xml(line: &str) -> String {
+pub(crate) fn escape_xml(line: &str) -> String {
     line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// `text` as a string of Graphviz's.
+pub(crate) fn quoted(text: &str) -> String {
+    // Graphviz expands entities such as `&lt;` even in plain labels.
+    let escape = |line: &String| line.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
+    let lines: Vec<String> = lines(text).iter().map(escape).collect();
+    // It also refuses a string of over 16 KB, but joins strings with `+`.
+    let pieces: Vec<String> = lines.chunks(8).map(|piece| piece.join(r"\n")).collect();
+    format!("\"{}\"", pieces.join(r#"\n" + ""#))
 }
 
 #[cfg(test)]

@@ -1,0 +1,156 @@
+//! What is checked of every tree unasked: dead nodes, starved actions, stale conditions and faults.
+
+use std::collections::BTreeMap;
+
+use foreknow_model::Diagnostic;
+use foreknow_runtime::tree::inner::{Event, Kind, Program, Remark, is_running};
+use foreknow_runtime::tree::{Fault, Status};
+
+use super::subject::Subject;
+
+/// What a node has been seen to do, in any run.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    visited: bool,
+    started: bool,
+    resumed: bool,
+    ran: bool,
+    finished: bool,
+    reopened: bool,
+}
+
+pub(super) struct Record {
+    seen: Vec<Seen>,
+    /// An action, and a later one that it has cut off by starting again.
+    starvers: BTreeMap<usize, usize>,
+    pub(super) faults: BTreeMap<usize, Fault>,
+}
+
+fn running_leaf(program: &Program, node: usize, words: &[u64]) -> Option<usize> {
+    (node..program.nodes[node].end as usize)
+        .find(|&node| is_running(words, node) && program.plan.nodes[node].children == 0)
+}
+
+impl Record {
+    pub(super) fn new(program: &Program) -> Self {
+        Self { seen: vec![Seen::default(); program.nodes.len()], starvers: BTreeMap::new(), faults: BTreeMap::new() }
+    }
+
+    pub(super) fn note(&mut self, node: usize, event: Event) {
+        let seen = &mut self.seen[node];
+        seen.visited = true;
+        match event {
+            Event::Started => seen.started = true,
+            Event::Resumed => seen.resumed = true,
+            Event::Returned(Status::Running) => seen.ran = true,
+            Event::Returned(Status::Success | Status::Failure) => seen.finished = true,
+            Event::Noted(Remark::Reopened) => seen.reopened = true,
+            _ => {}
+        }
+    }
+
+    /// The leaf that runs under a reactive sequence, before that is ticked.
+    pub(super) fn later_runner(&self, program: &Program, node: usize, words: &[u64]) -> Option<usize> {
+        (program.nodes[node].kind == Kind::ReactiveSequence).then(|| running_leaf(program, node, words))?
+    }
+
+    /// Notes whether a leaf in an earlier child has taken the place of the one that was `waiting`.
+    pub(super) fn returned(&mut self, program: &Program, node: usize, waiting: Option<usize>, words: &[u64]) {
+        if let Some((waiting, now)) = waiting.and_then(|waiting| Some((waiting, running_leaf(program, node, words)?)))
+            && program.children(node).any(|child| (now + 1..=waiting).contains(&child))
+        {
+            self.starvers.entry(now).or_insert(waiting);
+        }
+    }
+}
+
+/// The warnings on a tree that was explored whole.
+pub(super) fn warnings(subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let (compiled, Record { seen, starvers, faults }) = (subject.compiled, &subject.record);
+    let (program, mut warnings) = (compiled.tree.program(), Vec::new());
+    let (plans, name) = (&program.plan.nodes, |node: usize| &program.plan.nodes[node].name);
+    let mut warn = |code, node: usize, message: String, hint: &str| {
+        let warning = Diagnostic::warning(code, message).at(compiled.places[node].clone());
+        // A subtree that is used twice is told of once.
+        if warnings.iter().all(|old: &Diagnostic| {
+            (old.code(), old.file(), old.position()) != (code, warning.file(), warning.position())
+        }) {
+            warnings.push(warning.with_hint((!hint.is_empty()).then(|| hint.to_owned())));
+        }
+    };
+    let resumed_leaf = |node: usize| {
+        (node..program.nodes[node].end as usize).find(|&node| seen[node].resumed && plans[node].children == 0)
+    };
+    for (node, plan) in plans.iter().enumerate() {
+        let (own, parent) = (seen[node], program.nodes[node].parent as usize);
+        let may_finish = plan.contract.results & (Status::Success.bit() | Status::Failure.bit()) != 0;
+        if !own.started && !own.finished && seen[parent].started {
+            let hint = if own.visited {
+                "its own precondition always skips it"
+            } else {
+                "no run of its parent gets as far as this"
+            };
+            warn("never-ticked", node, format!("`{}` can never be ticked", name(node)), hint);
+        } else if plan.children == 0 && own.ran && !own.resumed {
+            let message = format!(
+                "`{}` is always halted before its second tick, so it can never finish a longer job",
+                name(node)
+            );
+            warn("never-finishes", node, message, "look at what ends or interrupts its branch");
+        } else if own.ran && !own.finished && (may_finish || plan.kind == Kind::Wait) {
+            warn(
+                "never-finishes",
+                node,
+                format!("`{}` can start, and can never finish", name(node)),
+                "look at its contract, and at what interrupts it",
+            );
+        }
+        if let Some(&starved) = starvers.get(&node) {
+            let message = format!(
+                "`{}` is started again in every tick that `{}` runs, and can halt it for ever",
+                name(node),
+                name(starved)
+            );
+            let hint = "put actions in a plain `Sequence`; if this one always answers at once, make it a `Condition` or give it `results`";
+            warn("restarted-action", node, message, hint);
+        }
+        if matches!(plan.kind, Kind::Sequence | Kind::AsyncSequence | Kind::SequenceWithMemory) {
+            let mut tests = program.children(node).take_while(|&child| is_condition(program, child));
+            let action = program.children(node).find(|&child| !is_condition(program, child)).and_then(resumed_leaf);
+            let leaf = |test: usize| program.nodes[test].end as usize - 1;
+            if let Some((test, action)) =
+                tests.find(|&test| !compiled.checked_once.contains(&leaf(test))).map(leaf).zip(action)
+            {
+                let message = format!("`{}` is not checked again while `{}` runs", name(test), name(action));
+                warn(
+                    "stale-condition",
+                    test,
+                    message,
+                    "use a `ReactiveSequence` or a `Guard`; if once is enough, say `once = true` in its contract",
+                );
+            }
+        }
+        if own.reopened {
+            let message =
+                format!("`{}` stays open after a halt, so its child can start again without the test", name(node));
+            warn("open-precondition", node, message, "use a `Guard`, or `_while`");
+        }
+        if let Some(fault) = faults.get(&node) {
+            warn("tick-fault", node, format!("a tick can go wrong here: {}", fault.describe(&compiled.tree)), "");
+        }
+    }
+    warnings
+}
+
+/// Whether a node only tests something that can turn false.
+fn is_condition(program: &Program, node: usize) -> bool {
+    let plan = &program.plan.nodes[node];
+    match plan.kind {
+        Kind::Inverter => is_condition(program, node + 1),
+        Kind::Test => program.literal(plan.args[0]).is_none(),
+        Kind::Leaf => {
+            plan.contract.results == Status::Success.bit() | Status::Failure.bit() && plan.contract.on_success.is_none()
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,88 @@
+//! The bits that ticking a node can read or change, and the node beyond which each fact is not read again in a tick.
+//!
+//! The verifier's memory is an agent's, then a bit for each fact that has been settled in this tick, and then marks
+//! that are only ever set.
+
+use foreknow_runtime::tree::Key;
+use foreknow_runtime::tree::inner::{Hook, Kind, Program, set_running};
+
+use super::samples::{Source, Usage, evaluated, walk};
+
+pub(super) struct Footprint {
+    /// Words of the memory, and the bits of each.
+    pub(super) bits: Vec<(usize, u64)>,
+    /// The facts that can be forgotten once it returns.
+    pub(super) last_reads: Vec<Key>,
+    /// Whether its runs can differ in more than their result.
+    pub(super) is_worth_merging: bool,
+}
+
+/// Sets the bits that hold an entry, and the one after the agent's memory that says whether it is settled.
+pub(super) fn cover(program: &Program, key: Key, words: &mut [u64]) {
+    let cell = &program.cells[key.index()];
+    cell.watchers.iter().chain([&cell.code]).for_each(|field| field.set(words, u32::MAX));
+    words[cell.data.clone()].fill(u64::MAX);
+    set_running(words, settled_bit(program, key), true);
+}
+
+pub(super) fn settled_bit(program: &Program, key: Key) -> usize {
+    64 * program.initial.len() + key.index()
+}
+
+/// One for each node. `kept` are the facts that are read after the tick, and `width` is the words before the marks.
+pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize) -> Vec<Footprint> {
+    let (nodes, parent) = (&program.nodes, |node: usize| program.nodes[node].parent as usize);
+    // For each node, the nearest at or above it that nothing can tick twice in one tick.
+    let repeats = |node: usize| {
+        matches!(nodes[node].kind, Kind::Repeat | Kind::Retry | Kind::TryCatch)
+            || program.children(node).any(|child| program.guard_of(child).is_some())
+    };
+    let (repeats, mut single) = (Vec::from_iter((0..nodes.len()).map(repeats)), vec![0; nodes.len()]);
+    for node in 1..nodes.len() {
+        let above = parent(node);
+        single[node] = if single[above] == above && !repeats[above] { node } else { single[above] };
+    }
+    // A halt can come from anywhere, at any time.
+    let mut runs_on_halt = vec![false; nodes.len()];
+    let (mut homes, mut masks) = (vec![None; usages.len()], Vec::new());
+    for (node, plan) in program.plan.nodes.iter().enumerate() {
+        runs_on_halt[node] = plan.kind == Kind::TryCatch || runs_on_halt[parent(node)];
+        let is_late = runs_on_halt[node]
+            || plan.kind == Kind::Cooldown
+            || plan.hooks[Hook::OnHalted as usize].is_some()
+            || plan.contract.ensures.is_some();
+        let mut keys = plan.contract.writes.clone();
+        evaluated(program, node).for_each(|root| walk(program, root, &mut |expr| keys.extend(expr.key())));
+        for key in &keys {
+            let mut home = if is_late { 0 } else { single[node] };
+            while homes[key.index()].is_some_and(|earlier| earlier < home) {
+                home = single[parent(home)];
+            }
+            homes[key.index()] = Some(home);
+        }
+        let mut mask = vec![0; width];
+        set_running(&mut mask, node, true);
+        [nodes[node].state, nodes[node].flag, nodes[node].timer, nodes[node].done]
+            .iter()
+            .for_each(|field| field.set(&mut mask, u32::MAX));
+        keys.iter().for_each(|&key| cover(program, key, &mut mask));
+        let bits = mask.into_iter().enumerate().filter(|word| word.1 != 0).collect();
+        masks.push(Footprint { bits, last_reads: Vec::new(), is_worth_merging: plan.children > 0 || !keys.is_empty() });
+    }
+    for node in (1..nodes.len()).rev() {
+        let own = masks[node].bits.clone();
+        let above = &mut masks[parent(node)].bits;
+        for (word, bits) in own {
+            match above.binary_search_by_key(&word, |each| each.0) {
+                Ok(at) => above[at].1 |= bits,
+                Err(at) => above.insert(at, (word, bits)),
+            }
+        }
+    }
+    for (key, home) in (0..).map(Key::new).zip(homes) {
+        if let (Some(home), Source::Fact { .. }, false) = (home, &usages[key.index()].source, kept.contains(&key)) {
+            masks[home].last_reads.push(key);
+        }
+    }
+    masks
+}

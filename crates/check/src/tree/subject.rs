@@ -1,0 +1,258 @@
+//! A tree as a model: its states, and the ticks between them.
+//!
+//! A state is an agent's memory without its facts, then a bit for each atom, and one for each assumption that the last
+//! tick did nothing to meet.
+
+use foreknow_model::ir::{Compiled, Domain, Expression, Happening, Input};
+use foreknow_runtime::Atom;
+use foreknow_runtime::tree::inner::{Driver, Program, is_running, set_running};
+use foreknow_runtime::tree::{Key, Value};
+
+use super::audit::Record;
+use super::blur::{Blur, Precision};
+use super::samples::{Source, usages};
+use super::walker::{Marks, Memo, Note, Shape, Walker};
+use super::{footprints, telling};
+use crate::Limit;
+use crate::enumerated::{Enumerable, Found, Moment, Odometer};
+use crate::explore::Halt;
+use crate::meter::Meter;
+
+pub(super) struct Subject<'a> {
+    pub(super) compiled: &'a Compiled,
+    pub(super) record: Record,
+    atoms: Vec<Atom>,
+    shape: Shape,
+    memo: Memo,
+    blur: Blur,
+    /// The leaves that are said to finish.
+    finishing: Vec<usize>,
+    script: Option<String>,
+}
+
+/// One run of a tick, as [`Subject::each_run`] shows it.
+pub(super) struct Run<'r, 'a> {
+    pub(super) state: &'r [u64],
+    pub(super) notes: &'r [Note<'a>],
+}
+
+fn bit(words: &[u64], first_word: usize, number: usize) -> bool {
+    is_running(&words[first_word..], number)
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn new(compiled: &'a Compiled, atoms: Vec<Atom>, precision: Precision) -> Self {
+        let (program, inputs) = (compiled.tree.program(), compiled.inputs());
+        let conditions = Vec::from_iter(atoms.iter().map(|atom| &compiled.rulebook.atoms[atom.index()].0));
+        let usages = usages(compiled, &conditions);
+        let (blur, width) = (Blur::new(program, &usages, precision), program.initial.len() + usages.len().div_ceil(64));
+        let finishing =
+            Vec::from_iter((0..program.nodes.len()).filter(|&node| program.plan.nodes[node].contract.finishes));
+
+        // A mark for each input, two for each leaf that finishes, and one for each blurred timer.
+        let (mut marks, mut kept) = (vec![Marks::default(); program.nodes.len()], Vec::new());
+        let mut track = |input: u32| match &inputs[input as usize] {
+            Input::Entry(key, _) => kept.push(*key),
+            Input::Node(happening, nodes) => {
+                for &node in nodes {
+                    let Marks { started, resumed, succeeded, failed, halted } = &mut marks[node];
+                    let lists = match happening {
+                        Happening::Ticked => vec![started, resumed],
+                        Happening::Started => vec![started],
+                        Happening::Succeeded => vec![succeeded],
+                        Happening::Failed => vec![failed],
+                        Happening::Halted => vec![halted],
+                        Happening::Running => Vec::new(),
+                    };
+                    lists.into_iter().for_each(|list| list.push(64 * width + input as usize));
+                }
+            }
+        };
+        conditions.iter().for_each(|condition| condition.inputs(&mut track));
+        for (number, &node) in finishing.iter().enumerate() {
+            let first = 64 * width + inputs.len() + 2 * number;
+            marks[node].resumed.push(first);
+            marks[node].started.push(first + 1);
+        }
+        let marked = width..width + (inputs.len() + 2 * finishing.len() + blur.timers.len()).div_ceil(64);
+        let shape = Shape { footprints: footprints::of(program, &usages, &kept, width), usages, marks, marked };
+        Self {
+            compiled,
+            record: Record::new(program),
+            atoms,
+            shape,
+            memo: Memo::default(),
+            blur,
+            finishing,
+            script: None,
+        }
+    }
+
+    pub(super) fn is_blurred(&self) -> bool {
+        self.memo.is_blurred
+    }
+
+    pub(super) fn can_sharpen(&self) -> bool {
+        self.blur.can_sharpen
+    }
+
+    /// Makes every run of one tick from the state `from`, or of the start.
+    /// If `wanted` is given, only the first run that ends in it is visited, with its notes.
+    fn each_run(
+        &mut self,
+        from: Option<&[u64]>,
+        wanted: Option<&[u64]>,
+        pace: &mut dyn FnMut(u64, usize) -> Result<(), Limit>,
+        mut visit: impl FnMut(Run<'_, 'a>) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        let (memory, mut state) = (self.memory_words(), vec![0; self.words()]);
+        let Self { compiled, record, atoms, shape, memo, blur, finishing, .. } = self;
+        let (program, inputs, first_mark) = (compiled.tree.program(), compiled.inputs(), 64 * shape.marked.start);
+        let (words, odometer) = (vec![0; shape.marked.end], Odometer::default());
+        let mut walker =
+            Walker { program, shape, memo, record, pace, words, odometer, is_void: false, limit: None, notes: None };
+        let timer_mark = |timer: usize| first_mark + inputs.len() + 2 * finishing.len() + timer;
+        let outside = Vec::from_iter(
+            (0..shape.usages.len())
+                .map(Key::new)
+                .filter(|key| !matches!(shape.usages[key.index()].source, Source::Tree)),
+        );
+        loop {
+            walker.words.fill(0);
+            walker.words[..memory].copy_from_slice(from.map_or(&program.initial, |from| &from[..memory]));
+            for &key in outside.iter().filter(|key| matches!(shape.usages[key.index()].source, Source::Game)) {
+                let _ = program.store(&mut walker.words, key, &Value::Unknown);
+            }
+            if from.is_some() {
+                if blur.sharpen(&mut walker.words, &mut walker.odometer, |words, timer| {
+                    set_running(words, timer_mark(timer), true)
+                }) {
+                    walker.blur();
+                }
+                program.step(&mut walker);
+            }
+            if !std::mem::take(&mut walker.is_void) && walker.limit.is_none() {
+                state.fill(0);
+                let mut flags = Vec::from_iter(
+                    atoms.iter().map(|atom| holds(&compiled.rulebook.atoms[atom.index()].0, inputs, &mut walker)),
+                );
+                outside.iter().for_each(|&key| walker.forget(key));
+                if blur.apply(program, &mut walker.words, |words, timer| set_running(words, timer_mark(timer), false)) {
+                    walker.memo.is_blurred = true;
+                }
+                let marked = |number: usize| is_running(&walker.words, first_mark + inputs.len() + number);
+                let lingers = finishing
+                    .iter()
+                    .enumerate()
+                    .map(|(at, &node)| is_running(&walker.words, node) && marked(2 * at) && !marked(2 * at + 1));
+                flags.extend(lingers.chain((0..blur.timers.len()).map(|timer| marked(2 * finishing.len() + timer))));
+                state[..memory].copy_from_slice(&walker.words[..memory]);
+                flags
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(number, flag)| set_running(&mut state[memory..], number, flag));
+                match (wanted, &walker.notes) {
+                    (None, _) => visit(Run { state: &state, notes: &[] })?,
+                    (Some(wanted), Some(notes)) => {
+                        return if state == wanted { visit(Run { state: &state, notes }) } else { Ok(()) };
+                    }
+                    (Some(wanted), None) if state == wanted => {
+                        walker.odometer = Odometer::set_to(&Vec::from_iter(walker.odometer.choices()));
+                        walker.notes = Some(Vec::new());
+                        continue;
+                    }
+                    _ => {}
+                }
+            }
+            if !walker.work() || walker.notes.is_some() || !walker.odometer.advance() {
+                return walker.limit.map_or(Ok(()), Err);
+            }
+        }
+    }
+}
+
+/// Whether a condition holds at the end of the run in hand. It may settle facts that the tick did not read.
+fn holds(condition: &Expression, inputs: &[Input], walker: &mut Walker<'_, '_>) -> bool {
+    let program: &Program = walker.program;
+    let mut is_unknown = false;
+    let holds = condition.holds(&mut |input| match &inputs[input as usize] {
+        Input::Node(Happening::Running, nodes) => nodes.iter().any(|&node| is_running(&walker.words, node)).into(),
+        Input::Node(..) => bit(&walker.words, walker.shape.marked.start, input as usize).into(),
+        Input::Entry(key, domain) => {
+            walker.reading(*key);
+            let value = program.load(&walker.words, *key);
+            is_unknown |= value == Value::Unknown;
+            let number = match domain {
+                Domain::List(members) => {
+                    members.iter().position(|member| Some(&**member) == value.as_str()).map(|at| at as f64)
+                }
+                _ => value.to_f64(),
+            };
+            // An entry that is not set equals nothing.
+            number.unwrap_or(if *domain == Domain::Boolean { 0.0 } else { f64::NAN })
+        }
+    });
+    if is_unknown { walker.guess() } else { holds }
+}
+
+impl Enumerable for Subject<'_> {
+    fn words(&self) -> usize {
+        self.memory_words() + (self.atoms.len() + self.justice()).div_ceil(64)
+    }
+
+    fn memory_words(&self) -> usize {
+        self.compiled.tree.program().initial.len()
+    }
+
+    fn initial(&mut self, found: &mut Found<'_>) -> Result<(), Halt> {
+        self.list(None, found)
+    }
+
+    fn successors(&mut self, state: &[u64], found: &mut Found<'_>) -> Result<(), Halt> {
+        self.list(Some(state), found)
+    }
+
+    fn holds(&self, state: &[u64], atom: Atom) -> bool {
+        self.atoms.binary_search(&atom).is_ok_and(|number| bit(state, self.memory_words(), number))
+    }
+
+    fn justice(&self) -> usize {
+        self.finishing.len() + self.blur.timers.len()
+    }
+
+    fn is_just(&self, state: &[u64], assumption: usize) -> bool {
+        !bit(state, self.memory_words(), self.atoms.len() + assumption)
+    }
+
+    fn replay(&mut self, states: &[&[u64]], meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {
+        let mut ticks = Vec::new();
+        for (tick, &wanted) in states.iter().enumerate() {
+            let from = tick.checked_sub(1).map(|before| states[before]);
+            self.each_run(from, Some(wanted), &mut |units, _| meter.spend(units), |run| {
+                ticks.push((run.state.to_vec(), run.notes.to_vec()));
+                meter.allow_memory(ticks.len() * (1024 + 128 * run.notes.len()))
+            })?;
+            if ticks.len() == tick {
+                return Ok(None);
+            }
+        }
+        let Ok(script) = telling::script(self.compiled, &ticks) else { return Ok(None) };
+        self.script = script;
+        Ok(Some(ticks.iter().map(|(state, notes)| telling::moment(self.compiled, state, notes)).collect()))
+    }
+
+    fn take_script(&mut self) -> Option<String> {
+        self.script.take()
+    }
+}
+
+impl Subject<'_> {
+    fn list(&mut self, from: Option<&[u64]>, found: &mut Found<'_>) -> Result<(), Halt> {
+        let found = std::cell::RefCell::new(found);
+        let mut pace = |units, bytes| {
+            found.borrow_mut().hold(bytes);
+            found.borrow_mut().work(units)
+        };
+        Ok(self.each_run(from, None, &mut pace, |run| found.borrow_mut().add(run.state))?)
+    }
+}

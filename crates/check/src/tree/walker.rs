@@ -1,0 +1,293 @@
+//! The driver with which the verifier ticks a tree. It lists the distinct ends of each subtree's tick once, for each
+//! memory of that subtree, so that a parent branches on those and not on every path below it.
+
+use std::ops::Range;
+
+use foreknow_runtime::tree::inner::{Driver, Event, Program, is_running, set_running};
+use foreknow_runtime::tree::{Fault, Key, Status, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::audit::Record;
+use super::footprints::{Footprint, settled_bit};
+use super::samples::{Source, Usage, value_of, written_count};
+use crate::Limit;
+use crate::enumerated::Odometer;
+
+/// The marks that an event of a node sets, as bits of the memory.
+#[derive(Clone, Default)]
+pub(super) struct Marks {
+    pub(super) started: Vec<usize>,
+    pub(super) resumed: Vec<usize>,
+    pub(super) succeeded: Vec<usize>,
+    pub(super) failed: Vec<usize>,
+    pub(super) halted: Vec<usize>,
+}
+
+/// One thing that happened in a run that is being retold.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Note<'a> {
+    Event(usize, Event),
+    Fault(usize, Fault),
+    Fact(Key, Value<'a>),
+    /// A call or a halt of a leaf, with its result. What it wrote follows.
+    Call(usize, Option<Status>),
+    Wrote(Key, Value<'a>),
+    Picked(usize, usize),
+    /// Something was supposed of a value that is not known.
+    Guess,
+}
+
+/// One end of a subtree's tick.
+#[derive(Clone)]
+struct Ending {
+    status: Status,
+    /// Where its footprint's words and its marks are in [`Walker::stored`].
+    words: usize,
+    /// The choices of one run that ends so.
+    choices: Range<usize>,
+}
+
+pub(super) struct Walker<'a, 'w> {
+    pub(super) program: &'a Program,
+    pub(super) shape: &'w Shape,
+    pub(super) memo: &'w mut Memo,
+    pub(super) record: &'w mut Record,
+    /// Is told of work and of the memory in use, and may end the run.
+    pub(super) pace: &'w mut dyn FnMut(u64, usize) -> Result<(), Limit>,
+    pub(super) words: Vec<u64>,
+    pub(super) odometer: Odometer,
+    /// Whether the run in hand breaks a contract, and so is none of the model's.
+    pub(super) is_void: bool,
+    pub(super) limit: Option<Limit>,
+    pub(super) notes: Option<Vec<Note<'a>>>,
+}
+
+/// What stays the same from tick to tick.
+pub(super) struct Shape {
+    pub(super) usages: Vec<Usage>,
+    pub(super) footprints: Vec<Footprint>,
+    pub(super) marks: Vec<Marks>,
+    /// The words that hold marks.
+    pub(super) marked: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Memo {
+    /// By a node's number and then its footprint's words.
+    known: FxHashMap<Box<[u64]>, Range<usize>>,
+    endings: Vec<Ending>,
+    stored: Vec<u64>,
+    choices: Vec<u32>,
+    key: Vec<u64>,
+    bytes: usize,
+    /// Whether any run has passed through an abstraction.
+    pub(super) is_blurred: bool,
+}
+
+impl<'a> Walker<'a, '_> {
+    pub(super) fn tell(&mut self, note: Note<'a>) {
+        self.notes.iter_mut().for_each(|notes| notes.push(note));
+    }
+
+    pub(super) fn blur(&mut self) {
+        self.memo.is_blurred = true;
+        self.tell(Note::Guess);
+    }
+
+    /// Counts one run. Says whether to go on.
+    pub(super) fn work(&mut self) -> bool {
+        self.limit = self.limit.or_else(|| (self.pace)(1, self.memo.bytes).err());
+        self.limit.is_none()
+    }
+
+    /// Makes a fact open again.
+    pub(super) fn forget(&mut self, key: Key) {
+        let cell = &self.program.cells[key.index()];
+        cell.watchers.iter().chain([&cell.code]).for_each(|field| field.set(&mut self.words, 0));
+        self.words[cell.data.clone()].fill(0);
+        set_running(&mut self.words, settled_bit(self.program, key), false);
+    }
+
+    fn visit(&mut self, node: usize) -> Status {
+        let (program, shape) = (self.program, self.shape);
+        let waiting = self.record.later_runner(program, node, &self.words);
+        let status = program.visit(self, node);
+        shape.footprints[node].last_reads.iter().for_each(|&key| self.forget(key));
+        self.record.returned(program, node, waiting, &self.words);
+        status
+    }
+
+    /// Lists the endings of `node` from the memory in hand.
+    fn list(&mut self, node: usize) -> Range<usize> {
+        let (footprint, marked) = (&self.shape.footprints[node].bits, self.shape.marked.clone());
+        let (before, outer) = (self.words.clone(), std::mem::take(&mut self.odometer));
+        let (mut seen, mut found, mut ending) = (FxHashSet::default(), Vec::new(), Vec::new());
+        loop {
+            self.words.copy_from_slice(&before);
+            self.words[marked.clone()].fill(0);
+            let status = self.visit(node);
+            ending.clear();
+            ending.extend(footprint.iter().map(|&(word, bits)| self.words[word] & bits));
+            ending.extend(self.words[marked.clone()].iter().copied().chain([status as u64]));
+            if !std::mem::take(&mut self.is_void) && !seen.contains(&ending) {
+                let Memo { stored, choices, bytes, .. } = &mut *self.memo;
+                let (words, first) = (stored.len(), choices.len());
+                stored.extend(&ending);
+                choices.extend(self.odometer.choices());
+                *bytes += 80 + 16 * ending.len() + 4 * (choices.len() - first);
+                found.push(Ending { status, words, choices: first..choices.len() });
+                seen.insert(ending.clone());
+            }
+            if !self.work() || !self.odometer.advance() {
+                break;
+            }
+        }
+        (self.words, self.odometer) = (before, outer);
+        self.memo.endings.append(&mut found);
+        self.memo.endings.len() - seen.len()..self.memo.endings.len()
+    }
+
+    fn endings(&mut self, node: usize) -> Range<usize> {
+        let Memo { key, known, .. } = &mut *self.memo;
+        key.clear();
+        key.push(node as u64);
+        key.extend(self.shape.footprints[node].bits.iter().map(|&(word, bits)| self.words[word] & bits));
+        if let Some(endings) = known.get(&key[..]) {
+            return endings.clone();
+        }
+        let key: Box<[u64]> = key[..].into();
+        let endings = foreknow_model::ir::deeper(|| self.list(node));
+        self.memo.bytes += 64 + 8 * key.len();
+        self.memo.known.extend(self.limit.is_none().then(|| (key, endings.clone())));
+        endings
+    }
+
+    /// A leaf may write anything to the entries of its contract, when it is called and when it is halted.
+    fn scribble(&mut self, node: usize) {
+        let (program, shape) = (self.program, self.shape);
+        for &key in program.plan.nodes[node].contract.writes.iter().filter(|key| shape.usages[key.index()].is_read) {
+            let domain = &program.plan.entries[key.index()].domain;
+            let value = written_count(program, key)
+                .map_or(Value::Unknown, |count| program.member(domain, self.odometer.choose(count as usize) as u32));
+            let _ = program.store(&mut self.words, key, &value);
+            self.tell(Note::Wrote(key, value));
+        }
+    }
+}
+
+impl Driver for Walker<'_, '_> {
+    fn words(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
+    fn leaf(&mut self, node: usize, _resumed: bool) -> Status {
+        let allowed = self.program.allowed(self, node);
+        let mut statuses = Status::ALL.into_iter().filter(|status| allowed & status.bit() != 0);
+        let status = statuses.nth(self.odometer.choose(allowed.count_ones() as usize));
+        self.is_void |= status.is_none();
+        self.tell(Note::Call(node, status));
+        self.scribble(node);
+        status.unwrap_or(Status::Failure)
+    }
+
+    fn halt_leaf(&mut self, node: usize) {
+        self.tell(Note::Call(node, None));
+        self.scribble(node);
+    }
+
+    fn pick(&mut self, node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize {
+        let mut places = weights.enumerate().filter(|weight| weight.1 > 0).map(|weight| weight.0);
+        let place = places.clone().count();
+        let place = places.nth(self.odometer.choose(place)).unwrap_or(0);
+        self.tell(Note::Picked(node, place));
+        place
+    }
+
+    fn fault(&mut self, node: usize, fault: Fault) {
+        if !self.is_void {
+            self.record.faults.entry(node).or_insert(fault);
+        }
+        self.tell(Note::Fault(node, fault));
+    }
+
+    fn promised(&mut self, _node: usize, kept: bool) {
+        self.is_void |= !kept;
+    }
+
+    fn note(&mut self, node: usize, event: Event) {
+        let marks = &self.shape.marks[node];
+        let bits: &[usize] = match event {
+            Event::Started => &marks.started,
+            Event::Resumed => &marks.resumed,
+            Event::Returned(Status::Success) => &marks.succeeded,
+            Event::Returned(Status::Failure) => &marks.failed,
+            Event::Halted => &marks.halted,
+            _ => &[],
+        };
+        bits.iter().for_each(|&bit| set_running(&mut self.words, bit, true));
+        if !self.is_void {
+            self.record.note(node, event);
+        }
+        self.tell(Note::Event(node, event));
+    }
+
+    fn child(&mut self, _: &Program, node: usize) -> Status {
+        if self.is_void || self.limit.is_some() {
+            return Status::Failure;
+        } else if !self.shape.footprints[node].is_worth_merging {
+            return self.visit(node);
+        }
+        let notes = self.notes.take();
+        let mut endings = self.endings(node);
+        self.notes = notes;
+        let Some(at) = endings.nth(self.odometer.choose(endings.len())) else {
+            self.is_void = true;
+            return Status::Failure;
+        };
+        let Ending { status, words, choices } = self.memo.endings[at].clone();
+        if self.notes.is_some() {
+            let outer = std::mem::replace(&mut self.odometer, Odometer::set_to(&self.memo.choices[choices]));
+            let status = self.visit(node);
+            self.odometer = outer;
+            return status;
+        }
+        let (footprint, stored) = (&self.shape.footprints[node].bits, &self.memo.stored[words..]);
+        footprint.iter().zip(stored).for_each(|(&(word, bits), new)| self.words[word] = self.words[word] & !bits | new);
+        self.words[self.shape.marked.clone()]
+            .iter_mut()
+            .zip(&stored[footprint.len()..])
+            .for_each(|(word, new)| *word |= new);
+        status
+    }
+
+    fn reading(&mut self, key: Key) {
+        let (program, bit) = (self.program, settled_bit(self.program, key));
+        if let Source::Fact { samples, is_exact } = &self.shape.usages[key.index()].source
+            && !is_running(&self.words, bit)
+        {
+            let value = if *is_exact {
+                value_of(program, key, samples[self.odometer.choose(samples.len())])
+            } else {
+                Value::Unknown
+            };
+            let _ = program.store(&mut self.words, key, &value);
+            set_running(&mut self.words, bit, true);
+            self.tell(Note::Fact(key, value));
+        }
+    }
+
+    fn updated(&mut self, _node: usize, key: Key, flagged: bool) -> bool {
+        let usage = &self.shape.usages[key.index()];
+        // Who is not the tree may or may not have written it.
+        if matches!(usage.source, Source::Tree) && !(usage.is_written_by_leaves && flagged) {
+            flagged
+        } else {
+            self.guess()
+        }
+    }
+
+    fn guess(&mut self) -> bool {
+        self.blur();
+        self.odometer.choose(2) == 0
+    }
+}

@@ -1,0 +1,63 @@
+//! `foreknow run`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use foreknow_model::Model;
+use foreknow_model::ir::{Played, Scenario, printable};
+use serde_json::{Value, json};
+
+use crate::arguments::{Others, tree_file};
+use crate::console::{Console, Failure, Status};
+use crate::file;
+use crate::json::Json;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// A behaviour tree
+    file: PathBuf,
+
+    /// What the leaves return and the game sets, such as {"ticks": 3, "leaves": {"Chase": "RRS"}}
+    #[arg(long, value_name = "FILE.json")]
+    script: PathBuf,
+
+    /// Also write a recording, for `foreknow why`
+    #[arg(long, value_name = "OUT")]
+    record: Option<PathBuf>,
+
+    #[command(flatten)]
+    others: Others,
+}
+
+pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+    let model = Model::read_with(&arguments.file, &arguments.others.companions())?;
+    console.warn(model.warnings());
+    let compiled = tree_file(&model)?.compiled()?;
+    let (ticks, recording, diagnostics) =
+        compiled.play(&Scenario::read(&arguments.script)?, arguments.record.is_some())?;
+    arguments.record.iter().try_for_each(|path| file::write(path, &recording))?;
+    console.warn(&diagnostics);
+    let name = |node: usize| compiled.tree.node_name(node).unwrap_or_default();
+    let status = |tick: &Played| tick.status.map_or("FAULT", |status| status.name());
+    let data = |tick: &Played| {
+        let names = |ticked| {
+            Value::from_iter(tick.calls.iter().filter(|call| call.1.is_some() == ticked).map(|call| name(call.0)))
+        };
+        let changes = serde_json::Map::from_iter(
+            tick.changes.iter().map(|(name, value)| (name.clone(), json!(value.as_ref().map(Json)))),
+        );
+        json!({ "ticked": names(true), "halted": names(false), "status": status(tick), "changed": changes })
+    };
+    console.result(json!({ "ticks": Value::from_iter(ticks.iter().map(data)) }), |page| {
+        for (number, tick) in (1..).zip(&ticks) {
+            let calls = tick.calls.iter().map(|&(node, status)| format!("{} {}", name(node), Played::verb(status)));
+            let shown = |value: &Option<foreknow_model::Value>| json!(value.as_ref().map(Json));
+            let changes = Vec::from_iter(tick.changes.iter().map(|(name, value)| format!("{name} = {}", shown(value))));
+            let changes = if changes.is_empty() { String::new() } else { format!("  [{}]", changes.join(", ")) };
+            let line = format!("tick {number}  {:7}  {}{changes}", status(tick), Vec::from_iter(calls).join(", "));
+            writeln!(page.out, "{}", printable(line.trim_end()))?;
+        }
+        Ok(())
+    });
+    Ok(if ticks.last().is_some_and(|tick| tick.status.is_none()) { Status::Violated } else { Status::Done })
+}

@@ -1,0 +1,125 @@
+//! Trees with labels. One grows to the right, and its leaves are read from the top down, so it stays legible at any size.
+
+use std::fmt::Write;
+
+use crate::label::{self, FONTS, escape_xml, quoted};
+
+const CHARACTER: f64 = 7.3;
+const LINE: f64 = 15.0;
+const PADDING: f64 = 7.0;
+const ACROSS: f64 = 28.0;
+const BETWEEN: f64 = 8.0;
+
+/// How a node of an [`Outline`] looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A whole tree, or a use of one.
+    Tree,
+    /// A node that chooses among its children.
+    Control,
+    /// A node with one child.
+    Decorator,
+    /// A leaf that tests.
+    Condition,
+    /// A leaf that acts.
+    Action,
+}
+
+/// One or more trees, to be drawn. Labels are plain text, as in a [`Diagram`](crate::Diagram).
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    nodes: Vec<Node>,
+    /// The last node and its ancestors.
+    open: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct Node {
+    parent: Option<usize>,
+    shape: Shape,
+    label: String,
+}
+
+impl Shape {
+    /// The fill, and the radius of the corners.
+    fn style(self) -> (&'static str, u8) {
+        match self {
+            Self::Tree => ("#dbeafe", 2),
+            Self::Control => ("#f1f5f9", 2),
+            Self::Decorator => ("#ede9fe", 2),
+            Self::Condition => ("#fef9c3", 14),
+            Self::Action => ("#dcfce7", 5),
+        }
+    }
+}
+
+impl Outline {
+    /// An outline with no nodes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a node under the last one that is less deep. Depth 0 starts a tree. The first line of `label` is its title.
+    pub fn add_node(&mut self, depth: usize, shape: Shape, label: &str) {
+        self.open.truncate(depth);
+        self.nodes.push(Node { parent: self.open.last().copied(), shape, label: label.to_owned() });
+        self.open.push(self.nodes.len() - 1);
+    }
+
+    /// The trees in Graphviz's DOT language.
+    pub fn to_dot(&self) -> String {
+        let mut dot =
+            "digraph tree {\n  ordering=out;\n  node [shape=box, style=filled, fontname=\"Helvetica\"];\n".to_owned();
+        for (number, node) in self.nodes.iter().enumerate() {
+            let _ =
+                writeln!(dot, "  n{number} [label={}, fillcolor=\"{}\"];", quoted(&node.label), node.shape.style().0);
+            node.parent.into_iter().for_each(|parent| _ = writeln!(dot, "  n{parent} -> n{number};"));
+        }
+        dot + "}\n"
+    }
+
+    /// The trees as an SVG picture.
+    pub fn to_svg(&self) -> String {
+        // The right side and the top of each node. A first child is level with its parent.
+        let (mut corners, mut body, mut far) = (Vec::<(f64, f64)>::new(), String::new(), (0.0_f64, 0.0_f64));
+        for (number, node) in self.nodes.iter().enumerate() {
+            let (title, details) = label::title_and_body(&node.label);
+            let width = label::columns(&title).max(label::columns(&details)) as f64 * CHARACTER + 3.0 * PADDING;
+            let height = (title.len() + details.len()) as f64 * LINE + 2.0 * PADDING;
+            let (x, y) = match node.parent {
+                Some(parent) => {
+                    (corners[parent].0 + ACROSS, if parent + 1 == number { corners[parent].1 } else { far.1 + BETWEEN })
+                }
+                None => (2.0 * BETWEEN, far.1 + 2.0 * BETWEEN),
+            };
+            if let Some((side, top)) = node.parent.map(|parent| corners[parent]) {
+                let (from, to) = (top + PADDING + LINE / 2.0, y + PADDING + LINE / 2.0);
+                let _ = write!(
+                    body,
+                    r##"<path d="M{side:.1} {from}h{}V{to}H{x:.1}" fill="none" stroke="#64748b"/>"##,
+                    ACROSS / 2.0
+                );
+            }
+            let (fill, radius) = node.shape.style();
+            let _ = write!(
+                body,
+                r##"<rect x="{x:.1}" y="{y}" width="{width:.1}" height="{height}" rx="{radius}" fill="{fill}" stroke="#64748b"/>"##
+            );
+            for (row, line) in title.iter().chain(&details).enumerate() {
+                let (left, base) = (x + 1.5 * PADDING, y + PADDING + (row + 1) as f64 * LINE - 3.5);
+                let style = if row < title.len() { r#"font-weight="bold""# } else { r##"fill="#475569""## };
+                let _ = write!(body, r#"<text x="{left:.1}" y="{base}" {style}>{}</text>"#, escape_xml(line));
+            }
+            body.push('\n');
+            corners.push((x + width, y));
+            far = (far.0.max(x + width), far.1.max(y + height));
+        }
+        let [width, height] = [far.0, far.1].map(|side| (side + 2.0 * BETWEEN).ceil());
+        let size = format!(r#"width="{width}" height="{height}""#);
+        let font = format!(r##"font-family="{FONTS}" font-size="12" fill="#0f172a""##);
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" {size} viewBox=\"0 0 {width} {height}\" {font}>\n<rect {size} fill=\"white\"/>\n{body}</svg>\n"
+        )
+    }
+}

@@ -1,0 +1,161 @@
+//! Answers "why did it do that?" from a recording: each tick that changed what an agent does, node by node.
+
+use std::path::Path;
+
+use foreknow_runtime::tree::inner::{Event, Frame, Hook, Kind, Remark, read_recording};
+use foreknow_runtime::tree::{Fault, Status, Tree};
+use serde_json::json;
+
+use crate::Diagnostic;
+use crate::ir::{Summary, printable};
+use crate::suggestion::did_you_mean;
+
+/// Which ticks of a recording to explain.
+#[derive(Debug, Default)]
+pub struct Inquest {
+    pub agent: Option<usize>,
+    pub tick: Option<u32>,
+    /// Only those in which a node of this name was started or halted.
+    pub node: Option<String>,
+    /// Only this many, from the end.
+    pub last: usize,
+}
+
+/// One visit of a node, or its halt.
+struct Line {
+    node: usize,
+    /// In order.
+    words: Vec<String>,
+}
+
+fn word(tree: &Tree, happening: Result<Event, Fault>) -> Option<String> {
+    Some(match happening {
+        Ok(Event::Started) => return None,
+        Ok(Event::Resumed) => "is resumed".into(),
+        Ok(Event::Returned(status)) => super::Played::verb(Some(status)).into(),
+        Ok(Event::Halted) => "is halted".into(),
+        Ok(Event::Blocked(hook)) => format!("its {} is {}", hook.attribute(), hook != Hook::While),
+        Ok(Event::Noted(remark)) => remark.describe().into(),
+        Err(fault) => format!("fault: {}", fault.describe(tree)),
+    })
+}
+
+fn lines(tree: &Tree, frame: &Frame) -> Vec<Line> {
+    let (mut lines, mut open) = (Vec::<Line>::new(), vec![None; tree.node_count()]);
+    for &(node, happening) in &frame.events {
+        let at = *open[node].get_or_insert(lines.len());
+        lines.extend((at == lines.len()).then_some(Line { node, words: Vec::new() }));
+        lines[at].words.extend(word(tree, happening));
+        if matches!(happening, Ok(Event::Returned(_) | Event::Halted)) {
+            open[node] = None;
+        }
+    }
+    // Only the leaves of a halted branch are worth a line.
+    lines.retain(|line| line.words != ["is halted"] || tree.program().plan.nodes[line.node].children == 0);
+    lines
+}
+
+/// Whether an action was started and went on, or was halted, or something went wrong.
+fn is_turning_point(tree: &Tree, frame: &Frame, previous: Option<&Frame>) -> bool {
+    let running = |frame: &Frame| {
+        let ends = frame.events.iter().filter(|event| event.1 == Ok(Event::Returned(Status::Running)));
+        Vec::from_iter(ends.map(|event| event.0).filter(|&node| tree.program().plan.nodes[node].children == 0))
+    };
+    let stands_out = |event: &(usize, Result<Event, Fault>)| {
+        matches!(event.1, Err(_) | Ok(Event::Halted | Event::Noted(Remark::Reopened)))
+    };
+    frame.events.iter().any(stands_out)
+        || previous.is_none_or(|previous| {
+            if running(frame).is_empty() {
+                previous.events != frame.events
+            } else {
+                running(previous) != running(frame)
+            }
+        })
+}
+
+/// Reads the recording at `path`, and tells of the ticks that `inquest` picks.
+pub fn explain(path: &Path, inquest: &Inquest) -> Result<Summary, Diagnostic> {
+    let name = path.to_string_lossy();
+    let refusal = |code, message: String| Diagnostic::error(code, message).in_file(&name);
+    let bytes =
+        std::fs::read(path).map_err(|error| refusal("unreadable-file", format!("cannot read `{name}`: {error}")))?;
+    let (tree, mut frames) = read_recording(&bytes).map_err(|error| {
+        let hint = "a recording comes from the runtime's `Recorder`, or from `foreknow run --record`".to_owned();
+        refusal("not-a-recording", format!("`{name}` cannot be read as a recording"))
+            .with_note(error.to_string())
+            .with_hint(hint)
+    })?;
+    let (program, agents) =
+        (tree.program(), std::collections::BTreeSet::from_iter(frames.iter().map(|frame| frame.agent)));
+    let agent = inquest.agent.or(agents.first().copied()).filter(|agent| agents.contains(agent));
+    let agent = agent.ok_or_else(|| refusal("usage", "the recording has no tick of such an agent".into()))?;
+    frames.retain(|frame| frame.agent == agent);
+    let (first, last) = (frames[0].tick, frames[frames.len() - 1].tick);
+    if inquest.tick.is_some_and(|tick| !(first..=last).contains(&tick)) {
+        return Err(refusal("usage", format!("the recording has ticks {first} to {last} of agent {agent}")));
+    }
+    let names = || program.plan.nodes.iter().flat_map(|node| [&*node.name, &*node.id]);
+    if let Some(node) = inquest.node.as_deref().filter(|&node| names().all(|known| known != node)) {
+        return Err(
+            refusal("undeclared-name", format!("the tree has no node `{node}`")).with_hint(did_you_mean(node, names()))
+        );
+    }
+    let is_wanted = |&at: &usize| match (inquest.tick, &inquest.node) {
+        (Some(tick), _) => frames[at].tick == tick,
+        (_, Some(name)) => frames[at].events.iter().any(|&(node, event)| {
+            matches!(event, Ok(Event::Started | Event::Halted))
+                && [&program.plan.nodes[node].name, &program.plan.nodes[node].id].contains(&name)
+        }),
+        _ => is_turning_point(&tree, &frames[at], at.checked_sub(1).map(|before| &frames[before])),
+    };
+    let wanted = Vec::from_iter((0..frames.len()).filter(is_wanted));
+    let shown = &wanted[wanted.len().saturating_sub(inquest.last)..];
+    let text = format!(
+        "agent {agent} of {} recorded, ticks {first} to {last}: the last {} of {} that match\n",
+        agents.len(),
+        shown.len(),
+        wanted.len()
+    );
+    let (mut summary, mut ticks) = (Summary { text, ..Summary::default() }, Vec::new());
+    for &at in shown {
+        let (frame, lines) = (&frames[at], lines(&tree, &frames[at]));
+        let value = |frame: &Frame, key| program.load(&frame.memory, key).to_string();
+        let is_new = |key| at == 0 || value(&frames[at - 1], key) != value(frame, key);
+        let changed = Vec::from_iter(
+            tree.keys().filter(|entry| is_new(entry.0)).map(|(key, name)| format!("{name} = {}", value(frame, key))),
+        );
+        let heading = if frame.is_tick {
+            format!("tick {}", frame.tick)
+        } else {
+            format!("halted from outside, after tick {}", frame.tick)
+        };
+        summary.text += &format!(
+            "\n{heading}{}{}\n",
+            if changed.is_empty() { "" } else { ", with " },
+            printable(&changed.join(", "))
+        );
+        for Line { node, words } in &lines {
+            let depth =
+                std::iter::successors(Some(*node), |&node| (node > 0).then(|| program.nodes[node].parent as usize))
+                    .count();
+            let plan = &program.plan.nodes[*node];
+            let kind =
+                if plan.kind == Kind::Leaf || plan.name == plan.id { String::new() } else { format!(" ({})", plan.id) };
+            summary.text +=
+                &(printable(&format!("{:1$}{2}{kind}: {3}", "", 2 * depth, plan.name, words.join(", "))) + "\n");
+        }
+        let nodes = lines
+            .iter()
+            .map(|line| json!({ "node": line.node, "name": program.plan.nodes[line.node].name, "events": line.words }));
+        let board =
+            serde_json::Map::from_iter(tree.keys().map(|(key, name)| (name.to_owned(), value(frame, key).into())));
+        ticks.push(json!({ "tick": frame.tick, "blackboard": board, "nodes": Vec::from_iter(nodes) }));
+    }
+    summary.data.extend([
+        ("agent".into(), agent.into()),
+        ("agents".into(), json!(agents)),
+        ("ticks".into(), ticks.into()),
+    ]);
+    Ok(summary)
+}

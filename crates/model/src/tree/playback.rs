@@ -1,0 +1,175 @@
+//! Runs a tree on the runtime, with the answers of a [`Scenario`] in place of a game.
+
+use std::collections::BTreeMap;
+
+use foreknow_runtime::tree::inner::Kind;
+use foreknow_runtime::tree::{self, Agents, Call, Fault, Leaves, Recorder, Status};
+
+use super::{Compiled, Scenario};
+use crate::suggestion::did_you_mean;
+use crate::{Diagnostic, Error, Value};
+
+const RECORDING_BYTES: usize = 64 << 20;
+
+/// One tick of a playback.
+#[derive(Debug, Default)]
+pub struct Played {
+    /// Each call of one of the game's leaves, in order, with its result. A halt has none.
+    pub calls: Vec<(usize, Option<Status>)>,
+    pub status: Option<Status>,
+    /// The entries whose values are new at its end.
+    pub changes: Vec<(String, Option<Value>)>,
+}
+
+impl Played {
+    /// What is said of a node that returned this, or else was halted.
+    pub fn verb(status: Option<Status>) -> &'static str {
+        status.map_or("is halted", |status| ["succeeds", "fails", "runs", "is skipped"][status as usize])
+    }
+}
+
+/// How far each list has been used, by the name of its node.
+type Counts<'a> = BTreeMap<&'a str, usize>;
+
+struct Stubs<'a> {
+    compiled: &'a Compiled,
+    scenario: &'a Scenario,
+    results: Counts<'a>,
+    writes: Counts<'a>,
+    picks: Counts<'a>,
+    calls: Vec<(usize, Option<Status>)>,
+    error: Option<Diagnostic>,
+}
+
+fn next<'a, T>(lists: &'a BTreeMap<String, Vec<T>>, counts: &mut Counts<'a>, name: &str) -> Option<&'a T> {
+    let (name, list) = lists.get_key_value(name)?;
+    let count = counts.entry(name).or_default();
+    *count += 1;
+    list.get((*count - 1).checked_rem(list.len())?)
+}
+
+fn to_runtime(value: &Value) -> tree::Value<'_> {
+    match value {
+        &Value::Boolean(truth) => truth.into(),
+        &Value::Integer(number) => number.into(),
+        &Value::Real(number) => number.into(),
+        Value::Symbol(text) => (**text).into(),
+        &Value::Word { bits, .. } => (bits as i64).into(),
+    }
+}
+
+impl Value {
+    /// What an entry holds, unless it is unset or unknown.
+    #[doc(hidden)]
+    pub fn of_entry(value: &tree::Value<'_>) -> Option<Self> {
+        Some(match *value {
+            tree::Value::Bool(truth) => Self::Boolean(truth),
+            tree::Value::Int(number) => Self::Integer(number),
+            tree::Value::Real(number) => Self::Real(number),
+            _ => Self::Symbol(value.as_str()?.into()),
+        })
+    }
+}
+
+impl Stubs<'_> {
+    fn refusal(&self, name: &str, fault: Fault) -> Diagnostic {
+        self.scenario.point(Diagnostic::error("wrong-value", fault.describe(&self.compiled.tree).to_string()), name)
+    }
+
+    fn write(&mut self, call: &mut Call<'_>) {
+        for (name, value) in next(&self.scenario.writes, &mut self.writes, call.name()).into_iter().flatten() {
+            if let Some(Err(fault)) = self.compiled.tree.key(name).map(|key| call.set(key, to_runtime(value))) {
+                self.error = self.error.take().or(Some(self.refusal(name, fault)));
+            }
+        }
+    }
+}
+
+impl Leaves for Stubs<'_> {
+    fn tick(&mut self, call: &mut Call<'_>) -> Status {
+        let given = next(&self.scenario.leaves, &mut self.results, call.name()).copied();
+        let status = given.or_else(|| call.dictated()).unwrap_or_else(|| {
+            let error =
+                Diagnostic::error("missing-value", format!("the script does not say what `{}` returns", call.name()));
+            let hint = format!("add it under `leaves`, as in \"{}\": \"RRS\"", call.name());
+            self.error.get_or_insert(error.at(self.compiled.places[call.node()].clone()).with_hint(hint));
+            Status::Failure
+        });
+        self.write(call);
+        self.calls.push((call.node(), Some(status)));
+        status
+    }
+
+    fn halt(&mut self, call: &mut Call<'_>) {
+        self.write(call);
+        self.calls.push((call.node(), None));
+    }
+
+    fn pick(&mut self, node: usize) -> Option<usize> {
+        next(&self.scenario.picks, &mut self.picks, self.compiled.tree.node_name(node)?).copied()
+    }
+}
+
+impl Compiled {
+    /// An error for each entry that `scenario` names and the tree lacks, and a warning for each such node.
+    fn strangers(&self, scenario: &Scenario) -> Vec<Diagnostic> {
+        let (nodes, mut found) = (&self.tree.program().plan.nodes, Vec::new());
+        let written = scenario.writes.values().flatten().flat_map(BTreeMap::keys);
+        for name in scenario
+            .facts
+            .keys()
+            .chain(scenario.blackboard.keys())
+            .chain(written)
+            .filter(|name| self.tree.key(name).is_none())
+        {
+            let error = Diagnostic::error("undeclared-name", format!("the tree has no entry `{name}`"));
+            found.push(scenario.point(error, name).with_hint(did_you_mean(name, self.tree.keys().map(|key| key.1))));
+        }
+        let named = scenario.leaves.keys().chain(scenario.writes.keys()).map(|name| (name, Kind::Leaf, "leaf"));
+        for (name, kind, noun) in named.chain(scenario.picks.keys().map(|name| (name, Kind::Random, "random selector")))
+        {
+            let names = || nodes.iter().filter(|node| node.kind == kind).map(|node| &*node.name);
+            if names().all(|known| known != name) {
+                let warning = Diagnostic::warning("undeclared-name", format!("the tree has no {noun} `{name}`"));
+                found.push(scenario.point(warning, name).with_hint(did_you_mean(name, names())));
+            }
+        }
+        found
+    }
+
+    /// The ticks, a recording of them if one is wanted, and warnings. A tick with a fault is the last, and has no status.
+    pub fn play(&self, scenario: &Scenario, records: bool) -> Result<(Vec<Played>, Vec<u8>, Vec<Diagnostic>), Error> {
+        let mut diagnostics = crate::diagnostic::conclude(self.strangers(scenario))?;
+        let (tree, mut agents, mut ticks) = (&self.tree, Agents::new(&self.tree, 1, scenario.seed), Vec::new());
+        let mut recorder = Recorder::new(&agents, if records { RECORDING_BYTES } else { 0 });
+        let (results, writes, picks, calls) = Default::default();
+        let mut stubs = Stubs { compiled: self, scenario, results, writes, picks, calls, error: None };
+        let mut known = vec![None; tree.keys().len()];
+        for tick in 0..scenario.ticks {
+            let facts =
+                scenario.facts.iter().filter_map(|(name, values)| Some((name, values[tick % values.len()].as_ref()?)));
+            for (name, value) in scenario.blackboard.iter().filter(|_| tick == 0).chain(facts) {
+                tree.key(name)
+                    .map_or(Ok(()), |key| agents.set(0, key, to_runtime(value)))
+                    .map_err(|fault| stubs.refusal(name, fault))?;
+            }
+            let result = agents.tick(0, &mut recorder.record(&mut stubs));
+            stubs.error.take().map_or(Ok(()), Err)?;
+            let mut played =
+                Played { calls: std::mem::take(&mut stubs.calls), status: result.ok(), changes: Vec::new() };
+            for ((key, name), known) in tree.keys().zip(&mut known) {
+                let value = Value::of_entry(&agents.get(0, key));
+                played
+                    .changes
+                    .extend((std::mem::replace(known, value.clone()) != value).then(|| (name.to_owned(), value)));
+            }
+            ticks.push(played);
+            if let Err(error) = result {
+                let message = format!("in tick {}, {}", tick + 1, error.fault.describe(tree));
+                diagnostics.push(Diagnostic::error("tick-fault", message).at(self.places[error.node].clone()));
+                break;
+            }
+        }
+        Ok((ticks, recorder.to_bytes(), diagnostics))
+    }
+}
