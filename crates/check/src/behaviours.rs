@@ -1,6 +1,6 @@
 //! Hands each kind of [`Behaviour`] to the code that runs it.
 
-use foreknow_model::ir::{Behaviour, Design, TreeFile};
+use foreknow_model::ir::{Behaviour, Compiled, Design, TreeFile};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::Formula;
 
@@ -8,10 +8,25 @@ use crate::enumerated::{Inquiry, atoms_of};
 use crate::meter::Meter;
 use crate::race::race;
 use crate::symbolic::Watcher;
-use crate::{Engine, Limit, Outcome, Plan, Report, Verdict, exported, lazy, machine, tree};
+use crate::{Engine, Limit, Outcome, Plan, Report, Verdict, lazy, machine, tree};
 
 /// Only the explicit engine makes the automatic checks, so it works alone for some seconds.
-const HEAD_START: u64 = 40_000_000;
+const HEAD_START: u64 = 20_000_000;
+
+#[derive(Clone, Copy)]
+enum Kind<'a> {
+    Machine(&'a Design),
+    Tree(&'a Compiled),
+}
+
+impl<'a> Kind<'a> {
+    fn of(model: &Model, behaviour: &'a dyn Behaviour) -> Result<Self, Error> {
+        match behaviour.downcast::<TreeFile>() {
+            Some(file) => file.compiled().map(Self::Tree),
+            None => Ok(Self::Machine(behaviour.downcast().ok_or_else(|| unsupported(model, behaviour, "be checked"))?)),
+        }
+    }
+}
 
 pub(crate) fn check(
     model: &Model,
@@ -20,24 +35,14 @@ pub(crate) fn check(
     meter: &Meter<'_>,
 ) -> Result<Report, Error> {
     specs.iter().try_for_each(|spec| admit(model, behaviour, spec))?;
-    if let Some(file) = behaviour.downcast::<TreeFile>() {
-        return tree::check(model, file.compiled()?, specs, meter);
-    }
-    let atoms = atoms_of(specs, behaviour.rulebook()?);
-    let design = behaviour.downcast::<Design>().ok_or_else(|| unsupported(model, behaviour, "be checked"))?;
-    let (options, started) = (meter.options, meter.started);
-    let explicitly = |meter: &Meter<'_>| {
-        let mut inquiry = Inquiry::new(model, machine::Subject::new(design, atoms.clone(), meter)?, meter)?;
-        if inquiry.found.limit.is_none() {
-            inquiry.warnings.extend(machine::audit(&inquiry.subject, &inquiry.found));
-        }
-        let outcomes = inquiry.outcomes(specs)?;
-        Ok(inquiry.report(outcomes))
+    let (kind, options, started) = (Kind::of(model, behaviour)?, meter.options, meter.started);
+    let explicitly = |meter: &Meter<'_>| match kind {
+        Kind::Machine(design) => machine::check(model, design, specs, meter),
+        Kind::Tree(compiled) => tree::check(model, compiled, specs, meter),
     };
-    let symbolically = |pacer: Watcher<'_>| {
-        let smv = design.to_smv(specs)?;
-        let replay = |trace: &_, meter: &Meter<'_>| machine::replay_exported(design, &smv, &atoms, trace, meter);
-        exported::check(model, &smv.text, specs, &Meter::since(options, started, None), pacer, replay)
+    let symbolically = |pacer: Watcher<'_>| match kind {
+        Kind::Machine(design) => machine::check_symbolically(model, design, specs, &Meter::since(options, started, None), pacer),
+        Kind::Tree(compiled) => tree::check_symbolically(model, compiled, specs, &Meter::since(options, started, None), pacer),
     };
     let needs_listing = specs.is_empty() || options.count_states || behaviour.rulebook()?.start.is_some();
     match options.engine {
@@ -69,12 +74,13 @@ pub(crate) fn plan(
     meter: &Meter<'_>,
 ) -> Result<Plan, Error> {
     admit(model, behaviour, goal)?;
-    if let Some(file) = behaviour.downcast::<TreeFile>() {
-        return tree::plan(model, file.compiled()?, goal, formula, meter);
+    match Kind::of(model, behaviour)? {
+        Kind::Machine(design) => {
+            let subject = machine::Subject::new(design, atoms_of(std::slice::from_ref(goal), &design.book), meter)?;
+            Inquiry::new(model, subject, meter)?.plan(goal, formula)
+        }
+        Kind::Tree(compiled) => tree::plan(model, compiled, goal, formula, meter),
     }
-    let atoms = atoms_of(std::slice::from_ref(goal), behaviour.rulebook()?);
-    let design = behaviour.downcast::<Design>().ok_or_else(|| unsupported(model, behaviour, "be planned in"))?;
-    Inquiry::new(model, machine::Subject::new(design, atoms, meter)?, meter)?.plan(goal, formula)
 }
 
 fn admit(model: &Model, behaviour: &dyn Behaviour, spec: &Spec) -> Result<(), Diagnostic> {

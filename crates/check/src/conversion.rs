@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foreknow_model::ir::{ExprId, FIRST_SYMBOL, Kripke, Listing, Property, Transition};
+use foreknow_model::ir::{ExprId, FIRST_SYMBOL, Kripke, Listing, Property, Transition, TreeFile};
 use foreknow_model::{Diagnostic, Error, Model, Value};
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
@@ -49,6 +49,11 @@ pub fn to_json(model: &Model, options: &Options) -> Result<(String, Vec<Diagnost
     let applying = changes.into_iter().filter(|change| change.0);
     lost.extend(applying.map(|(_, message)| Diagnostic::warning("not-converted", message).at(model.place())));
     Ok((text, lost))
+}
+
+/// A tree and its rules as SMV.
+pub fn tree_to_smv(model: &Model, tree: &TreeFile, options: &Options) -> Result<String, Error> {
+    Ok(crate::tree::to_smv(tree.compiled()?, model.specs(), &Meter::start(options))?)
 }
 
 fn bools(space: &Space<'_>, atom: ExprId) -> impl Iterator<Item = Value> {

@@ -11,6 +11,9 @@ use crate::meter::Meter;
 use crate::symbolic::{self, Watcher};
 use crate::{Limit, Options, Outcome, Report, Trace, warnings};
 
+/// What happened at each tick, and the run as a script if there is one.
+type Replayed = (Vec<Moment>, Option<String>);
+
 /// `smv` has `specs`. `replay` runs one of its traces, the step that closes a loop included.
 pub(crate) fn check(
     model: &Model,
@@ -18,7 +21,7 @@ pub(crate) fn check(
     specs: &[Spec],
     meter: &Meter<'_>,
     pacer: Watcher<'_>,
-    replay: impl Fn(&Trace, &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit>,
+    mut replay: impl FnMut(&Trace, &Meter<'_>) -> Result<Option<Replayed>, Limit>,
 ) -> Result<Report, Error> {
     let unfit = || Diagnostic::error("unsupported", "this cannot be put to the symbolic engine").at(model.place());
     let exported = Model::parse("exported.smv", smv)
@@ -57,8 +60,13 @@ pub(crate) fn check(
         .push(skipped.at(model.place()).with_hint("`--engine explicit` makes them, if the memory allows".to_owned()));
     let mut told = Vec::new();
     for (at, outcome) in outcomes {
+        let mut script = None;
         let (trace, story) = match outcome.trace.as_ref().map(|trace| (replay(trace, &meter), trace.loop_from)) {
-            Some((Ok(moments), loop_from)) => Some(tell(moments.ok_or_else(|| refuted(&specs[at]))?, loop_from)),
+            Some((Ok(replayed), loop_from)) => {
+                let moments;
+                (moments, script) = replayed.ok_or_else(|| refuted(&specs[at]))?;
+                Some(tell(moments, loop_from))
+            }
             Some((Err(limit), _)) => {
                 warnings.push(warnings::of_limit(limit, "while building this trace", specs[at].place(), &options));
                 None
@@ -66,7 +74,7 @@ pub(crate) fn check(
             None => None,
         }
         .unzip();
-        told.push(Outcome { trace, story, ..outcome });
+        told.push(Outcome { trace, story, script, ..outcome });
     }
     Ok(Report { outcomes: told, reachable_states: None, warnings })
 }

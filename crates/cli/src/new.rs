@@ -29,6 +29,14 @@ const TEMPLATES: &[Template] = &[
         files: &[("sentry.toml", include_str!("../../../examples/sentry.toml")), SCHEMA],
     },
     Template {
+        name: "guard",
+        about: "A guard's behaviour tree, with rules",
+        files: &[
+            ("guard.xml", include_str!("../../../examples/guard.xml")),
+            ("guard.rules.toml", include_str!("../../../examples/guard.rules.toml")),
+        ],
+    },
+    Template {
         name: "ocean",
         about: "The machine that drives the ocean's fish, and two rosters",
         files: &[FISH, ("seven-fish.csv", include_str!("../../../examples/ocean/seven-fish.csv")), STOCK, SCHEMA],

@@ -50,7 +50,7 @@ impl Firings {
 }
 
 /// The warnings on a machine that was explored whole.
-pub(crate) fn audit(subject: &Subject<'_>, found: &Enumeration) -> Vec<Diagnostic> {
+pub(super) fn audit(subject: &Subject<'_>, found: &Enumeration) -> Vec<Diagnostic> {
     let (design, chart) = (subject.design, subject.design.chart());
     let leaf = |node: u32| design.program.leaves()[Subject::field(found.states.state(node), LEAF) as usize];
     let leaves = Vec::from_iter(found.graph.states().map(leaf));

@@ -5,16 +5,16 @@ mod meetings;
 mod telling;
 mod world;
 
-use foreknow_model::Error;
+use foreknow_model::{Error, Model, Spec};
 use foreknow_model::ir::{Design, Exported, Expression};
 use foreknow_runtime::Atom;
 
-use crate::enumerated::{Enumerable, Found, Moment, Odometer};
+use crate::enumerated::{Enumerable, Found, Inquiry, Moment, Odometer, atoms_of};
 use crate::explore::Halt;
 use crate::meter::Meter;
-use crate::{Limit, Trace};
+use crate::symbolic::Watcher;
+use crate::{Limit, Report, Trace};
 use audit::Firings;
-pub(crate) use audit::audit;
 use meetings::{Meeting, Npc};
 use world::Trial;
 
@@ -140,8 +140,24 @@ impl Enumerable for Subject<'_> {
     }
 }
 
+pub(crate) fn check(model: &Model, design: &Design, specs: &[Spec], meter: &Meter<'_>) -> Result<Report, Error> {
+    let mut inquiry = Inquiry::new(model, Subject::new(design, atoms_of(specs, &design.book), meter)?, meter)?;
+    if inquiry.found.limit.is_none() {
+        inquiry.warnings.extend(audit::audit(&inquiry.subject, &inquiry.found));
+    }
+    let outcomes = inquiry.outcomes(specs)?;
+    Ok(inquiry.report(outcomes))
+}
+
+pub(crate) fn check_symbolically(model: &Model, design: &Design, specs: &[Spec], meter: &Meter<'_>, pacer: Watcher<'_>) -> Result<Report, Error> {
+    let (smv, atoms) = (design.to_smv(specs)?, atoms_of(specs, &design.book));
+    crate::exported::check(model, &smv.text, specs, meter, pacer, |trace, meter| {
+        Ok(replay_exported(design, &smv, &atoms, trace, meter)?.map(|moments| (moments, None)))
+    })
+}
+
 /// Runs a machine along a trace of its SMV form. `None` if it does not go that way.
-pub(crate) fn replay_exported(
+fn replay_exported(
     design: &Design,
     smv: &Exported,
     atoms: &[Atom],

@@ -5,6 +5,7 @@
 
 mod audit;
 mod blur;
+mod export;
 mod footprints;
 mod samples;
 mod subject;
@@ -16,8 +17,9 @@ use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::Formula;
 
 use crate::ctl::Claims;
-use crate::enumerated::{Inquiry, atoms_of};
+use crate::enumerated::{Enumerable, Inquiry, atoms_of};
 use crate::meter::Meter;
+use crate::symbolic::Watcher;
 use crate::{Options, Outcome, Plan, Report, Verdict};
 use blur::Precision;
 use subject::Subject;
@@ -117,4 +119,23 @@ pub(crate) fn plan(
         || Diagnostic::warning("model-only", "this rests on blurred timers or values, so it may not be so in the game");
     plan.warnings.extend(in_doubt.then(|| warning().at(goal.place())));
     Ok(plan)
+}
+
+/// The tree and `specs` as SMV.
+pub(crate) fn to_smv(compiled: &Compiled, specs: &[Spec], meter: &Meter<'_>) -> Result<String, Diagnostic> {
+    export::write(&mut Subject::new(compiled, atoms_of(specs, &compiled.rulebook), Precision::Exact), specs, meter)
+}
+
+pub(crate) fn check_symbolically(
+    model: &Model,
+    compiled: &Compiled,
+    specs: &[Spec],
+    meter: &Meter<'_>,
+    pacer: Watcher<'_>,
+) -> Result<Report, Error> {
+    let mut subject = Subject::new(compiled, atoms_of(specs, &compiled.rulebook), Precision::Exact);
+    let smv = export::write(&mut subject, specs, meter)?;
+    crate::exported::check(model, &smv, specs, meter, pacer, |trace, meter| {
+        Ok(export::replay(&mut subject, trace, meter)?.map(|moments| (moments, subject.take_script())))
+    })
 }

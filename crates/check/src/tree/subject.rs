@@ -11,7 +11,7 @@ use foreknow_runtime::tree::{Key, Value};
 use super::audit::Record;
 use super::blur::{Blur, Precision};
 use super::samples::{Source, usages};
-use super::walker::{Marks, Memo, Note, Shape, Walker};
+use super::walker::{Guide, Marks, Memo, Note, Shape, Walker};
 use super::{footprints, telling};
 use crate::Limit;
 use crate::enumerated::{Enumerable, Found, Moment, Odometer};
@@ -21,12 +21,12 @@ use crate::meter::Meter;
 pub(super) struct Subject<'a> {
     pub(super) compiled: &'a Compiled,
     pub(super) record: Record,
-    atoms: Vec<Atom>,
-    shape: Shape,
+    pub(super) atoms: Vec<Atom>,
+    pub(super) shape: Shape,
     memo: Memo,
     blur: Blur,
     /// The leaves that are said to finish.
-    finishing: Vec<usize>,
+    pub(super) finishing: Vec<usize>,
     script: Option<String>,
 }
 
@@ -102,6 +102,7 @@ impl<'a> Subject<'a> {
         &mut self,
         from: Option<&[u64]>,
         wanted: Option<&[u64]>,
+        guide: Option<Guide>,
         pace: &mut dyn FnMut(u64, usize) -> Result<(), Limit>,
         mut visit: impl FnMut(Run<'_, 'a>) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
@@ -110,7 +111,7 @@ impl<'a> Subject<'a> {
         let (program, inputs, first_mark) = (compiled.tree.program(), compiled.inputs(), 64 * shape.marked.start);
         let (words, odometer) = (vec![0; shape.marked.end], Odometer::default());
         let mut walker =
-            Walker { program, shape, memo, record, pace, words, odometer, is_void: false, limit: None, notes: None };
+            Walker { program, shape, memo, record, pace, words, odometer, is_void: false, limit: None, notes: guide.as_ref().map(|_| Vec::new()), guide };
         let timer_mark = |timer: usize| first_mark + inputs.len() + 2 * finishing.len() + timer;
         let outside = Vec::from_iter(
             (0..shape.usages.len())
@@ -171,6 +172,18 @@ impl<'a> Subject<'a> {
     }
 }
 
+/// The value of an entry, as a rule holds it.
+pub(super) fn number_of(value: &Value<'_>, domain: &Domain) -> f64 {
+            let number = match domain {
+                Domain::List(members) => {
+                    members.iter().position(|member| Some(&**member) == value.as_str()).map(|at| at as f64)
+                }
+                _ => value.to_f64(),
+            };
+            // An entry that is not set equals nothing.
+            number.unwrap_or(if *domain == Domain::Boolean { 0.0 } else { f64::NAN })
+}
+
 /// Whether a condition holds at the end of the run in hand. It may settle facts that the tick did not read.
 fn holds(condition: &Expression, inputs: &[Input], walker: &mut Walker<'_, '_>) -> bool {
     let program: &Program = walker.program;
@@ -182,14 +195,7 @@ fn holds(condition: &Expression, inputs: &[Input], walker: &mut Walker<'_, '_>) 
             walker.reading(*key);
             let value = program.load(&walker.words, *key);
             is_unknown |= value == Value::Unknown;
-            let number = match domain {
-                Domain::List(members) => {
-                    members.iter().position(|member| Some(&**member) == value.as_str()).map(|at| at as f64)
-                }
-                _ => value.to_f64(),
-            };
-            // An entry that is not set equals nothing.
-            number.unwrap_or(if *domain == Domain::Boolean { 0.0 } else { f64::NAN })
+            number_of(&value, domain)
         }
     });
     if is_unknown { walker.guess() } else { holds }
@@ -225,10 +231,31 @@ impl Enumerable for Subject<'_> {
     }
 
     fn replay(&mut self, states: &[&[u64]], meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {
+        self.retell(states, &[], meter)
+    }
+
+    fn take_script(&mut self) -> Option<String> {
+        self.script.take()
+    }
+}
+
+impl Subject<'_> {
+    /// The initial states, of which there is at least one.
+    pub(super) fn starts(&mut self, meter: &Meter<'_>) -> Result<Vec<Vec<u64>>, Limit> {
+        let mut starts = std::collections::BTreeSet::new();
+        self.each_run(None, None, None, &mut |units, _| meter.spend(units), |run| {
+            starts.insert(run.state.to_vec());
+            meter.allow_memory(starts.len() * (256 + 8 * run.state.len()))
+        })?;
+        Ok(starts.into_iter().collect())
+    }
+
+    /// As [`Enumerable::replay`], with the answers for each tick if they are known.
+    pub(super) fn retell(&mut self, states: &[&[u64]], guides: &[Guide], meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {
         let mut ticks = Vec::new();
         for (tick, &wanted) in states.iter().enumerate() {
             let from = tick.checked_sub(1).map(|before| states[before]);
-            self.each_run(from, Some(wanted), &mut |units, _| meter.spend(units), |run| {
+            self.each_run(from, Some(wanted), tick.checked_sub(1).and_then(|before| guides.get(before)).cloned(), &mut |units, _| meter.spend(units), |run| {
                 ticks.push((run.state.to_vec(), run.notes.to_vec()));
                 meter.allow_memory(ticks.len() * (1024 + 128 * run.notes.len()))
             })?;
@@ -241,18 +268,12 @@ impl Enumerable for Subject<'_> {
         Ok(Some(ticks.iter().map(|(state, notes)| telling::moment(self.compiled, state, notes)).collect()))
     }
 
-    fn take_script(&mut self) -> Option<String> {
-        self.script.take()
-    }
-}
-
-impl Subject<'_> {
     fn list(&mut self, from: Option<&[u64]>, found: &mut Found<'_>) -> Result<(), Halt> {
         let found = std::cell::RefCell::new(found);
         let mut pace = |units, bytes| {
             found.borrow_mut().hold(bytes);
             found.borrow_mut().work(units)
         };
-        Ok(self.each_run(from, None, &mut pace, |run| found.borrow_mut().add(run.state))?)
+        Ok(self.each_run(from, None, None, &mut pace, |run| found.borrow_mut().add(run.state))?)
     }
 }

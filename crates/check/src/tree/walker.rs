@@ -60,6 +60,16 @@ pub(super) struct Walker<'a, 'w> {
     pub(super) is_void: bool,
     pub(super) limit: Option<Limit>,
     pub(super) notes: Option<Vec<Note<'a>>>,
+    pub(super) guide: Option<Guide>,
+}
+
+/// The answers for one run, in place of trying them all.
+#[derive(Clone)]
+pub(super) struct Guide {
+    /// By node, the inputs of the SMV form for its calls.
+    pub(super) results: Vec<std::collections::VecDeque<usize>>,
+    /// By fact.
+    pub(super) samples: Vec<usize>,
 }
 
 /// What stays the same from tick to tick.
@@ -183,7 +193,10 @@ impl Driver for Walker<'_, '_> {
     fn leaf(&mut self, node: usize, _resumed: bool) -> Status {
         let allowed = self.program.allowed(self, node);
         let mut statuses = Status::ALL.into_iter().filter(|status| allowed & status.bit() != 0);
-        let status = statuses.nth(self.odometer.choose(allowed.count_ones() as usize));
+        let status = match &mut self.guide {
+            Some(guide) => guide.results[node].pop_front().map(|input| super::export::given_status(allowed, input)),
+            None => statuses.nth(self.odometer.choose(allowed.count_ones() as usize)),
+        };
         self.is_void |= status.is_none();
         self.tell(Note::Call(node, status));
         self.scribble(node);
@@ -234,7 +247,7 @@ impl Driver for Walker<'_, '_> {
     fn child(&mut self, _: &Program, node: usize) -> Status {
         if self.is_void || self.limit.is_some() {
             return Status::Failure;
-        } else if !self.shape.footprints[node].is_worth_merging {
+        } else if !self.shape.footprints[node].is_worth_merging || self.guide.is_some() {
             return self.visit(node);
         }
         let notes = self.notes.take();
@@ -265,10 +278,10 @@ impl Driver for Walker<'_, '_> {
         if let Source::Fact { samples, is_exact } = &self.shape.usages[key.index()].source
             && !is_running(&self.words, bit)
         {
-            let value = if *is_exact {
-                value_of(program, key, samples[self.odometer.choose(samples.len())])
-            } else {
-                Value::Unknown
+            let given = self.guide.as_ref().map(|guide| guide.samples[key.index()]);
+            let value = match is_exact {
+                true => value_of(program, key, samples[given.unwrap_or_else(|| self.odometer.choose(samples.len()))]),
+                false => Value::Unknown,
             };
             let _ = program.store(&mut self.words, key, &value);
             set_running(&mut self.words, bit, true);

@@ -50,6 +50,8 @@ impl<'a> Sea<'a> {
         }
         // Neighbours in the sea are then neighbours in memory.
         sea.fish.sort_by_key(|fish| fish.place.x);
+        let agents = Vec::from_iter(sea.fish.iter().map(|fish| fish.agent.clone()));
+        sea.fish.iter_mut().zip(agents).for_each(|(fish, agent)| fish.agent = agent);
         sea
     }
 

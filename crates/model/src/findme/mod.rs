@@ -6,7 +6,8 @@ mod reader;
 mod stored;
 mod writer;
 
-pub(crate) use writer::{Namer, smv_formula};
+pub(crate) use writer::Namer;
+pub use writer::smv_formula;
 
 use std::sync::Arc;
 

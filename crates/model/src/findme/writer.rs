@@ -241,7 +241,7 @@ impl Kripke {
 }
 
 /// A formula in SMV's syntax, unless it is too long or forces.
-pub(crate) fn smv_formula(formula: &Formula, atom: &dyn Fn(Atom) -> String) -> Option<String> {
+pub fn smv_formula(formula: &Formula, atom: &dyn Fn(Atom) -> String) -> Option<String> {
     let mut texts: Vec<String> = Vec::new();
     let mut written = 0;
     let span = |window: Window| format!("{}..{}", window.first(), window.last());

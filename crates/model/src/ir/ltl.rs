@@ -128,7 +128,7 @@ impl Ltl {
     }
 
     /// It in SMV's syntax, unless that is too long.
-    pub(crate) fn to_smv(&self, atom: &dyn Fn(Atom) -> String) -> Option<String> {
+    pub fn to_smv(&self, atom: &dyn Fn(Atom) -> String) -> Option<String> {
         let (mut texts, mut room) = (vec![String::new(); self.nodes.len()], 1_usize << 24);
         for id in self.parts(self.root) {
             let between = |p: LtlId, mark, q: LtlId| format!("({} {mark} {})", texts[p.index()], texts[q.index()]);

@@ -17,7 +17,7 @@ use foreknow_runtime::{Formula, NodeId};
 
 pub use crate::behaviour::{Behaviour, Converted, Listing, Summary};
 pub use crate::diagnostic::printable;
-pub use crate::findme::{Kripke, Property, Transition};
+pub use crate::findme::{Kripke, Property, Transition, smv_formula};
 pub use crate::folder::models_in;
 pub use crate::machine::{Attribute, Design, Exported, Observation};
 pub use crate::rules::{Declaration, Domain, Expression, Rulebook, Thresholds};

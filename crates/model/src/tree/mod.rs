@@ -245,7 +245,7 @@ impl Behaviour for TreeFile {
             "txt" => Ok((Converted::Text(outline::text(&self.rows())), Vec::new())),
             _ => {
                 let error = Diagnostic::error("unsupported", format!("{NOUN} cannot be written as .{extension}"));
-                Err(error.at(self.place()).with_hint("write it as .xml, .svg, .dot or .txt".to_owned()).into())
+                Err(error.at(self.place()).with_hint("write it as .xml, .smv, .svg, .dot or .txt".to_owned()).into())
             }
         }
     }

@@ -7,7 +7,7 @@
 //! use foreknow_runtime::tree::{Agents, Call, Status, Tree};
 //!
 //! # let bytes = include_bytes!("../../tests/runtime/fixtures/guard.v1.fkb");
-//! let tree = Tree::load(bytes)?;
+//! let tree = Tree::from_bytes(bytes)?;
 //! let sees_enemy = tree.key("sees_enemy").unwrap();
 //! let mut guards = Agents::new(&tree, 1000, 7);
 //! guards.set(3, sees_enemy, true)?;
@@ -142,7 +142,7 @@ impl Tree {
     ///
     /// # Errors
     /// If the bytes are not a whole and sound baked tree.
-    pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
         let mut reader = Reader::open(bytes, Contents::Tree)?;
         let tree = Self::read(&mut reader)?;
         reader.finish().map(|()| tree)

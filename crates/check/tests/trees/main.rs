@@ -1,0 +1,133 @@
+//! Random trees: the verifier against running agents, and against the tree's SMV form.
+
+mod generator;
+#[path = "../peer/mod.rs"]
+mod peer;
+
+use foreknow_check::{Engine, Options, Verdict, check, conversion};
+use foreknow_model::Model;
+use foreknow_runtime::tree::{Agents, Call, Leaves, Monitor, Status, Tree};
+use generator::Generator;
+use rand::Rng;
+use rand_pcg::Pcg64;
+
+fn model((tree, rules): &(String, String)) -> Model {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("t.xml"), tree).unwrap();
+    std::fs::write(folder.path().join("t.rules.toml"), rules).unwrap();
+    Model::read(folder.path().join("t.xml")).unwrap()
+}
+
+#[test]
+fn both_engines_give_the_same_verdicts() {
+    let mut tally = [0, 0];
+    for seed in peer::seeds(150) {
+        let files = Generator::new(seed, true).files(3 + seed as usize % 14);
+        let (model, text) = (model(&files), format!("seed {seed}\n{}\n{}", files.0, files.1));
+        let run = |engine| check(&model, model.specs(), &Options::new().engine(engine)).unwrap_or_else(|error| panic!("{text}{error}"));
+        let (explicit, symbolic) = (run(Engine::Explicit), run(Engine::Symbolic));
+        let mut verdicts = Vec::new();
+        for ((spec, ours), theirs) in model.specs().iter().zip(explicit.outcomes()).zip(symbolic.outcomes()) {
+            assert_eq!((ours.verdict(), ours.is_model_only()), (theirs.verdict(), false), "{text}{}", spec.text());
+            tally[usize::from(ours.verdict() == Verdict::True)] += 1;
+            verdicts.push((spec.kind() as u8, ours.verdict()));
+        }
+        verdicts.sort_by_key(|verdict| verdict.0);
+        let smv = conversion::tree_to_smv(&model, model.behaviour().unwrap().downcast().unwrap(), &Options::new()).unwrap();
+        peer::compare(&smv, &Vec::from_iter(verdicts.into_iter().map(|verdict| verdict.1)));
+    }
+    assert!(tally[0] > 150 && tally[1] > 150, "{tally:?}");
+}
+
+/// Leaves that answer at random, and keep count of what happened.
+struct Chance {
+    rng: Pcg64,
+    happened: Vec<String>,
+}
+
+impl Leaves for Chance {
+    fn tick(&mut self, call: &mut Call<'_>) -> Status {
+        let status = call.dictated().unwrap_or([Status::Success, Status::Failure, Status::Running][self.rng.random_range(0..3)]);
+        self.happened.push(format!("{}({})", ["succeeded", "failed", "ticked"][status as usize], call.name()));
+        status
+    }
+
+    fn halt(&mut self, call: &mut Call<'_>) {
+        self.happened.push(format!("halted({})", call.name()));
+    }
+}
+
+fn sense(agents: &mut Agents, rng: &mut Pcg64) {
+    let key = |name| agents.tree().key(name).unwrap();
+    let [seen, health, range, mood] = ["seen", "health", "range", "mood"].map(key);
+    agents.set(0, seen, rng.random_bool(0.5)).unwrap();
+    agents.set(0, health, rng.random_range(0..=30)).unwrap();
+    agents.set(0, range, rng.random_range(-1.0..4.0)).unwrap();
+    agents.set(0, mood, if rng.random() { "calm" } else { "angry" }).unwrap();
+}
+
+#[test]
+fn every_run_that_keeps_the_contracts_is_a_path_of_the_verified_model() {
+    let mut ticks = 0;
+    for seed in peer::seeds(300) {
+        let mut generator = Generator::new(seed, false);
+        let files = generator.files(3 + seed as usize % 12);
+        let (mut model, text) = (model(&files), format!("seed {seed}\n{}\n{}", files.0, files.1));
+        let tree = Tree::from_bytes(&model.compile().unwrap_or_else(|error| panic!("{text}{error}"))).unwrap();
+        let (mut agents, mut steps) = (Agents::new(&tree, 1, seed), Vec::new());
+        let (mut monitor, mut leaves) = (Monitor::new(&agents, 99), Chance { rng: generator.rng.clone(), happened: Vec::new() });
+        for _ in 0..12 {
+            let (before, mut is_kept) = (agents.snapshot(), false);
+            for _ in 0..50 {
+                agents.restore(&before).unwrap();
+                sense(&mut agents, &mut generator.rng);
+                (is_kept, leaves.happened) = (true, Vec::new());
+                let _ = agents.tick(0, &mut monitor.watch(&mut leaves, |_| is_kept = false));
+                if is_kept {
+                    break;
+                }
+            }
+            let leaf = |name: &String| {
+                let node = (0..tree.node_count()).find(|&node| tree.node_name(node) == Some(name)).unwrap();
+                let said = |verb| format!("{verb}({name}) = {}", leaves.happened.contains(&format!("{verb}({name})")));
+                format!("{} & {} & running({name}) = {} & ", said("failed"), said("halted"), agents.is_running(0, node))
+            };
+            assert!(is_kept, "{text}");
+            steps.push(format!("{}ammo = {}", String::from_iter(generator.leaves.iter().map(leaf)), agents.get(0, tree.key("ammo").unwrap())));
+        }
+        ticks += steps.len();
+        let run = steps.into_iter().rev().fold("true".to_owned(), |rest, step| format!("EX ({step} & {rest})"));
+        let mut specs = vec![model.parse_spec("run", &run).unwrap()];
+        specs.extend_from_slice(model.specs());
+        // Each counterexample to the rules is also played on the runtime, and any difference is an error.
+        let report = check(&model, &specs, &Options::new()).unwrap_or_else(|error| panic!("{text}{error}"));
+        assert_eq!(report.outcomes()[0].verdict(), Verdict::True, "{text}{run}");
+    }
+    assert!(ticks > 1000);
+}
+
+#[test]
+fn a_snapshot_and_a_reload_of_the_same_tree_change_no_later_tick() {
+    for seed in 0..200 {
+        let mut generator = Generator::new(seed, false);
+        let tree = Tree::from_bytes(&model(&generator.files(25)).compile().unwrap()).unwrap();
+        let play = |interfere: &dyn Fn(&mut Agents, &mut Chance)| {
+            let (mut agents, mut leaves) = (Agents::new(&tree, 1, seed), Chance { rng: generator.rng.clone(), happened: Vec::new() });
+            for _ in 0..30 {
+                sense(&mut agents, &mut leaves.rng);
+                let status = agents.tick(0, &mut leaves);
+                leaves.happened.push(format!("{status:?}"));
+                interfere(&mut agents, &mut leaves);
+            }
+            leaves.happened
+        };
+        let restore = |agents: &mut Agents, _: &mut Chance| {
+            let snapshot = agents.snapshot();
+            *agents = Agents::new(&tree, 3, 0);
+            agents.restore(&snapshot).unwrap();
+        };
+        let plain = play(&|_, _| {});
+        assert_eq!(play(&restore), plain, "seed {seed}");
+        assert_eq!(play(&|agents, leaves| agents.reload(&tree, leaves)), plain, "seed {seed}");
+    }
+}
