@@ -6,7 +6,9 @@ mod ocean;
 mod peer;
 mod scale;
 mod smv;
+mod ticks;
 mod timing;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -16,8 +18,14 @@ use figures::Figures;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Benchmark = fn(&mut Figures) -> Outcome;
 
-const BENCHMARKS: &[(&str, Benchmark)] =
-    &[("frame", frame::run), ("smv", smv::run), ("ocean", ocean::run), ("scale", scale::run)];
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("frame", frame::run),
+    ("smv", smv::run),
+    ("ocean", ocean::run),
+    ("scale", scale::run),
+    ("ticks", ticks::run),
+    ("verify", verify::run),
+];
 
 /// The word after the benchmark's name.
 fn operand() -> Option<String> {

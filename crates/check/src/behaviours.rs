@@ -41,8 +41,12 @@ pub(crate) fn check(
         Kind::Tree(compiled) => tree::check(model, compiled, specs, meter),
     };
     let symbolically = |pacer: Watcher<'_>| match kind {
-        Kind::Machine(design) => machine::check_symbolically(model, design, specs, &Meter::since(options, started, None), pacer),
-        Kind::Tree(compiled) => tree::check_symbolically(model, compiled, specs, &Meter::since(options, started, None), pacer),
+        Kind::Machine(design) => {
+            machine::check_symbolically(model, design, specs, &Meter::since(options, started, None), pacer)
+        }
+        Kind::Tree(compiled) => {
+            tree::check_symbolically(model, compiled, specs, &Meter::since(options, started, None), pacer)
+        }
     };
     let needs_listing = specs.is_empty() || options.count_states || behaviour.rulebook()?.start.is_some();
     match options.engine {

@@ -45,7 +45,10 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let text = |(text, warnings)| (Converted::Text(text), warnings);
     let (converted, warnings) = match (model.behaviour(), &*format) {
         (_, "xml" | "btproj") => text(tree_file(&model)?.to_xml(arguments.xml_version, &arguments.output)),
-        (_, "smv") if tree_file(&model).is_ok() => text((arguments.limits.run(|options| conversion::tree_to_smv(&model, tree_file(&model)?, &options))?, Vec::new())),
+        (_, "smv") if tree_file(&model).is_ok() => text((
+            arguments.limits.run(|options| conversion::tree_to_smv(&model, tree_file(&model)?, &options))?,
+            Vec::new(),
+        )),
         (_, "txt") => tree_file(&model)?.convert("txt", &[])?,
         (Some(behaviour), _) => behaviour.convert(&format, model.specs())?,
         (_, "smv") => model.to_smv().map(text)?,

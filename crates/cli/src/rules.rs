@@ -15,7 +15,7 @@ pub(crate) fn status(spec: &Spec, outcome: &Outcome) -> Status {
     match outcome.verdict() {
         Verdict::True | Verdict::False if (outcome.verdict() == Verdict::True) == spec.expected() => Status::Done,
         Verdict::True | Verdict::False => Status::Violated,
-        _ => Status::Unknown,
+        other => other.into(),
     }
 }
 

@@ -5,8 +5,8 @@ mod meetings;
 mod telling;
 mod world;
 
-use foreknow_model::{Error, Model, Spec};
 use foreknow_model::ir::{Design, Exported, Expression};
+use foreknow_model::{Error, Model, Spec};
 use foreknow_runtime::Atom;
 
 use crate::enumerated::{Enumerable, Found, Inquiry, Moment, Odometer, atoms_of};
@@ -149,7 +149,13 @@ pub(crate) fn check(model: &Model, design: &Design, specs: &[Spec], meter: &Mete
     Ok(inquiry.report(outcomes))
 }
 
-pub(crate) fn check_symbolically(model: &Model, design: &Design, specs: &[Spec], meter: &Meter<'_>, pacer: Watcher<'_>) -> Result<Report, Error> {
+pub(crate) fn check_symbolically(
+    model: &Model,
+    design: &Design,
+    specs: &[Spec],
+    meter: &Meter<'_>,
+    pacer: Watcher<'_>,
+) -> Result<Report, Error> {
     let (smv, atoms) = (design.to_smv(specs)?, atoms_of(specs, &design.book));
     crate::exported::check(model, &smv.text, specs, meter, pacer, |trace, meter| {
         Ok(replay_exported(design, &smv, &atoms, trace, meter)?.map(|moments| (moments, None)))

@@ -110,8 +110,19 @@ impl<'a> Subject<'a> {
         let Self { compiled, record, atoms, shape, memo, blur, finishing, .. } = self;
         let (program, inputs, first_mark) = (compiled.tree.program(), compiled.inputs(), 64 * shape.marked.start);
         let (words, odometer) = (vec![0; shape.marked.end], Odometer::default());
-        let mut walker =
-            Walker { program, shape, memo, record, pace, words, odometer, is_void: false, limit: None, notes: guide.as_ref().map(|_| Vec::new()), guide };
+        let mut walker = Walker {
+            program,
+            shape,
+            memo,
+            record,
+            pace,
+            words,
+            odometer,
+            is_void: false,
+            limit: None,
+            notes: guide.as_ref().map(|_| Vec::new()),
+            guide,
+        };
         let timer_mark = |timer: usize| first_mark + inputs.len() + 2 * finishing.len() + timer;
         let outside = Vec::from_iter(
             (0..shape.usages.len())
@@ -174,14 +185,14 @@ impl<'a> Subject<'a> {
 
 /// The value of an entry, as a rule holds it.
 pub(super) fn number_of(value: &Value<'_>, domain: &Domain) -> f64 {
-            let number = match domain {
-                Domain::List(members) => {
-                    members.iter().position(|member| Some(&**member) == value.as_str()).map(|at| at as f64)
-                }
-                _ => value.to_f64(),
-            };
-            // An entry that is not set equals nothing.
-            number.unwrap_or(if *domain == Domain::Boolean { 0.0 } else { f64::NAN })
+    let number = match domain {
+        Domain::List(members) => {
+            members.iter().position(|member| Some(&**member) == value.as_str()).map(|at| at as f64)
+        }
+        _ => value.to_f64(),
+    };
+    // An entry that is not set equals nothing.
+    number.unwrap_or(if *domain == Domain::Boolean { 0.0 } else { f64::NAN })
 }
 
 /// Whether a condition holds at the end of the run in hand. It may settle facts that the tick did not read.
@@ -251,14 +262,25 @@ impl Subject<'_> {
     }
 
     /// As [`Enumerable::replay`], with the answers for each tick if they are known.
-    pub(super) fn retell(&mut self, states: &[&[u64]], guides: &[Guide], meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {
+    pub(super) fn retell(
+        &mut self,
+        states: &[&[u64]],
+        guides: &[Guide],
+        meter: &Meter<'_>,
+    ) -> Result<Option<Vec<Moment>>, Limit> {
         let mut ticks = Vec::new();
         for (tick, &wanted) in states.iter().enumerate() {
             let from = tick.checked_sub(1).map(|before| states[before]);
-            self.each_run(from, Some(wanted), tick.checked_sub(1).and_then(|before| guides.get(before)).cloned(), &mut |units, _| meter.spend(units), |run| {
-                ticks.push((run.state.to_vec(), run.notes.to_vec()));
-                meter.allow_memory(ticks.len() * (1024 + 128 * run.notes.len()))
-            })?;
+            self.each_run(
+                from,
+                Some(wanted),
+                tick.checked_sub(1).and_then(|before| guides.get(before)).cloned(),
+                &mut |units, _| meter.spend(units),
+                |run| {
+                    ticks.push((run.state.to_vec(), run.notes.to_vec()));
+                    meter.allow_memory(ticks.len() * (1024 + 128 * run.notes.len()))
+                },
+            )?;
             if ticks.len() == tick {
                 return Ok(None);
             }

@@ -32,6 +32,7 @@ pub(super) fn moment(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) -> 
             Note::Event(node, Event::Returned(status)) if matches!(nodes[node].kind, Kind::Wait | Kind::Test) => {
                 say(node, Played::verb(Some(status)))
             }
+            Note::Event(node, Event::Halted) if nodes[node].kind == Kind::Wait => say(node, Played::verb(None)),
             Note::Event(node, Event::Noted(remark)) => say(node, &format!("({})", remark.describe())),
             Note::Event(node, Event::Blocked(hook)) => say(node, &format!("(stopped by its {})", hook.attribute())),
             Note::Fault(node, fault) => say(node, &format!("(fault: {})", fault.describe(&compiled.tree))),

@@ -24,7 +24,9 @@ fn both_engines_give_the_same_verdicts() {
     for seed in peer::seeds(150) {
         let files = Generator::new(seed, true).files(3 + seed as usize % 14);
         let (model, text) = (model(&files), format!("seed {seed}\n{}\n{}", files.0, files.1));
-        let run = |engine| check(&model, model.specs(), &Options::new().engine(engine)).unwrap_or_else(|error| panic!("{text}{error}"));
+        let run = |engine| {
+            check(&model, model.specs(), &Options::new().engine(engine)).unwrap_or_else(|error| panic!("{text}{error}"))
+        };
         let (explicit, symbolic) = (run(Engine::Explicit), run(Engine::Symbolic));
         let mut verdicts = Vec::new();
         for ((spec, ours), theirs) in model.specs().iter().zip(explicit.outcomes()).zip(symbolic.outcomes()) {
@@ -33,7 +35,8 @@ fn both_engines_give_the_same_verdicts() {
             verdicts.push((spec.kind() as u8, ours.verdict()));
         }
         verdicts.sort_by_key(|verdict| verdict.0);
-        let smv = conversion::tree_to_smv(&model, model.behaviour().unwrap().downcast().unwrap(), &Options::new()).unwrap();
+        let smv =
+            conversion::tree_to_smv(&model, model.behaviour().unwrap().downcast().unwrap(), &Options::new()).unwrap();
         peer::compare(&smv, &Vec::from_iter(verdicts.into_iter().map(|verdict| verdict.1)));
     }
     assert!(tally[0] > 150 && tally[1] > 150, "{tally:?}");
@@ -47,7 +50,8 @@ struct Chance {
 
 impl Leaves for Chance {
     fn tick(&mut self, call: &mut Call<'_>) -> Status {
-        let status = call.dictated().unwrap_or([Status::Success, Status::Failure, Status::Running][self.rng.random_range(0..3)]);
+        let status =
+            call.dictated().unwrap_or([Status::Success, Status::Failure, Status::Running][self.rng.random_range(0..3)]);
         self.happened.push(format!("{}({})", ["succeeded", "failed", "ticked"][status as usize], call.name()));
         status
     }
@@ -75,7 +79,8 @@ fn every_run_that_keeps_the_contracts_is_a_path_of_the_verified_model() {
         let (mut model, text) = (model(&files), format!("seed {seed}\n{}\n{}", files.0, files.1));
         let tree = Tree::from_bytes(&model.compile().unwrap_or_else(|error| panic!("{text}{error}"))).unwrap();
         let (mut agents, mut steps) = (Agents::new(&tree, 1, seed), Vec::new());
-        let (mut monitor, mut leaves) = (Monitor::new(&agents, 99), Chance { rng: generator.rng.clone(), happened: Vec::new() });
+        let (mut monitor, mut leaves) =
+            (Monitor::new(&agents, 99), Chance { rng: generator.rng.clone(), happened: Vec::new() });
         for _ in 0..12 {
             let (before, mut is_kept) = (agents.snapshot(), false);
             for _ in 0..50 {
@@ -90,10 +95,17 @@ fn every_run_that_keeps_the_contracts_is_a_path_of_the_verified_model() {
             let leaf = |name: &String| {
                 let node = (0..tree.node_count()).find(|&node| tree.node_name(node) == Some(name)).unwrap();
                 let said = |verb| format!("{verb}({name}) = {}", leaves.happened.contains(&format!("{verb}({name})")));
-                format!("{} & {} & running({name}) = {} & ", said("failed"), said("halted"), agents.is_running(0, node))
+                // A precondition can fail a node without calling its leaf.
+                let failed =
+                    if files.0.contains(&format!("<{name} _failureIf")) { "true".into() } else { said("failed") };
+                format!("{failed} & {} & running({name}) = {} & ", said("halted"), agents.is_running(0, node))
             };
             assert!(is_kept, "{text}");
-            steps.push(format!("{}ammo = {}", String::from_iter(generator.leaves.iter().map(leaf)), agents.get(0, tree.key("ammo").unwrap())));
+            steps.push(format!(
+                "{}ammo = {}",
+                String::from_iter(generator.leaves.iter().map(leaf)),
+                agents.get(0, tree.key("ammo").unwrap())
+            ));
         }
         ticks += steps.len();
         let run = steps.into_iter().rev().fold("true".to_owned(), |rest, step| format!("EX ({step} & {rest})"));
@@ -112,7 +124,8 @@ fn a_snapshot_and_a_reload_of_the_same_tree_change_no_later_tick() {
         let mut generator = Generator::new(seed, false);
         let tree = Tree::from_bytes(&model(&generator.files(25)).compile().unwrap()).unwrap();
         let play = |interfere: &dyn Fn(&mut Agents, &mut Chance)| {
-            let (mut agents, mut leaves) = (Agents::new(&tree, 1, seed), Chance { rng: generator.rng.clone(), happened: Vec::new() });
+            let (mut agents, mut leaves) =
+                (Agents::new(&tree, 1, seed), Chance { rng: generator.rng.clone(), happened: Vec::new() });
             for _ in 0..30 {
                 sense(&mut agents, &mut leaves.rng);
                 let status = agents.tick(0, &mut leaves);

@@ -54,3 +54,9 @@ fn a_variable_that_never_changes_still_binds_the_others_at_the_start() {
     let body = "VAR a : boolean; b : boolean; ASSIGN init(b) := !a; next(b) := b; INIT b SPEC !a";
     assert_eq!(smv(body, &["check", "--engine", "symbolic"]).verdicts(), json!([true]));
 }
+
+#[test]
+fn a_computed_number_is_an_answer_and_not_a_limit() {
+    let desk = crate::Desk::with("m.smv", include_str!("fixtures/semantics/compute_min_max.smv"));
+    assert_eq!((desk.text(&["check", "m.smv"]).0, desk.json(&["check", "m.smv"]).code), (0, 0));
+}

@@ -11,6 +11,8 @@ mod mistakes;
 mod ocean;
 mod planning;
 mod semantics;
+mod tree_files;
+mod trees;
 
 use std::path::{Path, PathBuf};
 

@@ -50,8 +50,9 @@ fn lines(tree: &Tree, frame: &Frame) -> Vec<Line> {
             open[node] = None;
         }
     }
-    // Only the leaves of a halted branch are worth a line.
-    lines.retain(|line| line.words != ["is halted"] || tree.program().plan.nodes[line.node].children == 0);
+    // A branch is halted from its leaves up, and reads from its root down.
+    let halts = lines.chunk_by_mut(|a, b| a.words == ["is halted"] && a.words == b.words);
+    halts.for_each(|branch| branch.sort_by_key(|line| line.node));
     lines
 }
 

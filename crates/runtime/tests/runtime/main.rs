@@ -8,4 +8,5 @@ mod laziness;
 mod machines;
 mod model;
 mod oracle;
+mod trees;
 mod witnesses;

@@ -90,7 +90,12 @@ impl Driver for Probe<'_> {
 impl Exporter<'_> {
     /// Runs `work` in every case, and applies what it writes. Returns, for each of its `N` results, where `when` holds
     /// and it gives that one. `node` is to blame if that cannot be done.
-    pub(super) fn cases<const N: usize>(&mut self, node: usize, when: &Term, work: impl Fn(&mut Probe<'_>) -> usize) -> Made<[Term; N]> {
+    pub(super) fn cases<const N: usize>(
+        &mut self,
+        node: usize,
+        when: &Term,
+        work: impl Fn(&mut Probe<'_>) -> usize,
+    ) -> Made<[Term; N]> {
         let (program, usages, odometer) = (self.program, self.usages, Odometer::default());
         let (words, supposed, written, conditions) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut probe = Probe { program, usages, words, odometer, supposed, written, conditions, is_unfit: false };
@@ -102,12 +107,18 @@ impl Exporter<'_> {
                 return Err(Unfit(node, "reads or writes an entry that is not declared or has too many values"));
             }
             for (key, choice) in probe.supposed.drain(..) {
-                case = self.terms.and_is(&case, &self.terms.get(&entry_name(key), &entry_name(key)), "=", choice as u32);
+                case =
+                    self.terms.and_is(&case, &self.terms.get(&entry_name(key), &entry_name(key)), "=", choice as u32);
             }
             for (term, holds) in probe.conditions.drain(..) {
                 case = if holds { self.terms.and(&case, &term) } else { self.terms.without(&case, &term) };
             }
-            writes.extend(probe.written.drain(..).map(|key| (key, case.clone(), program.cells[key.index()].code.get(&probe.words))));
+            writes.extend(
+                probe
+                    .written
+                    .drain(..)
+                    .map(|key| (key, case.clone(), program.cells[key.index()].code.get(&probe.words))),
+            );
             results[result].push(case);
             if !probe.odometer.advance() {
                 break;

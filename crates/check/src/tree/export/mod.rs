@@ -64,7 +64,12 @@ fn result_name(node: usize, call: usize) -> String {
 /// The result for which an input stands: itself if that is `allowed`, and else the first that is.
 pub(super) fn given_status(allowed: u8, input: usize) -> Status {
     let is_allowed = |status: &Status| allowed & status.bit() != 0;
-    Status::ALL.get(input).copied().filter(is_allowed).or(Status::ALL.into_iter().find(is_allowed)).unwrap_or(Status::Failure)
+    Status::ALL
+        .get(input)
+        .copied()
+        .filter(is_allowed)
+        .or(Status::ALL.into_iter().find(is_allowed))
+        .unwrap_or(Status::Failure)
 }
 
 /// Where a part is kept, unless it is the running bit.
@@ -76,7 +81,8 @@ fn field(program: &Program, node: usize, part: Part) -> Option<Field> {
 /// The greatest value of a part, which is 0 if the node does not have it.
 fn most(program: &Program, node: usize, part: Part) -> u32 {
     let plan = &program.plan.nodes[node];
-    let never_runs = matches!(plan.kind, Kind::Test | Kind::Script) || (plan.kind == Kind::Leaf && plan.contract.results & Status::Running.bit() == 0);
+    let never_runs = matches!(plan.kind, Kind::Test | Kind::Script)
+        || (plan.kind == Kind::Leaf && plan.contract.results & Status::Running.bit() == 0);
     field(program, node, part).map_or(u32::from(!never_runs), |field| field.most().min(i32::MAX as u32 - 2))
 }
 
@@ -102,7 +108,9 @@ impl Exporter<'_> {
     }
 
     fn any_running(&mut self, nodes: &[usize]) -> Term {
-        let each = Vec::from_iter(nodes.iter().map(|&node| self.terms.and_is(&truth(true), &self.read(node, Part::Running), "=", 1)));
+        let each = Vec::from_iter(
+            nodes.iter().map(|&node| self.terms.and_is(&truth(true), &self.read(node, Part::Running), "=", 1)),
+        );
         self.terms.any(&each)
     }
 
@@ -150,19 +158,27 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
     };
     let starts = subject.starts(meter).map_err(|_| refusal(Unfit(0, "has too many ways to start")))?;
     let (usages, marks) = (&subject.shape.usages, &subject.shape.marks);
-    let mut exporter = Exporter { program, usages, marks, terms: Terms::default(), calls: vec![0; program.nodes.len()] };
+    let mut exporter =
+        Exporter { program, usages, marks, terms: Terms::default(), calls: vec![0; program.nodes.len()] };
     let flags = exporter.tick(subject).map_err(refusal)?;
     let mut text = "-- Written by Foreknow. A step is a whole tick. A result is 0, 1 or 2 for success, failure or running.\nMODULE main\n".to_owned();
     let variable = |text: &mut String, name: &str, most: u32, first: u32| {
         let next = exporter.terms.get(name, name);
-        let _ = writeln!(text, "VAR {name} : 0..{most};\nASSIGN init({name}) := {first}; next({name}) := min({next}, {most});");
+        let _ = writeln!(
+            text,
+            "VAR {name} : 0..{most};\nASSIGN init({name}) := {first}; next({name}) := min({next}, {most});"
+        );
     };
     for (key, (entry, usage)) in (0..).map(Key::new).zip(program.plan.entries.iter().zip(usages)) {
         let _ = writeln!(text, "-- {}", printable(&entry.name));
         match (&usage.source, entry.domain.count()) {
-            (Source::Fact { samples, .. }, _) => _ = writeln!(text, "IVAR {} : 0..{};", entry_name(key), samples.len().max(1) - 1),
+            (Source::Fact { samples, .. }, _) => {
+                _ = writeln!(text, "IVAR {} : 0..{};", entry_name(key), samples.len().max(1) - 1)
+            }
             (_, Some(1)) => _ = writeln!(text, "DEFINE {} := 0;", entry_name(key)),
-            (_, Some(count)) => variable(&mut text, &entry_name(key), count - 1, program.cells[key.index()].code.get(&program.initial)),
+            (_, Some(count)) => {
+                variable(&mut text, &entry_name(key), count - 1, program.cells[key.index()].code.get(&program.initial))
+            }
             _ => {}
         }
     }
@@ -179,10 +195,17 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
         text.extend(atom.is_none().then(|| format!("JUSTICE !flag{number}\n")));
     }
     let start = |state: &Vec<u64>| {
-        let literal = |number| format!(" & {}flag{number}", if is_running(&state[subject.memory_words()..], number) { "" } else { "!" });
+        let literal = |number| {
+            format!(" & {}flag{number}", if is_running(&state[subject.memory_words()..], number) { "" } else { "!" })
+        };
         format!("TRUE{}", String::from_iter((0..flags.len()).map(literal)))
     };
-    let _ = writeln!(text, "INIT {}\nDEFINE\n{}", Vec::from_iter(starts.iter().map(start)).join("\n  | "), exporter.terms.definitions);
+    let _ = writeln!(
+        text,
+        "INIT {}\nDEFINE\n{}",
+        Vec::from_iter(starts.iter().map(start)).join("\n  | "),
+        exporter.terms.definitions
+    );
     let atom = |atom: Atom| format!("flag{}", subject.atoms.partition_point(|known| *known < atom));
     for spec in specs {
         let formula = match spec.question() {
@@ -190,17 +213,24 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
             Question::Ltl(formula) => formula.to_smv(&atom).map(|text| format!("LTLSPEC {text}")),
             _ => None,
         };
-        let formula = formula.ok_or_else(|| Diagnostic::error("unsupported", "this rule cannot be written as SMV").at(spec.place()))?;
+        let formula = formula
+            .ok_or_else(|| Diagnostic::error("unsupported", "this rule cannot be written as SMV").at(spec.place()))?;
         let _ = writeln!(text, "-- {}\n{formula}", printable(spec.name().unwrap_or(spec.text())));
     }
     Ok(text)
 }
 
 /// Runs the tree along a trace of its SMV form. `None` if it does not go that way.
-pub(super) fn replay(subject: &mut Subject<'_>, trace: &Trace, meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {
+pub(super) fn replay(
+    subject: &mut Subject<'_>,
+    trace: &Trace,
+    meter: &Meter<'_>,
+) -> Result<Option<Vec<Moment>>, Limit> {
     let (program, memory) = (subject.compiled.tree.program(), subject.memory_words());
     let whole = |values: &mut dyn Iterator<Item = (&str, &Value)>| -> rustc_hash::FxHashMap<String, u32> {
-        let number = |value: &Value| if let Value::Integer(number) = *value { number as u32 } else { u32::from(*value == Value::Boolean(true)) };
+        let number = |value: &Value| {
+            if let Value::Integer(number) = *value { number as u32 } else { u32::from(*value == Value::Boolean(true)) }
+        };
         values.map(|(name, value)| (name.to_owned(), number(value))).collect()
     };
     let mut blank = subject.starts(meter)?.swap_remove(0);
@@ -223,10 +253,20 @@ pub(super) fn replay(subject: &mut Subject<'_>, trace: &Trace, meter: &Meter<'_>
     };
     let guide = |action: &Action| {
         let values = whole(&mut action.inputs());
-        let results = |node| Vec::from_iter((0..).map_while(|call| values.get(&result_name(node, call)).map(|&input| input as usize)));
-        let samples = (0..program.cells.len()).map(|key| values.get(&entry_name(Key::new(key))).map_or(0, |&sample| sample as usize));
-        Guide { results: (0..program.nodes.len()).map(|node| results(node).into()).collect(), samples: samples.collect() }
+        let results = |node| {
+            Vec::from_iter((0..).map_while(|call| values.get(&result_name(node, call)).map(|&input| input as usize)))
+        };
+        let samples = (0..program.cells.len())
+            .map(|key| values.get(&entry_name(Key::new(key))).map_or(0, |&sample| sample as usize));
+        Guide {
+            results: (0..program.nodes.len()).map(|node| results(node).into()).collect(),
+            samples: samples.collect(),
+        }
     };
     let states = Vec::from_iter(crate::exported::unrolled(trace).map(state));
-    subject.retell(&Vec::from_iter(states.iter().map(Vec::as_slice)), &Vec::from_iter(trace.actions().iter().map(guide)), meter)
+    subject.retell(
+        &Vec::from_iter(states.iter().map(Vec::as_slice)),
+        &Vec::from_iter(trace.actions().iter().map(guide)),
+        meter,
+    )
 }

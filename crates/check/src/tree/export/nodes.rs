@@ -74,14 +74,22 @@ impl Exporter<'_> {
         let started = self.terms.without(when, &resumed);
         let results = foreknow_model::ir::deeper(|| self.act(node, when, &started))?;
         let marks = &self.marks[node];
-        for (bits, when) in [(&marks.started, &started), (&marks.resumed, &resumed), (&marks.succeeded, &results[SUCCESS]), (&marks.failed, &results[FAILURE])] {
+        for (bits, when) in [
+            (&marks.started, &started),
+            (&marks.resumed, &resumed),
+            (&marks.succeeded, &results[SUCCESS]),
+            (&marks.failed, &results[FAILURE]),
+        ] {
             self.mark(bits, when);
         }
         for (status, when) in results.iter().enumerate() {
             self.put(node, Part::Running, when, u32::from(status == RUNNING));
             self.put(node, Part::Done, when, [1, 2, 0][status]);
         }
-        let scripts = [(SUCCESS, plan.contract.on_success, Hook::OnSuccess), (FAILURE, plan.contract.on_failure, Hook::OnFailure)];
+        let scripts = [
+            (SUCCESS, plan.contract.on_success, Hook::OnSuccess),
+            (FAILURE, plan.contract.on_failure, Hook::OnFailure),
+        ];
         for (status, effect, hook) in scripts {
             for script in [effect, plan.hooks[hook as usize], plan.hooks[Hook::Post as usize]].into_iter().flatten() {
                 self.perform(node, &results[status], Some(script))?;
@@ -103,16 +111,24 @@ impl Exporter<'_> {
                 let [ends, faults] = self.perform(node, when, Some(plan.args[0]))?;
                 [ends, faults, truth(false)]
             }
-            Kind::Sequence | Kind::AsyncSequence | Kind::SequenceWithMemory => self.in_turn(node, when, started, SUCCESS)?,
+            Kind::Sequence | Kind::AsyncSequence | Kind::SequenceWithMemory => {
+                self.in_turn(node, when, started, SUCCESS)?
+            }
             Kind::Fallback | Kind::AsyncFallback => self.watchful(node, when, started)?,
-            Kind::ReactiveSequence | Kind::ReactiveFallback => self.reactive(node, when, usize::from(plan.kind == Kind::ReactiveFallback))?,
+            Kind::ReactiveSequence | Kind::ReactiveFallback => {
+                self.reactive(node, when, usize::from(plan.kind == Kind::ReactiveFallback))?
+            }
             Kind::Parallel | Kind::ParallelAll => self.parallel(node, when)?,
             Kind::IfThenElse | Kind::WhileDoElse => self.branch(node, when)?,
             Kind::Repeat | Kind::Retry => self.repeat(node, when, usize::from(plan.kind == Kind::Retry))?,
             Kind::Guard => self.guard(node, when, started)?,
             Kind::Precondition | Kind::Check => self.precondition(node, when)?,
             Kind::Wait | Kind::Delay | Kind::Timeout | Kind::Cooldown => self.timed(node, when, started)?,
-            Kind::SubTree | Kind::Inverter | Kind::ForceSuccess | Kind::ForceFailure | Kind::KeepRunningUntilFailure => {
+            Kind::SubTree
+            | Kind::Inverter
+            | Kind::ForceSuccess
+            | Kind::ForceFailure
+            | Kind::KeepRunningUntilFailure => {
                 let becomes = match plan.kind {
                     Kind::Inverter => [FAILURE, SUCCESS, RUNNING],
                     Kind::ForceSuccess => [SUCCESS, SUCCESS, RUNNING],
@@ -121,7 +137,10 @@ impl Exporter<'_> {
                     _ => [SUCCESS, FAILURE, RUNNING],
                 };
                 let mut results = nothing();
-                self.visit(child, when)?.iter().zip(becomes).for_each(|(when, status)| self.add(&mut results, status, when));
+                self.visit(child, when)?
+                    .iter()
+                    .zip(becomes)
+                    .for_each(|(when, status)| self.add(&mut results, status, when));
                 results
             }
             _ => return Err(Unfit(node, "is of a kind that has no SMV form")),
@@ -131,7 +150,10 @@ impl Exporter<'_> {
     /// Each call of a leaf in a tick has an input of its own, and only results that its contract allows can be given.
     fn leaf(&mut self, node: usize, when: &Term) -> Made<Results> {
         let (program, contract) = (self.program, &self.program.plan.nodes[node].contract);
-        if contract.ensures.is_some() || contract.results & Status::Skipped.bit() != 0 || contract.writes.iter().any(|key| self.usages[key.index()].is_read) {
+        if contract.ensures.is_some()
+            || contract.results & Status::Skipped.bit() != 0
+            || contract.writes.iter().any(|key| self.usages[key.index()].is_read)
+        {
             return Err(Unfit(node, "has `ensures`, can be skipped, or writes an entry that is read"));
         }
         let (counter, earlier) = (format!("calls{node}"), self.calls[node]);
@@ -193,7 +215,11 @@ impl Exporter<'_> {
 
     fn guards(&self, node: usize) -> Vec<(usize, usize)> {
         let is_fallback = matches!(self.program.nodes[node].kind, Kind::Fallback | Kind::AsyncFallback);
-        self.program.children(node).filter(|_| is_fallback).filter_map(|child| Some((child, self.program.guard_of(child)?))).collect()
+        self.program
+            .children(node)
+            .filter(|_| is_fallback)
+            .filter_map(|child| Some((child, self.program.guard_of(child)?)))
+            .collect()
     }
 
     fn watchful(&mut self, node: usize, when: &Term, started: &Term) -> Made<Results> {
@@ -203,7 +229,9 @@ impl Exporter<'_> {
             let was_shut = self.is(&tested, guard, Part::State, 0);
             let open = self.guard_test(guard, &tested)?;
             let opens = self.terms.and(&open, &was_shut);
-            [(&tested, 0), (&open, 1), (&opens, 2)].into_iter().for_each(|(when, value)| self.put(guard, Part::State, when, value));
+            [(&tested, 0), (&open, 1), (&opens, 2)]
+                .into_iter()
+                .for_each(|(when, value)| self.put(guard, Part::State, when, value));
             searching = self.terms.without(&searching, &opens);
             opened.push((child, guard, opens));
         }
@@ -240,7 +268,8 @@ impl Exporter<'_> {
         let open = self.terms.or(&trusted, &passed);
         self.put(node, Part::State, when, 0);
         self.put(node, Part::State, &open, program.is_watched(node).into());
-        let (mut results, shut) = (self.visit(program.children(node).last().unwrap_or(node + 1), &open)?, self.terms.without(when, &open));
+        let (mut results, shut) =
+            (self.visit(program.children(node).last().unwrap_or(node + 1), &open)?, self.terms.without(when, &open));
         self.add(&mut results, FAILURE, &shut);
         let ended = self.finished(&results);
         self.reset_children(node, &ended);
@@ -249,7 +278,10 @@ impl Exporter<'_> {
 
     fn precondition(&mut self, node: usize, when: &Term) -> Made<Results> {
         let args = &self.program.plan.nodes[node].args;
-        let otherwise = self.program.literal(args[1]).and_then(|text| Status::ALL[..3].iter().position(|status| Some(status.name()) == text.as_str()));
+        let otherwise = self
+            .program
+            .literal(args[1])
+            .and_then(|text| Status::ALL[..3].iter().position(|status| Some(status.name()) == text.as_str()));
         let otherwise = otherwise.ok_or(Unfit(node, "can be skipped"))?;
         let open = self.is(when, node, Part::Flag, 1);
         let tested = self.terms.without(when, &open);
@@ -281,7 +313,8 @@ impl Exporter<'_> {
         let (program, children) = (self.program, i64::from(self.program.plan.nodes[node].children));
         let waits_for_all = program.nodes[node].kind == Kind::ParallelAll;
         let threshold = |given: i64| if given < 0 { (children + given + 1).max(0) } else { given };
-        let (needed, fatal) = (threshold(self.amount(node, 0)?), threshold(self.amount(node, usize::from(!waits_for_all))?));
+        let (needed, fatal) =
+            (threshold(self.amount(node, 0)?), threshold(self.amount(node, usize::from(!waits_for_all))?));
         let (mut tally, mut results, mut undecided) = ([0; 2].map(number), nothing(), when.clone());
         for (child, status) in program.children(node).flat_map(|child| [(child, SUCCESS), (child, FAILURE)]) {
             let ended_so = self.is(&truth(true), child, Part::Done, status as u32 + 1);
@@ -316,9 +349,14 @@ impl Exporter<'_> {
 
     fn branch(&mut self, node: usize, when: &Term) -> Made<Results> {
         let (program, state) = (self.program, self.read(node, Part::State));
-        let (tested, branches) = (self.terms.and_is(when, &state, "=", 0), Vec::from_iter(program.children(node).skip(1)));
+        let (tested, branches) =
+            (self.terms.and_is(when, &state, "=", 0), Vec::from_iter(program.children(node).skip(1)));
         let answer = self.visit(node + 1, &tested)?;
-        let mut results = [truth(false), if branches.len() == 1 { answer[FAILURE].clone() } else { truth(false) }, answer[RUNNING].clone()];
+        let mut results = [
+            truth(false),
+            if branches.len() == 1 { answer[FAILURE].clone() } else { truth(false) },
+            answer[RUNNING].clone(),
+        ];
         if program.nodes[node].kind == Kind::WhileDoElse {
             branches.iter().zip([FAILURE, SUCCESS]).for_each(|(&branch, leaving)| self.reset(branch, &answer[leaving]));
         }
@@ -384,7 +422,8 @@ impl Exporter<'_> {
         };
         let (mut results, passed_over) = (self.visit(node + 1, &entered)?, self.terms.without(when, &entered));
         if kind == Kind::Cooldown {
-            let cools = if self.program.fixed(node, 1) == Some(1) { self.finished(&results) } else { results[SUCCESS].clone() };
+            let cools =
+                if self.program.fixed(node, 1) == Some(1) { self.finished(&results) } else { results[SUCCESS].clone() };
             self.cool(node, &cools);
         }
         self.add(&mut results, otherwise, &passed_over);
@@ -414,7 +453,9 @@ impl Exporter<'_> {
                 Kind::Cooldown if self.program.fixed(node, 2) == Some(1) => self.cool(node, &halted),
                 Kind::Cooldown | Kind::Precondition | Kind::Guard => {}
                 Kind::SequenceWithMemory => self.put(node, Part::Flag, &halted, 0),
-                _ => [Part::State, Part::Flag, Part::Timer].into_iter().for_each(|part| self.put(node, part, &halted, 0)),
+                _ => {
+                    [Part::State, Part::Flag, Part::Timer].into_iter().for_each(|part| self.put(node, part, &halted, 0))
+                }
             }
             self.guards(node).into_iter().for_each(|(_, guard)| self.put(guard, Part::State, &halted, 0));
             self.put(node, Part::Running, &halted, 0);

@@ -1,0 +1,143 @@
+//! `ticks`: 10,000 guards on one behaviour tree, beside the `bonsai-bt` crate.
+
+use bonsai_bt::{BT, Behavior, Event, UpdateArgs};
+use foreknow_model::Model;
+use foreknow_runtime::tree::{Agents, Call, Status, Tree};
+
+use crate::Outcome;
+use crate::figures::Figures;
+use crate::timing::race;
+
+const AGENTS: usize = 10_000;
+const TICKS: u32 = 10;
+const ROUNDS: usize = 41;
+/// Each leaf's chance of success, out of 256.
+const LIMITS: [u32; 16] = [13, 128, 128, 64, 51, 128, 128, 64, 38, 64, 128, 243, 64, 256, 32, 128];
+/// The leaves that fail, where the others keep running.
+const CONDITIONS: u32 = 1 | 1 << 1 | 1 << 4 | 1 << 5 | 1 << 8 | 1 << 11;
+
+/// A tree from which each contender's own form is made.
+enum Shape {
+    Leaf(u32),
+    Not(Box<Shape>),
+    All { is_reactive: bool, children: Vec<Shape> },
+    Any { is_reactive: bool, children: Vec<Shape> },
+}
+
+/// A guard that survives, fights, investigates, rests or patrols, in that order: 28 nodes.
+fn guard() -> Shape {
+    use Shape::{Leaf, Not};
+    let all = |is_reactive, children| Shape::All { is_reactive, children };
+    let any = |is_reactive, children| Shape::Any { is_reactive, children };
+    let survive = all(true, vec![Leaf(0), any(false, vec![all(false, vec![Leaf(1), Leaf(2)]), Leaf(3)])]);
+    let fight = all(true, vec![Leaf(4), any(true, vec![all(false, vec![Leaf(5), Leaf(6)]), Leaf(7)])]);
+    let investigate = all(true, vec![Leaf(8), all(false, vec![Leaf(9), Leaf(10)])]);
+    let rest = all(true, vec![Not(Box::new(Leaf(11))), Leaf(12)]);
+    any(true, vec![survive, fight, investigate, rest, all(false, vec![Leaf(13), Leaf(14), Leaf(15)])])
+}
+
+impl Shape {
+    fn xml(&self) -> String {
+        let control = |id: &str, is_reactive: bool, children: &[Self]| {
+            let kind = if is_reactive { "Reactive" } else { "" };
+            format!("<{kind}{id}>{}</{kind}{id}>", String::from_iter(children.iter().map(Self::xml)))
+        };
+        match self {
+            Self::Leaf(leaf) => format!("<Leaf{leaf}/>"),
+            Self::Not(child) => format!("<Inverter>{}</Inverter>", child.xml()),
+            Self::All { is_reactive, children } => control("Sequence", *is_reactive, children),
+            Self::Any { is_reactive, children } => control("Fallback", *is_reactive, children),
+        }
+    }
+
+    fn bonsai(&self) -> Behavior<u32> {
+        let each = |children: &[Self]| children.iter().map(Self::bonsai).collect();
+        match self {
+            Self::Leaf(leaf) => Behavior::Action(*leaf),
+            Self::Not(child) => Behavior::Invert(Box::new(child.bonsai())),
+            Self::All { is_reactive, children } => Behavior::Sequence(each(children)).memory(!is_reactive),
+            Self::Any { is_reactive, children } => Behavior::Select(each(children)).memory(!is_reactive),
+        }
+    }
+}
+
+/// One of `[success, failure, running]`, by a hash of who asks and when.
+#[inline]
+fn answer<T: Copy>(agent: usize, tick: u32, leaf: u32, statuses: [T; 3]) -> T {
+    let terms = [(agent as u32, 0x27D4_EB2F), (tick, 0x1656_67B1), (leaf, 0x9E37_79B9_u32)];
+    let sum = terms.into_iter().fold(0_u32, |sum, (term, factor)| sum.wrapping_add(term.wrapping_mul(factor)));
+    let succeeds = (sum ^ sum >> 15).wrapping_mul(0x85EB_CA6B) >> 24 < LIMITS[leaf as usize % 16];
+    statuses[if succeeds { 0 } else { 2 - (CONDITIONS >> leaf & 1) as usize }]
+}
+
+/// Leaf calls and root successes.
+type Counts = (u64, u64);
+
+fn tick_ours(agents: &mut Agents, first: u32) -> Counts {
+    let (mut calls, mut successes) = (0, 0);
+    for tick in first..first + TICKS {
+        let mut leaves = |call: &mut Call<'_>| {
+            calls += 1;
+            answer(call.agent(), tick, call.leaf() as u32, [Status::Success, Status::Failure, Status::Running])
+        };
+        agents.tick_all(&mut leaves, |_, status| successes += u64::from(status == Ok(Status::Success)));
+    }
+    (calls, successes)
+}
+
+fn tick_bonsai(agents: &mut [BT<u32, ()>], first: u32) -> Counts {
+    use bonsai_bt::{Failure, Running, Success};
+    let (event, mut calls, mut successes) = (Event::from(UpdateArgs { dt: 0.0 }), 0, 0);
+    for tick in first..first + TICKS {
+        for (agent, tree) in agents.iter_mut().enumerate() {
+            let status = tree.tick(&event, &mut |call, ()| {
+                calls += 1;
+                (answer(agent, tick, *call.action, [Success, Failure, Running]), 0.0)
+            });
+            successes += u64::from(matches!(status, Some((Success, _))));
+            if tree.is_finished() {
+                tree.reset_bt();
+            }
+        }
+    }
+    (calls, successes)
+}
+
+/// What `make` returns, and the heap that it holds for each agent.
+fn weighed<T>(make: impl FnOnce() -> T) -> Outcome<(T, f64)> {
+    let mut made = None;
+    let counted = allocation_counter::measure(|| made = Some(make()));
+    Ok((made.ok_or("nothing was made")?, counted.bytes_current as f64 / AGENTS as f64))
+}
+
+pub(crate) fn run(figures: &mut Figures) -> Outcome {
+    let shape = guard();
+    let xml = format!(r#"<root BTCPP_format="4"><BehaviorTree ID="Guard">{}</BehaviorTree></root>"#, shape.xml());
+    let tree = Tree::from_bytes(&Model::parse("guard.xml", xml)?.compile()?)?;
+    let (mut ours, our_bytes) = weighed(|| Agents::new(&tree, AGENTS, 0))?;
+    let (mut theirs, their_bytes) = weighed(|| Vec::from_iter((0..AGENTS).map(|_| BT::new(shape.bonsai(), ()))))?;
+
+    let mut counts = (0, 0);
+    let counted = allocation_counter::measure(|| counts = tick_ours(&mut ours, 0));
+    let their_counts = tick_bonsai(&mut theirs, 0);
+    figures.add("leaf_calls", counts.0 as f64);
+    figures.add("root_successes", counts.1 as f64);
+    figures.add("bonsai_leaf_calls", their_counts.0 as f64);
+    figures.add("bonsai_root_successes", their_counts.1 as f64);
+
+    let (mut our_clock, mut their_clock) = ((1..).map(|round| round * TICKS), (1..).map(|round| round * TICKS));
+    let times = race(
+        ROUNDS,
+        [&mut || our_clock.next().is_some_and(|first| tick_ours(&mut ours, first).1 > 0), &mut || {
+            their_clock.next().is_some_and(|first| tick_bonsai(&mut theirs, first).1 > 0)
+        }],
+    )?;
+    let [our_time, their_time] = times.map(|seconds| seconds * 1e9 / (AGENTS as f64 * f64::from(TICKS)));
+    figures.add("tick_ns", our_time);
+    figures.add("bonsai_tick_ns", their_time);
+    figures.add("speedup_over_bonsai", their_time / our_time);
+    figures.add("bytes_per_agent", our_bytes);
+    figures.add("bonsai_bytes_per_agent", their_bytes);
+    figures.add("allocations_in_ticks", counted.count_total as f64);
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! Behaviour trees as files: both versions, includes, and what is refused.
+
+use serde_json::json;
+
+use crate::Desk;
+use crate::trees::xml;
+
+fn read(desk: &Desk, name: &str) -> String {
+    std::fs::read_to_string(desk.path(name)).unwrap()
+}
+
+#[test]
+fn a_written_file_keeps_its_comments_and_gains_a_model_of_its_nodes() {
+    let old = r#"<root main_tree_to_execute="M"><BehaviorTree ID="M"><SequenceStar>
+        <!-- first things first --><Action ID="Go" to="{goal}"/></SequenceStar></BehaviorTree></root>"#;
+    let desk = Desk::with("old.xml", old);
+    assert_eq!(desk.json(&["convert", "old.xml", "-o", "new.xml", "--xml-version", "4"]).code, 0);
+    let new = read(&desk, "new.xml");
+    for part in ["<!-- first things first -->", "<TreeNodesModel>", "<SequenceWithMemory>", r#"BTCPP_format="4""#] {
+        assert!(new.contains(part), "{part} in {new}");
+    }
+    desk.json(&["convert", "new.xml", "-o", "again.xml"]);
+    assert_eq!(read(&desk, "again.xml"), new);
+}
+
+#[test]
+fn an_included_subtree_has_its_ports_remapped() {
+    let main = r#"<root BTCPP_format="4" main_tree_to_execute="M"><include path="part.xml"/><BehaviorTree ID="M">
+        <Sequence><Script code="n := 1"/><SubTree ID="Main" x="{n}"/><ScriptCondition code="n == 2"/></Sequence>
+        </BehaviorTree></root>"#;
+    let desk = Desk::with("m.xml", main);
+    assert_eq!(desk.json(&["info", "m.xml"]).code, 0);
+    desk.json(&["check", "m.xml"]).assert_refused("part.xml");
+    std::fs::write(desk.path("part.xml"), xml(r#"<Script code="x += 1"/>"#)).unwrap();
+    assert_eq!(desk.json(&["check", "m.xml", "--spec", "AX AG succeeded(Sequence)"]).verdicts(), json!([true]));
+}
+
+#[test]
+fn an_unknown_control_node_is_drawn_and_is_checked_once_the_rules_say_what_it_is_like() {
+    let desk = Desk::with("t.xml", xml(r#"<Pipeline name="a &lt;b&gt;"><A/><B/></Pipeline>"#));
+    for out in ["t.svg", "t.txt", "t.dot", "u.xml"] {
+        assert_eq!(desk.json(&["convert", "t.xml", "-o", out]).code, 0);
+        assert!(read(&desk, out).contains("Pipeline"));
+    }
+    assert!(!read(&desk, "t.svg").contains("<b>"));
+    let (code, _, errors) = desk.text(&["check", "t.xml"]);
+    assert!(code == 2 && errors.contains("[nodes.Pipeline]"), "{errors}");
+    std::fs::write(desk.path("t.rules.toml"), "format = 1\n[nodes.Pipeline]\nlike = 'Sequence'").unwrap();
+    assert_eq!(desk.json(&["check", "t.xml", "--spec", "AG (started(B) -> succeeded(A))"]).verdicts(), json!([true]));
+}
+
+#[test]
+fn a_bad_tree_is_refused_with_its_cause() {
+    let deep = "<Inverter>".repeat(5000) + "<A/>" + &"</Inverter>".repeat(5000);
+    for (body, words) in [
+        ("<Inverter><A/><B/></Inverter>", "takes 1 child"),
+        (r#"<Repeat num_cycle="2"><A/></Repeat>"#, "no port `num_cycle`"),
+        (r#"<SubTree ID="Main"/>"#, "itself"),
+        (&deep, "deep"),
+    ] {
+        Desk::with("t.xml", xml(body)).json(&["check", "t.xml"]).assert_refused(words);
+    }
+    let whole = xml(r#"<Sequence><Script code="a := 1"/></Sequence>"#);
+    for cut in (0..whole.len()).step_by(7) {
+        assert_eq!(Desk::with("t.xml", &whole[..cut]).json(&["check", "t.xml"]).code, 2, "{cut}");
+    }
+}

@@ -1,0 +1,116 @@
+//! Baked behaviour trees, as a game uses them.
+
+use foreknow_runtime::LoadError;
+use foreknow_runtime::tree::{Agents, BreachKind, Call, Fault, Leaves, Monitor, Recorder, Status, Tree, Value};
+
+const GUARD: &[u8] = include_bytes!("fixtures/guard.v1.fkb");
+/// The same guard with `GoToNoise` renamed `Sneak`.
+const EDITED: &[u8] = include_bytes!("fixtures/guard-edited.v1.fkb");
+
+/// Conditions answer from the facts, and actions run until they are named as `done`.
+#[derive(Default)]
+struct Game {
+    done: &'static str,
+    told: Vec<String>,
+}
+
+impl Leaves for Game {
+    fn start(&mut self, call: &mut Call<'_>) -> Status {
+        self.told.extend(call.dictated().is_none().then(|| format!("start {}", call.id())));
+        self.tick(call)
+    }
+
+    fn tick(&mut self, call: &mut Call<'_>) -> Status {
+        call.dictated().unwrap_or(if call.id() == self.done { Status::Success } else { Status::Running })
+    }
+
+    fn halt(&mut self, call: &mut Call<'_>) {
+        self.told.push(format!("halt {}", call.id()));
+    }
+}
+
+fn guards(count: usize, alerted_by: &str) -> Agents {
+    let tree = Tree::from_bytes(GUARD).unwrap();
+    let mut guards = Agents::new(&tree, count, 7);
+    for agent in 0..count {
+        guards.set(agent, tree.key("health").unwrap(), 80).unwrap();
+        guards.set(agent, tree.key(alerted_by).unwrap(), true).unwrap();
+    }
+    guards
+}
+
+#[test]
+fn a_stored_snapshot_goes_on_with_its_timer() {
+    let (mut fresh, mut game) = (guards(2, "heard_noise"), Game { done: "GoToNoise", ..Game::default() });
+    (0..10).for_each(|_| fresh.tick_all(&mut game, |_, _| {}));
+    let mut stored = guards(0, "heard_noise");
+    stored.restore(include_bytes!("fixtures/guard-snapshot.v1.fkb")).unwrap();
+    assert_eq!(stored.snapshot(), fresh.snapshot());
+    assert_eq!((0..99).position(|_| stored.tick(1, &mut game) == Ok(Status::Success)), Some(20));
+    let mut other = Agents::new(&Tree::from_bytes(EDITED).unwrap(), 1, 0);
+    assert_eq!(other.restore(&fresh.snapshot()), Err(LoadError::OtherTree));
+}
+
+#[test]
+fn a_damaged_tree_is_refused() {
+    for at in 0..GUARD.len() {
+        let mut bytes = GUARD.to_vec();
+        bytes[at] ^= 4;
+        assert!(Tree::from_bytes(&bytes).is_err() && Tree::from_bytes(&GUARD[..at]).is_err());
+    }
+}
+
+#[test]
+fn the_blackboard_keeps_its_types() {
+    let mut guards = guards(1, "sees_enemy");
+    let health = guards.tree().key("health").unwrap();
+    assert_eq!(guards.set(0, health, 101), Err(Fault::OutOfRange(health)));
+    assert_eq!(guards.set(0, health, "high"), Err(Fault::WrongType(health)));
+    assert_eq!((guards.set(1, health, 1), guards.get(0, health)), (Err(Fault::NotFound), Value::Int(80)));
+}
+
+#[test]
+fn a_reload_halts_what_is_gone_and_keeps_the_rest() {
+    let edited = Tree::from_bytes(EDITED).unwrap();
+    for (alerted_by, told) in
+        [("sees_enemy", &["start Attack"][..]), ("heard_noise", &["start GoToNoise", "halt GoToNoise", "start Sneak"])]
+    {
+        let (mut guards, mut game) = (guards(1, alerted_by), Game::default());
+        guards.tick(0, &mut game).unwrap();
+        guards.reload(&edited, &mut game);
+        guards.tick(0, &mut game).unwrap();
+        assert_eq!(game.told, told);
+        assert_eq!(guards.get(0, edited.key("health").unwrap()), Value::Int(80));
+    }
+}
+
+#[test]
+fn the_monitor_tells_of_a_wrong_result_and_of_an_action_that_does_not_finish() {
+    let mut guards = guards(1, "sees_enemy");
+    let (mut monitor, mut breaches, tree) = (Monitor::new(&guards, 3), Vec::new(), guards.tree().clone());
+    // It says that the healthy guard is wounded, and then drinks for ever.
+    let mut liar = |call: &mut Call<'_>| if call.id() == "DrinkPotion" { Status::Running } else { Status::Success };
+    for _ in 0..4 {
+        let alarm = |breach: foreknow_runtime::tree::Breach| breaches.push((tree.node_name(breach.node), breach.kind));
+        guards.tick(0, &mut monitor.watch(&mut liar, alarm)).unwrap();
+    }
+    breaches.dedup();
+    let expected =
+        [(Some("LowHealth"), BreachKind::Returned(Status::Success)), (Some("DrinkPotion"), BreachKind::Unfinished)];
+    assert_eq!(breaches, expected);
+}
+
+#[test]
+fn a_tick_allocates_nothing_even_when_it_is_watched_and_recorded() {
+    let mut guards = guards(50, "heard_noise");
+    let (mut monitor, mut recorder) = (Monitor::new(&guards, 99), Recorder::new(&guards, 4096));
+    let mut leaves = |call: &mut Call<'_>| call.dictated().unwrap_or(Status::Success);
+    let counted = allocation_counter::measure(|| {
+        for _ in 0..100 {
+            let mut watched = monitor.watch(&mut leaves, |breach| panic!("{breach:?}"));
+            guards.tick_all(&mut recorder.record(&mut watched), |_, status| assert!(status.is_ok()));
+        }
+    });
+    assert_eq!(counted.count_total, 0);
+    assert!((GUARD.len() + 3000..=GUARD.len() + 4096).contains(&recorder.to_bytes().len()));
+}
