@@ -126,7 +126,11 @@ impl Parser<'_> {
 
     /// A FindMe property may be called `A` or `count`. In a goal it is the property unless an operand follows.
     fn is_reserved_word_used_as_name(&self) -> bool {
-        self.lexer.declared.is_some_and(|declared| declared(self.text()))
+        // So may a node, as in `running(A)`.
+        let is_argument = matches!(self.token, Token::Temporal | Token::Builtin(_))
+            && self.sources.text(self.previous) == "("
+            && self.peek() == Token::CloseParen;
+        self.lexer.declared.is_some_and(|declared| is_argument || declared(self.text()))
             && (self.text().len() == 1
                 || !matches!(self.peek(), Token::Name | Token::Quoted | Token::Not | Token::WordNot | Token::Temporal))
             && !matches!(self.peek(), Token::OpenParen | Token::OpenBracket)

@@ -11,6 +11,9 @@ use crate::{Diagnostic, Error, Value};
 
 const RECORDING_BYTES: usize = 64 << 20;
 
+/// The ticks, their recording if one was asked for, and the warnings.
+type Playback = (Vec<Played>, Vec<u8>, Vec<Diagnostic>);
+
 /// One tick of a playback.
 #[derive(Debug, Default)]
 pub struct Played {
@@ -138,7 +141,7 @@ impl Compiled {
     }
 
     /// The ticks, a recording of them if one is wanted, and warnings. A tick with a fault is the last, and has no status.
-    pub fn play(&self, scenario: &Scenario, records: bool) -> Result<(Vec<Played>, Vec<u8>, Vec<Diagnostic>), Error> {
+    pub fn play(&self, scenario: &Scenario, records: bool) -> Result<Playback, Error> {
         let mut diagnostics = crate::diagnostic::conclude(self.strangers(scenario))?;
         let (tree, mut agents, mut ticks) = (&self.tree, Agents::new(&self.tree, 1, scenario.seed), Vec::new());
         let mut recorder = Recorder::new(&agents, if records { RECORDING_BYTES } else { 0 });

@@ -25,8 +25,8 @@ impl Agents {
         for (agent, (from, to)) in memories.enumerate() {
             let mut live = Live::new(old, from, agent, leaves);
             live.tell(Observation::Begins { tick: false });
-            for node in 0..old.nodes.len() {
-                if heirs[node].is_none() && is_running(live.words(), node) {
+            for (node, heir) in heirs.iter().enumerate() {
+                if heir.is_none() && is_running(live.words(), node) {
                     old.halt(&mut live, node);
                 }
             }
