@@ -10,7 +10,7 @@ use crate::timing::race;
 
 const AGENTS: usize = 10_000;
 const TICKS: u32 = 10;
-const ROUNDS: usize = 41;
+const ROUNDS: usize = 15;
 /// Each leaf's chance of success, out of 256.
 const LIMITS: [u32; 16] = [13, 128, 128, 64, 51, 128, 128, 64, 38, 64, 128, 243, 64, 256, 32, 128];
 /// The leaves that fail, where the others keep running.
@@ -73,9 +73,9 @@ fn answer<T: Copy>(agent: usize, tick: u32, leaf: u32, statuses: [T; 3]) -> T {
 /// Leaf calls and root successes.
 type Counts = (u64, u64);
 
-fn tick_ours(agents: &mut Agents, first: u32) -> Counts {
+fn tick_ours(agents: &mut Agents) -> Counts {
     let (mut calls, mut successes) = (0, 0);
-    for tick in first..first + TICKS {
+    for tick in 0..TICKS {
         let mut leaves = |call: &mut Call<'_>| {
             calls += 1;
             answer(call.agent(), tick, call.leaf() as u32, [Status::Success, Status::Failure, Status::Running])
@@ -85,10 +85,10 @@ fn tick_ours(agents: &mut Agents, first: u32) -> Counts {
     (calls, successes)
 }
 
-fn tick_bonsai(agents: &mut [BT<u32, ()>], first: u32) -> Counts {
+fn tick_bonsai(agents: &mut [BT<u32, ()>]) -> Counts {
     use bonsai_bt::{Failure, Running, Success};
     let (event, mut calls, mut successes) = (Event::from(UpdateArgs { dt: 0.0 }), 0, 0);
-    for tick in first..first + TICKS {
+    for tick in 0..TICKS {
         for (agent, tree) in agents.iter_mut().enumerate() {
             let status = tree.tick(&event, &mut |call, ()| {
                 calls += 1;
@@ -114,24 +114,25 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
     let shape = guard();
     let xml = format!(r#"<root BTCPP_format="4"><BehaviorTree ID="Guard">{}</BehaviorTree></root>"#, shape.xml());
     let tree = Tree::from_bytes(&Model::parse("guard.xml", xml)?.compile()?)?;
+    let bonsais = || Vec::from_iter((0..AGENTS).map(|_| BT::new(shape.bonsai(), ())));
     let (mut ours, our_bytes) = weighed(|| Agents::new(&tree, AGENTS, 0))?;
-    let (mut theirs, their_bytes) = weighed(|| Vec::from_iter((0..AGENTS).map(|_| BT::new(shape.bonsai(), ()))))?;
+    let (mut theirs, their_bytes) = weighed(bonsais)?;
 
     let mut counts = (0, 0);
-    let counted = allocation_counter::measure(|| counts = tick_ours(&mut ours, 0));
-    let their_counts = tick_bonsai(&mut theirs, 0);
+    let counted = allocation_counter::measure(|| counts = tick_ours(&mut ours));
+    let their_counts = tick_bonsai(&mut theirs);
     figures.add("leaf_calls", counts.0 as f64);
     figures.add("root_successes", counts.1 as f64);
     figures.add("bonsai_leaf_calls", their_counts.0 as f64);
     figures.add("bonsai_root_successes", their_counts.1 as f64);
 
-    let (mut our_clock, mut their_clock) = ((1..).map(|round| round * TICKS), (1..).map(|round| round * TICKS));
-    let times = race(
-        ROUNDS,
-        [&mut || our_clock.next().is_some_and(|first| tick_ours(&mut ours, first).1 > 0), &mut || {
-            their_clock.next().is_some_and(|first| tick_bonsai(&mut theirs, first).1 > 0)
-        }],
-    )?;
+    // Each round has fresh agents, as the peer slows down once its heap is scattered.
+    let (mut ours, mut theirs): (Vec<_>, Vec<_>) =
+        (0..=ROUNDS).map(|_| (Agents::new(&tree, AGENTS, 0), bonsais())).unzip();
+    let (mut ours, mut theirs) = (ours.iter_mut(), theirs.iter_mut());
+    let mut our_round = || ours.next().is_some_and(|agents| tick_ours(agents) == counts);
+    let mut their_round = || theirs.next().is_some_and(|agents| tick_bonsai(agents) == their_counts);
+    let times = race(ROUNDS, [&mut our_round, &mut their_round])?;
     let [our_time, their_time] = times.map(|seconds| seconds * 1e9 / (AGENTS as f64 * f64::from(TICKS)));
     figures.add("tick_ns", our_time);
     figures.add("bonsai_tick_ns", their_time);

@@ -10,7 +10,9 @@ pub(crate) fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMu
     for _ in 0..=rounds {
         for (index, (contender, times)) in contenders.iter_mut().zip(&mut times).enumerate() {
             let start = Instant::now();
-            let is_right = contender();
+            // Counting would slow a contender that allocates.
+            let mut is_right = false;
+            allocation_counter::opt_out(|| is_right = contender());
             times.push(start.elapsed().as_secs_f64());
             if !is_right {
                 return Err(format!("contender {index} gave a wrong answer").into());

@@ -144,7 +144,8 @@ impl Builder<'_> {
     fn rule(&mut self, rule: &Table, form: &Item, model: &Arc<Source>) -> Option<Spec> {
         use Quantifier::{All, Exists};
         let before = self.typer.errors.len();
-        let name = rule.get("name").and_then(|name| name.text(self.typer.errors)).map(str::to_owned);
+        let name = rule.get("name").and_then(|name| name.text(self.typer.errors));
+        let name = name.filter(|name| !name.trim().is_empty()).map(str::to_owned);
         let expected = rule.get("expect").and_then(|expect| expect.boolean(self.typer.errors)).unwrap_or(true);
         let within = rule.get("within").and_then(|within| within.integer(0, self.typer.errors));
         let [given, whenever, until, allow, since, main] = ["given", "whenever", "until", "allow", "since", &form.key]
