@@ -54,3 +54,5 @@ pub use options::{Engine, Limit, Options, Progress};
 pub use policy::{Policy, Reaction};
 pub use report::{Count, Outcome, Plan, Report, Verdict};
 pub use trace::{Action, State, Trace};
+#[doc(hidden)]
+pub use tree::{Sieve, Tally, acts_alike, never_ticked};

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 use foreknow_check::Options;
-use foreknow_model::ir::TreeFile;
 use foreknow_model::{Companions, Diagnostic, Error, Model};
 
 use crate::console::Console;
@@ -109,12 +108,6 @@ impl Others {
         let companions = self.tree.iter().fold(companions, Companions::tree);
         self.roster.iter().fold(companions, Companions::roster).all_attributes(self.all_attributes)
     }
-}
-
-/// The model, where only a behaviour tree will do.
-pub(crate) fn tree_file(model: &Model) -> Result<&TreeFile, Diagnostic> {
-    let refusal = || Diagnostic::error("usage", "that is for a behaviour tree, and this is not one").at(model.place());
-    model.behaviour().and_then(|behaviour| behaviour.downcast()).ok_or_else(refusal)
 }
 
 /// Which choices are the NPC's.

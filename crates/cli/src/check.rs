@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use foreknow_check::{Options, Outcome, Report, Trace, Verdict};
-use foreknow_model::ir::printable;
+use foreknow_model::ir::{TreeFile, printable, save};
 use foreknow_model::{Diagnostic, Model, Spec, SpecKind, VariableOrder};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::arguments::{Npc, Setting, tree_file};
+use crate::arguments::{Npc, Setting};
 use crate::console::{Console, Failure, Page, Status, counted, limit_of};
 use crate::json::Json;
 use crate::limits::Limits;
@@ -134,13 +134,13 @@ fn check(arguments: &Arguments, file: &Path, is_last: bool, console: &mut Consol
     })?;
     console.warn(report.warnings());
     if let Some(path) = &arguments.script {
-        tree_file(&model)?;
+        TreeFile::of(&model)?;
         let mut broken = specs
             .iter()
             .zip(report.outcomes())
             .filter(|(spec, outcome)| rules::status(spec, outcome) == Status::Violated);
         match broken.find_map(|(_, outcome)| outcome.script()) {
-            Some(script) => crate::file::write(path, script.as_bytes())?,
+            Some(script) => save(path, script.as_bytes())?,
             None => console.warn(&[Diagnostic::warning(
                 "no-script",
                 "no broken rule has a run that can be played, so no script was written",

@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_check::conversion;
 use foreknow_draw::{Diagram, Outline, Shape};
-use foreknow_model::ir::{Behaviour, Converted, Listing, Role, Row, printable};
+use foreknow_model::ir::{TreeFile, save, Behaviour, Converted, Listing, Role, Row, printable};
 use foreknow_model::{Diagnostic, Model};
 
-use crate::arguments::{Others, tree_file};
+use crate::arguments::{Others};
 use crate::console::{Console, Failure, Status};
-use crate::file;
 use crate::limits::Limits;
 
 #[derive(Args)]
@@ -44,12 +43,12 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     console.warn(model.warnings());
     let text = |(text, warnings)| (Converted::Text(text), warnings);
     let (converted, warnings) = match (model.behaviour(), &*format) {
-        (_, "xml" | "btproj") => text(tree_file(&model)?.to_xml(arguments.xml_version, &arguments.output)),
-        (_, "smv") if tree_file(&model).is_ok() => text((
-            arguments.limits.run(|options| conversion::tree_to_smv(&model, tree_file(&model)?, &options))?,
+        (_, "xml" | "btproj") => text(TreeFile::of(&model)?.to_xml(arguments.xml_version, &arguments.output)),
+        (_, "smv") if TreeFile::of(&model).is_ok() => text((
+            arguments.limits.run(|options| conversion::tree_to_smv(&model, TreeFile::of(&model)?, &options))?,
             Vec::new(),
         )),
-        (_, "txt") => tree_file(&model)?.convert("txt", &[])?,
+        (_, "txt") => TreeFile::of(&model)?.convert("txt", &[])?,
         (Some(behaviour), _) => behaviour.convert(&format, model.specs())?,
         (_, "smv") => model.to_smv().map(text)?,
         (_, "json") => arguments.limits.run(|options| conversion::to_json(&model, &options)).map(text)?,
@@ -65,7 +64,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
             .map_err(|error| Diagnostic::error("too-large", error.to_string()).at(model.place()))?,
     };
     console.warn(&warnings);
-    file::write(&arguments.output, text.as_bytes())?;
+    save(&arguments.output, text.as_bytes())?;
     console.result(serde_json::json!({ "output": output }), |page| writeln!(page.out, "wrote {}", printable(&output)));
     Ok(Status::Done)
 }

@@ -5,7 +5,6 @@ mod bake;
 mod check;
 mod console;
 mod convert;
-mod file;
 mod info;
 mod json;
 mod limits;

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::printable;
+use foreknow_model::ir::{make_folder, printable, save};
 
 use crate::console::{Console, Failure, Status};
-use crate::file;
 
 /// Files to start from.
 struct Template {
@@ -69,11 +68,8 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         let error = Diagnostic::error("file-exists", format!("`{name}` is there already, so nothing was written"));
         return Err(error.in_file(name).with_hint("name another folder".to_owned()).into());
     }
-    std::fs::create_dir_all(&folder).map_err(|error| {
-        let name = folder.to_string_lossy();
-        Diagnostic::error("unwritable-file", format!("cannot make the folder `{name}`: {error}")).in_file(&name)
-    })?;
-    paths.iter().zip(&texts).try_for_each(|(path, text)| file::write(path, text.as_bytes()))?;
+    make_folder(&folder)?;
+    paths.iter().zip(&texts).try_for_each(|(path, text)| save(path, text.as_bytes()))?;
     console.result(serde_json::json!({ "files": names }), |page| {
         names.iter().try_for_each(|name| writeln!(page.out, "wrote {}", printable(name)))?;
         let quote = if names[0].contains(' ') { "\"" } else { "" };

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_model::Model;
-use foreknow_model::ir::{Played, Scenario, printable};
+use foreknow_model::ir::{TreeFile, save, Played, Scenario, printable};
 use serde_json::{Value, json};
 
-use crate::arguments::{Others, tree_file};
+use crate::arguments::{Others};
 use crate::console::{Console, Failure, Status};
-use crate::file;
 use crate::json::Json;
 
 #[derive(Args)]
@@ -32,10 +31,10 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let model = Model::read_with(&arguments.file, &arguments.others.companions())?;
     console.warn(model.warnings());
-    let compiled = tree_file(&model)?.compiled()?;
+    let compiled = TreeFile::of(&model)?.compiled()?;
     let (ticks, recording, diagnostics) =
         compiled.play(&Scenario::read(&arguments.script)?, arguments.record.is_some())?;
-    arguments.record.iter().try_for_each(|path| file::write(path, &recording))?;
+    arguments.record.iter().try_for_each(|path| save(path, &recording))?;
     console.warn(&diagnostics);
     let name = |node: usize| compiled.tree.node_name(node).unwrap_or_default();
     let status = |tick: &Played| tick.status.map_or("FAULT", |status| status.name());

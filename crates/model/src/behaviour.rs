@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::rules::Rulebook;
+use crate::rules::{Rulebook, Table};
 use crate::source::Place;
 use crate::{Diagnostic, Error, Spec};
 
@@ -76,6 +76,8 @@ pub struct Listing {
 #[derive(Clone, Debug, Default)]
 pub struct Companions {
     pub(crate) rules: Option<PathBuf>,
+    /// A tree's rules, already read. With `Some(None)` it has none, whatever lies beside it.
+    pub(crate) read_rules: Option<Option<Arc<Table>>>,
     pub(crate) roster: Option<PathBuf>,
     pub(crate) roster_text: Option<String>,
     pub(crate) all_attributes: bool,

@@ -171,7 +171,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// Sorts diagnostics by place and drops repeats. They are an [`Error`] if any is one, and warnings otherwise.
-pub(crate) fn conclude(mut diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
+pub fn conclude(mut diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
     diagnostics.sort_by_key(|diagnostic| (diagnostic.offset(), diagnostic.0.code));
     // A module is checked once for each instance, and would say the same each time.
     diagnostics.dedup_by(|a, b| a.0.place.is_some() && a.offset() == b.offset() && a.0.code == b.0.code);

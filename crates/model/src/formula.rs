@@ -17,6 +17,11 @@ pub(crate) trait Vocabulary {
     fn step_count(&mut self, term: Term) -> Option<i64>;
 
     fn report(&mut self, diagnostic: Diagnostic);
+
+    /// Whether to find the premises of an LTL formula, at the cost of an atom for each.
+    fn wants_premises(&self) -> bool {
+        false
+    }
 }
 
 /// Where a part of a formula stands.

@@ -29,7 +29,9 @@ mod ltl;
 mod machine;
 mod model;
 mod order;
+#[allow(missing_docs, reason = "as for `machine`")]
 mod rules;
+mod saving;
 mod smv;
 mod source;
 mod spec;

@@ -18,6 +18,9 @@ pub(crate) fn read(vocabulary: &mut dyn Vocabulary, term: Term) -> Question {
     let mut reader = Reader { vocabulary, formula: Ltl::default() };
     let Some(root) = reader.node(term) else { return Question::Unanswerable };
     reader.formula.root = root;
+    if reader.vocabulary.wants_premises() {
+        reader.find_premises(term);
+    }
     Question::Ltl(reader.formula)
 }
 
@@ -27,6 +30,24 @@ impl Reader<'_> {
         let error = Diagnostic::error(code, message).at(sources.place(tree.span(term))).with_hint(hint.to_owned());
         self.vocabulary.report(error);
         None
+    }
+
+    /// Looks only where the formula gains by a part being true.
+    fn find_premises(&mut self, root: Term) {
+        let mut pending = vec![root];
+        while let Some(term) = pending.pop() {
+            let (tree, sources) = self.vocabulary.syntax();
+            match tree.form(term) {
+                Form::And(list) | Form::Or(list) | Form::Ltl { operands: list, .. } => pending.extend(tree.terms(list)),
+                Form::Binary(Operator::Implies, p, q) => {
+                    pending.push(q);
+                    let (place, is_plain) = (sources.place(tree.span(p)), !tree.is_temporal(p));
+                    let atom = is_plain.then(|| self.vocabulary.atom(p, true)).flatten();
+                    self.formula.premises.extend(atom.map(|atom| (atom, place.clone(), place.text().to_owned())));
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Reads every operand, even after one with an error.

@@ -83,12 +83,7 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
             Some(limit) => specs.iter().map(|spec| self.answer_in_part(spec, limit)).collect(),
             None => self.labelled(|labelled| {
                 let answer = |spec: &Spec| {
-                    let answer = match spec.question() {
-                        Question::Ctl(formula, premises) => labelled.answer(formula, premises, spec.expected()),
-                        Question::Ltl(formula) => labelled.linear(formula),
-                        _ => Err(Limit::Unsupported),
-                    };
-                    answer.unwrap_or_else(|limit| {
+                    labelled.ask(spec).unwrap_or_else(|limit| {
                         labelled.warnings.push(match limit {
                             Limit::Unsupported => warnings::of_unsupported(spec),
                             _ => warnings::of_limit(limit, "while checking this rule", spec.place(), options),
@@ -104,6 +99,29 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
             Ok(Outcome { trace, story, script: self.subject.take_script(), ..Outcome::bare(verdict) })
         };
         specs.iter().zip(answers).map(outcome).collect()
+    }
+
+    /// The verdict on each spec, with no story. One that holds only for want of a premise or of a fair run has none.
+    pub(crate) fn verdicts(&mut self, specs: &[&Spec]) -> Vec<(Option<Verdict>, Option<Path>)> {
+        if let Some(limit) = self.found.limit {
+            return specs.iter().map(|_| (Some(Verdict::Unknown(limit)), None)).collect();
+        }
+        self.labelled(|labelled| {
+            let is_fair = labelled.warnings.is_empty();
+            let verdict = |spec: &&Spec| {
+                labelled.warnings.clear();
+                let (verdict, path) = labelled.ask(spec).unwrap_or_else(|limit| (Verdict::Unknown(limit), None));
+                (Some(verdict).filter(|_| is_fair && labelled.warnings.is_empty()), path.and_then(Result::ok))
+            };
+            specs.iter().map(verdict).collect()
+        })
+    }
+
+    /// The states from an initial one to the end of `path`, and once more the first of its loop.
+    pub(crate) fn states_along(&self, path: &Path) -> Vec<u32> {
+        let mut numbers = self.found.path_to(path.states[0]);
+        numbers.extend(path.states[1..].iter().copied().chain(path.loop_from.map(|start| path.states[start])));
+        numbers
     }
 
     /// A part of the graph can still break an invariant, unless assumptions might rule that run out.
@@ -154,9 +172,8 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
 
     /// `None` if it is not a run of the model, or not a fair one.
     fn replay(&mut self, path: &Path, question: &Question) -> Result<Option<(Trace, String)>, Limit> {
-        let mut numbers = self.found.path_to(path.states[0]);
-        let before = numbers.len() - 1;
-        numbers.extend(path.states[1..].iter().copied().chain(path.loop_from.map(|start| path.states[start])));
+        let numbers = self.states_along(path);
+        let before = numbers.len() - path.states.len() - usize::from(path.loop_from.is_some());
         let all = Vec::from_iter(numbers.iter().map(|&state| self.found.states.state(state)));
         if let Some(start) = path.loop_from {
             let (states, subject) = (&all[before..all.len() - 1], &self.subject);
@@ -194,6 +211,14 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
 }
 
 impl Labelled<'_> {
+    fn ask(&mut self, spec: &Spec) -> Result<Answer, Limit> {
+        match spec.question() {
+            Question::Ctl(formula, premises) => self.answer(formula, premises, spec.expected()),
+            Question::Ltl(formula) => self.linear(formula),
+            _ => Err(Limit::Unsupported),
+        }
+    }
+
     fn answer(&mut self, formula: &Formula, premises: &[Premise], expected: bool) -> Result<Answer, Limit> {
         self.labeller.trim();
         let claims = self.labeller.claims.add(formula).ok_or(Limit::Unsupported)?;
@@ -218,9 +243,14 @@ impl Labelled<'_> {
         Ok((Verdict::True, path.filter(|path| !path.as_ref().is_ok_and(|path| path.states.len() == 1))))
     }
 
-    fn linear(&self, formula: &Ltl) -> Result<Answer, Limit> {
+    fn linear(&mut self, formula: &Ltl) -> Result<Answer, Limit> {
         let runs = Runs { graph: self.graph, initial: &self.initial, compassion: &[] };
         let lasso = runs.counterexample(formula, &|atom| Holds::InStates((self.atoms)(atom)), self.meter)?;
+        for (atom, place, text) in formula.premises.iter().filter(|_| lasso.is_none() && !self.initial.is_empty()) {
+            if (self.atoms)(*atom).and(&self.labeller.fair).is_empty() {
+                self.warnings.push(warnings::of_premise(place, text, false));
+            }
+        }
         Ok((if lasso.is_some() { Verdict::False } else { Verdict::True }, lasso.map(Ok)))
     }
 

@@ -36,6 +36,10 @@ impl Record {
         Self { seen: vec![Seen::default(); program.nodes.len()], starvers: BTreeMap::new(), faults: BTreeMap::new() }
     }
 
+    pub(super) fn was_visited(&self, node: usize) -> bool {
+        self.seen[node].visited
+    }
+
     pub(super) fn note(&mut self, node: usize, event: Event) {
         let seen = &mut self.seen[node];
         seen.visited = true;

@@ -5,9 +5,12 @@
 
 mod audit;
 mod blur;
+mod equivalence;
 mod export;
 mod footprints;
+mod retrial;
 mod samples;
+mod sieve;
 mod subject;
 mod telling;
 mod walker;
@@ -22,6 +25,8 @@ use crate::meter::Meter;
 use crate::symbolic::Watcher;
 use crate::{Options, Outcome, Plan, Report, Verdict};
 use blur::Precision;
+pub use equivalence::{acts_alike, never_ticked};
+pub use sieve::{Sieve, Tally};
 use subject::Subject;
 
 /// The work that an exact second look may take: about a second.

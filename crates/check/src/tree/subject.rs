@@ -11,6 +11,7 @@ use foreknow_runtime::tree::{Key, Value};
 use super::audit::Record;
 use super::blur::{Blur, Precision};
 use super::samples::{Source, usages};
+use super::telling::Tick;
 use super::walker::{Guide, Marks, Memo, Note, Shape, Walker};
 use super::{footprints, telling};
 use crate::Limit;
@@ -250,7 +251,7 @@ impl Enumerable for Subject<'_> {
     }
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
     /// The initial states, of which there is at least one.
     pub(super) fn starts(&mut self, meter: &Meter<'_>) -> Result<Vec<Vec<u64>>, Limit> {
         let mut starts = std::collections::BTreeSet::new();
@@ -268,6 +269,19 @@ impl Subject<'_> {
         guides: &[Guide],
         meter: &Meter<'_>,
     ) -> Result<Option<Vec<Moment>>, Limit> {
+        let Some(ticks) = self.ticks_along(states, guides, meter)? else { return Ok(None) };
+        let Ok(script) = telling::script(self.compiled, &ticks) else { return Ok(None) };
+        self.script = script;
+        Ok(Some(ticks.iter().map(|(state, notes)| telling::moment(self.compiled, state, notes)).collect()))
+    }
+
+    /// What happens in each tick of a run through `states`, unless there is no such run.
+    pub(super) fn ticks_along(
+        &mut self,
+        states: &[&[u64]],
+        guides: &[Guide],
+        meter: &Meter<'_>,
+    ) -> Result<Option<Vec<Tick<'a>>>, Limit> {
         let mut ticks = Vec::new();
         for (tick, &wanted) in states.iter().enumerate() {
             let from = tick.checked_sub(1).map(|before| states[before]);
@@ -285,9 +299,17 @@ impl Subject<'_> {
                 return Ok(None);
             }
         }
-        let Ok(script) = telling::script(self.compiled, &ticks) else { return Ok(None) };
-        self.script = script;
-        Ok(Some(ticks.iter().map(|(state, notes)| telling::moment(self.compiled, state, notes)).collect()))
+        Ok(Some(ticks))
+    }
+
+    /// The state that one tick under these answers leads to, unless they break a contract.
+    pub(super) fn guided(&mut self, from: &[u64], guide: Guide) -> Option<Vec<u64>> {
+        let mut next = None;
+        let _ = self.each_run(Some(from), None, Some(guide), &mut |_, _| Ok(()), |run| {
+            next = Some(run.state.to_vec());
+            Ok(())
+        });
+        next
     }
 
     fn list(&mut self, from: Option<&[u64]>, found: &mut Found<'_>) -> Result<(), Halt> {

@@ -7,10 +7,9 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use foreknow_games::labyrinth::{Hunter, Labyrinth, PlayError, Runners};
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::printable;
+use foreknow_model::ir::{printable, save};
 
 use crate::console::{Console, Failure, Status};
-use crate::file;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -49,7 +48,7 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let refused = |error: PlayError| Diagnostic::error("usage", error.to_string());
     let summary = series.play().map_err(refused)?;
     if let Some(path) = replay {
-        file::write(path, series.replay().map_err(refused)?.as_bytes())?;
+        save(path, series.replay().map_err(refused)?.as_bytes())?;
     }
 
     let (replay, (low, high)) = (replay.as_ref().map(|path| path.to_string_lossy()), summary.ci95());

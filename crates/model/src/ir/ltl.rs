@@ -76,11 +76,13 @@ pub struct Ltl {
     nodes: Vec<LtlNode>,
     known: FxHashMap<LtlNode, LtlId>,
     pub root: LtlId,
+    /// In a rule, the left side of each `->` that speaks of one tick, with its place and text.
+    pub premises: Vec<(Atom, super::Place, String)>,
 }
 
 impl Default for Ltl {
     fn default() -> Self {
-        let mut formula = Self { nodes: Vec::new(), known: FxHashMap::default(), root: LtlId::TRUE };
+        let mut formula = Self { nodes: Vec::new(), known: FxHashMap::default(), root: LtlId::TRUE, premises: Vec::new() };
         formula.add(LtlNode::Constant(true));
         formula
     }

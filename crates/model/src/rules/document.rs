@@ -14,10 +14,10 @@ use crate::suggestion::did_you_mean;
 const FORMAT: i64 = 1;
 
 /// Where readers put their errors and warnings, so that one run reports them all.
-pub(crate) type Errors = Vec<Diagnostic>;
+pub type Errors = Vec<Diagnostic>;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Content {
+pub enum Content {
     Text(String),
     Integer(i64),
     Float(f64),
@@ -30,21 +30,31 @@ pub(crate) enum Content {
 
 /// A value and its key. An element of a list has the list's key.
 #[derive(Clone, Debug)]
-pub(crate) struct Item {
-    pub(crate) key: String,
-    pub(crate) key_place: Place,
-    pub(crate) place: Place,
-    pub(crate) content: Content,
+pub struct Item {
+    pub key: String,
+    pub key_place: Place,
+    pub place: Place,
+    pub content: Content,
 }
 
 /// Items in the order of the file.
 #[derive(Clone, Debug)]
-pub(crate) struct Table {
-    pub(crate) items: Vec<Item>,
-    pub(crate) place: Place,
+pub struct Table {
+    pub items: Vec<Item>,
+    pub place: Place,
 }
 
 impl Table {
+    /// Reads one of our own files, and checks its `format`.
+    pub fn open(path: &std::path::Path) -> Result<Self, Diagnostic> {
+        Self::read(&Source::read(path)?)
+    }
+
+    /// Parses any TOML, as if it were the file `name`.
+    pub fn of_text(name: &str, text: &str) -> Result<Self, Diagnostic> {
+        Self::parse(&Source::new(name, text.to_owned())?)
+    }
+
     /// Parses one of our own files, and checks its `format`.
     pub(crate) fn read(source: &Arc<Source>) -> Result<Self, Diagnostic> {
         let table = Self::parse(source)?;
@@ -81,12 +91,12 @@ impl Table {
         Self { items: table.into_iter().map(item).collect(), place: at }
     }
 
-    pub(crate) fn get(&self, key: &str) -> Option<&Item> {
+    pub fn get(&self, key: &str) -> Option<&Item> {
         self.items.iter().find(|item| item.key == key)
     }
 
     /// As [`Self::get`], with an error if it is missing. `owner` is a noun such as "a rule".
-    pub(crate) fn require(&self, key: &str, owner: &str, errors: &mut Errors) -> Option<&Item> {
+    pub fn require(&self, key: &str, owner: &str, errors: &mut Errors) -> Option<&Item> {
         let misspelt = || self.items.iter().any(|item| did_you_mean(&item.key, [key]).is_some());
         if self.get(key).is_none() && !misspelt() {
             errors.push(Diagnostic::error("missing-key", format!("{owner} needs `{key}`")).at(self.place.clone()));
@@ -95,7 +105,7 @@ impl Table {
     }
 
     /// Refuses every key but `keys`, and says whether there was none. `owner` is a noun such as "a rule".
-    pub(crate) fn allow(&self, keys: &[&str], owner: &str, errors: &mut Errors) -> bool {
+    pub fn allow(&self, keys: &[&str], owner: &str, errors: &mut Errors) -> bool {
         let before = errors.len();
         for item in self.items.iter().filter(|item| !keys.contains(&item.key.as_str())) {
             let hint = did_you_mean(&item.key, keys.iter().copied());
@@ -110,12 +120,12 @@ impl Table {
     }
 
     /// The items of the table under `key`, if there is one.
-    pub(crate) fn section(&self, key: &str, errors: &mut Errors) -> &[Item] {
+    pub fn section(&self, key: &str, errors: &mut Errors) -> &[Item] {
         self.get(key).and_then(|item| item.table(errors)).map_or(&[], |table| &table.items)
     }
 
     /// The elements of the list under `key`, if there is one.
-    pub(crate) fn each(&self, key: &str) -> &[Item] {
+    pub fn each(&self, key: &str) -> &[Item] {
         self.get(key).map_or(&[], Item::list)
     }
 }
@@ -142,7 +152,7 @@ impl Item {
     }
 
     /// Reports that this should have been `wanted`.
-    pub(crate) fn refuse<T>(&self, wanted: &str, errors: &mut Errors) -> Option<T> {
+    pub fn refuse<T>(&self, wanted: &str, errors: &mut Errors) -> Option<T> {
         let found = match &self.content {
             Content::Text(_) => "text",
             Content::Integer(_) | Content::Float(_) | Content::Boolean(_) => self.place.text(),
@@ -155,33 +165,73 @@ impl Item {
         None
     }
 
-    pub(crate) fn text(&self, errors: &mut Errors) -> Option<&str> {
+    pub fn text(&self, errors: &mut Errors) -> Option<&str> {
         if let Content::Text(text) = &self.content { Some(text) } else { self.refuse("text in quotes", errors) }
     }
 
-    pub(crate) fn boolean(&self, errors: &mut Errors) -> Option<bool> {
+    pub fn boolean(&self, errors: &mut Errors) -> Option<bool> {
         if let Content::Boolean(value) = self.content { Some(value) } else { self.refuse("true or false", errors) }
     }
 
     /// A whole number of 32 bits, from `least` up.
-    pub(crate) fn integer(&self, least: i32, errors: &mut Errors) -> Option<i32> {
+    pub fn integer(&self, least: i32, errors: &mut Errors) -> Option<i32> {
         match self.content {
             Content::Integer(value) if (least.into()..=i32::MAX.into()).contains(&value) => Some(value as i32),
             _ => self.refuse(&format!("a whole number from {least} to {}", i32::MAX), errors),
         }
     }
 
-    pub(crate) fn table(&self, errors: &mut Errors) -> Option<&Table> {
+    /// Any number from `least` to `most`.
+    pub fn number(&self, least: f64, most: f64, errors: &mut Errors) -> Option<f64> {
+        let number = match self.content {
+            Content::Integer(value) => value as f64,
+            Content::Float(value) => value,
+            _ => f64::NAN,
+        };
+        match (least..=most).contains(&number) {
+            true => Some(number),
+            false if least.is_infinite() => self.refuse("a number", errors),
+            false => self.refuse(&format!("a number from {least} to {most}"), errors),
+        }
+    }
+
+    /// A whole number from `least` to `most`.
+    pub fn count(&self, least: usize, most: usize, errors: &mut Errors) -> Option<usize> {
+        match self.content {
+            Content::Integer(value) if (least as i64..=most as i64).contains(&value) => Some(value as usize),
+            _ => self.refuse(&format!("a whole number from {least} to {most}"), errors),
+        }
+    }
+
+    /// What the word that it holds stands for.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)], errors: &mut Errors) -> Option<T> {
+        let word = self.text(errors)?;
+        let found = choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1);
+        errors.extend(found.is_none().then(|| {
+            let words = Vec::from_iter(choices.iter().map(|choice| choice.0));
+            let message = format!("`{}` must be one of {}, not \"{word}\"", self.key, words.join(", "));
+            Diagnostic::error("wrong-value", message).at(self.place.clone()).with_hint(did_you_mean(word, words))
+        }));
+        found
+    }
+
+    /// The file that it names, from the folder of the file that it is written in.
+    pub fn path(&self, errors: &mut Errors) -> Option<std::path::PathBuf> {
+        let folder = std::path::Path::new(self.place.file()).parent().unwrap_or("".as_ref());
+        Some(folder.join(self.text(errors)?))
+    }
+
+    pub fn table(&self, errors: &mut Errors) -> Option<&Table> {
         if let Content::Table(table) = &self.content { Some(table) } else { self.refuse("a table", errors) }
     }
 
     /// The elements of a list. Anything else is a list of one.
-    pub(crate) fn list(&self) -> &[Self] {
+    pub fn list(&self) -> &[Self] {
         if let Content::List(items) = &self.content { items } else { std::slice::from_ref(self) }
     }
 
     /// The text of an expression, as a place. A bare number or boolean is an expression too.
-    pub(crate) fn formula(&self, errors: &mut Errors) -> Option<Place> {
+    pub fn formula(&self, errors: &mut Errors) -> Option<Place> {
         let text = match &self.content {
             Content::Text(text) => text.clone(),
             Content::Integer(value) => value.to_string(),
@@ -211,6 +261,16 @@ impl Place {
     /// All of a source.
     pub(crate) fn whole(source: Arc<Source>) -> Self {
         Self { range: 0..source.text.len(), source }
+    }
+
+    /// The name of its source.
+    pub fn file(&self) -> &str {
+        &self.source.name
+    }
+
+    /// All the text of its source.
+    pub fn file_text(&self) -> &str {
+        &self.source.text
     }
 
     /// What is written here.

@@ -309,6 +309,10 @@ impl Vocabulary for Builder<'_> {
         }
     }
 
+    fn wants_premises(&self) -> bool {
+        true
+    }
+
     fn report(&mut self, diagnostic: Diagnostic) {
         self.typer.errors.push(diagnostic);
     }

@@ -11,6 +11,7 @@
 //! 5. [`Thresholds`] gathers what each input is compared with, and gives the few values that stand for all of a
 //!    float's or a wide integer's.
 
+mod arithmetic;
 mod document;
 mod domain;
 mod expression;
@@ -22,7 +23,8 @@ mod thresholds;
 mod typing;
 mod wording;
 
-pub(crate) use document::{Content, Errors, Item, Table};
+pub use arithmetic::Arithmetic;
+pub use document::{Content, Errors, Item, Table};
 pub use domain::{Declaration, Domain};
 pub(crate) use domain::{check_name, declarations};
 pub use expression::Expression;

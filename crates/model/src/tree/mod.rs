@@ -8,12 +8,14 @@ mod board;
 mod catalogue;
 mod compiler;
 mod explanation;
+mod mould;
 mod names;
 mod outline;
 mod playback;
 mod project;
 mod scenario;
 mod script;
+mod sketch;
 mod terms;
 mod writer;
 mod xml;
@@ -29,16 +31,18 @@ use crate::ir::{Behaviour, Converted, Summary};
 use crate::rules::{Errors, Rulebook, Table};
 use crate::source::{Place, Source};
 use crate::suggestion::did_you_mean;
-use crate::{Companions, Diagnostic, Error, Severity, Spec};
+use crate::{Companions, Diagnostic, Error, Model, Severity, Spec};
 use board::Board;
 use compiler::Compiler;
 pub use explanation::{Inquest, explain};
+pub use mould::Mould;
 use names::Names;
 pub use names::{Happening, Input};
 pub use outline::{Role, Row};
 pub use playback::Played;
 use project::Project;
 pub use scenario::Scenario;
+pub use sketch::Sketch;
 use terms::Terms;
 
 const NOUN: &str = "a behaviour tree";
@@ -62,6 +66,8 @@ pub struct Compiled {
     pub rulebook: Rulebook,
     /// The conditions that are meant to be tested only once.
     pub checked_once: Vec<usize>,
+    /// For each node, whether the file calls it a `Condition`.
+    pub conditions: Vec<bool>,
     names: Names,
 }
 
@@ -76,21 +82,25 @@ pub(crate) fn is_tree(source: &Source) -> bool {
     }
 }
 
+fn rules_of(source: &Source, companions: &Companions) -> Result<Option<Arc<Table>>, Diagnostic> {
+    let beside = Path::new(&source.name).with_extension("rules.toml");
+    let rules = match &companions.rules {
+        Some(path) => Some(Source::read(path)),
+        // It is asked for even if it is not there, so that a watcher sees it come.
+        None => Some(Source::read(&beside)).filter(|_| beside.symlink_metadata().is_ok()),
+    };
+    rules.map(|rules| Table::read(&rules?).map(Arc::new)).transpose()
+}
+
 impl TreeFile {
     pub(crate) fn read(source: &Arc<Source>, companions: &Companions) -> Result<Read, Error> {
         Companions { tree: None, ..companions.clone() }.refuse(source, NOUN, true)?;
-        let beside = Path::new(&source.name).with_extension("rules.toml");
-        let rules = match &companions.rules {
-            Some(path) => Some(Source::read(path)),
-            // It is asked for even if it is not there, so that a watcher sees it come.
-            None => Some(Source::read(&beside)).filter(|_| beside.symlink_metadata().is_ok()),
-        };
-        let rules = rules.map(|rules| Table::read(&rules?)).transpose();
+        let rules = companions.read_rules.clone().map_or_else(|| rules_of(source, companions), Ok);
         let mut warnings = Vec::new();
         let project = Project::read(source, &mut warnings)?;
         let (mut specs, mut errors) = (Vec::new(), Vec::new());
         let compiled = rules.and_then(|rules| {
-            compile(&project, rules.as_ref(), companions.tree.as_deref(), source, &mut specs, &mut errors)
+            compile(&project, rules.as_deref(), companions.tree.as_deref(), source, &mut specs, &mut errors)
         });
         let compiled = match compiled.map_err(|error| errors.push(error)) {
             Ok(Some(compiled)) => conclude(errors).map(|mut found| warnings.append(&mut found)).map(|()| compiled),
@@ -101,6 +111,12 @@ impl TreeFile {
         };
         specs.retain(|_| compiled.is_ok());
         Ok((Self { source: source.clone(), project, compiled }, specs, warnings))
+    }
+
+    /// The model, where only a behaviour tree will do.
+    pub fn of(model: &Model) -> Result<&Self, Diagnostic> {
+        let refusal = || Diagnostic::error("usage", "that is for a behaviour tree, and this is not one").at(model.place());
+        model.behaviour().and_then(|behaviour| behaviour.downcast()).ok_or_else(refusal)
     }
 
     pub fn compiled(&self) -> Result<&Compiled, Error> {
@@ -155,7 +171,9 @@ fn compile(
             .filter(|node| node.kind == Kind::Leaf || node.kind == Kind::Test)
             .flat_map(|node| [&*node.name, &*node.id])
     };
-    for unused in terms.leaves.iter().filter(|leaf| leaves().all(|name| name != leaf.name)) {
+    // One that the file has a model of is no slip of the pen.
+    let is_unknown = |name: &str| !library.models.contains_key(name) && leaves().all(|known| known != name);
+    for unused in terms.leaves.iter().filter(|leaf| is_unknown(&leaf.name)) {
         let message = format!("the tree has no leaf `{}`, so nothing ever happens to it", unused.name);
         let warning = Diagnostic::warning("unused-contract", message).at(unused.place.clone());
         errors.push(warning.with_hint(did_you_mean(&unused.name, leaves())));
@@ -173,6 +191,7 @@ fn compile(
         contract.is_some_and(|leaf| leaf.once)
     };
     let checked_once = (0..board.plan.nodes.len()).filter(|&node| is_once(&board.plan.nodes[node])).collect();
+    let conditions = board.plan.nodes.iter().map(|node| library.conditions.contains(&*node.id)).collect();
     let (id, entry_places) = (main.id.to_owned(), board.places);
     Ok(Tree::from_blueprint(board.plan).map(|tree| Compiled {
         tree,
@@ -181,6 +200,7 @@ fn compile(
         entry_places,
         rulebook,
         checked_once,
+        conditions,
         names,
     }))
 }

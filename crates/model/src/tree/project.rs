@@ -44,10 +44,14 @@ pub(super) struct Library<'a> {
     pub(super) conditions: FxHashSet<&'a str>,
 }
 
+pub(super) fn is_category(tag: &str) -> bool {
+    matches!(tag, "Action" | "Condition" | "Control" | "Decorator" | "SubTree" | "SubTreePlus")
+}
+
 impl Element {
     /// Whether its tag is only a category, as in `<Action ID="Chase"/>`.
     pub(super) fn is_categorised(&self) -> bool {
-        matches!(&*self.tag, "Action" | "Condition" | "Control" | "Decorator") || self.is_subtree()
+        is_category(&self.tag)
     }
 
     pub(super) fn is_subtree(&self) -> bool {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::catalogue::{self, Origin, RENAMED_NODES, RENAMED_PORTS};
 use super::compiler::{SHARING, maps_bare_names, pointer};
-use super::project::{Library, included};
+use super::project::{Definition, Library, included};
 use super::xml::{Content, Element};
 use crate::Diagnostic;
 use crate::rules::Errors;
@@ -40,6 +40,14 @@ pub(super) fn write(library: &Library<'_>, version: Option<u8>, output: &Path) -
         }
     }
     (document.to_document(), translation.warnings)
+}
+
+/// A tree's element in version 4.
+pub(super) fn modern(library: &Library<'_>, tree: Definition<'_>) -> Element {
+    let (mut translation, mut element) =
+        (Translation { library, from: tree.version, to: 4, warnings: Vec::new() }, tree.element.clone());
+    element.children_mut().for_each(|node| translation.node(node));
+    element
 }
 
 /// Makes an include lead to the same file from the folder of `output`.

@@ -121,7 +121,7 @@ fn write(content: &Content, depth: usize, out: &mut String) {
     out.push('\n');
 }
 
-fn escape(text: &str, quoted: bool, out: &mut String) {
+pub(super) fn escape(text: &str, quoted: bool, out: &mut String) {
     for c in text.chars() {
         match c {
             '&' => out.push_str("&amp;"),

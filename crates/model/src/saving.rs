@@ -3,9 +3,21 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use foreknow_model::Diagnostic;
+use crate::Diagnostic;
 
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+/// How the name of a file starts while it is being written. Only a kill leaves one behind.
+pub const UNFINISHED: &str = ".foreknow-unfinished-";
+
+/// Makes a folder, and those above it.
+pub fn make_folder(folder: &Path) -> Result<(), Diagnostic> {
+    std::fs::create_dir_all(folder).map_err(|error| {
+        let name = folder.to_string_lossy();
+        Diagnostic::error("unwritable-file", format!("cannot make the folder `{name}`: {error}")).in_file(&name)
+    })
+}
+
+/// Writes a whole file, or leaves it as it was.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     replace(path, bytes).map_err(|error| {
         // The error's own text would name the temporary file.
         let (name, cause) = (path.to_string_lossy(), error.kind());
@@ -25,7 +37,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         _ => {}
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+    let mut file = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |name| std::fs::File::create_new(name))?;
     old.into_iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;

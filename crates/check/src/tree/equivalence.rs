@@ -1,0 +1,236 @@
+//! Proofs that a part of a tree does nothing: it is never ticked, or the tree acts alike without it.
+//!
+//! Two trees are ticked in step from every pair of memories that they can reach. The first tries every answer, and the
+//! second must ask the game for the same things in the same order. It may leave out a condition.
+
+use foreknow_model::Model;
+use foreknow_model::ir::{Compiled, TreeFile};
+use foreknow_runtime::tree::inner::{Contract, Driver, Event, Expr, Program};
+use foreknow_runtime::tree::{Fault, Key, Status, Value};
+use rustc_hash::FxHashSet;
+
+use super::blur::Precision;
+use super::samples::{Source, Usage, usages, value_of, written_count};
+use super::subject::Subject;
+use crate::Options;
+use crate::enumerated::{Inquiry, Odometer};
+use crate::meter::Meter;
+
+fn compiled(model: &Model) -> Option<&Compiled> {
+    TreeFile::of(model).ok()?.compiled().ok()
+}
+
+/// For each node, whether no run reaches it. `None` if `budget` runs of a tick do not settle that.
+pub fn never_ticked(model: &Model, budget: u64) -> Option<Vec<bool>> {
+    let (compiled, options) = (compiled(model)?, Options::new().budget(budget));
+    let meter = Meter::start(&options);
+    let inquiry = Inquiry::new(model, Subject::new(compiled, Vec::new(), Precision::Blurred), &meter).ok()?;
+    let nodes = 0..compiled.tree.node_count();
+    inquiry.found.limit.is_none().then(|| nodes.map(|node| !inquiry.subject.record.was_visited(node)).collect())
+}
+
+/// What the game sees of a tick.
+#[derive(PartialEq)]
+enum Deed {
+    /// A leaf, by a number that is the same for its twins, and whether it was running.
+    Call(usize, bool),
+    /// The same, of a leaf that only tests.
+    Test(usize),
+    Halt(usize),
+    Pick(Vec<u64>),
+}
+
+/// One of the two trees.
+struct Side<'a> {
+    program: &'a Program,
+    /// For each node, a number that is the same for leaves of the same ID, name and ports.
+    leaves: Vec<usize>,
+    conditions: &'a [bool],
+    /// For each entry, the first tree's of that name.
+    keys: Vec<Key>,
+}
+
+/// What the world chooses in one tick, for both trees.
+struct World<'a> {
+    first: &'a Program,
+    usages: &'a [Usage],
+    odometer: Odometer,
+    facts: Vec<Option<f64>>,
+    /// Each deed of the first tree, with its answer and the values that it wrote.
+    deeds: Vec<(Deed, usize, Vec<u32>)>,
+    is_refuted: bool,
+}
+
+struct Stepper<'a, 's> {
+    side: &'s Side<'a>,
+    world: &'s mut World<'a>,
+    words: &'s mut [u64],
+    /// For the second tree, how many deeds it has matched.
+    matched: Option<usize>,
+}
+
+/// Whether it is proved, within `budget` runs of a tick, that no game can tell `model` from `reduced`.
+///
+/// `reduced` has the same rules file, and no node that `model` lacks.
+pub fn acts_alike(model: &Model, reduced: &Model, budget: u64) -> bool {
+    compiled(model).zip(compiled(reduced)).and_then(|(whole, reduced)| compare(whole, reduced, budget)).is_some()
+}
+
+fn side<'a>(compiled: &'a Compiled, first: &Compiled, signatures: &mut Vec<String>) -> Option<Side<'a>> {
+    let (program, plan) = (compiled.tree.program(), &compiled.tree.program().plan);
+    let port = |expr: u32| match plan.exprs[expr as usize] {
+        Expr::Entry(key) => format!("{{{}}}", plan.entries[key.index()].name),
+        _ => format!("{:?}", program.literal(expr)),
+    };
+    let leaves = plan.nodes.iter().map(|node| {
+        let ports = Vec::from_iter(node.ports.iter().map(|(name, expr)| (name, port(*expr))));
+        let signature = format!("{:?}", (&node.id, &node.name, ports));
+        signatures.iter().position(|known| *known == signature).unwrap_or_else(|| {
+            signatures.push(signature);
+            signatures.len() - 1
+        })
+    });
+    let keys = plan.entries.iter().map(|entry| first.tree.key(&entry.name)).collect::<Option<_>>()?;
+    Some(Side { program, leaves: leaves.collect(), conditions: &compiled.conditions, keys })
+}
+
+fn compare(whole: &Compiled, reduced: &Compiled, mut budget: u64) -> Option<()> {
+    let (first, second, mut signatures) = (whole.tree.program(), reduced.tree.program(), Vec::new());
+    let sides = [side(whole, whole, &mut signatures)?, side(reduced, whole, &mut signatures)?];
+    let (usages, split) = (usages(whole, &[]), first.initial.len());
+    let (odometer, facts, deeds) = Default::default();
+    let mut world = World { first, usages: &usages, odometer, facts, deeds, is_refuted: false };
+    let start = [&first.initial[..], &second.initial].concat();
+    let (mut seen, mut pending) = (FxHashSet::from_iter([start.clone()]), vec![start]);
+    while let Some(from) = pending.pop() {
+        loop {
+            budget = budget.checked_sub(1)?;
+            let mut words = from.clone();
+            let (one, other) = words.split_at_mut(split);
+            world.deeds.clear();
+            world.facts.clear();
+            world.facts.resize(usages.len(), None);
+            let status = Stepper { side: &sides[0], world: &mut world, words: one, matched: None }.tick()?;
+            (Stepper { side: &sides[1], world: &mut world, words: other, matched: Some(0) }.tick()? == status).then_some(())?;
+            let held = |key: Key| match sides[1].keys.iter().position(|&each| each == key) {
+                Some(own) => second.load(other, Key::new(own)),
+                None => first.load(&first.initial, key),
+            };
+            (0..usages.len()).map(Key::new).all(|key| first.load(one, key) == held(key)).then_some(())?;
+            if !seen.contains(&words) {
+                seen.insert(words.clone());
+                pending.push(words);
+            }
+            if !world.odometer.advance() {
+                break;
+            }
+        }
+    }
+    Some(())
+}
+
+impl Stepper<'_, '_> {
+    fn tick(mut self) -> Option<Status> {
+        let program = self.side.program;
+        let status = program.step(&mut self);
+        let facts = program.plan.entries.iter().zip(&program.cells).filter(|(entry, _)| entry.fact);
+        for (_, cell) in facts {
+            cell.watchers.iter().chain([&cell.code]).for_each(|field| field.set(self.words, 0));
+            self.words[cell.data.clone()].fill(0);
+        }
+        let rest = &self.world.deeds[self.matched.unwrap_or(self.world.deeds.len())..];
+        (!self.world.is_refuted && rest.iter().all(|deed| matches!(deed.0, Deed::Test(_)))).then_some(status)
+    }
+
+    /// Does a deed, whose answer must be one of `answers`, and stores what it writes to `keys`.
+    fn act(&mut self, deed: Deed, answers: &[usize], keys: &[Key]) -> usize {
+        let Self { side, world, words, matched } = self;
+        let is_read = |key: &&Key| world.usages[side.keys[key.index()].index()].is_read;
+        let keys = Vec::from_iter(keys.iter().filter(is_read).copied());
+        let at = match matched {
+            Some(matched) => {
+                let rest = &world.deeds[*matched..];
+                let next = rest.iter().position(|each| each.0 == deed || !matches!(each.0, Deed::Test(_)));
+                let found = next.filter(|&next| rest[next].0 == deed && answers.contains(&rest[next].1));
+                found.map(|next| *matched + next).inspect(|at| *matched = at + 1)
+            }
+            None => {
+                let counts = keys.iter().map(|&key| written_count(side.program, key)).collect::<Option<Vec<_>>>();
+                counts.zip(answers.get(world.odometer.choose(answers.len()))).map(|(counts, &answer)| {
+                    let values = counts.iter().map(|&count| world.odometer.choose(count as usize) as u32).collect();
+                    world.deeds.push((deed, answer, values));
+                    world.deeds.len() - 1
+                })
+            }
+        };
+        let Some((_, answer, values)) = at.map(|at| &world.deeds[at]) else {
+            world.is_refuted = true;
+            return answers.first().copied().unwrap_or(Status::Failure as usize);
+        };
+        for (&key, &value) in keys.iter().zip(values) {
+            let _ = side.program.store(words, key, &side.program.member(&side.program.plan.entries[key.index()].domain, value));
+        }
+        *answer
+    }
+}
+
+/// Whether a condition writes and promises nothing.
+fn only_tests(contract: &Contract) -> bool {
+    contract.results == Status::Success.bit() | Status::Failure.bit()
+        && contract.writes.is_empty()
+        && contract.ensures.is_none()
+}
+
+impl Driver for Stepper<'_, '_> {
+    fn words(&mut self) -> &mut [u64] {
+        self.words
+    }
+
+    fn leaf(&mut self, node: usize, resumed: bool) -> Status {
+        let (program, leaf) = (self.side.program, self.side.leaves[node]);
+        let (allowed, contract) = (program.allowed(self, node), &program.plan.nodes[node].contract);
+        let answers = Vec::from_iter((0..4).filter(|status| allowed >> status & 1 == 1));
+        let is_test = self.side.conditions[node] && only_tests(contract);
+        Status::ALL[self.act(if is_test { Deed::Test(leaf) } else { Deed::Call(leaf, resumed) }, &answers, &contract.writes)]
+    }
+
+    fn halt_leaf(&mut self, node: usize) {
+        self.act(Deed::Halt(self.side.leaves[node]), &[0], &self.side.program.plan.nodes[node].contract.writes);
+    }
+
+    fn pick(&mut self, _node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize {
+        let places = Vec::from_iter(weights.clone().enumerate().filter(|weight| weight.1 > 0).map(|weight| weight.0));
+        self.act(Deed::Pick(weights.collect()), &places, &[])
+    }
+
+    fn fault(&mut self, _node: usize, _: Fault) {
+        self.world.is_refuted = true;
+    }
+
+    fn promised(&mut self, _node: usize, _kept: bool) {}
+
+    fn note(&mut self, _node: usize, _: Event) {}
+
+    fn reading(&mut self, key: Key) {
+        let (world, common) = (&mut *self.world, self.side.keys[key.index()]);
+        match &world.usages[common.index()].source {
+            Source::Tree => {}
+            Source::Fact { samples, is_exact: true } => {
+                let fact = &mut world.facts[common.index()];
+                let sample = *fact.get_or_insert_with(|| samples[world.odometer.choose(samples.len())]);
+                let value: Value<'_> = value_of(world.first, common, sample);
+                let _ = self.side.program.store(self.words, key, &value);
+            }
+            _ => world.is_refuted = true,
+        }
+    }
+
+    fn updated(&mut self, _node: usize, _: Key, _flagged: bool) -> bool {
+        self.guess()
+    }
+
+    fn guess(&mut self) -> bool {
+        self.world.is_refuted = true;
+        false
+    }
+}

@@ -1,0 +1,121 @@
+//! All that surrounds a main tree: the trees that it calls, the models of its nodes, and its rules file.
+//!
+//! Any [`Sketch`] can be cast in a mould. That goes by way of XML text, so what is checked is what would be saved.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::project::Project;
+use super::{Sketch, TreeFile, writer};
+use crate::rules::{Content, Table};
+use crate::source::Source;
+use crate::{Companions, Diagnostic, Error, Model};
+
+#[derive(Clone, Debug)]
+pub struct Mould {
+    /// Of the main tree.
+    id: Option<String>,
+    subtrees: BTreeMap<String, Sketch>,
+    models: Vec<Sketch>,
+    /// The rules file, and the same without its `[[rule]]`s.
+    rules: Option<[Arc<Table>; 2]>,
+}
+
+impl Mould {
+    pub fn new(rules: Option<Table>) -> Self {
+        let id = rules.as_ref().and_then(|rules| match &rules.get("tree")?.content {
+            Content::Text(id) => Some(id.clone()),
+            _ => None,
+        });
+        let rules = rules.map(|rules| {
+            let items = rules.items.iter().filter(|item| item.key != "rule").cloned().collect();
+            let contracts = Table { items, place: rules.place.clone() };
+            [rules, contracts].map(Arc::new)
+        });
+        Self { id, subtrees: BTreeMap::new(), models: Vec::new(), rules }
+    }
+
+    /// The text of the rules file.
+    pub fn rules(&self) -> Option<&str> {
+        self.rules.as_ref().map(|rules| rules[0].place.file_text())
+    }
+
+    /// Takes in a file's subtrees and models, and returns its main tree, unless that is empty.
+    pub fn take(&mut self, path: &Path) -> Result<Option<Sketch>, Diagnostic> {
+        self.take_source(&Source::read(path)?)
+    }
+
+    /// As [`Self::take`], of `text` as if it were the file `name`.
+    pub fn take_text(&mut self, name: &str, text: &str) -> Result<Option<Sketch>, Diagnostic> {
+        self.take_source(&Source::new(name, text.to_owned())?)
+    }
+
+    fn take_source(&mut self, source: &Arc<Source>) -> Result<Option<Sketch>, Diagnostic> {
+        let project = Project::read(source, &mut Vec::new())?;
+        let (library, place) = (project.library(), project.place());
+        let is_named = self.rules.as_ref().is_some_and(|rules| rules[0].get("tree").is_some());
+        let named = self.id.as_deref().filter(|id| is_named && library.tree(id).is_some());
+        let main = library.main(named.map(|id| (id, &place)))?;
+        self.id.get_or_insert_with(|| main.id.to_owned());
+        for tree in library.trees.iter().filter(|tree| tree.id != main.id) {
+            let sketch = Sketch::of(&writer::modern(&library, *tree));
+            if *self.subtrees.entry(tree.id.to_owned()).or_insert_with(|| sketch.clone()) != sketch {
+                let message = format!("another starting tree has a different subtree with the ID `{}`", tree.id);
+                return Err(Diagnostic::error("duplicate-tree", message).at(tree.element.place.clone()));
+            }
+        }
+        let lists = project.files.iter().flat_map(|file| file.root().tagged("TreeNodesModel"));
+        lists.flat_map(|list| list.children()).for_each(|model| self.declare(Sketch::of(model)));
+        project.files.iter().flat_map(|file| file.nodes()).for_each(|node| self.learn(&Sketch::of(node)));
+        let mut roots = Sketch::of(&writer::modern(&library, main)).children;
+        if roots.len() > 1 {
+            let error = Diagnostic::error("wrong-children", format!("`{}` must hold at most one node", main.id));
+            return Err(error.at(main.element.place.clone()));
+        }
+        Ok(roots.pop())
+    }
+
+    fn declare(&mut self, model: Sketch) {
+        if self.models.iter().all(|known| known.id() != model.id()) {
+            self.models.push(model);
+        }
+    }
+
+    /// Notes whether a node is written as a `<Condition>`, which then holds for every tree.
+    pub fn learn(&mut self, node: &Sketch) {
+        if node.tag == "Condition" {
+            let attributes = vec![("ID".to_owned(), node.id().to_owned())];
+            self.declare(Sketch { attributes, ..Sketch::new("Condition", Vec::new()) });
+        }
+    }
+
+    /// A whole file with `root` as its main tree.
+    pub fn document(&self, root: &Sketch) -> String {
+        let id = self.id.clone().unwrap_or("Evolved".into());
+        let main = Sketch { attributes: vec![("ID".into(), id.clone())], ..Sketch::new("BehaviorTree", vec![root.clone()]) };
+        let (mut parts, mut next) = (vec![main], 0);
+        while let Some(part) = parts.get(next) {
+            let called = part.nodes().filter(|node| node.tag == "SubTree").filter_map(|node| self.subtrees.get(node.id()));
+            for tree in Vec::from_iter(called) {
+                if !parts.contains(tree) {
+                    parts.push(tree.clone());
+                }
+            }
+            next += 1;
+        }
+        parts.push(Sketch::new("TreeNodesModel", self.models.clone()));
+        let attributes = vec![("BTCPP_format".into(), "4".into()), ("main_tree_to_execute".into(), id)];
+        let mut text = String::new();
+        Sketch { attributes, ..Sketch::new("root", parts) }.write(Some(0), &mut text);
+        text
+    }
+
+    /// A [`document`](Self::document) as a model, with the contracts of its leaves, and with its rules if asked.
+    pub fn cast(&self, name: &str, document: &str, with_rules: bool) -> Result<Model, Error> {
+        let rules = self.rules.as_ref().map(|rules| rules[usize::from(!with_rules)].clone());
+        let model = Model::parse_with(name, document, &Companions { read_rules: Some(rules), ..Companions::new() })?;
+        TreeFile::of(&model)?.compiled()?;
+        Ok(model)
+    }
+}
