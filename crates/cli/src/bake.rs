@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foreknow_model::ir::{save, Behaviour, printable};
+use foreknow_model::ir::{Behaviour, printable, save};
 use foreknow_model::{Diagnostic, SpecKind};
 
 use crate::arguments::{Npc, Start};

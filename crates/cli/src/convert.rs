@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_check::conversion;
-use foreknow_draw::{Diagram, Outline, Shape};
-use foreknow_model::ir::{TreeFile, save, Behaviour, Converted, Listing, Role, Row, printable};
+use foreknow_draw::{Diagram, Outline};
+use foreknow_model::ir::{Behaviour, Converted, Listing, TreeFile, printable, save};
 use foreknow_model::{Diagnostic, Model};
 
-use crate::arguments::{Others};
+use crate::arguments::Others;
 use crate::console::{Console, Failure, Status};
 use crate::limits::Limits;
 
@@ -56,8 +56,8 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     };
     let text = match converted {
         Converted::Text(text) => text,
-        Converted::Outline(rows) if format == "dot" => outline(&rows).to_dot(),
-        Converted::Outline(rows) => outline(&rows).to_svg(),
+        Converted::Outline(rows) if format == "dot" => Outline::of_rows(&rows).to_dot(),
+        Converted::Outline(rows) => Outline::of_rows(&rows).to_svg(),
         Converted::Graph(listing) if format == "dot" => diagram(listing).to_dot(),
         Converted::Graph(listing) => diagram(listing)
             .to_svg()
@@ -75,19 +75,4 @@ fn diagram(listing: Listing) -> Diagram {
         listing.states.iter().map(|(lines, initial)| diagram.add_state(&lines.join("\n"), *initial)).collect();
     listing.transitions.iter().for_each(|(from, to, label)| diagram.add_transition(ids[*from], ids[*to], label));
     diagram
-}
-
-fn outline(rows: &[Row]) -> Outline {
-    let mut outline = Outline::new();
-    for row in rows {
-        let shape = match row.role {
-            Role::Tree => Shape::Tree,
-            Role::Control => Shape::Control,
-            Role::Decorator => Shape::Decorator,
-            Role::Condition => Shape::Condition,
-            Role::Action => Shape::Action,
-        };
-        outline.add_node(row.depth, shape, &[std::slice::from_ref(&row.title), &row.details].concat().join("\n"));
-    }
-    outline
 }

@@ -5,6 +5,8 @@ mod bake;
 mod check;
 mod console;
 mod convert;
+mod evolve;
+mod experiment;
 mod info;
 mod json;
 mod limits;
@@ -13,7 +15,9 @@ mod plan;
 mod play;
 mod rules;
 mod run;
+mod score;
 mod several;
+mod study;
 mod watch;
 mod why;
 
@@ -39,6 +43,9 @@ fn main() -> ExitCode {
         Command::Why(arguments) => why::run(arguments, &mut console),
         Command::Info(arguments) => info::run(arguments, &mut console),
         Command::New(arguments) => new::run(arguments, &mut console),
+        Command::Evolve(arguments) => evolve::run(arguments, &mut console),
+        Command::Score(arguments) => score::run(arguments, &mut console),
+        Command::Study(arguments) => study::run(arguments, &mut console),
         Command::Play(arguments) => play::run(arguments, &mut console),
     };
     console.finish(outcome)

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_model::Model;
-use foreknow_model::ir::{TreeFile, save, Played, Scenario, printable};
+use foreknow_model::ir::{Played, Scenario, TreeFile, printable, save};
 use serde_json::{Value, json};
 
-use crate::arguments::{Others};
+use crate::arguments::Others;
 use crate::console::{Console, Failure, Status};
 use crate::json::Json;
 

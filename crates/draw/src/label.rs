@@ -57,7 +57,7 @@ fn printable(character: char) -> char {
 }
 
 /// `line` as XML character data.
-pub(crate) fn escape_xml(line: &str) -> String {
+pub fn escape_xml(line: &str) -> String {
     line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 

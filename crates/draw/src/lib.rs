@@ -15,6 +15,8 @@
 //! # Ok::<(), foreknow_draw::DrawError>(())
 //! ```
 
+#[doc(hidden)]
+pub mod chart;
 mod diagram;
 mod error;
 mod label;
@@ -23,3 +25,5 @@ mod outline;
 pub use diagram::{Diagram, StateId};
 pub use error::DrawError;
 pub use outline::{Outline, Shape};
+#[doc(hidden)]
+pub use {label::escape_xml, outline::Mark};

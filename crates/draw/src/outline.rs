@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use foreknow_model::ir::{Role, Row};
+
 use crate::label::{self, FONTS, escape_xml, quoted};
 
 const CHARACTER: f64 = 7.3;
@@ -26,6 +28,15 @@ pub enum Shape {
     Action,
 }
 
+/// How a node differs from another tree's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "hidden, and plain")]
+pub enum Mark {
+    Added,
+    Removed,
+    Changed,
+}
+
 /// One or more trees, to be drawn. Labels are plain text, as in a [`Diagram`](crate::Diagram).
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
@@ -39,6 +50,7 @@ struct Node {
     parent: Option<usize>,
     shape: Shape,
     label: String,
+    mark: Option<Mark>,
 }
 
 impl Shape {
@@ -63,8 +75,34 @@ impl Outline {
     /// Adds a node under the last one that is less deep. Depth 0 starts a tree. The first line of `label` is its title.
     pub fn add_node(&mut self, depth: usize, shape: Shape, label: &str) {
         self.open.truncate(depth);
-        self.nodes.push(Node { parent: self.open.last().copied(), shape, label: label.to_owned() });
+        self.nodes.push(Node { parent: self.open.last().copied(), shape, label: label.to_owned(), mark: None });
         self.open.push(self.nodes.len() - 1);
+    }
+
+    #[doc(hidden)]
+    pub fn of_rows(rows: &[Row]) -> Self {
+        let mut outline = Self::new();
+        for row in rows {
+            let shape = match row.role {
+                Role::Tree => Shape::Tree,
+                Role::Control => Shape::Control,
+                Role::Decorator => Shape::Decorator,
+                Role::Condition => Shape::Condition,
+                Role::Action => Shape::Action,
+            };
+            outline.add_node(row.depth, shape, &[std::slice::from_ref(&row.title), &row.details].concat().join("\n"));
+        }
+        outline
+    }
+
+    /// Gives each node in turn a coloured edge, and a word that says the same.
+    #[doc(hidden)]
+    pub fn marked(mut self, marks: &[Option<Mark>]) -> Self {
+        for (node, &mark) in self.nodes.iter_mut().zip(marks) {
+            node.mark = mark;
+            node.label.extend(mark.map(|mark| ["\n(new)", "\n(removed)", "\n(changed)"][mark as usize]));
+        }
+        self
     }
 
     /// The trees in Graphviz's DOT language.
@@ -102,9 +140,12 @@ impl Outline {
                 );
             }
             let (fill, radius) = node.shape.style();
+            let edge = node.mark.map_or(r##"stroke="#64748b""##.into(), |mark| {
+                format!(r#"stroke="{}" stroke-width="2.5""#, ["#15803d", "#b91c1c", "#b45309"][mark as usize])
+            });
             let _ = write!(
                 body,
-                r##"<rect x="{x:.1}" y="{y}" width="{width:.1}" height="{height}" rx="{radius}" fill="{fill}" stroke="#64748b"/>"##
+                r##"<rect x="{x:.1}" y="{y}" width="{width:.1}" height="{height}" rx="{radius}" fill="{fill}" {edge}/>"##
             );
             for (row, line) in title.iter().chain(&details).enumerate() {
                 let (left, base) = (x + 1.5 * PADDING, y + PADDING + (row + 1) as f64 * LINE - 3.5);

@@ -1,7 +1,7 @@
 //! Small games that show Foreknow at work, on one deterministic 2D world.
 //!
 //! In the [`labyrinth`], runners that decide by model checking are measured against scripted ones. In the
-//! [`ocean`], a state machine drives every fish.
+//! [`ocean`], a state machine drives every fish. The [`zombies`] are an arena for evolving behaviour trees.
 //!
 //! ```
 //! use foreknow_games::labyrinth::{Labyrinth, Runners};
@@ -14,7 +14,13 @@
 //! # Ok::<(), foreknow_games::labyrinth::PlayError>(())
 //! ```
 
+mod arenas;
 pub mod labyrinth;
 pub mod ocean;
 mod replay;
+#[doc(hidden)]
+pub mod samples;
 mod world;
+pub mod zombies;
+
+pub use arenas::arena_of;

@@ -37,7 +37,8 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         _ => {}
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |name| std::fs::File::create_new(name))?;
+    let mut file =
+        tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |name| std::fs::File::create_new(name))?;
     old.into_iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;

@@ -15,6 +15,13 @@ const LARGEST_INPUT: u64 = 1 << 30;
 
 thread_local! {
     static ASKED_FOR: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
+    static LENT: RefCell<Vec<(PathBuf, String)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Runs `work`, which reads these texts in place of the files of these names.
+pub fn with_files<T>(files: Vec<(PathBuf, String)>, work: impl FnOnce() -> T) -> T {
+    let outer = LENT.replace(files);
+    (work(), LENT.set(outer)).0
 }
 
 /// Runs `work`, and lists the files that it tried to read, whether or not it could.
@@ -48,6 +55,11 @@ impl Source {
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         ASKED_FOR.with_borrow_mut(|files| files.iter_mut().for_each(|files| files.push(path.to_owned())));
         let name = path.to_string_lossy();
+        if let Some(text) =
+            LENT.with_borrow(|files| files.iter().find(|file| file.0 == path).map(|file| file.1.clone()))
+        {
+            return Self::new(&name, text);
+        }
         let unreadable = |error: std::io::Error| {
             Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {error}")).in_file(&name)
         };

@@ -66,7 +66,9 @@ pub(crate) fn atoms_of(specs: &[Spec], book: &Rulebook) -> Vec<Atom> {
     for spec in specs {
         match spec.question() {
             Question::Ctl(formula, _) => atoms.extend(crate::checker::atoms(formula)),
-            Question::Ltl(formula) => atoms.extend(formula.atoms().into_iter().chain(formula.premises.iter().map(|premise| premise.0))),
+            Question::Ltl(formula) => {
+                atoms.extend(formula.atoms().into_iter().chain(formula.premises.iter().map(|premise| premise.0)))
+            }
             _ => {}
         }
     }

@@ -111,7 +111,8 @@ fn compare(whole: &Compiled, reduced: &Compiled, mut budget: u64) -> Option<()> 
             world.facts.clear();
             world.facts.resize(usages.len(), None);
             let status = Stepper { side: &sides[0], world: &mut world, words: one, matched: None }.tick()?;
-            (Stepper { side: &sides[1], world: &mut world, words: other, matched: Some(0) }.tick()? == status).then_some(())?;
+            (Stepper { side: &sides[1], world: &mut world, words: other, matched: Some(0) }.tick()? == status)
+                .then_some(())?;
             let held = |key: Key| match sides[1].keys.iter().position(|&each| each == key) {
                 Some(own) => second.load(other, Key::new(own)),
                 None => first.load(&first.initial, key),
@@ -168,7 +169,11 @@ impl Stepper<'_, '_> {
             return answers.first().copied().unwrap_or(Status::Failure as usize);
         };
         for (&key, &value) in keys.iter().zip(values) {
-            let _ = side.program.store(words, key, &side.program.member(&side.program.plan.entries[key.index()].domain, value));
+            let _ = side.program.store(
+                words,
+                key,
+                &side.program.member(&side.program.plan.entries[key.index()].domain, value),
+            );
         }
         *answer
     }
@@ -191,7 +196,8 @@ impl Driver for Stepper<'_, '_> {
         let (allowed, contract) = (program.allowed(self, node), &program.plan.nodes[node].contract);
         let answers = Vec::from_iter((0..4).filter(|status| allowed >> status & 1 == 1));
         let is_test = self.side.conditions[node] && only_tests(contract);
-        Status::ALL[self.act(if is_test { Deed::Test(leaf) } else { Deed::Call(leaf, resumed) }, &answers, &contract.writes)]
+        Status::ALL
+            [self.act(if is_test { Deed::Test(leaf) } else { Deed::Call(leaf, resumed) }, &answers, &contract.writes)]
     }
 
     fn halt_leaf(&mut self, node: usize) {

@@ -54,7 +54,9 @@ impl Course {
                         };
                         turn.facts.insert(entry.name.clone(), number_of(&value, &domain));
                     }
-                    Note::Call(node, Some(status)) => _ = turn.results.insert(plan.nodes[node].name.clone(), status as usize),
+                    Note::Call(node, Some(status)) => {
+                        _ = turn.results.insert(plan.nodes[node].name.clone(), status as usize)
+                    }
                     _ => {}
                 }
             }

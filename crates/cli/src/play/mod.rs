@@ -2,6 +2,7 @@
 
 mod labyrinth;
 mod ocean;
+mod zombies;
 
 use clap::{Args, Subcommand};
 
@@ -21,11 +22,14 @@ enum Game {
     Labyrinth(labyrinth::Arguments),
     /// Fish flee, hide, court and grow as one state machine tells them
     Ocean(ocean::Arguments),
+    /// Zombies that run a behaviour tree hunt humans that run away
+    Zombies(zombies::Arguments),
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     match &arguments.game {
         Game::Labyrinth(arguments) => labyrinth::run(arguments, console),
         Game::Ocean(arguments) => ocean::run(arguments, console),
+        Game::Zombies(arguments) => zombies::run(arguments, console),
     }
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_games::ocean::{Census, Ocean, OceanError};
+use foreknow_games::samples::OCEAN;
 use foreknow_model::ir::{printable, save};
 use foreknow_model::{Companions, Diagnostic, Model};
 use foreknow_runtime::machine::Machine;
 
 use crate::console::{Console, Failure, Status};
-use crate::new::{FISH, STOCK};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -62,7 +62,9 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let stocked = |companions| arguments.roster.iter().fold(companions, Companions::roster);
     let model = match &arguments.machine {
         Some(path) => Model::read_with(path, &stocked(Companions::new()))?,
-        None => Model::parse_with(FISH.0, FISH.1, &stocked(Companions::new().roster_text(STOCK.0, STOCK.1)))?,
+        None => {
+            Model::parse_with(OCEAN[0].0, OCEAN[0].1, &stocked(Companions::new().roster_text(OCEAN[1].0, OCEAN[1].1)))?
+        }
     };
     console.warn(model.warnings());
     let unfit = |reason: String| Diagnostic::error("usage", reason).at(model.place());

@@ -1,4 +1,4 @@
-/* global element, recording, startReplay */
+/* global element, recording, startReplay, tally */
 
 const SCALE = 2;
 const FLOOR = 10;
@@ -73,11 +73,6 @@ function drawFish(fish) {
 }
 
 const describe = (fish) => [recording.species[fish.species], fish.sex, `growth C${fish.growth}`].filter(Boolean).join(", ");
-
-function tally(title, names, count, mark = () => "") {
-  const row = (name, index) => element("tr", {}, element("td", {}, mark(index), name), element("td", {}, count(name, index)));
-  return element("section", {}, element("h2", {}, title), element("table", {}, ...names.map(row)));
-}
 
 function chosenCard(all) {
   const fish = all.find(({ id }) => id === chosen);

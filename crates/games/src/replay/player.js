@@ -1,4 +1,4 @@
-/* exported element, recording, startReplay */
+/* exported element, recording, startReplay, tally */
 "use strict";
 
 const recording = JSON.parse(document.getElementById("recording").textContent);
@@ -8,6 +8,12 @@ function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+/** A card with a count for each name. */
+function tally(title, names, count, mark = () => "") {
+  const row = (name, index) => element("tr", {}, element("td", {}, mark(index), name), element("td", {}, count(name, index)));
+  return element("section", {}, element("h2", {}, title), element("table", {}, ...names.map(row)));
 }
 
 /** Runs the controls, and calls `draw` with the number of the frame to show. It returns a function that redraws. */

@@ -4,12 +4,11 @@
 //! same game on every machine.
 
 mod crowd;
-mod dice;
 mod grid;
 mod paths;
 mod sight;
 
 pub(crate) use crowd::{Crowd, METRE, Point};
-pub(crate) use dice::Dice;
+pub(crate) use foreknow_evolve::Dice;
 pub(crate) use grid::{Grid, Heading, Layer, Tile};
 pub(crate) use paths::Distances;

@@ -82,7 +82,8 @@ pub struct Ltl {
 
 impl Default for Ltl {
     fn default() -> Self {
-        let mut formula = Self { nodes: Vec::new(), known: FxHashMap::default(), root: LtlId::TRUE, premises: Vec::new() };
+        let mut formula =
+            Self { nodes: Vec::new(), known: FxHashMap::default(), root: LtlId::TRUE, premises: Vec::new() };
         formula.add(LtlNode::Constant(true));
         formula
     }

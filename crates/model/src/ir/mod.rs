@@ -20,12 +20,16 @@ pub use crate::diagnostic::{conclude, printable};
 pub use crate::findme::{Kripke, Property, Transition, smv_formula};
 pub use crate::folder::models_in;
 pub use crate::machine::{Attribute, Design, Exported, Observation};
-pub use crate::rules::{Arithmetic, Content, Declaration, Domain, Errors, Expression, Item, Rulebook, Table, Thresholds};
+pub use crate::rules::{
+    Arithmetic, Content, Declaration, Domain, Errors, Expression, Item, Rulebook, Table, Thresholds,
+};
 pub use crate::saving::{UNFINISHED, make_folder, save};
-pub use crate::source::{Place, files_read_by};
+pub use crate::source::{Place, files_read_by, with_files};
 pub use crate::stack::deeper;
 pub use crate::suggestion::did_you_mean;
-pub use crate::tree::{Compiled, Happening, Input, Inquest, Mould, Played, Role, Row, Scenario, Sketch, TreeFile, explain};
+pub use crate::tree::{
+    Compiled, Happening, Input, Inquest, Mould, Played, Role, Row, Scenario, Sketch, TreeFile, explain, outline_text,
+};
 use crate::{Diagnostic, Value};
 pub use evaluation::Evaluator;
 pub use expression::{Expr, ExprId, Exprs, Slot, VarId};

@@ -57,9 +57,13 @@ impl Table {
 
     /// Parses one of our own files, and checks its `format`.
     pub(crate) fn read(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        let table = Self::parse(source)?;
-        match table.get("format") {
-            Some(Item { content: Content::Integer(FORMAT), .. }) => Ok(table),
+        Self::parse(source)?.versioned()
+    }
+
+    /// Refuses a file of any `format` but ours.
+    pub fn versioned(self) -> Result<Self, Diagnostic> {
+        match self.get("format") {
+            Some(Item { content: Content::Integer(FORMAT), .. }) => Ok(self),
             Some(Item { content: Content::Integer(format @ 2..), place, .. }) => {
                 let message = format!("this file has format {format}, and this Foreknow reads format {FORMAT}");
                 Err(Diagnostic::error("format", message).at(place.clone()).with_hint("update Foreknow".to_owned()))
@@ -68,7 +72,7 @@ impl Table {
                 .at(item.place.clone())
                 .with_hint(format!("write `format = {FORMAT}`"))),
             None => Err(Diagnostic::error("format", "the file does not say its format")
-                .at(table.place.clone())
+                .at(self.place.clone())
                 .with_hint(format!("make `format = {FORMAT}` its first line"))),
         }
     }

@@ -38,7 +38,7 @@ pub use explanation::{Inquest, explain};
 pub use mould::Mould;
 use names::Names;
 pub use names::{Happening, Input};
-pub use outline::{Role, Row};
+pub use outline::{Role, Row, text as outline_text};
 pub use playback::Played;
 use project::Project;
 pub use scenario::Scenario;
@@ -115,7 +115,8 @@ impl TreeFile {
 
     /// The model, where only a behaviour tree will do.
     pub fn of(model: &Model) -> Result<&Self, Diagnostic> {
-        let refusal = || Diagnostic::error("usage", "that is for a behaviour tree, and this is not one").at(model.place());
+        let refusal =
+            || Diagnostic::error("usage", "that is for a behaviour tree, and this is not one").at(model.place());
         model.behaviour().and_then(|behaviour| behaviour.downcast()).ok_or_else(refusal)
     }
 

@@ -36,6 +36,16 @@ impl Mould {
         Self { id, subtrees: BTreeMap::new(), models: Vec::new(), rules }
     }
 
+    /// The same rules and models, for a tree with subtrees of its own.
+    pub fn emptied(&self) -> Self {
+        Self { subtrees: BTreeMap::new(), ..self.clone() }
+    }
+
+    /// The name of the rules file.
+    pub fn rules_file(&self) -> Option<&str> {
+        self.rules.as_ref().map(|rules| rules[0].place.file())
+    }
+
     /// The text of the rules file.
     pub fn rules(&self) -> Option<&str> {
         self.rules.as_ref().map(|rules| rules[0].place.file_text())
@@ -43,16 +53,7 @@ impl Mould {
 
     /// Takes in a file's subtrees and models, and returns its main tree, unless that is empty.
     pub fn take(&mut self, path: &Path) -> Result<Option<Sketch>, Diagnostic> {
-        self.take_source(&Source::read(path)?)
-    }
-
-    /// As [`Self::take`], of `text` as if it were the file `name`.
-    pub fn take_text(&mut self, name: &str, text: &str) -> Result<Option<Sketch>, Diagnostic> {
-        self.take_source(&Source::new(name, text.to_owned())?)
-    }
-
-    fn take_source(&mut self, source: &Arc<Source>) -> Result<Option<Sketch>, Diagnostic> {
-        let project = Project::read(source, &mut Vec::new())?;
+        let project = Project::read(&Source::read(path)?, &mut Vec::new())?;
         let (library, place) = (project.library(), project.place());
         let is_named = self.rules.as_ref().is_some_and(|rules| rules[0].get("tree").is_some());
         let named = self.id.as_deref().filter(|id| is_named && library.tree(id).is_some());
@@ -93,10 +94,12 @@ impl Mould {
     /// A whole file with `root` as its main tree.
     pub fn document(&self, root: &Sketch) -> String {
         let id = self.id.clone().unwrap_or("Evolved".into());
-        let main = Sketch { attributes: vec![("ID".into(), id.clone())], ..Sketch::new("BehaviorTree", vec![root.clone()]) };
+        let main =
+            Sketch { attributes: vec![("ID".into(), id.clone())], ..Sketch::new("BehaviorTree", vec![root.clone()]) };
         let (mut parts, mut next) = (vec![main], 0);
         while let Some(part) = parts.get(next) {
-            let called = part.nodes().filter(|node| node.tag == "SubTree").filter_map(|node| self.subtrees.get(node.id()));
+            let called =
+                part.nodes().filter(|node| node.tag == "SubTree").filter_map(|node| self.subtrees.get(node.id()));
             for tree in Vec::from_iter(called) {
                 if !parts.contains(tree) {
                     parts.push(tree.clone());

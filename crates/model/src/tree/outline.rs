@@ -56,7 +56,7 @@ pub(super) fn rows(library: &Library<'_>, is_condition: &dyn Fn(&Element) -> boo
     rows
 }
 
-pub(super) fn text(rows: &[Row]) -> String {
+pub fn text(rows: &[Row]) -> String {
     // From the bottom up, it is known whether a later sibling follows at each depth.
     let (mut follows, mut lines) = (Vec::new(), Vec::new());
     for row in rows.iter().rev() {

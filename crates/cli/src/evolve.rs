@@ -1,0 +1,109 @@
+//! `foreknow evolve`
+
+use std::io;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use clap::Args;
+use foreknow_evolve::{Progress, Run, Stage, Winner};
+use foreknow_games::arena_of;
+use foreknow_model::ir::printable;
+use serde_json::{Value, json};
+
+use crate::console::{Console, Failure, Page, Status, counted};
+use crate::experiment::{Layers, progress_bar, score_json};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// The folder for the results; it must be new or empty, unless a run is resumed
+    #[arg(long, short, value_name = "DIR")]
+    out: PathBuf,
+
+    /// The seed of the run [default: the experiment's]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(0..))]
+    seed: Option<i64>,
+
+    /// How many generations to play [default: the experiment's]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    generations: Option<u64>,
+
+    /// Go on with the run in the folder, with its own seed and length unless others are given
+    #[arg(long)]
+    resume: bool,
+
+    #[command(flatten)]
+    layers: Layers,
+}
+
+pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+    let (seed, generations) = arguments.resume.then(|| Run::begun_with(&arguments.out)).flatten().unzip();
+    let given = [
+        arguments.seed.map(|seed| seed as u64).or(seed).map(|seed| format!("seed = {seed}")),
+        arguments.generations.or(generations.map(|count| count as u64)).map(|count| format!("generations = {count}")),
+    ];
+    let experiment = arguments.layers.experiment()?.set_all(&Vec::from_iter(given.into_iter().flatten()))?;
+    let (arena, bar) = (arena_of(&experiment)?, progress_bar(0));
+    let run = Run::new(&experiment, &arguments.out).resume(arguments.resume).on_progress(|progress| {
+        bar.set_length(progress.generations as u64);
+        bar.set_position(progress.generation as u64);
+        bar.set_message(describe(progress));
+        ControlFlow::Continue(())
+    });
+    let harvest = arguments.layers.changes.jobs().into_iter().fold(run, Run::jobs).play(&*arena);
+    bar.finish_and_clear();
+    let Some(harvest) = harvest? else { return Ok(Status::Unknown) };
+    console.warn(harvest.warnings());
+    let mut bests = Vec::from_iter(harvest.winners());
+    bests.dedup_by_key(|winner| winner.population());
+    let (closest, folder) = (Vec::from_iter(harvest.closest()), arguments.out.to_string_lossy());
+    let data = json!({
+        "out": folder,
+        "best": harvest.best().map(winner_json),
+        "start": winner_json(harvest.start()),
+        "winners": Value::from_iter(harvest.winners().map(winner_json)),
+        "closest": Value::from_iter(harvest.closest().map(winner_json)),
+    });
+    console.result(data, |page| {
+        bests.iter().try_for_each(|tree| print(page, tree))?;
+        for tree in &closest {
+            writeln!(page.out, "No tree was found that keeps every rule. This one came closest:\n")?;
+            print(page, tree)?;
+        }
+        let file = if harvest.best().is_some() { "best.xml" } else { "closest.xml" };
+        writeln!(page.out, "the starting tree scores {}", harvest.start().score())?;
+        writeln!(page.out, "wrote {file}, generations.csv and report.html in {}", printable(&folder))
+    });
+    Ok(if closest.is_empty() { Status::Done } else { Status::Violated })
+}
+
+fn describe(progress: &Progress) -> String {
+    let Progress { run, runs, best, mean, rules_kept, rules, .. } = *progress;
+    let run = if runs > 1 { format!("run {run} of {runs}: ") } else { String::new() };
+    let rules = if rules > 0 { format!(", keeps {rules_kept} of {}", counted(rules, "rule")) } else { String::new() };
+    match progress.stage {
+        Stage::Breeding => format!("{run}mean {mean:.1}, best {best:.1}{rules}"),
+        Stage::Racing => format!("{run}racing the finalists"),
+        _ => format!("{run}scoring"),
+    }
+}
+
+fn winner_json(tree: &Winner) -> Value {
+    let rules = tree.rulings().iter().map(
+        |ruling| json!({ "name": ruling.name(), "verdict": ruling.verdict(), "model_only": ruling.is_model_only() }),
+    );
+    let mut object = score_json(tree.score());
+    (object["population"], object["nodes"], object["rules"]) =
+        (tree.population().into(), tree.nodes().into(), rules.collect());
+    object
+}
+
+fn print(page: &mut Page<'_>, tree: &Winner) -> io::Result<()> {
+    writeln!(page.out, "{}", tree.outline())?;
+    for ruling in tree.rulings() {
+        page.word(ruling.verdict(), if ruling.is_kept() { Status::Done } else { Status::Violated }, "unknown  ".len())?;
+        writeln!(page.out, "{}{}", ruling.name(), if ruling.is_model_only() { " (in the model only)" } else { "" })?;
+    }
+    let (gap, owner) = (if tree.rulings().is_empty() { "" } else { "\n" }, tree.population());
+    let owner = if owner == "main" { "it" } else { owner };
+    writeln!(page.out, "{gap}{owner} scores {} on fresh seeds, with {}", tree.score(), counted(tree.nodes(), "node"))
+}

@@ -1,0 +1,78 @@
+//! What the commands that take an experiment share.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::Args;
+use foreknow_evolve::{Experiment, Score};
+use foreknow_model::Error;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+
+#[derive(Args)]
+pub(crate) struct Layers {
+    /// The experiment file
+    #[arg(value_name = "EXPERIMENT")]
+    file: PathBuf,
+
+    /// Lay the keys of this file over the experiment's
+    #[arg(long, value_name = "FILE")]
+    with: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub(crate) changes: Changes,
+}
+
+#[derive(Args)]
+pub(crate) struct Changes {
+    /// Change one key of the experiment, as in selection.size=2
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub(crate) set: Vec<String>,
+
+    /// Use this many threads; the results are the same [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+}
+
+impl Changes {
+    pub(crate) fn jobs(&self) -> Option<usize> {
+        self.jobs.map(usize::from)
+    }
+}
+
+impl Layers {
+    pub(crate) fn experiment(&self) -> Result<Experiment, Error> {
+        self.with
+            .iter()
+            .try_fold(Experiment::read(&self.file)?, |each, file| each.with(file))?
+            .set_all(&self.changes.set)
+    }
+}
+
+/// A bar on standard error, if that is a terminal. It is wiped when it is dropped.
+pub(crate) fn progress_bar(length: usize) -> ProgressBar {
+    let bar = if std::io::stderr().is_terminal() { ProgressBar::new(length as u64) } else { ProgressBar::hidden() };
+    let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed} {wide_msg}");
+    style.into_iter().fold(bar, ProgressBar::with_style)
+}
+
+pub(crate) fn score_json(score: &Score) -> Value {
+    let measures: Value = score.measures().collect();
+    json!({ "mean": score.mean(), "ci95": score.ci95(), "trials": score.trials().len(), "measures": measures })
+}
+
+/// Rows as lines, with the first column to the left and the others to the right.
+pub(crate) fn aligned(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let cell = |(column, cell): (usize, &String)| match (column, foreknow_model::ir::printable(cell), width(column)) {
+        (0, cell, width) => format!("{cell:width$}"),
+        (_, cell, width) => format!("  {cell:>width$}"),
+    };
+    rows.iter().map(|row| row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned() + "\n").collect()
+}
+
+pub(crate) fn measures_text(score: &Score) -> String {
+    aligned(&Vec::from_iter(score.measures().map(|(name, mean)| vec![name.to_owned(), format!("{mean:.2}")])))
+}

@@ -1,0 +1,136 @@
+//! From one generation to the next. Each child has dice of its own, so children are bred in parallel.
+//!
+//! A child must keep as many rules as its first parent, and trees rank by rules kept before fitness. So a population
+//! that starts out breaking rules is steered towards keeping them, and one that keeps them all never stops.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::state::{Lineage, Member, Summary};
+use crate::Dice;
+use crate::assay::Assay;
+use crate::dice::Purpose;
+use crate::experiment::{Population, Variation};
+use crate::genome::Genome;
+use crate::selection::Selection;
+
+/// A child is a copy of its parent after this many draws that change nothing, or this many changes that are refused.
+const MOST_DRAWS: usize = 50;
+const MOST_REFUSALS: usize = 3;
+
+pub(super) struct Breeder<'a> {
+    pub(super) population: &'a Population,
+    pub(super) number: usize,
+    pub(super) assay: &'a Assay,
+    pub(super) seed: u64,
+}
+
+impl Breeder<'_> {
+    pub(super) fn member(&self, tree: &Genome) -> Option<Member> {
+        self.assay.admit(self.population, tree, 0).map(|(kept, _)| Member { tree: tree.clone(), kept })
+    }
+
+    pub(super) fn founders(&self) -> Vec<Member> {
+        let Population { starts, size, founding: (rounds, variation), .. } = self.population;
+        let starts = starts.iter().map(|tree| self.member(tree).unwrap_or(Member { tree: tree.clone(), kept: 0 }));
+        let first = Vec::from_iter(starts).into_iter().cycle().take(*size).collect();
+        (0..*rounds).fold(first, |members: Vec<_>, round| {
+            self.breed(&members, Selection::BLIND, variation, Purpose::Founding, round)
+        })
+    }
+
+    /// The generation after `ranked`, which is the best first.
+    pub(super) fn successors(&self, ranked: &[Member], generation: usize) -> Vec<Member> {
+        self.breed(ranked, self.population.selection, &self.population.variation, Purpose::Breeding, generation)
+    }
+
+    /// Gives the last place to another population's leader, if it keeps as many rules and lacks no locked subtree.
+    pub(super) fn take_in(&self, members: &mut [Member], migrant: Option<&Member>) {
+        let (Some(migrant), Some(last)) = (migrant, members.last_mut()) else { return };
+        let locked = |tree: &Genome| {
+            let sites = self.population.anatomy.sites(tree).into_iter().filter(|site| site.is_locked);
+            Vec::from_iter(sites.map(|site| tree.at(&site.path).clone()))
+        };
+        let fits = locked(&migrant.tree) == locked(&last.tree) && migrant.tree.nodes() <= self.population.max_nodes;
+        if let Some(member) = self.member(&migrant.tree).filter(|member| fits && member.kept >= last.kept) {
+            *last = member;
+        }
+    }
+
+    fn breed(
+        &self,
+        ranked: &[Member],
+        selection: Selection,
+        variation: &Variation,
+        purpose: Purpose,
+        round: usize,
+    ) -> Vec<Member> {
+        let elites = selection.elites(ranked.len());
+        let present = FxHashSet::from_iter(ranked.iter().map(|member| &member.tree));
+        let child = |number: usize| {
+            if number < elites {
+                return ranked[number].clone();
+            }
+            let mut dice = Dice::for_purpose(self.seed, purpose, &[self.number, round, number]);
+            let [parent, mate] = selection.parents(number, ranked.len(), &mut dice).map(|rank| &ranked[rank]);
+            let is_new = |tree: &Genome| !variation.mutation.always || !present.contains(tree);
+            self.child(parent, &mate.tree, variation, is_new, &mut dice).unwrap_or_else(|| parent.clone())
+        };
+        (0..ranked.len()).into_par_iter().with_max_len(1).map(child).collect()
+    }
+
+    pub(super) fn child(
+        &self,
+        parent: &Member,
+        mate: &Genome,
+        variation: &Variation,
+        is_new: impl Fn(&Genome) -> bool,
+        dice: &mut Dice,
+    ) -> Option<Member> {
+        let population = self.population;
+        let draws = (0..MOST_DRAWS).map(|_| {
+            let mut tree = parent.tree.clone();
+            variation.crossover.apply(&mut tree, mate, &population.anatomy, dice);
+            variation.mutation.apply(&mut tree, population, dice);
+            tree
+        });
+        let fits = |tree: &Genome| tree.nodes() <= population.max_nodes.max(parent.tree.nodes());
+        draws
+            .filter(|tree| fits(tree) && is_new(tree))
+            .take(MOST_REFUSALS)
+            .find_map(|tree| self.assay.admit(population, &tree, parent.kept).map(|(kept, _)| Member { tree, kept }))
+    }
+}
+
+impl Lineage {
+    /// Takes in a generation that has been played.
+    pub(super) fn record(&mut self, members: Vec<Member>, fitness: Vec<f64>, rules: usize, finalists: usize) {
+        let count = members.len() as f64;
+        let mut ranked = Vec::from_iter(members.into_iter().zip(fitness.iter().copied()));
+        ranked.sort_by(|a, b| b.0.kept.cmp(&a.0.kept).then(b.1.total_cmp(&a.1)));
+        let mut sorted = fitness;
+        sorted.sort_by(f64::total_cmp);
+        let (leader, best) = ranked[0].clone();
+        let summary = Summary {
+            best,
+            mean: sorted.iter().sum::<f64>() / count,
+            median: (sorted[sorted.len() / 2] + sorted[(sorted.len() - 1) / 2]) / 2.0,
+            worst: sorted[0],
+            best_size: leader.tree.size(),
+            mean_size: ranked.iter().map(|each| each.0.tree.size()).sum::<usize>() as f64 / count,
+            distinct: FxHashSet::from_iter(ranked.iter().map(|each| &each.0.tree)).len(),
+            rules_kept: leader.kept,
+            lawful: ranked.iter().filter(|each| each.0.kept == rules).count(),
+        };
+        if leader.kept == rules {
+            if self.peak.as_ref().is_none_or(|peak| summary.mean > peak.0) {
+                self.peak = Some((summary.mean, leader.tree.clone()));
+            }
+            self.hall.retain(|tree| *tree != leader.tree);
+            self.hall.insert(0, leader.tree);
+            self.hall.truncate(finalists);
+        }
+        self.history.push(summary);
+        self.members = ranked.into_iter().map(|each| each.0).collect();
+    }
+}

@@ -1,0 +1,309 @@
+//! One run, as a machine that asks for trials and is told their results: generations, then races, then scores.
+
+mod breeding;
+mod finals;
+pub(crate) mod state;
+
+use foreknow_model::{Diagnostic, Error};
+
+use crate::assay::Assay;
+use crate::dice::Purpose;
+use crate::genome::Genome;
+use crate::score::compiled;
+use crate::seating::{Record, Round};
+use crate::{Arena, Candidate, Dice, Experiment, Harvest, Measures, Score, Trial};
+use breeding::Breeder;
+use finals::Steward;
+use state::{Contest, Finals, Member, State};
+
+/// One run of an experiment, without its repeats or grid. [`ask`](Self::ask) for trials, play them anywhere, and
+/// [`tell`](Self::tell) the results, until there are no more.
+pub struct Evolution {
+    experiment: Experiment,
+    state: State,
+    assays: Vec<Assay>,
+    /// The trials that have been asked for, and the generation that is in them.
+    pending: Option<(Round, Vec<Vec<Member>>)>,
+}
+
+/// What a run is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Playing generations.
+    Breeding,
+    /// Choosing among the best trees.
+    Racing,
+    /// Scoring the chosen trees on fresh seeds.
+    Scoring,
+    /// Nothing is left to play.
+    Done,
+}
+
+/// How far a run has come.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What it is doing.
+    pub stage: Stage,
+    /// Which run of the repeats and the grid this is, from 1.
+    pub run: usize,
+    /// How many such runs there are.
+    pub runs: usize,
+    /// The generations played.
+    pub generation: usize,
+    /// The generations to be played in all.
+    pub generations: usize,
+    /// The fitness of the last generation's leader in the first population. It is 0 before the first.
+    pub best: f64,
+    /// The mean fitness there.
+    pub mean: f64,
+    /// The rules that the leader keeps.
+    pub rules_kept: usize,
+    /// The rules that it is held to.
+    pub rules: usize,
+}
+
+impl std::fmt::Debug for Evolution {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.progress().fmt(f)
+    }
+}
+
+impl Evolution {
+    /// A run that has not begun.
+    ///
+    /// # Errors
+    /// If the experiment has no fitness.
+    pub fn new(experiment: &Experiment) -> Result<Self, Error> {
+        Self::of(experiment, State::new(experiment))
+    }
+
+    /// Goes on from a [`checkpoint`](Self::checkpoint), exactly as the run would have.
+    ///
+    /// # Errors
+    /// If the checkpoint is damaged, or is of an experiment that differs in more than its number of generations.
+    pub fn resume(experiment: &Experiment, checkpoint: &str) -> Result<Self, Error> {
+        Self::of(experiment, State::read(checkpoint)?)
+    }
+
+    pub(crate) fn of(experiment: &Experiment, mut state: State) -> Result<Self, Error> {
+        experiment.populations.iter().try_for_each(|population| population.fitness.require())?;
+        state.fit(experiment)?;
+        let assays = experiment.populations.iter().map(Assay::new).collect();
+        Ok(Self { experiment: experiment.clone(), state, assays, pending: None })
+    }
+
+    /// Everything that it has been told, as JSON.
+    pub fn checkpoint(&self) -> String {
+        self.state.write()
+    }
+
+    /// How far it has come.
+    pub fn progress(&self) -> Progress {
+        let (State { generation, generations, .. }, last) = (&self.state, self.state.lineages[0].history.last());
+        let stage = match &self.state.finals {
+            None if generation < generations => Stage::Breeding,
+            Some(Finals { is_scored: true, .. }) => Stage::Done,
+            Some(Finals { is_raced: true, .. }) => Stage::Scoring,
+            _ => Stage::Racing,
+        };
+        let (best, mean, rules_kept) = last.map_or((0.0, 0.0, 0), |last| (last.best, last.mean, last.rules_kept));
+        let rules = self.experiment.populations[0].rules;
+        Progress {
+            stage,
+            run: 1,
+            runs: 1,
+            generation: *generation,
+            generations: *generations,
+            best,
+            mean,
+            rules_kept,
+            rules,
+        }
+    }
+
+    /// How the model checker came by its answers in this process.
+    #[doc(hidden)]
+    pub fn tally(&self) -> foreknow_check::Tally {
+        self.assays[0].sieve.tally()
+    }
+
+    /// The trials to play next, in any order. They stay the same until they are told. There are none once it is done.
+    ///
+    /// # Errors
+    /// If a checkpoint held a tree that does not compile.
+    pub fn ask(&mut self) -> Result<&[Trial], Error> {
+        while self.pending.is_none() {
+            self.pending = match self.progress().stage {
+                Stage::Breeding => Some(self.generation()?),
+                Stage::Racing => self.leg()?.map(|round| (round, Vec::new())),
+                Stage::Scoring => Some((self.scoring()?, Vec::new())),
+                Stage::Done => break,
+            };
+        }
+        Ok(self.pending.as_ref().map_or(&[], |pending| &pending.0.trials))
+    }
+
+    /// Takes the measures of each agent of each trial that was asked for, in order.
+    ///
+    /// # Errors
+    /// If they are too few or too many, or a fitness is not finite. The trials can then be told again.
+    pub fn tell(&mut self, results: Vec<Vec<Measures>>) -> Result<(), Error> {
+        let unasked = || Diagnostic::error("usage", "no trials have been asked for");
+        let records = self.pending.as_ref().ok_or_else(unasked)?.0.tally(&self.experiment, results)?;
+        let (generation, stage) = (self.pending.take().ok_or_else(unasked)?.1, self.progress().stage);
+        for (name, _) in records.iter().flatten().flat_map(|record| record.measures.iter()) {
+            if self.state.measures.iter().all(|known| known != name) {
+                self.state.measures.push(name.to_owned());
+            }
+        }
+        let Some(finals) = &mut self.state.finals else {
+            let lineages = self.state.lineages.iter_mut().zip(self.experiment.populations.iter());
+            for (((lineage, population), members), records) in lineages.zip(generation).zip(records) {
+                let fitness = records.iter().map(Record::mean).collect();
+                lineage.record(members, fitness, population.rules, self.experiment.finals.finalists);
+            }
+            self.state.generation += 1;
+            return Ok(());
+        };
+        for (contest, records) in finals.contests.iter_mut().zip(records) {
+            match stage {
+                Stage::Scoring => contest.scores = records.iter().map(Score::of).collect(),
+                _ => Steward::after_leg(contest, records.iter().map(|record| record.fitness.iter().sum())),
+            }
+        }
+        (finals.leg, finals.is_scored) = (finals.leg + 1, stage == Stage::Scoring);
+        Ok(())
+    }
+
+    /// Plays one round of trials in `arena`. Says whether there was one.
+    ///
+    /// # Errors
+    /// As [`ask`](Self::ask) and [`tell`](Self::tell), or if the game fails.
+    pub fn step(&mut self, arena: &dyn Arena) -> Result<bool, Error> {
+        self.experiment.check_measures(arena)?;
+        match self.ask()? {
+            [] => Ok(false),
+            trials => crate::arena::play(arena, trials)
+                .map_err(Error::from)
+                .and_then(|results| self.tell(results))
+                .map(|()| true),
+        }
+    }
+
+    /// Plays all that is left in `arena`.
+    ///
+    /// # Errors
+    /// As [`step`](Self::step).
+    pub fn finish(&mut self, arena: &dyn Arena) -> Result<Harvest, Error> {
+        while self.step(arena)? {}
+        Harvest::of(&self.experiment, &self.state, Some(arena))
+    }
+
+    /// What it found.
+    ///
+    /// # Errors
+    /// If it is not done.
+    pub fn harvest(&self) -> Result<Harvest, Error> {
+        Harvest::of(&self.experiment, &self.state, None)
+    }
+
+    fn breeder(&self, number: usize) -> Breeder<'_> {
+        Breeder {
+            population: &self.experiment.populations[number],
+            number,
+            assay: &self.assays[number],
+            seed: self.state.seed,
+        }
+    }
+
+    fn steward(&self, number: usize) -> Steward<'_> {
+        Steward { breeder: self.breeder(number), settings: self.experiment.finals }
+    }
+
+    fn candidates<'a>(&self, number: usize, trees: impl Iterator<Item = &'a Genome>) -> Result<Vec<Candidate>, Error> {
+        let Breeder { population, assay, .. } = self.breeder(number);
+        let candidate =
+            |tree| assay.admit(population, tree, 0).map_or_else(|| compiled(population, tree), |known| Ok(known.1));
+        trees.map(candidate).collect()
+    }
+
+    fn seeds(&self, purpose: Purpose, round: usize, count: usize) -> Vec<u64> {
+        // Runs are scored on the same worlds, so that they can be compared.
+        let seed = if matches!(purpose, Purpose::Report) { 0 } else { self.state.seed };
+        (0..count).map(|world| Dice::world(seed, purpose, &[round, world])).collect()
+    }
+
+    fn teams(&self, contestants: &[Vec<Candidate>], seeds: &[u64]) -> Result<Round, Error> {
+        let champion = |number: usize| {
+            let leader = self.state.lineages[number].members.first().map(|member| &member.tree);
+            let holder = self.state.finals.as_ref().and_then(|finals| finals.contests[number].podium.first());
+            let tree = holder.or(leader).unwrap_or(&self.experiment.populations[number].starts[0]);
+            Ok(self.candidates(number, [tree].into_iter())?.remove(0))
+        };
+        let champions = (0..contestants.len()).map(champion).collect::<Result<Vec<_>, Error>>()?;
+        Ok(Round::teams(&self.experiment, contestants, &champions, seeds))
+    }
+
+    fn generation(&self) -> Result<(Round, Vec<Vec<Member>>), Error> {
+        let (State { generation, lineages, .. }, every) = (&self.state, self.experiment.migrate_every);
+        let (mut members, mut contestants) = (Vec::new(), Vec::new());
+        for (number, lineage) in lineages.iter().enumerate() {
+            let breeder = self.breeder(number);
+            let mut next =
+                if *generation == 0 { breeder.founders() } else { breeder.successors(&lineage.members, *generation) };
+            if lineages.len() > 1 && generation.checked_rem(every) == Some(0) {
+                breeder.take_in(&mut next, lineages[(number + lineages.len() - 1) % lineages.len()].members.first());
+            }
+            contestants.push(self.candidates(number, next.iter().map(|member| &member.tree))?);
+            members.push(next);
+        }
+        let seeds = self.seeds(Purpose::Generation, *generation, self.experiment.worlds);
+        match self.experiment.in_teams {
+            true => Ok((self.teams(&contestants, &seeds)?, members)),
+            false => Ok((Round::shared(&self.experiment, &contestants, &seeds), members)),
+        }
+    }
+
+    /// The next leg of the race. With `None` a race has begun or ended instead.
+    fn leg(&mut self) -> Result<Option<Round>, Error> {
+        let Some(mut finals) = self.state.finals.clone() else {
+            let lineages = self.state.lineages.iter().enumerate();
+            let contests = lineages.map(|(number, lineage)| self.steward(number).first_race(lineage)).collect();
+            self.state.finals = Some(Finals { contests, ..Finals::default() });
+            return Ok(None);
+        };
+        let settings = self.experiment.finals;
+        if finals.contests.iter().any(|contest| contest.field.len() > 1) {
+            let field = |(number, contest): (usize, &Contest)| {
+                self.candidates(
+                    number,
+                    contest.field.iter().map(|runner| &runner.0).filter(|_| contest.field.len() > 1),
+                )
+            };
+            let contestants = finals.contests.iter().enumerate().map(field).collect::<Result<Vec<_>, _>>()?;
+            let seeds = self.seeds(Purpose::Race, 16 * finals.race + finals.leg, settings.trials << finals.leg);
+            return self.teams(&contestants, &seeds).map(Some);
+        }
+        finals.is_raced = settings.as_paper || finals.race >= settings.polish;
+        (finals.race, finals.leg) = (finals.race + 1, 0);
+        for (number, contest) in finals.contests.iter_mut().enumerate() {
+            self.steward(number).after_race(contest);
+            if !finals.is_raced {
+                self.steward(number).next_race(contest, finals.race);
+            }
+        }
+        self.state.finals = Some(finals);
+        Ok(None)
+    }
+
+    fn scoring(&self) -> Result<Round, Error> {
+        let shown = |number: usize| {
+            let start = &self.experiment.populations[number].starts[0];
+            self.candidates(number, self.state.shown(number).into_iter().chain([start]))
+        };
+        let contestants = (0..self.assays.len()).map(shown).collect::<Result<Vec<_>, _>>()?;
+        self.teams(&contestants, &self.seeds(Purpose::Report, 0, self.experiment.finals.score_trials))
+    }
+}

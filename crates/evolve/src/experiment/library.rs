@@ -1,0 +1,238 @@
+//! The nodes that evolution may use: fixed ones, and templates whose properties it chooses.
+
+use foreknow_model::Diagnostic;
+use foreknow_model::ir::{Content, Errors, Item, Place, Sketch, Table, did_you_mean};
+
+use crate::Dice;
+use crate::genome::{Role, attached};
+
+/// Each role, its key in a template, and its list of fixed nodes.
+const ROLES: [(Role, &str, &str); 4] = [
+    (Role::Task, "task", "tasks"),
+    (Role::Decorator, "decorator", "decorators"),
+    (Role::Service, "service", "services"),
+    (Role::Composite, "composite", "composites"),
+];
+const LARGEST: f64 = 1e9;
+
+/// Where a mutator draws a node from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Fixed,
+    Template,
+    Either,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Library {
+    pub(crate) entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub(crate) role: Role,
+    /// The node and what is fixed to it.
+    pub(crate) gene: Sketch,
+    /// None if it is fixed.
+    properties: Vec<Property>,
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Debug)]
+struct Property {
+    port: String,
+    /// The attached child that has the port, unless the node itself has.
+    owner: Option<usize>,
+    values: Values,
+}
+
+#[derive(Clone, Debug)]
+enum Values {
+    Integer(f64, f64),
+    Float(f64, f64),
+    /// Booleans, the blackboard's keys of one type, or the designer's own list.
+    Listed(Vec<String>),
+}
+
+/// The standard deviation of a change to a number.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub(crate) share: f64,
+    /// Whether it is a share of the present value, and not of the range.
+    pub(crate) of_value: bool,
+}
+
+impl Library {
+    pub(super) fn read(file: &Table, errors: &mut Errors) -> Self {
+        let empty = Table { items: Vec::new(), place: file.place.clone() };
+        let table = file.get("library").and_then(|item| item.table(errors)).unwrap_or(&empty);
+        table.allow(&[&ROLES.map(|role| role.2)[..], &["template", "keys"]].concat(), "the library", errors);
+        let mut entries = Vec::new();
+        for (role, _, list) in ROLES {
+            entries.extend(table.each(list).iter().filter_map(|item| fixed(role, item, errors)));
+        }
+        let usual = ["Fallback", "Sequence"].into_iter().filter(|_| table.get("composites").is_none());
+        entries.extend(usual.map(|id| Entry {
+            role: Role::Composite,
+            gene: Sketch::new(id, Vec::new()),
+            properties: Vec::new(),
+            place: table.place.clone(),
+        }));
+        let keys = table.section("keys", errors).iter();
+        let keys = Vec::from_iter(keys.filter_map(|item| Some((&*item.key, item.text(errors)?))));
+        entries.extend(table.each("template").iter().filter_map(|item| template(item, &keys, errors)));
+        Self { entries }
+    }
+
+    pub(crate) fn draw(&self, role: Role, source: Source, dice: &mut Dice) -> Option<Sketch> {
+        let barred = |entry: &Entry| if entry.properties.is_empty() { Source::Template } else { Source::Fixed };
+        dice.pick(self.entries.iter().filter(|entry| entry.role == role && barred(entry) != source))
+            .map(|entry| entry.instance(|values| values.any(dice)))
+    }
+
+    /// The template that a node could have been made from.
+    pub(crate) fn template_of(&self, node: &Sketch) -> Option<&Entry> {
+        self.entries.iter().filter(|entry| !entry.properties.is_empty()).find(|entry| entry.fits(node))
+    }
+}
+
+fn fixed(role: Role, item: &Item, errors: &mut Errors) -> Option<Entry> {
+    let text = item.text(errors)?.trim();
+    let xml = if text.starts_with('<') { text.to_owned() } else { format!("<{text}/>") };
+    let gene = Sketch::parse(&xml).map_err(|error| errors.push(error.at(item.place.clone()))).ok()?;
+    Some(Entry { role, gene, properties: Vec::new(), place: item.place.clone() })
+}
+
+fn template(item: &Item, keys: &[(&str, &str)], errors: &mut Errors) -> Option<Entry> {
+    let table = item.table(errors)?;
+    let Some((role, node)) = ROLES.iter().find_map(|role| Some((role.0, table.get(role.1)?))) else {
+        let error = Diagnostic::error("missing-key", "a template needs `task`, `decorator`, `service` or `composite`");
+        errors.push(error.at(table.place.clone()));
+        return None;
+    };
+    let mut entry = fixed(role, node, errors)?;
+    let property = |item: &Item| {
+        let has_port = |node: &Sketch| node.attributes.iter().any(|port| port.0 == item.key);
+        let owner = entry.gene.children.iter().position(has_port).filter(|_| !has_port(&entry.gene));
+        if Sketch::parse(&format!("<a {}=\"\"/>", item.key)).is_err() {
+            errors.push(Diagnostic::error("syntax", "this cannot be the name of a port").at(item.key_place.clone()));
+        }
+        Some(Property { port: item.key.clone(), owner, values: Values::read(item, keys, errors)? })
+    };
+    entry.properties = table.items.iter().filter(|item| item.key != node.key).filter_map(property).collect();
+    Some(entry)
+}
+
+impl Entry {
+    fn instance(&self, mut value: impl FnMut(&Values) -> String) -> Sketch {
+        let mut gene = self.gene.clone();
+        self.properties.iter().for_each(|property| property.set(&mut gene, value(&property.values)));
+        gene
+    }
+
+    /// It with its least values and with its greatest, to see that it compiles.
+    pub(crate) fn extremes(&self) -> [Sketch; 2] {
+        [false, true].map(|is_greatest| {
+            self.instance(|values| match values {
+                Values::Integer(min, max) | Values::Float(min, max) => {
+                    values.spell(if is_greatest { *max } else { *min })
+                }
+                Values::Listed(list) => list[if is_greatest { list.len() - 1 } else { 0 }].clone(),
+            })
+        })
+    }
+
+    fn fits(&self, node: &Sketch) -> bool {
+        let like = |own: &Sketch, other: &Sketch, owner: Option<usize>| {
+            let is_free = |port: &str| self.properties.iter().any(|each| each.port == port && each.owner == owner);
+            own.id() == other.id()
+                && own.attributes.iter().all(|(port, value)| is_free(port) || other.get(port) == Some(value))
+        };
+        let mut pairs = self.gene.children.iter().zip(&node.children).enumerate();
+        like(&self.gene, node, None)
+            && attached(node) == self.gene.children.len()
+            && pairs.all(|(place, (own, other))| like(own, other, Some(place)))
+    }
+
+    /// Changes one property of a node that [fits](Self::fits).
+    pub(crate) fn perturb(&self, node: &mut Sketch, step: Step, dice: &mut Dice) {
+        let property = &self.properties[dice.below(self.properties.len())];
+        let old = property.owner.map_or(&*node, |owner| &node.children[owner]).get(&property.port);
+        let new = match (&property.values, old.and_then(|old| old.trim().parse::<f64>().ok())) {
+            (values @ &(Values::Integer(min, max) | Values::Float(min, max)), Some(old)) if old.is_finite() => {
+                let change = dice.normal() * step.share * if step.of_value { old.abs() } else { max - min };
+                // A whole number would otherwise often stay as it is.
+                let least = if matches!(values, Values::Integer(..)) { 1.0 } else { 0.0 };
+                values.spell((old + change.abs().max(least).copysign(change)).clamp(min, max))
+            }
+            (values, _) => values.any(dice),
+        };
+        property.set(node, new);
+    }
+}
+
+impl Property {
+    fn set(&self, node: &mut Sketch, value: String) {
+        match self.owner {
+            Some(owner) => node.children[owner].set(&self.port, value),
+            None => node.set(&self.port, value),
+        }
+    }
+}
+
+impl Values {
+    fn read(item: &Item, keys: &[(&str, &str)], errors: &mut Errors) -> Option<Self> {
+        match &item.content {
+            Content::Text(kind) if kind == "bool" => Some(Self::Listed(vec!["false".into(), "true".into()])),
+            Content::List(list) if !list.is_empty() => {
+                let values = list.iter().map(|each| Some(each.formula(errors)?.text().to_owned()));
+                values.collect::<Option<_>>().map(Self::Listed)
+            }
+            Content::Table(table) => match table.get("key") {
+                Some(kind) if table.allow(&["key"], "a blackboard property", errors) => Self::keys(kind, keys, errors),
+                None if table.allow(&["min", "max", "key"], "a property", errors) => Self::range(table, errors),
+                _ => None,
+            },
+            _ => item.refuse("`{ min = .., max = .. }`, \"bool\", `{ key = \"type\" }` or a list", errors),
+        }
+    }
+
+    fn keys(item: &Item, keys: &[(&str, &str)], errors: &mut Errors) -> Option<Self> {
+        let mut names = Vec::new();
+        for item in item.list() {
+            let kind = item.text(errors)?;
+            if keys.iter().all(|key| key.1 != kind) {
+                let error =
+                    Diagnostic::error("undeclared-name", format!("`[library.keys]` has no key of type `{kind}`"));
+                errors.push(error.at(item.place.clone()).with_hint(did_you_mean(kind, keys.iter().map(|key| key.1))));
+                return None;
+            }
+            names.extend(keys.iter().filter(|key| key.1 == kind).map(|key| format!("{{{}}}", key.0)));
+        }
+        if names.is_empty() { item.refuse("a type, or several", errors) } else { Some(Self::Listed(names)) }
+    }
+
+    fn range(table: &Table, errors: &mut Errors) -> Option<Self> {
+        let [low, high] = ["min", "max"].map(|key| table.require(key, "a range", errors));
+        let min = low?.number(-LARGEST, LARGEST, errors)?;
+        let max = high?.number(min, LARGEST, errors)?;
+        let is_whole = [low?, high?].iter().all(|end| matches!(end.content, Content::Integer(_)));
+        Some(if is_whole { Self::Integer(min, max) } else { Self::Float(min, max) })
+    }
+
+    fn any(&self, dice: &mut Dice) -> String {
+        match self {
+            Self::Integer(min, max) => self.spell((min + dice.fraction() * (max - min + 1.0)).floor()),
+            Self::Float(min, max) => self.spell(min + dice.fraction() * (max - min)),
+            Self::Listed(list) => list[dice.below(list.len())].clone(),
+        }
+    }
+
+    /// A float keeps about three digits of its range, so that a person can read it.
+    fn spell(&self, number: f64) -> String {
+        let Self::Float(min, max) = *self else { return (number.round() as i64).to_string() };
+        let mut scales = std::iter::successors(Some(1.0_f64), |scale| Some(scale * 10.0)).take(16);
+        let scale = scales.find(|scale| (max - min) * scale >= 100.0).unwrap_or(1e15);
+        (((number * scale).round() / scale).clamp(min, max) + 0.0).to_string()
+    }
+}

@@ -1,0 +1,186 @@
+//! All that an experiment says of one population.
+
+use foreknow_model::ir::{Content, Errors, Item, Mould, Sketch, Table, TreeFile, did_you_mean};
+use foreknow_model::{Companions, Diagnostic, Error, Model, Severity};
+
+use super::fitness::{Fitness, OwnRule};
+use super::layers::placed;
+use super::library::Library;
+use super::section::Section;
+use crate::crossover::Crossover;
+use crate::genome::{Anatomy, Genome, Role, hole, over};
+use crate::mutation::Mutation;
+use crate::selection::Selection;
+
+pub(super) const KEYS: [&str; 14] = [
+    "population",
+    "agents",
+    "start",
+    "locked",
+    "rules",
+    "verify",
+    "verify_budget",
+    "max_nodes",
+    "library",
+    "mutation",
+    "crossover",
+    "selection",
+    "first_population",
+    "fitness",
+];
+const MOST_TREES: usize = 100_000;
+
+#[derive(Clone)]
+pub(crate) struct Population {
+    pub(crate) name: String,
+    pub(crate) size: usize,
+    /// How many of its agents one world holds.
+    pub(crate) agents: usize,
+    pub(crate) mould: Mould,
+    /// At least one.
+    pub(crate) starts: Vec<Genome>,
+    pub(crate) anatomy: Anatomy,
+    pub(crate) library: Library,
+    pub(crate) max_nodes: usize,
+    /// The number of rules that its trees are held to.
+    pub(crate) rules: usize,
+    pub(crate) verify_budget: u64,
+    pub(crate) variation: Variation,
+    /// The rounds of change that make the first generation, and their rates.
+    pub(crate) founding: (usize, Variation),
+    pub(crate) selection: Selection,
+    pub(crate) fitness: Fitness,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Variation {
+    pub(crate) mutation: Mutation,
+    pub(crate) crossover: Crossover,
+}
+
+impl Population {
+    pub(super) fn read(name: &str, file: &Table, own: Option<OwnRule>, errors: &mut Errors) -> Self {
+        let library = Library::read(file, errors);
+        let variation = Variation { mutation: Mutation::read(file, errors), crossover: Crossover::read(file, errors) };
+        let mut first = Section::of(file, "first_population", &["rounds", "mutation", "crossover"], errors);
+        let founding = Variation {
+            mutation: variation.mutation.at_rate(first.share("mutation")),
+            crossover: variation.crossover.at_rate(first.share("crossover")),
+        };
+        let founding = (first.count("rounds", 3, 0, 1000), founding);
+        let rules = file
+            .get("rules")
+            .and_then(|item| Table::open(&item.path(errors)?).map_err(|error| errors.push(placed(error, item))).ok());
+        let locked = file.each("locked").iter().filter_map(|item| Some(item.text(errors)?.to_owned())).collect();
+        let composites = library.entries.iter().filter(|entry| entry.role == Role::Composite);
+        let anatomy = Anatomy { locked, composites: composites.map(|entry| entry.gene.id().to_owned()).collect() };
+        let mut top = Section::whole(file, errors);
+        let is_as_agents =
+            file.get("population").is_some_and(|item| matches!(&item.content, Content::Text(word) if word == "agents"));
+        let size = top.count(if is_as_agents { "agents" } else { "population" }, 50, 1, MOST_TREES);
+        let verify = top.flag("verify", rules.is_some());
+        let mut population = Self {
+            name: name.to_owned(),
+            size,
+            agents: top.count("agents", size, 1, MOST_TREES),
+            max_nodes: top.count("max_nodes", 25, 1, 10_000),
+            verify_budget: top.count("verify_budget", 300_000, 1, 1 << 40) as u64,
+            rules: rules.as_ref().filter(|_| verify).map_or(0, |rules| rules.each("rule").len()),
+            mould: Mould::new(rules),
+            starts: Vec::new(),
+            anatomy,
+            library,
+            variation,
+            founding,
+            selection: Selection::read(file, errors),
+            fitness: Fitness::read(file, own, errors),
+        };
+        if let Some(item) = file.get("verify").filter(|_| verify && population.rules == 0) {
+            let error = Diagnostic::error("missing-key", "there is no rule to verify").at(item.place.clone());
+            errors.push(error.with_hint("name a file with `[[rule]]`s in `rules`".to_owned()));
+        }
+        population.take_starts(file, errors);
+        if errors.is_empty() {
+            population.check_library(errors);
+            file.each("locked").iter().for_each(|item| population.check_lock(item, errors));
+        }
+        population
+    }
+
+    fn take_starts(&mut self, file: &Table, errors: &mut Errors) {
+        self.library.entries.iter().flat_map(|entry| entry.gene.nodes()).for_each(|node| self.mould.learn(node));
+        let mut starts = Vec::new();
+        for item in file.each("start") {
+            let Some(path) = item.path(errors) else { continue };
+            let root = self.mould.take(&path).map_err(|error| errors.push(placed(error, item)));
+            starts.extend(root.map(|root| (root, Some(path))));
+        }
+        starts.extend(starts.is_empty().then_some((None, None)));
+        for (root, path) in starts {
+            let tree = self.genome(root);
+            if let (true, Err(error)) = (errors.is_empty(), self.cast(&tree, self.rules > 0)) {
+                let rules = file.get("rules").and_then(|item| item.path(errors));
+                let original = path.map(|path| errors_in(&path, rules)).filter(|found| !found.is_empty());
+                errors.extend(original.unwrap_or_else(|| only_errors(&error)));
+            }
+            self.starts.push(tree);
+        }
+    }
+
+    /// A complete, partial or empty tree as one that can run.
+    pub(crate) fn genome(&self, root: Option<Sketch>) -> Genome {
+        let first = self.library.entries.iter().find(|entry| entry.role == Role::Composite);
+        let mut root = root.or(first.map(|entry| entry.extremes()[0].clone())).unwrap_or_else(hole);
+        self.anatomy.complete(&mut root);
+        Genome(root)
+    }
+
+    pub(crate) fn cast(&self, tree: &Genome, with_rules: bool) -> Result<Model, Error> {
+        self.mould.cast("the evolved tree", &self.mould.document(&tree.0), with_rules)
+    }
+
+    fn check_library(&self, errors: &mut Errors) {
+        for entry in &self.library.entries {
+            let least = |gene: &Sketch| gene.arity().map_or(1, |arity| *arity.start());
+            let faults = entry.extremes().into_iter().filter_map(|gene| {
+                let branches = match entry.role {
+                    Role::Task => 0,
+                    Role::Composite => least(&gene).max(1),
+                    _ => 1,
+                };
+                self.cast(&Genome(over(gene, vec![hole(); branches])), false).err()
+            });
+            let cause = faults.flat_map(|error| only_errors(&error)).next();
+            errors.extend(cause.map(|cause| Diagnostic::error("bad-node", cause.message()).at(entry.place.clone())));
+        }
+    }
+
+    fn check_lock(&self, item: &Item, errors: &mut Errors) {
+        let name = item.text(errors).unwrap_or_default();
+        let names = || self.starts.iter().flat_map(|tree| tree.0.nodes()).filter_map(|node| node.get("name"));
+        let mut offered = self.library.entries.iter().flat_map(|entry| entry.gene.nodes());
+        let (message, hint) = match () {
+            () if names().all(|known| known != name) => (
+                format!("no starting tree has a node named `{name}`"),
+                did_you_mean(name, names()).unwrap_or(format!("give its root `name=\"{name}\"`")),
+            ),
+            () if offered.any(|node| node.get("name") == Some(name)) => {
+                (format!("a node of the library is named `{name}` too"), "rename one of them".to_owned())
+            }
+            () => return,
+        };
+        errors.push(Diagnostic::error("bad-lock", message).at(item.place.clone()).with_hint(hint));
+    }
+}
+
+fn only_errors(error: &Error) -> Errors {
+    error.diagnostics().iter().filter(|each| each.severity() == Severity::Error).cloned().collect()
+}
+
+/// The errors of a tree file at their own places, but for the holes that a partial tree may have.
+pub(crate) fn errors_in(path: &std::path::Path, rules: Option<std::path::PathBuf>) -> Errors {
+    let model = Model::read_with(path, &rules.into_iter().fold(Companions::new(), Companions::rules));
+    let error = model.and_then(|model| TreeFile::of(&model)?.compiled().map(drop)).err();
+    let is_hole = |error: &Diagnostic| error.code() == "wrong-children" && error.message().contains("has 0");
+    error.iter().flat_map(only_errors).filter(|error| !is_hole(error)).collect()
+}

@@ -1,0 +1,241 @@
+//! What a run found, and the files that hand it over.
+
+use std::path::Path;
+
+use foreknow_model::ir::{Row, TreeFile, make_folder, save};
+use foreknow_model::{Diagnostic, Error};
+
+use crate::assay::{candidate, rulings};
+use crate::dice::Purpose;
+use crate::evolution::state::{State, Summary};
+use crate::experiment::Population;
+use crate::genome::Genome;
+use crate::seating::Round;
+use crate::sheet::{csv, rounded};
+use crate::{Arena, Candidate, Dice, Experiment, Score};
+
+/// What a finished run found.
+#[derive(Clone, Debug)]
+pub struct Harvest {
+    pub(crate) experiment: Experiment,
+    pub(crate) crops: Vec<Crop>,
+    pub(crate) replay: Option<String>,
+    /// A table of all the runs, if this is the best of several.
+    pub(crate) runs: Vec<Vec<String>>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// What one population came to.
+#[derive(Clone, Debug)]
+pub(crate) struct Crop {
+    /// At least one.
+    pub(crate) trees: Vec<Winner>,
+    /// If not, the only tree is the one that came closest to keeping the rules.
+    pub(crate) is_delivered: bool,
+    pub(crate) start: Winner,
+    pub(crate) history: Vec<Summary>,
+}
+
+/// A tree that is handed over.
+#[derive(Clone, Debug)]
+pub struct Winner {
+    pub(crate) candidate: Candidate,
+    xml: String,
+    nodes: usize,
+    score: Score,
+    rulings: Vec<Ruling>,
+    pub(crate) rows: Vec<Row>,
+}
+
+/// What the model checker says of one rule.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    pub(crate) name: String,
+    pub(crate) verdict: &'static str,
+    pub(crate) is_model_only: bool,
+    pub(crate) story: Option<String>,
+}
+
+impl Ruling {
+    /// The rule's name, or else its sentence.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// `kept`, `broken`, `unknown`, or `vacuous` if it holds only because its premise never does.
+    pub fn verdict(&self) -> &str {
+        self.verdict
+    }
+
+    /// Whether the verdict is `kept`.
+    pub fn is_kept(&self) -> bool {
+        self.verdict == "kept"
+    }
+
+    /// Whether the verdict rests on blurred timers or values.
+    pub fn is_model_only(&self) -> bool {
+        self.is_model_only
+    }
+}
+
+impl Winner {
+    fn of(population: &Population, tree: &Genome, score: &Score) -> Result<Self, Error> {
+        let model = population.cast(tree, false)?;
+        let file = TreeFile::of(&model)?;
+        Ok(Self {
+            candidate: candidate(population, tree, &model)?,
+            xml: file.to_xml(None, Path::new("")).0,
+            nodes: tree.nodes(),
+            score: score.clone(),
+            rulings: rulings(population, tree),
+            rows: file.rows(),
+        })
+    }
+
+    /// It as a BehaviorTree.CPP file.
+    pub fn xml(&self) -> &str {
+        &self.xml
+    }
+
+    /// It compiled.
+    pub fn tree(&self) -> &foreknow_runtime::tree::Tree {
+        self.candidate.tree()
+    }
+
+    /// The name of its population.
+    pub fn population(&self) -> &str {
+        self.candidate.population()
+    }
+
+    /// The number of nodes in its main tree.
+    pub fn nodes(&self) -> usize {
+        self.nodes
+    }
+
+    /// Its fitness on seeds that evolution never played.
+    pub fn score(&self) -> &Score {
+        &self.score
+    }
+
+    /// The verdict on each rule of the experiment's rules file.
+    pub fn rulings(&self) -> &[Ruling] {
+        &self.rulings
+    }
+
+    /// It drawn as text.
+    #[doc(hidden)]
+    pub fn outline(&self) -> String {
+        foreknow_model::ir::outline_text(&self.rows)
+    }
+}
+
+impl Harvest {
+    pub(crate) fn of(experiment: &Experiment, state: &State, arena: Option<&dyn Arena>) -> Result<Self, Error> {
+        let finals = state.finals.as_ref().filter(|finals| finals.is_scored);
+        let finals = finals.ok_or_else(|| Diagnostic::error("usage", "the run still has trials to be played"))?;
+        let (mut crops, mut warnings) = (Vec::new(), Vec::new());
+        let reported = Vec::from_iter(state.measures.iter().map(String::as_str));
+        for (number, (population, contest)) in experiment.populations.iter().zip(&finals.contests).enumerate() {
+            let trees = state.shown(number).into_iter().chain(&population.starts[..1]).zip(&contest.scores);
+            let mut trees =
+                trees.map(|(tree, score)| Winner::of(population, tree, score)).collect::<Result<Vec<_>, _>>()?;
+            let (start, history) = (trees.remove(trees.len() - 1), state.lineages[number].history.clone());
+            crops.push(Crop { trees, is_delivered: !contest.podium.is_empty(), start, history });
+            warnings.extend(population.fitness.strangers(&reported).into_iter().map(|(name, place, hint)| {
+                let message = format!("the game never reported `{name}`, so it counted as 0");
+                Diagnostic::warning("unknown-measure", message).at(place).with_hint(hint)
+            }));
+        }
+        let leaders = Vec::from_iter(crops.iter().map(|crop| crop.trees[0].candidate.clone()));
+        let shown =
+            Round::teams(experiment, &[leaders[..1].to_vec()], &leaders, &[Dice::world(0, Purpose::Report, &[0, 0])]);
+        let replay = arena.and_then(|arena| arena.replay(&shown.trials[0]));
+        Ok(Self { experiment: experiment.clone(), crops, replay, runs: Vec::new(), warnings })
+    }
+
+    /// The delivered tree of the first population. There is none if no tree was found that keeps every rule.
+    pub fn best(&self) -> Option<&Winner> {
+        self.winners().next().filter(|_| self.crops[0].is_delivered)
+    }
+
+    /// The few best trees of each population in turn, each population's best first.
+    pub fn winners(&self) -> impl Iterator<Item = &Winner> {
+        self.crops.iter().filter(|crop| crop.is_delivered).flat_map(|crop| &crop.trees)
+    }
+
+    /// For each population that has no winner, the tree that came closest to keeping the rules.
+    pub fn closest(&self) -> impl Iterator<Item = &Winner> {
+        self.crops.iter().filter(|crop| !crop.is_delivered).flat_map(|crop| &crop.trees)
+    }
+
+    /// The first starting tree of the first population, scored as the winners are.
+    pub fn start(&self) -> &Winner {
+        &self.crops[0].start
+    }
+
+    /// Measures that the fitness names and the game never reported.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    fn generations(&self) -> String {
+        let names = "generation population best mean median worst best_size mean_size distinct rules_kept lawful";
+        let mut rows = vec![Vec::from_iter(names.split(' ').map(str::to_owned))];
+        for generation in 0..self.crops[0].history.len() {
+            rows.extend(self.crops.iter().map(|crop| {
+                let Summary { best, mean, median, worst, best_size, mean_size, distinct, rules_kept, lawful } =
+                    crop.history[generation];
+                let figures = [
+                    best,
+                    mean,
+                    median,
+                    worst,
+                    best_size as f64,
+                    mean_size,
+                    distinct as f64,
+                    rules_kept as f64,
+                    lawful as f64,
+                ];
+                [(generation + 1).to_string(), crop.start.population().to_owned()]
+                    .into_iter()
+                    .chain(figures.map(rounded))
+                    .collect()
+            }));
+        }
+        csv(rows)
+    }
+
+    /// Each file's name and text. `best.xml` comes last, so that it marks a folder as finished.
+    pub(crate) fn files(&self) -> Vec<(String, String)> {
+        let mut files =
+            vec![("generations.csv".into(), self.generations()), ("report.html".into(), crate::report::page(self))];
+        files.extend((!self.runs.is_empty()).then(|| ("runs.csv".into(), csv(self.runs.clone()))));
+        for (number, (crop, population)) in self.crops.iter().zip(self.experiment.populations.iter()).enumerate().rev()
+        {
+            let suffix = if self.crops.len() > 1 { format!("-{}", population.name) } else { String::new() };
+            let word = if crop.is_delivered { "best" } else { "closest" };
+            let top = crop.trees.iter().zip(1..).filter(|_| crop.is_delivered);
+            let mut trees = Vec::from_iter(top.map(|(tree, place)| (format!("top/{place}{suffix}"), tree)));
+            trees.push((format!("{word}{suffix}"), &crop.trees[0]));
+            trees.extend((number == 0 && !suffix.is_empty()).then(|| (word.to_owned(), &crop.trees[0])));
+            for (stem, tree) in trees {
+                files.extend(population.mould.rules().map(|rules| (format!("{stem}.rules.toml"), rules.to_owned())));
+                files.push((format!("{stem}.xml"), tree.xml.clone()));
+            }
+        }
+        files
+    }
+
+    /// Writes `best.xml`, the other winners under `top`, `generations.csv` and `report.html`, in place of any there.
+    ///
+    /// # Errors
+    /// If a file cannot be written.
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<(), Error> {
+        for (name, text) in self.files() {
+            let path = folder.as_ref().join(name);
+            path.parent().into_iter().try_for_each(make_folder)?;
+            save(&path, text.as_bytes())?;
+        }
+        Ok(())
+    }
+}

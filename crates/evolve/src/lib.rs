@@ -1,0 +1,70 @@
+//! Evolves behaviour trees by genetic programming, without breaking the designer's rules.
+//!
+//! An [`Experiment`] says what to evolve, and an [`Arena`] is the game that the trees are tried in. A [`Run`] keeps its
+//! checkpoints and results in a folder. A game that has its own main loop drives an [`Evolution`] instead.
+//!
+//! ```
+//! use foreknow_evolve::{ArenaError, Evolution, Experiment, Measures, Trial};
+//! use foreknow_runtime::tree::{Agents, Call, Status};
+//!
+//! let experiment = Experiment::parse("miner.toml", r#"
+//!     format = 1
+//!     population = 12
+//!     generations = 10
+//!     max_nodes = 4
+//!     library.tasks = ["<Dig/>", "<Nap/>"]
+//!     fitness.weights = { Gold = 1, ChromosomeSize = -0.5 }
+//!     final = { finalists = 4, polish = 1 }
+//! "#)?;
+//!
+//! // The game: each agent is ticked ten times, and earns gold whenever it digs.
+//! let mine = |trial: &Trial| -> Result<Vec<Measures>, ArenaError> {
+//!     trial.agents().iter().map(|&tree| {
+//!         let (mut miner, mut measures) = (Agents::new(trial.trees()[tree].tree(), 1, trial.seed()), Measures::new());
+//!         for _ in 0..10 {
+//!             miner.tick(0, &mut |call: &mut Call<'_>| {
+//!                 measures.add("Gold", f64::from(call.id() == "Dig"));
+//!                 Status::Running
+//!             })?;
+//!         }
+//!         Ok(measures)
+//!     }).collect()
+//! };
+//!
+//! let harvest = Evolution::new(&experiment)?.finish(&mine)?;
+//! assert!(harvest.best().unwrap().xml().contains("<Dig/>"));
+//! assert_eq!(harvest.best().unwrap().score().mean(), 9.5);
+//! # Ok::<(), foreknow_model::Error>(())
+//! ```
+
+mod arena;
+mod assay;
+mod crossover;
+#[allow(missing_docs, reason = "hidden, and plain")]
+mod dice;
+mod evolution;
+mod experiment;
+mod genome;
+mod harvest;
+mod mutation;
+mod pruning;
+mod report;
+mod run;
+mod score;
+mod seating;
+mod selection;
+mod sheet;
+mod study;
+
+pub use arena::{Arena, ArenaError, Candidate, Measures, Trial};
+#[doc(hidden)]
+pub use dice::Dice;
+pub use evolution::{Evolution, Progress, Stage};
+pub use experiment::Experiment;
+pub use harvest::{Harvest, Ruling, Winner};
+pub use run::Run;
+pub use score::{Score, score};
+#[doc(hidden)]
+pub use study::{Finding, Study};
+#[doc(hidden)]
+pub use {run::on_threads, score::rate};

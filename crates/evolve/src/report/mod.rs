@@ -1,0 +1,176 @@
+//! `report.html`: how a run went, and what it delivered.
+
+mod html;
+
+use foreknow_draw::{Mark, Outline, chart};
+use foreknow_model::ir::Row;
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use crate::evolution::state::Summary;
+use crate::experiment::Population;
+use crate::harvest::Crop;
+use crate::sheet::rounded;
+use crate::{Harvest, Winner};
+pub(crate) use html::Page;
+
+pub(crate) fn page(harvest: &Harvest) -> String {
+    let experiment = &harvest.experiment;
+    let mut page = Page::new(&format!("Evolution of {}", experiment.title()));
+    let (generations, worlds, seed) = (experiment.generations, experiment.worlds, experiment.seed);
+    let scored = experiment.finals.score_trials;
+    page.text(
+        "p class=note",
+        &format!(
+            "Seed {seed}. Generations: {generations}. Worlds in each: {worlds}. A score is the mean fitness when every \
+             agent runs the tree, with its 95% interval, over {scored} worlds that evolution never played."
+        ),
+    );
+    harvest.warnings().iter().for_each(|warning| page.text("p class=unknown", &warning.message()));
+    if !harvest.runs.is_empty() {
+        page.text("h2", "All runs");
+        page.table(&harvest.runs);
+        page.text("p class=note", "The rest of this page is about the run with the highest score.");
+    }
+    for (crop, population) in harvest.crops.iter().zip(experiment.populations.iter()) {
+        if harvest.crops.len() > 1 {
+            page.text("h1", &population.name);
+        }
+        verdict(&mut page, crop);
+        curves(&mut page, crop, population);
+        sources(&mut page, crop, population);
+        trees(&mut page, crop);
+        rules(&mut page, crop, population);
+    }
+    if let Some(replay) = &harvest.replay {
+        page.text("h2", "Replay");
+        page.frame("Replay of the best tree", replay);
+    }
+    page.finish()
+}
+
+fn verdict(page: &mut Page, Crop { trees, is_delivered, start, .. }: &Crop) {
+    let (best, from) = (&trees[0], start.score());
+    page.within("p", |page| match is_delivered {
+        true => page.text(
+            "b",
+            &format!(
+                "The best tree scores {} with {} nodes. The starting tree scores {from}.",
+                best.score(),
+                best.nodes()
+            ),
+        ),
+        false => page.text("b class=broken", "No tree was found that keeps every rule. This page shows the closest."),
+    });
+}
+
+fn curves(page: &mut Page, crop: &Crop, population: &Population) {
+    let line =
+        |name: &str, figure: fn(&Summary) -> f64| (name.to_owned(), Vec::from_iter(crop.history.iter().map(figure)));
+    page.text("h2", "Fitness by generation");
+    page.within("div class=row", |page| {
+        page.markup(&chart::lines(
+            "Fitness",
+            &[line("best", |each| each.best), line("mean", |each| each.mean)],
+            (640, 300),
+        ));
+        let mut counts =
+            vec![line("mean size", |each| each.mean_size), line("distinct trees", |each| each.distinct as f64)];
+        counts.extend((population.rules > 0).then(|| line("keep every rule", |each| each.lawful as f64)));
+        page.markup(&chart::lines("The population", &counts, (480, 300)));
+    });
+}
+
+fn sources(page: &mut Page, crop: &Crop, population: &Population) {
+    let mean =
+        |tree: &Winner, name: &str| tree.score().measures().find(|each| each.0 == name).map_or(0.0, |each| each.1);
+    let weights = &population.fitness.weights;
+    let weight = |name: &str| weights.iter().find(|each| each.0 == name).map(|each| each.1);
+    let mut names = Vec::from_iter(weights.iter().map(|each| &*each.0));
+    names.extend(crop.trees[0].score().measures().map(|each| each.0).filter(|name| weight(name).is_none()));
+    let mut rows =
+        vec![["Measure", "Weight", "Start", "Best", "Points at start", "Points of best"].map(String::from).to_vec()];
+    let mut bars = Vec::new();
+    for name in names {
+        let means = [&crop.start, &crop.trees[0]].map(|tree| mean(tree, name));
+        let points = weight(name).map(|weight| means.map(|mean| mean * weight));
+        let cells =
+            [weight(name), Some(means[0]), Some(means[1]), points.map(|each| each[0]), points.map(|each| each[1])];
+        rows.push(
+            [name.to_owned()].into_iter().chain(cells.map(|cell| cell.map(rounded).unwrap_or_default())).collect(),
+        );
+        bars.extend(points.map(|points| (name.to_owned(), points)));
+    }
+    page.text("h2", "Where the score came from");
+    if !population.fitness.is_weighted_sum() {
+        page.text(
+            "p class=note",
+            "The fitness is a rule of the experiment's own, so these points need not add up to it.",
+        );
+    }
+    page.within("div class=row", |page| {
+        page.table(&rows);
+        if !bars.is_empty() {
+            page.markup(&chart::bars("Points", ["start", "best"], &bars));
+        }
+    });
+}
+
+/// The marks of the old rows and of the new, by the longest run of titles that they have in common.
+fn changes(old: &[Row], new: &[Row]) -> [Vec<Option<Mark>>; 2] {
+    let [before, after] = [old, new].map(|rows| Vec::from_iter(rows.iter().map(|row| &row.title)));
+    let mut marks = [vec![Some(Mark::Removed); old.len()], vec![Some(Mark::Added); new.len()]];
+    for step in capture_diff_slices(Algorithm::Myers, &before, &after) {
+        let DiffOp::Equal { old_index, new_index, len } = step else { continue };
+        for (from, to) in (old_index..old_index + len).zip(new_index..) {
+            let mark = (old[from].details != new[to].details).then_some(Mark::Changed);
+            (marks[0][from], marks[1][to]) = (mark, mark);
+        }
+    }
+    marks
+}
+
+fn trees(page: &mut Page, crop: &Crop) {
+    let shown =
+        [("At the start", &crop.start), (if crop.is_delivered { "Evolved" } else { "Closest" }, &crop.trees[0])];
+    page.text("h2", "The tree");
+    page.within("div class=row", |page| {
+        for ((title, tree), marks) in shown.into_iter().zip(changes(&crop.start.rows, &crop.trees[0].rows)) {
+            page.within("div", |page| {
+                page.text("h3", title);
+                page.markup(&Outline::of_rows(&tree.rows).marked(&marks).to_svg());
+            });
+        }
+    });
+    for (tree, place) in crop.trees.iter().zip(1..).skip(1) {
+        page.within("details", |page| {
+            page.text("summary", &format!("Place {place} scores {} with {} nodes", tree.score(), tree.nodes()));
+            page.markup(&Outline::of_rows(&tree.rows).marked(&changes(&crop.start.rows, &tree.rows)[1]).to_svg());
+        });
+    }
+}
+
+fn rules(page: &mut Page, crop: &Crop, population: &Population) {
+    let rulings = crop.trees[0].rulings();
+    page.text("h2", "Rules");
+    page.text(
+        "p class=note",
+        match (rulings.is_empty(), population.rules) {
+            (true, _) => "The experiment has no rules.",
+            (_, 0) => "Evolution was not held to these rules. This is what the model checker says of the result.",
+            _ => "Each tree was model checked against these before it played.",
+        },
+    );
+    for ruling in rulings {
+        let before = crop.start.rulings().iter().find(|old| old.name == ruling.name && old.verdict != ruling.verdict);
+        page.within("p", |page| {
+            page.text(&format!("b class={}", ruling.verdict), ruling.verdict);
+            page.text("span", &ruling.name);
+            let notes = [
+                ruling.is_model_only.then(|| "in the model only".into()),
+                before.map(|old| format!("{} at the start", old.verdict)),
+            ];
+            notes.into_iter().flatten().for_each(|note: String| page.text("span class=note", &format!("({note})")));
+        });
+        ruling.story.iter().for_each(|story| page.text("pre", story));
+    }
+}

@@ -1,0 +1,91 @@
+//! The example files, which ship inside the command.
+
+use std::path::{Path, PathBuf};
+
+use foreknow_evolve::{Candidate, Experiment};
+use foreknow_model::ir::{make_folder, save, with_files};
+use foreknow_model::{Diagnostic, Error};
+
+/// A file's name and text.
+pub type Sample = (&'static str, &'static str);
+
+/// Files to start from.
+pub struct Template {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// The command to give the first file to, and what follows that file.
+    pub next: [&'static str; 2],
+    pub files: &'static [Sample],
+}
+
+macro_rules! samples {
+    ($folder:literal: $($name:literal),* $(,)?) => {
+        [$(($name, include_str!(concat!("../../../examples/", $folder, $name)))),*]
+    };
+}
+
+pub const OCEAN: [Sample; 3] = samples!("ocean/": "fish.toml", "stock.csv", "seven-fish.csv");
+const SCHEMA: Sample = samples!("": "machine.schema.json")[0];
+const ZOMBIES: &[Sample] = &samples!("zombies/":
+    "verified.toml", "zombies.toml", "zombie.rules.toml", "start.xml", "manual-1.xml", "manual-2.xml", "manual-3.xml",
+    "small-3.toml", "small-6.toml", "small-12.toml", "medium-3.toml", "medium-6.toml", "medium-12.toml",
+    "large-3.toml", "large-6.toml", "large-12.toml",
+    "study.toml", "settings/paper.toml", "settings/random.toml", "settings/verify.toml",
+);
+const CHECK: [&str; 2] = ["check", ""];
+
+pub const TEMPLATES: [Template; 4] = [
+    Template {
+        name: "machine",
+        about: "A sentry's state machine, with rules",
+        next: CHECK,
+        files: &[samples!("": "sentry.toml")[0], SCHEMA],
+    },
+    Template {
+        name: "guard",
+        about: "A guard's behaviour tree, with rules",
+        next: CHECK,
+        files: &samples!("": "guard.xml", "guard.rules.toml"),
+    },
+    Template {
+        name: "ocean",
+        about: "The machine that drives the ocean's fish, and two rosters",
+        next: CHECK,
+        files: &[OCEAN[0], OCEAN[2], OCEAN[1], SCHEMA],
+    },
+    Template {
+        name: "zombies",
+        about: "Experiments that evolve a zombie's behaviour tree",
+        next: ["evolve", " --out run"],
+        files: ZOMBIES,
+    },
+];
+
+impl Template {
+    /// Writes its files in `folder`, unless that would replace one that differs. Returns their paths.
+    pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+        // The schema is written beside the files that name it.
+        let placed = |(name, text): &Sample| (folder.join(name), text.replacen("#:schema ../", "#:schema ./", 1));
+        let files = Vec::from_iter(self.files.iter().map(placed));
+        let is_in_the_way = |(path, text): &&(PathBuf, String)| {
+            path.symlink_metadata().is_ok() && std::fs::read_to_string(path).ok().as_ref() != Some(text)
+        };
+        if let Some(name) = files.iter().find(is_in_the_way).map(|file| file.0.to_string_lossy()) {
+            let error = Diagnostic::error("file-exists", format!("`{name}` is there already, so nothing was written"));
+            return Err(error.in_file(&name).with_hint("name another folder".to_owned()));
+        }
+        for (path, text) in &files {
+            path.parent().into_iter().try_for_each(make_folder)?;
+            save(path, text.as_bytes())?;
+        }
+        Ok(files.into_iter().map(|file| file.0).collect())
+    }
+}
+
+/// The zombie experiment with this many zombies in a world, and its first hand-written tree.
+pub fn zombies(count: usize) -> Result<(Experiment, Candidate), Error> {
+    with_files(ZOMBIES.iter().map(|&(name, text)| (name.into(), text.to_owned())).collect(), || {
+        let experiment = Experiment::read("zombies.toml")?.set(&format!("agents = {count}"))?;
+        experiment.candidate("manual-1.xml").map(|tree| (experiment, tree))
+    })
+}

@@ -1,0 +1,89 @@
+//! The zombie game of EvolvingBehavior. Each zombie runs a behaviour tree, and stand-in humans run from them.
+//!
+//! Lengths are in centimetres. `docs/zombies.md` lists the leaves, the facts and the measures.
+
+mod deeds;
+mod human;
+mod map;
+mod night;
+mod orders;
+mod replay;
+mod routes;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod vector;
+mod zombie;
+
+use foreknow_evolve::{Arena, ArenaError, Measures, Trial};
+
+pub use map::Map;
+use night::Night;
+
+const TICKS_PER_SECOND: u32 = 10;
+/// In seconds.
+const TICK: f32 = 1.0 / TICKS_PER_SECOND as f32;
+#[doc(hidden)]
+pub const MOST_HUMANS: usize = 1000;
+#[doc(hidden)]
+pub const MOST_SECONDS: usize = 3600;
+
+const fn ticks(seconds: f32) -> u32 {
+    (seconds * TICKS_PER_SECOND as f32 + 0.5) as u32
+}
+
+/// The game, as an [`Arena`]. A trial has as many zombies as it has agents.
+#[derive(Clone, Debug)]
+pub struct Zombies {
+    map: Map,
+    humans: usize,
+    seconds: usize,
+}
+
+impl Default for Zombies {
+    fn default() -> Self {
+        Self { map: Map::Medium, humans: 6, seconds: 90 }
+    }
+}
+
+impl Zombies {
+    /// The medium map, with 6 humans, for 90 s.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Plays on this map.
+    pub fn map(self, map: Map) -> Self {
+        Self { map, ..self }
+    }
+
+    /// Has this many humans, up to 1,000.
+    pub fn humans(self, humans: usize) -> Self {
+        Self { humans: humans.min(MOST_HUMANS), ..self }
+    }
+
+    /// Plays for this long in the game's time, up to an hour.
+    pub fn seconds(self, seconds: usize) -> Self {
+        Self { seconds: seconds.min(MOST_SECONDS), ..self }
+    }
+
+    fn night(&self, trial: &Trial) -> Result<Night, String> {
+        Night::new(self.map.terrain(), self.humans, trial)
+    }
+}
+
+impl Arena for Zombies {
+    fn play(&self, trial: &Trial) -> Result<Vec<Measures>, ArenaError> {
+        let mut night = self.night(trial)?;
+        (0..self.seconds as u32 * TICKS_PER_SECOND).for_each(|_| night.step());
+        Ok(night.zombies.iter().map(|zombie| zombie.tally.measures()).collect())
+    }
+
+    fn measures(&self) -> Option<Vec<String>> {
+        Some(tally::MEASURES.map(String::from).to_vec())
+    }
+
+    fn replay(&self, trial: &Trial) -> Option<String> {
+        self.night(trial).ok().map(|night| replay::page(night, self, trial.seed()))
+    }
+}

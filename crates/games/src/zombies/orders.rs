@@ -1,0 +1,121 @@
+//! The game's leaves, read once for each tree so that a tick looks up no name.
+
+use foreknow_model::ir::did_you_mean;
+use foreknow_runtime::tree::inner::{Expr, Kind, Program};
+
+use super::vector::Vector;
+use super::zombie::Target;
+
+/// How near a move must come, unless it has a `radius`.
+const ARRIVAL: f32 = 50.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Order {
+    /// Not one of the game's leaves.
+    None,
+    Move(Target),
+    /// With the distance that counts as there.
+    MoveStraight(Target, f32),
+    FindWaypoint,
+    FindPatrolLocation,
+    FindNearLastKnown,
+    FindRandomLocation,
+    ForgetLastKnown,
+    /// With the cosine of the angle that counts as facing it.
+    Face(Target, f32),
+    PlayMelee,
+    MakeNoise,
+    /// Also whether a path to it exists, since one always does.
+    Has(Target),
+    /// The axis, what is observed, and the cosine of half the cone.
+    InCone(Target, Target, f32),
+    StaysInCone(Target, f32),
+}
+
+const TARGETS: [(&str, Target); 4] = [
+    ("enemy", Target::Enemy),
+    ("waypoint", Target::Waypoint),
+    ("last_known", Target::LastKnown),
+    ("patrol_location", Target::PatrolLocation),
+];
+
+type Reader = fn(&Ports<'_>) -> Result<Order, String>;
+
+const LEAVES: [(&str, Reader); 22] = {
+    use {Order::*, Target::*};
+    [
+        ("MoveToEnemy", |_| Ok(Move(Enemy))),
+        ("MoveToWaypoint", |_| Ok(Move(Waypoint))),
+        ("MoveToPatrolLocation", |_| Ok(Move(PatrolLocation))),
+        ("MoveStraightToEnemy", |_| Ok(MoveStraight(Enemy, ARRIVAL))),
+        ("MoveStraightToWaypoint", |_| Ok(MoveStraight(Waypoint, ARRIVAL))),
+        ("MoveStraightToPatrolLocation", |_| Ok(MoveStraight(PatrolLocation, ARRIVAL))),
+        ("FindWaypoint", |_| Ok(FindWaypoint)),
+        ("FindPatrolLocation", |_| Ok(FindPatrolLocation)),
+        ("FindNearLastKnown", |_| Ok(FindNearLastKnown)),
+        ("FindRandomLocation", |_| Ok(FindRandomLocation)),
+        ("ForgetLastKnown", |_| Ok(ForgetLastKnown)),
+        ("FaceEnemy", |_| Ok(Face(Enemy, Vector::at_angle(10.0).x))),
+        ("PlayMelee", |_| Ok(PlayMelee)),
+        ("MakeNoise", |_| Ok(MakeNoise)),
+        ("MoveToObject", |ports| Ok(Move(ports.target("target")?))),
+        ("MoveToLocation", |ports| Ok(Move(ports.target("target")?))),
+        ("MoveStraight", |ports| Ok(MoveStraight(ports.target("target")?, ports.number("radius")?))),
+        ("Face", |ports| Ok(Face(ports.target("target")?, ports.cosine("precision")?))),
+        ("HasWaypoint", |_| Ok(Has(Waypoint))),
+        ("PathExists", |ports| Ok(Has(ports.target("target")?))),
+        ("InCone", |ports| Ok(InCone(ports.target("toward")?, ports.target("observed")?, ports.cosine("angle")?))),
+        ("StaysInCone", |ports| Ok(StaysInCone(ports.target("observed")?, ports.cosine("angle")?))),
+    ]
+};
+
+struct Ports<'a> {
+    program: &'a Program,
+    node: usize,
+}
+
+/// One for each node.
+pub(super) fn of(program: &Program) -> Result<Vec<Order>, String> {
+    let order = |(node, plan): (usize, &foreknow_runtime::tree::inner::NodePlan)| match LEAVES
+        .iter()
+        .find(|leaf| leaf.0 == plan.id)
+    {
+        _ if plan.kind != Kind::Leaf => Ok(Order::None),
+        Some((_, read)) => read(&Ports { program, node }),
+        None => {
+            let hint = did_you_mean(&plan.id, LEAVES.map(|leaf| leaf.0)).map(|hint| format!("; {hint}"));
+            Err(format!("zombies have no leaf `{}`{}", plan.id, hint.unwrap_or_default()))
+        }
+    };
+    program.plan.nodes.iter().enumerate().map(order).collect()
+}
+
+impl Ports<'_> {
+    fn read<T>(&self, port: &str, wanted: &str, read: impl Fn(u32) -> Option<T>) -> Result<T, String> {
+        let plan = &self.program.plan.nodes[self.node];
+        let value = plan.ports.iter().find(|each| each.0 == port).and_then(|each| read(each.1));
+        value.ok_or_else(|| format!("`{}` needs `{port}` to be {wanted}", plan.id))
+    }
+
+    fn target(&self, port: &str) -> Result<Target, String> {
+        self.read(port, "{enemy}, {waypoint}, {last_known} or {patrol_location}", |expr| {
+            let Expr::Entry(key) = self.program.plan.exprs[expr as usize] else { return None };
+            let name = self.program.plan.entries[key.index()].name.rsplit('/').next()?;
+            TARGETS.iter().find(|target| target.0 == name).map(|target| target.1)
+        })
+    }
+
+    fn number(&self, port: &str) -> Result<f32, String> {
+        self.read(port, "a number from 0 up", |expr| {
+            Some(self.program.literal(expr)?.to_f64().filter(|&number| number >= 0.0)? as f32)
+        })
+    }
+
+    fn cosine(&self, port: &str) -> Result<f32, String> {
+        self.number(port).map(|degrees| Vector::at_angle(degrees.min(180.0)).x)
+    }
+}
+
+pub(super) fn has_arrived(offset: Vector) -> bool {
+    offset.is_within(ARRIVAL)
+}
