@@ -1,5 +1,6 @@
 //! Foreknow's benchmarks: `cargo run --release -p foreknow-bench -- NAME [FOLDER] [--json]`.
 
+mod evolve;
 mod figures;
 mod frame;
 mod ocean;
@@ -19,6 +20,7 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Benchmark = fn(&mut Figures) -> Outcome;
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("evolve", evolve::run),
     ("frame", frame::run),
     ("smv", smv::run),
     ("ocean", ocean::run),

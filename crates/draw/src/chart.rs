@@ -36,7 +36,8 @@ fn span(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
     let (low, high) =
         values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)));
     // Ticks cannot be placed on a range that is lost in rounding.
-    let room = if high - low > 1e-9 * high.abs().max(1e-9) { (high - low) / 20.0 } else { 1.0_f64.max(high.abs() / 20.0) };
+    let room =
+        if high - low > 1e-9 * high.abs().max(1e-9) { (high - low) / 20.0 } else { 1.0_f64.max(high.abs() / 20.0) };
     if low <= high { low - room..high + room } else { 0.0..1.0 }
 }
 
@@ -75,7 +76,12 @@ pub fn lines(title: &str, series: &[(String, Vec<f64>)], size: (u32, u32)) -> St
         let mut chart =
             builder.build_cartesian_2d(1.0..longest as f64, span(series.iter().flat_map(|each| &each.1).copied()))?;
         let mut mesh = chart.configure_mesh();
-        mesh.max_light_lines(1).light_line_style(TRANSPARENT).bold_line_style(GRID).label_style(FONT).x_labels(8).y_labels(7);
+        mesh.max_light_lines(1)
+            .light_line_style(TRANSPARENT)
+            .bold_line_style(GRID)
+            .label_style(FONT)
+            .x_labels(8)
+            .y_labels(7);
         let whole = |number: &f64| if number.fract() == 0.0 { plain(number) } else { String::new() };
         mesh.x_desc("generation").x_label_formatter(&whole).y_label_formatter(&plain).draw()?;
         for (number, (_, values)) in series.iter().enumerate() {
@@ -101,7 +107,8 @@ fn rows<'a, 'b>(
         |height: &f32| names.get(-height as usize).filter(|_| height.fract() == 0.0).cloned().unwrap_or_default();
     let mut mesh = chart.configure_mesh();
     mesh.disable_y_mesh()
-        .max_light_lines(1).light_line_style(TRANSPARENT)
+        .max_light_lines(1)
+        .light_line_style(TRANSPARENT)
         .bold_line_style(GRID)
         .label_style(FONT)
         .x_labels(6)

@@ -114,13 +114,7 @@ impl Study {
         Ok(findings)
     }
 
-    fn task(
-        &self,
-        number: usize,
-        task: usize,
-        folder: &Path,
-        arena_of: ArenaOf,
-    ) -> Result<Finding, Error> {
+    fn task(&self, number: usize, task: usize, folder: &Path, arena_of: ArenaOf) -> Result<Finding, Error> {
         let base = &self.experiments[number];
         let (experiment, arena) = (base.title(), arena_of(base)?);
         let score = |tree| rate(base, tree, &*arena, 0, self.trials);

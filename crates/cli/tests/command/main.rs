@@ -4,6 +4,7 @@ mod baking;
 mod checking;
 mod converting;
 mod engines;
+mod evolving;
 mod findme;
 mod limits;
 mod machines;

@@ -132,7 +132,7 @@ impl TreeFile {
     pub fn rows(&self) -> Vec<Row> {
         let library = self.project.library();
         let nodes = self.compiled.iter().flat_map(|compiled| &compiled.tree.program().plan.nodes);
-        let tests = nodes.filter(|node| node.contract.succeeds_if.is_some());
+        let tests = nodes.filter(|node| node.contract.succeeds_if.is_some() && node.contract.on_success.is_none());
         let tests: rustc_hash::FxHashSet<&str> =
             tests.filter(|node| node.contract.results & Status::Running.bit() == 0).map(|node| &*node.name).collect();
         outline::rows(&library, &|node| library.conditions.contains(node.id()) || tests.contains(node.label()))

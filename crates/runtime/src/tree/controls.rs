@@ -128,23 +128,14 @@ impl Program {
     pub(super) fn guard<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Status {
         let state = self.nodes[index].state;
         let branch = self.children(index).last().unwrap_or(index + 1);
-        let trusted = state.get(driver.words()) == JUST_OPENED || resumed && self.fixed(index, 0) != Some(1);
+        let trusted = state.get(driver.words()) == JUST_OPENED || resumed && !self.nodes[index].aborts_self;
         let open = trusted || self.guard_test(driver, index);
-        state.set(driver.words(), if open && self.is_watched(index) { OPEN } else { SHUT });
+        state.set(driver.words(), if open && self.nodes[index].watched { OPEN } else { SHUT });
         if !open {
             driver.note(index, Event::Noted(Remark::Closed));
         }
         let status = if open { driver.child(self, branch) } else { Status::Failure };
         self.ended(driver, index, status)
-    }
-
-    /// Whether a fallback above this guard tests it while lower branches run.
-    pub fn is_watched(&self, guard: usize) -> bool {
-        let mut above = self.nodes[guard].parent as usize;
-        while above > 0 && self.nodes[above].kind == Kind::SubTree {
-            above = self.nodes[above].parent as usize;
-        }
-        self.nodes[above].watchful && self.guard_of(guard).is_some()
     }
 
     /// Passes `status` on, and unless that is "running" clears the children and the current one.

@@ -51,6 +51,10 @@ pub struct Node {
     pub(super) plain: bool,
     /// For a fallback, whether a guard among its children aborts lower branches.
     pub(super) watchful: bool,
+    /// For a guard: whether it aborts its own branch, whether it aborts lower ones, and whether a fallback has it do so.
+    pub(super) aborts_self: bool,
+    pub(super) aborts_lower: bool,
+    pub(super) watched: bool,
     /// Its descendants are the nodes after it and before this.
     pub end: u32,
     pub parent: u32,
@@ -200,7 +204,27 @@ impl Blueprint {
             let none = Field::default();
             let (state, flag, timer, done) = (none, none, none, none);
             let (kind, plain, watchful) = (plan.kind, true, false);
-            nodes.push(Node { kind, plain, watchful, end: 0, parent, leaf: 0, action: 0, state, flag, timer, done });
+            let is_set = |arg: usize| {
+                let flag = plan.args.get(arg).and_then(|&flag| self.exprs.get(flag as usize));
+                kind == Kind::Guard && matches!(flag, Some(Expr::Bool(true)))
+            };
+            let (aborts_self, aborts_lower, watched) = (is_set(0), is_set(1), false);
+            nodes.push(Node {
+                kind,
+                plain,
+                watchful,
+                aborts_self,
+                aborts_lower,
+                watched,
+                end: 0,
+                parent,
+                leaf: 0,
+                action: 0,
+                state,
+                flag,
+                timer,
+                done,
+            });
             open.push((index, plan.children));
             if open.len() > DEEPEST {
                 return None;
@@ -246,9 +270,19 @@ impl Program {
     }
 
     /// The guard that can abort the siblings after `child`: the child itself, or the root of its subtree.
+    #[inline]
     pub fn guard_of(&self, child: usize) -> Option<usize> {
         let inner = (child..self.nodes.len()).find(|&node| self.nodes[node].kind != Kind::SubTree)?;
-        Some(inner).filter(|&inner| self.nodes[inner].kind == Kind::Guard && self.fixed(inner, 1) == Some(1))
+        self.nodes[inner].aborts_lower.then_some(inner)
+    }
+
+    /// Whether a fallback above this guard tests it while lower branches run.
+    pub fn is_watched(&self, guard: usize) -> bool {
+        let mut above = self.nodes[guard].parent as usize;
+        while above > 0 && self.nodes[above].kind == Kind::SubTree {
+            above = self.nodes[above].parent as usize;
+        }
+        self.nodes[above].watchful && self.guard_of(guard).is_some()
     }
 
     fn place_nodes(&mut self, space: &mut Space) {
@@ -296,6 +330,7 @@ impl Program {
             node.plain = !remembered && plan.hooks.iter().chain(&effects).all(Option::is_none);
             node.watchful = matches!(plan.kind, Fallback | AsyncFallback)
                 && self.children(index).any(|child| self.guard_of(child).is_some());
+            node.watched = node.aborts_lower && self.is_watched(index);
             self.timers.extend(Some(node.timer).filter(|timer| timer.exists()));
             if plan.kind == Leaf {
                 node.action = *ids.entry(&plan.id).or_insert_with(|| {

@@ -140,7 +140,26 @@ impl Program {
         })
     }
 
+    #[inline]
     pub fn truth<D: Driver>(&self, driver: &mut D, expr: ExprId) -> Result<bool, Fault> {
+        // Most conditions are one boolean entry, or its negation.
+        let (plain, wanted) = match self.plan.exprs[expr as usize] {
+            Expr::Unary(Unary::Not, operand) => (operand, 0),
+            _ => (expr, 1),
+        };
+        if let Expr::Entry(key) = self.plan.exprs[plain as usize]
+            && matches!(self.plan.entries[key.index()].domain, super::Domain::Bool)
+        {
+            driver.reading(key);
+            if let code @ (0 | 1) = self.cells[key.index()].code.get(driver.words()) {
+                return Ok(code == wanted);
+            }
+        }
+        self.any_truth(driver, expr)
+    }
+
+    #[inline(never)]
+    fn any_truth<D: Driver>(&self, driver: &mut D, expr: ExprId) -> Result<bool, Fault> {
         match self.evaluate(driver, expr)? {
             Value::Bool(truth) => Ok(truth),
             Value::Unknown => Ok(driver.guess()),

@@ -1,0 +1,98 @@
+//! Verified evolution, and pruning.
+
+use crate::*;
+
+const VERIFY: &str = "verify = true";
+
+fn rules(text: &str) -> (tempfile::TempDir, String) {
+    let (folder, own) = (tempfile::tempdir().unwrap(), std::fs::read_to_string(fixture("miner.rules.toml")).unwrap());
+    let path = folder.path().join("more.toml");
+    std::fs::write(&path, format!("{own}\n[[rule]]\n{text}")).unwrap();
+    (folder, format!("rules = '{}'", path.display()))
+}
+
+#[test]
+fn unconstrained_it_digs_through_the_rocks_and_under_rules_it_ducks() {
+    for seed in 0..5 {
+        let [free, bound] =
+            ["verify = false", VERIFY].map(|verify| evolve(&miner(&[verify, &format!("seed = {seed}")])));
+        let (free, bound) = (free.best().unwrap(), bound.best().unwrap());
+        assert_eq!((&*body(free.xml()), free.rulings()[0].verdict()), ("<Dig/>", "broken"));
+        assert!(bound.rulings().iter().all(|ruling| ruling.is_kept()));
+        assert!(
+            (bound.score().mean() - 11.6).abs() < 0.11 && (free.score().mean() - 15.9).abs() < 1e-9,
+            "{}",
+            bound.xml()
+        );
+    }
+}
+
+#[test]
+fn once_every_tree_keeps_the_rules_none_that_breaks_one_is_played() {
+    let (_folder, start) = start(r#"<Fallback><Guard if="rock"><Duck/></Guard><Dig/></Fallback>"#);
+    let watched = |trial: &Trial| {
+        let results = mine(trial)?;
+        assert!(results.iter().all(|agent| agent.get("Bruises") == 0.0));
+        Ok(results)
+    };
+    let mut evolution = Evolution::new(&miner(&[VERIFY, &start])).unwrap();
+    evolution.finish(&watched).unwrap();
+    assert!(evolution.tally().refuted > 50);
+}
+
+#[test]
+fn a_rule_that_cannot_be_kept_is_unknown_or_has_no_premise_leaves_no_winner() {
+    let cases = [
+        ("always = 'ticked(Nap) & ticked(Dig)'", "seed = 0", "broken"),
+        ("whenever = 'ticked(Blink)'\nthen = 'ticked(Dig)'", "seed = 0", "vacuous"),
+        ("ltl = 'G (ticked(Blink) -> F ticked(Dig))'", "seed = 0", "vacuous"),
+        ("never = 'ticked(Blink)'", "verify_budget = 1", "kept"),
+    ];
+    for (rule, setting, verdict) in cases {
+        let (_folder, rules) = rules(rule);
+        let harvest = evolve(&miner(&[VERIFY, &rules, setting]));
+        assert!(harvest.best().is_none(), "{rule}");
+        assert_eq!(harvest.closest().next().unwrap().rulings()[2].verdict(), verdict);
+    }
+}
+
+#[test]
+fn a_rule_that_needs_exact_timers_is_still_kept() {
+    let (_folder, rules) = rules("whenever = 'started(Wait)'\nthen = 'ticked(Dig) | rock'\nwithin = 12");
+    for (ticks, is_kept) in [(12, true), (13, false)] {
+        let tree = format!(
+            r#"<Fallback><Guard if="rock"><Duck/></Guard><Sequence><Wait ticks="{ticks}"/><Dig/></Sequence></Fallback>"#
+        );
+        let (_folder, start) = start(&tree);
+        let still =
+            ["mutation.others = 0", "crossover = { nodes = 0, depths = 0 }", "generations = 1", "final.polish = 0"];
+        assert_eq!(evolve(&miner(&[&[VERIFY, &rules, &start], &still[..]].concat())).best().is_some(), is_kept);
+    }
+}
+
+#[test]
+fn pruning_takes_out_only_what_does_nothing() {
+    let cases = [
+        ("<Sequence><Dig/><Nap/></Sequence>", "<Dig/>"),
+        (
+            r#"<Fallback><Guard if="rock"><Guard if="rock"><Duck/></Guard></Guard><Guard if="!rock"><Dig/></Guard></Fallback>"#,
+            r#"<Fallback><Guard if="rock"><Duck/></Guard><Dig/></Fallback>"#,
+        ),
+        (
+            r#"<Sequence><ForceSuccess><Condition ID="Shelter"/></ForceSuccess><ForceSuccess><Blink/></ForceSuccess><Dig/></Sequence>"#,
+            "<Sequence><Blink/><Dig/></Sequence>",
+        ),
+        (
+            r#"<Sequence><Wait ticks="90000"/><Dig/><Nap/></Sequence>"#,
+            r#"<Sequence><Wait ticks="90000"/><Dig/></Sequence>"#,
+        ),
+        (r#"<Timeout ticks="300"><Dig/></Timeout>"#, r#"<Timeout ticks="300"><Dig/></Timeout>"#),
+        (r#"<Guard if="undeclared"><Dig/></Guard>"#, r#"<Guard if="undeclared"><Dig/></Guard>"#),
+    ];
+    for (tree, pruned) in cases {
+        let (_folder, start) = start(tree);
+        let still = [&start, "first_population.rounds = 0", "generations = 1", "final.pick = 'paper'"];
+        let idle = |trial: &Trial| Ok(vec![Measures::new(); trial.agents().len()]);
+        assert_eq!(body(Evolution::new(&miner(&still)).unwrap().finish(&idle).unwrap().best().unwrap().xml()), pruned);
+    }
+}
