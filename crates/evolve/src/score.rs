@@ -61,7 +61,7 @@ impl std::fmt::Display for Score {
 /// The 97.5% point of Student's t. Past the table it is Fisher's expansion, which is then within 0.1%.
 fn student(freedom: usize) -> f64 {
     let inverse = 1.0 / freedom as f64;
-    let expansion = 1.959_964 + inverse * (2.372_27 + inverse * (2.822_5 + inverse * 2.555_8));
+    let expansion = 1.959_964 + inverse * (2.372_27 + inverse * (2.822_5 + inverse * (2.555_8 + inverse * 1.589_5)));
     [12.706, 4.303, 3.182, 2.776].get(freedom - 1).copied().unwrap_or(expansion)
 }
 

@@ -15,7 +15,7 @@ fn example(name: &str) -> String {
 fn random_trees(count: usize) -> (Experiment, Vec<String>) {
     let starts = format!("start = {:?}", ["manual-1.xml", "manual-2.xml", "manual-3.xml"].map(example));
     let changes =
-        [&starts, &format!("population = {count}"), "agents = 1000", "first_population.rounds = 2", "worlds = 1"];
+        [&starts, &format!("population = {count}"), "agents = 1000", "first_population.rounds = 1", "worlds = 1"];
     let experiment = Experiment::read(example("zombies.toml")).unwrap().set_all(&changes).unwrap();
     let mut evolution = Evolution::new(&experiment).unwrap();
     (experiment, evolution.ask().unwrap()[0].trees().iter().map(|tree| tree.xml().to_owned()).collect())

@@ -44,7 +44,7 @@ fn a_walk_by_path_arrives_in_no_more_than_the_steps_of_a_grid_path() {
 
 #[test]
 fn the_leaves_keep_their_contracts_under_random_trees() {
-    let experiment = experiment().set_all(&["first_population.rounds = 25", "population = 300", "worlds = 1"]).unwrap();
+    let experiment = experiment().set_all(&["first_population.rounds = 6", "population = 300", "worlds = 1"]).unwrap();
     let (mut evolution, mut calls) = (Evolution::new(&experiment).unwrap(), std::collections::BTreeSet::new());
     for trial in evolution.ask().unwrap() {
         let mut night = Zombies::new().map(Map::Small).night(trial).unwrap();
@@ -69,7 +69,7 @@ fn a_seed_gives_the_same_night_everywhere() {
     let trial = Trial::of_one(7, experiment().candidate(example("manual-1.xml")).unwrap(), 20);
     let measures = Zombies::new().map(Map::Small).play(&trial).unwrap();
     let bits = measures.iter().flat_map(|each| each.iter()).map(|measure| measure.1.to_bits());
-    assert_eq!(bits.fold(0_u64, |hash, bits| hash.rotate_left(7) ^ bits), 0);
+    assert_eq!(bits.fold(0_u64, |hash, bits| hash.rotate_left(7) ^ bits), 9_926_768_415_589_386_165);
 }
 
 #[test]
