@@ -22,6 +22,7 @@
 //! # Ok::<(), foreknow_model::Error>(())
 //! ```
 
+mod atlas;
 mod behaviours;
 mod bits;
 mod checker;
@@ -48,6 +49,7 @@ mod trace;
 mod tree;
 mod warnings;
 
+pub use atlas::Atlas;
 pub use checker::check;
 pub use lazy::{bake, plan};
 pub use options::{Engine, Limit, Options, Progress};

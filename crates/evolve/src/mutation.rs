@@ -38,7 +38,7 @@ const MUTATORS: [(&str, Change, f64); 18] = {
         ("add_composite", Add(Composite), 0.03),
         ("remove_composite", Remove(Composite), 0.06),
         ("replace_composite", Replace(Composite), 0.04),
-        ("add_branch", AddBranch, 0.15),
+        ("add_branch", AddBranch, 0.2),
         ("remove_branch", RemoveBranch, 0.06),
         ("move_branch", MoveBranch, 0.08),
     ]
@@ -161,7 +161,11 @@ impl Surgeon<'_> {
                     Some(decorator) => over(decorator, [task]),
                     None => over(self.draw(Role::Composite)?, [task, self.draw(Role::Task)?]),
                 };
-                self.graft(branch)?;
+                // A tree whose root is a sequence could otherwise never gain a branch that interrupts it all.
+                match self.draw(Role::Composite).filter(|_| self.dice.chance(30)) {
+                    Some(root) => self.tree.change(&[], |old| over(root, [branch, old])),
+                    None => self.graft(branch)?,
+                }
             }
             Change::RemoveBranch => {
                 let path = self.site(|site, _| site.role != Role::Task && !site.holds_lock && !site.path.is_empty())?;

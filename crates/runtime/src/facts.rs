@@ -211,6 +211,11 @@ impl Facts {
         }
     }
 
+    /// The names of the properties.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.properties.iter().map(|property| property.name.as_str())
+    }
+
     /// The names and values of a state's properties. There are none if there is no such state.
     pub fn of(&self, state: usize) -> impl Iterator<Item = (&str, Value<'_>)> {
         self.properties.iter().filter_map(move |property| {

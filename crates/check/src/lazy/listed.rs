@@ -20,13 +20,17 @@ pub(super) struct Table<'a> {
     scale: f64,
 }
 
+/// What a cost of 1 in the file comes to for the solver.
+pub(crate) fn scale(kripke: &Kripke) -> f64 {
+    let costs = kripke.transitions.iter().map(|transition| transition.cost.unwrap_or(1.0));
+    let dearest = costs.clone().fold(0.0, f64::max);
+    let are_whole = costs.clone().all(|cost| cost >= 1.0 && cost.fract() == 0.0) && dearest <= DEAREST;
+    if are_whole || dearest == 0.0 { 1.0 } else { DEAREST / dearest }
+}
+
 impl<'a> Table<'a> {
     pub(super) fn new(space: &'a Space<'a>, kripke: &'a Kripke, options: &'a Options) -> Self {
-        let costs = kripke.transitions.iter().map(|transition| transition.cost.unwrap_or(1.0));
-        let dearest = costs.clone().fold(0.0, f64::max);
-        let are_whole = costs.clone().all(|cost| cost >= 1.0 && cost.fract() == 0.0) && dearest <= DEAREST;
-        let scale = if are_whole || dearest == 0.0 { 1.0 } else { DEAREST / dearest };
-        Self { space, kripke, options, starts: vec![kripke.initial], scale }
+        Self { space, kripke, options, starts: vec![kripke.initial], scale: scale(kripke) }
     }
 
     pub(super) fn starting_anywhere(self) -> Self {

@@ -17,6 +17,7 @@ use crate::space::{Space, Wanted};
 use crate::{Action, Limit, Options, Outcome, Plan, State, Trace, Verdict};
 use compiled::{Blueprint, Compiled};
 use listed::Table;
+pub(crate) use listed::scale;
 
 /// A model whose states take no more bits than this is cheap to explore whole.
 const SMALL_BITS: usize = 20;
@@ -71,7 +72,7 @@ impl Shape {
     }
 }
 
-fn formula_of(goal: &Spec) -> Result<&Formula, Diagnostic> {
+pub(crate) fn formula_of(goal: &Spec) -> Result<&Formula, Diagnostic> {
     match goal.question() {
         Question::Ctl(formula, _) => Ok(formula),
         _ => Err(Diagnostic::error("usage", "a goal must be a CTL formula").at(goal.place())),

@@ -162,9 +162,9 @@ impl Experiment {
         let mut last = Section::of(&table, "final", &keys, errors);
         let finals = Finals {
             as_paper: last.choice("pick", &[("race", false), ("paper", true)]),
-            finalists: last.count("finalists", 32, 1, 1024),
-            trials: last.count("trials", 3, 1, 1000),
-            polish: last.count("polish", 6, 0, 1000),
+            finalists: last.count("finalists", 24, 1, 1024),
+            trials: last.count("trials", 2, 1, 1000),
+            polish: last.count("polish", 4, 0, 1000),
             prune: last.flag("prune", true),
             keep: last.count("keep", 5, 1, 100),
             score_trials: last.count("score_trials", 30, 1, 100_000),

@@ -25,6 +25,7 @@ pub(crate) enum Kind {
     Tree = 16,
     TreeSnapshot = 17,
     TreeRecording = 18,
+    TroupeSnapshot = 19,
 }
 
 /// Why bytes were refused as a baked file.

@@ -89,7 +89,8 @@ impl Machine {
         Agent::new(self.clone(), attributes, seed)
     }
 
-    fn chart(&self) -> &Chart {
+    #[doc(hidden)]
+    pub fn chart(&self) -> &Chart {
         self.program.chart()
     }
 

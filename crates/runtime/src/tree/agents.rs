@@ -123,6 +123,16 @@ impl Agents {
         words.filter(|_| key.index() < program.cells.len()).map_or(Value::Unset, |words| program.load(words, key))
     }
 
+    /// The value of a leaf's port for an agent, as [`Call::input`](super::Call::input) gives it.
+    pub fn input(&self, agent: usize, node: usize, port: &str) -> Value<'_> {
+        let program = self.tree.program();
+        let found = program.plan.nodes.get(node).and_then(|node| node.ports.iter().find(|each| each.0 == port));
+        found.map_or(Value::Unset, |&(_, expr)| match program.plan.exprs[expr as usize] {
+            super::Expr::Entry(key) => self.get(agent, key),
+            _ => program.literal(expr).unwrap_or(Value::Unset),
+        })
+    }
+
     /// Writes an entry of an agent's blackboard. This is how facts go in.
     ///
     /// # Errors
@@ -137,9 +147,13 @@ impl Agents {
     /// Everything that the agents remember, as bytes that are the same on every platform.
     pub fn snapshot(&self) -> Vec<u8> {
         let mut writer = Writer::new(Contents::TreeSnapshot);
+        self.write(&mut writer);
+        writer.finish()
+    }
+
+    pub(super) fn write(&self, writer: &mut Writer) {
         [self.tree.fingerprint(), self.seed, self.len() as u64].into_iter().for_each(|long| writer.long(long));
         self.words.iter().for_each(|&word| writer.long(word));
-        writer.finish()
     }
 
     /// Goes back to a [`snapshot`](Self::snapshot), without telling any leaf. Ticks then go on exactly as they did.
@@ -147,7 +161,10 @@ impl Agents {
     /// # Errors
     /// If the bytes are not a whole snapshot of agents of this very tree. Nothing is changed then.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), LoadError> {
-        let mut reader = Reader::open(snapshot, Contents::TreeSnapshot)?;
+        self.read(Reader::open(snapshot, Contents::TreeSnapshot)?)
+    }
+
+    pub(super) fn read(&mut self, mut reader: Reader<'_>) -> Result<(), LoadError> {
         if reader.long()? != self.tree.fingerprint() {
             return Err(LoadError::OtherTree);
         }

@@ -37,7 +37,9 @@ mod file;
 mod leaves;
 mod monitor;
 mod recorder;
+mod relay;
 mod reload;
+mod troupe;
 mod value;
 
 use alloc::{sync::Arc, vec::Vec};
@@ -47,6 +49,8 @@ pub use error::{Fault, TickError};
 pub use leaves::{Call, Leaves};
 pub use monitor::{Breach, BreachKind, Monitor};
 pub use recorder::Recorder;
+pub use relay::{Command, CommandKind};
+pub use troupe::Troupe;
 pub use value::{Text, Value};
 
 use crate::LoadError;

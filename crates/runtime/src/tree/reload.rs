@@ -47,7 +47,7 @@ impl Agents {
 }
 
 /// For each old node, the new one that takes its place.
-fn heirs(old: &Program, new: &Program) -> Vec<Option<usize>> {
+pub(super) fn heirs(old: &Program, new: &Program) -> Vec<Option<usize>> {
     let alike = |from: usize, to: usize| {
         let (from, to) = (&old.plan.nodes[from], &new.plan.nodes[to]);
         (from.kind, &from.id, &from.name) == (to.kind, &to.id, &to.name)

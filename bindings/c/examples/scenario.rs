@@ -1,0 +1,43 @@
+//! Plays the scenario in Rust, straight and by way of a snapshot: `scenario guard.fkb`. It prints the seconds that the
+//! straight one took, for `bench` to set beside C's.
+
+#[path = "../../scenario/scenario.rs"]
+mod scenario;
+
+use std::error::Error;
+use std::time::Instant;
+
+use foreknow_runtime::tree::{Tree, Troupe};
+use scenario::{AGENTS, FACTS, Hash, TICKS, draw};
+
+fn play(tree: &Tree, moves: bool) -> Result<Hash, Box<dyn Error>> {
+    let (mut guards, mut hash) = (Troupe::new(tree, AGENTS as usize, 7), Hash::START);
+    let (keys, actions) = (FACTS.map(|name| guards.key(name).unwrap_or(usize::MAX)), guards.actions().len());
+    for tick in 0..TICKS {
+        for agent in 0..AGENTS {
+            let (facts, action, succeeded) = draw(agent, tick, actions);
+            keys.into_iter().zip(facts).try_for_each(|(key, fact)| guards.set(agent as usize, key, fact))?;
+            guards.finish(agent as usize, action, None, succeeded);
+        }
+        if moves && tick == TICKS / 2 {
+            let snapshot = std::mem::replace(&mut guards, Troupe::new(tree, 0, 0)).snapshot();
+            guards.restore(&snapshot)?;
+        }
+        guards.tick_all()?;
+        hash.add(guards.commands().iter().flat_map(|each| [each.agent as u64, each.action as u64, each.kind as u64]));
+    }
+    hash.add(guards.snapshot().into_iter().map(u64::from));
+    Ok(hash)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let tree = Tree::from_bytes(&std::fs::read(std::env::args().nth(1).ok_or("usage: scenario guard.fkb")?)?)?;
+    let start = Instant::now();
+    let straight = play(&tree, false)?;
+    println!("{:016x} in {:.4} s", straight.0, start.elapsed().as_secs_f64());
+    if !straight.is_the_known_one() || !play(&tree, true)?.is_the_known_one() {
+        return Err("the hash is not the known one".into());
+    }
+    println!("2 passed");
+    Ok(())
+}

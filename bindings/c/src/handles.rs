@@ -1,0 +1,133 @@
+//! Handles are numbers that are never used twice, so a stale one is always caught. Each names one locked object.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, TryLockError};
+
+use foreknow_runtime::machine::Machine;
+use foreknow_runtime::tree::Tree;
+
+use crate::agents::Cast;
+use crate::machines::Crowd;
+use crate::pointers::Out;
+use crate::solvers::{Planner, Table};
+use crate::status::{Failure, Outcome, fk_status, guarded};
+
+/// Names one object until it is given to fk_free(). 0 is null.
+pub type fk_handle = usize;
+
+pub(crate) enum Object {
+    Tree(Tree),
+    Agents(Box<Cast>),
+    Machine(Machine),
+    Crowd(Box<Crowd>),
+    Table(Box<Table>),
+    Solver(Box<Planner>),
+    #[cfg(feature = "tools")]
+    Evolution(Box<crate::evolution::Session>),
+}
+
+/// What a handle names.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug)]
+#[allow(dead_code, reason = "the runtime-only library has no evolution")]
+pub enum fk_kind {
+    /// A behaviour tree.
+    FK_TREE = 0,
+    /// Agents that run a tree.
+    FK_AGENTS = 1,
+    /// A state machine.
+    FK_MACHINE = 2,
+    /// Agents that run a machine.
+    FK_CROWD = 3,
+    /// Goals that were solved by `foreknow bake`.
+    FK_TABLE = 4,
+    /// A solver, over a model or over the game's own functions.
+    FK_SOLVER = 5,
+    /// A run of an experiment.
+    FK_EVOLUTION = 6,
+}
+
+/// An object, and whether threads may share it.
+type Entry = (Arc<Mutex<Object>>, bool);
+
+static OBJECTS: RwLock<BTreeMap<fk_handle, Entry>> = RwLock::new(BTreeMap::new());
+static LAST: AtomicUsize = AtomicUsize::new(0);
+
+impl Object {
+    fn kind(&self) -> (fk_kind, &'static str) {
+        match self {
+            Self::Tree(_) => (fk_kind::FK_TREE, "a tree"),
+            Self::Agents(_) => (fk_kind::FK_AGENTS, "a tree's agents"),
+            Self::Machine(_) => (fk_kind::FK_MACHINE, "a machine"),
+            Self::Crowd(_) => (fk_kind::FK_CROWD, "a machine's crowd"),
+            Self::Table(_) => (fk_kind::FK_TABLE, "a baked table"),
+            Self::Solver(_) => (fk_kind::FK_SOLVER, "a solver"),
+            #[cfg(feature = "tools")]
+            Self::Evolution(_) => (fk_kind::FK_EVOLUTION, "an evolution"),
+        }
+    }
+
+    pub(crate) fn is_not(&self, wanted: &str) -> Failure {
+        Failure(fk_status::FK_BAD_HANDLE, format!("the handle is of {}, and {wanted} is needed", self.kind().1))
+    }
+}
+
+/// Stores a handle to what `make` returns, or null if that fails.
+pub(crate) fn create(out: Out<fk_handle>, make: impl FnOnce() -> Outcome<Object>) -> fk_status {
+    guarded(|| {
+        let store = out.ready("out")?;
+        let made = make().and_then(|object| {
+            let last = LAST.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |last| last.checked_add(1));
+            let handle = last.map_err(|_| Failure(fk_status::FK_INTERNAL, "all handles have been used".into()))? + 1;
+            let is_shared = matches!(object, Object::Tree(_) | Object::Machine(_));
+            OBJECTS
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(handle, (Arc::new(Mutex::new(object)), is_shared));
+            Ok(handle)
+        });
+        store(*made.as_ref().unwrap_or(&0));
+        made.map(drop)
+    })
+}
+
+fn stale(handle: fk_handle) -> Failure {
+    Failure(
+        fk_status::FK_BAD_HANDLE,
+        if handle == 0 { "the handle is null" } else { "the handle has been freed, or was never made" }.into(),
+    )
+}
+
+fn find(handle: fk_handle) -> Outcome<Entry> {
+    OBJECTS.read().unwrap_or_else(PoisonError::into_inner).get(&handle).cloned().ok_or_else(|| stale(handle))
+}
+
+pub(crate) fn with<T>(handle: fk_handle, work: impl FnOnce(&mut Object) -> Outcome<T>) -> Outcome<T> {
+    let (object, is_shared) = find(handle)?;
+    // A tree or a machine never changes and calls nothing back, so threads can share one by waiting a moment.
+    let mut guard = if is_shared { object.lock().unwrap_or_else(PoisonError::into_inner) } else { lock(&object)? };
+    work(&mut guard)
+}
+
+fn lock(object: &Mutex<Object>) -> Outcome<std::sync::MutexGuard<'_, Object>> {
+    object.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => Failure(fk_status::FK_BUSY, "the handle is in use by another call".into()),
+        TryLockError::Poisoned(_) => Failure(fk_status::FK_INTERNAL, "an earlier fault has spoilt this object".into()),
+    })
+}
+
+/// Frees an object of any kind. Null is ignored. What was made from it stays good, so any order will do.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_free(handle: fk_handle) -> fk_status {
+    guarded(|| {
+        let object = OBJECTS.write().unwrap_or_else(PoisonError::into_inner).remove(&handle);
+        if object.is_none() && handle != 0 { Err(stale(handle)) } else { Ok(()) }
+    })
+}
+
+/// Says what a handle names.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_kind_of(handle: fk_handle, kind: Out<fk_kind>) -> fk_status {
+    guarded(|| with(handle, |object| kind.put("kind", object.kind().0)))
+}

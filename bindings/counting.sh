@@ -1,0 +1,44 @@
+# Shared by the bindings' test scripts, which add up their tests in $passed.
+export PATH="$PATH:$HOME/.cargo/bin"
+passed=0
+
+# cargo test with these arguments. An ignored test is a failure, as is none at all.
+cargo_tests() {
+  local log count
+  log=$(cargo test "$@" 2>&1) || { echo "$log"; return 1; }
+  if grep -qE '; [1-9][0-9]* ignored' <<<"$log"; then echo "$log"; echo "a test was skipped" >&2; return 1; fi
+  count=$(awk '/^test result:/ { sum += $4 } END { print sum + 0 }' <<<"$log")
+  [ "$count" -gt 0 ]
+  passed=$((passed + count))
+}
+
+# Runs a test program, whose last line must be "N passed".
+counted() {
+  local log
+  log=$("$@" 2>&1) && [[ ${log##*$'\n'} =~ ^([1-9][0-9]*)\ passed$ ]] || { echo "$log"; echo "failed: $*" >&2; return 1; }
+  passed=$((passed + BASH_REMATCH[1]))
+}
+
+# Installs the Debian packages whose programs are missing. Each argument is PROGRAM or PROGRAM:PACKAGE.
+need() {
+  local each missing=() as_root=()
+  for each in "$@"; do command -v "${each%%:*}" >/dev/null || missing+=("${each##*:}"); done
+  [ ${#missing[@]} -eq 0 ] && return
+  [ "$(id -u)" -eq 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Builds the command, and bakes the examples that the tests load into a folder.
+bake_examples() {
+  local root=$1 out=$2 foreknow
+  cargo build --quiet --locked --manifest-path "$root/Cargo.toml" -p foreknow
+  foreknow=${CARGO_TARGET_DIR:-$root/target}/debug/foreknow
+  mkdir -p "$out"
+  cp -r "$root"/examples/{guard.xml,guard.rules.toml,guard.smv,vault.json} "$root"/bindings/scenario/* "$out"
+  "$foreknow" bake "$root/examples/guard.xml" -o "$out/guard.fkb" >/dev/null
+  "$foreknow" bake "$root/examples/sentry.toml" -o "$out/sentry.fkb" >/dev/null
+  "$foreknow" bake "$root/examples/ocean/fish.toml" -o "$out/fish.fkb" >/dev/null
+  "$foreknow" bake "$root/examples/vault.json" --goal "<<npc>> F exit" -o "$out/vault.fkb" >/dev/null
+  "$foreknow" bake "$out/miner.xml" -o "$out/miner.fkb" >/dev/null
+}
