@@ -42,3 +42,15 @@ bake_examples() {
   "$foreknow" bake "$root/examples/vault.json" --goal "<<npc>> F exit" -o "$out/vault.fkb" >/dev/null
   "$foreknow" bake "$out/miner.xml" -o "$out/miner.fkb" >/dev/null
 }
+
+# Runs a program, which must print these words.
+prints() {
+  local log
+  log=$("${@:2}") && [[ $log == *"$1"* ]] || { echo "$log"; echo "failed: ${*:2}" >&2; return 1; }
+  passed=$((passed + 1))
+}
+
+# The code in one language that a page shows.
+snippet() {
+  awk -v fence='```'"$1" '$0 == "```" { inside = 0 } inside { print } $0 == fence { inside = 1 }' "$2"
+}

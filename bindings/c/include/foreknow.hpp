@@ -1,0 +1,305 @@
+// Foreknow for C++17: foreknow.h with owners for its handles. It needs neither exceptions nor RTTI.
+//
+// Each call returns a Status or a Result, which is false on a failure. last_error() then has the cause. foreknow.h
+// documents each function, and the rules for threads.
+
+#ifndef FOREKNOW_HPP
+#define FOREKNOW_HPP
+
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "foreknow.h"
+
+namespace foreknow {
+
+using Bytes = std::vector<uint8_t>;
+
+inline const char *last_error() { return fk_last_error(); }
+
+struct [[nodiscard]] Status {
+  fk_status code = FK_OK;
+  explicit operator bool() const { return code == FK_OK; }
+};
+
+// After a failure `value` is empty or zero, except that a tick with a fault still has its commands.
+template <class T> struct [[nodiscard]] Result {
+  fk_status code = FK_OK;
+  T value{};
+  explicit operator bool() const { return code == FK_OK; }
+  T *operator->() { return &value; }
+  const T *operator->() const { return &value; }
+};
+
+// A view of memory that the library or the caller owns.
+template <class T> struct Span {
+  const T *items = nullptr;
+  size_t count = 0;
+  Span() = default;
+  Span(const T *first, size_t length) : items(first), count(length) {}
+  Span(const std::vector<T> &all) : items(all.data()), count(all.size()) {}
+  const T *begin() const { return items; }
+  const T *end() const { return items + count; }
+  size_t size() const { return count; }
+  const T &operator[](size_t at) const { return items[at]; }
+};
+
+// A text is not copied.
+struct Value : fk_value {
+  Value() : fk_value{FK_UNSET, 0, 0, ""} {}
+  Value(bool truth) : fk_value{FK_BOOL, truth, double(truth), ""} {}
+  template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+  Value(T number) : fk_value{FK_INT, int64_t(number), double(number), ""} {}
+  Value(double number) : fk_value{FK_REAL, 0, number, ""} {}
+  Value(const char *words) : fk_value{FK_TEXT, 0, 0, words} {}
+};
+
+namespace detail {
+
+// Calls a function whose last argument is the place for its result.
+template <class T, class Function, class... Arguments> Result<T> get(Function function, Arguments... arguments) {
+  Result<T> result;
+  result.code = function(arguments..., &result.value);
+  return result;
+}
+
+// Calls a function whose last arguments are a buffer, its capacity and the place for its length.
+template <class List, class Function, class... Arguments> Result<List> list(Function function, Arguments... arguments) {
+  Result<List> result;
+  size_t length = 0;
+  while ((result.code = function(arguments..., result.value.data(), result.value.size(), &length)) == FK_TOO_SMALL) {
+    result.value.resize(length);
+  }
+  result.value.resize(result ? length - std::is_same_v<List, std::string> : 0);
+  return result;
+}
+
+template <class Owner, class Function, class... Arguments> Result<Owner> make(Function function, Arguments... arguments) {
+  const auto made = get<fk_handle>(function, arguments...);
+  Result<Owner> result{made.code, {}};
+  result->reset(made.value);
+  return result;
+}
+
+template <class Function, class... Arguments> Result<bool> truth(Function function, Arguments... arguments) {
+  const auto got = get<uint32_t>(function, arguments...);
+  return {got.code, got.value != 0};
+}
+
+template <class Function, class... Arguments> Result<Span<fk_command>> commands(Function function, Arguments... arguments) {
+  const auto got = get<fk_commands>(function, arguments...);
+  return {got.code, {got->items, got->count}};
+}
+
+}  // namespace detail
+
+// Owns one handle. An empty or moved-from one makes every call fail with FK_BAD_HANDLE.
+class Handle {
+ public:
+  Handle() = default;
+  Handle(Handle &&other) noexcept : handle_(other.release()) {}
+  Handle &operator=(Handle &&other) noexcept {
+    reset(other.release());
+    return *this;
+  }
+  ~Handle() { reset(0); }
+
+  fk_handle get() const { return handle_; }
+  fk_handle release() { return std::exchange(handle_, 0); }
+  void reset(fk_handle handle) { (void)fk_free(std::exchange(handle_, handle)); }
+
+  Result<fk_kind> kind() const { return detail::get<fk_kind>(fk_kind_of, handle_); }
+  Result<uint32_t> count(int32_t list) const { return detail::get<uint32_t>(fk_count, handle_, list); }
+  Result<std::string> name(int32_t list, uint32_t number) const { return detail::list<std::string>(fk_name, handle_, list, number); }
+  // The number is FK_ANY on a failure.
+  Result<uint32_t> find(int32_t list, const char *wanted) const {
+    Result<uint32_t> found{FK_OK, FK_ANY};
+    found.code = fk_find(handle_, list, wanted, &found.value);
+    return found;
+  }
+  std::vector<std::string> names(int32_t list) const {
+    std::vector<std::string> all(count(list).value);
+    for (uint32_t number = 0; number < all.size(); number++) all[number] = name(list, number).value;
+    return all;
+  }
+
+ protected:
+  fk_handle handle_ = 0;
+};
+
+// What comes from a file. If it holds another kind of thing, the first use says so.
+template <class Self> struct Loadable : Handle {
+  static Result<Self> load(Span<uint8_t> bytes) { return detail::make<Self>(fk_load, bytes.items, bytes.count); }
+  static Result<Self> open(const char *path) { return detail::make<Self>(fk_open, path); }
+  static Result<Self> parse(const char *file, const char *text) { return detail::make<Self>(fk_parse, file, text); }
+};
+
+struct Tree : Loadable<Tree> {};
+
+struct Agents : Handle {
+  static Result<Agents> create(const Tree &tree, uint32_t agents, uint64_t seed) {
+    return detail::make<Agents>(fk_agents_new, tree.get(), agents, seed);
+  }
+  Result<uint32_t> size() const { return detail::get<uint32_t>(fk_agents_count, handle_); }
+  Result<uint32_t> add() { return detail::get<uint32_t>(fk_agents_add, handle_); }
+  Status renew(uint32_t agent) { return {fk_agents_reset(handle_, agent)}; }
+  Status set(uint32_t agent, uint32_t key, Value value) { return {fk_agents_set(handle_, agent, key, &value)}; }
+  Status set_all(uint32_t key, Span<double> values) { return {fk_agents_set_all(handle_, key, values.items, uint32_t(values.count))}; }
+  Result<Value> read(uint32_t agent, uint32_t key) const { return detail::get<Value>(fk_agents_get, handle_, agent, key); }
+  Result<Value> port(uint32_t agent, uint32_t node, const char *wanted) const {
+    return detail::get<Value>(fk_agents_port, handle_, agent, node, wanted);
+  }
+  Result<bool> is_running(uint32_t agent, uint32_t node) const { return detail::truth(fk_agents_is_running, handle_, agent, node); }
+  Status answer(uint32_t agent, uint32_t action, bool holds) { return {fk_agents_answer(handle_, agent, action, holds)}; }
+  Status finish(Span<fk_report> reports) { return {fk_agents_finish(handle_, reports.items, reports.count)}; }
+  Status finish(uint32_t agent, uint32_t action, bool succeeded, uint32_t node = FK_ANY) {
+    const fk_report report{agent, action, node, succeeded};
+    return finish({&report, 1});
+  }
+  Result<Span<fk_command>> tick(uint32_t agent = FK_ANY) { return detail::commands(fk_agents_tick, handle_, agent); }
+  Result<Span<fk_command>> halt(uint32_t agent) { return detail::commands(fk_agents_halt, handle_, agent); }
+  Result<Span<fk_command>> reload(const Tree &tree) { return detail::commands(fk_agents_reload, handle_, tree.get()); }
+  Result<Bytes> snapshot() const { return detail::list<Bytes>(fk_agents_snapshot, handle_); }
+  Status restore(Span<uint8_t> bytes) { return {fk_agents_restore(handle_, bytes.items, bytes.count)}; }
+  Status record(size_t bytes) { return {fk_agents_record(handle_, bytes)}; }
+  Result<Bytes> recording() const { return detail::list<Bytes>(fk_agents_recording, handle_); }
+  Status watch(uint32_t patience) { return {fk_agents_watch(handle_, patience)}; }
+  Result<std::vector<fk_alarm>> alarms() const { return detail::list<std::vector<fk_alarm>>(fk_agents_alarms, handle_); }
+};
+
+struct Machine : Loadable<Machine> {
+  Result<std::vector<double>> npc(uint32_t number) const { return detail::list<std::vector<double>>(fk_machine_npc, handle_, number); }
+  Result<uint32_t> member(const char *owner, const char *wanted) const {
+    return detail::get<uint32_t>(fk_machine_member, handle_, owner, wanted);
+  }
+};
+
+struct Crowd : Handle {
+  static Result<Crowd> create(const Machine &machine) { return detail::make<Crowd>(fk_crowd_new, machine.get()); }
+  Result<uint32_t> add(uint64_t seed, Span<double> attributes = {}) {
+    return detail::get<uint32_t>(fk_crowd_add, handle_, attributes.items, attributes.count, seed);
+  }
+  Status respawn(uint32_t agent, Span<double> attributes = {}) { return {fk_crowd_respawn(handle_, agent, attributes.items, attributes.count)}; }
+  Status meet(uint32_t agent, Span<double> attributes) { return {fk_crowd_meet(handle_, agent, attributes.items, attributes.count)}; }
+  Result<bool> relates(uint32_t relation, uint32_t agent, uint32_t other) const {
+    return detail::truth(fk_crowd_relates, handle_, relation, agent, other);
+  }
+  Status set(uint32_t agent, uint32_t fact, double value) { return {fk_crowd_set(handle_, agent, fact, value)}; }
+  Status set_all(uint32_t fact, Span<double> values) { return {fk_crowd_set_all(handle_, fact, values.items, uint32_t(values.count))}; }
+  Status send(uint32_t agent, uint32_t event) { return {fk_crowd_send(handle_, agent, event)}; }
+  Result<Span<fk_command>> step(uint32_t agent = FK_ANY) { return detail::commands(fk_crowd_step, handle_, agent); }
+  Result<uint32_t> state(uint32_t agent) const { return detail::get<uint32_t>(fk_crowd_state, handle_, agent); }
+  Result<bool> is_in(uint32_t agent, uint32_t outer) const { return detail::truth(fk_crowd_is_in, handle_, agent, outer); }
+  Result<int32_t> read(uint32_t agent, uint32_t variable) const { return detail::get<int32_t>(fk_crowd_get, handle_, agent, variable); }
+  Result<Bytes> snapshot(uint32_t agent) const { return detail::list<Bytes>(fk_crowd_snapshot, handle_, agent); }
+  Status restore(uint32_t agent, Span<uint8_t> bytes) { return {fk_crowd_restore(handle_, agent, bytes.items, bytes.count)}; }
+};
+
+// A goal over the game's own numbered atoms, as in Formula::atom(0).eventually(FK_FORCE).
+struct Formula {
+  std::vector<fk_term> terms;
+
+  static Formula atom(uint32_t number) { return {{{FK_ATOM, number, 0}}}; }
+  Formula operator!() const { return with({}, FK_NOT); }
+  Formula operator&(const Formula &other) const { return with(other, FK_AND); }
+  Formula operator|(const Formula &other) const { return with(other, FK_OR); }
+  Formula implies(const Formula &other) const { return with(other, FK_IMPLIES); }
+  // `paths` is FK_SOME, FK_ALL or FK_FORCE.
+  Formula next(uint32_t paths) const { return with({}, paths + FK_NEXT); }
+  Formula eventually(uint32_t paths) const { return with({}, paths + FK_EVENTUALLY); }
+  Formula always(uint32_t paths) const { return with({}, paths + FK_ALWAYS); }
+  Formula until(uint32_t paths, const Formula &goal) const { return with(goal, paths + FK_UNTIL); }
+  // Bounds the outermost operator to these steps.
+  Formula within(uint32_t first, uint32_t last) const {
+    Formula bounded = *this;
+    if (!terms.empty()) bounded.terms.back() = {terms.back().op | FK_BOUNDED, first, last};
+    return bounded;
+  }
+
+ private:
+  Formula with(const Formula &other, uint32_t op) const {
+    Formula joined = *this;
+    joined.terms.insert(joined.terms.end(), other.terms.begin(), other.terms.end());
+    joined.terms.push_back({op, 0, 0});
+    return joined;
+  }
+};
+
+// A baked table, a model, or the game's own world. `budget` is as for fk_decide().
+struct Planner : Loadable<Planner> {
+  // `world` must outlive the planner, and have these functions, as fk_system describes them:
+  //   uint32_t successors(uint64_t state, fk_transition *out, uint32_t room);
+  //   bool holds(uint64_t state, uint32_t atom);
+  // It may also have uint32_t estimate(uint64_t state, uint32_t atom).
+  template <class World> static Result<Planner> over(World &world, uint32_t states, uint32_t transitions) {
+    const fk_system system{
+        &world,
+        [](void *user, uint64_t state, fk_transition *out, uint32_t room) -> uint32_t {
+          return static_cast<World *>(user)->successors(state, out, room);
+        },
+        [](void *user, uint64_t state, uint32_t atom) -> uint32_t { return static_cast<World *>(user)->holds(state, atom); },
+        [](void *user, uint64_t state, uint32_t atom) { return estimate(static_cast<World *>(user), state, atom, 0); },
+    };
+    return detail::make<Planner>(fk_solver_new, &system, states, transitions);
+  }
+  Result<uint32_t> goal(const Formula &formula) {
+    return detail::get<uint32_t>(fk_solver_goal, handle_, formula.terms.data(), formula.terms.size());
+  }
+  Result<uint32_t> goal(const char *text) { return detail::get<uint32_t>(fk_solver_parse_goal, handle_, text); }
+  Result<fk_decision> decide(uint32_t wanted, uint64_t state, uint64_t *budget = nullptr) {
+    return detail::get<fk_decision>(fk_decide, handle_, wanted, state, budget);
+  }
+  Result<fk_path> plan(uint32_t wanted, uint64_t state, uint64_t *budget = nullptr) {
+    return detail::get<fk_path>(fk_plan, handle_, wanted, state, budget);
+  }
+  Status clear() { return {fk_solver_clear(handle_)}; }
+  Status cancel() { return {fk_solver_cancel(handle_)}; }
+
+  Result<uint64_t> state_count() const { return detail::get<uint64_t>(fk_state_count, handle_); }
+  Result<uint64_t> find_state(Span<fk_property> properties) const {
+    return detail::get<uint64_t>(fk_state_find, handle_, properties.items, properties.count);
+  }
+  Result<uint64_t> find_state(std::initializer_list<fk_property> properties) const {
+    return find_state(Span<fk_property>(properties.begin(), properties.size()));
+  }
+  Result<Value> property(uint64_t state, const char *wanted) const { return detail::get<Value>(fk_state_get, handle_, state, wanted); }
+  Result<std::vector<uint64_t>> satisfying(uint32_t wanted) { return detail::list<std::vector<uint64_t>>(fk_states_satisfying, handle_, wanted); }
+  Result<std::vector<uint64_t>> reachable(uint64_t state) const { return detail::list<std::vector<uint64_t>>(fk_states_reachable, handle_, state); }
+  Result<std::vector<fk_transition>> successors(uint64_t state) const {
+    return detail::list<std::vector<fk_transition>>(fk_state_successors, handle_, state);
+  }
+
+ private:
+  template <class World>
+  static auto estimate(World *world, uint64_t state, uint32_t atom, int) -> decltype(uint32_t(world->estimate(state, atom))) {
+    return world->estimate(state, atom);
+  }
+  static uint32_t estimate(void *, uint64_t, uint32_t, long) { return 0; }
+};
+
+// It needs the full library.
+struct Evolution : Handle {
+  static Result<Evolution> start(const char *path, const char *changes = nullptr, const char *saved = nullptr) {
+    return detail::make<Evolution>(fk_evolution_new, path, changes, saved);
+  }
+  Result<uint32_t> ask() { return detail::get<uint32_t>(fk_evolution_ask, handle_); }
+  Result<fk_trial> trial(uint32_t number) const { return detail::get<fk_trial>(fk_evolution_trial, handle_, number); }
+  Result<uint32_t> tree_of(uint32_t number, uint32_t agent) const { return detail::get<uint32_t>(fk_evolution_agent, handle_, number, agent); }
+  Result<Tree> tree(uint32_t number, uint32_t which) const { return detail::make<Tree>(fk_evolution_tree, handle_, number, which); }
+  Result<std::string> population(uint32_t number, uint32_t which) const {
+    return detail::list<std::string>(fk_evolution_population, handle_, number, which);
+  }
+  Status report(uint32_t number, uint32_t agent, const char *measure, double amount) {
+    return {fk_evolution_report(handle_, number, agent, measure, amount)};
+  }
+  Result<fk_progress> tell() { return detail::get<fk_progress>(fk_evolution_tell, handle_); }
+  Result<std::string> checkpoint() const { return detail::list<std::string>(fk_evolution_checkpoint, handle_); }
+  Result<Tree> harvest(const char *folder = nullptr) const { return detail::make<Tree>(fk_evolution_harvest, handle_, folder); }
+};
+
+}  // namespace foreknow
+
+#endif
