@@ -34,6 +34,9 @@ mod enumerated;
 mod explore;
 mod exported;
 mod graph;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "hidden")]
+pub mod json;
 mod lazy;
 mod ltl;
 mod machine;

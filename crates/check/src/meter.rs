@@ -93,6 +93,9 @@ impl<'a> Meter<'a> {
     /// Checks that there is time left, and room for `extra` bytes.
     pub(crate) fn allow(&self, extra: usize) -> Result<(), Limit> {
         self.allow_memory(extra)?;
+        if self.options.stop.as_ref().is_some_and(|flag| flag.load(std::sync::atomic::Ordering::Relaxed)) {
+            return Err(Limit::Time);
+        }
         if self.options.timeout.is_none() && self.options.progress.is_none() {
             return Ok(());
         }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use foreknow_model::VariableOrder;
@@ -66,6 +67,7 @@ pub struct Options {
     pub(crate) satisfying: bool,
     pub(crate) action: Option<String>,
     pub(crate) budget: Option<u64>,
+    pub(crate) stop: Option<Arc<AtomicBool>>,
     pub(crate) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
@@ -81,6 +83,7 @@ impl Default for Options {
             satisfying: false,
             action: None,
             budget: None,
+            stop: None,
             progress: None,
         }
     }
@@ -144,6 +147,11 @@ impl Options {
     /// Gives up on a plan after this much work, in the units of [`foreknow_runtime::Budget`].
     pub fn budget(self, units: u64) -> Self {
         Self { budget: Some(units), ..self }
+    }
+
+    /// Gives up once another thread sets `flag`, as if the time were out.
+    pub fn stop_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { stop: Some(flag), ..self }
     }
 
     /// Calls `report` about five times a second, once a run has taken half a second.

@@ -61,6 +61,7 @@ pub(crate) fn of_smv_dead_ends(count: usize, all: bool, first: &State) -> Diagno
 
 pub(crate) fn of_limit(limit: Limit, when: &str, place: Place, options: &Options) -> Diagnostic {
     let limit = match limit {
+        Limit::Time if options.timeout.is_none() => "a request to stop".into(),
         Limit::Time => format!("the time limit of {} s", options.timeout.unwrap_or_default().as_secs_f64()),
         Limit::Memory => format!("the memory limit of {} MB", options.megabytes),
         Limit::Budget => format!("the budget of {}", options.budget.unwrap_or_default()),

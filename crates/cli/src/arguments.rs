@@ -8,7 +8,7 @@ use foreknow_check::Options;
 use foreknow_model::{Companions, Diagnostic, Error, Model};
 
 use crate::console::Console;
-use crate::{bake, check, convert, evolve, info, new, plan, play, run, score, study, why};
+use crate::{adapter, bake, check, convert, evolve, info, new, plan, play, run, score, study, why};
 
 const EXIT_CODES: &str =
     "Exit codes: 0 all is well; 1 a spec is false, or there is no plan; 2 bad input; 3 unknown, at a limit";
@@ -47,6 +47,8 @@ pub(crate) enum Command {
     Evolve(evolve::Arguments),
     /// Rate a behaviour tree on seeds that evolution never plays
     Score(score::Arguments),
+    /// Test the command that makes your own game an arena, and say what is wrong with it
+    Adapter(adapter::Arguments),
     /// Compare settings and hand-written trees over several experiments
     Study(study::Arguments),
     /// Play a demo game, and write its replay

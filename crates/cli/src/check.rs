@@ -4,15 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use foreknow_check::{Options, Outcome, Report, Trace, Verdict};
+use foreknow_check::json::{CheckedSpec, checked};
+use foreknow_check::{Options, Report, Verdict};
 use foreknow_model::ir::{TreeFile, printable, save};
 use foreknow_model::{Diagnostic, Model, Spec, SpecKind, VariableOrder};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::arguments::{Npc, Setting};
-use crate::console::{Console, Failure, Page, Status, counted, limit_of};
-use crate::json::Json;
+use crate::console::{Console, Failure, Page, Status, counted};
 use crate::limits::Limits;
 use crate::{rules, several, watch};
 
@@ -75,27 +75,6 @@ struct Checked<'a> {
     specs: Vec<CheckedSpec<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reachable_states: Option<Option<Box<RawValue>>>,
-}
-
-#[derive(Serialize)]
-struct CheckedSpec<'a> {
-    kind: &'static str,
-    name: Option<&'a str>,
-    formula: &'a str,
-    verdict: Json<Verdict>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    expect: Option<bool>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    model_only: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    story: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    script: Option<&'a RawValue>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    limit: Option<&'static str>,
-    trace: Option<Json<&'a Trace>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    satisfying: Option<&'a [i64]>,
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
@@ -176,27 +155,6 @@ pub(crate) fn parse_specs(model: &mut Model, flag: &str, formulas: &[String]) ->
         }
     }
     if errors.is_empty() { Ok(specs) } else { Err(Failure(errors)) }
-}
-
-fn checked<'a>(spec: &'a Spec, outcome: &'a Outcome) -> CheckedSpec<'a> {
-    CheckedSpec {
-        kind: match spec.kind() {
-            SpecKind::Invariant => "invar",
-            SpecKind::Ltl => "ltl",
-            SpecKind::Compute => "compute",
-            _ => "ctl",
-        },
-        name: spec.name(),
-        formula: spec.text(),
-        verdict: Json(outcome.verdict()),
-        expect: spec.sentence().map(|_| spec.expected()),
-        model_only: outcome.is_model_only(),
-        story: outcome.story(),
-        script: outcome.script().and_then(|script| serde_json::from_str(script).ok()),
-        limit: limit_of(outcome.verdict()),
-        trace: outcome.trace().map(Json),
-        satisfying: outcome.satisfying(),
-    }
 }
 
 fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io::Result<()> {

@@ -4,11 +4,10 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
-use foreknow_check::{Limit, Verdict};
+use foreknow_check::Verdict;
+use foreknow_check::json::Envelope;
 use foreknow_model::{Diagnostic, Error, Severity};
 use serde::Serialize;
-
-use crate::json::Envelope;
 
 /// People are shown this many diagnostics. JSON has them all.
 const MOST_SHOWN: usize = 100;
@@ -95,18 +94,6 @@ impl Page<'_> {
 
     pub(crate) fn indented(&mut self, text: &str, indent: usize) -> io::Result<()> {
         text.lines().try_for_each(|line| writeln!(self.out, "{:indent$}{line}", ""))
-    }
-}
-
-/// The name of the limit behind an unknown verdict.
-pub(crate) fn limit_of(verdict: Verdict) -> Option<&'static str> {
-    match verdict {
-        Verdict::Unknown(Limit::Time) => Some("time"),
-        Verdict::Unknown(Limit::Memory) => Some("memory"),
-        Verdict::Unknown(Limit::Size) => Some("size"),
-        Verdict::Unknown(Limit::Budget) => Some("budget"),
-        Verdict::Unknown(_) => Some("unsupported"),
-        _ => None,
     }
 }
 

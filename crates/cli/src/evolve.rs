@@ -6,12 +6,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_evolve::{Progress, Run, Stage, Winner};
-use foreknow_games::arena_of;
 use foreknow_model::ir::printable;
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure, Page, Status, counted};
-use crate::experiment::{Layers, progress_bar, score_json};
+use crate::experiment::{Layers, progress_bar};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -42,7 +41,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         arguments.generations.or(generations.map(|count| count as u64)).map(|count| format!("generations = {count}")),
     ];
     let experiment = arguments.layers.experiment()?.set_all(&Vec::from_iter(given.into_iter().flatten()))?;
-    let (arena, bar) = (arena_of(&experiment)?, progress_bar(0));
+    let (arena, bar) = (arguments.layers.arena(&experiment)?, progress_bar(0));
     let run = Run::new(&experiment, &arguments.out).resume(arguments.resume).on_progress(|progress| {
         bar.set_length(progress.generations as u64);
         bar.set_position(progress.generation as u64);
@@ -58,10 +57,10 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let (closest, folder) = (Vec::from_iter(harvest.closest()), arguments.out.to_string_lossy());
     let data = json!({
         "out": folder,
-        "best": harvest.best().map(winner_json),
-        "start": winner_json(harvest.start()),
-        "winners": Value::from_iter(harvest.winners().map(winner_json)),
-        "closest": Value::from_iter(harvest.closest().map(winner_json)),
+        "best": harvest.best().map(Winner::to_json),
+        "start": harvest.start().to_json(),
+        "winners": Value::from_iter(harvest.winners().map(Winner::to_json)),
+        "closest": Value::from_iter(harvest.closest().map(Winner::to_json)),
     });
     console.result(data, |page| {
         bests.iter().try_for_each(|tree| print(page, tree))?;
@@ -85,16 +84,6 @@ fn describe(progress: &Progress) -> String {
         Stage::Racing => format!("{run}racing the finalists"),
         _ => format!("{run}scoring"),
     }
-}
-
-fn winner_json(tree: &Winner) -> Value {
-    let rules = tree.rulings().iter().map(
-        |ruling| json!({ "name": ruling.name(), "verdict": ruling.verdict(), "model_only": ruling.is_model_only() }),
-    );
-    let mut object = score_json(tree.score());
-    (object["population"], object["nodes"], object["rules"]) =
-        (tree.population().into(), tree.nodes().into(), rules.collect());
-    object
 }
 
 fn print(page: &mut Page<'_>, tree: &Winner) -> io::Result<()> {

@@ -4,10 +4,10 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
-use foreknow_evolve::{Experiment, Score};
+use foreknow_evolve::outside::Cluster;
+use foreknow_evolve::{Arena, Experiment, Score};
 use foreknow_model::Error;
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::{Value, json};
 
 #[derive(Args)]
 pub(crate) struct Layers {
@@ -18,6 +18,10 @@ pub(crate) struct Layers {
     /// Lay the keys of this file over the experiment's
     #[arg(long, value_name = "FILE")]
     with: Vec<PathBuf>,
+
+    /// Play the trials on the Dask cluster at this address; it needs the Python package foreknow[dask]
+    #[arg(long, value_name = "ADDRESS")]
+    scheduler: Option<String>,
 
     #[command(flatten)]
     pub(crate) changes: Changes,
@@ -41,6 +45,14 @@ impl Changes {
 }
 
 impl Layers {
+    pub(crate) fn arena(&self, experiment: &Experiment) -> Result<Box<dyn Arena + Send>, Error> {
+        let local = foreknow_games::arena_of(experiment)?;
+        match &self.scheduler {
+            Some(address) => Ok(Box::new(Cluster::connect(address, experiment, local)?)),
+            None => Ok(local),
+        }
+    }
+
     pub(crate) fn experiment(&self) -> Result<Experiment, Error> {
         self.with
             .iter()
@@ -54,11 +66,6 @@ pub(crate) fn progress_bar(length: usize) -> ProgressBar {
     let bar = if std::io::stderr().is_terminal() { ProgressBar::new(length as u64) } else { ProgressBar::hidden() };
     let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed} {wide_msg}");
     style.into_iter().fold(bar, ProgressBar::with_style)
-}
-
-pub(crate) fn score_json(score: &Score) -> Value {
-    let measures: Value = score.measures().collect();
-    json!({ "mean": score.mean(), "ci95": score.ci95(), "trials": score.trials().len(), "measures": measures })
 }
 
 /// Rows as lines, with the first column to the left and the others to the right.

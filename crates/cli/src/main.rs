@@ -1,5 +1,6 @@
 //! The `foreknow` command. It reads arguments and prints; the libraries do the work.
 
+mod adapter;
 mod arguments;
 mod bake;
 mod check;
@@ -8,7 +9,6 @@ mod convert;
 mod evolve;
 mod experiment;
 mod info;
-mod json;
 mod limits;
 mod new;
 mod plan;
@@ -45,6 +45,7 @@ fn main() -> ExitCode {
         Command::New(arguments) => new::run(arguments, &mut console),
         Command::Evolve(arguments) => evolve::run(arguments, &mut console),
         Command::Score(arguments) => score::run(arguments, &mut console),
+        Command::Adapter(arguments) => adapter::run(arguments, &mut console),
         Command::Study(arguments) => study::run(arguments, &mut console),
         Command::Play(arguments) => play::run(arguments, &mut console),
     };

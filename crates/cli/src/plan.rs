@@ -3,14 +3,13 @@
 use std::io;
 
 use clap::Args;
-use foreknow_check::{Action, Options, Plan, Policy, Trace, Verdict};
+use foreknow_check::json::planned;
+use foreknow_check::{Options, Plan, Verdict};
 use foreknow_model::Spec;
 use foreknow_model::ir::printable;
-use serde::Serialize;
 
 use crate::arguments::{Npc, Start};
-use crate::console::{Console, Failure, Page, Status, counted, limit_of};
-use crate::json::Json;
+use crate::console::{Console, Failure, Page, Status, counted};
 use crate::limits::Limits;
 
 #[derive(Args)]
@@ -33,18 +32,6 @@ pub(crate) struct Arguments {
     limits: Limits,
 }
 
-#[derive(Serialize)]
-struct Planned<'a> {
-    verdict: Json<Verdict>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    limit: Option<&'static str>,
-    plan: Option<Json<&'a Trace>>,
-    policy: Option<Json<&'a Policy>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    best_effort: Option<Json<&'a Action>>,
-    expanded: u64,
-}
-
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let mut model = arguments.start.model()?;
     let goal = model.parse_spec("--goal", &arguments.goal);
@@ -56,15 +43,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     })?;
     console.warn(plan.warnings());
     let verdict = plan.verdict();
-    let data = Planned {
-        verdict: Json(verdict),
-        limit: limit_of(verdict),
-        plan: plan.trace().map(Json),
-        policy: plan.policy().map(Json),
-        best_effort: plan.best_effort().map(Json),
-        expanded: plan.expanded(),
-    };
-    console.result(data, |page| print(page, &goal, &plan));
+    console.result(planned(&plan), |page| print(page, &goal, &plan));
     Ok(verdict.into())
 }
 

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use foreknow_check::json::{Json, played};
 use foreknow_model::Model;
 use foreknow_model::ir::{Played, Scenario, TreeFile, printable, save};
 use serde_json::{Value, json};
 
 use crate::arguments::Others;
 use crate::console::{Console, Failure, Status};
-use crate::json::Json;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -38,16 +38,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     console.warn(&diagnostics);
     let name = |node: usize| compiled.tree.node_name(node).unwrap_or_default();
     let status = |tick: &Played| tick.status.map_or("FAULT", |status| status.name());
-    let data = |tick: &Played| {
-        let names = |ticked| {
-            Value::from_iter(tick.calls.iter().filter(|call| call.1.is_some() == ticked).map(|call| name(call.0)))
-        };
-        let changes = serde_json::Map::from_iter(
-            tick.changes.iter().map(|(name, value)| (name.clone(), json!(value.as_ref().map(Json)))),
-        );
-        json!({ "ticked": names(true), "halted": names(false), "status": status(tick), "changed": changes })
-    };
-    console.result(json!({ "ticks": Value::from_iter(ticks.iter().map(data)) }), |page| {
+    console.result(json!({ "ticks": Value::from_iter(ticks.iter().map(|tick| played(compiled, tick))) }), |page| {
         for (number, tick) in (1..).zip(&ticks) {
             let calls = tick.calls.iter().map(|&(node, status)| format!("{} {}", name(node), Played::verb(status)));
             let shown = |value: &Option<foreknow_model::Value>| json!(value.as_ref().map(Json));

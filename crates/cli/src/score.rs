@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_evolve::{on_threads, score};
-use foreknow_games::arena_of;
 
 use crate::console::{Console, Failure, Status, counted};
-use crate::experiment::{Layers, measures_text, score_json};
+use crate::experiment::{Layers, measures_text};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -29,9 +28,9 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let (Arguments { layers, tree, seed, trials }, experiment) = (arguments, arguments.layers.experiment()?);
     let score = on_threads(layers.changes.jobs(), || {
-        score(&experiment, tree, &*arena_of(&experiment)?, *seed, *trials as usize)
+        score(&experiment, tree, &*layers.arena(&experiment)?, *seed, *trials as usize)
     })?;
-    console.result(score_json(&score), |page| {
+    console.result(score.to_json(), |page| {
         writeln!(page.out, "{score} over {}\n", counted(trials, "world"))?;
         page.indented(&measures_text(&score), 2)
     });

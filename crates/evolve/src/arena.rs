@@ -33,6 +33,10 @@ pub trait Arena: Sync {
         None
     }
 
+    /// Asks it to give up on the trials in hand, from another thread.
+    #[doc(hidden)]
+    fn interrupt(&self) {}
+
     /// A self-contained HTML page that shows the trial, for the report.
     fn replay(&self, trial: &Trial) -> Option<String> {
         let _ = trial;

@@ -122,6 +122,16 @@ impl Winner {
         &self.rulings
     }
 
+    /// It as `--json` shows it.
+    #[doc(hidden)]
+    pub fn to_json(&self) -> serde_json::Value {
+        let rule = |rule: &Ruling| serde_json::json!({ "name": rule.name, "verdict": rule.verdict, "model_only": rule.is_model_only });
+        let mut object = self.score.to_json();
+        (object["population"], object["nodes"]) = (self.population().into(), self.nodes.into());
+        object["rules"] = self.rulings.iter().map(rule).collect();
+        object
+    }
+
     /// It drawn as text.
     #[doc(hidden)]
     pub fn outline(&self) -> String {

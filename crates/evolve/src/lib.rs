@@ -47,6 +47,9 @@ mod experiment;
 mod genome;
 mod harvest;
 mod mutation;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "hidden")]
+pub mod outside;
 mod pruning;
 mod report;
 mod run;

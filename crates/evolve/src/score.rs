@@ -25,7 +25,10 @@ pub struct Score {
 impl Score {
     pub(crate) fn of(record: &Record) -> Self {
         let means = record.measures.iter().map(|(name, sum)| (name.to_owned(), sum / record.fitness.len() as f64));
-        Self { trials: record.fitness.clone(), measures: means.collect() }
+        let mut measures = Vec::from_iter(means);
+        // JSON keeps no order, and a game on another machine must give the same report.
+        measures.sort_by(|a, b| a.0.cmp(&b.0));
+        Self { trials: record.fitness.clone(), measures }
     }
 
     /// The mean over all agents and worlds.
@@ -45,7 +48,14 @@ impl Score {
         &self.trials
     }
 
-    /// The mean of each measure.
+    /// It as `--json` shows it.
+    #[doc(hidden)]
+    pub fn to_json(&self) -> serde_json::Value {
+        let measures: serde_json::Value = self.measures().collect();
+        serde_json::json!({ "mean": self.mean(), "ci95": self.ci95(), "trials": self.trials.len(), "measures": measures })
+    }
+
+    /// The mean of each measure, by name.
     pub fn measures(&self) -> impl Iterator<Item = (&str, f64)> {
         self.measures.iter().map(|(name, mean)| (&**name, *mean))
     }

@@ -1,8 +1,9 @@
 //! Finds the game that an experiment names.
 
+use foreknow_evolve::outside::CommandArena;
 use foreknow_evolve::{Arena, Experiment};
-use foreknow_model::ir::conclude;
-use foreknow_model::{Diagnostic, Error};
+use foreknow_model::Error;
+use foreknow_model::ir::{Item, conclude};
 
 use crate::zombies::{MOST_HUMANS, MOST_SECONDS, Map, Zombies};
 
@@ -11,13 +12,25 @@ use crate::zombies::{MOST_HUMANS, MOST_SECONDS, Map, Zombies};
 /// # Errors
 /// If it has no `[game]`, or that has an error.
 pub fn arena_of(experiment: &Experiment) -> Result<Box<dyn Arena + Send>, Error> {
-    let missing = || {
-        let error = Diagnostic::error("missing-key", "the experiment does not say which game to play");
-        error.at(experiment.place()).with_hint("add `[game]` and `name = \"zombies\"`".to_owned())
-    };
+    arena_of_game(experiment.game()?)
+}
+
+/// The program that a `[game]` names, if it names one.
+pub fn outside_game(game: &Item) -> Result<Option<CommandArena>, Error> {
+    let mut errors = Vec::new();
+    let table = game.table(&mut errors).filter(|table| table.get("command").is_some());
+    let arena = table.and_then(|table| CommandArena::read(table, &mut errors));
+    conclude(errors).map(|_| arena)
+}
+
+/// As [`arena_of`], of a `[game]` alone.
+pub fn arena_of_game(item: &Item) -> Result<Box<dyn Arena + Send>, Error> {
+    if let Some(arena) = outside_game(item)? {
+        return Ok(Box::new(arena));
+    }
     let (errors, mut game) = (&mut Vec::new(), Zombies::new());
-    if let Some(table) = experiment.game().ok_or_else(missing)?.table(errors) {
-        table.allow(&["name", "map", "humans", "seconds"], "`[game]`", errors);
+    if let Some(table) = item.table(errors) {
+        table.allow(&["name", "command", "map", "humans", "seconds"], "`[game]`", errors);
         table.require("name", "`[game]`", errors).and_then(|name| name.choice(&[("zombies", ())], errors));
         let maps = Map::ALL.map(|map| (map.name(), map));
         game = table.get("map").and_then(|map| map.choice(&maps, errors)).into_iter().fold(game, Zombies::map);

@@ -24,3 +24,5 @@ mod world;
 pub mod zombies;
 
 pub use arenas::arena_of;
+#[doc(hidden)]
+pub use arenas::{arena_of_game, outside_game};

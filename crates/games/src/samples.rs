@@ -34,7 +34,7 @@ const ZOMBIES: &[Sample] = &samples!("zombies/":
 );
 const CHECK: [&str; 2] = ["check", ""];
 
-pub const TEMPLATES: [Template; 4] = [
+pub const TEMPLATES: [Template; 5] = [
     Template {
         name: "machine",
         about: "A sentry's state machine, with rules",
@@ -58,6 +58,12 @@ pub const TEMPLATES: [Template; 4] = [
         about: "Experiments that evolve a zombie's behaviour tree",
         next: ["evolve", " --out run"],
         files: ZOMBIES,
+    },
+    Template {
+        name: "yard",
+        about: "An experiment whose game is a program of its own, in Panda3D",
+        next: ["adapter", ""],
+        files: &samples!("yard/": "yard.toml", "watchman.xml", "watchman.rules.toml", "adapter.py", "yard.py"),
     },
 ];
 

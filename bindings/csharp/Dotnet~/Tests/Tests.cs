@@ -79,7 +79,7 @@ internal static class Tests
     {
         var (world, budget) = (new Corridor { IsBroken = true }, 10_000ul);
         using var planner = new Planner(world, 1000, 2000);
-        var goal = planner.Goal(Formula.Atom(140).Eventually(Paths.Force, within: 50));
+        var goal = planner.Goal(Formula.Atom(140).Eventually(Paths.Force, within: 40));
         Throws<InvalidOperationException>(() => planner.Decide(goal, 100, ref budget));
         (world.IsBroken, budget) = (false, ulong.MaxValue);
         Expect(planner.Decide(goal, 100, ref budget) is { Verdict: Verdict.Holds, Action: 1 });

@@ -10,7 +10,7 @@ use foreknow_games::zombies::{MOST_HUMANS, MOST_SECONDS, Map, Zombies};
 use foreknow_model::ir::{printable, save};
 
 use crate::console::{Console, Failure, Status, counted};
-use crate::experiment::{measures_text, score_json};
+use crate::experiment::measures_text;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -62,7 +62,7 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     if let Some(path) = &arguments.replay {
         save(path, game.replay(&Trial::first_scored(seed, tree, zombies)).unwrap_or_default().as_bytes())?;
     }
-    let (mut data, replay) = (score_json(&score), arguments.replay.as_ref().map(|path| path.to_string_lossy()));
+    let (mut data, replay) = (score.to_json(), arguments.replay.as_ref().map(|path| path.to_string_lossy()));
     let setting = serde_json::json!({
         "game": "zombies", "seed": seed, "matches": matches, "map": map.name(), "zombies": zombies, "humans": humans,
         "seconds": seconds, "replay": replay,

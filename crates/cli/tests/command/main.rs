@@ -10,6 +10,8 @@ mod limits;
 mod machines;
 mod mistakes;
 mod ocean;
+#[cfg(unix)]
+mod outside;
 mod planning;
 mod semantics;
 mod tree_files;

@@ -51,9 +51,9 @@ pub(super) fn nested(key: &str, value: &Item) -> Table {
 }
 
 /// A value as text that is the same however it was laid out.
-pub(super) fn canonical(content: &Content) -> String {
+pub(crate) fn canonical(content: &Content) -> String {
     match content {
-        Content::Text(text) => format!("{text:?}"),
+        Content::Text(text) => serde_json::Value::from(&**text).to_string(),
         Content::Integer(number) => number.to_string(),
         Content::Float(number) => format!("{number:?}"),
         Content::Boolean(truth) => truth.to_string(),

@@ -15,7 +15,7 @@ use foreknow_model::{Diagnostic, Error};
 
 use crate::{Arena, Measures};
 use fitness::OwnRule;
-pub(crate) use layers::placed;
+pub(crate) use layers::{canonical, placed};
 pub(crate) use population::{Population, Variation, errors_in};
 pub(crate) use section::Section;
 
@@ -141,8 +141,13 @@ impl Experiment {
 
     /// Its `[game]`.
     #[doc(hidden)]
-    pub fn game(&self) -> Option<&Item> {
-        self.table.get("game")
+    pub fn game(&self) -> Result<&Item, Diagnostic> {
+        self.table.get("game").ok_or_else(|| {
+            let error = Diagnostic::error("missing-key", "the experiment does not say which game to play");
+            error
+                .at(self.place())
+                .with_hint("add `[game]`, with your game's `command` or `name = \"zombies\"`".to_owned())
+        })
     }
 
     #[doc(hidden)]
@@ -251,6 +256,7 @@ impl Experiment {
             for item in items {
                 match (&item.content, &*item.key) {
                     (_, "format" | "seed" | "generations") if prefix.is_empty() => {}
+                    (_, "timeout" | "retries") if prefix == "game." => {}
                     (_, "start" | "rules") if prefix.is_empty() || prefix.starts_with("populations.") => {}
                     (Content::Table(table), key) => flatten(&table.items, &format!("{prefix}{key}."), settings),
                     (content, key) => settings.push((format!("{prefix}{key}"), layers::canonical(content))),

@@ -28,7 +28,8 @@ pub use crate::source::{Place, files_read_by, with_files};
 pub use crate::stack::deeper;
 pub use crate::suggestion::did_you_mean;
 pub use crate::tree::{
-    Compiled, Happening, Input, Inquest, Mould, Played, Role, Row, Scenario, Sketch, TreeFile, explain, outline_text,
+    Compiled, Happening, Input, Inquest, Mould, Played, Role, Row, Scenario, Sketch, TreeFile, baked_rows, explain,
+    outline_text,
 };
 use crate::{Diagnostic, Value};
 pub use evaluation::Evaluator;

@@ -38,7 +38,7 @@ pub use explanation::{Inquest, explain};
 pub use mould::Mould;
 use names::Names;
 pub use names::{Happening, Input};
-pub use outline::{Role, Row, text as outline_text};
+pub use outline::{Role, Row, baked_rows, text as outline_text};
 pub use playback::Played;
 use project::Project;
 pub use scenario::Scenario;

@@ -1,6 +1,7 @@
 //! Trees as rows of labels, to be drawn or printed.
 
 use foreknow_runtime::tree::inner::Kind;
+use foreknow_runtime::tree::{Status, Tree};
 
 use super::catalogue;
 use super::project::Library;
@@ -52,6 +53,30 @@ pub(super) fn rows(library: &Library<'_>, is_condition: &dyn Fn(&Element) -> boo
             rows.push(Row { depth, role, title, details: details.collect() });
             pending.extend(node.children().rev().map(|child| (child, depth + 1)));
         }
+    }
+    rows
+}
+
+/// A compiled tree, with its subtrees expanded. It no longer has the text of its scripts.
+pub fn baked_rows(tree: &Tree) -> Vec<Row> {
+    let (program, mut rows) = (tree.program(), Vec::<Row>::new());
+    for (node, plan) in program.plan.nodes.iter().enumerate() {
+        let role = match (plan.kind, plan.children) {
+            (Kind::SubTree, _) => Role::Tree,
+            (Kind::Test, _) => Role::Condition,
+            (Kind::Leaf, _)
+                if plan.contract.results == Status::Success.bit() | Status::Failure.bit()
+                    && plan.contract.on_success.is_none() =>
+            {
+                Role::Condition
+            }
+            (_, 0) => Role::Action,
+            _ if catalogue::by_id(&plan.id).is_none_or(|builtin| *builtin.children.end() > 1) => Role::Control,
+            _ => Role::Decorator,
+        };
+        let title = if plan.name == plan.id { plan.id.clone() } else { format!("{} \"{}\"", plan.id, plan.name) };
+        let depth = rows.get(program.nodes[node].parent as usize).map_or(0, |parent| parent.depth + 1);
+        rows.push(Row { depth, role, title, details: Vec::new() });
     }
     rows
 }

@@ -1,23 +1,27 @@
 //! The JSON form of diagnostics, verdicts, traces and policies.
 
-use foreknow_check::{Action, Policy, Reaction, State, Trace, Verdict};
-use foreknow_model::{Diagnostic, Severity, Value};
+use foreknow_model::ir::{Compiled, Played};
+use foreknow_model::{Diagnostic, Severity, Spec, SpecKind, Value};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use crate::{Action, Limit, Outcome, Plan, Policy, Reaction, State, Trace, Verdict};
 
 /// A library's value, as JSON.
-pub(crate) struct Json<T>(pub(crate) T);
+pub struct Json<T>(pub T);
 
 /// Every object that the command prints: a result, and the diagnostics.
 #[derive(Serialize)]
-pub(crate) struct Envelope<'a, T> {
+pub struct Envelope<'a, T> {
     #[serde(flatten)]
     data: T,
     diagnostics: Vec<Json<&'a Diagnostic>>,
 }
 
 impl<'a, T> Envelope<'a, T> {
-    pub(crate) fn new(data: T, diagnostics: &'a [Diagnostic]) -> Self {
+    pub fn new(data: T, diagnostics: &'a [Diagnostic]) -> Self {
         Self { data, diagnostics: diagnostics.iter().map(Json).collect() }
     }
 }
@@ -111,4 +115,93 @@ impl Serialize for Json<&Policy> {
             serializer.collect_seq(reactions.map(Json))
         }
     }
+}
+
+#[derive(Serialize)]
+pub struct CheckedSpec<'a> {
+    kind: &'static str,
+    name: Option<&'a str>,
+    formula: &'a str,
+    verdict: Json<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expect: Option<bool>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    model_only: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    story: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    script: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<&'static str>,
+    trace: Option<Json<&'a Trace>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    satisfying: Option<&'a [i64]>,
+}
+
+pub fn checked<'a>(spec: &'a Spec, outcome: &'a Outcome) -> CheckedSpec<'a> {
+    CheckedSpec {
+        kind: match spec.kind() {
+            SpecKind::Invariant => "invar",
+            SpecKind::Ltl => "ltl",
+            SpecKind::Compute => "compute",
+            _ => "ctl",
+        },
+        name: spec.name(),
+        formula: spec.text(),
+        verdict: Json(outcome.verdict()),
+        expect: spec.sentence().map(|_| spec.expected()),
+        model_only: outcome.is_model_only(),
+        story: outcome.story(),
+        script: outcome.script().and_then(|script| serde_json::from_str(script).ok()),
+        limit: limit_of(outcome.verdict()),
+        trace: outcome.trace().map(Json),
+        satisfying: outcome.satisfying(),
+    }
+}
+
+/// The name of the limit behind an unknown verdict.
+fn limit_of(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Unknown(Limit::Time) => Some("time"),
+        Verdict::Unknown(Limit::Memory) => Some("memory"),
+        Verdict::Unknown(Limit::Size) => Some("size"),
+        Verdict::Unknown(Limit::Budget) => Some("budget"),
+        Verdict::Unknown(_) => Some("unsupported"),
+        _ => None,
+    }
+}
+
+#[derive(Serialize)]
+pub struct Planned<'a> {
+    verdict: Json<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<&'static str>,
+    plan: Option<Json<&'a Trace>>,
+    policy: Option<Json<&'a Policy>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    best_effort: Option<Json<&'a Action>>,
+    expanded: u64,
+}
+
+pub fn planned(plan: &Plan) -> Planned<'_> {
+    let verdict = plan.verdict();
+    Planned {
+        verdict: Json(verdict),
+        limit: limit_of(verdict),
+        plan: plan.trace().map(Json),
+        policy: plan.policy().map(Json),
+        best_effort: plan.best_effort().map(Json),
+        expanded: plan.expanded(),
+    }
+}
+
+/// One tick of `foreknow run`.
+pub fn played(compiled: &Compiled, tick: &Played) -> serde_json::Value {
+    let names = |ticked: bool| {
+        let calls = tick.calls.iter().filter(|call| call.1.is_some() == ticked);
+        Vec::from_iter(calls.map(|call| compiled.tree.node_name(call.0)))
+    };
+    let changes = tick.changes.iter().map(|(name, value)| (name.clone(), json!(value.as_ref().map(Json))));
+    let (status, changes) = (tick.status.map_or("FAULT", |status| status.name()), serde_json::Map::from_iter(changes));
+    json!({ "ticked": names(true), "halted": names(false), "status": status, "changed": changes })
 }

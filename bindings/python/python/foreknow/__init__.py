@@ -1,0 +1,36 @@
+"""Check, run and evolve the behaviour trees and state machines of game NPCs."""
+
+from ._diagnostics import Diagnostic, ForeknowError
+from ._evolving import Evolution, Harvest, Progress, Ruling, Score, Winner, evolve, score
+from ._models import Outcome, Plan, Report, Tick, Trace, check, plan, run
+from ._native import __version__
+from ._trees import Agents, Command, Tree
+from ._trials import Arena, Measures, Trial
+
+__all__ = [
+    "Agents",
+    "Arena",
+    "Command",
+    "Diagnostic",
+    "Evolution",
+    "ForeknowError",
+    "Harvest",
+    "Measures",
+    "Outcome",
+    "Plan",
+    "Progress",
+    "Report",
+    "Ruling",
+    "Score",
+    "Tick",
+    "Trace",
+    "Tree",
+    "Trial",
+    "Winner",
+    "__version__",
+    "check",
+    "evolve",
+    "plan",
+    "run",
+    "score",
+]

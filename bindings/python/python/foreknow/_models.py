@@ -1,0 +1,160 @@
+"""Checking, planning, and running a tree by a script."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, TypeAlias
+
+from . import _native
+from ._diagnostics import Diagnostic, ForeknowError, diagnostics_of
+
+Path: TypeAlias = str | PathLike[str]
+
+_MOST_DRAWN = 200
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A run. ``actions[k]`` leads from ``states[k]``, and with ``loop_from`` the last state leads back to that one."""
+
+    states: list[Any]
+    actions: list[Any]
+    loop_from: int | None
+
+    def svg(self) -> str:
+        """Its first 200 steps as a picture. Each box shows what has changed."""
+        boxes, before = [], {}
+        for step, state in enumerate(self.states[:_MOST_DRAWN]):
+            values = state if isinstance(state, dict) else {"state": state}
+            changes = [f"{name} = {_text(value)}" for name, value in values.items() if before.get(name) != value]
+            boxes.append("\n".join([f"step {step}", *changes]))
+            before = values
+        loop_from = self.loop_from if len(self.states) <= _MOST_DRAWN else None
+        return _native.draw_steps(boxes, [_text(action) for action in self.actions], loop_from)
+
+    _repr_svg_ = svg
+
+
+def _text(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} = {_text(each)}" for name, each in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The answer to one rule or spec. ``verdict`` is True, False or None for unknown, or what a COMPUTE gives."""
+
+    name: str | None
+    formula: str
+    verdict: bool | int | str | None
+    ok: bool
+    model_only: bool
+    trace: Trace | None
+    story: str | None
+    script: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Report:
+    """What :func:`check` found."""
+
+    specs: list[Outcome]
+    diagnostics: list[Diagnostic]
+
+    @property
+    def ok(self) -> bool:
+        """Whether every spec came out as expected. One that is unknown did not."""
+        return all(spec.ok for spec in self.specs)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What :func:`plan` found. ``verdict`` is None for unknown."""
+
+    verdict: bool | None
+    trace: Trace | None
+    policy: Any
+    best_effort: Any
+    expanded: int
+    diagnostics: list[Diagnostic]
+
+
+@dataclass(frozen=True)
+class Tick:
+    """One tick of :func:`run`."""
+
+    ticked: list[str]
+    halted: list[str]
+    status: str
+    changed: dict[str, Any]
+
+
+def _verdict(answer: dict[str, Any]) -> Any:
+    return None if answer["verdict"] == "unknown" else answer["verdict"]
+
+
+def _request(path: Path, **given: object) -> dict[str, object]:
+    start = given.pop("start", None)
+    return dict.fromkeys(("rules", "action", "timeout")) | given | {"path": path, "start": _text(start) or None}
+
+
+def check(
+    path: Path,
+    specs: str | Sequence[str] = (),
+    *,
+    rules: Path | None = None,
+    start: str | int | None = None,
+    action: str | None = None,
+    timeout: float | None = None,
+) -> Report:
+    """Checks a tree, a machine or a model: its own rules, or else ``specs``."""
+    request = _request(path, rules=rules, start=start, action=action, timeout=timeout)
+    answer = json.loads(_native.check(request, [specs] if isinstance(specs, str) else list(specs)))
+    outcomes = [
+        Outcome(
+            name=spec["name"],
+            formula=spec["formula"],
+            verdict=_verdict(spec),
+            ok=_verdict(spec) is not None and spec["verdict"] is not (not spec.get("expect", True)),
+            model_only=spec.get("model_only", False),
+            trace=spec["trace"] and Trace(**spec["trace"]),
+            story=spec.get("story"),
+            script=spec.get("script"),
+        )
+        for spec in answer["specs"]
+    ]
+    return Report(outcomes, diagnostics_of(answer))
+
+
+def plan(
+    path: Path,
+    goal: str,
+    *,
+    rules: Path | None = None,
+    start: str | int | None = None,
+    action: str | None = None,
+    budget: int | None = None,
+    timeout: float | None = None,
+) -> Plan:
+    """Finds the steps that meet a goal, or the policy that forces it."""
+    answer = json.loads(
+        _native.plan(_request(path, rules=rules, start=start, action=action, timeout=timeout), goal, budget)
+    )
+    trace = answer["plan"] and Trace(**answer["plan"])
+    return Plan(
+        _verdict(answer), trace, answer["policy"], answer.get("best_effort"), answer["expanded"], diagnostics_of(answer)
+    )
+
+
+def run(path: Path, script: Path | Mapping[str, Any], *, rules: Path | None = None) -> list[Tick]:
+    """Ticks a tree with a script in place of the game, such as that of an :class:`Outcome`. A fault in a tick raises."""
+    file, text = ("script", json.dumps(dict(script))) if isinstance(script, Mapping) else (script, None)
+    answer = json.loads(_native.run(_request(path, rules=rules), file, text))
+    for each in answer["diagnostics"]:
+        if each["severity"] == "error":
+            raise ForeknowError(each["message"], json.dumps(answer["diagnostics"]))
+    return [Tick(**tick) for tick in answer["ticks"]]

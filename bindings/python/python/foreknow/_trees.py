@@ -1,0 +1,110 @@
+"""Behaviour trees, and agents that run them on the runtime that games ship."""
+
+from typing import NamedTuple, TypeAlias
+
+from . import _native
+from ._models import Path
+
+Value: TypeAlias = bool | int | float | str
+
+
+class Tree:
+    """A compiled behaviour tree. It can be pickled, and a notebook shows it as a picture."""
+
+    def __init__(self, baked: bytes, xml: str | None = None, population: str | None = None) -> None:
+        self._baked = baked
+        self._native = _native.Tree(baked)
+        self.xml = xml
+        """Its file, unless it came from bytes."""
+        self.population = population
+        """The name of its population, if it came from evolution."""
+
+    @classmethod
+    def read(cls, path: Path, *, rules: Path | None = None) -> "Tree":
+        """Reads a BehaviorTree.CPP file, with the rules file beside it."""
+        return cls(*_native.Tree.read(path, rules))
+
+    @classmethod
+    def from_bytes(cls, baked: bytes) -> "Tree":
+        """Loads what ``foreknow bake`` or :meth:`to_bytes` wrote."""
+        return cls(baked)
+
+    def to_bytes(self) -> bytes:
+        """It as a baked file."""
+        return self._baked
+
+    @property
+    def actions(self) -> list[str]:
+        """The distinct IDs of its leaves."""
+        return self._native.actions()
+
+    def svg(self) -> str:
+        """It as a picture."""
+        return self._native.svg(self.xml)
+
+    _repr_svg_ = svg
+
+    def __repr__(self) -> str:
+        return f"<Tree of {self._native.node_count()} nodes>"
+
+    def __reduce__(self) -> tuple[type["Tree"], tuple[bytes, str | None, str | None]]:
+        return Tree, (self._baked, self.xml, self.population)
+
+
+class Command(NamedTuple):
+    """Something for the game to do. ``kind`` is "start", "halt", or "do" for what needs no report."""
+
+    agent: int
+    action: str
+    kind: str
+    node: int
+
+
+class Agents:
+    """Agents that run one tree, numbered from 0. Facts go in, and commands come out."""
+
+    def __init__(self, tree: Tree, count: int = 1, *, seed: int = 0) -> None:
+        self._troupe = _native.Troupe(tree._native, count, seed)
+        self.fault: str | None = None
+        """The first fault of the last tick. A node with a fault fails, and the tick goes on."""
+
+    def __len__(self) -> int:
+        return self._troupe.count()
+
+    @property
+    def keys(self) -> list[str]:
+        """The names of the blackboard's entries: those of the rules file, and those that the tree uses."""
+        return self._troupe.keys()
+
+    def set(self, agent: int, key: str, value: Value) -> None:
+        """Sets a fact, or any other entry."""
+        self._troupe.set(agent, key, value)
+
+    def get(self, agent: int, key: str) -> Value | None:
+        """Reads an entry."""
+        return self._troupe.get(agent, key)
+
+    def port(self, command: Command, name: str) -> Value | None:
+        """Reads a port of a command's leaf: its entry's value if it is written {key}, and else its text."""
+        return self._troupe.port(command.agent, command.node, name)
+
+    def tick(self) -> list[Command]:
+        """Ticks every agent. An agent's halts of older actions come before its starts."""
+        commands, self.fault = self._troupe.tick()
+        return [Command(*each) for each in commands]
+
+    def finish(self, agent: int, action: str, succeeded: bool = True, *, node: int | None = None) -> bool:
+        """Reports that an action has ended, and says whether it was running."""
+        return self._troupe.finish(agent, action, succeeded, node)
+
+    def answer(self, agent: int, condition: str, holds: bool) -> bool:
+        """Says what a condition without a contract answers from now on, and whether the tree has it."""
+        return self._troupe.answer(agent, condition, holds)
+
+    def snapshot(self) -> bytes:
+        """All that the agents remember."""
+        return self._troupe.snapshot()
+
+    def restore(self, snapshot: bytes) -> None:
+        """Goes back to a snapshot, without any command."""
+        self._troupe.restore(snapshot)

@@ -1,0 +1,105 @@
+//! `check`, `plan` and `run`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use foreknow_check::Options;
+use foreknow_check::json::{Envelope, checked, planned, played};
+use foreknow_draw::Diagram;
+use foreknow_model::ir::{Scenario, TreeFile, with_files};
+use foreknow_model::{Companions, Diagnostic, Error, Model};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+
+use crate::waiting::wait;
+
+/// A model, and how to take it.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Request {
+    path: PathBuf,
+    rules: Option<PathBuf>,
+    start: Option<String>,
+    action: Option<String>,
+    timeout: Option<f64>,
+}
+
+impl Request {
+    /// What `work` returns, with its diagnostics and the model's.
+    fn answer(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Model, Options) -> Result<(Value, Vec<Diagnostic>), Error> + Send,
+    ) -> PyResult<String> {
+        let timeout = self
+            .timeout
+            .map(Duration::try_from_secs_f64)
+            .transpose()
+            .map_err(|_| PyValueError::new_err("`timeout` must be a number of seconds"))?;
+        let stop = Arc::new(AtomicBool::new(false));
+        let options = self
+            .action
+            .iter()
+            .fold(timeout.into_iter().fold(Options::new(), Options::timeout), Options::action)
+            .stop_on(stop.clone());
+        wait(
+            py,
+            || stop.store(true, Ordering::Relaxed),
+            |caller| {
+                let mut model =
+                    Model::read_with(&self.path, &self.rules.iter().fold(Companions::new(), Companions::rules))?;
+                self.start.iter().try_for_each(|state| model.start_from("start", state))?;
+                let (data, warnings) = work(&mut model, options)?;
+                // The wait goes on for as long as this is kept.
+                drop(caller);
+                Ok(json!(Envelope::new(data, &[model.warnings(), &warnings].concat())).to_string())
+            },
+        )
+    }
+}
+
+#[pyfunction]
+pub(crate) fn check(py: Python<'_>, request: Request, formulas: Vec<String>) -> PyResult<String> {
+    request.answer(py, |model, options| {
+        let given = formulas.iter().map(|formula| model.parse_spec("specs", formula)).collect::<Result<Vec<_>, _>>()?;
+        let specs = if given.is_empty() { model.specs() } else { &given };
+        let report = foreknow_check::check(model, specs, &options)?;
+        let specs = Vec::from_iter(specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)));
+        Ok((json!({ "specs": specs }), report.warnings().to_vec()))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn plan(py: Python<'_>, request: Request, goal: &str, budget: Option<u64>) -> PyResult<String> {
+    request.answer(py, |model, options| {
+        let goal = model.parse_spec("goal", goal)?;
+        let plan = foreknow_check::plan(model, &goal, &budget.into_iter().fold(options, Options::budget))?;
+        Ok((json!(planned(&plan)), plan.warnings().to_vec()))
+    })
+}
+
+/// `text` stands in for the file `script`, if it is given.
+#[pyfunction]
+pub(crate) fn run(py: Python<'_>, request: Request, script: PathBuf, text: Option<String>) -> PyResult<String> {
+    request.answer(py, |model, _| {
+        let scenario = with_files(Vec::from_iter(text.map(|text| (script.clone(), text))), || Scenario::read(&script))?;
+        let compiled = TreeFile::of(model)?.compiled()?;
+        let (ticks, _, diagnostics) = compiled.play(&scenario, false)?;
+        Ok((json!({ "ticks": Vec::from_iter(ticks.iter().map(|tick| played(compiled, tick))) }), diagnostics))
+    })
+}
+
+/// A chain of boxes as SVG. `arrows[k]` leaves `boxes[k]`, and the last may lead back.
+#[pyfunction]
+pub(crate) fn draw_steps(boxes: Vec<String>, arrows: Vec<String>, loop_from: Option<usize>) -> PyResult<String> {
+    let mut diagram = Diagram::new();
+    let ids = Vec::from_iter(boxes.iter().enumerate().map(|(step, label)| diagram.add_state(label, step == 0)));
+    let targets = ids.iter().skip(1).chain(loop_from.and_then(|step| ids.get(step)));
+    for (step, (&from, &to)) in ids.iter().zip(targets).enumerate() {
+        diagram.add_transition(from, to, arrows.get(step).map_or("", String::as_str));
+    }
+    diagram.to_svg().map_err(|error| PyValueError::new_err(error.to_string()))
+}

@@ -1,0 +1,159 @@
+//! Trees, and agents that run them.
+
+use std::path::PathBuf;
+
+use foreknow_draw::Outline;
+use foreknow_model::ir::{TreeFile, did_you_mean};
+use foreknow_model::{Companions, Diagnostic, Model};
+use foreknow_runtime::tree::{self, CommandKind, TickError, Value};
+use pyo3::exceptions::{PyIndexError, PyKeyError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::{IntoPyObjectExt, types::PyBool};
+
+use crate::raised;
+
+const MOST_AGENTS: usize = 10_000_000;
+
+#[pyclass(frozen)]
+pub(crate) struct Tree(tree::Tree);
+
+#[pymethods]
+impl Tree {
+    #[new]
+    fn new(baked: &[u8]) -> PyResult<Self> {
+        tree::Tree::from_bytes(baked)
+            .map(Self)
+            .map_err(|error| raised(Diagnostic::error("damaged-file", error.to_string())))
+    }
+
+    /// A file as it is baked, and as it is written.
+    #[staticmethod]
+    fn read(py: Python<'_>, path: PathBuf, rules: Option<PathBuf>) -> PyResult<(Vec<u8>, String)> {
+        let read = || {
+            let model = Model::read_with(&path, &rules.iter().fold(Companions::new(), Companions::rules))?;
+            Ok::<_, foreknow_model::Error>((TreeFile::of(&model)?.compiled()?.tree.to_bytes(), model.text().to_owned()))
+        };
+        py.detach(read).map_err(raised)
+    }
+
+    /// The picture of a file's text, or else of the compiled nodes.
+    fn svg(&self, xml: Option<&str>) -> String {
+        let written = xml.and_then(|xml| Some(TreeFile::of(&Model::parse("", xml).ok()?).ok()?.rows()));
+        Outline::of_rows(&written.unwrap_or_else(|| foreknow_model::ir::baked_rows(&self.0))).to_svg()
+    }
+
+    fn actions(&self) -> Vec<&str> {
+        self.0.actions().collect()
+    }
+
+    fn node_count(&self) -> usize {
+        self.0.node_count()
+    }
+}
+
+#[pyclass]
+pub(crate) struct Troupe(tree::Troupe);
+
+/// The agent, the action, the kind and the node.
+type Command = (usize, String, &'static str, usize);
+
+fn to_python(py: Python<'_>, value: Value<'_>) -> PyResult<Py<PyAny>> {
+    match value {
+        Value::Bool(truth) => truth.into_py_any(py),
+        Value::Int(number) => number.into_py_any(py),
+        Value::Real(number) => number.into_py_any(py),
+        _ => value.as_str().into_py_any(py),
+    }
+}
+
+fn unknown(noun: &str, name: &str, known: &[String]) -> PyErr {
+    let hint = did_you_mean(name, known.iter().map(String::as_str)).map(|hint| format!("; {hint}"));
+    PyKeyError::new_err(format!("the tree has no {noun} `{name}`{}", hint.unwrap_or_default()))
+}
+
+impl Troupe {
+    fn agent(&self, agent: usize) -> PyResult<usize> {
+        (agent < self.0.agents().len())
+            .then_some(agent)
+            .ok_or_else(|| PyIndexError::new_err(format!("there is no agent {agent}")))
+    }
+
+    fn key(&self, name: &str) -> PyResult<usize> {
+        self.0.key(name).ok_or_else(|| unknown("entry", name, self.0.keys()))
+    }
+
+    /// The commands, and the first fault.
+    fn issued(&self, outcome: Result<(), TickError>) -> (Vec<Command>, Option<String>) {
+        let commands = self.0.commands().iter().map(|each| {
+            let kind = match each.kind {
+                CommandKind::Start => "start",
+                CommandKind::Halt => "halt",
+                CommandKind::Do => "do",
+            };
+            (each.agent, self.0.actions()[each.action].clone(), kind, each.node)
+        });
+        let tree = self.0.agents().tree();
+        let describe = |error: TickError| {
+            format!("in `{}`, {}", tree.node_name(error.node).unwrap_or(""), error.fault.describe(tree))
+        };
+        (commands.collect(), outcome.err().map(describe))
+    }
+}
+
+#[pymethods]
+impl Troupe {
+    #[new]
+    fn new(tree: &Tree, count: usize, seed: u64) -> PyResult<Self> {
+        let refusal = || PyValueError::new_err(format!("there can be at most {MOST_AGENTS} agents"));
+        (count <= MOST_AGENTS).then(|| Self(tree::Troupe::new(&tree.0, count, seed))).ok_or_else(refusal)
+    }
+
+    fn count(&self) -> usize {
+        self.0.agents().len()
+    }
+
+    fn keys(&self) -> Vec<String> {
+        self.0.keys().to_vec()
+    }
+
+    fn set(&mut self, agent: usize, key: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        let text = value.extract::<String>().ok();
+        let truth = value.is_instance_of::<PyBool>().then(|| value.is_truthy().is_ok_and(|truth| truth).into());
+        let number = || value.extract().map(Value::Int).or_else(|_| value.extract().map(Value::Real)).ok();
+        let value = text.as_deref().map(Value::from).or(truth).or_else(number);
+        let value = value.ok_or_else(|| PyTypeError::new_err("a value must be a bool, a number or a str"))?;
+        let stored = self.0.set(self.agent(agent)?, self.key(key)?, value);
+        stored.map_err(|fault| PyValueError::new_err(fault.describe(self.0.agents().tree()).to_string()))
+    }
+
+    fn get(&self, py: Python<'_>, agent: usize, key: &str) -> PyResult<Py<PyAny>> {
+        to_python(py, self.0.get(self.agent(agent)?, self.key(key)?))
+    }
+
+    fn port(&self, py: Python<'_>, agent: usize, node: usize, port: &str) -> PyResult<Py<PyAny>> {
+        to_python(py, self.0.agents().input(self.agent(agent)?, node, port))
+    }
+
+    fn finish(&mut self, agent: usize, action: &str, succeeded: bool, node: Option<usize>) -> PyResult<bool> {
+        let agent = self.agent(agent)?;
+        Ok(self.0.action(action).is_some_and(|action| self.0.finish(agent, action, node, succeeded)))
+    }
+
+    fn answer(&mut self, agent: usize, condition: &str, holds: bool) -> PyResult<bool> {
+        let agent = self.agent(agent)?;
+        Ok(self.0.action(condition).is_some_and(|action| self.0.answer(agent, action, holds).is_ok()))
+    }
+
+    fn tick(&mut self) -> (Vec<Command>, Option<String>) {
+        let outcome = self.0.tick_all();
+        self.issued(outcome)
+    }
+
+    fn snapshot(&self) -> Vec<u8> {
+        self.0.snapshot()
+    }
+
+    fn restore(&mut self, snapshot: &[u8]) -> PyResult<()> {
+        self.0.restore(snapshot).map_err(|error| raised(Diagnostic::error("damaged-file", error.to_string())))
+    }
+}

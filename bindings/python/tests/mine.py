@@ -1,0 +1,11 @@
+"""A game that is a plain function. Workers import it too."""
+
+import random
+
+import foreknow
+
+
+def mine(trial):
+    dice = random.Random(trial.seed)
+    first = [[command.action for command in foreknow.Agents(tree).tick()] for tree in trial.trees]
+    return [{"Gold": (actions == ["Dig"]) + dice.random() / 10} for actions in first]

@@ -1,0 +1,117 @@
+import os
+import pickle
+import re
+import signal
+import subprocess
+import threading
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import foreknow
+import pytest
+from mine import mine
+
+SMALL = {"game": {"map": "small", "seconds": 10}, "agents": 10, "final": {"finalists": 3, "polish": 0}}
+
+
+def texts(svg):
+    return [each.text for each in ET.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
+
+
+def test_check_gives_verdicts_and_a_counterexample_that_run_plays():
+    assert foreknow.check("guard.xml").ok
+    (outcome,) = foreknow.check("guard.xml", "AG !halted(Attack)").specs
+    assert (outcome.verdict, outcome.ok) == (False, False)
+    assert foreknow.run("guard.xml", outcome.script)[-1].halted == ["Attack"]
+    assert "step 2" in texts(outcome.trace._repr_svg_())
+    assert [spec.ok for spec in foreknow.check("ocean/paper-design.toml").specs] == [True, True, False, True]
+
+
+def test_plan_finds_steps_and_policies_and_keeps_to_a_budget():
+    assert foreknow.plan("vault.json", "EF exit").trace.actions == ["rob the sergeant", "unlock the gate"]
+    assert foreknow.plan("vault.json", "<<npc>> F exit", start=2).policy["2"] == "take the stairs"
+    assert foreknow.plan("vault.json", "EF exit", budget=1).verdict is None
+
+
+def test_an_exception_carries_its_diagnostics_also_through_pickle():
+    with pytest.raises(foreknow.ForeknowError, match="did you mean `exit`") as raised:
+        foreknow.plan("vault.json", "EF exot")
+    (diagnostic,) = pickle.loads(pickle.dumps(raised.value)).diagnostics
+    assert (diagnostic.severity, diagnostic.line, diagnostic.column) == ("error", 1, 4)
+
+
+def test_agents_run_a_tree_and_a_tree_draws_itself():
+    tree = pickle.loads(pickle.dumps(foreknow.Tree.read("guard.xml")))
+    guards = foreknow.Agents(tree, 2)
+    guards.set(0, "health", 100)
+    saved = guards.snapshot()
+    assert [each.action for each in guards.tick()] == ["WalkToWaypoint", "DrinkPotion"]
+    assert guards.finish(1, "DrinkPotion") and guards.tick() == [] and guards.get(1, "potions") == 1
+    guards.restore(saved)
+    assert guards.get(1, "potions") == 2
+    with pytest.raises(KeyError, match="did you mean `health`"):
+        guards.set(0, "helth", 1)
+    with pytest.raises(ValueError, match="range"):
+        guards.set(0, "health", 101)
+    assert all("Flee" in texts(each._repr_svg_()) for each in (tree, foreknow.Tree.from_bytes(tree.to_bytes())))
+
+
+def test_a_function_is_an_arena_and_ask_and_tell_give_the_same():
+    seen = []
+    harvest = foreknow.evolve("miner.toml", "run", arena=mine, seed=4, jobs=2, on_progress=seen.append)
+    assert harvest.best.tree.actions == ["Dig"] and [each.generation for each in seen[:4]] == [1, 2, 3, 4]
+    assert 9 < foreknow.score("miner.toml", "run/best.xml", arena=mine, trials=3).mean < 10
+    evolution = foreknow.Evolution("miner.toml", seed=4)
+    while trials := evolution.ask():
+        evolution.tell([mine(trial) for trial in trials])
+        evolution = foreknow.Evolution("miner.toml", seed=4, checkpoint=evolution.checkpoint())
+    evolution.harvest("told")
+    assert Path("told/report.html").read_bytes() == Path("run/report.html").read_bytes()
+
+
+def test_an_arenas_exception_comes_through_and_the_run_resumes():
+    played = []
+
+    def flaky(trial):
+        played.append(trial)
+        return mine(trial) if len(played) < 3 else 1 / 0
+
+    with pytest.raises(ZeroDivisionError):
+        foreknow.evolve("miner.toml", "run", arena=flaky, seed=9)
+    with pytest.raises(TypeError, match="a dict of numbers"):
+        foreknow.evolve("miner.toml", "run", arena=lambda trial: None, resume=True)
+    with pytest.raises(foreknow.ForeknowError, match="has 0 items"):
+        foreknow.evolve("miner.toml", "run", arena=lambda trial: [], resume=True)
+    seen = []
+    foreknow.evolve("miner.toml", "run", arena=mine, resume=True, on_progress=seen.append)
+    assert seen[0].generation == 3
+
+
+def test_the_built_in_game_scores_as_the_command_does():
+    words = ["foreknow", "score", "zombies/small-3.toml", "zombies/manual-3.xml", "--trials", "2", "--json"]
+    assert f'"mean":{foreknow.score(*words[2:4], trials=2).mean},' in subprocess.check_output(words, text=True)
+
+
+ENDLESS = "MODULE main VAR a : unsigned word[40]; ASSIGN init(a) := 0ud40_0; next(a) := a * a + a + 0ud40_1; SPEC AG EF a = 0ud40_0"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda: foreknow.check("endless.smv"),
+        lambda: foreknow.evolve("zombies/zombies.toml", "run", generations=10**6, settings=SMALL),
+        lambda: foreknow.score("zombies/zombies.toml", "zombies/start.xml", trials=10**9, settings=SMALL),
+        lambda: foreknow.evolve("miner.toml", "run", settings={"game": {"command": ["sleep", "600"], "timeout": 600}}),
+    ],
+)
+def test_ctrl_c_stops_it_and_another_thread_could_send_that_so_the_gil_was_free(work):
+    Path("endless.smv").write_text(ENDLESS)
+    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        work()
+
+
+def test_the_readmes_example_runs():
+    page = (Path(__file__).parent / "README.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert "<Dig/>" in Path("run/best.xml").read_text()
