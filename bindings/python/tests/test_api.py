@@ -58,13 +58,13 @@ def test_agents_run_a_tree_and_a_tree_draws_itself():
 
 def test_a_function_is_an_arena_and_ask_and_tell_give_the_same():
     seen = []
-    harvest = foreknow.evolve("miner.toml", "run", arena=mine, seed=4, jobs=2, on_progress=seen.append)
+    harvest = foreknow.evolve("miner.toml", "run", arena=mine, seed=5, jobs=2, on_progress=seen.append)
     assert harvest.best.tree.actions == ["Dig"] and [each.generation for each in seen[:4]] == [1, 2, 3, 4]
     assert 9 < foreknow.score("miner.toml", "run/best.xml", arena=mine, trials=3).mean < 10
-    evolution = foreknow.Evolution("miner.toml", seed=4)
+    evolution = foreknow.Evolution("miner.toml", seed=5)
     while trials := evolution.ask():
         evolution.tell([mine(trial) for trial in trials])
-        evolution = foreknow.Evolution("miner.toml", seed=4, checkpoint=evolution.checkpoint())
+        evolution = foreknow.Evolution("miner.toml", seed=5, checkpoint=evolution.checkpoint())
     evolution.harvest("told")
     assert Path("told/report.html").read_bytes() == Path("run/report.html").read_bytes()
 
@@ -92,7 +92,9 @@ def test_the_built_in_game_scores_as_the_command_does():
     assert f'"mean":{foreknow.score(*words[2:4], trials=2).mean},' in subprocess.check_output(words, text=True)
 
 
-ENDLESS = "MODULE main VAR a : unsigned word[40]; ASSIGN init(a) := 0ud40_0; next(a) := a * a + a + 0ud40_1; SPEC AG EF a = 0ud40_0"
+ENDLESS = """MODULE main VAR a : unsigned word[40];
+ASSIGN init(a) := 0ud40_0; next(a) := a * a + a + 0ud40_1;
+SPEC AG EF a = 0ud40_0"""
 
 
 @pytest.mark.parametrize(

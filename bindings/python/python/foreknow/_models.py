@@ -24,7 +24,8 @@ class Trace:
 
     def svg(self) -> str:
         """Its first 200 steps as a picture. Each box shows what has changed."""
-        boxes, before = [], {}
+        boxes = []
+        before: dict[str, Any] = {}
         for step, state in enumerate(self.states[:_MOST_DRAWN]):
             values = state if isinstance(state, dict) else {"state": state}
             changes = [f"{name} = {_text(value)}" for name, value in values.items() if before.get(name) != value]
@@ -151,7 +152,7 @@ def plan(
 
 
 def run(path: Path, script: Path | Mapping[str, Any], *, rules: Path | None = None) -> list[Tick]:
-    """Ticks a tree with a script in place of the game, such as that of an :class:`Outcome`. A fault in a tick raises."""
+    """Ticks a tree with a script in place of the game, such as an outcome's. A fault in a tick raises."""
     file, text = ("script", json.dumps(dict(script))) if isinstance(script, Mapping) else (script, None)
     answer = json.loads(_native.run(_request(path, rules=rules), file, text))
     for each in answer["diagnostics"]:

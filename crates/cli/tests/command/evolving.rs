@@ -85,9 +85,7 @@ fn a_slip_in_a_measure_a_leaf_or_the_game_is_named() {
 #[test]
 fn a_study_scores_every_arm_and_draws_it() {
     let desk = desk();
-    let study = "format = 1\nexperiments = 'small-3.toml'\nrepeats = 2\ntrials = 2\n\
-        settings = { random = 'settings/random.toml', paper = 'settings/paper.toml' }\ntrees.third = 'manual-3.xml'";
-    std::fs::write(desk.path("short.toml"), study).unwrap();
+    std::fs::write(desk.path("short.toml"), include_str!("fixtures/study.v1.toml")).unwrap();
     let answer = desk.json(&[
         "study",
         "short.toml",

@@ -1,7 +1,7 @@
 //! Baked behaviour trees, as a game uses them.
 
 use foreknow_runtime::LoadError;
-use foreknow_runtime::tree::{Agents, BreachKind, Call, Fault, Leaves, Monitor, Recorder, Status, Tree, Value};
+use foreknow_runtime::tree::{Agents, BreachKind, Call, Fault, Leaves, Monitor, Recorder, Status, Tree, Troupe, Value};
 
 const GUARD: &[u8] = include_bytes!("fixtures/guard.v1.fkb");
 /// The same guard with `GoToNoise` renamed `Sneak`.
@@ -49,6 +49,22 @@ fn a_stored_snapshot_goes_on_with_its_timer() {
     assert_eq!((0..99).position(|_| stored.tick(1, &mut game) == Ok(Status::Success)), Some(20));
     let mut other = Agents::new(&Tree::from_bytes(EDITED).unwrap(), 1, 0);
     assert_eq!(other.restore(&fresh.snapshot()), Err(LoadError::OtherTree));
+}
+
+#[test]
+fn a_stored_troupe_keeps_the_results_that_no_tick_has_taken() {
+    let tree = Tree::from_bytes(GUARD).unwrap();
+    let (mut fresh, mut stored) = (Troupe::new(&tree, 2, 7), Troupe::new(&tree, 0, 0));
+    for agent in 0..2 {
+        fresh.set(agent, fresh.key("health").unwrap(), 80).unwrap();
+        fresh.set(agent, fresh.key("heard_noise").unwrap(), true).unwrap();
+    }
+    fresh.tick_all().unwrap();
+    assert!(fresh.finish(1, fresh.action("GoToNoise").unwrap(), None, false));
+    stored.restore(include_bytes!("fixtures/guard-troupe.v1.fkb")).unwrap();
+    assert_eq!(stored.snapshot(), fresh.snapshot());
+    stored.tick_all().unwrap();
+    assert_eq!(Vec::from_iter(stored.commands().iter().map(|command| command.agent)), [1]);
 }
 
 #[test]
