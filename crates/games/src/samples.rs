@@ -20,7 +20,7 @@ pub struct Template {
 
 macro_rules! samples {
     ($folder:literal: $($name:literal),* $(,)?) => {
-        [$(($name, include_str!(concat!("../../../examples/", $folder, $name)))),*]
+        [$(($name, include_str!(concat!(env!("EXAMPLES"), $folder, $name)))),*]
     };
 }
 
