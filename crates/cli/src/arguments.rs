@@ -8,14 +8,19 @@ use foreknow_check::Options;
 use foreknow_model::{Companions, Diagnostic, Error, Model};
 
 use crate::console::Console;
-use crate::{adapter, bake, check, convert, evolve, info, new, plan, play, run, score, study, why};
+use crate::{
+    adapter, bake, check, completions, convert, evolve, examples, info, new, plan, play, run, score, study, why,
+};
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 all is well; 1 a spec is false, or there is no plan; 2 bad input; 3 unknown, at a limit";
+const LAST_WORDS: &str = "Examples:
+  foreknow new guard
+  foreknow check guard.xml
+
+Exit codes: 0 all is well; 1 a spec is false, or there is no plan; 2 bad input; 3 unknown, at a limit";
 
 /// Checks game NPC models and plans their moves, by CTL model checking
 #[derive(Parser)]
-#[command(name = "foreknow", version, after_help = EXIT_CODES)]
+#[command(name = "foreknow", version, after_help = LAST_WORDS)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -28,31 +33,47 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Write files to start from
+    #[command(after_help = examples::NEW)]
     New(new::Arguments),
     /// Check a model's rules or specs, and show how each broken one fails
+    #[command(after_help = examples::CHECK)]
     Check(check::Arguments),
     /// Find the actions that meet a goal
+    #[command(after_help = examples::PLAN)]
     Plan(plan::Arguments),
     /// Compile a machine or a tree, or solve goals in every state, into a file that a game loads
+    #[command(after_help = examples::BAKE)]
     Bake(bake::Arguments),
     /// Write a model in another format, or draw it
+    #[command(after_help = examples::CONVERT)]
     Convert(convert::Arguments),
     /// Tick a behaviour tree, with a script in place of the game
+    #[command(after_help = examples::RUN)]
     Run(run::Arguments),
     /// Explain the ticks of a recording
+    #[command(after_help = examples::WHY)]
     Why(why::Arguments),
     /// Say what a file holds
+    #[command(after_help = examples::INFO)]
     Info(info::Arguments),
     /// Evolve a behaviour tree that scores well in a game and keeps your rules
+    #[command(after_help = examples::EVOLVE)]
     Evolve(evolve::Arguments),
     /// Rate a behaviour tree on seeds that evolution never plays
+    #[command(after_help = examples::SCORE)]
     Score(score::Arguments),
     /// Test the command that makes your own game an arena, and say what is wrong with it
+    #[command(after_help = examples::ADAPTER)]
     Adapter(adapter::Arguments),
     /// Compare settings and hand-written trees over several experiments
+    #[command(after_help = examples::STUDY)]
     Study(study::Arguments),
     /// Play a demo game, and write its replay
+    #[command(after_help = examples::PLAY)]
     Play(play::Arguments),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions(completions::Arguments),
 }
 
 /// A model, and where to start in it.

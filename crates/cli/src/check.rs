@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 
 use crate::arguments::{Npc, Setting};
 use crate::console::{Console, Failure, Page, Status, counted};
+use crate::junit::{self, Junit};
 use crate::limits::Limits;
 use crate::{rules, several, watch};
 
@@ -48,6 +49,10 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "OUT.json")]
     script: Option<PathBuf>,
 
+    /// Also write the verdicts as a JUnit report
+    #[arg(long, value_name = "OUT.xml", conflicts_with = "watch")]
+    junit: Option<PathBuf>,
+
     /// How to explore the model
     #[arg(long, value_enum, default_value = "auto")]
     engine: Engine,
@@ -78,14 +83,35 @@ struct Checked<'a> {
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let once = |console: &mut Console| match &arguments.paths[..] {
-        [file] if !file.is_dir() => check(arguments, file, !arguments.watch, console),
-        paths => several::check(paths, console, |file, console| check(arguments, file, false, console)),
-    };
+    let once = |console: &mut Console| check_all(arguments, console);
     if arguments.watch { watch::run(&arguments.paths, console, once) } else { once(console) }
 }
 
-fn check(arguments: &Arguments, file: &Path, is_last: bool, console: &mut Console) -> Result<Status, Failure> {
+fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+    arguments.junit.iter().try_for_each(|path| junit::begin(path))?;
+    let mut junit = arguments.junit.as_ref().map(|_| Junit::default());
+    let mut check_one = |file: &Path, is_last: bool, console: &mut Console| {
+        let outcome = check(arguments, file, is_last, junit.as_mut(), console);
+        outcome.inspect_err(|failure| junit.iter_mut().for_each(|junit| junit.add_failure(file, failure)))
+    };
+    let outcome = match &arguments.paths[..] {
+        [file] if !file.is_dir() => check_one(file, !arguments.watch, console),
+        paths => several::check(paths, console, |file, console| check_one(file, false, console))
+            .inspect_err(|failure| junit.iter_mut().for_each(|junit| junit.add_failure(&paths[0], failure))),
+    };
+    if let Some((junit, path)) = junit.zip(arguments.junit.as_ref()) {
+        save(path, junit.xml().as_bytes())?;
+    }
+    outcome
+}
+
+fn check(
+    arguments: &Arguments,
+    file: &Path,
+    is_last: bool,
+    junit: Option<&mut Junit>,
+    console: &mut Console,
+) -> Result<Status, Failure> {
     let mut model = arguments.setting.model(file)?;
     let given = parse_specs(&mut model, "--spec", &arguments.spec);
     console.warn(model.warnings());
@@ -126,6 +152,7 @@ fn check(arguments: &Arguments, file: &Path, is_last: bool, console: &mut Consol
             )]),
         }
     }
+    junit.into_iter().for_each(|junit| junit.add_verdicts(file, specs, &report));
     let data = Checked {
         specs: specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)).collect(),
         reachable_states: arguments

@@ -4,11 +4,14 @@ mod adapter;
 mod arguments;
 mod bake;
 mod check;
+mod completions;
 mod console;
 mod convert;
 mod evolve;
+mod examples;
 mod experiment;
 mod info;
+mod junit;
 mod limits;
 mod new;
 mod plan;
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Command::Score(arguments) => score::run(arguments, &mut console),
         Command::Adapter(arguments) => adapter::run(arguments, &mut console),
         Command::Study(arguments) => study::run(arguments, &mut console),
+        Command::Completions(arguments) => completions::run(arguments, &mut console),
         Command::Play(arguments) => play::run(arguments, &mut console),
     };
     console.finish(outcome)

@@ -29,7 +29,7 @@ pub(crate) fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
 pub(crate) fn check(
     paths: &[PathBuf],
     console: &mut Console,
-    check_one: impl Fn(&Path, &mut Console) -> Result<Status, Failure>,
+    mut check_one: impl FnMut(&Path, &mut Console) -> Result<Status, Failure>,
 ) -> Result<Status, Failure> {
     let (mut entries, mut codes) = (Vec::new(), Vec::new());
     for file in files(paths)? {

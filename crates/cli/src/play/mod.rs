@@ -7,6 +7,7 @@ mod zombies;
 use clap::{Args, Subcommand};
 
 use crate::console::{Console, Failure, Status};
+use crate::examples;
 
 #[derive(Args)]
 #[command(subcommand_value_name = "GAME", subcommand_help_heading = "Games", disable_help_subcommand = true)]
@@ -19,10 +20,13 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 enum Game {
     /// Two runners look for an open gate, and a hunter with a gun looks for them
+    #[command(after_help = examples::LABYRINTH)]
     Labyrinth(labyrinth::Arguments),
     /// Fish flee, hide, court and grow as one state machine tells them
+    #[command(after_help = examples::OCEAN)]
     Ocean(ocean::Arguments),
     /// Zombies that run a behaviour tree hunt humans that run away
+    #[command(after_help = examples::ZOMBIES)]
     Zombies(zombies::Arguments),
 }
 

@@ -6,6 +6,7 @@ mod converting;
 mod engines;
 mod evolving;
 mod findme;
+mod help;
 mod limits;
 mod machines;
 mod mistakes;
