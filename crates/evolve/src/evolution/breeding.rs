@@ -17,6 +17,8 @@ use crate::selection::Selection;
 /// A child is a copy of its parent after this many draws that change nothing, or this many changes that are refused.
 const MOST_DRAWS: usize = 50;
 const MOST_REFUSALS: usize = 3;
+/// The veterans are at most this many times the finalists, which is enough for eight restarts.
+const MOST_VETERANS: usize = 4;
 
 pub(super) struct Breeder<'a> {
     pub(super) population: &'a Population,
@@ -30,12 +32,12 @@ impl Breeder<'_> {
         self.assay.admit(self.population, tree, 0).map(|(kept, _)| Member { tree: tree.clone(), kept })
     }
 
-    pub(super) fn founders(&self) -> Vec<Member> {
+    pub(super) fn founders(&self, generation: usize) -> Vec<Member> {
         let Population { starts, size, founding: (rounds, variation), .. } = self.population;
         let starts = starts.iter().map(|tree| self.member(tree).unwrap_or(Member { tree: tree.clone(), kept: 0 }));
         let first = Vec::from_iter(starts).into_iter().cycle().take(*size).collect();
         (0..*rounds).fold(first, |members: Vec<_>, round| {
-            self.breed(&members, Selection::BLIND, variation, Purpose::Founding, round)
+            self.breed(&members, Selection::BLIND, variation, Purpose::Founding, generation * rounds + round)
         })
     }
 
@@ -103,6 +105,22 @@ impl Breeder<'_> {
 }
 
 impl Lineage {
+    /// The recent leaders and the best of the last generation, by turns. All keep every rule.
+    pub(super) fn hopefuls(&self, rules: usize) -> impl Iterator<Item = &Genome> {
+        let last = self.members.iter().filter(|member| member.kept == rules).map(|member| &member.tree);
+        let mut turns = Vec::from_iter(self.hall.iter().enumerate().chain(last.enumerate()));
+        turns.sort_by_key(|turn| turn.0);
+        turns.into_iter().map(|turn| turn.1)
+    }
+
+    /// Sets the best trees aside for the final race, as the population starts afresh.
+    pub(super) fn retire(&mut self, rules: usize, finalists: usize) {
+        let best = Vec::from_iter(self.hopefuls(rules).take(finalists.div_ceil(2)).cloned());
+        self.veterans.splice(..0, best);
+        self.veterans.truncate(MOST_VETERANS * finalists);
+        self.hall.clear();
+    }
+
     /// Takes in a generation that has been played.
     pub(super) fn record(&mut self, members: Vec<Member>, fitness: Vec<f64>, rules: usize, finalists: usize) {
         let count = members.len() as f64;

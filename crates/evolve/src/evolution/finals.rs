@@ -35,20 +35,17 @@ impl Steward<'_> {
         distinct(trees.into_par_iter().with_max_len(1).map(tidy).collect::<Vec<_>>()).collect()
     }
 
-    /// The recent leaders and the best of the last generation by turns, and the starting trees.
+    /// The hopefuls, those from before any restart, and the starting trees.
     pub(super) fn first_race(&self, lineage: &Lineage) -> Contest {
         let (population, Finals { as_paper, finalists, keep, .. }) = (self.breeder.population, self.settings);
-        let last = lineage.members.iter().filter(|member| member.kept == population.rules).map(|member| &member.tree);
-        let mut turns = Vec::from_iter(lineage.hall.iter().enumerate().chain(last.enumerate()));
-        turns.sort_by_key(|turn| turn.0);
         let starts = population.starts.iter().filter(|tree| self.is_lawful(tree));
-        let hopefuls = turns.into_iter().map(|turn| turn.1);
+        let (hopefuls, others) = (lineage.hopefuls(population.rules), lineage.veterans.iter().chain(starts));
         let mut contest = Contest::default();
         if as_paper {
-            let ranked = lineage.peak.iter().map(|peak| &peak.1).chain(hopefuls).chain(starts).cloned();
+            let ranked = lineage.peak.iter().map(|peak| &peak.1).chain(hopefuls).chain(others).cloned();
             contest.dropped = self.tidied(distinct(ranked).take(keep).collect());
         } else {
-            let field = self.tidied(distinct(hopefuls.cloned()).take(finalists).chain(starts.cloned()).collect());
+            let field = self.tidied(distinct(hopefuls.cloned()).take(finalists).chain(others.cloned()).collect());
             contest.field = field.into_iter().map(|tree| (tree, 0.0)).collect();
         }
         contest

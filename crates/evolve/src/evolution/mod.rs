@@ -162,6 +162,9 @@ impl Evolution {
             let lineages = self.state.lineages.iter_mut().zip(self.experiment.populations.iter());
             for (((lineage, population), members), records) in lineages.zip(generation).zip(records) {
                 let fitness = records.iter().map(Record::mean).collect();
+                if self.experiment.starts_afresh(self.state.generation) {
+                    lineage.retire(population.rules, self.experiment.finals.finalists);
+                }
                 lineage.record(members, fitness, population.rules, self.experiment.finals.finalists);
             }
             self.state.generation += 1;
@@ -251,9 +254,13 @@ impl Evolution {
         let (mut members, mut contestants) = (Vec::new(), Vec::new());
         for (number, lineage) in lineages.iter().enumerate() {
             let breeder = self.breeder(number);
-            let mut next =
-                if *generation == 0 { breeder.founders() } else { breeder.successors(&lineage.members, *generation) };
-            if lineages.len() > 1 && generation.checked_rem(every) == Some(0) {
+            let is_fresh = self.experiment.starts_afresh(*generation);
+            let mut next = if is_fresh {
+                breeder.founders(*generation)
+            } else {
+                breeder.successors(&lineage.members, *generation)
+            };
+            if !is_fresh && lineages.len() > 1 && generation.checked_rem(every) == Some(0) {
                 breeder.take_in(&mut next, lineages[(number + lineages.len() - 1) % lineages.len()].members.first());
             }
             contestants.push(self.candidates(number, next.iter().map(|member| &member.tree))?);

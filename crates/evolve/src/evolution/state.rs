@@ -33,6 +33,9 @@ pub(crate) struct Lineage {
     pub(crate) history: Vec<Summary>,
     /// The latest distinct trees that led a generation and kept every rule, the latest first.
     pub(crate) hall: Vec<Genome>,
+    /// The hopefuls from before the latest restarts, the latest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) veterans: Vec<Genome>,
     /// The highest mean of a generation that such a tree led, and that tree.
     pub(crate) peak: Option<(f64, Genome)>,
 }

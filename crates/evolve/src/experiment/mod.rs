@@ -19,7 +19,7 @@ pub(crate) use layers::{canonical, placed};
 pub(crate) use population::{Population, Variation, errors_in};
 pub(crate) use section::Section;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "format",
     "extends",
     "seed",
@@ -28,6 +28,7 @@ const KEYS: [&str; 12] = [
     "play",
     "repeats",
     "migrate_every",
+    "restart_every",
     "final",
     "grid",
     "populations",
@@ -54,6 +55,7 @@ pub struct Experiment {
     pub(crate) in_teams: bool,
     pub(crate) repeats: usize,
     pub(crate) migrate_every: usize,
+    pub(crate) restart_every: usize,
     pub(crate) finals: Finals,
     pub(crate) populations: Arc<[Population]>,
 }
@@ -183,6 +185,7 @@ impl Experiment {
             in_teams: top.choice("play", &[("shared", false), ("teams", true)]),
             repeats: top.count("repeats", 1, 1, MOST_RUNS),
             migrate_every: top.count("migrate_every", 0, 0, MOST_GENERATIONS),
+            restart_every: top.count("restart_every", 0, 0, MOST_GENERATIONS),
             finals,
             populations,
             own_rule,
@@ -191,6 +194,11 @@ impl Experiment {
         experiment.check_size(errors);
         conclude(std::mem::take(errors))?;
         Ok(experiment)
+    }
+
+    /// Whether this generation is bred from the starting trees, and not from the one before.
+    pub(crate) fn starts_afresh(&self, generation: usize) -> bool {
+        generation.is_multiple_of(self.restart_every)
     }
 
     fn check_size(&self, errors: &mut Errors) {

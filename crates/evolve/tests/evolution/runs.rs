@@ -14,13 +14,32 @@ fn files(folder: &Path) -> [String; 4] {
 
 #[test]
 fn a_run_that_is_resumed_after_every_round_ends_in_the_same_state() {
-    let experiment = miner(&["verify = true"]);
+    let experiment = miner(&["verify = true", "restart_every = 10"]);
     let (mut whole, mut broken) = (Evolution::new(&experiment).unwrap(), Evolution::new(&experiment).unwrap());
     whole.finish(&mine).unwrap();
     while broken.step(&mine).unwrap() {
         broken = Evolution::resume(&experiment, &broken.checkpoint()).unwrap();
     }
     assert_eq!((broken.checkpoint(), broken.progress().stage), (whole.checkpoint(), Stage::Done));
+}
+
+#[test]
+fn a_restart_breeds_new_trees_from_the_start_and_the_earlier_best_still_race() {
+    let (_folder, start) = start("<Duck/>");
+    let settings = [&*start, "restart_every = 25", "generations = 26", "final.polish = 0", "final.prune = false"];
+    let mut evolution = Evolution::new(&miner(&[&settings[..], &["first_population.rounds = 0"]].concat())).unwrap();
+    let trees = |evolution: &mut Evolution, generation: usize| {
+        while evolution.progress().generation < generation {
+            evolution.step(&mine).unwrap();
+        }
+        Vec::from_iter(evolution.ask().unwrap()[0].trees().iter().map(|tree| body(tree.xml())))
+    };
+    assert!(trees(&mut evolution, 24).iter().any(|tree| tree.contains("<Dig/>")));
+    assert!(trees(&mut evolution, 25).iter().all(|tree| tree == "<Duck/>"));
+    assert!(body(evolution.finish(&mine).unwrap().best().unwrap().xml()).contains("<Dig/>"));
+
+    let mut evolution = Evolution::new(&miner(&settings)).unwrap();
+    assert_ne!(trees(&mut evolution, 0), trees(&mut evolution, 25));
 }
 
 #[test]
