@@ -89,3 +89,11 @@ fn the_machine_file_is_what_drives_the_fish() {
     desk.json(&["play", "ocean", "--machine", "paper.toml"]).assert_refused("no attribute `species`");
     desk.json(&["play", "ocean", "--fish", "0"]).assert_refused("from 1 to");
 }
+
+#[test]
+fn a_roster_of_format_1_opens() {
+    let desk = sea();
+    std::fs::write(desk.path("pair.toml"), include_str!("fixtures/roster.v1.toml")).unwrap();
+    let answer = desk.json(&["info", "fish.toml", "--relations", "--roster", "pair.toml"]);
+    assert_eq!(answer.json["relations"]["may_propagate"], json!([["object1", "object2"], ["object2", "object1"]]));
+}
