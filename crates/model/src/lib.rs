@@ -18,6 +18,8 @@
 
 mod behaviour;
 mod diagnostic;
+mod encoding;
+mod fence;
 #[allow(missing_docs, reason = "its public items are for `ir`, which is hidden")]
 mod findme;
 mod folder;

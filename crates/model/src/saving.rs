@@ -4,13 +4,14 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::Diagnostic;
+use crate::fence::permit;
 
 /// How the name of a file starts while it is being written. Only a kill leaves one behind.
 pub const UNFINISHED: &str = ".foreknow-unfinished-";
 
 /// Makes a folder, and those above it.
 pub fn make_folder(folder: &Path) -> Result<(), Diagnostic> {
-    std::fs::create_dir_all(folder).map_err(|error| {
+    permit(folder).and_then(|()| std::fs::create_dir_all(folder)).map_err(|error| {
         let name = folder.to_string_lossy();
         Diagnostic::error("unwritable-file", format!("cannot make the folder `{name}`: {error}")).in_file(&name)
     })
@@ -20,14 +21,17 @@ pub fn make_folder(folder: &Path) -> Result<(), Diagnostic> {
 pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     replace(path, bytes).map_err(|error| {
         // The error's own text would name the temporary file.
-        let (name, cause) = (path.to_string_lossy(), error.kind());
-        let cause =
-            if cause == io::ErrorKind::NotFound { "its folder does not exist".into() } else { cause.to_string() };
+        let (name, cause) = match error.kind() {
+            io::ErrorKind::NotFound => (path.to_string_lossy(), "its folder does not exist".into()),
+            io::ErrorKind::Other => (path.to_string_lossy(), error.to_string()),
+            kind => (path.to_string_lossy(), kind.to_string()),
+        };
         Diagnostic::error("unwritable-file", format!("cannot write `{name}`: {cause}")).in_file(&name)
     })
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    permit(path)?;
     // A symbolic link stays one, and the file that it names is replaced.
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let old = path.metadata().ok();

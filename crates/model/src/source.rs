@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::Diagnostic;
+use crate::encoding::{decode, plain};
 
 /// The largest input, in bytes. Decoding can double it, and a place in it must still fit 32 bits.
 const LARGEST_INPUT: u64 = 1 << 30;
@@ -39,17 +40,11 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    pub(crate) fn new(name: &str, mut text: String) -> Result<Arc<Self>, Diagnostic> {
+    pub(crate) fn new(name: &str, text: String) -> Result<Arc<Self>, Diagnostic> {
         if text.len() as u64 > 2 * LARGEST_INPUT {
             return Err(too_large(name));
         }
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
-        if text.contains('\r') {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
-        }
-        Ok(Arc::new(Self { name: name.to_owned(), text, line_starts: OnceLock::new() }))
+        Ok(Arc::new(Self { name: name.to_owned(), text: plain(text), line_starts: OnceLock::new() }))
     }
 
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
@@ -63,7 +58,7 @@ impl Source {
         let unreadable = |error: std::io::Error| {
             Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {error}")).in_file(&name)
         };
-        let file = std::fs::File::open(path).map_err(unreadable)?;
+        let file = crate::fence::permit(path).and_then(|()| std::fs::File::open(path)).map_err(unreadable)?;
         let length = file.metadata().map_or(0, |metadata| metadata.len());
         if length > LARGEST_INPUT {
             return Err(too_large(&name));
@@ -73,7 +68,7 @@ impl Source {
         if bytes.len() as u64 > LARGEST_INPUT {
             return Err(too_large(&name));
         }
-        let text = decode(bytes).filter(|text| !text.contains('\0')).ok_or_else(|| {
+        let (text, _) = decode(bytes).ok_or_else(|| {
             Diagnostic::error("not-text", format!("`{name}` is not a text file, or its text is damaged")).in_file(&name)
         })?;
         Self::new(&name, text)
@@ -100,25 +95,6 @@ impl Source {
 
 fn too_large(name: &str) -> Diagnostic {
     Diagnostic::error("too-large", format!("`{name}` is larger than the limit of 1 GiB")).in_file(name)
-}
-
-/// Reads UTF-16 or UTF-8. Bytes that are not UTF-8 are taken as Latin-1, which old comments often are.
-fn decode(bytes: Vec<u8>) -> Option<String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, rest) = bytes.as_chunks::<2>();
-        let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-        text.ok().filter(|_| rest.is_empty())
-    };
-    match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
-        _ => Some(String::from_utf8(bytes).unwrap_or_else(|error| {
-            let chunks = error.as_bytes().utf8_chunks();
-            chunks
-                .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|&b| char::from(b))))
-                .collect()
-        })),
-    }
 }
 
 /// A range of bytes in [`Sources`].

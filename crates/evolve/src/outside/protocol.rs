@@ -16,7 +16,7 @@ pub const VERSION: u64 = 1;
 const MOST_STARTS: usize = 8;
 
 /// The message in a line. An engine may put its own words before and after it.
-pub(super) fn message(line: &str) -> Option<Value> {
+pub fn message(line: &str) -> Option<Value> {
     let starts = line[..line.find("\"foreknow\"")?].match_indices('{').take(MOST_STARTS);
     let mut objects = starts
         .filter_map(|(start, _)| Value::deserialize(&mut serde_json::Deserializer::from_str(&line[start..])).ok());

@@ -17,6 +17,8 @@ use foreknow_runtime::{Formula, NodeId};
 
 pub use crate::behaviour::{Behaviour, Converted, Listing, Summary};
 pub use crate::diagnostic::{conclude, printable};
+pub use crate::encoding::{Encoding, decode};
+pub use crate::fence::{fence, permit};
 pub use crate::findme::{Kripke, Property, Transition, smv_formula};
 pub use crate::folder::models_in;
 pub use crate::machine::{Attribute, Design, Exported, Observation};

@@ -1,0 +1,84 @@
+//! The binary formats. Each input is given a true length and checksum, so that the fuzzer gets past the envelope.
+
+use foreknow_runtime::Baked;
+use foreknow_runtime::machine::Machine;
+use foreknow_runtime::tree::inner::read_recording;
+use foreknow_runtime::tree::{Agents, Call, Status, Tree, Troupe};
+
+const TREE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/guard.v1.fkb");
+const MACHINE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/sentry.v1.fkb");
+
+fn sealed(bytes: &[u8]) -> Vec<u8> {
+    let (mut file, Some(length)) = (bytes.to_vec(), bytes.len().checked_sub(28)) else { return bytes.to_vec() };
+    file[16..24].copy_from_slice(&(length as u64).to_le_bytes());
+    file.truncate(24 + length);
+    file.extend(crc32fast::hash(&file).to_le_bytes());
+    file
+}
+
+fn exercise(mut agents: Agents) {
+    let mut calls = 0;
+    for _ in 0..8 {
+        let mut leaves = |call: &mut Call<'_>| {
+            calls += 1;
+            call.dictated().unwrap_or(Status::ALL[calls % 3])
+        };
+        agents.tick_all(&mut leaves, |_, _| {});
+        agents.tree().keys().for_each(|(key, _)| drop(agents.get(0, key).to_string()));
+    }
+}
+
+/// A table of decisions.
+pub fn table(bytes: &[u8]) {
+    let Ok(table) = Baked::from_bytes(&sealed(bytes)) else { return };
+    for (_, goal) in table.goals() {
+        for decision in (0..table.state_count().min(64)).filter_map(|state| table.decide(goal, state)) {
+            assert!(decision.action().is_none_or(|action| action < table.actions().len()));
+        }
+    }
+    assert!(Baked::from_bytes(&table.to_bytes()).is_ok());
+}
+
+/// A machine.
+pub fn machine(bytes: &[u8]) {
+    let Ok(machine) = Machine::from_bytes(&sealed(bytes)) else { return };
+    let mut agent = machine.agent(machine.npcs().next().map_or(&[], |npc| npc.1), 1);
+    for tick in 0..8 {
+        machine.facts().filter_map(|name| machine.fact(name)).for_each(|fact| agent.set(fact, tick % 3));
+        agent.step(|command| _ = machine.command_name(command));
+        machine.state_name(agent.state());
+    }
+    assert_eq!(agent.restore(&agent.snapshot()), Ok(()));
+}
+
+/// A tree.
+pub fn tree(bytes: &[u8]) {
+    Tree::from_bytes(&sealed(bytes)).into_iter().for_each(|tree| exercise(Agents::new(&tree, 1, 1)));
+}
+
+/// A recording.
+pub fn recording(bytes: &[u8]) {
+    let Ok((tree, frames)) = read_recording(&sealed(bytes)) else { return };
+    for frame in frames {
+        tree.keys().for_each(|(key, _)| drop(tree.program().load(&frame.memory, key).to_string()));
+        frame.events.iter().filter_map(|event| event.1.err()).for_each(|fault| drop(fault.describe(&tree).to_string()));
+    }
+}
+
+/// A snapshot of a machine's agent, of a tree's agents, or of a troupe.
+pub fn snapshot(bytes: &[u8]) {
+    let (bytes, tree, machine) =
+        (sealed(bytes), Tree::from_bytes(TREE).unwrap(), Machine::from_bytes(MACHINE).unwrap());
+    let (mut agents, mut troupe, mut agent) =
+        (Agents::new(&tree, 1, 1), Troupe::new(&tree, 1, 1), machine.agent(&[], 1));
+    if agents.restore(&bytes).is_ok() {
+        exercise(agents);
+    }
+    if troupe.restore(&bytes).is_ok() {
+        (0..4).for_each(|_| _ = troupe.tick_all());
+    }
+    if agent.restore(&bytes).is_ok() {
+        (0..4).for_each(|_| agent.step(|command| _ = machine.command_name(command)));
+        machine.state_name(agent.state());
+    }
+}
