@@ -60,4 +60,7 @@ pub use policy::{Policy, Reaction};
 pub use report::{Count, Outcome, Plan, Report, Verdict};
 pub use trace::{Action, State, Trace};
 #[doc(hidden)]
-pub use tree::{Sieve, Tally, acts_alike, never_ticked};
+pub use {
+    trace::Course,
+    tree::{Sieve, Tally, acts_alike, never_ticked},
+};

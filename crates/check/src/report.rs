@@ -1,6 +1,6 @@
 //! What a check or a search for a plan found.
 
-use foreknow_model::Diagnostic;
+use foreknow_model::{Diagnostic, Spec};
 
 use crate::{Action, Limit, Policy, Trace};
 
@@ -41,6 +41,16 @@ impl Outcome {
     /// True, false or unknown.
     pub fn verdict(&self) -> Verdict {
         self.verdict
+    }
+
+    /// Whether it came out as the author of `spec` expects. `None` if it is unknown.
+    #[doc(hidden)]
+    pub fn is_as_expected(&self, spec: &Spec) -> Option<bool> {
+        match self.verdict {
+            Verdict::True | Verdict::False => Some((self.verdict == Verdict::True) == spec.expected()),
+            Verdict::Unknown(_) => None,
+            Verdict::Steps(_) | Verdict::Infinite | Verdict::Undefined => Some(true),
+        }
     }
 
     /// For a false spec, a counterexample, unless building it reached a limit.

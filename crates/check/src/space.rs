@@ -218,9 +218,7 @@ impl<'a> Listed<'a> {
 
     fn action(&self, from: u32, to: u32) -> Option<Action> {
         match self.transitions(from).find(|transition| (transition.from, transition.to) == (from, to)) {
-            Some(transition) => {
-                Some(Action { names: self.kripke.actions[transition.action as usize].clone(), inputs: Vec::new() })
-            }
+            Some(transition) => Some(Action::named(&self.kripke.actions[transition.action as usize])),
             None => (from == to && self.transitions(from).next().is_none()).then(Action::default),
         }
     }
@@ -239,7 +237,7 @@ impl Explored<'_> {
         let inputs = self.system.exprs.variables().filter(|(_, variable)| variable.input);
         let named = inputs
             .map(|(id, variable)| (variable.name.clone(), self.system.value(variable.sort, slots[id.now().index()])));
-        Action { names: Vec::new(), inputs: named.collect() }
+        Action::of_inputs(named.collect())
     }
 
     /// A shortest path to the first state, or across the first transition, that `watch` saw.

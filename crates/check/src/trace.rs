@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use foreknow_model::Value;
 use foreknow_model::ir::printable;
+use foreknow_runtime::tree::Fault;
+use foreknow_runtime::tree::inner::Event;
 
 pub(crate) type Named = (Arc<str>, Value);
 
@@ -20,6 +22,19 @@ pub struct State {
 pub struct Action {
     pub(crate) names: Vec<Arc<str>>,
     pub(crate) inputs: Vec<Named>,
+    pub(crate) course: Course,
+}
+
+/// The way that a tick took through a machine or a tree.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[allow(missing_docs, reason = "hidden, and plain")]
+pub enum Course {
+    #[default]
+    Untold,
+    /// The transition that fired, if any, and all that the tick did in words.
+    Machine(Option<usize>, Vec<String>),
+    /// What happened to which node.
+    Tree(Vec<(usize, Result<Event, Fault>)>),
 }
 
 /// A counterexample or a plan. It has been replayed against the model.
@@ -74,6 +89,19 @@ impl State {
 }
 
 impl Action {
+    pub(crate) fn of_inputs(inputs: Vec<Named>) -> Self {
+        Self { inputs, ..Self::default() }
+    }
+
+    pub(crate) fn named(names: &[Arc<str>]) -> Self {
+        Self { names: names.to_vec(), ..Self::default() }
+    }
+
+    #[doc(hidden)]
+    pub fn course(&self) -> &Course {
+        &self.course
+    }
+
     /// The name of a FindMe action, or its names if it has one for each character. The loop of a dead end has none.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.names.iter().map(|name| &**name)

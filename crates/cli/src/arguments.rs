@@ -9,7 +9,7 @@ use foreknow_model::{Companions, Diagnostic, Error, Model};
 
 use crate::console::Console;
 use crate::{
-    adapter, bake, check, completions, convert, evolve, examples, info, new, plan, play, run, score, study, why,
+    adapter, bake, check, completions, convert, evolve, examples, info, new, plan, play, run, score, studio, study, why,
 };
 
 const LAST_WORDS: &str = "Examples:
@@ -38,6 +38,9 @@ pub(crate) enum Command {
     /// Check a model's rules or specs, and show how each broken one fails
     #[command(after_help = examples::CHECK)]
     Check(check::Arguments),
+    /// See, edit, step and evolve the NPCs of a folder, in the browser
+    #[command(after_help = examples::STUDIO)]
+    Studio(studio::Arguments),
     /// Find the actions that meet a goal
     #[command(after_help = examples::PLAN)]
     Plan(plan::Arguments),

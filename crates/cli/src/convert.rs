@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_check::conversion;
 use foreknow_draw::{Diagram, Outline};
-use foreknow_model::ir::{Behaviour, Converted, Listing, TreeFile, printable, save};
+use foreknow_model::ir::{Behaviour, Converted, TreeFile, printable, save};
 use foreknow_model::{Diagnostic, Model};
 
 use crate::arguments::Others;
@@ -58,8 +58,8 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         Converted::Text(text) => text,
         Converted::Outline(rows) if format == "dot" => Outline::of_rows(&rows).to_dot(),
         Converted::Outline(rows) => Outline::of_rows(&rows).to_svg(),
-        Converted::Graph(listing) if format == "dot" => diagram(listing).to_dot(),
-        Converted::Graph(listing) => diagram(listing)
+        Converted::Graph(listing) if format == "dot" => Diagram::of_listing(&listing).to_dot(),
+        Converted::Graph(listing) => Diagram::of_listing(&listing)
             .to_svg()
             .map_err(|error| Diagnostic::error("too-large", error.to_string()).at(model.place()))?,
     };
@@ -67,12 +67,4 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     save(&arguments.output, text.as_bytes())?;
     console.result(serde_json::json!({ "output": output }), |page| writeln!(page.out, "wrote {}", printable(&output)));
     Ok(Status::Done)
-}
-
-fn diagram(listing: Listing) -> Diagram {
-    let mut diagram = Diagram::new();
-    let ids: Vec<_> =
-        listing.states.iter().map(|(lines, initial)| diagram.add_state(&lines.join("\n"), *initial)).collect();
-    listing.transitions.iter().for_each(|(from, to, label)| diagram.add_transition(ids[*from], ids[*to], label));
-    diagram
 }

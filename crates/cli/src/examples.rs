@@ -12,6 +12,7 @@ examples! {
         "check sentry.toml",
         "check guard.xml --spec \"AG !halted(Attack)\" --script run.json",
         "check . --junit report.xml";
+    STUDIO: "studio", "studio sea --no-open";
     PLAN: "plan sentry.toml --goal \"EF state = Flee\"";
     BAKE: "bake guard.xml -o guard.fkb";
     CONVERT: "convert sentry.toml -o sentry.svg", "convert guard.xml -o guard.smv";

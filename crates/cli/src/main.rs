@@ -20,6 +20,7 @@ mod rules;
 mod run;
 mod score;
 mod several;
+mod studio;
 mod study;
 mod watch;
 mod why;
@@ -49,6 +50,7 @@ fn main() -> ExitCode {
         Command::Evolve(arguments) => evolve::run(arguments, &mut console),
         Command::Score(arguments) => score::run(arguments, &mut console),
         Command::Adapter(arguments) => adapter::run(arguments, &mut console),
+        Command::Studio(arguments) => studio::run(arguments, &mut console),
         Command::Study(arguments) => study::run(arguments, &mut console),
         Command::Completions(arguments) => completions::run(arguments, &mut console),
         Command::Play(arguments) => play::run(arguments, &mut console),

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use foreknow_check::{Outcome, Report, Verdict};
+use foreknow_check::{Outcome, Report};
 use foreknow_model::Spec;
 use foreknow_model::ir::printable;
 
@@ -12,11 +12,9 @@ const WIDTH: usize = "unknown  ".len();
 
 /// Whether a spec came out as its author expects.
 pub(crate) fn status(spec: &Spec, outcome: &Outcome) -> Status {
-    match outcome.verdict() {
-        Verdict::True | Verdict::False if (outcome.verdict() == Verdict::True) == spec.expected() => Status::Done,
-        Verdict::True | Verdict::False => Status::Violated,
-        other => other.into(),
-    }
+    outcome
+        .is_as_expected(spec)
+        .map_or(Status::Unknown, |is_kept| if is_kept { Status::Done } else { Status::Violated })
 }
 
 fn word(status: Status) -> &'static str {

@@ -139,20 +139,20 @@ impl Outline {
                     ACROSS / 2.0
                 );
             }
-            let (fill, radius) = node.shape.style();
+            let ((fill, radius), class) = (node.shape.style(), format!("node {:?}", node.shape).to_lowercase());
             let edge = node.mark.map_or(r##"stroke="#64748b""##.into(), |mark| {
                 format!(r#"stroke="{}" stroke-width="2.5""#, ["#15803d", "#b91c1c", "#b45309"][mark as usize])
             });
             let _ = write!(
                 body,
-                r##"<rect x="{x:.1}" y="{y}" width="{width:.1}" height="{height}" rx="{radius}" fill="{fill}" {edge}/>"##
+                r##"<g class="{class}"><rect x="{x:.1}" y="{y}" width="{width:.1}" height="{height}" rx="{radius}" fill="{fill}" {edge}/>"##
             );
             for (row, line) in title.iter().chain(&details).enumerate() {
                 let (left, base) = (x + 1.5 * PADDING, y + PADDING + (row + 1) as f64 * LINE - 3.5);
                 let style = if row < title.len() { r#"font-weight="bold""# } else { r##"fill="#475569""## };
                 let _ = write!(body, r#"<text x="{left:.1}" y="{base}" {style}>{}</text>"#, escape_xml(line));
             }
-            body.push('\n');
+            body.push_str("</g>\n");
             corners.push((x + width, y));
             far = (far.0.max(x + width), far.1.max(y + height));
         }

@@ -76,6 +76,12 @@ impl Ruling {
     pub fn is_model_only(&self) -> bool {
         self.is_model_only
     }
+
+    /// It as `--json` shows it.
+    #[doc(hidden)]
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({ "name": self.name, "verdict": self.verdict, "model_only": self.is_model_only })
+    }
 }
 
 impl Winner {
@@ -125,10 +131,9 @@ impl Winner {
     /// It as `--json` shows it.
     #[doc(hidden)]
     pub fn to_json(&self) -> serde_json::Value {
-        let rule = |rule: &Ruling| serde_json::json!({ "name": rule.name, "verdict": rule.verdict, "model_only": rule.is_model_only });
         let mut object = self.score.to_json();
         (object["population"], object["nodes"]) = (self.population().into(), self.nodes.into());
-        object["rules"] = self.rulings.iter().map(rule).collect();
+        object["rules"] = self.rulings.iter().map(Ruling::to_json).collect();
         object
     }
 

@@ -45,6 +45,8 @@ mod dice;
 mod evolution;
 mod experiment;
 mod genome;
+#[allow(missing_docs, reason = "hidden")]
+mod glance;
 mod harvest;
 mod mutation;
 #[doc(hidden)]
@@ -70,4 +72,8 @@ pub use score::{Score, score};
 #[doc(hidden)]
 pub use study::{Finding, Study};
 #[doc(hidden)]
-pub use {run::on_threads, score::rate};
+pub use {
+    glance::{Contender, Glance, Lineup},
+    run::on_threads,
+    score::rate,
+};

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use foreknow_model::ir::{UNFINISHED, make_folder, save};
+use foreknow_model::ir::{UNFINISHED, make_folder, permit, save};
 use foreknow_model::{Diagnostic, Error};
 
 use crate::evolution::state::State;
@@ -70,7 +70,8 @@ pub(crate) fn claim(folder: &Path, resume: bool, is_ours: impl Fn(&str) -> bool)
     };
     refuse_if_taken()?;
     make_folder(folder)?;
-    let lock = File::options().create(true).append(true).open(folder.join(LOCK));
+    let lock =
+        permit(&folder.join(LOCK)).and_then(|()| File::options().create(true).append(true).open(folder.join(LOCK)));
     let lock = lock.map_err(|error| about(folder, "unwritable-file", &format!("cannot be written in: {error}")))?;
     if matches!(fs4::FileExt::try_lock(&lock), Err(fs4::TryLockError::WouldBlock)) {
         return Err(about(folder, "file-exists", "is in use by a run that is still going"));
@@ -80,16 +81,16 @@ pub(crate) fn claim(folder: &Path, resume: bool, is_ours: impl Fn(&str) -> bool)
 
 /// Removes the files that a kill cut short.
 fn sweep(folder: &Path) {
-    let entries =
-        [folder.to_owned(), folder.join("top")].into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+    let folders = [folder.to_owned(), folder.join("top")].into_iter().filter(|folder| permit(folder).is_ok());
+    let entries = folders.flat_map(|folder| folder.read_dir()).flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(UNFINISHED)) {
         let _ = std::fs::remove_file(entry.path());
     }
 }
 
-fn saved(folder: &Path) -> Result<Option<State>, Diagnostic> {
+pub(crate) fn saved(folder: &Path) -> Result<Option<State>, Diagnostic> {
     let path = folder.join(CHECKPOINT);
-    match std::fs::read(&path) {
+    match permit(&path).and_then(|()| std::fs::read(&path)) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(about(&path, "unreadable-file", &format!("cannot be read: {error}"))),
         Ok(bytes) => State::read(&String::from_utf8_lossy(&bytes))
@@ -152,7 +153,8 @@ impl<'a> Run<'a> {
     pub(crate) fn play_here(&self, arena: &dyn Arena) -> Result<Option<Harvest>, Error> {
         let runs = self.experiment.runs()?;
         for (experiment, _) in &runs {
-            Evolution::new(experiment).and_then(|_| experiment.check_measures(arena))?;
+            experiment.populations.iter().try_for_each(|population| population.fitness.require())?;
+            experiment.check_measures(arena)?;
         }
         let _lock =
             claim(&self.folder, self.resume, |name| name == if runs.len() == 1 { CHECKPOINT } else { "run-1" })?;

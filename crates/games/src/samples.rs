@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use foreknow_evolve::{Candidate, Experiment};
-use foreknow_model::ir::{make_folder, save, with_files};
-use foreknow_model::{Diagnostic, Error};
+use foreknow_model::ir::{make_folder, permit, save, with_files};
+use foreknow_model::{Companions, Diagnostic, Error, Model};
 
 /// A file's name and text.
 pub type Sample = (&'static str, &'static str);
@@ -24,7 +24,7 @@ macro_rules! samples {
     };
 }
 
-pub const OCEAN: [Sample; 3] = samples!("ocean/": "fish.toml", "stock.csv", "seven-fish.csv");
+const OCEAN: [Sample; 4] = samples!("ocean/": "fish.toml", "stock.csv", "seven-fish.csv", "paper-design.toml");
 const SCHEMA: Sample = samples!("": "machine.schema.json")[0];
 const ZOMBIES: &[Sample] = &samples!("zombies/":
     "verified.toml", "zombies.toml", "zombie.rules.toml", "start.xml", "manual-1.xml", "manual-2.xml", "manual-3.xml",
@@ -49,9 +49,9 @@ pub const TEMPLATES: [Template; 5] = [
     },
     Template {
         name: "ocean",
-        about: "The machine that drives the ocean's fish, and two rosters",
+        about: "The machine that drives the ocean's fish, two rosters, and the paper's flawed design",
         next: CHECK,
-        files: &[OCEAN[0], OCEAN[2], OCEAN[1], SCHEMA],
+        files: &[OCEAN[0], OCEAN[2], OCEAN[1], OCEAN[3], SCHEMA],
     },
     Template {
         name: "zombies",
@@ -74,7 +74,8 @@ impl Template {
         let placed = |(name, text): &Sample| (folder.join(name), text.replacen("#:schema ../", "#:schema ./", 1));
         let files = Vec::from_iter(self.files.iter().map(placed));
         let is_in_the_way = |(path, text): &&(PathBuf, String)| {
-            path.symlink_metadata().is_ok() && std::fs::read_to_string(path).ok().as_ref() != Some(text)
+            path.symlink_metadata().is_ok()
+                && permit(path).and_then(|()| std::fs::read_to_string(path)).ok().as_ref() != Some(text)
         };
         if let Some(name) = files.iter().find(is_in_the_way).map(|file| file.0.to_string_lossy()) {
             let error = Diagnostic::error("file-exists", format!("`{name}` is there already, so nothing was written"));
@@ -94,4 +95,10 @@ pub fn zombies(count: usize) -> Result<(Experiment, Candidate), Error> {
         let experiment = Experiment::read("zombies.toml")?.set(&format!("agents = {count}"))?;
         experiment.candidate("manual-1.xml").map(|tree| (experiment, tree))
     })
+}
+
+/// The usual fish, with the usual stock unless another roster is given.
+pub fn ocean(roster: Option<&Path>) -> Result<Model, Error> {
+    let stocked = roster.into_iter().fold(Companions::new().roster_text(OCEAN[1].0, OCEAN[1].1), Companions::roster);
+    Model::parse_with(OCEAN[0].0, OCEAN[0].1, &stocked)
 }

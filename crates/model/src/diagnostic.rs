@@ -104,7 +104,7 @@ impl Diagnostic {
 
     /// The line and column, both from 1.
     pub fn position(&self) -> Option<(usize, usize)> {
-        self.0.place.as_ref().map(|place| place.source.position(place.range.start))
+        self.0.place.as_ref().map(Place::position)
     }
 
     /// The `Display` form with ANSI colours.

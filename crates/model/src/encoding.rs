@@ -69,6 +69,12 @@ mod tests {
     use super::*;
 
     #[test]
+    fn cut_utf16_is_refused_and_a_lone_return_ends_a_line() {
+        assert_eq!(decode(vec![0xff, 0xfe, b'a', 0, b'b']), None);
+        assert_eq!(decode(b"-- \xe9\rx".to_vec()).unwrap().0, "-- é\nx");
+    }
+
+    #[test]
     fn a_file_is_written_back_as_it_was_saved() {
         let files: [&[u8]; 5] = [
             b"a\xc3\xa9\n",

@@ -25,7 +25,7 @@ pub fn permit(path: &Path) -> io::Result<()> {
 
 /// Whether `path` is, or would be made as, a plain file or a folder within `folder`, once its links are followed.
 fn leads_into(path: &Path, folder: &Path) -> bool {
-    let Ok(path) = std::path::absolute(path) else { return false };
+    let Ok(path) = std::path::absolute(Path::new(".").join(path)) else { return false };
     let Some(known) = path.ancestors().find(|known| known.symlink_metadata().is_ok()) else { return false };
     let is_plain = |rest: &Path| rest.components().all(|part| matches!(part, Component::Normal(_)));
     path.strip_prefix(known).is_ok_and(is_plain)

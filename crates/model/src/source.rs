@@ -118,6 +118,39 @@ pub struct Place {
     pub(crate) range: Range<usize>,
 }
 
+impl Place {
+    /// The bytes of `range`, as far as they are whole characters of the source.
+    pub(crate) fn within(source: &Arc<Source>, range: Range<usize>) -> Self {
+        let floor = |at: usize| (0..=at).rev().find(|&at| source.text.is_char_boundary(at)).unwrap_or(0);
+        Self { source: source.clone(), range: floor(range.start)..floor(range.end.max(range.start)) }
+    }
+
+    /// All of a source.
+    pub(crate) fn whole(source: Arc<Source>) -> Self {
+        Self { range: 0..source.text.len(), source }
+    }
+
+    /// The name of its source.
+    pub fn file(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The line and column of its start, both from 1.
+    pub fn position(&self) -> (usize, usize) {
+        self.source.position(self.range.start)
+    }
+
+    /// All the text of its source.
+    pub fn file_text(&self) -> &str {
+        &self.source.text
+    }
+
+    /// What is written here.
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.clone()]
+    }
+}
+
 impl std::fmt::Debug for Place {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{:?}", self.source.name, self.range)
@@ -160,21 +193,6 @@ impl Sources {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_common_encoding_gives_the_same_text() {
-        let read = |bytes: Vec<u8>| Source::new("t", decode(bytes).unwrap()).unwrap().text.clone();
-        let units = || "\u{feff}-- é\r\nx".encode_utf16();
-        assert_eq!(read(units().flat_map(u16::to_le_bytes).collect()), "-- é\nx");
-        assert_eq!(read(units().skip(1).flat_map(u16::to_be_bytes).collect()), "-- é\nx");
-        assert_eq!(read(b"-- \xe9\rx".to_vec()), "-- é\nx");
-        assert_eq!(read("\u{feff}-- é\nx".into()), "-- é\nx");
-    }
-
-    #[test]
-    fn cut_utf16_is_refused() {
-        assert_eq!(decode(vec![0xff, 0xfe, b'a', 0, b'b']), None);
-    }
 
     #[test]
     fn columns_count_characters() {

@@ -86,7 +86,7 @@ impl<'a> Blueprint<'a> {
     }
 
     fn inputs(&self, ids: impl Iterator<Item = VarId>, slots: &[i64]) -> Action {
-        Action { names: Vec::new(), inputs: ids.map(|id| self.named(id, slots[id.now().index()])).collect() }
+        Action::of_inputs(ids.map(|id| self.named(id, slots[id.now().index()])).collect())
     }
 
     fn justice(&self, record: &[u64]) -> u64 {
@@ -201,6 +201,7 @@ impl<'a> Compiled<'a> {
                 Action {
                     names: vec![if changes.is_empty() { "no change" } else { &changes }.into()],
                     inputs: Vec::new(),
+                    ..Action::default()
                 }
             }
             [input] => return self.machine.slots()[input.now().index()],
@@ -261,7 +262,7 @@ impl World for Compiled<'_> {
 
     fn action(&self, action: Move) -> Action {
         match self.blueprint.naming[..] {
-            [input] => Action { names: Vec::new(), inputs: vec![self.blueprint.named(input, action.key)] },
+            [input] => Action::of_inputs(vec![self.blueprint.named(input, action.key)]),
             _ => self.names.get(action.key as usize).cloned().unwrap_or_default(),
         }
     }

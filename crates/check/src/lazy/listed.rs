@@ -68,7 +68,7 @@ impl World for Table<'_> {
     }
 
     fn action(&self, action: u32) -> Action {
-        Action { names: self.kripke.actions[action as usize].clone(), inputs: Vec::new() }
+        Action::named(&self.kripke.actions[action as usize])
     }
 
     fn trace(&self, states: &[u32], actions: &[u32], loop_from: Option<usize>) -> Option<Trace> {

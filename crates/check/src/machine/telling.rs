@@ -10,7 +10,7 @@ use super::meetings::Npc;
 use super::world::Trial;
 use crate::enumerated::{Moment, assignment};
 use crate::trace::Named;
-use crate::{Action, State};
+use crate::{Action, Course, State};
 
 /// An NPC's name, or its attributes if there is no roster.
 pub(super) fn npc_name(design: &Design, npc: &Npc) -> String {
@@ -73,5 +73,6 @@ pub(super) fn moment(design: &Design, trial: &Trial<'_>) -> Moment {
     let who = if has_npcs { format!("{} is ", npc_name(design, &trial.meeting.own)) } else { String::new() };
     let scene = [format!("{who}in {}", leaf(&trial.values))].into_iter().chain(layout.variables().map(told));
     let scene = Vec::from_iter(scene).join(", ");
-    Moment { state: State { id: None, values }, action: Action { names, inputs }, scene, senses, deeds }
+    let action = Action { names, inputs, course: Course::Machine(trial.fired, deeds.clone()) };
+    Moment { state: State { id: None, values }, action, scene, senses, deeds }
 }

@@ -182,7 +182,7 @@ impl Session<'_, '_> {
         let leaving = &steps[..steps.len() - usize::from(loop_from.is_none())];
         Ok(replay::is_path(system, &steps, loop_from, broken).then(|| Trace {
             states: steps.iter().map(|slots| State { id: None, values: named(slots, false) }).collect(),
-            actions: leaving.iter().map(|slots| Action { names: Vec::new(), inputs: named(slots, true) }).collect(),
+            actions: leaving.iter().map(|slots| Action::of_inputs(named(slots, true))).collect(),
             loop_from,
         }))
     }

@@ -11,7 +11,7 @@ use foreknow_runtime::tree::inner::{Event, Kind, is_running};
 use super::walker::Note;
 use crate::enumerated::{Moment, assignment};
 use crate::trace::Named;
-use crate::{Action, State};
+use crate::{Action, Course, State};
 
 /// The state that a tick ended in, and what happened in it.
 pub(super) type Tick<'a> = (Vec<u64>, Vec<Note<'a>>);
@@ -53,7 +53,13 @@ pub(super) fn moment(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) -> 
         .chain(facts.iter().cloned())
         .chain(board)
         .collect();
-    Moment { state: State { id: None, values }, action: Action { names, inputs: facts }, scene, senses, deeds }
+    let events = notes.iter().filter_map(|note| match *note {
+        Note::Event(node, event) => Some((node, Ok(event))),
+        Note::Fault(node, fault) => Some((node, Err(fault))),
+        _ => None,
+    });
+    let action = Action { names, inputs: facts, course: Course::Tree(events.collect()) };
+    Moment { state: State { id: None, values }, action, scene, senses, deeds }
 }
 
 /// The script that plays `ticks`, of which the first is the start. There is none if anything was guessed on the way.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_games::ocean::{Census, Ocean, OceanError};
-use foreknow_games::samples::OCEAN;
+use foreknow_games::samples;
 use foreknow_model::ir::{printable, save};
 use foreknow_model::{Companions, Diagnostic, Model};
 use foreknow_runtime::machine::Machine;
@@ -59,12 +59,9 @@ const FIGURES: [Figure; 8] = [
 
 pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let Arguments { seed, matches, fish, seconds, .. } = *arguments;
-    let stocked = |companions| arguments.roster.iter().fold(companions, Companions::roster);
     let model = match &arguments.machine {
-        Some(path) => Model::read_with(path, &stocked(Companions::new()))?,
-        None => {
-            Model::parse_with(OCEAN[0].0, OCEAN[0].1, &stocked(Companions::new().roster_text(OCEAN[1].0, OCEAN[1].1)))?
-        }
+        Some(path) => Model::read_with(path, &arguments.roster.iter().fold(Companions::new(), Companions::roster))?,
+        None => samples::ocean(arguments.roster.as_deref())?,
     };
     console.warn(model.warnings());
     let unfit = |reason: String| Diagnostic::error("usage", reason).at(model.place());

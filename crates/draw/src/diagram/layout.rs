@@ -109,6 +109,8 @@ pub(super) struct Route {
     pub(super) points: Vec<Point>,
     pub(super) label: Option<Panel>,
     pub(super) points_up: bool,
+    /// Its source and its target.
+    pub(super) ends: (usize, usize),
 }
 
 pub(super) struct Layout {
@@ -172,6 +174,7 @@ impl Layout {
             points: Vec::new(),
             label: Panel::of_arrow(&diagram.arrows[&link.ends()].label),
             points_up: link.points_up,
+            ends: link.ends(),
         });
         Self { states: states.collect(), routes: routes.collect() }
     }

@@ -10,6 +10,8 @@ mod svg;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foreknow_model::ir::Listing;
+
 use crate::{DrawError, label};
 
 /// A state of the [`Diagram`] that returned it.
@@ -44,6 +46,17 @@ impl Diagram {
     /// A diagram with no states.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    #[doc(hidden)]
+    pub fn of_listing(listing: &Listing) -> Self {
+        let mut diagram = Self::new();
+        listing.states.iter().for_each(|(lines, initial)| _ = diagram.add_state(&lines.join("\n"), *initial));
+        listing
+            .transitions
+            .iter()
+            .for_each(|(from, to, label)| diagram.add_transition(StateId(*from), StateId(*to), label));
+        diagram
     }
 
     /// Adds a state. The first line of `label` is its title, and any others are set smaller below it.

@@ -25,7 +25,7 @@ impl fmt::Display for Svg<'_> {
         writeln!(f, r#" font-family="{FONTS}" font-size="{TEXT_SIZE}" text-anchor="middle" fill="{INK}">"#)?;
         writeln!(f, r#"<rect x="{x}" y="{y}" {size} fill="white"/>"#)?;
         self.0.routes.iter().try_for_each(|route| arrow(f, route))?;
-        self.0.states.iter().try_for_each(|state_box| state(f, state_box))?;
+        self.0.states.iter().enumerate().try_for_each(|(number, state_box)| state(f, number, state_box))?;
         writeln!(f, "</svg>")
     }
 }
@@ -33,7 +33,11 @@ impl fmt::Display for Svg<'_> {
 fn arrow(f: &mut fmt::Formatter<'_>, route: &Route) -> fmt::Result {
     let (Some(start), Some((&tip, bends))) = (route.points.first(), route.points.split_last()) else { return Ok(()) };
     let (colour, down) = if route.points_up { (RETURN_LINE, -1.0) } else { (LINE, 1.0) };
-    write!(f, r#"<g class="transition"><path d="M{} {}"#, start.x, start.y)?;
+    write!(
+        f,
+        r#"<g class="transition" data-ends="{} {}"><path d="M{} {}"#,
+        route.ends.0, route.ends.1, start.x, start.y
+    )?;
     for step in bends.windows(2) {
         let (from, to) = (step[0], step[1]);
         let middle = (from.y + to.y) / 2.0;
@@ -51,7 +55,7 @@ fn arrow(f: &mut fmt::Formatter<'_>, route: &Route) -> fmt::Result {
     writeln!(f, "</g>")
 }
 
-fn state(f: &mut fmt::Formatter<'_>, state: &StateBox) -> fmt::Result {
+fn state(f: &mut fmt::Formatter<'_>, number: usize, state: &StateBox) -> fmt::Result {
     let y = state.panel.centre.y;
     write!(f, r#"<g class="state">"#)?;
     if state.initial {
@@ -66,7 +70,11 @@ fn state(f: &mut fmt::Formatter<'_>, state: &StateBox) -> fmt::Result {
     write!(f, "</g>")?;
     if state.has_loop {
         let side = state.panel.right();
-        write!(f, r#"<g class="transition"><path d="M{side} {}h16a9 9 0 0 1 0 18h-10""#, y - 9.0)?;
+        write!(
+            f,
+            r#"<g class="transition" data-ends="{number} {number}"><path d="M{side} {}h16a9 9 0 0 1 0 18h-10""#,
+            y - 9.0
+        )?;
         write!(f, r#" fill="none" stroke="{LINE}" stroke-width="1.2"/>"#)?;
         head(f, Point { x: side, y: y + 9.0 }, Point { x: -1.0, y: 0.0 }, LINE)?;
         if let Some(label) = &state.loop_label {

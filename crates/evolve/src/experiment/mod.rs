@@ -46,8 +46,8 @@ type Point = Vec<(String, String)>;
 /// What to evolve, from what, and towards what.
 #[derive(Clone)]
 pub struct Experiment {
-    table: Table,
-    own_rule: Option<OwnRule>,
+    pub(crate) table: Table,
+    pub(crate) own_rule: Option<OwnRule>,
     pub(crate) seed: u64,
     pub(crate) generations: usize,
     pub(crate) worlds: usize,

@@ -71,6 +71,11 @@ impl CommandArena {
         })
     }
 
+    /// Where the program is started.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// The program and its arguments.
     pub fn words(&self) -> &[String] {
         &self.words

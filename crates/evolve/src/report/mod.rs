@@ -116,7 +116,7 @@ fn sources(page: &mut Page, crop: &Crop, population: &Population) {
 }
 
 /// The marks of the old rows and of the new, by the longest run of titles that they have in common.
-fn changes(old: &[Row], new: &[Row]) -> [Vec<Option<Mark>>; 2] {
+pub(crate) fn changes(old: &[Row], new: &[Row]) -> [Vec<Option<Mark>>; 2] {
     let [before, after] = [old, new].map(|rows| Vec::from_iter(rows.iter().map(|row| &row.title)));
     let mut marks = [vec![Some(Mark::Removed); old.len()], vec![Some(Mark::Added); new.len()]];
     for step in capture_diff_slices(Algorithm::Myers, &before, &after) {

@@ -56,6 +56,11 @@ impl Game {
     }
 
     pub(super) fn step(&mut self) {
+        self.step_with(None);
+    }
+
+    /// As [`Self::step`], where the hunter's step is `chosen` for it.
+    pub(super) fn step_with(&mut self, chosen: Option<Tile>) {
         for runner in self.runners.iter_mut().filter(|runner| runner.fate == Fate::Inside) {
             runner.knowledge.look(&self.maze, runner.tile, self.hunter);
             runner.intent = runner.mind.decide(&runner.knowledge);
@@ -68,7 +73,7 @@ impl Game {
         if self.reloading > 0 {
             self.reloading -= 1;
         } else if !self.fire() {
-            self.hunter = self.hunt.step(self.hunter);
+            self.hunter = chosen.unwrap_or_else(|| self.hunt.step(self.hunter));
             self.fire();
         }
         self.tick += 1;

@@ -4,6 +4,8 @@ mod error;
 mod game;
 mod hunter;
 mod knowledge;
+#[allow(missing_docs, reason = "hidden")]
+mod manhunt;
 mod maze;
 mod players;
 mod replay;
@@ -19,6 +21,8 @@ use rayon::prelude::*;
 pub use error::PlayError;
 pub use players::{Hunter, Runners};
 pub use summary::Summary;
+#[doc(hidden)]
+pub use {manhunt::Manhunt, replay::BOARD};
 
 use game::Game;
 

@@ -1,12 +1,8 @@
-/* global element, recording, startReplay */
-
-const TILE = 64;
-const RUNNER_COLOURS = ["#1d4ed8", "#a21caf"];
-const HUNTER_COLOUR = "#dc2626";
+/* global HUNTER_COLOUR, RUNNER_COLOURS, drawLabyrinth, element, recording, startReplay */
 
 const board = document.getElementById("board");
-const pen = board.getContext("2d");
 const cards = element("div");
+const plans = element("input", { type: "checkbox", checked: true });
 const viewpoint = element(
   "select",
   { id: "viewpoint" },
@@ -16,66 +12,6 @@ const viewpoint = element(
 );
 
 const place = ([x, y]) => `(${x}, ${y})`;
-const same = (one, other) => one[0] === other[0] && one[1] === other[1];
-const centre = ([x, y], shift = 0) => [(x + 0.5 + shift) * TILE, (y + 0.5 + shift) * TILE];
-
-function fill([x, y], colour) {
-  pen.fillStyle = colour;
-  pen.fillRect(x * TILE, y * TILE, TILE, TILE);
-}
-
-function line(tiles, colour, width, shift = 0) {
-  Object.assign(pen, { strokeStyle: colour, lineWidth: width, lineJoin: "round", lineCap: "round" });
-  pen.beginPath();
-  tiles.forEach((tile) => pen.lineTo(...centre(tile, shift)));
-  pen.stroke();
-}
-
-function label(tile, text, colour, shift = 0) {
-  Object.assign(pen, { fillStyle: colour, font: `bold ${TILE / 2}px sans-serif`, textAlign: "center" });
-  const [x, y] = centre(tile, shift);
-  pen.fillText(text, x, y + TILE * 0.18);
-}
-
-function token(tile, text, colour, shift = 0) {
-  pen.fillStyle = colour;
-  pen.beginPath();
-  pen.arc(...centre(tile, shift), TILE * 0.36, 0, 2 * Math.PI);
-  pen.fill();
-  label(tile, text, "white", shift);
-}
-
-function drawBoard(tick) {
-  const { hunter, runners } = recording.frames[tick];
-  const viewer = viewpoint.value === "" ? null : Number(viewpoint.value);
-  const isShown = ([x, y]) => viewer === null || (recording.seenAt[viewer][y][x] ?? Infinity) <= tick;
-
-  recording.maze.forEach((row, y) =>
-    [...row].forEach((kind, x) => fill([x, y], !isShown([x, y]) ? "#cbd5e1" : kind === "#" ? "#3f5a47" : "#f8f5ec")),
-  );
-  for (const gate of recording.gates) {
-    const [colour, text] = !isShown(gate.tile) ? ["#64748b", "?"] : gate.open ? ["#4ade80", ""] : ["#92400e", "×"];
-    fill(gate.tile, colour);
-    label(gate.tile, text, "white");
-  }
-
-  const showsHunter = viewer === null || runners[viewer].seesHunter;
-  if (showsHunter) hunter.fire.filter(isShown).forEach((tile) => fill(tile, "#dc262630"));
-  runners.forEach((runner, number) => {
-    if (viewer !== null && viewer !== number) return;
-    const [colour, shift] = [RUNNER_COLOURS[number], number ? 0.09 : -0.09];
-    if (viewer === null && hunter.guesses[number]) label(hunter.guesses[number], "?", HUNTER_COLOUR, shift);
-    line([runner.tile, ...runner.plan], `${colour}90`, TILE / 9, shift);
-    runner.queries
-      .filter((query) => query.after && query.verdict === "false" && !same(query.after, runner.plan[0] ?? runner.tile))
-      .forEach((query) => label(query.after, "×", colour, shift));
-    if (runner.fate === "shot" && recording.frames[tick - 1].runners[number].fate !== "shot") {
-      line([hunter.tile, runner.tile], HUNTER_COLOUR, TILE / 12);
-    }
-    token(runner.tile, number + 1, runner.fate === "shot" ? "#64748b" : colour, shift);
-  });
-  if (showsHunter) token(hunter.tile, "H", HUNTER_COLOUR);
-}
 
 function queryRow({ formula, after, verdict }) {
   return element(
@@ -117,16 +53,15 @@ function runnerCard(runner, number) {
 
 function draw(tick) {
   const { hunter, runners } = recording.frames[tick];
-  drawBoard(tick);
+  drawLabyrinth(board, recording, tick, { viewer: viewpoint.value ? Number(viewpoint.value) : null, showsPlans: plans.checked });
   cards.replaceChildren(
     card(`Hunter at ${place(hunter.tile)}${hunter.reloading ? ", reloading" : ""}`, HUNTER_COLOUR),
     ...runners.map(runnerCard),
   );
 }
 
-board.width = board.height = recording.maze.length * TILE;
 document.getElementById("panel").append(
-  element("p", {}, element("label", {}, "Show ", viewpoint)),
+  element("p", {}, element("label", {}, "Show ", viewpoint), " ", element("label", {}, plans, " and their plans")),
   element(
     "p",
     { className: "note" },
@@ -135,4 +70,4 @@ document.getElementById("panel").append(
   ),
   cards,
 );
-viewpoint.addEventListener("change", startReplay(draw));
+document.getElementById("panel").addEventListener("change", startReplay(draw));

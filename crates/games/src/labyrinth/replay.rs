@@ -3,11 +3,14 @@
 use foreknow_runtime::Verdict;
 use serde_json::{Value, json};
 
-use super::game::{Fate, Game};
+use super::game::{Fate, Game, Runner};
 use super::rules::{SIDE, TICKS_PER_SECOND, in_line_of_fire};
 use super::runner::Query;
 use super::{Hunter, PlayError, Runners};
 use crate::world::Tile;
+
+/// The script that draws a frame of a recording.
+pub const BOARD: &str = include_str!("board.js");
 
 pub(super) fn page(seed: u64, runners: Runners, hunter: Hunter) -> Result<String, PlayError> {
     let mut game = Game::new(seed, runners, hunter)?;
@@ -17,11 +20,7 @@ pub(super) fn page(seed: u64, runners: Runners, hunter: Hunter) -> Result<String
         let (mut frame, tick, fates) = (frame(&game), game.tick, game.runners.each_ref().map(|runner| runner.fate));
         game.step();
         for (number, runner) in game.runners.iter().enumerate().filter(|&(number, _)| fates[number] == Fate::Inside) {
-            let shown = &mut frame["runners"][number];
-            shown["goal"] = runner.intent.goal.into();
-            shown["plan"] = runner.intent.path.iter().copied().map(place).collect();
-            shown["queries"] = runner.intent.queries.iter().map(query).collect();
-            shown["seesHunter"] = runner.knowledge.hunter(0).is_some().into();
+            add_intent(&mut frame["runners"][number], runner);
             for tile in game.maze.grid.tiles().filter(|&tile| runner.knowledge.seen[tile]) {
                 seen_at[number][tile].get_or_insert(tick);
             }
@@ -30,19 +29,30 @@ pub(super) fn page(seed: u64, runners: Runners, hunter: Hunter) -> Result<String
     }
     frames.push(frame(&game));
 
+    let mut recording = scenery(&game);
+    recording["title"] = format!("Labyrinth, seed {seed}: {runners} runners against the {hunter}").into();
+    recording["seenAt"] = json!(seen_at.map(|ticks| rows(|tile| ticks[tile]).collect::<Value>()));
+    recording["frames"] = frames.into();
+    Ok(crate::replay::page(&recording, &[BOARD, include_str!("replay.js")].concat()))
+}
+
+pub(super) fn scenery(game: &Game) -> Value {
     let grid = &game.maze.grid;
-    let recording = json!({
-        "title": format!("Labyrinth, seed {seed}: {runners} runners against the {hunter}"),
+    json!({
         "ticksPerSecond": TICKS_PER_SECOND,
         "maze": rows(|tile| if grid[tile] { '.' } else { '#' }).map(String::from_iter).collect::<Value>(),
         "gates": game.maze.gates.map(|gate| json!({ "tile": place(gate), "open": grid[gate] })),
-        "seenAt": seen_at.map(|ticks| rows(|tile| ticks[tile]).collect::<Value>()),
-        "frames": frames,
-    });
-    Ok(crate::replay::page(&recording, include_str!("replay.js")))
+    })
 }
 
-fn frame(game: &Game) -> Value {
+pub(super) fn add_intent(shown: &mut Value, runner: &Runner) {
+    shown["goal"] = runner.intent.goal.into();
+    shown["plan"] = runner.intent.path.iter().copied().map(place).collect();
+    shown["queries"] = runner.intent.queries.iter().map(query).collect();
+    shown["seesHunter"] = runner.knowledge.hunter(0).is_some().into();
+}
+
+pub(super) fn frame(game: &Game) -> Value {
     let grid = &game.maze.grid;
     let under_fire = grid.floors().filter(|&tile| game.reloading == 0 && in_line_of_fire(grid, game.hunter, tile));
     let runners = game.runners.each_ref().map(|runner| {

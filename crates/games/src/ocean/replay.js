@@ -95,6 +95,7 @@ function draw(tick) {
   const swatch = (species) => element("span", { style: `color: ${colourOf(species)}; text-shadow: 0 0 1px black` }, "● ");
   drawWater();
   all.forEach(drawFish);
+  if (parent !== window) parent.postMessage({ fish: all.map(({ id, state }) => ({ id, state })) }, "*");
   cards.replaceChildren(
     tally("Species", recording.species, (_, index) => all.filter((fish) => fish.species === index).length, swatch),
     tally("States", recording.states, (name) => all.filter((fish) => fish.state === name).length),

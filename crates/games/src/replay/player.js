@@ -20,6 +20,7 @@ function tally(title, names, count, mark = () => "") {
 function startReplay(draw) {
   const [play, time, clock, speed] = ["play", "time", "clock", "speed"].map((id) => document.getElementById(id));
   const last = recording.frames.length - 1;
+  const wishes = new URLSearchParams(location.hash.slice(1));
   let timer = null;
 
   function show(frame) {
@@ -40,7 +41,7 @@ function startReplay(draw) {
     play.textContent = "Pause";
     timer = setInterval(() => {
       show(time.valueAsNumber + 1);
-      if (time.valueAsNumber === last) pause();
+      if (time.valueAsNumber === last) (wishes.has("loop") ? resume : pause)();
     }, 1000 / recording.ticksPerSecond / Number(speed.value));
   }
 
@@ -61,7 +62,7 @@ function startReplay(draw) {
   speed.addEventListener("change", () => timer !== null && resume());
   document.addEventListener("keydown", (event) => {
     const hasModifier = event.altKey || event.ctrlKey || event.metaKey;
-    if (!keys.has(event.key) || hasModifier || event.target.matches("select")) return;
+    if (!keys.has(event.key) || hasModifier || event.target.matches("select, [type=checkbox]")) return;
     event.preventDefault();
     keys.get(event.key)();
   });
@@ -69,5 +70,10 @@ function startReplay(draw) {
   document.title = document.getElementById("title").textContent = recording.title;
   time.max = last;
   show(0);
+  // A page that embeds this one may ask for it to play at once, for ever, or without the panel.
+  const { width, height } = document.getElementById("board");
+  document.body.classList.toggle("bare", wishes.has("bare"));
+  document.body.style.setProperty("--aspect", width / height);
+  if (wishes.has("play")) resume();
   return () => show(time.valueAsNumber);
 }

@@ -20,8 +20,8 @@ pub use crate::diagnostic::{conclude, printable};
 pub use crate::encoding::{Encoding, decode};
 pub use crate::fence::{fence, permit};
 pub use crate::findme::{Kripke, Property, Transition, smv_formula};
-pub use crate::folder::models_in;
-pub use crate::machine::{Attribute, Design, Exported, Observation};
+pub use crate::folder::{Genre, files_in, genre, models_in};
+pub use crate::machine::{Amendment, Attribute, Design, Exported, Observation};
 pub use crate::rules::{
     Arithmetic, Content, Declaration, Domain, Errors, Expression, Item, Rulebook, Table, Thresholds,
 };
@@ -30,8 +30,8 @@ pub use crate::source::{Place, files_read_by, with_files};
 pub use crate::stack::deeper;
 pub use crate::suggestion::did_you_mean;
 pub use crate::tree::{
-    Compiled, Happening, Input, Inquest, Mould, Played, Role, Row, Scenario, Sketch, TreeFile, baked_rows, explain,
-    outline_text,
+    Compiled, Happening, Input, Inquest, Mould, Operation, Played, Role, Row, Scenario, Sketch, Stencil, TreeFile,
+    Visit, baked_rows, explain, operate, outline_text, recording_of, visits,
 };
 use crate::{Diagnostic, Value};
 pub use evaluation::Evaluator;

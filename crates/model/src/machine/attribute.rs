@@ -16,7 +16,7 @@ pub struct Attribute {
     pub offset: usize,
     pub is_range: bool,
     /// The letters of its grades.
-    pub(super) prefix: Option<Arc<str>>,
+    pub prefix: Option<Arc<str>>,
     pub(super) default: Option<Ends>,
     /// Its heading in a spreadsheet, if that is not its name.
     pub(super) column: Option<String>,

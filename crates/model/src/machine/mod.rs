@@ -3,6 +3,7 @@
 //! Reading compiles it to the [`Program`] that a game runs. Everything else is made from that program, and not from
 //! the text a second time.
 
+mod amendment;
 mod attribute;
 mod names;
 mod overview;
@@ -22,6 +23,7 @@ use crate::ir::{Behaviour, Converted, Summary};
 use crate::rules::{Domain, Expression, Rulebook, Thresholds};
 use crate::source::{Place, Source};
 use crate::{Diagnostic, Error, Spec};
+pub use amendment::Amendment;
 pub use attribute::Attribute;
 use names::Names;
 pub use names::Observation;

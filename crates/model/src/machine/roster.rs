@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::attribute::{Attribute, Ends};
-use super::sheet::{self, Cell};
+use super::sheet::{self, Cell, Row};
 use crate::Diagnostic;
 use crate::rules::{Errors, Table};
 use crate::source::{Place, Source};
@@ -15,12 +15,15 @@ pub(super) type Roster = Vec<(String, Vec<f64>)>;
 /// Headings of the column of names, the likeliest first.
 const NAME_HEADINGS: [&str; 5] = ["name", "npc", "npcname", "object", "id"];
 
+pub(super) fn is_toml(source: &Source) -> bool {
+    let extension = Path::new(&source.name).extension().unwrap_or_default().to_ascii_lowercase();
+    extension == "toml" || extension != "csv" && source.text.lines().any(|line| line.trim_start().starts_with("[npcs"))
+}
+
 /// Reads a roster's own file.
 pub(super) fn read(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors) -> Roster {
     let before = errors.len();
-    let extension = Path::new(&source.name).extension().unwrap_or_default().to_ascii_lowercase();
-    let has_tables = || source.text.lines().any(|line| line.trim_start().starts_with("[npcs"));
-    let roster = if extension == "toml" || (extension != "csv" && has_tables()) {
+    let roster = if is_toml(source) {
         let Ok(file) = Table::read(source).map_err(|error| errors.push(error)) else { return Vec::new() };
         file.allow(&["format", "npcs"], "a roster", errors);
         of_table(&file, attributes, errors)
@@ -79,31 +82,49 @@ fn is_heading(cell: &Cell, attribute: &Attribute) -> bool {
     !heading.is_empty() && names.any(|name| plain(name) == heading)
 }
 
-fn of_sheet(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors) -> Roster {
+/// Where a spreadsheet holds what.
+pub(super) struct Sheet {
+    pub(super) separator: char,
+    pub(super) header: Row,
+    /// One for each NPC.
+    pub(super) rows: Vec<Row>,
+    pub(super) names: Option<usize>,
+    /// One for each attribute.
+    pub(super) columns: Vec<Option<usize>>,
+}
+
+pub(super) fn survey(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors) -> Option<Sheet> {
     let score = |row: &[Cell]| {
         let found = attributes.iter().filter(|attribute| row.iter().any(|cell| is_heading(cell, attribute)));
         found.count() + usize::from(row.iter().any(|cell| NAME_HEADINGS.contains(&&*plain(&cell.text))))
     };
-    let Some((header, rows)) = sheet::table(source, score) else {
+    let Some((separator, header, mut rows)) = sheet::table(source, score) else {
         let names = Vec::from_iter(attributes.iter().map(|attribute| &*attribute.declaration.name));
         let error = Diagnostic::error("no-header", "no row of the roster names its columns");
         let place = Place { source: source.clone(), range: 0..0 };
         errors.push(error.at(place).with_hint(format!("start with a row such as `name,{}`", names.join(","))));
-        return Vec::new();
+        return None;
     };
     let before = errors.len();
     let columns = Vec::from_iter(attributes.iter().map(|attribute| column(&header, attribute, errors)));
     if errors[before..].iter().any(|error| error.severity() == crate::Severity::Error) {
-        return Vec::new();
+        return None;
     }
     let mut others = (0..header.len()).filter(|&at| !columns.contains(&Some(at)));
     let headed = |heading: &&str| others.clone().find(|&at| plain(&header[at].text) == *heading);
     let is_filled = |&at: &usize| rows.iter().any(|row| row.get(at).is_some_and(|cell| !cell.text.is_empty()));
     let names = NAME_HEADINGS.iter().find_map(headed).or_else(|| others.next().filter(|&at| at == 0).filter(is_filled));
-
-    let (mut roster, mut seen) = (Roster::new(), rustc_hash::FxHashSet::default());
     let texts = |row: &[Cell]| Vec::from_iter(row.iter().map(|cell| plain(&cell.text)));
-    for row in rows.iter().filter(|row| texts(row) != texts(&header)) {
+    rows.retain(|row| texts(row) != texts(&header));
+    Some(Sheet { separator: separator.into(), header, rows, names, columns })
+}
+
+fn of_sheet(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors) -> Roster {
+    let Some(Sheet { header, rows, names, columns, .. }) = survey(source, attributes, errors) else {
+        return Vec::new();
+    };
+    let (mut roster, mut seen) = (Roster::new(), rustc_hash::FxHashSet::default());
+    for row in &rows {
         let cell = |column: Option<usize>| row.get(column?).filter(|cell| !cell.text.is_empty());
         let name = cell(names).map_or_else(|| format!("npc{}", roster.len() + 1), |cell| cell.text.clone());
         if let Some(stray) = row.iter().skip(header.len()).find(|cell| !cell.text.is_empty()) {

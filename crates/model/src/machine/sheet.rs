@@ -13,11 +13,11 @@ pub(super) struct Cell {
     pub(super) place: Place,
 }
 
-type Row = Vec<Cell>;
+pub(super) type Row = Vec<Cell>;
 
-/// The row of headings, and the rows below it that are not empty. That row and the separator are those that `score`
+/// The separator, the row of headings, and the rows below it that are not empty. That row and the separator are those that `score`
 /// puts highest, if it puts any above zero.
-pub(super) fn table(source: &Arc<Source>, score: impl Fn(&[Cell]) -> usize) -> Option<(Row, Vec<Row>)> {
+pub(super) fn table(source: &Arc<Source>, score: impl Fn(&[Cell]) -> usize) -> Option<(u8, Row, Vec<Row>)> {
     let mut best = (0, b',', 0);
     for separator in *b",;\t|" {
         for (number, row) in rows(source, separator).take(TITLE_ROWS).enumerate() {
@@ -27,7 +27,7 @@ pub(super) fn table(source: &Arc<Source>, score: impl Fn(&[Cell]) -> usize) -> O
         }
     }
     let mut rows = rows(source, best.1).skip(best.2);
-    Some((rows.next().filter(|_| best.0 > 0)?, rows.collect()))
+    Some((best.1, rows.next().filter(|_| best.0 > 0)?, rows.collect()))
 }
 
 fn rows(source: &Arc<Source>, separator: u8) -> impl Iterator<Item = Row> {

@@ -1,6 +1,5 @@
 //! TOML as a tree in which every key and value knows its place.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use toml::Spanned;
@@ -252,33 +251,5 @@ impl Item {
         let padding = "\n".repeat(line - 1) + &" ".repeat(column);
         let copy = Source::new(&source.name, format!("{padding}{text}")).map_err(|error| errors.push(error)).ok()?;
         Some(Place::within(&copy, padding.len()..copy.text.len()))
-    }
-}
-
-impl Place {
-    /// The bytes of `range`, as far as they are whole characters of the source.
-    pub(crate) fn within(source: &Arc<Source>, range: Range<usize>) -> Self {
-        let floor = |at: usize| (0..=at).rev().find(|&at| source.text.is_char_boundary(at)).unwrap_or(0);
-        Self { source: source.clone(), range: floor(range.start)..floor(range.end.max(range.start)) }
-    }
-
-    /// All of a source.
-    pub(crate) fn whole(source: Arc<Source>) -> Self {
-        Self { range: 0..source.text.len(), source }
-    }
-
-    /// The name of its source.
-    pub fn file(&self) -> &str {
-        &self.source.name
-    }
-
-    /// All the text of its source.
-    pub fn file_text(&self) -> &str {
-        &self.source.text
-    }
-
-    /// What is written here.
-    pub fn text(&self) -> &str {
-        &self.source.text[self.range.clone()]
     }
 }

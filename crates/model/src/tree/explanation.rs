@@ -22,10 +22,23 @@ pub struct Inquest {
 }
 
 /// One visit of a node, or its halt.
-struct Line {
-    node: usize,
+pub struct Visit {
+    pub node: usize,
     /// In order.
-    words: Vec<String>,
+    pub words: Vec<String>,
+}
+
+impl Visit {
+    /// Its node's depth, and a line on what that did.
+    pub fn told(&self, tree: &Tree) -> (usize, String) {
+        let (program, words) = (tree.program(), self.words.join(", "));
+        let above =
+            std::iter::successors(Some(self.node), |&node| (node > 0).then(|| program.nodes[node].parent as usize));
+        let plan = &program.plan.nodes[self.node];
+        let kind =
+            if plan.kind == Kind::Leaf || plan.name == plan.id { String::new() } else { format!(" ({})", plan.id) };
+        (above.count() - 1, format!("{}{kind}: {words}", plan.name))
+    }
 }
 
 fn word(tree: &Tree, happening: Result<Event, Fault>) -> Option<String> {
@@ -40,11 +53,12 @@ fn word(tree: &Tree, happening: Result<Event, Fault>) -> Option<String> {
     })
 }
 
-fn lines(tree: &Tree, frame: &Frame) -> Vec<Line> {
-    let (mut lines, mut open) = (Vec::<Line>::new(), vec![None; tree.node_count()]);
-    for &(node, happening) in &frame.events {
+/// The events of one tick, node by node.
+pub fn visits(tree: &Tree, events: &[(usize, Result<Event, Fault>)]) -> Vec<Visit> {
+    let (mut lines, mut open) = (Vec::<Visit>::new(), vec![None; tree.node_count()]);
+    for &(node, happening) in events {
         let at = *open[node].get_or_insert(lines.len());
-        lines.extend((at == lines.len()).then_some(Line { node, words: Vec::new() }));
+        lines.extend((at == lines.len()).then_some(Visit { node, words: Vec::new() }));
         lines[at].words.extend(word(tree, happening));
         if matches!(happening, Ok(Event::Returned(_) | Event::Halted)) {
             open[node] = None;
@@ -75,18 +89,22 @@ fn is_turning_point(tree: &Tree, frame: &Frame, previous: Option<&Frame>) -> boo
         })
 }
 
+/// The tree and the ticks in the bytes of the file `name`.
+pub fn recording_of(name: &str, bytes: &[u8]) -> Result<(Tree, Vec<Frame>), Diagnostic> {
+    read_recording(bytes).map_err(|error| {
+        let hint = "a recording comes from the runtime's `Recorder`, or from `foreknow run --record`".to_owned();
+        let refusal = Diagnostic::error("not-a-recording", format!("`{name}` cannot be read as a recording"));
+        refusal.in_file(name).with_note(error.to_string()).with_hint(hint)
+    })
+}
+
 /// Reads the recording at `path`, and tells of the ticks that `inquest` picks.
 pub fn explain(path: &Path, inquest: &Inquest) -> Result<Summary, Diagnostic> {
     let name = path.to_string_lossy();
     let refusal = |code, message: String| Diagnostic::error(code, message).in_file(&name);
     let bytes =
         std::fs::read(path).map_err(|error| refusal("unreadable-file", format!("cannot read `{name}`: {error}")))?;
-    let (tree, mut frames) = read_recording(&bytes).map_err(|error| {
-        let hint = "a recording comes from the runtime's `Recorder`, or from `foreknow run --record`".to_owned();
-        refusal("not-a-recording", format!("`{name}` cannot be read as a recording"))
-            .with_note(error.to_string())
-            .with_hint(hint)
-    })?;
+    let (tree, mut frames) = recording_of(&name, &bytes)?;
     let (program, agents) =
         (tree.program(), std::collections::BTreeSet::from_iter(frames.iter().map(|frame| frame.agent)));
     let agent = inquest.agent.or(agents.first().copied()).filter(|agent| agents.contains(agent));
@@ -120,7 +138,7 @@ pub fn explain(path: &Path, inquest: &Inquest) -> Result<Summary, Diagnostic> {
     );
     let (mut summary, mut ticks) = (Summary { text, ..Summary::default() }, Vec::new());
     for &at in shown {
-        let (frame, lines) = (&frames[at], lines(&tree, &frames[at]));
+        let (frame, lines) = (&frames[at], visits(&tree, &frames[at].events));
         let value = |frame: &Frame, key| program.load(&frame.memory, key).to_string();
         let is_new = |key| at == 0 || value(&frames[at - 1], key) != value(frame, key);
         let changed = Vec::from_iter(
@@ -136,15 +154,8 @@ pub fn explain(path: &Path, inquest: &Inquest) -> Result<Summary, Diagnostic> {
             if changed.is_empty() { "" } else { ", with " },
             printable(&changed.join(", "))
         );
-        for Line { node, words } in &lines {
-            let depth =
-                std::iter::successors(Some(*node), |&node| (node > 0).then(|| program.nodes[node].parent as usize))
-                    .count();
-            let plan = &program.plan.nodes[*node];
-            let kind =
-                if plan.kind == Kind::Leaf || plan.name == plan.id { String::new() } else { format!(" ({})", plan.id) };
-            summary.text +=
-                &(printable(&format!("{:1$}{2}{kind}: {3}", "", 2 * depth, plan.name, words.join(", "))) + "\n");
+        for (depth, line) in lines.iter().map(|visit| visit.told(&tree)) {
+            summary.text += &format!("{:1$}{2}\n", "", 2 * depth + 2, printable(&line));
         }
         let nodes = lines
             .iter()

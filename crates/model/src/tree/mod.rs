@@ -11,11 +11,13 @@ mod explanation;
 mod mould;
 mod names;
 mod outline;
+mod palette;
 mod playback;
 mod project;
 mod scenario;
 mod script;
 mod sketch;
+mod surgery;
 mod terms;
 mod writer;
 mod xml;
@@ -34,15 +36,17 @@ use crate::suggestion::did_you_mean;
 use crate::{Companions, Diagnostic, Error, Model, Severity, Spec};
 use board::Board;
 use compiler::Compiler;
-pub use explanation::{Inquest, explain};
+pub use explanation::{Inquest, Visit, explain, recording_of, visits};
 pub use mould::Mould;
 use names::Names;
 pub use names::{Happening, Input};
 pub use outline::{Role, Row, baked_rows, text as outline_text};
+pub use palette::Stencil;
 pub use playback::Played;
 use project::Project;
 pub use scenario::Scenario;
 pub use sketch::Sketch;
+pub use surgery::{Operation, operate};
 use terms::Terms;
 
 const NOUN: &str = "a behaviour tree";
@@ -87,7 +91,7 @@ fn rules_of(source: &Source, companions: &Companions) -> Result<Option<Arc<Table
     let rules = match &companions.rules {
         Some(path) => Some(Source::read(path)),
         // It is asked for even if it is not there, so that a watcher sees it come.
-        None => Some(Source::read(&beside)).filter(|_| beside.symlink_metadata().is_ok()),
+        None => Some(Source::read(&beside)).filter(|read| read.is_ok() || beside.symlink_metadata().is_ok()),
     };
     rules.map(|rules| Table::read(&rules?).map(Arc::new)).transpose()
 }

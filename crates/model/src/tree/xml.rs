@@ -3,6 +3,7 @@
 //! It is as lenient as the reader in BehaviorTree.CPP: an attribute may hold a bare `&` or `<`.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use quick_xml::Reader;
@@ -21,6 +22,8 @@ pub(super) struct Element {
     pub(super) content: Vec<Content>,
     /// Of the tag.
     pub(super) place: Place,
+    /// Where its opening tag and its closing tag are written. Without the latter, that is empty.
+    pub(super) tags: [Range<usize>; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +43,7 @@ pub(super) enum Content {
 
 impl Element {
     pub(super) fn new(tag: &str, place: &Place) -> Self {
-        Self { tag: tag.into(), attributes: Vec::new(), content: Vec::new(), place: place.clone() }
+        Self { tag: tag.into(), attributes: Vec::new(), content: Vec::new(), place: place.clone(), tags: [0..0, 0..0] }
     }
 
     pub(super) fn attribute(&self, name: &str) -> Option<&Attribute> {
@@ -179,10 +182,11 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
                 let error = Diagnostic::error("too-large", format!("elements are nested over {DEEPEST} deep"));
                 return Err(error.at(Place::within(source, here)));
             }
-            Event::Start(tag) => outer.push(std::mem::replace(&mut current, element(source, &tag, start + 1)?)),
-            Event::Empty(tag) => current.content.push(Content::Element(element(source, &tag, start + 1)?)),
+            Event::Start(tag) => outer.push(std::mem::replace(&mut current, element(source, &tag, here)?)),
+            Event::Empty(tag) => current.content.push(Content::Element(element(source, &tag, here)?)),
             Event::End(tag) => match outer.pop() {
                 Some(parent) if tag.trim() == current.tag => {
+                    current.tags[1] = here;
                     let closed = std::mem::replace(&mut current, parent);
                     current.content.push(Content::Element(closed));
                 }
@@ -204,8 +208,8 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
     }
 }
 
-/// `start` is the offset of the tag's name.
-fn element(source: &Arc<Source>, tag: &BytesStart<'_>, start: usize) -> Result<Element, Diagnostic> {
+fn element(source: &Arc<Source>, tag: &BytesStart<'_>, here: Range<usize>) -> Result<Element, Diagnostic> {
+    let start = here.start + 1;
     let part = |text: &str| {
         let at = start + text.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
         Place::within(source, at..at + text.len())
@@ -216,6 +220,7 @@ fn element(source: &Arc<Source>, tag: &BytesStart<'_>, start: usize) -> Result<E
         if sound { Ok(part(name)) } else { Err(syntax(format!("`{name}` cannot be a name in XML"), part(name))) }
     };
     let mut element = Element::new(tag.name().0, &checked(tag.name().0)?);
+    element.tags = [here.clone(), here.end..here.end];
     for attribute in tag.attributes() {
         let attribute = attribute.map_err(|error| {
             let (at, message) = match error {

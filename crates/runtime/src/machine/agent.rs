@@ -119,12 +119,19 @@ impl Agent {
     }
 
     /// Runs one tick, and gives each command to `act` in order. It starts the agent first if need be.
-    pub fn step(&mut self, mut act: impl FnMut(Command)) {
+    pub fn step(&mut self, act: impl FnMut(Command)) {
+        self.fire(act);
+    }
+
+    /// As [`step`](Self::step), and says which transition fired.
+    #[doc(hidden)]
+    pub fn fire(&mut self, mut act: impl FnMut(Command)) -> Option<usize> {
         if !self.has_started {
             self.start(&mut act);
         }
-        self.machine.program.step(&mut Game { slots: &mut self.slots, dice: &mut self.dice, act });
+        let fired = self.machine.program.step(&mut Game { slots: &mut self.slots, dice: &mut self.dice, act });
         self.slots[self.machine.chart().layout.events()].fill(0.0);
+        fired
     }
 
     /// The innermost state that it is in.

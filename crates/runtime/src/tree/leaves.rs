@@ -151,7 +151,9 @@ impl<'a> Call<'a> {
         Status::ALL.into_iter().find(|status| status.bit() == allowed)
     }
 
-    pub(super) fn allowed(&mut self) -> u8 {
+    /// A bit for each status that the contract allows now.
+    #[doc(hidden)]
+    pub fn allowed(&mut self) -> u8 {
         let mut unused = |_: &mut Call<'_>| Status::Failure;
         self.program.allowed(&mut Live::new(self.program, self.words, self.agent, &mut unused), self.node)
     }

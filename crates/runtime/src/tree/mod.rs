@@ -63,7 +63,7 @@ pub mod inner {
     pub use super::blueprint::{Blueprint, Contract, Domain, Entry, Hook, Kind, NodePlan};
     pub use super::layout::{Cell, DEEPEST, Field, LARGEST, Node, Program};
     pub use super::leaves::Observation;
-    pub use super::recorder::{Frame, read_recording};
+    pub use super::recorder::{Frame, is_recording, read_recording};
     pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, compare, covering, matches_case};
     pub use super::tick::{Driver, Event, Remark, is_running, set_running};
 }

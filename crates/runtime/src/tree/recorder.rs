@@ -165,6 +165,11 @@ pub struct Frame {
     pub events: Vec<(usize, Result<Event, Fault>)>,
 }
 
+/// Whether a baked file that starts with these bytes says that it is a recording.
+pub fn is_recording(head: &[u8]) -> bool {
+    head.get(12) == Some(&(Contents::TreeRecording as u8))
+}
+
 /// Reads what [`Recorder::to_bytes`] wrote.
 pub fn read_recording(bytes: &[u8]) -> Result<(Tree, Vec<Frame>), LoadError> {
     let mut reader = Reader::open(bytes, Contents::TreeRecording)?;

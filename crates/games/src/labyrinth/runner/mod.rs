@@ -14,7 +14,7 @@ use super::{PlayError, Runners};
 use crate::world::{Dice, Tile};
 use compass::Compass;
 
-pub(super) trait Mind {
+pub(super) trait Mind: Send {
     /// Called once in each tick, after the runner has looked around.
     fn decide(&mut self, knowledge: &Knowledge) -> Intent;
 }

@@ -1,0 +1,258 @@
+//! Changes a tree file in place. Only the text of what changes is touched, so comments and layout stay.
+//!
+//! Nodes are numbered as the file's rows are: each `<BehaviorTree>`, and then all that is in it.
+
+use std::ops::Range;
+
+use super::Sketch;
+use super::xml::{self, Element};
+use crate::Diagnostic;
+use crate::source::Source;
+
+/// A change to one node.
+#[derive(Clone, Debug)]
+pub enum Operation {
+    /// Gives it a new child, at this place among its children.
+    Insert(usize, Sketch),
+    Remove,
+    /// Makes it a child of this node, at this place among its present children.
+    Move(usize, usize),
+    /// Puts a new node above it.
+    Wrap(Sketch),
+    /// Leaves its children in its place.
+    Unwrap,
+    /// Gives it another ID.
+    Retag(String),
+    /// Sets an attribute, or with no value removes it.
+    Set(String, Option<String>),
+}
+
+type Splice = (Range<usize>, String);
+
+/// Marks, in a splice, the start of the node that is to be reported. No text that we read holds it.
+const HERE: &str = "\0";
+
+struct Patient<'a> {
+    text: &'a str,
+    /// One level of indentation.
+    step: &'a str,
+}
+
+fn numbered(document: &Element) -> Vec<&Element> {
+    let trees = document.children().flat_map(|root| root.tagged("BehaviorTree"));
+    trees.flat_map(|tree| std::iter::once(tree).chain(tree.descendants())).collect()
+}
+
+fn extent(node: &Element) -> Range<usize> {
+    node.tags[0].start..node.tags[1].end
+}
+
+/// Adds `indent` to each line of `text` but the first.
+fn indented(text: &str, indent: &str) -> String {
+    let line =
+        |(at, line): (usize, &str)| if at == 0 || line.is_empty() { line.into() } else { format!("{indent}{line}") };
+    Vec::from_iter(text.split('\n').enumerate().map(line)).join("\n")
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim().strip_prefix("<!--").and_then(|rest| rest.split_once("-->")).is_some_and(|parts| parts.1.is_empty())
+}
+
+/// The text after `operation` on node `number`, and the number of the node that was made, moved or changed.
+pub fn operate(
+    name: &str,
+    text: &str,
+    number: usize,
+    operation: &Operation,
+) -> Result<(String, Option<usize>), Diagnostic> {
+    let source = Source::new(name, text.replace(HERE, ""))?;
+    let document = xml::parse(&source)?;
+    let (nodes, mut patient) = (numbered(&document), Patient { text: &source.text, step: "  " });
+    let refusal = |message: &str| Diagnostic::error("usage", message).in_file(name);
+    let find = |number: usize| nodes.get(number).copied().ok_or_else(|| refusal("the file has no such node"));
+    let node = find(number)?;
+    if let [tree, first, ..] = nodes[..] {
+        let step = patient.indent(first).strip_prefix(patient.indent(tree));
+        patient.step = step.filter(|step| !step.is_empty()).unwrap_or(patient.step);
+    }
+    let mut splices = match operation {
+        Operation::Insert(at, new) => vec![patient.insertion(node, *at, &format!("{HERE}{new}"))],
+        Operation::Remove => vec![(patient.lines_of(extent(node)), String::new())],
+        Operation::Set(key, value) => vec![patient.setting(node, key, value.as_deref()), marked(node)],
+        _ if node.tag == "BehaviorTree" => return Err(refusal("a whole tree stays where and what it is")),
+        &Operation::Move(parent, at) => {
+            let (parent, block) = (find(parent)?, patient.with_comments(node));
+            if extent(node).contains(&parent.tags[0].start) {
+                return Err(refusal("a node cannot be moved into itself"));
+            }
+            let cut =
+                [block.start..node.tags[0].start, node.tags[0].start..block.end].map(|part| patient.lifted(part, node));
+            vec![patient.insertion(parent, at, &cut.join(HERE)), (patient.lines_of(block), String::new())]
+        }
+        Operation::Wrap(new) => {
+            let (head, inner) = (new.to_string(), indented(&patient.lifted(extent(node), node), patient.step));
+            let whole = format!("{HERE}{}>\n{}{inner}\n</{}>", head.trim_end_matches("/>"), patient.step, new.tag);
+            vec![(extent(node), indented(&whole, patient.indent(node)))]
+        }
+        Operation::Unwrap => {
+            let first = node.children().next().ok_or_else(|| refusal("it has no children to leave in its place"))?;
+            let parts = [node.tags[0].end..first.tags[0].start, first.tags[0].start..node.tags[1].start];
+            let inner = parts.map(|part| patient.lifted(part, first)).join(HERE);
+            vec![(extent(node), indented(inner.trim(), patient.indent(node)))]
+        }
+        Operation::Retag(id) if node.is_categorised() => vec![patient.setting(node, "ID", Some(id)), marked(node)],
+        Operation::Retag(id) => {
+            Sketch::parse(&format!("<{id}/>"))?;
+            let closing = (!node.tags[1].is_empty()).then(|| (node.tags[1].clone(), format!("</{id}>")));
+            [marked(node), (node.place.range.clone(), id.clone())].into_iter().chain(closing).collect()
+        }
+    };
+    splices.sort_by_key(|splice| (splice.0.start, splice.0.end));
+    let mut changed = source.text.clone();
+    splices.iter().rev().for_each(|(range, new)| changed.replace_range(range.clone(), new));
+    let (here, changed) = (changed.find(HERE), changed.replace(HERE, ""));
+    let document = xml::parse(&Source::new(name, changed.clone())?).map_err(|error| refusal(&error.message()))?;
+    Ok((changed, numbered(&document).iter().position(|node| Some(node.tags[0].start) == here)))
+}
+
+fn marked(node: &Element) -> Splice {
+    (node.tags[0].start..node.tags[0].start, HERE.into())
+}
+
+impl<'a> Patient<'a> {
+    /// What stands before an offset on its line.
+    fn before(&self, at: usize) -> &'a str {
+        self.text[..at].rsplit('\n').next().unwrap_or_default()
+    }
+
+    fn after(&self, at: usize) -> &'a str {
+        self.text[at..].split('\n').next().unwrap_or_default()
+    }
+
+    fn indent(&self, node: &Element) -> &'a str {
+        let line = self.before(node.tags[0].start);
+        &line[..line.len() - line.trim_start().len()]
+    }
+
+    /// A part of the text, without the indentation of `node`.
+    fn lifted(&self, part: Range<usize>, node: &Element) -> String {
+        self.text[part].replace(&format!("\n{}", self.indent(node)), "\n")
+    }
+
+    /// `range`, with its whole lines if it has them to itself.
+    fn lines_of(&self, range: Range<usize>) -> Range<usize> {
+        let (before, after) = (self.before(range.start), self.after(range.end));
+        if before.trim().is_empty() && after.trim().is_empty() && range.end + after.len() < self.text.len() {
+            range.start - before.len()..range.end + after.len() + 1
+        } else {
+            range
+        }
+    }
+
+    /// A node, with the comments on the lines above it and the one at the end of its line.
+    fn with_comments(&self, node: &Element) -> Range<usize> {
+        let Range { mut start, mut end } = extent(node);
+        if self.before(start).trim().is_empty() && is_comment(self.after(end)) {
+            end += self.after(end).trim_end().len();
+        }
+        while let Some(above) =
+            (start - self.before(start).len()).checked_sub(1).filter(|_| self.before(start).trim().is_empty())
+        {
+            if !is_comment(self.before(above)) {
+                break;
+            }
+            start = above - self.before(above).trim_start().len();
+        }
+        start..end
+    }
+
+    fn insertion(&self, parent: &Element, at: usize, new: &str) -> Splice {
+        let (outer, [opening, closing]) = (self.indent(parent), &parent.tags);
+        let line = |indent: &str| format!("{indent}{}\n", indented(new, indent));
+        let inner = parent.children().last().map_or(format!("{outer}{}", self.step), |last| self.indent(last).into());
+        let (spot, indent) = match parent.children().nth(at) {
+            Some(next) => (self.with_comments(next).start, self.indent(next)),
+            None if closing.is_empty() => {
+                let end = self.text[..opening.end - 2].trim_end().len();
+                return (end..opening.end, format!(">\n{}{outer}</{}>", line(&inner), parent.tag));
+            }
+            None => (closing.start, &*inner),
+        };
+        match self.before(spot) {
+            before if before.trim().is_empty() => (spot - before.len()..spot - before.len(), line(indent)),
+            _ => (spot..spot, new.to_owned()),
+        }
+    }
+
+    fn setting(&self, node: &Element, key: &str, value: Option<&str>) -> Splice {
+        let mut escaped = String::new();
+        xml::escape(value.unwrap_or_default(), true, &mut escaped);
+        let ends = node.attributes.iter().map(|each| each.place.range.end + 1);
+        match (node.attribute(key).map(|old| old.place.range.clone()), value) {
+            (Some(old), Some(_)) if self.text[..old.start].ends_with('\'') => (old, escaped.replace('\'', "&apos;")),
+            (Some(old), Some(_)) => (old, escaped),
+            (Some(old), None) => {
+                (ends.filter(|&end| end < old.start).max().unwrap_or(node.place.range.end)..old.end + 1, String::new())
+            }
+            (None, _) => {
+                let end = ends.max().unwrap_or(node.place.range.end);
+                (end..end, value.map(|_| format!(" {key}=\"{escaped}\"")).unwrap_or_default())
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TREE: &str = "<root>\n\t<BehaviorTree>\n\t\t<Sequence name='s'  x=\"a && b\">\n\t\t\t<!-- first -->\n\t\t\t<A/> <!-- é -->\n\n\t\t\t<B />\n\t\t</Sequence>\n\t</BehaviorTree>\n</root>\n";
+
+    fn assert_makes(node: usize, operation: Operation, (old, new): (&str, &str), chosen: Option<usize>) {
+        assert_eq!(operate("t", TREE, node, &operation).unwrap(), (TREE.replace(old, new), chosen), "{operation:?}");
+    }
+
+    #[test]
+    fn only_what_changes_is_touched() {
+        let (new, first) = (Sketch::new("C", Vec::new()), "\t\t\t<!-- first -->\n\t\t\t<A/> <!-- é -->\n");
+        assert_makes(1, Operation::Insert(0, new.clone()), ("\t\t\t<!-- f", "\t\t\t<C/>\n\t\t\t<!-- f"), Some(2));
+        assert_makes(3, Operation::Insert(0, new.clone()), ("<B />", "<B>\n\t\t\t\t<C/>\n\t\t\t</B>"), Some(4));
+        assert_makes(3, Operation::Wrap(new), ("<B />", "<C>\n\t\t\t\t<B />\n\t\t\t</C>"), Some(3));
+        assert_makes(3, Operation::Remove, ("\t\t\t<B />\n", ""), None);
+        assert_makes(
+            2,
+            Operation::Move(1, 2),
+            (&format!("{first}\n\t\t\t<B />\n"), &format!("\n\t\t\t<B />\n{first}")),
+            Some(3),
+        );
+        assert_makes(1, Operation::Retag("Fallback".into()), ("Sequence", "Fallback"), Some(1));
+        assert_makes(1, Operation::Set("name".into(), Some("'<".into())), ("'s'", "'&apos;&lt;'"), Some(1));
+        assert_makes(1, Operation::Set("x".into(), None), ("  x=\"a && b\"", ""), Some(1));
+        assert_makes(3, Operation::Set("k".into(), Some("1".into())), ("<B />", "<B k=\"1\" />"), Some(3));
+    }
+
+    #[test]
+    fn every_move_keeps_every_node_and_comment_in_any_layout() {
+        let roomy = TREE.replace("<B />", "<D>\n<E><F/><G/></E>\n<!-- c -->\n  <H\n/>\n</D><I></I>");
+        for text in [roomy.clone(), roomy.replace('\n', "")] {
+            let shape = |text: &str| {
+                let document = xml::parse(&Source::new("t", text.into()).unwrap()).unwrap();
+                Vec::from_iter(numbered(&document).into_iter().map(Sketch::of))
+            };
+            let old = shape(&text);
+            for (node, parent, at) in
+                (0..old.len().pow(2) * 3).map(|n| (n % old.len(), n / old.len() % old.len(), n / old.len().pow(2)))
+            {
+                let is_refused = node == 0 || (node..node + old[node].nodes().count()).contains(&parent);
+                let Ok((changed, moved)) = operate("t", &text, node, &Operation::Move(parent, at)) else {
+                    assert!(is_refused, "{node} {parent} {at}");
+                    continue;
+                };
+                let new = shape(&changed);
+                assert_eq!((new.len(), &new[moved.unwrap()]), (old.len(), &old[node]));
+                assert!(new.iter().any(|each| each.tag == old[parent].tag && each.children.contains(&old[node])));
+                assert_eq!(changed.matches("<!--").count(), 3);
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+// The texts that are open. Each change is saved at once and can be undone, as can one from another editor.
+//
+// All that speaks to the disk takes its turn, so that no answer arrives out of order.
+
+import { call } from "./api.js";
+import { notify } from "./dialogs.js";
+import { button } from "./dom.js";
+
+const POLL_MILLISECONDS = 300;
+const TYPING_MILLISECONDS = 200;
+const MOST_UNDOS = 500;
+const NEW_TOML = "format = 1\n";
+
+/** By path: the `text` in the page, and the `saved` text and its `version` on disk. */
+const open = new Map();
+const [done, undone] = [[], []];
+let [queue, timer, failure] = [Promise.resolve(), null, null];
+
+/** Sends "text" when a text changes, "stored" when the disk has changed, and "status". */
+export const events = new EventTarget();
+const send = (type, detail) => events.dispatchEvent(new CustomEvent(type, { detail }));
+const isDirty = (each) => each.text !== each.saved && each.text !== null;
+
+export const documentOf = (path) => open.get(path);
+export const status = () => ({ isSaved: ![...open.values()].some(isDirty), failure, canUndo: done.length > 0, canRedo: undone.length > 0 });
+
+function inTurn(work) {
+  const result = queue.then(work);
+  queue = result.catch(() => {}).then(() => send("status"));
+  return result;
+}
+
+function put(path, text, { keepsShape = false } = {}) {
+  open.get(path).text = text;
+  send("text", { path, keepsShape });
+  send("status");
+}
+
+function record(path, text, { isTyped = false, ...details } = {}) {
+  const [last, now, before] = [done.at(-1), Date.now(), open.get(path).text];
+  if (before === text) return;
+  if (isTyped && last?.isTyped && last.path === path && now - last.at < 1000) Object.assign(last, { after: text, at: now });
+  else if (before !== null) done.push({ path, before, after: text, at: now, isTyped });
+  if (done.length > MOST_UNDOS) done.shift();
+  undone.length = 0;
+  put(path, text, details);
+}
+
+async function read(paths) {
+  const known = Object.fromEntries(paths.map((path) => [path, open.get(path)?.version ?? null]));
+  const news = new Map(Object.entries(await call("read", { known })));
+  for (const path of paths) {
+    const [old, { text = null, version = null, problem } = {}] = [open.get(path), news.get(path)];
+    if (!old) open.set(path, { text, saved: text, version, problem });
+    // What was typed meanwhile meets the other version when it is saved.
+    else if (news.has(path) && !isDirty(old)) {
+      Object.assign(old, { saved: text, version, problem });
+      record(path, text);
+      send("stored", { path });
+    }
+  }
+}
+
+async function save() {
+  for (const [path, each] of [...open].filter(([, one]) => isDirty(one))) {
+    const { text } = each;
+    const { version, theirs, copy } = await call("save", { path, text, base: each.version }).catch((error) => {
+      failure = error.message;
+      throw error;
+    });
+    Object.assign(each, { version, saved: theirs ?? text });
+    if (copy) {
+      const mine = each.text;
+      record(path, theirs);
+      const tools = [button("Use mine", () => write(path, mine))];
+      notify(`${path} was changed elsewhere while you edited it. You now see that version, and yours is in ${copy}.`, { tools, kind: "unknown" });
+    }
+    send("stored", { path });
+  }
+  failure = null;
+}
+
+/** Starts to watch these files. */
+export function load(paths) {
+  return paths.every((path) => open.has(path)) ? Promise.resolve() : inTurn(() => read(paths));
+}
+
+export const flush = () => inTurn(save);
+
+export function write(path, text, details = {}) {
+  record(path, text, details);
+  clearTimeout(timer);
+  timer = setTimeout(() => ((timer = null), flush().catch(() => {})), details.isTyped ? TYPING_MILLISECONDS : 0);
+}
+
+/** Asks the server for a file's new text, and saves that. `work` gives a reply with a `path` and a `text`. */
+export function rewrite(work, details) {
+  return inTurn(async () => {
+    await save();
+    const before = new Map([...open].map(([path, each]) => [path, each.text]));
+    const reply = await work();
+    if (!open.has(reply.path)) await read([reply.path]);
+    else if (open.get(reply.path).text !== before.get(reply.path)) throw new Error("The text changed meanwhile; try again.");
+    record(reply.path, reply.text, details);
+    await save();
+    return reply;
+  });
+}
+
+/** Makes `changes` to a file. With a `model`, they are refused if they would break it. */
+export async function change(path, changes, { model, ...details } = {}) {
+  await load([path]);
+  const edit = async () => {
+    open.get(path).text ??= open.get(path).problem ? null : NEW_TOML;
+    return { path, ...(await call("edit", { path, text: open.get(path).text, changes, model })) };
+  };
+  return rewrite(edit, details);
+}
+
+/** Writes a file that is not there yet. */
+export async function create(path, text) {
+  const there = await call("read", { known: { [path]: null } });
+  if (there[path]) throw new Error(there[path].problem ?? `${path} is there already.`);
+  await call("save", { path, text, base: null });
+  send("stored", { path });
+}
+
+function travel(from, to, side) {
+  const step = from.at(-1);
+  // The studio deletes no file.
+  if (!step || step[side] === null) return null;
+  to.push(Object.assign(from.pop(), { isTyped: false }));
+  put(step.path, step[side]);
+  flush().catch(() => {});
+  return step.path;
+}
+
+/** Each gives the path that it changed. */
+export const undo = () => travel(done, undone, "before");
+export const redo = () => travel(undone, done, "after");
+
+async function poll() {
+  const look = async () => {
+    if (timer === null) await save().catch(() => {});
+    if (open.size) await read([...open.keys()]).catch((error) => (failure = error.message));
+  };
+  await inTurn(look);
+  setTimeout(poll, POLL_MILLISECONDS);
+}
+
+poll();
+addEventListener("beforeunload", (event) => status().isSaved || event.preventDefault());

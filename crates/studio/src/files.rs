@@ -1,0 +1,192 @@
+//! The folder: listing it, and reading and saving its texts. A save names the version that it replaces.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use foreknow_games::samples::TEMPLATES;
+use foreknow_model::Diagnostic;
+use foreknow_model::ir::{Encoding, Genre, decode, files_in, genre, make_folder, permit, save};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::api::{Reply, locked, refusal};
+
+const LARGEST_TEXT: u64 = 4 << 20;
+const EDITABLE: [&str; 6] = ["xml", "btproj", "toml", "json", "csv", "smv"];
+
+/// A path from the page. It is within the folder, and nothing on it is hidden.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Name(String);
+
+impl TryFrom<String> for Name {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let is_plain = |part| matches!(part, Component::Normal(word) if !word.as_encoded_bytes().starts_with(b"."));
+        match !name.is_empty() && Path::new(&name).components().all(is_plain) {
+            true => Ok(Self(name)),
+            false => Err(format!("`{name}` is hidden, or lies outside the studio's folder")),
+        }
+    }
+}
+
+impl Name {
+    pub(crate) fn text(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        Path::new(&self.0)
+    }
+
+    pub(crate) fn extension(&self) -> String {
+        self.path().extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+}
+
+/// The one spelling of a path that a file names: from the folder, with `/`, and without `.` or `..`.
+pub(crate) fn tidy(path: impl AsRef<Path>) -> String {
+    let (here, path, mut parts) = (std::env::current_dir().unwrap_or_default(), path.as_ref(), Vec::new());
+    for part in path.strip_prefix(here).unwrap_or(path).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if parts.last().is_some_and(|last| last != "..") => drop(parts.pop()),
+            _ => parts.push(part.as_os_str().to_string_lossy()),
+        }
+    }
+    parts.join("/")
+}
+
+/// `None` if there is no such file.
+pub(crate) fn bytes_of(name: &Name, most: u64) -> Result<Option<Vec<u8>>, Diagnostic> {
+    let mut bytes = Vec::new();
+    let cause = match permit(name.path())
+        .and_then(|()| std::fs::File::open(name.path())?.take(most + 1).read_to_end(&mut bytes))
+    {
+        Ok(length) if length as u64 <= most => return Ok(Some(bytes)),
+        Ok(_) => format!("the studio opens such a file up to {} MiB", most >> 20),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(error) => error.to_string(),
+    };
+    Err(Diagnostic::error("unreadable-file", format!("cannot read `{}`: {cause}", name.0)).in_file(&name.0))
+}
+
+/// A text as it is on disk. A file that is not there has neither text nor version.
+#[derive(Default)]
+pub(crate) struct Stored {
+    pub(crate) text: Option<String>,
+    version: Option<String>,
+    encoding: Encoding,
+}
+
+fn version(bytes: &[u8]) -> String {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    format!("{:x}", hasher.finish())
+}
+
+pub(crate) fn stored(name: &Name) -> Result<Stored, Diagnostic> {
+    if !EDITABLE.contains(&&*name.extension()) {
+        return Err(refusal(format!("the studio edits only files that end in .{}", EDITABLE.join(", ."))));
+    }
+    let Some(bytes) = bytes_of(name, LARGEST_TEXT)? else { return Ok(Stored::default()) };
+    let version = Some(version(&bytes));
+    let (text, encoding) =
+        decode(bytes).ok_or_else(|| refusal(format!("`{}` is not a text file, or its text is damaged", name.0)))?;
+    Ok(Stored { text: Some(text), version, encoding })
+}
+
+/// Those of the files whose versions are not the `known` ones. One that cannot be read has its problem as its version.
+pub(crate) fn changed(known: &BTreeMap<Name, Option<String>>) -> Value {
+    let state = |name| match stored(name) {
+        Ok(Stored { text, version, .. }) => json!({ "text": text, "version": version }),
+        Err(error) => json!({ "text": null, "version": error.message(), "problem": error.message() }),
+    };
+    let states = known.iter().map(|(name, version)| (name, version, state(name)));
+    states
+        .filter(|(_, version, state)| state["version"].as_str() != version.as_deref())
+        .map(|each| (each.0.text(), each.2))
+        .collect()
+}
+
+/// Saves `text` in the file's own encoding. If the file is no longer at version `base`, it is left as it is, and `text`
+/// is saved beside it.
+pub(crate) fn store(name: &Name, text: &str, base: Option<&str>) -> Reply {
+    static SAVING: Mutex<()> = Mutex::new(());
+    let (_turn, old) = (locked(&SAVING), stored(name)?);
+    let bytes = old.encoding.encode(text);
+    if bytes.len() as u64 > LARGEST_TEXT || text.contains('\0') {
+        return Err(refusal("the studio saves only text, and up to 4 MiB of it").into());
+    }
+    if old.text.as_deref().is_some_and(|theirs| theirs != text) && old.version.as_deref() != base {
+        let copy = |number: usize| name.path().with_extension(format!("conflict-{number}.{}", name.extension()));
+        let copy = (1..).map(copy).find(|copy| copy.symlink_metadata().is_err()).unwrap_or_default();
+        save(&copy, &bytes)?;
+        return Ok(json!({ "version": old.version, "theirs": old.text, "copy": tidy(copy) }));
+    }
+    name.path().parent().filter(|folder| !folder.as_os_str().is_empty()).into_iter().try_for_each(make_folder)?;
+    save(name.path(), &bytes)?;
+    Ok(json!({ "version": version(&bytes) }))
+}
+
+pub(crate) fn from_template(name: &str, folder: Option<&Name>) -> Reply {
+    let template =
+        TEMPLATES.iter().find(|template| template.name == name).ok_or_else(|| refusal("there is no such template"))?;
+    Ok(tidy(&template.write(folder.map_or(Path::new(""), Name::path))?[0]).into())
+}
+
+/// A file's time and length, and what it was then.
+type Sighting = (Option<(SystemTime, u64)>, Option<&'static str>);
+
+/// What each file was found to be, so that only those that change are read again.
+#[derive(Default)]
+pub(crate) struct Catalogue(Mutex<BTreeMap<PathBuf, Sighting>>);
+
+fn kind(path: &Path) -> Option<&'static str> {
+    permit(path).ok()?;
+    // Of all that a run leaves, only its result is of interest.
+    let is_in_a_run = path
+        .ancestors()
+        .skip(1)
+        .any(|folder| folder.join("checkpoint.json").exists() && folder.parent() != Some(Path::new("")));
+    if is_in_a_run && !["best.xml", "closest.xml"].iter().any(|name| path.ends_with(name)) {
+        return None;
+    }
+    let mut head = [0; 13];
+    if path.extension()? == "fkb" {
+        std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).ok()?;
+        return foreknow_runtime::tree::inner::is_recording(&head).then_some("recording");
+    }
+    Some(match genre(path)? {
+        Genre::Tree => "tree",
+        Genre::Machine => "machine",
+        Genre::FindMe => "kripke",
+        Genre::Smv => "smv",
+        Genre::Experiment => "experiment",
+        Genre::Companion => "text",
+    })
+}
+
+impl Catalogue {
+    pub(crate) fn list(&self) -> Value {
+        let mut known = locked(&self.0);
+        let sight = |path: PathBuf| {
+            let stamp = path.metadata().ok().and_then(|data| Some((data.modified().ok()?, data.len())));
+            let kind = known.get(&path).filter(|old| old.0 == stamp).map_or_else(|| kind(&path), |old| old.1);
+            (path, (stamp, kind))
+        };
+        *known = files_in(Path::new("."), drop).into_iter().map(sight).collect();
+        let files = known.iter().filter_map(|(path, (stamp, kind))| {
+            Some(json!({ "path": tidy(path), "kind": (*kind)?, "stamp": (*kind == Some("recording")).then(|| format!("{stamp:?}")) }))
+        });
+        let templates = TEMPLATES.iter().map(|template| json!({ "name": template.name, "about": template.about }));
+        let folder = std::env::current_dir().unwrap_or_default();
+        let folder = folder.file_name().unwrap_or_default().to_string_lossy();
+        json!({ "folder": folder, "files": Value::from_iter(files), "templates": Value::from_iter(templates) })
+    }
+}

@@ -1,0 +1,115 @@
+//! One tick, as the time slider shows it. Counterexamples, steps by hand and recordings all come to this.
+
+use std::collections::{BTreeMap, HashMap};
+
+use foreknow_model::ir::{Design, Played, TreeFile, visits};
+use foreknow_runtime::machine::chart::ROOT;
+use foreknow_runtime::tree::inner::Event;
+use foreknow_runtime::tree::{Fault, Status, Tree};
+use serde::Serialize;
+
+use crate::view::ANY_STATE;
+
+#[derive(Default, Serialize)]
+pub(crate) struct Frame {
+    pub(crate) title: String,
+    /// The facts and variables.
+    pub(crate) values: Vec<(String, String)>,
+    /// What became of each node, by its key.
+    pub(crate) marks: BTreeMap<String, &'static str>,
+    /// The keys of the ends of the arrow that was taken.
+    pub(crate) edge: Option<[String; 2]>,
+    /// What happened, each with its depth in the tree.
+    pub(crate) lines: Vec<(usize, String)>,
+    /// What was interrupted, and what brought that about.
+    pub(crate) interruption: Option<String>,
+}
+
+pub(crate) fn title(tick: usize) -> String {
+    if tick == 0 { "Start".into() } else { format!("Tick {tick}") }
+}
+
+/// A value as a designer would write it.
+pub(crate) fn written(value: &foreknow_model::Value) -> String {
+    if let foreknow_model::Value::Boolean(truth) = value { truth.to_string() } else { value.to_string() }
+}
+
+impl Frame {
+    /// Marks a machine's state and those that it is in, and the transition that led there.
+    pub(crate) fn place_in(&mut self, design: &Design, leaf: &str, fired: Option<usize>) {
+        let (chart, mut mark) = (design.chart(), "active");
+        let key = |state: usize| if state == ROOT { ANY_STATE.into() } else { chart.states[state].name.clone() };
+        let mut state = chart.states.iter().position(|state| state.name == leaf).unwrap_or(ROOT);
+        while state != ROOT {
+            self.marks.insert(key(state), std::mem::replace(&mut mark, "within"));
+            state = chart.states[state].parent;
+        }
+        self.edge = fired
+            .map(|fired| &chart.transitions[fired])
+            .map(|each| [each.source, each.target.unwrap_or(each.source)].map(key));
+    }
+}
+
+/// Tells the ticks of one agent of a tree, in order.
+pub(crate) struct Narrator<'a> {
+    tree: &'a Tree,
+    /// The row of each node.
+    rows: Vec<Option<usize>>,
+    /// What each node last returned.
+    results: Vec<Option<Status>>,
+}
+
+impl<'a> Narrator<'a> {
+    /// For a picture of the compiled tree itself.
+    pub(crate) fn new(tree: &'a Tree) -> Self {
+        Self { tree, rows: (0..tree.node_count()).map(Some).collect(), results: vec![None; tree.node_count()] }
+    }
+
+    /// For a picture of the file, in which every use of a subtree shares its rows.
+    pub(crate) fn of_file(file: &'a TreeFile) -> Option<Self> {
+        let (compiled, written) = (file.compiled().ok()?, file.written());
+        let rows: HashMap<_, _> =
+            written.iter().enumerate().map(|(row, (_, place))| ((place.file(), place.position()), row)).collect();
+        let rows = compiled.places.iter().map(|place| rows.get(&(place.file(), place.position())).copied()).collect();
+        Some(Self { rows, ..Self::new(&compiled.tree) })
+    }
+
+    pub(crate) fn tell(&mut self, events: &[(usize, Result<Event, Fault>)], frame: &mut Frame) {
+        let (program, mut halted, mut news) = (self.tree.program(), Vec::new(), Vec::new());
+        let (plan, mut causes) = (&program.plan.nodes, Vec::new());
+        for &(node, event) in events {
+            let name = &plan[node].name;
+            let mark = match event {
+                Ok(Event::Returned(status)) => {
+                    let is_new = self.results[node].replace(status) != Some(status);
+                    news.extend(
+                        (is_new && plan[node].children == 0)
+                            .then(|| format!("{name} now {}", Played::verb(Some(status)))),
+                    );
+                    ["success", "failure", "running", "skipped"][status as usize]
+                }
+                Ok(Event::Halted) => {
+                    halted.extend((plan[node].children == 0).then_some(&**name));
+                    causes.append(&mut news);
+                    "halted"
+                }
+                Ok(Event::Noted(remark)) => {
+                    causes.push(format!("{name}: {}", remark.describe()));
+                    continue;
+                }
+                Ok(Event::Blocked(hook)) => {
+                    news.push(format!("{name} is stopped by its {}", hook.attribute()));
+                    continue;
+                }
+                Ok(_) => continue,
+                Err(_) => "failure",
+            };
+            frame.marks.extend(self.rows.get(node).copied().flatten().map(|row| (row.to_string(), mark)));
+        }
+        frame.interruption = (!halted.is_empty()).then(|| match &causes[..] {
+            [] => format!("{} is interrupted.", halted.join(", ")),
+            _ => format!("{} is interrupted, as {}.", halted.join(", "), causes.join(", and ")),
+        });
+        frame.lines = visits(self.tree, events).iter().map(|visit| visit.told(self.tree)).collect();
+    }
+}

@@ -1,0 +1,143 @@
+//! All that the page shows of a model before it is checked: its picture, its errors, and what can be set by hand.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use foreknow_check::json::Json;
+use foreknow_check::{Options, conversion};
+use foreknow_model::ir::{Behaviour, Compiled, Converted, Design, Domain, Structure, TreeFile, files_read_by};
+use foreknow_model::{Error, Model};
+use foreknow_runtime::machine::chart::ROOT;
+use foreknow_runtime::tree::Status;
+use foreknow_runtime::tree::inner::{self, Kind};
+use serde_json::{Value, json};
+
+use crate::api::told;
+use crate::files::{Name, stored, tidy};
+use crate::{edit, picture};
+
+/// The key of the box that a machine's own transitions leave. No state can have this name.
+pub(crate) const ANY_STATE: &str = "any state";
+
+pub(crate) fn design_of(model: &Model) -> Option<&Design> {
+    model.behaviour()?.downcast()
+}
+
+/// Each of these files, with its values if it is TOML or JSON. The page watches them all.
+pub(crate) fn data_of(reads: &[PathBuf]) -> Value {
+    let data = |name: &Name| edit::data(name, &stored(name).ok()?.text?);
+    let names = reads.iter().filter_map(|path| Name::try_from(tidy(path)).ok());
+    names.map(|name| (name.text().to_owned(), data(&name))).collect()
+}
+
+pub(crate) fn of(name: &Name, folded: &[String], options: Options) -> Value {
+    let (model, reads) = files_read_by(|| Model::read(name.path()));
+    let errors = model.as_ref().err().cloned().or_else(|| model.as_ref().ok()?.behaviour()?.rulebook().err());
+    let warnings = model.iter().flat_map(Model::warnings);
+    let mut view = json!({
+        "problems": told(errors.iter().flat_map(Error::diagnostics).chain(warnings)),
+        "data": data_of(&reads),
+        "runs": errors.is_none(),
+    });
+    let Ok(model) = model else { return view };
+    view["picture"] = match (TreeFile::of(&model), design_of(&model)) {
+        (Ok(file), _) => {
+            view["inputs"] = json!(file.compiled().ok().map(tree_inputs));
+            let stencils =
+                file.palette().into_iter().map(|(id, each)| (id, json!({ "group": each.group, "ports": each.ports })));
+            view["palette"] = stencils.collect();
+            tree(file, folded)
+        }
+        (_, Some(design)) => {
+            view["inputs"] = machine_inputs(design);
+            machine(design, folded)
+        }
+        _ => listed(&model, folded, options),
+    };
+    view
+}
+
+fn tree(file: &TreeFile, folded: &[String]) -> Value {
+    let mut picture = picture::of_tree(&file.rows(), folded);
+    for (row, (node, place)) in file.written().into_iter().enumerate() {
+        let shown = &mut picture["nodes"][row];
+        (shown["id"], shown["tag"], shown["attributes"]) = (node.id().into(), json!(node.tag), json!(node.attributes));
+        (shown["file"], shown["line"]) = (tidy(place.file()).into(), place.position().0.into());
+    }
+    picture
+}
+
+fn machine(design: &Design, folded: &[String]) -> Value {
+    let Ok((Converted::Graph(listing), _)) = design.convert("svg", &[]) else { return Value::Null };
+    let states = &design.chart().states[1..];
+    let (mut keys, mut parents): (Vec<_>, Vec<_>) =
+        states.iter().map(|state| (state.name.clone(), (state.parent != ROOT).then(|| state.parent - 1))).unzip();
+    keys.resize(listing.states.len(), ANY_STATE.into());
+    parents.resize(listing.states.len(), None);
+    let mut picture = picture::of_graph(&listing, &keys, &parents, folded);
+    for (node, state) in picture["nodes"].as_array_mut().into_iter().flatten().zip(&design.states[1..]) {
+        (node["file"], node["line"]) = (tidy(state.place.file()).into(), state.place.position().0.into());
+    }
+    picture
+}
+
+/// A state's key is its id in a FindMe model, and its values in an SMV model.
+fn listed(model: &Model, folded: &[String], options: Options) -> Value {
+    let is_findme = matches!(model.structure(), Structure::Kripke(_));
+    let Ok(listing) = conversion::listing(model, &options.memory(16).timeout(Duration::from_secs(2))) else {
+        return picture::undrawn("its states cannot be listed, or are too many to draw");
+    };
+    let key = |lines: &[String]| if is_findme { lines[0].clone() } else { lines.join(", ") };
+    let keys = Vec::from_iter(listing.states.iter().map(|state| key(&state.0)));
+    picture::of_graph(&listing, &keys, &vec![None; keys.len()], folded)
+}
+
+/// What a form needs to offer a value. An infinite end is `null`.
+pub(crate) fn field(name: &str, domain: &Domain) -> Value {
+    let (min, max) = domain.bounds();
+    match domain {
+        Domain::Boolean => json!({ "name": name, "type": "bool" }),
+        Domain::Integer { .. } => json!({ "name": name, "type": "int", "min": min, "max": max }),
+        Domain::Float { .. } => json!({ "name": name, "type": "float", "min": min, "max": max }),
+        Domain::List(names) => {
+            json!({ "name": name, "type": "list", "values": Value::from_iter(names.iter().map(|name| &**name)) })
+        }
+    }
+}
+
+fn machine_inputs(design: &Design) -> Value {
+    let chart = design.chart();
+    let facts = chart.layout.facts().map(|slot| {
+        let domain = design.domain(slot as u32);
+        let mut fact = field(&chart.slots[slot].name, &domain);
+        fact["start"] = json!(Json(&domain.value(chart.slots[slot].start)));
+        fact
+    });
+    let events = chart.slots[chart.layout.events()].iter().map(|slot| &*slot.name);
+    let npcs = chart.npcs.iter().map(|npc| &*npc.0);
+    json!({ "facts": Value::from_iter(facts), "events": Value::from_iter(events), "npcs": Value::from_iter(npcs), "leaves": [] })
+}
+
+fn tree_inputs(compiled: &Compiled) -> Value {
+    let plan = &compiled.tree.program().plan;
+    let fact = |entry: &inner::Entry| match &entry.domain {
+        inner::Domain::Bool => field(&entry.name, &Domain::Boolean),
+        inner::Domain::Int(min, max) => json!({ "name": entry.name, "type": "int", "min": min, "max": max }),
+        &inner::Domain::Real(min, max) => field(&entry.name, &Domain::Float { min, max }),
+        inner::Domain::Symbols(texts) => {
+            field(&entry.name, &Domain::List(texts.iter().map(|&at| (*plan.texts[at as usize]).into()).collect()))
+        }
+        inner::Domain::Any | inner::Domain::Text => json!({ "name": entry.name, "type": "any" }),
+    };
+    let facts = plan.entries.iter().filter(|entry| entry.fact || entry.domain == inner::Domain::Any).map(fact);
+    let mut seen = std::collections::BTreeSet::new();
+    let is_free =
+        |node: &&inner::NodePlan| node.contract.succeeds_if.is_none() || node.contract.results.count_ones() > 2;
+    let leaves =
+        plan.nodes.iter().filter(|node| node.kind == Kind::Leaf).filter(is_free).filter(|node| seen.insert(&node.name));
+    let leaves = leaves.map(|node| {
+        let results = Status::ALL.into_iter().filter(|status| node.contract.results & status.bit() != 0);
+        json!({ "name": node.name, "results": Value::from_iter(results.map(|status| status.name().to_lowercase())) })
+    });
+    json!({ "facts": Value::from_iter(facts), "leaves": Value::from_iter(leaves), "events": [], "npcs": [] })
+}
