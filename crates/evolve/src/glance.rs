@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use foreknow_draw::Mark;
-use foreknow_model::Error;
 use foreknow_model::ir::{Row, TreeFile};
+use foreknow_model::{Diagnostic, Error, Severity};
 
 use crate::assay::{candidate, rulings};
 use crate::dice::Purpose;
@@ -79,6 +79,19 @@ impl<'a> Glance<'a> {
             .err()
             .filter(|_| self.experiment.table.get("grid").is_none())
             .map(|error| error.message())
+    }
+
+    /// The errors in rules that no tree is held to, which reading the experiment passes over.
+    pub fn faults(&self) -> Vec<Diagnostic> {
+        let errors = self
+            .experiment
+            .populations
+            .iter()
+            .filter_map(|population| population.cast(&population.starts[0], true).err());
+        errors
+            .flat_map(|error| error.diagnostics().to_vec())
+            .filter(|each| each.severity() == Severity::Error)
+            .collect()
     }
 
     pub fn lineups(&self) -> Vec<Lineup> {

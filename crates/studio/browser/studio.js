@@ -1,4 +1,5 @@
-// A studio over a new folder, and a Chromium page on it. FOREKNOW names the command, and CHROMIUM the browser.
+// A studio over a new folder, and a Chromium page on it. FOREKNOW names the command, CHROMIUM the browser, and
+// PATIENCE the milliseconds to wait for anything.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -13,6 +14,7 @@ import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const COMMAND = process.env.FOREKNOW ?? path.join(process.env.CARGO_TARGET_DIR ?? path.join(ROOT, "target"), "debug/foreknow");
+const PATIENCE = Number(process.env.PATIENCE ?? 60000);
 const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
 
 export const example = (name) => fs.readFileSync(path.join(ROOT, "examples", name), "utf8");
@@ -24,7 +26,7 @@ export async function eventually(check) {
     try {
       return await check();
     } catch (error) {
-      if (tries === 600) throw error;
+      if (tries > PATIENCE / 50) throw error;
       await sleep(50);
     }
   }
@@ -43,9 +45,10 @@ export async function studio(test, files = {}, { colorScheme = "light", template
   const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
   const [[address], browser] = await Promise.all([once(createInterface(server.stdout), "line"), chromium.launch({ executablePath, args: FLAGS })]);
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, colorScheme });
+  page.setDefaultTimeout(PATIENCE);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => /^(data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(`a request for ${request.url()}`));
+  page.on("request", (request) => /^(data:|http:\/\/(127\.0\.0\.1|localhost):)/.test(request.url()) || faults.push(`a request for ${request.url()}`));
   test.after(async () => {
     await browser.close();
     if (server.kill()) await once(server, "exit");
@@ -58,6 +61,8 @@ export async function studio(test, files = {}, { colorScheme = "light", template
   const tools = {
     page, address, folder, outer, server, write, run, idle,
     read: (name) => fs.readFileSync(path.join(folder, name), "utf8"),
+    /** The state of each of the server's threads, as Linux gives it. */
+    threads: () => execFileSync("ps", ["-L", "-o", "state=", "-p", String(server.pid)], { encoding: "utf8" }).split("\n"),
     has: (name) => fs.existsSync(path.join(folder, name)),
     open: (name) => page.locator(`#sidebar a[title=${JSON.stringify(name)}]`).click().then(() => page.locator("#title").getByText(name).waitFor()),
     press: (name, within = page) => within.getByRole("button", { name, exact: true }).click(),

@@ -21,7 +21,7 @@ export class Contender {
   /** `lab` is the screen that it is on. It shows the tree of this `rank`, where 0 is the start. */
   constructor(lab, side, rank) {
     Object.assign(this, { lab, rank });
-    this.graph = new Graph(`${side} tree`, { choose: () => this.#drawFoot() });
+    this.graph = new Graph(`${side} tree`, { choose: () => this.#drawFoot(), least: 0.55 });
     this.element = h("section.contender", { "aria-label": `${side} tree` }, this.#head, this.#pane, this.#foot);
   }
 

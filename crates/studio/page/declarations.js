@@ -12,7 +12,7 @@ function describe(type) {
 }
 
 function add(bench) {
-  const details = h("div");
+  const details = h(".stack");
   const retype = (type) => {
     const end = (label, value) => textField(label, value, undefined, { type: "number", required: true });
     const names = textField("Names", "", undefined, { required: true, placeholder: "calm, angry" });

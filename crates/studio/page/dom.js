@@ -73,7 +73,12 @@ export function render(host, ...children) {
   isReplacing = false;
   host.scrollTop = scrollTop;
   const twin = old && twins()[place];
-  twin?.focus({ preventScroll: true });
-  if (twin?.matches("input:not([type=checkbox], [type=range])") && old.value !== old.defaultValue) twin.value = old.value;
-  if (twin?.type === "text") twin.setSelectionRange(old.selectionStart, old.selectionEnd);
+  // Only the field itself knows its caret and its half-typed number, so it stays, and takes its twin's orders.
+  const stays = twin?.onblur && (old.value !== old.defaultValue || old.value === twin.value);
+  if (stays) {
+    ["onblur", "onchange", "oninput", "onkeydown"].forEach((key) => (old[key] = twin[key]));
+    if (twin.list) old.setAttribute("list", twin.list.id);
+    twin.replaceWith(old);
+  }
+  (stays ? old : twin)?.focus({ preventScroll: true });
 }

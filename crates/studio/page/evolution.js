@@ -166,7 +166,10 @@ export class Evolution {
         await documents.change(file, changes);
         const { problems } = await this.ask("look");
         const fault = problems.find((each) => each.severity === "error" && each.file === file);
-        if (fault) throw (documents.undo(), new Error(fault.message));
+        if (fault) {
+          documents.undo();
+          throw new Error(fault.message);
+        }
         if (!old) await this.#set(...(named ? [] : [[["rules"], `${this.stem}.rules.toml`]]), [["verify"], true]);
       });
     const entry = (each, number) =>

@@ -10,7 +10,7 @@ export const RUNNERS = ["foreknow", "scripted", "shortest-path", "random"];
 
 /** A replay runs apart from the page, and can reach nothing. */
 export function replayFrame(title, address, wishes = "play") {
-  return h("iframe", { title, sandbox: "allow-scripts", src: `${address}#${wishes}` });
+  return h("iframe", { title, sandbox: "allow-scripts", src: `${address}#${wishes}&theme=${document.documentElement.style.colorScheme}` });
 }
 
 export function gameScreen(game, files, life) {

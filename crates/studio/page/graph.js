@@ -5,7 +5,7 @@
 import { h, note, picture, sign } from "./dom.js";
 
 /** At first a picture is shrunk no further than this, so that it can be read. */
-const LEAST_LEGIBLE = 0.72;
+const LEAST_LEGIBLE = 0.75;
 const MARGIN = 16;
 const TOOLBAR = 34;
 const MARKS = ["active", "within", "running", "success", "failure", "halted", "skipped", "taken"];
@@ -23,12 +23,12 @@ export class Graph {
   #voice = h(".unseen", { "aria-live": "polite" });
   chosen = null;
 
-  /** `owner` may have `choose(chosen)`, `fold(keys, isFolded)`, `drop(from, to, isLow)` and `press(event)`. */
+  /** `owner` may have `choose(chosen)`, `fold(keys, isFolded)`, `drop(from, to, isLow)`, `press(event)` and a `least` scale. */
   constructor(label, owner = {}) {
     this.owner = owner;
     this.canvas = h(".canvas", { tabIndex: 0, role: "application", "aria-label": label, onkeydown: (event) => this.#press(event) }, this.#sheet);
     this.search = h("input", { type: "search", placeholder: "Find", "aria-label": "Find a node", oninput: () => this.#find(0) });
-    this.search.onkeydown = ({ key, shiftKey }) => key === "Enter" && this.#find(shiftKey ? -1 : 1);
+    this.search.addEventListener("keydown", ({ key, shiftKey }) => key === "Enter" && this.#find(shiftKey ? -1 : 1));
     const zoom = [sign("−", "Zoom out", () => this.zoom(0.8)), sign("+", "Zoom in", () => this.zoom(1.25)), sign("Fit", "Fit it all in", () => this.fit(0))];
     this.tools = h(".row");
     this.element = h(".graph", this.canvas, h(".overlay.row", this.tools, h(".gap"), this.#count, this.search, zoom), this.#voice);
@@ -49,7 +49,7 @@ export class Graph {
     this.#arrows = [...this.#sheet.querySelectorAll(".transition")].map((shape) => {
       const target = shape.querySelector("path").cloneNode();
       target.classList.add("target");
-      shape.append(target);
+      shape.prepend(target);
       return { shape, ends: shape.dataset.ends.split(" ").map((at) => shown[at]) };
     });
     if (!this.#isPlaced) this.fit();
@@ -123,11 +123,12 @@ export class Graph {
     this.#sheet.style.transform = `translate(${Math.round(view.x)}px, ${Math.round(view.y)}px) scale(${view.scale})`;
   }
 
-  fit(least = LEAST_LEGIBLE) {
+  fit(least = this.owner.least ?? LEAST_LEGIBLE) {
     const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight - TOOLBAR];
     const [wide, tall] = [this.#sheet.offsetWidth, this.#sheet.offsetHeight];
     if (width <= 0 || !wide) return;
-    const scale = Math.max(least, Math.min(1.1, width / wide, height / tall));
+    // A picture that must be scrolled down anyway might as well be large.
+    const scale = Math.max(least, Math.min(1.1, width / wide, height / tall >= least / 2 ? height / tall : 1));
     this.#isPlaced = least === 0;
     this.#place({ scale, x: Math.max(0, (width - wide * scale) / 2), y: TOOLBAR + Math.max(0, (height - tall * scale) / 2) });
     if (least > 0) this.reveal(this.chosen?.node ?? [...this.#nodes.values()].find((node) => node.initial)?.key);

@@ -10,7 +10,7 @@ export class SmvKind {
 }
 
 export class KripkeKind {
-  hint = "Click a state or an arrow to change it. Drag from one state to another to join them.";
+  hint = "Click a state or an arrow to change it. Drag between states to join them.";
 
   constructor(bench) {
     this.bench = bench;

@@ -16,7 +16,7 @@ const commands = (text) => {
 };
 
 export class MachineKind {
-  hint = "Click a state or an arrow to change it. Drag from one state to another to join them.";
+  hint = "Click a state or an arrow to change it. Drag between states to join them.";
 
   constructor(bench) {
     this.bench = bench;

@@ -101,6 +101,7 @@ function travel(way) {
 function setTheme(theme) {
   const isDark = (theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")) === "dark";
   document.documentElement.style.colorScheme = theme ?? "";
+  document.querySelectorAll("iframe").forEach((frame) => frame.contentWindow.location.replace(frame.src.replace(/theme=.*/, `theme=${theme}`)));
   byId("theme").textContent = isDark ? "Light" : "Dark";
   byId("theme").onclick = () => setTheme((localStorage.theme = isDark ? "light" : "dark"));
 }
@@ -110,7 +111,7 @@ byId("redo").onclick = () => travel("redo");
 byId("keys").onclick = () => ask("Keys", h("table.keys", KEYS.map(([keys, words]) => h("tr", h("th", keys), h("td", words)))), "Done");
 documents.events.addEventListener("status", () => {
   const { isSaved, failure, canUndo, canRedo } = documents.status();
-  const words = failure ? `${isSaved ? "" : "Not saved. "}${failure}` : isSaved ? "Saved" : "Saving…";
+  const words = failure ? `${isSaved ? "" : "Not saved. "}${failure}` : !isSaved ? "Saving…" : canUndo || canRedo ? "Saved" : "";
   if (byId("saving").textContent !== words) Object.assign(byId("saving"), { textContent: words, title: words, className: failure ? "complaint" : "note" });
   [byId("undo").disabled, byId("redo").disabled] = [!canUndo, !canRedo];
 });

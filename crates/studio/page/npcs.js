@@ -31,20 +31,22 @@ export class Npcs {
 
   async refresh() {
     const { path } = this.bench;
-    const explain = (host) => (error) => {
-      if (!isAbort(error)) render(host, note(quoted(error.message)));
-      throw new DOMException("", "AbortError");
-    };
-    this.#roster = await this.calls.call("npcs", { path }).catch((error) => {
-      if (!isAbort(error)) [this.#roster = null, this.bench.inspect(), render(this.#table), render(this.#ocean)];
-      explain(this.#list)(error);
-    });
+    const roster = await this.calls.call("npcs", { path }).catch((error) => error);
+    if (isAbort(roster)) return;
+    this.#roster = roster instanceof Error ? null : roster;
+    if (!this.#roster) {
+      [this.#table, this.#ocean].forEach((host) => render(host));
+      render(this.#list, note(quoted(roster.message)));
+      return this.bench.inspect();
+    }
     const count = this.#roster.npcs.length;
     this.#chosen = Math.max(0, Math.min(this.#chosen, count - 1));
     this.#fish = Math.max(1, Math.round(FISH / count)) * count || 1;
     this.#draw();
-    const address = await this.oceans.call("watch", { game: "ocean", machine: path, seed: 0, fish: this.#fish }).catch(explain(this.#ocean));
-    render(this.#ocean, replayFrame("The living ocean", address, "play&loop&bare"));
+    await this.oceans.call("watch", { game: "ocean", machine: path, seed: 0, fish: this.#fish }).then(
+      (address) => render(this.#ocean, replayFrame("The living ocean", address, "play&loop&bare")),
+      (error) => isAbort(error) || render(this.#ocean, note("There is no ocean, as ", quoted(error.message), ".")),
+    );
   }
 
   /** The ocean says what each fish is doing. Its first fish are copies of the roster's, in turn. */

@@ -32,7 +32,7 @@ const INVERTED = "This is meant not to hold";
  * `offers` are conditions to suggest.
  */
 export function editRule(rule, number, offers, apply) {
-  const [fields, old] = [h("div"), rule ?? {}];
+  const [fields, old] = [h(".stack"), rule ?? {}];
   const values = { ...old };
   let form = FORMS.find(([key]) => key in old) ?? FORMS[0];
   const keys = () => ["name", ...form[2], ...form[3], "given"];

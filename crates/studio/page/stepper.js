@@ -5,8 +5,10 @@ import { button, h, heading, note } from "./dom.js";
 import { choiceField, labelled, seedField, switchField, valueInput } from "./forms.js";
 import { problemList } from "./problems.js";
 
-const firstValue = ({ type, start, min, max, values }) =>
-  start ?? { bool: false, list: values?.[0], any: null }[type] ?? (type === "any" ? null : Math.min(max ?? Infinity, Math.max(min ?? -Infinity, 0)));
+function firstValue({ type, start, min, max, values }) {
+  const nearestZero = Math.min(max ?? Infinity, Math.max(min ?? -Infinity, 0));
+  return start ?? { bool: false, list: values?.[0], any: null, int: nearestZero, float: nearestZero }[type];
+}
 
 export class Stepper {
   #ticks = [];

@@ -27,6 +27,8 @@ export class Timeline {
   show(title, frames, { at = 0, ending = null, tools = [] } = {}) {
     [this.#frames, this.#ending] = [frames, ending];
     this.element.hidden = false;
+    const rows = Math.max(0, ...frames.map(({ lines, values }) => Math.max(lines.length + 2, values.length)));
+    this.element.style.height = `min(32vh, ${76 + 18 * rows}px)`;
     this.#slider.max = frames.length - 1;
     render(this.#head, h("h2", title), h(".gap"), tools);
     this.seek(at);

@@ -94,7 +94,7 @@ export class Verdicts {
       sign("✎", `Change the rule ${ruleTitle(rule)}`, () => this.#edit(rule, number)),
       sign("×", `Delete the rule ${ruleTitle(rule)}`, () => this.bench.change(this.bench.rulesFile, removal(number))),
     ];
-    return h("li", h(`button.entry.${status}`, { type: "button", onclick }, h("span.mark", figure ?? status), words), tools);
+    return h("li", h(`button.entry.${status}`, { type: "button", onclick }, h("span.mark", figure ?? status), words), tools && h(".tools", tools));
   }
 
   #summary() {

@@ -25,14 +25,14 @@ export function addFile(open) {
   });
 }
 
-export function welcomeScreen({ folder, files, templates }, open) {
+export function welcomeScreen({ files, templates }, open) {
   const card = ({ name, about }) => {
     const title = TITLES[name] ?? name;
     return button([h("strong", title), h("span.note", about)], async () => open(await call("template", { name, folder: name })), { kind: "card" });
   };
   return h(
     ".welcome",
-    h("h2", files.length ? "Choose a file on the left" : `There are no NPCs in ${folder} yet`),
+    h("h2", files.length ? "Choose a file on the left" : "This folder has no NPCs yet"),
     h("p", "Draw a state machine or a behaviour tree, say what it must and must not do, and see at once how a rule can be broken."),
     h("h3", "Start from an example"),
     h(".cards", templates.map(card), button([h("strong", "An empty file"), h("span.note", "A new tree, machine or list of states")], () => addFile(open), { kind: "card" })),

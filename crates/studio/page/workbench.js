@@ -76,8 +76,7 @@ export class Workbench {
       const [old, now] = [signatures(this.#picture), signatures(view.picture)];
       const wanted = new Set([...this.folded].map((key) => old.get(key)));
       const moved = [...now.keys()].filter((key) => wanted.has(now.get(key)));
-      const hasMoved = old.size !== now.size || this.#isStale;
-      if (hasMoved && moved.some((key) => !this.folded.has(key)) || hasMoved && moved.length !== this.folded.size) {
+      if (moved.length !== this.folded.size || moved.some((key) => !this.folded.has(key))) {
         [this.folded, this.#picture] = [new Set(moved), view.picture];
         return this.#look();
       }

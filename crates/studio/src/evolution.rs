@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
-use foreknow_draw::{Outline, chart};
+use foreknow_draw::chart;
 use foreknow_evolve::{Contender, Experiment, Glance, Lineup, Progress, Run, Stage};
 use foreknow_games::{arena_of, outside_game};
 use foreknow_model::ir::{files_read_by, permit};
@@ -168,13 +168,13 @@ impl Runs {
             Stage::Racing => "racing",
             _ => "scoring",
         };
-        let remarks = locked(&signals.remarks);
+        let faults = glance.as_ref().map_or_else(|error| error.diagnostics().to_vec(), Glance::faults);
         json!({
             "runs": numbers, "run": run, "folder": place.as_ref().map(tidy), "stage": stage, "isRunning": is_running,
             "generation": generation, "generations": generations,
             "misfit": glance.as_ref().ok().and_then(Glance::misfit),
             "populations": glance.as_ref().ok().map(|glance| Value::from_iter(glance.lineups().into_iter().map(lineup))),
-            "problems": told(glance.as_ref().err().into_iter().flat_map(Error::diagnostics).chain(&*remarks)),
+            "problems": told(faults.iter().chain(&*locked(&signals.remarks))),
             "data": crate::view::data_of(reads),
         })
     }
@@ -182,7 +182,7 @@ impl Runs {
 
 fn lineup(Lineup { name, weights, locked, rules_file, is_verified, best, mean }: Lineup) -> Value {
     let latest = best.last().zip(mean.last()).map(|(best, mean)| json!({ "best": best, "mean": mean }));
-    let chart = latest.is_some().then(|| chart::lines("", &[("best".into(), best), ("mean".into(), mean)], (720, 230)));
+    let chart = latest.is_some().then(|| chart::lines("", &[("best".into(), best), ("mean".into(), mean)], (880, 230)));
     json!({
         "name": name, "weights": weights, "locked": locked, "rules": rules_file.map(tidy), "isVerified": is_verified,
         "latest": latest, "chart": chart,
@@ -190,8 +190,7 @@ fn lineup(Lineup { name, weights, locked, rules_file, is_verified, best, mean }:
 }
 
 fn contender(Contender { xml, rows, marks, nodes, score, rulings }: &Contender) -> Value {
-    let mut picture = crate::picture::of_tree(rows, &[]);
-    picture["svg"] = Outline::of_rows(rows).marked(marks).to_svg().into();
+    let picture = crate::picture::of_tree(rows, &[], marks);
     let rules = Value::from_iter(rulings.iter().map(|ruling| ruling.to_json()));
     json!({ "xml": xml, "picture": picture, "nodes": nodes, "score": score.as_ref().map(|score| score.to_json()), "rules": rules })
 }

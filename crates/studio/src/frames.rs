@@ -81,11 +81,11 @@ impl<'a> Narrator<'a> {
             let name = &plan[node].name;
             let mark = match event {
                 Ok(Event::Returned(status)) => {
-                    let is_new = self.results[node].replace(status) != Some(status);
-                    news.extend(
-                        (is_new && plan[node].children == 0)
-                            .then(|| format!("{name} now {}", Played::verb(Some(status)))),
-                    );
+                    let (before, verb) = (self.results[node].replace(status), Played::verb(Some(status)));
+                    if plan[node].children == 0 && before != Some(status) {
+                        // A node that has changed its answer says more than one that is merely reached.
+                        news.push((before.is_some() && status != Status::Running, format!("{name} now {verb}")));
+                    }
                     ["success", "failure", "running", "skipped"][status as usize]
                 }
                 Ok(Event::Halted) => {
@@ -94,11 +94,11 @@ impl<'a> Narrator<'a> {
                     "halted"
                 }
                 Ok(Event::Noted(remark)) => {
-                    causes.push(format!("{name}: {}", remark.describe()));
+                    causes.push((true, format!("{name}: {}", remark.describe())));
                     continue;
                 }
                 Ok(Event::Blocked(hook)) => {
-                    news.push(format!("{name} is stopped by its {}", hook.attribute()));
+                    news.push((true, format!("{name} is stopped by its {}", hook.attribute())));
                     continue;
                 }
                 Ok(_) => continue,
@@ -106,6 +106,8 @@ impl<'a> Narrator<'a> {
             };
             frame.marks.extend(self.rows.get(node).copied().flatten().map(|row| (row.to_string(), mark)));
         }
+        let has_reason = causes.iter().any(|cause| cause.0);
+        let causes = Vec::from_iter(causes.into_iter().filter(|cause| cause.0 == has_reason).map(|cause| cause.1));
         frame.interruption = (!halted.is_empty()).then(|| match &causes[..] {
             [] => format!("{} is interrupted.", halted.join(", ")),
             _ => format!("{} is interrupted, as {}.", halted.join(", "), causes.join(", and ")),

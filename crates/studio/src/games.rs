@@ -91,7 +91,7 @@ impl Games {
                     .ok_or_else(|| refusal("there is no such map"))?;
                 let (experiment, usual) = samples::zombies(map.zombies())?;
                 let tree = tree.as_ref().map_or(Ok(usual), |name| experiment.candidate(name.path()))?;
-                let (game, trial) = (Zombies::new().map(map), Trial::first_scored(*seed, tree, map.zombies()));
+                let (game, trial) = (Zombies::new().map(map), Trial::of_one(*seed, tree, map.zombies()));
                 game.play(&trial).map_err(unplayable)?;
                 game.replay(&trial)
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use foreknow_draw::{Diagram, Outline};
+use foreknow_draw::{Diagram, Mark, Outline};
 use foreknow_model::ir::{Listing, Row};
 use serde_json::{Value, json};
 
@@ -30,8 +30,8 @@ fn fold(parents: &[Option<usize>], is_folded: impl Fn(usize) -> bool) -> (Vec<us
     (deputies, hidden)
 }
 
-/// A row's key is its number.
-pub(crate) fn of_tree(rows: &[Row], folded: &[String]) -> Value {
+/// A row's key is its number. `marks` may say how each differs from another tree's.
+pub(crate) fn of_tree(rows: &[Row], folded: &[String], marks: &[Option<Mark>]) -> Value {
     let (parents, folded) =
         (parents(rows), BTreeSet::from_iter(folded.iter().filter_map(|key| key.parse::<usize>().ok())));
     let fits = |&depth: &usize| rows.iter().filter(|row| row.depth <= depth).count() <= MOST_ROWS;
@@ -40,13 +40,17 @@ pub(crate) fn of_tree(rows: &[Row], folded: &[String]) -> Value {
     let shown = Vec::from_iter((0..rows.len()).filter(|&row| deputies[row] == row));
     let drawn = Vec::from_iter(shown.iter().map(|&row| {
         let more = (hidden[row] > 0).then(|| format!("+ {} folded", hidden[row]));
-        Row { details: rows[row].details.iter().cloned().chain(more).collect(), ..rows[row].clone() }
+        // A name goes above its node's ID, which keeps a deep tree narrow.
+        let (id, name) = rows[row].title.strip_suffix('"').and_then(|title| title.split_once(" \"")).unzip();
+        let details = id.map(str::to_owned).into_iter().chain(rows[row].details.iter().cloned()).chain(more);
+        Row { title: name.unwrap_or(&rows[row].title).to_owned(), details: details.collect(), ..rows[row].clone() }
     }));
     let nodes = rows.iter().zip(parents).enumerate().map(|(key, (row, parent))| {
         json!({ "key": key.to_string(), "parent": parent.map(|parent| parent.to_string()), "title": row.title, "details": row.details })
     });
+    let marks = Vec::from_iter(shown.iter().filter_map(|&row| marks.get(row).copied()));
     let shown = Value::from_iter(shown.iter().map(usize::to_string));
-    json!({ "svg": Outline::of_rows(&drawn).to_svg(), "shown": shown, "nodes": Value::from_iter(nodes), "edges": [] })
+    json!({ "svg": Outline::of_rows(&drawn).marked(&marks).to_svg(), "shown": shown, "nodes": Value::from_iter(nodes), "edges": [] })
 }
 
 /// A folded state shows only its title, and takes the arrows of the states inside it.

@@ -175,7 +175,7 @@ impl Recording {
         let pages = Value::from_iter(
             pages.iter().map(|page| format!("ticks {} to {}", page[0].tick, page[page.len() - 1].tick)),
         );
-        let picture = picture::of_tree(&baked_rows(&tree), &self.folded);
+        let picture = picture::of_tree(&baked_rows(&tree), &self.folded, &[]);
         Ok(
             json!({ "picture": picture, "agents": agents, "agent": agent, "pages": pages, "page": page, "frames": frames }),
         )

@@ -58,7 +58,7 @@ pub(crate) fn of(name: &Name, folded: &[String], options: Options) -> Value {
 }
 
 fn tree(file: &TreeFile, folded: &[String]) -> Value {
-    let mut picture = picture::of_tree(&file.rows(), folded);
+    let mut picture = picture::of_tree(&file.rows(), folded, &[]);
     for (row, (node, place)) in file.written().into_iter().enumerate() {
         let shown = &mut picture["nodes"][row];
         (shown["id"], shown["tag"], shown["attributes"]) = (node.id().into(), json!(node.tag), json!(node.attributes));

@@ -70,10 +70,13 @@ function startReplay(draw) {
   document.title = document.getElementById("title").textContent = recording.title;
   time.max = last;
   show(0);
-  // A page that embeds this one may ask for it to play at once, for ever, or without the panel.
+  // A page that embeds this one may ask for it to play at once, for ever, without the panel, or in a theme.
   const { width, height } = document.getElementById("board");
   document.body.classList.toggle("bare", wishes.has("bare"));
   document.body.style.setProperty("--aspect", width / height);
+  const takeTheme = () => (document.documentElement.style.colorScheme = new URLSearchParams(location.hash.slice(1)).get("theme"));
+  addEventListener("hashchange", takeTheme);
+  takeTheme();
   if (wishes.has("play")) resume();
   return () => show(time.valueAsNumber);
 }

@@ -1,0 +1,156 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { eventually, example, examples, largeTree, studio } from "./studio.js";
+
+const GUARD = examples("guard.xml", "guard.rules.toml");
+
+test("an empty folder offers examples, and a new machine is built from nothing", async (t) => {
+  const s = await studio(t);
+  await s.says(".welcome h2", /no NPCs yet/);
+  await s.page.getByRole("button", { name: "An empty file" }).click();
+  await s.fillIn({ Kind: "machine", Name: "town/dog" }, "Create");
+  await s.press("Declare");
+  await s.fillIn({ Name: "fear", Type: "int", To: "9" }, "Add");
+  await s.press("Add a state");
+  await s.fillIn({ Name: "no good" }, "Add");
+  await s.says("dialog .complaint", /no good/);
+  await s.fillIn({ Name: "Bark" }, "Add");
+  await s.says(".verdicts", /Bark/);
+  await s.idle();
+  await s.shape("Idle").dragTo(s.shape("Bark"));
+  await s.enter("When", "fear > 3");
+  await s.holds("town/dog.toml", /\[states.Idle\]\ntransitions = \[\{ to = "Bark", when = "fear > 3" \}\]\n\n\[states.Bark\]\n\n\[facts\]\nfear = \{ min = 0, max = 9 \}/);
+  await s.page.locator("#brand").click();
+  await s.page.getByRole("button", { name: "Castle guard" }).click();
+  await s.summary(/^5 ok/);
+});
+
+test("a machine is renamed, nested and cut down in the graph, keeping its comments, and all of it is undone", async (t) => {
+  const s = await studio(t, examples("sentry.toml"));
+  await s.open("sentry.toml");
+  await s.shape("Patrol").click();
+  await s.enter("Name", "Walk");
+  await s.holds("sentry.toml", example("sentry.toml").replaceAll("Patrol", "Walk"));
+  await s.choose("Flee");
+  await s.field("Inside").selectOption("Chase");
+  await s.holds("sentry.toml", /\[states.Chase.states.Flee\]\nenter = "run_away"/);
+  await s.idle();
+  await s.shape("Chase").dblclick();
+  await s.says(".sheet", /\+ 1 folded/);
+  await s.choose("Search");
+  await s.press("Delete");
+  await eventually(() => assert.doesNotMatch(s.read("sentry.toml"), /Search/));
+  assert.match(s.read("sentry.toml"), /# a command for the game/);
+  await s.summary(/ok/);
+  for (let step = 0; step < 3; step++) await s.page.keyboard.press("Control+z");
+  await s.holds("sentry.toml", example("sentry.toml"));
+  await s.press("Redo");
+  await s.holds("sentry.toml", /states.Walk/);
+});
+
+test("a tree's nodes are added, moved, changed and deleted, by mouse and by keyboard alone", async (t) => {
+  const s = await studio(t, GUARD);
+  const swapped = (old, next) => s.holds("guard.xml", GUARD["guard.xml"].replace(old, next));
+  await s.open("guard.xml");
+  await s.shape("StandWatch").click();
+  await s.press("Add after");
+  await s.fillIn({ Node: "Wait", Name: "a <nap>" }, "Add");
+  await s.says(".chosen[data-key]", /a <nap>/);
+  await s.enter("ticks", "3");
+  await swapped("<StandWatch/>\n", '<StandWatch/>\n        <Wait name="a &lt;nap&gt;" ticks="3"/>\n');
+  await s.idle();
+  await s.shape("a <nap>").dragTo(s.shape("search"));
+  await swapped('ticks="30"/>\n', 'ticks="30"/>\n          <Wait name="a &lt;nap&gt;" ticks="3"/>\n');
+  await s.idle();
+  await s.press("Wrap");
+  await s.fillIn({ Node: "ForceSuccess" }, "Add");
+  await s.says(".chosen[data-key]", /ForceSuccess/);
+  await s.press("Delete");
+  await s.holds("guard.xml", GUARD["guard.xml"]);
+
+  await s.idle();
+  await s.page.getByRole("application").focus();
+  for (const key of ["End", "ArrowUp", "Alt+ArrowDown"]) await s.page.keyboard.press(key);
+  await swapped("<WalkToWaypoint/>\n        <StandWatch/>", "<StandWatch/>\n        <WalkToWaypoint/>");
+  await s.idle();
+  await s.page.keyboard.press("Enter");
+  await s.page.keyboard.press("Tab");
+  await s.page.keyboard.type("stroll\n");
+  await s.holds("guard.xml", /<WalkToWaypoint name="stroll"\/>/);
+});
+
+test("a 250-node tree stays legible, and is panned, zoomed, folded and searched", async (t) => {
+  const s = await studio(t, largeTree(250), { colorScheme: "dark" });
+  await s.open("large.xml");
+  await s.idle();
+  const box = () => s.shape("Do0").boundingBox();
+  const first = await box();
+  assert.ok(first.height > 25);
+  await s.page.mouse.move(250, 600);
+  await s.page.mouse.down();
+  await s.page.mouse.move(290, 650);
+  await s.page.mouse.up();
+  assert.deepEqual(await box(), { ...first, x: first.x + 40, y: first.y + 50 });
+  await s.press("Zoom out");
+  assert.ok((await box()).height < first.height * 0.85);
+  await s.press("Fold branches");
+  await eventually(async () => assert.equal(await s.page.locator("[data-key]").count(), 52));
+  await s.page.keyboard.press("Tab");
+  await s.page.getByLabel("Find a node").pressSequentially("do47");
+  await s.says(".chosen[data-key]", /Do47/);
+  const { y } = await s.shape("Do47").boundingBox();
+  assert.ok(y > 86 && y < 700);
+  const paper = () => s.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  assert.equal(await paper(), "rgb(17, 22, 31)");
+  await s.press("Light");
+  assert.equal(await paper(), "rgb(255, 255, 255)");
+});
+
+test("a FindMe model is edited in its own layout", async (t) => {
+  const s = await studio(t, examples("vault.json"));
+  await s.open("vault.json");
+  await s.choose("6");
+  await s.field("exit").uncheck();
+  await s.holds("vault.json", example("vault.json").replace('"exit": true', '"exit": false'));
+  await s.summary(/^2 broken/);
+  await s.press("Add a state");
+  await s.says(".inspector h2", /State 8/);
+  await s.field("exit").check();
+  await s.choose("1");
+  await s.field("Add a way to").selectOption("8");
+  await s.summary(/^1 ok, 1 broken/);
+  await s.choose("8");
+  await s.press("Delete");
+  await s.holds("vault.json", example("vault.json").replace('"exit": true', '"exit": false'));
+});
+
+test("text keeps its encoding, follows another editor, and a conflict loses neither version", async (t) => {
+  const encoded = (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");
+  const text = example("sentry.toml");
+  const s = await studio(t, { "sentry.toml": encoded(text) });
+  const [area, holds] = [s.page.getByLabel("Text of the file"), (name, wanted) => eventually(() => assert.deepEqual(fs.readFileSync(`${s.folder}/${name}`), encoded(wanted)))];
+  await s.open("sentry.toml");
+  await s.tab("Text");
+  await area.press("Control+End");
+  await s.page.keyboard.type("# é");
+  await holds("sentry.toml", `${text}# é`);
+  s.write("sentry.toml", encoded(text.replaceAll("Flee", "Bolt")));
+  await eventually(async () => assert.match(await area.inputValue(), /states.Bolt/));
+
+  // The other editor saves between this page's last look and its own save.
+  const theirs = `${text}# theirs\n`;
+  await s.page.route("**/api", (route) => {
+    if (route.request().postDataJSON().save && !s.has("sentry.conflict-1.toml")) s.write("sentry.toml", encoded(theirs));
+    return route.continue();
+  });
+  await area.fill(`${text}# mine\n`);
+  await s.says("#notices", /yours is in sentry.conflict-1.toml/);
+  await holds("sentry.conflict-1.toml", `${text}# mine\n`);
+  await holds("sentry.toml", theirs);
+  assert.equal(await area.inputValue(), theirs);
+  await s.press("Use mine");
+  await holds("sentry.toml", `${text}# mine\n`);
+  await s.press("Undo");
+  await holds("sentry.toml", theirs);
+});
