@@ -30,6 +30,16 @@ impl Odometer {
         self.wheels.iter().map(|wheel| wheel.0 as u32)
     }
 
+    /// How many choices the run in hand has made, and how many of its first are those of the run before.
+    pub(crate) fn progress(&self) -> (usize, usize) {
+        (self.asked, self.wheels.len().saturating_sub(1))
+    }
+
+    /// Goes on as if this many choices had been made again.
+    pub(crate) fn skip_to(&mut self, asked: usize) {
+        self.asked = asked;
+    }
+
     /// Makes ready for the next run. `false` once all have been made, and then it is as new.
     pub(crate) fn advance(&mut self) -> bool {
         self.asked = 0;

@@ -13,7 +13,7 @@ pub(super) struct Footprint {
     pub(super) bits: Vec<(usize, u64)>,
     /// The facts that can be forgotten once it returns.
     pub(super) last_reads: Vec<Key>,
-    /// Whether its runs can differ in more than their result.
+    /// Whether its runs can differ in more than their result. The root's are merged as states.
     pub(super) is_worth_merging: bool,
 }
 
@@ -67,7 +67,11 @@ pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize
             .for_each(|field| field.set(&mut mask, u32::MAX));
         keys.iter().for_each(|&key| cover(program, key, &mut mask));
         let bits = mask.into_iter().enumerate().filter(|word| word.1 != 0).collect();
-        masks.push(Footprint { bits, last_reads: Vec::new(), is_worth_merging: plan.children > 0 || !keys.is_empty() });
+        masks.push(Footprint {
+            bits,
+            last_reads: Vec::new(),
+            is_worth_merging: node > 0 && (plan.children > 0 || !keys.is_empty()),
+        });
     }
     for node in (1..nodes.len()).rev() {
         let own = masks[node].bits.clone();

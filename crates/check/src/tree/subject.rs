@@ -12,7 +12,7 @@ use super::audit::Record;
 use super::blur::{Blur, Precision};
 use super::samples::{Source, usages};
 use super::telling::Tick;
-use super::walker::{Guide, Marks, Memo, Note, Shape, Walker};
+use super::walker::{Guide, Marks, Memo, Note, Shape, Trail, Walker};
 use super::{footprints, telling};
 use crate::Limit;
 use crate::enumerated::{Enumerable, Found, Moment, Odometer};
@@ -26,6 +26,8 @@ pub(super) struct Subject<'a> {
     pub(super) shape: Shape,
     memo: Memo,
     blur: Blur,
+    /// The bits of the entries that no state holds, as the game sets them.
+    outside: Vec<u64>,
     /// The leaves that are said to finish.
     pub(super) finishing: Vec<usize>,
     script: Option<String>,
@@ -39,6 +41,15 @@ pub(super) struct Run<'r, 'a> {
 
 fn bit(words: &[u64], first_word: usize, number: usize) -> bool {
     is_running(&words[first_word..], number)
+}
+
+/// The numbers of the bits that are set.
+fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(at, &word)| {
+        let rests =
+            std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1))).take_while(|&rest| rest != 0);
+        rests.map(move |rest| 64 * at + rest.trailing_zeros() as usize)
+    })
 }
 
 impl<'a> Subject<'a> {
@@ -76,6 +87,9 @@ impl<'a> Subject<'a> {
             marks[node].started.push(first + 1);
         }
         let marked = width..width + (inputs.len() + 2 * finishing.len() + blur.timers.len()).div_ceil(64);
+        let mut outside = vec![0; width];
+        let keys = (0..usages.len()).filter(|&key| !matches!(usages[key].source, Source::Tree));
+        keys.for_each(|key| footprints::cover(program, Key::new(key), &mut outside));
         let shape = Shape { footprints: footprints::of(program, &usages, &kept, width), usages, marks, marked };
         Self {
             compiled,
@@ -84,6 +98,7 @@ impl<'a> Subject<'a> {
             shape,
             memo: Memo::default(),
             blur,
+            outside,
             finishing,
             script: None,
         }
@@ -108,7 +123,7 @@ impl<'a> Subject<'a> {
         mut visit: impl FnMut(Run<'_, 'a>) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         let (memory, mut state) = (self.memory_words(), vec![0; self.words()]);
-        let Self { compiled, record, atoms, shape, memo, blur, finishing, .. } = self;
+        let Self { compiled, record, atoms, shape, memo, blur, finishing, outside, .. } = self;
         let (program, inputs, first_mark) = (compiled.tree.program(), compiled.inputs(), 64 * shape.marked.start);
         let (words, odometer) = (vec![0; shape.marked.end], Odometer::default());
         let mut walker = Walker {
@@ -122,20 +137,17 @@ impl<'a> Subject<'a> {
             is_void: false,
             limit: None,
             notes: guide.as_ref().map(|_| Vec::new()),
+            trail: if guide.is_some() { Trail::default() } else { Trail::of(program, 0) },
             guide,
         };
         let timer_mark = |timer: usize| first_mark + inputs.len() + 2 * finishing.len() + timer;
-        let outside = Vec::from_iter(
-            (0..shape.usages.len())
-                .map(Key::new)
-                .filter(|key| !matches!(shape.usages[key.index()].source, Source::Tree)),
-        );
+        let mut start = vec![0; shape.marked.end];
+        start[..memory].copy_from_slice(from.map_or(&program.initial, |from| &from[..memory]));
+        for key in (0..shape.usages.len()).filter(|&key| matches!(shape.usages[key].source, Source::Game)) {
+            let _ = program.store(&mut start, Key::new(key), &Value::Unknown);
+        }
         loop {
-            walker.words.fill(0);
-            walker.words[..memory].copy_from_slice(from.map_or(&program.initial, |from| &from[..memory]));
-            for &key in outside.iter().filter(|key| matches!(shape.usages[key.index()].source, Source::Game)) {
-                let _ = program.store(&mut walker.words, key, &Value::Unknown);
-            }
+            walker.words.copy_from_slice(&start);
             if from.is_some() {
                 if blur.sharpen(&mut walker.words, &mut walker.odometer, |words, timer| {
                     set_running(words, timer_mark(timer), true)
@@ -146,24 +158,31 @@ impl<'a> Subject<'a> {
             }
             if !std::mem::take(&mut walker.is_void) && walker.limit.is_none() {
                 state.fill(0);
-                let mut flags = Vec::from_iter(
-                    atoms.iter().map(|atom| holds(&compiled.rulebook.atoms[atom.index()].0, inputs, &mut walker)),
-                );
-                outside.iter().for_each(|&key| walker.forget(key));
+                for (number, atom) in atoms.iter().enumerate() {
+                    let holds = holds(&compiled.rulebook.atoms[atom.index()].0, inputs, &mut walker);
+                    set_running(&mut state[memory..], number, holds);
+                }
+                walker.words.iter_mut().zip(&*outside).for_each(|(word, outside)| *word &= !outside);
                 if blur.apply(program, &mut walker.words, |words, timer| set_running(words, timer_mark(timer), false)) {
                     walker.memo.is_blurred = true;
                 }
-                let marked = |number: usize| is_running(&walker.words, first_mark + inputs.len() + number);
-                let lingers = finishing
-                    .iter()
-                    .enumerate()
-                    .map(|(at, &node)| is_running(&walker.words, node) && marked(2 * at) && !marked(2 * at + 1));
-                flags.extend(lingers.chain((0..blur.timers.len()).map(|timer| marked(2 * finishing.len() + timer))));
+                // Few marks are set in any one tick, however many there are.
+                let (marks, timers) = (&walker.words[shape.marked.clone()], 2 * finishing.len());
+                for mark in ones(marks).filter_map(|mark| mark.checked_sub(inputs.len())) {
+                    let lingers = || {
+                        mark % 2 == 0
+                            && is_running(&walker.words, finishing[mark / 2])
+                            && !is_running(marks, inputs.len() + mark + 1)
+                    };
+                    let assumption = mark
+                        .checked_sub(timers)
+                        .map(|timer| finishing.len() + timer)
+                        .or_else(|| lingers().then_some(mark / 2));
+                    assumption
+                        .into_iter()
+                        .for_each(|number| set_running(&mut state[memory..], atoms.len() + number, true));
+                }
                 state[..memory].copy_from_slice(&walker.words[..memory]);
-                flags
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(number, flag)| set_running(&mut state[memory..], number, flag));
                 match (wanted, &walker.notes) {
                     (None, _) => visit(Run { state: &state, notes: &[] })?,
                     (Some(wanted), Some(notes)) => {
@@ -171,7 +190,7 @@ impl<'a> Subject<'a> {
                     }
                     (Some(wanted), None) if state == wanted => {
                         walker.odometer = Odometer::set_to(&Vec::from_iter(walker.odometer.choices()));
-                        walker.notes = Some(Vec::new());
+                        (walker.notes, walker.trail) = (Some(Vec::new()), Trail::default());
                         continue;
                     }
                     _ => {}

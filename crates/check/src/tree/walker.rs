@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use foreknow_runtime::tree::inner::{Driver, Event, Program, is_running, set_running};
+use foreknow_runtime::tree::inner::{Driver, Event, Place, Program, is_running, set_running};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -61,6 +61,24 @@ pub(super) struct Walker<'a, 'w> {
     pub(super) limit: Option<Limit>,
     pub(super) notes: Option<Vec<Note<'a>>>,
     pub(super) guide: Option<Guide>,
+    pub(super) trail: Trail,
+}
+
+/// The places that the last run of one node reached. The next run starts from the last that it has in common with that
+/// one, so a wide node's children are not all ticked again for each way in which a late one can end.
+#[derive(Default)]
+pub(super) struct Trail {
+    node: Option<usize>,
+    /// Each with the number of choices made before it.
+    places: Vec<(Place, usize)>,
+    /// The memory at each.
+    words: Vec<u64>,
+}
+
+impl Trail {
+    pub(super) fn of(program: &Program, node: usize) -> Self {
+        Self { node: (program.plan.nodes[node].children > 2).then_some(node), ..Self::default() }
+    }
 }
 
 /// The answers for one run, in place of trying them all.
@@ -131,6 +149,7 @@ impl<'a> Walker<'a, '_> {
     fn list(&mut self, node: usize) -> Range<usize> {
         let (footprint, marked) = (&self.shape.footprints[node].bits, self.shape.marked.clone());
         let (before, outer) = (self.words.clone(), std::mem::take(&mut self.odometer));
+        let trail = std::mem::replace(&mut self.trail, Trail::of(self.program, node));
         let (mut seen, mut found, mut ending) = (FxHashSet::default(), Vec::new(), Vec::new());
         loop {
             self.words.copy_from_slice(&before);
@@ -152,7 +171,7 @@ impl<'a> Walker<'a, '_> {
                 break;
             }
         }
-        (self.words, self.odometer) = (before, outer);
+        (self.words, self.odometer, self.trail) = (before, outer, trail);
         self.memo.endings.append(&mut found);
         self.memo.endings.len() - seen.len()..self.memo.endings.len()
     }
@@ -271,6 +290,31 @@ impl Driver for Walker<'_, '_> {
             .zip(&stored[footprint.len()..])
             .for_each(|(word, new)| *word |= new);
         status
+    }
+
+    fn reached(&mut self, parent: usize, place: Place) {
+        if self.trail.node == Some(parent) && !self.is_void {
+            self.trail.places.push((place, self.odometer.progress().0));
+            self.trail.words.extend(&self.words);
+        }
+    }
+
+    fn begins(&mut self, parent: usize, place: Place) -> Place {
+        let (Trail { node, places, words }, width) = (&mut self.trail, self.words.len());
+        if *node != Some(parent) {
+            return place;
+        }
+        let (asked, common) = self.odometer.progress();
+        // The runs may have parted before this node's first child.
+        let shared = places.partition_point(|earlier| asked <= common && earlier.1 <= common);
+        let last = shared.checked_sub(1).map(|last| {
+            self.words.copy_from_slice(&words[last * width..][..width]);
+            self.odometer.skip_to(places[last].1);
+            places[last].0
+        });
+        places.truncate(shared.saturating_sub(1));
+        words.truncate(places.len() * width);
+        last.unwrap_or(place)
     }
 
     fn reading(&mut self, key: Key) {

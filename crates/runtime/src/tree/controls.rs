@@ -15,11 +15,12 @@ impl Program {
     #[inline(never)]
     pub(super) fn reactive<D: Driver, const SEQUENCE: bool>(&self, driver: &mut D, index: usize) -> Status {
         let onward = if SEQUENCE { Status::Success } else { Status::Failure };
-        let (mut child, end, mut result) = (index + 1, self.nodes[index].end as usize, Status::Skipped);
+        let ((mut child, mut acted), end) = (driver.begins(index, (index + 1, false)), self.nodes[index].end as usize);
         while child < end {
+            driver.reached(index, (child, acted));
             let next = self.nodes[child].end as usize;
             match driver.child(self, child) {
-                status if status == onward => result = onward,
+                status if status == onward => acted = true,
                 Status::Skipped => self.reset(driver, child),
                 status => {
                     self.halt_running(driver, index, next, end);
@@ -28,7 +29,7 @@ impl Program {
             }
             child = next;
         }
-        result
+        if acted { onward } else { Status::Skipped }
     }
 
     /// The child that `state` points to. A memory from elsewhere may point anywhere.
@@ -50,9 +51,11 @@ impl Program {
         let onward = if SEQUENCE { Status::Success } else { Status::Failure };
         let node = &self.nodes[index];
         let (first, end) = (index + 1, node.end as usize);
-        let mut child = self.current(driver, index);
-        let mut acted = child > first && !(resumed && node.flag.exists() && node.flag.get(driver.words()) == 0);
+        let child = self.current(driver, index);
+        let acted = child > first && !(resumed && node.flag.exists() && node.flag.get(driver.words()) == 0);
+        let (mut child, mut acted) = driver.begins(index, (child, acted));
         let status = loop {
+            driver.reached(index, (child, acted));
             let next = self.nodes[child].end as usize;
             let fresh = YIELDS && !is_running(driver.words(), child);
             match driver.child(self, child) {

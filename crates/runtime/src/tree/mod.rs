@@ -65,7 +65,7 @@ pub mod inner {
     pub use super::leaves::Observation;
     pub use super::recorder::{Frame, is_recording, read_recording};
     pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, compare, covering, matches_case};
-    pub use super::tick::{Driver, Event, Remark, is_running, set_running};
+    pub use super::tick::{Driver, Event, Place, Remark, is_running, set_running};
 }
 
 /// What a node returns when it is ticked.

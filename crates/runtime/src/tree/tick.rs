@@ -47,6 +47,9 @@ impl Remark {
     }
 }
 
+/// A child, and whether any before it did more than be skipped.
+pub type Place = (usize, bool);
+
 pub trait Driver: Sized {
     fn words(&mut self) -> &mut [u64];
 
@@ -68,6 +71,16 @@ pub trait Driver: Sized {
     #[inline(always)]
     fn child(&mut self, program: &Program, node: usize) -> Status {
         program.visit(self, node)
+    }
+
+    /// A sequence or a fallback is about to tick a child, with only `place` left of what it has done so far.
+    #[inline(always)]
+    fn reached(&mut self, _parent: usize, _place: Place) {}
+
+    /// Where it begins. The verifier may put the memory back to how it was when a later place was [`reached`](Self::reached).
+    #[inline(always)]
+    fn begins(&mut self, _parent: usize, place: Place) -> Place {
+        place
     }
 
     #[inline(always)]
