@@ -14,7 +14,9 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
     for (name, experiment) in [("paper", paper), ("verified_toml", Experiment::read(folder.join("verified.toml"))?)] {
         let mut seconds = [0.0; 2];
         for (seconds, verify) in seconds.iter_mut().zip([false, true]) {
-            let experiment = experiment.set(&format!("verify = {verify}"))?;
+            let brief = ["generations = 1", "worlds = 1", "game.seconds = 1", "final.polish = 0", "verify = false"];
+            let experiment =
+                experiment.set(&format!("verify = {verify}"))?.set_all(crate::or_briefly(&[], &brief[..]))?;
             let (arena, mut evolution, start) = (arena_of(&experiment)?, Evolution::new(&experiment)?, Instant::now());
             on_threads(Some(1), || evolution.finish(&*arena))?.best().ok_or("no tree keeps the rules")?;
             *seconds = start.elapsed().as_secs_f64();

@@ -1,15 +1,15 @@
-//! Foreknow's benchmarks: `cargo run --release -p foreknow-bench -- NAME [FOLDER] [--json]`.
+//! Foreknow's benchmarks: `cargo run --release -p foreknow-bench -- NAME [FOLDER] [--json] [--brief]`.
 
 mod evolve;
 mod figures;
 mod frame;
+mod growth;
 mod ocean;
 mod peer;
 mod scale;
 mod smv;
 mod ticks;
 mod timing;
-mod verify;
 
 use std::process::ExitCode;
 
@@ -19,28 +19,38 @@ use figures::Figures;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Benchmark = fn(&mut Figures) -> Outcome;
 
+const FLAGS: [&str; 2] = ["--json", "--brief"];
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("evolve", evolve::run),
     ("frame", frame::run),
+    ("growth", growth::run),
     ("smv", smv::run),
     ("ocean", ocean::run),
     ("scale", scale::run),
     ("ticks", ticks::run),
-    ("verify", verify::run),
 ];
 
 /// The word after the benchmark's name.
 fn operand() -> Option<String> {
-    std::env::args().skip(1).filter(|word| word != "--json").nth(1)
+    std::env::args().skip(1).filter(|word| !FLAGS.contains(&&**word)).nth(1)
+}
+
+fn has_flag(flag: &str) -> bool {
+    std::env::args().any(|word| word == flag)
+}
+
+/// `full`, unless `--brief` asks only whether the benchmark works.
+fn or_briefly<T>(full: T, brief: T) -> T {
+    if has_flag("--brief") { brief } else { full }
 }
 
 fn main() -> ExitCode {
-    let (flags, words): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|word| word == "--json");
+    let words = Vec::from_iter(std::env::args().skip(1).filter(|word| !FLAGS.contains(&&**word)));
     let Some((name, run)) =
         BENCHMARKS.iter().find(|(name, _)| words.len() <= 2 && words.first().is_some_and(|word| word == name))
     else {
         let names: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
-        eprintln!("usage: foreknow-bench {} [FOLDER] [--json]", names.join("|"));
+        eprintln!("usage: foreknow-bench {} [FOLDER] [--json] [--brief]", names.join("|"));
         return ExitCode::from(2);
     };
     if cfg!(debug_assertions) {
@@ -51,6 +61,6 @@ fn main() -> ExitCode {
         eprintln!("error: {name}: {error}");
         return ExitCode::FAILURE;
     }
-    println!("{}", if flags.is_empty() { figures.table() } else { figures.json() });
+    println!("{}", if has_flag("--json") { figures.json() } else { figures.table() });
     ExitCode::SUCCESS
 }

@@ -17,9 +17,9 @@ const ROUNDS: usize = 5;
 pub(crate) fn run(figures: &mut Figures) -> Outcome {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/ocean");
     let model = Model::read_with(folder.join("fish.toml"), &Companions::new().roster(folder.join("stock.csv")))?;
-    let machine = Machine::from_bytes(&model.compile()?)?;
-    let (ocean, mut times) = (Ocean::new(&machine)?.seconds(SECONDS), [Vec::new(), Vec::new()]);
-    for _ in 0..ROUNDS {
+    let machine = Machine::from_bytes(&model.bake()?)?;
+    let (ocean, mut times) = (Ocean::new(&machine)?.seconds(crate::or_briefly(SECONDS, 1)), [Vec::new(), Vec::new()]);
+    for _ in 0..crate::or_briefly(ROUNDS, 1) {
         for (fish, times) in [1_000, 10_000].into_iter().zip(&mut times) {
             let start = Instant::now();
             black_box(ocean.clone().fish(fish).play()?);

@@ -42,8 +42,9 @@ const SPECS: &str = "\nSPEC AG EF home\nSPEC EG !danger\nSPEC AG (danger -> EX !
 
 pub(crate) fn run(figures: &mut Figures) -> Outcome {
     let (command, folder) = (peer::foreknow()?, tempfile::tempdir()?);
+    let million = crate::or_briefly(1_000_000, 1000);
     for (name, model) in [("grid", grid as fn(u64) -> (String, u64)), ("scattered", scattered)] {
-        let sizes = [("1m", model(1_000_000)), ("10m", model(10_000_000))];
+        let sizes = [("1m", model(million)), ("10m", model(10 * million))];
         let mut runs = [Vec::new(), Vec::new()];
         for _ in 0..ROUNDS {
             for ((size, (text, states)), runs) in sizes.iter().zip(&mut runs) {

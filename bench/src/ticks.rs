@@ -113,7 +113,7 @@ fn weighed<T>(make: impl FnOnce() -> T) -> Outcome<(T, f64)> {
 pub(crate) fn run(figures: &mut Figures) -> Outcome {
     let shape = guard();
     let xml = format!(r#"<root BTCPP_format="4"><BehaviorTree ID="Guard">{}</BehaviorTree></root>"#, shape.xml());
-    let tree = Tree::from_bytes(&Model::parse("guard.xml", xml)?.compile()?)?;
+    let tree = Tree::from_bytes(&Model::parse("guard.xml", xml)?.bake()?)?;
     let bonsais = || Vec::from_iter((0..AGENTS).map(|_| BT::new(shape.bonsai(), ())));
     let (mut ours, our_bytes) = weighed(|| Agents::new(&tree, AGENTS, 0))?;
     let (mut theirs, their_bytes) = weighed(bonsais)?;
@@ -128,7 +128,7 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
 
     // Each round has fresh agents, as the peer slows down once its heap is scattered.
     let (mut ours, mut theirs): (Vec<_>, Vec<_>) =
-        (0..=ROUNDS).map(|_| (Agents::new(&tree, AGENTS, 0), bonsais())).unzip();
+        (0..=crate::or_briefly(ROUNDS, 0)).map(|_| (Agents::new(&tree, AGENTS, 0), bonsais())).unzip();
     let (mut ours, mut theirs) = (ours.iter_mut(), theirs.iter_mut());
     let mut our_round = || ours.next().is_some_and(|agents| tick_ours(agents) == counts);
     let mut their_round = || theirs.next().is_some_and(|agents| tick_bonsai(agents) == their_counts);

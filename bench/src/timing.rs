@@ -7,7 +7,7 @@ use crate::Outcome;
 /// The median seconds of each contender over `rounds`, after a round to warm up. Each says if its answer was right.
 pub(crate) fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut() -> bool; N]) -> Outcome<[f64; N]> {
     let mut times = [const { Vec::new() }; N];
-    for _ in 0..=rounds {
+    for _ in 0..=crate::or_briefly(rounds, 0) {
         for (index, (contender, times)) in contenders.iter_mut().zip(&mut times).enumerate() {
             let start = Instant::now();
             // Counting would slow a contender that allocates.
@@ -19,7 +19,7 @@ pub(crate) fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMu
             }
         }
     }
-    Ok(times.map(|times| quantile(&times[1..], 0.5)))
+    Ok(times.map(|times| quantile(&times[crate::or_briefly(1, 0)..], 0.5)))
 }
 
 pub(crate) fn quantile(samples: &[f64], share: f64) -> f64 {

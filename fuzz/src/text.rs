@@ -27,7 +27,7 @@ fn lend(name: &str, bytes: &[u8], work: impl FnOnce() -> Result<(), Error>) {
 }
 
 fn briefly(model: &Model, specs: &[Spec]) -> Result<(), Error> {
-    let report = check(model, specs, &Options::new().threads(1).memory(64).timeout(Duration::from_millis(20)))?;
+    let report = check(model, specs, &Options::new().jobs(1).memory(64).timeout(Duration::from_millis(20)))?;
     assert_eq!(report.outcomes().len(), specs.len());
     model.warnings().iter().chain(report.warnings()).for_each(|warning| assert!(!warning.to_string().is_empty()));
     Ok(())

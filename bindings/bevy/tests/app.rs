@@ -21,7 +21,7 @@ fn path(name: &str) -> PathBuf {
 }
 
 fn compiled(name: &str) -> Vec<u8> {
-    Model::read(path(name)).unwrap().compile().unwrap()
+    Model::read(path(name)).unwrap().bake().unwrap()
 }
 
 fn new_app() -> App {

@@ -23,7 +23,7 @@ fn source(path: &str, text: Option<&str>) -> Outcome<Object> {
     use foreknow_model::Model;
     let model = text.map_or_else(|| Model::read(path), |text| Model::parse(path, text)).map_err(bad_input)?;
     match model.behaviour() {
-        Some(_) => baked(&model.compile().map_err(bad_input)?).map_err(bad_input),
+        Some(_) => baked(&model.bake().map_err(bad_input)?).map_err(bad_input),
         None => crate::solvers::Planner::of_model(model).map(|planner| Object::Solver(planner.into())),
     }
 }

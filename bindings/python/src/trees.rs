@@ -131,7 +131,7 @@ impl Troupe {
     }
 
     fn port(&self, py: Python<'_>, agent: usize, node: usize, port: &str) -> PyResult<Py<PyAny>> {
-        to_python(py, self.0.agents().input(self.agent(agent)?, node, port))
+        to_python(py, self.0.agents().port(self.agent(agent)?, node, port))
     }
 
     fn finish(&mut self, agent: usize, action: &str, succeeded: bool, node: Option<usize>) -> PyResult<bool> {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import foreknow
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 from mine import mine
 
 ZOMBIES = {"game": {"map": "small", "seconds": 10}, "agents": 10, "generations": 8, "worlds": 2}
@@ -17,9 +17,9 @@ SHORT = {"final": {"finalists": 3, "polish": 0, "score_trials": 2}}
 
 @pytest.fixture(scope="module")
 def client():
-    loopback = {"dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
-    options = {"host": "127.0.0.1", "protocol": "tcp://", "processes": True, "scheduler_kwargs": {"dashboard": False}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback, **options) as cluster, Client(cluster) as client:
+    guide = {}
+    exec((Path(__file__).parent / "your-game.md").read_text().split("```python\n")[-1].split("```")[0], guide)
+    with guide["cluster"] as cluster, Client(cluster) as client:
         yield client
 
 

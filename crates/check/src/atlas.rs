@@ -63,8 +63,8 @@ impl Atlas {
         let rows = kripke.ids.iter().zip(0..).map(|(&id, state)| {
             let values = kripke.properties.iter().map(move |property| {
                 match property.values.binary_search_by_key(&state, |each| each.0).map(|at| &property.values[at].1) {
-                    Ok(&Value::Boolean(truth)) => runtime::Value::Bool(truth),
-                    Ok(&Value::Integer(number)) => runtime::Value::Int(number),
+                    Ok(&Value::Bool(truth)) => runtime::Value::Bool(truth),
+                    Ok(&Value::Int(number)) => runtime::Value::Int(number),
                     Ok(&Value::Real(number)) => runtime::Value::Real(number),
                     Ok(Value::Symbol(text)) => runtime::Value::Text(text),
                     _ => runtime::Value::Absent,

@@ -58,7 +58,7 @@ pub fn tree_to_smv(model: &Model, tree: &TreeFile, options: &Options) -> Result<
 
 fn bools(space: &Space<'_>, atom: ExprId) -> impl Iterator<Item = Value> {
     let set = space.atom(Atom::new(atom.0));
-    space.graph().states().map(move |state| Value::Boolean(set.contains(state)))
+    space.graph().states().map(move |state| Value::Bool(set.contains(state)))
 }
 
 /// The states and transitions to draw: all of a FindMe model, and the reachable ones of an SMV model.
@@ -76,8 +76,8 @@ pub fn listing(model: &Model, options: &Options) -> Result<Listing, Error> {
     let initial = space.initial();
     let states = kripke.rows().into_iter().zip(&kripke.ids).zip(0..).map(|((row, id), state)| {
         let facts = row.into_iter().filter_map(|(name, value)| match value {
-            Value::Boolean(false) if findme => None,
-            Value::Boolean(true) if findme => Some(name.to_string()),
+            Value::Bool(false) if findme => None,
+            Value::Bool(true) if findme => Some(name.to_string()),
             _ => Some(format!("{name} = {value}")),
         });
         (findme.then(|| id.to_string()).into_iter().chain(facts).collect(), initial.contains(state))
@@ -109,7 +109,7 @@ fn unfold(model: &Model, space: &Space<'_>, explored: &Explored<'_>, meter: &Met
         let bytes = |kripke: &Kripke| (from as usize * kripke.properties.len() + kripke.transitions.len()) * 200;
         for (index, (name, value)) in space.state(from).values.into_iter().enumerate() {
             kripke.properties.extend((from == 0).then(|| Property { name, values: Vec::new() }));
-            let mixed = matches!(value, Value::Integer(_)) && symbolic[index];
+            let mixed = matches!(value, Value::Int(_)) && symbolic[index];
             kripke.properties[index]
                 .values
                 .push((from, if mixed { Value::Symbol(value.to_string().into()) } else { value }));

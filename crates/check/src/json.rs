@@ -56,8 +56,8 @@ impl Serialize for Json<Verdict> {
 impl Serialize for Json<&Value> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match *self.0 {
-            Value::Boolean(value) => serializer.serialize_bool(value),
-            Value::Integer(value) => serializer.serialize_i64(value),
+            Value::Bool(value) => serializer.serialize_bool(value),
+            Value::Int(value) => serializer.serialize_i64(value),
             Value::Real(value) => serializer.serialize_f64(value),
             // Many readers of JSON would round a wide word, so words are strings.
             _ => serializer.collect_str(self.0),

@@ -115,8 +115,8 @@ impl Options {
     }
 
     /// Uses at most this many threads. Every answer is the same at any number.
-    pub fn threads(self, threads: usize) -> Self {
-        Self { threads: Some(threads.max(1)), ..self }
+    pub fn jobs(self, jobs: usize) -> Self {
+        Self { threads: Some(jobs.max(1)), ..self }
     }
 
     /// Chooses the engine of [`check`](crate::check).

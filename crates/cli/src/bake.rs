@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
     npc: Npc,
 
     /// The file to write
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, visible_alias = "out", value_name = "OUT")]
     output: PathBuf,
 
     #[command(flatten)]

@@ -152,7 +152,9 @@ fn check(
             )]),
         }
     }
-    junit.into_iter().for_each(|junit| junit.add_verdicts(file, specs, &report));
+    let is_cut_short = specs.is_empty() && report.warnings().iter().any(|warning| warning.code() == "limit-reached");
+    let uncounted = (arguments.count_states || is_cut_short) && report.reachable_states().is_none();
+    junit.into_iter().for_each(|junit| junit.add_verdicts(file, specs, &report, uncounted));
     let data = Checked {
         specs: specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)).collect(),
         reachable_states: arguments
@@ -161,8 +163,6 @@ fn check(
     };
     let print = if model.behaviour().is_some() { rules::print } else { print };
     console.result(data, |page| print(page, specs, &report));
-    let is_cut_short = specs.is_empty() && report.warnings().iter().any(|warning| warning.code() == "limit-reached");
-    let uncounted = (arguments.count_states || is_cut_short) && report.reachable_states().is_none();
     let statuses = specs.iter().zip(report.outcomes()).map(|(spec, outcome)| rules::status(spec, outcome));
     let status = statuses.fold(if uncounted { Status::Unknown } else { Status::Done }, Status::max);
     // The process is about to end, which frees a large model far sooner than dropping it would.

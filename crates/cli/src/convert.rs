@@ -18,7 +18,7 @@ pub(crate) struct Arguments {
     file: PathBuf,
 
     /// The file to write; its extension gives the format: .smv, .json, .xml, .dot, .svg or .txt
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, visible_alias = "out", value_name = "OUT")]
     output: PathBuf,
 
     /// Write a tree's XML in this version of BehaviorTree.CPP's format [default: its own]

@@ -15,7 +15,7 @@ use crate::experiment::{Layers, progress_bar};
 #[derive(Args)]
 pub(crate) struct Arguments {
     /// The folder for the results; it must be new or empty, unless a run is resumed
-    #[arg(long, short, value_name = "DIR")]
+    #[arg(long, short, visible_alias = "output", value_name = "DIR")]
     out: PathBuf,
 
     /// The seed of the run [default: the experiment's]
@@ -90,7 +90,7 @@ fn print(page: &mut Page<'_>, tree: &Winner) -> io::Result<()> {
     writeln!(page.out, "{}", tree.outline())?;
     for ruling in tree.rulings() {
         page.word(ruling.verdict(), if ruling.is_kept() { Status::Done } else { Status::Violated }, "unknown  ".len())?;
-        writeln!(page.out, "{}{}", ruling.name(), if ruling.is_model_only() { " (in the model only)" } else { "" })?;
+        writeln!(page.out, "{}{}", ruling.name(), crate::rules::scope(ruling.is_model_only()))?;
     }
     let (gap, owner) = (if tree.rulings().is_empty() { "" } else { "\n" }, tree.population());
     let owner = if owner == "main" { "it" } else { owner };

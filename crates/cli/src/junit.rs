@@ -30,12 +30,16 @@ struct Fault {
 }
 
 impl Junit {
-    pub(crate) fn add_verdicts(&mut self, file: &Path, specs: &[Spec], report: &Report) {
+    pub(crate) fn add_verdicts(&mut self, file: &Path, specs: &[Spec], report: &Report, is_unfinished: bool) {
         let cases = specs.iter().zip(report.outcomes()).map(|(spec, outcome)| Case {
             name: spec.name().or(spec.sentence()).unwrap_or(spec.text()).to_owned(),
             fault: fault(spec, outcome),
         });
-        self.suites.push((file.to_string_lossy().into_owned(), cases.collect()));
+        let unfinished = is_unfinished.then(|| Case {
+            name: "can be explored".into(),
+            fault: Some(Fault { element: "error", message: "a limit was reached".into(), detail: String::new() }),
+        });
+        self.suites.push((file.to_string_lossy().into_owned(), cases.chain(unfinished).collect()));
     }
 
     /// A file that could not be checked is one case with an error, so that it cannot pass for want of cases.
@@ -92,7 +96,7 @@ fn fault(spec: &Spec, outcome: &Outcome) -> Option<Fault> {
         _ if spec.expected() => ("failure", "broken"),
         _ => ("failure", "expected to be false, but it holds"),
     };
-    let scope = if outcome.is_model_only() { " (in the model only)" } else { "" };
+    let scope = rules::scope(outcome.is_model_only());
     let message = format!("{cause}{scope}: {}", spec.sentence().unwrap_or(spec.text()));
     let detail = outcome.story().map(str::to_owned).or_else(|| outcome.trace().map(ToString::to_string));
     Some(Fault { element, message, detail: detail.unwrap_or_default() })

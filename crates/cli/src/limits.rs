@@ -14,7 +14,7 @@ pub(crate) struct Limits {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
 
-    /// Answer "unknown" rather than use more memory than this [default: 4096]
+    /// Answer "unknown" rather than use more memory than this [default: 4096, or what the system allows]
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u64).range(1..))]
     memory: Option<u64>,
 
@@ -28,6 +28,18 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.ok_or("expected a number of seconds, such as 30 or 0.5")
 }
 
+/// The megabytes to keep within, if Linux would end the process before the default were reached.
+fn allowance() -> Option<u64> {
+    let number_after = |file: &str, heading: &str| {
+        let text = std::fs::read_to_string(file).ok()?;
+        text.split_once(heading)?.1.split_whitespace().next()?.parse::<u64>().ok().map(|bytes| bytes >> 20)
+    };
+    // A table that doubles holds address space well beyond its use.
+    let space = number_after("/proc/self/limits", "Max address space").map(|cap| cap / 3);
+    let container = number_after("/sys/fs/cgroup/memory.max", "").map(|cap| cap * 2 / 3);
+    space.into_iter().chain(container).min().filter(|megabytes| (1..4096).contains(megabytes))
+}
+
 impl Limits {
     /// Runs `work` within the limits. On a terminal, a long run shows a line of progress until it ends.
     pub(crate) fn run<T>(&self, work: impl FnOnce(Options) -> T) -> T {
@@ -39,8 +51,8 @@ impl Limits {
             }
         });
         options = self.timeout.into_iter().fold(options, Options::timeout);
-        options = self.memory.into_iter().fold(options, Options::memory);
-        options = self.jobs.into_iter().map(usize::from).fold(options, Options::threads);
+        options = self.memory.or_else(allowance).into_iter().fold(options, Options::memory);
+        options = self.jobs.into_iter().map(usize::from).fold(options, Options::jobs);
         let result = work(options);
         line.get().into_iter().flatten().for_each(ProgressBar::finish_and_clear);
         result

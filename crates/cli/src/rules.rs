@@ -17,6 +17,11 @@ pub(crate) fn status(spec: &Spec, outcome: &Outcome) -> Status {
         .map_or(Status::Unknown, |is_kept| if is_kept { Status::Done } else { Status::Violated })
 }
 
+/// What follows a rule's name if its verdict rests on an abstraction.
+pub(crate) fn scope(is_model_only: bool) -> &'static str {
+    if is_model_only { " (in the model only)" } else { "" }
+}
+
 fn word(status: Status) -> &'static str {
     match status {
         Status::Done => "ok",
@@ -31,7 +36,7 @@ pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io:
         let (status, sentence) = (status(spec, outcome), spec.sentence().unwrap_or(spec.text()));
         page.word(word(status), status, WIDTH)?;
         let expectation = if status == Status::Done && !spec.expected() { " (false, as expected)" } else { "" };
-        let scope = if outcome.is_model_only() { " (in the model only)" } else { "" };
+        let scope = scope(outcome.is_model_only());
         writeln!(page.out, "{}{expectation}{scope}", printable(spec.name().unwrap_or(sentence)))?;
         if status != Status::Violated {
             continue;

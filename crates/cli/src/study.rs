@@ -18,7 +18,7 @@ pub(crate) struct Arguments {
     file: PathBuf,
 
     /// The folder for the results; it must be new or empty, unless a study is resumed
-    #[arg(long, short, value_name = "DIR")]
+    #[arg(long, short, visible_alias = "output", value_name = "DIR")]
     out: PathBuf,
 
     /// Go on with the study in the folder

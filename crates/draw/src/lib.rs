@@ -1,5 +1,5 @@
 //! Pictures for people. A [`Diagram`] is a state graph that can be written as SVG or as Graphviz DOT. An
-//! [`Outline`] is the same for a tree.
+//! [`Outline`] is the same for a tree. This crate serves the others, and is not a stable interface.
 //!
 //! ```
 //! use foreknow_draw::Diagram;
@@ -22,8 +22,10 @@ mod error;
 mod label;
 mod outline;
 
-pub use diagram::{Diagram, StateId};
-pub use error::DrawError;
-pub use outline::{Outline, Shape};
 #[doc(hidden)]
-pub use {label::escape_xml, outline::Mark};
+pub use {
+    diagram::{Diagram, StateId},
+    error::DrawError,
+    label::escape_xml,
+    outline::{Mark, Outline, Shape},
+};

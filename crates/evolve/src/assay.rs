@@ -84,7 +84,7 @@ pub(crate) fn rulings(population: &Population, tree: &Genome) -> Vec<Ruling> {
         Ok(model) => model,
         Err(error) => return failure(error),
     };
-    let options = Options::new().engine(Engine::Explicit).threads(1).budget(100 * population.verify_budget);
+    let options = Options::new().engine(Engine::Explicit).jobs(1).budget(100 * population.verify_budget);
     let ruling = |spec: &foreknow_model::Spec| {
         let report = check(&model, std::slice::from_ref(spec), &options)?;
         let (outcome, mut warnings) = (&report.outcomes()[0], report.warnings().iter());

@@ -131,7 +131,7 @@ impl Model {
     ///
     /// # Errors
     /// If it is another kind of model, or cannot be run.
-    pub fn compile(&self) -> Result<Vec<u8>, Error> {
+    pub fn bake(&self) -> Result<Vec<u8>, Error> {
         let refusal = || Diagnostic::error("usage", "only a machine or a tree can be run").at(self.place());
         self.behaviour().ok_or_else(refusal)?.bake()
     }

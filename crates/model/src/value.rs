@@ -10,9 +10,9 @@ use crate::ir::wrap;
 #[non_exhaustive]
 pub enum Value {
     /// `TRUE` or `FALSE`.
-    Boolean(bool),
+    Bool(bool),
     /// A whole number.
-    Integer(i64),
+    Int(i64),
     /// A number with a fraction.
     Real(f64),
     /// A member of an enumeration, or a string.
@@ -31,8 +31,8 @@ pub enum Value {
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Boolean(value) => f.write_str(if value { "TRUE" } else { "FALSE" }),
-            Self::Integer(value) => write!(f, "{value}"),
+            Self::Bool(value) => f.write_str(if value { "TRUE" } else { "FALSE" }),
+            Self::Int(value) => write!(f, "{value}"),
             Self::Real(value) => write!(f, "{value:?}"),
             Self::Symbol(ref name) => f.write_str(name),
             Self::Word { signed: false, width, bits } => write!(f, "0ud{width}_{bits}"),

@@ -13,8 +13,8 @@ test("an empty folder offers examples, and a new machine is built from nothing",
   await s.press("Declare");
   await s.fillIn({ Name: "fear", Type: "int", To: "9" }, "Add");
   await s.press("Add a state");
-  await s.fillIn({ Name: "no good" }, "Add");
-  await s.says("dialog .complaint", /no good/);
+  await s.fillIn({ Name: "fear" }, "Add");
+  await s.says("dialog .complaint", /fear/);
   await s.fillIn({ Name: "Bark" }, "Add");
   await s.says(".verdicts", /Bark/);
   await s.idle();
@@ -153,4 +153,81 @@ test("text keeps its encoding, follows another editor, and a conflict loses neit
   await holds("sentry.toml", `${text}# mine\n`);
   await s.press("Undo");
   await holds("sentry.toml", theirs);
+});
+
+test("a bare tree gets its first rule, and a node is moved through a list, by keyboard", async (t) => {
+  const s = await studio(t, examples("guard.xml"));
+  await s.open("guard.xml");
+  await s.idle();
+  await s.press("Add a rule");
+  await s.fillIn({ Never: "running(Flee)" }, "Add");
+  await s.summary(/^1 broken/);
+  await s.choose("Flee");
+  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await s.field("Under").press(key);
+  await s.holds("guard.xml", /<\/WhileDoElse>\n {8}<Flee\/>/);
+  await s.idle();
+  await s.press("Undo");
+  await s.holds("guard.xml", GUARD["guard.xml"]);
+  await s.press("Undo");
+  await s.holds("guard.rules.toml", "format = 1\n");
+});
+
+test("an edit never lands on what has since taken its target's place", async (t) => {
+  const s = await studio(t, { ...GUARD, ...examples("sentry.toml") });
+  await s.open("guard.xml");
+  await s.choose("Flee");
+  await s.field("Name").fill("bolt");
+  s.write("guard.xml", GUARD["guard.xml"].replace("<LowHealth/>", "<LowHealth/><Shout/>"));
+  await s.shape("Shout").waitFor();
+  await s.page.keyboard.press("Enter");
+  await s.holds("guard.xml", /<Flee name="bolt"\/>/);
+
+  await s.open("sentry.toml");
+  await s.choose("Flee");
+  await s.field("Name").fill("Bolt");
+  await s.field("Final").hover();
+  await s.page.mouse.down();
+  await s.shape("Bolt").waitFor();
+  await s.page.mouse.up();
+  await s.summary(/^2 ok/);
+  assert.doesNotMatch(s.read("sentry.toml"), /Flee/);
+  await s.press("Change the rule never chases when badly hurt");
+  const theirs = s.read("sentry.toml").replace("[[rule]]", '[[rule]]\npossible = "Bolt"\n\n[[rule]]');
+  s.write("sentry.toml", theirs);
+  await s.summary(/^3 ok/);
+  await s.fillIn({ Never: "Chase" }, "Change");
+  await s.says("dialog .complaint", /changed elsewhere/);
+  assert.equal(s.read("sentry.toml"), theirs);
+});
+
+test("undo keeps to the files in view, and can always be redone", async (t) => {
+  const text = example("sentry.toml");
+  const s = await studio(t, { "a.toml": text, "b.toml": text });
+  await s.open("b.toml");
+  await s.summary(/^2 ok/);
+  await s.open("a.toml");
+  await s.summary(/^2 ok/);
+  s.write("b.toml", `${text}# b`);
+  fs.rmSync(`${s.folder}/a.toml`);
+  await s.says(".entry.error", /cannot read/);
+  s.write("a.toml", `${text}# a`);
+  await s.summary(/^2 ok/);
+  await s.press("Undo");
+  await s.holds("a.toml", text);
+  assert.ok(await s.page.locator("#undo").isDisabled());
+  await s.press("Redo");
+  await s.holds("a.toml", `${text}# a`);
+  assert.equal(s.read("b.toml"), `${text}# b`);
+});
+
+test("a rename leaves a command of the same name, and nesting leaves the start where it was", async (t) => {
+  const s = await studio(t, { "m.toml": 'format = 1\n[states.bark]\nenter = "bark"\n[states.P.states.Q]\n[rule]\nalways = "bark | did(bark)"\n' });
+  await s.open("m.toml");
+  await s.choose("bark");
+  await s.enter("Name", "Loud");
+  await s.holds("m.toml", /enter = "bark"[^]*always = "Loud \| did\(bark\)"/);
+  await s.idle();
+  await s.field("Inside").selectOption("P");
+  await s.holds("m.toml", /states.P.states.Loud/);
+  await s.summary(/^1 ok/);
 });

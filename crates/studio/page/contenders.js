@@ -21,7 +21,7 @@ export class Contender {
   /** `lab` is the screen that it is on. It shows the tree of this `rank`, where 0 is the start. */
   constructor(lab, side, rank) {
     Object.assign(this, { lab, rank });
-    this.graph = new Graph(`${side} tree`, { choose: () => this.#drawFoot(), least: 0.55 });
+    this.graph = new Graph(`${side} tree`, { choose: () => this.#drawFoot(), least: 0.64 });
     this.element = h("section.contender", { "aria-label": `${side} tree` }, this.#head, this.#pane, this.#foot);
   }
 
@@ -44,7 +44,7 @@ export class Contender {
   async #open(tab) {
     const [tree, rank] = [this.#tree, this.#all.indexOf(this.#tree)];
     this.#tab = tab;
-    const titles = this.#all.map((each, at) => [at, [at ? `Place ${at}` : "The start", scored(each)].filter(Boolean).join(": ")]);
+    const titles = this.#all.map((each, at) => [at, [at ? `Place ${at}` : "The start", scored(each)].filter(Boolean).join(this.lab.state.misfit ? ", scored before the change: " : ": ")]);
     const kept = tree.rules.filter((rule) => rule.verdict === "kept");
     const lapses = tree.rules.filter((rule) => !kept.includes(rule)).map((rule) => `${rule.verdict}: ${rule.name}`);
     const scope = kept.some((rule) => rule.model_only) ? " (in the model only)" : "";

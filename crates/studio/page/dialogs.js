@@ -16,6 +16,7 @@ export function ask(title, body, verb, accept = () => true, { isCautious = false
     event.preventDefault();
     submit.disabled = true;
     try {
+      if (dialog.dataset.isOutdated) throw new Error("The file was changed elsewhere meanwhile. Cancel, and try again.");
       result = await accept(Object.fromEntries([...new FormData(event.target)].map(([key, value]) => [key, value.trim()])));
       dialog.close();
     } catch (error) {
@@ -28,6 +29,11 @@ export function ask(title, body, verb, accept = () => true, { isCautious = false
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve((dialog.remove(), result))));
+}
+
+/** An open form speaks of what a file held when it was opened. */
+export function outdateForms() {
+  document.querySelectorAll("dialog:has(input)").forEach((dialog) => (dialog.dataset.isOutdated = true));
 }
 
 /** A line in the corner. One with `tools` stays until it is dismissed. */

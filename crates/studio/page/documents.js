@@ -1,9 +1,10 @@
-// The texts that are open. Each change is saved at once and can be undone, as can one from another editor.
+// The texts that are open. Each change is saved at once and can be undone, as can one from another editor. Undo reaches
+// only the files of the screen that is shown.
 //
 // All that speaks to the disk takes its turn, so that no answer arrives out of order.
 
 import { call } from "./api.js";
-import { notify } from "./dialogs.js";
+import { notify, outdateForms } from "./dialogs.js";
 import { button } from "./dom.js";
 
 const POLL_MILLISECONDS = 300;
@@ -13,7 +14,8 @@ const NEW_TOML = "format = 1\n";
 
 /** By path: the `text` in the page, and the `saved` text and its `version` on disk. */
 const open = new Map();
-const [done, undone] = [[], []];
+const [done, undone, shown] = [[], [], new Set()];
+const lastOf = (steps) => steps.findLast((step) => shown.has(step.path));
 let [queue, timer, failure] = [Promise.resolve(), null, null];
 
 /** Sends "text" when a text changes, "stored" when the disk has changed, and "status". */
@@ -22,7 +24,7 @@ const send = (type, detail) => events.dispatchEvent(new CustomEvent(type, { deta
 const isDirty = (each) => each.text !== each.saved && each.text !== null;
 
 export const documentOf = (path) => open.get(path);
-export const status = () => ({ isSaved: ![...open.values()].some(isDirty), failure, canUndo: done.length > 0, canRedo: undone.length > 0 });
+export const status = () => ({ isSaved: ![...open.values()].some(isDirty), failure, canUndo: Boolean(lastOf(done)), canRedo: Boolean(lastOf(undone)) });
 
 function inTurn(work) {
   const result = queue.then(work);
@@ -37,12 +39,13 @@ function put(path, text, { keepsShape = false } = {}) {
 }
 
 function record(path, text, { isTyped = false, ...details } = {}) {
-  const [last, now, before] = [done.at(-1), Date.now(), open.get(path).text];
+  const [last, now, before] = [done.findLast((step) => step.path === path), Date.now(), open.get(path).text];
   if (before === text) return;
-  if (isTyped && last?.isTyped && last.path === path && now - last.at < 1000) Object.assign(last, { after: text, at: now });
-  else if (before !== null) done.push({ path, before, after: text, at: now, isTyped });
+  // A file that goes and comes back has changed once.
+  if (last?.after === null || (isTyped && last?.isTyped && now - last.at < 1000)) Object.assign(last, { after: text, at: now });
+  else if (before !== null || path.endsWith(".toml")) done.push({ path, before: before ?? NEW_TOML, after: text, at: now, isTyped });
   if (done.length > MOST_UNDOS) done.shift();
-  undone.length = 0;
+  undone.splice(0, Infinity, ...undone.filter((step) => step.path !== path));
   put(path, text, details);
 }
 
@@ -56,6 +59,7 @@ async function read(paths) {
     else if (news.has(path) && !isDirty(old)) {
       Object.assign(old, { saved: text, version, problem });
       record(path, text);
+      if (shown.has(path)) outdateForms();
       send("stored", { path });
     }
   }
@@ -80,8 +84,16 @@ async function save() {
   failure = null;
 }
 
-/** Starts to watch these files. */
+/** The screen has been left. */
+export function leave() {
+  shown.clear();
+  send("status");
+}
+
+/** Starts to watch these files, as part of the screen that is shown. */
 export function load(paths) {
+  paths.forEach((path) => shown.add(path));
+  send("status");
   return paths.every((path) => open.has(path)) ? Promise.resolve() : inTurn(() => read(paths));
 }
 
@@ -110,10 +122,7 @@ export function rewrite(work, details) {
 /** Makes `changes` to a file. With a `model`, they are refused if they would break it. */
 export async function change(path, changes, { model, ...details } = {}) {
   await load([path]);
-  const edit = async () => {
-    open.get(path).text ??= open.get(path).problem ? null : NEW_TOML;
-    return { path, ...(await call("edit", { path, text: open.get(path).text, changes, model })) };
-  };
+  const edit = async () => ({ path, ...(await call("edit", { path, text: open.get(path).text ?? NEW_TOML, changes, model })) });
   return rewrite(edit, details);
 }
 
@@ -126,10 +135,11 @@ export async function create(path, text) {
 }
 
 function travel(from, to, side) {
-  const step = from.at(-1);
+  const step = lastOf(from);
   // The studio deletes no file.
   if (!step || step[side] === null) return null;
-  to.push(Object.assign(from.pop(), { isTyped: false }));
+  from.splice(from.indexOf(step), 1);
+  to.push(Object.assign(step, { isTyped: false }));
   put(step.path, step[side]);
   flush().catch(() => {});
   return step.path;

@@ -61,7 +61,12 @@ export const isBeingReplaced = () => isReplacing;
 
 /** Replaces what is in `host`. The focus and half-typed text stay, and a click that has begun is not cut short. */
 export function render(host, ...children) {
-  if (isPressed && host.matches(":active")) return void postponed.set(host, children);
+  if (isPressed && host.matches(":active")) postponed.set(host, children);
+  else renderNow(host, ...children);
+}
+
+/** As `render`, where the old controls must not be used again. */
+export function renderNow(host, ...children) {
   postponed.delete(host);
   const identity = (each) => [each.tagName, each.name || each.ariaLabel || each.textContent].join();
   const controls = () => [...host.querySelectorAll("input, select, button, a, [tabindex]")];
@@ -81,4 +86,5 @@ export function render(host, ...children) {
     twin.replaceWith(old);
   }
   (stays ? old : twin)?.focus({ preventScroll: true });
+  if (!stays) twin?.select?.();
 }

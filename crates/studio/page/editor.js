@@ -45,7 +45,7 @@ export class Editor {
 
   /** Offers these files, and marks these problems. */
   show(paths, problems) {
-    this.#paths = paths.filter((path) => path === this.path || typeof documents.documentOf(path)?.text === "string");
+    this.#paths = paths;
     this.#problems = problems;
     this.#take();
   }

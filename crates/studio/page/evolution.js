@@ -8,7 +8,7 @@ import { button, h, heading, note, picture, render, row, sign, tabs } from "./do
 import { Editor } from "./editor.js";
 import { choiceField, labelled, listOf, select, switchField, textField, valueInput } from "./forms.js";
 import { problemList } from "./problems.js";
-import { editRule, removal, ruleTitle } from "./rules.js";
+import { editRule, removal, rulePath, ruleTitle } from "./rules.js";
 
 const POLL_MILLISECONDS = 400;
 const STAGES = { new: "Not yet run", paused: "Paused", pausing: "Pausing…", done: "Finished", breeding: "Breeding", racing: "Racing the finalists", scoring: "Scoring" };
@@ -85,19 +85,38 @@ export class Evolution {
     await this.#look();
   }
 
-  /** Sets keys of the experiment, in the population that is shown. */
-  #set(...pairs) {
-    const { name } = this.population;
-    return documents.change(this.path, pairs.map(([keys, value]) => ({ set: [[...(name ? ["populations", name] : []), ...keys], value] })));
+  /** Where these keys of a population are in the experiment. */
+  #placeOf(keys, { name } = this.population) {
+    return [...(name ? ["populations", name] : []), ...keys];
   }
 
+  #set(...pairs) {
+    return documents.change(this.path, pairs.map(([keys, value]) => ({ set: [this.#placeOf(keys), value] })));
+  }
+
+  /** Makes a change, and takes it back if it brings a new error. */
+  async #attempt(path, change) {
+    const faults = async () => (await this.ask("look")).problems.filter((each) => each.severity === "error").map((each) => each.message);
+    const [old, text] = [await faults(), documents.documentOf(path)?.text];
+    await change();
+    const fault = (await faults()).find((message) => !old.includes(message));
+    if (fault && documents.documentOf(path).text !== text) documents.undo();
+    if (fault) throw new Error(fault);
+  }
+
+  /** Each other population goes on from its own best tree. */
   async continueFrom(xml, locked) {
-    const start = (number) => `runs/${this.stem}-start-${number}.xml`;
     const isTaken = async (path) => Object.keys(await call("read", { known: { [path]: null } })).length > 0;
-    let number = (this.state.runs.at(-1) ?? 0) + 1;
-    while (await isTaken(this.folder + start(number))) number++;
-    await documents.create(this.folder + start(number), xml);
-    await this.#set([["start"], start(number)], [["locked"], locked]);
+    const changes = [{ set: [this.#placeOf(["locked"]), locked] }];
+    for (const [at, population] of this.state.populations.entries()) {
+      const start = (number) => `runs/${[this.stem, population.name, "start", number].filter(Boolean).join("-")}.xml`;
+      const tree = at === this.populationNumber ? xml : (await this.ask({ contenders: at })).slice(0, 2).at(-1).xml;
+      let number = (this.state.runs.at(-1) ?? 0) + 1;
+      while (await isTaken(this.folder + start(number))) number++;
+      await documents.create(this.folder + start(number), tree);
+      changes.unshift({ set: [this.#placeOf(["start"], population), start(number)] });
+    }
+    await documents.change(this.path, changes);
     await this.#start(false);
   }
 
@@ -113,14 +132,14 @@ export class Evolution {
   }
 
   #draw() {
-    const { stage, isRunning, generation, generations, runs, run, misfit, problems, data } = this.state;
+    const { stage, isRunning, generation, generations, runs, run, repeat, misfit, problems, data } = this.state;
     const controls = [
       runs.length > 1 && select("Run", runs.map((each) => [each, `Run ${each}`]), run, (next) => ((this.#run = next), this.#look())),
       isRunning && button("Pause", () => this.ask("pause").then(() => this.#look()), { kind: "primary", disabled: stage === "pausing" }),
       stage === "paused" && button("Resume", () => this.#start(true), { kind: "primary", disabled: Boolean(misfit), title: misfit ?? "" }),
       !isRunning && button(run ? "New run" : "Start", () => this.#start(false), { kind: run ? "" : "primary", disabled: !this.population }),
     ];
-    const progress = [h("progress", { max: generations || 1, value: generation, "aria-label": "Generations" }), h("span.stage-name", `${STAGES[stage]} · generation ${generation} of ${generations}`)];
+    const progress = [h("progress", { max: generations || 1, value: generation, "aria-label": "Generations" }), h("span.stage-name", `${STAGES[stage]}${repeat ? ` ${repeat.join("/")}` : ""} · generation ${generation} of ${generations}`)];
     render(this.#bar, tabs(["Run", "Text"], this.#tab, (tab) => ((this.#tab = tab), this.#draw())), h(".gap"), this.population && progress, controls);
     const pane = this.#tab === "Text" || !this.population ? this.editor.element : this.board;
     if (this.#pane.firstChild !== pane) this.#pane.replaceChildren(pane);
@@ -139,9 +158,11 @@ export class Evolution {
     const { populations, generations, misfit, folder } = this.state;
     const { weights, locked } = this.population;
     const weigh = (name, weight) => this.#set([["fitness", "weights", name], weight]);
+    const own = this.#placeOf(["fitness", "weights"]).reduce((table, key) => table?.[key], this.state.data[this.path]) ?? {};
+    const unweigh = (name) => Object.hasOwn(own, name) && sign("×", `Remove this file's weight for ${name}`, () => weigh(name, null));
     const addWeight = () => {
       const body = [textField("Measure", "", undefined, { required: true }), textField("Weight", 1, undefined, { type: "number", step: "any", required: true })];
-      ask("Weigh another measure", body, "Add", ({ Measure, Weight }) => weigh(Measure, Number(Weight)));
+      ask("Weigh another measure", body, "Add", ({ Measure, Weight }) => this.#attempt(this.path, () => weigh(Measure, Number(Weight))));
     };
     const length = valueInput({ name: "Generations", type: "int", min: 1, max: 1e6 }, generations, (count) => documents.change(this.path, [{ set: [["generations"], count] }]));
     return [
@@ -152,7 +173,7 @@ export class Evolution {
       locked.length > 0 && h(".row.wrap", h("span.note", "Locked"), locked.map((name) => h("span.chip", name, sign("×", `Unlock ${name}`, () => this.#set([["locked"], locked.filter((each) => each !== name)]))))),
       this.#rules(),
       heading("Weights", button("Add", addWeight, { "aria-label": "Add a weight" })),
-      h(".weights", weights.map(([name, weight]) => labelled(name, valueInput({ name, type: "float" }, weight, (next) => weigh(name, next))))),
+      h(".weights", weights.map(([name, weight]) => labelled(name, valueInput({ name, type: "float" }, weight, (next) => weigh(name, next)), unweigh(name)))),
       folder && note(`This run is kept in ${folder}.`),
     ];
   }
@@ -162,18 +183,12 @@ export class Evolution {
     const file = named ?? `${this.folder}${this.stem}.rules.toml`;
     const { rule, facts } = this.state.data[file] ?? {};
     const edit = (old, number) =>
-      editRule(old, number, Object.keys(facts ?? {}), async (changes) => {
-        await documents.change(file, changes);
-        const { problems } = await this.ask("look");
-        const fault = problems.find((each) => each.severity === "error" && each.file === file);
-        if (fault) {
-          documents.undo();
-          throw new Error(fault.message);
-        }
+      editRule(old, rulePath(rule, number), Object.keys(facts ?? {}), async (changes) => {
+        await this.#attempt(file, () => documents.change(file, changes));
         if (!old) await this.#set(...(named ? [] : [[["rules"], `${this.stem}.rules.toml`]]), [["verify"], true]);
       });
     const entry = (each, number) =>
-      row(h("span.gap", ruleTitle(each)), sign("✎", `Change the rule ${ruleTitle(each)}`, () => edit(each, number)), sign("×", `Delete the rule ${ruleTitle(each)}`, () => documents.change(file, removal(number))));
+      row(h("span.gap", ruleTitle(each)), sign("✎", `Change the rule ${ruleTitle(each)}`, () => edit(each, number)), sign("×", `Delete the rule ${ruleTitle(each)}`, () => documents.change(file, removal(rulePath(rule, number)))));
     return [
       heading("Rules", button("Add a rule", () => edit())),
       listOf(rule).map(entry),

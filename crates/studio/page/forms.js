@@ -2,7 +2,7 @@
 
 import { h, isBeingReplaced } from "./dom.js";
 
-export const labelled = (label, ...controls) => h("label.field", h("span", label), h("span.controls", controls));
+export const labelled = (label, ...controls) => h("label.field", h("span", { title: label }, label), h("span.controls", controls));
 
 let lists = 0;
 
@@ -34,6 +34,23 @@ export function select(name, options, value, commit = () => {}) {
 }
 
 export const choiceField = (label, ...details) => labelled(label, select(label, ...details));
+
+/** A list whose choice moves or makes something. The arrow keys only look through it, and Enter chooses. */
+export function commandField(label, options, value, commit) {
+  const list = select(label, options, value, commit);
+  const [choose, first] = [list.onchange, list.selectedIndex];
+  let isLooking = false;
+  list.onchange = (event) => isLooking || choose(event);
+  list.onkeydown = (event) => {
+    if (event.key === "Enter" && list.selectedIndex !== first) {
+      event.preventDefault();
+      choose(event);
+    }
+    isLooking = true;
+    setTimeout(() => (isLooking = false));
+  };
+  return labelled(label, list);
+}
 
 export function checkbox(name, checked, commit = () => {}) {
   return h("input", { type: "checkbox", name, "aria-label": name, checked: Boolean(checked), onchange: ({ target }) => commit(target.checked) });

@@ -58,10 +58,6 @@ export class Graph {
     this.mark(this.#frame);
   }
 
-  nodeOf(key) {
-    return this.#nodes.get(key);
-  }
-
   /** A node, and then all that it lies within. */
   lineage(key) {
     const node = this.#nodes.get(key);

@@ -2,7 +2,7 @@
 
 import { ask } from "./dialogs.js";
 import { button, h, heading, note, row } from "./dom.js";
-import { choiceField, literal, switchField, textField } from "./forms.js";
+import { commandField, literal, switchField, textField } from "./forms.js";
 
 export class SmvKind {
   hint = "These are the model's reachable states. It is edited as text.";
@@ -57,7 +57,7 @@ export class KripkeKind {
 
   #transition([at, { from, to, action, actions, cost }]) {
     const set = (key, value, details) => this.#change([{ set: [["transitions", at, key], value] }], { keepsShape: true, ...details });
-    const end = (label, key, id, edge) => choiceField(label, this.#ids, String(id), (next) => set(key, Number(next), { then: { edge: edge(next).map(String) } }));
+    const end = (label, key, id, edge) => commandField(label, this.#ids, String(id), (next) => set(key, Number(next), { then: { edge: edge(next).map(String) } }));
     return h(
       "fieldset",
       end("From", "from", from, (next) => [next, to]),
@@ -94,7 +94,7 @@ export class KripkeKind {
         button("Start here", () => this.#change([{ swap: [["states"], 0, at] }]), { disabled: at === 0 }),
       ),
       h(".row.wrap", this.#transitions((from) => from === chosen.node).map(way)),
-      choiceField("Add a way to", [["", "Choose a state…"], ...this.#ids], "", (to) => this.drop(chosen.node, to)),
+      commandField("Add a way to", [["", "Choose a state…"], ...this.#ids], "", (to) => this.drop(chosen.node, to)),
     ];
   }
 }

@@ -3,8 +3,10 @@
 import { declarations, declaredNames } from "./declarations.js";
 import { ask } from "./dialogs.js";
 import { button, h, heading, note, row, sign } from "./dom.js";
-import { choiceField, freshName, listOf, literal, switchField, textField } from "./forms.js";
+import { commandField, freshName, listOf, literal, switchField, textField } from "./forms.js";
+import { rulePath } from "./rules.js";
 
+const NAME = { required: true, pattern: String.raw`[\p{L}_][\p{L}\p{N}_]*`, title: "One word of letters, digits and _" };
 const ANY = "any state";
 const STAYS = "(stays)";
 /** The keys of a rule that hold no condition. */
@@ -75,7 +77,7 @@ export class MachineKind {
   }
 
   #addState(parent) {
-    const name = textField("Name", freshName("State", (each) => this.#find(each)), undefined, { required: true });
+    const name = textField("Name", freshName("State", (each) => this.#find(each)), undefined, NAME);
     ask(parent.parent ? `Add a state inside ${parent.name}` : "Add a state", name, "Add", ({ Name }) => {
       if (this.#find(Name)) throw new Error(`${Name} is there already.`);
       return this.#change([{ set: [[...parent.path, "states", Name], {}] }], { model: this.bench.path, then: { node: Name } });
@@ -83,19 +85,19 @@ export class MachineKind {
   }
 
   drop(from, to) {
-    if (to !== ANY) this.#change([{ append: [[...this.#find(from).path, "transitions"], [["to", to]]] }], { then: { edge: [from, to] } });
+    if (to !== ANY && this.#find(from) && this.#find(to)) this.#change([{ append: [[...this.#find(from).path, "transitions"], [["to", to]]] }], { then: { edge: [from, to] } });
   }
 
-  /** Every mention of the state follows it. */
+  /** Every mention of the state follows it. A command, or the `A` of `A [p U q]`, is no mention. */
   #rename(state, name) {
-    const word = new RegExp(`(?<![\\p{L}\\p{N}_.])${state.name.replace(/[^\p{L}\p{N}_]/gu, ".")}(?![\\p{L}\\p{N}_])`, "gu");
+    const word = new RegExp(String.raw`(?<![\p{L}\p{N}_.]|did\s*\(\s*)${state.name.replace(/[^\p{L}\p{N}_]/gu, ".")}(?![\p{L}\p{N}_]|\s*\[)`, "gu");
     const mentions = (path, table, keys = Object.keys(table ?? {})) =>
       keys.filter((key) => typeof table[key] === "string" && table[key].match(word)).map((key) => ({ set: [[...path, key], table[key].replace(word, () => name)] }));
     const changes = [
       this.#states.map(({ path, table }) => [mentions(path, table, ["initial"]), mentions([...path, "set"], table.set)]),
       this.#transitions.map(({ path, table }) => [mentions(path, table, ["to", "when", "weight"]), mentions([...path, "set"], table.set)]),
       mentions(["definitions"], this.#file.definitions),
-      listOf(this.#file.rule).map((rule, at) => mentions(["rule", at], rule, Object.keys(rule).filter((key) => !WORDLESS.includes(key)))),
+      listOf(this.#file.rule).map((rule, at) => mentions(rulePath(this.#file.rule, at), rule, Object.keys(rule).filter((key) => !WORDLESS.includes(key)))),
       { move: [state.path, [...state.path.slice(0, -1), name]] },
     ];
     this.#change(changes.flat(Infinity), { model: this.bench.path, then: { node: name } }).catch((error) => this.bench.refuse(error));
@@ -141,8 +143,8 @@ export class MachineKind {
     const swap = (by) => this.#change([{ swap: [path.slice(0, -1), at, at + by] }]);
     return h(
       "fieldset",
-      choiceField("From", [...this.#names, ANY], state.name, leave),
-      choiceField("To", [...new Set([...this.#names, table.to ?? STAYS, STAYS])], table.to ?? STAYS, aim),
+      commandField("From", [...this.#names, ANY], state.name, leave),
+      commandField("To", [...new Set([...this.#names, table.to ?? STAYS, STAYS])], table.to ?? STAYS, aim),
       field("When", "when", (text) => text || null, { offers: this.conditions(), placeholder: "always" }),
       (table.on || this.#file.events) && field("On event", "on", commands, { offers: listOf(this.#file.events) }),
       h(".triple", field("After", "after", literal), field("Priority", "priority", literal), field("Weight", "weight", literal)),
@@ -163,18 +165,30 @@ export class MachineKind {
     const way = ({ to }) => button(`→ ${to}`, () => this.bench.graph.choose({ edge: [name, to] }));
     const exits = [
       ways.length > 0 && h(".row.wrap", ways.map(way)),
-      choiceField("Add a way to", [["", "Choose a state…"], ...this.#names], "", (to) => this.drop(name, to)),
+      commandField("Add a way to", [["", "Choose a state…"], ...this.#names], "", (to) => this.drop(name, to)),
     ];
     if (!parent) return [heading("From any state"), exits];
     const homes = this.#states.filter((each) => !this.#within(state).some((inner) => inner.name === each.name));
-    const rehouse = (home) => this.#change([...this.#disown(state), { move: [path, [...this.#find(home).path, "states", name]] }]);
-    const isFirst = this.bench.graph.nodeOf(name)?.initial || parent.table.initial === name;
+    const rehouse = (home) => {
+      const target = this.#find(home);
+      // Where no `initial` is written the first state starts, and a move may change which that is.
+      const pins = [parent, target].filter((each) => each.table.initial === undefined).flatMap((each) => {
+        const first = this.bench.view.picture?.nodes.find((node) => node.key !== name && node.key !== ANY && (node.parent ?? ANY) === each.name);
+        return first && (each === target || !isFirst) ? [{ set: [[...each.path, "initial"], first.key] }] : [];
+      });
+      // The state that started goes on doing so, from inside its new home.
+      const follows = isFirst && target.parent?.name === parent.name;
+      const starts = follows ? [[[...parent.path, "initial"], home], [[...target.path, "initial"], name]].map((set) => ({ set })) : this.#disown(state);
+      this.#change([...pins, ...starts, { move: [path, [...target.path, "states", name]] }]);
+    };
+    const eldest = this.bench.view.picture?.nodes.find((node) => (node.parent ?? ANY) === parent.name);
+    const isFirst = (parent.table.initial ?? eldest?.key) === name;
     return [
       heading("State", button("Fold", () => this.bench.graph.toggle(name)), button("Delete", () => this.remove({ node: name }), { kind: "danger" })),
-      textField("Name", name, (text) => this.#rename(state, text), { required: true }),
+      textField("Name", name, (text) => this.#rename(state, text), NAME),
       ["enter", "exit"].map((key) => textField(`On ${key}`, listOf(table[key]).join(", "), (text) => this.#set([...path, key], commands(text)), { placeholder: "commands" })),
       this.#assignments(path, table),
-      choiceField("Inside", homes.map((each) => [each.name, each.parent ? each.name : "(no other state)"]), parent.name, rehouse),
+      commandField("Inside", homes.map((each) => [each.name, each.parent ? each.name : "(no other state)"]), parent.name, rehouse),
       row(
         switchField("Starts here", isFirst, (is) => this.#set([...parent.path, "initial"], is ? name : null)),
         switchField("Final", table.final, (is) => this.#set([...path, "final"], is || null)),

@@ -52,6 +52,7 @@ function fileScreen(path, life) {
 
 function route() {
   screen.abort();
+  documents.leave();
   screen = new AbortController();
   const [file, game, life] = [place().get("file"), place().get("game"), screen.signal];
   const [title, made] =

@@ -17,6 +17,7 @@ const SIGNS = ["●", "♥", "▲", "■", "◆"];
 export class Npcs {
   #roster = null;
   #chosen = 0;
+  #newcomer = null;
   #fish = 0;
   #ocean = h(".ocean");
   #list = h("section", { "aria-label": "Status list" });
@@ -40,6 +41,8 @@ export class Npcs {
       return this.bench.inspect();
     }
     const count = this.#roster.npcs.length;
+    const added = this.#roster.npcs.findIndex((npc) => npc.name === this.#newcomer);
+    if (added >= 0) [this.#chosen, this.#newcomer] = [added, null];
     this.#chosen = Math.max(0, Math.min(this.#chosen, count - 1));
     this.#fish = Math.max(1, Math.round(FISH / count)) * count || 1;
     this.#draw();
@@ -99,7 +102,7 @@ export class Npcs {
   #add() {
     const name = freshName("npc", (each) => this.#roster.npcs.some((npc) => npc.name === each));
     const body = [textField("Name", name, undefined, { required: true }), this.#roster.npcs.length > 0 && note("It starts as a copy of the chosen one.")];
-    ask("Add an NPC", body, "Add", ({ Name }) => this.#amend({ copy: Name }));
+    ask("Add an NPC", body, "Add", ({ Name }) => this.#amend({ copy: (this.#newcomer = Name) }));
   }
 
   inspect() {
@@ -108,11 +111,11 @@ export class Npcs {
     if (!npc) return heading("Properties", add);
     const amend = (wish) => this.#amend(wish).catch((error) => this.bench.refuse(error));
     const field = (attribute, at) => {
-      const { ends } = npc.values[at];
+      let { ends } = npc.values[at];
       const end = (side) => {
         const name = attribute.isRange ? `${attribute.name} ${side ? "to" : "from"}` : attribute.name;
         // One end of a range pushes the other before it.
-        const moved = (value) => (attribute.isRange ? ends.map((old, each) => (each === side ? value : Math[side ? "min" : "max"](old, value))) : [value]);
+        const moved = (value) => (ends = ends.map((old, each) => (each === side ? value : Math[side ? "min" : "max"](old, value))));
         const prefix = attribute.type === "int" && attribute.prefix && h("span.note", attribute.prefix);
         return [side > 0 && "~", prefix, valueInput({ ...attribute, name }, ends[side], (value) => amend({ set: [attribute.name, moved(value)] }))];
       };

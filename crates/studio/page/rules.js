@@ -28,10 +28,10 @@ const LABELS = {
 const INVERTED = "This is meant not to hold";
 
 /**
- * Edits the rule of this number, or adds one if there is no `rule`. `apply` is given the changes to the rules file.
+ * Edits the rule at this path, or adds one if there is no `rule`. `apply` is given the changes to the rules file.
  * `offers` are conditions to suggest.
  */
-export function editRule(rule, number, offers, apply) {
+export function editRule(rule, path, offers, apply) {
   const [fields, old] = [h(".stack"), rule ?? {}];
   const values = { ...old };
   let form = FORMS.find(([key]) => key in old) ?? FORMS[0];
@@ -61,11 +61,13 @@ export function editRule(rule, number, offers, apply) {
     if (!rule) return apply([{ append: [["rule"], made] }]);
     const wanted = new Map(made);
     const changed = [...new Set([...Object.keys(old), ...wanted.keys()])].filter((key) => old[key] !== wanted.get(key));
-    return apply(changed.map((key) => ({ set: [["rule", number, key], wanted.get(key) ?? null] })));
+    return apply(changed.map((key) => ({ set: [[...path, key], wanted.get(key) ?? null] })));
   });
 }
 
-export const removal = (number) => [{ set: [["rule", number], null] }];
+/** One rule may be written without its list. */
+export const rulePath = (rules, number) => (Array.isArray(rules) ? ["rule", number] : ["rule"]);
+export const removal = (path) => [{ set: [path, null] }];
 
 /** A rule's name, or else its keys and values. */
 export const ruleTitle = (rule) => String(rule.name ?? Object.entries(rule).map((pair) => pair.join(" ")).join(", "));

@@ -1,6 +1,7 @@
 // A run under a time slider: what happened in each tick, and the facts beside it.
 
 import { button, h, note, render, row, sign } from "./dom.js";
+import { quoted } from "./problems.js";
 
 const TICK_MILLISECONDS = 900;
 
@@ -75,7 +76,7 @@ export class Timeline {
     const isLast = this.at === this.#frames.length - 1;
     render(
       this.#story,
-      isLast && this.#ending && h("p.moral", this.#ending),
+      isLast && this.#ending && h("p.moral", quoted(this.#ending)),
       frame.interruption && h("p.interruption", frame.interruption),
       frame.lines.length ? frame.lines.map(line) : note(frame.title === "Start" ? "Nothing has happened yet." : "Nothing changes."),
     );

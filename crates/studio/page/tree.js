@@ -3,7 +3,7 @@
 import { declarations, declaredNames } from "./declarations.js";
 import { ask, notify } from "./dialogs.js";
 import { button, heading, note, row, sign } from "./dom.js";
-import { choiceField, textField } from "./forms.js";
+import { commandField, textField } from "./forms.js";
 
 const escaped = (text) => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
@@ -71,7 +71,7 @@ export class TreeKind {
   }
 
   /** Onto a node that holds others it goes last among them. Onto any other it goes before or after. */
-  drop(from, to, isLow) {
+  drop(from, to, isLow = false) {
     const target = this.#nodes[to];
     if ([this.#nodes[from], target].some((node) => node.file !== this.bench.path)) return notify("That node is in another file.");
     const [parent, at] = this.#holdsChildren(target) ? [Number(to), this.#children(target).length] : this.#placeOf(target);
@@ -126,14 +126,19 @@ export class TreeKind {
     const [number, children, all] = [Number(node.key), this.#children(node), ["Control", "Decorator", "Leaf", "SubTree"]];
     const addChild = this.#holdsChildren(node) && button("Add child", () => this.#make("Add a child", all, (xml) => ({ insert: [number, children.length, xml] })));
     const fold = children.length > 0 && button("Fold", () => this.bench.graph.toggle(node.key));
-    if (node.parent === null) return [heading(`Tree ${node.title}`, fold), !children.length && addChild, declarations(this.bench)];
+    if (node.parent === null) {
+      const lead = () => this.bench.change(this.bench.rulesFile, [{ set: [["tree"], node.title] }]);
+      const hasRivals = this.#nodes.some((each) => each.parent === null && each !== node);
+      const tools = row(!children.length && addChild, hasRivals && button("Check this as the main tree", lead));
+      return [heading(`Tree ${node.title}`, fold), tools, declarations(this.bench)];
+    }
     const [[parent, at], [fields, addPort]] = [this.#placeOf(node), this.#fields(node)];
     const isHome = (each) => each.file === node.file && this.#holdsChildren(each) && !this.bench.graph.lineage(each.key).includes(node.key);
     const homes = this.#nodes.filter((each) => isHome(each) || each.key === node.parent).map((each) => [each.key, `${each.title} (line ${each.line})`]);
     return [
       heading("Node", fold, button("Delete", () => this.remove(chosen), { kind: "danger" })),
       fields,
-      choiceField("Under", homes, node.parent, (home) => this.drop(node.key, home)),
+      commandField("Under", homes, node.parent, (home) => this.drop(node.key, home)),
       row(
         sign("↑", "Move up", () => this.shift(chosen, -1), { disabled: at === 0 }),
         sign("↓", "Move down", () => this.shift(chosen, 1), { disabled: at + 1 === this.#children(this.#nodes[parent]).length }),

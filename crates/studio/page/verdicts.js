@@ -4,7 +4,7 @@ import { Latest, isAbort, problemsOf } from "./api.js";
 import { button, counted, h, heading, note, render, sign } from "./dom.js";
 import { input, listOf } from "./forms.js";
 import { problemList } from "./problems.js";
-import { editRule, removal, ruleTitle } from "./rules.js";
+import { editRule, removal, rulePath, ruleTitle } from "./rules.js";
 
 /** A quicker check shows no sign of being under way. */
 const PATIENCE_MILLISECONDS = 250;
@@ -75,13 +75,15 @@ export class Verdicts {
     this.draw();
   }
 
-  #edit(rule, number) {
+  #edit(rule, path) {
     const { bench } = this;
-    editRule(rule, number, bench.kind.conditions(), (changes) => bench.change(bench.rulesFile, changes, { model: bench.path, keepsShape: true }));
+    editRule(rule, path, bench.kind.conditions(), (changes) => bench.change(bench.rulesFile, changes, { model: bench.path, keepsShape: true }));
   }
 
-  #entry(verdict, rule, number) {
-    const { status, name, sentence, figure, expected, modelOnly, frames, file, line } = verdict;
+  #entry(verdict, rule, path) {
+    // A FindMe formula is named only by its number.
+    const name = /^\d+$/.test(verdict.name) ? null : verdict.name;
+    const { status, sentence, figure, expected, modelOnly, frames, file, line } = verdict;
     const remarks = [
       name && sentence,
       expected === false && (status === "broken" ? "It is meant not to hold, but it does." : "It is meant not to hold."),
@@ -91,8 +93,8 @@ export class Verdicts {
     const words = h("span.words", name ?? sentence, remarks.filter(Boolean).map((each) => h("span.note.aside", each)));
     const onclick = () => (frames ? this.bench.play(verdict) : line && this.bench.goTo(file, line));
     const tools = rule && [
-      sign("✎", `Change the rule ${ruleTitle(rule)}`, () => this.#edit(rule, number)),
-      sign("×", `Delete the rule ${ruleTitle(rule)}`, () => this.bench.change(this.bench.rulesFile, removal(number))),
+      sign("✎", `Change the rule ${ruleTitle(rule)}`, () => this.#edit(rule, path)),
+      sign("×", `Delete the rule ${ruleTitle(rule)}`, () => this.bench.change(this.bench.rulesFile, removal(path))),
     ];
     return h("li", h(`button.entry.${status}`, { type: "button", onclick }, h("span.mark", figure ?? status), words), tools && h(".tools", tools));
   }
@@ -116,9 +118,10 @@ export class Verdicts {
 
   draw() {
     const { bench } = this;
-    const rules = bench.rulesFile ? listOf(bench.view.data[bench.rulesFile]?.rule) : [];
+    const written = bench.view.data[bench.rulesFile]?.rule;
+    const rules = listOf(written);
     const verdicts = this.#state === "checked" ? this.#report.verdicts : rules.map((rule) => ({ status: "pending", name: ruleTitle(rule), figure: "…" }));
-    const entries = verdicts.map((verdict, at) => [verdict.status, this.#entry(verdict, rules.length === verdicts.length && rules[at], at)]);
+    const entries = verdicts.map((verdict, at) => [verdict.status, this.#entry(verdict, rules.length === verdicts.length && rules[at], rulePath(written, at))]);
     const [broken, others] = [true, false].map((isBroken) => entries.filter(([status]) => (status === "broken") === isBroken).map(([, entry]) => entry));
     render(
       this.element,

@@ -3,7 +3,7 @@
 import { Latest } from "./api.js";
 import { complain } from "./dialogs.js";
 import * as documents from "./documents.js";
-import { h, note, render, sign, tabs } from "./dom.js";
+import { h, note, render, renderNow, sign, tabs } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Graph } from "./graph.js";
 import { KripkeKind, SmvKind } from "./kripke.js";
@@ -20,6 +20,13 @@ const KINDS = { tree: TreeKind, machine: MachineKind, kripke: KripkeKind, smv: S
 function signatures(picture) {
   const seen = new Map();
   return new Map((picture?.nodes ?? []).map(({ key, title }) => [key, `${seen.set(title, (seen.get(title) ?? 0) + 1).get(title)} ${title}`]));
+}
+
+/** The keys that these nodes of the `old` picture have in the `next`, if they are still there. */
+function shifted(keys, old, next) {
+  const [before, after] = [signatures(old), signatures(next)];
+  const wanted = new Set(keys.map((key) => before.get(key)));
+  return [...after.keys()].filter((key) => wanted.has(after.get(key)));
 }
 
 export class Workbench {
@@ -71,31 +78,36 @@ export class Workbench {
   }
 
   async #look() {
-    const view = await this.calls.call("view", { path: this.path, folded: [...this.folded] });
-    if (view.picture && this.folded.size) {
-      const [old, now] = [signatures(this.#picture), signatures(view.picture)];
-      const wanted = new Set([...this.folded].map((key) => old.get(key)));
-      const moved = [...now.keys()].filter((key) => wanted.has(now.get(key)));
-      if (moved.length !== this.folded.size || moved.some((key) => !this.folded.has(key))) {
-        [this.folded, this.#picture] = [new Set(moved), view.picture];
-        return this.#look();
-      }
+    let folded = [...this.folded];
+    let view = await this.calls.call("view", { path: this.path, folded });
+    const moved = view.picture && this.#isStale ? shifted(folded, this.#picture, view.picture) : folded;
+    if (moved.length !== folded.length || moved.some((key) => !folded.includes(key))) {
+      folded = moved;
+      view = await this.calls.call("view", { path: this.path, folded });
     }
-    return view;
+    return { ...view, folded };
   }
 
   async #refresh() {
+    await documents.load([this.path]);
     const view = await this.#look();
     const isFirst = !Object.keys(this.view.data).length;
     // Until the text is mended, the files that it named are still watched.
     this.view = { ...view, data: { ...(view.runs ? {} : Object.fromEntries(Object.keys(this.view.data).map((path) => [path, null]))), ...view.data } };
     this.verdicts.check();
-    await documents.load(Object.keys(view.data));
-    this.#isStale = false;
+    documents.load(Object.keys(view.data)).then(() => this.showProblems());
+    const [wasStale, hadFocus] = [this.#isStale, this.#inspector.contains(document.activeElement)];
+    if (wasStale && view.picture && this.graph.chosen?.node !== undefined) {
+      const [node] = shifted([this.graph.chosen.node], this.#picture, view.picture);
+      this.graph.chosen = node === undefined ? null : { node };
+    }
+    [this.#isStale, this.folded] = [false, new Set(view.folded)];
     this.#draw();
     if (this.#next !== undefined) this.graph.choose(this.#next);
     this.#next = undefined;
     this.#open(isFirst && !view.picture?.svg ? "Text" : this.tab);
+    if (wasStale) this.inspect(renderNow);
+    if (hadFocus && document.activeElement === document.body) this.#inspector.querySelector("input, select, button")?.focus();
     this.element.ariaBusy = false;
   }
 
@@ -128,9 +140,9 @@ export class Workbench {
     this.inspect();
   }
 
-  inspect() {
+  inspect(put = render) {
     const panel = { Step: this.stepper, NPCs: this.npcs }[this.tab] ?? (this.#canEdit ? this.kind : null);
-    render(this.#inspector, panel?.inspect(this.graph.chosen));
+    put(this.#inspector, panel?.inspect(this.graph.chosen));
   }
 
   showProblems() {

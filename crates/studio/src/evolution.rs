@@ -61,6 +61,15 @@ fn folder(name: &Name, run: usize) -> PathBuf {
     name.path().with_file_name("runs").join(format!("{stem}-{run}"))
 }
 
+/// Refuses a measure that the game lacks, unless only an outside command could tell.
+fn weigh(experiment: &Experiment) -> Result<(), Error> {
+    if outside_game(experiment.game()?)?.is_some() {
+        Ok(())
+    } else {
+        experiment.check_measures(&*arena_of(experiment)?)
+    }
+}
+
 impl Runs {
     /// The numbers of an experiment's runs, in order.
     fn numbers(&self, name: &Name) -> Vec<usize> {
@@ -121,6 +130,7 @@ impl Runs {
         if let Some((busy, _)) = runs.iter().find(|run| !run.1.0.is_finished()) {
             return Err(refusal(format!("pause the run in `{}` first", tidy(busy))).into());
         }
+        weigh(&experiment)?;
         foreknow_model::ir::make_folder(&folder)?;
         let (place, own) = (folder.clone(), signals.clone());
         let work = move || {
@@ -168,10 +178,17 @@ impl Runs {
             Stage::Racing => "racing",
             _ => "scoring",
         };
-        let faults = glance.as_ref().map_or_else(|error| error.diagnostics().to_vec(), Glance::faults);
+        let mut faults = glance.as_ref().map_or_else(|error| error.diagnostics().to_vec(), Glance::faults);
+        let misnamed =
+            experiment.as_ref().ok().filter(|_| glance.is_ok()).and_then(|experiment| weigh(experiment).err());
+        faults.extend(misnamed.iter().flat_map(Error::diagnostics).cloned());
+        let repeat = locked(&signals.progress)
+            .as_ref()
+            .filter(|each| is_running && each.runs > 1)
+            .map(|each| [each.run, each.runs]);
         json!({
             "runs": numbers, "run": run, "folder": place.as_ref().map(tidy), "stage": stage, "isRunning": is_running,
-            "generation": generation, "generations": generations,
+            "repeat": repeat, "generation": generation, "generations": generations,
             "misfit": glance.as_ref().ok().and_then(Glance::misfit),
             "populations": glance.as_ref().ok().map(|glance| Value::from_iter(glance.lineups().into_iter().map(lineup))),
             "problems": told(faults.iter().chain(&*locked(&signals.remarks))),

@@ -150,11 +150,10 @@ pub(crate) struct Catalogue(Mutex<BTreeMap<PathBuf, Sighting>>);
 fn kind(path: &Path) -> Option<&'static str> {
     permit(path).ok()?;
     // Of all that a run leaves, only its result is of interest.
-    let is_in_a_run = path
-        .ancestors()
-        .skip(1)
-        .any(|folder| folder.join("checkpoint.json").exists() && folder.parent() != Some(Path::new("")));
-    if is_in_a_run && !["best.xml", "closest.xml"].iter().any(|name| path.ends_with(name)) {
+    let is_a_run =
+        |folder: &&Path| ["checkpoint.json", "run-1/checkpoint.json"].iter().any(|name| folder.join(name).exists());
+    let run = path.ancestors().skip(1).filter(|folder| folder.file_name().is_some()).filter(is_a_run).last();
+    if run.is_some_and(|run| ["best.xml", "closest.xml"].iter().all(|name| run.join(name) != path)) {
         return None;
     }
     let mut head = [0; 13];

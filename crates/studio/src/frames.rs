@@ -31,7 +31,7 @@ pub(crate) fn title(tick: usize) -> String {
 
 /// A value as a designer would write it.
 pub(crate) fn written(value: &foreknow_model::Value) -> String {
-    if let foreknow_model::Value::Boolean(truth) = value { truth.to_string() } else { value.to_string() }
+    if let foreknow_model::Value::Bool(truth) = value { truth.to_string() } else { value.to_string() }
 }
 
 impl Frame {

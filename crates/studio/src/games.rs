@@ -81,7 +81,7 @@ impl Games {
             Game::Ocean { seed, machine, fish } => {
                 let model = machine.as_ref().map_or_else(|| samples::ocean(None), |name| Model::read(name.path()))?;
                 let ocean =
-                    Ocean::new(&Machine::from_bytes(&model.compile()?).map_err(unplayable)?).map_err(unplayable)?;
+                    Ocean::new(&Machine::from_bytes(&model.bake()?).map_err(unplayable)?).map_err(unplayable)?;
                 Some(ocean.seed(*seed).fish((*fish).min(1000).into()).replay().map_err(unplayable)?)
             }
             Game::Zombies { seed, tree, map } => {

@@ -48,8 +48,9 @@ impl Request {
         }
         let model = Model::read(self.path.path())?;
         match design_of(&model) {
-            Some(design) => self
-                .machine(design, &Machine::from_bytes(&model.compile()?).map_err(|error| refusal(error.to_string()))?),
+            Some(design) => {
+                self.machine(design, &Machine::from_bytes(&model.bake()?).map_err(|error| refusal(error.to_string()))?)
+            }
             None => self.tree(TreeFile::of(&model)?),
         }
     }

@@ -24,7 +24,7 @@ pub(crate) struct Moment {
 /// `name = value`, as a designer would write it.
 pub(crate) fn assignment(name: &str, value: &Value) -> String {
     match value {
-        Value::Boolean(value) => format!("{name} = {value}"),
+        Value::Bool(value) => format!("{name} = {value}"),
         _ => format!("{name} = {value}"),
     }
 }

@@ -36,7 +36,7 @@ impl Enumerable for Counter {
 
     fn replay(&mut self, states: &[&[u64]], _: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {
         let moment = |state: &&[u64]| Moment {
-            state: State { id: None, values: vec![("n".into(), Value::Integer(state[0] as i64))] },
+            state: State { id: None, values: vec![("n".into(), Value::Int(state[0] as i64))] },
             action: Action::default(),
             scene: String::new(),
             senses: Vec::new(),

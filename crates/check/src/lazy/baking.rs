@@ -74,7 +74,7 @@ fn facts<W: World>(
     let mut symbols: rustc_hash::FxHashSet<Arc<str>> = Default::default();
     for (count, &state) in baking.states().iter().enumerate() {
         let state = world.state(state);
-        for (name, value) in state.id.map(|id| ("id".into(), Value::Integer(id))).into_iter().chain(state.values) {
+        for (name, value) in state.id.map(|id| ("id".into(), Value::Int(id))).into_iter().chain(state.values) {
             columns.entry(name).or_insert_with_key(|name| {
                 names.push(name.clone());
                 names.len() - 1
@@ -92,8 +92,8 @@ fn facts<W: World>(
         }
         for (name, value) in state.values() {
             row[columns[name]] = match *value {
-                Value::Boolean(value) => runtime::Value::Bool(value),
-                Value::Integer(value) => runtime::Value::Int(value),
+                Value::Bool(value) => runtime::Value::Bool(value),
+                Value::Int(value) => runtime::Value::Int(value),
                 Value::Real(value) => runtime::Value::Real(value),
                 Value::Word { signed, width, bits } => {
                     runtime::Value::Int(foreknow_model::ir::wrap(bits as i64, width, signed))

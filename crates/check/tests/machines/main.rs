@@ -58,7 +58,7 @@ fn every_simulated_run_is_a_path_of_the_verified_model() {
         let mut generator = Generator::new(seed);
         let text = generator.machine();
         let (mut model, rng) = (Model::parse("m.toml", &text).unwrap(), &mut generator.rng);
-        let machine = Machine::from_bytes(&model.compile().unwrap()).unwrap();
+        let machine = Machine::from_bytes(&model.bake().unwrap()).unwrap();
         let anyone = |rng: &mut _| [0, 1, 2, 3].map(|_| f64::from(Rng::random_range(rng, 0..4))).to_vec();
         let mut roster = Vec::from_iter(machine.npcs().map(|npc| npc.1.to_vec()));
         if roster.is_empty() {
@@ -105,7 +105,7 @@ fn a_restored_agent_goes_on_as_the_original_does() {
     for seed in 0..50 {
         let mut generator = Generator::new(seed);
         let machine =
-            Machine::from_bytes(&Model::parse("m.toml", generator.machine()).unwrap().compile().unwrap()).unwrap();
+            Machine::from_bytes(&Model::parse("m.toml", generator.machine()).unwrap().bake().unwrap()).unwrap();
         let (mut agent, mut copy) = (machine.agent(&[], seed), machine.agent(&[], seed + 1));
         for tick in 0..40 {
             if tick == 10 {
@@ -123,7 +123,7 @@ fn a_restored_agent_goes_on_as_the_original_does() {
 fn a_draw_falls_to_each_transition_in_proportion_to_its_weight() {
     let text = "format = 1\nfacts = { x = 'float' }\n[states.A]\ntransitions = [
         { do = 'a', weight = 0.1 }, { do = 'b', weight = 'rising(x, 0, 10)' }, { do = 'c', weight = 0 }, { do = 'd', weight = 0.6 }]";
-    let machine = Machine::from_bytes(&Model::parse("m.toml", text).unwrap().compile().unwrap()).unwrap();
+    let machine = Machine::from_bytes(&Model::parse("m.toml", text).unwrap().bake().unwrap()).unwrap();
     let mut counts = [0_i32; 4];
     for seed in 0..20_000 {
         let mut agent = machine.agent(&[], seed);

@@ -181,7 +181,7 @@ impl<'a> Naive<'a> {
     pub(crate) fn replay(&self, trace: &Trace) -> Vec<usize> {
         let find = |all: &[Vec<i64>], values: &mut dyn Iterator<Item = (&str, &Value)>| {
             let values: Vec<Value> = values.map(|(_, value)| value.clone()).collect();
-            all.iter().position(|other| other.iter().map(|&value| Value::Integer(value)).eq(values.clone())).unwrap()
+            all.iter().position(|other| other.iter().map(|&value| Value::Int(value)).eq(values.clone())).unwrap()
         };
         let states: Vec<usize> = trace.states().iter().map(|state| find(&self.states, &mut state.values())).collect();
         let targets = states.iter().skip(1).chain(trace.loop_from().map(|start| &states[start]));

@@ -16,7 +16,7 @@ fn lazily() -> Options {
 
 fn number(naive: &Naive, state: &State) -> usize {
     let values = || state.values().map(|(_, value)| value.clone());
-    naive.states.iter().position(|other| other.iter().map(|&value| Value::Integer(value)).eq(values())).unwrap()
+    naive.states.iter().position(|other| other.iter().map(|&value| Value::Int(value)).eq(values())).unwrap()
 }
 
 /// Where the world can take the NPC once it has set the first input to `action`.
@@ -81,9 +81,7 @@ fn a_forcing_goal_holds_exactly_where_its_policy_wins() {
             let mut moves = vec![0; naive.states.len()];
             for reaction in policy.reactions() {
                 let from = number(naive, reaction.state());
-                let Some(("i0", &Value::Integer(action))) = reaction.action().inputs().next() else {
-                    panic!("{policy}")
-                };
+                let Some(("i0", &Value::Int(action))) = reaction.action().inputs().next() else { panic!("{policy}") };
                 moves[from] = outcomes(naive, from, action);
             }
             let won = winning(kind, p, q, |set| naive.select(|from| enters(moves[from], set)));

@@ -79,7 +79,7 @@ fn every_run_that_keeps_the_contracts_is_a_path_of_the_verified_model() {
         let mut generator = Generator::new(seed, false);
         let files = generator.files(3 + seed as usize % 12);
         let (mut model, text) = (model(&files), format!("seed {seed}\n{}\n{}", files.0, files.1));
-        let tree = Tree::from_bytes(&model.compile().unwrap_or_else(|error| panic!("{text}{error}"))).unwrap();
+        let tree = Tree::from_bytes(&model.bake().unwrap_or_else(|error| panic!("{text}{error}"))).unwrap();
         let (mut agents, mut steps) = (Agents::new(&tree, 1, seed), Vec::new());
         let (mut monitor, mut leaves) =
             (Monitor::new(&agents, 99), Chance { rng: generator.rng.clone(), happened: Vec::new() });
@@ -124,7 +124,7 @@ fn every_run_that_keeps_the_contracts_is_a_path_of_the_verified_model() {
 fn a_snapshot_and_a_reload_of_the_same_tree_change_no_later_tick() {
     for seed in 0..200 {
         let mut generator = Generator::new(seed, false);
-        let tree = Tree::from_bytes(&model(&generator.files(25)).compile().unwrap()).unwrap();
+        let tree = Tree::from_bytes(&model(&generator.files(25)).bake().unwrap()).unwrap();
         let play = |interfere: &dyn Fn(&mut Agents, &mut Chance)| {
             let (mut agents, mut leaves) =
                 (Agents::new(&tree, 1, seed), Chance { rng: generator.rng.clone(), happened: Vec::new() });

@@ -65,7 +65,7 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     };
     console.warn(model.warnings());
     let unfit = |reason: String| Diagnostic::error("usage", reason).at(model.place());
-    let machine = Machine::from_bytes(&model.compile()?).map_err(|_| unfit("this is not a machine".into()))?;
+    let machine = Machine::from_bytes(&model.bake()?).map_err(|_| unfit("this is not a machine".into()))?;
     let ocean = Ocean::new(&machine).map_err(|error| unfit(error.to_string()))?.fish(fish).seconds(seconds);
     let refused = |error: OceanError| Diagnostic::error("usage", error.to_string());
     let (mut totals, mut depths) = ([0; FIGURES.len()], BTreeMap::new());

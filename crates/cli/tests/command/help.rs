@@ -4,12 +4,6 @@ use assert_cmd::Command;
 
 use crate::{Desk, example};
 
-/// The words of a command line, where double quotes keep spaces.
-fn words(line: &str) -> Vec<&str> {
-    let parts = line.split('"').enumerate();
-    parts.flat_map(|(at, part)| if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }).collect()
-}
-
 /// The lines under a heading of the help of `command`.
 fn section(desk: &Desk, command: &[&str], heading: &str) -> Vec<String> {
     let help = desk.text(&[command, &["--help"]].concat()).1;
@@ -24,24 +18,18 @@ fn every_command_has_examples_and_they_all_run() {
         "format = 1\nlibrary.tasks = ['Dig']\nfitness.weights.Gold = 1\ngame.command = ['no-such-game']",
     );
     let (commands, games) = (section(&desk, &[], "Commands:"), section(&desk, &["play"], "Games:"));
-    let commands = commands.iter().map(|line| vec![words(line)[0]]).filter(|command| command[0] != "help");
-    let commands = Vec::from_iter(commands.chain(games.iter().map(|line| vec!["play", words(line)[0]])));
-    assert!(commands.len() >= 17);
-    let brief = ["verify=false", "game.seconds=1", "agents=2", "population=2", "generations=1", "worlds=1"];
-    let brief = [&brief[..], &["final.pick=paper", "final.prune=false", "final.score_trials=1"]].concat();
-    let brief = Vec::from_iter(brief.into_iter().flat_map(|setting| ["--set", setting]));
+    let first = |line: &String| line.split(' ').next().unwrap().to_owned();
+    let commands = commands.iter().map(|line| vec![first(line)]).filter(|command| command[0] != "help");
+    let commands = Vec::from_iter(commands.chain(games.iter().map(|line| vec!["play".into(), first(line)])));
+    assert!(commands.len() >= 18);
     for command in commands {
-        let examples = section(&desk, &command, "Examples:");
+        let examples = section(&desk, &Vec::from_iter(command.iter().map(String::as_str)), "Examples:");
         assert!(!examples.is_empty(), "{command:?} has no example");
-        if command == ["study"] {
-            std::fs::write(desk.path("night/study.toml"), include_str!("fixtures/study.v1.toml")).unwrap();
-        }
         for line in &examples {
-            let plays = matches!(command[0], "evolve" | "study");
-            let (code, out, errors) = desk.text(&[&words(line)[1..], if plays { &brief } else { &[] }].concat());
-            match command[0] {
-                "adapter" => assert!(format!("{out}{errors}").contains("no-such-game"), "{line}\n{out}{errors}"),
-                _ => assert!(code == 0 || code == 1 && command[0] == "check", "{line}\n{out}{errors}"),
+            let (code, said) = desk.briefly(line);
+            match &*command[0] {
+                "adapter" => assert!(said.contains("no-such-game"), "{line}\n{said}"),
+                _ => assert!(code == 0 || code == 1 && command[0] == "check", "{line}\n{said}"),
             }
         }
     }
@@ -95,6 +83,10 @@ fn a_junit_report_counts_unknown_as_an_error_and_never_goes_stale_or_replaces_a_
     let report = || std::fs::read_to_string(desk.path("report.xml")).unwrap();
     assert_eq!(desk.text(&["check", "m.smv", "--engine", "explicit", "--memory", "1", "--junit", "report.xml"]).0, 3);
     assert!(report().contains(r#"<error message="unknown"#), "{}", report());
+    let counting =
+        ["check", "m.smv", "--spec", "INVARSPEC x > 0", "--count-states", "--engine", "explicit", "--memory", "1"];
+    desk.text(&[&counting[..], &["--junit", "report.xml"]].concat());
+    assert!(report().contains(r#"<error message="a limit was reached"#), "{}", report());
     std::fs::create_dir(desk.path("empty")).unwrap();
     assert_eq!(desk.text(&["check", "empty", "--junit", "report.xml"]).0, 2);
     assert!(report().contains("there is no model"));

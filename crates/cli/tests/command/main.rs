@@ -9,16 +9,22 @@ mod findme;
 mod help;
 mod limits;
 mod machines;
+mod manual;
+#[cfg(target_os = "linux")]
+mod mishaps;
 mod mistakes;
 mod ocean;
 #[cfg(unix)]
 mod outside;
 mod planning;
+mod saved;
 mod semantics;
 mod tree_files;
 mod trees;
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use assert_cmd::Command;
 use serde_json::Value;
@@ -61,6 +67,31 @@ impl Desk {
             Command::new(env!("CARGO_BIN_EXE_foreknow")).current_dir(&self.0).args(arguments).output().unwrap();
         let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         (output.status.code().unwrap_or_else(|| panic!("killed: {errors}")), out, errors)
+    }
+
+    /// Runs a command line that the help or the manual shows. One that plays for long is given less to do.
+    fn briefly(&self, line: &str) -> (i32, String) {
+        let parts = line.split('"').enumerate();
+        let words =
+            parts.flat_map(|(at, part)| if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
+        let mut words = Vec::from_iter(words.skip(1).map(|word| if word == "1000" { "2" } else { word }));
+        if words[0] == "studio" {
+            let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_foreknow"));
+            let mut server = command.current_dir(&self.0).args(words).stdout(Stdio::piped()).spawn().unwrap();
+            let address = BufReader::new(server.stdout.take().unwrap()).lines().next();
+            server.kill().and_then(|()| server.wait()).unwrap();
+            return address.map_or((2, String::new()), |line| (0, line.unwrap()));
+        }
+        if matches!(words[0], "evolve" | "study") {
+            let changes = "verify=false game.seconds=1 agents=2 population=2 generations=1 worlds=1 final.pick=paper \
+                           final.prune=false final.score_trials=1";
+            words.extend(changes.split(' ').flat_map(|change| ["--set", change]));
+        }
+        if words[0] == "study" {
+            std::fs::write(self.path(words[1]), include_str!("fixtures/study.v1.toml")).unwrap();
+        }
+        let (code, out, errors) = self.text(&words);
+        (code, out + &errors)
     }
 
     fn json(&self, arguments: &[&str]) -> Answer {

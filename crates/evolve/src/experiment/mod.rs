@@ -214,7 +214,8 @@ impl Experiment {
     }
 
     /// Refuses a fitness that names a measure which the game says that it lacks.
-    pub(crate) fn check_measures(&self, arena: &dyn Arena) -> Result<(), Error> {
+    #[doc(hidden)]
+    pub fn check_measures(&self, arena: &dyn Arena) -> Result<(), Error> {
         let Some(known) = arena.measures() else { return Ok(()) };
         let known = Vec::from_iter(known.iter().map(String::as_str));
         let strangers = self.populations.iter().flat_map(|population| population.fitness.strangers(&known));

@@ -24,7 +24,7 @@ struct Column {
 
 impl FromIterator<bool> for Column {
     fn from_iter<I: IntoIterator<Item = bool>>(holds: I) -> Self {
-        Self { kind: Kind::Boolean, values: holds.into_iter().map(|holds| Some(Value::Boolean(holds))).collect() }
+        Self { kind: Kind::Boolean, values: holds.into_iter().map(|holds| Some(Value::Bool(holds))).collect() }
     }
 }
 
@@ -135,7 +135,7 @@ impl<'a> Goal<'a> {
     }
 
     fn booleans(&mut self, term: Term) -> Option<Vec<bool>> {
-        Some(self.of_kind(term, Kind::Boolean)?.into_iter().map(|value| value == Some(Value::Boolean(true))).collect())
+        Some(self.of_kind(term, Kind::Boolean)?.into_iter().map(|value| value == Some(Value::Bool(true))).collect())
     }
 
     fn everywhere(&self, value: Value) -> Column {
@@ -145,8 +145,8 @@ impl<'a> Goal<'a> {
     /// `textual` says that a string is expected, so that any quoted text is one.
     fn column(&mut self, term: Term, textual: bool) -> Option<Column> {
         match self.tree.form(term) {
-            Form::Boolean(value) => Some(self.everywhere(Value::Boolean(value))),
-            Form::Integer(value) => Some(self.everywhere(Value::Integer(value))),
+            Form::Boolean(value) => Some(self.everywhere(Value::Bool(value))),
+            Form::Integer(value) => Some(self.everywhere(Value::Int(value))),
             Form::Real(value) => Some(self.everywhere(Value::Real(value))),
             Form::Quoted(name) if textual => {
                 Some(self.everywhere(Value::Symbol(self.tree.names.text(name).trim_matches('"').into())))
@@ -188,7 +188,7 @@ impl<'a> Goal<'a> {
         if let Some(property) = self.kripke.property(name) {
             let (kind, values) = (Kind::of(&property.values.first()?.1), self.kripke.column(property));
             return Some(match kind {
-                Kind::Boolean => values.into_iter().map(|value| value == Some(Value::Boolean(true))).collect(),
+                Kind::Boolean => values.into_iter().map(|value| value == Some(Value::Bool(true))).collect(),
                 _ => Column { kind, values },
             });
         }
@@ -264,12 +264,12 @@ impl<'a> Goal<'a> {
         let left = self.of_kind(a, Kind::Number);
         let right = if a == b { left.clone() } else { self.of_kind(b, Kind::Number) };
         let (left, right) = (left?, right?);
-        let integers = left.iter().chain(&right).flatten().all(|value| matches!(value, Value::Integer(_)));
+        let integers = left.iter().chain(&right).flatten().all(|value| matches!(value, Value::Int(_)));
         let mut values = Vec::with_capacity(left.len());
         for (state, (a, b)) in left.iter().zip(&right).enumerate() {
             let result = match a.as_ref().zip(b.as_ref()) {
                 None => None,
-                Some((&Value::Integer(a), &Value::Integer(b))) if integers => Some(whole(a, b).map(Value::Integer)),
+                Some((&Value::Int(a), &Value::Int(b))) if integers => Some(whole(a, b).map(Value::Int)),
                 Some((a, b)) => Some(Some(fractional(real(a)?, real(b)?)).filter(|x| x.is_finite()).map(Value::Real)),
             };
             if result == Some(None) {

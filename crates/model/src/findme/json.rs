@@ -125,10 +125,10 @@ impl<'a> Document<'a> {
 
     pub(super) fn scalar(&mut self, value: Json<'a>) -> Option<Value> {
         match value.get().as_bytes()[0] {
-            b't' => Some(Value::Boolean(true)),
-            b'f' => Some(Value::Boolean(false)),
+            b't' => Some(Value::Bool(true)),
+            b'f' => Some(Value::Bool(false)),
             b'"' => self.string(value).map(|text| Value::Symbol(text.into())),
-            _ => (value.get().parse().map(Value::Integer).ok())
+            _ => (value.get().parse().map(Value::Int).ok())
                 .or_else(|| self.typed(value, "a boolean, a number or a string").map(Value::Real)),
         }
     }

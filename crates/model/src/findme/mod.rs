@@ -88,7 +88,7 @@ enum Kind {
 impl Kind {
     fn of(value: &Value) -> Self {
         match value {
-            Value::Boolean(_) => Self::Boolean,
+            Value::Bool(_) => Self::Boolean,
             Value::Symbol(_) => Self::Text,
             _ => Self::Number,
         }
@@ -105,7 +105,7 @@ impl Kind {
 
 fn real(value: &Value) -> Option<f64> {
     match *value {
-        Value::Integer(value) => Some(value as f64),
+        Value::Int(value) => Some(value as f64),
         Value::Real(value) => Some(value),
         _ => None,
     }
@@ -114,8 +114,8 @@ fn real(value: &Value) -> Option<f64> {
 /// The order of two values of one kind.
 fn compare(a: &Value, b: &Value) -> Option<std::cmp::Ordering> {
     match (a, b) {
-        (Value::Boolean(a), Value::Boolean(b)) => Some(a.cmp(b)),
-        (Value::Integer(a), Value::Integer(b)) => Some(a.cmp(b)),
+        (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(b)),
+        (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
         (Value::Symbol(a), Value::Symbol(b)) => Some(a.cmp(b)),
         _ => real(a)?.partial_cmp(&real(b)?),
     }

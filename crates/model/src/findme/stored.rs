@@ -144,7 +144,7 @@ impl<'a> Reader<'a, '_> {
             _ => (Kind::Number, self.document.choice(object, "comparison_type", &["=", ">=", "<="])?),
         };
         let mut text = if is_plain_name(&name) { name.to_string() } else { format!("\"{name}\"") };
-        let mut other = Value::Boolean(true);
+        let mut other = Value::Bool(true);
         if wanted != Kind::Boolean {
             let written = self.document.required(object, "comparison_value")?;
             other = self.document.scalar(written)?;

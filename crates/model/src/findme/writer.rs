@@ -28,8 +28,8 @@ fn letter(paths: Quantifier) -> Option<char> {
 
 fn json_value(value: &Value) -> serde_json::Value {
     match *value {
-        Value::Boolean(value) => value.into(),
-        Value::Integer(value) => value.into(),
+        Value::Bool(value) => value.into(),
+        Value::Int(value) => value.into(),
         Value::Real(value) => value.into(),
         _ => value.to_string().into(),
     }
@@ -176,15 +176,15 @@ impl Kripke {
         let mut constants = std::collections::BTreeMap::new();
         for (Property { name: original, values }, name) in self.properties.iter().zip(&names) {
             let mut literal = |value: &Value| match value {
-                Value::Integer(value) => i32::try_from(*value).ok().map(|value| value.to_string()),
+                Value::Int(value) => i32::try_from(*value).ok().map(|value| value.to_string()),
                 Value::Symbol(symbol) => {
                     Some(constants.entry(symbol.clone()).or_insert_with(|| namer.name(symbol)).clone())
                 }
                 _ => None,
             };
-            let body = if matches!(values.first(), Some((_, Value::Boolean(_)))) {
+            let body = if matches!(values.first(), Some((_, Value::Bool(_)))) {
                 Some(among(
-                    &mut values.iter().filter(|(_, value)| *value == Value::Boolean(true)).map(|(at, _)| *at as usize),
+                    &mut values.iter().filter(|(_, value)| *value == Value::Bool(true)).map(|(at, _)| *at as usize),
                 ))
             } else {
                 let branch = |(at, value): &(u32, Value)| {
@@ -221,7 +221,7 @@ impl Kripke {
         let atom = |atom: Atom| {
             let (written, holds) = &self.atoms[atom.index()];
             match self.properties.iter().position(|property| *property.name == **written) {
-                Some(at) if matches!(self.properties[at].values.first(), Some((_, Value::Boolean(_)))) => {
+                Some(at) if matches!(self.properties[at].values.first(), Some((_, Value::Bool(_)))) => {
                     names[at].clone()
                 }
                 _ => format!("({})", among(&mut (0..holds.len()).filter(|&at| holds[at]))),

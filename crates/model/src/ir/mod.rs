@@ -120,12 +120,12 @@ pub struct System {
 impl System {
     pub fn value(&self, sort: Sort, value: i64) -> Value {
         match sort {
-            Sort::Boolean => Value::Boolean(value != 0),
+            Sort::Boolean => Value::Bool(value != 0),
             Sort::Word { signed, width } => Value::Word { signed, width, bits: wrap(value, width, false) as u64 },
             Sort::Scalar if value >= FIRST_SYMBOL => {
                 Value::Symbol(self.symbols[(value - FIRST_SYMBOL) as usize].clone())
             }
-            Sort::Scalar => Value::Integer(value),
+            Sort::Scalar => Value::Int(value),
         }
     }
 

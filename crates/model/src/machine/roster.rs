@@ -106,7 +106,7 @@ pub(super) fn survey(source: &Arc<Source>, attributes: &[Attribute], errors: &mu
         return None;
     };
     let before = errors.len();
-    let columns = Vec::from_iter(attributes.iter().map(|attribute| column(&header, attribute, errors)));
+    let columns = Vec::from_iter(attributes.iter().map(|attribute| column(&header, attribute, attributes, errors)));
     if errors[before..].iter().any(|error| error.severity() == crate::Severity::Error) {
         return None;
     }
@@ -153,7 +153,7 @@ fn of_sheet(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors)
     roster
 }
 
-fn column(header: &[Cell], attribute: &Attribute, errors: &mut Errors) -> Option<usize> {
+fn column(header: &[Cell], attribute: &Attribute, attributes: &[Attribute], errors: &mut Errors) -> Option<usize> {
     let (name, mut found) =
         (&attribute.declaration.name, (0..header.len()).filter(|&at| is_heading(&header[at], attribute)));
     let first = found.next();
@@ -161,16 +161,14 @@ fn column(header: &[Cell], attribute: &Attribute, errors: &mut Errors) -> Option
         let error = Diagnostic::error("repeated-name", format!("two columns are headed `{name}`"));
         errors.push(error.at(header[second].place.clone()));
     }
-    let misspelt = header.iter().find(|cell| did_you_mean(&cell.text, [&**name]).is_some());
-    match (first, misspelt, attribute.default) {
-        (Some(_), ..) | (_, None, Some(_)) => {}
-        (None, _, default) => {
-            let message = format!("the roster has no column `{name}`");
-            let found =
-                if default.is_some() { Diagnostic::warning } else { Diagnostic::error }("missing-column", message);
-            let hint = "head one so, or give the attribute a `column` or a `default`".to_owned();
-            errors.push(found.at(misspelt.unwrap_or(&header[0]).place.clone()).with_hint(hint));
-        }
+    let is_free = |cell: &&Cell| attributes.iter().all(|other| !is_heading(cell, other));
+    let meant = |cell: &Cell| did_you_mean(&cell.text, attribute.column.as_deref().into_iter().chain([&**name]));
+    let misspelt = header.iter().filter(is_free).find(|cell| meant(cell).is_some());
+    if first.is_none() && (misspelt.is_some() || attribute.default.is_none()) {
+        let error = Diagnostic::error("missing-column", format!("the roster has no column `{name}`"));
+        let hint =
+            misspelt.and_then(meant).unwrap_or("head one so, or give the attribute a `column` or a `default`".into());
+        errors.push(error.at(misspelt.unwrap_or(&header[0]).place.clone()).with_hint(hint));
     }
     first
 }

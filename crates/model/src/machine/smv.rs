@@ -59,8 +59,8 @@ impl Exported {
     /// The value of a slot in a state of the SMV model, if it is one of its variables.
     pub fn slot<'v>(&self, slot: usize, state: impl Fn(&str) -> Option<&'v Value>) -> Option<f64> {
         match (state(&self.names[slot])?, &self.sorts[slot]) {
-            (&Value::Boolean(value), _) => Some(value.into()),
-            (&Value::Integer(value), _) => Some(value as f64),
+            (&Value::Bool(value), _) => Some(value.into()),
+            (&Value::Int(value), _) => Some(value as f64),
             (Value::Symbol(word), Sort::List(words)) => {
                 words.iter().position(|each| **each == **word).map(|at| at as f64)
             }

@@ -81,7 +81,10 @@ impl Table {
         let root = DeTable::parse(&source.text).map_err(|error| {
             let at = Place::within(source, error.span().unwrap_or(0..0));
             let line = &source.text[source.lines_around(&at.range)];
-            let hint = line.contains(['“', '”', '‘', '’']).then(|| "write straight quotes".to_owned());
+            let hint = line.contains(['“', '”', '‘', '’']).then_some("write straight quotes");
+            let hint = hint
+                .or(line.contains('\u{a0}').then_some("the line has a no-break space; write a plain one"))
+                .map(str::to_owned);
             Diagnostic::error("syntax", error.message().trim_end()).at(at).with_hint(hint)
         })?;
         Ok(Self::convert(source, root.into_inner(), Place::within(source, 0..0)))

@@ -49,8 +49,8 @@ impl Domain {
     /// A value as a trace shows it.
     pub fn value(&self, number: f64) -> Value {
         match self {
-            Self::Boolean => Value::Boolean(number != 0.0),
-            Self::Integer { .. } => Value::Integer(number as i64),
+            Self::Boolean => Value::Bool(number != 0.0),
+            Self::Integer { .. } => Value::Int(number as i64),
             Self::Float { .. } => Value::Real(number),
             Self::List(names) => Value::Symbol(names[number as usize].clone()),
         }

@@ -17,6 +17,7 @@ mod project;
 mod scenario;
 mod script;
 mod sketch;
+mod spelling;
 mod surgery;
 mod terms;
 mod writer;
@@ -160,6 +161,7 @@ fn compile(
     errors: &mut Errors,
 ) -> Result<Option<Compiled>, Diagnostic> {
     let (library, mut board, mut names) = (project.library(), Board::new(), Names::default());
+    spelling::check(&library, errors);
     let terms = rules.map(|rules| Terms::read(rules, &mut board, &mut names, errors)).unwrap_or_default();
     let root = project.place();
     let main = library.main(chosen.map(|id| (id, &root)).or(terms.main.as_ref().map(|(id, at)| (&**id, at))))?;

@@ -53,8 +53,8 @@ fn next<'a, T>(lists: &'a BTreeMap<String, Vec<T>>, counts: &mut Counts<'a>, nam
 
 fn to_runtime(value: &Value) -> tree::Value<'_> {
     match value {
-        &Value::Boolean(truth) => truth.into(),
-        &Value::Integer(number) => number.into(),
+        &Value::Bool(truth) => truth.into(),
+        &Value::Int(number) => number.into(),
         &Value::Real(number) => number.into(),
         Value::Symbol(text) => (**text).into(),
         &Value::Word { bits, .. } => (bits as i64).into(),
@@ -66,8 +66,8 @@ impl Value {
     #[doc(hidden)]
     pub fn of_entry(value: &tree::Value<'_>) -> Option<Self> {
         Some(match *value {
-            tree::Value::Bool(truth) => Self::Boolean(truth),
-            tree::Value::Int(number) => Self::Integer(number),
+            tree::Value::Bool(truth) => Self::Bool(truth),
+            tree::Value::Int(number) => Self::Int(number),
             tree::Value::Real(number) => Self::Real(number),
             _ => Self::Symbol(value.as_str()?.into()),
         })

@@ -151,10 +151,11 @@ impl Project {
                             Diagnostic::error("missing-port", "an include needs `path`").at(child.place.clone())
                         );
                     }
+                    // A misspelt one is an error once the tree is compiled.
+                    (tag, _) if did_you_mean(tag, super::spelling::SECTIONS).is_some() => {}
                     (tag, _) => warnings.push(
                         Diagnostic::warning("unknown-element", format!("`<{tag}>` means nothing here, and is ignored"))
-                            .at(child.place.clone())
-                            .with_hint(did_you_mean(tag, ["BehaviorTree", "TreeNodesModel", "include"])),
+                            .at(child.place.clone()),
                     ),
                 }
             }

@@ -106,8 +106,8 @@ impl Scenario {
             map.iter().map(|(name, item)| (name.clone(), write(item))).collect()
         }
         let write = |value: &Value| match *value {
-            Value::Boolean(truth) => json!(truth),
-            Value::Integer(number) => json!(number),
+            Value::Bool(truth) => json!(truth),
+            Value::Int(number) => json!(number),
             Value::Real(number) => json!(number),
             _ => json!(value.to_string()),
         };
@@ -138,8 +138,8 @@ fn each<T>(list: &Json, read: impl Fn(&Json) -> Option<T>) -> Option<Vec<T>> {
 
 fn value(json: &Json) -> Option<Value> {
     match json {
-        Json::Bool(truth) => Some(Value::Boolean(*truth)),
-        Json::Number(number) => number.as_i64().map(Value::Integer).or(number.as_f64().map(Value::Real)),
+        Json::Bool(truth) => Some(Value::Bool(*truth)),
+        Json::Number(number) => number.as_i64().map(Value::Int).or(number.as_f64().map(Value::Real)),
         Json::String(text) => Some(Value::Symbol(text.as_str().into())),
         _ => None,
     }

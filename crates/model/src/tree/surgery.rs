@@ -77,7 +77,9 @@ pub fn operate(
     }
     let mut splices = match operation {
         Operation::Insert(at, new) => vec![patient.insertion(node, *at, &format!("{HERE}{new}"))],
-        Operation::Remove => vec![(patient.lines_of(extent(node)), String::new())],
+        Operation::Remove => {
+            vec![(patient.lines_of(node.tags[0].start..patient.with_comments(node).end), String::new())]
+        }
         Operation::Set(key, value) => vec![patient.setting(node, key, value.as_deref()), marked(node)],
         _ if node.tag == "BehaviorTree" => return Err(refusal("a whole tree stays where and what it is")),
         &Operation::Move(parent, at) => {

@@ -124,7 +124,7 @@ impl Agents {
     }
 
     /// The value of a leaf's port for an agent, as [`Call::input`](super::Call::input) gives it.
-    pub fn input(&self, agent: usize, node: usize, port: &str) -> Value<'_> {
+    pub fn port(&self, agent: usize, node: usize, port: &str) -> Value<'_> {
         let program = self.tree.program();
         let found = program.plan.nodes.get(node).and_then(|node| node.ports.iter().find(|each| each.0 == port));
         found.map_or(Value::Unset, |&(_, expr)| match program.plan.exprs[expr as usize] {

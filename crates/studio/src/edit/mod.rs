@@ -1,5 +1,6 @@
 //! Changes to a text that are asked for by what they mean. Each gives a new text, and the page saves that.
 
+mod comments;
 mod json;
 mod toml;
 

@@ -225,7 +225,8 @@ pub(super) fn apply(text: &str, changes: &[Change]) -> Result<String, Diagnostic
             &Change::Swap(ref path, a, b) => swap(reach(root, path)?, a, b),
         }?;
     }
-    let text = document.to_string();
+    let deletes = changes.iter().all(|change| matches!(change, Change::Set(..)));
+    let text = super::comments::restore(text, document.to_string(), deletes);
     // The layout is the library's work, and the meaning is read back before anything is saved.
     let is_faithful = text.parse::<DocumentMut>().is_ok_and(|read| same(read.as_item(), document.as_item()));
     is_faithful
@@ -308,6 +309,29 @@ never = "B"
         ] {
             let made = apply(MACHINE, &[serde_json::from_value(change.clone()).unwrap()]).unwrap();
             assert_eq!(made, MACHINE.replace(old, new), "{change}");
+        }
+    }
+
+    #[test]
+    fn a_comment_that_is_about_something_else_is_never_lost() {
+        let text = "# Head.\ninitial = 'A' # a\nformat = 1\n[states]\nP = {}\n\n# --- Banner ---\n\n# About A.\n[states.A] # b\n\
+                    transitions = [ { to = '#' } # c\n  , { to = 'P' } # d\n]\n";
+        let all = ["# Head.", "# a", "# --- Banner ---", "# About A.", "# b", "# c", "# d"];
+        for (changes, gone) in [
+            (json!([{ "set": [["initial"], null] }]), &all[1..2]),
+            (json!([{ "set": [["states", "A"], null] }]), &all[3..]),
+            (json!([{ "append": [["states", "A", "transitions"], [["to", "A"]]] }]), &[]),
+            (json!([{ "move": [["states", "A"], ["states", "P", "states", "A"]] }]), &[]),
+            (
+                json!([{ "set": [["states", "A", "transitions", 1], null] }, { "append": [["transitions"], [["to", "P"]]] }]),
+                &[],
+            ),
+        ] {
+            let made = apply(text, &serde_json::from_value::<Vec<_>>(changes).unwrap()).unwrap();
+            assert!(
+                all.iter().all(|comment| made.matches(comment).count() == usize::from(!gone.contains(comment))),
+                "{made}"
+            );
         }
     }
 

@@ -229,7 +229,7 @@ pub(super) fn replay(
     let (program, memory) = (subject.compiled.tree.program(), subject.memory_words());
     let whole = |values: &mut dyn Iterator<Item = (&str, &Value)>| -> rustc_hash::FxHashMap<String, u32> {
         let number = |value: &Value| {
-            if let Value::Integer(number) = *value { number as u32 } else { u32::from(*value == Value::Boolean(true)) }
+            if let Value::Int(number) = *value { number as u32 } else { u32::from(*value == Value::Bool(true)) }
         };
         values.map(|(name, value)| (name.to_owned(), number(value))).collect()
     };

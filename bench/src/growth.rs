@@ -1,0 +1,132 @@
+//! `growth`: the command's CPU time and peak memory on jobs of a usual size, and of ten times that.
+
+use std::path::Path;
+
+use crate::figures::Figures;
+use crate::timing::quantile;
+use crate::{Outcome, peer};
+
+/// A job's files, of which the command is given the first, and the words before it.
+type Job = (Vec<(&'static str, String)>, String);
+type Maker = fn(usize) -> Job;
+
+/// Each job's name, its usual size, and what its output must hold.
+const JOBS: [(&str, usize, &str, Maker); 8] = [
+    ("check_smv_states", 100_000, "1 true", |size| (vec![("m.smv", ring(size))], "check --engine explicit".into())),
+    ("check_findme_states", 10_000, "1 true", |size| {
+        (vec![("m.json", listed(size))], "check --spec AG(EF(home))".into())
+    }),
+    ("check_machine_states", 100, "2 ok", |size| (vec![("m.toml", machine(size))], "check".into())),
+    ("check_tree_concerns", 11, "8 ok, 2 broken", |size| (tree(size), "check".into())),
+    ("plan_states", 100_000, "far", |size| (vec![("m.smv", ring(size))], "plan --goal EF(end=far)".into())),
+    ("run_ticks", 10_000, "tick 1", ticking),
+    ("evolve_trees", 50, "scores", |size| evolving(&format!("population={size} --set generations=10"))),
+    ("evolve_generations", 10, "scores", |size| evolving(&format!("generations={size}"))),
+];
+
+fn ring(size: usize) -> String {
+    format!(
+        "MODULE main\nVAR x : 0..{size}; end : {{near, far}};\nASSIGN init(x) := 0;\n\
+         next(x) := {{(x + 1) mod ({size} + 1), (x * 2) mod ({size} + 1)}}; end := x = {size} ? far : near;\nSPEC AG EF x = 0"
+    )
+}
+
+fn listed(size: usize) -> String {
+    let states = (0..size).map(|id| format!(r#"{{"id": {id}, "properties": {{"home": {}}}}}"#, id == 0));
+    let step = |from: usize| {
+        [from + 1, from * 2].map(|to| format!(r#"{{"from": {from}, "to": {}, "action": "go"}}"#, to % size))
+    };
+    let [states, transitions] = [Vec::from_iter(states), (0..size).flat_map(step).collect()].map(|all| all.join(",\n"));
+    format!(r#"{{"states": [{states}], "transitions": [{transitions}]}}"#)
+}
+
+fn machine(size: usize) -> String {
+    let state = |at: usize| {
+        let (next, back) = ((at + 1) % size, at / 2);
+        format!(
+            "[states.S{at}]\ntransitions = [{{ to = 'S{next}', when = 'go' }}, {{ to = 'S{back}', after = 3, priority = -1 }}]\n"
+        )
+    };
+    let rules = "[[rule]]\nalways_possible = 'S0'\n[[rule]]\nwhenever = 'S1'\nthen = '!S1'";
+    format!("format = 1\nfacts.go = 'bool'\n{}{rules}", String::from_iter((0..size).map(state)))
+}
+
+/// A reactive fallback over concerns of nine nodes each, and ten rules. Each concern has facts of its own.
+fn tree(concerns: usize) -> Vec<(&'static str, String)> {
+    let concern = |n| {
+        format!(
+            "<ReactiveSequence><Wanted{n}/><ReactiveFallback><ReactiveSequence><Near{n}/><Sequence><Prepare{n}/>\
+             <Act{n}/></Sequence></ReactiveSequence><Approach{n}/></ReactiveFallback></ReactiveSequence>"
+        )
+    };
+    let tree = format!(
+        r#"<root BTCPP_format="4"><BehaviorTree ID="Npc"><ReactiveFallback>{}</ReactiveFallback></BehaviorTree></root>"#,
+        String::from_iter((0..concerns).map(concern))
+    );
+    let mut rules = String::from("format = 1\n[facts]\n");
+    rules.extend((0..concerns).map(|n| format!("wanted{n} = 'bool'\ndistance{n} = 'float'\n")));
+    rules.extend((0..concerns).map(|n| {
+        format!(
+            "[leaves.Wanted{n}]\nsucceeds_if = 'wanted{n}'\n[leaves.Near{n}]\nsucceeds_if = 'distance{n} < 2'\n\
+             [leaves.Prepare{n}]\nfinishes = true\n[leaves.Approach{n}]\nresults = ['success', 'running']\n"
+        )
+    }));
+    // The last rule of each five is broken, as a higher concern can keep the NPC busy.
+    for n in [concerns / 2, concerns - 1] {
+        let forms = [
+            format!("never = 'running(Act{n}) & wanted0'"),
+            format!("never = 'ticked(Act{n}) & distance{n} >= 2'"),
+            format!("always_possible = 'succeeded(Act{n})'"),
+            format!("whenever = 'running(Prepare{n})'\nthen = '!running(Prepare{n}) | started(Prepare{n})'"),
+            format!("whenever = 'wanted{n}'\nthen = 'ticked(Near{n})'\nwithin = 3"),
+        ];
+        rules.extend(forms.map(|form| format!("[[rule]]\n{form}\n")));
+    }
+    vec![("npc.xml", tree), ("npc.rules.toml", rules)]
+}
+
+fn ticking(ticks: usize) -> Job {
+    let script = format!(
+        r#"{{"ticks": {ticks}, "facts": {{"wanted9": [true, true, false]}}, "leaves": {{"Prepare9": "RS", "Act9": "R"}}}}"#
+    );
+    ([tree(11), vec![("script.json", script)]].concat(), "run --script FOLDER/script.json".into())
+}
+
+fn evolving(change: &str) -> Job {
+    let base = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/zombies/small-3.toml");
+    let experiment = format!(
+        "format = 1\nextends = {base:?}\nworlds = 1\nfinal = {{ pick = 'paper', score_trials = 1, prune = false }}"
+    );
+    (vec![("e.toml", experiment)], format!("evolve --jobs 1 --out FOLDER/run --set {change}"))
+}
+
+pub(crate) fn run(figures: &mut Figures) -> Outcome {
+    let command = peer::foreknow()?;
+    for (name, usual, wanted, make) in JOBS {
+        let (sizes, mut runs) = (crate::or_briefly([usual, 10 * usual], [11; 2]), [Vec::new(), Vec::new()]);
+        for turn in 0..crate::or_briefly(6, 2) {
+            let (folder, (files, words)) = (tempfile::tempdir()?, make(sizes[turn % 2]));
+            files.iter().try_for_each(|(file, text)| std::fs::write(folder.path().join(file), text))?;
+            let words =
+                Vec::from_iter(words.split(' ').map(|word| word.replace("FOLDER", &folder.path().to_string_lossy())));
+            let run = peer::run(
+                &command,
+                &Vec::from_iter(words.iter().map(String::as_str)),
+                &folder.path().join(files[0].0),
+            )?;
+            if !run.output.contains(wanted) {
+                return Err(format!("{name} did not print `{wanted}`").into());
+            }
+            runs[turn % 2].push([run.cpu_seconds * 1e3, run.peak_megabytes]);
+        }
+        for (size, runs) in sizes.iter().zip(&runs) {
+            for (at, unit) in ["cpu_ms", "peak_mb"].into_iter().enumerate() {
+                figures.add(
+                    format!("{name}_{size}_{unit}"),
+                    quantile(&Vec::from_iter(runs.iter().map(|run| run[at])), 0.5),
+                );
+            }
+        }
+    }
+    Ok(())
+}

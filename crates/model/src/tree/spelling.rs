@@ -1,0 +1,69 @@
+//! Misspelt tags and attributes. XML takes any, so a slip would otherwise change what a tree means without a word.
+//!
+//! A name is refused only if it is near one that belongs there and is missing. Other tools add names of their own.
+
+use super::catalogue;
+use super::project::Library;
+use super::xml::Element;
+use crate::Diagnostic;
+use crate::rules::Errors;
+use crate::suggestion::nearest;
+
+pub(super) const SECTIONS: [&str; 3] = ["BehaviorTree", "TreeNodesModel", "include"];
+const MODELS: [&str; 6] = ["Action", "Condition", "Control", "Decorator", "SubTree", "SubTreePlus"];
+const PORTS: [&str; 3] = ["input_port", "output_port", "inout_port"];
+
+fn tag(element: &Element, known: &[&str], errors: &mut Errors) {
+    let meant = nearest(&element.tag, known.iter().copied()).filter(|_| !known.contains(&&*element.tag));
+    errors.extend(meant.map(|meant| {
+        let error = Diagnostic::error("unknown-element", format!("`<{}>` means nothing here", element.tag));
+        error.at(element.place.clone()).with_hint(format!("did you mean `{meant}`?"))
+    }));
+}
+
+/// `is_slip` has the last word on a name and the one that it is near.
+fn attributes(element: &Element, known: &[&str], is_slip: impl Fn(&str, &str) -> bool, errors: &mut Errors) {
+    for attribute in
+        element.attributes.iter().filter(|each| !known.contains(&&*each.name) && !each.name.starts_with('_'))
+    {
+        let missing = known.iter().copied().filter(|name| element.attribute(name).is_none());
+        errors.extend(nearest(&attribute.name, missing).filter(|meant| is_slip(&attribute.name, meant)).map(|meant| {
+            let error = Diagnostic::error("unknown-port", format!("`{}` has no `{}`", element.id(), attribute.name));
+            error.at(attribute.place.clone()).with_hint(format!("did you mean `{meant}`?"))
+        }));
+    }
+}
+
+fn letters(word: &str) -> Vec<char> {
+    let mut letters = Vec::from_iter(word.to_lowercase().chars());
+    letters.sort_unstable();
+    letters
+}
+
+pub(super) fn check(library: &Library<'_>, errors: &mut Errors) {
+    let any = |_: &str, _: &str| true;
+    for file in &library.project.files {
+        attributes(file.root(), &["BTCPP_format", "main_tree_to_execute"], any, errors);
+        file.root().children().for_each(|section| tag(section, &SECTIONS, errors));
+        file.root().tagged("BehaviorTree").for_each(|tree| attributes(tree, &["ID"], any, errors));
+        for model in file.root().tagged("TreeNodesModel").flat_map(Element::children) {
+            tag(model, &MODELS, errors);
+            attributes(model, &["ID"], any, errors);
+            for port in model.children() {
+                tag(port, &PORTS, errors);
+                attributes(port, &["name", "default"], any, errors);
+            }
+        }
+        for node in file.nodes() {
+            let mut known = vec!["name"];
+            if catalogue::of(node).is_none() && !node.is_subtree() {
+                let declared = library.models.get(node.id()).into_iter().flat_map(|model| model.children());
+                known.extend(declared.filter_map(|port| port.get("name")));
+                // Without its port, `Wait` would be taken for one of the game's leaves.
+                known.extend(catalogue::by_id(node.id()).into_iter().flat_map(|builtin| builtin.ports));
+            }
+            // A port may well be called `game`.
+            attributes(node, &known, |written, meant| meant != "name" || letters(written) == letters(meant), errors);
+        }
+    }
+}
