@@ -1,4 +1,4 @@
-//! Runs each benchmark that the manual names, briefly. `cargo build` must have made the command.
+//! Runs each benchmark that the manual names, briefly. `FOREKNOW` may name the command to measure.
 
 use std::path::Path;
 use std::process::Command;
@@ -13,11 +13,7 @@ fn every_benchmark_of_the_manual_runs_and_its_contenders_agree() {
     assert_eq!(commands.len(), 7);
     for words in commands {
         let mut command = Command::new(bench);
-        command
-            .args(words.split(' '))
-            .args(["--brief", "--json"])
-            .current_dir(&root)
-            .env("FOREKNOW", bench.with_file_name("foreknow"));
+        command.args(words.split(' ')).args(["--brief", "--json"]).current_dir(&root);
         let output = command.output().unwrap();
         assert!(output.status.success() && output.stdout.starts_with(b"{\""), "{words}: {output:?}");
     }

@@ -1,6 +1,7 @@
 """Times evolution on a local Dask cluster: 8 workers beside 1 with trials that wait, and the coordinator's own cost."""
 
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -9,10 +10,12 @@ import foreknow
 from distributed import Client, LocalCluster
 
 EXPERIMENT = Path(__file__).parent / "../../examples/zombies/zombies.toml"
+# With --brief it only shows that it works.
+WAIT, MANY, GENERATIONS = (0, 2, 1) if "--brief" in sys.argv else (1, 8, 15)
 
 
 def waiting(trial: foreknow.Trial) -> list[foreknow.Measures]:
-    time.sleep(1)
+    time.sleep(WAIT)
     return [{"DamageDone": len(tree.actions)} for tree in trial.trees]
 
 
@@ -43,7 +46,7 @@ def timed(workers: int, arena: foreknow.Arena, worlds: int, generations: int) ->
 
 
 if __name__ == "__main__":
-    one, eight = (timed(workers, waiting, worlds=16, generations=2) for workers in (1, 8))
-    print(f"48 trials of 1 s: {one:.1f} s on 1 worker, {eight:.1f} s on 8, {one / eight:.2f} times as fast")
-    cost = timed(min(2, os.cpu_count() or 1), instant, worlds=32, generations=15) / (32 * 16)
+    one, eight = (timed(workers, waiting, worlds=16, generations=2) for workers in (1, MANY))
+    print(f"48 trials of {WAIT} s: {one:.1f} s on 1 worker, {eight:.1f} s on {MANY}, {one / eight:.2f} times as fast")
+    cost = timed(min(2, os.cpu_count() or 1), instant, worlds=32, generations=GENERATIONS) / (32 * (GENERATIONS + 1))
     print(f"the coordinator's CPU time for a trial of 50 trees: {1000 * cost:.1f} ms")

@@ -1,4 +1,4 @@
-//! What a decision costs inside a frame. `docs/decide.md` explains each figure.
+//! What a decision costs inside a frame. `docs/performance.md` explains each figure.
 
 mod crowd;
 mod grid;

@@ -23,7 +23,7 @@ fn hash(hash: u64, text: &str) -> u64 {
     text.bytes().fold(hash, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
-/// When this changes, the games have changed, and the tables in `docs/labyrinth.md` must be made again.
+/// When this changes, the games have changed, and the tables in `docs/performance.md` must be made again.
 #[test]
 fn matches_hash_the_same_on_every_machine_and_any_number_of_threads() {
     for threads in [1, 2, 5] {

@@ -6,7 +6,7 @@ import { button, h, heading, note, row, sign } from "./dom.js";
 import { commandField, freshName, listOf, literal, switchField, textField } from "./forms.js";
 import { rulePath } from "./rules.js";
 
-const NAME = { required: true, pattern: String.raw`[\p{L}_][\p{L}\p{N}_]*`, title: "One word of letters, digits and _" };
+const NAME = { required: true, pattern: String.raw`[\p{L}_][\p{L}\p{M}\p{N}_]*`, title: "One word of letters, digits and _" };
 const ANY = "any state";
 const STAYS = "(stays)";
 /** The keys of a rule that hold no condition. */
@@ -90,7 +90,7 @@ export class MachineKind {
 
   /** Every mention of the state follows it. A command, or the `A` of `A [p U q]`, is no mention. */
   #rename(state, name) {
-    const word = new RegExp(String.raw`(?<![\p{L}\p{N}_.]|did\s*\(\s*)${state.name.replace(/[^\p{L}\p{N}_]/gu, ".")}(?![\p{L}\p{N}_]|\s*\[)`, "gu");
+    const word = new RegExp(String.raw`(?<![\p{L}\p{M}\p{N}_.]|did\s*\(\s*)${state.name.replace(/[^\p{L}\p{M}\p{N}_]/gu, ".")}(?![\p{L}\p{M}\p{N}_]|\s*\[)`, "gu");
     const mentions = (path, table, keys = Object.keys(table ?? {})) =>
       keys.filter((key) => typeof table[key] === "string" && table[key].match(word)).map((key) => ({ set: [[...path, key], table[key].replace(word, () => name)] }));
     const changes = [
@@ -123,7 +123,7 @@ export class MachineKind {
     const old = Object.entries(table.set ?? {});
     const commit = (text) => {
       // Only a comma that a name and `=` follow parts two assignments.
-      const pairs = text.split(/,(?=\s*[\p{L}_][\p{L}\p{N}_]*\s*=(?!=)[^)]*(?:\(|$))/u).filter((each) => each.trim()).map((each) => each.split(/=(.*)/s));
+      const pairs = text.split(/,(?=\s*[\p{L}_][\p{L}\p{M}\p{N}_]*\s*=(?!=)[^)]*(?:\(|$))/u).filter((each) => each.trim()).map((each) => each.split(/=(.*)/s));
       const wanted = new Map(pairs.map(([name, value = ""]) => [name.trim(), literal(value.trim()) ?? ""]));
       const keys = new Set([...old.map(([key]) => key), ...wanted.keys()]);
       const changes = wanted.size ? [...keys].map((key) => [[...path, "set", key], wanted.get(key) ?? null]) : [[[...path, "set"], null]];

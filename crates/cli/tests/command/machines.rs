@@ -132,7 +132,7 @@ fn one_bad_file_in_a_folder_does_not_stop_the_others() {
     assert_eq!(desk.text(&["new", "ocean", "sea life"]).0, 0);
     desk.json(&["new", "machine"]);
     let answer = desk.json(&["check", "."]);
-    assert_eq!((answer.code, answer.each("files", "exit")), (2, json!([2, 0, 0])));
+    assert_eq!((answer.code, answer.each("files", "exit")), (2, json!([2, 0, 1, 0])));
     std::fs::write(desk.path("sentry.toml"), "mine").unwrap();
     desk.json(&["new", "machine"]).assert_refused("is there already");
 }

@@ -8,11 +8,14 @@ use serde_json::Value;
 use crate::Desk;
 
 /// The commands that are not `foreknow`'s, or that need Python. Each is how one starts, and a file that runs the like.
-const ELSEWHERE: [(&str, &str, &str); 14] = [
+const ELSEWHERE: [(&str, &str, &str); 17] = [
     ("cargo install --locked --path crates/cli", ".ci/run", "cargo install --locked --path crates/cli"),
     ("cargo test", ".ci/run", "cargo test\n"),
     ("cargo run -p foreknow-runtime --example", ".ci/run", "--example game_loop"),
-    ("cargo run --release -p foreknow-bench", ".ci/run", "cargo test -p foreknow-bench"),
+    ("cargo run --release -p foreknow-bench", ".ci/run", "-p foreknow-bench"),
+    ("node crates/studio/browser/bench.js", "crates/studio/browser/test", "node bench.js"),
+    ("bindings/c/bench", "bindings/c/test", "bench --brief"),
+    ("python bindings/python/bench.py", "bindings/python/test", "bench.py --brief"),
     ("cargo add foreknow-bevy", "bindings/bevy/test", "-p foreknow-bevy"),
     ("bindings/c/install", "bindings/c/test", "./install"),
     ("export PKG_CONFIG_PATH", "bindings/c/test", "PKG_CONFIG_PATH"),
@@ -125,7 +128,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
 fn keys(value: &Value, found: &mut BTreeSet<String>) {
     value.as_array().into_iter().flatten().for_each(|item| keys(item, found));
     for (key, inner) in value.as_object().into_iter().flatten() {
-        let is_the_users = "states actions measures depths changed blackboard relations script policy"
+        let is_the_users = "states actions measures depths changed blackboard relations script policy best_effort"
             .split(' ')
             .any(|word| word == key);
         if (found.insert(key.clone()), !is_the_users).1 {

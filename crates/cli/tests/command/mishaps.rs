@@ -50,6 +50,7 @@ fn what_is_past_a_limit_is_refused_within_two_gibibytes() {
         ("m.xml", trees(r#"<BehaviorTree ID="T0"><SubTree ID="T0"/></BehaviorTree>"#.into()), "itself"),
         ("m.xml", trees(nested("<Inverter>", "<A/>", "</Inverter>")), "nested over 256"),
         ("m.xml", example("guard.xml").replace("format=\"4\"", "format=\"5\""), "format 5"),
+        ("m.smv", format!("MODULE main VAR x : boolean; SPEC {}x", "(".repeat(5_000_000)), "nested over 200000"),
         ("m.json", format!(r#"{{"states": {}, "transitions": []}}"#, nested("[", "", "]")), "error"),
         ("m.toml", format!("format = 1\nstates = {}", nested("[", "", "]")), "error"),
         (

@@ -57,11 +57,13 @@ fn names_may_be_in_any_script() {
     for (names, old, new) in [
         (&FILES[..1], "patrol", "순찰"),
         (&FILES[1..2], "\"exit\"", "\"выход\""),
-        (&FILES[2..3], "Patrol", "Πύλη"),
+        (&FILES[2..3], "Patrol", "गश्त"),
         (&FILES[3..5], "Attack", "攻撃"),
     ] {
         let plain = desk.json(names[0].2).verdicts();
-        names.iter().for_each(|file| put(&desk, file.0, example(file.0).replace(old, new)));
+        names.iter().for_each(|file| {
+            put(&desk, file.0, example(file.0).replace("states.Patrol", "states.'Patrol'").replace(old, new))
+        });
         assert_eq!(desk.json(names[0].2).verdicts(), plain, "{new}");
     }
 }

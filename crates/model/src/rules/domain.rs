@@ -95,8 +95,8 @@ impl Domain {
 pub(crate) fn check_name(name: &str, place: &Place, errors: &mut Errors) -> bool {
     const TAKEN: [&str; 12] =
         ["and", "or", "not", "true", "false", "self", "other", "in", "mod", "xor", "xnor", "union"];
-    let spelt = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let spelt =
+        name.starts_with(|c: char| c.is_alphabetic() || c == '_') && name.chars().all(crate::syntax::is_in_word);
     let hint = match TAKEN.contains(&name) || matches!(name, "TRUE" | "FALSE" | "U" | "V" | "BU") {
         true => "expressions need that word; choose another",
         false if !spelt => "use letters, digits and `_`, and start with a letter",

@@ -7,6 +7,9 @@ use super::token::{Keyword, Token};
 use super::{Form, List, Operator, Tense, Term, literal};
 use crate::stack::deeper;
 
+/// Each level takes room on the stack, here and in all that follows.
+const DEEPEST: usize = 200_000;
+
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Level {
@@ -34,7 +37,11 @@ impl Parser<'_> {
 
     /// An expression whose operators all bind more tightly than `floor`.
     pub(super) fn tighter_than(&mut self, floor: Level) -> Parsed<Term> {
-        deeper(|| {
+        if self.depth == DEEPEST {
+            return Err(self.fail(format!("this is nested over {DEEPEST} deep"), None));
+        }
+        self.depth += 1;
+        let term = deeper(|| {
             let start = self.span;
             let mut left = self.prefixed()?;
             while let Some((level, operator)) = self.infix().filter(|(level, _)| *level > floor) {
@@ -65,7 +72,9 @@ impl Parser<'_> {
                 left = self.add(form, start);
             }
             Ok(left)
-        })
+        });
+        self.depth -= 1;
+        term
     }
 
     fn infix(&self) -> Option<(Level, Option<Operator>)> {

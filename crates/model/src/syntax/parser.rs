@@ -21,6 +21,7 @@ pub(super) struct Parser<'a> {
     pub(super) sources: &'a Sources,
     /// How many `case`s are open, so that recovery does not stop at a `;` inside one.
     pub(super) open_cases: usize,
+    pub(super) depth: usize,
     /// Whether `U` ends the operand, as it does inside `E [ .. U .. ]`.
     pub(super) inside_until: bool,
     diagnostics: &'a mut Vec<Diagnostic>,
@@ -78,6 +79,7 @@ impl<'a> Parser<'a> {
             tree,
             sources,
             open_cases: 0,
+            depth: 0,
             inside_until: false,
             diagnostics,
             skipped: Vec::new(),

@@ -172,11 +172,18 @@ pub(super) fn strict_spelling(loose: &str) -> (Token, &'static str) {
     }
 }
 
+/// A letter or a digit of any script, `_`, or one of the accents and vowel signs that scripts join to their letters.
+pub(crate) fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric()
+        || c == '_'
+        || matches!(c, '\u{300}'..='\u{36f}' | '\u{590}'..='\u{167f}' | '\u{1780}'..='\u{17ff}')
+}
+
 fn continues_name(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'#' | b'-')
 }
 
-/// Whether `name` can be written as it is in an SMV file.
+/// Whether `name` can be written as it is in an SMV file that NuSMV reads.
 pub(crate) fn is_plain_name(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.bytes().all(continues_name)
@@ -217,24 +224,27 @@ impl<'a> Lexer<'a> {
                     Some(end) => self.inner.bump(end + 3),
                     None => return Token::BlockComment,
                 },
-                (Ok(Token::Name), None) => {
-                    self.inner.bump(rest.bytes().take_while(|&byte| continues_name(byte)).count());
-                    return reserved(self.text()).unwrap_or(Token::Name);
-                }
+                (Ok(Token::Name), None) => return self.file_word(),
                 (Ok(Token::Name), Some(declared)) => return self.goal_word(declared),
                 (Ok(Token::Loose), Some(_)) => return strict_spelling(self.text()).0,
                 (Ok(token), _) => return token,
-                (Err(()), Some(declared)) if self.text().chars().all(char::is_alphabetic) => {
-                    return self.goal_word(declared);
+                (Err(()), declared) if self.text().chars().all(char::is_alphabetic) => {
+                    return if let Some(declared) = declared { self.goal_word(declared) } else { self.file_word() };
                 }
                 (Err(()), _) => return Token::Invalid,
             }
         }
     }
 
+    fn file_word(&mut self) -> Token {
+        let rest = self.inner.remainder();
+        self.inner.bump(rest.find(|c| !is_in_word(c) && !matches!(c, '$' | '#' | '-')).unwrap_or(rest.len()));
+        reserved(self.text()).unwrap_or(Token::Name)
+    }
+
     fn goal_word(&mut self, declared: Declared<'_>) -> Token {
         let rest = self.inner.remainder();
-        let within = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '#');
+        let within = |c: char| is_in_word(c) || matches!(c, '$' | '#');
         let shortest = rest.find(|c| !within(c)).unwrap_or(rest.len());
         let longest = rest.find(|c| !within(c) && c != '-').unwrap_or(rest.len());
         let (source, range) = (self.inner.source(), self.range());

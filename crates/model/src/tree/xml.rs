@@ -216,7 +216,7 @@ fn element(source: &Arc<Source>, tag: &BytesStart<'_>, here: Range<usize>) -> Re
     };
     let checked = |name: &str| {
         let sound = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && name.chars().all(|c| c.is_alphanumeric() || "_-.:".contains(c));
+            && name.chars().all(|c| crate::syntax::is_in_word(c) || "-.:".contains(c));
         if sound { Ok(part(name)) } else { Err(syntax(format!("`{name}` cannot be a name in XML"), part(name))) }
     };
     let mut element = Element::new(tag.name().0, &checked(tag.name().0)?);
