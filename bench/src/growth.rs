@@ -106,14 +106,11 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
         let (sizes, mut runs) = (crate::or_briefly([usual, 10 * usual], [11; 2]), [Vec::new(), Vec::new()]);
         for turn in 0..crate::or_briefly(6, 2) {
             let (folder, (files, words)) = (tempfile::tempdir()?, make(sizes[turn % 2]));
-            files.iter().try_for_each(|(file, text)| std::fs::write(folder.path().join(file), text))?;
+            let model = folder.path().join(files[0].0);
+            files.into_iter().try_for_each(|(file, text)| std::fs::write(folder.path().join(file), text))?;
             let words =
                 Vec::from_iter(words.split(' ').map(|word| word.replace("FOLDER", &folder.path().to_string_lossy())));
-            let run = peer::run(
-                &command,
-                &Vec::from_iter(words.iter().map(String::as_str)),
-                &folder.path().join(files[0].0),
-            )?;
+            let run = peer::run(&command, &Vec::from_iter(words.iter().map(String::as_str)), &model)?;
             if !run.output.contains(wanted) {
                 return Err(format!("{name} did not print `{wanted}`").into());
             }

@@ -29,6 +29,8 @@ pub(crate) fn rejects(nusmv: &Path, model: &Path) -> Outcome<bool> {
 
 /// `None` if it had to be stopped.
 pub(crate) fn run_within(program: &Path, flags: &[&str], model: &Path, seconds: f64) -> Outcome<Option<Run>> {
+    // A child inherits the peak memory of this process, which Linux can be told to forget.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let start = std::time::Instant::now();
     let mut command = Command::new(program);
     command.args(flags).arg(model).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());

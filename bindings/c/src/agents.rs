@@ -221,7 +221,7 @@ pub extern "C" fn fk_agents_port(
     cast(agents, |cast| {
         let (agents, agent) = (cast.troupe.agents(), cast.agent(agent)?);
         let node = within(node, agents.tree().node_count(), "node")?;
-        value.put("value", fk_value::of_entry(&agents.input(agent, node, port.get("port")?)))
+        value.put("value", fk_value::of_entry(&agents.port(agent, node, port.get("port")?)))
     })
 }
 

@@ -1,12 +1,14 @@
 //! `foreknow run`
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_check::json::{Json, played};
 use foreknow_model::Model;
-use foreknow_model::ir::{Played, Scenario, TreeFile, printable, save};
-use serde_json::{Value, json};
+use foreknow_model::ir::{Compiled, Played, Scenario, TreeFile, printable, save};
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use crate::arguments::Others;
 use crate::console::{Console, Failure, Status};
@@ -28,6 +30,15 @@ pub(crate) struct Arguments {
     others: Others,
 }
 
+/// As JSON, made one at a time, since there may be a million.
+struct Ticks<'a>(&'a Compiled, &'a [Played]);
+
+impl Serialize for Ticks<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.1.iter().map(|tick| played(self.0, tick)))
+    }
+}
+
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let model = Model::read_with(&arguments.file, &arguments.others.companions())?;
     console.warn(model.warnings());
@@ -38,7 +49,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     console.warn(&diagnostics);
     let name = |node: usize| compiled.tree.node_name(node).unwrap_or_default();
     let status = |tick: &Played| tick.status.map_or("FAULT", |status| status.name());
-    console.result(json!({ "ticks": Value::from_iter(ticks.iter().map(|tick| played(compiled, tick))) }), |page| {
+    console.result(BTreeMap::from([("ticks", Ticks(compiled, &ticks))]), |page| {
         for (number, tick) in (1..).zip(&ticks) {
             let calls = tick.calls.iter().map(|&(node, status)| format!("{} {}", name(node), Played::verb(status)));
             let shown = |value: &Option<foreknow_model::Value>| json!(value.as_ref().map(Json));
