@@ -16,14 +16,17 @@ try {
       const summary = () => document.querySelector(".verdicts[data-state=checked] .summary")?.textContent;
       const start = performance.now();
       document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
-      while (!summary()?.startsWith(wanted) && performance.now() - start < 60000) await new Promise(requestAnimationFrame);
+      while (!summary()?.startsWith(wanted) && performance.now() - start < 60000)
+        await new Promise(requestAnimationFrame);
       return performance.now() - start;
     }, verdicts);
     times.push(await timing);
     await s.summary(new RegExp(`^${verdicts}`));
   }
   times.sort((a, b) => a - b);
-  console.log(`from an edit to its verdicts: ${times[5].toFixed(0)} ms as the median, and ${times.at(-1).toFixed(0)} ms at most`);
+  console.log(
+    `from an edit to its verdicts: ${times[5].toFixed(0)} ms as the median, and ${times.at(-1).toFixed(0)} ms at most`,
+  );
 } finally {
   await ends[0]();
 }

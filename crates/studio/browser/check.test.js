@@ -55,7 +55,8 @@ test("a tree's verdicts follow each edit, and a broken rule plays with its facts
 });
 
 test("a long check leaves the page working, and cancelling it stops the server's work", async (t) => {
-  const long = "MODULE main\nVAR x : unsigned word[40];\nASSIGN init(x) := 0ud40_1; next(x) := x + 0ud40_1;\nLTLSPEC G F x = 0ud40_0\n";
+  const long =
+    "MODULE main\nVAR x : unsigned word[40];\nASSIGN init(x) := 0ud40_1; next(x) := x + 0ud40_1;\nLTLSPEC G F x = 0ud40_0\n";
   const s = await studio(t, { "long.smv": long });
   const busyThreads = () => s.threads().filter((state) => state === "R").length;
   await s.open("long.smv");

@@ -20,7 +20,10 @@ test("an empty folder offers examples, and a new machine is built from nothing",
   await s.idle();
   await s.shape("Idle").dragTo(s.shape("Bark"));
   await s.enter("When", "fear > 3");
-  await s.holds("town/dog.toml", /\[states.Idle\]\ntransitions = \[\{ to = "Bark", when = "fear > 3" \}\]\n\n\[states.Bark\]\n\n\[facts\]\nfear = \{ min = 0, max = 9 \}/);
+  await s.holds(
+    "town/dog.toml",
+    /\[states.Idle\]\ntransitions = \[\{ to = "Bark", when = "fear > 3" \}\]\n\n\[states.Bark\]\n\n\[facts\]\nfear = \{ min = 0, max = 9 \}/,
+  );
   await s.page.locator("#brand").click();
   await s.page.getByRole("button", { name: "Castle guard" }).click();
   await s.summary(/^5 ok/);
@@ -129,7 +132,10 @@ test("text keeps its encoding, follows another editor, and a conflict loses neit
   const encoded = (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");
   const text = example("sentry.toml");
   const s = await studio(t, { "sentry.toml": encoded(text) });
-  const [area, holds] = [s.page.getByLabel("Text of the file"), (name, wanted) => eventually(() => assert.deepEqual(fs.readFileSync(`${s.folder}/${name}`), encoded(wanted)))];
+  const [area, holds] = [
+    s.page.getByLabel("Text of the file"),
+    (name, wanted) => eventually(() => assert.deepEqual(fs.readFileSync(`${s.folder}/${name}`), encoded(wanted))),
+  ];
   await s.open("sentry.toml");
   await s.tab("Text");
   await area.press("Control+End");
@@ -141,7 +147,8 @@ test("text keeps its encoding, follows another editor, and a conflict loses neit
   // The other editor saves between this page's last look and its own save.
   const theirs = `${text}# theirs\n`;
   await s.page.route("**/api", (route) => {
-    if (route.request().postDataJSON().save && !s.has("sentry.conflict-1.toml")) s.write("sentry.toml", encoded(theirs));
+    if (route.request().postDataJSON().save && !s.has("sentry.conflict-1.toml"))
+      s.write("sentry.toml", encoded(theirs));
     return route.continue();
   });
   await area.fill(`${text}# mine\n`);
@@ -221,7 +228,9 @@ test("undo keeps to the files in view, and can always be redone", async (t) => {
 });
 
 test("a rename leaves a command of the same name, and nesting leaves the start where it was", async (t) => {
-  const s = await studio(t, { "m.toml": 'format = 1\n[states.bark]\nenter = "bark"\n[states.P.states.Q]\n[rule]\nalways = "bark | did(bark)"\n' });
+  const s = await studio(t, {
+    "m.toml": 'format = 1\n[states.bark]\nenter = "bark"\n[states.P.states.Q]\n[rule]\nalways = "bark | did(bark)"\n',
+  });
   await s.open("m.toml");
   await s.choose("bark");
   await s.enter("Name", "Loud");

@@ -6,7 +6,10 @@ import globals from "globals";
 export default [
   { ignores: ["target"] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": ["error", { destructuring: "all" }] } },
+  {
+    languageOptions: { globals: globals.browser },
+    rules: { eqeqeq: "error", "prefer-const": ["error", { destructuring: "all" }] },
+  },
   { files: ["crates/games/**"], languageOptions: { sourceType: "script" } },
   { files: ["crates/studio/browser/**"], languageOptions: { globals: globals.node } },
 ];

@@ -15,7 +15,8 @@ final = { finalists = 4, polish = 0, score_trials = 3 }
 test("a run is paused, resumed, compared, steered, continued from a chosen tree, and saved", async (t) => {
   const s = await studio(t, { "quick.toml": QUICK }, { template: "zombies" });
   const [left, right] = ["Left tree", "Right tree"].map((name) => s.page.getByRole("region", { name }));
-  const generation = async () => Number((await s.page.locator(".stage-name").textContent()).match(/generation (\d+)/)[1]);
+  const generation = async () =>
+    Number((await s.page.locator(".stage-name").textContent()).match(/generation (\d+)/)[1]);
   await s.open("quick.toml");
   await s.press("Start");
   await eventually(async () => assert.ok((await generation()) > 1));
@@ -34,7 +35,10 @@ test("a run is paused, resumed, compared, steered, continued from a chosen tree,
   assert.equal(s.read("runs/quick-1/generations.csv"), s.read("plain/generations.csv"));
   assert.match(await right.locator("option:checked").textContent(), /^Place 1: -?[\d.]+ ± /);
   await s.tab("Replay", right);
-  await right.frameLocator("iframe").getByText(/^tick [1-9]/).waitFor();
+  await right
+    .frameLocator("iframe")
+    .getByText(/^tick [1-9]/)
+    .waitFor();
   await s.tab("Tree", right);
 
   await s.enter("Generations", "4");
@@ -57,7 +61,10 @@ test("a run is paused, resumed, compared, steered, continued from a chosen tree,
   await s.fillIn({ File: "start.xml" }, "Save");
   await s.says("dialog .complaint", /there already/);
   await s.fillIn({ File: "mine.xml" }, "Save");
-  await s.holds("mine.xml", /<Guard aborts="none" name="locked_1">\s*<Condition ID="HasWaypoint"\/>\s*<FindPatrolLocation\/>\s*<\/Guard>/);
+  await s.holds(
+    "mine.xml",
+    /<Guard aborts="none" name="locked_1">\s*<Condition ID="HasWaypoint"\/>\s*<FindPatrolLocation\/>\s*<\/Guard>/,
+  );
   await s.open("mine.xml");
   await s.says(".entry.ok", /it finds its way/);
 });

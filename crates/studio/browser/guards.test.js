@@ -9,10 +9,13 @@ const SENTRY = examples("sentry.toml");
 
 /** A call as the page makes it. */
 const call = (s, body) =>
-  s.page.evaluate(async (text) => {
-    const response = await fetch("api", { method: "POST", body: text });
-    return `${response.status} ${await response.text()}`;
-  }, typeof body === "string" ? body : JSON.stringify(body));
+  s.page.evaluate(
+    async (text) => {
+      const response = await fetch("api", { method: "POST", body: text });
+      return `${response.status} ${await response.text()}`;
+    },
+    typeof body === "string" ? body : JSON.stringify(body),
+  );
 
 /** The status of a request with headers that no page could set. */
 async function status(address, options, body) {
@@ -23,9 +26,16 @@ async function status(address, options, body) {
 test("it listens on loopback and nowhere else", async (t) => {
   const s = await studio(t);
   const port = Number(new URL(s.address).port).toString(16).toUpperCase().padStart(4, "0");
-  const sockets = ["tcp", "tcp6"].filter((table) => fs.existsSync(`/proc/net/${table}`)).flatMap((table) => fs.readFileSync(`/proc/net/${table}`, "utf8").split("\n"));
-  const listening = sockets.map((line) => line.trim().split(/\s+/)).filter((fields) => fields[3] === "0A" && fields[1].endsWith(`:${port}`));
-  assert.deepEqual(listening.map((fields) => fields[1]), [`0100007F:${port}`]);
+  const sockets = ["tcp", "tcp6"]
+    .filter((table) => fs.existsSync(`/proc/net/${table}`))
+    .flatMap((table) => fs.readFileSync(`/proc/net/${table}`, "utf8").split("\n"));
+  const listening = sockets
+    .map((line) => line.trim().split(/\s+/))
+    .filter((fields) => fields[3] === "0A" && fields[1].endsWith(`:${port}`));
+  assert.deepEqual(
+    listening.map((fields) => fields[1]),
+    [`0100007F:${port}`],
+  );
 });
 
 test("nothing is served without the token, which is new each time", async (t) => {
@@ -42,7 +52,12 @@ test("nothing is served without the token, which is new each time", async (t) =>
 test("another Host is refused", async (t) => {
   const s = await studio(t);
   const { port } = new URL(s.address);
-  for (const [host, wanted] of [[`localhost:${port}`, 200], [`other.test:${port}`, 403], [`127.0.0.1.other.test:${port}`, 403], ["127.0.0.1", 403]]) {
+  for (const [host, wanted] of [
+    [`localhost:${port}`, 200],
+    [`other.test:${port}`, 403],
+    [`127.0.0.1.other.test:${port}`, 403],
+    ["127.0.0.1", 403],
+  ]) {
     assert.equal(await status(s.address, { headers: { host } }), wanted, host);
   }
   assert.equal((await s.page.goto(s.address.replace("127.0.0.1", "localhost"))).status(), 200);
@@ -55,26 +70,56 @@ test("a page of another origin is refused, though it has the token", async (t) =
   await once(other, "listening");
   const body = JSON.stringify({ save: { path: "new.toml", text: "", base: null } });
   await s.page.goto(`http://127.0.0.1:${other.address().port}/`);
-  await s.page.evaluate((details) => fetch(details.address, { method: "POST", mode: "no-cors", body: details.body }).then(() => {}), { address: `${s.address}api`, body });
-  for (const headers of [{}, { origin: "null" }]) assert.equal(await status(`${s.address}api`, { method: "POST", headers }, body), 403);
+  await s.page.evaluate(
+    (details) => fetch(details.address, { method: "POST", mode: "no-cors", body: details.body }).then(() => {}),
+    { address: `${s.address}api`, body },
+  );
+  for (const headers of [{}, { origin: "null" }])
+    assert.equal(await status(`${s.address}api`, { method: "POST", headers }, body), 403);
   assert.ok(!s.has("new.toml"));
-  assert.equal(await status(`${s.address}api`, { method: "POST", headers: { origin: new URL(s.address).origin } }, body), 200);
+  assert.equal(
+    await status(`${s.address}api`, { method: "POST", headers: { origin: new URL(s.address).origin } }, body),
+    200,
+  );
   assert.ok(s.has("new.toml"));
 });
 
 test("nothing outside the folder is read or written, by a path, a link or a name in a file", async (t) => {
-  const s = await studio(t, {
-    "roster.toml": 'format = 1\nroster = "../secret.csv"\n[states.A]\n',
-    "include.xml": '<root BTCPP_format="4"><include path="out/secret.xml"/><BehaviorTree ID="A"><SubTree ID="B"/></BehaviorTree></root>',
-    "extends.toml": 'format = 1\nextends = "../secret.toml"\n',
-  }, { template: "zombies" });
-  const secrets = { "secret.toml": "hush", "secret.csv": "name\nhush\n", "secret.xml": '<root><BehaviorTree ID="B"><hush/></BehaviorTree></root>' };
+  const s = await studio(
+    t,
+    {
+      "roster.toml": 'format = 1\nroster = "../secret.csv"\n[states.A]\n',
+      "include.xml":
+        '<root BTCPP_format="4"><include path="out/secret.xml"/><BehaviorTree ID="A"><SubTree ID="B"/></BehaviorTree></root>',
+      "extends.toml": 'format = 1\nextends = "../secret.toml"\n',
+    },
+    { template: "zombies" },
+  );
+  const secrets = {
+    "secret.toml": "hush",
+    "secret.csv": "name\nhush\n",
+    "secret.xml": '<root><BehaviorTree ID="B"><hush/></BehaviorTree></root>',
+  };
   Object.entries(secrets).forEach(([name, text]) => fs.writeFileSync(`${s.outer}/${name}`, text));
-  for (const [target, name] of [["..", "out"], ["..", "runs"], ["..", "guard"], ["../secret.toml", "link.toml"], ["../new.toml", "dangling.toml"]]) {
+  for (const [target, name] of [
+    ["..", "out"],
+    ["..", "runs"],
+    ["..", "guard"],
+    ["../secret.toml", "link.toml"],
+    ["../new.toml", "dangling.toml"],
+  ]) {
     fs.symlinkSync(target, `${s.folder}/${name}`);
   }
   const calls = [
-    ...["../secret.toml", `${s.outer}/secret.toml`, "out/secret.toml", "out/new/new.toml", "link.toml", "dangling.toml", ".git/new.toml"].flatMap((path) => [
+    ...[
+      "../secret.toml",
+      `${s.outer}/secret.toml`,
+      "out/secret.toml",
+      "out/new/new.toml",
+      "link.toml",
+      "dangling.toml",
+      ".git/new.toml",
+    ].flatMap((path) => [
       { read: { known: { [path]: null } } },
       { save: { path, text: "changed", base: null } },
       { view: { path, folded: [] } },
@@ -98,7 +143,8 @@ test("nothing outside the folder is read or written, by a path, a link or a name
 
 test("a request that is too large or malformed is refused, and the server goes on", async (t) => {
   const s = await studio(t);
-  const oversized = () => fetch("api", { method: "POST", body: " ".repeat((16 << 20) + 1) }).then((response) => response.status);
+  const oversized = () =>
+    fetch("api", { method: "POST", body: " ".repeat((16 << 20) + 1) }).then((response) => response.status);
   assert.equal(await s.page.evaluate(oversized), 413);
   assert.match(await call(s, { save: { path: "big.toml", text: "#".repeat(5 << 20), base: null } }), /up to 4 MiB/);
   for (const body of ["", "[".repeat(100000), '{"step": 1}']) assert.match(await call(s, body), /^200 {"errors"/);
@@ -106,7 +152,8 @@ test("a request that is too large or malformed is refused, and the server goes o
 });
 
 test("an outside command is shown, and started only once it is approved as it stands", async (t) => {
-  const experiment = (mark) => `format = 1\nlibrary.tasks = ["Dig"]\nfitness.weights.Gold = 1\n[game]\ncommand = ["touch", "${mark}"]\nretries = 0\n`;
+  const experiment = (mark) =>
+    `format = 1\nlibrary.tasks = ["Dig"]\nfitness.weights.Gold = 1\n[game]\ncommand = ["touch", "${mark}"]\nretries = 0\n`;
   const s = await studio(t, { "own.toml": experiment("first") });
   await s.open("own.toml");
   await s.tab("Replay", s.page.getByRole("region", { name: "Left tree" }));
@@ -150,7 +197,11 @@ test("names from files stay text", async (t) => {
 });
 
 test("a broken file shows its errors in place, and leaves the page working", async (t) => {
-  const s = await studio(t, { "sentry.toml": SENTRY["sentry.toml"].replace('to = "Flee"', 'to = "Flea"'), "junk.smv": Buffer.from([0, 0, 1, 255]), "cut.xml": "<root><BehaviorTree" });
+  const s = await studio(t, {
+    "sentry.toml": SENTRY["sentry.toml"].replace('to = "Flee"', 'to = "Flea"'),
+    "junk.smv": Buffer.from([0, 0, 1, 255]),
+    "cut.xml": "<root><BehaviorTree",
+  });
   await s.open("junk.smv");
   await s.says(".entry.error", /not a text file/);
   await s.open("cut.xml");

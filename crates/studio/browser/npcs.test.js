@@ -3,14 +3,24 @@ import { test } from "node:test";
 import { eventually, example, examples, studio } from "./studio.js";
 
 const relations = (s, wanted) =>
-  eventually(async () => assert.deepEqual(await s.page.locator(".matrix [role=img]").evaluateAll((all) => all.map((each) => each.title)), wanted));
+  eventually(async () =>
+    assert.deepEqual(
+      await s.page.locator(".matrix [role=img]").evaluateAll((all) => all.map((each) => each.title)),
+      wanted,
+    ),
+  );
 
 test("an attribute changes the roster, the relations and the living ocean", async (t) => {
   const s = await studio(t, examples("ocean/fish.toml", "ocean/seven-fish.csv"));
   const sharks = () => s.page.frameLocator("iframe").locator("tr", { hasText: "Shark" }).textContent({ timeout: 1000 });
   await s.open("fish.toml");
   await s.tab("NPCs");
-  await relations(s, ["object1 may_propagate object7", "object2 flees object6", "object5 flees object3", "object7 may_propagate object1"]);
+  await relations(s, [
+    "object1 may_propagate object7",
+    "object2 flees object6",
+    "object5 flees object3",
+    "object7 may_propagate object1",
+  ]);
   await s.says(".doing", /\d+ Stable/);
   await eventually(async () => assert.match(await sharks(), /Shark12$/));
   await s.press("object3");
@@ -28,7 +38,8 @@ test("an attribute changes the roster, the relations and the living ocean", asyn
 });
 
 test("a roster inside a machine that is no fish is edited alike", async (t) => {
-  const machine = 'format = 1\n[attributes]\nsize = { min = 0, max = 9 }\n[relations]\nfears = "other.size > self.size"\n[states.Idle]\n';
+  const machine =
+    'format = 1\n[attributes]\nsize = { min = 0, max = 9 }\n[relations]\nfears = "other.size > self.size"\n[states.Idle]\n';
   const s = await studio(t, { "town.toml": machine });
   await s.open("town.toml");
   await s.tab("NPCs");

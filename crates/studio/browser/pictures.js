@@ -3,7 +3,14 @@
 import { ROOT, example, examples, studio } from "./studio.js";
 
 const ends = [];
-const files = examples("guard.xml", "sentry.toml", "vault.json", "ocean/fish.toml", "ocean/paper-design.toml", "ocean/seven-fish.csv");
+const files = examples(
+  "guard.xml",
+  "sentry.toml",
+  "vault.json",
+  "ocean/fish.toml",
+  "ocean/paper-design.toml",
+  "ocean/seven-fish.csv",
+);
 const rules = example("guard.rules.toml").replace('succeeds_if = "health < 20"', 'succeeds_if = "health < 10"');
 const s = await studio({ after: (end) => ends.push(end) }, { ...files, "guard.rules.toml": rules });
 

@@ -4,7 +4,11 @@ import { eventually, studio } from "./studio.js";
 
 test("the three games play", async (t) => {
   const s = await studio(t);
-  for (const [game, title] of [["labyrinth", /^Labyrinth, seed 4/], ["ocean", /^Ocean, seed 4/], ["zombies", /medium map, seed 4/]]) {
+  for (const [game, title] of [
+    ["labyrinth", /^Labyrinth, seed 4/],
+    ["ocean", /^Ocean, seed 4/],
+    ["zombies", /medium map, seed 4/],
+  ]) {
     await s.page.locator(`#sidebar a[title=${game}]`).click();
     await s.page.getByTitle(`The ${game}`).waitFor();
     await s.page.getByLabel("Seed").fill("4");
@@ -21,7 +25,12 @@ test("a person hunts by keyboard and mouse, with the runners' plans shown or hid
   const begun = s.page.waitForResponse((response) => response.request().postDataJSON()?.hunt);
   await s.page.getByText("Be the hunter").click();
   const { maze } = (await (await begun).json()).ok.scene;
-  const [key, x, y] = [["ArrowLeft", 8, 9], ["d", 10, 9], ["ArrowUp", 9, 8], ["s", 9, 10]].find(([, across, down]) => maze[down][across] === ".");
+  const [key, x, y] = [
+    ["ArrowLeft", 8, 9],
+    ["d", 10, 9],
+    ["ArrowUp", 9, 8],
+    ["s", 9, 10],
+  ].find(([, across, down]) => maze[down][across] === ".");
   await s.field("One tick for each move").check();
   await board.press(key);
   await s.says(".summary", new RegExp(`You are at \\(${x}, ${y}\\)`));

@@ -41,7 +41,10 @@ test("a tree, a machine and a list of states are stepped by hand", async (t) => 
 test("a game's recording is scrubbed, from the folder or from anywhere", async (t) => {
   const leaves = { WalkToWaypoint: "R", Attack: "R", DrinkPotion: "R" };
   const facts = { sees_enemy: [false, true, true], heard_noise: false, health: [90, 90, 5], distance: 1 };
-  const s = await studio(t, { ...examples("guard.xml", "guard.rules.toml"), "script.json": JSON.stringify({ ticks: 1203, leaves, facts }) });
+  const s = await studio(t, {
+    ...examples("guard.xml", "guard.rules.toml"),
+    "script.json": JSON.stringify({ ticks: 1203, leaves, facts }),
+  });
   s.run("run", "guard.xml", "--script", "script.json", "--record", "night.fkb");
   await s.open("night.fkb");
   await s.field("Part").selectOption({ label: "ticks 1 to 203" });
@@ -49,7 +52,10 @@ test("a game's recording is scrubbed, from the folder or from anywhere", async (
   await s.says(".node.action.halted", /^Attack■$/);
   await s.says(".node.action.running", /^DrinkPotion▶$/);
   await s.says(".facts .changed", /^health5$/);
-  for (const [name, selector, words] of [["script.json", ".entry.error", /cannot be read as a recording/], ["night.fkb", ".clock", /Tick 204/]]) {
+  for (const [name, selector, words] of [
+    ["script.json", ".entry.error", /cannot be read as a recording/],
+    ["night.fkb", ".clock", /Tick 204/],
+  ]) {
     const [chooser] = await Promise.all([s.page.waitForEvent("filechooser"), s.press("Open a recording…")]);
     await chooser.setFiles(`${s.folder}/${name}`);
     await s.says(selector, words);

@@ -13,7 +13,8 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
-export const COMMAND = process.env.FOREKNOW ?? path.join(process.env.CARGO_TARGET_DIR ?? path.join(ROOT, "target"), "debug/foreknow");
+export const COMMAND =
+  process.env.FOREKNOW ?? path.join(process.env.CARGO_TARGET_DIR ?? path.join(ROOT, "target"), "debug/foreknow");
 const PATIENCE = Number(process.env.PATIENCE ?? 60000);
 const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
 
@@ -43,12 +44,20 @@ export async function studio(test, files = {}, { colorScheme = "light", template
   Object.entries(files).forEach(([name, text]) => write(name, text));
   const server = spawn(COMMAND, ["studio", folder], { stdio: ["ignore", "pipe", "inherit"] });
   const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  const [[address], browser] = await Promise.all([once(createInterface(server.stdout), "line"), chromium.launch({ executablePath, args: FLAGS })]);
+  const [[address], browser] = await Promise.all([
+    once(createInterface(server.stdout), "line"),
+    chromium.launch({ executablePath, args: FLAGS }),
+  ]);
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, colorScheme });
   page.setDefaultTimeout(PATIENCE);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => /^(data:|http:\/\/(127\.0\.0\.1|localhost):)/.test(request.url()) || faults.push(`a request for ${request.url()}`));
+  page.on(
+    "request",
+    (request) =>
+      /^(data:|http:\/\/(127\.0\.0\.1|localhost):)/.test(request.url()) ||
+      faults.push(`a request for ${request.url()}`),
+  );
   test.after(async () => {
     await browser.close();
     if (server.kill()) await once(server, "exit");
@@ -59,15 +68,28 @@ export async function studio(test, files = {}, { colorScheme = "light", template
 
   const idle = () => page.locator(".workbench:not([aria-busy=true])").waitFor();
   const tools = {
-    page, address, folder, outer, server, write, run, idle,
+    page,
+    address,
+    folder,
+    outer,
+    server,
+    write,
+    run,
+    idle,
     read: (name) => fs.readFileSync(path.join(folder, name), "utf8"),
     /** The state of each of the server's threads, as Linux gives it. */
-    threads: () => execFileSync("ps", ["-L", "-o", "state=", "-p", String(server.pid)], { encoding: "utf8" }).split("\n"),
+    threads: () =>
+      execFileSync("ps", ["-L", "-o", "state=", "-p", String(server.pid)], { encoding: "utf8" }).split("\n"),
     has: (name) => fs.existsSync(path.join(folder, name)),
-    open: (name) => page.locator(`#sidebar a[title=${JSON.stringify(name)}]`).click().then(() => page.locator("#title").getByText(name).waitFor()),
+    open: (name) =>
+      page
+        .locator(`#sidebar a[title=${JSON.stringify(name)}]`)
+        .click()
+        .then(() => page.locator("#title").getByText(name).waitFor()),
     press: (name, within = page) => within.getByRole("button", { name, exact: true }).click(),
     tab: (name, within = page) => within.getByRole("tab", { name }).click(),
-    shape: (title, within = page) => within.locator("[data-key]", { has: page.locator("text").first().getByText(title, { exact: true }) }),
+    shape: (title, within = page) =>
+      within.locator("[data-key]", { has: page.locator("text").first().getByText(title, { exact: true }) }),
     field: (label) => page.locator("dialog, .inspector").getByLabel(label, { exact: true }).last(),
     /** Chooses a node by finding it, so that it need not be in sight. */
     async choose(title) {
@@ -85,23 +107,32 @@ export async function studio(test, files = {}, { colorScheme = "light", template
     async fillIn(values, verb) {
       for (const [label, value] of Object.entries(values)) {
         const field = page.getByRole("dialog").getByLabel(label, { exact: true });
-        await ((await field.evaluate((each) => each.tagName)) === "SELECT" ? field.selectOption(value) : field.fill(value));
+        await ((await field.evaluate((each) => each.tagName)) === "SELECT"
+          ? field.selectOption(value)
+          : field.fill(value));
       }
       await tools.press(verb, page.getByRole("dialog"));
     },
-    says: (selector, wanted) => eventually(async () => assert.match((await page.locator(selector).allTextContents()).join("\n"), wanted)),
+    says: (selector, wanted) =>
+      eventually(async () => assert.match((await page.locator(selector).allTextContents()).join("\n"), wanted)),
     summary: (wanted) => tools.says(".verdicts[data-state=checked] .summary", wanted),
-    holds: (name, wanted) => eventually(() => (typeof wanted === "string" ? assert.equal : assert.match)(tools.read(name), wanted)),
+    holds: (name, wanted) =>
+      eventually(() => (typeof wanted === "string" ? assert.equal : assert.match)(tools.read(name), wanted)),
   };
   return tools;
 }
 
 /** A reactive tree of about this many nodes, and its rules. */
 export function largeTree(nodes) {
-  const branch = (at) => `<ReactiveSequence name="task${at}"><Wants${at % 8}/><Sequence><Go${at}/><Do${at}/></Sequence></ReactiveSequence>`;
+  const branch = (at) =>
+    `<ReactiveSequence name="task${at}"><Wants${at % 8}/><Sequence><Go${at}/><Do${at}/></Sequence></ReactiveSequence>`;
   const branches = Array.from({ length: nodes / 5 }, (_, at) => `      ${branch(at)}\n`).join("");
   const conditions = Array.from({ length: 8 }, (_, at) => `<Condition ID="Wants${at}"/>`).join("");
-  const rules = Array.from({ length: 10 }, (_, at) => `[[rule]]\nname = "task ${at} can be done"\n${at % 2 ? "always_possible" : "possible"} = "running(Do${at})"\n`);
+  const rules = Array.from(
+    { length: 10 },
+    (_, at) =>
+      `[[rule]]\nname = "task ${at} can be done"\n${at % 2 ? "always_possible" : "possible"} = "running(Do${at})"\n`,
+  );
   return {
     "large.xml": `<root BTCPP_format="4">\n  <BehaviorTree ID="Large">\n    <ReactiveFallback>\n${branches}    </ReactiveFallback>\n  </BehaviorTree>\n  <TreeNodesModel>${conditions}</TreeNodesModel>\n</root>\n`,
     "large.rules.toml": `format = 1\n${rules.join("")}`,

@@ -9,9 +9,11 @@ export class Refusal extends Error {
 }
 
 export async function call(name, details = {}, signal = undefined) {
-  const response = await fetch("api", { method: "POST", body: JSON.stringify({ [name]: details }), signal }).catch((error) => {
-    throw signal?.aborted ? error : new Error("The studio's server does not answer. Is it still running?");
-  });
+  const response = await fetch("api", { method: "POST", body: JSON.stringify({ [name]: details }), signal }).catch(
+    (error) => {
+      throw signal?.aborted ? error : new Error("The studio's server does not answer. Is it still running?");
+    },
+  );
   if (!response.ok) throw new Error(await response.text());
   const { ok, errors } = await response.json();
   if (errors) throw new Refusal(errors);

@@ -7,7 +7,8 @@ import { replayFrame } from "./games.js";
 import { Graph } from "./graph.js";
 
 const nameOf = (node) => node.title.match(/ "(.*)"$/s)?.[1];
-const scored = ({ score }) => (score ? `${score.mean.toFixed(1)}${score.ci95 === null ? "" : ` ± ${score.ci95.toFixed(1)}`}` : null);
+const scored = ({ score }) =>
+  score ? `${score.mean.toFixed(1)}${score.ci95 === null ? "" : ` ± ${score.ci95.toFixed(1)}`}` : null;
 
 export class Contender {
   #head = h(".stack");
@@ -34,7 +35,9 @@ export class Contender {
     [this.#all, this.rank] = [all, rank];
     if (old !== this.#tree.xml) {
       const { picture } = this.#tree;
-      this.#locks = new Set(picture.nodes.filter((node) => this.lab.population.locked.includes(nameOf(node))).map((node) => node.key));
+      this.#locks = new Set(
+        picture.nodes.filter((node) => this.lab.population.locked.includes(nameOf(node))).map((node) => node.key),
+      );
       this.graph.choose(null, { isQuiet: true });
       this.graph.show(picture);
     }
@@ -44,20 +47,41 @@ export class Contender {
   async #open(tab) {
     const [tree, rank] = [this.#tree, this.#all.indexOf(this.#tree)];
     this.#tab = tab;
-    const titles = this.#all.map((each, at) => [at, [at ? `Place ${at}` : "The start", scored(each)].filter(Boolean).join(this.lab.state.misfit ? ", scored before the change: " : ": ")]);
+    const titles = this.#all.map((each, at) => [
+      at,
+      [at ? `Place ${at}` : "The start", scored(each)]
+        .filter(Boolean)
+        .join(this.lab.state.misfit ? ", scored before the change: " : ": "),
+    ]);
     const kept = tree.rules.filter((rule) => rule.verdict === "kept");
     const lapses = tree.rules.filter((rule) => !kept.includes(rule)).map((rule) => `${rule.verdict}: ${rule.name}`);
     const scope = kept.some((rule) => rule.model_only) ? " (in the model only)" : "";
-    const verdict = h(`span.tally.${lapses.length ? "broken" : "ok"}`, { title: lapses.join("\n") }, `keeps ${kept.length} of ${counted(tree.rules.length, "rule")}${scope}`);
+    const verdict = h(
+      `span.tally.${lapses.length ? "broken" : "ok"}`,
+      { title: lapses.join("\n") },
+      `keeps ${kept.length} of ${counted(tree.rules.length, "rule")}${scope}`,
+    );
     render(
       this.#head,
-      row(select("Tree to compare", titles, rank, (next) => this.show(this.#all, next)), h(".gap"), tabs(["Tree", "Replay"], tab, (next) => this.#open(next))),
-      row(h("span.note", counted(tree.nodes, "node")), tree.rules.length > 0 && verdict, h("span.note.clipped", lapses.join("; "))),
+      row(
+        select("Tree to compare", titles, rank, (next) => this.show(this.#all, next)),
+        h(".gap"),
+        tabs(["Tree", "Replay"], tab, (next) => this.#open(next)),
+      ),
+      row(
+        h("span.note", counted(tree.nodes, "node")),
+        tree.rules.length > 0 && verdict,
+        h("span.note.clipped", lapses.join("; ")),
+      ),
     );
     this.#drawFoot();
-    if (tab === "Tree") return this.#pane.firstChild === this.graph.element || this.#pane.replaceChildren(this.graph.element);
+    if (tab === "Tree")
+      return this.#pane.firstChild === this.graph.element || this.#pane.replaceChildren(this.graph.element);
     const replay = this.lab.ask({ replay: [this.lab.populationNumber, rank] });
-    const shown = await replay.then((address) => replayFrame("Replay", address, "play&bare"), (error) => h(".empty", note(error.message)));
+    const shown = await replay.then(
+      (address) => replayFrame("Replay", address, "play&bare"),
+      (error) => h(".empty", note(error.message)),
+    );
     if (this.#tab === tab && this.#tree === tree) this.#pane.replaceChildren(shown);
   }
 
@@ -66,13 +90,24 @@ export class Contender {
     const isLocked = this.#locks.has(key);
     const toggle = () => (this.#locks[isLocked ? "delete" : "add"](key), this.#drawFoot());
     const isInMainTree = key !== undefined && key !== "0" && this.graph.lineage(key).at(-1) === "0";
-    this.graph.flag("locked", this.#tree.picture.nodes.map((node) => node.key).filter((each) => this.graph.lineage(each).some((above) => this.#locks.has(above))));
+    this.graph.flag(
+      "locked",
+      this.#tree.picture.nodes
+        .map((node) => node.key)
+        .filter((each) => this.graph.lineage(each).some((above) => this.#locks.has(above))),
+    );
     render(
       this.#foot,
-      button(isLocked ? "Unlock branch" : "Lock branch", toggle, { disabled: !isInMainTree, title: "Choose a node. A run from this tree leaves its branch as it is" }),
+      button(isLocked ? "Unlock branch" : "Lock branch", toggle, {
+        disabled: !isInMainTree,
+        title: "Choose a node. A run from this tree leaves its branch as it is",
+      }),
       button("Save…", () => this.lab.saveTree(this.#tree.xml)),
       h(".gap"),
-      button("Continue from this", () => this.#carryOn(), { disabled: this.lab.state.isRunning, title: "Start a new run from this tree" }),
+      button("Continue from this", () => this.#carryOn(), {
+        disabled: this.lab.state.isRunning,
+        title: "Start a new run from this tree",
+      }),
     );
   }
 

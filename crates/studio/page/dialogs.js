@@ -16,8 +16,11 @@ export function ask(title, body, verb, accept = () => true, { isCautious = false
     event.preventDefault();
     submit.disabled = true;
     try {
-      if (dialog.dataset.isOutdated) throw new Error("The file was changed elsewhere meanwhile. Cancel, and try again.");
-      result = await accept(Object.fromEntries([...new FormData(event.target)].map(([key, value]) => [key, value.trim()])));
+      if (dialog.dataset.isOutdated)
+        throw new Error("The file was changed elsewhere meanwhile. Cancel, and try again.");
+      result = await accept(
+        Object.fromEntries([...new FormData(event.target)].map(([key, value]) => [key, value.trim()])),
+      );
       dialog.close();
     } catch (error) {
       complaint.textContent = error.message;
@@ -40,7 +43,12 @@ export function outdateForms() {
 export function notify(message, { tools = [], kind = "plain" } = {}) {
   const notices = document.getElementById("notices");
   [...notices.children].filter((old) => old.firstChild.textContent === message).forEach((old) => old.remove());
-  const notice = h(`.notice.${kind}`, h("p", message), tools, sign("×", "Dismiss", () => {}));
+  const notice = h(
+    `.notice.${kind}`,
+    h("p", message),
+    tools,
+    sign("×", "Dismiss", () => {}),
+  );
   notice.onclick = ({ target }) => target.closest("button") && notice.remove();
   notices.append(notice);
   if (!tools.length) setTimeout(() => notice.remove(), kind === "plain" ? 4000 : 10000);

@@ -24,7 +24,12 @@ const send = (type, detail) => events.dispatchEvent(new CustomEvent(type, { deta
 const isDirty = (each) => each.text !== each.saved && each.text !== null;
 
 export const documentOf = (path) => open.get(path);
-export const status = () => ({ isSaved: ![...open.values()].some(isDirty), failure, canUndo: Boolean(lastOf(done)), canRedo: Boolean(lastOf(undone)) });
+export const status = () => ({
+  isSaved: ![...open.values()].some(isDirty),
+  failure,
+  canUndo: Boolean(lastOf(done)),
+  canRedo: Boolean(lastOf(undone)),
+});
 
 function inTurn(work) {
   const result = queue.then(work);
@@ -42,8 +47,10 @@ function record(path, text, { isTyped = false, ...details } = {}) {
   const [last, now, before] = [done.findLast((step) => step.path === path), Date.now(), open.get(path).text];
   if (before === text) return;
   // A file that goes and comes back has changed once.
-  if (last?.after === null || (isTyped && last?.isTyped && now - last.at < 1000)) Object.assign(last, { after: text, at: now });
-  else if (before !== null || path.endsWith(".toml")) done.push({ path, before: before ?? NEW_TOML, after: text, at: now, isTyped });
+  if (last?.after === null || (isTyped && last?.isTyped && now - last.at < 1000))
+    Object.assign(last, { after: text, at: now });
+  else if (before !== null || path.endsWith(".toml"))
+    done.push({ path, before: before ?? NEW_TOML, after: text, at: now, isTyped });
   if (done.length > MOST_UNDOS) done.shift();
   undone.splice(0, Infinity, ...undone.filter((step) => step.path !== path));
   put(path, text, details);
@@ -77,7 +84,10 @@ async function save() {
       const mine = each.text;
       record(path, theirs);
       const tools = [button("Use mine", () => write(path, mine))];
-      notify(`${path} was changed elsewhere while you edited it. You now see that version, and yours is in ${copy}.`, { tools, kind: "unknown" });
+      notify(`${path} was changed elsewhere while you edited it. You now see that version, and yours is in ${copy}.`, {
+        tools,
+        kind: "unknown",
+      });
     }
     send("stored", { path });
   }
@@ -112,7 +122,8 @@ export function rewrite(work, details) {
     const before = new Map([...open].map(([path, each]) => [path, each.text]));
     const reply = await work();
     if (!open.has(reply.path)) await read([reply.path]);
-    else if (open.get(reply.path).text !== before.get(reply.path)) throw new Error("The text changed meanwhile; try again.");
+    else if (open.get(reply.path).text !== before.get(reply.path))
+      throw new Error("The text changed meanwhile; try again.");
     record(reply.path, reply.text, details);
     await save();
     return reply;
@@ -122,7 +133,10 @@ export function rewrite(work, details) {
 /** Makes `changes` to a file. With a `model`, they are refused if they would break it. */
 export async function change(path, changes, { model, ...details } = {}) {
   await load([path]);
-  const edit = async () => ({ path, ...(await call("edit", { path, text: open.get(path).text ?? NEW_TOML, changes, model })) });
+  const edit = async () => ({
+    path,
+    ...(await call("edit", { path, text: open.get(path).text ?? NEW_TOML, changes, model })),
+  });
   return rewrite(edit, details);
 }
 

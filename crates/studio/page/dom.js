@@ -1,6 +1,7 @@
 // Making and replacing elements. Strings are always text; the only markup is the server's own pictures.
 
-const kept = (children) => children.flat(Infinity).filter((child) => child !== null && child !== undefined && child !== false);
+const kept = (children) =>
+  children.flat(Infinity).filter((child) => child !== null && child !== undefined && child !== false);
 
 /** A new element, from a tag with any `.classes`. Properties with a hyphen, and `role`, are attributes. */
 export function h(selector, ...children) {
@@ -34,7 +35,12 @@ export function picture(svg) {
 
 /** A row of tabs. The arrow keys move along it. */
 export function tabs(names, chosen, choose) {
-  const tab = (name) => button(name, () => choose(name), { role: "tab", "aria-selected": name === chosen, tabIndex: name === chosen ? 0 : -1 });
+  const tab = (name) =>
+    button(name, () => choose(name), {
+      role: "tab",
+      "aria-selected": name === chosen,
+      tabIndex: name === chosen ? 0 : -1,
+    });
   const onkeydown = ({ key, currentTarget }) => {
     const next = currentTarget.children[names.indexOf(chosen) + { ArrowLeft: -1, ArrowRight: 1 }[key]];
     next?.focus();

@@ -54,7 +54,10 @@ export class Editor {
     this.path = path;
     this.#take();
     const lines = this.#area.value.split("\n");
-    const at = lines.slice(0, line - 1).join("\n").length + (line > 1) + [...(lines[line - 1] ?? "")].slice(0, column - 1).join("").length;
+    const at =
+      lines.slice(0, line - 1).join("\n").length +
+      (line > 1) +
+      [...(lines[line - 1] ?? "")].slice(0, column - 1).join("").length;
     this.#area.setSelectionRange(at, at);
     this.#area.focus();
     this.#area.scrollTo(0, (line - 1) * LINE - this.#area.clientHeight / 3);
@@ -83,7 +86,11 @@ export class Editor {
   #keepIndent(event) {
     if (event.key !== "Enter" || event.isComposing) return;
     const { value, selectionStart } = this.#area;
-    const [indent] = value.slice(0, selectionStart).split("\n").at(-1).match(/^[ \t]*/);
+    const [indent] = value
+      .slice(0, selectionStart)
+      .split("\n")
+      .at(-1)
+      .match(/^[ \t]*/);
     if (document.execCommand("insertText", false, `\n${indent}`)) event.preventDefault();
   }
 
@@ -95,9 +102,19 @@ export class Editor {
       const problem = here.find((each) => each.severity === "error") ?? here[0];
       const number = h("span.number", first + at + 1);
       number.style.translate = `${scrollLeft}px`;
-      return h(problem ? `.line.${problem.severity}` : ".line", number, coloured(text, syntax), problem && h("span.remark", problem.message));
+      return h(
+        problem ? `.line.${problem.severity}` : ".line",
+        number,
+        coloured(text, syntax),
+        problem && h("span.remark", problem.message),
+      );
     };
-    this.#paint.replaceChildren(...value.split("\n").slice(first, first + clientHeight / LINE + 2).map(line));
+    this.#paint.replaceChildren(
+      ...value
+        .split("\n")
+        .slice(first, first + clientHeight / LINE + 2)
+        .map(line),
+    );
     this.#paint.style.translate = `${-scrollLeft}px ${first * LINE - scrollTop}px`;
   }
 }

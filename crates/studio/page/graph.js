@@ -26,12 +26,30 @@ export class Graph {
   /** `owner` may have `choose(chosen)`, `fold(keys, isFolded)`, `drop(from, to, isLow)`, `press(event)` and a `least` scale. */
   constructor(label, owner = {}) {
     this.owner = owner;
-    this.canvas = h(".canvas", { tabIndex: 0, role: "application", "aria-label": label, onkeydown: (event) => this.#press(event) }, this.#sheet);
-    this.search = h("input", { type: "search", placeholder: "Find", "aria-label": "Find a node", oninput: () => this.#find(0) });
+    this.canvas = h(
+      ".canvas",
+      { tabIndex: 0, role: "application", "aria-label": label, onkeydown: (event) => this.#press(event) },
+      this.#sheet,
+    );
+    this.search = h("input", {
+      type: "search",
+      placeholder: "Find",
+      "aria-label": "Find a node",
+      oninput: () => this.#find(0),
+    });
     this.search.addEventListener("keydown", ({ key, shiftKey }) => key === "Enter" && this.#find(shiftKey ? -1 : 1));
-    const zoom = [sign("−", "Zoom out", () => this.zoom(0.8)), sign("+", "Zoom in", () => this.zoom(1.25)), sign("Fit", "Fit it all in", () => this.fit(0))];
+    const zoom = [
+      sign("−", "Zoom out", () => this.zoom(0.8)),
+      sign("+", "Zoom in", () => this.zoom(1.25)),
+      sign("Fit", "Fit it all in", () => this.fit(0)),
+    ];
     this.tools = h(".row");
-    this.element = h(".graph", this.canvas, h(".overlay.row", this.tools, h(".gap"), this.#count, this.search, zoom), this.#voice);
+    this.element = h(
+      ".graph",
+      this.canvas,
+      h(".overlay.row", this.tools, h(".gap"), this.#count, this.search, zoom),
+      this.#voice,
+    );
     this.canvas.addEventListener("wheel", (event) => this.#roll(event), { passive: false });
     this.canvas.onpointerdown = (event) => this.#grab(event);
     this.canvas.ondblclick = () => this.toggle(this.chosen?.node);
@@ -54,7 +72,9 @@ export class Graph {
     });
     if (!this.#isPlaced) this.fit();
     this.#match();
-    this.choose(this.chosen?.node === undefined || this.#nodes.has(this.chosen.node) ? this.chosen : null, { isQuiet: true });
+    this.choose(this.chosen?.node === undefined || this.#nodes.has(this.chosen.node) ? this.chosen : null, {
+      isQuiet: true,
+    });
     this.mark(this.#frame);
   }
 
@@ -126,7 +146,11 @@ export class Graph {
     // A picture that must be scrolled down anyway might as well be large.
     const scale = Math.max(least, Math.min(1.1, width / wide, height / tall >= least / 2 ? height / tall : 1));
     this.#isPlaced = least === 0;
-    this.#place({ scale, x: Math.max(0, (width - wide * scale) / 2), y: TOOLBAR + Math.max(0, (height - tall * scale) / 2) });
+    this.#place({
+      scale,
+      x: Math.max(0, (width - wide * scale) / 2),
+      y: TOOLBAR + Math.max(0, (height - tall * scale) / 2),
+    });
     if (least > 0) this.reveal(this.chosen?.node ?? [...this.#nodes.values()].find((node) => node.initial)?.key);
     this.#follow();
   }
@@ -145,9 +169,13 @@ export class Graph {
 
   /** Pans until a node is in sight. */
   reveal(key) {
-    const [shape, room] = [this.#shapes.get(this.#deputy(key))?.getBoundingClientRect(), this.canvas.getBoundingClientRect()];
+    const [shape, room] = [
+      this.#shapes.get(this.#deputy(key))?.getBoundingClientRect(),
+      this.canvas.getBoundingClientRect(),
+    ];
     if (!shape?.width) return;
-    const shift = (low, high, start, end) => (low < start || high > end ? Math.max(start - low, (start + end - low - high) / 2) : 0);
+    const shift = (low, high, start, end) =>
+      low < start || high > end ? Math.max(start - low, (start + end - low - high) / 2) : 0;
     const right = Math.max(room.left + MARGIN - shape.left, Math.min(0, room.right - MARGIN - shape.right));
     this.#move(right, shift(shape.top, shape.bottom, room.top + TOOLBAR, room.bottom));
   }
@@ -156,14 +184,16 @@ export class Graph {
     event.preventDefault();
     const room = this.canvas.getBoundingClientRect();
     this.#isPlaced = true;
-    if (event.ctrlKey || event.metaKey) this.zoom(1.002 ** -event.deltaY, [event.clientX - room.left, event.clientY - room.top]);
+    if (event.ctrlKey || event.metaKey)
+      this.zoom(1.002 ** -event.deltaY, [event.clientX - room.left, event.clientY - room.top]);
     else this.#move(-event.deltaX, -event.deltaY);
   }
 
   /** A click chooses. A drag pans, or carries a node to another. */
   #grab(down) {
     if (down.button > 1) return;
-    const keyAt = ({ clientX, clientY }) => document.elementFromPoint(clientX, clientY)?.closest("[data-key]")?.dataset.key;
+    const keyAt = ({ clientX, clientY }) =>
+      document.elementFromPoint(clientX, clientY)?.closest("[data-key]")?.dataset.key;
     const [held, arrow] = [keyAt(down), this.#arrows.find(({ shape }) => shape.contains(down.target))];
     const carries = held !== undefined && down.button === 0 && this.owner.drop;
     let [last, hasMoved] = [down, false];

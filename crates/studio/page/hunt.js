@@ -7,8 +7,26 @@ import { button, counted, h, heading, note, render } from "./dom.js";
 import { choiceField, seedField, switchField } from "./forms.js";
 import { RUNNERS } from "./games.js";
 
-const [LEFT, RIGHT, UP, DOWN, WAIT] = [[-1, 0], [1, 0], [0, -1], [0, 1], [0, 0]];
-const HEADINGS = new Map(Object.entries({ ArrowLeft: LEFT, KeyA: LEFT, ArrowRight: RIGHT, KeyD: RIGHT, ArrowUp: UP, KeyW: UP, ArrowDown: DOWN, KeyS: DOWN, Space: WAIT }));
+const [LEFT, RIGHT, UP, DOWN, WAIT] = [
+  [-1, 0],
+  [1, 0],
+  [0, -1],
+  [0, 1],
+  [0, 0],
+];
+const HEADINGS = new Map(
+  Object.entries({
+    ArrowLeft: LEFT,
+    KeyA: LEFT,
+    ArrowRight: RIGHT,
+    KeyD: RIGHT,
+    ArrowUp: UP,
+    KeyW: UP,
+    ArrowDown: DOWN,
+    KeyS: DOWN,
+    Space: WAIT,
+  }),
+);
 
 export function huntScreen(life) {
   const board = h("canvas", { tabIndex: 0, role: "application", "aria-label": "The labyrinth" });
@@ -30,7 +48,11 @@ export function huntScreen(life) {
     };
     const shot = runners.filter((runner) => runner.fate === "shot").length;
     const clock = `${Math.ceil(scene.ticksLeft / scene.ticksPerSecond)} s left. You are at (${hunter.tile.join(", ")})${hunter.reloading ? ", reloading" : ""}.`;
-    render(report, h("p.summary", scene.isOver ? `The match is over. You caught ${shot} of 2.` : clock), runners.map(card));
+    render(
+      report,
+      h("p.summary", scene.isOver ? `The match is over. You caught ${shot} of 2.` : clock),
+      runners.map(card),
+    );
     if (scene.isOver) rest();
   }
 
@@ -40,11 +62,15 @@ export function huntScreen(life) {
   }
 
   function tick(heading) {
-    turn = turn.catch(() => {}).then(async () => {
-      const [x, y] = match.scene.frames[0].hunter.tile;
-      match = await call("hunt", { step: { number: match.number, toward: heading ? [x + heading[0], y + heading[1]] : target } });
-      draw();
-    });
+    turn = turn
+      .catch(() => {})
+      .then(async () => {
+        const [x, y] = match.scene.frames[0].hunter.tile;
+        match = await call("hunt", {
+          step: { number: match.number, toward: heading ? [x + heading[0], y + heading[1]] : target },
+        });
+        draw();
+      });
     return turn;
   }
 
@@ -65,11 +91,13 @@ export function huntScreen(life) {
   function begin(details = {}) {
     rest();
     [held, tapped, target] = [[], null, null];
-    turn = turn.catch(() => {}).then(async () => {
-      match = await call("hunt", { begin: Object.assign(wanted, details) });
-      draw();
-      board.focus();
-    });
+    turn = turn
+      .catch(() => {})
+      .then(async () => {
+        match = await call("hunt", { begin: Object.assign(wanted, details) });
+        draw();
+        board.focus();
+      });
   }
 
   board.onkeydown = (event) => {
@@ -89,8 +117,13 @@ export function huntScreen(life) {
   begin();
   const panel = h(
     "section.inspector",
-    heading("Hunt the runners", button("New match", () => begin(), { kind: "primary" })),
-    note("Move with the arrow keys or WASD, or click where to go; the space bar waits. Your gun fires by itself along the red tiles. The runners look for a green gate. Time runs while the board has the focus."),
+    heading(
+      "Hunt the runners",
+      button("New match", () => begin(), { kind: "primary" }),
+    ),
+    note(
+      "Move with the arrow keys or WASD, or click where to go; the space bar waits. Your gun fires by itself along the red tiles. The runners look for a green gate. Time runs while the board has the focus.",
+    ),
     choiceField("Runners", RUNNERS, wanted.runners, (runners) => begin({ runners })),
     seedField(0, (seed) => begin({ seed })),
     switchField("Show what they plan", true, (is) => ((choices.showsPlans = is), draw())),

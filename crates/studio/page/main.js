@@ -34,7 +34,10 @@ function textScreen(path, life) {
   const refresh = async () => {
     await documents.load([path]);
     const { problems = [] } = path.endsWith(".toml") ? await calls.call("view", { path, folded: [] }) : {};
-    editor.show([path], problems.filter(({ code }) => code === "syntax" || code === "format"));
+    editor.show(
+      [path],
+      problems.filter(({ code }) => code === "syntax" || code === "format"),
+    );
   };
   documents.events.addEventListener("stored", refresh, { signal: life });
   refresh();
@@ -55,11 +58,15 @@ function route() {
   documents.leave();
   screen = new AbortController();
   const [file, game, life] = [place().get("file"), place().get("game"), screen.signal];
-  const [title, made] =
-    (file && [file, () => fileScreen(file, life)]) ||
-    (GAMES.has(game) && [GAMES.get(game), () => (game === "hunt" ? huntScreen(life) : gameScreen(game, listing.files, life))]) ||
-    (place().has("picked") && picked && [picked.name, () => recordingScreen("recording", life, picked.bytes)]) ||
-    ["", () => welcomeScreen(listing, open)];
+  const [title, made] = (file && [file, () => fileScreen(file, life)]) ||
+    (GAMES.has(game) && [
+      GAMES.get(game),
+      () => (game === "hunt" ? huntScreen(life) : gameScreen(game, listing.files, life)),
+    ]) ||
+    (place().has("picked") && picked && [picked.name, () => recordingScreen("recording", life, picked.bytes)]) || [
+      "",
+      () => welcomeScreen(listing, open),
+    ];
   byId("title").textContent = title;
   document.title = `${title || listing.folder} · Foreknow studio`;
   byId("screen").replaceChildren(made());
@@ -71,7 +78,7 @@ async function list() {
   if (JSON.stringify(old) === JSON.stringify(next)) return;
   listing = next;
   const stamp = (all) => all.files.find((file) => file.path === place().get("file"))?.stamp;
-  if (!old || !location.hash.slice(1) || stamp(old) !== stamp(next) && (stamp(old) || stamp(next))) route();
+  if (!old || !location.hash.slice(1) || (stamp(old) !== stamp(next) && (stamp(old) || stamp(next)))) route();
   else drawSidebar(listing, place(), actions);
 }
 
@@ -81,8 +88,13 @@ async function open(file) {
 }
 
 function pickRecording() {
-  const onchange = ({ target: { files: [file] } }) => {
-    if (file.size > 11 << 20) return notify("That is over 11 MiB. Copy it into the folder, and it opens from there.", { kind: "broken" });
+  const onchange = ({
+    target: {
+      files: [file],
+    },
+  }) => {
+    if (file.size > 11 << 20)
+      return notify("That is over 11 MiB. Copy it into the folder, and it opens from there.", { kind: "broken" });
     const onload = ({ target }) => {
       picked = { name: file.name, bytes: target.result.split(",")[1] ?? "" };
       location.hash = `picked=${Date.now()}`;
@@ -102,22 +114,42 @@ function travel(way) {
 function setTheme(theme) {
   const isDark = (theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")) === "dark";
   document.documentElement.style.colorScheme = theme ?? "";
-  document.querySelectorAll("iframe").forEach((frame) => frame.contentWindow.location.replace(frame.src.replace(/theme=.*/, `theme=${theme}`)));
+  document
+    .querySelectorAll("iframe")
+    .forEach((frame) => frame.contentWindow.location.replace(frame.src.replace(/theme=.*/, `theme=${theme}`)));
   byId("theme").textContent = isDark ? "Light" : "Dark";
   byId("theme").onclick = () => setTheme((localStorage.theme = isDark ? "light" : "dark"));
 }
 
 byId("undo").onclick = () => travel("undo");
 byId("redo").onclick = () => travel("redo");
-byId("keys").onclick = () => ask("Keys", h("table.keys", KEYS.map(([keys, words]) => h("tr", h("th", keys), h("td", words)))), "Done");
+byId("keys").onclick = () =>
+  ask(
+    "Keys",
+    h(
+      "table.keys",
+      KEYS.map(([keys, words]) => h("tr", h("th", keys), h("td", words))),
+    ),
+    "Done",
+  );
 documents.events.addEventListener("status", () => {
   const { isSaved, failure, canUndo, canRedo } = documents.status();
-  const words = failure ? `${isSaved ? "" : "Not saved. "}${failure}` : !isSaved ? "Saving…" : canUndo || canRedo ? "Saved" : "";
-  if (byId("saving").textContent !== words) Object.assign(byId("saving"), { textContent: words, title: words, className: failure ? "complaint" : "note" });
+  const words = failure
+    ? `${isSaved ? "" : "Not saved. "}${failure}`
+    : !isSaved
+      ? "Saving…"
+      : canUndo || canRedo
+        ? "Saved"
+        : "";
+  if (byId("saving").textContent !== words)
+    Object.assign(byId("saving"), { textContent: words, title: words, className: failure ? "complaint" : "note" });
   [byId("undo").disabled, byId("redo").disabled] = [!canUndo, !canRedo];
 });
 addEventListener("keydown", (event) => {
-  const [key, isInField] = [event.key.toLowerCase(), event.target.matches("dialog *, input:is([type=text], [type=search], [type=number])")];
+  const [key, isInField] = [
+    event.key.toLowerCase(),
+    event.target.matches("dialog *, input:is([type=text], [type=search], [type=number])"),
+  ];
   if (key === "?" && !isInField && !event.target.matches("textarea")) byId("keys").click();
   if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
   if (key === "s") documents.flush();

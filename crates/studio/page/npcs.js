@@ -73,24 +73,63 @@ export class Npcs {
       h(
         at === this.#chosen ? "tr.chosen" : "tr",
         { onclick: () => this.#choose(at) },
-        h("th", button(name, () => {}, { kind: "link", "aria-pressed": at === this.#chosen })),
-        h("td.note", values.slice(0, 3).map((value) => value.text).join(" ")),
+        h(
+          "th",
+          button(name, () => {}, { kind: "link", "aria-pressed": at === this.#chosen }),
+        ),
+        h(
+          "td.note",
+          values
+            .slice(0, 3)
+            .map((value) => value.text)
+            .join(" "),
+        ),
         h("td.doing"),
       );
-    render(this.#list, heading("Status"), npcs.length ? h("table.list", npcs.map(entry)) : note("The roster is empty."));
-    const kinds = Object.entries(relations ?? {}).map(([name, pairs], at) => ({ name, pairs: new Set(pairs.map((pair) => JSON.stringify(pair))), at }));
+    render(
+      this.#list,
+      heading("Status"),
+      npcs.length ? h("table.list", npcs.map(entry)) : note("The roster is empty."),
+    );
+    const kinds = Object.entries(relations ?? {}).map(([name, pairs], at) => ({
+      name,
+      pairs: new Set(pairs.map((pair) => JSON.stringify(pair))),
+      at,
+    }));
     const between = (own, other) => kinds.filter(({ pairs }) => pairs.has(JSON.stringify([own.name, other.name])));
-    const mark = ({ at }, words) => h(`span.relation.kind-${at % SIGNS.length}`, words && { title: words, role: "img", "aria-label": words }, SIGNS[at % SIGNS.length]);
+    const mark = ({ at }, words) =>
+      h(
+        `span.relation.kind-${at % SIGNS.length}`,
+        words && { title: words, role: "img", "aria-label": words },
+        SIGNS[at % SIGNS.length],
+      );
     const actors = npcs.length > LARGEST_TABLE ? [npcs[this.#chosen]] : npcs;
     const line = (own) =>
       h(
         own === npcs[this.#chosen] ? "tr.chosen" : "tr",
         h("th", `${npcs.indexOf(own) + 1} ${own.name}`),
-        npcs.map((other) => h("td", between(own, other).map((kind) => mark(kind, `${own.name} ${kind.name} ${other.name}`)))),
+        npcs.map((other) =>
+          h(
+            "td",
+            between(own, other).map((kind) => mark(kind, `${own.name} ${kind.name} ${other.name}`)),
+          ),
+        ),
       );
     const legend = kinds.map((kind) => h("span.note", mark(kind), ` ${kind.name}`));
-    const matrix = h("table.matrix", h("tr", h("td"), npcs.map(({ name }, at) => h("th", { title: name }, at + 1))), actors.map(line));
-    render(this.#table, heading("Who, to whom", legend), kinds.length ? matrix : note("The machine declares no relations."));
+    const matrix = h(
+      "table.matrix",
+      h(
+        "tr",
+        h("td"),
+        npcs.map(({ name }, at) => h("th", { title: name }, at + 1)),
+      ),
+      actors.map(line),
+    );
+    render(
+      this.#table,
+      heading("Who, to whom", legend),
+      kinds.length ? matrix : note("The machine declares no relations."),
+    );
     this.bench.inspect();
   }
 
@@ -101,7 +140,10 @@ export class Npcs {
 
   #add() {
     const name = freshName("npc", (each) => this.#roster.npcs.some((npc) => npc.name === each));
-    const body = [textField("Name", name, undefined, { required: true }), this.#roster.npcs.length > 0 && note("It starts as a copy of the chosen one.")];
+    const body = [
+      textField("Name", name, undefined, { required: true }),
+      this.#roster.npcs.length > 0 && note("It starts as a copy of the chosen one."),
+    ];
     ask("Add an NPC", body, "Add", ({ Name }) => this.#amend({ copy: (this.#newcomer = Name) }));
   }
 
@@ -115,14 +157,26 @@ export class Npcs {
       const end = (side) => {
         const name = attribute.isRange ? `${attribute.name} ${side ? "to" : "from"}` : attribute.name;
         // One end of a range pushes the other before it.
-        const moved = (value) => (ends = ends.map((old, each) => (each === side ? value : Math[side ? "min" : "max"](old, value))));
+        const moved = (value) =>
+          (ends = ends.map((old, each) => (each === side ? value : Math[side ? "min" : "max"](old, value))));
         const prefix = attribute.type === "int" && attribute.prefix && h("span.note", attribute.prefix);
-        return [side > 0 && "~", prefix, valueInput({ ...attribute, name }, ends[side], (value) => amend({ set: [attribute.name, moved(value)] }))];
+        return [
+          side > 0 && "~",
+          prefix,
+          valueInput({ ...attribute, name }, ends[side], (value) => amend({ set: [attribute.name, moved(value)] })),
+        ];
       };
-      return labelled(attribute.name, ends.map((_, side) => end(side)));
+      return labelled(
+        attribute.name,
+        ends.map((_, side) => end(side)),
+      );
     };
     return [
-      heading("Properties", add, button("Delete", () => amend("remove"), { kind: "danger" })),
+      heading(
+        "Properties",
+        add,
+        button("Delete", () => amend("remove"), { kind: "danger" }),
+      ),
       textField("Name", npc.name, (rename) => amend({ rename }), { required: true }),
       this.#roster.attributes.map(field),
     ];

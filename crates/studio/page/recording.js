@@ -21,11 +21,20 @@ export function recordingScreen(path, life, bytes = undefined) {
 
   async function load(details, at = 0) {
     try {
-      const { picture, agents, agent, pages, page, frames } = await calls.call("recording", { ...Object.assign(wanted, details), folded: [...folded] });
+      const { picture, agents, agent, pages, page, frames } = await calls.call("recording", {
+        ...Object.assign(wanted, details),
+        folded: [...folded],
+      });
       graph.show(picture);
       timeline.show(`Agent ${agent ?? "none"}`, frames, { at });
       const cuts = [...frames.entries()].filter(([, frame]) => frame.interruption);
-      const cut = ([tick, frame]) => h("li", button([h("span.mark", frame.title), h("span.words", frame.interruption)], () => timeline.seek(tick), { kind: "entry" }));
+      const cut = ([tick, frame]) =>
+        h(
+          "li",
+          button([h("span.mark", frame.title), h("span.words", frame.interruption)], () => timeline.seek(tick), {
+            kind: "entry",
+          }),
+        );
       render(
         panel,
         heading("Recording"),
@@ -35,7 +44,12 @@ export function recordingScreen(path, life, bytes = undefined) {
         cuts.length ? h("ul.entries", cuts.map(cut)) : note("Nothing was interrupted in these ticks."),
       );
     } catch (error) {
-      if (!isAbort(error)) render(panel, heading("Recording"), problemList(problemsOf(error), () => {}));
+      if (!isAbort(error))
+        render(
+          panel,
+          heading("Recording"),
+          problemList(problemsOf(error), () => {}),
+        );
     }
   }
 

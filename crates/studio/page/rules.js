@@ -21,9 +21,23 @@ const FORMS = [
 ];
 
 const LABELS = {
-  name: "Name", never: "Never", always: "Always", possible: "Can happen", always_possible: "Can still happen",
-  eventually: "Sooner or later", whenever: "Whenever", then: "Then", next: "Next tick", allow: "Allow",
-  only_after: "Only after", ctl: "CTL", ltl: "LTL", within: "Within ticks", until: "Until", since: "Again after", given: "Only if at start",
+  name: "Name",
+  never: "Never",
+  always: "Always",
+  possible: "Can happen",
+  always_possible: "Can still happen",
+  eventually: "Sooner or later",
+  whenever: "Whenever",
+  then: "Then",
+  next: "Next tick",
+  allow: "Allow",
+  only_after: "Only after",
+  ctl: "CTL",
+  ltl: "LTL",
+  within: "Within ticks",
+  until: "Until",
+  since: "Again after",
+  given: "Only if at start",
 };
 const INVERTED = "This is meant not to hold";
 
@@ -40,7 +54,12 @@ export function editRule(rule, path, offers, apply) {
     const required = form[2].includes(key);
     const kind = key === "within" ? { type: "number", min: 0 } : { offers: key === "name" ? [] : offers };
     const oninput = ({ target }) => (values[key] = target.value.trim());
-    return textField(LABELS[key], values[key], undefined, { ...kind, required, placeholder: required ? "" : "optional", oninput });
+    return textField(LABELS[key], values[key], undefined, {
+      ...kind,
+      required,
+      placeholder: required ? "" : "optional",
+      oninput,
+    });
   };
   const reform = (key) => {
     const condition = values[form[0]];
@@ -56,7 +75,9 @@ export function editRule(rule, path, offers, apply) {
     note("A condition is made of names with & (and), | (or), ! (not) and comparisons, as in health < 20."),
   ];
   return ask(rule ? "Change a rule" : "Add a rule", body, rule ? "Change" : "Add", (given) => {
-    const made = keys().filter((key) => (values[key] ?? "") !== "").map((key) => [key, key === "within" ? literal(String(values[key])) : values[key]]);
+    const made = keys()
+      .filter((key) => (values[key] ?? "") !== "")
+      .map((key) => [key, key === "within" ? literal(String(values[key])) : values[key]]);
     if (given[INVERTED]) made.push(["expect", false]);
     if (!rule) return apply([{ append: [["rule"], made] }]);
     const wanted = new Map(made);
@@ -70,4 +91,10 @@ export const rulePath = (rules, number) => (Array.isArray(rules) ? ["rule", numb
 export const removal = (path) => [{ set: [path, null] }];
 
 /** A rule's name, or else its keys and values. */
-export const ruleTitle = (rule) => String(rule.name ?? Object.entries(rule).map((pair) => pair.join(" ")).join(", "));
+export const ruleTitle = (rule) =>
+  String(
+    rule.name ??
+      Object.entries(rule)
+        .map((pair) => pair.join(" "))
+        .join(", "),
+  );

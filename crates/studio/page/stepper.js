@@ -29,7 +29,9 @@ export class Stepper {
   async replay() {
     const { bench } = this;
     try {
-      const frames = bench.view.inputs ? await this.calls.call("step", { path: bench.path, ticks: this.#ticks, ...this.#cast }) : this.#walked();
+      const frames = bench.view.inputs
+        ? await this.calls.call("step", { path: bench.path, ticks: this.#ticks, ...this.#cast })
+        : this.#walked();
       this.#problems = [];
       if (bench.tab === "Step") bench.timeline.show("By hand", frames, { at: frames.length - 1 });
     } catch (error) {
@@ -43,20 +45,39 @@ export class Stepper {
   #walked() {
     const { nodes = [], edges = [] } = this.bench.view.picture ?? {};
     const isThere = (step) => edges.some((edge) => edge.from === step.from && edge.to === step.to);
-    if (!this.#walk.every(isThere) || !nodes.some((node) => node.initial && node.key === this.#cast.start)) this.#walk = [];
-    if (!this.#walk.length) this.#cast.start = (nodes.find((node) => node.initial && node.key === this.#cast.start) ?? nodes.find((node) => node.initial))?.key;
+    if (!this.#walk.every(isThere) || !nodes.some((node) => node.initial && node.key === this.#cast.start))
+      this.#walk = [];
+    if (!this.#walk.length)
+      this.#cast.start = (
+        nodes.find((node) => node.initial && node.key === this.#cast.start) ?? nodes.find((node) => node.initial)
+      )?.key;
     const frame = (key, step, at) => {
       const { title, details } = nodes.find((node) => node.key === key);
-      const values = [title, ...details].filter((line) => line !== key || line.includes(" = ")).map((line) => [...line.split(/ = (.*)/s), "true"].filter(Boolean).slice(0, 2));
-      return { title: step ? `Step ${at + 1}` : "Start", values, marks: { [key]: "active" }, edge: step && [step.from, key], lines: step?.label ? [[0, step.label]] : [] };
+      const values = [title, ...details]
+        .filter((line) => line !== key || line.includes(" = "))
+        .map((line) => [...line.split(/ = (.*)/s), "true"].filter(Boolean).slice(0, 2));
+      return {
+        title: step ? `Step ${at + 1}` : "Start",
+        values,
+        marks: { [key]: "active" },
+        edge: step && [step.from, key],
+        lines: step?.label ? [[0, step.label]] : [],
+      };
     };
-    return this.#cast.start === undefined ? [] : [frame(this.#cast.start), ...this.#walk.map((step, at) => frame(step.to, step, at))];
+    return this.#cast.start === undefined
+      ? []
+      : [frame(this.#cast.start), ...this.#walk.map((step, at) => frame(step.to, step, at))];
   }
 
   #tick(count) {
     const { facts } = this.bench.view.inputs;
     const values = Object.fromEntries(facts.map((fact) => [fact.name, this.#facts.get(fact.name) ?? firstValue(fact)]));
-    const tick = { facts: values, leaves: Object.fromEntries(this.#leaves), events: [...this.#events], other: this.#cast.other };
+    const tick = {
+      facts: values,
+      leaves: Object.fromEntries(this.#leaves),
+      events: [...this.#events],
+      other: this.#cast.other,
+    };
     if (!this.#problems.length) this.#ticks.splice(this.bench.timeline.at);
     else this.#ticks.pop();
     this.#ticks.push(tick, ...Array(count - 1).fill({ ...tick, events: [] }));
@@ -72,10 +93,18 @@ export class Stepper {
 
   #choices() {
     const { nodes = [], edges = [] } = this.bench.view.picture ?? {};
-    const [here, starts] = [this.#walk.at(-1)?.to ?? this.#cast.start, nodes.filter((node) => node.initial).map((node) => node.key)];
-    const take = (edge) => button(`${edge.label || "step"} → ${edge.to}`, () => (this.#walk.push(edge), this.replay()), { kind: "long" });
+    const [here, starts] = [
+      this.#walk.at(-1)?.to ?? this.#cast.start,
+      nodes.filter((node) => node.initial).map((node) => node.key),
+    ];
+    const take = (edge) =>
+      button(`${edge.label || "step"} → ${edge.to}`, () => (this.#walk.push(edge), this.replay()), { kind: "long" });
     return [
-      heading("Step", button("Back", () => (this.#walk.pop(), this.replay()), { disabled: !this.#walk.length }), button("Restart", () => this.#restart())),
+      heading(
+        "Step",
+        button("Back", () => (this.#walk.pop(), this.replay()), { disabled: !this.#walk.length }),
+        button("Restart", () => this.#restart()),
+      ),
       starts.length > 1 && choiceField("Start", starts, this.#cast.start, (start) => this.#restart({ start })),
       h(".stack", edges.filter((edge) => edge.from === here).map(take)),
     ];
@@ -86,16 +115,31 @@ export class Stepper {
     if (!runs) return [heading("Step"), note("It can be stepped once its errors are mended.")];
     if (!inputs) return this.#choices();
     const { facts, leaves, events, npcs } = inputs;
-    const fact = (each) => labelled(each.name, valueInput(each, this.#facts.get(each.name) ?? firstValue(each), (value) => this.#facts.set(each.name, value)));
+    const fact = (each) =>
+      labelled(
+        each.name,
+        valueInput(each, this.#facts.get(each.name) ?? firstValue(each), (value) => this.#facts.set(each.name, value)),
+      );
     const leaf = ({ name, results }) =>
-      choiceField(name, results, this.#leaves.get(name) ?? (results.includes("running") ? "running" : results[0]), (result) => this.#leaves.set(name, result));
-    const event = (name) => switchField(`Send ${name}`, this.#events.has(name), (is) => this.#events[is ? "add" : "delete"](name));
+      choiceField(
+        name,
+        results,
+        this.#leaves.get(name) ?? (results.includes("running") ? "running" : results[0]),
+        (result) => this.#leaves.set(name, result),
+      );
+    const event = (name) =>
+      switchField(`Send ${name}`, this.#events.has(name), (is) => this.#events[is ? "add" : "delete"](name));
     const cast = npcs.length > 0 && [
       choiceField("NPC", npcs, this.#cast.npc, (npc) => this.#restart({ npc })),
       choiceField("Facing", npcs, (this.#cast.other ??= npcs[1] ?? npcs[0]), (other) => (this.#cast.other = other)),
     ];
     return [
-      heading("Step", button("Restart", () => this.#restart()), button("×10", () => this.#tick(10), { title: "Ten ticks" }), button("Tick", () => this.#tick(1), { kind: "primary" })),
+      heading(
+        "Step",
+        button("Restart", () => this.#restart()),
+        button("×10", () => this.#tick(10), { title: "Ten ticks" }),
+        button("Tick", () => this.#tick(1), { kind: "primary" }),
+      ),
       problemList(this.#problems, () => {}),
       cast,
       facts.map(fact),

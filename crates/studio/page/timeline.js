@@ -9,7 +9,12 @@ export class Timeline {
   #frames = [];
   #ending = null;
   #timer = null;
-  #slider = h("input", { type: "range", min: 0, "aria-label": "Time", oninput: () => this.seek(this.#slider.valueAsNumber) });
+  #slider = h("input", {
+    type: "range",
+    min: 0,
+    "aria-label": "Time",
+    oninput: () => this.seek(this.#slider.valueAsNumber),
+  });
   #play = button("Play", () => (this.#timer ? this.pause() : this.play()), { kind: "steady" });
   #clock = h("output.clock");
   #head = h(".row");
@@ -19,8 +24,20 @@ export class Timeline {
   constructor(graph, life) {
     this.graph = graph;
     const step = (by) => () => this.seek(this.#slider.valueAsNumber + by);
-    const controls = row(this.#play, sign("‹", "Tick before", step(-1)), sign("›", "Tick after", step(1)), this.#slider, this.#clock);
-    this.element = h("section.timeline", { hidden: true, "aria-label": "Timeline" }, this.#head, controls, h(".columns", this.#story, this.#facts));
+    const controls = row(
+      this.#play,
+      sign("‹", "Tick before", step(-1)),
+      sign("›", "Tick after", step(1)),
+      this.#slider,
+      this.#clock,
+    );
+    this.element = h(
+      "section.timeline",
+      { hidden: true, "aria-label": "Timeline" },
+      this.#head,
+      controls,
+      h(".columns", this.#story, this.#facts),
+    );
     life.addEventListener("abort", () => this.pause());
   }
 
@@ -53,7 +70,10 @@ export class Timeline {
   play() {
     if (this.at === this.#frames.length - 1) this.#draw(0);
     this.#play.textContent = "Pause";
-    this.#timer = setInterval(() => (this.at + 2 < this.#frames.length ? this.#draw(this.at + 1) : this.seek(this.at + 1)), TICK_MILLISECONDS);
+    this.#timer = setInterval(
+      () => (this.at + 2 < this.#frames.length ? this.#draw(this.at + 1) : this.seek(this.at + 1)),
+      TICK_MILLISECONDS,
+    );
   }
 
   pause() {
@@ -78,9 +98,12 @@ export class Timeline {
       this.#story,
       isLast && this.#ending && h("p.moral", quoted(this.#ending)),
       frame.interruption && h("p.interruption", frame.interruption),
-      frame.lines.length ? frame.lines.map(line) : note(frame.title === "Start" ? "Nothing has happened yet." : "Nothing changes."),
+      frame.lines.length
+        ? frame.lines.map(line)
+        : note(frame.title === "Start" ? "Nothing has happened yet." : "Nothing changes."),
     );
-    const fact = ([name, value]) => h(this.at > 0 && before.get(name) !== value ? "tr.changed" : "tr", h("th", name), h("td", value));
+    const fact = ([name, value]) =>
+      h(this.at > 0 && before.get(name) !== value ? "tr.changed" : "tr", h("th", name), h("td", value));
     render(this.#facts, frame.values.length ? h("table", frame.values.map(fact)) : note("No fact matters here."));
   }
 }

@@ -38,7 +38,12 @@ export class TreeKind {
   conditions() {
     const leaves = this.#nodes.filter((node) => !this.#holdsChildren(node));
     const names = new Set(leaves.map((node) => new Map(node.attributes).get("name") || node.id));
-    return [...declaredNames(this.bench), ...["running", "ticked", "succeeded", "failed", "halted"].flatMap((verb) => [...names].map((name) => `${verb}(${name})`))];
+    return [
+      ...declaredNames(this.bench),
+      ...["running", "ticked", "succeeded", "failed", "halted"].flatMap((verb) =>
+        [...names].map((name) => `${verb}(${name})`),
+      ),
+    ];
   }
 
   #change(change, details) {
@@ -46,18 +51,32 @@ export class TreeKind {
   }
 
   tools() {
-    const branches = this.#nodes.filter((node) => this.bench.graph.lineage(node.key).length === 3 && this.#children(node).length);
+    const branches = this.#nodes.filter(
+      (node) => this.bench.graph.lineage(node.key).length === 3 && this.#children(node).length,
+    );
     const { folded } = this.bench;
     return folded.size
       ? button("Unfold all", () => this.bench.fold([...folded], false))
-      : button("Fold branches", () => this.bench.fold(branches.map((node) => node.key), true), { disabled: !branches.length });
+      : button(
+          "Fold branches",
+          () =>
+            this.bench.fold(
+              branches.map((node) => node.key),
+              true,
+            ),
+          { disabled: !branches.length },
+        );
   }
 
   /** Asks for a new node, and gives it to `place` as XML. */
   #make(title, groups, place) {
     const offers = Object.keys(this.bench.view.palette).filter((id) => groups.includes(this.#stencil(id).group));
     const body = [
-      textField("Node", "", undefined, { offers, required: true, placeholder: groups.includes("Leaf") ? "Sequence, or a leaf of your game" : "Sequence" }),
+      textField("Node", "", undefined, {
+        offers,
+        required: true,
+        placeholder: groups.includes("Leaf") ? "Sequence, or a leaf of your game" : "Sequence",
+      }),
       textField("Name", "", undefined, { placeholder: "optional" }),
     ];
     ask(title, body, "Add", ({ Node, Name }) => {
@@ -73,8 +92,11 @@ export class TreeKind {
   /** Onto a node that holds others it goes last among them. Onto any other it goes before or after. */
   drop(from, to, isLow = false) {
     const target = this.#nodes[to];
-    if ([this.#nodes[from], target].some((node) => node.file !== this.bench.path)) return notify("That node is in another file.");
-    const [parent, at] = this.#holdsChildren(target) ? [Number(to), this.#children(target).length] : this.#placeOf(target);
+    if ([this.#nodes[from], target].some((node) => node.file !== this.bench.path))
+      return notify("That node is in another file.");
+    const [parent, at] = this.#holdsChildren(target)
+      ? [Number(to), this.#children(target).length]
+      : this.#placeOf(target);
     this.#change({ move: [Number(from), parent, at + (isLow && parent !== Number(to))] });
   }
 
@@ -87,28 +109,40 @@ export class TreeKind {
 
   remove({ node: key }) {
     const node = this.#nodes[key];
-    if (node?.file === this.bench.path && node.parent !== null) this.#change({ remove: Number(key) }, { then: { node: node.parent } });
+    if (node?.file === this.bench.path && node.parent !== null)
+      this.#change({ remove: Number(key) }, { then: { node: node.parent } });
   }
 
   #contract(node, name) {
     const { bench } = this;
     const leaves = bench.view.data[bench.rulesFile]?.leaves ?? {};
     const owner = name && Object.hasOwn(leaves, name) ? name : node.id;
-    const commit = (text) => bench.change(bench.rulesFile, [{ set: [["leaves", owner, "succeeds_if"], text || null] }], { keepsShape: true });
-    return textField("Succeeds if", leaves[owner]?.succeeds_if, commit, { offers: declaredNames(bench), placeholder: "the game decides" });
+    const commit = (text) =>
+      bench.change(bench.rulesFile, [{ set: [["leaves", owner, "succeeds_if"], text || null] }], { keepsShape: true });
+    return textField("Succeeds if", leaves[owner]?.succeeds_if, commit, {
+      offers: declaredNames(bench),
+      placeholder: "the game decides",
+    });
   }
 
   #fields(node) {
     const [number, attributes, { group, ports }] = [Number(node.key), new Map(node.attributes), this.#stencil(node.id)];
-    const set = (key, text, details) => this.#change({ set: [number, key, text || null] }, { keepsShape: true, ...details });
+    const set = (key, text, details) =>
+      this.#change({ set: [number, key, text || null] }, { keepsShape: true, ...details });
     const keys = [...new Set([...ports, ...attributes.keys()])].filter((key) => key !== "name" && key !== "ID");
     const addPort = () => {
       const hooks = ["_skipIf", "_successIf", "_failureIf", "_while", "_onSuccess", "_onFailure", "_onHalted", "_post"];
-      const body = [textField("Port", "", undefined, { offers: hooks, required: true }), textField("Value", "", undefined, { required: true })];
+      const body = [
+        textField("Port", "", undefined, { offers: hooks, required: true }),
+        textField("Value", "", undefined, { required: true }),
+      ];
       ask("Add a port", body, "Add", ({ Port, Value }) => set(Port, Value, { isAsked: true }));
     };
     const fields = [
-      textField("Node", node.id, (id) => this.#change({ retag: [number, id] }), { offers: Object.keys(this.bench.view.palette), required: true }),
+      textField("Node", node.id, (id) => this.#change({ retag: [number, id] }), {
+        offers: Object.keys(this.bench.view.palette),
+        required: true,
+      }),
       textField("Name", attributes.get("name"), (text) => set("name", text), { placeholder: "optional" }),
       keys.map((key) => textField(key, attributes.get(key), (text) => set(key, text))),
       group === "Leaf" && !ports.length && this.#contract(node, attributes.get("name")),
@@ -123,8 +157,14 @@ export class TreeKind {
       const open = button(`Open ${node.file}`, () => (location.hash = new URLSearchParams({ file: node.file })));
       return [heading(node.title), note("This node is in an included file."), open];
     }
-    const [number, children, all] = [Number(node.key), this.#children(node), ["Control", "Decorator", "Leaf", "SubTree"]];
-    const addChild = this.#holdsChildren(node) && button("Add child", () => this.#make("Add a child", all, (xml) => ({ insert: [number, children.length, xml] })));
+    const [number, children, all] = [
+      Number(node.key),
+      this.#children(node),
+      ["Control", "Decorator", "Leaf", "SubTree"],
+    ];
+    const addChild =
+      this.#holdsChildren(node) &&
+      button("Add child", () => this.#make("Add a child", all, (xml) => ({ insert: [number, children.length, xml] })));
     const fold = children.length > 0 && button("Fold", () => this.bench.graph.toggle(node.key));
     if (node.parent === null) {
       const lead = () => this.bench.change(this.bench.rulesFile, [{ set: [["tree"], node.title] }]);
@@ -133,21 +173,33 @@ export class TreeKind {
       return [heading(`Tree ${node.title}`, fold), tools, declarations(this.bench)];
     }
     const [[parent, at], [fields, addPort]] = [this.#placeOf(node), this.#fields(node)];
-    const isHome = (each) => each.file === node.file && this.#holdsChildren(each) && !this.bench.graph.lineage(each.key).includes(node.key);
-    const homes = this.#nodes.filter((each) => isHome(each) || each.key === node.parent).map((each) => [each.key, `${each.title} (line ${each.line})`]);
+    const isHome = (each) =>
+      each.file === node.file && this.#holdsChildren(each) && !this.bench.graph.lineage(each.key).includes(node.key);
+    const homes = this.#nodes
+      .filter((each) => isHome(each) || each.key === node.parent)
+      .map((each) => [each.key, `${each.title} (line ${each.line})`]);
     return [
-      heading("Node", fold, button("Delete", () => this.remove(chosen), { kind: "danger" })),
+      heading(
+        "Node",
+        fold,
+        button("Delete", () => this.remove(chosen), { kind: "danger" }),
+      ),
       fields,
       commandField("Under", homes, node.parent, (home) => this.drop(node.key, home)),
       row(
         sign("↑", "Move up", () => this.shift(chosen, -1), { disabled: at === 0 }),
-        sign("↓", "Move down", () => this.shift(chosen, 1), { disabled: at + 1 === this.#children(this.#nodes[parent]).length }),
+        sign("↓", "Move down", () => this.shift(chosen, 1), {
+          disabled: at + 1 === this.#children(this.#nodes[parent]).length,
+        }),
         addChild,
-        button("Add after", () => this.#make("Add a node after this", all, (xml) => ({ insert: [parent, at + 1, xml] }))),
+        button("Add after", () =>
+          this.#make("Add a node after this", all, (xml) => ({ insert: [parent, at + 1, xml] })),
+        ),
       ),
       row(
         button("Wrap", () => this.#make("Put a node above this", all.slice(0, 2), (xml) => ({ wrap: [number, xml] }))),
-        children.length > 0 && button("Unwrap", () => this.#change({ unwrap: number }), { title: "Leave its children in its place" }),
+        children.length > 0 &&
+          button("Unwrap", () => this.#change({ unwrap: number }), { title: "Leave its children in its place" }),
         addPort,
       ),
     ];

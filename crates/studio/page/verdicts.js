@@ -24,8 +24,14 @@ export class Verdicts {
   }
 
   get problems() {
-    const all = [...this.bench.view.problems, ...this.#failures, ...(this.#state === "checked" ? this.#report.warnings : [])];
-    return all.filter((one, at) => all.findIndex((other) => other.message === one.message && other.line === one.line) === at);
+    const all = [
+      ...this.bench.view.problems,
+      ...this.#failures,
+      ...(this.#state === "checked" ? this.#report.warnings : []),
+    ];
+    return all.filter(
+      (one, at) => all.findIndex((other) => other.message === one.message && other.line === one.line) === at,
+    );
   }
 
   /** The text has changed, so what is shown may no longer be so. */
@@ -39,7 +45,8 @@ export class Verdicts {
     clearTimeout(this.#timer);
     [this.#state, this.#isSlow] = [state, false];
     this.element.dataset.state = state;
-    if (state === "checking") this.#timer = setTimeout(() => ((this.#isSlow = true), this.draw()), PATIENCE_MILLISECONDS);
+    if (state === "checking")
+      this.#timer = setTimeout(() => ((this.#isSlow = true), this.draw()), PATIENCE_MILLISECONDS);
     else this.bench.showProblems();
   }
 
@@ -62,7 +69,15 @@ export class Verdicts {
 
   async #ask(formula) {
     if (!formula && !this.#question.formula) return;
-    this.#question = { formula, answer: formula && note("Checking… ", button("Cancel", () => this.#ask(""))) };
+    this.#question = {
+      formula,
+      answer:
+        formula &&
+        note(
+          "Checking… ",
+          button("Cancel", () => this.#ask("")),
+        ),
+    };
     this.questions.cancel();
     this.draw();
     if (!formula) return;
@@ -77,7 +92,9 @@ export class Verdicts {
 
   #edit(rule, path) {
     const { bench } = this;
-    editRule(rule, path, bench.kind.conditions(), (changes) => bench.change(bench.rulesFile, changes, { model: bench.path, keepsShape: true }));
+    editRule(rule, path, bench.kind.conditions(), (changes) =>
+      bench.change(bench.rulesFile, changes, { model: bench.path, keepsShape: true }),
+    );
   }
 
   #entry(verdict, rule, path) {
@@ -86,28 +103,40 @@ export class Verdicts {
     const { status, sentence, figure, expected, modelOnly, frames, file, line } = verdict;
     const remarks = [
       name && sentence,
-      expected === false && (status === "broken" ? "It is meant not to hold, but it does." : "It is meant not to hold."),
+      expected === false &&
+        (status === "broken" ? "It is meant not to hold, but it does." : "It is meant not to hold."),
       modelOnly && "In the model only.",
       frames && status === "broken" && "▶ Show how",
     ];
-    const words = h("span.words", name ?? sentence, remarks.filter(Boolean).map((each) => h("span.note.aside", each)));
+    const words = h(
+      "span.words",
+      name ?? sentence,
+      remarks.filter(Boolean).map((each) => h("span.note.aside", each)),
+    );
     const onclick = () => (frames ? this.bench.play(verdict) : line && this.bench.goTo(file, line));
     const tools = rule && [
       sign("✎", `Change the rule ${ruleTitle(rule)}`, () => this.#edit(rule, path)),
       sign("×", `Delete the rule ${ruleTitle(rule)}`, () => this.bench.change(this.bench.rulesFile, removal(path))),
     ];
-    return h("li", h(`button.entry.${status}`, { type: "button", onclick }, h("span.mark", figure ?? status), words), tools && h(".tools", tools));
+    return h(
+      "li",
+      h(`button.entry.${status}`, { type: "button", onclick }, h("span.mark", figure ?? status), words),
+      tools && h(".tools", tools),
+    );
   }
 
   #summary() {
-    if (this.#state === "checking") return this.#isSlow ? [h("span.spinner"), "Checking… ", button("Cancel", () => this.#cancel())] : "Checking…";
+    if (this.#state === "checking")
+      return this.#isSlow ? [h("span.spinner"), "Checking… ", button("Cancel", () => this.#cancel())] : "Checking…";
     if (this.#state === "cancelled") return ["The check was cancelled. ", button("Check again", () => this.check())];
     if (this.#state === "unchecked") return "Nothing can be checked until the errors are mended.";
     const { verdicts, states } = this.#report;
     const count = (status) => verdicts.filter((each) => each.status === status).length;
     const parts = ["ok", "broken", "unknown"].filter(count).map((status) => `${count(status)} ${status}`);
     const warnings = this.problems.length && counted(this.problems.length, "warning");
-    return [parts.join(", ") || "No rules yet", warnings, states && counted(states, "situation")].filter(Boolean).join(" · ");
+    return [parts.join(", ") || "No rules yet", warnings, states && counted(states, "situation")]
+      .filter(Boolean)
+      .join(" · ");
   }
 
   #cancel() {
@@ -120,9 +149,17 @@ export class Verdicts {
     const { bench } = this;
     const written = bench.view.data[bench.rulesFile]?.rule;
     const rules = listOf(written);
-    const verdicts = this.#state === "checked" ? this.#report.verdicts : rules.map((rule) => ({ status: "pending", name: ruleTitle(rule), figure: "…" }));
-    const entries = verdicts.map((verdict, at) => [verdict.status, this.#entry(verdict, rules.length === verdicts.length && rules[at], rulePath(written, at))]);
-    const [broken, others] = [true, false].map((isBroken) => entries.filter(([status]) => (status === "broken") === isBroken).map(([, entry]) => entry));
+    const verdicts =
+      this.#state === "checked"
+        ? this.#report.verdicts
+        : rules.map((rule) => ({ status: "pending", name: ruleTitle(rule), figure: "…" }));
+    const entries = verdicts.map((verdict, at) => [
+      verdict.status,
+      this.#entry(verdict, rules.length === verdicts.length && rules[at], rulePath(written, at)),
+    ]);
+    const [broken, others] = [true, false].map((isBroken) =>
+      entries.filter(([status]) => (status === "broken") === isBroken).map(([, entry]) => entry),
+    );
     render(
       this.element,
       heading("Rules", bench.rulesFile && button("Add a rule", () => this.#edit())),
@@ -130,7 +167,9 @@ export class Verdicts {
       h("ul.entries", broken),
       problemList(this.problems, (...place) => bench.goTo(...place)),
       h("ul.entries", others),
-      input("Ask a question in CTL", this.#question.formula, (formula) => this.#ask(formula), { placeholder: "Ask in CTL, as in EF …" }),
+      input("Ask a question in CTL", this.#question.formula, (formula) => this.#ask(formula), {
+        placeholder: "Ask in CTL, as in EF …",
+      }),
       this.#question.answer,
     );
   }

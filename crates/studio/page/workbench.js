@@ -19,7 +19,12 @@ const KINDS = { tree: TreeKind, machine: MachineKind, kripke: KripkeKind, smv: S
 /** What tells each node of a picture from the others, even once its key has shifted. */
 function signatures(picture) {
   const seen = new Map();
-  return new Map((picture?.nodes ?? []).map(({ key, title }) => [key, `${seen.set(title, (seen.get(title) ?? 0) + 1).get(title)} ${title}`]));
+  return new Map(
+    (picture?.nodes ?? []).map(({ key, title }) => [
+      key,
+      `${seen.set(title, (seen.get(title) ?? 0) + 1).get(title)} ${title}`,
+    ]),
+  );
 }
 
 /** The keys that these nodes of the `old` picture have in the `next`, if they are still there. */
@@ -56,8 +61,16 @@ export class Workbench {
     Object.assign(this, { editor: new Editor(text ?? path, life), timeline: new Timeline(this.graph, life) });
     Object.assign(this, { verdicts: new Verdicts(this), stepper: new Stepper(this), npcs: new Npcs(this) });
     const stage = h(".stage", this.#bar, this.#pane, this.timeline.element);
-    this.element = h(".workbench", { "aria-busy": true }, stage, h("aside.panel", this.#inspector, this.verdicts.element));
-    const listen = (type, act) => documents.events.addEventListener(type, ({ detail }) => this.#concerns(detail.path) && act(detail), { signal: life });
+    this.element = h(
+      ".workbench",
+      { "aria-busy": true },
+      stage,
+      h("aside.panel", this.#inspector, this.verdicts.element),
+    );
+    const listen = (type, act) =>
+      documents.events.addEventListener(type, ({ detail }) => this.#concerns(detail.path) && act(detail), {
+        signal: life,
+      });
     listen("text", ({ keepsShape }) => {
       this.#isStale ||= !keepsShape;
       this.element.ariaBusy = true;
@@ -93,7 +106,13 @@ export class Workbench {
     const view = await this.#look();
     const isFirst = !Object.keys(this.view.data).length;
     // Until the text is mended, the files that it named are still watched.
-    this.view = { ...view, data: { ...(view.runs ? {} : Object.fromEntries(Object.keys(this.view.data).map((path) => [path, null]))), ...view.data } };
+    this.view = {
+      ...view,
+      data: {
+        ...(view.runs ? {} : Object.fromEntries(Object.keys(this.view.data).map((path) => [path, null]))),
+        ...view.data,
+      },
+    };
     this.verdicts.check();
     documents.load(Object.keys(view.data)).then(() => this.showProblems());
     const [wasStale, hadFocus] = [this.#isStale, this.#inspector.contains(document.activeElement)];
@@ -107,7 +126,8 @@ export class Workbench {
     this.#next = undefined;
     this.#open(isFirst && !view.picture?.svg ? "Text" : this.tab);
     if (wasStale) this.inspect(renderNow);
-    if (hadFocus && document.activeElement === document.body) this.#inspector.querySelector("input, select, button")?.focus();
+    if (hadFocus && document.activeElement === document.body)
+      this.#inspector.querySelector("input, select, button")?.focus();
     this.element.ariaBusy = false;
   }
 
@@ -130,8 +150,13 @@ export class Workbench {
     const { path, view } = this;
     const names = ["Graph", "Text", "Step", ...(view.data[path]?.attributes || tab === "NPCs" ? ["NPCs"] : [])];
     this.tab = tab;
-    const hint = !view.picture && this.#picture ? "The file has errors, so this is its last good picture." : this.kind.hint;
-    render(this.#bar, tabs(names, tab, (name) => this.#open(name)), tab === "Graph" && note(hint));
+    const hint =
+      !view.picture && this.#picture ? "The file has errors, so this is its last good picture." : this.kind.hint;
+    render(
+      this.#bar,
+      tabs(names, tab, (name) => this.#open(name)),
+      tab === "Graph" && note(hint),
+    );
     const pane = { Text: this.editor, NPCs: this.npcs }[tab] ?? this.graph;
     if (this.#pane.firstChild !== pane.element) this.#pane.replaceChildren(pane.element);
     if (tab === "Step" && view.runs) this.stepper.replay();
@@ -149,8 +174,12 @@ export class Workbench {
     const { problems } = this.verdicts;
     this.editor.show(Object.keys(this.view.data), problems);
     for (const severity of ["error", "warning"]) {
-      const isAt = (node) => problems.some((each) => each.severity === severity && each.file === node.file && each.line === node.line);
-      this.graph.flag(severity, (this.view.picture?.nodes ?? []).filter(isAt).map((node) => node.key));
+      const isAt = (node) =>
+        problems.some((each) => each.severity === severity && each.file === node.file && each.line === node.line);
+      this.graph.flag(
+        severity,
+        (this.view.picture?.nodes ?? []).filter(isAt).map((node) => node.key),
+      );
     }
   }
 
@@ -164,8 +193,13 @@ export class Workbench {
 
   play({ name, sentence, frames, moral, loopsTo }) {
     this.#open("Graph");
-    const ending = [loopsTo && `From here it goes back to ${loopsTo.toLowerCase()}, for ever.`, moral].filter(Boolean).join(" ");
-    this.timeline.show(name ?? sentence, frames, { ending, tools: sign("×", "Close the run", () => this.timeline.hide()) });
+    const ending = [loopsTo && `From here it goes back to ${loopsTo.toLowerCase()}, for ever.`, moral]
+      .filter(Boolean)
+      .join(" ");
+    this.timeline.show(name ?? sentence, frames, {
+      ending,
+      tools: sign("×", "Close the run", () => this.timeline.hide()),
+    });
     this.timeline.play();
   }
 
@@ -199,7 +233,8 @@ export class Workbench {
     if (!chosen || !this.#canEdit) return false;
     if (key === "Enter") this.#inspector.querySelector("input, select")?.focus();
     else if (key === "Delete" || key === "Backspace") this.kind.remove(chosen);
-    else if (altKey && (key === "ArrowUp" || key === "ArrowDown")) this.kind.shift?.(chosen, key === "ArrowUp" ? -1 : 1);
+    else if (altKey && (key === "ArrowUp" || key === "ArrowDown"))
+      this.kind.shift?.(chosen, key === "ArrowUp" ? -1 : 1);
     else return false;
     return true;
   }

@@ -53,21 +53,26 @@ function runnerCard(runner, number) {
 
 function draw(tick) {
   const { hunter, runners } = recording.frames[tick];
-  drawLabyrinth(board, recording, tick, { viewer: viewpoint.value ? Number(viewpoint.value) : null, showsPlans: plans.checked });
+  drawLabyrinth(board, recording, tick, {
+    viewer: viewpoint.value ? Number(viewpoint.value) : null,
+    showsPlans: plans.checked,
+  });
   cards.replaceChildren(
     card(`Hunter at ${place(hunter.tile)}${hunter.reloading ? ", reloading" : ""}`, HUNTER_COLOUR),
     ...runners.map(runnerCard),
   );
 }
 
-document.getElementById("panel").append(
-  element("p", {}, element("label", {}, "Show ", viewpoint), " ", element("label", {}, plans, " and their plans")),
-  element(
-    "p",
-    { className: "note" },
-    "Green gates are open. Red tiles are under fire, and a red ? is where the hunter takes a runner to be. " +
-      "A runner's line is its plan, and its × a step that the solver refused.",
-  ),
-  cards,
-);
+document
+  .getElementById("panel")
+  .append(
+    element("p", {}, element("label", {}, "Show ", viewpoint), " ", element("label", {}, plans, " and their plans")),
+    element(
+      "p",
+      { className: "note" },
+      "Green gates are open. Red tiles are under fire, and a red ? is where the hunter takes a runner to be. " +
+        "A runner's line is its plan, and its × a step that the solver refused.",
+    ),
+    cards,
+  );
 document.getElementById("panel").addEventListener("change", startReplay(draw));

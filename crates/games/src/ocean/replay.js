@@ -42,7 +42,10 @@ function drawWater() {
   });
   for (let start = every / 2; start < width; start += every) {
     for (let x = start + 4; x < start + bed; x += 8) {
-      const stem = Array.from({ length: 25 }, (_, step) => [x + 3 * Math.sin(x + step / 2), height - (tall * step) / 24]);
+      const stem = Array.from({ length: 25 }, (_, step) => [
+        x + 3 * Math.sin(x + step / 2),
+        height - (tall * step) / 24,
+      ]);
       stroke(stem, "#2f8f6070", 3);
     }
   }
@@ -56,7 +59,17 @@ function drawFish(fish) {
   pen.save();
   pen.translate(fish.x, fish.y);
   pen.scale(fish.heading, 1);
-  if (fish.look === DASHING) [-2, 2].forEach((y) => stroke([[-half * 1.7, y], [-half * 3, y]], "white", 1));
+  if (fish.look === DASHING)
+    [-2, 2].forEach((y) =>
+      stroke(
+        [
+          [-half * 1.7, y],
+          [-half * 3, y],
+        ],
+        "white",
+        1,
+      ),
+    );
   pen.globalAlpha = fish.look === HIDING ? 0.25 : 1;
   pen.fillStyle = fish.look === CAMOUFLAGED ? "#22c55e" : colourOf(fish.species);
   pen.beginPath();
@@ -72,14 +85,27 @@ function drawFish(fish) {
   pen.restore();
 }
 
-const describe = (fish) => [recording.species[fish.species], fish.sex, `growth C${fish.growth}`].filter(Boolean).join(", ");
+const describe = (fish) =>
+  [recording.species[fish.species], fish.sex, `growth C${fish.growth}`].filter(Boolean).join(", ");
 
 function chosenCard(all) {
   const fish = all.find(({ id }) => id === chosen);
   if (!fish) return element("section", {}, element("p", {}, "Click a fish to follow it."));
   const other = all.find(({ id }) => id === fish.faces);
-  stroke(Array.from({ length: 41 }, (_, at) => [fish.x + 48 * Math.cos(at / 6.36), fish.y + 48 * Math.sin(at / 6.36)]), "white", 1);
-  if (other) stroke([[fish.x, fish.y], [other.x, other.y]], "white", 1);
+  stroke(
+    Array.from({ length: 41 }, (_, at) => [fish.x + 48 * Math.cos(at / 6.36), fish.y + 48 * Math.sin(at / 6.36)]),
+    "white",
+    1,
+  );
+  if (other)
+    stroke(
+      [
+        [fish.x, fish.y],
+        [other.x, other.y],
+      ],
+      "white",
+      1,
+    );
   return element(
     "section",
     {},
@@ -92,7 +118,8 @@ function chosenCard(all) {
 
 function draw(tick) {
   const all = fishAt(tick);
-  const swatch = (species) => element("span", { style: `color: ${colourOf(species)}; text-shadow: 0 0 1px black` }, "● ");
+  const swatch = (species) =>
+    element("span", { style: `color: ${colourOf(species)}; text-shadow: 0 0 1px black` }, "● ");
   drawWater();
   all.forEach(drawFish);
   if (parent !== window) parent.postMessage({ fish: all.map(({ id, state }) => ({ id, state })) }, "*");
@@ -106,11 +133,18 @@ function draw(tick) {
 Object.assign(board, { width: width * SCALE, height: (height + FLOOR) * SCALE });
 pen.scale(SCALE, SCALE);
 document.getElementById("stage").style.width = `min(100%, ${(400 * width) / height}px)`;
-cards.style = "display: grid; grid-template-columns: repeat(auto-fit, minmax(240px, 1fr)); gap: 0 16px; align-items: start";
-document.getElementById("panel").append(
-  element("p", { className: "note" }, "A fish with a wake is fleeing, a green one has changed colour, a faint one is hiding, and ♥ marks one that has found a mate."),
-  cards,
-);
+cards.style =
+  "display: grid; grid-template-columns: repeat(auto-fit, minmax(240px, 1fr)); gap: 0 16px; align-items: start";
+document
+  .getElementById("panel")
+  .append(
+    element(
+      "p",
+      { className: "note" },
+      "A fish with a wake is fleeing, a green one has changed colour, a faint one is hiding, and ♥ marks one that has found a mate.",
+    ),
+    cards,
+  );
 const redraw = startReplay(draw);
 board.addEventListener("click", ({ offsetX, offsetY }) => {
   const [x, y] = [offsetX, offsetY].map((offset) => (offset * width) / board.clientWidth);

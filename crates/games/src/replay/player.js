@@ -12,7 +12,8 @@ function element(tag, properties, ...children) {
 
 /** A card with a count for each name. */
 function tally(title, names, count, mark = () => "") {
-  const row = (name, index) => element("tr", {}, element("td", {}, mark(index), name), element("td", {}, count(name, index)));
+  const row = (name, index) =>
+    element("tr", {}, element("td", {}, mark(index), name), element("td", {}, count(name, index)));
   return element("section", {}, element("h2", {}, title), element("table", {}, ...names.map(row)));
 }
 
@@ -39,10 +40,13 @@ function startReplay(draw) {
     pause();
     if (time.valueAsNumber === last) show(0);
     play.textContent = "Pause";
-    timer = setInterval(() => {
-      show(time.valueAsNumber + 1);
-      if (time.valueAsNumber === last) (wishes.has("loop") ? resume : pause)();
-    }, 1000 / recording.ticksPerSecond / Number(speed.value));
+    timer = setInterval(
+      () => {
+        show(time.valueAsNumber + 1);
+        if (time.valueAsNumber === last) (wishes.has("loop") ? resume : pause)();
+      },
+      1000 / recording.ticksPerSecond / Number(speed.value),
+    );
   }
 
   function seek(frame) {
@@ -74,7 +78,8 @@ function startReplay(draw) {
   const { width, height } = document.getElementById("board");
   document.body.classList.toggle("bare", wishes.has("bare"));
   document.body.style.setProperty("--aspect", width / height);
-  const takeTheme = () => (document.documentElement.style.colorScheme = new URLSearchParams(location.hash.slice(1)).get("theme"));
+  const takeTheme = () =>
+    (document.documentElement.style.colorScheme = new URLSearchParams(location.hash.slice(1)).get("theme"));
   addEventListener("hashchange", takeTheme);
   takeTheme();
   if (wishes.has("play")) resume();

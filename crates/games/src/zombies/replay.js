@@ -54,7 +54,12 @@ function draw(tick) {
   const swatch = (mood) => element("span", { style: `color: ${MOODS[mood][1]}` }, "● ");
   const healths = humans.map(([, , health]) => (health > 0 ? health : "dead")).join(", ");
   cards.replaceChildren(
-    tally("Zombies", MOODS.map(([name]) => name), (_, mood) => count((state) => state % 3 === mood), swatch),
+    tally(
+      "Zombies",
+      MOODS.map(([name]) => name),
+      (_, mood) => count((state) => state % 3 === mood),
+      swatch,
+    ),
     tally("Running leaf", recording.deeds, (_, deed) => count((state) => Math.floor(state / 3) === deed)),
     element("section", {}, element("h2", {}, "Health of the humans"), element("p", {}, healths)),
   );
@@ -62,8 +67,14 @@ function draw(tick) {
 
 Object.assign(board, { width: width * scale, height: height * scale });
 pen.scale(scale, scale);
-document.getElementById("panel").append(
-  element("p", { className: "note" }, "Blue squares are humans, with a halo while they sprint. Grey dots are waypoints."),
-  cards,
-);
+document
+  .getElementById("panel")
+  .append(
+    element(
+      "p",
+      { className: "note" },
+      "Blue squares are humans, with a halo while they sprint. Grey dots are waypoints.",
+    ),
+    cards,
+  );
 startReplay(draw);
