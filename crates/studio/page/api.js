@@ -1,7 +1,7 @@
 // Calls to the server.
 
 /** The server's reasons for not doing something, as diagnostics. */
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(problems) {
     super((problems.find((each) => each.severity === "error") ?? problems[0]).message);
     this.problems = problems;

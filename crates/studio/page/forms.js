@@ -72,7 +72,7 @@ export function commandField(label, options, value, commit) {
   return labelled(label, list);
 }
 
-export function checkbox(name, checked, commit = () => {}) {
+function checkbox(name, checked, commit = () => {}) {
   return h("input", {
     type: "checkbox",
     name,

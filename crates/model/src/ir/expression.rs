@@ -163,10 +163,6 @@ impl Exprs {
         self.nodes[id.index()].reads & STATE != 0
     }
 
-    pub fn reads_input(&self, id: ExprId) -> bool {
-        self.nodes[id.index()].reads & INPUT != 0
-    }
-
     pub fn reads_next(&self, id: ExprId) -> bool {
         self.nodes[id.index()].reads & NEXT != 0
     }
