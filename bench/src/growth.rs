@@ -1,5 +1,7 @@
 //! `growth`: the command's CPU time and peak memory on jobs of a usual size, and of ten times that.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use crate::figures::Figures;
@@ -110,8 +112,12 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
             files.into_iter().try_for_each(|(file, text)| std::fs::write(folder.path().join(file), text))?;
             let words =
                 Vec::from_iter(words.split(' ').map(|word| word.replace("FOLDER", &folder.path().to_string_lossy())));
-            let run = peer::run(&command, &Vec::from_iter(words.iter().map(String::as_str)), &model)?;
-            if !run.output.contains(wanted) {
+            // The output goes to a file, as memory that this process took to hold it would count against later runs.
+            let (output, program) = (folder.path().join("output"), command.to_string_lossy());
+            let shell = ["-c", r#"exec "$@" >"$0""#, &output.to_string_lossy(), &program];
+            let words = Vec::from_iter(shell.into_iter().chain(words.iter().map(String::as_str)));
+            let run = peer::run(Path::new("sh"), &words, &model)?;
+            if !BufReader::new(File::open(&output)?).lines().map_while(Result::ok).any(|line| line.contains(wanted)) {
                 return Err(format!("{name} did not print `{wanted}`").into());
             }
             runs[turn % 2].push([run.cpu_seconds * 1e3, run.peak_megabytes]);

@@ -30,7 +30,9 @@ pub(crate) struct Arguments {
     pub(crate) json: bool,
 }
 
+// Setting out every command's flags would take a quarter as long again as checking a small model.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Write files to start from
     #[command(after_help = examples::NEW)]
@@ -79,7 +81,9 @@ pub(crate) enum Command {
     Completions(completions::Arguments),
 }
 
-/// A model, and where to start in it.
+// A doc comment on any of these groups would replace the first line of its commands' help.
+
+// A model, and where to start in it.
 #[derive(Args)]
 pub(crate) struct Start {
     /// A model of any kind
@@ -95,7 +99,7 @@ impl Start {
     }
 }
 
-/// How to take a model.
+// How to take a model.
 #[derive(Args)]
 pub(crate) struct Setting {
     /// Start here: a FindMe state's id, or a condition such as "hp = 3 & mode = flee"
@@ -114,7 +118,7 @@ impl Setting {
     }
 }
 
-/// The files that go with a model.
+// The files that go with a model.
 #[derive(Args)]
 pub(crate) struct Others {
     /// Take the rules from this file
@@ -142,7 +146,7 @@ impl Others {
     }
 }
 
-/// Which choices are the NPC's.
+// Which choices are the NPC's.
 #[derive(Args)]
 pub(crate) struct Npc {
     /// The input of an SMV model that the NPC chooses; in a "<<npc>>" goal the world chooses all else

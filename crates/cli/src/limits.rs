@@ -29,15 +29,19 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 /// The megabytes to keep within, if Linux would end the process before the default were reached.
+#[cfg(target_os = "linux")]
 fn allowance() -> Option<u64> {
-    let number_after = |file: &str, heading: &str| {
-        let text = std::fs::read_to_string(file).ok()?;
-        text.split_once(heading)?.1.split_whitespace().next()?.parse::<u64>().ok().map(|bytes| bytes >> 20)
-    };
     // A table that doubles holds address space well beyond its use.
-    let space = number_after("/proc/self/limits", "Max address space").map(|cap| cap / 3);
-    let container = number_after("/sys/fs/cgroup/memory.max", "").map(|cap| cap * 2 / 3);
-    space.into_iter().chain(container).min().filter(|megabytes| (1..4096).contains(megabytes))
+    let space = rustix::process::getrlimit(rustix::process::Resource::As).current.map(|cap| cap / 3);
+    let container =
+        std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|text| text.trim().parse::<u64>().ok());
+    let least = space.into_iter().chain(container.map(|cap| cap / 3 * 2)).min();
+    least.map(|bytes| bytes >> 20).filter(|megabytes| (1..4096).contains(megabytes))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn allowance() -> Option<u64> {
+    None
 }
 
 impl Limits {

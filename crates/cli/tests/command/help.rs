@@ -18,6 +18,9 @@ fn every_command_has_examples_and_they_all_run() {
         "format = 1\nlibrary.tasks = ['Dig']\nfitness.weights.Gold = 1\ngame.command = ['no-such-game']",
     );
     let (commands, games) = (section(&desk, &[], "Commands:"), section(&desk, &["play"], "Games:"));
+    for (name, about) in commands.iter().filter_map(|line| line.split_once("  ")).filter(|each| each.0 != "help") {
+        assert!(desk.text(&[name, "--help"]).1.starts_with(about.trim()), "{name}");
+    }
     let first = |line: &String| line.split(' ').next().unwrap().to_owned();
     let commands = commands.iter().map(|line| vec![first(line)]).filter(|command| command[0] != "help");
     let commands = Vec::from_iter(commands.chain(games.iter().map(|line| vec!["play".into(), first(line)])));
