@@ -29,18 +29,23 @@ need() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Builds the command, and bakes the examples that the tests load into a folder.
+# Builds the command of a checkout, unless FOREKNOW names it already.
+have_command() {
+  [ -n "${FOREKNOW:-}" ] || cargo build --quiet --locked --manifest-path "$1/Cargo.toml" -p foreknow
+  export FOREKNOW=${FOREKNOW:-${CARGO_TARGET_DIR:-$1/target}/debug/foreknow}
+}
+
+# Bakes the examples that the tests load into a folder.
 bake_examples() {
-  local root=$1 out=$2 foreknow
-  cargo build --quiet --locked --manifest-path "$root/Cargo.toml" -p foreknow
-  foreknow=${CARGO_TARGET_DIR:-$root/target}/debug/foreknow
+  local root=$1 out=$2
+  have_command "$root"
   mkdir -p "$out"
   cp -r "$root"/examples/{guard.xml,guard.rules.toml,guard.smv,vault.json} "$root"/bindings/scenario/* "$out"
-  "$foreknow" bake "$root/examples/guard.xml" -o "$out/guard.fkb" >/dev/null
-  "$foreknow" bake "$root/examples/sentry.toml" -o "$out/sentry.fkb" >/dev/null
-  "$foreknow" bake "$root/examples/ocean/fish.toml" -o "$out/fish.fkb" >/dev/null
-  "$foreknow" bake "$root/examples/vault.json" --goal "<<npc>> F exit" -o "$out/vault.fkb" >/dev/null
-  "$foreknow" bake "$out/miner.xml" -o "$out/miner.fkb" >/dev/null
+  "$FOREKNOW" bake "$root/examples/guard.xml" -o "$out/guard.fkb" >/dev/null
+  "$FOREKNOW" bake "$root/examples/sentry.toml" -o "$out/sentry.fkb" >/dev/null
+  "$FOREKNOW" bake "$root/examples/ocean/fish.toml" -o "$out/fish.fkb" >/dev/null
+  "$FOREKNOW" bake "$root/examples/vault.json" --goal "<<npc>> F exit" -o "$out/vault.fkb" >/dev/null
+  "$FOREKNOW" bake "$out/miner.xml" -o "$out/miner.fkb" >/dev/null
 }
 
 # Runs a program, which must print these words.

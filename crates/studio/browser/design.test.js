@@ -240,3 +240,21 @@ test("a rename leaves a command of the same name, and nesting leaves the start w
   await s.holds("m.toml", /states.P.states.Loud/);
   await s.summary(/^1 ok/);
 });
+
+test("text that cannot be saved gets no verdict, and one that is typed and taken back gets its own again", async (t) => {
+  const s = await studio(t, examples("sentry.toml"));
+  await s.open("sentry.toml");
+  await s.tab("Text");
+  await s.summary(/^2 ok/);
+  await s.page.getByLabel("Text of the file").press("#");
+  await s.page.keyboard.press("Backspace");
+  await s.summary(/^2 ok/);
+  await s.says("#saving", /^Saved$/);
+  fs.chmodSync(`${s.folder}/sentry.toml`, 0o444);
+  await s.page.keyboard.press("#");
+  await s.says("#saving", /^Not saved. cannot write `sentry.toml`/);
+  await s.says(".summary", /once it is saved/);
+  fs.chmodSync(`${s.folder}/sentry.toml`, 0o644);
+  await s.holds("sentry.toml", /^##|#$/);
+  await s.summary(/^2 ok/);
+});

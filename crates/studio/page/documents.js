@@ -12,13 +12,13 @@ const TYPING_MILLISECONDS = 200;
 const MOST_UNDOS = 500;
 const NEW_TOML = "format = 1\n";
 
-/** By path: the `text` in the page, and the `saved` text and its `version` on disk. */
+/** By path: the `text` in the page, the `saved` text and its `version` on disk, and whether it `isTouched` since a save. */
 const open = new Map();
 const [done, undone, shown] = [[], [], new Set()];
 const lastOf = (steps) => steps.findLast((step) => shown.has(step.path));
 let [queue, timer, failure] = [Promise.resolve(), null, null];
 
-/** Sends "text" when a text changes, "stored" when the disk has changed, and "status". */
+/** Sends "text" when a text changes, "stored" once that is saved or cannot be, and "status". */
 export const events = new EventTarget();
 const send = (type, detail) => events.dispatchEvent(new CustomEvent(type, { detail }));
 const isDirty = (each) => each.text !== each.saved && each.text !== null;
@@ -38,7 +38,7 @@ function inTurn(work) {
 }
 
 function put(path, text, { keepsShape = false } = {}) {
-  open.get(path).text = text;
+  Object.assign(open.get(path), { text, isTouched: true });
   send("text", { path, keepsShape });
   send("status");
 }
@@ -67,32 +67,38 @@ async function read(paths) {
       Object.assign(old, { saved: text, version, problem });
       record(path, text);
       if (shown.has(path)) outdateForms();
+      old.isTouched = false;
       send("stored", { path });
     }
   }
 }
 
-async function save() {
-  for (const [path, each] of [...open].filter(([, one]) => isDirty(one))) {
-    const { text } = each;
-    const { version, theirs, copy } = await call("save", { path, text, base: each.version }).catch((error) => {
-      failure = error.message;
-      throw error;
-    });
-    Object.assign(each, { version, saved: theirs ?? text });
-    if (copy) {
-      const mine = each.text;
-      record(path, theirs);
-      const tools = [button("Use mine", () => write(path, mine))];
-      notify(`${path} was changed elsewhere while you edited it. You now see that version, and yours is in ${copy}.`, {
-        tools,
-        kind: "unknown",
-      });
-    }
-    send("stored", { path });
-  }
-  failure = null;
+async function store(path, each) {
+  const { text } = each;
+  const { version, theirs, copy } = await call("save", { path, text, base: each.version });
+  Object.assign(each, { version, saved: theirs ?? text });
+  if (!copy) return;
+  const mine = each.text;
+  record(path, theirs);
+  const tools = [button("Use mine", () => write(path, mine))];
+  const words = `${path} was changed elsewhere while you edited it. You now see that version, and yours is in ${copy}.`;
+  notify(words, { tools, kind: "unknown" });
 }
+
+/** A file that cannot be saved is tried again at each poll, and does not hold up the others. */
+async function save() {
+  let problem = null;
+  for (const [path, each] of open) {
+    const isNews = each.isTouched || isDirty(each);
+    const hasFailed = isDirty(each) && (await store(path, each).catch((error) => (problem = error.message)));
+    if (hasFailed ? each.isTouched : isNews) send("stored", { path });
+    each.isTouched = !hasFailed && isDirty(each);
+  }
+  failure = problem;
+}
+
+/** Whether the disk holds what the page shows of these files. */
+export const areSaved = (paths) => paths.every((path) => !open.has(path) || !isDirty(open.get(path)));
 
 /** The screen has been left. */
 export function leave() {
@@ -112,7 +118,7 @@ export const flush = () => inTurn(save);
 export function write(path, text, details = {}) {
   record(path, text, details);
   clearTimeout(timer);
-  timer = setTimeout(() => ((timer = null), flush().catch(() => {})), details.isTyped ? TYPING_MILLISECONDS : 0);
+  timer = setTimeout(() => ((timer = null), flush()), details.isTyped ? TYPING_MILLISECONDS : 0);
 }
 
 /** Asks the server for a file's new text, and saves that. `work` gives a reply with a `path` and a `text`. */
@@ -155,7 +161,7 @@ function travel(from, to, side) {
   from.splice(from.indexOf(step), 1);
   to.push(Object.assign(step, { isTyped: false }));
   put(step.path, step[side]);
-  flush().catch(() => {});
+  flush();
   return step.path;
 }
 
@@ -165,7 +171,7 @@ export const redo = () => travel(undone, done, "after");
 
 async function poll() {
   const look = async () => {
-    if (timer === null) await save().catch(() => {});
+    if (timer === null) await save();
     if (open.size) await read([...open.keys()]).catch((error) => (failure = error.message));
   };
   await inTurn(look);

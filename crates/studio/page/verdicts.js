@@ -1,6 +1,7 @@
 // The rules of a model and their verdicts, which are sought again at each change.
 
 import { Latest, isAbort, problemsOf } from "./api.js";
+import * as documents from "./documents.js";
 import { button, counted, h, heading, note, render, sign } from "./dom.js";
 import { input, listOf } from "./forms.js";
 import { problemList } from "./problems.js";
@@ -52,9 +53,11 @@ export class Verdicts {
 
   async check() {
     [this.#failures, this.#question.answer] = [[], null];
-    this.#enter(this.bench.view.runs ? "checking" : "unchecked");
+    // What is checked is the files, which must be what the page shows.
+    const isSaved = documents.areSaved(Object.keys(this.bench.view.data));
+    this.#enter(!isSaved ? "unsaved" : this.bench.view.runs ? "checking" : "unchecked");
     try {
-      if (this.bench.view.runs) {
+      if (this.#state === "checking") {
         this.#report = await this.checks.call("check", { path: this.bench.path });
         this.#enter("checked");
         this.#ask(this.#question.formula);
@@ -129,6 +132,7 @@ export class Verdicts {
     if (this.#state === "checking")
       return this.#isSlow ? [h("span.spinner"), "Checking… ", button("Cancel", () => this.#cancel())] : "Checking…";
     if (this.#state === "cancelled") return ["The check was cancelled. ", button("Check again", () => this.check())];
+    if (this.#state === "unsaved") return "It will be checked once it is saved.";
     if (this.#state === "unchecked") return "Nothing can be checked until the errors are mended.";
     const { verdicts, states } = this.#report;
     const count = (status) => verdicts.filter((each) => each.status === status).length;

@@ -103,7 +103,11 @@ export class Workbench {
 
   async #refresh() {
     await documents.load([this.path]);
-    const view = await this.#look();
+    let view = await this.#look();
+    // A file that it names could change unseen until it is watched.
+    const isWatched = Object.keys(view.data).every(documents.documentOf);
+    await documents.load(Object.keys(view.data));
+    if (!isWatched) view = await this.#look();
     const isFirst = !Object.keys(this.view.data).length;
     // Until the text is mended, the files that it named are still watched.
     this.view = {
@@ -114,7 +118,6 @@ export class Workbench {
       },
     };
     this.verdicts.check();
-    documents.load(Object.keys(view.data)).then(() => this.showProblems());
     const [wasStale, hadFocus] = [this.#isStale, this.#inspector.contains(document.activeElement)];
     if (wasStale && view.picture && this.graph.chosen?.node !== undefined) {
       const [node] = shifted([this.graph.chosen.node], this.#picture, view.picture);

@@ -121,7 +121,10 @@ fn ctrl_c_leaves_a_run_that_can_be_resumed() {
     desk.text(&["new", "zombies"]);
     let words = "evolve small-3.toml -o run --set game.seconds=1 --set worlds=1 --set final.pick=paper --generations";
     let words = Vec::from_iter(words.split(' '));
-    let mut run = after(&desk, ":", &[&words[..], &["1000000"]].concat()).stdout(Stdio::null()).spawn().unwrap();
+    // A job in the background has been told to ignore Ctrl-C, and so have its children.
+    let mut command = Command::new("env");
+    command.args(["--default-signal=INT", env!("CARGO_BIN_EXE_foreknow")]).args(&words).arg("1000000");
+    let mut run = command.current_dir(&desk.0).stdout(Stdio::null()).spawn().unwrap();
     let generation = || {
         let checkpoint = std::fs::read(desk.path("run/checkpoint.json")).ok()?;
         serde_json::from_slice::<serde_json::Value>(&checkpoint).unwrap()["generation"].as_u64()
