@@ -108,6 +108,8 @@ SPEC AG EF a = 0ud40_0"""
 )
 def test_ctrl_c_stops_it_and_another_thread_could_send_that_so_the_gil_was_free(work):
     Path("endless.smv").write_text(ENDLESS)
+    # A job in the background starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         work()
