@@ -15,7 +15,7 @@ use crate::{Arena, ArenaError, Experiment, Measures, Trial};
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 /// The workers time their own games, and Dask waits for a worker that is lost.
-const PATIENCE: Patience<'static> = Patience { timeout: None, is_interrupted: &NEVER };
+static PATIENCE: Patience<'static> = Patience { timeout: None, is_interrupted: &NEVER };
 
 /// An experiment's `[game]`, as a text from which another process can make it.
 pub fn portable(experiment: &Experiment) -> Result<String, Diagnostic> {
