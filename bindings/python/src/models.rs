@@ -62,11 +62,11 @@ impl Request {
 }
 
 #[pyfunction]
-pub(crate) fn check(py: Python<'_>, request: Request, formulas: Vec<String>) -> PyResult<String> {
+pub(crate) fn check(py: Python<'_>, request: Request, formulas: Vec<String>, budget: Option<u64>) -> PyResult<String> {
     request.answer(py, |model, options| {
         let given = formulas.iter().map(|formula| model.parse_spec("specs", formula)).collect::<Result<Vec<_>, _>>()?;
         let specs = if given.is_empty() { model.specs() } else { &given };
-        let report = foreknow_check::check(model, specs, &options)?;
+        let report = foreknow_check::check(model, specs, &budget.into_iter().fold(options, Options::budget))?;
         let specs = Vec::from_iter(specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)));
         Ok((json!({ "specs": specs }), report.warnings().to_vec()))
     })

@@ -1,14 +1,14 @@
 //! Hands each kind of [`Behaviour`] to the code that runs it.
 
-use foreknow_model::ir::{Behaviour, Compiled, Design, TreeFile};
+use foreknow_model::ir::{Behaviour, Compiled, Design, Place, Question, TreeFile};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::Formula;
 
 use crate::enumerated::{Inquiry, atoms_of};
 use crate::meter::Meter;
-use crate::race::race;
+use crate::race::{race, within_budget};
 use crate::symbolic::Watcher;
-use crate::{Engine, Limit, Outcome, Plan, Report, Verdict, lazy, machine, tree};
+use crate::{Assumption, Engine, Limit, Outcome, Plan, Report, Verdict, lazy, machine, tree, vacuity};
 
 /// Only the explicit engine makes the automatic checks, so it works alone for some seconds.
 const HEAD_START: u64 = 20_000_000;
@@ -26,6 +26,22 @@ impl<'a> Kind<'a> {
             None => Ok(Self::Machine(behaviour.downcast().ok_or_else(|| unsupported(model, behaviour, "be checked"))?)),
         }
     }
+
+    fn assumptions(self, spec: &Spec) -> Vec<Assumption> {
+        match self {
+            Self::Machine(design) => machine::assumptions(design),
+            Self::Tree(compiled) => tree::assumptions::of(compiled, spec),
+        }
+    }
+
+    fn vacuity(self, spec: &Spec) -> Option<Diagnostic> {
+        match self {
+            Self::Machine(design) => vacuity::warning(spec, &design.book, &|input| machine::declared(design, input)),
+            Self::Tree(compiled) => {
+                vacuity::warning(spec, &compiled.rulebook, &|input| tree::declared(compiled, input))
+            }
+        }
+    }
 }
 
 pub(crate) fn check(
@@ -40,16 +56,16 @@ pub(crate) fn check(
         Kind::Machine(design) => machine::check(model, design, specs, meter),
         Kind::Tree(compiled) => tree::check(model, compiled, specs, meter),
     };
-    let symbolically = |pacer: Watcher<'_>| match kind {
-        Kind::Machine(design) => {
-            machine::check_symbolically(model, design, specs, &Meter::since(options, started, None), pacer)
-        }
-        Kind::Tree(compiled) => {
-            tree::check_symbolically(model, compiled, specs, &Meter::since(options, started, None), pacer)
+    let symbolically = |pacer: Watcher<'_>| {
+        let meter = Meter::since(options, started, None);
+        let pacer = |steps, bytes| within_budget(options, steps).and_then(|()| pacer(steps, bytes));
+        match kind {
+            Kind::Machine(design) => machine::check_symbolically(model, design, specs, &meter, &pacer),
+            Kind::Tree(compiled) => tree::check_symbolically(model, compiled, specs, &meter, &pacer),
         }
     };
     let needs_listing = specs.is_empty() || options.count_states || behaviour.rulebook()?.start.is_some();
-    match options.engine {
+    let mut report = match options.engine {
         Engine::Symbolic if needs_listing => {
             let message = format!(
                 "on {} the symbolic engine checks rules, without `--from` or `--count-states`",
@@ -67,7 +83,32 @@ pub(crate) fn check(
                 .or_else(|error| if error.diagnostics()[0].code() == "internal" { Err(error) } else { Ok(unknown()) })
         }),
         _ => explicitly(meter),
+    }?;
+    for (spec, outcome) in specs.iter().zip(&mut report.outcomes) {
+        outcome.assumptions = kind.assumptions(spec);
+        if let Some(warning) = kind.vacuity(spec) {
+            // It says why a premise never holds, which is more than the engine's own warning does.
+            report.warnings.retain(|known| !is_vacuity_of(known, spec));
+            report.warnings.push(warning);
+        }
+        outcome.is_vacuous = report.warnings.iter().any(|warning| is_vacuity_of(warning, spec));
+        if let Kind::Tree(compiled) = kind {
+            report.warnings.extend(tree::absent_nodes(compiled, spec));
+        }
     }
+    Ok(report)
+}
+
+/// Whether a warning says that `spec` holds for want of a premise.
+fn is_vacuity_of(warning: &Diagnostic, spec: &Spec) -> bool {
+    let mut places = vec![spec.place()];
+    match spec.question() {
+        Question::Ctl(_, premises) => places.extend(premises.iter().map(|premise| premise.place.clone())),
+        Question::Ltl(formula) => places.extend(formula.premises.iter().map(|(_, place, _)| place.clone())),
+        _ => {}
+    }
+    let is_at = |place: &Place| warning.file() == Some(place.file()) && warning.position() == Some(place.position());
+    warning.code() == "vacuous" && places.iter().any(is_at)
 }
 
 pub(crate) fn plan(
@@ -78,13 +119,15 @@ pub(crate) fn plan(
     meter: &Meter<'_>,
 ) -> Result<Plan, Error> {
     admit(model, behaviour, goal)?;
-    match Kind::of(model, behaviour)? {
+    let kind = Kind::of(model, behaviour)?;
+    let plan = match kind {
         Kind::Machine(design) => {
             let subject = machine::Subject::new(design, atoms_of(std::slice::from_ref(goal), &design.book), meter)?;
             Inquiry::new(model, subject, meter)?.plan(goal, formula)
         }
         Kind::Tree(compiled) => tree::plan(model, compiled, goal, formula, meter),
-    }
+    }?;
+    Ok(Plan { assumptions: kind.assumptions(goal), ..plan })
 }
 
 fn admit(model: &Model, behaviour: &dyn Behaviour, spec: &Spec) -> Result<(), Diagnostic> {

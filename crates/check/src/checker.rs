@@ -81,7 +81,7 @@ fn check_paths(model: &Model, specs: &[Spec], meter: &Meter<'_>) -> Result<Repor
     let mut warnings = Vec::new();
     let order = options.order.as_ref().map(|order| order.resolve(&system.exprs, &mut warnings)).unwrap_or_default();
     let symbolically = |pacer: Watcher<'_>| {
-        symbolic::check(model, system, specs, &order, &Meter::since(options, started, None), pacer)
+        symbolic::check(model, system, specs, &order, &[], &Meter::since(options, started, None), pacer)
     };
     let mut report = match options.engine {
         Engine::Auto => race(meter, HEAD_START, |meter| check_explicitly(model, specs, meter), symbolically),

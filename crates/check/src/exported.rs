@@ -3,35 +3,42 @@
 //! That form is a second statement of its meaning, so no counterexample is shown until the runtime has run it.
 
 use foreknow_model::ir::Structure;
-use foreknow_model::{Diagnostic, Error, Model, Spec, SpecKind};
+use foreknow_model::{Diagnostic, Error, Model, Severity, Spec, SpecKind};
 
 use crate::checker::refuted;
 use crate::enumerated::{Moment, tell};
 use crate::meter::Meter;
-use crate::symbolic::{self, Watcher};
+use crate::symbolic::{self, Waiver, Watcher};
 use crate::{Limit, Options, Outcome, Report, Trace, warnings};
 
 /// What happened at each tick, and the run as a script if there is one.
 type Replayed = (Vec<Moment>, Option<String>);
 
-/// `smv` has `specs`. `replay` runs one of its traces, the step that closes a loop included.
+/// `smv` has `specs`. `ways_to_finish` names the variable of each [`Waiver`], if a justice constraint has one.
+/// `replay` runs one of its traces, the step that closes a loop included.
 pub(crate) fn check(
     model: &Model,
     smv: &str,
+    ways_to_finish: &[Option<String>],
     specs: &[Spec],
     meter: &Meter<'_>,
     pacer: Watcher<'_>,
     mut replay: impl FnMut(&Trace, &Meter<'_>) -> Result<Option<Replayed>, Limit>,
 ) -> Result<Report, Error> {
-    let unfit = || Diagnostic::error("unsupported", "this cannot be put to the symbolic engine").at(model.place());
-    let exported = Model::parse("exported.smv", smv)
-        .ok()
-        .filter(|exported| exported.specs().len() == specs.len())
-        .ok_or_else(unfit)?;
-    let Structure::System(system) = exported.structure() else { return Err(unfit().into()) };
+    let exported = Model::parse("exported.smv", smv).map_err(|error| unreadable(model, error.diagnostics()))?;
+    let system = match exported.structure() {
+        Structure::System(system) if exported.specs().len() == specs.len() => system,
+        _ => return Err(unreadable(model, &[]).into()),
+    };
+    let mut waivers = Vec::new();
+    for (justice, name) in ways_to_finish.iter().enumerate() {
+        let Some(name) = name else { continue };
+        let variable = system.exprs.variables().find(|(_, variable)| *variable.name == **name);
+        waivers.push(Waiver { justice, could_finish: variable.ok_or_else(|| unreadable(model, &[]))?.0 });
+    }
     let options = Options { count_states: false, ..meter.options.clone() };
     let meter = Meter::since(&options, meter.started, None);
-    let found = symbolic::check(&exported, system, exported.specs(), &[], &meter, pacer)?;
+    let found = symbolic::check(&exported, system, exported.specs(), &[], &waivers, &meter, pacer)?;
 
     // An SMV model lists its specs by kind.
     let mut order = Vec::from_iter(0..specs.len());
@@ -77,6 +84,19 @@ pub(crate) fn check(
         told.push(Outcome { trace, story, script, ..outcome });
     }
     Ok(Report { outcomes: told, reachable_states: None, warnings })
+}
+
+/// The error for an SMV form that cannot be read back. Unless it is only too large, that is a bug in its writer.
+fn unreadable(model: &Model, causes: &[Diagnostic]) -> Diagnostic {
+    let errors = || causes.iter().filter(|cause| cause.severity() == Severity::Error);
+    if let Some(cause) = errors().find(|cause| cause.code() == "too-large") {
+        let message = format!("its SMV form is too large: {}", cause.message());
+        return Diagnostic::error("unsupported", message).at(model.place());
+    }
+    let error = Diagnostic::error("internal", "the SMV form of this model cannot be read back").at(model.place());
+    errors()
+        .fold(error, |error, cause| error.with_note(cause.message()))
+        .with_note("this is a bug in Foreknow; please report it, and use `--engine explicit` meanwhile")
 }
 
 /// The states of `trace`, and in a lasso the one that it comes back to.

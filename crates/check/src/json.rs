@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use crate::{Action, Limit, Outcome, Plan, Policy, Reaction, State, Trace, Verdict};
+use crate::{Action, Assumption, Limit, Outcome, Plan, Policy, Reaction, State, Trace, Verdict};
 
 /// A library's value, as JSON.
 pub struct Json<T>(pub T);
@@ -37,6 +37,18 @@ impl Serialize for Json<&Diagnostic> {
         object.serialize_field("line", &line)?;
         object.serialize_field("column", &column)?;
         object.serialize_field("notes", self.0.notes())?;
+        object.end()
+    }
+}
+
+impl Serialize for Json<&Assumption> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_struct("Assumption", 5)?;
+        object.serialize_field("kind", self.0.kind().name())?;
+        object.serialize_field("name", self.0.name())?;
+        object.serialize_field("message", self.0.message())?;
+        object.serialize_field("file", self.0.file())?;
+        object.serialize_field("line", &self.0.line())?;
         object.end()
     }
 }
@@ -125,8 +137,9 @@ pub struct CheckedSpec<'a> {
     verdict: Json<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
     expect: Option<bool>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    model_only: bool,
+    assumptions: Vec<Json<&'a Assumption>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     story: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -150,7 +163,8 @@ pub fn checked<'a>(spec: &'a Spec, outcome: &'a Outcome) -> CheckedSpec<'a> {
         formula: spec.text(),
         verdict: Json(outcome.verdict()),
         expect: spec.sentence().map(|_| spec.expected()),
-        model_only: outcome.is_model_only(),
+        assumptions: outcome.assumptions().iter().map(Json).collect(),
+        reason: outcome.reason(),
         story: outcome.story(),
         script: outcome.script().and_then(|script| serde_json::from_str(script).ok()),
         limit: limit_of(outcome.verdict()),
@@ -166,6 +180,7 @@ fn limit_of(verdict: Verdict) -> Option<&'static str> {
         Verdict::Unknown(Limit::Memory) => Some("memory"),
         Verdict::Unknown(Limit::Size) => Some("size"),
         Verdict::Unknown(Limit::Budget) => Some("budget"),
+        Verdict::Unknown(Limit::Abstraction) => Some("abstraction"),
         Verdict::Unknown(_) => Some("unsupported"),
         _ => None,
     }
@@ -181,6 +196,7 @@ pub struct Planned<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     best_effort: Option<Json<&'a Action>>,
     expanded: u64,
+    assumptions: Vec<Json<&'a Assumption>>,
 }
 
 pub fn planned(plan: &Plan) -> Planned<'_> {
@@ -192,6 +208,7 @@ pub fn planned(plan: &Plan) -> Planned<'_> {
         policy: plan.policy().map(Json),
         best_effort: plan.best_effort().map(Json),
         expanded: plan.expanded(),
+        assumptions: plan.assumptions().iter().map(Json).collect(),
     }
 }
 

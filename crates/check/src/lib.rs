@@ -22,6 +22,7 @@
 //! # Ok::<(), foreknow_model::Error>(())
 //! ```
 
+mod assumption;
 mod atlas;
 mod behaviours;
 mod bits;
@@ -50,8 +51,10 @@ mod space;
 mod symbolic;
 mod trace;
 mod tree;
+mod vacuity;
 mod warnings;
 
+pub use assumption::{Assumption, AssumptionKind};
 pub use atlas::Atlas;
 pub use checker::check;
 pub use lazy::{bake, plan};

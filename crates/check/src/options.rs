@@ -24,6 +24,9 @@ pub enum Limit {
     Unsupported,
     /// [`Options::budget`].
     Budget,
+    /// An abstraction of a tree left the question open, and no exact engine settled it within its budget.
+    /// [`Outcome::reason`](crate::Outcome::reason) says what was abstracted.
+    Abstraction,
 }
 
 /// How [`check`](crate::check) explores a model. Verdicts are the same with each; traces may differ.
@@ -55,6 +58,23 @@ pub struct Progress {
     pub symbolic_steps: u64,
 }
 
+/// The sizes past which a tree's timers, counts and entries are abstracted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Thresholds {
+    /// The longest timer or count that the coarse abstraction keeps exact.
+    pub(crate) ticks: u32,
+    /// The most values of one entry that the coarse abstraction tells apart.
+    pub(crate) values: usize,
+    /// The most values that are tried for a number that is computed with, or told apart by the fine abstraction.
+    pub(crate) samples: usize,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { ticks: 8, values: 16, samples: 4096 }
+    }
+}
+
 /// Options for [`check`](crate::check), [`plan`](crate::plan) and [`bake`](crate::bake).
 #[derive(Clone)]
 pub struct Options {
@@ -67,6 +87,7 @@ pub struct Options {
     pub(crate) satisfying: bool,
     pub(crate) action: Option<String>,
     pub(crate) budget: Option<u64>,
+    pub(crate) thresholds: Thresholds,
     pub(crate) stop: Option<Arc<AtomicBool>>,
     pub(crate) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
@@ -83,6 +104,7 @@ impl Default for Options {
             satisfying: false,
             action: None,
             budget: None,
+            thresholds: Thresholds::default(),
             stop: None,
             progress: None,
         }
@@ -145,8 +167,17 @@ impl Options {
     }
 
     /// Gives up on a plan after this much work, in the units of [`foreknow_runtime::Budget`].
+    ///
+    /// For a machine or a tree it bounds each search, in runs of a tick, in a check as well.
     pub fn budget(self, units: u64) -> Self {
         Self { budget: Some(units), ..self }
+    }
+
+    /// Lowers the sizes past which a tree is abstracted, so that a test can abstract a tree that it can also list.
+    #[doc(hidden)]
+    pub fn abstract_beyond(self, ticks: u32, values: usize, samples: usize) -> Self {
+        // The abstraction of a count needs two rounds below its limit.
+        Self { thresholds: Thresholds { ticks: ticks.max(2), values, samples }, ..self }
     }
 
     /// Gives up once another thread sets `flag`, as if the time were out.

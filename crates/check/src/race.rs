@@ -39,11 +39,19 @@ struct Contender<'scope, 'env> {
     answer: RefCell<Option<Answer>>,
 }
 
+/// Stops the symbolic engine once it has had as long as the caller's budget would give the explicit one.
+pub(crate) fn within_budget(options: &Options, steps: u64) -> Result<(), Stop> {
+    let is_over = options.budget.is_some_and(|budget| steps / STEPS_A_UNIT > budget);
+    if is_over { Err(Limit::Budget.into()) } else { Ok(()) }
+}
+
 fn is_settled(answer: &Answer, options: &Options) -> bool {
     answer.as_ref().map_or(true, |report| {
         let is_cut_short = report.outcomes.is_empty() && report.warnings.iter().any(|it| it.code() == "limit-reached");
         let is_counted = report.reachable_states.is_some() || !(options.count_states || is_cut_short);
-        is_counted && report.outcomes.iter().all(|outcome| !matches!(outcome.verdict, Verdict::Unknown(_)))
+        // A tree's rule is left to its abstraction only after the symbolic engine has had its own turn at it.
+        let is_open = |verdict| matches!(verdict, Verdict::Unknown(limit) if limit != Limit::Abstraction);
+        is_counted && !report.outcomes.iter().any(|outcome| is_open(outcome.verdict))
     })
 }
 
@@ -123,13 +131,10 @@ pub(crate) fn race(
 /// Both ended at a limit, and each may have answers that the other lacks.
 fn merge(mut first: Report, second: Report) -> Report {
     for (own, other) in first.outcomes.iter_mut().zip(second.outcomes) {
-        if matches!(own.verdict, Verdict::Unknown(_)) {
+        if matches!(own.verdict, Verdict::Unknown(_)) && !matches!(other.verdict, Verdict::Unknown(_)) {
             *own = other;
         }
     }
-    let mut warnings = second.warnings;
-    warnings
-        .retain(|new| first.warnings.iter().all(|old| (old.code(), old.position()) != (new.code(), new.position())));
-    first.warnings.extend(warnings);
+    first.add_warnings(second.warnings);
     Report { reachable_states: first.reachable_states.or(second.reachable_states), ..first }
 }

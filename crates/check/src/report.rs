@@ -2,7 +2,7 @@
 
 use foreknow_model::{Diagnostic, Spec};
 
-use crate::{Action, Limit, Policy, Trace};
+use crate::{Action, Assumption, Limit, Policy, Trace};
 
 /// The answer to a spec.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,7 +12,7 @@ pub enum Verdict {
     True,
     /// It fails in some initial state.
     False,
-    /// The run ended at this limit with no answer.
+    /// It was neither proved nor refuted, because of this limit.
     Unknown(Limit),
     /// The answer to a `COMPUTE`.
     Steps(u64),
@@ -30,12 +30,23 @@ pub struct Outcome {
     pub(crate) satisfying: Option<Vec<i64>>,
     pub(crate) story: Option<String>,
     pub(crate) script: Option<String>,
-    pub(crate) model_only: bool,
+    pub(crate) assumptions: Vec<Assumption>,
+    pub(crate) reason: Option<String>,
+    pub(crate) is_vacuous: bool,
 }
 
 impl Outcome {
     pub(crate) fn bare(verdict: Verdict) -> Self {
-        Self { verdict, trace: None, satisfying: None, story: None, script: None, model_only: false }
+        Self {
+            verdict,
+            trace: None,
+            satisfying: None,
+            story: None,
+            script: None,
+            assumptions: Vec::new(),
+            reason: None,
+            is_vacuous: false,
+        }
     }
 
     /// True, false or unknown.
@@ -66,14 +77,30 @@ impl Outcome {
         self.story.as_deref()
     }
 
-    /// For a tree, the trace as the JSON that `foreknow run` plays. There is none if it passes through an abstraction.
+    /// For a tree, the trace as the JSON that `foreknow run` plays.
     pub fn script(&self) -> Option<&str> {
         self.script.as_deref()
     }
 
-    /// Whether the verdict rests on an abstraction, and so is known of the model only and not of the game.
+    /// What the verdict takes for granted of the game. A model in SMV or JSON has no assumptions beside its own text.
+    pub fn assumptions(&self) -> &[Assumption] {
+        &self.assumptions
+    }
+
+    /// For [`Limit::Abstraction`], what was abstracted and what could be declared instead, a line for each.
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    /// For a machine or a tree, whether there is a `vacuous` warning on this spec.
+    #[doc(hidden)]
+    pub fn is_vacuous(&self) -> bool {
+        self.is_vacuous
+    }
+
+    /// Always false. A verdict that is known only of an abstraction is [`Verdict::Unknown`].
     pub fn is_model_only(&self) -> bool {
-        self.model_only
+        false
     }
 
     /// With [`Options::satisfying`](crate::Options::satisfying), the sorted ids of the states in which it holds.
@@ -114,6 +141,17 @@ pub struct Report {
 }
 
 impl Report {
+    /// Adds those that are not yet told of at their place.
+    pub(crate) fn add_warnings(&mut self, warnings: Vec<Diagnostic>) {
+        for new in warnings {
+            let is_same =
+                |old: &Diagnostic| (old.code(), old.file(), old.position()) == (new.code(), new.file(), new.position());
+            if !self.warnings.iter().any(is_same) {
+                self.warnings.push(new);
+            }
+        }
+    }
+
     /// One for each spec, in order.
     pub fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
@@ -140,12 +178,22 @@ pub struct Plan {
     pub(crate) policy: Option<Policy>,
     pub(crate) best_effort: Option<Action>,
     pub(crate) expanded: u64,
+    pub(crate) assumptions: Vec<Assumption>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Plan {
     pub(crate) fn bare(verdict: Verdict) -> Self {
-        Self { verdict, trace: None, story: None, policy: None, best_effort: None, expanded: 0, warnings: Vec::new() }
+        Self {
+            verdict,
+            trace: None,
+            story: None,
+            policy: None,
+            best_effort: None,
+            expanded: 0,
+            assumptions: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// Whether the goal can be met from every initial state.
@@ -176,6 +224,11 @@ impl Plan {
     /// The number of states whose successors were asked for.
     pub fn expanded(&self) -> u64 {
         self.expanded
+    }
+
+    /// What the verdict takes for granted of the game.
+    pub fn assumptions(&self) -> &[Assumption] {
+        &self.assumptions
     }
 
     /// Dead ends, limits reached, and parts of the goal that the steps do not show.

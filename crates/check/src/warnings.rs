@@ -65,7 +65,7 @@ pub(crate) fn of_limit(limit: Limit, when: &str, place: Place, options: &Options
         Limit::Time => format!("the time limit of {} s", options.timeout.unwrap_or_default().as_secs_f64()),
         Limit::Memory => format!("the memory limit of {} MB", options.megabytes),
         Limit::Budget => format!("the budget of {}", options.budget.unwrap_or_default()),
-        Limit::Size | Limit::Unsupported => "the limit of 2^31 states or 2^32 transitions".into(),
+        Limit::Size | Limit::Unsupported | Limit::Abstraction => "the limit of 2^31 states or 2^32 transitions".into(),
     };
     Diagnostic::warning("limit-reached", format!("{limit} was reached {when}")).at(place)
 }

@@ -61,6 +61,10 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE.ord")]
     order: Option<PathBuf>,
 
+    /// The most runs of a tick in one search of a tree or a machine [default: 6000000 where an abstraction is refined]
+    #[arg(long, value_name = "N")]
+    budget: Option<u64>,
+
     #[command(flatten)]
     limits: Limits,
 }
@@ -123,8 +127,16 @@ fn check(
             .at(model.place())
             .with_hint(hint)]);
     }
+    if arguments.budget.is_some() && model.behaviour().is_none() {
+        let warning = Diagnostic::warning("usage", "`--budget` bounds only the check of a tree or a machine");
+        console.warn(&[warning.at(model.place()).with_hint("use `--timeout` or `--memory`".to_owned())]);
+    }
+    let budget = arguments.budget.filter(|_| model.behaviour().is_some());
     let order = arguments.order.as_ref().map(VariableOrder::read).transpose()?;
-    let report = arguments.limits.run(|options| {
+    let report = arguments.limits.run(|mut options| {
+        if let Some(budget) = budget {
+            options = options.budget(budget);
+        }
         let options =
             order.into_iter().fold(arguments.npc.add_to(options), Options::order).engine(match arguments.engine {
                 Engine::Auto => foreknow_check::Engine::Auto,

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
-use foreknow_evolve::{Progress, Run, Stage, Winner};
+use foreknow_evolve::{Progress, Ruling, Run, Stage, Winner};
 use foreknow_model::ir::printable;
 use serde_json::{Value, json};
 
@@ -65,14 +65,31 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     console.result(data, |page| {
         bests.iter().try_for_each(|tree| print(page, tree))?;
         for tree in &closest {
-            writeln!(page.out, "No tree was found that keeps every rule. This one came closest:\n")?;
+            writeln!(page.out, "No tree was proved to keep every rule. This one came closest:\n")?;
             print(page, tree)?;
         }
         let file = if harvest.best().is_some() { "best.xml" } else { "closest.xml" };
         writeln!(page.out, "the starting tree scores {}", harvest.start().score())?;
         writeln!(page.out, "wrote {file}, generations.csv and report.html in {}", printable(&folder))
     });
-    Ok(if closest.is_empty() { Status::Done } else { Status::Violated })
+    // A closest tree that is not known to break any rule may yet keep them all.
+    let is_open = |tree: &&Winner| {
+        let mut statuses = tree.rulings().iter().map(status);
+        statuses.clone().any(|each| each == Status::Unknown) && statuses.all(|each| each != Status::Violated)
+    };
+    Ok(match closest[..] {
+        [] => Status::Done,
+        _ if closest.iter().all(is_open) => Status::Unknown,
+        _ => Status::Violated,
+    })
+}
+
+fn status(ruling: &Ruling) -> Status {
+    match ruling.verdict() {
+        "kept" => Status::Done,
+        "unknown" => Status::Unknown,
+        _ => Status::Violated,
+    }
 }
 
 fn describe(progress: &Progress) -> String {
@@ -89,8 +106,8 @@ fn describe(progress: &Progress) -> String {
 fn print(page: &mut Page<'_>, tree: &Winner) -> io::Result<()> {
     writeln!(page.out, "{}", tree.outline())?;
     for ruling in tree.rulings() {
-        page.word(ruling.verdict(), if ruling.is_kept() { Status::Done } else { Status::Violated }, "unknown  ".len())?;
-        writeln!(page.out, "{}{}", ruling.name(), crate::rules::scope(ruling.is_model_only()))?;
+        page.word(ruling.verdict(), status(ruling), "unknown  ".len())?;
+        writeln!(page.out, "{}", ruling.name())?;
     }
     let (gap, owner) = (if tree.rulings().is_empty() { "" } else { "\n" }, tree.population());
     let owner = if owner == "main" { "it" } else { owner };

@@ -20,6 +20,8 @@ pub(crate) struct Junit {
 struct Case {
     name: String,
     fault: Option<Fault>,
+    /// What its verdict assumes, a line for each.
+    assumptions: Vec<String>,
 }
 
 struct Fault {
@@ -29,15 +31,33 @@ struct Fault {
     detail: String,
 }
 
+impl Case {
+    /// The elements inside its own.
+    fn body(&self) -> String {
+        let mut body = String::new();
+        if let Some(Fault { element, message, detail }) = &self.fault {
+            let detail = Vec::from_iter(detail.lines().map(escaped)).join("\n");
+            body += &format!("      <{element} message=\"{}\">{detail}</{element}>\n", escaped(message));
+        }
+        if !self.assumptions.is_empty() {
+            let lines = Vec::from_iter(self.assumptions.iter().map(|line| escaped(line))).join("\n");
+            body += &format!("      <system-out>{lines}</system-out>\n");
+        }
+        body
+    }
+}
+
 impl Junit {
     pub(crate) fn add_verdicts(&mut self, file: &Path, specs: &[Spec], report: &Report, is_unfinished: bool) {
         let cases = specs.iter().zip(report.outcomes()).map(|(spec, outcome)| Case {
             name: spec.name().or(spec.sentence()).unwrap_or(spec.text()).to_owned(),
             fault: fault(spec, outcome),
+            assumptions: outcome.assumptions().iter().map(|each| format!("assumes: {}", each.message())).collect(),
         });
         let unfinished = is_unfinished.then(|| Case {
             name: "can be explored".into(),
             fault: Some(Fault { element: "error", message: "a limit was reached".into(), detail: String::new() }),
+            assumptions: Vec::new(),
         });
         self.suites.push((file.to_string_lossy().into_owned(), cases.chain(unfinished).collect()));
     }
@@ -47,7 +67,8 @@ impl Junit {
         let errors = Vec::from_iter(failure.0.iter().filter(|each| each.severity() == Severity::Error));
         let message = errors.first().map(|error| error.message()).unwrap_or_default();
         let detail = Vec::from_iter(errors.iter().map(ToString::to_string)).join("\n\n");
-        let case = Case { name: "can be checked".into(), fault: Some(Fault { element: "error", message, detail }) };
+        let fault = Some(Fault { element: "error", message, detail });
+        let case = Case { name: "can be checked".into(), fault, assumptions: Vec::new() };
         self.suites.push((file.to_string_lossy().into_owned(), vec![case]));
     }
 
@@ -59,10 +80,8 @@ impl Junit {
             xml += &format!("  <testsuite name=\"{file}\" {}>\n", counts(cases.iter()));
             for case in cases {
                 xml += &format!("    <testcase classname=\"{file}\" name=\"{}\"", escaped(&case.name));
-                xml += &case.fault.as_ref().map_or("/>\n".to_owned(), |Fault { element, message, detail }| {
-                    let (message, detail) = (escaped(message), Vec::from_iter(detail.lines().map(escaped)).join("\n"));
-                    format!(">\n      <{element} message=\"{message}\">{detail}</{element}>\n    </testcase>\n")
-                });
+                let body = case.body();
+                xml += &if body.is_empty() { "/>\n".to_owned() } else { format!(">\n{body}    </testcase>\n") };
             }
             xml += "  </testsuite>\n";
         }
@@ -92,13 +111,14 @@ pub(crate) fn begin(path: &Path) -> Result<(), Failure> {
 fn fault(spec: &Spec, outcome: &Outcome) -> Option<Fault> {
     let (element, cause) = match rules::status(spec, outcome) {
         Status::Done => return None,
+        Status::Unknown if outcome.reason().is_some() => ("error", "unknown, as parts of the tree are abstracted"),
         Status::Unknown => ("error", "unknown, as a limit was reached"),
         _ if spec.expected() => ("failure", "broken"),
         _ => ("failure", "expected to be false, but it holds"),
     };
-    let scope = rules::scope(outcome.is_model_only());
-    let message = format!("{cause}{scope}: {}", spec.sentence().unwrap_or(spec.text()));
-    let detail = outcome.story().map(str::to_owned).or_else(|| outcome.trace().map(ToString::to_string));
+    let message = format!("{cause}: {}", spec.sentence().unwrap_or(spec.text()));
+    let told = outcome.story().or(outcome.reason());
+    let detail = told.map(str::to_owned).or_else(|| outcome.trace().map(ToString::to_string));
     Some(Fault { element, message, detail: detail.unwrap_or_default() })
 }
 

@@ -73,5 +73,9 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
             None => "no plan".into(),
         },
     };
+    if !plan.assumptions().is_empty() {
+        writeln!(page.out)?;
+        crate::rules::print_assumptions(page, plan.assumptions())?;
+    }
     writeln!(page.out, "\n{summary}; {} expanded", counted(plan.expanded(), "state"))
 }

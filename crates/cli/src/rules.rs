@@ -2,7 +2,7 @@
 
 use std::io;
 
-use foreknow_check::{Outcome, Report};
+use foreknow_check::{Assumption, Outcome, Report};
 use foreknow_model::Spec;
 use foreknow_model::ir::printable;
 
@@ -17,11 +17,6 @@ pub(crate) fn status(spec: &Spec, outcome: &Outcome) -> Status {
         .map_or(Status::Unknown, |is_kept| if is_kept { Status::Done } else { Status::Violated })
 }
 
-/// What follows a rule's name if its verdict rests on an abstraction.
-pub(crate) fn scope(is_model_only: bool) -> &'static str {
-    if is_model_only { " (in the model only)" } else { "" }
-}
-
 fn word(status: Status) -> &'static str {
     match status {
         Status::Done => "ok",
@@ -30,14 +25,42 @@ fn word(status: Status) -> &'static str {
     }
 }
 
+/// The assumptions that every verdict has, which are told once.
+fn shared_assumptions(report: &Report) -> Vec<&Assumption> {
+    let Some((first, others)) = report.outcomes().split_first() else { return Vec::new() };
+    first.assumptions().iter().filter(|each| others.iter().all(|other| other.assumptions().contains(each))).collect()
+}
+
+/// A line for each kind.
+pub(crate) fn print_assumptions<'a>(
+    page: &mut Page<'_>,
+    assumptions: impl IntoIterator<Item = &'a Assumption>,
+) -> io::Result<()> {
+    for (number, clause) in Assumption::summary(assumptions).iter().enumerate() {
+        writeln!(page.out, "{:WIDTH$}{}", if number == 0 { "assumed" } else { "" }, printable(clause))?;
+    }
+    Ok(())
+}
+
 pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io::Result<()> {
     let pairs = || specs.iter().zip(report.outcomes());
+    let shared = shared_assumptions(report);
+    let mut last_reason = None;
     for (spec, outcome) in pairs() {
         let (status, sentence) = (status(spec, outcome), spec.sentence().unwrap_or(spec.text()));
         page.word(word(status), status, WIDTH)?;
         let expectation = if status == Status::Done && !spec.expected() { " (false, as expected)" } else { "" };
-        let scope = scope(outcome.is_model_only());
-        writeln!(page.out, "{}{expectation}{scope}", printable(spec.name().unwrap_or(sentence)))?;
+        writeln!(page.out, "{}{expectation}", printable(spec.name().unwrap_or(sentence)))?;
+        if let Some(reason) = outcome.reason() {
+            let is_repeated = last_reason.replace(reason) == Some(reason);
+            page.indented(if is_repeated { "For the same reason as the last unknown rule." } else { reason }, WIDTH)?;
+        }
+        if status == Status::Done {
+            let own = Assumption::summary(outcome.assumptions().iter().filter(|each| !shared.contains(each)));
+            if !own.is_empty() {
+                page.indented(&printable(&format!("if {}", own.join("; "))), WIDTH)?;
+            }
+        }
         if status != Status::Violated {
             continue;
         }
@@ -54,6 +77,10 @@ pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io:
             moral.into_iter().try_for_each(|moral| page.indented(&printable(moral), WIDTH))?;
         }
     }
+    if !shared.is_empty() {
+        writeln!(page.out)?;
+        print_assumptions(page, shared)?;
+    }
     let tallies = [Status::Done, Status::Violated, Status::Unknown].into_iter().filter_map(|wanted| {
         let count = pairs().filter(|(spec, outcome)| status(spec, outcome) == wanted).count();
         (count > 0).then(|| format!("{count} {}", word(wanted)))
@@ -62,6 +89,6 @@ pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io:
     summary.extend(
         Some(report.warnings().len()).filter(|&count| count > 0).map(|count| counted(count as u128, "warning")),
     );
-    summary.extend(report.reachable_states().map(|states| format!("{} explored", counted(states, "situation"))));
+    summary.extend(report.reachable_states().map(|states| format!("{} explored", counted(states, "state"))));
     writeln!(page.out, "{}{}", if specs.is_empty() { "" } else { "\n" }, summary.join(", "))
 }

@@ -4,9 +4,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foreknow_check::{Engine, Options, Sieve, Verdict, check};
+use foreknow_check::{Options, Outcome, Sieve, check};
 use foreknow_model::ir::{TreeFile, printable};
-use foreknow_model::{Error, Model};
+use foreknow_model::{Error, Model, Spec};
 use rustc_hash::FxHashMap;
 
 use crate::arena::Cast;
@@ -16,6 +16,8 @@ use crate::{Candidate, Ruling};
 
 /// The cache starts afresh when it has this many trees.
 const MOST_CACHED: usize = 20_000;
+/// How many times the search's budget the full check of a tree may take.
+const FULL_CHECK: u64 = 20;
 
 pub(crate) struct Assay {
     pub(crate) sieve: Sieve,
@@ -78,27 +80,30 @@ impl Assay {
 pub(crate) fn rulings(population: &Population, tree: &Genome) -> Vec<Ruling> {
     let failure = |error: Error| {
         let story = Some(Vec::from_iter(error.diagnostics().iter().map(|each| each.message())).join("\n"));
-        vec![Ruling { name: "the rules apply to this tree".into(), verdict: "broken", is_model_only: false, story }]
+        vec![Ruling { name: "the rules apply to this tree".into(), verdict: "broken", story }]
     };
     let model = match population.cast(tree, true) {
         Ok(model) => model,
         Err(error) => return failure(error),
     };
-    let options = Options::new().engine(Engine::Explicit).jobs(1).budget(100 * population.verify_budget);
-    let ruling = |spec: &foreknow_model::Spec| {
-        let report = check(&model, std::slice::from_ref(spec), &options)?;
-        let (outcome, mut warnings) = (&report.outcomes()[0], report.warnings().iter());
-        let doubt = warnings.find(|warning| matches!(warning.code(), "vacuous" | "no-fair-path"));
-        let verdict = match outcome.verdict() {
-            Verdict::Unknown(_) => "unknown",
-            verdict if (verdict == Verdict::True) != spec.expected() => "broken",
-            _ if doubt.is_some() => "vacuous",
-            _ => "kept",
-        };
-        let story =
-            doubt.map(|doubt| doubt.message()).or(outcome.story().map(str::to_owned)).filter(|_| verdict != "kept");
-        let name = printable(spec.name().or(spec.sentence()).unwrap_or(spec.text()));
-        Ok(Ruling { name, verdict, is_model_only: outcome.is_model_only(), story })
+    let options = Options::new().jobs(1).budget(FULL_CHECK * population.verify_budget);
+    match check(&model, model.specs(), &options) {
+        Ok(report) => {
+            model.specs().iter().zip(report.outcomes()).map(|(spec, outcome)| ruling(spec, outcome)).collect()
+        }
+        Err(error) => failure(error),
+    }
+}
+
+fn ruling(spec: &Spec, outcome: &Outcome) -> Ruling {
+    let (verdict, story) = match outcome.is_as_expected(spec) {
+        None => ("unknown", outcome.reason()),
+        Some(false) => ("broken", outcome.story()),
+        Some(true) if outcome.is_vacuous() => {
+            ("vacuous", Some("Its premise never holds, or a declared range decides it."))
+        }
+        Some(true) => ("kept", None),
     };
-    model.specs().iter().map(ruling).collect::<Result<_, Error>>().unwrap_or_else(failure)
+    let name = printable(spec.name().or(spec.sentence()).unwrap_or(spec.text()));
+    Ruling { name, verdict, story: story.map(str::to_owned) }
 }

@@ -52,7 +52,6 @@ pub struct Winner {
 pub struct Ruling {
     pub(crate) name: String,
     pub(crate) verdict: &'static str,
-    pub(crate) is_model_only: bool,
     pub(crate) story: Option<String>,
 }
 
@@ -62,7 +61,7 @@ impl Ruling {
         &self.name
     }
 
-    /// `kept`, `broken`, `unknown`, or `vacuous` if it holds only because its premise never does.
+    /// `kept`, `broken`, `unknown`, or `vacuous` if its premise never holds or a declared range decides it.
     pub fn verdict(&self) -> &str {
         self.verdict
     }
@@ -72,15 +71,15 @@ impl Ruling {
         self.verdict == "kept"
     }
 
-    /// Whether the verdict rests on blurred timers or values.
+    /// Always false. A rule that holds only of an abstraction is `unknown`.
     pub fn is_model_only(&self) -> bool {
-        self.is_model_only
+        false
     }
 
     /// It as `--json` shows it.
     #[doc(hidden)]
     pub fn to_json(&self) -> serde_json::Value {
-        serde_json::json!({ "name": self.name, "verdict": self.verdict, "model_only": self.is_model_only })
+        serde_json::json!({ "name": self.name, "verdict": self.verdict, "model_only": false })
     }
 }
 

@@ -49,7 +49,7 @@ pub(crate) fn prune(population: &Population, assay: &Assay, mut tree: Genome) ->
     tree
 }
 
-/// `tree` without what is never ticked, if there is any such. Timers are blurred for this proof, so it is quick.
+/// `tree` without what is never ticked, if there is any such. Timers are abstracted for this proof, so it is quick.
 fn without_dead_ends(population: &Population, tree: &Genome, model: &Model) -> Option<Genome> {
     let (dead, program) = (never_ticked(model, BUDGET)?, TreeFile::of(model).ok()?.compiled().ok()?.tree.program());
     let mut live = tree.clone();

@@ -55,11 +55,10 @@ export class Contender {
     ]);
     const kept = tree.rules.filter((rule) => rule.verdict === "kept");
     const lapses = tree.rules.filter((rule) => !kept.includes(rule)).map((rule) => `${rule.verdict}: ${rule.name}`);
-    const scope = kept.some((rule) => rule.model_only) ? " (in the model only)" : "";
     const verdict = h(
       `span.tally.${lapses.length ? "broken" : "ok"}`,
       { title: lapses.join("\n") },
-      `keeps ${kept.length} of ${counted(tree.rules.length, "rule")}${scope}`,
+      `keeps ${kept.length} of ${counted(tree.rules.length, "rule")}`,
     );
     render(
       this.#head,

@@ -10,6 +10,16 @@ import { editRule, removal, rulePath, ruleTitle } from "./rules.js";
 /** A quicker check shows no sign of being under way. */
 const PATIENCE_MILLISECONDS = 250;
 
+/** What the verdicts take for granted of the game, a line for each kind. */
+function assumptionList(clauses) {
+  if (!clauses.length) return null;
+  return h(
+    "p.note.assumptions",
+    "The verdicts assume that:",
+    clauses.map((clause) => h("span.aside", clause)),
+  );
+}
+
 export class Verdicts {
   element = h("section.verdicts", { "aria-label": "Rules" });
   #report = null;
@@ -86,7 +96,7 @@ export class Verdicts {
     if (!formula) return;
     const replied = this.questions.call("check", { path: this.bench.path, formula });
     const answer = await replied.then(
-      ({ verdicts }) => h("ul.entries", this.#entry(verdicts[0], false)),
+      ({ verdicts, assumes }) => [h("ul.entries", this.#entry(verdicts[0], false)), assumptionList(assumes)],
       (error) => !isAbort(error) && problemList(problemsOf(error), () => {}),
     );
     if (answer) this.#question.answer = answer;
@@ -103,12 +113,12 @@ export class Verdicts {
   #entry(verdict, rule, path) {
     // A FindMe formula is named only by its number.
     const name = /^\d+$/.test(verdict.name) ? null : verdict.name;
-    const { status, sentence, figure, expected, modelOnly, frames, file, line } = verdict;
+    const { status, sentence, figure, expected, reason, frames, file, line } = verdict;
     const remarks = [
       name && sentence,
       expected === false &&
         (status === "broken" ? "It is meant not to hold, but it does." : "It is meant not to hold."),
-      modelOnly && "In the model only.",
+      ...(reason ?? "").replaceAll("`", "").split("\n"),
       frames && status === "broken" && "▶ Show how",
     ];
     const words = h(
@@ -138,7 +148,7 @@ export class Verdicts {
     const count = (status) => verdicts.filter((each) => each.status === status).length;
     const parts = ["ok", "broken", "unknown"].filter(count).map((status) => `${count(status)} ${status}`);
     const warnings = this.problems.length && counted(this.problems.length, "warning");
-    return [parts.join(", ") || "No rules yet", warnings, states && counted(states, "situation")]
+    return [parts.join(", ") || "No rules yet", warnings, states && counted(states, "state")]
       .filter(Boolean)
       .join(" · ");
   }
@@ -171,6 +181,7 @@ export class Verdicts {
       h("ul.entries", broken),
       problemList(this.problems, (...place) => bench.goTo(...place)),
       h("ul.entries", others),
+      this.#state === "checked" && assumptionList(this.#report.assumes),
       input("Ask a question in CTL", this.#question.formula, (formula) => this.#ask(formula), {
         placeholder: "Ask in CTL, as in EF …",
       }),

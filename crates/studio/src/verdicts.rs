@@ -1,7 +1,7 @@
 //! A model's verdicts, each with the frames of its counterexample.
 
 use foreknow_check::json::Json;
-use foreknow_check::{Course, Options, Outcome, Trace, check};
+use foreknow_check::{Assumption, Course, Options, Outcome, Trace, check};
 use foreknow_model::ir::TreeFile;
 use foreknow_model::{Model, Spec, SpecKind};
 use serde_json::{Value, json};
@@ -22,7 +22,13 @@ pub(crate) fn of(name: &Name, formula: Option<&str>, options: &Options) -> Reply
     let report = check(&model, specs, options)?;
     let verdicts = specs.iter().zip(report.outcomes()).map(|(spec, outcome)| verdict(&model, spec, outcome));
     let states = report.reachable_states().map(|count| count.to_string());
-    Ok(json!({ "verdicts": Value::from_iter(verdicts), "warnings": told(report.warnings()), "states": states }))
+    let assumes = Assumption::summary(report.outcomes().iter().flat_map(Outcome::assumptions));
+    Ok(json!({
+        "verdicts": Value::from_iter(verdicts),
+        "assumes": assumes,
+        "warnings": told(report.warnings()),
+        "states": states,
+    }))
 }
 
 fn verdict(model: &Model, spec: &Spec, outcome: &Outcome) -> Value {
@@ -39,7 +45,7 @@ fn verdict(model: &Model, spec: &Spec, outcome: &Outcome) -> Value {
         "sentence": spec.sentence().unwrap_or(spec.text()),
         "figure": (spec.kind() == SpecKind::Compute).then_some(Json(outcome.verdict())),
         "expected": spec.expected(),
-        "modelOnly": outcome.is_model_only(),
+        "reason": outcome.reason(),
         "moral": spec.moral().filter(|_| spec.expected()),
         "file": tidy(place.file()),
         "line": place.position().0,

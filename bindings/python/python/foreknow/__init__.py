@@ -2,7 +2,7 @@
 
 from ._diagnostics import Diagnostic, ForeknowError
 from ._evolving import Evolution, Harvest, Progress, Ruling, Score, Winner, evolve, score
-from ._models import Outcome, Plan, Report, Tick, Trace, check, plan, run
+from ._models import Assumption, Outcome, Plan, Report, Tick, Trace, check, plan, run
 from ._native import __version__
 from ._trees import Agents, Command, Tree
 from ._trials import Arena, Measures, Trial
@@ -10,6 +10,7 @@ from ._trials import Arena, Measures, Trial
 __all__ = [
     "Agents",
     "Arena",
+    "Assumption",
     "Command",
     "Diagnostic",
     "Evolution",

@@ -28,7 +28,10 @@ class Score:
 
 @dataclass(frozen=True)
 class Ruling:
-    """The verdict on one rule: "kept", "broken", "unknown", or "vacuous" if its premise never holds."""
+    """The verdict on one rule: "kept", "broken", "unknown", or "vacuous" if it could not fail.
+
+    Only a rule that is proved is kept, so ``model_only`` is always False.
+    """
 
     name: str
     verdict: str

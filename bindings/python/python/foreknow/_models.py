@@ -46,8 +46,22 @@ def _text(value: object) -> str:
 
 
 @dataclass(frozen=True)
+class Assumption:
+    """Something that a verdict takes for granted of the game, about the node or the entry ``name``."""
+
+    kind: str
+    name: str
+    message: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Outcome:
-    """The answer to one rule or spec. ``verdict`` is True, False or None for unknown, or what a COMPUTE gives."""
+    """The answer to one rule or spec. ``verdict`` is True, False or None for unknown, or what a COMPUTE gives.
+
+    If an abstraction left it unknown, ``reason`` says what was abstracted. ``model_only`` is always False.
+    """
 
     name: str | None
     formula: str
@@ -57,6 +71,8 @@ class Outcome:
     trace: Trace | None
     story: str | None
     script: dict[str, Any] | None
+    assumptions: tuple[Assumption, ...] = ()
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +98,7 @@ class Plan:
     best_effort: Any
     expanded: int
     diagnostics: list[Diagnostic]
+    assumptions: tuple[Assumption, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -98,6 +115,10 @@ def _verdict(answer: dict[str, Any]) -> Any:
     return None if answer["verdict"] == "unknown" else answer["verdict"]
 
 
+def _assumptions(answer: dict[str, Any]) -> tuple[Assumption, ...]:
+    return tuple(Assumption(**each) for each in answer["assumptions"])
+
+
 def _request(path: Path, **given: object) -> dict[str, object]:
     start = given.pop("start", None)
     return dict.fromkeys(("rules", "action", "timeout")) | given | {"path": path, "start": _text(start) or None}
@@ -111,20 +132,26 @@ def check(
     start: str | int | None = None,
     action: str | None = None,
     timeout: float | None = None,
+    budget: int | None = None,
 ) -> Report:
-    """Checks a tree, a machine or a model: its own rules, or else ``specs``."""
+    """Checks a tree, a machine or a model: its own rules, or else ``specs``.
+
+    ``budget`` is the most runs of a tick in one search of a tree or a machine.
+    """
     request = _request(path, rules=rules, start=start, action=action, timeout=timeout)
-    answer = json.loads(_native.check(request, [specs] if isinstance(specs, str) else list(specs)))
+    answer = json.loads(_native.check(request, [specs] if isinstance(specs, str) else list(specs), budget))
     outcomes = [
         Outcome(
             name=spec["name"],
             formula=spec["formula"],
             verdict=_verdict(spec),
             ok=_verdict(spec) is not None and spec["verdict"] is not (not spec.get("expect", True)),
-            model_only=spec.get("model_only", False),
+            model_only=False,
             trace=spec["trace"] and Trace(**spec["trace"]),
             story=spec.get("story"),
             script=spec.get("script"),
+            assumptions=_assumptions(spec),
+            reason=spec.get("reason"),
         )
         for spec in answer["specs"]
     ]
@@ -147,7 +174,13 @@ def plan(
     )
     trace = answer["plan"] and Trace(**answer["plan"])
     return Plan(
-        _verdict(answer), trace, answer["policy"], answer.get("best_effort"), answer["expanded"], diagnostics_of(answer)
+        verdict=_verdict(answer),
+        trace=trace,
+        policy=answer["policy"],
+        best_effort=answer.get("best_effort"),
+        expanded=answer["expanded"],
+        diagnostics=diagnostics_of(answer),
+        assumptions=_assumptions(answer),
     )
 
 

@@ -81,6 +81,21 @@ impl Claims {
         self.monotone[claim.index()]
     }
 
+    /// Whether one path shows all of a claim, given that what it says of all paths is known to be so.
+    pub(crate) fn is_linear(&self, claim: Claim) -> bool {
+        let needs_no_path = |part: Claim| self.is_monotone(!part);
+        foreknow_model::ir::deeper(|| match self[claim] {
+            _ if needs_no_path(claim) => true,
+            Core::And(p, q) if claim.is_negated() => self.is_linear(!p) && self.is_linear(!q),
+            _ if claim.is_negated() => false,
+            Core::And(p, q) => needs_no_path(p) && self.is_linear(q) || needs_no_path(q) && self.is_linear(p),
+            Core::Next(p) => self.is_linear(p),
+            Core::Until(_, p, q) => needs_no_path(p) && self.is_linear(q),
+            Core::Release(_, p, q) => needs_no_path(p) && needs_no_path(q),
+            Core::True | Core::Atom(_) => true,
+        })
+    }
+
     pub(super) fn intern(&mut self, core: Core) -> Claim {
         *self.known.entry(core).or_insert_with(|| {
             let (some, all) = match core {

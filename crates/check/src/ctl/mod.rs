@@ -7,6 +7,7 @@ mod claim;
 mod delay;
 mod fairness;
 mod fixpoints;
+mod three_valued;
 mod witness;
 
 use std::rc::Rc;
@@ -20,6 +21,7 @@ use crate::graph::Graph;
 use crate::meter::Meter;
 pub(crate) use claim::{Claim, Claims, Core};
 pub(crate) use fairness::cycles;
+pub(crate) use three_valued::{MustSteps, ThreeValued};
 pub(crate) use witness::Path;
 
 pub(crate) struct Labeller<'a> {
@@ -39,6 +41,15 @@ impl<'a> Labeller<'a> {
         let all = Bits::full(graph.len());
         let total = graph.justice == 0 && graph.states().all(|state| !graph.forward.of(state).is_empty());
         let fair = Rc::new(if total { all } else { fairness::always(graph, &all) });
+        Self { graph, meter, atoms, claims: Claims::default(), fair, sets: Vec::new(), held: 0 }
+    }
+
+    /// One that ignores no state.
+    ///
+    /// That is right for every claim if a fair path starts in each state. It is right for an existential claim if the
+    /// graph is a part of such a graph, as a path that leaves the part still goes on fairly.
+    pub(crate) fn on_every_state(graph: &'a Graph, atoms: &'a dyn Fn(Atom) -> Bits, meter: &'a Meter<'a>) -> Self {
+        let fair = Rc::new(Bits::full(graph.len()));
         Self { graph, meter, atoms, claims: Claims::default(), fair, sets: Vec::new(), held: 0 }
     }
 
@@ -133,6 +144,16 @@ impl<'a> Labeller<'a> {
     fn before_window(&mut self, claim: Claim, window: Window, set: Bits) -> Result<Bits, Limit> {
         iterate(set, window.first(), |later| self.allow(2).and_then(|()| self.step_back(claim, later)))
     }
+}
+
+/// The states that can reach `goal` through `through`.
+pub(crate) fn reaching(graph: &Graph, through: &Bits, goal: &Bits) -> Bits {
+    fixpoints::until(graph, through, goal, u32::MAX, &mut |_, _| {})
+}
+
+/// The states that can stay `within` for ever, fairly or not.
+pub(crate) fn staying(graph: &Graph, within: &Bits) -> Bits {
+    fixpoints::release(graph, &Bits::empty(graph.len()), within, u32::MAX, &mut |_, _| {})
 }
 
 /// Applies `step` this many `times`. The sets come to repeat, and Brent's method skips the repeats.

@@ -1,57 +1,59 @@
 //! Answers specs and goals on an enumerated model. No trace is shown until the model has replayed it.
 
-use foreknow_model::ir::{Ltl, Premise, Question};
-use foreknow_model::{Diagnostic, Error, Model, Spec};
-use foreknow_runtime::{Atom, Formula, Node, Quantifier};
+use std::time::Duration;
 
-use super::{Enumerable, Enumeration, example, story};
-use crate::bits::Bits;
+use foreknow_model::ir::Question;
+use foreknow_model::{Diagnostic, Error, Model, Spec};
+use foreknow_runtime::{Atom, Formula};
+
+use super::labelled::{Answer, Labelled};
+use super::{Enumerable, Enumeration, Justice, story};
 use crate::checker::refuted;
-use crate::ctl::{Labeller, Path};
-use crate::graph::Graph;
-use crate::ltl::{Holds, Runs, holds_on_lasso};
+use crate::ctl::Path;
+use crate::ltl::holds_on_lasso;
 use crate::meter::Meter;
-use crate::{Limit, Outcome, Plan, Report, Trace, Verdict, warnings};
+use crate::{Limit, Options, Outcome, Plan, Report, Trace, Verdict, warnings};
+
+/// The least time that is left for looking at what was found, once exploring has used up the time limit.
+const LEAST_GRACE: Duration = Duration::from_millis(100);
 
 pub(crate) struct Inquiry<'a, M> {
     pub(crate) subject: M,
     pub(crate) found: Enumeration,
     pub(crate) warnings: Vec<Diagnostic>,
     meter: &'a Meter<'a>,
-    model: &'a Model,
     /// What picks the states to start from, if not the initial ones.
     start: Option<Atom>,
 }
 
-/// A verdict, and the path to show with it.
-type Answer = (Verdict, Option<Result<Path, Limit>>);
-
-/// The graph, ready for formulas.
-struct Labelled<'a> {
-    labeller: Labeller<'a>,
-    graph: &'a Graph,
-    atoms: &'a dyn Fn(Atom) -> Bits,
-    meter: &'a Meter<'a>,
-    /// The initial states that start a fair path.
-    initial: Bits,
-    warnings: Vec<Diagnostic>,
+/// A verdict with no story.
+pub(crate) struct Finding {
+    pub(crate) verdict: Verdict,
+    /// Whether it holds only for want of a premise.
+    pub(crate) is_vacuous: bool,
+    /// A counterexample. If the verdict is unknown, it is one of the abstraction's.
+    pub(crate) path: Option<Path>,
 }
 
 impl<'a, M: Enumerable> Inquiry<'a, M> {
     /// Explores `subject`, which is `model` made ready to run.
-    pub(crate) fn new(model: &'a Model, mut subject: M, meter: &'a Meter<'a>) -> Result<Self, Error> {
+    pub(crate) fn new(model: &Model, mut subject: M, meter: &'a Meter<'a>) -> Result<Self, Error> {
         let found = Enumeration::new(&mut subject, meter)?;
         let when = format!("after finding {} states", found.states.len());
         let warnings =
             Vec::from_iter(found.limit.map(|limit| warnings::of_limit(limit, &when, model.place(), meter.options)));
         let start = model.behaviour().and_then(|behaviour| behaviour.rulebook().ok()?.start.as_ref());
-        if let Some((atom, place)) = start.filter(|_| found.limit.is_none())
+        if let Some((atom, place)) = start.filter(|_| !found.fidelity.drops_runs)
             && !found.graph.states().any(|state| subject.holds(found.states.state(state), *atom))
         {
-            let error = Diagnostic::error("unknown-state", "no situation that can come about meets this");
+            let error = Diagnostic::error("unknown-state", "no reachable state meets this");
             return Err(error.at(place.clone()).into());
         }
-        Ok(Self { subject, found, warnings, meter, model, start: start.map(|start| start.0) })
+        Ok(Self { subject, found, warnings, meter, start: start.map(|start| start.0) })
+    }
+
+    pub(crate) fn into_subject(self) -> M {
+        self.subject
     }
 
     pub(crate) fn report(self, outcomes: Vec<Outcome>) -> Report {
@@ -59,18 +61,28 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
         Report { outcomes, reachable_states, warnings: self.warnings }
     }
 
-    /// Runs `work` on the graph, which must be complete.
-    fn labelled<T>(&mut self, work: impl FnOnce(&mut Labelled<'_>) -> T) -> T {
-        let Enumeration { states, graph, initial, .. } = &self.found;
-        let atoms = |atom: Atom| graph.states().map(|state| self.subject.holds(states.state(state), atom)).collect();
-        let labeller = Labeller::new(graph, &atoms, self.meter);
-        let all = self.start.map_or_else(|| graph.states().map(|state| (state as usize) < *initial).collect(), atoms);
-        let (initial, meter) = (all.and(&labeller.fair), self.meter);
-        let mut labelled = Labelled { initial, labeller, graph, atoms: &atoms, meter, warnings: Vec::new() };
-        if labelled.initial != all {
-            let message = "from some initial states no run keeps the assumptions, so every rule holds there";
-            labelled.warnings.push(Diagnostic::warning("no-fair-path", message).at(self.model.place()));
+    /// Runs `work` with a meter for what comes after exploring.
+    ///
+    /// A part of the graph can still break a rule. If the time or the memory ran out while it was found, `work` gets a
+    /// quarter of the time again, and the memory that was set aside for it.
+    fn afterwards<T>(&mut self, work: impl FnOnce(&mut Self, &Meter<'_>) -> T) -> T {
+        let Meter { options, started, .. } = *self.meter;
+        let is_late = options.timeout.is_some_and(|timeout| started.elapsed() > timeout);
+        match self.found.limit {
+            // Another engine has the answers, or the caller asked to stop.
+            Some(Limit::Time) if !is_late => work(self, self.meter),
+            Some(_) => {
+                let timeout = options.timeout.map(|timeout| timeout.saturating_add(LEAST_GRACE.max(timeout / 4)));
+                work(self, &Meter::since(&Options { timeout, ..options.clone() }, started, None))
+            }
+            None => work(self, self.meter),
         }
+    }
+
+    fn labelled<T>(&mut self, meter: &Meter<'_>, work: impl FnOnce(&mut Labelled<'_>) -> T) -> T {
+        let Enumeration { states, graph, .. } = &self.found;
+        let atoms = |atom: Atom| graph.states().map(|state| self.subject.holds(states.state(state), atom)).collect();
+        let mut labelled = Labelled::new(&self.found, self.start, &atoms, meter);
         let result = work(&mut labelled);
         self.warnings.append(&mut labelled.warnings);
         result
@@ -78,42 +90,42 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
 
     /// One for each spec. One that holds against its author's expectation gets a run that shows it holding.
     pub(crate) fn outcomes(&mut self, specs: &[Spec]) -> Result<Vec<Outcome>, Error> {
-        let options = self.meter.options;
-        let answers: Vec<Answer> = match self.found.limit {
-            Some(limit) => specs.iter().map(|spec| self.answer_in_part(spec, limit)).collect(),
-            None => self.labelled(|labelled| {
-                let answer = |spec: &Spec| {
-                    labelled.ask(spec).unwrap_or_else(|limit| {
-                        labelled.warnings.push(match limit {
-                            Limit::Unsupported => warnings::of_unsupported(spec),
-                            _ => warnings::of_limit(limit, "while checking this rule", spec.place(), options),
-                        });
-                        (Verdict::Unknown(limit), None)
-                    })
-                };
-                specs.iter().map(answer).collect()
-            }),
+        let (options, earlier_limit) = (self.meter.options, self.found.limit);
+        let answer = |labelled: &mut Labelled<'_>, spec: &Spec| {
+            labelled.ask(spec).unwrap_or_else(|limit| {
+                match (limit, earlier_limit) {
+                    (Limit::Unsupported, _) => labelled.warnings.push(warnings::of_unsupported(spec)),
+                    (_, Some(earlier)) => return Answer::bare(Verdict::Unknown(earlier)),
+                    _ => labelled.warnings.push(warnings::of_limit(
+                        limit,
+                        "while checking this rule",
+                        spec.place(),
+                        options,
+                    )),
+                }
+                Answer::bare(Verdict::Unknown(limit))
+            })
         };
-        let outcome = |(spec, (verdict, path)): (&Spec, Answer)| {
-            let (trace, story) = self.tell(path, spec)?.unzip();
-            Ok(Outcome { trace, story, script: self.subject.take_script(), ..Outcome::bare(verdict) })
-        };
-        specs.iter().zip(answers).map(outcome).collect()
+        self.afterwards(|inquiry, meter| {
+            let answers =
+                inquiry.labelled(meter, |labelled| Vec::from_iter(specs.iter().map(|spec| answer(labelled, spec))));
+            specs.iter().zip(answers).map(|(spec, answer)| inquiry.outcome(answer, spec, meter)).collect()
+        })
     }
 
-    /// The verdict on each spec, with no story. One that holds only for want of a premise or of a fair run has none.
-    pub(crate) fn verdicts(&mut self, specs: &[&Spec]) -> Vec<(Option<Verdict>, Option<Path>)> {
-        if let Some(limit) = self.found.limit {
-            return specs.iter().map(|_| (Some(Verdict::Unknown(limit)), None)).collect();
-        }
-        self.labelled(|labelled| {
-            let is_fair = labelled.warnings.is_empty();
-            let verdict = |spec: &&Spec| {
-                labelled.warnings.clear();
-                let (verdict, path) = labelled.ask(spec).unwrap_or_else(|limit| (Verdict::Unknown(limit), None));
-                (Some(verdict).filter(|_| is_fair && labelled.warnings.is_empty()), path.and_then(Result::ok))
+    /// What the graph alone says of each spec.
+    pub(crate) fn findings(&mut self, specs: &[Spec]) -> Vec<Finding> {
+        let undecided = self.found.undecided();
+        self.labelled(self.meter, |labelled| {
+            let finding = |spec: &Spec| {
+                let answer = labelled.ask(spec).unwrap_or_else(|limit| Answer::bare(Verdict::Unknown(limit)));
+                Finding {
+                    verdict: if answer.needs_real_path { undecided } else { answer.verdict },
+                    is_vacuous: !std::mem::take(&mut labelled.warnings).is_empty(),
+                    path: answer.path.and_then(Result::ok),
+                }
             };
-            specs.iter().map(verdict).collect()
+            specs.iter().map(finding).collect()
         })
     }
 
@@ -124,154 +136,77 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
         numbers
     }
 
-    /// A part of the graph can still break an invariant, unless assumptions might rule that run out.
-    fn answer_in_part(&self, spec: &Spec, limit: Limit) -> Answer {
-        let broken = match spec.question() {
-            Question::Ctl(formula, _) if self.subject.justice() == 0 && self.start.is_none() => {
-                self.first_to_break(formula)
-            }
-            _ => None,
-        };
-        match broken {
-            Some(state) => (Verdict::False, Some(Ok(Path { states: self.found.path_to(state), ..Path::default() }))),
-            None => (Verdict::Unknown(limit), None),
-        }
+    /// The story of a shortest run to `state`, if that is a run of the game.
+    pub(crate) fn story_of_way_to(&mut self, state: u32) -> Option<String> {
+        let path = Path { states: self.found.path_to(state), ..Path::default() };
+        let replayed = self.replay(&path, &Question::Unanswerable, self.meter);
+        self.subject.take_script();
+        replayed.ok().flatten().map(|(_, story)| story)
     }
 
-    fn first_to_break(&self, formula: &Formula) -> Option<u32> {
-        let (&Node::Always(Quantifier::All, None, root), inner) = formula.nodes().split_last()? else { return None };
-        let mut values: Vec<bool> = Vec::new();
-        for state in 0..self.found.states.len() as u32 {
-            values.clear();
-            for &node in inner {
-                values.push(match node {
-                    Node::Atom(atom) => self.subject.holds(self.found.states.state(state), atom),
-                    Node::Implies(p, q) => !values[p.index()] || values[q.index()],
-                    _ => return None,
-                });
+    /// Replays an answer's path. A limit reached here costs the trace, and the verdict only if that rests on it.
+    fn outcome(&mut self, answer: Answer, spec: &Spec, meter: &Meter<'_>) -> Result<Outcome, Error> {
+        let Some(path) = answer.path else { return Ok(Outcome::bare(answer.verdict)) };
+        match path.and_then(|path| self.replay(&path, spec.question(), meter)) {
+            Ok(Some((trace, story))) => {
+                let script = self.subject.take_script();
+                Ok(Outcome { trace: Some(trace), story: Some(story), script, ..Outcome::bare(answer.verdict) })
             }
-            if !values[root.index()] {
-                return Some(state);
-            }
-        }
-        None
-    }
-
-    /// Replays a path. A limit reached here costs the trace, and not the verdict.
-    fn tell(&mut self, path: Option<Result<Path, Limit>>, spec: &Spec) -> Result<Option<(Trace, String)>, Error> {
-        let Some(path) = path else { return Ok(None) };
-        match path.and_then(|path| self.replay(&path, spec.question())) {
-            Ok(told) => told.map(Some).ok_or_else(|| refuted(spec)),
+            Ok(None) if !self.found.fidelity.adds_runs => Err(refuted(spec)),
+            Ok(None) => Ok(Outcome::bare(if answer.needs_real_path { self.found.undecided() } else { answer.verdict })),
             Err(limit) => {
-                let warning = warnings::of_limit(limit, "while building this trace", spec.place(), self.meter.options);
-                self.warnings.push(warning);
-                Ok(None)
+                self.warnings.push(warnings::of_limit(
+                    limit,
+                    "while building this trace",
+                    spec.place(),
+                    self.meter.options,
+                ));
+                Ok(Outcome::bare(if answer.needs_real_path { Verdict::Unknown(limit) } else { answer.verdict }))
             }
         }
     }
 
-    /// `None` if it is not a run of the model, or not a fair one.
-    fn replay(&mut self, path: &Path, question: &Question) -> Result<Option<(Trace, String)>, Limit> {
+    /// `None` if it is not a run of the game, or not a fair one.
+    fn replay(
+        &mut self,
+        path: &Path,
+        question: &Question,
+        meter: &Meter<'_>,
+    ) -> Result<Option<(Trace, String)>, Limit> {
         let numbers = self.states_along(path);
         let before = numbers.len() - path.states.len() - usize::from(path.loop_from.is_some());
         let all = Vec::from_iter(numbers.iter().map(|&state| self.found.states.state(state)));
         if let Some(start) = path.loop_from {
             let (states, subject) = (&all[before..all.len() - 1], &self.subject);
-            let is_met = |index| states[start..].iter().any(|state| subject.is_just(state, index));
+            let is_met = |(constraint, &justice): (usize, &Justice)| {
+                // Only an exact graph waives this constraint just where the game cannot meet it.
+                let is_waived = justice == Justice::MayGetStuck && !self.found.fidelity.adds_runs;
+                is_waived || states[start..].iter().any(|state| subject.is_just(state, constraint))
+            };
             let holds = |formula| {
                 holds_on_lasso(formula, states.len(), start, &mut |atom, step| subject.holds(states[step], atom))
             };
-            if !(0..subject.justice()).all(is_met) || matches!(question, Question::Ltl(formula) if holds(formula)) {
+            let is_fair = subject.justice().iter().enumerate().all(is_met);
+            if !is_fair || matches!(question, Question::Ltl(formula) if holds(formula)) {
                 return Ok(None);
             }
         }
-        let moments = self.subject.replay(&all, self.meter)?;
+        let moments = self.subject.replay(&all, meter)?;
         Ok(moments.map(|mut moments| story::tell(moments.split_off(before), path.loop_from)))
     }
 
     /// The shortest run that meets `goal`, if it can be met from every initial state.
-    pub(crate) fn plan(mut self, goal: &Spec, formula: &Formula) -> Result<Plan, Error> {
-        let answer = match self.found.limit {
-            Some(limit) => Ok((Verdict::Unknown(limit), None)),
-            None => self.labelled(|labelled| labelled.plan(goal, formula)),
-        };
-        let (verdict, path) = answer.unwrap_or_else(|limit| {
-            self.warnings.push(warnings::of_limit(
-                limit,
-                "before the goal was settled",
-                goal.place(),
-                self.meter.options,
-            ));
-            (Verdict::Unknown(limit), None)
-        });
-        let (trace, story) = self.tell(path, goal)?.unzip();
-        let expanded = self.found.graph.len() as u64;
-        Ok(Plan { trace, story, expanded, warnings: self.warnings, ..Plan::bare(verdict) })
-    }
-}
-
-impl Labelled<'_> {
-    fn ask(&mut self, spec: &Spec) -> Result<Answer, Limit> {
-        match spec.question() {
-            Question::Ctl(formula, premises) => self.answer(formula, premises, spec.expected()),
-            Question::Ltl(formula) => self.linear(formula),
-            _ => Err(Limit::Unsupported),
-        }
-    }
-
-    fn answer(&mut self, formula: &Formula, premises: &[Premise], expected: bool) -> Result<Answer, Limit> {
-        self.labeller.trim();
-        let claims = self.labeller.claims.add(formula).ok_or(Limit::Unsupported)?;
-        let claim = claims[formula.root().index()];
-        let failing = self.initial.without(&*self.labeller.set(claim)?);
-        if !failing.is_empty() {
-            return Ok((Verdict::False, Some(self.labeller.witness(&failing, !claim))));
-        }
-        for premise in premises.iter().filter(|_| !self.initial.is_empty()) {
-            let met = self.labeller.set(claims[premise.node.index()])?;
-            if met.is_empty() || (premise.initially && met.and(&self.initial).is_empty()) {
-                self.warnings.push(warnings::of_premise(&premise.place, &premise.text, !met.is_empty()));
-            }
-        }
-        if expected {
-            return Ok((Verdict::True, None));
-        }
-        let example = example::of(formula);
-        let claim = self.labeller.claims.add(&example).ok_or(Limit::Unsupported)?[example.root().index()];
-        let starts = self.initial.and(&*self.labeller.set(claim)?);
-        let path = (!starts.is_empty()).then(|| self.labeller.witness(&starts, claim));
-        Ok((Verdict::True, path.filter(|path| !path.as_ref().is_ok_and(|path| path.states.len() == 1))))
-    }
-
-    fn linear(&mut self, formula: &Ltl) -> Result<Answer, Limit> {
-        let runs = Runs { graph: self.graph, initial: &self.initial, compassion: &[] };
-        let lasso = runs.counterexample(formula, &|atom| Holds::InStates((self.atoms)(atom)), self.meter)?;
-        for (atom, place, text) in formula.premises.iter().filter(|_| lasso.is_none() && !self.initial.is_empty()) {
-            if (self.atoms)(*atom).and(&self.labeller.fair).is_empty() {
-                self.warnings.push(warnings::of_premise(place, text, false));
-            }
-        }
-        Ok((if lasso.is_some() { Verdict::False } else { Verdict::True }, lasso.map(Ok)))
-    }
-
-    fn plan(&mut self, goal: &Spec, formula: &Formula) -> Result<Answer, Limit> {
-        let claim = self.labeller.claims.add(formula).ok_or(Limit::Unsupported)?[formula.root().index()];
-        let starts = self.initial.and(&*self.labeller.set(claim)?);
-        if self.initial.is_empty() {
-            self.warnings.push(warnings::of_no_start(goal));
-        } else if starts != self.initial && !starts.is_empty() {
-            let warning =
-                Diagnostic::warning("some-starts", "the goal can be met from only some of the initial states");
-            self.warnings.push(warning.at(goal.place()).with_hint("pick among them with `--from`".to_owned()));
-        }
-        if starts.is_empty() || starts != self.initial {
-            return Ok((Verdict::False, None));
-        }
-        if self.labeller.claims.is_universal(claim) && !self.labeller.claims.is_existential(claim) {
-            return Ok((Verdict::True, None));
-        }
-        let path = self.labeller.witness(&starts, claim);
-        self.warnings.extend(path.as_ref().is_ok_and(|path| path.partial).then(|| warnings::of_partial_plan(goal)));
-        Ok((Verdict::True, Some(path)))
+    pub(crate) fn plan(&mut self, goal: &Spec, formula: &Formula) -> Result<Plan, Error> {
+        let outcome = self.afterwards(|inquiry, meter| {
+            let answer = inquiry.labelled(meter, |labelled| labelled.plan(goal, formula)).unwrap_or_else(|limit| {
+                let when = "before the goal was settled";
+                inquiry.warnings.push(warnings::of_limit(limit, when, goal.place(), inquiry.meter.options));
+                Answer::bare(Verdict::Unknown(limit))
+            });
+            inquiry.outcome(answer, goal, meter)
+        })?;
+        let Outcome { verdict, trace, story, .. } = outcome;
+        let expanded = self.found.expanded as u64;
+        Ok(Plan { trace, story, expanded, warnings: std::mem::take(&mut self.warnings), ..Plan::bare(verdict) })
     }
 }

@@ -5,7 +5,9 @@
 
 mod example;
 mod exploration;
+mod fairness;
 mod inquiry;
+mod labelled;
 mod odometer;
 mod story;
 #[cfg(test)]
@@ -19,11 +21,33 @@ use crate::Limit;
 use crate::explore::Halt;
 use crate::meter::Meter;
 pub(crate) use exploration::{Enumeration, Found};
-pub(crate) use inquiry::Inquiry;
+pub(crate) use inquiry::{Finding, Inquiry};
 pub(crate) use odometer::Odometer;
 pub(crate) use story::{Moment, assignment, tell};
 
-/// A model whose states are a fixed number of words. A state without successors loops to itself.
+/// How the runs of a graph stand to those of the game. By default they are the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Fidelity {
+    /// Some of its runs may not be the game's. What it proves of all runs still holds.
+    pub(crate) adds_runs: bool,
+    /// Some of the game's runs may be missing. A run that it shows is still real.
+    pub(crate) drops_runs: bool,
+    /// Whether that is so of the initial states already.
+    pub(crate) has_inexact_start: bool,
+}
+
+/// What a justice constraint stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Justice {
+    /// An action finishes, which its contract allows from every state.
+    Finishes,
+    /// An action finishes, but its contract may come to leave it no way to.
+    MayGetStuck,
+    /// An abstracted timer runs out, as every real one does.
+    RunsOut,
+}
+
+/// A model whose states are a fixed number of words. Unless it drops runs, each state has a successor.
 pub(crate) trait Enumerable {
     /// The length of a state, which is at least 1.
     fn words(&self) -> usize;
@@ -41,17 +65,33 @@ pub(crate) trait Enumerable {
 
     fn holds(&self, state: &[u64], atom: Atom) -> bool;
 
-    /// The number of assumptions such as "this action finishes". Only runs that meet each again and again count.
-    fn justice(&self) -> usize {
-        0
+    /// Of what has been listed so far.
+    fn fidelity(&self) -> Fidelity {
+        Fidelity::default()
     }
 
-    /// Whether being in `state` meets an assumption.
-    fn is_just(&self, _state: &[u64], _assumption: usize) -> bool {
+    /// Whether `successors` tells [`Found`] of cases and must-steps.
+    fn lists_must_steps(&self) -> bool {
+        false
+    }
+
+    /// An endless run counts only if it meets each of these again and again. A finite run always counts.
+    fn justice(&self) -> &[Justice] {
+        &[]
+    }
+
+    /// Whether being in `state` meets a justice constraint.
+    fn is_just(&self, _state: &[u64], _constraint: usize) -> bool {
         true
     }
 
-    /// Runs the model along `states`, from an initial one, and names what happened. `None` if it does not go that way.
+    /// For [`Justice::MayGetStuck`]: whether the action had a way to finish in the tick that led to `state`.
+    fn could_finish(&self, _state: &[u64], _constraint: usize) -> bool {
+        true
+    }
+
+    /// Runs the model along `states`, from an initial one, and names what happened. `None` if the game cannot go that
+    /// way, or only an abstraction says that it can.
     fn replay(&mut self, states: &[&[u64]], meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit>;
 
     /// The last run that was replayed, as a script for the runtime.

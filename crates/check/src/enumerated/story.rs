@@ -29,6 +29,11 @@ pub(crate) fn assignment(name: &str, value: &Value) -> String {
     }
 }
 
+/// A story with more lines than this keeps only its first and its last, where the cause and the bug usually are.
+const MOST_LINES: usize = 60;
+const FIRST_LINES: usize = 15;
+const LAST_LINES: usize = 25;
+
 fn ticks(first: usize, last: usize) -> String {
     if first == last { format!("tick {first}") } else { format!("ticks {first} to {last}") }
 }
@@ -71,6 +76,11 @@ fn story(moments: &[Moment], loop_from: Option<usize>) -> String {
             Some(line) if line.0 > 0 && line.2 == text && !opens_loop => line.1 = tick,
             _ => lines.push((tick, tick, text)),
         }
+    }
+    if lines.len() > MOST_LINES {
+        let middle = FIRST_LINES..lines.len() - LAST_LINES;
+        let left_out = (lines[middle.start].0, lines[middle.end - 1].1, "(left out; `--json` has every tick)".into());
+        lines.splice(middle, [left_out]);
     }
     let label = |line: &(usize, usize, String)| if line.0 == 0 { "start".into() } else { ticks(line.0, line.1) };
     let (width, mut story) = (lines.iter().map(|line| label(line).len()).max().unwrap_or(0), String::new());

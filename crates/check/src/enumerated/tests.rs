@@ -26,8 +26,8 @@ impl Enumerable for Counter {
         (state[0] >= 3) != (self.top == u64::MAX)
     }
 
-    fn justice(&self) -> usize {
-        self.must_finish.into()
+    fn justice(&self) -> &[Justice] {
+        if self.must_finish { &[Justice::Finishes] } else { &[] }
     }
 
     fn is_just(&self, state: &[u64], _: usize) -> bool {

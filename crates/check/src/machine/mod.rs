@@ -1,11 +1,14 @@
-//! Verifies a machine by running the runtime's own step under every choice of facts, events, NPCs and dice.
+//! Verifies a machine by running the runtime's own step under every choice of facts, events, NPCs and draws.
+//!
+//! Nothing is abstracted. A fact is tried at one value of each set that no expression can tell apart, and only when it
+//! is read; NPCs are merged likewise, in [`meetings`]; and a draw may fall to any transition whose weight is above 0.
 
 mod audit;
 mod meetings;
 mod telling;
 mod world;
 
-use foreknow_model::ir::{Design, Exported, Expression};
+use foreknow_model::ir::{Behaviour, Design, Exported, Expression};
 use foreknow_model::{Error, Model, Spec};
 use foreknow_runtime::Atom;
 
@@ -13,7 +16,8 @@ use crate::enumerated::{Enumerable, Found, Inquiry, Moment, Odometer, atoms_of};
 use crate::explore::Halt;
 use crate::meter::Meter;
 use crate::symbolic::Watcher;
-use crate::{Limit, Report, Trace};
+use crate::vacuity::Declared;
+use crate::{Assumption, AssumptionKind, Limit, Report, Trace};
 use audit::Firings;
 use meetings::{Meeting, Npc};
 use world::Trial;
@@ -149,6 +153,31 @@ pub(crate) fn check(model: &Model, design: &Design, specs: &[Spec], meter: &Mete
     Ok(inquiry.report(outcomes))
 }
 
+/// A machine has no contracts, and the runtime keeps each fact in its range. What is left is who it runs for.
+pub(crate) fn assumptions(design: &Design) -> Vec<Assumption> {
+    let place = design.place();
+    let assumption = |name, message: &str| Assumption::new(AssumptionKind::Npcs, name, message.to_owned(), &place);
+    let mut assumptions = Vec::new();
+    if design.uses_roster {
+        assumptions.push(assumption("self", "each NPC is one of the roster's, and faces another of them"));
+    }
+    if design.keeps_other {
+        assumptions.push(assumption("other", "an NPC faces the same `other` for the whole run"));
+    }
+    assumptions
+}
+
+/// What the file declares of an input of a rule.
+pub(crate) fn declared(design: &Design, input: u32) -> Declared {
+    let chart = design.chart();
+    let slot = input as usize;
+    let is_declared = chart.layout.variables().contains(&slot) || slot >= chart.layout.facts().start;
+    match chart.slots.get(slot).filter(|_| is_declared) {
+        Some(slot) => Declared::Value(slot.name.clone(), design.domain(input)),
+        None => Declared::Behaviour(design.domain(input)),
+    }
+}
+
 pub(crate) fn check_symbolically(
     model: &Model,
     design: &Design,
@@ -157,7 +186,7 @@ pub(crate) fn check_symbolically(
     pacer: Watcher<'_>,
 ) -> Result<Report, Error> {
     let (smv, atoms) = (design.to_smv(specs)?, atoms_of(specs, &design.book));
-    crate::exported::check(model, &smv.text, specs, meter, pacer, |trace, meter| {
+    crate::exported::check(model, &smv.text, &[], specs, meter, pacer, |trace, meter| {
         Ok(replay_exported(design, &smv, &atoms, trace, meter)?.map(|moments| (moments, None)))
     })
 }

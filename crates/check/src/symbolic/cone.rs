@@ -25,6 +25,8 @@ pub(super) struct Flat {
     pub(super) compassion: Vec<(ExprId, ExprId)>,
     /// Each fault that must be looked for: its own expression, where it happens, and whether that is at the start.
     pub(super) faults: Vec<(ExprId, ExprId, bool)>,
+    /// Variables that every cone needs, each with its value.
+    pub(super) kept: Vec<(VarId, ExprId)>,
     /// By variable, the constraints that assign it.
     assignments: Vec<Vec<ExprId>>,
 }
@@ -87,7 +89,24 @@ impl Flat {
         for constraint in initial.iter().chain(&invariants).chain(&transitions) {
             constraint.target.into_iter().for_each(|target| assignments[target.index()].push(constraint.holds));
         }
-        Self { derived, constants, initial, invariants, transitions, justice, compassion, faults, assignments }
+        Self {
+            derived,
+            constants,
+            initial,
+            invariants,
+            transitions,
+            justice,
+            compassion,
+            faults,
+            kept: Vec::new(),
+            assignments,
+        }
+    }
+
+    /// Puts a variable in every cone.
+    pub(super) fn keep(&mut self, exprs: &mut Exprs, variable: VarId) {
+        let read = exprs.read(variable.now());
+        self.kept.push((variable, self.derived.apply(exprs, read)));
     }
 
     /// Whether every state is sure to have a successor.
@@ -104,6 +123,7 @@ impl Flat {
         let constraints = self.initial.iter().chain(&self.invariants).chain(&self.transitions);
         let mut pending: Vec<ExprId> = constraints.filter(|it| it.target.is_none()).map(|it| it.holds).collect();
         pending.extend(roots.iter().chain(&self.justice));
+        pending.extend(self.kept.iter().map(|&(_, value)| value));
         pending.extend(self.compassion.iter().flat_map(|&(asked, granted)| [asked, granted]));
         let (mut seen, mut kept) = (vec![false; exprs.node_count()], vec![false; self.assignments.len()]);
         while let Some(id) = pending.pop() {

@@ -36,12 +36,22 @@ use encoding::Encoding;
 use session::Session;
 use task::Task;
 
+/// A justice constraint that says that an action finishes, and is waived where the action has no way to.
+///
+/// That is where no path reaches `could_finish` before the constraint is met. It leaves a fair path from every state.
+#[derive(Clone, Copy)]
+pub(crate) struct Waiver {
+    pub(crate) justice: usize,
+    pub(crate) could_finish: VarId,
+}
+
 /// What all sessions of one check share.
 #[derive(Clone, Copy)]
 struct Context<'a> {
     model: &'a Model,
     system: &'a System,
     flat: &'a Flat,
+    waivers: &'a [Waiver],
     meter: &'a Meter<'a>,
 }
 
@@ -57,13 +67,17 @@ pub(crate) fn check(
     system: &System,
     specs: &[Spec],
     listed_order: &[(VarId, Option<u32>)],
+    waivers: &[Waiver],
     meter: &Meter<'_>,
     pacer: Watcher<'_>,
 ) -> Result<Report, Error> {
     let mut exprs = system.exprs.clone();
     let (mut flat, mut pool) = (Flat::new(system, &mut exprs), Vec::new());
+    for waiver in waivers {
+        flat.keep(&mut exprs, waiver.could_finish);
+    }
     let tasks = Vec::from_iter(specs.iter().map(|spec| Task::new(spec, &mut exprs, &mut flat, &mut pool)));
-    let (context, counts) = (Context { model, system, flat: &flat, meter }, meter.options.count_states);
+    let (context, counts) = (Context { model, system, flat: &flat, waivers, meter }, meter.options.count_states);
     let groups = groups(&exprs, &flat, &tasks, counts);
 
     let kept = |id: VarId| groups.iter().any(|group| group.cone.0.get(id.index()).is_none_or(|&kept| kept));

@@ -77,7 +77,15 @@ impl<'s, 'm> Session<'s, 'm> {
         let initial = Self::states_that_meet(circuit, cone, &[&cone.select(&flat.initial)[..], &invariants].concat())?;
         let events = events::split(&mut circuit.exprs, &variables, &cone.select(&flat.transitions), &invariants);
         let relation = Rc::new(Relation::new(circuit, &variables, events)?);
-        let justice = flat.justice.iter().map(|&holds| relation.test(circuit, holds, false)).collect::<Made<_>>()?;
+        let justice = flat.justice.iter().map(|&holds| relation.test(circuit, holds, false));
+        let mut justice = justice.collect::<Made<Vec<Test>>>()?;
+        for (waiver, &(_, could_finish)) in context.waivers.iter().zip(&flat.kept) {
+            if let Test::State(just) = &mut justice[waiver.justice] {
+                let lingering = bdds.without(&Self::states_that_meet(circuit, cone, &invariants)?, just)?;
+                let able = relation.until(&lingering, &circuit.truth(could_finish)?)?;
+                *just = bdds.or(just, &bdds.without(&lingering, &able)?)?;
+            }
+        }
         circuit.forget();
         let (reach, allowance) = (Reach::new(&initial), FIRST_ALLOWANCE.max(bdds.steps() / 4));
         let (claims, valid, atoms, labels) = Default::default();
@@ -92,7 +100,7 @@ impl<'s, 'm> Session<'s, 'm> {
             reach,
             claims,
             valid,
-            justice,
+            justice: justice.into(),
             atoms,
             labels,
             allowance,

@@ -2,11 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use foreknow_model::Diagnostic;
+use foreknow_model::ir::Compiled;
+use foreknow_model::{Diagnostic, Error, Model};
 use foreknow_runtime::tree::inner::{Event, Kind, Program, Remark, is_running};
 use foreknow_runtime::tree::{Fault, Status};
 
+use super::abstraction::{Abstracted, Precision};
+use super::refinement::{budgets, closer_looks};
 use super::subject::Subject;
+use super::unkeepable::Reports;
+use crate::enumerated::{Fidelity, Inquiry, atoms_of};
+use crate::meter::Meter;
+use crate::{Limit, Options, Report};
+
+/// The most runs of a tick that are spent on telling whether what an abstraction shows is real.
+const CONFIRMING_BUDGET: u64 = 400_000;
 
 /// What a node has been seen to do, in any run.
 #[derive(Clone, Copy, Default)]
@@ -68,9 +78,71 @@ impl Record {
     }
 }
 
+/// A report with the warnings, and with no verdict yet.
+pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> Result<Report, Error> {
+    let subject = |precision| {
+        Subject::new(compiled, atoms_of(&[], &compiled.rulebook), precision, meter.options.thresholds).for_warnings()
+    };
+    let mut coarse = Inquiry::new(model, subject(Precision::Coarse), meter)?;
+    let mut contracts = Reports::default();
+    let mut doubts_contracts = contracts.gather(&mut coarse);
+    if coarse.found.limit.is_some() {
+        coarse.warnings.append(&mut contracts.warnings);
+        return Ok(coarse.report(Vec::new()));
+    }
+    let mut faults = Faults::default();
+    let mut doubts_faults = faults.gather(&coarse);
+    let mut left = closer_looks(&coarse.subject, meter.options.thresholds);
+    left.retain(|&precision| precision != Precision::Fine);
+    for budget in budgets(CONFIRMING_BUDGET) {
+        let options = Options { budget: Some(budget), ..meter.options.clone() };
+        for precision in std::mem::take(&mut left) {
+            if !doubts_faults && !doubts_contracts {
+                break;
+            }
+            let meter = Meter::since(&options, meter.started, None);
+            let mut closer = Inquiry::new(model, subject(precision), &meter)?;
+            doubts_contracts &= contracts.gather(&mut closer);
+            doubts_faults &= faults.gather(&closer);
+            if closer.found.limit == Some(Limit::Budget) {
+                left.push(precision);
+            }
+        }
+    }
+    coarse.warnings.append(&mut contracts.warnings);
+    coarse.warnings.extend(warnings(&coarse.subject, &faults));
+    Ok(coarse.report(Vec::new()))
+}
+
+/// The first fault of each node.
+#[derive(Default)]
+struct Faults {
+    real: BTreeMap<usize, Fault>,
+    /// Those that happen with exact values, if long timers and counts can end at any time.
+    ///
+    /// A fault that is only guessed of an unknown value is not among them, as nearly any step on one may be.
+    likely: BTreeMap<usize, Fault>,
+}
+
+impl Faults {
+    /// Takes in what a look shows. Says whether a closer look might show more.
+    fn gather(&mut self, inquiry: &Inquiry<'_, Subject<'_>>) -> bool {
+        let Fidelity { adds_runs, drops_runs, .. } = inquiry.found.fidelity;
+        let seen = &inquiry.subject.record.faults;
+        let is_of_time = |abstracted: &Abstracted| matches!(abstracted, Abstracted::Timer(_) | Abstracted::Count(_));
+        if !adds_runs {
+            self.real.extend(seen);
+        } else if inquiry.subject.abstracted().iter().all(is_of_time) {
+            self.likely.extend(seen);
+        }
+        self.likely.retain(|node, _| !self.real.contains_key(node) && (drops_runs || seen.contains_key(node)));
+        drops_runs || seen.keys().any(|node| !self.real.contains_key(node))
+    }
+}
+
 /// The warnings on a tree that was explored whole.
-pub(super) fn warnings(subject: &Subject<'_>) -> Vec<Diagnostic> {
-    let (compiled, Record { seen, starvers, faults }) = (subject.compiled, &subject.record);
+fn warnings(subject: &Subject<'_>, faults: &Faults) -> Vec<Diagnostic> {
+    let (compiled, Record { seen, starvers, .. }) = (subject.compiled, &subject.record);
     let (program, mut warnings) = (compiled.tree.program(), Vec::new());
     let (plans, name) = (&program.plan.nodes, |node: usize| &program.plan.nodes[node].name);
     let mut warn = |code, node: usize, message: String, hint: &str| {
@@ -139,8 +211,13 @@ pub(super) fn warnings(subject: &Subject<'_>) -> Vec<Diagnostic> {
                 format!("`{}` stays open after a halt, so its child can start again without the test", name(node));
             warn("open-precondition", node, message, "use a `Guard`, or `_while`");
         }
-        if let Some(fault) = faults.get(&node) {
+        if let Some(fault) = faults.real.get(&node) {
             warn("tick-fault", node, format!("a tick can go wrong here: {}", fault.describe(&compiled.tree)), "");
+        }
+        if let Some(fault) = faults.likely.get(&node) {
+            let message =
+                format!("a tick can go wrong here, unless long timers rule it out: {}", fault.describe(&compiled.tree));
+            warn("tick-fault", node, message, "");
         }
     }
     warnings

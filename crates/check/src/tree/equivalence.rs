@@ -2,6 +2,8 @@
 //!
 //! Two trees are ticked in step from every pair of memories that they can reach. The first tries every answer, and the
 //! second must ask the game for the same things in the same order. It may leave out a condition.
+//!
+//! Nothing is abstracted: whatever cannot be listed ends the proof. No `ensures` is assumed, which only adds runs.
 
 use foreknow_model::Model;
 use foreknow_model::ir::{Compiled, TreeFile};
@@ -9,12 +11,14 @@ use foreknow_runtime::tree::inner::{Contract, Driver, Event, Expr, Program};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 use rustc_hash::FxHashSet;
 
-use super::blur::Precision;
-use super::samples::{Source, Usage, usages, value_of, written_count};
+use super::abstraction::Precision;
+use super::contracts;
+use super::samples::{Source, Usage, usages};
 use super::subject::Subject;
 use crate::Options;
 use crate::enumerated::{Inquiry, Odometer};
 use crate::meter::Meter;
+use crate::options::Thresholds;
 
 fn compiled(model: &Model) -> Option<&Compiled> {
     TreeFile::of(model).ok()?.compiled().ok()
@@ -24,7 +28,8 @@ fn compiled(model: &Model) -> Option<&Compiled> {
 pub fn never_ticked(model: &Model, budget: u64) -> Option<Vec<bool>> {
     let (compiled, options) = (compiled(model)?, Options::new().budget(budget));
     let meter = Meter::start(&options);
-    let inquiry = Inquiry::new(model, Subject::new(compiled, Vec::new(), Precision::Blurred), &meter).ok()?;
+    let inquiry =
+        Inquiry::new(model, Subject::new(compiled, Vec::new(), Precision::Coarse, options.thresholds), &meter).ok()?;
     let nodes = 0..compiled.tree.node_count();
     inquiry.found.limit.is_none().then(|| nodes.map(|node| !inquiry.subject.record.was_visited(node)).collect())
 }
@@ -55,7 +60,8 @@ struct World<'a> {
     first: &'a Program,
     usages: &'a [Usage],
     odometer: Odometer,
-    facts: Vec<Option<f64>>,
+    /// For each fact that has been read, which of its samples it has.
+    facts: Vec<Option<usize>>,
     /// Each deed of the first tree, with its answer and the values that it wrote.
     deeds: Vec<(Deed, usize, Vec<u32>)>,
     is_refuted: bool,
@@ -97,7 +103,7 @@ fn side<'a>(compiled: &'a Compiled, first: &Compiled, signatures: &mut Vec<Strin
 fn compare(whole: &Compiled, reduced: &Compiled, mut budget: u64) -> Option<()> {
     let (first, second, mut signatures) = (whole.tree.program(), reduced.tree.program(), Vec::new());
     let sides = [side(whole, whole, &mut signatures)?, side(reduced, whole, &mut signatures)?];
-    let (usages, split) = (usages(whole, &[]), first.initial.len());
+    let (usages, split) = (usages(whole, &[], Thresholds::default().samples), first.initial.len());
     let (odometer, facts, deeds) = Default::default();
     let mut world = World { first, usages: &usages, odometer, facts, deeds, is_refuted: false };
     let start = [&first.initial[..], &second.initial].concat();
@@ -179,6 +185,11 @@ impl Stepper<'_, '_> {
     }
 }
 
+/// The number of values that a leaf can write to an entry, if they are few enough to try.
+fn written_count(program: &Program, key: Key) -> Option<u32> {
+    program.plan.entries[key.index()].domain.count().filter(|&count| count as usize <= Thresholds::default().values)
+}
+
 /// Whether a condition writes and promises nothing.
 fn only_tests(contract: &Contract) -> bool {
     contract.results == Status::Success.bit() | Status::Failure.bit()
@@ -193,7 +204,7 @@ impl Driver for Stepper<'_, '_> {
 
     fn leaf(&mut self, node: usize, resumed: bool) -> Status {
         let (program, leaf) = (self.side.program, self.side.leaves[node]);
-        let (allowed, contract) = (program.allowed(self, node), &program.plan.nodes[node].contract);
+        let (allowed, contract) = (contracts::allowed(program, self, node).results, &program.plan.nodes[node].contract);
         let answers = Vec::from_iter((0..4).filter(|status| allowed >> status & 1 == 1));
         let is_test = self.side.conditions[node] && only_tests(contract);
         Status::ALL
@@ -219,12 +230,13 @@ impl Driver for Stepper<'_, '_> {
 
     fn reading(&mut self, key: Key) {
         let (world, common) = (&mut *self.world, self.side.keys[key.index()]);
-        match &world.usages[common.index()].source {
+        let usage = &world.usages[common.index()];
+        match usage.source {
             Source::Tree => {}
-            Source::Fact { samples, is_exact: true } => {
+            Source::Fact if usage.is_exact => {
                 let fact = &mut world.facts[common.index()];
-                let sample = *fact.get_or_insert_with(|| samples[world.odometer.choose(samples.len())]);
-                let value: Value<'_> = value_of(world.first, common, sample);
+                let sample = *fact.get_or_insert_with(|| world.odometer.choose(usage.samples.len()));
+                let value: Value<'_> = usage.value(world.first, common, sample);
                 let _ = self.side.program.store(self.words, key, &value);
             }
             _ => world.is_refuted = true,

@@ -84,7 +84,7 @@ pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize
         }
     }
     for (key, home) in (0..).map(Key::new).zip(homes) {
-        if let (Some(home), Source::Fact { .. }, false) = (home, &usages[key.index()].source, kept.contains(&key)) {
+        if let (Some(home), Source::Fact, false) = (home, &usages[key.index()].source, kept.contains(&key)) {
             masks[home].last_reads.push(key);
         }
     }

@@ -14,7 +14,7 @@ use super::subject::{Subject, number_of};
 use super::telling::Tick;
 use super::walker::{Guide, Note};
 use crate::Limit;
-use crate::enumerated::{Enumerable, Found, Moment};
+use crate::enumerated::{Enumerable, Fidelity, Found, Justice, Moment};
 use crate::explore::Halt;
 use crate::meter::Meter;
 
@@ -85,10 +85,8 @@ impl<'r, 'a> Retrial<'r, 'a> {
                 _ => VecDeque::new(),
             });
             let samples = plan.entries.iter().zip(&subject.shape.usages).map(|(entry, usage)| {
-                let (Source::Fact { samples, .. }, Some(given)) = (&usage.source, turn.facts.get(&entry.name)) else {
-                    return 0;
-                };
-                samples.iter().rposition(|sample| sample <= given).unwrap_or(0)
+                let (Source::Fact, Some(given)) = (usage.source, turn.facts.get(&entry.name)) else { return 0 };
+                usage.samples.iter().rposition(|sample| sample <= given).unwrap_or(0)
             });
             Guide { results: results.collect(), samples: samples.collect() }
         };
@@ -108,7 +106,6 @@ impl Enumerable for Retrial<'_, '_> {
 
     fn successors(&mut self, state: &[u64], found: &mut Found<'_>) -> Result<(), Halt> {
         let (own, turn) = (&state[..state.len() - 1], state[state.len() - 1] as usize);
-        // A dead end would count as a run that stays there for ever.
         let mut next = self.subject.guided(own, self.guides[turn].clone()).ok_or(Limit::Unsupported)?;
         next.push(if turn + 1 < self.guides.len() { turn + 1 } else { self.loop_from } as u64);
         Ok(found.add(&next)?)
@@ -118,7 +115,12 @@ impl Enumerable for Retrial<'_, '_> {
         self.subject.holds(state, atom)
     }
 
-    fn justice(&self) -> usize {
+    /// It is one run of the concrete tree.
+    fn fidelity(&self) -> Fidelity {
+        Fidelity { drops_runs: true, has_inexact_start: true, ..self.subject.fidelity() }
+    }
+
+    fn justice(&self) -> &[Justice] {
         self.subject.justice()
     }
 

@@ -1,22 +1,29 @@
-//! Who reads and writes each entry of the blackboard, and the few values that stand for all those of a fact.
+//! Who reads and writes each entry of the blackboard, and the values to try where the game or a leaf sets one.
+//!
+//! A number that is only ever compared with fixed numbers is tried at each of those and once between each two. Every
+//! test gives all the values between the same answer, so no run is lost. A number that is copied or computed with is
+//! tried at each of its values, if they are few enough. Otherwise its samples are not exact: an abstraction takes it as
+//! unknown, and only a concrete search for one run uses them.
 
 use foreknow_model::ir::{Compiled, Domain, Expression, Input, Thresholds};
 use foreknow_runtime::tree::inner::{self, Binary, EPSILON, Expr, ExprId, Kind, Program, Unary};
 use foreknow_runtime::tree::{Key, Value};
 
-/// A whole number that is computed with is tried at every value, if it has up to this many.
-const MOST_SAMPLES: usize = 4096;
-/// A leaf that may write a variable is taken to write each of its values, if it has up to this many.
-const MOST_WRITTEN: u32 = 16;
+use super::undeclared::{self, Type};
+
+/// The most values that are tried for a fact that only rules compute with.
+const MOST_FOR_RULES: usize = 1 << 20;
+/// The most numbers around which an inexact entry is sampled.
+const MOST_LANDMARKS: usize = 12;
 
 /// Where an entry's values come from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Source {
     /// The tree's own scripts, and its leaves.
     Tree,
-    /// The game, before each tick. These are the values to try, and `is_exact` if none that matters is missing.
-    Fact { samples: Vec<f64>, is_exact: bool },
-    /// It is not declared and nothing in the tree creates it, so the game may put anything there.
+    /// The game, before each tick.
+    Fact,
+    /// It is not declared and nothing in the tree creates it, so the game is taken to.
     Game,
 }
 
@@ -26,6 +33,35 @@ pub(super) struct Usage {
     /// Whether a built-in node, a contract or a rule reads it.
     pub(super) is_read: bool,
     pub(super) is_written_by_leaves: bool,
+    /// Whether a node waits for it to be written.
+    pub(super) is_watched: bool,
+    /// What to try where the game or a leaf sets it. There is at least one, unless neither does.
+    pub(super) samples: Vec<f64>,
+    /// Whether each other value does just what one of the samples does.
+    pub(super) is_exact: bool,
+    /// The same, if only the rules look at it.
+    pub(super) is_exact_for_rules: bool,
+    /// For an undeclared entry, what the tree uses it as.
+    pub(super) used_as: Type,
+}
+
+impl Usage {
+    /// Whether a state holds it. What the game sets anew before each tick is left out, as no later tick depends on it,
+    /// unless a node can tell whether it was set.
+    pub(super) fn is_stored(&self) -> bool {
+        self.source == Source::Tree || self.is_watched
+    }
+
+    /// The value that one of the samples stands for.
+    pub(super) fn value<'a>(&self, program: &'a Program, key: Key, sample: usize) -> Value<'a> {
+        let sample = self.samples[sample];
+        match &program.plan.entries[key.index()].domain {
+            inner::Domain::Int(..) => Value::Int(sample as i64),
+            inner::Domain::Real(..) => Value::Real(sample),
+            inner::Domain::Any | inner::Domain::Text => self.used_as.value(program, sample),
+            domain => program.member(domain, sample as u32),
+        }
+    }
 }
 
 /// Calls `visit` for `root` and each expression under it.
@@ -37,30 +73,39 @@ pub(super) fn walk(program: &Program, root: ExprId, visit: &mut impl FnMut(Expr)
     }
 }
 
+/// The entries that an expression names, each once.
+pub(super) fn keys_of(program: &Program, root: ExprId) -> Vec<Key> {
+    let mut keys = Vec::new();
+    walk(program, root, &mut |expr| keys.extend(expr.key()));
+    keys.sort_unstable();
+    keys.dedup();
+    keys
+}
+
 /// What the runtime evaluates for a node. The ports of a leaf are the game's to read.
 pub(super) fn evaluated(program: &Program, node: usize) -> impl Iterator<Item = ExprId> {
     let plan = &program.plan.nodes[node];
     plan.exprs().filter(|&id| plan.ports.iter().all(|port| port.1 != id))
 }
 
-/// The value of a domain that a sample stands for.
-pub(super) fn value_of(program: &Program, key: Key, sample: f64) -> Value<'_> {
-    match &program.plan.entries[key.index()].domain {
-        inner::Domain::Int(..) => Value::Int(sample as i64),
-        inner::Domain::Real(..) => Value::Real(sample),
-        domain => program.member(domain, sample as u32),
+/// The number that an expression spells out, if it does.
+pub(super) fn number(program: &Program, id: ExprId) -> Option<f64> {
+    match program.plan.exprs[id as usize] {
+        Expr::Unary(Unary::Negate, operand) => program.literal(operand)?.to_f64().map(|number| -number),
+        _ => program.literal(id)?.to_f64(),
     }
 }
 
-/// The values that a leaf is taken to write, if they are few.
-pub(super) fn written_count(program: &Program, key: Key) -> Option<u32> {
-    program.plan.entries[key.index()].domain.count().filter(|&count| count <= MOST_WRITTEN)
+/// Whether an entry has no declared list or range of values.
+fn is_open(entry: &inner::Entry) -> bool {
+    matches!(entry.domain, inner::Domain::Any | inner::Domain::Text)
 }
 
 fn domain_of(entry: &inner::Entry) -> Domain {
     match entry.domain {
         inner::Domain::Int(min, max) => Domain::Integer { min: min as i32, max: max as i32 },
         inner::Domain::Real(min, max) => Domain::Float { min, max },
+        inner::Domain::Any | inner::Domain::Text => Domain::Float { min: f64::NEG_INFINITY, max: f64::INFINITY },
         ref domain => Domain::List(vec!["".into(); domain.count().unwrap_or(1) as usize].into()),
     }
 }
@@ -68,11 +113,10 @@ fn domain_of(entry: &inner::Entry) -> Domain {
 /// An expression of a rule, over the numbers of entries. All that happens to nodes is one input past those.
 fn by_entry(expression: &Expression, inputs: &[Input], entries: u32) -> Expression {
     match expression {
-        Expression::Input(input) => Expression::Input(if let Input::Entry(key, _) = inputs[*input as usize] {
-            key.index() as u32
-        } else {
-            entries
-        }),
+        Expression::Input(input) => match inputs[*input as usize] {
+            Input::Entry(key, _) => Expression::Input(key.index() as u32),
+            Input::Node(..) | Input::Absent(_) => Expression::Input(entries),
+        },
         Expression::Apply(operation, operands) => {
             Expression::Apply(*operation, operands.iter().map(|each| by_entry(each, inputs, entries)).collect())
         }
@@ -80,79 +124,219 @@ fn by_entry(expression: &Expression, inputs: &[Input], entries: u32) -> Expressi
     }
 }
 
-/// The usage of each entry, when `conditions` are asked of the tree.
-pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression]) -> Vec<Usage> {
-    let (program, mut thresholds) = (compiled.tree.program(), Thresholds::default());
-    let (entries, exprs) = (&program.plan.entries, &program.plan.exprs);
-    let domain = |input: u32| entries.get(input as usize).map_or(Domain::Boolean, domain_of);
-    let number = |id: ExprId| match exprs[id as usize] {
-        Expr::Unary(Unary::Negate, operand) => program.literal(operand)?.to_f64().map(|number| -number),
-        _ => program.literal(id)?.to_f64(),
-    };
-    // Each time that an entry is read, and each time that it is only compared with a number.
-    let [mut reads, mut comparisons] = [0; 2].map(|_| vec![0_usize; entries.len()]);
-    let (mut is_created, mut is_written) = (vec![false; entries.len()], vec![false; entries.len()]);
-    let mut compare = |subject: ExprId, others: &[ExprId], is_near: bool| {
-        let cuts = others.iter().map(|&other| number(other)).collect::<Option<Vec<f64>>>();
-        if let (Expr::Entry(key), Some(cuts)) = (exprs[subject as usize], cuts) {
-            let is_near = is_near && matches!(entries[key.index()].domain, inner::Domain::Real(..));
-            let margins: &[f64] = if is_near { &[0.0, -EPSILON, EPSILON] } else { &[0.0] };
-            cuts.iter()
-                .for_each(|cut| margins.iter().for_each(|margin| thresholds.cut(key.index() as u32, cut + margin)));
-            comparisons[key.index()] += 1;
+/// What the tree does with one entry.
+#[derive(Clone, Default)]
+struct Uses {
+    /// How often its value is read, and how many of those times only to compare it with fixed numbers.
+    reads: usize,
+    comparisons: usize,
+    /// Whether `=` asks if it has a value.
+    is_assigned: bool,
+    is_created: bool,
+    is_written_by_leaves: bool,
+}
+
+/// Gathers the uses of every entry, and the numbers that each is compared with.
+struct Survey<'a> {
+    program: &'a Program,
+    uses: Vec<Uses>,
+    thresholds: Thresholds,
+}
+
+impl Survey<'_> {
+    fn node(&mut self, node: usize) {
+        let program = self.program;
+        let plan = &program.plan.nodes[node];
+        for key in &plan.contract.writes {
+            self.uses[key.index()].is_written_by_leaves = true;
         }
-    };
-    for (node, plan) in program.plan.nodes.iter().enumerate() {
-        plan.contract.writes.iter().for_each(|key| is_written[key.index()] = true);
-        program
-            .named(node, 3)
-            .filter(|_| plan.kind == Kind::Loop)
-            .into_iter()
-            .for_each(|key| is_created[key.index()] = true);
+        if let (Kind::Loop, Some(key)) = (plan.kind, program.named(node, 3)) {
+            self.uses[key.index()].is_created = true;
+        }
         if plan.kind == Kind::Switch {
-            compare(plan.args[0], &plan.args[1..], true);
+            self.compare(plan.args[0], &plan.args[1..], true);
         }
-        for root in evaluated(program, node) {
-            walk(program, root, &mut |expr| match expr {
-                Expr::Entry(key) | Expr::Assign(key, _) => reads[key.index()] += 1,
-                Expr::Create(key, _) => is_created[key.index()] = true,
-                Expr::Binary(operator, a, b) if operator.compares() => {
-                    let is_near = matches!(operator, Binary::Equal | Binary::Unequal);
-                    [(a, b), (b, a)].into_iter().for_each(|(subject, other)| compare(subject, &[other], is_near));
-                }
-                _ => {}
-            });
+        // The entry that such a node waits for is named, and not read.
+        let watched = (plan.kind == Kind::Updated).then(|| plan.args[0]);
+        for root in evaluated(program, node).filter(|&root| Some(root) != watched) {
+            walk(program, root, &mut |expr| self.expr(expr));
         }
     }
-    let mut is_asked = vec![false; entries.len() + 1];
-    for condition in conditions.iter().map(|condition| by_entry(condition, compiled.inputs(), entries.len() as u32)) {
-        condition.inputs(&mut |input| is_asked[input as usize] = true);
-        thresholds.add(&condition, &domain);
+
+    fn expr(&mut self, expr: Expr) {
+        match expr {
+            Expr::Entry(key) => self.uses[key.index()].reads += 1,
+            Expr::Assign(key, _) => self.uses[key.index()].is_assigned = true,
+            Expr::Create(key, _) => self.uses[key.index()].is_created = true,
+            Expr::Binary(operator, left, right) if operator.compares() => {
+                let allows_for_epsilon = matches!(operator, Binary::Equal | Binary::Unequal);
+                self.compare(left, &[right], allows_for_epsilon);
+                self.compare(right, &[left], allows_for_epsilon);
+            }
+            _ => {}
+        }
     }
-    let usage = |(at, entry): (usize, &inner::Entry)| {
-        let (input, is_computed) = (at as u32, reads[at] > comparisons[at]);
-        let source = match domain(input) {
-            _ if !entry.fact
-                && entry.domain == inner::Domain::Any
-                && entry.initial.is_none()
-                && !is_created[at]
-                && !is_written[at] =>
-            {
-                Source::Game
-            }
-            _ if !entry.fact => Source::Tree,
-            Domain::Integer { min, max } if is_computed && (min.abs_diff(max) as usize) < MOST_SAMPLES => {
-                Source::Fact { samples: (min..=max).map(f64::from).collect(), is_exact: true }
-            }
-            domain if thresholds.count(input, &domain) > 1 << 20 => {
-                Source::Fact { samples: Vec::new(), is_exact: false }
-            }
-            domain => Source::Fact {
-                samples: thresholds.samples(input, &domain),
-                is_exact: !is_computed || matches!(domain, Domain::List(_)),
-            },
+
+    /// Notes that `subject` is compared with each of `others`, if it is an entry and they are all fixed numbers.
+    fn compare(&mut self, subject: ExprId, others: &[ExprId], allows_for_epsilon: bool) {
+        let program = self.program;
+        let Expr::Entry(key) = program.plan.exprs[subject as usize] else { return };
+        let Some(cuts) = others.iter().map(|&other| number(program, other)).collect::<Option<Vec<f64>>>() else {
+            return;
         };
-        Usage { source, is_read: reads[at] > 0 || is_asked[at], is_written_by_leaves: is_written[at] }
+        self.uses[key.index()].comparisons += 1;
+        let is_real = matches!(program.plan.entries[key.index()].domain, inner::Domain::Real(..));
+        for cut in cuts {
+            self.thresholds.cut(key.index() as u32, cut);
+            // A whole number is near a whole number only if it is that one.
+            if allows_for_epsilon && (is_real || cut.fract() != 0.0) {
+                self.thresholds.cut(key.index() as u32, cut - EPSILON);
+                self.thresholds.cut(key.index() as u32, cut + EPSILON);
+            }
+        }
+    }
+}
+
+/// The usage of each entry, when `conditions` are asked of the tree.
+///
+/// A whole number that the tree computes with is exact if it has at most `most_samples` values.
+pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_samples: usize) -> Vec<Usage> {
+    let program = compiled.tree.program();
+    let entries = &program.plan.entries;
+    let mut survey = Survey { program, uses: vec![Uses::default(); entries.len()], thresholds: Thresholds::default() };
+    for node in 0..program.nodes.len() {
+        survey.node(node);
+    }
+    let Survey { uses, mut thresholds, .. } = survey;
+
+    // The samples of an undeclared entry are never exact, so what a rule compares it with does not matter.
+    let domain = |input: u32| match entries.get(input as usize) {
+        Some(entry) if !is_open(entry) => domain_of(entry),
+        _ => Domain::Boolean,
     };
-    entries.iter().enumerate().map(usage).collect()
+    let conditions = conditions.iter().map(|condition| by_entry(condition, compiled.inputs(), entries.len() as u32));
+    let conditions = Vec::from_iter(conditions);
+    let mut is_asked = vec![false; entries.len() + 1];
+    for condition in &conditions {
+        condition.inputs(&mut |input| is_asked[input as usize] = true);
+        thresholds.add(condition, &domain);
+    }
+
+    let types = undeclared::types(program);
+    let usage = |(index, (entry, uses)): (usize, (&inner::Entry, &Uses))| {
+        let key = Key::new(index);
+        let is_undeclared = is_open(entry);
+        let is_made_by_tree = entry.initial.is_some() || uses.is_created || uses.is_written_by_leaves;
+        let source = match entry.fact {
+            true => Source::Fact,
+            false if is_undeclared && !is_made_by_tree => Source::Game,
+            false => Source::Tree,
+        };
+        let is_watched = !program.cells[index].watchers.is_empty();
+        let mut usage = Usage {
+            source,
+            is_read: uses.reads > 0 || uses.is_assigned || is_watched || is_asked[index],
+            is_written_by_leaves: uses.is_written_by_leaves,
+            is_watched,
+            samples: Vec::new(),
+            is_exact: true,
+            is_exact_for_rules: true,
+            used_as: types[index],
+        };
+        if source == Source::Tree && !(uses.is_written_by_leaves && usage.is_read) {
+            return usage;
+        }
+        let input = index as u32;
+        let domain = domain_of(entry);
+        let is_computed = uses.reads > uses.comparisons;
+        usage.is_exact_for_rules = !is_undeclared && thresholds.count(input, &domain) <= MOST_FOR_RULES;
+        match domain {
+            Domain::Integer { min, max } if is_computed && (min.abs_diff(max) as usize) < most_samples => {
+                usage.samples = (min..=max).map(f64::from).collect();
+            }
+            Domain::List(_) => usage.samples = thresholds.samples(input, &domain),
+            _ if usage.is_exact_for_rules && !is_computed => usage.samples = thresholds.samples(input, &domain),
+            _ => {
+                usage.is_exact = false;
+                let mut around = Thresholds::default();
+                for landmark in landmarks(program, &conditions, key) {
+                    around.cut(input, landmark);
+                }
+                usage.samples = around.samples(input, &domain);
+                if let Domain::Integer { max, .. } = domain {
+                    usage.samples.push(max.into());
+                }
+                if usage.is_exact_for_rules {
+                    usage.samples.extend(thresholds.samples(input, &domain));
+                }
+                usage.samples.sort_by(f64::total_cmp);
+                usage.samples.dedup();
+                if is_undeclared {
+                    usage.samples = usage.used_as.samples(program, key, std::mem::take(&mut usage.samples));
+                }
+            }
+        }
+        usage
+    };
+    entries.iter().zip(&uses).enumerate().map(usage).collect()
+}
+
+/// The numbers that are written nearest to an entry: beside it in a statement or a rule, then beside the entries there.
+///
+/// They are only a guess at the values that matter, for a search that proves nothing by finding no run.
+fn landmarks(program: &Program, conditions: &[Expression], key: Key) -> Vec<f64> {
+    let mut statements = Vec::new();
+    let mut pending = Vec::from_iter((0..program.nodes.len()).flat_map(|node| evaluated(program, node)));
+    while let Some(root) = pending.pop() {
+        if let Expr::Binary(Binary::Then, first, second) = program.plan.exprs[root as usize] {
+            pending.extend([first, second]);
+            continue;
+        }
+        let mut statement = Statement::default();
+        walk(program, root, &mut |expr| match expr {
+            Expr::Int(number) => statement.numbers.push(number as f64),
+            Expr::Real(number) => statement.numbers.push(number),
+            _ => statement.entries.extend(expr.key().map(Key::index)),
+        });
+        statements.push(statement);
+    }
+    for condition in conditions {
+        let mut statement = Statement::default();
+        statement.add(condition);
+        statements.push(statement);
+    }
+    let mut found = Vec::new();
+    let mut related = vec![key.index()];
+    let mut next = 0;
+    while let Some(&entry) = related.get(next) {
+        for statement in statements.extract_if(.., |statement| statement.entries.contains(&entry)) {
+            related.extend(statement.entries);
+            for number in statement.numbers {
+                if found.len() < MOST_LANDMARKS && !found.contains(&number) {
+                    found.push(number);
+                }
+            }
+        }
+        next += 1;
+    }
+    // A count, a timer or a truth turns at these.
+    found.extend([0.0, 1.0]);
+    found
+}
+
+/// The entries and the numbers that are written together.
+#[derive(Default)]
+struct Statement {
+    entries: Vec<usize>,
+    numbers: Vec<f64>,
+}
+
+impl Statement {
+    fn add(&mut self, expression: &Expression) {
+        match *expression {
+            Expression::Constant(number) => self.numbers.push(number),
+            Expression::Input(entry) => self.entries.push(entry as usize),
+            Expression::Apply(_, ref operands) => operands.iter().for_each(|operand| self.add(operand)),
+        }
+    }
 }

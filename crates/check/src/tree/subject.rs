@@ -1,23 +1,28 @@
 //! A tree as a model: its states, and the ticks between them.
 //!
-//! A state is an agent's memory without its facts, then a bit for each atom, and one for each assumption that the last
-//! tick did nothing to meet.
+//! A state is an agent's memory without what the game sets anew before each tick, then a bit for each atom, and then
+//! the flags of the [`MarkTable`].
+
+use std::collections::BTreeSet;
 
 use foreknow_model::ir::{Compiled, Domain, Expression, Happening, Input};
-use foreknow_runtime::Atom;
-use foreknow_runtime::tree::inner::{Driver, Program, is_running, set_running};
+use foreknow_runtime::tree::inner::{Driver, is_running, set_running};
 use foreknow_runtime::tree::{Key, Value};
+use foreknow_runtime::{Atom, Operation};
 
+use super::abstraction::{Abstracted, Abstraction, Precision};
 use super::audit::Record;
-use super::blur::{Blur, Precision};
-use super::samples::{Source, usages};
+use super::contracts::{Answer, Probe, Promises};
+use super::marks::{MarkTable, Meaning};
+use super::samples::usages;
 use super::telling::Tick;
-use super::walker::{Guide, Marks, Memo, Note, Shape, Trail, Walker};
+use super::walker::{Guide, Memo, Note, Shape, Trail, Walker};
 use super::{footprints, telling};
 use crate::Limit;
-use crate::enumerated::{Enumerable, Found, Moment, Odometer};
+use crate::enumerated::{Enumerable, Fidelity, Found, Justice, Moment, Odometer};
 use crate::explore::Halt;
 use crate::meter::Meter;
+use crate::options::Thresholds;
 
 pub(super) struct Subject<'a> {
     pub(super) compiled: &'a Compiled,
@@ -25,18 +30,39 @@ pub(super) struct Subject<'a> {
     pub(super) atoms: Vec<Atom>,
     pub(super) shape: Shape,
     memo: Memo,
-    blur: Blur,
-    /// The bits of the entries that no state holds, as the game sets them.
+    abstraction: Abstraction,
+    /// The bits that no state holds: those of the entries that the game sets anew, and which are settled.
     outside: Vec<u64>,
-    /// The leaves that are said to finish.
-    pub(super) finishing: Vec<usize>,
+    lists_must_steps: bool,
     script: Option<String>,
+    /// What happened in the last tick of the run that was last replayed.
+    pub(super) last_notes: Vec<Note<'a>>,
 }
 
-/// One run of a tick, as [`Subject::each_run`] shows it.
-pub(super) struct Run<'r, 'a> {
-    pub(super) state: &'r [u64],
-    pub(super) notes: &'r [Note<'a>],
+/// What [`Subject::each_run`] shows.
+enum Step<'r, 'a> {
+    Run(Run<'r, 'a>),
+    /// All the runs of one case of the abstraction have been shown.
+    EndOfCase,
+}
+
+/// One run of a tick.
+struct Run<'r, 'a> {
+    state: &'r [u64],
+    notes: &'r [Note<'a>],
+    /// Whether it supposed something of an unknown value.
+    is_guessed: bool,
+}
+
+/// Which runs of a tick to make.
+#[derive(Default)]
+struct Search<'s> {
+    /// Only the first that ends in this state, with its notes.
+    ending_in: Option<&'s [u64]>,
+    /// Only those that the game is sure to have.
+    must_be_real: bool,
+    /// Only the one with these answers.
+    guide: Option<Guide>,
 }
 
 fn bit(words: &[u64], first_word: usize, number: usize) -> bool {
@@ -53,153 +79,221 @@ fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn new(compiled: &'a Compiled, atoms: Vec<Atom>, precision: Precision) -> Self {
-        let (program, inputs) = (compiled.tree.program(), compiled.inputs());
+    /// The tree, with the states that it takes to tell whether each of `atoms` holds.
+    pub(super) fn new(compiled: &'a Compiled, atoms: Vec<Atom>, precision: Precision, thresholds: Thresholds) -> Self {
+        let program = compiled.tree.program();
         let conditions = Vec::from_iter(atoms.iter().map(|atom| &compiled.rulebook.atoms[atom.index()].0));
-        let usages = usages(compiled, &conditions);
-        let (blur, width) = (Blur::new(program, &usages, precision), program.initial.len() + usages.len().div_ceil(64));
-        let finishing =
-            Vec::from_iter((0..program.nodes.len()).filter(|&node| program.plan.nodes[node].contract.finishes));
+        let usages = usages(compiled, &conditions, thresholds.samples);
+        let abstraction = Abstraction::new(program, &usages, precision, thresholds);
+        let width = program.initial.len() + usages.len().div_ceil(64);
+        let marks = MarkTable::new(compiled, &usages, &conditions, abstraction.timers.len(), width);
 
-        // A mark for each input, two for each leaf that finishes, and one for each blurred timer.
-        let (mut marks, mut kept) = (vec![Marks::default(); program.nodes.len()], Vec::new());
-        let mut track = |input: u32| match &inputs[input as usize] {
-            Input::Entry(key, _) => kept.push(*key),
-            Input::Node(happening, nodes) => {
-                for &node in nodes {
-                    let Marks { started, resumed, succeeded, failed, halted } = &mut marks[node];
-                    let lists = match happening {
-                        Happening::Ticked => vec![started, resumed],
-                        Happening::Started => vec![started],
-                        Happening::Succeeded => vec![succeeded],
-                        Happening::Failed => vec![failed],
-                        Happening::Halted => vec![halted],
-                        Happening::Running => Vec::new(),
-                    };
-                    lists.into_iter().for_each(|list| list.push(64 * width + input as usize));
-                }
-            }
-        };
-        conditions.iter().for_each(|condition| condition.inputs(&mut track));
-        for (number, &node) in finishing.iter().enumerate() {
-            let first = 64 * width + inputs.len() + 2 * number;
-            marks[node].resumed.push(first);
-            marks[node].started.push(first + 1);
-        }
-        let marked = width..width + (inputs.len() + 2 * finishing.len() + blur.timers.len()).div_ceil(64);
+        let keys = || (0..usages.len()).map(Key::new);
         let mut outside = vec![0; width];
-        let keys = (0..usages.len()).filter(|&key| !matches!(usages[key].source, Source::Tree));
-        keys.for_each(|key| footprints::cover(program, Key::new(key), &mut outside));
-        let shape = Shape { footprints: footprints::of(program, &usages, &kept, width), usages, marks, marked };
+        for key in keys().filter(|key| !usages[key.index()].is_stored()) {
+            footprints::cover(program, key, &mut outside);
+        }
+        let mut read_after_tick = Vec::from_iter(keys().filter(|key| usages[key.index()].is_watched));
+        for condition in &conditions {
+            condition.inputs(&mut |input| {
+                if let Input::Entry(key, _) = compiled.inputs()[input as usize] {
+                    read_after_tick.push(key);
+                }
+            });
+        }
+        let shape = Shape {
+            footprints: footprints::of(program, &usages, &read_after_tick, width),
+            marked: marks.words(),
+            is_concrete: precision == Precision::Concrete,
+            most_written: if precision == Precision::Coarse { thresholds.values } else { thresholds.samples },
+            trusts_outputs: false,
+            usages,
+            marks,
+        };
         Self {
             compiled,
             record: Record::new(program),
             atoms,
             shape,
             memo: Memo::default(),
-            blur,
+            abstraction,
             outside,
-            finishing,
+            lists_must_steps: false,
             script: None,
+            last_notes: Vec::new(),
         }
     }
 
-    pub(super) fn is_blurred(&self) -> bool {
-        self.memo.is_blurred
+    /// The same, for the automatic warnings and for no verdict.
+    pub(super) fn for_warnings(mut self) -> Self {
+        self.shape.marks.flag_unkeepable_contracts(self.compiled.tree.program());
+        self.shape.marked = self.shape.marks.words();
+        self.shape.trusts_outputs = true;
+        self
     }
 
-    pub(super) fn can_sharpen(&self) -> bool {
-        self.blur.can_sharpen
+    /// The same, with what it takes to prove of an abstraction that some run exists, if that is `wanted`.
+    pub(super) fn with_must_steps(self, wanted: bool) -> Self {
+        let has_unknown_inputs = self.shape.usages.iter().any(|usage| usage.is_read && !usage.is_exact);
+        let may_add_runs = !self.shape.is_concrete && (has_unknown_inputs || !self.abstraction.is_empty());
+        Self { lists_must_steps: wanted && may_add_runs, ..self }
     }
 
-    /// Makes every run of one tick from the state `from`, or of the start.
-    /// If `wanted` is given, only the first run that ends in it is visited, with its notes.
+    /// What the runs so far have not followed exactly.
+    pub(super) fn abstracted(&self) -> &BTreeSet<Abstracted> {
+        &self.memo.abstracted
+    }
+
+    pub(super) fn has_flag(&self, state: &[u64], flag: usize) -> bool {
+        bit(state, self.memory_words(), self.atoms.len() + flag)
+    }
+
+    /// Makes the runs of one tick from the state `from`, or of the start.
     fn each_run(
         &mut self,
         from: Option<&[u64]>,
-        wanted: Option<&[u64]>,
-        guide: Option<Guide>,
+        search: Search<'_>,
         pace: &mut dyn FnMut(u64, usize) -> Result<(), Limit>,
-        mut visit: impl FnMut(Run<'_, 'a>) -> Result<(), Limit>,
+        mut visit: impl FnMut(Step<'_, 'a>) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
-        let (memory, mut state) = (self.memory_words(), vec![0; self.words()]);
-        let Self { compiled, record, atoms, shape, memo, blur, finishing, outside, .. } = self;
-        let (program, inputs, first_mark) = (compiled.tree.program(), compiled.inputs(), 64 * shape.marked.start);
-        let (words, odometer) = (vec![0; shape.marked.end], Odometer::default());
+        let memory = self.memory_words();
+        let mut state = vec![0; self.words()];
+        let Self { compiled, record, atoms, shape, memo, abstraction, outside, .. } = self;
+        let program = compiled.tree.program();
+        let mut before = vec![0; shape.marked.end];
+        before[..memory].copy_from_slice(from.map_or(&program.initial, |from| &from[..memory]));
         let mut walker = Walker {
             program,
             shape,
             memo,
             record,
             pace,
-            words,
-            odometer,
+            words: before.clone(),
+            odometer: Odometer::default(),
             is_void: false,
+            is_start: from.is_none(),
+            promises: promises_due(compiled, shape, &before),
+            broken: Vec::new(),
             limit: None,
-            notes: guide.as_ref().map(|_| Vec::new()),
-            trail: if guide.is_some() { Trail::default() } else { Trail::of(program, 0) },
-            guide,
+            notes: search.guide.as_ref().map(|_| Vec::new()),
+            trail: Trail::default(),
+            guide: search.guide,
         };
-        let timer_mark = |timer: usize| first_mark + inputs.len() + 2 * finishing.len() + timer;
-        let mut start = vec![0; shape.marked.end];
-        start[..memory].copy_from_slice(from.map_or(&program.initial, |from| &from[..memory]));
-        for key in (0..shape.usages.len()).filter(|&key| matches!(shape.usages[key].source, Source::Game)) {
-            let _ = program.store(&mut start, Key::new(key), &Value::Unknown);
-        }
+        let mut ending = Ending { compiled, atoms, outside, abstraction };
+        let mut cases = Odometer::default();
+        let mut start = before.clone();
         loop {
-            walker.words.copy_from_slice(&start);
-            if from.is_some() {
-                if blur.sharpen(&mut walker.words, &mut walker.odometer, |words, timer| {
-                    set_running(words, timer_mark(timer), true)
-                }) {
-                    walker.blur();
-                }
-                program.step(&mut walker);
+            start.copy_from_slice(&before);
+            let lingers = |words: &mut [u64], timer| set_running(words, shape.marks.first_timer + timer, true);
+            let mut is_abstract_case = false;
+            ending.abstraction.pick_case(&mut start, &mut cases, lingers, |abstracted| {
+                is_abstract_case = true;
+                walker.memo.abstracted.insert(abstracted);
+            });
+            walker.memo.fidelity.adds_runs |= is_abstract_case;
+            if is_abstract_case && search.must_be_real {
+                return Ok(());
             }
-            if !std::mem::take(&mut walker.is_void) && walker.limit.is_none() {
-                state.fill(0);
-                for (number, atom) in atoms.iter().enumerate() {
-                    let holds = holds(&compiled.rulebook.atoms[atom.index()].0, inputs, &mut walker);
-                    set_running(&mut state[memory..], number, holds);
+            // The places that an earlier case reached have that case's memory.
+            walker.trail = if walker.notes.is_some() { Trail::default() } else { Trail::of(program, 0) };
+            loop {
+                walker.words.copy_from_slice(&start);
+                if from.is_some() {
+                    walker.tick();
                 }
-                walker.words.iter_mut().zip(&*outside).for_each(|(word, outside)| *word &= !outside);
-                if blur.apply(program, &mut walker.words, |words, timer| set_running(words, timer_mark(timer), false)) {
-                    walker.memo.is_blurred = true;
-                }
-                // Few marks are set in any one tick, however many there are.
-                let (marks, timers) = (&walker.words[shape.marked.clone()], 2 * finishing.len());
-                for mark in ones(marks).filter_map(|mark| mark.checked_sub(inputs.len())) {
-                    let lingers = || {
-                        mark % 2 == 0
-                            && is_running(&walker.words, finishing[mark / 2])
-                            && !is_running(marks, inputs.len() + mark + 1)
-                    };
-                    let assumption = mark
-                        .checked_sub(timers)
-                        .map(|timer| finishing.len() + timer)
-                        .or_else(|| lingers().then_some(mark / 2));
-                    assumption
-                        .into_iter()
-                        .for_each(|number| set_running(&mut state[memory..], atoms.len() + number, true));
-                }
-                state[..memory].copy_from_slice(&walker.words[..memory]);
-                match (wanted, &walker.notes) {
-                    (None, _) => visit(Run { state: &state, notes: &[] })?,
-                    (Some(wanted), Some(notes)) => {
-                        return if state == wanted { visit(Run { state: &state, notes }) } else { Ok(()) };
+                if ending.pack(&mut walker, &mut state) {
+                    let is_guessed = walker.is_marked(shape.marks.guessed);
+                    let is_wanted = search.ending_in == Some(&state) && !(is_guessed && search.must_be_real);
+                    match &walker.notes {
+                        Some(notes) if is_wanted || search.ending_in.is_none() => {
+                            return visit(Step::Run(Run { state: &state, notes, is_guessed }));
+                        }
+                        None if search.ending_in.is_none() => {
+                            visit(Step::Run(Run { state: &state, notes: &[], is_guessed }))?;
+                        }
+                        // The same run is made once more, this time in full and with notes.
+                        None if is_wanted => {
+                            walker.odometer = Odometer::set_to(&Vec::from_iter(walker.odometer.choices()));
+                            walker.notes = Some(Vec::new());
+                            walker.trail = Trail::default();
+                            continue;
+                        }
+                        _ => {}
                     }
-                    (Some(wanted), None) if state == wanted => {
-                        walker.odometer = Odometer::set_to(&Vec::from_iter(walker.odometer.choices()));
-                        (walker.notes, walker.trail) = (Some(Vec::new()), Trail::default());
-                        continue;
-                    }
-                    _ => {}
+                }
+                if !walker.work() || walker.notes.is_some() {
+                    return walker.limit.map_or(Ok(()), Err);
+                }
+                if !walker.odometer.advance() {
+                    break;
                 }
             }
-            if !walker.work() || walker.notes.is_some() || !walker.odometer.advance() {
-                return walker.limit.map_or(Ok(()), Err);
+            visit(Step::EndOfCase)?;
+            if !cases.advance() {
+                return Ok(());
             }
         }
+    }
+}
+
+/// What the `ensures` of the leaves that have just succeeded allow of the next tick.
+fn promises_due(compiled: &Compiled, shape: &Shape, words: &[u64]) -> Promises {
+    let program = compiled.tree.program();
+    let due =
+        program.promisers.iter().map(|&node| node as usize).filter(|&node| program.nodes[node].flag.get(words) == 1);
+    let due = Vec::from_iter(due.filter_map(|node| Some((node, program.plan.nodes[node].contract.ensures?))));
+    if due.is_empty() { Promises::Break(Vec::new()) } else { Probe::new(program, &shape.usages).promises(words, &due) }
+}
+
+/// Turns the memory at the end of a run into a state.
+struct Ending<'e> {
+    compiled: &'e Compiled,
+    atoms: &'e [Atom],
+    outside: &'e [u64],
+    abstraction: &'e mut Abstraction,
+}
+
+impl Ending<'_> {
+    /// Says whether the run is one of the model's.
+    fn pack(&mut self, walker: &mut Walker<'_, '_>, state: &mut [u64]) -> bool {
+        if std::mem::take(&mut walker.is_void) || walker.limit.is_some() {
+            return false;
+        }
+        let (program, shape) = (walker.program, walker.shape);
+        let (memory, bits) = state.split_at_mut(program.initial.len());
+        bits.fill(0);
+        for (number, atom) in self.atoms.iter().enumerate() {
+            let condition = &self.compiled.rulebook.atoms[atom.index()].0;
+            set_running(bits, number, holds(condition, self.compiled.inputs(), walker));
+        }
+        // Few marks are set in any one tick, however many there are.
+        let first_flag = self.atoms.len();
+        for mark in ones(&walker.words[shape.marked.clone()]) {
+            match shape.marks.meanings[mark] {
+                Meaning::Nothing => {}
+                Meaning::Flag(flag) => set_running(bits, first_flag + flag, true),
+                Meaning::Lingers { leaf, started, flag } => {
+                    set_running(bits, first_flag + flag, is_running(&walker.words, leaf) && !walker.is_marked(started));
+                }
+                // The next tick would find the promise broken. The leaf could have kept it with other values, and those
+                // runs are kept, so nothing that the game does under its contracts is hidden.
+                Meaning::WroteAgainstPromise(leaf) => {
+                    let promise = program.plan.nodes[leaf].contract.ensures;
+                    let mut probe = Probe::new(program, &shape.usages);
+                    if promise.is_some_and(|promise| probe.can_keep(&walker.words, leaf, promise) == Answer::No) {
+                        return false;
+                    }
+                }
+            }
+        }
+        for ((kept, word), outside) in memory.iter_mut().zip(&walker.words).zip(self.outside) {
+            *kept = word & !outside;
+        }
+        // The flags of the timers follow those of the leaves that finish.
+        let first_timer = first_flag + shape.marks.finishing.len();
+        let restarted = |timer| set_running(bits, first_timer + timer, false);
+        self.abstraction.apply(program, memory, restarted, |entry| _ = walker.memo.abstracted.insert(entry));
+        true
     }
 }
 
@@ -216,12 +310,21 @@ pub(super) fn number_of(value: &Value<'_>, domain: &Domain) -> f64 {
 }
 
 /// Whether a condition holds at the end of the run in hand. It may settle facts that the tick did not read.
+///
+/// Each comparison of an unknown value is guessed, so some run has the outcomes that the real value would.
 fn holds(condition: &Expression, inputs: &[Input], walker: &mut Walker<'_, '_>) -> bool {
-    let program: &Program = walker.program;
+    match condition {
+        Expression::Apply(Operation::Not, operands) => return !holds(&operands[0], inputs, walker),
+        Expression::Apply(Operation::And, operands) => return operands.iter().all(|each| holds(each, inputs, walker)),
+        Expression::Apply(Operation::Or, operands) => return operands.iter().any(|each| holds(each, inputs, walker)),
+        _ => {}
+    }
+    let program = walker.program;
     let mut is_unknown = false;
     let holds = condition.holds(&mut |input| match &inputs[input as usize] {
         Input::Node(Happening::Running, nodes) => nodes.iter().any(|&node| is_running(&walker.words, node)).into(),
-        Input::Node(..) => bit(&walker.words, walker.shape.marked.start, input as usize).into(),
+        Input::Node(..) => walker.is_marked(walker.shape.marks.first + input as usize).into(),
+        Input::Absent(_) => 0.0,
         Input::Entry(key, domain) => {
             walker.reading(*key);
             let value = program.load(&walker.words, *key);
@@ -234,7 +337,7 @@ fn holds(condition: &Expression, inputs: &[Input], walker: &mut Walker<'_, '_>) 
 
 impl Enumerable for Subject<'_> {
     fn words(&self) -> usize {
-        self.memory_words() + (self.atoms.len() + self.justice()).div_ceil(64)
+        self.memory_words() + (self.atoms.len() + self.shape.marks.flags).div_ceil(64)
     }
 
     fn memory_words(&self) -> usize {
@@ -242,7 +345,10 @@ impl Enumerable for Subject<'_> {
     }
 
     fn initial(&mut self, found: &mut Found<'_>) -> Result<(), Halt> {
-        self.list(None, found)
+        self.list(None, found)?;
+        let fidelity = &mut self.memo.fidelity;
+        fidelity.has_inexact_start = fidelity.adds_runs || fidelity.drops_runs;
+        Ok(())
     }
 
     fn successors(&mut self, state: &[u64], found: &mut Found<'_>) -> Result<(), Halt> {
@@ -253,12 +359,24 @@ impl Enumerable for Subject<'_> {
         self.atoms.binary_search(&atom).is_ok_and(|number| bit(state, self.memory_words(), number))
     }
 
-    fn justice(&self) -> usize {
-        self.finishing.len() + self.blur.timers.len()
+    fn fidelity(&self) -> Fidelity {
+        self.memo.fidelity
     }
 
-    fn is_just(&self, state: &[u64], assumption: usize) -> bool {
-        !bit(state, self.memory_words(), self.atoms.len() + assumption)
+    fn lists_must_steps(&self) -> bool {
+        self.lists_must_steps
+    }
+
+    fn justice(&self) -> &[Justice] {
+        &self.shape.marks.justice
+    }
+
+    fn is_just(&self, state: &[u64], constraint: usize) -> bool {
+        !self.has_flag(state, constraint)
+    }
+
+    fn could_finish(&self, state: &[u64], constraint: usize) -> bool {
+        self.shape.marks.finishing[constraint].could_finish.is_none_or(|flag| self.has_flag(state, flag))
     }
 
     fn replay(&mut self, states: &[&[u64]], meter: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {
@@ -273,8 +391,9 @@ impl Enumerable for Subject<'_> {
 impl<'a> Subject<'a> {
     /// The initial states, of which there is at least one.
     pub(super) fn starts(&mut self, meter: &Meter<'_>) -> Result<Vec<Vec<u64>>, Limit> {
-        let mut starts = std::collections::BTreeSet::new();
-        self.each_run(None, None, None, &mut |units, _| meter.spend(units), |run| {
+        let mut starts = BTreeSet::new();
+        self.each_run(None, Search::default(), &mut |units, _| meter.spend(units), |step| {
+            let Step::Run(run) = step else { return Ok(()) };
             starts.insert(run.state.to_vec());
             meter.allow_memory(starts.len() * (256 + 8 * run.state.len()))
         })?;
@@ -288,32 +407,34 @@ impl<'a> Subject<'a> {
         guides: &[Guide],
         meter: &Meter<'_>,
     ) -> Result<Option<Vec<Moment>>, Limit> {
-        let Some(ticks) = self.ticks_along(states, guides, meter)? else { return Ok(None) };
-        let Ok(script) = telling::script(self.compiled, &ticks) else { return Ok(None) };
-        self.script = script;
-        Ok(Some(ticks.iter().map(|(state, notes)| telling::moment(self.compiled, state, notes)).collect()))
+        let Some(mut ticks) = self.ticks_along(states, guides, true, meter)? else { return Ok(None) };
+        let Some(script) = telling::script(self.compiled, &ticks) else { return Ok(None) };
+        let moments = ticks.iter().map(|(state, notes)| telling::moment(self.compiled, state, notes)).collect();
+        self.script = Some(script);
+        self.last_notes = ticks.pop().map(|(_, notes)| notes).unwrap_or_default();
+        Ok(Some(moments))
     }
 
     /// What happens in each tick of a run through `states`, unless there is no such run.
+    ///
+    /// A run that `must_be_real` guesses nothing, and starts no tick with an abstracted timer or count under way.
     pub(super) fn ticks_along(
         &mut self,
         states: &[&[u64]],
         guides: &[Guide],
+        must_be_real: bool,
         meter: &Meter<'_>,
     ) -> Result<Option<Vec<Tick<'a>>>, Limit> {
         let mut ticks = Vec::new();
         for (tick, &wanted) in states.iter().enumerate() {
-            let from = tick.checked_sub(1).map(|before| states[before]);
-            self.each_run(
-                from,
-                Some(wanted),
-                tick.checked_sub(1).and_then(|before| guides.get(before)).cloned(),
-                &mut |units, _| meter.spend(units),
-                |run| {
-                    ticks.push((run.state.to_vec(), run.notes.to_vec()));
-                    meter.allow_memory(ticks.len() * (1024 + 128 * run.notes.len()))
-                },
-            )?;
+            let before = tick.checked_sub(1);
+            let guide = before.and_then(|before| guides.get(before)).cloned();
+            let search = Search { ending_in: Some(wanted), must_be_real, guide };
+            self.each_run(before.map(|before| states[before]), search, &mut |units, _| meter.spend(units), |step| {
+                let Step::Run(run) = step else { return Ok(()) };
+                ticks.push((run.state.to_vec(), run.notes.to_vec()));
+                meter.allow_memory(ticks.len() * (1024 + 128 * run.notes.len()))
+            })?;
             if ticks.len() == tick {
                 return Ok(None);
             }
@@ -324,19 +445,34 @@ impl<'a> Subject<'a> {
     /// The state that one tick under these answers leads to, unless they break a contract.
     pub(super) fn guided(&mut self, from: &[u64], guide: Guide) -> Option<Vec<u64>> {
         let mut next = None;
-        let _ = self.each_run(Some(from), None, Some(guide), &mut |_, _| Ok(()), |run| {
-            next = Some(run.state.to_vec());
+        let search = Search { guide: Some(guide), ..Search::default() };
+        let _ = self.each_run(Some(from), search, &mut |_, _| Ok(()), |step| {
+            if let Step::Run(run) = step {
+                next = Some(run.state.to_vec());
+            }
             Ok(())
         });
         next
     }
 
     fn list(&mut self, from: Option<&[u64]>, found: &mut Found<'_>) -> Result<(), Halt> {
+        let lists_must_steps = self.lists_must_steps && from.is_some();
         let found = std::cell::RefCell::new(found);
         let mut pace = |units, bytes| {
             found.borrow_mut().hold(bytes);
             found.borrow_mut().work(units)
         };
-        Ok(self.each_run(from, None, None, &mut pace, |run| found.borrow_mut().add(run.state))?)
+        let visit = |step: Step<'_, '_>| {
+            let mut found = found.borrow_mut();
+            match step {
+                // A run that guesses nothing is made by every real state of its case.
+                Step::Run(run) if lists_must_steps && !run.is_guessed => found.add_must_step(run.state)?,
+                Step::Run(run) => found.add(run.state)?,
+                Step::EndOfCase if lists_must_steps => found.close_case(),
+                Step::EndOfCase => {}
+            }
+            Ok(())
+        };
+        Ok(self.each_run(from, Search::default(), &mut pace, visit)?)
     }
 }

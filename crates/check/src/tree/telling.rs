@@ -8,16 +8,13 @@ use foreknow_model::ir::{Compiled, Played, Scenario};
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Event, Kind, is_running};
 
-use super::walker::Note;
+use super::walker::{Note, Unkeepable};
 use crate::enumerated::{Moment, assignment};
 use crate::trace::Named;
 use crate::{Action, Course, State};
 
 /// The state that a tick ended in, and what happened in it.
 pub(super) type Tick<'a> = (Vec<u64>, Vec<Note<'a>>);
-
-/// The runtime did not do what the verifier said that it would.
-pub(super) struct Mismatch;
 
 pub(super) fn moment(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) -> Moment {
     let program = compiled.tree.program();
@@ -36,6 +33,8 @@ pub(super) fn moment(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) -> 
             Note::Event(node, Event::Noted(remark)) => say(node, &format!("({})", remark.describe())),
             Note::Event(node, Event::Blocked(hook)) => say(node, &format!("(stopped by its {})", hook.attribute())),
             Note::Fault(node, fault) => say(node, &format!("(fault: {})", fault.describe(&compiled.tree))),
+            Note::Unkeepable(node, Unkeepable::Results) => say(node, "(has no result that keeps its contract)"),
+            Note::Unkeepable(node, Unkeepable::Ensures) => say(node, "(what it ensures does not hold)"),
             _ => {}
         }
     }
@@ -62,54 +61,48 @@ pub(super) fn moment(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) -> 
     Moment { state: State { id: None, values }, action, scene, senses, deeds }
 }
 
-/// The script that plays `ticks`, of which the first is the start. There is none if anything was guessed on the way.
-pub(super) fn script(compiled: &Compiled, ticks: &[Tick<'_>]) -> Result<Option<String>, Mismatch> {
-    let (plan, ticks) = (&compiled.tree.program().plan, &ticks[1..]);
+/// The script that plays `ticks`, of which the first is the start. `None` if the runtime does not then do the same.
+pub(super) fn script(compiled: &Compiled, ticks: &[Tick<'_>]) -> Option<String> {
+    let program = compiled.tree.program();
+    let entry_name = |key: Key| program.plan.entries[key.index()].name.clone();
+    let ((_, start_notes), ticks) = ticks.split_first()?;
     let mut scenario = Scenario::default();
-    let (mut calls, mut writer, mut is_guessed) = (Vec::new(), "", false);
     scenario.ticks = ticks.len();
-    for (tick, &note) in
-        ticks.iter().enumerate().flat_map(|(tick, (_, notes))| notes.iter().map(move |note| (tick, note)))
-    {
-        match note {
-            Note::Guess => is_guessed = true,
-            Note::Fact(key, value) => {
-                let values = scenario
-                    .facts
-                    .entry(plan.entries[key.index()].name.clone())
-                    .or_insert_with(|| vec![None; ticks.len()]);
-                values[tick] = Value::of_entry(&value);
+    for note in start_notes {
+        if let Note::Fact(key, value) = *note {
+            scenario.blackboard.extend(Value::of_entry(&value).map(|value| (entry_name(key), value)));
+        }
+    }
+    let mut calls = Vec::new();
+    let mut last_called = "";
+    for (tick, (_, notes)) in ticks.iter().enumerate() {
+        for &note in notes {
+            match note {
+                Note::Fact(key, value) => {
+                    let values = scenario.facts.entry(entry_name(key)).or_insert_with(|| vec![None; ticks.len()]);
+                    values[tick] = Value::of_entry(&value);
+                }
+                Note::Call(node, status) => {
+                    last_called = &program.plan.nodes[node].name;
+                    scenario.leaves.entry(last_called.to_owned()).or_default().extend(status);
+                    scenario.writes.entry(last_called.to_owned()).or_default().push(BTreeMap::new());
+                    calls.push((node, status));
+                }
+                Note::Wrote(key, value) => {
+                    let writes = scenario.writes.get_mut(last_called)?.last_mut()?;
+                    writes.extend(Value::of_entry(&value).map(|value| (entry_name(key), value)));
+                }
+                Note::Picked(node, place) => {
+                    scenario.picks.entry(program.plan.nodes[node].name.clone()).or_default().push(place);
+                }
+                Note::Fault(..) => scenario.keep_going |= tick + 1 < ticks.len(),
+                Note::Event(..) | Note::Unkeepable(..) => {}
             }
-            Note::Call(node, status) => {
-                writer = &plan.nodes[node].name;
-                scenario.leaves.entry(writer.to_owned()).or_default().extend(status);
-                scenario.writes.entry(writer.to_owned()).or_default().push(BTreeMap::new());
-                calls.push((node, status));
-            }
-            Note::Wrote(key, value) => {
-                let writes = scenario.writes.get_mut(writer).and_then(|calls| calls.last_mut());
-                writes.into_iter().for_each(|writes| {
-                    writes.extend(Value::of_entry(&value).map(|value| (plan.entries[key.index()].name.clone(), value)))
-                });
-            }
-            Note::Picked(node, place) => scenario.picks.entry(plan.nodes[node].name.clone()).or_default().push(place),
-            Note::Event(..) | Note::Fault(..) => {}
         }
     }
     scenario.writes.retain(|_, calls| calls.iter().any(|writes| !writes.is_empty()));
-    let played = compiled.play(&scenario, false).map_or(Vec::new(), |played| played.0);
-    let ends_in_fault = played.last().is_some_and(|tick| tick.status.is_none());
+    let (played, ..) = compiled.play(&scenario, false).ok()?;
+    let is_same_length = played.len() == ticks.len();
     let made = Vec::from_iter(played.into_iter().flat_map(|tick| tick.calls));
-    let has_unknowns = || {
-        ticks.iter().flat_map(|tick| &tick.1).any(
-            |note| matches!(note, Note::Fact(_, value) | Note::Wrote(_, value) if Value::of_entry(value).is_none()),
-        )
-    };
-    match made == calls {
-        _ if is_guessed => Ok(None),
-        true => Ok(Some(format!("{}\n", scenario.to_json()))),
-        // A playback stops at a fault, and lacks the values that the model left open.
-        false if ends_in_fault || has_unknowns() => Ok(None),
-        false => Err(Mismatch),
-    }
+    (is_same_length && made == calls).then(|| format!("{}\n", scenario.to_json()))
 }

@@ -1,27 +1,24 @@
 //! The driver with which the verifier ticks a tree. It lists the distinct ends of each subtree's tick once, for each
 //! memory of that subtree, so that a parent branches on those and not on every path below it.
+//!
+//! That merges runs and loses none. A subtree's tick reads and changes only its footprint, and sets marks. Two runs
+//! that leave the same footprint, marks and status cannot be told apart by the rest of the tick or by any rule.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foreknow_runtime::tree::inner::{Driver, Event, Place, Program, is_running, set_running};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::abstraction::Abstracted;
 use super::audit::Record;
+use super::contracts::Promises;
 use super::footprints::{Footprint, settled_bit};
-use super::samples::{Source, Usage, value_of, written_count};
+use super::marks::MarkTable;
+use super::samples::{Source, Usage};
 use crate::Limit;
-use crate::enumerated::Odometer;
-
-/// The marks that an event of a node sets, as bits of the memory.
-#[derive(Clone, Default)]
-pub(super) struct Marks {
-    pub(super) started: Vec<usize>,
-    pub(super) resumed: Vec<usize>,
-    pub(super) succeeded: Vec<usize>,
-    pub(super) failed: Vec<usize>,
-    pub(super) halted: Vec<usize>,
-}
+use crate::enumerated::{Fidelity, Odometer};
 
 /// One thing that happened in a run that is being retold.
 #[derive(Clone, Copy, Debug)]
@@ -33,8 +30,16 @@ pub(super) enum Note<'a> {
     Call(usize, Option<Status>),
     Wrote(Key, Value<'a>),
     Picked(usize, usize),
-    /// Something was supposed of a value that is not known.
-    Guess,
+    /// This leaf had no way to keep its contract.
+    Unkeepable(usize, Unkeepable),
+}
+
+/// The part of a contract that cannot be kept.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Unkeepable {
+    /// No result is allowed, or two that exclude each other are demanded.
+    Results,
+    Ensures,
 }
 
 /// One end of a subtree's tick.
@@ -56,8 +61,13 @@ pub(super) struct Walker<'a, 'w> {
     pub(super) pace: &'w mut dyn FnMut(u64, usize) -> Result<(), Limit>,
     pub(super) words: Vec<u64>,
     pub(super) odometer: Odometer,
-    /// Whether the run in hand breaks a contract, and so is none of the model's.
+    /// Whether the run in hand breaks a contract that could have been kept, and so is none of the model's.
     pub(super) is_void: bool,
+    /// Whether there is no tick, and the rules are asked about the start.
+    pub(super) is_start: bool,
+    pub(super) promises: Promises,
+    /// The leaves whose `ensures` the run in hand has broken.
+    pub(super) broken: Vec<usize>,
     pub(super) limit: Option<Limit>,
     pub(super) notes: Option<Vec<Note<'a>>>,
     pub(super) guide: Option<Guide>,
@@ -94,9 +104,18 @@ pub(super) struct Guide {
 pub(super) struct Shape {
     pub(super) usages: Vec<Usage>,
     pub(super) footprints: Vec<Footprint>,
-    pub(super) marks: Vec<Marks>,
+    pub(super) marks: MarkTable,
     /// The words that hold marks.
     pub(super) marked: Range<usize>,
+    /// Whether a value that cannot be listed is sampled, and not taken as unknown.
+    pub(super) is_concrete: bool,
+    /// A leaf that could write more values than this to an entry writes an unknown one, unless `is_concrete`.
+    pub(super) most_written: usize,
+    /// Whether a leaf that succeeds is taken to have set each of its entries that had no value.
+    ///
+    /// This drops runs, so no verdict is given with it. It keeps the warnings from saying of every output port that it
+    /// might not be written.
+    pub(super) trusts_outputs: bool,
 }
 
 #[derive(Default)]
@@ -108,8 +127,9 @@ pub(super) struct Memo {
     choices: Vec<u32>,
     key: Vec<u64>,
     bytes: usize,
-    /// Whether any run has passed through an abstraction.
-    pub(super) is_blurred: bool,
+    /// Of all the runs so far.
+    pub(super) fidelity: Fidelity,
+    pub(super) abstracted: BTreeSet<Abstracted>,
 }
 
 impl<'a> Walker<'a, '_> {
@@ -117,9 +137,18 @@ impl<'a> Walker<'a, '_> {
         self.notes.iter_mut().for_each(|notes| notes.push(note));
     }
 
-    pub(super) fn blur(&mut self) {
-        self.memo.is_blurred = true;
-        self.tell(Note::Guess);
+    pub(super) fn mark(&mut self, bit: usize) {
+        set_running(&mut self.words, bit, true);
+    }
+
+    pub(super) fn is_marked(&self, bit: usize) -> bool {
+        is_running(&self.words, bit)
+    }
+
+    /// Notes that the run in hand may not be one of the game's.
+    pub(super) fn mark_as_guessed(&mut self) {
+        self.memo.fidelity.adds_runs = true;
+        self.mark(self.shape.marks.guessed);
     }
 
     /// Counts one run. Says whether to go on.
@@ -190,18 +219,6 @@ impl<'a> Walker<'a, '_> {
         self.memo.known.extend(self.limit.is_none().then(|| (key, endings.clone())));
         endings
     }
-
-    /// A leaf may write anything to the entries of its contract, when it is called and when it is halted.
-    fn scribble(&mut self, node: usize) {
-        let (program, shape) = (self.program, self.shape);
-        for &key in program.plan.nodes[node].contract.writes.iter().filter(|key| shape.usages[key.index()].is_read) {
-            let domain = &program.plan.entries[key.index()].domain;
-            let value = written_count(program, key)
-                .map_or(Value::Unknown, |count| program.member(domain, self.odometer.choose(count as usize) as u32));
-            let _ = program.store(&mut self.words, key, &value);
-            self.tell(Note::Wrote(key, value));
-        }
-    }
 }
 
 impl Driver for Walker<'_, '_> {
@@ -209,22 +226,13 @@ impl Driver for Walker<'_, '_> {
         &mut self.words
     }
 
-    fn leaf(&mut self, node: usize, _resumed: bool) -> Status {
-        let allowed = self.program.allowed(self, node);
-        let mut statuses = Status::ALL.into_iter().filter(|status| allowed & status.bit() != 0);
-        let status = match &mut self.guide {
-            Some(guide) => guide.results[node].pop_front().map(|input| super::export::given_status(allowed, input)),
-            None => statuses.nth(self.odometer.choose(allowed.count_ones() as usize)),
-        };
-        self.is_void |= status.is_none();
-        self.tell(Note::Call(node, status));
-        self.scribble(node);
-        status.unwrap_or(Status::Failure)
+    fn leaf(&mut self, node: usize, resumed: bool) -> Status {
+        self.call_leaf(node, resumed)
     }
 
     fn halt_leaf(&mut self, node: usize) {
         self.tell(Note::Call(node, None));
-        self.scribble(node);
+        self.write_outputs(node, None);
     }
 
     fn pick(&mut self, node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize {
@@ -242,12 +250,14 @@ impl Driver for Walker<'_, '_> {
         self.tell(Note::Fault(node, fault));
     }
 
-    fn promised(&mut self, _node: usize, kept: bool) {
-        self.is_void |= !kept;
+    fn promised(&mut self, node: usize, kept: bool) {
+        if !kept {
+            self.break_promise(node);
+        }
     }
 
     fn note(&mut self, node: usize, event: Event) {
-        let marks = &self.shape.marks[node];
+        let marks = &self.shape.marks.by_node[node];
         let bits: &[usize] = match event {
             Event::Started => &marks.started,
             Event::Resumed => &marks.resumed,
@@ -318,33 +328,20 @@ impl Driver for Walker<'_, '_> {
     }
 
     fn reading(&mut self, key: Key) {
-        let (program, bit) = (self.program, settled_bit(self.program, key));
-        if let Source::Fact { samples, is_exact } = &self.shape.usages[key.index()].source
-            && !is_running(&self.words, bit)
-        {
-            let given = self.guide.as_ref().map(|guide| guide.samples[key.index()]);
-            let value = match is_exact {
-                true => value_of(program, key, samples[given.unwrap_or_else(|| self.odometer.choose(samples.len()))]),
-                false => Value::Unknown,
-            };
-            let _ = program.store(&mut self.words, key, &value);
-            set_running(&mut self.words, bit, true);
-            self.tell(Note::Fact(key, value));
+        if self.shape.usages[key.index()].source != Source::Tree && !self.is_marked(settled_bit(self.program, key)) {
+            self.set_by_game(key);
         }
     }
 
-    fn updated(&mut self, _node: usize, key: Key, flagged: bool) -> bool {
-        let usage = &self.shape.usages[key.index()];
-        // Who is not the tree may or may not have written it.
-        if matches!(usage.source, Source::Tree) && !(usage.is_written_by_leaves && flagged) {
-            flagged
-        } else {
-            self.guess()
+    fn written(&mut self, key: Key) {
+        // The game sets such an entry before the tick, so it is too late for that once the tree has written it.
+        if self.shape.usages[key.index()].source == Source::Game {
+            self.mark(settled_bit(self.program, key));
         }
     }
 
     fn guess(&mut self) -> bool {
-        self.blur();
+        self.mark_as_guessed();
         self.odometer.choose(2) == 0
     }
 }

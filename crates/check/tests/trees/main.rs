@@ -20,7 +20,7 @@ fn model((tree, rules): &(String, String)) -> Model {
 
 #[test]
 fn both_engines_give_the_same_verdicts() {
-    let (mut tally, mut doubts) = ([0, 0], 0);
+    let mut tally = [0, 0];
     for seed in peer::seeds(150) {
         let files = Generator::new(seed, true).files(3 + seed as usize % 14);
         let (model, text) = (model(&files), format!("seed {seed}\n{}\n{}", files.0, files.1));
@@ -30,9 +30,7 @@ fn both_engines_give_the_same_verdicts() {
         let (explicit, symbolic) = (run(Engine::Explicit), run(Engine::Symbolic));
         let mut verdicts = Vec::new();
         for ((spec, ours), theirs) in model.specs().iter().zip(explicit.outcomes()).zip(symbolic.outcomes()) {
-            // A verdict that rests on blurring says so, and need not be the exact one.
-            assert!(ours.is_model_only() || ours.verdict() == theirs.verdict(), "{text}{}", spec.text());
-            doubts += usize::from(ours.is_model_only());
+            assert_eq!(ours.verdict(), theirs.verdict(), "{text}{}", spec.text());
             tally[usize::from(ours.verdict() == Verdict::True)] += 1;
             verdicts.push((spec.kind() as u8, theirs.verdict()));
         }
@@ -41,7 +39,7 @@ fn both_engines_give_the_same_verdicts() {
             conversion::tree_to_smv(&model, model.behaviour().unwrap().downcast().unwrap(), &Options::new()).unwrap();
         peer::compare(&smv, &Vec::from_iter(verdicts.into_iter().map(|verdict| verdict.1)));
     }
-    assert!(tally[0] > 150 && tally[1] > 150 && 500 * doubts < tally[0], "{tally:?} {doubts}");
+    assert!(tally[0] > 150 && tally[1] > 150, "{tally:?}");
 }
 
 /// Leaves that answer at random, and keep count of what happened.

@@ -54,7 +54,7 @@ fn verified_evolution_delivers_a_tree_that_check_passes_and_kills_and_threads_ch
 fn with_no_tree_that_keeps_the_rules_it_says_so_and_exits_1() {
     let desk = desk();
     let (code, out, _) = desk.text(&evolve("run", &["--generations", "2", "--set", "library.tasks = ['MakeNoise']"]));
-    assert!(code == 1 && out.contains("No tree was found that keeps every rule"));
+    assert!(code == 1 && out.contains("No tree was proved to keep every rule"));
     assert!(!desk.path("run/best.xml").exists() && desk.path("run/closest.xml").exists());
 }
 

@@ -70,7 +70,7 @@ fn a_plan_starts_from_any_situation_that_can_come_about() {
         Value::from_iter(plan.as_array().unwrap().iter().map(|state| state["state"].clone())),
         json!(["Open", "Shut", "Opening"])
     );
-    desk.json(&["plan", "m.toml", "--from", "Open & Shut", "--goal", "EF Open"]).assert_refused("no situation");
+    desk.json(&["plan", "m.toml", "--from", "Open & Shut", "--goal", "EF Open"]).assert_refused("no reachable state");
 }
 
 #[test]

@@ -91,7 +91,32 @@ impl Evolution {
         experiment.populations.iter().try_for_each(|population| population.fitness.require())?;
         state.fit(experiment)?;
         let assays = experiment.populations.iter().map(Assay::new).collect();
-        Ok(Self { experiment: experiment.clone(), state, assays, pending: None })
+        let mut evolution = Self { experiment: experiment.clone(), state, assays, pending: None };
+        evolution.recount_rules();
+        Ok(evolution)
+    }
+
+    /// Checks the trees of a checkpoint again, as the release that wrote it may have counted an unproved rule as kept.
+    ///
+    /// It changes nothing in a checkpoint of this release.
+    fn recount_rules(&mut self) {
+        let populations = self.experiment.populations.iter().zip(&self.assays);
+        for (number, (population, assay)) in populations.enumerate().filter(|(_, (each, _))| each.rules > 0) {
+            let kept = |tree: &Genome| assay.admit(population, tree, 0).map_or(0, |(kept, _)| kept);
+            let keeps_all = |tree: &Genome| kept(tree) == population.rules;
+            let lineage = &mut self.state.lineages[number];
+            for member in &mut lineage.members {
+                member.kept = kept(&member.tree);
+            }
+            lineage.members.sort_by_key(|member| std::cmp::Reverse(member.kept));
+            lineage.hall.retain(keeps_all);
+            lineage.veterans.retain(keeps_all);
+            lineage.peak.take_if(|(_, tree)| !keeps_all(tree));
+            self.state.finals.take_if(|finals| {
+                let Contest { field, dropped, podium, .. } = &finals.contests[number];
+                !field.iter().map(|(tree, _)| tree).chain(dropped).chain(podium).all(keeps_all)
+            });
+        }
     }
 
     /// Everything that it has been told, as JSON.

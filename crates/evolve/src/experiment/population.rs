@@ -116,6 +116,10 @@ impl Population {
             starts.extend(root.map(|root| (root, Some(path))));
         }
         starts.extend(starts.is_empty().then_some((None, None)));
+        let genes = self.library.entries.iter().map(|entry| &entry.gene);
+        for tree in genes.chain(starts.iter().filter_map(|(root, _)| root.as_ref())) {
+            self.mould.let_rules_name(tree);
+        }
         for (root, path) in starts {
             let tree = self.genome(root);
             if let (true, Err(error)) = (errors.is_empty(), self.cast(&tree, self.rules > 0)) {

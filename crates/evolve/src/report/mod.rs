@@ -165,11 +165,9 @@ fn rules(page: &mut Page, crop: &Crop, population: &Population) {
         page.within("p", |page| {
             page.text(&format!("b class={}", ruling.verdict), ruling.verdict);
             page.text("span", &ruling.name);
-            let notes = [
-                ruling.is_model_only.then(|| "in the model only".into()),
-                before.map(|old| format!("{} at the start", old.verdict)),
-            ];
-            notes.into_iter().flatten().for_each(|note: String| page.text("span class=note", &format!("({note})")));
+            if let Some(old) = before {
+                page.text("span class=note", &format!("({} at the start)", old.verdict));
+            }
         });
         ruling.story.iter().for_each(|story| page.text("pre", story));
     }

@@ -30,8 +30,8 @@ pub use crate::source::{Place, files_read_by, with_files};
 pub use crate::stack::deeper;
 pub use crate::suggestion::did_you_mean;
 pub use crate::tree::{
-    Compiled, Happening, Input, Inquest, Mould, Operation, Played, Role, Row, Scenario, Sketch, Stencil, TreeFile,
-    Visit, baked_rows, explain, operate, outline_text, recording_of, visits,
+    Clause, Compiled, Happening, Input, Inquest, Mould, Operation, Played, Role, Row, Scenario, Sketch, Stencil,
+    TreeFile, Visit, baked_rows, explain, operate, outline_text, recording_of, visits,
 };
 use crate::{Diagnostic, Value};
 pub use evaluation::Evaluator;

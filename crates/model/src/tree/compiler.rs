@@ -163,6 +163,7 @@ impl<'a> Compiler<'a> {
 
     fn leaf(&mut self, element: &Element, scope: ScopeId, plan: &mut NodePlan) -> Result<(), Diagnostic> {
         let (model, terms) = (self.library.models.get(element.id()), self.terms.of_leaf(element));
+        let terms = terms.as_ref();
         let finishing = Status::Success.bit() | Status::Failure.bit();
         let unbound = Contract { results: finishing | Status::Running.bit(), ..Contract::default() };
         plan.contract = terms.map_or(unbound, |terms| terms.contract.clone());

@@ -7,6 +7,8 @@ mod arguments;
 mod board;
 mod catalogue;
 mod compiler;
+mod condition;
+mod contract;
 mod explanation;
 mod mould;
 mod names;
@@ -37,6 +39,7 @@ use crate::suggestion::did_you_mean;
 use crate::{Companions, Diagnostic, Error, Model, Severity, Spec};
 use board::Board;
 use compiler::Compiler;
+pub use contract::Clause;
 pub use explanation::{Inquest, Visit, explain, recording_of, visits};
 pub use mould::Mould;
 use names::Names;
@@ -73,6 +76,10 @@ pub struct Compiled {
     pub checked_once: Vec<usize>,
     /// For each node, whether the file calls it a `Condition`.
     pub conditions: Vec<bool>,
+    /// For each node, the keys of its contract as they are written.
+    pub clauses: Vec<Vec<Clause>>,
+    /// For each node, the built-in node that the rules file says it behaves like.
+    pub stand_ins: Vec<Option<&'static str>>,
     names: Names,
 }
 
@@ -190,14 +197,12 @@ fn compile(
         return Ok(None);
     }
     names.learn(&board.plan, terms.leaves.iter().map(|leaf| &*leaf.name));
+    names.allow_absent(library.models.keys().copied().chain(catalogue::BUILTINS.iter().map(|builtin| builtin.id)));
     let mut rulebook = Rulebook::default();
     specs.extend(rules.into_iter().flat_map(|rules| rulebook.read(rules, source, &mut names, errors)));
-    let is_once = |node: &NodePlan| {
-        let contract =
-            [&node.name, &node.id].into_iter().find_map(|name| terms.leaves.iter().find(|leaf| leaf.name == *name));
-        contract.is_some_and(|leaf| leaf.once)
-    };
-    let checked_once = (0..board.plan.nodes.len()).filter(|&node| is_once(&board.plan.nodes[node])).collect();
+    let (checked_once, clauses) = contract::by_node(&terms.leaves, &board.plan.nodes, errors);
+    let stand_in = |node: &NodePlan| terms.like(&node.id).filter(|_| node.kind != Kind::SubTree);
+    let stand_ins = board.plan.nodes.iter().map(stand_in).collect();
     let conditions = board.plan.nodes.iter().map(|node| library.conditions.contains(&*node.id)).collect();
     let (id, entry_places) = (main.id.to_owned(), board.places);
     Ok(Tree::from_blueprint(board.plan).map(|tree| Compiled {
@@ -208,6 +213,8 @@ fn compile(
         rulebook,
         checked_once,
         conditions,
+        clauses,
+        stand_ins,
         names,
     }))
 }

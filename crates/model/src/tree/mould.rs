@@ -2,12 +2,12 @@
 //!
 //! Any [`Sketch`] can be cast in a mould. That goes by way of XML text, so what is checked is what would be saved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::project::Project;
-use super::{Sketch, TreeFile, writer};
+use super::{Sketch, TreeFile, catalogue, writer};
 use crate::rules::{Content, Table};
 use crate::source::Source;
 use crate::{Companions, Diagnostic, Error, Model};
@@ -18,6 +18,8 @@ pub struct Mould {
     id: Option<String>,
     subtrees: BTreeMap<String, Sketch>,
     models: Vec<Sketch>,
+    /// The names and IDs that the rules mention, of nodes that a tree may or may not have.
+    optional_nodes: BTreeSet<String>,
     /// The rules file, and the same without its `[[rule]]`s.
     rules: Option<[Arc<Table>; 2]>,
 }
@@ -33,7 +35,7 @@ impl Mould {
             let contracts = Table { items, place: rules.place.clone() };
             [rules, contracts].map(Arc::new)
         });
-        Self { id, subtrees: BTreeMap::new(), models: Vec::new(), rules }
+        Self { id, subtrees: BTreeMap::new(), models: Vec::new(), optional_nodes: BTreeSet::new(), rules }
     }
 
     /// The same rules and models, for a tree with subtrees of its own.
@@ -91,6 +93,22 @@ impl Mould {
         }
     }
 
+    /// Lets the rules name each node of `tree`, and of the subtrees taken in, even in a tree that lacks it.
+    pub fn let_rules_name(&mut self, tree: &Sketch) {
+        let Some([rules, _]) = &self.rules else { return };
+        let tables = rules.each("rule").iter().filter_map(|rule| rule.table(&mut Vec::new()));
+        let conditions = Vec::from_iter(tables.flat_map(|rule| &rule.items).filter(|item| item.key != "name"));
+        let is_mentioned = |word: &str| {
+            conditions.iter().any(|item| matches!(&item.content, Content::Text(text) if text.contains(word)))
+        };
+        let contracts = rules.section("leaves", &mut Vec::new());
+        let is_known = |word: &str| catalogue::by_id(word).is_some() || contracts.iter().any(|leaf| leaf.key == word);
+        for node in self.subtrees.values().chain([tree]).flat_map(Sketch::nodes) {
+            let words = [Some(node.id()), node.get("name")].into_iter().flatten();
+            self.optional_nodes.extend(words.filter(|word| is_mentioned(word) && !is_known(word)).map(str::to_owned));
+        }
+    }
+
     /// A whole file with `root` as its main tree.
     pub fn document(&self, root: &Sketch) -> String {
         let id = self.id.clone().unwrap_or("Evolved".into());
@@ -107,7 +125,19 @@ impl Mould {
             }
             next += 1;
         }
-        parts.push(Sketch::new("TreeNodesModel", self.models.clone()));
+        // The file declares what the rules name and it lacks, so that it can be checked wherever it is taken.
+        let mut models = self.models.clone();
+        for word in &self.optional_nodes {
+            let answers_to_it = |node: &Sketch| node.id() == word || node.get("name") == Some(word);
+            let mut nodes = parts.iter().flat_map(|tree| &tree.children).flat_map(Sketch::nodes);
+            if !nodes.any(answers_to_it) && models.iter().all(|model| model.id() != word) {
+                models.push(Sketch {
+                    attributes: vec![("ID".into(), word.clone())],
+                    ..Sketch::new("Action", Vec::new())
+                });
+            }
+        }
+        parts.push(Sketch::new("TreeNodesModel", models));
         let attributes = vec![("BTCPP_format".into(), "4".into()), ("main_tree_to_execute".into(), id)];
         let mut text = String::new();
         Sketch { attributes, ..Sketch::new("root", parts) }.write(Some(0), &mut text);

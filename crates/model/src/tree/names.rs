@@ -33,6 +33,8 @@ pub enum Input {
     Entry(Key, Domain),
     /// It holds if it does for any of the nodes.
     Node(Happening, Vec<usize>),
+    /// Something about a built-in or declared node of this name, which the tree lacks. It never holds.
+    Absent(String),
 }
 
 #[derive(Debug, Default)]
@@ -45,6 +47,8 @@ pub(super) struct Names {
     constants: BTreeMap<String, Typed>,
     /// Empty while contracts are read, which cannot speak of nodes.
     nodes: BTreeMap<String, Vec<usize>>,
+    /// The IDs of the built-in and declared nodes, which a rule may name whether or not the tree has one.
+    known_ids: BTreeSet<String>,
 }
 
 impl Happening {
@@ -73,14 +77,23 @@ impl Names {
         self.entries.get(name).map(|entry| entry.0)
     }
 
+    /// Lets rules name nodes with these IDs even if the tree has none.
+    pub(super) fn allow_absent<'a>(&mut self, ids: impl Iterator<Item = &'a str>) {
+        self.known_ids.extend(ids.map(str::to_owned));
+    }
+
     /// Takes in the tree's nodes and undeclared entries, and the leaves that have a contract.
     pub(super) fn learn<'a>(&mut self, plan: &Blueprint, contracts: impl Iterator<Item = &'a str>) {
-        let mut by_id: BTreeMap<&str, Vec<usize>> = contracts.map(|name| (name, Vec::new())).collect();
-        for (index, node) in plan.nodes.iter().enumerate() {
-            self.nodes.entry(node.name.clone()).or_default().push(index);
-            by_id.entry(&node.id).or_default().push(index);
+        for name in contracts {
+            self.nodes.entry(name.to_owned()).or_default();
         }
-        by_id.into_iter().for_each(|(id, nodes)| _ = self.nodes.entry(id.to_owned()).or_insert(nodes));
+        // A node answers to both, so giving it a name does not take it out of the rules about its ID.
+        for (index, node) in plan.nodes.iter().enumerate() {
+            self.nodes.entry(node.id.clone()).or_default().push(index);
+            if node.name != node.id {
+                self.nodes.entry(node.name.clone()).or_default().push(index);
+            }
+        }
         let mut assigned = vec![Vec::new(); plan.entries.len()];
         for expr in &plan.exprs {
             if let Expr::Create(key, value) | Expr::Assign(key, value) = *expr {
@@ -159,6 +172,9 @@ impl Scope for Names {
             Some(nodes) => Ok(self.input(Input::Node(happening, nodes.clone()), &Domain::Boolean)),
             None if self.nodes.is_empty() => {
                 Err(("a contract speaks of facts and variables, not of nodes".into(), None))
+            }
+            None if self.known_ids.contains(argument) => {
+                Ok(self.input(Input::Absent(argument.to_owned()), &Domain::Boolean))
             }
             None => {
                 let hint = did_you_mean(argument, self.nodes.keys().map(String::as_str));

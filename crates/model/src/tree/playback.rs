@@ -140,7 +140,9 @@ impl Compiled {
         found
     }
 
-    /// The ticks, a recording of them if one is wanted, and warnings. A tick with a fault is the last, and has no status.
+    /// The ticks, a recording of them if one is wanted, and warnings.
+    ///
+    /// A tick with a fault has no status, and is the last unless the script says `keep_going`.
     pub fn play(&self, scenario: &Scenario, records: bool) -> Result<Playback, Error> {
         let mut diagnostics = crate::diagnostic::conclude(self.strangers(scenario))?;
         let (tree, mut agents, mut ticks) = (&self.tree, Agents::new(&self.tree, 1, scenario.seed), Vec::new());
@@ -148,6 +150,7 @@ impl Compiled {
         let (results, writes, picks, calls) = Default::default();
         let mut stubs = Stubs { compiled: self, scenario, results, writes, picks, calls, error: None };
         let mut known = vec![None; tree.keys().len()];
+        let mut faults_told = std::collections::HashSet::new();
         for tick in 0..scenario.ticks {
             let facts =
                 scenario.facts.iter().filter_map(|(name, values)| Some((name, values[tick % values.len()].as_ref()?)));
@@ -169,8 +172,14 @@ impl Compiled {
             ticks.push(played);
             if let Err(error) = result {
                 let message = format!("in tick {}, {}", tick + 1, error.fault.describe(tree));
-                diagnostics.push(Diagnostic::error("tick-fault", message).at(self.places[error.node].clone()));
-                break;
+                let place = self.places[error.node].clone();
+                if !scenario.keep_going {
+                    diagnostics.push(Diagnostic::error("tick-fault", message).at(place));
+                    break;
+                }
+                if faults_told.insert((error.node, error.fault)) {
+                    diagnostics.push(Diagnostic::warning("tick-fault", message).at(place));
+                }
             }
         }
         Ok((ticks, recorder.to_bytes(), diagnostics))

@@ -12,7 +12,7 @@ use crate::{Diagnostic, Value};
 
 const FORMAT: u64 = 1;
 const MOST_TICKS: u64 = 1_000_000;
-const KEYS: [&str; 8] = ["format", "ticks", "seed", "leaves", "facts", "blackboard", "writes", "picks"];
+const KEYS: [&str; 9] = ["format", "ticks", "seed", "leaves", "facts", "blackboard", "writes", "picks", "keep_going"];
 const LETTERS: [char; 4] = ['S', 'F', 'R', 'K'];
 
 type Assignments = BTreeMap<String, Value>;
@@ -32,6 +32,8 @@ pub struct Scenario {
     pub writes: BTreeMap<String, Vec<Assignments>>,
     /// The child, from 0, that a random selector tries each time that it picks one.
     pub picks: BTreeMap<String, Vec<usize>>,
+    /// Whether to play on after a tick with a fault, as a game may.
+    pub keep_going: bool,
     text: Option<Place>,
 }
 
@@ -74,6 +76,8 @@ impl Scenario {
         scenario.picks = scenario.section(file, "picks", "a list of children's places, from 0", |places| {
             each(places, |place| place.as_u64()?.try_into().ok())
         })?;
+        let keep_going = file.get("keep_going").map_or(Some(false), Json::as_bool);
+        scenario.keep_going = keep_going.ok_or_else(|| scenario.wrong("keep_going", "true or false"))?;
         Ok(scenario)
     }
 
@@ -125,6 +129,9 @@ impl Scenario {
         });
         if let Json::Object(file) = &mut file {
             file.retain(|key, item| *item != json!({}) && (key != "seed" || self.seed != 0));
+            if self.keep_going {
+                file.insert("keep_going".into(), true.into());
+            }
         }
         file
     }

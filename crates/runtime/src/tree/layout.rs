@@ -91,7 +91,7 @@ pub struct Program {
     pub dice: Option<usize>,
     pub(super) timers: Vec<Field>,
     /// The leaves with an `ensures`.
-    pub(super) promisers: Vec<u32>,
+    pub promisers: Vec<u32>,
     /// The first leaf with each ID.
     pub(super) actions: Vec<u32>,
     pub(super) sorted_texts: Vec<u32>,

@@ -6,7 +6,7 @@ use foreknow_runtime::tree::{Fault, Key, Status};
 use super::terms::{Term, number, truth};
 use super::{Exporter, Made, Unfit, entry_name};
 use crate::enumerated::Odometer;
-use crate::tree::samples::{Source, Usage, value_of};
+use crate::tree::samples::{Source, Usage};
 
 const MOST_CASES: usize = 20_000;
 
@@ -60,10 +60,11 @@ impl Driver for Probe<'_> {
         if self.written.contains(&key) || self.supposed.iter().any(|known| known.0 == key) {
             return;
         }
-        let choice = match (&self.usages[key.index()].source, self.program.plan.entries[key.index()].domain.count()) {
-            (Source::Fact { samples, is_exact: true }, _) => {
-                let choice = self.odometer.choose(samples.len());
-                let _ = self.program.store(&mut self.words, key, &value_of(self.program, key, samples[choice]));
+        let usage = &self.usages[key.index()];
+        let choice = match (usage.source, self.program.plan.entries[key.index()].domain.count()) {
+            (Source::Fact, _) if usage.is_exact => {
+                let choice = self.odometer.choose(usage.samples.len());
+                let _ = self.program.store(&mut self.words, key, &usage.value(self.program, key, choice));
                 choice
             }
             (Source::Tree, Some(count)) => {

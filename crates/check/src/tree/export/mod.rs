@@ -15,9 +15,10 @@ use foreknow_runtime::Atom;
 use foreknow_runtime::tree::inner::{Driver, Field, Kind, Program, is_running, set_running};
 use foreknow_runtime::tree::{Key, Status};
 
+use super::marks::{Finishing, Marks};
 use super::samples::{Source, Usage};
 use super::subject::{Subject, number_of};
-use super::walker::{Guide, Marks};
+use super::walker::Guide;
 use crate::enumerated::{Enumerable, Moment};
 use crate::meter::Meter;
 use crate::{Action, Limit, State, Trace};
@@ -25,6 +26,13 @@ use terms::{Term, Terms, truth};
 
 /// The node that keeps a tree from being written, and why.
 struct Unfit(usize, &'static str);
+
+/// A tree as SMV.
+pub(super) struct Smv {
+    pub(super) text: String,
+    /// For each justice constraint whose leaf may get stuck, the variable that says that it could finish.
+    pub(super) ways_to_finish: Vec<Option<String>>,
+}
 
 type Made<T> = Result<T, Unfit>;
 
@@ -114,9 +122,9 @@ impl Exporter<'_> {
         self.terms.any(&each)
     }
 
-    /// Ticks the tree. Returns the next value of each atom, and of each assumption's flag.
+    /// Ticks the tree. Returns the next value of each atom, and of each flag.
     fn tick(&mut self, subject: &Subject<'_>) -> Made<Vec<Term>> {
-        let (program, compiled, first_mark) = (self.program, subject.compiled, 64 * subject.shape.marked.start);
+        let (program, compiled, first_mark) = (self.program, subject.compiled, subject.shape.marks.first);
         for node in (0..program.nodes.len()).filter(|&node| program.nodes[node].timer.exists()) {
             let lower = self.terms.define(format!("max({} - 1, 0)", self.read(node, Part::Timer)));
             self.write(node, Part::Timer, &truth(true), &lower);
@@ -131,6 +139,7 @@ impl Exporter<'_> {
             let [_, holds] = self.cases(0, &truth(true), |probe| {
                 let mut input = |input: u32| match &compiled.inputs()[input as usize] {
                     Input::Node(..) => probe.suppose(&happened[input as usize]).into(),
+                    Input::Absent(_) => 0.0,
                     Input::Entry(key, domain) => {
                         probe.reading(*key);
                         number_of(&program.load(&probe.words, *key), domain)
@@ -140,24 +149,30 @@ impl Exporter<'_> {
             })?;
             flags.push(holds);
         }
-        for (number, &node) in subject.finishing.iter().enumerate() {
-            let (first, running) = (first_mark + compiled.inputs().len() + 2 * number, self.any_running(&[node]));
-            let resumed = self.terms.and(&running, &self.marked(first));
-            flags.push(self.terms.without(&resumed, &self.marked(first + 1)));
+        let finishing = &subject.shape.marks.finishing;
+        for leaf in finishing {
+            let running = self.any_running(&[leaf.node]);
+            let resumed = self.terms.and(&running, &self.marked(leaf.resumed));
+            flags.push(self.terms.without(&resumed, &self.marked(leaf.started)));
         }
+        flags
+            .extend(finishing.iter().filter_map(|leaf| self.marks[leaf.node].could_finish).map(|bit| self.marked(bit)));
         Ok(flags)
     }
 }
 
-/// The SMV text of a tree, which must be an exact subject, with `specs`.
-pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>) -> Result<String, Diagnostic> {
+/// The SMV text of a tree, which must be a concrete subject, with `specs`.
+pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>) -> Result<Smv, Diagnostic> {
     let (compiled, program) = (subject.compiled, subject.compiled.tree.program());
     let refusal = |Unfit(node, why)| {
         let message = format!("the tree cannot be written as SMV: `{}` {why}", program.plan.nodes[node].name);
         Diagnostic::error("unsupported", message).at(compiled.places[node].clone())
     };
     let starts = subject.starts(meter).map_err(|_| refusal(Unfit(0, "has too many ways to start")))?;
-    let (usages, marks) = (&subject.shape.usages, &subject.shape.marks);
+    if subject.fidelity().drops_runs {
+        return Err(refusal(Unfit(0, "has too many ways to start")));
+    }
+    let (usages, marks) = (&subject.shape.usages, &subject.shape.marks.by_node);
     let mut exporter =
         Exporter { program, usages, marks, terms: Terms::default(), calls: vec![0; program.nodes.len()] };
     let flags = exporter.tick(subject).map_err(refusal)?;
@@ -172,9 +187,7 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
     for (key, (entry, usage)) in (0..).map(Key::new).zip(program.plan.entries.iter().zip(usages)) {
         let _ = writeln!(text, "-- {}", printable(&entry.name));
         match (&usage.source, entry.domain.count()) {
-            (Source::Fact { samples, .. }, _) => {
-                _ = writeln!(text, "IVAR {} : 0..{};", entry_name(key), samples.len().max(1) - 1)
-            }
+            (Source::Fact, _) => _ = writeln!(text, "IVAR {} : 0..{};", entry_name(key), usage.samples.len() - 1),
             (_, Some(1)) => _ = writeln!(text, "DEFINE {} := 0;", entry_name(key)),
             (_, Some(count)) => {
                 variable(&mut text, &entry_name(key), count - 1, program.cells[key.index()].code.get(&program.initial))
@@ -189,10 +202,17 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
         parts.filter(|part| part.1 > 0).for_each(|(name, most)| variable(&mut text, &name, most, 0));
     }
     for (number, flag) in flags.iter().enumerate() {
-        let atom = subject.atoms.get(number).map(|atom| &*compiled.rulebook.atoms[atom.index()].1);
-        let _ = writeln!(text, "-- {}", printable(atom.unwrap_or("a leaf that is said to finish has only gone on")));
+        let is_justice = (subject.atoms.len()..subject.atoms.len() + subject.justice().len()).contains(&number);
+        let meaning = match subject.atoms.get(number) {
+            Some(atom) => &compiled.rulebook.atoms[atom.index()].1,
+            None if is_justice => "a leaf that is said to finish has only gone on",
+            None => "such a leaf could have finished; where it never can, Foreknow waives its JUSTICE and SMV does not",
+        };
+        let _ = writeln!(text, "-- {}", printable(meaning));
         let _ = writeln!(text, "VAR flag{number} : boolean;\nASSIGN next(flag{number}) := {flag};");
-        text.extend(atom.is_none().then(|| format!("JUSTICE !flag{number}\n")));
+        if is_justice {
+            let _ = writeln!(text, "JUSTICE !flag{number}");
+        }
     }
     let start = |state: &Vec<u64>| {
         let literal = |number| {
@@ -217,7 +237,8 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
             .ok_or_else(|| Diagnostic::error("unsupported", "this rule cannot be written as SMV").at(spec.place()))?;
         let _ = writeln!(text, "-- {}\n{formula}", printable(spec.name().unwrap_or(spec.text())));
     }
-    Ok(text)
+    let way_to_finish = |leaf: &Finishing| leaf.could_finish.map(|flag| format!("flag{}", subject.atoms.len() + flag));
+    Ok(Smv { text, ways_to_finish: subject.shape.marks.finishing.iter().map(way_to_finish).collect() })
 }
 
 /// Runs the tree along a trace of its SMV form. `None` if it does not go that way.

@@ -1,10 +1,12 @@
 //! The tick of each kind of node, as terms. It follows the runtime's step for step, with a condition for each branch.
 
 use foreknow_runtime::tree::Status;
-use foreknow_runtime::tree::inner::{ExprId, Hook, Kind};
+use foreknow_runtime::tree::inner::{Driver, ExprId, Hook, Kind};
 
 use super::terms::{Term, is_false, number, truth};
 use super::{Exporter, Made, Part, Unfit, result_name};
+use crate::tree::contracts::{self, Answer};
+use crate::tree::samples::Source;
 
 /// Where a node succeeds, fails and runs.
 type Results = [Term; 3];
@@ -164,10 +166,9 @@ impl Exporter<'_> {
         self.calls[node] += 1;
         let count = self.terms.count_up(&count, when);
         self.terms.set(&counter, "0", &truth(true), &count);
-        let allowances: [Term; 8] = self.cases(node, when, |probe| program.allowed(probe, node).into())?;
-        if !is_false(&allowances[0]) {
-            return Err(Unfit(node, "has a contract that can allow no result"));
-        }
+        let allowances: [Term; 8] =
+            self.cases(node, when, |probe| contracts::allowed(program, probe, node).results.into())?;
+        self.mark_way_to_finish(node, when)?;
         let mut results = nothing();
         for (allowed, case) in allowances.iter().enumerate().filter(|case| !is_false(case.1)) {
             for input in 0..3 {
@@ -177,6 +178,30 @@ impl Exporter<'_> {
             }
         }
         Ok(results)
+    }
+
+    /// Marks where a leaf that may get stuck is resumed, and some facts would let it finish.
+    fn mark_way_to_finish(&mut self, node: usize, when: &Term) -> Made<()> {
+        let Some(mark) = self.marks[node].could_finish else { return Ok(()) };
+        let (program, usages) = (self.program, self.usages);
+        let mut variables = contracts::deciding_keys(program, &program.plan.nodes[node].contract);
+        variables.retain(|key| usages[key.index()].source == Source::Tree);
+        let resumed = self.while_running(node, when);
+        let [could, _, undecided] = self.cases(node, &resumed, |probe| {
+            for &variable in &variables {
+                probe.reading(variable);
+            }
+            match contracts::Probe::new(program, usages).can_finish(&probe.words, node) {
+                Answer::Yes => 0,
+                Answer::No => 1,
+                Answer::Maybe => 2,
+            }
+        })?;
+        if !is_false(&undecided) {
+            return Err(Unfit(node, "has a contract on facts with too many values"));
+        }
+        self.mark(&[mark], &could);
+        Ok(())
     }
 
     fn in_turn(&mut self, node: usize, when: &Term, started: &Term, onward: usize) -> Made<Results> {

@@ -1,0 +1,180 @@
+//! Keeps a tree's graph finite and small, by forgetting how far along a long timer, a long count or a busy entry is.
+//!
+//! No run of the game is lost. Each real memory has one abstract memory, and for each real tick there is a case, picked
+//! by [`Abstraction::pick_case`], in which the abstract tick can do the same and end in the abstraction of its end:
+//!
+//! - A long timer is 0 or 1 between ticks. A tick only asks whether a timer is 0 once it has counted down, so a real
+//!   timer at 1 is matched by 1, and any later one by 2.
+//! - A long count is 0 or 1. A tick only asks whether the count has reached its limit, and ends at most two rounds. So
+//!   the last two counts are matched by themselves, and each earlier one by 1.
+//! - An entry keeps the first values that it is seen with. Any other becomes [`Value::Unknown`], on which the runtime
+//!   asks the verifier for the outcome of each test, and for whether each step that could fault does.
+
+use foreknow_runtime::tree::inner::{Field, Kind, Program};
+use foreknow_runtime::tree::{Key, Value};
+use rustc_hash::FxHashSet;
+
+use super::samples::{Source, Usage};
+use crate::enumerated::Odometer;
+use crate::options::Thresholds;
+
+/// How closely a graph follows the game.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(super) enum Precision {
+    /// Long timers and counts, and entries with many values, are abstracted.
+    Coarse,
+    /// Long timers and counts are, and only those entries that have too many values to list.
+    Medium,
+    /// Only what cannot be listed is: those entries, and timers whose length is an entry.
+    Fine,
+    /// Nothing is. Where the game can give more values than can be listed, only some are tried.
+    Concrete,
+}
+
+/// Something that a graph does not follow exactly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Abstracted {
+    /// A value that the game or a leaf sets, which has too many values to try.
+    Input(Key),
+    /// An entry that the tree gives too many values.
+    Entry(Key),
+    /// The timer of this node.
+    Timer(usize),
+    /// The count of this node's rounds.
+    Count(usize),
+}
+
+pub(super) struct Timer {
+    node: usize,
+    field: Field,
+}
+
+struct Count {
+    node: usize,
+    field: Field,
+    limit: u32,
+}
+
+struct WideEntry {
+    key: Key,
+    /// The values that are told apart, as the bits that hold them.
+    kept: FxHashSet<Vec<u64>>,
+}
+
+#[derive(Default)]
+pub(super) struct Abstraction {
+    pub(super) timers: Vec<Timer>,
+    counts: Vec<Count>,
+    entries: Vec<WideEntry>,
+    most_values: usize,
+}
+
+impl Abstraction {
+    pub(super) fn new(program: &Program, usages: &[Usage], precision: Precision, thresholds: Thresholds) -> Self {
+        let (longest_exact, most_values) = match precision {
+            Precision::Coarse => (thresholds.ticks.into(), thresholds.values),
+            Precision::Medium => (thresholds.ticks.into(), thresholds.samples),
+            Precision::Fine => (i64::MAX, thresholds.samples),
+            Precision::Concrete => return Self::default(),
+        };
+        let mut abstraction = Self { most_values, ..Self::default() };
+        for (index, (entry, usage)) in program.plan.entries.iter().zip(usages).enumerate() {
+            let is_wide = entry.domain.count().is_none_or(|count| count as usize > most_values);
+            if is_wide && usage.source == Source::Tree {
+                abstraction.entries.push(WideEntry { key: Key::new(index), kept: FxHashSet::default() });
+            }
+        }
+        for (index, node) in program.nodes.iter().enumerate() {
+            let amount = program.fixed(index, 0);
+            if amount.is_some_and(|amount| amount <= longest_exact) {
+                continue;
+            }
+            if node.timer.exists() {
+                abstraction.timers.push(Timer { node: index, field: node.timer });
+            } else if let (Kind::Repeat | Kind::Retry, Some(limit)) = (node.kind, amount) {
+                abstraction.counts.push(Count { node: index, field: node.state, limit: limit as u32 });
+            }
+        }
+        abstraction
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.timers.is_empty() && self.counts.is_empty() && self.entries.is_empty()
+    }
+
+    /// Gives each timer and count that is under way a real value for a tick to start from.
+    ///
+    /// `lingers` is told of each timer, by its place in `timers`, that is not to run out in this tick. `picked` is told
+    /// of each choice.
+    pub(super) fn pick_case(
+        &self,
+        words: &mut [u64],
+        cases: &mut Odometer,
+        mut lingers: impl FnMut(&mut [u64], usize),
+        mut picked: impl FnMut(Abstracted),
+    ) {
+        for (number, timer) in self.timers.iter().enumerate() {
+            if timer.field.get(words) == 1 {
+                picked(Abstracted::Timer(timer.node));
+                if cases.choose(2) == 1 {
+                    timer.field.set(words, 2);
+                    lingers(words, number);
+                }
+            }
+        }
+        for &Count { node, field, limit } in &self.counts {
+            if field.get(words) == 1 {
+                picked(Abstracted::Count(node));
+                field.set(words, [1, limit - 2, limit - 1][cases.choose(3)]);
+            }
+        }
+    }
+
+    /// Abstracts the memory after a tick.
+    ///
+    /// `restarted` is told of each timer that is not simply going on. `lost` is told of each entry that becomes unknown.
+    pub(super) fn apply(
+        &mut self,
+        program: &Program,
+        words: &mut [u64],
+        mut restarted: impl FnMut(usize),
+        mut lost: impl FnMut(Abstracted),
+    ) {
+        for (number, timer) in self.timers.iter().enumerate() {
+            let left = timer.field.get(words);
+            // One that is set anew to 1 is taken to go on. It really runs out in the next tick, so no run is lost.
+            if left != 1 {
+                timer.field.set(words, left.min(1));
+                restarted(number);
+            }
+        }
+        for count in &self.counts {
+            count.field.set(words, count.field.get(words).min(1));
+        }
+        let mut bits = Vec::new();
+        for WideEntry { key, kept } in &mut self.entries {
+            // "Any value" does not take in "no value".
+            if matches!(program.load(words, *key), Value::Unset | Value::Unknown) {
+                continue;
+            }
+            let cell = &program.cells[key.index()];
+            bits.clear();
+            bits.extend(&words[cell.data.clone()]);
+            bits.push(cell.code.get(words).into());
+            if kept.contains(&bits) {
+                continue;
+            }
+            if kept.len() < self.most_values {
+                kept.insert(bits.clone());
+                continue;
+            }
+            // This is no write of the tree's, so the nodes that wait for one must not see it.
+            let flags = Vec::from_iter(cell.watchers.iter().map(|flag| flag.get(words)));
+            program.store(words, *key, &Value::Unknown).expect("any entry can be unknown");
+            for (flag, value) in cell.watchers.iter().zip(flags) {
+                flag.set(words, value);
+            }
+            lost(Abstracted::Entry(*key));
+        }
+    }
+}

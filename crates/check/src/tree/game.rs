@@ -1,0 +1,166 @@
+//! The game's side of a tick, as the verifier plays it: every value that it could set, and every answer of a leaf.
+
+use foreknow_runtime::tree::{Key, Status, Value};
+
+use super::abstraction::Abstracted;
+use super::contracts::{self, Answer, Probe, Promises, is_subset};
+use super::footprints::settled_bit;
+use super::samples::{Source, Usage};
+use super::walker::{Note, Unkeepable, Walker};
+
+/// What the game or a leaf does with an entry.
+enum Setting<'a> {
+    Leaves,
+    Stores(Value<'a>),
+}
+
+impl<'a> Walker<'a, '_> {
+    /// One whole tick.
+    pub(super) fn tick(&mut self) {
+        let shape = self.shape;
+        self.broken.clear();
+        // A node can tell whether one of these was set, so it cannot wait to be settled until it is read.
+        for (index, usage) in shape.usages.iter().enumerate() {
+            if usage.is_watched && usage.source != Source::Tree {
+                self.set_by_game(Key::new(index));
+            }
+        }
+        self.program.step(self);
+    }
+
+    /// Settles what the game did with an entry before this tick.
+    ///
+    /// That is done when the entry is first read. Until then nothing depends on it, so no run is lost by waiting.
+    pub(super) fn set_by_game(&mut self, key: Key) {
+        let usage = &self.shape.usages[key.index()];
+        self.mark(settled_bit(self.program, key));
+        // At the start only the rules read it, unless the next tick may find it as it is.
+        let is_exact = usage.is_exact || self.is_start && usage.is_exact_for_rules && !usage.is_watched;
+        let setting = match self.guide.as_ref().map(|guide| guide.samples[key.index()]) {
+            Some(sample) => Setting::Stores(usage.value(self.program, key, sample)),
+            None => self.choose_setting(key, is_exact, usage.is_watched),
+        };
+        if let Setting::Stores(value) = setting
+            && self.program.store(&mut self.words, key, &value).is_ok()
+        {
+            self.tell(Note::Fact(key, self.example(key, value)));
+        }
+    }
+
+    fn choose_setting(&mut self, key: Key, is_exact: bool, may_leave: bool) -> Setting<'a> {
+        let usage = &self.shape.usages[key.index()];
+        let is_listed = is_exact || self.shape.is_concrete;
+        if !is_exact {
+            self.memo.abstracted.insert(Abstracted::Input(key));
+            self.memo.fidelity.drops_runs |= self.shape.is_concrete;
+        }
+        let values = if is_listed { usage.samples.len() } else { 1 };
+        let choice = self.odometer.choose(usize::from(may_leave) + values);
+        match choice.checked_sub(may_leave.into()) {
+            None => Setting::Leaves,
+            Some(sample) if is_listed => Setting::Stores(usage.value(self.program, key, sample)),
+            Some(_) => Setting::Stores(Value::Unknown),
+        }
+    }
+
+    /// A value for a script to store. In a run that guesses nothing, any will do in place of an unknown one.
+    fn example(&self, key: Key, value: Value<'a>) -> Value<'a> {
+        if self.notes.is_none() || value != Value::Unknown {
+            return value;
+        }
+        let usage: &Usage = &self.shape.usages[key.index()];
+        let plainest =
+            (0..usage.samples.len()).min_by(|&a, &b| usage.samples[a].abs().total_cmp(&usage.samples[b].abs()));
+        usage.value(self.program, key, plainest.unwrap_or(0))
+    }
+
+    pub(super) fn call_leaf(&mut self, node: usize, resumed: bool) -> Status {
+        let (program, shape) = (self.program, self.shape);
+        let marks = &shape.marks.by_node[node];
+        let allowed = contracts::allowed(program, self, node);
+        if allowed.is_unkeepable {
+            self.waive(node, Unkeepable::Results);
+        }
+        if let Some(mark) = marks.could_finish
+            && resumed
+            && (allowed.results != Status::Running.bit() || self.could_finish_on_other_facts(node))
+        {
+            self.mark(mark);
+        }
+        let status = match &mut self.guide {
+            Some(guide) => {
+                guide.results[node].pop_front().map(|input| super::export::given_status(allowed.results, input))
+            }
+            None => {
+                let mut statuses = Status::ALL.into_iter().filter(|status| allowed.results & status.bit() != 0);
+                statuses.nth(self.odometer.choose(allowed.results.count_ones() as usize))
+            }
+        };
+        // A guide has run out of answers.
+        self.is_void |= status.is_none();
+        self.tell(Note::Call(node, status));
+        self.write_outputs(node, status);
+        if let Some(mark) = marks.wrote_against_promise
+            && status == Some(Status::Success)
+            && Probe::new(program, &shape.usages).wrote_against_promise(&self.words, node)
+        {
+            self.mark(mark);
+        }
+        status.unwrap_or(Status::Failure)
+    }
+
+    fn could_finish_on_other_facts(&mut self, node: usize) -> bool {
+        let answer = Probe::new(self.program, &self.shape.usages).can_finish(&self.words, node);
+        // The graph then cannot tell where the leaf is stuck, so it must not pass for an exact one.
+        match answer {
+            Answer::Maybe if self.shape.is_concrete => self.memo.fidelity.drops_runs = true,
+            Answer::Maybe => self.memo.fidelity.adds_runs = true,
+            Answer::Yes | Answer::No => {}
+        }
+        answer != Answer::No
+    }
+
+    /// A leaf may write anything to the entries of its contract, or nothing, when it is called and when it is halted.
+    ///
+    /// An entry that nothing reads is left out, as its value can make no difference.
+    pub(super) fn write_outputs(&mut self, node: usize, status: Option<Status>) {
+        let (program, shape) = (self.program, self.shape);
+        for &key in &program.plan.nodes[node].contract.writes {
+            let usage = &shape.usages[key.index()];
+            if !usage.is_read {
+                continue;
+            }
+            let is_exact = usage.is_exact && (shape.is_concrete || usage.samples.len() <= shape.most_written);
+            let must_write = shape.trusts_outputs
+                && status == Some(Status::Success)
+                && program.load(&self.words, key) == Value::Unset;
+            if let Setting::Stores(value) = self.choose_setting(key, is_exact, !must_write)
+                && program.store(&mut self.words, key, &value).is_ok()
+            {
+                self.tell(Note::Wrote(key, self.example(key, value)));
+            }
+        }
+    }
+
+    /// The `ensures` of a leaf that succeeded in the last tick does not hold in the run in hand.
+    pub(super) fn break_promise(&mut self, node: usize) {
+        self.broken.push(node);
+        match &self.promises {
+            Promises::Break(sets) => self.is_void |= !sets.iter().any(|set| is_subset(&self.broken, set)),
+            // The game may have no way to keep it, and then this run would be one of the game's.
+            Promises::Undecided if !self.shape.is_concrete => self.mark_as_guessed(),
+            Promises::Undecided => {
+                self.memo.fidelity.drops_runs = true;
+                self.is_void = true;
+            }
+        }
+        self.waive(node, Unkeepable::Ensures);
+    }
+
+    fn waive(&mut self, node: usize, part: Unkeepable) {
+        if let Some(mark) = self.shape.marks.by_node[node].unkeepable {
+            self.mark(mark);
+        }
+        self.tell(Note::Unkeepable(node, part));
+    }
+}

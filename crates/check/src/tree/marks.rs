@@ -1,0 +1,170 @@
+//! What the verifier notes of a tick beside the agent's memory.
+//!
+//! A *mark* is a bit after that memory, which something in the tick sets and nothing in it reads. So the marks of a
+//! subtree's tick can be stored with its ending. After the tick, some marks become *flags*: the bits of the next state
+//! that follow its atoms.
+
+use std::ops::Range;
+
+use foreknow_model::ir::{Compiled, Expression, Happening, Input};
+use foreknow_runtime::tree::inner::Program;
+
+use super::contracts::{may_be_unkeepable, may_get_stuck};
+use super::samples::Usage;
+use crate::enumerated::Justice;
+
+/// The marks that a node sets, as bits of the verifier's memory.
+#[derive(Clone, Default)]
+pub(super) struct Marks {
+    pub(super) started: Vec<usize>,
+    pub(super) resumed: Vec<usize>,
+    pub(super) succeeded: Vec<usize>,
+    pub(super) failed: Vec<usize>,
+    pub(super) halted: Vec<usize>,
+    /// It was resumed, and some facts would have let it finish.
+    pub(super) could_finish: Option<usize>,
+    /// It had no way to keep its contract.
+    pub(super) unkeepable: Option<usize>,
+    /// It succeeded, and broke its `ensures` by what it chose to write.
+    pub(super) wrote_against_promise: Option<usize>,
+}
+
+/// What is done about a mark after the tick.
+#[derive(Clone, Copy)]
+pub(super) enum Meaning {
+    /// Nothing. Something else may look it up.
+    Nothing,
+    /// This flag is set.
+    Flag(usize),
+    /// This flag is set if the leaf still runs, and has not been started anew.
+    Lingers { leaf: usize, started: usize, flag: usize },
+    /// The run is dropped if the promise of this leaf is still broken.
+    WroteAgainstPromise(usize),
+}
+
+/// A leaf that is said to finish. Its place among those is also the number of its justice constraint.
+pub(super) struct Finishing {
+    pub(super) node: usize,
+    pub(super) resumed: usize,
+    pub(super) started: usize,
+    /// The flag of [`Marks::could_finish`], if it may get stuck.
+    pub(super) could_finish: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct MarkTable {
+    pub(super) by_node: Vec<Marks>,
+    /// The first mark. The first few are those of the rules' inputs, in order.
+    pub(super) first: usize,
+    pub(super) meanings: Vec<Meaning>,
+    /// Something was guessed of an unknown value.
+    pub(super) guessed: usize,
+    /// The mark of the first abstracted timer, which says that it did not run out. Those of the others follow.
+    pub(super) first_timer: usize,
+    pub(super) finishing: Vec<Finishing>,
+    /// The first flags say, for each of these, that the tick did nothing to meet it.
+    pub(super) justice: Vec<Justice>,
+    /// Each leaf that has a flag for [`Marks::unkeepable`], and that flag.
+    pub(super) unkeepable: Vec<(usize, usize)>,
+    pub(super) flags: usize,
+}
+
+impl MarkTable {
+    /// The marks that `conditions` and the contracts need, from the word `first_word` on.
+    pub(super) fn new(
+        compiled: &Compiled,
+        usages: &[Usage],
+        conditions: &[&Expression],
+        timers: usize,
+        first_word: usize,
+    ) -> Self {
+        let program = compiled.tree.program();
+        let mut table = Self {
+            by_node: vec![Marks::default(); program.nodes.len()],
+            first: 64 * first_word,
+            meanings: vec![Meaning::Nothing; compiled.inputs().len()],
+            ..Self::default()
+        };
+        for condition in conditions {
+            condition.inputs(&mut |input| table.track(&compiled.inputs()[input as usize], input as usize));
+        }
+        table.guessed = table.add(Meaning::Nothing);
+        table.add_justice(program, usages, timers);
+        for (node, plan) in program.plan.nodes.iter().enumerate() {
+            if plan.contract.ensures.is_some() && plan.contract.writes.iter().any(|key| usages[key.index()].is_read) {
+                table.by_node[node].wrote_against_promise = Some(table.add(Meaning::WroteAgainstPromise(node)));
+            }
+        }
+        table
+    }
+
+    /// Has states say which leaves had no way to keep their contracts in the last tick.
+    pub(super) fn flag_unkeepable_contracts(&mut self, program: &Program) {
+        for (node, plan) in program.plan.nodes.iter().enumerate() {
+            if plan.contract.results != 0 && may_be_unkeepable(&plan.contract) {
+                let flag = self.new_flag();
+                self.by_node[node].unkeepable = Some(self.add(Meaning::Flag(flag)));
+                self.unkeepable.push((node, flag));
+            }
+        }
+    }
+
+    /// The words of the memory that hold marks.
+    pub(super) fn words(&self) -> Range<usize> {
+        self.first / 64..(self.first + self.meanings.len()).div_ceil(64)
+    }
+
+    fn add(&mut self, meaning: Meaning) -> usize {
+        self.meanings.push(meaning);
+        self.first + self.meanings.len() - 1
+    }
+
+    fn new_flag(&mut self) -> usize {
+        self.flags += 1;
+        self.flags - 1
+    }
+
+    fn track(&mut self, input: &Input, number: usize) {
+        let Input::Node(happening, nodes) = input else { return };
+        for &node in nodes {
+            let Marks { started, resumed, succeeded, failed, halted, .. } = &mut self.by_node[node];
+            let lists = match happening {
+                Happening::Ticked => vec![started, resumed],
+                Happening::Started => vec![started],
+                Happening::Succeeded => vec![succeeded],
+                Happening::Failed => vec![failed],
+                Happening::Halted => vec![halted],
+                Happening::Running => Vec::new(),
+            };
+            for list in lists {
+                list.push(self.first + number);
+            }
+        }
+    }
+
+    fn add_justice(&mut self, program: &Program, usages: &[Usage], timers: usize) {
+        for node in (0..program.nodes.len()).filter(|&node| program.plan.nodes[node].contract.finishes) {
+            let flag = self.new_flag();
+            let started = self.add(Meaning::Nothing);
+            let resumed = self.add(Meaning::Lingers { leaf: node, started, flag });
+            self.by_node[node].started.push(started);
+            self.by_node[node].resumed.push(resumed);
+            self.finishing.push(Finishing { node, resumed, started, could_finish: None });
+            let may_get_stuck = may_get_stuck(program, usages, node);
+            self.justice.push(if may_get_stuck { Justice::MayGetStuck } else { Justice::Finishes });
+        }
+        self.first_timer = self.first + self.meanings.len();
+        for _ in 0..timers {
+            let flag = self.new_flag();
+            self.add(Meaning::Flag(flag));
+            self.justice.push(Justice::RunsOut);
+        }
+        for number in 0..self.finishing.len() {
+            if self.justice[number] == Justice::MayGetStuck {
+                let flag = self.new_flag();
+                self.finishing[number].could_finish = Some(flag);
+                self.by_node[self.finishing[number].node].could_finish = Some(self.add(Meaning::Flag(flag)));
+            }
+        }
+    }
+}

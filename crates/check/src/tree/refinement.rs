@@ -1,0 +1,225 @@
+//! What is tried, in order, when the coarse abstraction leaves a question open, and what is said if all of it does.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use foreknow_model::ir::{Compiled, Question, printable};
+use foreknow_model::{Error, Model, Spec};
+use foreknow_runtime::tree::Key;
+use foreknow_runtime::tree::inner::Domain;
+
+use super::abstraction::{Abstracted, Precision};
+use super::samples::Source;
+use super::subject::Subject;
+use crate::ctl::Claims;
+use crate::enumerated::{Enumerable, Inquiry, atoms_of};
+use crate::meter::Meter;
+use crate::options::Thresholds;
+use crate::{Limit, Options, Verdict};
+
+/// The most runs of a tick in one closer look, unless the caller gives a budget. It takes about a second.
+pub(super) const BUDGET: u64 = 6_000_000;
+/// The budget of the first closer look. Most bugs are a few ticks deep, so it grows only while there is no answer.
+const FIRST_BUDGET: u64 = 1_500;
+const GROWTH: u64 = 16;
+/// The most abstractions that a reason names.
+const MOST_NAMED: usize = 8;
+
+/// Which ways a formula can be settled by a single run, or a few.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    /// It speaks only of all runs, so one can refute it.
+    pub(super) is_universal: bool,
+    /// It speaks only of some runs, so those can prove it.
+    pub(super) is_existential: bool,
+}
+
+pub(super) fn shape_of(spec: &Spec) -> Shape {
+    let Question::Ctl(formula, _) = spec.question() else { return Shape { is_universal: true, is_existential: false } };
+    let mut claims = Claims::default();
+    match claims.add(formula).map(|all| all[formula.root().index()]) {
+        Some(claim) => Shape { is_universal: claims.is_monotone(!claim), is_existential: claims.is_monotone(claim) },
+        None => Shape { is_universal: false, is_existential: false },
+    }
+}
+
+/// The tree, made ready to be asked about `specs`.
+pub(super) fn subject<'a>(
+    compiled: &'a Compiled,
+    specs: &[Spec],
+    precision: Precision,
+    thresholds: Thresholds,
+) -> Subject<'a> {
+    let speaks_of_some_run = specs.iter().any(|spec| !shape_of(spec).is_universal);
+    Subject::new(compiled, atoms_of(specs, &compiled.rulebook), precision, thresholds)
+        .with_must_steps(speaks_of_some_run)
+}
+
+/// The budgets of successive looks, up to `most`.
+pub(super) fn budgets(most: u64) -> impl Iterator<Item = u64> {
+    let growing = std::iter::successors(Some(FIRST_BUDGET), |budget| budget.checked_mul(GROWTH));
+    growing.take_while(move |&budget| budget < most / 4).chain([most])
+}
+
+/// What the closer looks came to.
+pub(super) enum Refined<T> {
+    Settled(T),
+    Open(Doubt),
+}
+
+/// Why a question is still open.
+pub(super) struct Doubt {
+    /// The closest abstraction that was explored whole, and what it abstracted.
+    precision: Precision,
+    abstracted: BTreeSet<Abstracted>,
+    /// The limit that ended a closer look, if one did.
+    pub(super) limit: Option<Limit>,
+}
+
+/// Looks at `spec` more closely than `coarse` did, until `ask` has a verdict or there is no closer look left.
+pub(super) fn refine<T>(
+    model: &Model,
+    coarse: &Subject<'_>,
+    spec: &Spec,
+    meter: &Meter<'_>,
+    mut ask: impl FnMut(&mut Inquiry<'_, Subject<'_>>) -> Result<(T, Verdict), Error>,
+) -> Result<Refined<T>, Error> {
+    let Options { thresholds, budget: given_budget, .. } = *meter.options;
+    let mut doubt = Doubt { precision: Precision::Coarse, abstracted: coarse.abstracted().clone(), limit: None };
+    let mut left = closer_looks(coarse, thresholds);
+    let shape = shape_of(spec);
+    for budget in budgets(given_budget.unwrap_or(BUDGET)) {
+        let options = Options { budget: Some(budget), ..meter.options.clone() };
+        for precision in std::mem::take(&mut left) {
+            let meter = Meter::since(&options, meter.started, None);
+            let subject = subject(coarse.compiled, std::slice::from_ref(spec), precision, thresholds);
+            let mut inquiry = Inquiry::new(model, subject, &meter)?;
+            let limit = inquiry.found.limit;
+            // The caller hears of a limit only if no later look has an answer.
+            inquiry.warnings.clear();
+            let (answer, verdict) = ask(&mut inquiry)?;
+            let Verdict::Unknown(cause) = verdict else { return Ok(Refined::Settled(answer)) };
+            // Sampled values can show a run, and can never show that there is none.
+            let is_hopeless = inquiry.subject.fidelity().drops_runs && !shape.is_universal && !shape.is_existential;
+            match limit.unwrap_or(cause) {
+                Limit::Time => return Ok(Refined::Open(Doubt { limit: Some(Limit::Time), ..doubt })),
+                Limit::Budget if !is_hopeless => left.push(precision),
+                Limit::Memory | Limit::Size if !is_hopeless => doubt.limit = limit,
+                Limit::Abstraction if precision > doubt.precision && precision != Precision::Concrete => {
+                    doubt.precision = precision;
+                    doubt.abstracted = inquiry.subject.abstracted().clone();
+                }
+                _ => {}
+            }
+        }
+    }
+    if !left.is_empty() {
+        doubt.limit = Some(Limit::Budget);
+    }
+    Ok(Refined::Open(doubt))
+}
+
+/// The precisions at which the graph would differ from the coarse one and from each other, the smallest graph first.
+pub(super) fn closer_looks(coarse: &Subject<'_>, thresholds: Thresholds) -> Vec<Precision> {
+    if !coarse.fidelity().adds_runs {
+        return Vec::new();
+    }
+    let program = coarse.compiled.tree.program();
+    let (mut values_get_finer, mut values_stay_abstracted) = (false, false);
+    let (mut timers_get_finer, mut timers_stay_abstracted) = (false, false);
+    for abstracted in coarse.abstracted() {
+        match *abstracted {
+            Abstracted::Input(key) if coarse.shape.usages[key.index()].is_exact => values_get_finer = true,
+            Abstracted::Input(_) => values_stay_abstracted = true,
+            Abstracted::Entry(key) => {
+                let count = program.plan.entries[key.index()].domain.count();
+                values_get_finer = true;
+                values_stay_abstracted |= count.is_none_or(|count| count as usize > thresholds.samples);
+            }
+            Abstracted::Timer(node) | Abstracted::Count(node) => match program.fixed(node, 0) {
+                Some(_) => timers_get_finer = true,
+                None => timers_stay_abstracted = true,
+            },
+        }
+    }
+    let mut looks = Vec::new();
+    if values_get_finer && timers_get_finer {
+        looks.push(Precision::Medium);
+    }
+    if (values_get_finer || timers_get_finer) && (values_stay_abstracted || timers_stay_abstracted) {
+        looks.push(Precision::Fine);
+    }
+    looks.push(Precision::Concrete);
+    looks
+}
+
+impl Doubt {
+    /// What was abstracted and what could be declared instead, a line for each. `symbolic` says how that engine fared.
+    pub(super) fn reason(&self, coarse: &Subject<'_>, options: &Options, symbolic: Option<String>) -> String {
+        let mut reason = "It is neither proved nor refuted, as these are abstracted:\n".to_owned();
+        let mut lines = Vec::from_iter(self.abstracted.iter().map(|&abstracted| describe(coarse, abstracted)));
+        // A subtree that is used twice is told of once.
+        let mut seen = BTreeSet::new();
+        lines.retain(|line| seen.insert(line.clone()));
+        for line in lines.iter().take(MOST_NAMED) {
+            let _ = writeln!(reason, "- {}", printable(line));
+        }
+        if lines.len() > MOST_NAMED {
+            let _ = writeln!(reason, "- and {} more", lines.len() - MOST_NAMED);
+        }
+        match self.limit {
+            Some(Limit::Budget) => {
+                let budget = options.budget.unwrap_or(BUDGET);
+                let _ = writeln!(reason, "A closer search used up its budget of {budget}. `--budget` gives it more.");
+            }
+            Some(Limit::Memory | Limit::Size) => reason += "A closer search ran out of memory.\n",
+            _ => {}
+        }
+        if let Some(symbolic) = symbolic {
+            let _ = writeln!(reason, "{}", printable(&symbolic));
+        }
+        reason
+    }
+}
+
+fn describe(coarse: &Subject<'_>, abstracted: Abstracted) -> String {
+    let compiled = coarse.compiled;
+    let program = compiled.tree.program();
+    let node_at = |node: usize| {
+        let (line, _) = compiled.places[node].position();
+        format!("`{}` on line {line}", program.plan.nodes[node].name)
+    };
+    match abstracted {
+        Abstracted::Timer(node) => match program.fixed(node, 0) {
+            Some(ticks) => format!(
+                "{} may run out at any tick, and not after its {ticks}. Check with fewer ticks, or fewer long timers.",
+                node_at(node)
+            ),
+            None => format!(
+                "{} may run out at any tick, as its length is an entry. Declare that with a small range.",
+                node_at(node)
+            ),
+        },
+        Abstracted::Count(node) => format!("{} may end after any round. Check with fewer rounds.", node_at(node)),
+        Abstracted::Entry(key) | Abstracted::Input(key) => {
+            let entry = &program.plan.entries[key.index()];
+            let source = coarse.shape.usages[key.index()].source;
+            let cause = match (abstracted, source) {
+                (Abstracted::Entry(_), _) => "the tree gives it too many",
+                (_, Source::Tree) => "a leaf writes it",
+                (_, Source::Fact) => "it is computed with",
+                (_, Source::Game) => "it is not declared",
+            };
+            let advice = match (&entry.domain, source) {
+                (Domain::Any, Source::Game) => "Declare it under `[facts]`",
+                (Domain::Any, _) => "Declare it under `[variables]`, with a list or a small range",
+                (Domain::Real(..), Source::Fact) => {
+                    "Only compare it with fixed numbers, or declare it as a whole number with a small range"
+                }
+                (Domain::Real(..), _) => "Declare it as a whole number with a small range",
+                _ => "Declare a smaller range",
+            };
+            format!("`{}` may have any value, as {cause}. {advice}.", entry.name)
+        }
+    }
+}

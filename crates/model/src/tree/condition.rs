@@ -1,0 +1,82 @@
+//! Translates a contract's condition from the rules' syntax to the expressions that the runtime evaluates.
+
+use std::sync::Arc;
+
+use foreknow_runtime::Operation;
+use foreknow_runtime::tree::inner::{Binary, Expr, ExprId, Unary};
+
+use super::board::Board;
+use super::names::{Input, Names};
+use crate::rules::{Domain, Expression};
+
+type Members<'a> = Option<&'a [Arc<str>]>;
+
+/// The list that an expression's values are members of. A rule holds a member as its place, and the runtime as text.
+fn members<'a>(expression: &Expression, names: &'a Names) -> Members<'a> {
+    match expression {
+        &Expression::Input(input) => match &names.inputs[input as usize] {
+            Input::Entry(_, Domain::List(members)) => Some(members),
+            _ => None,
+        },
+        Expression::Apply(Operation::Choose, operands) => operands[1..].iter().find_map(|each| members(each, names)),
+        _ => None,
+    }
+}
+
+/// A contract's condition, as the runtime evaluates it.
+pub(super) fn translate(expression: &Expression, list: Members<'_>, board: &mut Board, names: &Names) -> ExprId {
+    let (operation, operands) = match expression {
+        &Expression::Constant(value) => match list {
+            Some(members) => return board.text(&members[value as usize]),
+            None => return board.add(Expr::Real(value)),
+        },
+        &Expression::Input(input) => match names.inputs[input as usize] {
+            Input::Entry(key, _) => return board.add(Expr::Entry(key)),
+            Input::Node(..) | Input::Absent(_) => unreachable!("no node is known yet when contracts are read"),
+        },
+        Expression::Apply(operation, operands) => (*operation, operands),
+    };
+    let list = match operation {
+        Operation::Equal | Operation::Unequal => operands.iter().find_map(|operand| members(operand, names)),
+        Operation::Choose => list,
+        _ => None,
+    };
+    let operand = |(place, operand)| {
+        translate(operand, list.filter(|_| operation != Operation::Choose || place > 0), board, names)
+    };
+    let operands = Vec::from_iter(operands.iter().enumerate().map(operand));
+    let mut binary = |operator| {
+        operands[1..].iter().fold(operands[0], |left, &right| board.add(Expr::Binary(operator, left, right)))
+    };
+    let expr = match operation {
+        Operation::Not => Expr::Unary(Unary::Not, operands[0]),
+        Operation::Unequal => Expr::Unary(Unary::Not, binary(Binary::Same)),
+        Operation::Choose => Expr::Choice(operands[0], operands[1], operands[2]),
+        Operation::Min => Expr::Choice(binary(Binary::Less), operands[0], operands[1]),
+        Operation::Max => Expr::Choice(binary(Binary::Less), operands[1], operands[0]),
+        // With `||` a condition would read facts that cannot matter, and the verifier would try all their values.
+        Operation::And | Operation::Or => {
+            let settled = board.add(Expr::Bool(operation == Operation::Or));
+            return lazily(&operands, operation == Operation::Or, settled, board);
+        }
+        Operation::Equal => return binary(Binary::Same),
+        Operation::Less => return binary(Binary::Less),
+        Operation::AtMost => return binary(Binary::AtMost),
+        Operation::Add => return binary(Binary::Add),
+        Operation::Subtract => return binary(Binary::Subtract),
+        Operation::Multiply => return binary(Binary::Multiply),
+        Operation::Divide => return binary(Binary::Quotient),
+        Operation::Mod => return binary(Binary::Remainder),
+        _ => unreachable!("a degree cannot be part of a condition"),
+    };
+    board.add(expr)
+}
+
+fn lazily(operands: &[ExprId], is_or: bool, settled: ExprId, board: &mut Board) -> ExprId {
+    if let [only] = *operands {
+        return only;
+    }
+    let (first, rest) = operands.split_at(operands.len() / 2);
+    let (first, rest) = (lazily(first, is_or, settled, board), lazily(rest, is_or, settled, board));
+    board.add(if is_or { Expr::Choice(first, settled, rest) } else { Expr::Choice(first, rest, settled) })
+}
