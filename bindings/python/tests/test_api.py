@@ -27,6 +27,19 @@ def test_check_gives_verdicts_and_a_counterexample_that_run_plays():
     assert [spec.ok for spec in foreknow.check("ocean/paper-design.toml").specs] == [True, True, False, True]
 
 
+def test_an_abstracted_rule_is_unknown_and_every_verdict_has_its_assumptions(tmp_path):
+    nodes = '<Sequence><Script code="s := s + dt > 1 ? 1 : s + dt"/><ScriptCondition code="s > 2"/><Alarm/></Sequence>'
+    (tmp_path / "t.xml").write_text(f'<root BTCPP_format="4"><BehaviorTree ID="T">{nodes}</BehaviorTree></root>')
+    (tmp_path / "t.rules.toml").write_text(
+        "format = 1\nfacts.dt = { type = 'float', min = 0.01, max = 0.1 }\nvariables.s = 'float'"
+    )
+    report = foreknow.check(tmp_path / "t.xml", "EF ticked(Alarm)", budget=10_000)
+    (outcome,) = report.specs
+    assert (outcome.verdict, outcome.ok, report.ok) == (None, False, False)
+    assert "`dt` may have any value" in outcome.reason
+    assert [(each.kind, each.name) for each in outcome.assumptions] == [("tree-writes", "s")]
+
+
 def test_plan_finds_steps_and_policies_and_keeps_to_a_budget():
     assert foreknow.plan("vault.json", "EF exit").trace.actions == ["rob the sergeant", "unlock the gate"]
     assert foreknow.plan("vault.json", "<<npc>> F exit", start=2).policy["2"] == "take the stairs"

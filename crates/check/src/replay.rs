@@ -20,6 +20,17 @@ pub(crate) enum Broken<'a> {
 
 /// Whether `steps` is a path of `system` that shows what is `broken`, and a fair one if it loops.
 pub(crate) fn is_path(system: &System, steps: &Steps, loop_from: Option<usize>, broken: Broken<'_>) -> bool {
+    is_path_under(system, &system.justice, steps, loop_from, broken)
+}
+
+/// As [`is_path`], where a loop need only meet these justice constraints.
+pub(crate) fn is_path_under(
+    system: &System,
+    justice: &[ExprId],
+    steps: &Steps,
+    loop_from: Option<usize>,
+    broken: Broken<'_>,
+) -> bool {
     let exprs = &system.exprs;
     let mut evaluator = Evaluator::new(exprs);
     let Some(first) = steps.first() else { return false };
@@ -41,7 +52,7 @@ pub(crate) fn is_path(system: &System, steps: &Steps, loop_from: Option<usize>, 
     }
     let mut holds = |expr: ExprId, slots: &[i64]| evaluator.value(expr, slots) != 0;
     let mut recurs = |expr| loop_from.is_none_or(|start| steps[start..].iter().any(|slots| holds(expr, slots)));
-    system.justice.iter().all(|&constraint| recurs(constraint))
+    justice.iter().all(|&constraint| recurs(constraint))
         && match (broken, loop_from) {
             (Broken::Nothing, _) => true,
             (Broken::Invariant(Condition { expr, sense, on_steps }), _) => {

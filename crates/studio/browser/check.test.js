@@ -29,7 +29,7 @@ test("the paper's flawed fish is mended with nothing but the page", async (t) =>
   await s.press("Add a rule");
   await s.fillIn({ Form: "always_possible", "Can still happen": "Stable" }, "Add");
   await s.summary(/^5 ok · 9/);
-  assert.match(s.run("check", "ocean/paper-design.toml"), /\n5 ok, 9 situations/);
+  assert.match(s.run("check", "ocean/paper-design.toml"), /\n5 ok, 9 states/);
   assert.match(s.read("ocean/paper-design.toml"), /\{ weight = 1 \}, {17}# it may also stay as it is/);
 });
 
@@ -70,4 +70,21 @@ test("a long check leaves the page working, and cancelling it stops the server's
   });
   s.write("long.smv", example("guard.smv"));
   await s.summary(/^2 ok, 1 broken/);
+});
+
+test("a rule that an abstraction leaves open is unknown, with its reason and its assumptions", async (t) => {
+  const nodes = '<Script code="s := s + dt > 1 ? 1 : s + dt"/><ScriptCondition code="s > 2"/><Alarm/>';
+  const s = await studio(t, {
+    "t.xml": `<root BTCPP_format="4"><BehaviorTree ID="T"><Sequence>${nodes}</Sequence></BehaviorTree></root>`,
+    "t.rules.toml": `format = 1
+facts.dt = { type = "float", min = 0.01, max = 0.1 }
+variables.s = "float"
+[[rule]]
+possible = "ticked(Alarm)"
+`,
+  });
+  await s.open("t.xml");
+  await s.summary(/^1 unknown/);
+  await s.says(".entry.unknown", /dt may have any value/);
+  await s.says(".assumptions", /only the tree writes s/);
 });

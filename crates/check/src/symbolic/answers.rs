@@ -180,7 +180,12 @@ impl Session<'_, '_> {
                 .collect()
         };
         let leaving = &steps[..steps.len() - usize::from(loop_from.is_none())];
-        Ok(replay::is_path(system, &steps, loop_from, broken).then(|| Trace {
+        // Whether a constraint is waived depends on other paths than this one.
+        let mut justice = system.justice.clone();
+        for waiver in self.context.waivers {
+            justice[waiver.justice] = foreknow_model::ir::ExprId::TRUE;
+        }
+        Ok(replay::is_path_under(system, &justice, &steps, loop_from, broken).then(|| Trace {
             states: steps.iter().map(|slots| State { id: None, values: named(slots, false) }).collect(),
             actions: leaving.iter().map(|slots| Action::of_inputs(named(slots, true))).collect(),
             loop_from,

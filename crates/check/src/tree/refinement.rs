@@ -5,7 +5,6 @@ use std::fmt::Write;
 
 use foreknow_model::ir::{Compiled, Question, printable};
 use foreknow_model::{Error, Model, Spec};
-use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::Domain;
 
 use super::abstraction::{Abstracted, Precision};

@@ -167,3 +167,30 @@ fn nothing_finishes_unless_its_contract_says_so() {
     desk("<A/>", "[leaves.A]\nfinishs = true").json(&spec).assert_refused("finishs");
     desk("<A/>", "").json(&["check", "t.xml", "--spec", "AG !running(B)"]).assert_refused("`B`");
 }
+
+#[test]
+fn what_an_abstraction_leaves_open_is_unknown_in_text_json_and_junit() {
+    let tree = r#"<root BTCPP_format="4"><BehaviorTree ID="T"><Sequence>
+        <Script code="s := s + dt > 1 ? 1 : s + dt"/><ScriptCondition code="s > 1.5"/><Alarm/>
+        </Sequence></BehaviorTree></root>"#;
+    let rules = "format = 1\nfacts.dt = { type = 'float', min = 0.004, max = 0.1 }\nvariables.s = 'float'
+        rule = [{ name = 'can raise the alarm', possible = 'ticked(Alarm)' }]";
+    let desk = Desk::with("t.xml", tree);
+    std::fs::write(desk.path("t.rules.toml"), rules).unwrap();
+    let (code, out, _) = desk.text(&["check", "t.xml", "--junit", "report.xml"]);
+    assert_eq!(code, 3);
+    assert!(out.starts_with("unknown  can raise the alarm\n") && out.contains("- `dt` may have any value"), "{out}");
+    assert!(out.contains("\nassumed  only the tree writes s\n"), "{out}");
+    let junit = std::fs::read_to_string(desk.path("report.xml")).unwrap();
+    assert!(junit.contains(r#"failures="0" errors="1""#) && junit.contains("`dt` may have any value"), "{junit}");
+    assert!(junit.contains("<system-out>assumes: only the tree writes `s`</system-out>"), "{junit}");
+
+    let answer = desk.json(&["check", "t.xml"]);
+    assert_eq!((answer.code, answer.verdicts()), (3, json!(["unknown"])));
+    assert_eq!(answer.each("specs", "limit"), json!(["abstraction"]));
+    let assumption = json!({
+        "kind": "tree-writes", "name": "s", "message": "only the tree writes `s`", "file": "t.rules.toml", "line": 3,
+    });
+    assert_eq!(answer.each("specs", "assumptions"), json!([[assumption]]));
+    assert_eq!(desk.json(&["plan", "t.xml", "--goal", "EF ticked(Alarm)"]).codes(), json!(["abstraction"]));
+}

@@ -96,3 +96,44 @@ fn pruning_takes_out_only_what_does_nothing() {
         assert_eq!(body(Evolution::new(&miner(&still)).unwrap().finish(&idle).unwrap().best().unwrap().xml()), pruned);
     }
 }
+
+#[test]
+fn a_rule_that_only_an_abstraction_meets_is_not_kept() {
+    // `Blink` comes after 20 ticks, and its branch is cut off after 10.
+    let race = r#"<Timeout ticks="10"><Sequence><Wait ticks="20"/><Blink/></Sequence></Timeout>"#;
+    let (_start_folder, start) =
+        start(&format!(r#"<Fallback name="all"><Guard if="rock"><Duck/></Guard>{race}<Dig/></Fallback>"#));
+    let (_folder, rules) = rules("possible = 'ticked(Blink)'");
+    let settings = [VERIFY, &rules, &start, "locked = ['all']", "generations = 1", "first_population.rounds = 0"];
+    let mut evolution = Evolution::new(&miner(&settings)).unwrap();
+    let harvest = evolution.finish(&mine).unwrap();
+    assert_eq!((evolution.progress().rules_kept, harvest.best().is_none()), (2, true));
+    assert_eq!(harvest.closest().next().unwrap().rulings()[2].verdict(), "broken");
+}
+
+#[test]
+fn a_checkpoint_that_counts_an_unproved_rule_as_kept_delivers_no_such_tree() {
+    let (_folder, rules) = rules("possible = 'ticked(Blink)'");
+    let experiment = miner(&[VERIFY, &rules, "generations = 3"]);
+    let mut evolution = Evolution::new(&experiment).unwrap();
+    evolution.finish(&mine).unwrap();
+    let mut checkpoint: serde_json::Value = serde_json::from_str(&evolution.checkpoint()).unwrap();
+    checkpoint["lineages"][0]["members"][0]["kept"] = 3.into();
+    checkpoint["finals"]["contests"][0]["podium"] = [checkpoint["lineages"][0]["members"][0]["tree"].clone()].into();
+    let mut resumed = Evolution::resume(&experiment, &checkpoint.to_string()).unwrap();
+    assert!(resumed.finish(&mine).unwrap().best().is_none());
+}
+
+#[test]
+fn a_rule_may_name_any_node_that_a_tree_could_have() {
+    let (_start_folder, start) = start(r#"<Fallback><Guard if="rock"><Duck/></Guard><Nap name="Lunch"/></Fallback>"#);
+    let (folder, rules) = rules("never = 'ticked(Whistle) | ticked(Lunch) | ticked(Wait)'");
+    let harvest = evolve(&miner(&[VERIFY, &rules, &start, "library.tasks = ['Dig', 'Duck', 'Whistle']"]));
+    let best = harvest.best().unwrap();
+    assert!(best.rulings().iter().all(|ruling| ruling.is_kept()) && !body(best.xml()).contains("Lunch"));
+    // What is delivered can be checked on its own.
+    harvest.save(folder.path()).unwrap();
+    let model = foreknow_model::Model::read(folder.path().join("best.xml")).unwrap();
+    let report = foreknow_check::check(&model, model.specs(), &foreknow_check::Options::new()).unwrap();
+    assert_eq!(report.outcomes()[2].verdict(), foreknow_check::Verdict::True);
+}
