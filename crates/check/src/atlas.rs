@@ -47,10 +47,10 @@ impl Atlas {
             if let Some(behaviour) = model.behaviour() {
                 return Err(refusal(format!("{} is run, and not planned in", behaviour.noun())).into());
             }
-            let (text, lost) = conversion::to_json(&model, &Options::new())?;
-            return match lost.iter().find(|warning| warning.message().ends_with("verdicts may differ")) {
+            let json = conversion::to_findme(&model, &Options::new())?;
+            return match json.changes_of_meaning.first() {
                 Some(warning) => Err(refusal(warning.message()).with_hint("bake its goals instead".to_owned()).into()),
-                None => Self::new(Model::parse("converted.json", text)?),
+                None => Self::new(Model::parse("converted.json", json.text)?),
             };
         };
         let (mut leaving, scale) = (vec![Vec::new(); kripke.ids.len()], lazy::scale(kripke));
@@ -139,5 +139,19 @@ impl System for Atlas {
 
     fn holds(&mut self, &state: &usize, atom: Atom) -> bool {
         kripke(&self.model).and_then(|kripke| kripke.atoms.get(atom.index())?.1.get(state)) == Some(&true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_smv_model_is_refused_only_if_it_would_mean_something_else() {
+        let atlas = |rest: &str| Atlas::new(Model::parse("m.smv", format!("MODULE main VAR x : boolean; {rest}"))?);
+        for rest in ["FAIRNESS x", "TRANS x"] {
+            assert_eq!(atlas(rest).unwrap_err().diagnostics()[0].code(), "unsupported", "{rest}");
+        }
+        assert_eq!(atlas("LTLSPEC G x").unwrap().state_count(), 2);
     }
 }

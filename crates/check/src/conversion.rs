@@ -13,12 +13,28 @@ use crate::meter::Meter;
 use crate::space::{Explored, Space, Wanted};
 use crate::{Limit, Options, checker, warnings};
 
+/// A model as FindMe JSON.
+pub(crate) struct FindMeJson {
+    pub(crate) text: String,
+    /// One for each thing that the format cannot hold.
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// Those of the warnings that change which formulas hold in a state.
+    pub(crate) changes_of_meaning: Vec<Diagnostic>,
+}
+
 /// The model as FindMe JSON, with a warning for each thing that the format cannot hold.
 pub fn to_json(model: &Model, options: &Options) -> Result<(String, Vec<Diagnostic>), Error> {
+    let json = to_findme(model, options)?;
+    Ok((json.text, json.warnings))
+}
+
+pub(crate) fn to_findme(model: &Model, options: &Options) -> Result<FindMeJson, Error> {
     let meter = Meter::start(options);
     let wanted = Wanted { every_input: true, ..checker::wanted(model, model.specs(), true)? };
     let space = Space::new(model.structure(), &wanted, &meter)?;
-    let Space::Explored(explored) = &space else { return Ok((model.text().to_owned(), Vec::new())) };
+    let Space::Explored(explored) = &space else {
+        return Ok(FindMeJson { text: model.text().to_owned(), warnings: Vec::new(), changes_of_meaning: Vec::new() });
+    };
     let mut kripke = unfold(model, &space, explored, &meter)?;
     // Each atom becomes a boolean property, named by its text.
     let mut names: FxHashMap<ExprId, Arc<str>> = FxHashMap::default();
@@ -34,21 +50,22 @@ pub fn to_json(model: &Model, options: &Options) -> Result<(String, Vec<Diagnost
         }
         names.insert(id, name);
     }
-    let (text, mut lost) = kripke.to_json(model.specs(), &|atom| names[&ExprId(atom.index() as u32)].to_string());
-    let changes = [
-        (!explored.system.justice.is_empty(), "FindMe's format has no fairness, so verdicts may differ".to_owned()),
-        (
-            space.dead_ends().next().is_some(),
-            "a dead end loops to itself in FindMe's format, so verdicts may differ".to_owned(),
-        ),
-        (
-            explored.found.initial > 1,
-            format!("states 1 to {} are initial, but FindMe's format starts from the first", explored.found.initial),
-        ),
-    ];
-    let applying = changes.into_iter().filter(|change| change.0);
-    lost.extend(applying.map(|(_, message)| Diagnostic::warning("not-converted", message).at(model.place())));
-    Ok((text, lost))
+    let (text, mut warnings) = kripke.to_json(model.specs(), &|atom| names[&ExprId(atom.index() as u32)].to_string());
+    let warning = |message: &str| Diagnostic::warning("not-converted", message).at(model.place());
+    let mut changes_of_meaning = Vec::new();
+    if !explored.system.justice.is_empty() {
+        changes_of_meaning.push(warning("FindMe's format has no fairness, so verdicts may differ"));
+    }
+    if space.dead_ends().next().is_some() {
+        changes_of_meaning.push(warning("a dead end loops to itself in FindMe's format, so verdicts may differ"));
+    }
+    warnings.extend_from_slice(&changes_of_meaning);
+    let initial = explored.found.initial;
+    if initial > 1 {
+        warnings
+            .push(warning(&format!("states 1 to {initial} are initial, but FindMe's format starts from the first")));
+    }
+    Ok(FindMeJson { text, warnings, changes_of_meaning })
 }
 
 /// A tree and its rules as SMV.

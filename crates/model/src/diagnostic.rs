@@ -29,6 +29,8 @@ struct Details {
     place: Option<Place>,
     hint: Option<String>,
     notes: Vec<String>,
+    /// For an error about a tree node's children, how many it has.
+    child_count: Option<usize>,
 }
 
 impl Diagnostic {
@@ -43,7 +45,16 @@ impl Diagnostic {
     }
 
     fn new(severity: Severity, code: &'static str, message: String) -> Self {
-        Self(Box::new(Details { severity, code, message, file: None, place: None, hint: None, notes: Vec::new() }))
+        Self(Box::new(Details {
+            severity,
+            code,
+            message,
+            file: None,
+            place: None,
+            hint: None,
+            notes: Vec::new(),
+            child_count: None,
+        }))
     }
 
     #[doc(hidden)]
@@ -72,6 +83,17 @@ impl Diagnostic {
 
     pub(crate) fn add_note(&mut self, note: String) {
         self.0.notes.push(note);
+    }
+
+    pub(crate) fn with_child_count(mut self, count: usize) -> Self {
+        self.0.child_count = Some(count);
+        self
+    }
+
+    /// Whether it is about a tree, or a node that needs children, that has none.
+    #[doc(hidden)]
+    pub fn is_about_empty_node(&self) -> bool {
+        self.0.child_count == Some(0)
     }
 
     /// Error or warning.

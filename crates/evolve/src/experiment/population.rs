@@ -185,6 +185,23 @@ fn only_errors(error: &Error) -> Errors {
 pub(crate) fn errors_in(path: &std::path::Path, rules: Option<std::path::PathBuf>) -> Errors {
     let model = Model::read_with(path, &rules.into_iter().fold(Companions::new(), Companions::rules));
     let error = model.and_then(|model| TreeFile::of(&model)?.compiled().map(drop)).err();
-    let is_hole = |error: &Diagnostic| error.code() == "wrong-children" && error.message().contains("has 0");
-    error.iter().flat_map(only_errors).filter(|error| !is_hole(error)).collect()
+    error.iter().flat_map(only_errors).filter(|error| !error.is_about_empty_node()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use foreknow_model::ir::with_files;
+
+    use super::*;
+
+    #[test]
+    fn a_hole_is_told_from_too_many_children_whatever_the_tree_is_called() {
+        let errors = |id: &str, nodes: &str| {
+            let text = format!(r#"<root BTCPP_format="4"><BehaviorTree ID="{id}">{nodes}</BehaviorTree></root>"#);
+            with_files(vec![("t.xml".into(), text)], || errors_in("t.xml".as_ref(), None).len())
+        };
+        assert_eq!(errors("Main", ""), 0);
+        assert_eq!(errors("Main", "<Sequence/>"), 0);
+        assert_eq!(errors("has 0", "<A/><B/>"), 1);
+    }
 }

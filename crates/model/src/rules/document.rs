@@ -85,9 +85,9 @@ impl Table {
             let hint = hint
                 .or(line.contains('\u{a0}').then_some("the line has a no-break space; write a plain one"))
                 .map(str::to_owned);
-            let is_foreign = error.message().starts_with("invalid unquoted key") && !line.is_ascii();
+            let is_foreign = source.text[at.range.start..].starts_with(|c: char| c.is_alphanumeric() && !c.is_ascii());
             let hint =
-                hint.or_else(|| is_foreign.then(|| "put quotes round a key that is in another script".to_owned()));
+                hint.or_else(|| is_foreign.then(|| "put quotes round a word that is in another script".to_owned()));
             Diagnostic::error("syntax", error.message().trim_end()).at(at).with_hint(hint)
         })?;
         Ok(Self::convert(source, root.into_inner(), Place::within(source, 0..0)))

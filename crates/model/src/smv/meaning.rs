@@ -140,13 +140,23 @@ impl Smv {
 
     /// Reports that `term`, which means `found`, is not what was `wanted`.
     pub(super) fn mismatch<T>(&mut self, term: Term, found: Meaning, wanted: &str) -> Option<T> {
+        self.report_mismatch(term, found, None, wanted)
+    }
+
+    /// As [`Self::mismatch`], where a value of type `ty` would have done.
+    pub(super) fn not_of_type<T>(&mut self, term: Term, found: Meaning, ty: Type, wanted: &str) -> Option<T> {
+        self.report_mismatch(term, found, Some(ty), wanted)
+    }
+
+    fn report_mismatch<T>(&mut self, term: Term, found: Meaning, ty: Option<Type>, wanted: &str) -> Option<T> {
+        let takes_integer = matches!(ty, Some(Type::Bit | Type::Integer | Type::Mixed));
         let hint = match (found.shape, found.ty) {
             (Shape::Broken, _) => return None,
             (Shape::Set(_), _) => Some("`in` tests whether a value is in a set"),
-            (Shape::Scalar(_), Type::Boolean | Type::Word { .. }) if wanted.starts_with("an integer") => {
+            (Shape::Scalar(_), Type::Boolean | Type::Word { .. }) if takes_integer => {
                 Some("`toint(..)` makes it an integer")
             }
-            (Shape::Scalar(_), Type::Integer) if wanted == "a boolean" => Some("compare it with something"),
+            (Shape::Scalar(_), Type::Integer) if ty == Some(Type::Boolean) => Some("compare it with something"),
             _ => None,
         };
         let message = format!("{} is {}, but {wanted} is needed here", self.quote(term), found.describe());
@@ -170,7 +180,7 @@ impl Smv {
         match value.ty {
             Type::Boolean => {}
             Type::Bit => self.old_dialect.push(term),
-            _ => return self.mismatch(term, value.into(), "a boolean"),
+            _ => return self.not_of_type(term, value.into(), Type::Boolean, "a boolean"),
         }
         Some(Scalar { ty: Type::Boolean, ..value })
     }
@@ -182,7 +192,11 @@ impl Smv {
 
     pub(super) fn integer(&mut self, term: Term, scope: InstanceId) -> Option<Scalar> {
         let value = self.scalar(term, scope)?;
-        if value.ty.is_integer() { Some(value) } else { self.mismatch(term, value.into(), "an integer") }
+        if value.ty.is_integer() {
+            Some(value)
+        } else {
+            self.not_of_type(term, value.into(), Type::Integer, "an integer")
+        }
     }
 
     pub(super) fn constant(&mut self, term: Term, scope: InstanceId) -> Option<i64> {

@@ -129,7 +129,7 @@ impl Smv {
         match value.ty {
             Type::Bit | Type::Integer => Some(Scalar { ty: Type::Integer, ..value }),
             Type::Word { .. } => Some(value),
-            _ => self.mismatch(term, value.into(), "an integer or a word"),
+            _ => self.not_of_type(term, value.into(), Type::Integer, "an integer or a word"),
         }
     }
 
@@ -164,7 +164,7 @@ impl Smv {
     }
 
     pub(super) fn same_type(&mut self, term: Term, value: Scalar, ty: Type) -> Option<()> {
-        if value.ty == ty { Some(()) } else { self.mismatch(term, value.into(), &ty.to_string()) }
+        if value.ty == ty { Some(()) } else { self.not_of_type(term, value.into(), ty, &ty.to_string()) }
     }
 
     /// Checks that values of these two terms can be equal.

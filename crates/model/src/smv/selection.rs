@@ -135,7 +135,7 @@ impl Smv {
         let Shape::Array(id) = array.shape else { return self.mismatch(owner, array, "an array") };
         let index = index?;
         if !index.ty.is_integer() && !matches!(index.ty, Type::Word { .. }) {
-            return self.mismatch(term, index.into(), "an integer");
+            return self.not_of_type(term, index.into(), Type::Integer, "an integer");
         }
         let low = self.arrays[id as usize].low;
         let high = low + self.arrays[id as usize].elements.len() as i64 - 1;

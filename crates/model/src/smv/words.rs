@@ -78,7 +78,7 @@ impl Smv {
     ) -> Option<Scalar> {
         let (_, width) = self.as_word(word.0, word.1)?;
         if !by.ty.is_integer() && !matches!(by.ty, Type::Word { signed: false, .. }) {
-            return self.mismatch(term, by.into(), "an integer or an unsigned word");
+            return self.not_of_type(term, by.into(), Type::Integer, "an integer or an unsigned word");
         }
         let op = match operator {
             Operator::ShiftLeft => Op::ShiftLeft,
@@ -178,7 +178,7 @@ impl Smv {
                 let negated = self.arithmetic(Op::Subtract, Scalar::sure(ExprId::FALSE, Type::Integer), value, span);
                 (self.system.exprs.case(&[(negative, negated.expr)], value.expr), Type::Integer)
             }
-            (Builtin::Abs, _) => return self.mismatch(term, value.into(), "an integer"),
+            (Builtin::Abs, _) => return self.not_of_type(term, value.into(), Type::Integer, "an integer"),
             (Builtin::ToInt, Type::Symbol | Type::Mixed) => {
                 return self.mismatch(term, value.into(), "a boolean, an integer or a word");
             }

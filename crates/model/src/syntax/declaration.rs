@@ -56,7 +56,7 @@ impl Parser<'_> {
 
     fn name(&mut self) -> Parsed<(Name, Span)> {
         if !matches!(self.token, Token::Name | Token::Quoted) {
-            return Err(self.unexpected("a name"));
+            return Err(self.not_a_name("a name"));
         }
         let name = self.tree.names.intern(self.text());
         self.advance();

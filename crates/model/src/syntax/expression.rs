@@ -148,7 +148,7 @@ impl Parser<'_> {
     fn temporal(&mut self) -> Parsed<Form> {
         let word = self.text();
         if matches!(word, "U" | "V" | "S" | "T" | "BU") {
-            return Err(self.unexpected("a name or a value"));
+            return Err(self.not_a_name("a name or a value"));
         }
         let quantifier = if word.starts_with('E') { Quantifier::Exists } else { Quantifier::All };
         self.advance();
@@ -235,7 +235,7 @@ impl Parser<'_> {
     /// A name with any `.field` and `[index]` after it.
     pub(super) fn path(&mut self) -> Parsed<Term> {
         if !matches!(self.token, Token::Name | Token::Quoted | Token::Keyword(Keyword::This)) {
-            return Err(self.unexpected("a name"));
+            return Err(self.not_a_name("a name"));
         }
         let name = self.primary()?;
         self.suffixes(name)
@@ -247,7 +247,7 @@ impl Parser<'_> {
             let form = if self.eat(Token::Dot) {
                 let is_word = self.lexer.declared.is_some() && self.text().starts_with(char::is_alphabetic);
                 if !is_word && !matches!(self.token, Token::Name | Token::Quoted) {
-                    return Err(self.unexpected("a name"));
+                    return Err(self.not_a_name("a name"));
                 }
                 let field = self.tree.names.intern(self.text());
                 self.advance();
@@ -313,7 +313,7 @@ impl Parser<'_> {
                 "`init(..)` can stand only on the left of an assignment".into(),
                 Some("in INIT and in an initial value, a variable's name means its initial value".into()),
             )),
-            _ => Err(self.unexpected("a name or a value")),
+            _ => Err(self.not_a_name("a name or a value")),
         }
     }
 

@@ -11,6 +11,14 @@ pub(super) struct Abandoned;
 
 pub(super) type Parsed<T> = Result<T, Abandoned>;
 
+/// What should have stood in place of a wrong token. It chooses the error's hint.
+#[derive(Clone, Copy, PartialEq)]
+enum Expected {
+    Token(Token),
+    Name,
+    Other,
+}
+
 pub(super) struct Parser<'a> {
     pub(super) lexer: Lexer<'a>,
     pub(super) token: Token,
@@ -132,7 +140,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn expect(&mut self, token: Token, wanted: &str) -> Parsed<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.unexpected(wanted)) }
+        if self.eat(token) { Ok(()) } else { Err(self.refuse_token(Expected::Token(token), wanted)) }
     }
 
     /// Takes a `;`. One that is missing at the end of a line is reported, and parsing goes on.
@@ -164,6 +172,17 @@ impl<'a> Parser<'a> {
 
     #[cold]
     pub(super) fn unexpected(&mut self, wanted: &str) -> Abandoned {
+        self.refuse_token(Expected::Other, wanted)
+    }
+
+    /// As [`Self::unexpected`], where a name would have done.
+    #[cold]
+    pub(super) fn not_a_name(&mut self, wanted: &str) -> Abandoned {
+        self.refuse_token(Expected::Name, wanted)
+    }
+
+    #[cold]
+    fn refuse_token(&mut self, expected: Expected, wanted: &str) -> Abandoned {
         let text = self.text();
         let reserved = matches!(self.token, Token::Keyword(_) | Token::Builtin(_) | Token::Temporal);
         let before = self.sources.text(self.previous);
@@ -171,13 +190,15 @@ impl<'a> Parser<'a> {
             Token::Greater if before.len() > 1 && before.ends_with('-') => {
                 Some(format!("`{before}` is one name in SMV, so put a space before `->`"))
             }
-            Token::Equal if wanted == "`:=`" => Some("did you mean `:=`?".into()),
-            Token::Becomes if !wanted.contains("`:`") => Some("`=` compares; `:=` is for ASSIGN and DEFINE".into()),
+            Token::Equal if expected == Expected::Token(Token::Becomes) => Some("did you mean `:=`?".into()),
+            Token::Becomes if expected != Expected::Token(Token::Colon) => {
+                Some("`=` compares; `:=` is for ASSIGN and DEFINE".into())
+            }
             Token::Invalid if text.starts_with(['#', '`']) => Some(
                 "no preprocessor is run, so run `cpp -P` or `m4` on the file first; a comment starts with `--`".into(),
             ),
             Token::Invalid if text == "--" => Some("put a space between two minus signs".into()),
-            _ if reserved && wanted.contains("name") => Some(format!("`{text}` is a reserved word")),
+            _ if reserved && expected == Expected::Name => Some(format!("`{text}` is a reserved word")),
             _ => None,
         };
         let found = match (self.token, text.chars().next()) {

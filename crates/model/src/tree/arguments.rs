@@ -47,7 +47,8 @@ impl Compiler<'_> {
             let noun = if count.ends_with(" 1") || count == "1" { "child" } else { "children" };
             let hint = (builtin.kind == Kind::Guard).then(|| "give it `if` or a condition, and one branch".to_owned());
             let message = format!("`{}` takes {count} {noun}, and has {children}", element.id());
-            return Err(Diagnostic::error("wrong-children", message).at(element.place.clone()).with_hint(hint));
+            let error = Diagnostic::error("wrong-children", message).with_child_count(children);
+            return Err(error.at(element.place.clone()).with_hint(hint));
         }
         for port in element.attributes.iter().filter(|port| element.is_port(&port.name)) {
             let renamed = RENAMED_PORTS.iter().find(|names| names.0 == port.name && builtin.kind == Kind::Parallel);

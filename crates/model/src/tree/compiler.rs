@@ -73,7 +73,8 @@ impl<'a> Compiler<'a> {
             let message =
                 format!("`{}` must hold exactly one node, and has {}", tree.id, tree.element.children().count());
             let hint = "put its nodes under one `<Sequence>` or `<Fallback>`".to_owned();
-            return Err(Diagnostic::error("wrong-children", message).at(tree.element.place.clone()).with_hint(hint));
+            let error = Diagnostic::error("wrong-children", message).with_child_count(tree.element.children().count());
+            return Err(error.at(tree.element.place.clone()).with_hint(hint));
         };
         self.open.push(tree.id);
         self.node(root, Context { scope, version: tree.version, depth })?;
