@@ -2,13 +2,15 @@
 
 use foreknow_model::ir::Place;
 use foreknow_model::{Diagnostic, Model, Spec};
+use num_bigint::BigUint;
 
 use crate::bits::Bits;
 use crate::space::Space;
 use crate::{Limit, Options, State};
 
-fn states(count: usize) -> String {
-    if count == 1 { "1 state".into() } else { format!("{count} states") }
+fn states(count: impl Into<BigUint>) -> String {
+    let count = count.into();
+    if count == BigUint::from(1_u8) { "1 state".into() } else { format!("{count} states") }
 }
 
 /// Warns of dead ends, of an empty initial set, and of a limit that was reached.
@@ -45,13 +47,15 @@ pub(crate) fn of_no_initial_state(model: &Model) -> Diagnostic {
         .at(model.place())
 }
 
-fn of_dead_ends(count: usize, all: bool) -> Diagnostic {
-    let (least, have) = (if all { "" } else { "at least " }, if count == 1 { "has" } else { "have" });
+fn of_dead_ends(count: impl Into<BigUint>, all: bool) -> Diagnostic {
+    let count = count.into();
+    let least = if all { "" } else { "at least " };
+    let have = if count == BigUint::from(1_u8) { "has" } else { "have" };
     Diagnostic::warning("dead-end", format!("{least}{} {have} no successor", states(count)))
 }
 
 /// `all` says whether every state was looked at.
-pub(crate) fn of_smv_dead_ends(count: usize, all: bool, first: &State) -> Diagnostic {
+pub(crate) fn of_smv_dead_ends(count: impl Into<BigUint>, all: bool, first: &State) -> Diagnostic {
     let state = first.to_string();
     let shown: String = state.chars().take(400).collect();
     of_dead_ends(count, all)

@@ -136,9 +136,9 @@ impl Session<'_, '_> {
         if dead.is_false() {
             return Ok(None);
         }
-        let count = usize::try_from(self.bdds.count(&dead, &self.relation.state)).ok();
-        let is_exact = count.is_some() && self.count().is_some();
-        Ok(Some(warnings::of_smv_dead_ends(count.unwrap_or(usize::MAX), is_exact, &self.example(&dead))))
+        let count = self.bdds.count(&dead, &self.relation.state);
+        let is_exact = self.count().is_some();
+        Ok(Some(warnings::of_smv_dead_ends(count, is_exact, &self.example(&dead))))
     }
 
     fn unfair_start(&mut self) -> Made<Option<Diagnostic>> {

@@ -16,6 +16,13 @@ fn more_states_than_128_bits_can_count_are_counted_exactly() {
 }
 
 #[test]
+fn more_dead_ends_than_64_bits_can_count_are_counted_exactly() {
+    let answer = smv("VAR a : unsigned word[64]; b : unsigned word[2]; TRANS b = 0ud2_0", &["check", "--count-states"]);
+    let messages = answer.each("diagnostics", "message").to_string();
+    assert!(messages.contains(&format!("\"{} states have no successor", 3_u128 << 64)), "{messages}");
+}
+
+#[test]
 fn the_output_is_the_same_on_every_run_and_at_any_number_of_threads() {
     let walk = "VAR x : 0..299; y : 0..299; ASSIGN init(x) := 0; init(y) := 0;
         next(x) := {(x * 7 + y) mod 300, x}; next(y) := {(y + 1) mod 300, y}; SPEC AG AF x = 0\n";
