@@ -66,6 +66,9 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
                 page.indented(&policy.to_string(), "true  ".len())?;
                 format!("a policy of {}", counted(policy.reactions().len() as u128, "line"))
             }
+            None if plan.warnings().iter().any(|warning| warning.code() == "limit-reached") => {
+                "there is a plan, but a limit was reached before it was listed".into()
+            }
             None => "no plan is needed, as it holds whatever is done".into(),
         },
         (None, _) => match plan.best_effort() {

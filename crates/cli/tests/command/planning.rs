@@ -104,6 +104,25 @@ fn a_window_too_long_for_the_solver_is_still_planned() {
 }
 
 #[test]
+fn a_window_is_limited_wherever_the_solver_must_answer() {
+    let counter = "IVAR go : boolean; VAR x : 0..3; ASSIGN init(x) := 0; next(x) := (x + 1) mod 4;";
+    for flags in [&["plan", "--budget", "100000"][..], &["bake", "-o", "m.fkb"]] {
+        assert_eq!(smv(counter, &[flags, &["--goal", "EBF 0..1000 x = 2"]].concat()).code, 0);
+        smv(counter, &[flags, &["--goal", "EBF 0..1001 x = 2"]].concat()).assert_refused("at most 1000 steps");
+    }
+    smv(counter, &["plan", "--action", "go", "--goal", "<<npc>> X EBF 0..1001 x = 2"])
+        .assert_refused("at most 1000 steps");
+    smv(counter, &["plan", "--goal", "EBF 0..2147483648 x = 2"]).assert_refused("32-bit");
+}
+
+#[test]
+fn a_plan_too_long_to_list_is_not_called_needless() {
+    let desk = Desk::with("m.smv", "MODULE main VAR x : 0..3; ASSIGN init(x) := 0; next(x) := (x + 1) mod 4;");
+    let (_, out, _) = desk.text(&["plan", "m.smv", "--memory", "16", "--goal", "EBF 2000000000..2000000003 x = 2"]);
+    assert!(out.contains("there is a plan, but a limit was reached"), "{out}");
+}
+
+#[test]
 fn a_forcing_spec_is_checked_beside_the_others() {
     let specs = ["<<npc>> [noise < 1 U exit]", "EF exit", "<<npc>> X exit"].map(|spec| ["--spec", spec]).concat();
     let answer = Desk::example("vault.json").json(&[&["check", "vault.json", "--satisfying"], &specs[..]].concat());
