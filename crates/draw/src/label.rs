@@ -56,9 +56,20 @@ fn printable(character: char) -> char {
     }
 }
 
-/// `line` as XML character data.
-pub fn escape_xml(line: &str) -> String {
-    line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+/// `text` as character data of XML or HTML. They cannot hold control characters, so those are shown as pictures.
+pub fn escape_xml(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '"' => escaped.push_str("&quot;"),
+            '\t' | '\n' | '\r' => escaped.push(character),
+            _ => escaped.push(printable(character)),
+        }
+    }
+    escaped
 }
 
 /// `text` as a string of Graphviz's.

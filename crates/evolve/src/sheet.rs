@@ -8,15 +8,18 @@ pub(crate) fn rounded(number: f64) -> String {
     if text == "-0" { "0" } else { text }.to_owned()
 }
 
-/// A cell that a spreadsheet would take for a formula gets an apostrophe in front.
+/// Control characters are escaped, and a cell that a spreadsheet would take for a formula gets an apostrophe in front.
+fn as_text(cell: &str) -> String {
+    let cell = foreknow_model::ir::printable(cell);
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+    if is_formula { format!("'{cell}") } else { cell }
+}
+
 pub(crate) fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     for row in rows {
-        let is_formula =
-            |cell: &str| cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err();
         // Writing to memory cannot fail.
-        let _ =
-            writer.write_record(row.into_iter().map(|cell| if is_formula(&cell) { format!("'{cell}") } else { cell }));
+        let _ = writer.write_record(row.iter().map(|cell| as_text(cell)));
     }
     String::from_utf8(writer.into_inner().unwrap_or_default()).unwrap_or_default()
 }

@@ -8,10 +8,22 @@ use serde_json::Value;
 /// `recording` has a `title`, `ticksPerSecond` and at least one of `frames`. `script` passes the function that
 /// draws a frame to `startReplay`.
 pub(crate) fn page(recording: &Value, script: &str) -> String {
-    // No text in the recording can then end its `script` element.
-    let recording = recording.to_string().replace('<', "\\u003c");
+    let recording = script_data(recording);
     let (style, player) = (include_str!("page.css"), include_str!("player.js"));
     format!(include_str!("page.html"), style = style, recording = recording, player = player, script = script)
+}
+
+/// JSON in which no text can end its `script` element, and without the control characters that JSON lets stand.
+fn script_data(value: &Value) -> String {
+    let mut data = String::new();
+    for character in value.to_string().chars() {
+        if character == '<' || character.is_control() {
+            data += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            data.push(character);
+        }
+    }
+    data
 }
 
 #[cfg(test)]
@@ -20,8 +32,9 @@ mod tests {
 
     #[test]
     fn markup_in_a_recording_stays_data() {
-        let recording = serde_json::json!({ "title": "</script><!-- {style}" });
+        let recording = serde_json::json!({ "title": "</script><!-- {style} \u{1b} \u{9b}" });
         let page = page(&recording, "");
+        assert!(!page.contains(['\u{1b}', '\u{9b}']));
         let data = page.split_once(r#"type="application/json">"#).unwrap().1.split_once('<').unwrap().0;
         assert_eq!(serde_json::from_str::<Value>(data).unwrap(), recording);
     }

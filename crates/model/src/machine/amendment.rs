@@ -46,6 +46,9 @@ impl Design {
             Amendment::Rename(new) | Amendment::Copy(new) if new.trim_start().starts_with(['=', '+', '-', '@']) => {
                 return Err(refusal("a spreadsheet would take that name for a formula"));
             }
+            Amendment::Rename(new) | Amendment::Copy(new) if new.contains(char::is_control) => {
+                return Err(refusal("a name in a spreadsheet cannot hold a control character"));
+            }
             Amendment::Rename(new) | Amendment::Copy(new) => (names, "name", new),
             Amendment::Set(key, value) => {
                 let at = self.attributes().iter().position(|attribute| *attribute.declaration.name == **key);
@@ -86,5 +89,6 @@ mod tests {
             Ok(sheet.replace("Size", "Size;bold") + ";yes")
         );
         assert!(after(0, Amendment::Rename("=1+1".into())).unwrap_err().contains("formula"));
+        assert!(after(0, Amendment::Copy("a\u{1b}".into())).unwrap_err().contains("control character"));
     }
 }
