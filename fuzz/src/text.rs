@@ -7,7 +7,7 @@ use std::time::Duration;
 use foreknow_check::{Options, check};
 use foreknow_evolve::outside::protocol;
 use foreknow_evolve::{ArenaError, Evolution, Experiment, Measures, Study, Trial};
-use foreknow_model::ir::{Scenario, TreeFile, decode, fence, with_files};
+use foreknow_model::ir::{Scenario, TextFile, TreeFile, fence, kind_of_bytes, with_files};
 use foreknow_model::{Companions, Error, Model, Spec, VariableOrder};
 
 const TREE: &str = include_str!("../../examples/guard.xml");
@@ -18,7 +18,7 @@ const SMV: &str = include_str!("../../examples/guard.smv");
 fn lend(name: &str, bytes: &[u8], work: impl FnOnce() -> Result<(), Error>) {
     static FENCE: LazyLock<()> = LazyLock::new(|| fence(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).unwrap());
     LazyLock::force(&FENCE);
-    let Some((text, _)) = decode(bytes.to_vec()) else { return };
+    let Some(text) = TextFile::new(bytes.to_vec()).text() else { return };
     let miner = include_str!("../../crates/evolve/tests/evolution/fixtures/miner.rules.toml");
     let files = [(name, &*text), ("guard.rules.toml", RULES), ("miner.rules.toml", miner)];
     if let Err(error) = with_files(files.map(|(name, text)| (name.into(), text.into())).into(), work) {
@@ -112,4 +112,41 @@ pub fn protocol(bytes: &[u8]) {
         let trials = Vec::from_iter(protocol::read_trial(&message));
         let _ = (protocol::read_measures(&message["agents"], 1), protocol::read_results(&message["results"], &trials));
     }
+}
+
+/// What a folder check takes the bytes for, under each extension.
+pub fn file_kind(bytes: &[u8]) {
+    for name in ["a.xml", "a.json", "a.toml", "a.rules.toml"] {
+        let kind = kind_of_bytes(Path::new(name), bytes.to_vec());
+        // What can be read as a model is never skipped as something else.
+        if !kind.is_model() && name != "a.rules.toml" {
+            lend(name, bytes, || {
+                let model = Model::read(name)?;
+                assert!(model.behaviour().is_some_and(|behaviour| behaviour.bake().is_err()), "{name} is {kind:?}");
+                Ok(())
+            });
+        }
+    }
+}
+
+/// A file in any encoding, of which the first three bytes pick some text to move.
+pub fn resave(bytes: &[u8]) {
+    let Some((&[start, length, target], bytes)) = bytes.split_first_chunk() else { return };
+    let file = TextFile::new(bytes.to_vec());
+    let Some(text) = file.text() else { return };
+    // A save may be refused, but one that goes through keeps every byte that was not edited.
+    if let Ok(unchanged) = file.edited("a", &text) {
+        assert_eq!(unchanged.bytes(), bytes);
+    }
+    let mut characters = Vec::from_iter(text.chars());
+    let start = usize::from(start).min(characters.len());
+    let end = (start + usize::from(length)).min(characters.len());
+    let moved = Vec::from_iter(characters.drain(start..end));
+    let target = usize::from(target).min(characters.len());
+    characters.splice(target..target, moved);
+    let text = String::from_iter(characters);
+    if let Ok(edited) = file.edited("a", &text) {
+        assert_eq!(edited.text().as_deref(), Some(text.trim_start_matches('\u{feff}')));
+    }
+    let _ = file.edited_as_utf8("a.csv", &text);
 }

@@ -111,6 +111,10 @@ pub(crate) struct Setting {
 }
 
 impl Setting {
+    pub(crate) fn rules_file(&self) -> Option<&Path> {
+        self.others.rules.as_deref()
+    }
+
     pub(crate) fn model(&self, file: &Path) -> Result<Model, Error> {
         let mut model = Model::read_with(file, &self.others.companions())?;
         self.from.iter().try_for_each(|state| model.start_from("--from", state))?;
@@ -139,6 +143,10 @@ pub(crate) struct Others {
 }
 
 impl Others {
+    pub(crate) fn has_any(&self) -> bool {
+        self.rules.is_some() || self.tree.is_some() || self.roster.is_some() || self.all_attributes
+    }
+
     pub(crate) fn companions(&self) -> Companions {
         let companions = self.rules.iter().fold(Companions::new(), Companions::rules);
         let companions = self.tree.iter().fold(companions, Companions::tree);

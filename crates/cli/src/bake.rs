@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foreknow_model::ir::{Behaviour, printable, save};
+use foreknow_model::ir::{Behaviour, printable};
 use foreknow_model::{Diagnostic, SpecKind};
 
 use crate::arguments::{Npc, Start};
 use crate::check::parse_specs;
 use crate::console::{Console, Failure, Status, counted};
 use crate::limits::Limits;
+use crate::output::save_result;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -67,7 +68,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     }
     let baked = arguments.limits.run(|options| foreknow_check::bake(&model, &goals, &arguments.npc.add_to(options)))?;
     let bytes = baked.to_bytes();
-    save(&arguments.output, &bytes)?;
+    save_result(&arguments.output, &bytes)?;
 
     let (output, names) = (arguments.output.to_string_lossy(), Vec::from_iter(baked.goals().map(|goal| goal.0)));
     let data = serde_json::json!({
@@ -89,7 +90,7 @@ fn compile(arguments: &Arguments, behaviour: &dyn Behaviour, console: &mut Conso
         return Err(error.with_hint("leave out `--goal`".to_owned()).into());
     }
     let (bytes, output) = (behaviour.bake()?, arguments.output.to_string_lossy());
-    save(&arguments.output, &bytes)?;
+    save_result(&arguments.output, &bytes)?;
     console.result(serde_json::json!({ "output": output, "bytes": bytes.len() }), |page| {
         writeln!(
             page.out,

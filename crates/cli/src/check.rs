@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use foreknow_check::json::{CheckedSpec, checked};
 use foreknow_check::{Options, Report, Verdict};
-use foreknow_model::ir::{TreeFile, printable, save};
+use foreknow_model::ir::{Survey, TreeFile, printable, save};
 use foreknow_model::{Diagnostic, Model, Spec, SpecKind, VariableOrder};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -15,6 +15,7 @@ use crate::arguments::{Npc, Setting};
 use crate::console::{Console, Failure, Page, Status, counted};
 use crate::junit::{self, Junit};
 use crate::limits::Limits;
+use crate::output::{is_same_file, save_result};
 use crate::{rules, several, watch};
 
 #[derive(Args)]
@@ -100,8 +101,16 @@ fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Fai
     };
     let outcome = match &arguments.paths[..] {
         [file] if !file.is_dir() => check_one(file, !arguments.watch, console),
-        paths => several::check(paths, console, |file, console| check_one(file, false, console))
-            .inspect_err(|failure| junit.iter_mut().for_each(|junit| junit.add_failure(&paths[0], failure))),
+        paths => {
+            let mut survey = Survey::of(paths, arguments.setting.rules_file());
+            // The report is begun before the folder is listed.
+            survey.skipped.retain(|skipped| !arguments.junit.iter().any(|report| is_same_file(report, &skipped.path)));
+            let outcome = several::check(&survey, console, |file, console| check_one(file, false, console));
+            if let Some(junit) = &mut junit {
+                junit.add_unchecked(&survey);
+            }
+            outcome
+        }
     };
     if let Some((junit, path)) = junit.zip(arguments.junit.as_ref()) {
         save(path, junit.xml().as_bytes())?;
@@ -157,7 +166,7 @@ fn check(
             .zip(report.outcomes())
             .filter(|(spec, outcome)| rules::status(spec, outcome) == Status::Violated);
         match broken.find_map(|(_, outcome)| outcome.script()) {
-            Some(script) => save(path, script.as_bytes())?,
+            Some(script) => save_result(path, script.as_bytes())?,
             None => console.warn(&[Diagnostic::warning(
                 "no-script",
                 "no broken rule has a run that can be played, so no script was written",

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_model::Model;
+use foreknow_model::ir::baked_summary;
 
 use crate::arguments::Others;
 use crate::console::{Console, Failure, Status};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// A model of any kind
+    /// A model of any kind, a baked file, a snapshot or a recording
     file: PathBuf,
 
     /// List who does what to whom among the NPCs of a machine's roster
@@ -22,9 +23,18 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let model = Model::read_with(&arguments.file, &arguments.others.companions())?;
-    console.warn(model.warnings());
-    let summary = model.summary(arguments.relations)?;
+    let companions = arguments.others.companions();
+    // The flags are about a model's text. With one of them, reading a baked file as text says what it is.
+    let is_plain = !arguments.relations && !arguments.others.has_any();
+    let baked = if is_plain { baked_summary(&arguments.file)? } else { None };
+    let summary = match baked {
+        Some(summary) => summary,
+        None => {
+            let model = Model::read_with(&arguments.file, &companions)?;
+            console.warn(model.warnings());
+            model.summary(arguments.relations)?
+        }
+    };
     console.result(&summary.data, |page| page.indented(&summary.text, 0));
     Ok(Status::Done)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use foreknow_check::{Outcome, Report};
 use foreknow_draw::escape_xml;
-use foreknow_model::ir::{printable, save};
+use foreknow_model::ir::{Survey, printable, save};
 use foreknow_model::{Diagnostic, Severity, Spec};
 
 use crate::console::{Failure, Status};
@@ -25,7 +25,7 @@ struct Case {
 }
 
 struct Fault {
-    /// `failure` or `error`.
+    /// `failure`, `error` or `skipped`.
     element: &'static str,
     message: String,
     detail: String,
@@ -70,6 +70,34 @@ impl Junit {
         let fault = Some(Fault { element: "error", message, detail });
         let case = Case { name: "can be checked".into(), fault, assumptions: Vec::new() };
         self.suites.push((file.to_string_lossy().into_owned(), vec![case]));
+    }
+
+    /// What a check of folders could not check, and what it skipped. Files that are plainly not models share one case.
+    pub(crate) fn add_unchecked(&mut self, survey: &Survey) {
+        for error in &survey.errors {
+            self.add_failure(Path::new(error.file().unwrap_or_default()), &error.clone().into());
+        }
+        let skipped = |name: String, message: &str, detail: String| Case {
+            name,
+            assumptions: Vec::new(),
+            fault: Some(Fault { element: "skipped", message: message.to_owned(), detail }),
+        };
+        let mut cases = Vec::new();
+        let mut others = Vec::new();
+        for each in &survey.skipped {
+            let name = each.path.to_string_lossy().into_owned();
+            if each.is_suspect {
+                cases.push(skipped(name, each.reason, String::new()));
+            } else {
+                others.push(format!("{name}: {}", each.reason));
+            }
+        }
+        if !others.is_empty() {
+            cases.push(skipped("other files".into(), "they are not models", others.join("\n")));
+        }
+        if !cases.is_empty() {
+            self.suites.push(("skipped".into(), cases));
+        }
     }
 
     pub(crate) fn xml(&self) -> String {
@@ -124,7 +152,8 @@ fn fault(spec: &Spec, outcome: &Outcome) -> Option<Fault> {
 
 fn counts<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> String {
     let with = |element| cases.clone().flat_map(|case| &case.fault).filter(|fault| fault.element == element).count();
-    format!(r#"tests="{}" failures="{}" errors="{}""#, cases.clone().count(), with("failure"), with("error"))
+    let skipped = if with("skipped") > 0 { format!(r#" skipped="{}""#, with("skipped")) } else { String::new() };
+    format!(r#"tests="{}" failures="{}" errors="{}"{skipped}"#, cases.clone().count(), with("failure"), with("error"))
 }
 
 /// XML has no way to hold control characters, or the two that are not characters.

@@ -14,6 +14,7 @@ mod info;
 mod junit;
 mod limits;
 mod new;
+mod output;
 mod plan;
 mod play;
 mod rules;

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_check::json::{Json, played};
 use foreknow_model::Model;
-use foreknow_model::ir::{Compiled, Played, Scenario, TreeFile, printable, save};
+use foreknow_model::ir::{Compiled, Played, Scenario, TreeFile, printable, read_together};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use crate::arguments::Others;
 use crate::console::{Console, Failure, Status};
+use crate::output::save_result;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -43,9 +44,10 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let model = Model::read_with(&arguments.file, &arguments.others.companions())?;
     console.warn(model.warnings());
     let compiled = TreeFile::of(&model)?.compiled()?;
-    let (ticks, recording, diagnostics) =
-        compiled.play(&Scenario::read(&arguments.script)?, arguments.record.is_some())?;
-    arguments.record.iter().try_for_each(|path| save(path, &recording))?;
+    let scenario =
+        read_together(compiled.places.iter().chain(&compiled.entry_places), || Scenario::read(&arguments.script))?;
+    let (ticks, recording, diagnostics) = compiled.play(&scenario, arguments.record.is_some())?;
+    arguments.record.iter().try_for_each(|path| save_result(path, &recording))?;
     console.warn(&diagnostics);
     let name = |node: usize| compiled.tree.node_name(node).unwrap_or_default();
     let status = |tick: &Played| tick.status.map_or("FAULT", |status| status.name());

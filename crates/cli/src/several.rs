@@ -1,46 +1,42 @@
 //! Checks several files or a folder in one run. A file with an error does not stop the others.
 
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{models_in, printable};
+use foreknow_model::ir::{Skipped, Survey, printable};
 use serde_json::{Value, json};
 
-use crate::console::{Console, Failure, Status, counted};
+use crate::console::{Console, Failure, Page, Status, counted};
 
-/// The files that `paths` name, each once, with each folder replaced by the models in it.
-pub(crate) fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Diagnostic> {
-    let mut files = Vec::new();
-    for path in paths {
-        let found = if path.is_dir() { models_in(path)? } else { vec![path.clone()] };
-        if found.is_empty() {
-            let (name, hint) = (path.to_string_lossy(), "start one with `foreknow new`".to_owned());
-            return Err(Diagnostic::error("no-models", format!("there is no model in `{name}`"))
-                .in_file(&name)
-                .with_hint(hint));
-        }
-        files.extend(found);
-    }
-    let mut seen = std::collections::HashSet::new();
-    files.retain(|file| seen.insert(file.clone()));
-    Ok(files)
-}
+/// A game's folder may have thousands of other files, so only this many warnings, and this many other names, are shown.
+const MOST_WARNINGS: usize = 20;
+const MOST_NAMES: usize = 5;
 
 pub(crate) fn check(
-    paths: &[PathBuf],
+    survey: &Survey,
     console: &mut Console,
     mut check_one: impl FnMut(&Path, &mut Console) -> Result<Status, Failure>,
 ) -> Result<Status, Failure> {
     let (mut entries, mut codes) = (Vec::new(), Vec::new());
-    for file in files(paths)? {
-        let name = file.to_string_lossy();
-        let (code, mut entry) = console.part(&printable(&name), |console| check_one(&file, console));
+    let mut add = |name: &str, work: &mut dyn FnMut(&mut Console) -> Result<Status, Failure>| {
+        let (code, mut entry) = console.part(&printable(name), work);
         entry.extend([("file".into(), json!(name)), ("exit".into(), json!(code))]);
         entries.push(Value::Object(entry));
         codes.push(code);
+    };
+    for file in &survey.models {
+        add(&file.to_string_lossy(), &mut |console| check_one(file, console));
     }
+    for error in &survey.errors {
+        add(error.file().unwrap_or_default(), &mut |_| Err(error.clone().into()));
+    }
+    console.warn(&warnings(&survey.skipped));
+    let skipped =
+        survey.skipped.iter().map(|each| json!({ "file": each.path.to_string_lossy(), "reason": each.reason }));
     let count = |wanted: u8| codes.iter().filter(|&&code| code == wanted).count();
-    console.result(json!({ "files": entries }), |page| {
+    console.result(json!({ "files": entries, "skipped": Value::from_iter(skipped) }), |page| {
+        print_skipped(page, &survey.skipped)?;
         let kinds = [(0, "passed"), (1, "failed"), (2, "with errors"), (3, "unknown")];
         let tallies =
             kinds.into_iter().filter(|kind| count(kind.0) > 0).map(|(code, word)| format!("{} {word}", count(code)));
@@ -49,4 +45,32 @@ pub(crate) fn check(
     let worst =
         [(2, Status::Refused), (1, Status::Violated), (3, Status::Unknown)].into_iter().find(|kind| count(kind.0) > 0);
     Ok(worst.map_or(Status::Done, |kind| kind.1))
+}
+
+fn warnings(skipped: &[Skipped]) -> Vec<Diagnostic> {
+    let suspects = Vec::from_iter(skipped.iter().filter(|each| each.is_suspect));
+    let mut warnings = Vec::new();
+    for suspect in suspects.iter().take(MOST_WARNINGS) {
+        let name = suspect.path.to_string_lossy();
+        let message = format!("`{name}` was not checked: {}", suspect.reason);
+        warnings.push(Diagnostic::warning("skipped-file", message).in_file(&name));
+    }
+    if suspects.len() > MOST_WARNINGS {
+        let message = format!("{} more that may be models were not checked", suspects.len() - MOST_WARNINGS);
+        warnings.push(Diagnostic::warning("skipped-file", message).with_hint("`--json` lists them all".to_owned()));
+    }
+    warnings
+}
+
+fn print_skipped(page: &mut Page<'_>, skipped: &[Skipped]) -> io::Result<()> {
+    for (heading, is_suspect) in [("skipped, though they may be models", true), ("skipped, as not models", false)] {
+        let group = Vec::from_iter(skipped.iter().filter(|each| each.is_suspect == is_suspect));
+        let names = Vec::from_iter(group.iter().take(MOST_NAMES).map(|each| printable(&each.path.to_string_lossy())));
+        match group.len() - names.len() {
+            _ if group.is_empty() => {}
+            0 => writeln!(page.out, "{heading}: {}", names.join(", "))?,
+            more => writeln!(page.out, "{heading}: {} and {more} more, which `--json` lists", names.join(", "))?,
+        }
+    }
+    Ok(())
 }

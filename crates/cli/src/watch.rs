@@ -7,35 +7,28 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use foreknow_model::ir::{files_in, has_known_extension};
+
 use crate::console::{Console, Failure, Status};
 
 const PAUSE: Duration = Duration::from_millis(200);
-const EXTENSIONS: [&str; 7] = ["toml", "csv", "tsv", "xml", "btproj", "smv", "json"];
 
 type Stamps = Vec<(PathBuf, Option<(SystemTime, u64)>)>;
 
 /// The state of `paths`, of the files that they name, and of what lies in or below the folders among them.
 fn stamps(paths: &[PathBuf]) -> Stamps {
-    let (mut pending, mut stamps) = (paths.to_vec(), Vec::new());
-    while let Some(path) = pending.pop() {
-        if let Ok(entries) = path.read_dir() {
-            let wanted = |entry: &std::fs::DirEntry| {
-                let (path, is_folder) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
-                let known = |extension: &&str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-                let passed_over =
-                    entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == "node_modules";
-                !passed_over
-                    && if is_folder {
-                        !path.join("CACHEDIR.TAG").exists()
-                    } else {
-                        path.is_file() && EXTENSIONS.iter().any(known)
-                    }
-            };
-            pending.extend(entries.flatten().filter(wanted).map(|entry| entry.path()));
+    let mut files = Vec::new();
+    for path in paths {
+        if path.is_dir() {
+            files.extend(files_in(path, drop).into_iter().filter(|file| has_known_extension(file)));
         } else {
-            let stamp = path.metadata().ok().and_then(|data| Some((data.modified().ok()?, data.len())));
-            stamps.push((path, stamp));
+            files.push(path.clone());
         }
+    }
+    let mut stamps = Vec::new();
+    for file in files {
+        let stamp = file.metadata().ok().and_then(|data| Some((data.modified().ok()?, data.len())));
+        stamps.push((file, stamp));
     }
     stamps.sort();
     stamps

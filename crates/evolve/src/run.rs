@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use foreknow_model::ir::{UNFINISHED, make_folder, permit, save};
+use foreknow_model::ir::{TextFile, UNFINISHED, make_folder, permit, save};
 use foreknow_model::{Diagnostic, Error};
 
 use crate::evolution::state::State;
@@ -93,7 +93,7 @@ pub(crate) fn saved(folder: &Path) -> Result<Option<State>, Diagnostic> {
     match permit(&path).and_then(|()| std::fs::read(&path)) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(about(&path, "unreadable-file", &format!("cannot be read: {error}"))),
-        Ok(bytes) => State::read(&String::from_utf8_lossy(&bytes))
+        Ok(bytes) => State::read(&TextFile::new(bytes).text().unwrap_or_default())
             .map(Some)
             .map_err(|error| error.in_file(&path.to_string_lossy())),
     }

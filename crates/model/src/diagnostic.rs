@@ -59,6 +59,13 @@ impl Diagnostic {
 
     #[doc(hidden)]
     pub fn at(mut self, place: Place) -> Self {
+        // The cause may be a wrong guess, which the user could not tell from the message.
+        if let Some(code_page) = place.source.guessed_code_page
+            && !(self.0.message.is_ascii() && place.text().is_ascii())
+            && self.0.place.is_none()
+        {
+            self.add_note(format!("the file was taken to be in {code_page}; if that is wrong, save it as UTF-8"));
+        }
         self.0.place = Some(place);
         self
     }

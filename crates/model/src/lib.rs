@@ -16,6 +16,7 @@
 //! # Ok::<(), foreknow_model::Error>(())
 //! ```
 
+mod baked;
 mod behaviour;
 mod diagnostic;
 mod encoding;
@@ -31,9 +32,12 @@ mod ltl;
 mod machine;
 mod model;
 mod order;
+mod resaving;
 #[allow(missing_docs, reason = "as for `machine`")]
 mod rules;
 mod saving;
+mod scoped;
+mod shared_encoding;
 mod smv;
 mod source;
 mod spec;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::findme::{self, Kripke};
-use crate::ir::{Behaviour, Converted, Place, Structure};
+use crate::ir::{Behaviour, Converted, Place, Structure, read_together};
 use crate::smv::Smv;
 use crate::source::Source;
 use crate::{Companions, Diagnostic, Error, Spec};
@@ -39,7 +39,7 @@ impl Model {
     /// # Errors
     /// Every error in the files, or why one cannot be read.
     pub fn read_with(path: impl AsRef<Path>, companions: &Companions) -> Result<Self, Error> {
-        Self::from_source(Source::read(path.as_ref())?, companions)
+        read_together([], || Self::from_source(Source::read(path.as_ref())?, companions))
     }
 
     /// Reads `text` as if it were the file `name`.
@@ -55,7 +55,8 @@ impl Model {
     /// # Errors
     /// Every error in the text and its companions.
     pub fn parse_with(name: &str, text: impl Into<String>, companions: &Companions) -> Result<Self, Error> {
-        Self::from_source(Source::new(name, text.into())?, companions)
+        let source = Source::new(name, text.into())?;
+        read_together([], || Self::from_source(source.clone(), companions))
     }
 
     fn from_source(source: Arc<Source>, companions: &Companions) -> Result<Self, Error> {
@@ -69,7 +70,7 @@ impl Model {
             companions.refuse(&source, "a FindMe model", false)?;
             findme::read(&source).map(|(kripke, specs, warnings)| (Body::FindMe(Box::new(kripke)), specs, warnings))?
         } else if extension.eq_ignore_ascii_case("toml")
-            || (!extension.eq_ignore_ascii_case("smv") && crate::folder::is_machine(&source.text))
+            || (!extension.eq_ignore_ascii_case("smv") && is_machine(&source.text))
         {
             let (design, specs, warnings) = crate::machine::read(&source, companions)?;
             (Body::Behaviour(Box::new(design)), specs, warnings)
@@ -193,4 +194,9 @@ impl Model {
             },
         })
     }
+}
+
+/// For a file whose extension does not tell. SMV is ruled out first, as it may be large and is slow to fail as TOML.
+fn is_machine(text: &str) -> bool {
+    !crate::syntax::starts_with_module(text) && crate::folder::has_top_key(text, &["states", "state"])
 }

@@ -2,17 +2,19 @@
 //!
 //! Text is held as UTF-8 with `\n` line ends, whatever it was saved as.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::Diagnostic;
-use crate::encoding::{decode, plain};
+use crate::encoding::{TextFile, plain};
+use crate::scoped::Scoped;
+use crate::{Diagnostic, baked, shared_encoding};
 
-/// The largest input, in bytes. Decoding can double it, and a place in it must still fit 32 bits.
-const LARGEST_INPUT: u64 = 1 << 30;
+/// The largest input, in bytes. Decoding can make it larger, and a place in it must still fit 32 bits.
+pub(crate) const LARGEST_INPUT: u64 = 1 << 30;
 
 thread_local! {
     static ASKED_FOR: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
@@ -21,14 +23,45 @@ thread_local! {
 
 /// Runs `work`, which reads these texts in place of the files of these names.
 pub fn with_files<T>(files: Vec<(PathBuf, String)>, work: impl FnOnce() -> T) -> T {
-    let outer = LENT.replace(files);
-    (work(), LENT.set(outer)).0
+    let _scope = Scoped::set(&LENT, files);
+    work()
 }
 
 /// Runs `work`, and lists the files that it tried to read, whether or not it could.
 pub fn files_read_by<T>(work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
-    ASKED_FOR.set(Some(Vec::new()));
-    (work(), ASKED_FOR.take().unwrap_or_default())
+    let scope = Scoped::set(&ASKED_FOR, Some(Vec::new()));
+    let result = work();
+    let files = scope.finish().unwrap_or_default();
+    // An outer call has asked for them too.
+    note_asked_for(&files);
+    (result, files)
+}
+
+fn note_asked_for(paths: &[PathBuf]) {
+    ASKED_FOR.with_borrow_mut(|files| {
+        if let Some(files) = files {
+            files.extend_from_slice(paths);
+        }
+    });
+}
+
+/// All of a file that is within the limit on input.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let name = path.to_string_lossy();
+    let unreadable = |error: std::io::Error| {
+        Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {error}")).in_file(&name)
+    };
+    let file = crate::fence::permit(path).and_then(|()| std::fs::File::open(path)).map_err(unreadable)?;
+    let length = file.metadata().map_or(0, |metadata| metadata.len());
+    if length > LARGEST_INPUT {
+        return Err(too_large(&name));
+    }
+    let mut bytes = Vec::with_capacity(length as usize + 1);
+    file.take(LARGEST_INPUT + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > LARGEST_INPUT {
+        return Err(too_large(&name));
+    }
+    Ok(bytes)
 }
 
 /// A named text: a file, or a formula from the command line.
@@ -36,42 +69,55 @@ pub fn files_read_by<T>(work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
 pub(crate) struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
+    /// What it was read from, unless that was plain UTF-8.
+    pub(crate) file: Option<TextFile>,
+    /// The code page that it was read in, if that is only a guess.
+    pub(crate) guessed_code_page: Option<&'static str>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub(crate) fn new(name: &str, text: String) -> Result<Arc<Self>, Diagnostic> {
+        Self::of(name, text, None)
+    }
+
+    fn of(name: &str, text: String, file: Option<TextFile>) -> Result<Arc<Self>, Diagnostic> {
         if text.len() as u64 > 2 * LARGEST_INPUT {
             return Err(too_large(name));
         }
-        Ok(Arc::new(Self { name: name.to_owned(), text: plain(text), line_starts: OnceLock::new() }))
+        let guessed = file.as_ref().filter(|file| file.encoding != encoding_rs::UTF_8 && file.is_guessed());
+        let guessed_code_page = guessed.map(|file| file.encoding.name());
+        let name = name.to_owned();
+        Ok(Arc::new(Self { name, text: plain(text), file, guessed_code_page, line_starts: OnceLock::new() }))
     }
 
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
-        ASKED_FOR.with_borrow_mut(|files| files.iter_mut().for_each(|files| files.push(path.to_owned())));
+        note_asked_for(&[path.to_owned()]);
         let name = path.to_string_lossy();
         if let Some(text) =
             LENT.with_borrow(|files| files.iter().find(|file| file.0 == path).map(|file| file.1.clone()))
         {
             return Self::new(&name, text);
         }
-        let unreadable = |error: std::io::Error| {
-            Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {error}")).in_file(&name)
+        if let Some(source) = shared_encoding::recall(path) {
+            return Ok(source);
+        }
+        let source = Self::decode(&name, TextFile::new(read_bytes(path)?))?;
+        shared_encoding::remember(path, &source);
+        Ok(source)
+    }
+
+    pub(crate) fn decode(name: &str, file: TextFile) -> Result<Arc<Self>, Diagnostic> {
+        let Some(text) = file.exact_text() else {
+            let damaged = format!("`{name}` is not a text file, or its text is damaged");
+            let error = baked::refusal("not-text", name, &file.bytes, "a text file");
+            return Err(error.unwrap_or_else(|| Diagnostic::error("not-text", damaged).in_file(name)));
         };
-        let file = crate::fence::permit(path).and_then(|()| std::fs::File::open(path)).map_err(unreadable)?;
-        let length = file.metadata().map_or(0, |metadata| metadata.len());
-        if length > LARGEST_INPUT {
-            return Err(too_large(&name));
+        // Nearly every file is plain UTF-8. It becomes the text without a copy, as it may be large.
+        if matches!(text, Cow::Borrowed(text) if !text.starts_with('\u{feff}')) {
+            return Self::new(name, String::from_utf8(file.bytes).unwrap_or_default());
         }
-        let mut bytes = Vec::with_capacity(length as usize + 1);
-        file.take(LARGEST_INPUT + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        if bytes.len() as u64 > LARGEST_INPUT {
-            return Err(too_large(&name));
-        }
-        let (text, _) = decode(bytes).ok_or_else(|| {
-            Diagnostic::error("not-text", format!("`{name}` is not a text file, or its text is damaged")).in_file(&name)
-        })?;
-        Self::new(&name, text)
+        Self::of(name, text.into_owned(), Some(file))
     }
 
     /// The line and column of a byte offset, both from 1. Columns count characters.
@@ -197,5 +243,32 @@ mod tests {
     #[test]
     fn columns_count_characters() {
         assert_eq!(Source::new("t", "a\néé x".into()).unwrap().position(7), (2, 4));
+    }
+
+    #[test]
+    fn a_panic_leaves_nothing_behind_for_the_threads_next_work() {
+        let path = Path::new("lent, and never saved.smv");
+        let failing = || {
+            let read = || shared_encoding::read_together([], || panic!("a bug"));
+            with_files(vec![(path.into(), "text".into())], || files_read_by(read))
+        };
+        assert!(std::panic::catch_unwind(failing).is_err());
+        assert_eq!(Source::read(path).unwrap_err().code(), "unreadable-file");
+        assert!(ASKED_FOR.with_borrow(Option::is_none));
+        shared_encoding::remember(path, &Source::new("", String::new()).unwrap());
+        assert!(shared_encoding::recall(path).is_none());
+    }
+
+    #[test]
+    fn an_inner_list_of_files_is_part_of_the_outer() {
+        let read = |name: &str| drop(Source::read(Path::new(name)));
+        let (inner, outer) = files_read_by(|| {
+            read("before");
+            let ((), inner) = files_read_by(|| read("inside"));
+            read("after");
+            inner
+        });
+        assert_eq!(inner, [PathBuf::from("inside")]);
+        assert_eq!(outer, ["before", "inside", "after"].map(PathBuf::from));
     }
 }

@@ -52,6 +52,8 @@ mod solver;
 mod system;
 pub mod tree;
 
+#[doc(hidden)]
+pub use baked::file::Kind as BakedKind;
 pub use baked::{Baked, BakedDecision, BakedGoal, file::LoadError};
 pub use budget::{Budget, Capacity};
 pub use decision::{Decision, Reason, SetupError, Verdict};

@@ -162,6 +162,62 @@ test("text keeps its encoding, follows another editor, and a conflict loses neit
   await holds("sentry.toml", theirs);
 });
 
+/** Bytes that are written here as the characters of Latin-1. */
+const bytes = (text) => Buffer.from(text, "latin1");
+const holdsBytes = (s, name, wanted) =>
+  eventually(() => assert.equal(fs.readFileSync(`${s.folder}/${name}`, "latin1"), wanted));
+// In CP949, the name 공격 and the sentence 경비병은 적을 보면 끝까지 쫓아간다.
+const KOREAN_NAME = "\xb0\xf8\xb0\xdd";
+const KOREAN_SENTENCE =
+  "\xb0\xe6\xba\xf1\xba\xb4\xc0\xba \xc0\xfb\xc0\xbb \xba\xb8\xb8\xe9 \xb3\xa1\xb1\xee\xc1\xf6 \xc2\xd1\xbe\xc6\xb0\xa3\xb4\xd9";
+
+test("a save in a code page changes only the edited bytes, and a tree is shown as it is checked", async (t) => {
+  const tree = (more) =>
+    `<root BTCPP_format="4">\r\n<BehaviorTree ID="M">\n<Act name="${KOREAN_NAME}"/>\r\n</BehaviorTree></root>${more}`;
+  const rules = `format = 1\r\n[[rule]]\nname = "${KOREAN_SENTENCE}"\r\nnever = 'ticked("${KOREAN_NAME}")'\r\n`;
+  const s = await studio(t, { "t.xml": bytes(tree("")), "t.rules.toml": bytes(rules) });
+  const area = s.page.getByLabel("Text of the file");
+  await s.open("t.xml");
+  await s.summary(/^1 broken/);
+  await s.says(".verdicts", /경비병은 적을/);
+  await s.tab("Text");
+  // By itself the tree would be taken for Cyrillic.
+  await eventually(async () => assert.match(await area.inputValue(), /name="공격"/));
+  assert.ok(await s.page.getByRole("button", { name: "Undo" }).isDisabled());
+  await area.press("Control+End");
+  await s.page.keyboard.insertText("<!-- 공격 -->");
+  await holdsBytes(s, "t.xml", tree(`<!-- ${KOREAN_NAME} -->`));
+  await s.press("Undo");
+  await holdsBytes(s, "t.xml", tree(""));
+  await holdsBytes(s, "t.rules.toml", rules);
+});
+
+test("what a code page lacks is refused with the reason, and can be saved as UTF-8", async (t) => {
+  const tree = (label, name) =>
+    `<?xml version="1.0" encoding="${label}"?>\r\n<root BTCPP_format="4"><BehaviorTree ID="M"><A name="${name}"/></BehaviorTree></root>\r\n`;
+  const saved = tree("windows-1252", "caf\xe9\x92s");
+  const s = await studio(t, { "t.xml": bytes(saved) });
+  const area = s.page.getByLabel("Text of the file");
+  const addKorean = async () => {
+    await area.fill((await area.inputValue()).replace("café’s", "café’s 물"));
+    await s.says("#notices", /is in windows-1252, which has no `물`/);
+    await s.says("#saving", /^Not saved/);
+    await holdsBytes(s, "t.xml", saved);
+  };
+  await s.open("t.xml");
+  await s.tab("Text");
+  await eventually(async () => assert.match(await area.inputValue(), /café’s/));
+  await addKorean();
+  await s.press("Undo");
+  await s.says("#notices", /^$/);
+  await s.says("#saving", /^Saved/);
+  await addKorean();
+  await s.press("Save as UTF-8");
+  await s.holds("t.xml", tree("UTF-8", "café’s 물"));
+  await s.says("#saving", /^Saved/);
+  assert.match(await area.inputValue(), /encoding="UTF-8"/);
+});
+
 test("a bare tree gets its first rule, and a node is moved through a list, by keyboard", async (t) => {
   const s = await studio(t, examples("guard.xml"));
   await s.open("guard.xml");

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import { eventually, example, examples, studio } from "./studio.js";
 
@@ -35,6 +36,18 @@ test("an attribute changes the roster, the relations and the living ocean", asyn
   await s.press("object1");
   await s.press("Delete");
   await eventually(() => assert.doesNotMatch(s.read("seven-fish.csv"), /object1/));
+});
+
+test("a roster in Windows-1252 stays in it", async (t) => {
+  // The characters of Latin-1 stand for bytes here: these are Šime’s.
+  const roster = example("ocean/seven-fish.csv").replace("object3", "\x8aime\x92s").replaceAll("\n", "\r\n");
+  const s = await studio(t, { ...examples("ocean/fish.toml"), "seven-fish.csv": Buffer.from(roster, "latin1") });
+  await s.open("fish.toml");
+  await s.tab("NPCs");
+  await s.press("Šime’s");
+  await s.enter("depth from", "1");
+  const saved = () => fs.readFileSync(`${s.folder}/seven-fish.csv`, "latin1");
+  await eventually(() => assert.equal(saved(), roster.replace("D2~D4", "D1~D4")));
 });
 
 test("a roster inside a machine that is no fish is edited alike", async (t) => {

@@ -52,6 +52,7 @@ export function notify(message, { tools = [], kind = "plain" } = {}) {
   notice.onclick = ({ target }) => target.closest("button") && notice.remove();
   notices.append(notice);
   if (!tools.length) setTimeout(() => notice.remove(), kind === "plain" ? 4000 : 10000);
+  return notice;
 }
 
 /** Tells of a failure, unless it is only work that was called off. */

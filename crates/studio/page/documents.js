@@ -56,16 +56,24 @@ function record(path, text, { isTyped = false, ...details } = {}) {
   put(path, text, details);
 }
 
+/** The same bytes have been read in another code page. That is no edit, and undoing to the old reading would be one. */
+function reread(path, text) {
+  if (open.get(path).text === text) return;
+  for (const steps of [done, undone]) steps.splice(0, Infinity, ...steps.filter((step) => step.path !== path));
+  put(path, text);
+}
+
 async function read(paths) {
   const known = Object.fromEntries(paths.map((path) => [path, open.get(path)?.version ?? null]));
   const news = new Map(Object.entries(await call("read", { known })));
   for (const path of paths) {
-    const [old, { text = null, version = null, problem } = {}] = [open.get(path), news.get(path)];
+    const [old, { text = null, version = null, problem, isReread } = {}] = [open.get(path), news.get(path)];
     if (!old) open.set(path, { text, saved: text, version, problem });
     // What was typed meanwhile meets the other version when it is saved.
     else if (news.has(path) && !isDirty(old)) {
       Object.assign(old, { saved: text, version, problem });
-      record(path, text);
+      if (isReread) reread(path, text);
+      else record(path, text);
       if (shown.has(path)) outdateForms();
       old.isTouched = false;
       send("stored", { path });
@@ -73,10 +81,28 @@ async function read(paths) {
   }
 }
 
-async function store(path, each) {
+/** Says why the file's encoding cannot hold its text, and offers the way out. Each reason is told once. */
+function offerUtf8(path, each, reason) {
+  if (each.refusal?.reason === reason) return;
+  each.refusal?.notice.remove();
+  const convert = () =>
+    inTurn(async () => {
+      await store(path, each, { utf8: true });
+      await save();
+    });
+  const words = `${reason}. Undo the edit, or save the whole file as UTF-8.`;
+  each.refusal = { reason, notice: notify(words, { tools: [button("Save as UTF-8", convert)], kind: "broken" }) };
+}
+
+async function store(path, each, { utf8 = false } = {}) {
   const { text } = each;
-  const { version, theirs, copy } = await call("save", { path, text, base: each.version });
-  Object.assign(each, { version, saved: theirs ?? text });
+  const reply = await call("save", { path, text, base: each.version, utf8 }).catch((error) => {
+    if (error.problems?.[0].code === "cannot-encode") offerUtf8(path, each, error.message);
+    throw error;
+  });
+  const { version, theirs, copy, converted } = reply;
+  Object.assign(each, { version, saved: theirs ?? converted ?? text });
+  if (converted && each.text === text) put(path, converted);
   if (!copy) return;
   const mine = each.text;
   record(path, theirs);
@@ -93,6 +119,10 @@ async function save() {
     const hasFailed = isDirty(each) && (await store(path, each).catch((error) => (problem = error.message)));
     if (hasFailed ? each.isTouched : isNews) send("stored", { path });
     each.isTouched = !hasFailed && isDirty(each);
+    if (!hasFailed) {
+      each.refusal?.notice.remove();
+      each.refusal = null;
+    }
   }
   failure = problem;
 }

@@ -46,8 +46,10 @@ function textScreen(path, life) {
 
 function fileScreen(path, life) {
   const kindOf = (wanted) => listing.files.find((file) => file.path === wanted)?.kind;
-  const [kind, tree] = [kindOf(path) ?? "text", path.replace(/\.rules\.toml$/, ".xml")];
-  if (kind === "text" && kindOf(tree) === "tree") return new Workbench(tree, "tree", life, { text: path }).element;
+  const kind = kindOf(path) ?? "text";
+  const hasTheseRules = (file) => file.kind === "tree" && file.path.replace(/\.[^./]*$/, ".rules.toml") === path;
+  const tree = listing.files.find(hasTheseRules)?.path;
+  if (kind === "text" && tree) return new Workbench(tree, "tree", life, { text: path }).element;
   if (kind === "text") return textScreen(path, life);
   if (kind === "recording") return recordingScreen(path, life);
   return (kind === "experiment" ? new Evolution(path, life) : new Workbench(path, kind, life)).element;

@@ -1,7 +1,6 @@
 //! The folder: listing it, and reading and saving its texts. A save names the version that it replaces.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
@@ -9,11 +8,12 @@ use std::time::SystemTime;
 
 use foreknow_games::samples::TEMPLATES;
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{Encoding, Genre, decode, files_in, genre, make_folder, permit, save};
+use foreknow_model::ir::{FileKind, TextFile, files_in, kind_of, make_folder, permit, save};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::api::{Reply, locked, refusal};
+use crate::versions::{self, Version};
 
 const LARGEST_TEXT: u64 = 4 << 20;
 const EDITABLE: [&str; 6] = ["xml", "btproj", "toml", "json", "csv", "smv"];
@@ -80,58 +80,86 @@ pub(crate) fn bytes_of(name: &Name, most: u64) -> Result<Option<Vec<u8>>, Diagno
 #[derive(Default)]
 pub(crate) struct Stored {
     pub(crate) text: Option<String>,
-    version: Option<String>,
-    encoding: Encoding,
-}
-
-fn version(bytes: &[u8]) -> String {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    format!("{:x}", hasher.finish())
+    version: Option<Version>,
+    file: Option<TextFile>,
 }
 
 pub(crate) fn stored(name: &Name) -> Result<Stored, Diagnostic> {
-    if !EDITABLE.contains(&&*name.extension()) {
+    stored_as(name, None)
+}
+
+/// If the file still has the bytes of `base`, it is read in that version's encoding.
+fn stored_as(name: &Name, base: Option<Version>) -> Result<Stored, Diagnostic> {
+    if !is_editable(name.path()) {
         return Err(refusal(format!("the studio edits only files that end in .{}", EDITABLE.join(", ."))));
     }
     let Some(bytes) = bytes_of(name, LARGEST_TEXT)? else { return Ok(Stored::default()) };
-    let version = Some(version(&bytes));
-    let (text, encoding) =
-        decode(bytes).ok_or_else(|| refusal(format!("`{}` is not a text file, or its text is damaged", name.0)))?;
-    Ok(Stored { text: Some(text), version, encoding })
+    let file = match base.filter(|base| base.is_of(&bytes)) {
+        Some(base) => TextFile::with_encoding(bytes, base.encoding),
+        None => versions::open(name.path(), bytes),
+    };
+    let text =
+        file.text().ok_or_else(|| refusal(format!("`{}` is not a text file, or its text is damaged", name.0)))?;
+    Ok(Stored { text: Some(text), version: Some(Version::of(&file)), file: Some(file) })
 }
 
 /// Those of the files whose versions are not the `known` ones. One that cannot be read has its problem as its version.
 pub(crate) fn changed(known: &BTreeMap<Name, Option<String>>) -> Value {
-    let state = |name| match stored(name) {
-        Ok(Stored { text, version, .. }) => json!({ "text": text, "version": version }),
-        Err(error) => json!({ "text": null, "version": error.message(), "problem": error.message() }),
-    };
-    let states = known.iter().map(|(name, version)| (name, version, state(name)));
-    states
-        .filter(|(_, version, state)| state["version"].as_str() != version.as_deref())
-        .map(|each| (each.0.text(), each.2))
-        .collect()
+    let mut changed = serde_json::Map::new();
+    for (name, known) in known {
+        let state = match stored(name) {
+            Ok(Stored { text, version, file }) => {
+                let known = known.as_deref().and_then(Version::parse);
+                let is_reread = known.zip(file).is_some_and(|(known, file)| known.is_of(file.bytes()));
+                json!({ "text": text, "version": version.map(|version| version.to_string()), "isReread": is_reread })
+            }
+            Err(error) => json!({ "text": null, "version": error.message(), "problem": error.message() }),
+        };
+        if state["version"].as_str() != known.as_deref() {
+            changed.insert(name.text().to_owned(), state);
+        }
+    }
+    changed.into()
 }
 
-/// Saves `text` in the file's own encoding. If the file is no longer at version `base`, it is left as it is, and `text`
-/// is saved beside it.
-pub(crate) fn store(name: &Name, text: &str, base: Option<&str>) -> Reply {
+/// Saves `text`, and changes only the bytes that differ, unless the whole file is to become UTF-8. If the file is no
+/// longer at version `base`, it is left as it is, and `text` is saved beside it.
+pub(crate) fn store(name: &Name, text: &str, base: Option<&str>, as_utf8: bool) -> Reply {
     static SAVING: Mutex<()> = Mutex::new(());
-    let (_turn, old) = (locked(&SAVING), stored(name)?);
-    let bytes = old.encoding.encode(text);
-    if bytes.len() as u64 > LARGEST_TEXT || text.contains('\0') {
-        return Err(refusal("the studio saves only text, and up to 4 MiB of it").into());
+    let _turn = locked(&SAVING);
+    let base = base.and_then(Version::parse);
+    let old = stored_as(name, base)?;
+    let too_large = || refusal("the studio saves only text, and up to 4 MiB of it");
+    // No character takes less than a byte in any encoding.
+    if text.chars().count() as u64 > LARGEST_TEXT || text.contains('\0') {
+        return Err(too_large().into());
     }
-    if old.text.as_deref().is_some_and(|theirs| theirs != text) && old.version.as_deref() != base {
+    let is_conflict = old.text.as_deref().is_some_and(|theirs| theirs != text) && old.version != base;
+    let old_file = old.file.unwrap_or_else(|| TextFile::new(Vec::new()));
+    let new = match old_file.edited(name.text(), text) {
+        _ if as_utf8 => old_file.edited_as_utf8(name.text(), text)?,
+        // The copy is a new file, and must not be lost for what the other editor's encoding lacks.
+        Err(_) if is_conflict => old_file.edited_as_utf8(name.text(), text)?,
+        edited => edited?,
+    };
+    if new.bytes().len() as u64 > LARGEST_TEXT {
+        return Err(too_large().into());
+    }
+    if is_conflict {
         let copy = |number: usize| name.path().with_extension(format!("conflict-{number}.{}", name.extension()));
         let copy = (1..).map(copy).find(|copy| copy.symlink_metadata().is_err()).unwrap_or_default();
-        save(&copy, &bytes)?;
-        return Ok(json!({ "version": old.version, "theirs": old.text, "copy": tidy(copy) }));
+        save(&copy, new.bytes())?;
+        let version = old.version.map(|version| version.to_string());
+        return Ok(json!({ "version": version, "theirs": old.text, "copy": tidy(copy) }));
     }
-    name.path().parent().filter(|folder| !folder.as_os_str().is_empty()).into_iter().try_for_each(make_folder)?;
-    save(name.path(), &bytes)?;
-    Ok(json!({ "version": version(&bytes) }))
+    if let Some(folder) = name.path().parent().filter(|folder| !folder.as_os_str().is_empty()) {
+        make_folder(folder)?;
+    }
+    save(name.path(), new.bytes())?;
+    versions::remember(name.path(), &new);
+    // A conversion also changes an XML declaration.
+    let converted = if as_utf8 { new.text() } else { None };
+    Ok(json!({ "version": Version::of(&new).to_string(), "converted": converted }))
 }
 
 pub(crate) fn from_template(name: &str, folder: Option<&Name>) -> Reply {
@@ -157,18 +185,23 @@ fn kind(path: &Path) -> Option<&'static str> {
         return None;
     }
     let mut head = [0; 13];
-    if path.extension()? == "fkb" {
+    if path.extension()?.eq_ignore_ascii_case("fkb") {
         std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).ok()?;
         return foreknow_runtime::tree::inner::is_recording(&head).then_some("recording");
     }
-    Some(match genre(path)? {
-        Genre::Tree => "tree",
-        Genre::Machine => "machine",
-        Genre::FindMe => "kripke",
-        Genre::Smv => "smv",
-        Genre::Experiment => "experiment",
-        Genre::Companion => "text",
+    Some(match kind_of(path)? {
+        FileKind::Tree => "tree",
+        FileKind::Machine => "machine",
+        FileKind::FindMe => "kripke",
+        FileKind::Smv => "smv",
+        FileKind::Experiment => "experiment",
+        FileKind::Rules | FileKind::Companion | FileKind::Unclear(_) if is_editable(path) => "text",
+        FileKind::Rules | FileKind::Companion | FileKind::Unclear(_) | FileKind::Other => return None,
     })
+}
+
+fn is_editable(path: &Path) -> bool {
+    path.extension().is_some_and(|own| EDITABLE.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
 impl Catalogue {

@@ -23,6 +23,7 @@ mod picture;
 mod server;
 mod stepping;
 mod verdicts;
+mod versions;
 mod view;
 
 #[doc(hidden)]

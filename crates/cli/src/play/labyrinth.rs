@@ -7,9 +7,10 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use foreknow_games::labyrinth::{Hunter, Labyrinth, PlayError, Runners};
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{printable, save};
+use foreknow_model::ir::printable;
 
 use crate::console::{Console, Failure, Status};
+use crate::output::save_result;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -48,7 +49,7 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let refused = |error: PlayError| Diagnostic::error("usage", error.to_string());
     let summary = series.play().map_err(refused)?;
     if let Some(path) = replay {
-        save(path, series.replay().map_err(refused)?.as_bytes())?;
+        save_result(path, series.replay().map_err(refused)?.as_bytes())?;
     }
 
     let (replay, (low, high)) = (replay.as_ref().map(|path| path.to_string_lossy()), summary.ci95());

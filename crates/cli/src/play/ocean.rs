@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_games::ocean::{Census, Ocean, OceanError};
 use foreknow_games::samples;
-use foreknow_model::ir::{printable, save};
+use foreknow_model::ir::printable;
 use foreknow_model::{Companions, Diagnostic, Model};
 use foreknow_runtime::machine::Machine;
 
 use crate::console::{Console, Failure, Status};
+use crate::output::save_result;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -78,7 +79,7 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         }
     }
     if let Some(path) = &arguments.replay {
-        save(path, ocean.seed(seed).replay().map_err(refused)?.as_bytes())?;
+        save_result(path, ocean.seed(seed).replay().map_err(refused)?.as_bytes())?;
     }
 
     let replay = arguments.replay.as_ref().map(|path| path.to_string_lossy());

@@ -7,10 +7,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use foreknow_evolve::{Arena, Trial, rate};
 use foreknow_games::samples;
 use foreknow_games::zombies::{MOST_HUMANS, MOST_SECONDS, Map, Zombies};
-use foreknow_model::ir::{printable, save};
+use foreknow_model::ir::printable;
 
 use crate::console::{Console, Failure, Status, counted};
 use crate::experiment::measures_text;
+use crate::output::save_result;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -60,7 +61,7 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let game = Zombies::new().map(map).humans(humans.into()).seconds(seconds.into());
     let score = rate(&experiment, tree.clone(), &game, seed, matches as usize)?;
     if let Some(path) = &arguments.replay {
-        save(path, game.replay(&Trial::first_scored(seed, tree, zombies)).unwrap_or_default().as_bytes())?;
+        save_result(path, game.replay(&Trial::first_scored(seed, tree, zombies)).unwrap_or_default().as_bytes())?;
     }
     let (mut data, replay) = (score.to_json(), arguments.replay.as_ref().map(|path| path.to_string_lossy()));
     let setting = serde_json::json!({

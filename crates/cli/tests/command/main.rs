@@ -2,10 +2,12 @@
 
 mod baking;
 mod checking;
+mod code_pages;
 mod converting;
 mod engines;
 mod evolving;
 mod findme;
+mod folders;
 mod help;
 mod limits;
 mod machines;
@@ -14,6 +16,7 @@ mod manual;
 mod mishaps;
 mod mistakes;
 mod ocean;
+mod outputs;
 #[cfg(unix)]
 mod outside;
 mod planning;
@@ -51,6 +54,15 @@ impl Desk {
         let desk = Self(tempfile::tempdir().unwrap());
         std::fs::write(desk.path(name), content).unwrap();
         desk
+    }
+
+    fn put(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
     }
 
     fn example(name: &str) -> Self {

@@ -15,18 +15,20 @@ use std::sync::Arc;
 
 use foreknow_runtime::{Formula, NodeId};
 
+pub use crate::baked::baked_summary;
 pub use crate::behaviour::{Behaviour, Converted, Listing, Summary};
 pub use crate::diagnostic::{conclude, printable};
-pub use crate::encoding::{Encoding, decode};
+pub use crate::encoding::TextFile;
 pub use crate::fence::{fence, permit};
 pub use crate::findme::{Kripke, Property, Transition, smv_formula};
-pub use crate::folder::{Genre, files_in, genre, models_in};
+pub use crate::folder::{FileKind, Skipped, Survey, files_in, has_known_extension, kind_of, kind_of_bytes, models_in};
 pub use crate::machine::{Amendment, Attribute, Design, Exported, Observation};
 pub use crate::rules::{
     Arithmetic, Content, Declaration, Domain, Errors, Expression, Item, Rulebook, Table, Thresholds,
 };
 pub use crate::saving::{UNFINISHED, make_folder, save};
-pub use crate::source::{Place, files_read_by, with_files};
+pub use crate::shared_encoding::{encodings_used_by, read_together};
+pub use crate::source::{Place, files_read_by, read_bytes, with_files};
 pub use crate::stack::deeper;
 pub use crate::suggestion::did_you_mean;
 pub use crate::tree::{
@@ -34,6 +36,7 @@ pub use crate::tree::{
     TreeFile, Visit, baked_rows, explain, operate, outline_text, recording_of, visits,
 };
 use crate::{Diagnostic, Value};
+pub use encoding_rs::Encoding;
 pub use evaluation::Evaluator;
 pub use expression::{Expr, ExprId, Exprs, Slot, VarId};
 pub use ltl::{Ltl, LtlId, LtlNode};

@@ -27,8 +27,9 @@ pub use amendment::Amendment;
 pub use attribute::Attribute;
 use names::Names;
 pub use names::Observation;
-pub(crate) use reader::read;
+pub(crate) use reader::{KEYS as MACHINE_KEYS, read};
 pub use smv::Exported;
+pub(crate) use states::STATE_KEYS;
 
 /// A fact or an attribute may stand for this many values.
 const MOST_SAMPLES: usize = 1 << 20;

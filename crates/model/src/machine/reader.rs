@@ -15,7 +15,7 @@ use crate::rules::{Domain, Errors, Kind, Rulebook, Scope, Table, check_name, dec
 use crate::source::{Place, Source};
 use crate::{Companions, Diagnostic, Error, Spec};
 
-const KEYS: [&str; 14] = [
+pub(crate) const KEYS: [&str; 14] = [
     "format",
     "initial",
     "events",

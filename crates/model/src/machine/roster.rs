@@ -17,7 +17,7 @@ const NAME_HEADINGS: [&str; 5] = ["name", "npc", "npcname", "object", "id"];
 
 pub(super) fn is_toml(source: &Source) -> bool {
     let extension = Path::new(&source.name).extension().unwrap_or_default().to_ascii_lowercase();
-    extension == "toml" || extension != "csv" && source.text.lines().any(|line| line.trim_start().starts_with("[npcs"))
+    extension == "toml" || extension != "csv" && crate::folder::has_top_key(&source.text, &["npcs"])
 }
 
 /// Reads a roster's own file.

@@ -12,7 +12,7 @@ use crate::rules::{Content, Errors, Expression, Item, Kind, Table, Typer, check_
 use crate::source::Place;
 use crate::suggestion::did_you_mean;
 
-const STATE_KEYS: [&str; 7] = ["initial", "final", "enter", "exit", "set", "transitions", "states"];
+pub(crate) const STATE_KEYS: [&str; 7] = ["initial", "final", "enter", "exit", "set", "transitions", "states"];
 const TRANSITION_KEYS: [&str; 8] = ["to", "on", "when", "after", "priority", "weight", "do", "set"];
 
 /// The states, each before those inside it. The first is the whole file.

@@ -9,5 +9,5 @@ mod tree;
 
 pub(crate) use literal::WIDEST_WORD;
 pub(crate) use parser::{parse_formula, parse_modules};
-pub(crate) use token::{is_in_word, is_plain_name, without_comments};
+pub(crate) use token::{is_in_word, is_plain_name, starts_with_module, without_comments};
 pub(crate) use tree::*;

@@ -267,6 +267,13 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// Whether the first word after any comments is `MODULE`, as in every SMV file.
+pub(crate) fn starts_with_module(text: &str) -> bool {
+    let mut lexer = Lexer::new(text, None);
+    lexer.next();
+    lexer.text() == "MODULE"
+}
+
 /// SMV text on one line, with one space wherever it had blanks or comments.
 pub(crate) fn without_comments(text: &str) -> String {
     let mut lexer = Lexer::new(text, None);

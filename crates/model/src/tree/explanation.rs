@@ -92,6 +92,11 @@ fn is_turning_point(tree: &Tree, frame: &Frame, previous: Option<&Frame>) -> boo
 /// The tree and the ticks in the bytes of the file `name`.
 pub fn recording_of(name: &str, bytes: &[u8]) -> Result<(Tree, Vec<Frame>), Diagnostic> {
     read_recording(bytes).map_err(|error| {
+        if error == foreknow_runtime::LoadError::OtherKind
+            && let Some(refusal) = crate::baked::refusal("not-a-recording", name, bytes, "a recording")
+        {
+            return refusal;
+        }
         let hint = "a recording comes from the runtime's `Recorder`, or from `foreknow run --record`".to_owned();
         let refusal = Diagnostic::error("not-a-recording", format!("`{name}` cannot be read as a recording"));
         refusal.in_file(name).with_note(error.to_string()).with_hint(hint)

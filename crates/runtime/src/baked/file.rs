@@ -17,8 +17,9 @@ const VERSION: u32 = 1;
 const HEADER: usize = 24;
 
 /// What a file's body is.
-#[derive(Clone, Copy)]
-pub(crate) enum Kind {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "hidden, and plain")]
+pub enum Kind {
     SolvedModel = 1,
     Machine = 2,
     MachineSnapshot = 3,
@@ -26,6 +27,29 @@ pub(crate) enum Kind {
     TreeSnapshot = 17,
     TreeRecording = 18,
     TroupeSnapshot = 19,
+}
+
+impl Kind {
+    /// What a whole baked file holds. It is inline so that a game's library, which never asks, has no code for it.
+    ///
+    /// # Errors
+    /// If the envelope is not sound, or the kind is none that this runtime knows.
+    #[inline]
+    pub fn of(bytes: &[u8]) -> Result<Self, LoadError> {
+        let kinds = [
+            Self::SolvedModel,
+            Self::Machine,
+            Self::MachineSnapshot,
+            Self::Tree,
+            Self::TreeSnapshot,
+            Self::TreeRecording,
+            Self::TroupeSnapshot,
+        ];
+        let stated = kinds.into_iter().find(|&kind| bytes.get(12) == Some(&(kind as u8)));
+        // With no known kind, opening it as any one tells what is wrong.
+        let kind = stated.unwrap_or(Self::SolvedModel);
+        Reader::open(bytes, kind).map(|_| kind)
+    }
 }
 
 /// Why bytes were refused as a baked file.

@@ -1,0 +1,56 @@
+//! Writes a command's result, so that a slip in its name does not cost the user a file of their own.
+
+use std::path::Path;
+
+use foreknow_model::Diagnostic;
+use foreknow_model::ir::{FileKind, TextFile, baked_summary, kind_of, read_bytes, save};
+
+/// Saves what is not itself a model: a baked file, a recording, a script or a replay.
+pub(crate) fn save_result(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let kind = if path.is_file() { kind_of(path) } else { None };
+    let is_users_own = kind.is_some_and(|kind| !matches!(kind, FileKind::Other | FileKind::Unclear(_)));
+    // An earlier result may have been given any extension.
+    if is_users_own && !matches!(baked_summary(path), Ok(Some(_))) {
+        let name = path.to_string_lossy();
+        let error =
+            Diagnostic::error("file-exists", format!("`{name}` is a model or goes with one, and would be lost"));
+        return Err(error.in_file(&name).with_hint("give the output another name".to_owned()));
+    }
+    save(path, bytes)
+}
+
+/// Saves a conversion of `input`. A new file is UTF-8. In place of `input`, it keeps that file's encoding, line ends
+/// and XML declaration. `as_read` is `input` as the model read it, unless that was plain UTF-8.
+pub(crate) fn save_conversion(
+    input: &Path,
+    as_read: Option<TextFile>,
+    output: &Path,
+    text: &str,
+) -> Result<(), Diagnostic> {
+    if !is_same_file(input, output) {
+        return save(output, text.as_bytes());
+    }
+    let old = match as_read {
+        Some(file) => file,
+        None => TextFile::new(read_bytes(input)?),
+    };
+    save(output, old.rewritten(&output.to_string_lossy(), text)?.bytes())
+}
+
+/// Refuses an `output` that is one of the files that a model names, such as an included tree.
+pub(crate) fn refuse_companion(
+    input: &Path,
+    files_read: &[std::path::PathBuf],
+    output: &Path,
+) -> Result<(), Diagnostic> {
+    if is_same_file(input, output) || !files_read.iter().any(|file| is_same_file(file, output)) {
+        return Ok(());
+    }
+    let name = output.to_string_lossy();
+    let error = Diagnostic::error("file-exists", format!("`{name}` is part of the model, and would be lost"));
+    Err(error.in_file(&name).with_hint("give the output another name".to_owned()))
+}
+
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.is_file() && a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}

@@ -1,0 +1,114 @@
+//! Says what a binary file of the runtime's is: a baked model, a snapshot or a recording.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use foreknow_runtime::machine::Machine;
+use foreknow_runtime::tree::Tree;
+use foreknow_runtime::tree::inner::read_recording;
+use foreknow_runtime::{Baked, BakedKind, LoadError};
+
+use crate::Diagnostic;
+use crate::ir::{Summary, baked_rows, outline_text};
+use crate::source::read_bytes;
+
+fn noun(kind: BakedKind) -> &'static str {
+    match kind {
+        BakedKind::SolvedModel => "a baked table of decisions",
+        BakedKind::Machine => "a baked machine",
+        BakedKind::Tree => "a baked tree",
+        BakedKind::MachineSnapshot => "a snapshot of a machine's agent",
+        BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "a snapshot of a tree's agents",
+        BakedKind::TreeRecording => "a recording",
+    }
+}
+
+fn advice(kind: BakedKind) -> &'static str {
+    match kind {
+        BakedKind::SolvedModel | BakedKind::Machine | BakedKind::Tree => {
+            "a game loads it, and `foreknow info` describes it; name the file that it was baked from"
+        }
+        BakedKind::MachineSnapshot | BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "a game restores it",
+        BakedKind::TreeRecording => "`foreknow why` explains it",
+    }
+}
+
+/// Why the file `name` will not do where `wanted` is needed, if it is one of the runtime's.
+pub(crate) fn refusal(code: &'static str, name: &str, bytes: &[u8], wanted: &str) -> Option<Diagnostic> {
+    let error = match BakedKind::of(bytes) {
+        Ok(kind) => Diagnostic::error(code, format!("`{name}` is {}, not {wanted}", noun(kind)))
+            .with_hint(advice(kind).to_owned()),
+        Err(LoadError::NotBaked) => return None,
+        Err(error) => Diagnostic::error(code, format!("`{name}` is not {wanted}: {error}")),
+    };
+    Some(error.in_file(name))
+}
+
+/// What `info` prints of a file of the runtime's. `None` for any other file.
+///
+/// # Errors
+/// If it is such a file, but cannot be loaded.
+pub fn baked_summary(path: &Path) -> Result<Option<Summary>, Diagnostic> {
+    // A pipe can be read only once, and most likely holds a model's text.
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let name = path.to_string_lossy();
+    match summary(&read_bytes(path)?) {
+        Ok(summary) => Ok(Some(summary)),
+        Err(LoadError::NotBaked) => Ok(None),
+        Err(error) => Err(Diagnostic::error("not-text", format!("`{name}` cannot be loaded: {error}")).in_file(&name)),
+    }
+}
+
+fn summary(bytes: &[u8]) -> Result<Summary, LoadError> {
+    let kind = BakedKind::of(bytes)?;
+    let mut summary = Summary::default();
+    summary.add(
+        "kind",
+        match kind {
+            BakedKind::SolvedModel => "baked-table",
+            BakedKind::Machine => "baked-machine",
+            BakedKind::Tree => "baked-tree",
+            BakedKind::MachineSnapshot => "machine-snapshot",
+            BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "tree-snapshot",
+            BakedKind::TreeRecording => "recording",
+        },
+    );
+    summary.add("bytes", bytes.len());
+    match kind {
+        BakedKind::SolvedModel => {
+            let table = Baked::from_bytes(bytes)?;
+            summary.add("states", table.state_count());
+            summary.list("goals", table.goals().map(|(name, _)| name));
+            summary.list("actions", table.actions().iter().map(String::as_str));
+        }
+        BakedKind::Machine => {
+            let machine = Machine::from_bytes(bytes)?;
+            // The first state is the whole machine.
+            summary.list("states", machine.chart().states.iter().skip(1).map(|state| state.name.as_str()));
+            summary.list("facts", machine.facts());
+            summary.list("commands", machine.commands());
+            summary.list("npcs", machine.npcs().map(|(name, _)| name));
+        }
+        BakedKind::Tree => describe_tree(&Tree::from_bytes(bytes)?, &mut summary),
+        BakedKind::TreeRecording => {
+            let (tree, frames) = read_recording(bytes)?;
+            summary.add("agents", BTreeSet::from_iter(frames.iter().map(|frame| frame.agent)).len());
+            summary.add("ticks", frames.iter().filter(|frame| frame.is_tick).count());
+            describe_tree(&tree, &mut summary);
+        }
+        // A snapshot has no names, and means something only beside what it was taken of.
+        BakedKind::MachineSnapshot | BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => {}
+    }
+    Ok(summary)
+}
+
+fn describe_tree(tree: &Tree, summary: &mut Summary) {
+    summary.add("nodes", tree.node_count());
+    summary.list("leaves", tree.actions());
+    summary.list("blackboard", tree.keys().map(|(_, name)| name));
+    summary.add("bytes_per_agent", tree.bytes_per_agent());
+    summary.text.push('\n');
+    summary.text += &outline_text(&baked_rows(tree));
+}

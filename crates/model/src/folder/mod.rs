@@ -1,0 +1,238 @@
+//! Finds the models in a folder, and accounts for whatever else may be one.
+//!
+//! A check that passes must have looked at every model. So a file that could be one is checked, or is an error, or is
+//! listed as skipped with the reason.
+
+mod json;
+mod kind;
+#[cfg(test)]
+mod tests;
+mod toml;
+mod walk;
+mod xml;
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use crate::Diagnostic;
+use crate::suggestion::nearest;
+pub use kind::{FileKind, has_known_extension, kind_of, kind_of_bytes};
+use kind::{is_named_as_rules, rules_beside, starts_as_model};
+pub(crate) use toml::has_top_key;
+use walk::{Entry, Found, files_within, walk};
+
+/// What some files and folders hold.
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// What to check, each once.
+    pub models: Vec<PathBuf>,
+    /// Why something that should have been checked cannot be. Each names its file or folder.
+    pub errors: Vec<Diagnostic>,
+    /// What is not checked, of all that has or could hold a file with a model's extension or content.
+    pub skipped: Vec<Skipped>,
+}
+
+/// A file or a folder that is not checked.
+#[derive(Debug)]
+pub struct Skipped {
+    /// Where it is.
+    pub path: PathBuf,
+    /// A sentence, such as "it is hidden".
+    pub reason: &'static str,
+    /// Whether it is, holds or may be a model or its rules, so that the user should be warned.
+    pub is_suspect: bool,
+}
+
+/// The files that a check of `folder` looks at, sorted. Links that lead nowhere are among them.
+/// `unreadable` is told of each folder that cannot be listed.
+pub fn files_in(folder: &Path, mut unreadable: impl FnMut(Diagnostic)) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for Entry { path, found } in walk(folder) {
+        match found {
+            Found::File | Found::BrokenLink => files.push(path),
+            Found::Unreadable(error) => unreadable(error),
+            _ => {}
+        }
+    }
+    files
+}
+
+/// The models in a folder and below it.
+///
+/// # Errors
+/// The first of its [`Survey::errors`].
+pub fn models_in(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    let survey = Survey::of(&[folder.to_owned()], None);
+    survey.errors.into_iter().next().map_or(Ok(survey.models), Err)
+}
+
+impl Survey {
+    /// Each of `paths` that is not a folder is a model. `given_rules` is the rules file that all are to be checked with.
+    pub fn of(paths: &[PathBuf], given_rules: Option<&Path>) -> Self {
+        let mut search = Search::default();
+        for path in paths {
+            if path.is_dir() {
+                search.add_folder(path);
+            } else {
+                search.survey.models.push(path.clone());
+                // A machine does not read the rules beside it.
+                if !is_toml(path) {
+                    search.trees.push(path.clone());
+                }
+            }
+        }
+        search.account_for_rules(given_rules);
+
+        // Folders may overlap, and a file that a folder would skip may have been named too.
+        let mut survey = search.survey;
+        let mut seen = FxHashSet::default();
+        survey.models.retain(|path| seen.insert(absolute(path)));
+        survey.skipped.retain(|skipped| seen.insert(absolute(&skipped.path)));
+        survey.errors.retain(|error| seen.insert(absolute(error.file().unwrap_or_default().as_ref())));
+        survey
+    }
+}
+
+fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
+
+/// One spelling of a path, in which links stay as they are.
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// What two paths have in common if they lead to the same file, by links or in another case of letters.
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| absolute(path))
+}
+
+#[derive(Default)]
+struct Search {
+    survey: Survey,
+    /// The models that read the rules beside them.
+    trees: Vec<PathBuf>,
+    rules: Vec<PathBuf>,
+    /// Experiments and their settings, which may name rules.
+    experiments: Vec<PathBuf>,
+}
+
+impl Search {
+    fn add_folder(&mut self, folder: &Path) {
+        let before = self.survey.models.len() + self.survey.errors.len();
+        for entry in walk(folder) {
+            self.add(entry);
+        }
+        if self.survey.models.len() + self.survey.errors.len() == before {
+            let name = folder.to_string_lossy();
+            let error = Diagnostic::error("no-models", format!("there is no model in `{name}`")).in_file(&name);
+            self.survey.errors.push(error.with_hint("start one with `foreknow new`".to_owned()));
+        }
+    }
+
+    fn add(&mut self, Entry { path, found }: Entry) {
+        let is_model = |path: &Path| kind_of(path).is_some_and(FileKind::is_model);
+        match found {
+            Found::File => self.add_file(path),
+            // macOS leaves a `._NAME` beside each file on a drive that is not its own.
+            Found::HiddenFile if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._")) => {}
+            Found::HiddenFile if is_model(&path) => self.suspect(path, "it is hidden; name it to check it"),
+            Found::HiddenFile => {}
+            Found::HiddenFolder if files_within(&path).any(|file| is_model(&file)) => {
+                self.suspect(path, "it is a hidden folder, with a model in it; name it to check it");
+            }
+            Found::HiddenFolder => {}
+            Found::GeneratedFolder => self.skip(path, "it is a folder of packages or build output"),
+            Found::LinkUpwards => self.suspect(path, "it is a link to a folder above the one that is checked"),
+            // C++ projects keep this link to a file that only a build makes.
+            Found::BrokenLink if path.ends_with("compile_commands.json") => self.skip(path, "it is not a model"),
+            Found::BrokenLink if has_known_extension(&path) => self.add_file(path),
+            Found::BrokenLink => self.suspect(path, "it is a link that leads nowhere"),
+            Found::Special if has_known_extension(&path) => self.suspect(path, "it is not a plain file"),
+            Found::Special => {}
+            Found::Unreadable(error) => self.survey.errors.push(error),
+        }
+    }
+
+    fn add_file(&mut self, path: PathBuf) {
+        match kind_of(&path) {
+            Some(FileKind::Tree) => {
+                self.trees.push(path.clone());
+                self.survey.models.push(path);
+            }
+            Some(FileKind::Machine | FileKind::FindMe | FileKind::Smv) => self.survey.models.push(path),
+            Some(FileKind::Rules) => self.rules.push(path),
+            Some(FileKind::Experiment | FileKind::Companion) => self.experiments.push(path),
+            Some(FileKind::Unclear(reason)) => self.suspect(path, reason),
+            Some(FileKind::Other) => self.skip(path, "it is not a model"),
+            // It may be a backup, whose faults should not fail the check.
+            None if starts_as_model(&path) => {
+                self.suspect(path, "it starts as a model does, but has another extension; name it to check it");
+            }
+            None => {}
+        }
+    }
+
+    fn skip(&mut self, path: PathBuf, reason: &'static str) {
+        self.survey.skipped.push(Skipped { path, reason, is_suspect: false });
+    }
+
+    fn suspect(&mut self, path: PathBuf, reason: &'static str) {
+        self.survey.skipped.push(Skipped { path, reason, is_suspect: true });
+    }
+
+    /// Reports each rules file that no model will read, as its rules would pass for never being checked.
+    fn account_for_rules(&mut self, given_rules: Option<&Path>) {
+        let mut used = FxHashSet::from_iter(self.trees.iter().map(|tree| identity(&rules_beside(tree))));
+        used.extend(given_rules.map(identity));
+        let mut unused = std::mem::take(&mut self.rules);
+        unused.retain(|rules| !used.contains(&identity(rules)));
+        if unused.is_empty() {
+            return;
+        }
+        let toml_files = self.experiments.iter().filter(|path| is_toml(path));
+        let named = toml_files.flat_map(|path| toml::rules_named_by(path));
+        let of_experiments = FxHashSet::from_iter(named.map(|rules| identity(&rules)));
+        for rules in unused {
+            if of_experiments.contains(&identity(&rules)) {
+                self.skip(rules, "it holds an experiment's rules, which `evolve` checks");
+                continue;
+            }
+            let meant = self.tree_meant_by(&rules);
+            if given_rules.is_none() && (meant.is_some() || is_named_as_rules(&rules)) {
+                self.survey.errors.push(unused_rules(&rules, meant));
+            } else {
+                self.suspect(rules, "it has rules or facts, but no states and no tree; give it with `--rules`");
+            }
+        }
+    }
+
+    /// A tree without rules, in the same folder, whose rules file would have a name like this one's.
+    fn tree_meant_by(&self, rules: &Path) -> Option<&Path> {
+        let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let stem = |path: &Path| name(path).split('.').next().unwrap_or_default().to_owned();
+        let own_stem = stem(rules);
+        // As in `guard_rules.toml`.
+        let own_stem = own_stem.trim_end_matches("rules").trim_end_matches(['_', '-', ' ']);
+        let is_meant = |tree: &&PathBuf| {
+            let tree_stem = stem(tree);
+            tree.parent() == rules.parent()
+                && (tree_stem == own_stem || nearest(own_stem, [&*tree_stem]).is_some())
+                && rules_beside(tree).symlink_metadata().is_err()
+        };
+        self.trees.iter().find(is_meant).map(PathBuf::as_path)
+    }
+}
+
+fn unused_rules(rules: &Path, meant_tree: Option<&Path>) -> Diagnostic {
+    let name = rules.to_string_lossy();
+    let hint = match meant_tree {
+        Some(tree) => format!("if they are for `{}`, name the file `{}`", tree.display(), rules_beside(tree).display()),
+        None => "put them beside their tree, as `NAME.rules.toml` for `NAME.xml`".to_owned(),
+    };
+    Diagnostic::error("unused-rules", format!("the rules in `{name}` are never checked, as no tree has that name"))
+        .in_file(&name)
+        .with_hint(hint)
+        .with_note("rules that are only given with `--rules` need a name that does not end in `.rules.toml`")
+}

@@ -1,0 +1,100 @@
+//! Tells a BehaviorTree.CPP file from other XML, by its elements.
+
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+
+use super::kind::{FileKind, resembles};
+
+/// Parsing starts again after at most this many errors, as each attempt may read to the end.
+const MOST_ERRORS: usize = 16;
+const SECTIONS: [&str; 2] = ["BehaviorTree", "TreeNodesModel"];
+const ROOT_ATTRIBUTES: [&str; 2] = ["BTCPP_format", "main_tree_to_execute"];
+
+#[derive(Default)]
+struct Scan {
+    /// The tag of the first element.
+    root: Option<String>,
+    depth: usize,
+    is_broken: bool,
+    /// Whether something that only a tree file has is where a tree file has it.
+    is_tree: bool,
+    /// Whether there is a `<BehaviorTree>` anywhere.
+    has_tree_element: bool,
+}
+
+pub(super) fn kind(text: &str) -> FileKind {
+    let mut scan = Scan::default();
+    let mut rest = text;
+    for _ in 0..MOST_ERRORS {
+        let Err(error_offset) = scan.read(rest) else { break };
+        scan.is_broken = true;
+        // An unclosed quote or comment hides all that follows it, so go on just after its start.
+        let mut after = rest.get(error_offset..).unwrap_or_default().chars();
+        after.next();
+        rest = after.as_str();
+    }
+    let is_broken = scan.is_broken || scan.depth > 0;
+    if scan.is_tree || (scan.has_tree_element && (is_broken || scan.is_rooted_as_tree())) {
+        FileKind::Tree
+    } else if scan.has_tree_element {
+        FileKind::Unclear("its `<BehaviorTree>` is inside another program's XML")
+    } else if scan.root.is_none() {
+        FileKind::Unclear("it has no XML element")
+    } else if is_broken && scan.is_rooted_as_tree() {
+        FileKind::Unclear("it is not well-formed XML")
+    } else {
+        FileKind::Other
+    }
+}
+
+impl Scan {
+    /// Reads until it is sure, or to the end. An error is its offset.
+    fn read(&mut self, text: &str) -> Result<(), usize> {
+        let mut reader = Reader::from_str(text);
+        let config = reader.config_mut();
+        config.allow_dangling_amp = true;
+        config.allow_unmatched_ends = true;
+        config.check_end_names = false;
+        while !self.is_tree {
+            match reader.read_event().map_err(|_| reader.error_position() as usize)? {
+                Event::Start(tag) => {
+                    self.element(&tag);
+                    self.depth += 1;
+                }
+                Event::Empty(tag) => self.element(&tag),
+                Event::End(tag) => {
+                    self.has_tree_element |= tag.trim() == "BehaviorTree";
+                    self.is_broken |= self.depth == 0;
+                    self.depth = self.depth.saturating_sub(1);
+                }
+                Event::Eof => break,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn element(&mut self, tag: &BytesStart<'_>) {
+        let name = tag.name().0;
+        let has = |keys: &[&str]| tag.attributes().flatten().any(|attribute| resembles(attribute.key.0, keys));
+        self.has_tree_element |= name == "BehaviorTree";
+        if self.root.is_none() {
+            self.root = Some(name.to_owned());
+        }
+        self.is_tree |= match self.depth {
+            0 => SECTIONS.contains(&name) || has(&ROOT_ATTRIBUTES),
+            1 if self.is_rooted_as_tree() => is_section(name) || (name == "include" && has(&["path"])),
+            1 => name == "BehaviorTree" && has(&["ID"]),
+            _ => false,
+        };
+    }
+
+    fn is_rooted_as_tree(&self) -> bool {
+        self.root.as_deref().is_some_and(|root| resembles(root, &["root"]))
+    }
+}
+
+/// Whether it is one of [`SECTIONS`] or a slip for one. A longer word, as in `<BehaviorTreePanel>`, is neither.
+fn is_section(tag: &str) -> bool {
+    SECTIONS.iter().any(|section| tag.len().abs_diff(section.len()) <= 2 && resembles(tag, &[section]))
+}
