@@ -38,7 +38,8 @@ struct List<'a> {
 
 impl List<'_> {
     fn add_entry_key(&mut self, key: &str) {
-        if resembles(key, &["id"]) {
+        // This key is too short for any slip in it to count as a misspelling elsewhere.
+        if ["id", "i", "d", "di"].iter().any(|id| key.eq_ignore_ascii_case(id)) {
             self.has_id = true;
         } else if resembles(key, &["properties"]) {
             self.has_properties = true;
