@@ -43,6 +43,7 @@ fn a_misspelt_or_broken_model_is_a_model() {
         ("a.xml", "<root><!-- open <BehaviorTree ID='M'><A/></BehaviorTree></root>"),
         ("a.xml", "<root><include path='b.xml'/></root>"),
         ("a.xml", "<root BTCPP_format='4'/>"),
+        ("a.xml", "<root><BehaviorTree"),
         ("a.xml", "<BehaviorTree ID='M'><A/></BehaviorTree>"),
         ("a.xml", "<trees><BehaviorTree ID='M'><A/></BehaviorTree></trees>"),
         ("a.TOML", "format = 1\n[sates.A]"),

@@ -32,6 +32,9 @@ pub(super) fn kind(text: &str) -> FileKind {
         let mut after = rest.get(error_offset..).unwrap_or_default().chars();
         after.next();
         rest = after.as_str();
+        // The parser gives no element for a tag that never ends, but its name is there.
+        let name = rest.split(|character: char| !character.is_alphanumeric()).next().unwrap_or_default();
+        scan.has_tree_element |= SECTIONS.contains(&name);
     }
     let is_broken = scan.is_broken || scan.depth > 0;
     if scan.is_tree || (scan.has_tree_element && (is_broken || scan.is_rooted_as_tree())) {
