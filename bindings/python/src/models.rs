@@ -8,7 +8,7 @@ use std::time::Duration;
 use foreknow_check::Options;
 use foreknow_check::json::{Envelope, checked, planned, played};
 use foreknow_draw::Diagram;
-use foreknow_model::ir::{Scenario, TreeFile, read_together, with_files};
+use foreknow_model::ir::{Scenario, TreeFile, with_files};
 use foreknow_model::{Companions, Diagnostic, Error, Model};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -85,9 +85,8 @@ pub(crate) fn plan(py: Python<'_>, request: Request, goal: &str, budget: Option<
 #[pyfunction]
 pub(crate) fn run(py: Python<'_>, request: Request, script: PathBuf, text: Option<String>) -> PyResult<String> {
     request.answer(py, |model, _| {
+        let scenario = with_files(Vec::from_iter(text.map(|text| (script.clone(), text))), || Scenario::read(&script))?;
         let compiled = TreeFile::of(model)?.compiled()?;
-        let read = || read_together(compiled.places.iter().chain(&compiled.entry_places), || Scenario::read(&script));
-        let scenario = with_files(Vec::from_iter(text.map(|text| (script.clone(), text))), read)?;
         let (ticks, _, diagnostics) = compiled.play(&scenario, false)?;
         Ok((json!({ "ticks": Vec::from_iter(ticks.iter().map(|tick| played(compiled, tick))) }), diagnostics))
     })

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_check::conversion;
 use foreknow_draw::{Diagram, Outline};
-use foreknow_model::ir::{Behaviour, Converted, TreeFile, encodings_used_by, files_read_by, printable};
+use foreknow_model::ir::{Behaviour, Converted, TreeFile, files_read_by, printable};
 use foreknow_model::{Diagnostic, Model};
 
 use crate::arguments::Others;
@@ -41,7 +41,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         return Err(error.with_hint("end it in .smv, .json, .xml, .dot, .svg or .txt".to_owned()).into());
     }
     let read = || Model::read_with(&arguments.file, &arguments.others.companions());
-    let ((model, encoded_files), files_read) = files_read_by(|| encodings_used_by(read));
+    let (model, files_read) = files_read_by(read);
     let model = model?;
     refuse_companion(&arguments.file, &files_read, &arguments.output)?;
     console.warn(model.warnings());
@@ -68,8 +68,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
             .map_err(|error| Diagnostic::error("too-large", error.to_string()).at(model.place()))?,
     };
     console.warn(&warnings);
-    let as_read = encoded_files.into_iter().find(|(path, _)| *path == arguments.file).map(|(_, file)| file);
-    save_conversion(&arguments.file, as_read, &arguments.output, &text)?;
+    save_conversion(&arguments.file, &arguments.output, &text)?;
     console.result(serde_json::json!({ "output": output }), |page| writeln!(page.out, "wrote {}", printable(&output)));
     Ok(Status::Done)
 }

@@ -20,20 +20,12 @@ pub(crate) fn save_result(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
 }
 
 /// Saves a conversion of `input`. A new file is UTF-8. In place of `input`, it keeps that file's encoding, line ends
-/// and XML declaration. `as_read` is `input` as the model read it, unless that was plain UTF-8.
-pub(crate) fn save_conversion(
-    input: &Path,
-    as_read: Option<TextFile>,
-    output: &Path,
-    text: &str,
-) -> Result<(), Diagnostic> {
+/// and XML declaration.
+pub(crate) fn save_conversion(input: &Path, output: &Path, text: &str) -> Result<(), Diagnostic> {
     if !is_same_file(input, output) {
         return save(output, text.as_bytes());
     }
-    let old = match as_read {
-        Some(file) => file,
-        None => TextFile::new(read_bytes(input)?),
-    };
+    let old = TextFile::new(read_bytes(input)?);
     save(output, old.rewritten(&output.to_string_lossy(), text)?.bytes())
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_check::json::{Json, played};
 use foreknow_model::Model;
-use foreknow_model::ir::{Compiled, Played, Scenario, TreeFile, printable, read_together};
+use foreknow_model::ir::{Compiled, Played, Scenario, TreeFile, printable};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -44,8 +44,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let model = Model::read_with(&arguments.file, &arguments.others.companions())?;
     console.warn(model.warnings());
     let compiled = TreeFile::of(&model)?.compiled()?;
-    let scenario =
-        read_together(compiled.places.iter().chain(&compiled.entry_places), || Scenario::read(&arguments.script))?;
+    let scenario = Scenario::read(&arguments.script)?;
     let (ticks, recording, diagnostics) = compiled.play(&scenario, arguments.record.is_some())?;
     arguments.record.iter().try_for_each(|path| save_result(path, &recording))?;
     console.warn(&diagnostics);

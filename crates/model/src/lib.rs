@@ -37,7 +37,6 @@ mod resaving;
 mod rules;
 mod saving;
 mod scoped;
-mod shared_encoding;
 mod smv;
 mod source;
 mod spec;

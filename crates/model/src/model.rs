@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::findme::{self, Kripke};
-use crate::ir::{Behaviour, Converted, Place, Structure, read_together};
+use crate::ir::{Behaviour, Converted, Place, Structure};
 use crate::smv::Smv;
 use crate::source::Source;
 use crate::{Companions, Diagnostic, Error, Spec};
@@ -39,7 +39,7 @@ impl Model {
     /// # Errors
     /// Every error in the files, or why one cannot be read.
     pub fn read_with(path: impl AsRef<Path>, companions: &Companions) -> Result<Self, Error> {
-        read_together([], || Self::from_source(Source::read(path.as_ref())?, companions))
+        Self::from_source(Source::read(path.as_ref())?, companions)
     }
 
     /// Reads `text` as if it were the file `name`.
@@ -55,8 +55,7 @@ impl Model {
     /// # Errors
     /// Every error in the text and its companions.
     pub fn parse_with(name: &str, text: impl Into<String>, companions: &Companions) -> Result<Self, Error> {
-        let source = Source::new(name, text.into())?;
-        read_together([], || Self::from_source(source.clone(), companions))
+        Self::from_source(Source::new(name, text.into())?, companions)
     }
 
     fn from_source(source: Arc<Source>, companions: &Companions) -> Result<Self, Error> {

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::encoding::{TextFile, plain};
 use crate::scoped::Scoped;
-use crate::{Diagnostic, baked, shared_encoding};
+use crate::{Diagnostic, baked};
 
 /// The largest input, in bytes. Decoding can make it larger, and a place in it must still fit 32 bits.
 pub(crate) const LARGEST_INPUT: u64 = 1 << 30;
@@ -69,8 +69,6 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
 pub(crate) struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
-    /// What it was read from, unless that was plain UTF-8.
-    pub(crate) file: Option<TextFile>,
     /// The code page that it was read in, if that is only a guess.
     pub(crate) guessed_code_page: Option<&'static str>,
     line_starts: OnceLock<Vec<usize>>,
@@ -81,14 +79,12 @@ impl Source {
         Self::of(name, text, None)
     }
 
-    fn of(name: &str, text: String, file: Option<TextFile>) -> Result<Arc<Self>, Diagnostic> {
+    fn of(name: &str, text: String, guessed_code_page: Option<&'static str>) -> Result<Arc<Self>, Diagnostic> {
         if text.len() as u64 > 2 * LARGEST_INPUT {
             return Err(too_large(name));
         }
-        let guessed = file.as_ref().filter(|file| file.encoding != encoding_rs::UTF_8 && file.is_guessed());
-        let guessed_code_page = guessed.map(|file| file.encoding.name());
         let name = name.to_owned();
-        Ok(Arc::new(Self { name, text: plain(text), file, guessed_code_page, line_starts: OnceLock::new() }))
+        Ok(Arc::new(Self { name, text: plain(text), guessed_code_page, line_starts: OnceLock::new() }))
     }
 
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
@@ -99,12 +95,7 @@ impl Source {
         {
             return Self::new(&name, text);
         }
-        if let Some(source) = shared_encoding::recall(path) {
-            return Ok(source);
-        }
-        let source = Self::decode(&name, TextFile::new(read_bytes(path)?))?;
-        shared_encoding::remember(path, &source);
-        Ok(source)
+        Self::decode(&name, TextFile::new(read_bytes(path)?))
     }
 
     pub(crate) fn decode(name: &str, file: TextFile) -> Result<Arc<Self>, Diagnostic> {
@@ -117,7 +108,8 @@ impl Source {
         if matches!(text, Cow::Borrowed(text) if !text.starts_with('\u{feff}')) {
             return Self::new(name, String::from_utf8(file.bytes).unwrap_or_default());
         }
-        Self::of(name, text.into_owned(), Some(file))
+        let is_guess = file.encoding != encoding_rs::UTF_8 && file.is_guessed();
+        Self::of(name, text.into_owned(), is_guess.then(|| file.encoding.name()))
     }
 
     /// The line and column of a byte offset, both from 1. Columns count characters.
@@ -249,14 +241,12 @@ mod tests {
     fn a_panic_leaves_nothing_behind_for_the_threads_next_work() {
         let path = Path::new("lent, and never saved.smv");
         let failing = || {
-            let read = || shared_encoding::read_together([], || panic!("a bug"));
+            let read = || panic!("a bug");
             with_files(vec![(path.into(), "text".into())], || files_read_by(read))
         };
         assert!(std::panic::catch_unwind(failing).is_err());
         assert_eq!(Source::read(path).unwrap_err().code(), "unreadable-file");
         assert!(ASKED_FOR.with_borrow(Option::is_none));
-        shared_encoding::remember(path, &Source::new("", String::new()).unwrap());
-        assert!(shared_encoding::recall(path).is_none());
     }
 
     #[test]

@@ -56,24 +56,16 @@ function record(path, text, { isTyped = false, ...details } = {}) {
   put(path, text, details);
 }
 
-/** The same bytes have been read in another code page. That is no edit, and undoing to the old reading would be one. */
-function reread(path, text) {
-  if (open.get(path).text === text) return;
-  for (const steps of [done, undone]) steps.splice(0, Infinity, ...steps.filter((step) => step.path !== path));
-  put(path, text);
-}
-
 async function read(paths) {
   const known = Object.fromEntries(paths.map((path) => [path, open.get(path)?.version ?? null]));
   const news = new Map(Object.entries(await call("read", { known })));
   for (const path of paths) {
-    const [old, { text = null, version = null, problem, isReread } = {}] = [open.get(path), news.get(path)];
+    const [old, { text = null, version = null, problem } = {}] = [open.get(path), news.get(path)];
     if (!old) open.set(path, { text, saved: text, version, problem });
     // What was typed meanwhile meets the other version when it is saved.
     else if (news.has(path) && !isDirty(old)) {
       Object.assign(old, { saved: text, version, problem });
-      if (isReread) reread(path, text);
-      else record(path, text);
+      record(path, text);
       if (shown.has(path)) outdateForms();
       old.isTouched = false;
       send("stored", { path });

@@ -11,7 +11,7 @@ use std::thread::JoinHandle;
 use foreknow_draw::chart;
 use foreknow_evolve::{Contender, Experiment, Glance, Lineup, Progress, Run, Stage};
 use foreknow_games::{arena_of, outside_game};
-use foreknow_model::ir::permit;
+use foreknow_model::ir::{files_read_by, permit};
 use foreknow_model::{Diagnostic, Error};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -93,7 +93,7 @@ impl Runs {
     pub(crate) fn answer(&self, Request { path, run, wish }: &Request, games: &Games) -> Reply {
         let numbers = self.numbers(path);
         let run = run.filter(|run| numbers.contains(run)).or(numbers.last().copied());
-        let (experiment, reads) = crate::versions::read_files(|| Experiment::read(path.path()));
+        let (experiment, reads) = files_read_by(|| Experiment::read(path.path()));
         let place = run.map(|run| folder(path, run));
         match wish {
             Wish::Look => Ok(self.look(&numbers, run, place, &reads, experiment)),

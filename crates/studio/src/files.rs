@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::api::{Reply, locked, refusal};
-use crate::versions::{self, Version};
+use crate::versions::Version;
 
 const LARGEST_TEXT: u64 = 4 << 20;
 const EDITABLE: [&str; 6] = ["xml", "btproj", "toml", "json", "csv", "smv"];
@@ -96,7 +96,7 @@ fn stored_as(name: &Name, base: Option<Version>) -> Result<Stored, Diagnostic> {
     let Some(bytes) = bytes_of(name, LARGEST_TEXT)? else { return Ok(Stored::default()) };
     let file = match base.filter(|base| base.is_of(&bytes)) {
         Some(base) => TextFile::with_encoding(bytes, base.encoding),
-        None => versions::open(name.path(), bytes),
+        None => TextFile::new(bytes),
     };
     let text =
         file.text().ok_or_else(|| refusal(format!("`{}` is not a text file, or its text is damaged", name.0)))?;
@@ -107,11 +107,9 @@ fn stored_as(name: &Name, base: Option<Version>) -> Result<Stored, Diagnostic> {
 pub(crate) fn changed(known: &BTreeMap<Name, Option<String>>) -> Value {
     let mut changed = serde_json::Map::new();
     for (name, known) in known {
-        let state = match stored(name) {
-            Ok(Stored { text, version, file }) => {
-                let known = known.as_deref().and_then(Version::parse);
-                let is_reread = known.zip(file).is_some_and(|(known, file)| known.is_of(file.bytes()));
-                json!({ "text": text, "version": version.map(|version| version.to_string()), "isReread": is_reread })
+        let state = match stored_as(name, known.as_deref().and_then(Version::parse)) {
+            Ok(Stored { text, version, .. }) => {
+                json!({ "text": text, "version": version.map(|version| version.to_string()) })
             }
             Err(error) => json!({ "text": null, "version": error.message(), "problem": error.message() }),
         };
@@ -156,7 +154,6 @@ pub(crate) fn store(name: &Name, text: &str, base: Option<&str>, as_utf8: bool) 
         make_folder(folder)?;
     }
     save(name.path(), new.bytes())?;
-    versions::remember(name.path(), &new);
     // A conversion also changes an XML declaration.
     let converted = if as_utf8 { new.text() } else { None };
     Ok(json!({ "version": Version::of(&new).to_string(), "converted": converted }))

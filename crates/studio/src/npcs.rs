@@ -1,7 +1,7 @@
 //! A machine's roster: who is in it, who does what to whom, and changes to one of them.
 
 use foreknow_model::Model;
-use foreknow_model::ir::{Amendment, Attribute, Behaviour, Design, Domain};
+use foreknow_model::ir::{Amendment, Attribute, Behaviour, Design, Domain, files_read_by};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -78,7 +78,7 @@ fn spelt(attribute: &Attribute, ends: &[Value]) -> Value {
 impl Request {
     /// The file that holds the roster, and its new text.
     pub(crate) fn answer(&self) -> Reply {
-        let (model, reads) = crate::versions::read_files(|| Model::read(self.path.path()));
+        let (model, reads) = files_read_by(|| Model::read(self.path.path()));
         let (model, file) = (model?, Name::try_from(reads.last().map(tidy).unwrap_or_default()).map_err(refusal)?);
         let (design, text) = (design(&model)?, stored(&file)?.text.unwrap_or_default());
         let value = |key: &str, ends: &[Value]| {

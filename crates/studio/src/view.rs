@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use foreknow_check::json::Json;
 use foreknow_check::{Options, conversion};
-use foreknow_model::ir::{Behaviour, Compiled, Converted, Design, Domain, Structure, TreeFile};
+use foreknow_model::ir::{Behaviour, Compiled, Converted, Design, Domain, Structure, TreeFile, files_read_by};
 use foreknow_model::{Error, Model};
 use foreknow_runtime::machine::chart::ROOT;
 use foreknow_runtime::tree::Status;
@@ -31,7 +31,7 @@ pub(crate) fn data_of(reads: &[PathBuf]) -> Value {
 }
 
 pub(crate) fn of(name: &Name, folded: &[String], options: Options) -> Value {
-    let (model, reads) = crate::versions::read_files(|| Model::read(name.path()));
+    let (model, reads) = files_read_by(|| Model::read(name.path()));
     let errors = model.as_ref().err().cloned().or_else(|| model.as_ref().ok()?.behaviour()?.rulebook().err());
     let warnings = model.iter().flat_map(Model::warnings);
     let mut view = json!({

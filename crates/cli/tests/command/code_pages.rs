@@ -36,10 +36,10 @@ fn every_format_means_in_a_code_page_what_it_does_in_utf8() {
     for (encoding, sentence, names) in LANGUAGES {
         let name = names[0];
         let files = [
-            ("t.xml", tree(name)),
+            ("t.xml", format!("<!-- {sentence} -->{}", tree(name))),
             ("t.rules.toml", rules(sentence, name)),
-            ("script.json", format!(r#"{{"ticks": 1, "leaves": {{"{name}": "F"}}}}"#)),
-            ("m.toml", machine(name)),
+            ("script.json", format!(r#"{{"ticks": 1, "leaves": {{"{name}": "F", "{sentence}": "S"}}}}"#)),
+            ("m.toml", format!("# {sentence}\n{}", machine(name))),
             ("r.csv", format!("name,home\r\n\"{sentence}\",{name}\r\n")),
             ("r.toml", format!("format = 1\n[npcs.'{sentence}']\nhome = '{name}'\n")),
             ("m.smv", format!("MODULE main -- {sentence}\nVAR s : {{{name}, b}};\nSPEC s != {name}\n")),
@@ -61,46 +61,42 @@ fn every_format_means_in_a_code_page_what_it_does_in_utf8() {
             for (file, text) in &files {
                 desk.put(file, encoded(encoding, text));
             }
-            commands.map(|command| desk.text(&Vec::from_iter(command.split(' '))))
+            // A warning also says which code page was taken, so only the results are compared.
+            commands.map(|command| desk.text(&Vec::from_iter(command.split(' ')))).map(|(code, out, _)| (code, out))
         });
-        assert!(plain.iter().all(|(code, out, _)| *code < 2 && !out.is_ascii()), "{plain:?}");
+        assert!(plain.iter().all(|(code, out)| *code < 2 && !out.is_ascii()), "{plain:?}");
         assert_eq!(in_code_page, plain, "{}", encoding.name());
     }
 }
 
 #[test]
-fn a_rule_names_its_node_however_little_there_is_to_guess_from() {
+fn a_name_that_is_too_short_to_guess_from_never_lets_a_rule_pass() {
     for (encoding, sentence, names) in LANGUAGES {
         for name in names {
             let desk = Desk::with("t.xml", encoded(encoding, &tree(name)));
-            desk.put("t.rules.toml", encoded(encoding, &rules("short", name)));
-            assert_eq!(desk.json(&["check", "t.xml"]).verdicts(), json!([false]), "{name}");
             desk.put("t.rules.toml", encoded(encoding, &rules(sentence, name)));
-            let formula = desk.json(&["check", "t.xml"]).each("specs", "formula");
-            assert!(formula.to_string().contains(name), "{name}: {formula}");
+            let answer = desk.json(&["check", "t.xml"]);
+            if answer.code != 1 {
+                answer.assert_refused("was taken to be in");
+            }
+            let declaration = format!("<?xml version='1.0' encoding='{}'?><!-- {sentence} -->", encoding.name());
+            desk.put("t.xml", encoded(encoding, &(declaration + &tree(name))));
+            assert_eq!(desk.json(&["check", "t.xml"]).verdicts(), json!([false]), "{name}");
         }
     }
 }
 
 #[test]
-fn a_declaration_counts_for_the_rules_too() {
-    let declared = format!("<?xml version=\"1.0\" encoding=\"Shift_JIS\"?>{}", tree("敵"));
-    let desk = Desk::with("t.xml", encoded(SHIFT_JIS, &declared));
-    desk.put("t.rules.toml", encoded(SHIFT_JIS, &rules("short", "敵")));
-    assert_eq!(desk.json(&["check", "t.xml"]).each("specs", "formula"), json!(["AG !ticked(\"敵\")"]));
-}
-
-#[test]
 fn a_roster_from_a_spreadsheet_goes_with_a_machine_in_utf8() {
-    for (encoding, _, names) in LANGUAGES {
+    for (encoding, sentence, names) in LANGUAGES {
         let desk = Desk::with("m.toml", machine(names[0]));
-        desk.put("r.csv", encoded(encoding, &format!("name,home\r\n{0},{0}\r\n", names[0])));
-        assert_eq!(desk.json(&["info", "m.toml"]).json["npcs"], json!([names[0]]));
+        desk.put("r.csv", encoded(encoding, &format!("name,home\r\n\"{sentence}\",{}\r\n", names[0])));
+        assert_eq!(desk.json(&["info", "m.toml"]).json["npcs"], json!([sentence]));
     }
 }
 
 #[test]
-fn files_with_no_word_in_common_may_be_in_different_code_pages() {
+fn a_tree_and_its_rules_may_be_in_different_code_pages() {
     let (_, korean, _) = LANGUAGES[0];
     let desk = Desk::with("t.xml", encoded(WINDOWS_1252, &format!("<!-- déjà vu -->{}", tree("Shoot"))));
     desk.put("t.rules.toml", encoded(EUC_KR, &rules(korean, "Shoot")));
@@ -108,7 +104,7 @@ fn files_with_no_word_in_common_may_be_in_different_code_pages() {
 }
 
 #[test]
-fn an_experiment_and_its_trees_and_rules_share_their_names() {
+fn an_experiment_and_its_trees_and_rules_are_read_in_their_code_page() {
     let (encoding, sentence, names) = LANGUAGES[0];
     let name = names[0];
     let desk = Desk::with("empty", "");
@@ -118,9 +114,9 @@ fn an_experiment_and_its_trees_and_rules_share_their_names() {
     );
     let experiment =
         format!("format = 1\nextends = 'small-3.toml'\nstart = 't.xml'\nrules = 'r.toml'\nlocked = ['{name}']\n");
-    desk.put("t.xml", encoded(encoding, &named));
+    desk.put("t.xml", encoded(encoding, &format!("<!-- {sentence} -->{named}")));
     desk.put("r.toml", encoded(encoding, &rules(sentence, name)));
-    desk.put("e.toml", encoded(encoding, &experiment));
+    desk.put("e.toml", encoded(encoding, &format!("# {sentence}\n{experiment}")));
     let answer = desk.json(&["score", "e.toml", "t.xml", "--trials", "1", "--set", "agents=2", "--set", "verify=true"]);
     assert_eq!((answer.code, answer.codes()), (0, json!([])), "{}", answer.json);
 }

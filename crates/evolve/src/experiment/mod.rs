@@ -10,7 +10,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use foreknow_model::ir::{Content, Errors, Item, Place, Table, conclude, read_together};
+use foreknow_model::ir::{Content, Errors, Item, Place, Table, conclude};
 use foreknow_model::{Diagnostic, Error};
 
 use crate::{Arena, Measures};
@@ -74,11 +74,6 @@ pub(crate) struct Finals {
     pub(crate) score_trials: usize,
 }
 
-/// A place in each of the files that an experiment's layers came from.
-fn places(table: &Table) -> impl Iterator<Item = &Place> {
-    table.items.iter().map(|item| &item.place)
-}
-
 impl fmt::Debug for Experiment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Experiment").field("file", &self.table.place.file()).finish_non_exhaustive()
@@ -91,7 +86,7 @@ impl Experiment {
     /// # Errors
     /// Every error in them.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        read_together([], || Self::of(layers::open(path.as_ref())?, None))
+        Self::of(layers::open(path.as_ref())?, None)
     }
 
     /// Reads `text` as if it were the file `name`.
@@ -107,7 +102,7 @@ impl Experiment {
     /// # Errors
     /// As [`read`](Self::read).
     pub fn with(&self, path: impl AsRef<Path>) -> Result<Self, Error> {
-        read_together(places(&self.table), || self.under(&layers::open(path.as_ref())?))
+        self.under(&layers::open(path.as_ref())?)
     }
 
     /// This experiment, with one key changed, as in `selection.size = 2`. A value that is not TOML is taken as text.
@@ -168,11 +163,6 @@ impl Experiment {
     }
 
     fn of(table: Table, own_rule: Option<OwnRule>) -> Result<Self, Error> {
-        read_together(places(&table), || Self::with_named_files(table.clone(), own_rule.clone()))
-    }
-
-    /// Reads the table, and the trees and rules that it names.
-    fn with_named_files(table: Table, own_rule: Option<OwnRule>) -> Result<Self, Error> {
         let errors = &mut Vec::new();
         table.allow(&[&KEYS[..], &population::KEYS].concat(), "an experiment", errors);
         let keys = ["pick", "finalists", "trials", "polish", "prune", "keep", "score_trials"];

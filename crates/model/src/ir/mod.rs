@@ -27,7 +27,6 @@ pub use crate::rules::{
     Arithmetic, Content, Declaration, Domain, Errors, Expression, Item, Rulebook, Table, Thresholds,
 };
 pub use crate::saving::{UNFINISHED, make_folder, save};
-pub use crate::shared_encoding::{encodings_used_by, read_together};
 pub use crate::source::{Place, files_read_by, read_bytes, with_files};
 pub use crate::stack::deeper;
 pub use crate::suggestion::did_you_mean;

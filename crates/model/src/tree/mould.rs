@@ -55,8 +55,7 @@ impl Mould {
 
     /// Takes in a file's subtrees and models, and returns its main tree, unless that is empty.
     pub fn take(&mut self, path: &Path) -> Result<Option<Sketch>, Diagnostic> {
-        let rules_place = self.rules.as_ref().map(|rules| &rules[0].place);
-        let project = crate::ir::read_together(rules_place, || Project::read(&Source::read(path)?, &mut Vec::new()))?;
+        let project = Project::read(&Source::read(path)?, &mut Vec::new())?;
         let (library, place) = (project.library(), project.place());
         let is_named = self.rules.as_ref().is_some_and(|rules| rules[0].get("tree").is_some());
         let named = self.id.as_deref().filter(|id| is_named && library.tree(id).is_some());
