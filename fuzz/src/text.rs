@@ -42,6 +42,12 @@ pub fn model(name: &str, bytes: &[u8]) {
     lend(name, bytes, || {
         let model = Model::read(name)?;
         let _ = (model.to_smv(), model.behaviour().map(|behaviour| (behaviour.summary(false), behaviour.bake())));
+        if let Ok(tree) = TreeFile::of(&model) {
+            for version in [3, 4] {
+                let (text, _) = tree.to_xml(Some(version), Path::new(name));
+                assert!(!text.is_empty());
+            }
+        }
         briefly(&model, model.specs())
     });
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use foreknow_check::Options;
 use foreknow_model::{Companions, Diagnostic, Error, Model};
 
@@ -95,7 +95,7 @@ pub(crate) struct Start {
 
 impl Start {
     pub(crate) fn model(&self) -> Result<Model, Error> {
-        self.setting.model(&self.file)
+        self.setting.model(&self.file, &self.setting.others.companions())
     }
 }
 
@@ -107,7 +107,7 @@ pub(crate) struct Setting {
     from: Option<String>,
 
     #[command(flatten)]
-    others: Others,
+    pub(crate) others: Others,
 }
 
 impl Setting {
@@ -115,8 +115,8 @@ impl Setting {
         self.others.rules.as_deref()
     }
 
-    pub(crate) fn model(&self, file: &Path) -> Result<Model, Error> {
-        let mut model = Model::read_with(file, &self.others.companions())?;
+    pub(crate) fn model(&self, file: &Path, companions: &Companions) -> Result<Model, Error> {
+        let mut model = Model::read_with(file, companions)?;
         self.from.iter().try_for_each(|state| model.start_from("--from", state))?;
         Ok(model)
     }
@@ -133,6 +133,18 @@ pub(crate) struct Others {
     #[arg(long, value_name = "ID")]
     tree: Option<String>,
 
+    /// Look for a tree's subtrees in this file or folder, as well as in its own folder; may be repeated
+    #[arg(long, value_name = "PATH")]
+    subtrees: Vec<PathBuf>,
+
+    /// Take the nodes that a tree does not declare from this file's TreeNodesModel; may be repeated
+    #[arg(long, value_name = "FILE")]
+    palette: Vec<PathBuf>,
+
+    /// Make a tree's tick this call of BehaviorTree.CPP [default: the rules file's, or tickExactlyOnce]
+    #[arg(long, value_enum, value_name = "CALL")]
+    tick_mode: Option<TickMode>,
+
     /// Take a machine's NPCs from this TOML or CSV file
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
@@ -142,14 +154,27 @@ pub(crate) struct Others {
     all_attributes: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[value(rename_all = "camelCase")]
+enum TickMode {
+    TickExactlyOnce,
+    TickOnce,
+}
+
 impl Others {
     pub(crate) fn has_any(&self) -> bool {
-        self.rules.is_some() || self.tree.is_some() || self.roster.is_some() || self.all_attributes
+        let for_tree = !self.subtrees.is_empty() || !self.palette.is_empty() || self.tick_mode.is_some();
+        for_tree || self.rules.is_some() || self.tree.is_some() || self.roster.is_some() || self.all_attributes
     }
 
     pub(crate) fn companions(&self) -> Companions {
         let companions = self.rules.iter().fold(Companions::new(), Companions::rules);
         let companions = self.tree.iter().fold(companions, Companions::tree);
+        let companions = self.subtrees.iter().fold(companions, Companions::subtrees);
+        let mut companions = self.palette.iter().fold(companions, Companions::palette);
+        if let Some(mode) = self.tick_mode {
+            companions = companions.tick_once(mode == TickMode::TickOnce);
+        }
         self.roster.iter().fold(companions, Companions::roster).all_attributes(self.all_attributes)
     }
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use foreknow_check::json::{CheckedSpec, checked};
 use foreknow_check::{Options, Report, Verdict};
-use foreknow_model::ir::{Survey, TreeFile, printable, save};
-use foreknow_model::{Diagnostic, Model, Spec, SpecKind, VariableOrder};
+use foreknow_model::ir::{Part, Survey, TreeFile, as_part, printable, save};
+use foreknow_model::{Companions, Diagnostic, Model, Spec, SpecKind, VariableOrder};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -95,12 +95,24 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
 fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     arguments.junit.iter().try_for_each(|path| junit::begin(path))?;
     let mut junit = arguments.junit.as_ref().map(|_| Junit::default());
+    let is_alone = matches!(&arguments.paths[..], [file] if !file.is_dir());
+    let mut companions = arguments.setting.others.companions();
+    if !is_alone {
+        companions = companions.together(&arguments.paths);
+    }
     let mut check_one = |file: &Path, is_last: bool, console: &mut Console| {
-        let outcome = check(arguments, file, is_last, junit.as_mut(), console);
+        let mut outcome = check(arguments, file, &companions, is_last, junit.as_mut(), console);
+        // A file that cannot be checked by itself may be there for the others.
+        if !is_alone
+            && outcome.is_err()
+            && let Some(part) = as_part(file, &companions, !arguments.spec.is_empty())
+        {
+            outcome = Ok(pass_over(&part, console));
+        }
         outcome.inspect_err(|failure| junit.iter_mut().for_each(|junit| junit.add_failure(file, failure)))
     };
     let outcome = match &arguments.paths[..] {
-        [file] if !file.is_dir() => check_one(file, !arguments.watch, console),
+        [file] if is_alone => check_one(file, !arguments.watch, console),
         paths => {
             let mut survey = Survey::of(paths, arguments.setting.rules_file());
             // The report is begun before the folder is listed.
@@ -118,14 +130,22 @@ fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Fai
     outcome
 }
 
+fn pass_over(part: &Part, console: &mut Console) -> Status {
+    console.warn(&part.warnings);
+    let data = serde_json::json!({ "specs": [], "holds_only": part.description });
+    console.result(data, |page| writeln!(page.out, "holds only {}", printable(&part.description)));
+    Status::Done
+}
+
 fn check(
     arguments: &Arguments,
     file: &Path,
+    companions: &Companions,
     is_last: bool,
     junit: Option<&mut Junit>,
     console: &mut Console,
 ) -> Result<Status, Failure> {
-    let mut model = arguments.setting.model(file)?;
+    let mut model = arguments.setting.model(file, companions)?;
     let given = parse_specs(&mut model, "--spec", &arguments.spec);
     console.warn(model.warnings());
     let given = given?;

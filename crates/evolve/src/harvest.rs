@@ -155,6 +155,7 @@ impl Harvest {
                 trees.map(|(tree, score)| Winner::of(population, tree, score)).collect::<Result<Vec<_>, _>>()?;
             let (start, history) = (trees.remove(trees.len() - 1), state.lineages[number].history.clone());
             crops.push(Crop { trees, is_delivered: !contest.podium.is_empty(), start, history });
+            warnings.extend_from_slice(population.mould.warnings());
             warnings.extend(population.fitness.strangers(&reported).into_iter().map(|(name, place, hint)| {
                 let message = format!("the game never reported `{name}`, so it counted as 0");
                 Diagnostic::warning("unknown-measure", message).at(place).with_hint(hint)

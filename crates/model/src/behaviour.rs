@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::rules::{Rulebook, Table};
 use crate::source::Place;
+use crate::tree::Search;
 use crate::{Diagnostic, Error, Spec};
 
 /// What the commands ask of a machine or a tree.
@@ -82,6 +83,8 @@ pub struct Companions {
     pub(crate) roster_text: Option<String>,
     pub(crate) all_attributes: bool,
     pub(crate) tree: Option<String>,
+    pub(crate) tick_once: Option<bool>,
+    pub(crate) search: Search,
 }
 
 impl Companions {
@@ -115,6 +118,30 @@ impl Companions {
         Self { tree: Some(id.into()), ..self }
     }
 
+    /// Looks in this file or folder too for the subtrees that a tree file calls and does not define.
+    pub fn subtrees(mut self, path: impl Into<PathBuf>) -> Self {
+        self.search.subtrees.push(path.into());
+        self
+    }
+
+    /// Takes the nodes that a tree file does not declare from the `TreeNodesModel` of this file.
+    pub fn palette(mut self, file: impl Into<PathBuf>) -> Self {
+        self.search.palettes.push(file.into());
+        self
+    }
+
+    /// Makes a tree's tick BehaviorTree.CPP's `tickOnce`, or else its `tickExactlyOnce`, whatever its rules say.
+    pub fn tick_once(self, tick_once: bool) -> Self {
+        Self { tick_once: Some(tick_once), ..self }
+    }
+
+    /// For one check of all these files and folders, whose trees may call each other. Each is read for that only once.
+    #[doc(hidden)]
+    pub fn together(mut self, paths: &[PathBuf]) -> Self {
+        self.search.together = Some((paths.to_vec(), Arc::default()));
+        self
+    }
+
     /// Refuses those that a kind of model has no use for.
     pub(crate) fn refuse(
         &self,
@@ -122,11 +149,16 @@ impl Companions {
         noun: &str,
         takes_rules: bool,
     ) -> Result<(), Diagnostic> {
+        // A check of several files may have trees among them.
+        let is_alone = self.search.together.is_none();
         let unused = [
             (self.rules.is_some() && !takes_rules, "a rules file"),
             (self.roster.is_some(), "a roster"),
             (self.all_attributes, "attributes"),
             (self.tree.is_some(), "a main tree"),
+            (is_alone && !self.search.subtrees.is_empty(), "subtrees"),
+            (is_alone && !self.search.palettes.is_empty(), "a palette"),
+            (is_alone && self.tick_once.is_some(), "a tick mode"),
         ];
         unused.into_iter().find(|unused| unused.0).map_or(Ok(()), |(_, what)| {
             let message = format!("`{}` is {noun}, which has no use for {what}", source.name);

@@ -37,7 +37,7 @@ pub fn files_read_by<T>(work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
     (result, files)
 }
 
-fn note_asked_for(paths: &[PathBuf]) {
+pub(crate) fn note_asked_for(paths: &[PathBuf]) {
     ASKED_FOR.with_borrow_mut(|files| {
         if let Some(files) = files {
             files.extend_from_slice(paths);
@@ -89,13 +89,16 @@ impl Source {
 
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         note_asked_for(&[path.to_owned()]);
+        Self::peek(path)
+    }
+
+    /// Reads a file only to see whether it is needed, so it is not among the [`files_read_by`] the work in hand.
+    pub(crate) fn peek(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         let name = path.to_string_lossy();
-        if let Some(text) =
-            LENT.with_borrow(|files| files.iter().find(|file| file.0 == path).map(|file| file.1.clone()))
-        {
-            return Self::new(&name, text);
+        match LENT.with_borrow(|files| files.iter().find(|file| file.0 == path).map(|file| file.1.clone())) {
+            Some(text) => Self::new(&name, text),
+            None => Self::decode(&name, TextFile::new(read_bytes(path)?)),
         }
-        Self::decode(&name, TextFile::new(read_bytes(path)?))
     }
 
     pub(crate) fn decode(name: &str, file: TextFile) -> Result<Arc<Self>, Diagnostic> {

@@ -7,6 +7,8 @@
 //!   timer at 1 is matched by 1, and any later one by 2.
 //! - A long count is 0 or 1. A tick only asks whether the count has reached its limit, and ends at most two rounds. So
 //!   the last two counts are matched by themselves, and each earlier one by 1.
+//! - A loop that can end many rounds in one tick, or whose limit is an entry, instead loses count after a few rounds.
+//!   From then on the runtime asks the verifier after each round whether it was the last.
 //! - An entry keeps the first values that it is seen with. Any other becomes [`Value::Unknown`], on which the runtime
 //!   asks the verifier for the outcome of each test, and for whether each step that could fault does.
 
@@ -65,6 +67,8 @@ struct WideEntry {
 pub(super) struct Abstraction {
     pub(super) timers: Vec<Timer>,
     counts: Vec<Count>,
+    /// After how many rounds a loop loses count, if any loop can get so far.
+    pub(super) longest_count: Option<u32>,
     entries: Vec<WideEntry>,
     most_values: usize,
 }
@@ -85,13 +89,22 @@ impl Abstraction {
             }
         }
         for (index, node) in program.nodes.iter().enumerate() {
+            if let Some(ceiling) = program.count_ceiling(index) {
+                if i64::from(ceiling) > longest_exact {
+                    abstraction.longest_count = Some(longest_exact as u32);
+                }
+                continue;
+            }
             let amount = program.fixed(index, 0);
             if amount.is_some_and(|amount| amount <= longest_exact) {
                 continue;
             }
             if node.timer.exists() {
                 abstraction.timers.push(Timer { node: index, field: node.timer });
-            } else if let (Kind::Repeat | Kind::Retry, Some(limit)) = (node.kind, amount) {
+            } else if let (Kind::Repeat | Kind::Retry, Some(limit)) = (node.kind, amount)
+                // With several passes in a tick, a count can rise by more than the two rounds that the cases allow for.
+                && !program.plan.tick_once
+            {
                 abstraction.counts.push(Count { node: index, field: node.state, limit: limit as u32 });
             }
         }
@@ -99,7 +112,7 @@ impl Abstraction {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.timers.is_empty() && self.counts.is_empty() && self.entries.is_empty()
+        self.timers.is_empty() && self.counts.is_empty() && self.longest_count.is_none() && self.entries.is_empty()
     }
 
     /// Gives each timer and count that is under way a real value for a tick to start from.

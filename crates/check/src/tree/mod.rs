@@ -15,6 +15,7 @@ mod game;
 mod marks;
 mod refinement;
 mod retrial;
+mod rounds;
 mod samples;
 mod sieve;
 mod subject;

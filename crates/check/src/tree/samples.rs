@@ -153,6 +153,9 @@ impl Survey<'_> {
         if let (Kind::Loop, Some(key)) = (plan.kind, program.named(node, 3)) {
             self.uses[key.index()].is_created = true;
         }
+        if let Some(copy) = program.list_copy(node) {
+            self.uses[copy.index()].is_created = true;
+        }
         if plan.kind == Kind::Switch {
             self.compare(plan.args[0], &plan.args[1..], true);
         }
@@ -167,7 +170,9 @@ impl Survey<'_> {
         match expr {
             Expr::Entry(key) => self.uses[key.index()].reads += 1,
             Expr::Assign(key, _) => self.uses[key.index()].is_assigned = true,
-            Expr::Create(key, _) => self.uses[key.index()].is_created = true,
+            Expr::Create(key, _) | Expr::Put(key, _) | Expr::Overwrite(key, _) => {
+                self.uses[key.index()].is_created = true
+            }
             Expr::Binary(operator, left, right) if operator.compares() => {
                 let allows_for_epsilon = matches!(operator, Binary::Equal | Binary::Unequal);
                 self.compare(left, &[right], allows_for_epsilon);
@@ -226,7 +231,9 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
     let usage = |(index, (entry, uses)): (usize, (&inner::Entry, &Uses))| {
         let key = Key::new(index);
         let is_undeclared = is_open(entry);
-        let is_made_by_tree = entry.initial.is_some() || uses.is_created || uses.is_written_by_leaves;
+        // An entry that the tree writes only if the game names it is still the game's to set.
+        let is_created = uses.is_created && compiled.own_entries[index];
+        let is_made_by_tree = entry.initial.is_some() || is_created || uses.is_written_by_leaves;
         let source = match entry.fact {
             true => Source::Fact,
             false if is_undeclared && !is_made_by_tree => Source::Game,
@@ -235,7 +242,8 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
         let is_watched = !program.cells[index].watchers.is_empty();
         let mut usage = Usage {
             source,
-            is_read: uses.reads > 0 || uses.is_assigned || is_watched || is_asked[index],
+            // What the tree stores in an entry that keeps a type depends on what was stored there before.
+            is_read: uses.reads > 0 || entry.first_type.is_some() || uses.is_assigned || is_watched || is_asked[index],
             is_written_by_leaves: uses.is_written_by_leaves,
             is_watched,
             samples: Vec::new(),

@@ -106,6 +106,7 @@ impl<'a> Subject<'a> {
             marked: marks.words(),
             is_concrete: precision == Precision::Concrete,
             most_written: if precision == Precision::Coarse { thresholds.values } else { thresholds.samples },
+            longest_count: abstraction.longest_count.unwrap_or(u32::MAX),
             trusts_outputs: false,
             usages,
             marks,

@@ -102,7 +102,10 @@ pub(super) fn types(program: &Program) -> Vec<Type> {
             Kind::Loop => uses.push((plan.args[0], Type::Text)),
             Kind::Repeat
             | Kind::Retry
+            | Kind::RepeatAtOnce
+            | Kind::RetryAtOnce
             | Kind::Parallel
+            | Kind::OrderedParallel
             | Kind::ParallelAll
             | Kind::Timeout
             | Kind::Delay
@@ -113,7 +116,10 @@ pub(super) fn types(program: &Program) -> Vec<Type> {
         }
         for root in evaluated(program, node) {
             walk(program, root, &mut |expr| match expr {
-                Expr::Create(key, value) | Expr::Assign(key, value) => {
+                Expr::Create(key, value)
+                | Expr::Assign(key, value)
+                | Expr::Put(key, value)
+                | Expr::Overwrite(key, value) => {
                     // `=` can give a truth another number, after which the game's own would be stored as numbers.
                     let stored = of_literal(program, value);
                     note(key, if stored == Type::Truth { Type::Number } else { stored });
@@ -137,10 +143,18 @@ fn operand_uses(program: &Program, expr: Expr, uses: &mut Vec<(ExprId, Type)>) {
         Expr::Unary(_, operand) => uses.push((operand, Type::Number)),
         Expr::Binary(Binary::And | Binary::Or, left, right) => uses.extend([(left, Type::Truth), (right, Type::Truth)]),
         Expr::Binary(Binary::Then | Binary::Join, ..) => {}
-        Expr::Binary(operator, left, right) if operator.compares() || operator == Binary::Add => {
+        Expr::Binary(Binary::SameText, left, right) => uses.extend([(left, Type::Text), (right, Type::Text)]),
+        Expr::Binary(Binary::SameBool, left, right) => uses.extend([(left, Type::Truth), (right, Type::Truth)]),
+        Expr::Binary(operator, left, right)
+        | Expr::Chain(operator, left, right)
+        | Expr::RightFirst(operator, left, right)
+            if operator.compares() || matches!(operator, Binary::Add | Binary::SameCase) =>
+        {
             uses.extend([(left, of_literal(program, right)), (right, of_literal(program, left))]);
         }
-        Expr::Binary(_, left, right) => uses.extend([(left, Type::Number), (right, Type::Number)]),
+        Expr::Binary(_, left, right) | Expr::RightFirst(_, left, right) => {
+            uses.extend([(left, Type::Number), (right, Type::Number)])
+        }
         _ => {}
     }
 }

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use foreknow_runtime::tree::inner::{Driver, Event, Place, Program, is_running, set_running};
+use foreknow_runtime::tree::inner::{Driver, Event, Place, Program, Rounds, is_running, set_running};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +16,7 @@ use super::audit::Record;
 use super::contracts::Promises;
 use super::footprints::{Footprint, settled_bit};
 use super::marks::MarkTable;
+use super::rounds::Search;
 use super::samples::{Source, Usage};
 use crate::Limit;
 use crate::enumerated::{Fidelity, Odometer};
@@ -111,6 +112,8 @@ pub(super) struct Shape {
     pub(super) is_concrete: bool,
     /// A leaf that could write more values than this to an entry writes an unknown one, unless `is_concrete`.
     pub(super) most_written: usize,
+    /// A loop that can lose count does so after this many rounds.
+    pub(super) longest_count: u32,
     /// Whether a leaf that succeeds is taken to have set each of its entries that had no value.
     ///
     /// This drops runs, so no verdict is given with it. It keeps the warnings from saying of every output port that it
@@ -127,6 +130,8 @@ pub(super) struct Memo {
     choices: Vec<u32>,
     key: Vec<u64>,
     bytes: usize,
+    /// The latest search of each loop within a tick.
+    pub(super) searches: FxHashMap<Option<usize>, (Rounds, Search)>,
     /// Of all the runs so far.
     pub(super) fidelity: Fidelity,
     pub(super) abstracted: BTreeSet<Abstracted>,
@@ -153,7 +158,12 @@ impl<'a> Walker<'a, '_> {
 
     /// Counts one run. Says whether to go on.
     pub(super) fn work(&mut self) -> bool {
-        self.limit = self.limit.or_else(|| (self.pace)(1, self.memo.bytes).err());
+        self.spend(1, 0)
+    }
+
+    /// Counts work, which holds `bytes` beside the memo. Says whether to go on.
+    pub(super) fn spend(&mut self, units: u64, bytes: usize) -> bool {
+        self.limit = self.limit.or_else(|| (self.pace)(units, self.memo.bytes + bytes).err());
         self.limit.is_none()
     }
 
@@ -343,5 +353,23 @@ impl Driver for Walker<'_, '_> {
     fn guess(&mut self) -> bool {
         self.mark_as_guessed();
         self.odometer.choose(2) == 0
+    }
+
+    fn rounds(&mut self, rounds: Rounds, round: impl Fn(&mut Self) -> Option<Status>) -> Option<Status> {
+        if self.is_void || self.limit.is_some() {
+            Some(Status::Failure)
+        } else if self.guide.is_some() {
+            rounds.run(self, |walker| if walker.is_void { Some(Status::Failure) } else { round(walker) })
+        } else {
+            self.pick_end(rounds, &round)
+        }
+    }
+
+    fn loses_count(&mut self, node: usize, count: u32) -> bool {
+        let is_lost = count > self.shape.longest_count;
+        if is_lost {
+            self.memo.abstracted.insert(Abstracted::Count(node));
+        }
+        is_lost
     }
 }

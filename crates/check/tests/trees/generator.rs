@@ -8,6 +8,11 @@ pub(crate) struct Generator {
     pub(crate) rng: Pcg64,
     /// Whether to keep to what has an SMV form.
     is_plain: bool,
+    /// Of BehaviorTree.CPP.
+    version: u8,
+    tick_once: bool,
+    /// Whether to use undeclared entries, whose values change their type, and the ports that read entries.
+    uses_blackboard: bool,
     pub(crate) leaves: Vec<String>,
     contracts: String,
 }
@@ -22,9 +27,74 @@ mood = ['calm', 'angry']
 ammo = { min = 0, max = 2, initial = 1 }
 ";
 
+/// The leaves that use the undeclared entries: `n`, `s`, the list `q`, and `k`, which names one of the first two.
+const BLACKBOARD_LEAVES: [&str; 21] = [
+    r#"SetBlackboard output_key="n" value="2""#,
+    r#"SetBlackboard output_key="n" value="{ammo}""#,
+    r#"SetBlackboard output_key="n" value="{health}""#,
+    r#"SetBlackboard output_key="n" value="{range}""#,
+    r#"SetBlackboard output_key="s" value="{n}""#,
+    r#"SetBlackboard output_key="s" value="{mood}""#,
+    r#"SetBlackboard output_key="n" value="{s}""#,
+    r#"SetBlackboard output_key="ammo" value="{n}""#,
+    r#"SetBlackboard output_key="{k}" value="1""#,
+    r#"UnsetBlackboard key="n""#,
+    r#"UnsetBlackboard key="{k}""#,
+    r#"WasEntryUpdated entry="n""#,
+    r#"Script code="n = '1'""#,
+    r#"Script code="n = seen ? -1 : 3""#,
+    r#"Script code="n := health""#,
+    r#"Script code="s := 'angry'; k := 's'""#,
+    r#"Script code="q := seen ? '2' : '0;1;2'""#,
+    r#"Script code="ammo = n > 1 ? 2 : 0""#,
+    r#"ScriptCondition code="s == 1""#,
+    r#"ScriptCondition code="0 < n < health""#,
+    r#"ScriptCondition code="1 <= ammo + 1 < health""#,
+];
+
+/// The nodes with children that take a port from an entry, and how many children each has.
+const BLACKBOARD_PARENTS: [(&str, usize); 17] = [
+    (r#"Repeat num_cycles="{n}""#, 1),
+    (r#"Repeat num_cycles="{ammo}""#, 1),
+    (r#"RetryUntilSuccessful num_attempts="{ammo}""#, 1),
+    (r#"RetryUntilSuccessful num_attempts="{n}""#, 1),
+    (r#"LoopInt queue="{q}" value="{n}""#, 1),
+    (r#"LoopString queue="{q}" value="{n}""#, 1),
+    (r#"LoopDouble queue="1;2.5" value="{s}" if_empty="FAILURE""#, 1),
+    (r#"SkipUnlessUpdated entry="n""#, 1),
+    (r#"BlackboardCheckInt value_A="{n}" value_B="{ammo}" return_on_mismatch="FAILURE""#, 1),
+    (r#"BlackboardCheckDouble value_A="{range}" value_B="{n}" return_on_mismatch="RUNNING""#, 1),
+    (r#"BlackboardCheckString value_A="{s}" value_B="{mood}" return_on_mismatch="SUCCESS""#, 1),
+    (r#"BlackboardCheckBool value_A="{seen}" value_B="{n}" return_on_mismatch="FAILURE""#, 1),
+    (r#"Switch2 variable="{n}" case_1="1" case_2="2.0""#, 3),
+    (r#"Switch2 variable="{s}" case_1="{mood}" case_2="{n}""#, 3),
+    (r#"Switch2 variable="{health}" case_1="7" case_2="020""#, 3),
+    (r#"Switch2 variable="{range}" case_2="{ammo}""#, 3),
+    (r#"Parallel @success="{n}" @failure="{ammo}""#, 2),
+];
+
 impl Generator {
     pub(crate) fn new(seed: u64, is_plain: bool) -> Self {
-        Self { rng: rand::SeedableRng::seed_from_u64(seed), is_plain, leaves: Vec::new(), contracts: String::new() }
+        let mut rng: Pcg64 = rand::SeedableRng::seed_from_u64(seed);
+        let version = if rng.random_bool(0.3) { 3 } else { 4 };
+        let tick_once = !is_plain && version == 4 && rng.random_bool(0.3);
+        let uses_blackboard = !is_plain && rng.random_bool(0.4);
+        Self { rng, is_plain, version, tick_once, uses_blackboard, leaves: Vec::new(), contracts: String::new() }
+    }
+
+    /// An opening tag in the words of the tree's version.
+    fn in_version(&self, tag: &str) -> String {
+        let (word, sequence) =
+            if self.version == 3 { ("threshold", "SequenceStar") } else { ("count", "SequenceWithMemory") };
+        tag.replace("@success", &format!("success_{word}"))
+            .replace("@failure", &format!("failure_{word}"))
+            .replace("SequenceWithMemory", sequence)
+    }
+
+    fn parent(&mut self, opening: &str, hook: &str, count: usize, size: usize) -> String {
+        let opening = self.in_version(opening);
+        let children = String::from_iter((0..count).map(|child| self.node((size - 1 + child) / count)));
+        format!("<{opening}{hook}>{children}</{}>", opening.split(' ').next().unwrap())
     }
 
     fn pick(&mut self, items: &[&str]) -> String {
@@ -44,6 +114,9 @@ impl Generator {
     }
 
     fn leaf(&mut self, hook: &str) -> String {
+        if self.uses_blackboard && self.rng.random_bool(0.4) {
+            return format!("<{}{hook}/>", self.pick(&BLACKBOARD_LEAVES));
+        }
         let name = format!("L{}", self.leaves.len());
         match self.rng.random_range(0..12) {
             0 => return format!("<ScriptCondition code=\"{}\"{hook}/>", self.test()),
@@ -86,6 +159,10 @@ impl Generator {
         if size <= 1 {
             return self.leaf(&hook);
         }
+        if self.uses_blackboard && self.rng.random_bool(0.4) {
+            let &(opening, count) = BLACKBOARD_PARENTS.choose(&mut self.rng).unwrap();
+            return self.parent(opening, &hook, count, size);
+        }
         let decorators = [
             "Inverter",
             "ForceSuccess",
@@ -115,7 +192,7 @@ impl Generator {
             "SequenceWithMemory",
             "AsyncFallback",
             "Parallel",
-            "Parallel success_count='1' failure_count='2'",
+            "Parallel @success='1' @failure='2'",
             "ParallelAll",
             "IfThenElse",
             "WhileDoElse",
@@ -130,13 +207,15 @@ impl Generator {
             .pick(&kinds[..kinds.len() - if self.is_plain { unplain } else { 0 }])
             .replace('\'', "\"")
             .replace('#', &self.test());
+        // Version 3 goes round within a tick, and only a few such rounds have an SMV form.
+        let opening =
+            if self.is_plain && self.version == 3 { opening.replace("-1", "3").replace('9', "2") } else { opening };
         let count = match &*opening {
             _ if unplain == 1 => 1,
             "Guard" => 2,
             _ => self.rng.random_range(2..=3),
         };
-        let children = String::from_iter((0..count).map(|child| self.node((size - 1 + child) / count)));
-        format!("<{opening}{hook}>{children}</{}>", opening.split(' ').next().unwrap())
+        self.parent(&opening, &hook, count, size)
     }
 
     fn condition(&mut self) -> String {
@@ -168,9 +247,16 @@ impl Generator {
 
     /// The tree and its rules.
     pub(crate) fn files(&mut self, size: usize) -> (String, String) {
-        let tree =
-            format!("<root BTCPP_format=\"4\"><BehaviorTree ID=\"Main\">{}</BehaviorTree></root>", self.node(size));
+        // Each pass of a tick multiplies the work of a check.
+        let mut body = self.node(if self.tick_once { size.div_ceil(2) } else { size });
+        if self.uses_blackboard {
+            let start = r#"<RunOnce><Script code="n := 1; s := '1'; q := '1;0'; k := 'n'"/></RunOnce>"#;
+            body = format!("<Sequence>{start}{body}</Sequence>");
+        }
+        let version = self.version;
+        let tree = format!("<root BTCPP_format=\"{version}\"><BehaviorTree ID=\"Main\">{body}</BehaviorTree></root>");
+        let mode = if self.tick_once { "tick_mode = 'tickOnce'\n" } else { "" };
         let rules = String::from_iter((0..6).map(|_| self.rule()));
-        (tree, format!("{DECLARATIONS}{}{rules}", self.contracts))
+        (tree, format!("{mode}{DECLARATIONS}{}{rules}", self.contracts))
     }
 }

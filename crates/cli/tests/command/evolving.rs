@@ -71,6 +71,21 @@ fn the_motionless_starting_tree_scores_near_minus_2400_and_a_manual_one_far_more
 }
 
 #[test]
+fn a_starting_tree_of_version_3_is_scored_as_it_is_and_evolved_with_a_warning() {
+    let desk = desk();
+    let start = String::from_utf8(desk.bytes("start.xml")).unwrap();
+    let (before, tree) = start.split_once("<BehaviorTree").unwrap();
+    let (id, tree) = tree.split_once('>').unwrap();
+    let tree = tree.replacen("</BehaviorTree>", "</Repeat></BehaviorTree>", 1);
+    let before = before.replace("BTCPP_format=\"4\"", "BTCPP_format=\"3\"");
+    desk.put("start.xml", format!("{before}<BehaviorTree{id}><Repeat num_cycles=\"2\">{tree}"));
+    let scored = desk.json(&["score", "verified.toml", "start.xml", "--trials", "1", "--set", "agents = 2"]);
+    assert_eq!((scored.code, scored.codes()), (0, serde_json::json!([])));
+    let evolved = desk.json(&evolve("run", &["--generations", "1"]));
+    assert!(evolved.codes().to_string().contains("changed-meaning"), "{}", evolved.json);
+}
+
+#[test]
 fn a_slip_in_a_measure_a_leaf_or_the_game_is_named() {
     let desk = desk();
     for (change, cause) in [

@@ -1,16 +1,66 @@
 //! The entries, texts and expressions of a blueprint as it is built. Subtrees' names are resolved here.
 
+use std::collections::BTreeMap;
+
 use foreknow_runtime::tree::Key;
-use foreknow_runtime::tree::inner::{Binary, Blueprint, Domain, Entry, Expr, ExprId, Kind};
+use foreknow_runtime::tree::inner::{Binary, Blueprint, Domain, Entry, EntryType, Enum, Expr, ExprId, Kind, NodePlan};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ports::PortType;
+use super::values::loop_target;
 use crate::Diagnostic;
 use crate::source::Place;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ScopeId(usize);
 
 pub(super) const ROOT: ScopeId = ScopeId(0);
+
+/// Which of its parent's entries a subtree sees without a port.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Sharing {
+    #[default]
+    Nothing,
+    /// Those whose names do not start with `_`.
+    Public,
+    Everything,
+}
+
+impl Sharing {
+    fn covers(self, name: &str) -> bool {
+        self == Self::Everything || self == Self::Public && !name.starts_with('_')
+    }
+}
+
+/// What is known of an entry while the tree is compiled.
+pub(super) struct EntryNote {
+    /// The blackboard that holds it.
+    pub(super) scope: ScopeId,
+    /// The type of the port or the literal that makes it as the library loads the tree.
+    made_as: Option<PortType>,
+    /// Whether any port that names it is known to take a number or a `bool`.
+    pub(super) has_number_port: bool,
+    /// Whether a script has it on the left of a plain `=`.
+    pub(super) is_assigned: bool,
+}
+
+/// A port that names an entry, or a subtree's literal that makes one.
+#[derive(Debug)]
+pub(super) struct PortUse {
+    pub(super) key: Key,
+    /// A literal's is the one that version 4 gives it.
+    pub(super) port_type: PortType,
+    pub(super) is_literal: bool,
+    /// The port's blackboard, unless the entry is that blackboard's own.
+    pub(super) inner_scope: Option<ScopeId>,
+    pub(super) place: Place,
+}
+
+impl EntryNote {
+    pub(super) fn first_type(&self) -> EntryType {
+        self.made_as.map_or(EntryType::Missing, |port| port.entry_type)
+    }
+}
 
 /// The blackboard of one use of a tree.
 #[derive(Default)]
@@ -18,15 +68,22 @@ struct Scope {
     parent: usize,
     /// Put before the names of its own entries.
     prefix: String,
-    /// Whether it shares with its parent every entry whose name does not start with `_`.
-    shares: bool,
+    sharing: Sharing,
     keys: FxHashMap<String, Key>,
 }
 
+#[derive(Default)]
 pub(super) struct Board {
     pub(super) plan: Blueprint,
     /// Where each entry is declared, or first named.
     pub(super) places: Vec<Place>,
+    pub(super) notes: Vec<EntryNote>,
+    /// The whole constants of the rules file, where scripts name them. Sorted.
+    pub(super) enum_literals: Vec<ExprId>,
+    /// The writes that are there only in case the game names their entry. They do not make that the tree's own.
+    pub(super) possible_writes: FxHashSet<ExprId>,
+    /// In the order in which the library meets them.
+    pub(super) port_uses: Vec<PortUse>,
     scopes: Vec<Scope>,
     prefixes: FxHashMap<String, usize>,
     texts: FxHashMap<String, u32>,
@@ -35,8 +92,7 @@ pub(super) struct Board {
 
 impl Board {
     pub(super) fn new() -> Self {
-        let (plan, places, prefixes, texts, constants) = Default::default();
-        Self { plan, places, scopes: vec![Scope::default()], prefixes, texts, constants }
+        Self { scopes: vec![Scope::default()], ..Self::default() }
     }
 
     pub(super) fn add(&mut self, expr: Expr) -> ExprId {
@@ -64,14 +120,25 @@ impl Board {
         self.constants.get(name).copied()
     }
 
+    /// The whole constants, which stand for the enums that a game registers.
+    pub(super) fn enums(&self) -> Vec<Enum> {
+        let whole = |(name, value): (&String, &Expr)| match *value {
+            Expr::Int(number) => Some(Enum { name: name.clone(), number }),
+            _ => None,
+        };
+        let mut enums = Vec::from_iter(self.constants.iter().filter_map(whole));
+        enums.sort_by(|a, b| a.name.cmp(&b.name));
+        enums
+    }
+
     /// A new blackboard under `parent`, for a subtree with this label.
-    pub(super) fn open(&mut self, parent: ScopeId, label: &str, shares: bool) -> ScopeId {
+    pub(super) fn open(&mut self, parent: ScopeId, label: &str, sharing: Sharing) -> ScopeId {
         let path = format!("{}{label}", self.scopes[parent.0].prefix);
         let prefix = match *self.prefixes.entry(path.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
             1 => format!("{path}/"),
             uses => format!("{path}#{uses}/"),
         };
-        self.scopes.push(Scope { parent: parent.0, prefix, shares, keys: FxHashMap::default() });
+        self.scopes.push(Scope { parent: parent.0, prefix, sharing, keys: FxHashMap::default() });
         ScopeId(self.scopes.len() - 1)
     }
 
@@ -81,7 +148,9 @@ impl Board {
 
     pub(super) fn create(&mut self, scope: ScopeId, name: &str, initial: Option<ExprId>, at: &Place) -> Key {
         let (key, path) = (Key::new(self.plan.entries.len()), format!("{}{name}", self.scopes[scope.0].prefix));
-        self.plan.entries.push(Entry { name: path, domain: Domain::Any, fact: false, roomy: false, initial });
+        let entry = Entry { name: path, domain: Domain::Any, fact: false, roomy: false, initial, first_type: None };
+        self.plan.entries.push(entry);
+        self.notes.push(EntryNote { scope, made_as: None, has_number_port: false, is_assigned: false });
         self.places.push(at.clone());
         self.bind(scope, name, key);
         key
@@ -93,7 +162,7 @@ impl Board {
         loop {
             match (self.scopes[scope].keys.get(name), &self.scopes[scope]) {
                 (Some(&key), _) => return Ok(key),
-                (None, Scope { shares: true, parent, .. }) if !name.starts_with('_') => scope = *parent,
+                (None, Scope { sharing, parent, .. }) if sharing.covers(name) => scope = *parent,
                 _ => break,
             }
         }
@@ -111,19 +180,127 @@ impl Board {
         Err(error.at(at.clone()).with_hint("if the tree sets it, declare it under `[variables]`".to_owned()))
     }
 
+    /// Notes that a port names an entry. The first to do so gives it its type.
+    pub(super) fn declare_port(&mut self, key: Key, port_type: PortType, scope: ScopeId, at: &Place) {
+        let note = &mut self.notes[key.index()];
+        note.has_number_port |= port_type.entry_type.parses();
+        note.made_as.get_or_insert(port_type);
+        let inner_scope = (scope != note.scope).then_some(scope);
+        self.port_uses.push(PortUse { key, port_type, is_literal: false, inner_scope, place: at.clone() });
+    }
+
+    /// Notes that a subtree's literal makes an entry. Only in version 4 does that give it a type.
+    pub(super) fn declare_literal(&mut self, key: Key, port_type: PortType, version: u8, at: &Place) {
+        self.notes[key.index()].made_as = Some(if version == 3 { PortType::OPAQUE } else { port_type });
+        self.port_uses.push(PortUse { key, port_type, is_literal: true, inner_scope: None, place: at.clone() });
+    }
+
+    /// The entry that `UnsetBlackboard` removes under this name. It never reaches into another tree's blackboard.
+    pub(super) fn removal(&mut self, scope: ScopeId, name: &str, at: &Place) -> Result<Option<Key>, Diagnostic> {
+        let key = self.key(scope, name, at)?;
+        if self.notes[key.index()].scope != scope || name.starts_with('@') {
+            return Ok(None);
+        }
+        self.writable(key, at).map(|()| Some(key))
+    }
+
+    /// Whether a subtree's own entry hides one that its parent would share under the same name.
+    pub(super) fn hides_outer_entry(&self, scope: ScopeId, name: &str) -> bool {
+        self.scopes[scope.0].sharing.covers(name)
+    }
+
+    /// The names, sorted, under which a node of `scope` can write the entries that there are so far.
+    pub(super) fn writable_names(&self, scope: ScopeId) -> Vec<String> {
+        let mut visible: BTreeMap<&str, Key> = BTreeMap::new();
+        let mut passed: Vec<Sharing> = Vec::new();
+        let mut scope = &self.scopes[scope.0];
+        loop {
+            for (name, &key) in scope.keys.iter().filter(|entry| passed.iter().all(|sharing| sharing.covers(entry.0))) {
+                visible.entry(name).or_insert(key);
+            }
+            if scope.sharing == Sharing::Nothing {
+                break;
+            }
+            passed.push(scope.sharing);
+            scope = &self.scopes[scope.parent];
+        }
+        visible
+            .into_iter()
+            .filter(|(_, key)| !self.plan.entries[key.index()].fact)
+            .map(|(name, _)| name.into())
+            .collect()
+    }
+
+    /// An entry for a loop to keep its list in, which no port or script can name.
+    pub(super) fn list_copy(&mut self, scope: ScopeId, label: &str, at: &Place) -> Key {
+        let own = self.open(scope, label, Sharing::Nothing);
+        self.create(own, "queue", None, at)
+    }
+
+    /// Whether any node under this one may write an entry.
+    pub(super) fn is_written_below(&self, node: usize, key: Key) -> bool {
+        let writes = |node: &NodePlan| {
+            let mut pending = Vec::from_iter(node.exprs());
+            let mut seen = FxHashSet::default();
+            while let Some(id) = pending.pop() {
+                let expr = self.plan.exprs[id as usize];
+                if expr.key() == Some(key) && !matches!(expr, Expr::Entry(_)) {
+                    return true;
+                }
+                pending.extend(expr.operands().filter(|&operand| seen.insert(operand)));
+            }
+            node.contract.writes.contains(&key) || loop_target(&self.plan, node) == Some(key)
+        };
+        // The nodes that are still to come before its subtree is complete.
+        let mut open = self.plan.nodes[node].children;
+        for below in &self.plan.nodes[node + 1..] {
+            if open == 0 {
+                break;
+            } else if writes(below) {
+                return true;
+            }
+            open = open - 1 + below.children;
+        }
+        false
+    }
+
+    /// For each entry, whether the tree gives it a value of its own accord. The others are the game's to set.
+    pub(super) fn own_entries(&self) -> Vec<bool> {
+        let mut is_own = Vec::from_iter(self.plan.entries.iter().map(|entry| entry.initial.is_some()));
+        for (id, expr) in (0..).zip(&self.plan.exprs) {
+            if let Expr::Create(key, _) | Expr::Put(key, _) | Expr::Overwrite(key, _) = expr {
+                is_own[key.index()] |= !self.possible_writes.contains(&id);
+            }
+        }
+        // A loop writes its items, and the copy of its list.
+        for node in self.plan.nodes.iter().filter(|node| node.kind == Kind::Loop) {
+            for key in node.args.iter().skip(3).filter_map(|&arg| self.plan.exprs[arg as usize].key()) {
+                is_own[key.index()] = true;
+            }
+        }
+        is_own
+    }
+
     /// Gives room for any text to each undeclared entry, unless the tree alone sets it, and to nothing of the kind.
     pub(super) fn make_room(&mut self) {
-        let Blueprint { nodes, entries, exprs, .. } = &mut self.plan;
-        let mut open: FxHashSet<Key> = nodes.iter().flat_map(|node| node.contract.writes.iter().copied()).collect();
-        let items = nodes.iter().filter(|node| node.kind == Kind::Loop).filter_map(|node| node.args.get(3));
-        open.extend(items.filter_map(|&item| exprs[item as usize].key()));
-        let created = |expr: &Expr| if let Expr::Create(key, _) = expr { Some(*key) } else { None };
-        let created: FxHashSet<Key> = exprs.iter().filter_map(created).collect();
-        for (key, entry) in (0..).map(Key::new).zip(entries.iter_mut()) {
-            let is_own = (created.contains(&key) || entry.initial.is_some()) && !open.contains(&key);
+        let mut is_own = self.own_entries();
+        let mut copies = Vec::new();
+        for node in &self.plan.nodes {
+            for key in node.contract.writes.iter().copied().chain(loop_target(&self.plan, node)) {
+                is_own[key.index()] = false;
+            }
+            if let (Kind::Loop, &[queue, _, _, _, copy]) = (node.kind, &node.args[..]) {
+                copies.extend(self.plan.exprs[queue as usize].key().zip(self.plan.exprs[copy as usize].key()));
+            }
+        }
+        let Blueprint { entries, exprs, .. } = &mut self.plan;
+        for (entry, is_own) in entries.iter_mut().zip(is_own) {
             entry.roomy = entry.domain == Domain::Any && !is_own;
         }
         spread_room(exprs, entries);
+        for (queue, copy) in copies {
+            entries[copy.index()].roomy = entries[queue.index()].roomy;
+        }
     }
 }
 
@@ -150,10 +327,17 @@ fn spread_room(exprs: &[Expr], entries: &mut [Entry]) {
                 Expr::Text(_) => Sort::Spelt,
                 Expr::Entry(key) => holds[key.index()],
                 Expr::Binary(Binary::Join, ..) => Sort::Built,
-                Expr::Binary(Binary::Add, a, b) if of(a).min(of(b)) > Sort::Number => Sort::Built,
+                Expr::Binary(Binary::Add, a, b) | Expr::RightFirst(Binary::Add, a, b)
+                    if of(a).min(of(b)) > Sort::Number =>
+                {
+                    Sort::Built
+                }
                 Expr::Binary(Binary::Then, _, last) => of(last),
                 Expr::Choice(_, a, b) => of(a).max(of(b)),
-                Expr::Create(key, value) | Expr::Assign(key, value) => {
+                Expr::Create(key, value)
+                | Expr::Assign(key, value)
+                | Expr::Put(key, value)
+                | Expr::Overwrite(key, value) => {
                     if entries[key.index()].domain == Domain::Any && of(value) > holds[key.index()] {
                         (holds[key.index()], changed) = (of(value), true);
                     }

@@ -31,12 +31,9 @@ const CASES: &[&str] = &["variable", "case_1", "case_2", "case_3", "case_4", "ca
 const LOOP: &[&str] = &["queue", "if_empty", "value"];
 const CHECK: &[&str] = &["value_A", "value_B", "return_on_mismatch"];
 
-/// The names that version 3 has for what version 4 renamed: each is the old and then the new.
-pub(super) const RENAMED_NODES: [(&str, &str); 3] = [
-    ("SequenceStar", "SequenceWithMemory"),
-    ("RetryUntilSuccesful", "RetryUntilSuccessful"),
-    ("FallbackStar", "Fallback"),
-];
+/// Names that early releases of version 3 had, each with the node that it stands for.
+const FORMER_NAMES: [(&str, &str); 2] = [("RetryUntilSuccesful", "RetryUntilSuccessful"), ("FallbackStar", "Fallback")];
+/// The ports of `Parallel`: version 3's name, and then version 4's.
 pub(super) const RENAMED_PORTS: [(&str, &str); 3] =
     [("success_threshold", "success_count"), ("failure_threshold", "failure_count"), ("threshold", "success_count")];
 
@@ -62,7 +59,8 @@ pub(super) const BUILTINS: &[Builtin] = {
         node("Fallback", Fallback, ANY, &[], Both),
         node("ReactiveSequence", ReactiveSequence, ANY, &[], Both),
         node("ReactiveFallback", ReactiveFallback, ANY, &[], Both),
-        node("SequenceWithMemory", SequenceWithMemory, ANY, &[], Both),
+        node("SequenceWithMemory", SequenceWithMemory, ANY, &[], Version4),
+        node("SequenceStar", SequenceStar, ANY, &[], Version3),
         node("AsyncSequence", AsyncSequence, ANY, &[], Version4),
         node("AsyncFallback", AsyncFallback, ANY, &[], Version4),
         node("Parallel", Parallel, ANY, &["success_count", "failure_count"], Both),
@@ -113,7 +111,7 @@ pub(super) const BUILTINS: &[Builtin] = {
 };
 
 pub(super) fn by_id(id: &str) -> Option<&'static Builtin> {
-    let id = RENAMED_NODES.iter().find(|names| names.0 == id).map_or(id, |names| names.1);
+    let id = FORMER_NAMES.iter().find(|names| names.0 == id).map_or(id, |names| names.1);
     BUILTINS.iter().find(|builtin| builtin.id == id)
 }
 

@@ -1,19 +1,22 @@
 //! From elements to a blueprint: expands subtrees, and tells the game's leaves from the built-in nodes.
 
-use foreknow_runtime::tree::inner::{Contract, DEEPEST, Expr, ExprId, Hook, Kind, LARGEST, NodePlan};
+use foreknow_runtime::tree::inner::{Contract, DEEPEST, Expr, ExprId, Hook, Kind, LARGEST, NodePlan, exact_real};
 use foreknow_runtime::tree::{Key, Status};
 
-use super::board::{Board, ROOT, ScopeId};
-use super::catalogue::{self, BUILTINS};
-use super::project::{Definition, Library};
+use super::board::{Board, ROOT, ScopeId, Sharing};
+use super::catalogue::BUILTINS;
+use super::indirect::IndirectPort;
+use super::library::{Definition, Library};
+use super::ports::{PortType, SHARING, braced, maps_bare_names, pointer, sharing_attribute, truth};
+use super::refinement::Undecided;
 use super::script;
 use super::terms::Terms;
 use super::xml::{Attribute, Element};
-use crate::Diagnostic;
 use crate::rules::Errors;
 use crate::source::Place;
 use crate::stack::deeper;
 use crate::suggestion::did_you_mean;
+use crate::{Diagnostic, Severity};
 
 pub(super) struct Compiler<'a> {
     pub(super) library: &'a Library<'a>,
@@ -26,6 +29,8 @@ pub(super) struct Compiler<'a> {
     pub(super) open: Vec<&'a str>,
     /// Whether the length of a tick has been assumed, and that said.
     pub(super) assumed: bool,
+    pub(super) indirect_ports: Vec<IndirectPort>,
+    pub(super) undecided: Undecided,
 }
 
 /// Where a node stands.
@@ -36,36 +41,33 @@ pub(super) struct Context {
     depth: usize,
 }
 
-/// The entry that a port names, if it is written `{entry}`.
-pub(super) fn pointer(port: &Attribute) -> Option<&str> {
-    let inner = port.value.trim().trim_start_matches('$').strip_prefix('{')?.strip_suffix('}')?;
-    Some(if inner == "=" { &port.name } else { inner }).filter(|name| !name.is_empty())
-}
-
-/// Whether a version 3 `<SubTree>` takes a bare word as the name of an entry, and not as a value.
-pub(super) fn maps_bare_names(node: &Element, version: u8) -> bool {
-    version == 3 && node.tag != "SubTreePlus" && node.attribute("_autoremap").is_none()
-}
-
-pub(super) const SHARING: [&str; 3] = ["_autoremap", "__autoremap", "__shared_blackboard"];
-
-pub(super) fn truth(port: &Attribute) -> Result<bool, Diagnostic> {
-    match port.value.trim() {
-        "true" | "True" | "TRUE" | "1" => Ok(true),
-        "false" | "False" | "FALSE" | "0" => Ok(false),
-        _ => Err(wrong(port, "true or false")),
-    }
-}
-
-pub(super) fn wrong(port: &Attribute, wanted: &str) -> Diagnostic {
-    Diagnostic::error("wrong-value", format!("`{}` must be {wanted}, not `{}`", port.name, port.value))
-        .at(port.place.clone())
-}
-
 impl<'a> Compiler<'a> {
+    pub(super) fn new(library: &'a Library<'a>, terms: &'a Terms, board: Board, errors: &'a mut Errors) -> Self {
+        Self {
+            library,
+            terms,
+            board,
+            errors,
+            places: Vec::new(),
+            open: Vec::new(),
+            assumed: false,
+            indirect_ports: Vec::new(),
+            undecided: Undecided::default(),
+        }
+    }
+
     /// An error ends the work. Lesser ones go to `errors`.
     pub(super) fn main(&mut self, tree: Definition<'a>) -> Result<(), Diagnostic> {
-        self.tree(tree, ROOT, 0)
+        self.tree(tree, ROOT, 0)?;
+        // A node with an error lacks its arguments.
+        if self.errors.iter().all(|error| error.severity() != Severity::Error) {
+            self.refine()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn warn(&mut self, code: &'static str, message: String, at: &Place, hint: Option<String>) {
+        self.errors.push(Diagnostic::warning(code, message).at(at.clone()).with_hint(hint));
     }
 
     fn tree(&mut self, tree: Definition<'a>, scope: ScopeId, depth: usize) -> Result<(), Diagnostic> {
@@ -111,11 +113,11 @@ impl<'a> Compiler<'a> {
             self.board.plan.nodes.push(NodePlan { kind: Kind::SubTree, children: 1, ..plan });
             return self.subtree(element, context);
         }
-        let filled = match (self.terms.stand_in(element), catalogue::of(element)) {
+        let filled = match (self.terms.stand_in(element), self.library.builtin(element, context.version)) {
             (Some((builtin, like)), _) => self.builtin(builtin, &like, context, &mut plan),
             (_, Some(builtin)) => self.builtin(builtin, element, context, &mut plan),
             _ if plan.children == 0 && !matches!(&*element.tag, "Control" | "Decorator") => {
-                self.leaf(element, context.scope, &mut plan)
+                self.leaf(element, context, &mut plan)
             }
             _ => Err(unknown(element)),
         };
@@ -126,43 +128,53 @@ impl<'a> Compiler<'a> {
     }
 
     fn hooks(&mut self, element: &Element, scope: ScopeId) -> [Option<ExprId>; 8] {
-        let names = Hook::ALL.map(Hook::attribute);
-        for other in element.attributes.iter().filter(|attribute| !names.contains(&&*attribute.name)) {
-            let known = names.into_iter().chain(SHARING);
-            let is_own = !other.name.starts_with('_') || SHARING.contains(&&*other.name);
-            if let Some(hint) = did_you_mean(&other.name, known).filter(|_| !is_own) {
-                let error = Diagnostic::error("unknown-port", format!("`{}` means nothing", other.name));
-                self.errors.push(error.at(other.place.clone()).with_hint(hint));
-            }
-        }
-        names.map(|name| {
+        Hook::ALL.map(Hook::attribute).map(|name| {
             let hook = element.given(name)?;
             let parsed = script::parse(&hook.value, &hook.place, &mut self.board, scope);
             self.kept(parsed)
         })
     }
 
-    /// The entry or the text that a port gives.
-    pub(super) fn value(&mut self, port: &Attribute, scope: ScopeId) -> Result<ExprId, Diagnostic> {
-        let Some(name) = pointer(port) else { return Ok(self.board.text(&port.value)) };
-        let expr = match self.board.constant(name) {
-            Some(constant) => constant,
-            None => Expr::Entry(self.board.key(scope, name, &port.place)?),
+    /// The entry or the text that a port gives. `made_as` is the type with which the port makes its entry, if it does.
+    pub(super) fn value(
+        &mut self,
+        port: &Attribute,
+        context: Context,
+        made_as: Option<PortType>,
+    ) -> Result<ExprId, Diagnostic> {
+        let Some(name) = pointer(port, context.version) else {
+            self.warn_of_near_pointer(port, context.version);
+            return Ok(self.board.text(&port.value));
         };
-        Ok(self.board.add(expr))
+        if let Some(constant) = self.board.constant(name) {
+            return Ok(self.board.add(constant));
+        }
+        let key = self.board.key(context.scope, name, &port.place)?;
+        if let Some(port_type) = made_as {
+            self.board.declare_port(key, port_type.in_version(context.version), context.scope, &port.place);
+        }
+        Ok(self.board.add(Expr::Entry(key)))
     }
 
-    /// The ports of a node, and the defaults that its model gives for the others.
+    /// Warns of a literal that the other version would take for the name of an entry.
+    fn warn_of_near_pointer(&mut self, port: &Attribute, version: u8) {
+        if let Some(name) = braced(port, if version == 3 { 4 } else { 3 }) {
+            let message = format!("in version {version} `{}` is a text, and not an entry", port.value);
+            self.warn("other-version", message, &port.place, Some(format!("write `{{{name}}}`")));
+        }
+    }
+
+    /// The attributes of a node, and the defaults that its model gives for the other ports.
     fn ports(&self, element: &Element) -> Vec<Attribute> {
         let declared = self.library.models.get(element.id()).into_iter().flat_map(|model| model.children());
         let defaults = declared.filter_map(|port| {
             let name = port.get("name").filter(|name| element.attribute(name).is_none())?;
             Some(Attribute { name: name.to_owned(), ..port.given("default")?.clone() })
         });
-        element.attributes.iter().cloned().chain(defaults).filter(|port| element.is_port(&port.name)).collect()
+        element.attributes.iter().cloned().chain(defaults).collect()
     }
 
-    fn leaf(&mut self, element: &Element, scope: ScopeId, plan: &mut NodePlan) -> Result<(), Diagnostic> {
+    fn leaf(&mut self, element: &Element, context: Context, plan: &mut NodePlan) -> Result<(), Diagnostic> {
         let (model, terms) = (self.library.models.get(element.id()), self.terms.of_leaf(element));
         let terms = terms.as_ref();
         let finishing = Status::Success.bit() | Status::Failure.bit();
@@ -178,9 +190,11 @@ impl<'a> Compiler<'a> {
             }
         }
         let mut written: Vec<Key> = Vec::new();
-        for port in self.ports(element) {
-            let value = self.value(&port, scope)?;
+        for port in self.ports(element).into_iter().filter(|port| element.is_port(&port.name)) {
             let declared = model.and_then(|model| model.children().find(|each| each.get("name") == Some(&port.name)));
+            // A default makes no entry.
+            let made_as = element.attribute(&port.name).map(|_| declared.map_or(PortType::NONE, PortType::declared));
+            let value = self.value(&port, context, made_as)?;
             if let Expr::Entry(key) = self.board.plan.exprs[value as usize] {
                 match declared.map(|declared| &*declared.tag) {
                     Some("input_port") => {}
@@ -213,14 +227,29 @@ impl<'a> Compiler<'a> {
 
     /// The blackboard of a subtree.
     fn remap(&mut self, element: &Element, context: Context) -> Result<ScopeId, Diagnostic> {
-        let sharing = SHARING.into_iter().find_map(|name| element.given(name));
-        let shares = sharing.map_or(Ok(false), truth)?;
-        if shares && element.given("__shared_blackboard").is_some() {
-            return Ok(context.scope);
+        let heeded = sharing_attribute(element, context.version);
+        for other in SHARING.into_iter().filter(|&name| name != heeded).filter_map(|name| element.given(name)) {
+            let message =
+                format!("in version {} `{}` does nothing on a `<{}>`", context.version, other.name, element.tag);
+            if truth(other).unwrap_or(true) {
+                self.warn("other-version", message, &other.place, Some(format!("write `{heeded}`")));
+            }
         }
-        let scope = self.board.open(context.scope, element.label(), shares);
-        let mut ports = self.ports(element);
-        ports.retain(|port| !shares || element.attribute(&port.name).is_some());
+        let shares = element.given(heeded).map_or(Ok(false), truth)?;
+        let sharing = match (shares, context.version) {
+            (false, _) => Sharing::Nothing,
+            (true, 4) => Sharing::Public,
+            (true, _) if maps_bare_names(element, 3) => return Ok(context.scope),
+            (true, _) => Sharing::Everything,
+        };
+        let scope = self.board.open(context.scope, element.label(), sharing);
+        let mut ports = if shares || context.version == 3 { element.attributes.clone() } else { self.ports(element) };
+        // Version 3 also maps the entries whose names start with `_`.
+        let is_reserved = |name: &str| {
+            SHARING.contains(&name) || name == "_description" || Hook::ALL.map(Hook::attribute).contains(&name)
+        };
+        let is_private = |name: &str| context.version == 3 && name.starts_with('_') && !is_reserved(name);
+        ports.retain(|port| element.is_port(&port.name) || is_private(&port.name));
         for child in element.children() {
             match (&*child.tag, child.get("internal"), child.given("external")) {
                 ("remap", Some(name), Some(external)) => {
@@ -233,24 +262,48 @@ impl<'a> Compiler<'a> {
             }
         }
         for port in &ports {
-            let bare = Some(port.value.trim()).filter(|_| maps_bare_names(element, context.version));
-            let literal = match (pointer(port).or(bare), port.value.parse::<i64>(), port.value.parse::<f64>()) {
-                (Some(name), ..) => match self.board.constant(name) {
-                    Some(constant) => constant,
-                    None => {
-                        let key = self.board.key(context.scope, name, &port.place)?;
-                        self.board.bind(scope, &port.name, key);
-                        continue;
-                    }
-                },
-                (_, Ok(number), _) => Expr::Int(number),
-                (_, _, Ok(number)) if number.is_finite() => Expr::Real(number),
-                _ => Expr::Text(self.board.spell(&port.value)),
-            };
-            let initial = self.board.add(literal);
-            self.board.create(scope, &port.name, Some(initial), &port.place);
+            self.map_port(port, maps_bare_names(element, context.version), context, scope)?;
         }
         Ok(scope)
+    }
+
+    /// Binds a name in the blackboard `inner` to an entry of its parent, or makes an entry there for a literal.
+    fn map_port(&mut self, port: &Attribute, is_bare: bool, outer: Context, inner: ScopeId) -> Result<(), Diagnostic> {
+        let in_braces = braced(port, outer.version);
+        let constant = in_braces.or(is_bare.then_some(port.value.trim())).and_then(|name| self.board.constant(name));
+        let entry = if is_bare { Some(&*port.value) } else { in_braces };
+        if let Some(name) = entry.filter(|_| constant.is_none()) {
+            if let Some(meant) = in_braces.filter(|_| is_bare) {
+                let message =
+                    format!("a version 3 `<SubTree>` takes `{name}`, braces and all, as the name of an entry");
+                self.warn(
+                    "other-version",
+                    message,
+                    &port.place,
+                    Some(format!("write `{meant}`, or use `<SubTreePlus>`")),
+                );
+            }
+            let key = self.board.key(outer.scope, name, &port.place)?;
+            self.board.bind(inner, &port.name, key);
+            return Ok(());
+        }
+        if constant.is_none() {
+            self.warn_of_near_pointer(port, outer.version);
+        }
+        let number = exact_real(&port.value).map(|real| port.value.parse().map_or(Expr::Real(real), Expr::Int));
+        let literal = constant.or(number).unwrap_or_else(|| Expr::Text(self.board.spell(&port.value)));
+        let initial = self.board.add(literal);
+        let key = self.board.create(inner, &port.name, Some(initial), &port.place);
+        let port_type = match literal {
+            Expr::Int(_) => PortType::INT,
+            Expr::Real(_) => PortType::DOUBLE,
+            _ => PortType::NONE,
+        };
+        self.board.declare_literal(key, port_type, outer.version, &port.place);
+        if outer.version == 3 && constant.is_none() && number.is_some() {
+            self.undecided.spelt_numbers.push((key, port.value.clone()));
+        }
+        Ok(())
     }
 }
 

@@ -10,18 +10,28 @@ mod compiler;
 mod condition;
 mod contract;
 mod explanation;
+mod indirect;
+mod library;
 mod mould;
 mod names;
+mod neighbours;
 mod outline;
 mod palette;
+mod part;
 mod playback;
+mod ports;
 mod project;
+mod refinement;
+mod refusals;
 mod scenario;
 mod script;
 mod sketch;
 mod spelling;
 mod surgery;
 mod terms;
+mod translation;
+mod values;
+mod version;
 mod writer;
 mod xml;
 
@@ -37,15 +47,18 @@ use crate::rules::{Errors, Rulebook, Table};
 use crate::source::{Place, Source};
 use crate::suggestion::did_you_mean;
 use crate::{Companions, Diagnostic, Error, Model, Severity, Spec};
-use board::Board;
+use board::{Board, PortUse};
 use compiler::Compiler;
 pub use contract::Clause;
 pub use explanation::{Inquest, Visit, explain, recording_of, visits};
+use library::Library;
 pub use mould::Mould;
 use names::Names;
 pub use names::{Happening, Input};
+pub(crate) use neighbours::Search;
 pub use outline::{Role, Row, baked_rows, text as outline_text};
 pub use palette::Stencil;
+pub use part::{Part, as_part};
 pub use playback::Played;
 use project::Project;
 pub use scenario::Scenario;
@@ -80,6 +93,9 @@ pub struct Compiled {
     pub clauses: Vec<Vec<Clause>>,
     /// For each node, the built-in node that the rules file says it behaves like.
     pub stand_ins: Vec<Option<&'static str>>,
+    /// For each entry, whether the tree gives it a value of its own accord, and not only if the game names it.
+    pub own_entries: Vec<bool>,
+    port_uses: Vec<PortUse>,
     names: Names,
 }
 
@@ -106,14 +122,17 @@ fn rules_of(source: &Source, companions: &Companions) -> Result<Option<Arc<Table
 
 impl TreeFile {
     pub(crate) fn read(source: &Arc<Source>, companions: &Companions) -> Result<Read, Error> {
-        Companions { tree: None, ..companions.clone() }.refuse(source, NOUN, true)?;
+        Companions { tree: None, tick_once: None, search: Search::default(), ..companions.clone() }
+            .refuse(source, NOUN, true)?;
         let rules = companions.read_rules.clone().map_or_else(|| rules_of(source, companions), Ok);
         let mut warnings = Vec::new();
-        let project = Project::read(source, &mut warnings)?;
+        let project = Project::read(source, &companions.search, &mut warnings)?;
+        let library = project.library();
+        library.warn_of_overrides(&mut warnings);
+        version::warn_of_guesses(&library, &mut warnings);
         let (mut specs, mut errors) = (Vec::new(), Vec::new());
-        let compiled = rules.and_then(|rules| {
-            compile(&project, rules.as_deref(), companions.tree.as_deref(), source, &mut specs, &mut errors)
-        });
+        let compiled =
+            rules.and_then(|rules| compile(&library, rules.as_deref(), companions, source, &mut specs, &mut errors));
         let compiled = match compiled.map_err(|error| errors.push(error)) {
             Ok(Some(compiled)) => conclude(errors).map(|mut found| warnings.append(&mut found)).map(|()| compiled),
             _ => Err(conclude(errors).err().unwrap_or_else(|| {
@@ -136,9 +155,17 @@ impl TreeFile {
         self.compiled.as_ref().map_err(Clone::clone)
     }
 
-    /// The file as it is to be saved at `output`, in its own version unless another is given.
+    /// The file as it is to be saved at `output`, in its own version unless another is given. The warnings say
+    /// what that changes, and what BehaviorTree.CPP would refuse.
     pub fn to_xml(&self, version: Option<u8>, output: &Path) -> (String, Vec<Diagnostic>) {
-        writer::write(&self.project.library(), version, output)
+        let library = self.project.library();
+        let (document, mut warnings) = writer::write(&library, version, output);
+        let version = version.unwrap_or(self.project.files[0].version);
+        warnings.extend(refusals::of(&document, version, &library));
+        if let Ok(compiled) = &self.compiled {
+            warnings.extend(refusals::of_types(&compiled.port_uses, &compiled.tree, version));
+        }
+        (document.to_document(), warnings)
     }
 
     pub fn rows(&self) -> Vec<Row> {
@@ -160,23 +187,27 @@ impl Compiled {
 
 /// `None` if there are `errors`, or the runtime refuses the blueprint.
 fn compile(
-    project: &Project,
+    library: &Library<'_>,
     rules: Option<&Table>,
-    chosen: Option<&str>,
+    companions: &Companions,
     source: &Arc<Source>,
     specs: &mut Vec<Spec>,
     errors: &mut Errors,
 ) -> Result<Option<Compiled>, Diagnostic> {
-    let (library, mut board, mut names) = (project.library(), Board::new(), Names::default());
-    spelling::check(&library, errors);
+    let (mut board, mut names) = (Board::new(), Names::default());
+    spelling::check(library, errors);
     let terms = rules.map(|rules| Terms::read(rules, &mut board, &mut names, errors)).unwrap_or_default();
-    let root = project.place();
+    let root = library.project.place();
+    let chosen = companions.tree.as_deref();
     let main = library.main(chosen.map(|id| (id, &root)).or(terms.main.as_ref().map(|(id, at)| (&**id, at))))?;
-    let (places, open) = Default::default();
-    let mut compiler = Compiler { library: &library, terms: &terms, board, places, errors, open, assumed: false };
+    board.plan.tick_once = companions.tick_once.unwrap_or(terms.tick_once);
+    let mut compiler = Compiler::new(library, &terms, board, errors);
     compiler.main(main)?;
     let Compiler { mut board, places, .. } = compiler;
     board.make_room();
+    // Where nothing can wake the tree up, both kinds of tick are the same.
+    board.plan.tick_once &= board.plan.nodes.iter().any(|node| node.kind.wakes_up());
+    let own_entries = board.own_entries();
     let leaves = || {
         board
             .plan
@@ -215,6 +246,8 @@ fn compile(
         conditions,
         clauses,
         stand_ins,
+        own_entries,
+        port_uses: board.port_uses,
         names,
     }))
 }

@@ -6,8 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::project::Project;
-use super::{Sketch, TreeFile, catalogue, writer};
+use super::project::{File, Project};
+use super::translation::translate;
+use super::{Search, Sketch, TreeFile, catalogue};
 use crate::rules::{Content, Table};
 use crate::source::Source;
 use crate::{Companions, Diagnostic, Error, Model};
@@ -22,6 +23,9 @@ pub struct Mould {
     optional_nodes: BTreeSet<String>,
     /// The rules file, and the same without its `[[rule]]`s.
     rules: Option<[Arc<Table>; 2]>,
+    /// Of the documents that it makes. `None` until it takes a file, whose version it is then to keep.
+    version: Option<u8>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Mould {
@@ -35,12 +39,25 @@ impl Mould {
             let contracts = Table { items, place: rules.place.clone() };
             [rules, contracts].map(Arc::new)
         });
-        Self { id, subtrees: BTreeMap::new(), models: Vec::new(), optional_nodes: BTreeSet::new(), rules }
+        Self {
+            id,
+            subtrees: BTreeMap::new(),
+            models: Vec::new(),
+            optional_nodes: BTreeSet::new(),
+            rules,
+            version: Some(4),
+            warnings: Vec::new(),
+        }
     }
 
-    /// The same rules and models, for a tree with subtrees of its own.
+    /// The same rules and models, for one tree with subtrees of its own, which stays in its own version.
     pub fn emptied(&self) -> Self {
-        Self { subtrees: BTreeMap::new(), ..self.clone() }
+        Self { subtrees: BTreeMap::new(), version: None, warnings: Vec::new(), ..self.clone() }
+    }
+
+    /// Where the files that it has taken do not keep their meaning in its version.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     /// The name of the rules file.
@@ -55,23 +72,26 @@ impl Mould {
 
     /// Takes in a file's subtrees and models, and returns its main tree, unless that is empty.
     pub fn take(&mut self, path: &Path) -> Result<Option<Sketch>, Diagnostic> {
-        let project = Project::read(&Source::read(path)?, &mut Vec::new())?;
+        let project = Project::read(&Source::read(path)?, &Search::default(), &mut Vec::new())?;
         let (library, place) = (project.library(), project.place());
         let is_named = self.rules.as_ref().is_some_and(|rules| rules[0].get("tree").is_some());
         let named = self.id.as_deref().filter(|id| is_named && library.tree(id).is_some());
         let main = library.main(named.map(|id| (id, &place)))?;
         self.id.get_or_insert_with(|| main.id.to_owned());
-        for tree in library.trees.iter().filter(|tree| tree.id != main.id) {
-            let sketch = Sketch::of(&writer::modern(&library, *tree));
+        let version = *self.version.get_or_insert(main.version);
+        for id in library.trees.iter().map(|tree| tree.id).filter(|&id| id != main.id) {
+            let tree = library.find(id, &place)?;
+            let sketch = Sketch::of(&translate(&library, tree, version, &mut self.warnings));
             if *self.subtrees.entry(tree.id.to_owned()).or_insert_with(|| sketch.clone()) != sketch {
                 let message = format!("another starting tree has a different subtree with the ID `{}`", tree.id);
                 return Err(Diagnostic::error("duplicate-tree", message).at(tree.element.place.clone()));
             }
         }
-        let lists = project.files.iter().flat_map(|file| file.root().tagged("TreeNodesModel"));
-        lists.flat_map(|list| list.children()).for_each(|model| self.declare(Sketch::of(model)));
+        for model in project.files.iter().flat_map(File::models).chain(&project.palette) {
+            self.declare(Sketch::of(model));
+        }
         project.files.iter().flat_map(|file| file.nodes()).for_each(|node| self.learn(&Sketch::of(node)));
-        let mut roots = Sketch::of(&writer::modern(&library, main)).children;
+        let mut roots = Sketch::of(&translate(&library, main, version, &mut self.warnings)).children;
         if roots.len() > 1 {
             let error = Diagnostic::error("wrong-children", format!("`{}` must hold at most one node", main.id));
             return Err(error.at(main.element.place.clone()));
@@ -116,8 +136,9 @@ impl Mould {
             Sketch { attributes: vec![("ID".into(), id.clone())], ..Sketch::new("BehaviorTree", vec![root.clone()]) };
         let (mut parts, mut next) = (vec![main], 0);
         while let Some(part) = parts.get(next) {
-            let called =
-                part.nodes().filter(|node| node.tag == "SubTree").filter_map(|node| self.subtrees.get(node.id()));
+            // In version 3 a tree's ID may be used as a tag.
+            let may_call = |node: &&Sketch| node.tag == "SubTree" || self.version == Some(3);
+            let called = part.nodes().filter(may_call).filter_map(|node| self.subtrees.get(node.id()));
             for tree in Vec::from_iter(called) {
                 if !parts.contains(tree) {
                     parts.push(tree.clone());
@@ -138,7 +159,8 @@ impl Mould {
             }
         }
         parts.push(Sketch::new("TreeNodesModel", models));
-        let attributes = vec![("BTCPP_format".into(), "4".into()), ("main_tree_to_execute".into(), id)];
+        let version = self.version.unwrap_or(4).to_string();
+        let attributes = vec![("BTCPP_format".into(), version), ("main_tree_to_execute".into(), id)];
         let mut text = String::new();
         Sketch { attributes, ..Sketch::new("root", parts) }.write(Some(0), &mut text);
         text

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use foreknow_runtime::tree::Key;
-use foreknow_runtime::tree::inner::{self, Binary, Blueprint, Expr, ExprId, Unary};
+use foreknow_runtime::tree::inner::{self, Binary, Blueprint, EntryType, Expr, ExprId, Unary};
 
 use crate::rules::{Domain, Kind, Scope, Typed};
 use crate::suggestion::did_you_mean;
@@ -96,7 +96,7 @@ impl Names {
         }
         let mut assigned = vec![Vec::new(); plan.entries.len()];
         for expr in &plan.exprs {
-            if let Expr::Create(key, value) | Expr::Assign(key, value) = *expr {
+            if let Some((key, value)) = expr.assignment() {
                 assigned[key.index()].push(value);
             }
         }
@@ -104,7 +104,13 @@ impl Names {
             assigned[key.index()].clear();
         }
         for (index, entry) in plan.entries.iter().enumerate().filter(|(_, entry)| entry.domain == inner::Domain::Any) {
-            match inferred(plan, &assigned[index]) {
+            // The texts that are stored in an entry with the type of a number are parsed.
+            let domain = match (inferred(plan, &assigned[index]), entry.first_type) {
+                (Some(Domain::List(_)), Some(EntryType::Bool)) => Some(Domain::Boolean),
+                (Some(Domain::List(_)), Some(first_type)) if first_type.parses() => Some(ANY_NUMBER),
+                (domain, _) => domain,
+            };
+            match domain {
                 Some(domain) => self.declare(&entry.name, Key::new(index), domain),
                 None => _ = self.untyped.insert(entry.name.clone()),
             }
@@ -120,6 +126,8 @@ impl Names {
     }
 }
 
+const ANY_NUMBER: Domain = Domain::Float { min: f64::NEG_INFINITY, max: f64::INFINITY };
+
 /// The type of an entry that scripts assign these values to, if that is plain.
 fn inferred(plan: &Blueprint, values: &[ExprId]) -> Option<Domain> {
     let (mut texts, mut truths, mut numbers) = (BTreeSet::new(), false, false);
@@ -129,6 +137,7 @@ fn inferred(plan: &Blueprint, values: &[ExprId]) -> Option<Domain> {
             Expr::Text(text) => _ = texts.insert(plan.texts[text as usize].as_str()),
             Expr::Bool(_) | Expr::Unary(Unary::Not, _) | Expr::Binary(Binary::And | Binary::Or, ..) => truths = true,
             Expr::Binary(operator, ..) if operator.compares() => truths = true,
+            Expr::Chain(..) => truths = true,
             Expr::Choice(_, a, b) => pending.extend([a, b]),
             Expr::Int(_) | Expr::Real(_) => numbers = true,
             Expr::Binary(Binary::Join, ..) => return None,
@@ -139,7 +148,7 @@ fn inferred(plan: &Blueprint, values: &[ExprId]) -> Option<Domain> {
     let is_plain = |&value: &ExprId| matches!(plan.exprs[value as usize], Expr::Text(_));
     match (texts.is_empty(), truths, numbers) {
         (false, ..) if values.iter().all(is_plain) => Some(Domain::List(texts.into_iter().map(Into::into).collect())),
-        (true, _, true) => Some(Domain::Float { min: f64::NEG_INFINITY, max: f64::INFINITY }),
+        (true, _, true) => Some(ANY_NUMBER),
         (true, true, _) => Some(Domain::Boolean),
         _ => None,
     }

@@ -4,7 +4,7 @@ use foreknow_runtime::tree::inner::Kind;
 use foreknow_runtime::tree::{Status, Tree};
 
 use super::catalogue;
-use super::project::Library;
+use super::library::Library;
 use super::xml::Element;
 use crate::diagnostic::printable;
 
@@ -36,7 +36,7 @@ pub(super) fn rows(library: &Library<'_>, is_condition: &dyn Fn(&Element) -> boo
         rows.push(Row { depth: 0, role: Role::Tree, title: tree.id.to_owned(), details: Vec::new() });
         let mut pending = Vec::from_iter(tree.element.children().rev().map(|child| (child, 1)));
         while let Some((node, depth)) = pending.pop() {
-            let builtin = catalogue::of(node);
+            let builtin = library.builtin(node, tree.version);
             let role = match builtin.map_or(node.children().count(), |builtin| *builtin.children.end()) {
                 _ if library.is_reference(node, tree.version) => Role::Tree,
                 0 if builtin.is_some_and(|builtin| builtin.kind == Kind::Test) || is_condition(node) => Role::Condition,

@@ -1,11 +1,14 @@
-//! A tree file and those that it includes: their trees, what they declare of nodes, and which tree is the main one.
+//! A tree file, those that it includes, and those nearby from which it needs a subtree or the model of a node.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::xml::{self, Element};
+use super::catalogue;
+use super::neighbours::{Neighbours, Search, identity};
+use super::version;
+use super::xml::{self, Content, Element};
 use crate::Diagnostic;
 use crate::rules::Errors;
 use crate::source::{Place, Source};
@@ -17,31 +20,30 @@ const MOST_FILES: usize = 1000;
 pub(super) struct File {
     pub(super) document: Element,
     pub(super) version: u8,
+    /// Whether it has `BTCPP_format`.
+    pub(super) names_version: bool,
+    /// Whether nothing proves its version.
+    pub(super) is_version_guessed: bool,
+    /// The files that it includes, in order.
+    includes: Vec<usize>,
+    /// The first file, or the neighbour, whose includes lead to it.
+    pub(super) reached_from: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Project {
-    /// The one that was asked for comes first.
+    /// The one that was asked for comes first. A neighbour has only the trees that are needed of it.
     pub(super) files: Vec<File>,
+    /// The place in `files` of each, by its identity.
+    places: FxHashMap<PathBuf, usize>,
     /// The paths of the includes that could not be read.
     pub(super) missing: Vec<String>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Definition<'a> {
-    pub(super) id: &'a str,
-    pub(super) element: &'a Element,
-    pub(super) version: u8,
-}
-
-/// A project's trees and node models, by ID.
-pub(super) struct Library<'a> {
-    pub(super) project: &'a Project,
-    pub(super) trees: Vec<Definition<'a>>,
-    by_id: FxHashMap<&'a str, usize>,
-    pub(super) models: FxHashMap<&'a str, &'a Element>,
-    /// The leaves that are called a `Condition` anywhere.
-    pub(super) conditions: FxHashSet<&'a str>,
+    /// The models that were found in palettes.
+    pub(super) palette: Vec<Element>,
+    /// For each ID that neighbours give different trees, the names of those files.
+    pub(super) clashes: FxHashMap<String, Vec<String>>,
+    /// For each ID that was not found, the error in a neighbour that speaks of it.
+    pub(super) damaged: FxHashMap<String, Diagnostic>,
 }
 
 pub(super) fn is_category(tag: &str) -> bool {
@@ -63,6 +65,26 @@ impl Element {
         self.get("ID").filter(|_| self.is_categorised()).unwrap_or(&self.tag)
     }
 
+    /// The ID of a `<BehaviorTree>`.
+    pub(super) fn tree_id(&self) -> &str {
+        self.get("ID").unwrap_or("BehaviorTree")
+    }
+
+    /// Whether two trees or two models are the same, but for comments, descriptions and the numbering of an export.
+    pub(super) fn means_the_same(&self, other: &Self) -> bool {
+        fn meant(element: &Element) -> Vec<(&str, &str)> {
+            const IGNORED: [&str; 5] = ["_uid", "_fullpath", "_description", "description", "editable"];
+            let kept = element.attributes.iter().filter(|each| !IGNORED.contains(&&*each.name));
+            let mut pairs = Vec::from_iter(kept.map(|each| (&*each.name, &*each.value)));
+            pairs.sort_unstable();
+            pairs
+        }
+        self.tag == other.tag
+            && meant(self) == meant(other)
+            && self.children().count() == other.children().count()
+            && self.children().zip(other.children()).all(|(own, others)| own.means_the_same(others))
+    }
+
     /// A node's `name`, else its ID.
     pub(super) fn label(&self) -> &str {
         self.get("name").unwrap_or(self.id())
@@ -79,7 +101,7 @@ impl Element {
 }
 
 impl File {
-    fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
+    pub(super) fn parse(source: &Arc<Source>) -> Result<Self, Diagnostic> {
         let document = xml::parse(source)?;
         let refuse = |message: &str, at: &Place| Diagnostic::error("not-a-tree", message).at(at.clone());
         let root = match Vec::from_iter(document.children())[..] {
@@ -93,7 +115,9 @@ impl File {
                 );
             }
         };
-        let version = match root.given("BTCPP_format").map(|format| (format.value.trim(), &format.place)) {
+        let format = root.given("BTCPP_format");
+        let names_version = format.is_some();
+        let version = match format.map(|format| (format.value.trim(), &format.place)) {
             None | Some(("3", _)) => 3,
             Some(("4", _)) => 4,
             Some((other, at)) => {
@@ -101,15 +125,23 @@ impl File {
                 return Err(Diagnostic::error("format", message).at(at.clone()));
             }
         };
-        Ok(Self { document, version })
+        Ok(Self { document, version, names_version, is_version_guessed: false, includes: Vec::new(), reached_from: 0 })
     }
 
     pub(super) fn root(&self) -> &Element {
         self.document.children().next().unwrap_or(&self.document)
     }
 
+    pub(super) fn trees(&self) -> impl Iterator<Item = &Element> {
+        self.root().tagged("BehaviorTree")
+    }
+
     pub(super) fn nodes(&self) -> impl Iterator<Item = &Element> {
-        self.root().tagged("BehaviorTree").flat_map(Element::descendants)
+        self.trees().flat_map(Element::descendants)
+    }
+
+    pub(super) fn models(&self) -> impl Iterator<Item = &Element> {
+        self.root().tagged("TreeNodesModel").flat_map(Element::children)
     }
 }
 
@@ -118,136 +150,210 @@ pub(super) fn included(from: &str, path: &str) -> PathBuf {
     Path::new(from).parent().unwrap_or(Path::new("")).join(path.trim().replace('\\', "/").trim_start_matches("./"))
 }
 
+/// The IDs of the subtrees that a tree calls.
+fn calls(tree: &Element) -> impl Iterator<Item = &str> {
+    tree.descendants().filter(|node| node.is_subtree()).map(Element::id)
+}
+
 impl Project {
-    pub(super) fn read(source: &Arc<Source>, warnings: &mut Errors) -> Result<Self, Diagnostic> {
-        let (mut files, mut missing) = (vec![File::parse(source)?], Vec::new());
-        let (mut seen, mut next) = (FxHashSet::default(), 0);
-        while let Some(file) = files.get(next) {
-            let mut found = Vec::new();
-            for child in file.root().children() {
-                match (&*child.tag, child.given("path")) {
-                    ("BehaviorTree" | "TreeNodesModel", _) => {}
-                    ("include", Some(given)) => {
-                        seen.extend(Path::new(&source.name).canonicalize());
-                        let path = included(&child.place.source.name, &given.value);
-                        if !seen.insert(path.canonicalize().unwrap_or(path.clone())) {
-                            continue;
-                        }
-                        match Source::read(&path) {
-                            Ok(source) => found.push(File::parse(&source)?),
-                            Err(error) => {
-                                let hint = child.get("ros_pkg").map_or(
-                                    "put the file there, or correct `path`",
-                                    |_| "ROS packages are not looked up, so give a `path` from this file",
-                                );
-                                let warning = Diagnostic::warning("missing-include", error.message());
-                                warnings.push(warning.at(given.place.clone()).with_hint(hint.to_owned()));
-                                missing.push(path.to_string_lossy().into_owned());
-                            }
-                        }
-                    }
-                    ("include", None) => {
-                        return Err(
-                            Diagnostic::error("missing-port", "an include needs `path`").at(child.place.clone())
-                        );
-                    }
-                    // A misspelt one is an error once the tree is compiled.
-                    (tag, _) if did_you_mean(tag, super::spelling::SECTIONS).is_some() => {}
-                    (tag, _) => warnings.push(
-                        Diagnostic::warning("unknown-element", format!("`<{tag}>` means nothing here, and is ignored"))
-                            .at(child.place.clone()),
-                    ),
-                }
+    pub(super) fn read(source: &Arc<Source>, search: &Search, warnings: &mut Errors) -> Result<Self, Diagnostic> {
+        let mut project = Self::default();
+        project.add(source, warnings)?;
+        let neighbours = Neighbours::of(Path::new(&source.name), search)?;
+        project.find_subtrees(&neighbours, warnings)?;
+        project.find_models(&neighbours, warnings);
+        version::settle(&mut project.files);
+        Ok(project)
+    }
+
+    /// Adds a file and all that it includes, and returns its place.
+    fn add(&mut self, source: &Arc<Source>, warnings: &mut Errors) -> Result<usize, Diagnostic> {
+        let first = self.files.len();
+        self.places.insert(identity(Path::new(&source.name)), first);
+        self.files.push(File::parse(source)?);
+        let mut next = first;
+        while next < self.files.len() {
+            self.files[next].reached_from = first;
+            for include in sections(&self.files[next], warnings) {
+                let found = self.include(&include, warnings)?;
+                self.files[next].includes.extend(found);
             }
-            files.append(&mut found);
             next += 1;
-            if files.len() > MOST_FILES {
-                let error = Diagnostic::error("too-large", format!("over {MOST_FILES} files are included"));
-                return Err(error.at(files[0].root().place.clone()));
+        }
+        Ok(first)
+    }
+
+    /// The place of the file that an `<include>` leads to, unless that is missing.
+    fn include(&mut self, include: &Element, warnings: &mut Errors) -> Result<Option<usize>, Diagnostic> {
+        let no_path = || Diagnostic::error("missing-port", "an include needs `path`").at(include.place.clone());
+        let given = include.given("path").ok_or_else(no_path)?;
+        let path = included(&include.place.source.name, &given.value);
+        let name = path.to_string_lossy().into_owned();
+        if let Some(&known) = self.places.get(&identity(&path)) {
+            return Ok(Some(known));
+        } else if self.missing.contains(&name) {
+            return Ok(None);
+        } else if self.files.len() >= MOST_FILES {
+            let error = Diagnostic::error("too-large", format!("over {MOST_FILES} files are included"));
+            return Err(error.at(self.place()));
+        }
+        match Source::read(&path) {
+            Ok(source) => {
+                self.places.insert(identity(&path), self.files.len());
+                self.files.push(File::parse(&source)?);
+                Ok(Some(self.files.len() - 1))
+            }
+            Err(error) => {
+                let hint = match include.get("ros_pkg") {
+                    Some(_) => "ROS packages are not looked up, so give a `path` from this file",
+                    None => "put the file there, or correct `path`",
+                };
+                let warning = Diagnostic::warning("missing-include", error.message());
+                warnings.push(warning.at(given.place.clone()).with_hint(hint.to_owned()));
+                self.missing.push(name);
+                Ok(None)
             }
         }
-        Ok(Self { files, missing })
+    }
+
+    /// The trees with this ID in a file that was added, or in what that includes.
+    fn trees_from<'a>(&'a self, first: usize, id: &'a str) -> impl Iterator<Item = &'a Element> {
+        let files = self.files.iter().filter(move |file| file.reached_from == first);
+        files.flat_map(File::trees).filter(move |tree| tree.tree_id() == id)
+    }
+
+    /// Adds the neighbours that hold the subtrees which are called and not defined.
+    fn find_subtrees(&mut self, neighbours: &Neighbours, warnings: &mut Errors) -> Result<(), Diagnostic> {
+        let own = FxHashSet::from_iter(self.files.iter().flat_map(File::trees).map(|tree| tree.tree_id().to_owned()));
+        // Each ID, with the file that was added and whose tree calls it.
+        let called = self.files.iter().flat_map(File::trees).flat_map(calls).filter(|&id| !own.contains(id));
+        let mut pending = Vec::from_iter(called.map(|id| (id.to_owned(), 0)));
+        let mut needed = FxHashSet::default();
+        while let Some((id, first)) = pending.pop() {
+            if !needed.insert((id.clone(), first)) {
+                continue;
+            }
+            if self.trees_from(first, &id).next().is_some() {
+                pending.extend(self.trees_from(first, &id).flat_map(calls).map(|id| (id.to_owned(), first)));
+                continue;
+            } else if own.contains(&id) {
+                continue;
+            }
+            match neighbours.trees(&id)[..] {
+                [] => {
+                    self.damaged.extend(neighbours.damaged(&id).map(|error| (id, error.clone())));
+                    Neighbours::watch_folder(Path::new(self.place().file()));
+                }
+                [(holder, _)] => {
+                    holder.adopt();
+                    let place = match self.places.get(&holder.identity) {
+                        Some(&known) => self.files[known].reached_from,
+                        None => self.add(&holder.source, warnings)?,
+                    };
+                    pending.push((id, place));
+                }
+                ref several => {
+                    self.clashes.insert(id, several.iter().map(|each| each.0.source.name.clone()).collect());
+                    Neighbours::watch_folder(Path::new(self.place().file()));
+                }
+            }
+        }
+        for file in self.files.iter_mut().filter(|file| file.reached_from > 0) {
+            let is_spare = |tree: &Element| {
+                tree.tag == "BehaviorTree" && !needed.contains(&(tree.tree_id().to_owned(), file.reached_from))
+            };
+            for root in file.document.children_mut() {
+                root.content.retain(|content| !matches!(content, Content::Element(tree) if is_spare(tree)));
+            }
+        }
+        self.find_clashes();
+        Ok(())
+    }
+
+    /// A neighbour may bring a tree along whose ID another file has too. No include says which overrides which.
+    fn find_clashes(&mut self) {
+        for file in self.files.iter().filter(|file| file.reached_from > 0) {
+            for tree in file.trees() {
+                let earlier = self.files.iter().filter(|other| other.reached_from < file.reached_from);
+                let is_rival = |other: &&Element| other.tree_id() == tree.tree_id() && !other.means_the_same(tree);
+                if let Some(rival) = earlier.flat_map(File::trees).find(is_rival) {
+                    let names = [rival, tree].map(|each| each.place.file().to_owned());
+                    self.clashes.insert(tree.tree_id().to_owned(), names.into());
+                }
+            }
+        }
+    }
+
+    /// Takes from palettes the models of the nodes that are used and not declared.
+    fn find_models(&mut self, neighbours: &Neighbours, warnings: &mut Errors) {
+        let mut known = FxHashSet::from_iter(self.files.iter().flat_map(File::models).map(Element::id));
+        for node in self.files.iter().flat_map(File::nodes) {
+            // Only a palette for version 3 can mean a game's own leaf by the name of one that version 4 added.
+            let builtin = catalogue::of(node);
+            if builtin.is_some_and(|builtin| builtin.origin != catalogue::Origin::Version4) || !known.insert(node.id())
+            {
+                continue;
+            }
+            match neighbours.models(node.id())[..] {
+                [] => {}
+                [(palette, _)] if builtin.is_some() && palette.file().is_ok_and(|file| file.version == 4) => {}
+                [(palette, model)] => {
+                    palette.adopt();
+                    self.palette.push(model.clone());
+                }
+                [(first, _), (second, _), ..] => {
+                    let [first, second] = [first, second].map(|palette| &palette.source.name);
+                    let message =
+                        format!("`{first}` and `{second}` declare `{}` differently, so neither is used", node.id());
+                    let hint = "choose one with `--palette`, or with `<include path=\"...\"/>`".to_owned();
+                    warnings
+                        .push(Diagnostic::warning("duplicate-model", message).at(node.place.clone()).with_hint(hint));
+                }
+            }
+        }
     }
 
     pub(super) fn place(&self) -> Place {
         self.files[0].root().place.clone()
     }
 
-    pub(super) fn library(&self) -> Library<'_> {
-        let (by_id, models, conditions) = Default::default();
-        let mut library = Library { project: self, trees: Vec::new(), by_id, models, conditions };
-        for file in &self.files {
-            for element in file.root().tagged("BehaviorTree") {
-                let id = element.get("ID").unwrap_or("BehaviorTree");
-                library.by_id.entry(id).or_insert(library.trees.len());
-                library.trees.push(Definition { id, element, version: file.version });
+    /// The files, with those whose trees override the others' first.
+    ///
+    /// The library registers a file's includes, in order, and then its own trees. Version 3 keeps the first tree that
+    /// it gets for an ID, and version 4 the last.
+    pub(super) fn by_precedence(&self) -> Vec<&File> {
+        let keeps_last = self.files[0].version == 4;
+        let mut order = Vec::new();
+        let mut is_seen = vec![false; self.files.len()];
+        // Each file, and whether its includes have been put before it.
+        let mut pending = Vec::from_iter((0..self.files.len()).rev().map(|file| (file, false)));
+        while let Some((place, is_due)) = pending.pop() {
+            let file = &self.files[place];
+            if is_due {
+                order.push(file);
+            } else if !std::mem::replace(&mut is_seen[place], true) {
+                let includes = file.includes.iter().map(|&include| (include, false));
+                if keeps_last {
+                    order.push(file);
+                    pending.extend(includes);
+                } else {
+                    pending.push((place, true));
+                    pending.extend(includes.rev());
+                }
             }
-            let models = || file.root().tagged("TreeNodesModel").flat_map(Element::children);
-            models().for_each(|model| _ = library.models.entry(model.id()).or_insert(model));
-            let conditions = file.nodes().chain(models()).filter(|element| element.tag == "Condition");
-            library.conditions.extend(conditions.map(Element::id));
         }
-        library
+        order
     }
 }
 
-impl<'a> Library<'a> {
-    pub(super) fn tree(&self, id: &str) -> Option<Definition<'a>> {
-        self.by_id.get(id).map(|&at| self.trees[at])
-    }
-
-    /// Whether a node stands for another tree. In version 3 a tree's ID may be used as a tag.
-    pub(super) fn is_reference(&self, node: &Element, version: u8) -> bool {
-        let is_bare = version == 3 && !node.is_categorised() && node.children().next().is_none();
-        let is_declared = || self.models.get(node.id()).is_some_and(|model| !model.is_subtree());
-        node.is_subtree() || is_bare && self.tree(&node.tag).is_some() && !is_declared()
-    }
-
-    /// The tree that is to be run or checked, or why it cannot be found.
-    pub(super) fn find(&self, id: &str, at: &Place) -> Result<Definition<'a>, Diagnostic> {
-        let mut named = self.trees.iter().filter(|tree| tree.id == id);
-        if let Some(first) = named.next() {
-            let Some(second) = named.next() else { return Ok(*first) };
-            let error = Diagnostic::error("duplicate-tree", format!("there are two trees with the ID `{id}`"));
-            return Err(error.at(second.element.place.clone()).with_hint("give each its own `ID`".to_owned()));
+/// A file's includes. Whatever else is under its root and means nothing there gets a warning.
+fn sections(file: &File, warnings: &mut Errors) -> Vec<Element> {
+    for child in file.root().children().filter(|child| !super::spelling::SECTIONS.contains(&&*child.tag)) {
+        // A misspelt one is an error once the tree is compiled.
+        if did_you_mean(&child.tag, super::spelling::SECTIONS).is_none() {
+            let message = format!("`<{}>` means nothing here, and is ignored", child.tag);
+            warnings.push(Diagnostic::warning("unknown-element", message).at(child.place.clone()));
         }
-        let hint = match &self.project.missing[..] {
-            [] => did_you_mean(id, self.trees.iter().map(|tree| tree.id))
-                .unwrap_or("define it here, or add `<include path=\"...\"/>` under `<root>`".into()),
-            [path] => format!("it may be in `{path}`, which is missing: put that file there"),
-            paths => format!("it may be in a missing include: put these files there: {}", paths.join(", ")),
-        };
-        Err(Diagnostic::error("missing-tree", format!("there is no tree `{id}`")).at(at.clone()).with_hint(hint))
     }
-
-    /// The tree that is `chosen`, or that the file names, or else the only one that no other uses.
-    pub(super) fn main(&self, chosen: Option<(&str, &Place)>) -> Result<Definition<'a>, Diagnostic> {
-        let named = |file: &'a File| file.root().given("main_tree_to_execute").map(|main| (&*main.value, &main.place));
-        let own = &self.project.files[0];
-        if let Some((id, at)) = chosen.or(named(own)) {
-            return self.find(id, at);
-        }
-        let references = |tree: &Definition<'a>| {
-            let version = tree.version;
-            tree.element.descendants().filter(move |node| self.is_reference(node, version)).map(Element::id)
-        };
-        let used: FxHashSet<&str> = self.trees.iter().flat_map(references).collect();
-        // A project has no tree of its own, so any that it includes may be the one.
-        let count = Some(own.root().tagged("BehaviorTree").count()).filter(|&count| count > 0);
-        let trees = &self.trees[..count.unwrap_or(self.trees.len())];
-        let unused = Vec::from_iter(trees.iter().map(|tree| tree.id).filter(|id| !used.contains(id)));
-        let (message, hint) = match (&unused[..], trees) {
-            (&[id], _) | (_, &[Definition { id, .. }]) => return self.find(id, &self.project.place()),
-            (_, []) if self.project.missing.is_empty() => {
-                ("there is no `<BehaviorTree>` here".to_owned(), "open the file that holds the tree".to_owned())
-            }
-            (_, []) => ("there is no tree".into(), format!("supply {}", self.project.missing.join(", "))),
-            (unused, _) => {
-                let ids = if unused.is_empty() { trees.iter().map(|tree| tree.id).collect() } else { unused.to_vec() };
-                let hint = "choose one with `--tree`, or with `main_tree_to_execute` on `<root>`";
-                (format!("the main tree could be any of {}", ids.join(", ")), hint.into())
-            }
-        };
-        Err(Diagnostic::error("no-main-tree", message).at(self.project.place()).with_hint(hint))
-    }
+    file.root().tagged("include").cloned().collect()
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use foreknow_runtime::tree::inner::{Binary, Expr, ExprId, Unary};
+use foreknow_runtime::tree::Key;
+use foreknow_runtime::tree::inner::{Binary, Domain, Expr, ExprId, Unary};
 use logos::Logos;
 
 use super::board::{Board, ScopeId};
@@ -56,6 +57,29 @@ pub(super) fn parse(text: &str, place: &Place, board: &mut Board, scope: ScopeId
         }
         statements.push(parser.expression(0)?);
     }
+}
+
+/// What this reader takes in a script and BehaviorTree.CPP's does not, if there is anything.
+pub(super) fn extension(text: &str) -> Option<&'static str> {
+    Token::lexer(text).spanned().find_map(|(token, range)| match (token, &text[range]) {
+        (Ok(Token::Text), quoted) if quoted.starts_with('"') => Some("a text in double quotes"),
+        (Ok(Token::Name), name) if !name.is_ascii() => Some("a name that is not ASCII"),
+        _ => None,
+    })
+}
+
+/// The comparisons of `a < b < c`, as far as they are read.
+struct Chain {
+    /// The first of them.
+    start: ExprId,
+    /// Each later operator, with the operand after it.
+    links: Vec<(Binary, ExprId)>,
+    last_operand: ExprId,
+    /// Whether that operand writes an entry, and whether one between two comparisons does.
+    last_writes: bool,
+    middle_writes: bool,
+    /// Whether the last operand may be evaluated even after a comparison has failed.
+    last_is_harmless: bool,
 }
 
 fn infix(sign: &str) -> Option<(Binary, u8)> {
@@ -125,19 +149,26 @@ impl<'a> Parser<'a> {
             return Err(Diagnostic::error("too-large", format!("this is nested over {DEEPEST} deep")).at(self.here()));
         }
         let (start, mut left) = (self.here(), self.operand()?);
-        // The right side of the comparison just read: `a < b < c` is `a < b && b < c`.
-        let mut compared = None;
+        let mut chain = None;
         while let Some((operator, level)) = infix(self.peek()).filter(|&(_, level)| level >= least) {
             self.tokens.pop();
+            let first_part = self.board.plan.exprs.len();
             let right = self.expression(level + 1)?;
-            left = match compared.filter(|_| level == COMPARISON) {
-                Some(middle) => {
-                    let further = self.board.add(Expr::Binary(operator, middle, right));
-                    self.board.add(Expr::Binary(Binary::And, left, further))
-                }
-                None => self.board.add(Expr::Binary(operator, left, right)),
+            if let Some(chain) = chain.as_mut().filter(|_| level == COMPARISON) {
+                left = self.extend_chain(chain, left, operator, right, first_part);
+                continue;
+            }
+            let last_writes = level == COMPARISON && self.writes_since(first_part).next().is_some();
+            left = self.binary(operator, left, right);
+            let begun = Chain {
+                start: left,
+                links: Vec::new(),
+                last_operand: right,
+                last_writes,
+                middle_writes: false,
+                last_is_harmless: true,
             };
-            compared = (level == COMPARISON).then_some(right);
+            chain = (level == COMPARISON).then_some(begun);
         }
         if least <= 1 && self.take("?") {
             let then = self.expression(0)?;
@@ -151,6 +182,71 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
+    /// The entries that are assigned in the expressions from `first_part` on.
+    fn writes_since(&self, first_part: usize) -> impl Iterator<Item = Key> {
+        self.board.plan.exprs[first_part..].iter().filter_map(|expr| expr.assignment()).map(|(key, _)| key)
+    }
+
+    fn binary(&mut self, operator: Binary, left: ExprId, right: ExprId) -> ExprId {
+        let [left, right] = [left, right].map(|side| if operator == Binary::Join { self.joinable(side) } else { side });
+        self.board.add(Expr::Binary(operator, left, right))
+    }
+
+    /// The game's `bool` is spelt `1` when it is joined to a text, unlike a script's `true`, which is a double.
+    fn joinable(&mut self, operand: ExprId) -> ExprId {
+        let Expr::Entry(key) = self.board.plan.exprs[operand as usize] else { return operand };
+        let entry = &self.board.plan.entries[key.index()];
+        if !entry.fact || entry.domain != Domain::Bool {
+            return operand;
+        }
+        let [one, zero] = [1, 0].map(|number| self.board.add(Expr::Int(number)));
+        self.board.add(Expr::Choice(operand, one, zero))
+    }
+
+    /// Whether the expressions from `first_part` on are arithmetic on numbers that are sure to be there.
+    fn is_harmless_since(&self, first_part: usize) -> bool {
+        self.board.plan.exprs[first_part..].iter().all(|expr| match *expr {
+            Expr::Bool(_) | Expr::Int(_) | Expr::Real(_) | Expr::Unary(..) => true,
+            Expr::Binary(Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide, ..) => true,
+            Expr::Entry(key) => {
+                matches!(self.board.plan.entries[key.index()].domain, Domain::Bool | Domain::Int(..) | Domain::Real(..))
+            }
+            _ => false,
+        })
+    }
+
+    /// Adds a comparison with `right`, whose parts begin at `first_part`, to those that make up `so_far`.
+    ///
+    /// The library evaluates each operand once, and stops at the first comparison that is false. This is the plainest
+    /// form that cannot be told from that.
+    fn extend_chain(
+        &mut self,
+        chain: &mut Chain,
+        so_far: ExprId,
+        operator: Binary,
+        right: ExprId,
+        first_part: usize,
+    ) -> ExprId {
+        let middle_is_harmless = chain.last_is_harmless;
+        chain.last_is_harmless = self.is_harmless_since(first_part);
+        let middle = std::mem::replace(&mut chain.last_operand, right);
+        chain.middle_writes |= chain.last_writes;
+        chain.last_writes = self.writes_since(first_part).next().is_some();
+        chain.links.push((operator, right));
+        if chain.middle_writes {
+            for (operator, right) in chain.links.drain(..) {
+                chain.start = self.board.add(Expr::Chain(operator, chain.start, right));
+            }
+            return chain.start;
+        }
+        let further = self.board.add(Expr::Binary(operator, middle, right));
+        if middle_is_harmless && chain.last_is_harmless {
+            return self.board.add(Expr::Binary(Binary::And, so_far, further));
+        }
+        let otherwise = self.board.add(Expr::Bool(false));
+        self.board.add(Expr::Choice(so_far, further, otherwise))
+    }
+
     fn assignment(&mut self, target: ExprId, at: Place) -> Parsed {
         let sign = self.peek();
         let Expr::Entry(key) = self.board.plan.exprs[target as usize] else {
@@ -159,10 +255,15 @@ impl<'a> Parser<'a> {
         };
         self.board.writable(key, &at)?;
         self.tokens.pop();
+        let first_part = self.board.plan.exprs.len();
         let mut value = self.expression(0)?;
         if let Some((operator, _)) = infix(&sign[..1]) {
-            value = self.board.add(Expr::Binary(operator, target, value));
+            // `+=` reads the entry after its right side has been evaluated.
+            let changes_entry = self.writes_since(first_part).any(|written| written == key);
+            let combined = if changes_entry { Expr::RightFirst } else { Expr::Binary };
+            value = self.board.add(combined(operator, target, value));
         }
+        self.board.notes[key.index()].is_assigned |= sign == "=";
         Ok(self.board.add(if sign == ":=" { Expr::Create(key, value) } else { Expr::Assign(key, value) }))
     }
 
@@ -172,6 +273,10 @@ impl<'a> Parser<'a> {
         let expr = match (self.tokens.last().and_then(|token| token.0), text) {
             (Some(Token::Name), "true" | "false") => Expr::Bool(text == "true"),
             (Some(Token::Name), _) => match self.board.constant(text) {
+                Some(constant @ Expr::Int(_)) => {
+                    self.board.enum_literals.push(self.board.plan.exprs.len() as ExprId);
+                    constant
+                }
                 Some(constant) => constant,
                 None => Expr::Entry(self.board.key(self.scope, text, &at)?),
             },

@@ -2,8 +2,11 @@
 //!
 //! A name is refused only if it is near one that belongs there and is missing. Other tools add names of their own.
 
+use foreknow_runtime::tree::inner::Hook;
+
 use super::catalogue;
-use super::project::Library;
+use super::library::Library;
+use super::ports::SHARING;
 use super::xml::Element;
 use crate::Diagnostic;
 use crate::rules::Errors;
@@ -40,13 +43,29 @@ fn letters(word: &str) -> Vec<char> {
     letters
 }
 
+/// The library lets a node have any attribute that starts with `_`, so one that looks like a hook is only warned of.
+fn hooks(node: &Element, errors: &mut Errors) {
+    let known = || Hook::ALL.map(Hook::attribute).into_iter().chain(SHARING);
+    for other in
+        node.attributes.iter().filter(|each| each.name.starts_with('_') && known().all(|name| name != each.name))
+    {
+        // Many short words are one letter away from `_post`.
+        let is_slip = |meant: &&str| meant.len() > "_post".len() || letters(meant) == letters(&other.name);
+        if let Some(meant) = nearest(&other.name, known()).filter(is_slip) {
+            let warning =
+                Diagnostic::warning("unknown-port", format!("`{}` means nothing, and is ignored", other.name));
+            errors.push(warning.at(other.place.clone()).with_hint(format!("did you mean `{meant}`?")));
+        }
+    }
+}
+
 pub(super) fn check(library: &Library<'_>, errors: &mut Errors) {
     let any = |_: &str, _: &str| true;
     for file in &library.project.files {
         attributes(file.root(), &["BTCPP_format", "main_tree_to_execute"], any, errors);
         file.root().children().for_each(|section| tag(section, &SECTIONS, errors));
         file.root().tagged("BehaviorTree").for_each(|tree| attributes(tree, &["ID"], any, errors));
-        for model in file.root().tagged("TreeNodesModel").flat_map(Element::children) {
+        for model in file.models() {
             tag(model, &MODELS, errors);
             attributes(model, &["ID"], any, errors);
             for port in model.children() {
@@ -55,6 +74,7 @@ pub(super) fn check(library: &Library<'_>, errors: &mut Errors) {
             }
         }
         for node in file.nodes() {
+            hooks(node, errors);
             let mut known = vec!["name"];
             if catalogue::of(node).is_none() && !node.is_subtree() {
                 let declared = library.models.get(node.id()).into_iter().flat_map(|model| model.children());

@@ -12,13 +12,14 @@ use crate::rules::{Content, Domain, Errors, Item, Table, declarations};
 use crate::source::Place;
 use crate::suggestion::did_you_mean;
 
-const KEYS: [&str; 9] =
-    ["format", "tree", "ticks_per_second", "facts", "variables", "constants", "leaves", "nodes", "rule"];
+const KEYS: [&str; 10] =
+    ["format", "tree", "ticks_per_second", "tick_mode", "facts", "variables", "constants", "leaves", "nodes", "rule"];
 
 #[derive(Default)]
 pub(super) struct Terms {
     pub(super) main: Option<(String, Place)>,
     pub(super) rate: Option<f64>,
+    pub(super) tick_once: bool,
     pub(super) leaves: Vec<Written>,
     /// The game's own nodes with children: each ID, what it behaves like, and that node's ports.
     nodes: Vec<(String, &'static Builtin, Vec<Attribute>)>,
@@ -31,6 +32,7 @@ impl Terms {
         let rate = |item: &Item| Domain::Float { min: 0.001, max: 1e6 }.read(item, errors);
         Self {
             rate: file.get("ticks_per_second").and_then(rate),
+            tick_once: file.get("tick_mode").and_then(|item| is_tick_once(item, errors)).unwrap_or(false),
             main: file.get("tree").and_then(|item| Some((item.text(errors)?.to_owned(), item.place.clone()))),
             nodes: file.section("nodes", errors).iter().filter_map(|item| stand_in(item, errors)).collect(),
             leaves: contract::read_all(file, board, names, errors),
@@ -53,6 +55,14 @@ impl Terms {
         let is_kept = |port: &&Attribute| builtin.ports.contains(&&*port.name);
         let attributes = ports.iter().chain(element.attributes.iter().filter(is_kept)).cloned().collect();
         Some((builtin, Element { attributes, ..Element::new(id, &element.place) }))
+    }
+}
+
+fn is_tick_once(item: &Item, errors: &mut Errors) -> Option<bool> {
+    match item.text(errors)? {
+        "tickOnce" => Some(true),
+        "tickExactlyOnce" => Some(false),
+        _ => item.refuse("\"tickExactlyOnce\" or \"tickOnce\"", errors),
     }
 }
 

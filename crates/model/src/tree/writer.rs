@@ -4,50 +4,92 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::catalogue::{self, Origin, RENAMED_NODES, RENAMED_PORTS};
-use super::compiler::{SHARING, maps_bare_names, pointer};
-use super::project::{Definition, Library, included};
+use super::catalogue::Origin;
+use super::library::{Definition, Library};
+use super::ports::pointer;
+use super::project::included;
+use super::refusals::refusal;
+use super::translation::translate;
 use super::xml::{Content, Element};
 use crate::Diagnostic;
 use crate::rules::Errors;
-use foreknow_runtime::tree::inner::{Hook, Kind};
 
-struct Translation<'a> {
-    library: &'a Library<'a>,
-    from: u8,
-    to: u8,
-    warnings: Errors,
-}
-
-/// The project's first file in `version`, to be saved as `output`, and what that version cannot hold.
-pub(super) fn write(library: &Library<'_>, version: Option<u8>, output: &Path) -> (String, Errors) {
+/// The project's first file in `version`, to be saved as `output`, and what is changed on the way.
+pub(super) fn write(library: &Library<'_>, version: Option<u8>, output: &Path) -> (Element, Errors) {
     let file = &library.project.files[0];
-    let mut translation =
-        Translation { library, from: file.version, to: version.unwrap_or(file.version), warnings: Vec::new() };
+    let to = version.unwrap_or(file.version);
+    let mut warnings = Vec::new();
     let mut document = file.document.clone();
     for root in document.children_mut() {
-        match translation.to {
-            4 => root.set("BTCPP_format", "4"),
-            _ => root.attributes.retain(|attribute| attribute.name != "BTCPP_format"),
+        // A version that was only guessed is not written down unless it is asked for.
+        if version.is_some() {
+            root.set("BTCPP_format", &to.to_string());
         }
         add_models(root, library);
         for child in root.children_mut() {
             match &*child.tag {
                 "include" => redirect(child, output),
-                "BehaviorTree" => child.children_mut().for_each(|node| translation.node(node)),
+                "BehaviorTree" => {
+                    let tree = Definition { id: child.tree_id(), element: child, version: file.version };
+                    *child = translate(library, tree, to, &mut warnings);
+                    if to == 4 {
+                        make_loadable(child, library, &mut warnings);
+                    }
+                }
                 _ => {}
             }
         }
+        include_neighbours(root, library, output);
     }
-    (document.to_document(), translation.warnings)
+    let others =
+        library.project.files[1..].iter().filter(|other| other.version != to && other.trees().next().is_some());
+    for other in others.filter(|_| to != file.version) {
+        let name = other.root().place.file();
+        let message = format!("`{name}` is still in version {}, and one library reads both files", other.version);
+        let warning = Diagnostic::warning("not-converted", message).at(other.root().place.clone());
+        warnings.push(warning.with_hint("convert it too".to_owned()));
+    }
+    (document, warnings)
 }
 
-/// A tree's element in version 4.
-pub(super) fn modern(library: &Library<'_>, tree: Definition<'_>) -> Element {
-    let (mut translation, mut element) =
-        (Translation { library, from: tree.version, to: 4, warnings: Vec::new() }, tree.element.clone());
-    element.children_mut().for_each(|node| translation.node(node));
-    element
+/// Respells what version 4 refuses for its spelling alone.
+fn make_loadable(element: &mut Element, library: &Library<'_>, warnings: &mut Errors) {
+    // A tree may go without an ID only if it is alone in its file, and now it has a `TreeNodesModel` beside it.
+    if element.tag == "BehaviorTree" && element.given("ID").is_none() {
+        element.set("ID", "BehaviorTree");
+    }
+    let is_reactive = element.id() == "ReactiveSequence";
+    for child in element.children_mut() {
+        if is_reactive && child.is_categorised() && !child.is_subtree() && child.given("ID").is_some() {
+            let id = child.id().to_owned();
+            let why = format!("a child of a `ReactiveSequence` cannot be spelt `<{} ID=\"{id}\">`", child.tag);
+            let mut warning = refusal(4, &why, &child.place);
+            let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+            let is_tag = id.starts_with(|c: char| c.is_alphabetic() || c == '_') && id.chars().all(is_name);
+            if is_tag && !super::project::is_category(&id) && library.tree(&id).is_none() {
+                child.attributes.retain(|attribute| attribute.name != "ID");
+                warning = warning.with_hint(format!("it is written as `<{id}>`"));
+                child.tag = id;
+            }
+            warnings.push(warning);
+        }
+        make_loadable(child, library, warnings);
+    }
+}
+
+/// Includes each file that a subtree was found in, unless it will lie beside `output` and be found again.
+fn include_neighbours(root: &mut Element, library: &Library<'_>, output: &Path) {
+    let files = library.project.files.iter().enumerate().skip(1);
+    for (_, neighbour) in files.filter(|(place, file)| file.reached_from == *place) {
+        let place = &neighbour.root().place;
+        let name = Path::new(place.file()).file_name().unwrap_or_default().to_string_lossy();
+        let mut include = Element::new("include", place);
+        include.set("path", &name);
+        redirect(&mut include, output);
+        if include.get("path") != Some(&name) {
+            root.content.insert(0, Content::Element(include));
+        }
+    }
 }
 
 /// Makes an include lead to the same file from the folder of `output`.
@@ -71,7 +113,7 @@ fn add_models(root: &mut Element, library: &Library<'_>) {
     let file = &library.project.files[0];
     let (mut models, mut places): (Vec<Element>, FxHashMap<&str, usize>) = Default::default();
     for node in file.nodes().filter(|node| !library.is_reference(node, file.version) && node.tag != "remap") {
-        let builtin = catalogue::of(node);
+        let builtin = library.builtin(node, file.version);
         let is_own = library
             .models
             .get(node.id())
@@ -101,7 +143,7 @@ fn add_models(root: &mut Element, library: &Library<'_>) {
         }
         let used = node.attributes.iter().filter(|port| node.is_port(&port.name));
         // Nothing says that a leaf only reads an entry.
-        let used = used.map(|port| (&*port.name, builtin.is_none() && pointer(port).is_some()));
+        let used = used.map(|port| (&*port.name, builtin.is_none() && pointer(port, file.version).is_some()));
         for (name, written) in builtin.iter().flat_map(|builtin| builtin.ports).map(|&name| (name, false)).chain(used) {
             if model.children().all(|port| port.get("name") != Some(name)) {
                 let mut port = Element::new("input_port", &node.place);
@@ -112,71 +154,22 @@ fn add_models(root: &mut Element, library: &Library<'_>) {
             ports.for_each(|port| port.tag = "inout_port".into());
         }
     }
+    // The defaults of a subtree's ports may come from a palette too.
+    models.extend(library.project.palette.iter().filter(|model| model.is_subtree()).cloned());
     if root.tagged("TreeNodesModel").next().is_none() {
         root.content.push(Content::Element(Element::new("TreeNodesModel", &root.place)));
     }
-    if let Some(list) = root.children_mut().find(|child| child.tag == "TreeNodesModel") {
-        list.content.extend(models.into_iter().map(Content::Element));
+    // The library takes only one list.
+    let mut declared = Vec::new();
+    for list in root.children_mut().filter(|child| child.tag == "TreeNodesModel") {
+        declared.append(&mut list.content);
     }
-}
-
-impl Translation<'_> {
-    fn node(&mut self, node: &mut Element) {
-        if self.from == self.to {
-            return;
+    declared.extend(models.into_iter().map(Content::Element));
+    let mut declared = Some(declared);
+    root.content.retain_mut(|content| match content {
+        Content::Element(list) if list.tag == "TreeNodesModel" => {
+            declared.take().map(|all| list.content = all).is_some()
         }
-        let mut lost = Vec::new();
-        if self.library.is_reference(node, self.from) {
-            self.subtree(node);
-        } else if let Some(builtin) = catalogue::of(node) {
-            let old = RENAMED_NODES[..1].iter().find(|names| self.to == 3 && names.1 == builtin.id);
-            let id = old.map_or(builtin.id, |names| names.0);
-            if node.is_categorised() {
-                node.set("ID", id)
-            } else {
-                node.tag = id.into()
-            }
-            for port in node.attributes.iter_mut().filter(|_| builtin.kind == Kind::Parallel) {
-                let mut changes =
-                    RENAMED_PORTS.iter().map(|&(old, new)| if self.to == 4 { (old, new) } else { (new, old) });
-                changes.find(|change| change.0 == port.name).into_iter().for_each(|change| port.name = change.1.into());
-            }
-            if self.to == 3 && builtin.kind == Kind::Parallel && node.given("success_threshold").is_none() {
-                node.set("success_threshold", "-1");
-            }
-            let foreign = if self.to == 3 { Origin::Version4 } else { Origin::Version3 };
-            lost.extend((builtin.origin == foreign).then_some(builtin.id));
-        }
-        lost.extend(
-            Hook::ALL.map(Hook::attribute).into_iter().filter(|hook| self.to == 3 && node.given(hook).is_some()),
-        );
-        if !lost.is_empty() {
-            let message = format!("BehaviorTree.CPP {} has no `{}`", self.to, lost.join("` or `"));
-            let warning = Diagnostic::warning("not-converted", message).at(node.place.clone());
-            self.warnings.push(warning.with_hint("it is kept, and Foreknow still runs it".to_owned()));
-        }
-        node.children_mut().for_each(|child| self.node(child));
-    }
-
-    fn subtree(&mut self, node: &mut Element) {
-        let (id, bare) = (node.id().to_owned(), maps_bare_names(node, self.from));
-        let remaps = node
-            .tagged("remap")
-            .filter_map(|remap| Some((remap.get("internal")?.to_owned(), remap.get("external")?.to_owned())));
-        Vec::from_iter(remaps).into_iter().for_each(|(name, entry)| node.set(&name, &entry));
-        node.content.retain(|content| matches!(content, Content::Comment(_)));
-        node.tag = if self.to == 3 { "SubTreePlus" } else { "SubTree" }.into();
-        node.set("ID", &id);
-        for port in &mut node.attributes {
-            if SHARING.contains(&&*port.name) {
-                port.name = SHARING[usize::from(self.to == 3)].into();
-            } else if bare
-                && !matches!(&*port.name, "ID" | "name")
-                && !port.name.starts_with('_')
-                && pointer(port).is_none()
-            {
-                port.value = format!("{{{}}}", port.value.trim());
-            }
-        }
-    }
+        _ => true,
+    });
 }

@@ -13,7 +13,6 @@ use alloc::vec::Vec;
 use core::fmt;
 
 const SIGNATURE: &[u8; 8] = b"\x89FKB\r\n\x1a\n";
-const VERSION: u32 = 1;
 const HEADER: usize = 24;
 
 /// What a file's body is.
@@ -50,6 +49,14 @@ impl Kind {
         let kind = stated.unwrap_or(Self::SolvedModel);
         Reader::open(bytes, kind).map(|_| kind)
     }
+
+    /// The latest version of such a file. A later version is written only for what an earlier one cannot hold.
+    fn newest_version(self) -> u32 {
+        match self {
+            Self::Tree | Self::TreeRecording => 2,
+            _ => 1,
+        }
+    }
 }
 
 /// Why bytes were refused as a baked file.
@@ -82,7 +89,7 @@ impl fmt::Display for LoadError {
                 f.write_str("the baked file was converted as text; bake it again and store it as binary")
             }
             Self::Version(version) => {
-                write!(f, "the baked file has format {version} and this runtime reads {VERSION}; bake it again")
+                write!(f, "the baked file has format {version}, which this runtime does not read; bake it again")
             }
             Self::OtherKind => f.write_str("the baked file holds another kind of thing than the one asked for"),
             Self::OtherMachine => f.write_str("the snapshot is of another machine, or of another version of this one"),
@@ -99,8 +106,12 @@ pub(crate) struct Writer(Vec<u8>);
 
 impl Writer {
     pub(crate) fn new(kind: Kind) -> Self {
+        Self::of_version(kind, 1)
+    }
+
+    pub(crate) fn of_version(kind: Kind, version: u32) -> Self {
         let mut writer = Self(SIGNATURE.to_vec());
-        writer.words(&[VERSION, kind as u32]);
+        writer.words(&[version, kind as u32]);
         writer.long(0);
         writer
     }
@@ -136,7 +147,10 @@ impl Writer {
 
 /// Reads a body. No count is believed until its items have been read, so memory use follows the file's size.
 #[derive(Clone)]
-pub(crate) struct Reader<'a>(&'a [u8]);
+pub(crate) struct Reader<'a> {
+    rest: &'a [u8],
+    version: u32,
+}
 
 impl<'a> Reader<'a> {
     /// Checks the envelope.
@@ -155,27 +169,33 @@ impl<'a> Reader<'a> {
         if bytes.len() < HEADER + 4 {
             return Err(LoadError::Truncated);
         }
-        let mut reader = Self(rest);
+        let mut reader = Self { rest, version: 0 };
         let (version, kind, length) = (reader.word()?, reader.word()?, reader.long()?);
-        if version != VERSION {
+        // A file of another kind is refused as that, in any version that there is.
+        let newest = if kind == wanted as u32 { wanted } else { Kind::Tree }.newest_version();
+        if !(1..=newest).contains(&version) {
             return Err(LoadError::Version(version));
         }
-        if length > reader.0.len() as u64 - 4 {
+        if length > reader.rest.len() as u64 - 4 {
             return Err(LoadError::Truncated);
         }
         let body = reader.bytes(length as usize)?;
         require(reader.word()? == crc32(&bytes[..HEADER + body.len()]))?;
         reader.finish()?;
-        if kind == wanted as u32 { Ok(Self(body)) } else { Err(LoadError::OtherKind) }
+        if kind == wanted as u32 { Ok(Self { rest: body, version }) } else { Err(LoadError::OtherKind) }
+    }
+
+    pub(crate) fn version(&self) -> u32 {
+        self.version
     }
 
     fn bytes(&mut self, count: usize) -> Result<&'a [u8], LoadError> {
-        self.0.split_off(..count).ok_or(LoadError::Damaged)
+        self.rest.split_off(..count).ok_or(LoadError::Damaged)
     }
 
     pub(crate) fn word(&mut self) -> Result<u32, LoadError> {
-        let (word, rest) = self.0.split_first_chunk().ok_or(LoadError::Damaged)?;
-        self.0 = rest;
+        let (word, rest) = self.rest.split_first_chunk().ok_or(LoadError::Damaged)?;
+        self.rest = rest;
         Ok(u32::from_le_bytes(*word))
     }
 
@@ -199,11 +219,11 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn rest(self) -> &'a [u8] {
-        self.0
+        self.rest
     }
 
     pub(crate) fn finish(self) -> Result<(), LoadError> {
-        require(self.0.is_empty())
+        require(self.rest.is_empty())
     }
 }
 

@@ -65,7 +65,8 @@ impl Agents {
         Ok((program, rest.and_then(|rest| rest.get_mut(..program.initial.len())).ok_or(Fault::NotFound)?))
     }
 
-    /// Ticks one agent: a single pass from the root. After the root ends, the next tick starts it again.
+    /// Ticks one agent: a single pass from the root, unless the tree was compiled for `tickOnce`. After the root ends,
+    /// the next tick starts it again.
     ///
     /// # Errors
     /// The tick's first fault.

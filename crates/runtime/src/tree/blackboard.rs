@@ -28,6 +28,34 @@ impl Domain {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Writer {
+    Game,
+    Tree,
+}
+
+impl Cell {
+    /// Stores a text that the tree does not spell out, in the entry's own words.
+    #[inline(never)]
+    fn store_short_text(&self, words: &mut [u64], text: &Text<'_>) -> Result<(), Fault> {
+        let bytes = Text::joined(format_args!("{}", &**text)).filter(|_| self.data.len() > 1);
+        let bytes = bytes.ok_or(Fault::NoRoom)?;
+        self.code.set(words, SHORT);
+        for (word, chunk) in words[self.data.clone()].iter_mut().zip(bytes.as_chunks().0) {
+            *word = u64::from_le_bytes(*chunk);
+        }
+        self.tell_watchers(words, &Value::Text(*text));
+        Ok(())
+    }
+
+    #[inline]
+    fn tell_watchers(&self, words: &mut [u64], value: &Value<'_>) {
+        for watcher in &self.watchers {
+            watcher.set(words, u32::from(!matches!(value, Value::Unset)));
+        }
+    }
+}
+
 impl Program {
     #[inline]
     pub(super) fn read<D: Driver>(&self, driver: &mut D, key: Key) -> Value<'_> {
@@ -35,12 +63,17 @@ impl Program {
         self.load(driver.words(), key)
     }
 
+    #[inline(always)]
     pub(super) fn write<D: Driver>(&self, driver: &mut D, key: Key, value: &Value<'_>) -> Result<(), Fault> {
-        let takes_any = matches!(self.plan.entries[key.index()].domain, Domain::Any | Domain::Text);
-        if matches!(value, Value::Unknown) && !takes_any && driver.guess() {
+        let takes_any = || matches!(self.plan.entries[key.index()].domain, Domain::Any | Domain::Text);
+        if matches!(value, Value::Unknown) && !takes_any() && driver.guess() {
             return Err(Fault::OutOfRange(key));
         }
-        self.store(driver.words(), key, value)?;
+        if self.is_typed(key) {
+            self.write_typed(driver, key, value)?;
+        } else {
+            self.store_converted(driver.words(), key, value, Writer::Tree)?;
+        }
         driver.written(key);
         Ok(())
     }
@@ -81,35 +114,70 @@ impl Program {
         }
     }
 
-    /// Stores a value as the entry's type. On a fault the entry is left as it was.
+    /// A write by the game. On a fault the entry is left as it was.
+    #[inline]
     pub fn store(&self, words: &mut [u64], key: Key, value: &Value<'_>) -> Result<(), Fault> {
+        self.store_converted(words, key, value, Writer::Game)
+    }
+
+    /// Stores a value as the entry's type.
+    fn store_converted(&self, words: &mut [u64], key: Key, value: &Value<'_>, writer: Writer) -> Result<(), Fault> {
         let cell = &self.cells[key.index()];
         if cell.data.is_empty() {
             cell.code.set(words, self.code_of(key, value)?);
-        } else {
-            let mut data = [0; ROOMY_WORDS];
-            let (tag, word) = match self.typed(cell.code.get(words), key, value)? {
-                Value::Unset => (UNSET, 0),
-                Value::Bool(truth) => (BOOL, truth.into()),
-                Value::Int(number) => (INT, number as u64),
-                // Platforms differ in the bits of a NaN.
-                Value::Real(number) => (REAL, if number.is_nan() { 0x7ff8 << 48 } else { number.to_bits() }),
-                Value::Unknown => (UNKNOWN, 0),
-                Value::Text(text) => match self.spelt(&text) {
-                    Some(index) => (SPELT, index.into()),
-                    None => {
-                        let bytes = Text::joined(format_args!("{}", &*text)).filter(|_| cell.data.len() > 1);
-                        let bytes = bytes.ok_or(Fault::NoRoom)?;
-                        data = core::array::from_fn(|at| u64::from_le_bytes(bytes.as_chunks().0[at]));
-                        (SHORT, data[0])
-                    }
-                },
-            };
-            data[0] = word;
-            cell.code.set(words, tag);
-            words[cell.data.clone()].iter_mut().zip(data).for_each(|(word, data)| *word = data);
+            cell.tell_watchers(words, value);
+            return Ok(());
         }
-        cell.watchers.iter().for_each(|watcher| watcher.set(words, u32::from(!matches!(value, Value::Unset))));
+        if cell.entry_type.exists() {
+            return self.store_typed(words, key, value);
+        }
+        match self.converted(cell.code.get(words), key, value) {
+            Ok(converted) => self.store_inline(words, key, &converted),
+            Err(_) if writer == Writer::Game && self.holds_spelt_number(words, key) => {
+                self.store_as_is(words, key, value)
+            }
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// Whether an undeclared entry holds a text that may stand for a number, as what a `SetBlackboard` spells does when
+    /// the type of the game's port is not known.
+    #[cold]
+    fn holds_spelt_number(&self, words: &[u64], key: Key) -> bool {
+        let held = self.load(words, key);
+        self.plan.entries[key.index()].domain == Domain::Any && held.as_str().is_some() && held.to_f64().is_some()
+    }
+
+    /// Stores a value in an entry that is not stored by number.
+    #[inline(never)]
+    pub(super) fn store_as_is(&self, words: &mut [u64], key: Key, value: &Value<'_>) -> Result<(), Fault> {
+        self.store_inline(words, key, value)
+    }
+
+    #[inline(always)]
+    fn store_inline(&self, words: &mut [u64], key: Key, value: &Value<'_>) -> Result<(), Fault> {
+        let cell = &self.cells[key.index()];
+        let (tag, word) = match *value {
+            Value::Unset => (UNSET, 0),
+            Value::Bool(truth) => (BOOL, truth.into()),
+            Value::Int(number) => (INT, number as u64),
+            // Platforms differ in the bits of a NaN.
+            Value::Real(number) => (REAL, if number.is_nan() { 0x7ff8 << 48 } else { number.to_bits() }),
+            Value::Unknown => (UNKNOWN, 0),
+            Value::Text(ref text) => match self.spelt(text) {
+                Some(index) => (SPELT, index.into()),
+                None => return cell.store_short_text(words, text),
+            },
+        };
+        cell.code.set(words, tag);
+        if let [first, rest @ ..] = &mut words[cell.data.clone()] {
+            *first = word;
+            // Most entries have one word, and `fill` is a call even when there is nothing to fill.
+            if !rest.is_empty() {
+                rest.fill(0);
+            }
+        }
+        cell.tell_watchers(words, value);
         Ok(())
     }
 
@@ -136,8 +204,22 @@ impl Program {
         }
     }
 
+    /// `value` as the sort of number or text that an undeclared entry holds.
+    pub(super) fn like<'a>(&self, held: &Value<'_>, key: Key, value: &Value<'a>) -> Result<Value<'a>, Fault> {
+        let tag = match held {
+            Value::Unset => UNSET,
+            Value::Bool(_) => BOOL,
+            Value::Int(_) => INT,
+            Value::Real(_) => REAL,
+            Value::Text(_) => SPELT,
+            Value::Unknown => UNKNOWN,
+        };
+        self.converted(tag, key, value)
+    }
+
     /// `value` as the declared type, or else as the type of what the entry holds.
-    fn typed<'a>(&self, held: u32, key: Key, value: &Value<'a>) -> Result<Value<'a>, Fault> {
+    #[inline(always)]
+    fn converted<'a>(&self, held: u32, key: Key, value: &Value<'a>) -> Result<Value<'a>, Fault> {
         let ranged = |value, fits| if fits { Ok(value) } else { Err(Fault::OutOfRange(key)) };
         let (whole, real) =
             (|| value.to_i64().ok_or(Fault::WrongType(key)), || value.to_f64().ok_or(Fault::WrongType(key)));

@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use super::{Expr, ExprId, Key};
+use super::{EntryType, Expr, ExprId, Key};
 
 /// Declares an enum whose members a baked file stores by position. New members go at the end.
 macro_rules! numbered {
@@ -53,9 +53,9 @@ numbered! {
         ForceSuccess,
         ForceFailure,
         KeepRunningUntilFailure,
-        /// The count.
+        /// The count. If that may change on the way, also the highest that it can be.
         Repeat,
-        /// The count.
+        /// As `Repeat`.
         Retry,
         /// Whether to skip afterwards.
         RunOnce,
@@ -63,7 +63,9 @@ numbered! {
         Precondition,
         /// As `Precondition`, but tested in every tick.
         Check,
-        /// The list, the status at its end, a sample of its items' type, and perhaps the entry to store them in.
+        /// The list, the status at its end, and a sample of its items' type. Then perhaps the entry to store them in,
+        /// which is an `Overwrite` if it belongs to an outer tree, and a literal if there is none. Then perhaps an
+        /// entry for a copy of the list.
         Loop,
         /// The entry, and the status if it has not been written. Without a child it succeeds if it has.
         Updated,
@@ -75,10 +77,18 @@ numbered! {
         Cooldown,
         /// Ticks.
         Wait,
-        /// The code.
+        /// The code. It fails if that gives no value.
         Script,
         /// The condition.
         Test,
+        /// Version 3's: it keeps its place after a failure but not after a halt, and never yields.
+        SequenceStar,
+        /// Version 3's `Parallel`, which counts the ended children only as it gets to them.
+        OrderedParallel,
+        /// Version 3's `Repeat`, which never yields. The count, and the highest that it can be.
+        RepeatAtOnce,
+        /// As `RepeatAtOnce`.
+        RetryAtOnce,
     }
 }
 
@@ -123,6 +133,16 @@ pub struct Blueprint {
     pub exprs: Vec<Expr>,
     /// Distinct.
     pub texts: Vec<String>,
+    /// The names that stand for numbers where a text is compared with one.
+    pub enums: Vec<Enum>,
+    /// Whether a tick is BehaviorTree.CPP's `tickOnce`, and not a single pass.
+    pub tick_once: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enum {
+    pub name: String,
+    pub number: i64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -168,6 +188,8 @@ pub struct Entry {
     pub roomy: bool,
     /// A literal.
     pub initial: Option<ExprId>,
+    /// The type that it starts with, if it is undeclared and keeps one.
+    pub first_type: Option<EntryType>,
 }
 
 /// The values that an entry may hold.

@@ -1,6 +1,6 @@
 //! The nodes that choose among children.
 
-use super::script::matches_case;
+use super::cast::matches_case;
 use super::tick::is_running;
 use super::{Driver, Event, Expr, Fault, Kind, Program, Remark, Status, Value};
 
@@ -57,12 +57,13 @@ impl Program {
         let status = loop {
             driver.reached(index, (child, acted));
             let next = self.nodes[child].end as usize;
-            let fresh = YIELDS && !is_running(driver.words(), child);
+            let fresh = YIELDS && node.kind != Kind::SequenceStar && !is_running(driver.words(), child);
             match driver.child(self, child) {
                 status if status == onward => {
                     acted = true;
                     if fresh && next < end {
                         child = next;
+                        self.wake_up(driver);
                         break Status::Running;
                     }
                 }
@@ -75,7 +76,8 @@ impl Program {
             child = next;
         };
         let running = status == Status::Running;
-        let keeps_place = running || YIELDS && status == Status::Failure && node.kind == Kind::SequenceWithMemory;
+        let has_memory = YIELDS && matches!(node.kind, Kind::SequenceWithMemory | Kind::SequenceStar);
+        let keeps_place = running || has_memory && status == Status::Failure;
         node.state.set(driver.words(), if keeps_place { (child - first) as u32 } else { 0 });
         node.flag.set(driver.words(), u32::from(running && acted));
         if !running {
@@ -186,6 +188,30 @@ impl Program {
         Ok(if tally[Status::Skipped as usize] == children { Status::Skipped } else { Status::Running })
     }
 
+    /// Counts the children in order, so one that runs is ticked before a later one that ended earlier is counted.
+    /// A threshold is met only at the child that makes the count equal to it, so one of 0 never is.
+    pub(super) fn ordered_parallel<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
+        let (needed, _) = self.threshold(driver, index, 0)?;
+        let (fatal, _) = self.threshold(driver, index, 1)?;
+        let spare = self.plan.nodes[index].children as usize - needed;
+        let mut tally = [0; 4];
+        for child in self.children(index) {
+            let ending = Status::of_ending(self.nodes[child].done.get(driver.words()));
+            let status = ending.unwrap_or_else(|| driver.child(self, child));
+            tally[status as usize] += 1;
+            let count = tally[status as usize];
+            let is_decided = match status {
+                Status::Success => count == needed,
+                Status::Failure => count > spare || count == fatal,
+                Status::Running | Status::Skipped => false,
+            };
+            if is_decided {
+                return Ok(self.ended(driver, index, status));
+            }
+        }
+        Ok(Status::Running)
+    }
+
     pub(super) fn parallel_all<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
         let (fatal, _) = self.threshold(driver, index, 0)?;
         let mut tally = self.tally(driver, index);
@@ -281,7 +307,7 @@ impl Program {
 
     pub(super) fn catch_on_halt<D: Driver>(&self, driver: &mut D, index: usize) {
         let catch = self.children(index).last().unwrap_or(index + 1);
-        if self.current(driver, index) != catch && self.test(driver, index, self.plan.nodes[index].args[0]) {
+        if self.current(driver, index) != catch && self.flag_arg(driver, index).unwrap_or(false) {
             self.reset_children(driver, index);
             driver.child(self, catch);
         }

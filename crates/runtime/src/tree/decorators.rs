@@ -1,5 +1,6 @@
 //! The nodes with one child, and the built-in leaves.
 
+use super::cast::{port_bool, port_status, whole_number};
 use super::tick::is_running;
 use super::{Driver, Event, Fault, Kind, Program, Remark, Status, Value};
 
@@ -26,9 +27,12 @@ impl Program {
             Kind::Sequence => self.in_turn::<D, true, false>(driver, index, resumed),
             Kind::ReactiveSequence => self.reactive::<D, true>(driver, index),
             Kind::ReactiveFallback => self.reactive::<D, false>(driver, index),
-            Kind::AsyncSequence | Kind::SequenceWithMemory => self.in_turn::<D, true, true>(driver, index, resumed),
+            Kind::AsyncSequence | Kind::SequenceWithMemory | Kind::SequenceStar => {
+                self.in_turn::<D, true, true>(driver, index, resumed)
+            }
             Kind::Fallback | Kind::AsyncFallback => self.watchful(driver, index, resumed),
             Kind::Parallel => self.parallel(driver, index)?,
+            Kind::OrderedParallel => self.ordered_parallel(driver, index)?,
             Kind::ParallelAll => self.parallel_all(driver, index)?,
             Kind::IfThenElse => self.if_then_else(driver, index)?,
             Kind::WhileDoElse => self.while_do_else(driver, index)?,
@@ -47,10 +51,17 @@ impl Program {
                 (Kind::KeepRunningUntilFailure, Success | Status::Skipped) => Running,
                 (_, status) => status,
             },
-            Kind::Repeat => self.repeat(driver, index, Success)?,
-            Kind::Retry => self.repeat(driver, index, Failure)?,
+            Kind::Repeat | Kind::Retry => {
+                let again = Status::of(node.kind == Kind::Repeat);
+                match self.plan.nodes[index].args.len() {
+                    1 => self.repeat(driver, index, again)?,
+                    _ => self.repeat_counted(driver, index, again)?,
+                }
+            }
+            Kind::RepeatAtOnce => self.repeat_at_once(driver, index, Success)?,
+            Kind::RetryAtOnce => self.repeat_at_once(driver, index, Failure)?,
             Kind::RunOnce => match Status::of_ending(node.state.get(driver.words())) {
-                Some(_) if self.truth(driver, arg(0))? => Status::Skipped,
+                Some(_) if self.flag_arg(driver, index).unwrap_or(true) => Status::Skipped,
                 Some(status) => status,
                 None => {
                     let status = driver.child(self, child);
@@ -66,7 +77,9 @@ impl Program {
                 if !open && !self.truth(driver, arg(0))? {
                     driver.note(index, Event::Noted(Remark::Closed));
                     self.reset(driver, child);
-                    return self.status_arg(driver, index);
+                    let otherwise = self.status_arg(driver, index);
+                    // A version 3 check passes over a status that it cannot read.
+                    return if node.kind == Kind::Check { otherwise.or(Ok(Failure)) } else { otherwise };
                 }
                 let status = driver.child(self, child);
                 node.flag.set(driver.words(), u32::from(!status.is_finished()));
@@ -98,7 +111,7 @@ impl Program {
                 }
                 status => status,
             },
-            Kind::Script => self.evaluate(driver, arg(0)).map(|_| Success)?,
+            Kind::Script => Status::of(!matches!(self.evaluate(driver, arg(0))?, Value::Unset)),
             Kind::Test => Status::of(self.truth(driver, arg(0))?),
         })
     }
@@ -106,7 +119,7 @@ impl Program {
     pub(super) fn amount<D: Driver>(&self, driver: &mut D, index: usize, arg: usize) -> Result<i64, Fault> {
         match self.evaluate(driver, self.plan.nodes[index].args[arg])? {
             Value::Unknown => Ok(self.any_amount(driver, index)),
-            value => value.to_i64().ok_or(Fault::BadOperand),
+            value => whole_number(&value).ok_or(Fault::BadOperand),
         }
     }
 
@@ -117,6 +130,8 @@ impl Program {
     fn any_amount<D: Driver>(&self, driver: &mut D, index: usize) -> i64 {
         let children = i64::from(self.plan.nodes[index].children);
         match self.nodes[index].kind {
+            // A threshold above the number of children is a fault.
+            Kind::OrderedParallel => (0..=children).find(|_| driver.guess()).unwrap_or(children + 1),
             Kind::Parallel | Kind::ParallelAll => {
                 (-children - 1..children).find(|_| driver.guess()).unwrap_or(children)
             }
@@ -126,13 +141,21 @@ impl Program {
         }
     }
 
+    /// The flag that is a node's first argument, if it can be read.
+    pub(super) fn flag_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Option<bool> {
+        match self.evaluate(driver, self.plan.nodes[index].args[0]).ok()? {
+            Value::Unknown => Some(driver.guess()),
+            value => port_bool(&value),
+        }
+    }
+
     /// The status that is a node's second argument.
-    fn status_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
+    pub(super) fn status_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
         let value = self.evaluate(driver, self.plan.nodes[index].args[1])?;
         if value == Value::Unknown {
             return Ok(Status::ALL.into_iter().find(|_| driver.guess()).unwrap_or(Status::Failure));
         }
-        Status::ALL.into_iter().find(|status| value.as_str() == Some(status.name())).ok_or(Fault::BadOperand)
+        port_status(&value).ok_or(Fault::BadOperand)
     }
 
     /// Sets a node's timer to its first argument, and `extra` more if that is not 0.
@@ -167,74 +190,6 @@ impl Program {
             [node.flag, node.timer].iter().for_each(|field| field.set(driver.words(), 0));
         }
         Ok(status)
-    }
-
-    /// Repeats a child while it returns `again`. A round that began in this tick is this tick's last.
-    fn repeat<D: Driver>(&self, driver: &mut D, index: usize, again: Status) -> Result<Status, Fault> {
-        let (rounds, child) = (self.nodes[index].state, index + 1);
-        let (mut count, mut yields) = (i64::from(rounds.get(driver.words())), false);
-        let status = loop {
-            let limit = self.amount(driver, index, 0)?;
-            if limit != -1 && count >= limit {
-                break again;
-            }
-            rounds.set(driver.words(), count as u32);
-            if yields {
-                return Ok(Status::Running);
-            }
-            yields = !is_running(driver.words(), child);
-            match driver.child(self, child) {
-                Status::Running => return Ok(Status::Running),
-                Status::Skipped => {
-                    self.reset(driver, child);
-                    return Ok(Status::Skipped);
-                }
-                status if status == again => count += i64::from(limit != -1),
-                status => break status,
-            }
-        };
-        rounds.set(driver.words(), 0);
-        self.reset(driver, child);
-        Ok(status)
-    }
-
-    /// One item of a list in each round. `state` counts the items taken, and `flag` says that the child runs.
-    fn for_each<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Result<Status, Fault> {
-        let (node, args) = (&self.nodes[index], &self.plan.nodes[index].args);
-        if node.flag.get(driver.words()) == 0 {
-            let taken = if resumed { node.state.get(driver.words()) } else { 0 };
-            let list = match self.evaluate(driver, args[0]) {
-                Err(Fault::Unset(_)) => "".into(),
-                list => list?,
-            };
-            let item = match &list {
-                Value::Unknown => driver.guess().then_some(Value::Unknown),
-                list => {
-                    let mut items = list.as_str().ok_or(Fault::BadOperand)?.split_terminator(';');
-                    items.nth(taken as usize).filter(|_| taken < node.state.most()).map(Value::from)
-                }
-            };
-            let Some(item) = item else {
-                let status = self.status_arg(driver, index)?;
-                node.state.set(driver.words(), if status.is_finished() { 0 } else { taken });
-                return Ok(status);
-            };
-            let item = match self.literal(args[2]).filter(|_| item != Value::Unknown) {
-                Some(Value::Bool(_)) => item.to_bool().map(Value::Bool),
-                Some(Value::Int(_)) => item.to_i64().map(Value::Int),
-                Some(Value::Real(_)) => item.to_f64().map(Value::Real),
-                _ => Some(item),
-            };
-            let item = item.ok_or(Fault::BadOperand)?;
-            self.named(index, 3).into_iter().try_for_each(|key| self.write(driver, key, &item))?;
-            node.state.set(driver.words(), taken + u32::from(item != Value::Unknown));
-        }
-        let status = driver.child(self, index + 1);
-        node.flag.set(driver.words(), u32::from(status == Status::Running));
-        if status == Status::Failure {
-            node.state.set(driver.words(), 0);
-        }
-        Ok(if status == Status::Failure { status } else { Status::Running })
     }
 
     /// `flag` is set by each write to the entry, and `state` says that the child runs.

@@ -22,6 +22,10 @@ pub enum Fault {
     SkippedCondition,
     /// There is no such agent, entry or port.
     NotFound,
+    /// A loop used up the rounds that it may make in one tick, or the tree those of its passes.
+    Endless,
+    /// A node takes a script or the name of an entry from this entry, and the tree was not compiled for its value.
+    Unforeseen(Key),
 }
 
 impl Fault {
@@ -39,6 +43,8 @@ impl fmt::Display for Described<'_> {
             Fault::Unset(key) => (key, "has no value yet"),
             Fault::WrongType(key) => (key, "is given a value of another type"),
             Fault::OutOfRange(key) => (key, "is given a value outside its declared range"),
+            Fault::Unforeseen(key) => (key, "holds a script or the name of an entry that the tree does not know"),
+            Fault::Endless => return f.write_str("a loop keeps going within one tick, and is cut short"),
             Fault::NoRoom => return f.write_str("a text is too long for its entry"),
             Fault::BadOperand => return f.write_str("an operator or a port is given a value that it cannot use"),
             Fault::SkippedCondition => return f.write_str("its condition is skipped, so no branch can be chosen"),
@@ -62,7 +68,7 @@ impl core::error::Error for Fault {}
 /// The first fault of a tick.
 ///
 /// The tick still ran to its end, so the agent can be ticked again: a faulty condition counts as false, and a
-/// faulty node fails.
+/// faulty node fails. A tree that is woken up too often in one tick goes on in the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TickError {

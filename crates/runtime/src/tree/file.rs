@@ -1,12 +1,13 @@
 //! A blueprint as the body of a baked file: its texts, expressions, entries and nodes, each as a list.
+//! Version 2 goes on with the type of each entry, the enums, and the kind of tick.
 //!
 //! Only the bytes are checked here. [`Program::new`](super::Program::new) checks what they say.
 
 use alloc::borrow::ToOwned;
 
-use super::{Binary, Blueprint, Contract, Domain, Entry, Expr, ExprId, Key, Kind, NodePlan, Unary};
+use super::{Binary, Blueprint, Contract, Domain, Entry, EntryType, Enum, Expr, ExprId, Key, Kind, NodePlan, Unary};
 use crate::LoadError;
-use crate::baked::file::{Reader, Writer};
+use crate::baked::file::{Reader, Writer, require};
 
 fn list<T>(writer: &mut Writer, items: &[T], item: impl Fn(&mut Writer, &T)) {
     writer.count(items.len());
@@ -23,20 +24,64 @@ fn read_optionals<const N: usize>(reader: &mut Reader<'_>) -> Result<[Option<Exp
 }
 
 impl Blueprint {
+    /// The earliest version of the format that can hold it.
+    pub fn version(&self) -> u32 {
+        let is_new_expr = |expr: &Expr| match expr {
+            Expr::Put(..) | Expr::Overwrite(..) | Expr::Chain(..) | Expr::RightFirst(..) | Expr::Unforeseen(_) => true,
+            Expr::Binary(operator, ..) => operator.reads_ports(),
+            _ => false,
+        };
+        let is_new_node = |node: &NodePlan| match node.kind {
+            Kind::Repeat | Kind::Retry => node.args.len() > 1,
+            Kind::Loop => node.args.len() > 4,
+            kind => kind as u32 > Kind::Test as u32,
+        };
+        let is_new = self.tick_once
+            || !self.enums.is_empty()
+            || self.entries.iter().any(|entry| entry.first_type.is_some())
+            || self.exprs.iter().any(is_new_expr)
+            || self.nodes.iter().any(is_new_node);
+        if is_new { 2 } else { 1 }
+    }
+
     pub(super) fn write(&self, writer: &mut Writer) {
         list(writer, &self.texts, |writer, text| writer.text(text));
         list(writer, &self.exprs, write_expr);
         list(writer, &self.entries, write_entry);
         list(writer, &self.nodes, write_node);
+        if self.version() == 1 {
+            return;
+        }
+        for entry in &self.entries {
+            optional(writer, entry.first_type.map(|first_type| first_type as u32));
+        }
+        list(writer, &self.enums, |writer, each| {
+            writer.text(&each.name);
+            writer.long(each.number as u64);
+        });
+        writer.word(self.tick_once.into());
     }
 
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, LoadError> {
-        Ok(Self {
+        let mut plan = Self {
             texts: reader.list(|reader| Ok(reader.text()?.to_owned()))?,
             exprs: reader.list(read_expr)?,
             entries: reader.list(read_entry)?,
             nodes: reader.list(read_node)?,
-        })
+            ..Self::default()
+        };
+        if reader.version() >= 2 {
+            for entry in &mut plan.entries {
+                if let [Some(number)] = read_optionals(reader)? {
+                    entry.first_type = Some(EntryType::numbered(number).ok_or(LoadError::Damaged)?);
+                }
+            }
+            plan.enums =
+                reader.list(|reader| Ok(Enum { name: reader.text()?.to_owned(), number: reader.long()? as i64 }))?;
+            plan.tick_once = reader.word()? != 0;
+        }
+        require(plan.version() == reader.version())?;
+        Ok(plan)
     }
 }
 
@@ -54,12 +99,18 @@ fn write_expr(writer: &mut Writer, expr: &Expr) {
         Expr::Create(key, value) => [8, key.0, value, 0],
         Expr::Assign(key, value) => [9, key.0, value, 0],
         Expr::Unset(key) => [10, key.0, 0, 0],
+        Expr::Put(key, value) => [11, key.0, value, 0],
+        Expr::Overwrite(key, value) => [12, key.0, value, 0],
+        Expr::Chain(operator, earlier, right) => [13, operator as u32, earlier, right],
+        Expr::RightFirst(operator, left, right) => [14, operator as u32, left, right],
+        Expr::Unforeseen(key) => [15, key.0, 0, 0],
     });
 }
 
 fn read_expr(reader: &mut Reader<'_>) -> Result<Expr, LoadError> {
     let (tag, a, b, c) = (reader.word()?, reader.word()?, reader.word()?, reader.word()?);
     let long = u64::from(a) | u64::from(b) << 32;
+    let operator = || Binary::numbered(a).ok_or(LoadError::Damaged);
     Ok(match tag {
         0 => Expr::Bool(a != 0),
         1 => Expr::Int(long as i64),
@@ -67,11 +118,16 @@ fn read_expr(reader: &mut Reader<'_>) -> Result<Expr, LoadError> {
         3 => Expr::Text(a),
         4 => Expr::Entry(Key(a)),
         5 => Expr::Unary(Unary::numbered(a).ok_or(LoadError::Damaged)?, b),
-        6 => Expr::Binary(Binary::numbered(a).ok_or(LoadError::Damaged)?, b, c),
+        6 => Expr::Binary(operator()?, b, c),
         7 => Expr::Choice(a, b, c),
         8 => Expr::Create(Key(a), b),
         9 => Expr::Assign(Key(a), b),
         10 => Expr::Unset(Key(a)),
+        11 => Expr::Put(Key(a), b),
+        12 => Expr::Overwrite(Key(a), b),
+        13 => Expr::Chain(operator()?, b, c),
+        14 => Expr::RightFirst(operator()?, b, c),
+        15 => Expr::Unforeseen(Key(a)),
         _ => return Err(LoadError::Damaged),
     })
 }
@@ -106,7 +162,7 @@ fn read_entry(reader: &mut Reader<'_>) -> Result<Entry, LoadError> {
         5 => Domain::Text,
         _ => return Err(LoadError::Damaged),
     };
-    Ok(Entry { name, domain, fact: flags & 1 != 0, roomy: flags & 2 != 0, initial })
+    Ok(Entry { name, domain, fact: flags & 1 != 0, roomy: flags & 2 != 0, initial, first_type: None })
 }
 
 fn write_node(writer: &mut Writer, node: &NodePlan) {

@@ -7,7 +7,7 @@ use alloc::{vec, vec::Vec};
 use core::ops::Range;
 
 use super::blackboard::{LAST_TAG, ROOMY_WORDS};
-use super::{Blueprint, Domain, Expr, ExprId, Hook, Key, Kind, NodePlan, Status, Value};
+use super::{Binary, Blueprint, Domain, EntryType, Expr, ExprId, Hook, Key, Kind, NodePlan, Status, Value};
 
 /// How deep nodes, and the operators of a script, may nest.
 pub const DEEPEST: usize = 200;
@@ -77,6 +77,10 @@ pub struct Cell {
     pub data: Range<usize>,
     /// The flags of the nodes that wait for it to be written.
     pub watchers: Vec<Field>,
+    /// Its [`EntryType`], if it keeps one.
+    pub entry_type: Field,
+    /// Whether a port names it, so that it exists before it has a value.
+    pub(super) is_port: bool,
 }
 
 /// A blueprint that can be ticked.
@@ -89,7 +93,18 @@ pub struct Program {
     pub initial: Vec<u64>,
     /// The word that holds the dice, if any node needs them.
     pub dice: Option<usize>,
+    /// Set when a node asks for another pass, in a tree that is ticked as by `tickOnce`.
+    pub wake_up: Field,
+    /// Whether a tick is one pass from the root and nothing else.
+    pub(super) is_plain: bool,
     pub(super) timers: Vec<Field>,
+    /// The timers that wake the tree up when they run out.
+    pub(super) waking_timers: Vec<Field>,
+    /// For each node, the rounds that it may make in one tick. Empty if nothing loops within a tick.
+    pub most_rounds: Vec<u32>,
+    pub(super) most_passes: u32,
+    /// Whether any script has a `..`.
+    pub(super) joins_texts: bool,
     /// The leaves with an `ensures`.
     pub promisers: Vec<u32>,
     /// The first leaf with each ID.
@@ -130,21 +145,28 @@ impl Kind {
         match self {
             Leaf => (children, args) == (0, 0),
             Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory => children > 0 && args == 0,
-            ReactiveSequence | ReactiveFallback => children > 0 && args == 0,
-            Parallel => children > 0 && args == 2,
+            ReactiveSequence | ReactiveFallback | SequenceStar => children > 0 && args == 0,
+            Parallel | OrderedParallel => children > 0 && args == 2,
             ParallelAll => children > 0 && args == 1,
             IfThenElse | WhileDoElse => matches!((children, args), (2 | 3, 0)),
             TryCatch | Service => children > 1 && args == 1,
             Switch | Random => children > 0 && args == children,
             Guard => matches!((children, args), (1, 3) | (2, 2)),
             SubTree | Inverter | ForceSuccess | ForceFailure | KeepRunningUntilFailure => (children, args) == (1, 0),
-            Repeat | Retry | RunOnce | Timeout | Delay => (children, args) == (1, 1),
-            Precondition | Check => (children, args) == (1, 2),
-            Loop => matches!((children, args), (1, 3 | 4)),
+            Repeat | Retry => matches!((children, args), (1, 1 | 2)),
+            RunOnce | Timeout | Delay => (children, args) == (1, 1),
+            Precondition | Check | RepeatAtOnce | RetryAtOnce => (children, args) == (1, 2),
+            Loop => matches!((children, args), (1, 3..=5)),
             Updated => children < 2 && args == 2,
             Cooldown => (children, args) == (1, 3),
             Wait | Script | Test => (children, args) == (0, 1),
         }
+    }
+
+    /// Whether a node of this kind can ask for another pass, by yielding or because its time has come.
+    pub fn wakes_up(self) -> bool {
+        use Kind::*;
+        matches!(self, AsyncSequence | AsyncFallback | SequenceWithMemory | Repeat | Retry | Timeout | Delay | Wait)
     }
 }
 
@@ -164,6 +186,25 @@ impl super::Contract {
 }
 
 impl Blueprint {
+    /// For each entry, whether a node has it as a port. BehaviorTree.CPP makes those as it loads the tree.
+    pub fn port_entries(&self) -> Vec<bool> {
+        let mut is_port = vec![false; self.entries.len()];
+        for node in &self.nodes {
+            // An entry that is all of a script is not a port.
+            let scripts = match node.kind {
+                Kind::Script | Kind::Test | Kind::Guard => node.args.len(),
+                Kind::Precondition => 1,
+                _ => 0,
+            };
+            for &port in node.args.iter().skip(scripts).chain(node.ports.iter().map(|port| &port.1)) {
+                if let Expr::Entry(key) = self.exprs[port as usize] {
+                    is_port[key.index()] = true;
+                }
+            }
+        }
+        is_port
+    }
+
     fn references_are_sound(&self) -> bool {
         let known = |key: Key| key.index() < self.entries.len();
         let spelt = |text: u32| (text as usize) < self.texts.len();
@@ -182,6 +223,7 @@ impl Blueprint {
         let held = |expr: ExprId| (expr as usize) < self.exprs.len();
         self.entries.iter().all(|entry| {
             entry.initial.is_none_or(held)
+                && (entry.first_type.is_none() || entry.domain == Domain::Any)
                 && match &entry.domain {
                     Domain::Int(min, max) => min <= max,
                     Domain::Real(min, max) => min <= max,
@@ -243,10 +285,27 @@ impl Program {
         let mut sorted_texts: Vec<u32> = (0..plan.texts.len() as u32).collect();
         sorted_texts.sort_by_key(|&text| &plan.texts[text as usize]);
         let mut space = Space { next: nodes.len(), words: nodes.len().div_ceil(64) };
-        let (cells, initial, timers, promisers, actions) = Default::default();
-        let mut program = Self { plan, nodes, cells, initial, dice: None, timers, promisers, actions, sorted_texts };
+        let mut program = Self {
+            joins_texts: plan.exprs.iter().any(|expr| matches!(expr, Expr::Binary(Binary::Join, ..))),
+            plan,
+            nodes,
+            sorted_texts,
+            cells: Vec::new(),
+            initial: Vec::new(),
+            dice: None,
+            wake_up: Field::default(),
+            is_plain: false,
+            timers: Vec::new(),
+            waking_timers: Vec::new(),
+            most_rounds: Vec::new(),
+            most_passes: 1,
+            promisers: Vec::new(),
+            actions: Vec::new(),
+        };
         program.place_nodes(&mut space);
         program.place_entries(&mut space)?;
+        program.allot_rounds();
+        program.is_plain = program.timers.is_empty() && program.promisers.is_empty() && !program.plan.tick_once;
         Some(program)
     }
 
@@ -303,11 +362,17 @@ impl Program {
             let amount = self.fixed(index, 0).map_or(u32::MAX, |amount| amount.clamp(0, u32::MAX.into()) as u32);
             let all_skip = u32::from(self.children(index).all(|child| may_skip[child]));
             let (state, flag, timer) = match plan.kind {
-                Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory => (last, all_skip, 0),
+                Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory | SequenceStar => {
+                    (last, all_skip, 0)
+                }
                 TryCatch => (last, 1, 0),
                 IfThenElse => (last, 0, 0),
                 Switch | Random => (last + 1, 0, 0),
-                Repeat | Retry => (amount.saturating_sub(1), 0, 0),
+                Repeat | Retry if plan.args.len() == 1 => (amount.saturating_sub(1), 0, 0),
+                // The game can give an entry a count above any that the compiler foresaw.
+                Repeat | Retry | RepeatAtOnce | RetryAtOnce if self.fixed(index, 0).is_none() => (u32::MAX, 0, 0),
+                // One value above every count says that the count is not known.
+                Repeat | Retry | RepeatAtOnce | RetryAtOnce => (self.count_ceiling(index).unwrap_or(0) + 1, 0, 0),
                 RunOnce | Guard => (2, 0, 0),
                 Precondition => (0, 1, 0),
                 Updated => (1, 1, 0),
@@ -321,7 +386,7 @@ impl Program {
             (node.state, node.flag, node.timer) = (space.field(state), space.field(flag), space.field(timer));
             let has_precondition = plan.hooks[..=Hook::While as usize].iter().any(Option::is_some);
             let remembered = match self.nodes[node.parent as usize].kind {
-                Parallel | ParallelAll | Random => index > 0,
+                Parallel | OrderedParallel | ParallelAll | Random => index > 0,
                 WhileDoElse => has_precondition && index == node.parent as usize + 1,
                 _ => false,
             };
@@ -332,6 +397,9 @@ impl Program {
                 && self.children(index).any(|child| self.guard_of(child).is_some());
             node.watched = node.aborts_lower && self.is_watched(index);
             self.timers.extend(Some(node.timer).filter(|timer| timer.exists()));
+            if self.plan.tick_once && plan.kind.wakes_up() && node.timer.exists() {
+                self.waking_timers.push(node.timer);
+            }
             if plan.kind == Leaf {
                 node.action = *ids.entry(&plan.id).or_insert_with(|| {
                     self.actions.push(index as u32);
@@ -342,18 +410,20 @@ impl Program {
             }
             self.nodes[index] = node;
         }
+        self.wake_up = space.field(self.plan.tick_once.into());
         self.dice = self.nodes.iter().any(|node| node.kind == Random).then(|| space.whole(1).start);
     }
 
     fn place_entries(&mut self, space: &mut Space) -> Option<()> {
-        let cell = |entry: &super::Entry| match entry.domain.count() {
-            Some(count) => Cell { code: space.field(count), data: 0..0, watchers: Vec::new() },
-            None => {
-                let data = space.whole(if entry.roomy { ROOMY_WORDS } else { 1 });
-                Cell { code: space.field(LAST_TAG), data, watchers: Vec::new() }
-            }
-        };
-        self.cells = self.plan.entries.iter().map(cell).collect();
+        for (entry, is_port) in self.plan.entries.iter().zip(self.plan.port_entries()) {
+            let (data, last_code) = match entry.domain.count() {
+                Some(count) => (0..0, count),
+                None => (space.whole(if entry.roomy { ROOMY_WORDS } else { 1 }), LAST_TAG),
+            };
+            let code = space.field(last_code);
+            let entry_type = space.field(entry.first_type.map_or(0, |_| EntryType::Unknown as u32));
+            self.cells.push(Cell { code, data, watchers: Vec::new(), entry_type, is_port });
+        }
         for index in (0..self.nodes.len()).filter(|&index| self.nodes[index].kind == Kind::Updated) {
             let key = self.named(index, 0)?;
             self.cells[key.index()].watchers.push(self.nodes[index].flag);
@@ -368,6 +438,11 @@ impl Program {
                 _ => continue,
             };
             self.store(&mut initial, Key::new(index), &value).ok()?;
+        }
+        for (entry, cell) in self.plan.entries.iter().zip(&self.cells) {
+            if let Some(first_type) = entry.first_type {
+                cell.entry_type.set(&mut initial, first_type as u32);
+            }
         }
         self.initial = initial;
         Some(())

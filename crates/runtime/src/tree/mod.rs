@@ -25,11 +25,16 @@ mod blueprint;
 #[allow(missing_docs, reason = "as above")]
 mod layout;
 #[allow(missing_docs, reason = "as above")]
+mod loops;
+#[allow(missing_docs, reason = "as above")]
 mod script;
 #[allow(missing_docs, reason = "as above")]
 mod tick;
+#[allow(missing_docs, reason = "as above")]
+mod typed;
 
 mod agents;
+mod cast;
 mod controls;
 mod decorators;
 mod error;
@@ -60,12 +65,15 @@ use inner::*;
 /// What the compiler and the verifier share with the runtime. It may change in any release.
 #[doc(hidden)]
 pub mod inner {
-    pub use super::blueprint::{Blueprint, Contract, Domain, Entry, Hook, Kind, NodePlan};
+    pub use super::blueprint::{Blueprint, Contract, Domain, Entry, Enum, Hook, Kind, NodePlan};
+    pub use super::cast::{exact_real, leading_integer, leading_real, matches_case, port_bool, port_text, ports_match};
     pub use super::layout::{Cell, DEEPEST, Field, LARGEST, Node, Program};
     pub use super::leaves::Observation;
+    pub use super::loops::{MOST_ROUNDS, MOST_WORK, Rounds};
     pub use super::recorder::{Frame, is_recording, read_recording};
-    pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, compare, covering, matches_case};
+    pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, covering};
     pub use super::tick::{Driver, Event, Place, Remark, is_running, set_running};
+    pub use super::typed::EntryType;
 }
 
 /// What a node returns when it is ticked.
@@ -167,7 +175,7 @@ impl Tree {
 
     /// The tree as a baked file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut writer = Writer::new(Contents::Tree);
+        let mut writer = Writer::of_version(Contents::Tree, self.program.plan.version());
         self.program.plan.write(&mut writer);
         writer.finish()
     }

@@ -40,8 +40,9 @@ impl Recorder {
 
     /// The recording as a file. It holds the tree too.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut writer = Writer::new(Contents::TreeRecording);
-        self.tree.program().plan.write(&mut writer);
+        let plan = &self.tree.program().plan;
+        let mut writer = Writer::of_version(Contents::TreeRecording, plan.version());
+        plan.write(&mut writer);
         self.words.range(..self.words.len() - self.open.unwrap_or(0)).for_each(|&word| writer.word(word));
         writer.finish()
     }
@@ -100,7 +101,9 @@ fn encode(happening: Result<Event, Fault>) -> u32 {
         Err(Fault::OutOfRange(key)) => (8, key.0),
         Err(Fault::NoRoom) => (9, 0),
         Err(Fault::SkippedCondition) => (10, 0),
-        Err(_) => (11, 0),
+        Err(Fault::BadOperand | Fault::NotFound) => (11, 0),
+        Err(Fault::Endless) => (12, 0),
+        Err(Fault::Unforeseen(key)) => (13, key.0),
     };
     detail << 8 | tag
 }
@@ -120,6 +123,8 @@ fn decode(code: u32) -> Option<Result<Event, Fault>> {
         9 => Err(Fault::NoRoom),
         10 => Err(Fault::SkippedCondition),
         11 => Err(Fault::BadOperand),
+        12 => Err(Fault::Endless),
+        13 => Err(Fault::Unforeseen(Key(detail))),
         _ => return None,
     })
 }

@@ -85,7 +85,8 @@ impl Move<'_> {
         let (state, kind) = (self.old.nodes[node].state.get(from), self.old.nodes[node].kind);
         let Some(heir) = self.heirs[node] else { return Some(0) };
         let first = match kind {
-            Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory | TryCatch | IfThenElse => 1,
+            Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory | SequenceStar => 1,
+            TryCatch | IfThenElse => 1,
             Switch | Random => 0,
             _ => return Some(state.min(self.new.nodes[heir].state.most())),
         };
@@ -101,11 +102,17 @@ impl Move<'_> {
             let (value, entry) = (self.old.load(from, old), &self.old.plan.entries[old.index()]);
             // What still has its starting value, such as a subtree's constant, takes the new one.
             let untouched = !entry.fact && entry.initial.is_some() && value == self.old.load(&self.old.initial, old);
-            if value != Value::Unset && !untouched {
+            let keeps_type =
+                entry.first_type.is_some() && entry.first_type == self.new.plan.entries[new.index()].first_type;
+            if keeps_type && !untouched && self.new.store_as_is(to, new, &value).is_ok() {
+                let entry_type = self.old.cells[old.index()].entry_type.get(from);
+                self.new.cells[new.index()].entry_type.set(to, entry_type);
+            } else if value != Value::Unset && !untouched {
                 // A value that no longer fits leaves the entry as new.
                 let _ = self.new.store(to, new, &value);
             }
         }
+        self.new.wake_up.set(to, self.old.wake_up.get(from));
         if let Some((old, new)) = self.old.dice.zip(self.new.dice) {
             to[new] = from[old];
         }

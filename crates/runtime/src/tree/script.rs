@@ -5,7 +5,8 @@
 use core::fmt;
 
 use super::blueprint::numbered;
-use super::{Driver, Fault, Key, Program, Text, Value};
+use super::cast::{ports_match, real_number};
+use super::{Driver, EntryType, Fault, Key, Program, Text, Value};
 
 /// How far apart two numbers may be and still be equal in a script.
 pub const EPSILON: f64 = f32::EPSILON as f64;
@@ -27,6 +28,16 @@ pub enum Expr {
     /// `=`
     Assign(Key, ExprId),
     Unset(Key),
+    /// Version 4's `SetBlackboard`, from an entry or a literal. It gives no value if that entry has none.
+    Put(Key, ExprId),
+    /// Version 3's `SetBlackboard`.
+    Overwrite(Key, ExprId),
+    /// Goes on from a comparison or a chain: if that holds, its last operand is compared with one more.
+    Chain(Binary, ExprId, ExprId),
+    /// As `Binary`, with the right operand evaluated first.
+    RightFirst(Binary, ExprId, ExprId),
+    /// The fault of an entry that holds none of the names or scripts that were compiled for it.
+    Unforeseen(Key),
 }
 
 numbered! {
@@ -63,6 +74,13 @@ numbered! {
         Remainder,
         /// Division, rounded up: milliseconds to ticks.
         Covering,
+        /// The test of a case of version 4's `Switch`.
+        SameCase,
+        /// The test of a case of version 3's `Switch`, and of `BlackboardCheckString`.
+        SameText,
+        SameInt,
+        SameReal,
+        SameBool,
     }
 }
 
@@ -70,13 +88,19 @@ impl Binary {
     pub fn compares(self) -> bool {
         (Self::Equal as u8..=Self::Same as u8).contains(&(self as u8))
     }
+
+    /// Whether it compares two ports, so that an operand without a value makes it false and is no fault.
+    pub fn reads_ports(self) -> bool {
+        self as u8 >= Self::SameCase as u8
+    }
 }
 
 impl Expr {
     pub fn operands(self) -> impl Iterator<Item = ExprId> {
         let operands = match self {
             Self::Unary(_, a) | Self::Create(_, a) | Self::Assign(_, a) => [Some(a), None, None],
-            Self::Binary(_, a, b) => [Some(a), Some(b), None],
+            Self::Put(_, a) | Self::Overwrite(_, a) => [Some(a), None, None],
+            Self::Binary(_, a, b) | Self::Chain(_, a, b) | Self::RightFirst(_, a, b) => [Some(a), Some(b), None],
             Self::Choice(a, b, c) => [Some(a), Some(b), Some(c)],
             _ => [None; 3],
         };
@@ -85,7 +109,16 @@ impl Expr {
 
     pub fn key(self) -> Option<Key> {
         match self {
-            Self::Entry(key) | Self::Create(key, _) | Self::Assign(key, _) | Self::Unset(key) => Some(key),
+            Self::Entry(key) | Self::Unset(key) | Self::Unforeseen(key) => Some(key),
+            _ => self.assignment().map(|(key, _)| key),
+        }
+    }
+
+    /// The entry that it stores a value in, and that value.
+    pub fn assignment(self) -> Option<(Key, ExprId)> {
+        match self {
+            Self::Create(key, value) | Self::Assign(key, value) => Some((key, value)),
+            Self::Put(key, value) | Self::Overwrite(key, value) => Some((key, value)),
             _ => None,
         }
     }
@@ -119,25 +152,86 @@ impl Program {
                 (Unary::Not, value) => Value::Bool(number(&value)? == 0.0),
                 (Unary::Complement, value) => Value::Real(!(number(&value)? as i64) as f64),
             },
+            Expr::Binary(operator, left, right) if operator.reads_ports() => {
+                Value::Bool(self.compare_ports(driver, operator, left, right))
+            }
             Expr::Binary(operator, left, right) => {
                 let (left, right) = (self.evaluate(driver, left)?, self.evaluate(driver, right)?);
-                combine(driver, operator, &left, &right)?
+                self.combine_inline(driver, operator, &left, &right)?
             }
             Expr::Choice(test, then, otherwise) => {
                 let taken = if self.truth(driver, test)? { then } else { otherwise };
                 self.evaluate(driver, taken)?
             }
-            Expr::Assign(key, _) if matches!(self.read(driver, key), Value::Unset) => return Err(Fault::Unset(key)),
+            Expr::Assign(key, _) if !self.exists(driver, key) => return Err(Fault::Unset(key)),
             Expr::Create(key, value) | Expr::Assign(key, value) => {
                 let value = self.evaluate(driver, value)?;
-                self.write(driver, key, &value)?;
+                if self.is_typed(key) {
+                    self.assign_typed(driver, key, &value)?;
+                } else {
+                    self.write(driver, key, &value)?;
+                }
                 self.load(driver.words(), key)
             }
             Expr::Unset(key) => {
                 self.write(driver, key, &Value::Unset)?;
                 Value::Bool(true)
             }
+            rare @ (Expr::Put(..) | Expr::Overwrite(..) | Expr::Chain(..) | Expr::RightFirst(..)) => {
+                self.evaluate_rare(driver, expr, rare)?
+            }
+            Expr::Unforeseen(key) => return Err(Fault::Unforeseen(key)),
         })
+    }
+
+    /// Kept apart, so that the common expressions need less stack.
+    #[inline(never)]
+    fn evaluate_rare<D: Driver>(&self, driver: &mut D, id: ExprId, expr: Expr) -> Result<Value<'_>, Fault> {
+        match expr {
+            Expr::Put(key, source) => Ok(if self.put(driver, key, source)? { true.into() } else { Value::Unset }),
+            Expr::Overwrite(key, source) => self.overwrite(driver, key, source).map(|()| true.into()),
+            Expr::RightFirst(operator, left, right) => {
+                let right = self.evaluate(driver, right)?;
+                let left = self.evaluate(driver, left)?;
+                self.combine(driver, operator, &left, &right)
+            }
+            _ => Ok(self.chain(driver, id)?.is_some().into()),
+        }
+    }
+
+    /// The last operand of a comparison or a chain, if it holds. Each operand is evaluated at most once.
+    fn chain<D: Driver>(&self, driver: &mut D, expr: ExprId) -> Result<Option<Value<'_>>, Fault> {
+        let (operator, left, right) = match self.plan.exprs[expr as usize] {
+            Expr::Chain(operator, earlier, right) => (operator, self.chain(driver, earlier)?, right),
+            Expr::Binary(operator, left, right) => (operator, Some(self.evaluate(driver, left)?), right),
+            _ => return Err(Fault::BadOperand),
+        };
+        let Some(left) = left else { return Ok(None) };
+        let right = self.evaluate(driver, right)?;
+        if (left == Value::Unknown || right == Value::Unknown) && driver.guess() {
+            return Err(Fault::BadOperand);
+        }
+        let holds = self.combine(driver, operator, &left, &right)? == Value::Bool(true);
+        Ok(holds.then_some(right))
+    }
+
+    #[inline(never)]
+    fn compare_ports<D: Driver>(&self, driver: &mut D, operator: Binary, left: ExprId, right: ExprId) -> bool {
+        match (self.evaluate(driver, left), self.evaluate(driver, right)) {
+            (Ok(Value::Unknown), Ok(_)) | (Ok(_), Ok(Value::Unknown)) => driver.guess(),
+            (Ok(left), Ok(right)) => ports_match(operator, &left, &right, &|name| self.enum_number(name)),
+            _ => false,
+        }
+    }
+
+    /// Whether `=` finds an entry, with or without a value.
+    fn exists<D: Driver>(&self, driver: &mut D, key: Key) -> bool {
+        let has_value = !matches!(self.read(driver, key), Value::Unset);
+        if self.is_typed(key) {
+            self.entry_type(driver, key) != EntryType::Missing
+        } else {
+            has_value || self.cells[key.index()].is_port
+        }
     }
 
     #[inline]
@@ -163,7 +257,7 @@ impl Program {
         match self.evaluate(driver, expr)? {
             Value::Bool(truth) => Ok(truth),
             Value::Unknown => Ok(driver.guess()),
-            value => value.to_bool().ok_or(Fault::BadOperand),
+            value => real_number(&value).map(|number| number != 0.0).ok_or(Fault::BadOperand),
         }
     }
 
@@ -182,85 +276,106 @@ impl Program {
 }
 
 /// A number that is not spelt as a text.
+#[inline(always)]
 fn number(value: &Value<'_>) -> Result<f64, Fault> {
-    value.to_f64().filter(|_| !matches!(value, Value::Text(_))).ok_or(Fault::BadOperand)
+    match value {
+        Value::Text(_) => Err(Fault::BadOperand),
+        _ => value.to_f64().ok_or(Fault::BadOperand),
+    }
 }
 
 fn whole(value: &Value<'_>) -> Result<i64, Fault> {
     value.to_i64().filter(|_| !matches!(value, Value::Text(_))).ok_or(Fault::BadOperand)
 }
 
-fn combine<'a, D: Driver>(
-    driver: &mut D,
-    operator: Binary,
-    left: &Value<'a>,
-    right: &Value<'a>,
-) -> Result<Value<'a>, Fault> {
-    let unknown = matches!(left, Value::Unknown) || matches!(right, Value::Unknown);
-    Ok(match operator {
-        Binary::Then => *right,
-        Binary::And | Binary::Or => {
-            let settling = operator == Binary::Or;
-            let settles = |side: &Value<'_>| match side {
-                Value::Unknown => Ok(false),
-                side => number(side).map(|number| (number != 0.0) == settling),
-            };
-            let settled = settles(left)? | settles(right)?;
-            Value::Bool(if !settled && unknown { driver.guess() } else { settled == settling })
-        }
-        _ if unknown && operator.compares() => Value::Bool(driver.guess()),
-        _ if unknown => Value::Unknown,
-        Binary::Equal
-        | Binary::Unequal
-        | Binary::Less
-        | Binary::AtMost
-        | Binary::Greater
-        | Binary::AtLeast
-        | Binary::Same => Value::Bool(compare(operator, left, right)?),
-        Binary::Add if left.as_str().is_some() && right.as_str().is_some() => join(left, right)?,
-        Binary::Join if left.as_str().is_some() || right.as_str().is_some() => join(left, right)?,
-        Binary::Join => return Err(Fault::BadOperand),
-        Binary::Add => Value::Real(number(left)? + number(right)?),
-        Binary::Subtract => Value::Real(number(left)? - number(right)?),
-        Binary::Multiply => Value::Real(number(left)? * number(right)?),
-        Binary::Divide => Value::Real(number(left)? / number(right)?),
-        Binary::BitAnd => Value::Real((whole(left)? & whole(right)?) as f64),
-        Binary::BitOr => Value::Real((whole(left)? | whole(right)?) as f64),
-        Binary::BitXor => Value::Real((whole(left)? ^ whole(right)?) as f64),
-        Binary::Quotient => Value::Int(whole(left)?.checked_div(whole(right)?).ok_or(Fault::BadOperand)?),
-        Binary::Remainder => Value::Int(whole(left)?.checked_rem(whole(right)?).ok_or(Fault::BadOperand)?),
-        Binary::Covering => Value::Int(covering(left.to_f64().ok_or(Fault::BadOperand)?, number(right)?)),
-    })
+impl Program {
+    /// For the rare expressions, so that they share one copy.
+    #[inline(never)]
+    fn combine<'a, D: Driver>(
+        &self,
+        driver: &mut D,
+        operator: Binary,
+        left: &Value<'a>,
+        right: &Value<'a>,
+    ) -> Result<Value<'a>, Fault> {
+        self.combine_inline(driver, operator, left, right)
+    }
+
+    #[inline(always)]
+    fn combine_inline<'a, D: Driver>(
+        &self,
+        driver: &mut D,
+        operator: Binary,
+        left: &Value<'a>,
+        right: &Value<'a>,
+    ) -> Result<Value<'a>, Fault> {
+        let unknown = matches!(left, Value::Unknown) || matches!(right, Value::Unknown);
+        Ok(match operator {
+            Binary::Then => *right,
+            Binary::And | Binary::Or => {
+                let settling = operator == Binary::Or;
+                let settles = |side: &Value<'_>| match side {
+                    Value::Unknown => Ok(false),
+                    side => number(side).map(|number| (number != 0.0) == settling),
+                };
+                let settled = settles(left)? | settles(right)?;
+                Value::Bool(if !settled && unknown { driver.guess() } else { settled == settling })
+            }
+            _ if unknown && operator.compares() => Value::Bool(driver.guess()),
+            _ if unknown => Value::Unknown,
+            Binary::Equal
+            | Binary::Unequal
+            | Binary::Less
+            | Binary::AtMost
+            | Binary::Greater
+            | Binary::AtLeast
+            | Binary::Same => Value::Bool(self.compare(operator, left, right)?),
+            Binary::Add if left.as_str().is_some() && right.as_str().is_some() => join(left, right)?,
+            Binary::Join if left.as_str().is_some() || right.as_str().is_some() => join(left, right)?,
+            Binary::Join => return Err(Fault::BadOperand),
+            Binary::Add => Value::Real(number(left)? + number(right)?),
+            Binary::Subtract => Value::Real(number(left)? - number(right)?),
+            Binary::Multiply => Value::Real(number(left)? * number(right)?),
+            Binary::Divide => Value::Real(number(left)? / number(right)?),
+            Binary::BitAnd => Value::Real((whole(left)? & whole(right)?) as f64),
+            Binary::BitOr => Value::Real((whole(left)? | whole(right)?) as f64),
+            Binary::BitXor => Value::Real((whole(left)? ^ whole(right)?) as f64),
+            Binary::Quotient => Value::Int(whole(left)?.checked_div(whole(right)?).ok_or(Fault::BadOperand)?),
+            Binary::Remainder => Value::Int(whole(left)?.checked_rem(whole(right)?).ok_or(Fault::BadOperand)?),
+            Binary::Covering => Value::Int(covering(real_number(left).ok_or(Fault::BadOperand)?, number(right)?)),
+            // These never get here from a compiled script.
+            Binary::SameCase | Binary::SameText | Binary::SameInt | Binary::SameReal | Binary::SameBool => {
+                return Err(Fault::BadOperand);
+            }
+        })
+    }
+
+    fn compare(&self, operator: Binary, left: &Value<'_>, right: &Value<'_>) -> Result<bool, Fault> {
+        let (less, greater, same, near) = match (left, right) {
+            (Value::Text(left), Value::Text(right)) => {
+                (**left < **right, **left > **right, left == right, left == right)
+            }
+            _ => {
+                let (left, right) = self.script_number(left).zip(self.script_number(right)).ok_or(Fault::BadOperand)?;
+                (left < right, left > right, left == right, (left - right).abs() <= EPSILON)
+            }
+        };
+        Ok(match operator {
+            Binary::Equal => near,
+            Binary::Unequal => !near,
+            Binary::Less => !greater && !same,
+            Binary::AtMost => !greater,
+            Binary::Greater => !less && !same,
+            Binary::AtLeast => !less,
+            _ => same,
+        })
+    }
 }
 
 /// How many ticks of length `tick` it takes for `time` to pass. A rounding error does not add one.
 pub fn covering(time: f64, tick: f64) -> i64 {
     let ticks = time / tick;
     (ticks as i64).saturating_add(i64::from(ticks - ticks as i64 as f64 > 1e-9))
-}
-
-pub fn compare(operator: Binary, left: &Value<'_>, right: &Value<'_>) -> Result<bool, Fault> {
-    let (less, greater, same, near) = match (left, right) {
-        (Value::Text(left), Value::Text(right)) => (**left < **right, **left > **right, left == right, left == right),
-        _ => {
-            let (left, right) = left.to_f64().zip(right.to_f64()).ok_or(Fault::BadOperand)?;
-            (left < right, left > right, left == right, (left - right).abs() <= EPSILON)
-        }
-    };
-    Ok(match operator {
-        Binary::Equal => near,
-        Binary::Unequal => !near,
-        Binary::Less => !greater && !same,
-        Binary::AtMost => !greater,
-        Binary::Greater => !less && !same,
-        Binary::AtLeast => !less,
-        _ => same,
-    })
-}
-
-/// Whether a `Switch` takes a case: the same text, or the same number however it is spelt.
-pub fn matches_case(value: &Value<'_>, case: &Value<'_>) -> bool {
-    value == case || value.to_f64().zip(case.to_f64()).is_some_and(|(value, case)| (value - case).abs() <= EPSILON)
 }
 
 fn join<'a>(left: &Value<'_>, right: &Value<'_>) -> Result<Value<'a>, Fault> {

@@ -4,7 +4,7 @@
 //! tries every answer. A node reads and writes only its own subtree's bits and the entries named there.
 
 use super::blueprint::numbered;
-use super::{Contract, Fault, Hook, Key, Kind, Node, Program, Status};
+use super::{Contract, Fault, Hook, Key, Kind, Node, Program, Rounds, Status};
 
 /// Something that happened to a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,6 +99,22 @@ pub trait Driver: Sized {
     fn guess(&mut self) -> bool {
         false
     }
+
+    /// Runs a loop within one tick. The verifier merges the runs that begin a round with the same memory, so `round`
+    /// must keep all that it remembers there.
+    fn rounds(&mut self, rounds: Rounds, round: impl Fn(&mut Self) -> Option<Status>) -> Option<Status> {
+        rounds.run(self, round)
+    }
+
+    /// Whether a loop with a [ceiling](Program::count_ceiling) is to stop counting here, and guess its end.
+    fn loses_count(&mut self, _node: usize, _count: u32) -> bool {
+        false
+    }
+}
+
+/// Any one of `options`, for the verifier, and the last for a game.
+pub(super) fn guess_among<D: Driver, T: Copy, const N: usize>(driver: &mut D, options: [T; N]) -> T {
+    options[(0..N - 1).find(|_| driver.guess()).unwrap_or(N - 1)]
 }
 
 #[inline(always)]
@@ -116,13 +132,21 @@ impl Program {
     /// One whole tick.
     #[inline]
     pub fn step<D: Driver>(&self, driver: &mut D) -> Status {
-        self.begin(driver);
+        if !self.is_plain {
+            self.begin(driver);
+            if self.plan.tick_once {
+                return self.passes(driver);
+            }
+        }
         driver.child(self, 0)
     }
 
     /// What comes before the root: time passes, and promises fall due.
     #[inline]
     pub fn begin<D: Driver>(&self, driver: &mut D) {
+        if self.waking_timers.iter().any(|timer| timer.get(driver.words()) == 1) {
+            self.wake_up(driver);
+        }
         for timer in &self.timers {
             let words = driver.words();
             timer.set(words, timer.get(words).saturating_sub(1));
@@ -316,6 +340,9 @@ impl Program {
             self.catch_on_halt(driver, index);
         }
         self.reset_children(driver, index);
+        if node.kind == Kind::Loop {
+            self.drop_list_copy(driver, index);
+        }
         match node.kind {
             Kind::Cooldown if self.fixed(index, 2) == Some(1) => _ = self.cool(driver, index),
             // What these remember outlasts a halt. A guard's memory is its parent's to clear.

@@ -88,11 +88,7 @@ impl Value<'_> {
             Self::Bool(truth) => Some(f64::from(u8::from(*truth))),
             Self::Int(number) => Some(*number as f64),
             Self::Real(number) => Some(*number),
-            Self::Text(text) => match text.trim() {
-                "true" | "True" | "TRUE" => Some(1.0),
-                "false" | "False" | "FALSE" => Some(0.0),
-                text => text.parse().ok().filter(|number: &f64| number.is_finite()),
-            },
+            Self::Text(text) => spelt_number(text),
             Self::Unset | Self::Unknown => None,
         }
     }
@@ -130,6 +126,16 @@ impl fmt::Display for Value<'_> {
             Self::Text(text) => f.write_str(text),
             Self::Unknown => f.write_str("(any)"),
         }
+    }
+}
+
+/// Kept apart, so that reading a number as one needs no call.
+#[inline(never)]
+fn spelt_number(text: &Text<'_>) -> Option<f64> {
+    match text.trim() {
+        "true" | "True" | "TRUE" => Some(1.0),
+        "false" | "False" | "FALSE" => Some(0.0),
+        text => text.parse().ok().filter(|number: &f64| number.is_finite()),
     }
 }
 

@@ -6,6 +6,8 @@ use foreknow_runtime::tree::{Agents, BreachKind, Call, Fault, Leaves, Monitor, R
 const GUARD: &[u8] = include_bytes!("fixtures/guard.v1.fkb");
 /// The same guard with `GoToNoise` renamed `Sneak`.
 const EDITED: &[u8] = include_bytes!("fixtures/guard-edited.v1.fkb");
+/// A tree that needs version 2 of the format, for `tickOnce`, typed entries, an enum and a list that changes.
+const PORTER: &[u8] = include_bytes!("fixtures/porter.v2.fkb");
 
 /// Conditions answer from the facts, and actions run until they are named as `done`.
 #[derive(Default)]
@@ -68,12 +70,35 @@ fn a_stored_troupe_keeps_the_results_that_no_tick_has_taken() {
 }
 
 #[test]
-fn a_damaged_tree_is_refused() {
-    for at in 0..GUARD.len() {
-        let mut bytes = GUARD.to_vec();
-        bytes[at] ^= 4;
-        assert!(Tree::from_bytes(&bytes).is_err() && Tree::from_bytes(&GUARD[..at]).is_err());
+fn a_stored_tree_of_version_2_goes_on_from_its_snapshot() {
+    let tree = Tree::from_bytes(PORTER).unwrap();
+    let mut game = Game { done: "Knock", ..Game::default() };
+    let mut fresh = Agents::new(&tree, 1, 0);
+    for _ in 0..2 {
+        assert_eq!(fresh.tick(0, &mut game), Ok(Status::Running));
     }
+    assert_eq!(game.told, ["start Knock", "start Climb"]);
+    let mut stored = Agents::new(&tree, 0, 0);
+    stored.restore(include_bytes!("fixtures/porter-snapshot.v1.fkb")).unwrap();
+    assert_eq!(stored.snapshot(), fresh.snapshot());
+    assert_eq!(stored.get(0, tree.key("tries").unwrap()), Value::Int(3));
+    game.done = "Climb";
+    assert_eq!((0..9).position(|_| stored.tick(0, &mut game) == Ok(Status::Success)), Some(2));
+    assert_eq!(stored.get(0, tree.key("room").unwrap()), Value::from("cellar"));
+}
+
+#[test]
+fn a_damaged_or_newer_tree_is_refused() {
+    for sound in [GUARD, PORTER] {
+        for at in 0..sound.len() {
+            let mut bytes = sound.to_vec();
+            bytes[at] ^= 4;
+            assert!(Tree::from_bytes(&bytes).is_err() && Tree::from_bytes(&sound[..at]).is_err());
+        }
+    }
+    let mut newer = PORTER.to_vec();
+    newer[8] = 3;
+    assert_eq!(Tree::from_bytes(&newer).err(), Some(LoadError::Version(3)));
 }
 
 #[test]

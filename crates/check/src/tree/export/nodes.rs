@@ -16,6 +16,8 @@ const FAILURE: usize = Status::Failure as usize;
 const RUNNING: usize = Status::Running as usize;
 /// The most bytes of definitions.
 const LONGEST: usize = 32 << 20;
+/// The most rounds of a loop within one tick that are written out one by one.
+const MOST_UNROLLED: i64 = 16;
 
 fn nothing() -> Results {
     [false; 3].map(truth)
@@ -67,6 +69,8 @@ impl Exporter<'_> {
         let is_simple = |hook: Hook| matches!(hook, Hook::OnSuccess | Hook::OnFailure | Hook::Post);
         if Hook::ALL.into_iter().any(|hook| plan.hooks[hook as usize].is_some() && !is_simple(hook)) {
             return Err(Unfit(node, "has a precondition or `_onHalted`"));
+        } else if self.program.plan.tick_once {
+            return Err(Unfit(node, "may be ticked several times by `tickOnce`"));
         } else if self.terms.definitions.len() > LONGEST {
             return Err(Unfit(node, "is under too many loops"));
         } else if is_false(when) {
@@ -113,7 +117,7 @@ impl Exporter<'_> {
                 let [ends, faults] = self.perform(node, when, Some(plan.args[0]))?;
                 [ends, faults, truth(false)]
             }
-            Kind::Sequence | Kind::AsyncSequence | Kind::SequenceWithMemory => {
+            Kind::Sequence | Kind::AsyncSequence | Kind::SequenceWithMemory | Kind::SequenceStar => {
                 self.in_turn(node, when, started, SUCCESS)?
             }
             Kind::Fallback | Kind::AsyncFallback => self.watchful(node, when, started)?,
@@ -121,6 +125,9 @@ impl Exporter<'_> {
                 self.reactive(node, when, usize::from(plan.kind == Kind::ReactiveFallback))?
             }
             Kind::Parallel | Kind::ParallelAll => self.parallel(node, when)?,
+            Kind::OrderedParallel => self.ordered_parallel(node, when)?,
+            Kind::RepeatAtOnce => self.repeat_at_once(node, when, SUCCESS)?,
+            Kind::RetryAtOnce => self.repeat_at_once(node, when, FAILURE)?,
             Kind::IfThenElse | Kind::WhileDoElse => self.branch(node, when)?,
             Kind::Repeat | Kind::Retry => self.repeat(node, when, usize::from(plan.kind == Kind::Retry))?,
             Kind::Guard => self.guard(node, when, started)?,
@@ -145,7 +152,15 @@ impl Exporter<'_> {
                     .for_each(|(when, status)| self.add(&mut results, status, when));
                 results
             }
-            _ => return Err(Unfit(node, "is of a kind that has no SMV form")),
+            Kind::TryCatch
+            | Kind::Switch
+            | Kind::Random
+            | Kind::Service
+            | Kind::RunOnce
+            | Kind::Loop
+            | Kind::Updated => {
+                return Err(Unfit(node, "is of a kind that has no SMV form"));
+            }
         })
     }
 
@@ -215,12 +230,12 @@ impl Exporter<'_> {
             let (place, next) = ((child - node - 1) as u32, program.nodes[child].end);
             let entered = self.terms.and_is(when, &state, "=", place);
             let active = self.terms.or(&entered, &going_on);
-            let never_yields = matches!(kind, Kind::Sequence | Kind::Fallback);
+            let never_yields = matches!(kind, Kind::Sequence | Kind::Fallback | Kind::SequenceStar);
             let was_running = if never_yields { truth(true) } else { self.while_running(child, &active) };
             let mut own = self.visit(child, &active)?;
             acted = self.terms.or(&acted, &own[onward]);
             self.put(node, Part::State, &own[RUNNING], place);
-            if kind == Kind::SequenceWithMemory {
+            if matches!(kind, Kind::SequenceWithMemory | Kind::SequenceStar) {
                 self.put(node, Part::State, &own[FAILURE], place);
             }
             if next < program.nodes[node].end {
@@ -334,12 +349,46 @@ impl Exporter<'_> {
         Ok(results)
     }
 
+    fn threshold(&self, node: usize, arg: usize) -> Made<i64> {
+        let children = i64::from(self.program.plan.nodes[node].children);
+        match self.amount(node, arg)? {
+            given if given < 0 => Ok((children + given + 1).max(0)),
+            given if given > children => Err(Unfit(node, "has a threshold above the number of its children")),
+            given => Ok(given),
+        }
+    }
+
+    fn ordered_parallel(&mut self, node: usize, when: &Term) -> Made<Results> {
+        let needed = self.threshold(node, 0)?;
+        let fatal = self.threshold(node, 1)?;
+        let spare = i64::from(self.program.plan.nodes[node].children) - needed;
+        let mut tally = [0; 2].map(number);
+        let mut results = nothing();
+        let mut undecided = when.clone();
+        for child in self.program.children(node) {
+            let earlier = [SUCCESS, FAILURE].map(|status| self.is(&undecided, child, Part::Done, status as u32 + 1));
+            let active = self.is(&undecided, child, Part::Done, 0);
+            let own = self.visit(child, &active)?;
+            let ended = [SUCCESS, FAILURE].map(|status| self.terms.or(&earlier[status], &own[status]));
+            tally = [SUCCESS, FAILURE].map(|status| self.terms.count_up(&tally[status], &ended[status]));
+            let won = self.terms.and_is(&ended[SUCCESS], &tally[SUCCESS], "=", needed);
+            let is_fatal = self.terms.define(format!("{0} > {spare} | {0} = {fatal}", tally[FAILURE]));
+            let lost = self.terms.and(&ended[FAILURE], &is_fatal);
+            let decided = self.terms.or(&won, &lost);
+            undecided = self.terms.without(&undecided, &decided);
+            self.merge(&mut results, &[won, lost, truth(false)]);
+        }
+        results[RUNNING] = undecided;
+        let ended = self.finished(&results);
+        self.reset_children(node, &ended);
+        Ok(results)
+    }
+
     fn parallel(&mut self, node: usize, when: &Term) -> Made<Results> {
         let (program, children) = (self.program, i64::from(self.program.plan.nodes[node].children));
         let waits_for_all = program.nodes[node].kind == Kind::ParallelAll;
-        let threshold = |given: i64| if given < 0 { (children + given + 1).max(0) } else { given };
-        let (needed, fatal) =
-            (threshold(self.amount(node, 0)?), threshold(self.amount(node, usize::from(!waits_for_all))?));
+        let needed = self.threshold(node, 0)?;
+        let fatal = self.threshold(node, usize::from(!waits_for_all))?;
         let (mut tally, mut results, mut undecided) = ([0; 2].map(number), nothing(), when.clone());
         for (child, status) in program.children(node).flat_map(|child| [(child, SUCCESS), (child, FAILURE)]) {
             let ended_so = self.is(&truth(true), child, Part::Done, status as u32 + 1);
@@ -401,7 +450,7 @@ impl Exporter<'_> {
 
     fn repeat(&mut self, node: usize, when: &Term, again: usize) -> Made<Results> {
         let (limit, mut results) = (self.amount(node, 0)?, nothing());
-        if limit == 0 {
+        if limit == 0 || limit < -1 {
             self.add(&mut results, again, when);
             return Ok(results);
         }
@@ -422,6 +471,28 @@ impl Exporter<'_> {
             self.merge(&mut results, &own);
             active = self.terms.and(&goes_on, &was_running);
         }
+        let ended = self.finished(&results);
+        self.put(node, Part::State, &ended, 0);
+        Ok(results)
+    }
+
+    fn repeat_at_once(&mut self, node: usize, when: &Term, again: usize) -> Made<Results> {
+        let limit = self.amount(node, 0)?;
+        if !(1..=MOST_UNROLLED).contains(&limit) || limit > self.program.most_rounds[node].into() {
+            return Err(Unfit(node, "can make too many rounds in one tick"));
+        }
+        let mut results = nothing();
+        let mut count = self.read(node, Part::State);
+        let mut active = when.clone();
+        for _ in 0..limit {
+            let mut own = self.visit(node + 1, &active)?;
+            let goes_on = std::mem::replace(&mut own[again], truth(false));
+            count = self.terms.count_up(&count, &goes_on);
+            own[again] = self.terms.and_is(&goes_on, &count, ">=", limit);
+            active = self.terms.without(&goes_on, &own[again]);
+            self.merge(&mut results, &own);
+        }
+        self.write(node, Part::State, &results[RUNNING], &count);
         let ended = self.finished(&results);
         self.put(node, Part::State, &ended, 0);
         Ok(results)

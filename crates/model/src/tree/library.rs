@@ -1,0 +1,159 @@
+//! A project's trees and node models by ID, and which tree is the main one.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::catalogue::{self, Builtin, Origin};
+use super::project::{File, Project};
+use super::xml::Element;
+use crate::Diagnostic;
+use crate::rules::Errors;
+use crate::source::Place;
+use crate::suggestion::did_you_mean;
+
+#[derive(Clone, Copy)]
+pub(super) struct Definition<'a> {
+    pub(super) id: &'a str,
+    pub(super) element: &'a Element,
+    pub(super) version: u8,
+}
+
+pub(super) struct Library<'a> {
+    pub(super) project: &'a Project,
+    /// File by file, in the order of each.
+    pub(super) trees: Vec<Definition<'a>>,
+    /// The tree that each ID stands for, and after it those that it overrides.
+    by_id: FxHashMap<&'a str, Vec<Definition<'a>>>,
+    pub(super) models: FxHashMap<&'a str, &'a Element>,
+    /// The leaves that are called a `Condition` anywhere.
+    pub(super) conditions: FxHashSet<&'a str>,
+}
+
+fn definitions(file: &File) -> impl Iterator<Item = Definition<'_>> {
+    file.trees().map(|element| Definition { id: element.tree_id(), element, version: file.version })
+}
+
+impl Project {
+    pub(super) fn library(&self) -> Library<'_> {
+        let mut by_id: FxHashMap<&str, Vec<Definition<'_>>> = FxHashMap::default();
+        for file in self.by_precedence() {
+            let mut trees = Vec::from_iter(definitions(file));
+            if self.files[0].version == 4 {
+                trees.reverse();
+            }
+            for tree in trees {
+                by_id.entry(tree.id).or_default().push(tree);
+            }
+        }
+        let declared = || self.files.iter().flat_map(File::models).chain(&self.palette);
+        let mut models = FxHashMap::default();
+        for model in declared() {
+            models.entry(model.id()).or_insert(model);
+        }
+        let mentions = self.files.iter().flat_map(File::nodes).chain(declared());
+        let conditions = mentions.filter(|element| element.tag == "Condition").map(Element::id).collect();
+        Library { project: self, trees: self.files.iter().flat_map(definitions).collect(), by_id, models, conditions }
+    }
+}
+
+impl<'a> Library<'a> {
+    pub(super) fn tree(&self, id: &str) -> Option<Definition<'a>> {
+        self.by_id.get(id).map(|trees| trees[0])
+    }
+
+    /// A tree with this ID that is overridden by a different one.
+    fn overridden(&self, id: &str) -> Option<Definition<'a>> {
+        let (taken, others) = self.by_id.get(id)?.split_first()?;
+        others.iter().find(|other| !other.element.means_the_same(taken.element)).copied()
+    }
+
+    pub(super) fn is_defined_twice(&self, id: &str) -> bool {
+        self.overridden(id).is_some()
+    }
+
+    pub(super) fn warn_of_overrides(&self, warnings: &mut Errors) {
+        for tree in &self.trees {
+            let Some(taken) = self.tree(tree.id).filter(|taken| std::ptr::eq(taken.element, tree.element)) else {
+                continue;
+            };
+            if let Some(other) = self.overridden(tree.id).filter(|_| !self.project.clashes.contains_key(tree.id)) {
+                let (file, line) = (taken.element.place.file(), taken.element.place.position().0);
+                let message = format!("this `{}` is never used, as the one at {file}:{line} overrides it", tree.id);
+                warnings.push(Diagnostic::warning("duplicate-tree", message).at(other.element.place.clone()));
+            }
+        }
+    }
+
+    /// The built-in node that an element is. In version 3 a game may declare a leaf with a name that version 4 took.
+    pub(super) fn builtin(&self, node: &Element, version: u8) -> Option<&'static Builtin> {
+        let is_declared = || node.children().next().is_none() && self.models.contains_key(node.id());
+        catalogue::of(node).filter(|builtin| !(version == 3 && builtin.origin == Origin::Version4 && is_declared()))
+    }
+
+    /// Whether a node stands for another tree. In version 3 a tree's ID may be used as a tag.
+    pub(super) fn is_reference(&self, node: &Element, version: u8) -> bool {
+        let is_bare = version == 3 && !node.is_categorised() && node.children().next().is_none();
+        let is_declared = || self.models.get(node.id()).is_some_and(|model| !model.is_subtree());
+        node.is_subtree() || is_bare && self.tree(&node.tag).is_some() && !is_declared()
+    }
+
+    /// The tree that is to be run or checked, or why it cannot be found.
+    pub(super) fn find(&self, id: &str, at: &Place) -> Result<Definition<'a>, Diagnostic> {
+        if let Some(files) = self.project.clashes.get(id) {
+            let message = format!("there are different trees with the ID `{id}`, in {}", files.join(" and in "));
+            let hint = "name the one that is meant with `<include path=\"...\"/>`, or give each its own `ID`";
+            return Err(Diagnostic::error("duplicate-tree", message).at(at.clone()).with_hint(hint.to_owned()));
+        }
+        if let Some(tree) = self.tree(id) {
+            return Ok(tree);
+        }
+        let hint = match (&self.project.missing[..], self.project.damaged.get(id)) {
+            (_, Some(error)) => {
+                format!("it may be in `{}`, which has an error: {}", error.file().unwrap_or_default(), error.message())
+            }
+            ([], _) => did_you_mean(id, self.trees.iter().map(|tree| tree.id)).unwrap_or(
+                "define it here or in a file of this folder, or add `<include path=\"...\"/>` under `<root>`".into(),
+            ),
+            ([path], _) => format!("it may be in `{path}`, which is missing: put that file there"),
+            (paths, _) => format!("it may be in a missing include: put these files there: {}", paths.join(", ")),
+        };
+        Err(Diagnostic::error("missing-tree", format!("there is no tree `{id}`")).at(at.clone()).with_hint(hint))
+    }
+
+    /// The IDs of the first file's trees, and those among them that no tree calls.
+    /// A project file has no tree of its own, so all that it includes count.
+    pub(super) fn roots(&self) -> (Vec<&'a str>, Vec<&'a str>) {
+        let references = |tree: &Definition<'a>| {
+            let version = tree.version;
+            tree.element.descendants().filter(move |node| self.is_reference(node, version)).map(Element::id)
+        };
+        let used: FxHashSet<&str> = self.trees.iter().flat_map(references).collect();
+        let count = Some(self.project.files[0].trees().count()).filter(|&count| count > 0);
+        let mut seen = FxHashSet::default();
+        let own = self.trees[..count.unwrap_or(self.trees.len())].iter().map(|tree| tree.id);
+        let own = Vec::from_iter(own.filter(|id| seen.insert(*id)));
+        let unused = own.iter().copied().filter(|id| !used.contains(id)).collect();
+        (own, unused)
+    }
+
+    /// The tree that is `chosen`, or that the file names, or else the only one that no other uses.
+    pub(super) fn main(&self, chosen: Option<(&str, &Place)>) -> Result<Definition<'a>, Diagnostic> {
+        let named = self.project.files[0].root().given("main_tree_to_execute");
+        if let Some((id, at)) = chosen.or(named.map(|main| (&*main.value, &main.place))) {
+            return self.find(id, at);
+        }
+        let (own, unused) = self.roots();
+        let (message, hint) = match (&unused[..], &own[..]) {
+            (&[id], _) | (_, &[id]) => return self.find(id, &self.project.place()),
+            (_, []) if self.project.missing.is_empty() => {
+                ("there is no `<BehaviorTree>` here".to_owned(), "open the file that holds the tree".to_owned())
+            }
+            (_, []) => ("there is no tree".into(), format!("supply {}", self.project.missing.join(", "))),
+            (unused, own) => {
+                let ids = if unused.is_empty() { own } else { unused };
+                let hint = "choose one with `--tree`, or with `main_tree_to_execute` on `<root>`";
+                (format!("the main tree could be any of {}", ids.join(", ")), hint.into())
+            }
+        };
+        Err(Diagnostic::error("no-main-tree", message).at(self.project.place()).with_hint(hint))
+    }
+}

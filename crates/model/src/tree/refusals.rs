@@ -1,0 +1,297 @@
+//! What BehaviorTree.CPP would refuse in a file that Foreknow writes: as it loads the file, or at a node's first tick.
+//!
+//! The game is taken to register the nodes that the `TreeNodesModel` declares, with just those ports.
+
+use foreknow_runtime::tree::inner::{EntryType, Hook, Kind, leading_integer, leading_real, port_bool};
+use foreknow_runtime::tree::{Status, Tree, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::board::PortUse;
+use super::catalogue::{self, Builtin, Origin, RENAMED_PORTS};
+use super::library::Library;
+use super::ports::{PortType, braced, pointer, sharing_attribute, truth};
+use super::script;
+use super::xml::{Attribute, Element};
+use crate::Diagnostic;
+use crate::rules::Errors;
+use crate::source::Place;
+
+/// Version 4 allows none of these in the ID of a node or a tree.
+const FORBIDDEN: [char; 13] = [' ', '<', '>', '&', '"', '\'', '/', '\\', ':', '*', '?', '|', '.'];
+
+struct Reader<'a> {
+    version: u8,
+    library: &'a Library<'a>,
+    /// Those of the written file.
+    models: FxHashMap<&'a str, &'a Element>,
+    /// The nodes that the library lacks, and that have been warned of.
+    lacking: FxHashSet<&'a str>,
+    warnings: Errors,
+}
+
+pub(super) fn refusal(version: u8, why: &str, at: &Place) -> Diagnostic {
+    Diagnostic::warning("library-refuses", format!("BehaviorTree.CPP {version} would refuse this: {why}"))
+        .at(at.clone())
+}
+
+/// The warnings for `document`, which was written from the first file of `library`.
+pub(super) fn of(document: &Element, version: u8, library: &Library<'_>) -> Errors {
+    let Some(root) = document.children().next() else { return Vec::new() };
+    let models = root.tagged("TreeNodesModel").flat_map(Element::children).map(|model| (model.id(), model)).collect();
+    let mut reader = Reader { version, library, models, lacking: FxHashSet::default(), warnings: Vec::new() };
+    for tree in root.tagged("BehaviorTree") {
+        reader.tree(tree);
+    }
+    reader.warnings
+}
+
+/// A warning for each port whose type is not the one that its entry was made with.
+pub(super) fn of_types(uses: &[PortUse], tree: &Tree, version: u8) -> Errors {
+    let mut first_types = FxHashMap::default();
+    let mut known_to_scope = FxHashSet::default();
+    let mut warnings = Vec::new();
+    for port in uses {
+        let port_type = if port.is_literal && version == 3 { PortType::NONE } else { port.port_type };
+        let first = *first_types.entry(port.key).or_insert(port_type);
+        // A port of any type may read a text, but in version 3 not the first that reaches it from a subtree.
+        let reaches_out = port.inner_scope.is_some_and(|scope| known_to_scope.insert((scope, port.key)));
+        let reads_text = first == PortType::TEXT && !(version == 3 && reaches_out);
+        if first != port_type && !reads_text && !first.name.is_empty() && !port_type.name.is_empty() {
+            let name = &tree.program().plan.entries[port.key.index()].name;
+            let why = format!("`{name}` is first used as `{}`, and here as `{}`", first.name, port_type.name);
+            warnings.push(refusal(version, &why, &port.place));
+        }
+    }
+    warnings
+}
+
+/// The type of a built-in node's port whose literal is parsed as the tree is loaded, or at the node's first tick.
+fn parsed_as(port: &str) -> Option<EntryType> {
+    match port {
+        "num_cycles" | "num_attempts" | "max_failures" | "msec" | "delay_msec" => Some(EntryType::Int),
+        "then_skip" | "catch_on_halt" => Some(EntryType::Bool),
+        _ => RENAMED_PORTS.iter().any(|names| names.0 == port || names.1 == port).then_some(EntryType::Int),
+    }
+}
+
+/// Whether the library can read a literal as this type. Only version 3 passes over spaces and a `+`.
+fn can_read(text: &str, entry_type: EntryType, version: u8) -> bool {
+    let starts_well = version == 3 || !text.starts_with(|c: char| c.is_whitespace() || c == '+');
+    match entry_type {
+        EntryType::Int => starts_well && leading_integer(text).is_some(),
+        EntryType::Double | EntryType::Float => starts_well && leading_real(text).is_some(),
+        EntryType::Bool => port_bool(&Value::from(text)).is_some(),
+        _ => true,
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn refuse(&mut self, why: &str, at: &Place) {
+        self.warnings.push(refusal(self.version, why, at));
+    }
+
+    fn tree(&mut self, tree: &'a Element) {
+        let id = tree.tree_id();
+        self.name(id, &tree.place);
+        if tree.children().count() != 1 {
+            self.refuse(&format!("`{id}` must hold exactly one node"), &tree.place);
+        }
+        let is_node = catalogue::by_id(id).is_some_and(|builtin| self.has(builtin))
+            || self.models.get(id).is_some_and(|model| !model.is_subtree());
+        if self.version == 4 && is_node {
+            self.refuse(&format!("`{id}` is the ID of both a tree and a node"), &tree.place);
+        }
+        let mut names = FxHashSet::default();
+        for node in tree.descendants().filter(|node| node.tag != "remap") {
+            self.hooks(node);
+            if node.is_subtree() {
+                self.subtree(node, &mut names);
+            } else {
+                self.node(node);
+            }
+        }
+    }
+
+    fn name(&mut self, id: &str, at: &Place) {
+        if self.version == 3 {
+            return;
+        }
+        if let Some(forbidden) = id.chars().find(|c| FORBIDDEN.contains(c) || c.is_ascii_control()) {
+            self.refuse(&format!("an ID cannot have `{forbidden}` in it"), at);
+        } else if matches!(id, "root" | "Root") {
+            self.refuse(&format!("the ID `{id}` is reserved"), at);
+        }
+    }
+
+    fn has(&self, builtin: &Builtin) -> bool {
+        builtin.origin == Origin::Both
+            || builtin.origin == if self.version == 3 { Origin::Version3 } else { Origin::Version4 }
+    }
+
+    /// The library lacks something that Foreknow has.
+    fn lack(&mut self, what: &str, at: &Place) {
+        let message = format!("BehaviorTree.CPP {} has no `{what}`", self.version);
+        let hint = "it is kept, and Foreknow still runs it".to_owned();
+        self.warnings.push(Diagnostic::warning("not-converted", message).at(at.clone()).with_hint(hint));
+    }
+
+    fn hooks(&mut self, node: &Element) {
+        for hook in Hook::ALL.into_iter().filter_map(|hook| node.attribute(hook.attribute())) {
+            if self.version == 3 {
+                self.lack(&hook.name, &hook.place);
+            } else {
+                self.script(hook);
+            }
+        }
+    }
+
+    fn script(&mut self, port: &Attribute) {
+        if port.value.trim().is_empty() {
+            self.refuse(&format!("the script in `{}` is blank", port.name), &port.place);
+        } else if let Some(what) = script::extension(&port.value) {
+            self.refuse(&format!("its scripts cannot have {what}"), &port.place);
+        }
+    }
+
+    fn subtree(&mut self, node: &'a Element, names: &mut FxHashSet<&'a str>) {
+        if node.children().next().is_some() {
+            self.refuse("a `<SubTree>` has no children, and its ports are attributes", &node.place);
+        }
+        if self.version == 3 {
+            return;
+        }
+        if node.tag == "SubTreePlus" {
+            self.lack("SubTreePlus", &node.place);
+        }
+        if let Some(name) = node.attribute("name").filter(|name| !names.insert(&name.value)) {
+            self.refuse(&format!("two subtrees of one tree are named `{}`", name.value), &name.place);
+        }
+        let sharing = node.attribute(sharing_attribute(node, 4));
+        if let Some(sharing) = sharing {
+            self.literal(sharing, EntryType::Bool);
+        }
+        if sharing.is_some_and(|sharing| truth(sharing).unwrap_or(false)) {
+            return;
+        }
+        let model = self.library.models.get(node.id()).filter(|model| model.is_subtree());
+        for port in model.into_iter().flat_map(|model| model.children()).filter(|port| port.given("default").is_none())
+        {
+            if let Some(name) = port.get("name").filter(|name| node.attribute(name).is_none()) {
+                self.refuse(
+                    &format!("the port `{name}` of `{}` has no default, and is not given", node.id()),
+                    &node.place,
+                );
+            }
+        }
+    }
+
+    fn node(&mut self, node: &'a Element) {
+        if !node.is_categorised() {
+            self.name(&node.tag, &node.place);
+            if let (Some(id), 4) = (node.attribute("ID"), self.version) {
+                self.refuse(&format!("`<{}>` cannot have an `ID`", node.tag), &id.place);
+            }
+        }
+        match self.library.builtin(node, self.version) {
+            Some(builtin) if self.has(builtin) && builtin.id == node.id() => self.builtin(node, builtin),
+            Some(_) if self.lacking.insert(node.id()) => self.lack(node.id(), &node.place),
+            Some(_) => {}
+            None if self.library.is_reference(node, self.version) => {
+                self.refuse(&format!("a tree is called as `<SubTree ID=\"{}\"/>`", node.tag), &node.place);
+            }
+            None => self.declared(node),
+        }
+    }
+
+    /// The attributes that the library takes for ports. Version 3 does so with nearly all.
+    fn ports(&self, node: &'a Element) -> Vec<&'a Attribute> {
+        let is_hook = |name: &str| Hook::ALL.map(Hook::attribute).contains(&name);
+        let is_port = |port: &&Attribute| match &*port.name {
+            "ID" | "name" | "_description" => false,
+            name => !name.starts_with('_') || self.version == 3 && !is_hook(name),
+        };
+        node.attributes.iter().filter(is_port).collect()
+    }
+
+    fn literal(&mut self, port: &Attribute, entry_type: EntryType) {
+        // Version 4 tries to parse whatever is not plainly in braces, even `=`.
+        let is_entry = match self.version {
+            3 => pointer(port, 3).is_some(),
+            _ => braced(port, 4).is_some() && port.value.trim() == port.value,
+        };
+        if !is_entry && !can_read(&port.value, entry_type, self.version) {
+            let wanted = if entry_type == EntryType::Bool { "true or false" } else { "a number" };
+            self.refuse(&format!("`{}` must be {wanted}, not `{}`", port.name, port.value), &port.place);
+        }
+    }
+
+    fn declared(&mut self, node: &'a Element) {
+        let Some(&model) = self.models.get(node.id()) else { return };
+        for port in self.ports(node) {
+            match model.children().find(|declared| declared.get("name") == Some(&port.name)) {
+                None => self.refuse(&format!("`{}` has no port `{}`", node.id(), port.name), &port.place),
+                // Version 3 leaves it to the node to find that it cannot read a port.
+                Some(declared) if self.version == 4 => self.literal(port, PortType::declared(declared).entry_type),
+                Some(_) => {}
+            }
+        }
+    }
+
+    fn builtin(&mut self, node: &'a Element, builtin: &Builtin) {
+        let children = node.children().count();
+        if !builtin.children.contains(&children)
+            || self.version == 3 && builtin.kind == Kind::WhileDoElse && children != 3
+        {
+            self.refuse(&format!("`{}` cannot have {children} children", builtin.id), &node.place);
+        }
+        let names = match (builtin.kind, self.version) {
+            (Kind::Parallel, 3) => &["success_threshold", "failure_threshold"],
+            _ => builtin.ports,
+        };
+        for port in self.ports(node) {
+            if port.name == "ticks" && names.contains(&"ticks") {
+                self.refuse(&format!("`{}` takes `{}`, and not `ticks`", builtin.id, names[0]), &port.place);
+            } else if !names.contains(&&*port.name) {
+                self.refuse(&format!("`{}` has no port `{}`", builtin.id, port.name), &port.place);
+            } else {
+                self.builtin_port(builtin, port);
+            }
+        }
+        let needed: &[&str] = match builtin.kind {
+            Kind::Parallel if self.version == 4 => &[],
+            Kind::ParallelAll | Kind::TryCatch | Kind::RunOnce | Kind::Switch | Kind::Check => &[],
+            Kind::Script => names,
+            _ => &names[..names.len().min(1)],
+        };
+        for name in needed.iter().filter(|name| node.attribute(name).or(node.attribute("ticks")).is_none()) {
+            self.refuse(&format!("`{}` needs `{name}`", builtin.id), &node.place);
+        }
+        let is_async = |child: &&Element| child.tag == "AsyncSequence";
+        if builtin.kind == Kind::ReactiveSequence && self.version == 4 && node.children().filter(is_async).count() > 1 {
+            self.refuse("a `ReactiveSequence` can have only one `AsyncSequence` as a child", &node.place);
+        }
+    }
+
+    fn builtin_port(&mut self, builtin: &Builtin, port: &Attribute) {
+        let is_literal = braced(port, self.version).is_none();
+        let item_type = match builtin.id {
+            "LoopInt" => Some(EntryType::Int),
+            "LoopDouble" => Some(EntryType::Double),
+            "LoopBool" => Some(EntryType::Bool),
+            _ => None,
+        };
+        match (&*port.name, item_type) {
+            ("code" | "if", _) if is_literal => self.script(port),
+            ("else" | "if_empty", _) if is_literal && Status::ALL.iter().all(|status| status.name() != port.value) => {
+                self.refuse(&format!("`{}` must be a status, not `{}`", port.name, port.value), &port.place);
+            }
+            ("value", Some(item_type)) => self.literal(port, item_type),
+            ("queue", Some(item_type)) if is_literal => {
+                if let Some(item) = port.value.split_terminator(';').find(|item| !can_read(item, item_type, 4)) {
+                    self.refuse(&format!("`{}` cannot read the item `{item}`", builtin.id), &port.place);
+                }
+            }
+            (name, _) => self.literal(port, parsed_as(name).unwrap_or(EntryType::Text)),
+        }
+    }
+}

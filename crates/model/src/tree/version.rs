@@ -1,0 +1,194 @@
+//! Which version of BehaviorTree.CPP a file is for, if it does not say, and which nodes the versions read differently.
+
+use foreknow_runtime::tree::Value;
+use foreknow_runtime::tree::inner::{Hook, Kind, leading_integer};
+
+use super::catalogue::{self, Origin, RENAMED_PORTS};
+use super::library::Library;
+use super::ports::{SHARING, braced, maps_bare_names, pointer, sharing_attribute, truth};
+use super::project::File;
+use super::xml::Element;
+use crate::Diagnostic;
+use crate::rules::Errors;
+
+/// What a file's nodes show of one version.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Evidence {
+    #[default]
+    None,
+    /// Something is written as that version's users write it, though the other would load it.
+    Hint,
+    /// The other version would refuse the file.
+    Proof,
+}
+
+/// The evidence in one node, for version 3 and for version 4.
+fn evidence(node: &Element, file: &File) -> [Evidence; 2] {
+    let has = |name: &str| node.attribute(name).is_some();
+    let has_hook = Hook::ALL.map(Hook::attribute).into_iter().any(has);
+    let values = || node.attributes.iter().map(|port| &*port.value);
+    // A game that uses version 3 may have its own leaf with the name of one that version 4 added.
+    let is_games = || node.id() == "Sleep" || file.models().any(|model| model.id() == node.id());
+    let builtin = catalogue::of(node);
+    let is_parallel = builtin.is_some_and(|builtin| builtin.kind == Kind::Parallel);
+    let proves_3 = node.tag == "SubTreePlus"
+        || builtin.is_some_and(|builtin| builtin.kind == Kind::Check)
+        || is_parallel && RENAMED_PORTS.iter().any(|names| has(names.0));
+    let proves_4 = builtin.is_some_and(|builtin| builtin.origin == Origin::Version4 && !is_games())
+        || is_parallel && RENAMED_PORTS.iter().any(|names| has(names.1))
+        || has_hook && !node.is_subtree();
+    let hints_3 = node.id() == "SequenceStar" || has(SHARING[2]) || values().any(|value| value.starts_with("${"));
+    let hints_4 = node.tag == "SubTree"
+        && (has_hook || has(SHARING[0]) || values().any(|value| value.starts_with('{')))
+        || values().any(|value| value == "{=}" || value.starts_with("{@"));
+    [(proves_3, hints_3), (proves_4, hints_4)].map(|shown| match shown {
+        (true, _) => Evidence::Proof,
+        (_, true) => Evidence::Hint,
+        _ => Evidence::None,
+    })
+}
+
+/// Gives a version to each file that names none. One library reads them all, so they follow the others if they can.
+pub(super) fn settle(files: &mut [File]) {
+    for file in files.iter_mut().filter(|file| !file.names_version) {
+        let mut most = [Evidence::None; 2];
+        for node in file.nodes() {
+            for (most, shown) in most.iter_mut().zip(evidence(node, file)) {
+                if shown > *most {
+                    *most = shown;
+                }
+            }
+        }
+        let [for_3, for_4] = most;
+        file.version = if for_4 > for_3 { 4 } else { 3 };
+        file.is_version_guessed = (for_3 == Evidence::Proof) == (for_4 == Evidence::Proof);
+    }
+    let Some(known) = files.iter().find(|file| !file.is_version_guessed).map(|file| file.version) else { return };
+    for file in files.iter_mut().filter(|file| file.is_version_guessed) {
+        file.version = known;
+        file.is_version_guessed = false;
+    }
+}
+
+/// Warns, once for each file whose version is a guess, of the first node for which that matters.
+pub(super) fn warn_of_guesses(library: &Library<'_>, warnings: &mut Errors) {
+    for file in library.project.files.iter().filter(|file| file.is_version_guessed) {
+        let differs = |node| {
+            let why = difference(library, node, file.version).or_else(|| spelling_difference(library, node))?;
+            Some((node, why))
+        };
+        if let Some((node, why)) = file.nodes().find_map(differs) {
+            let message = format!(
+                "the file has no `BTCPP_format` and is read as version {}, which matters to `{}`: {why}",
+                file.version,
+                node.label()
+            );
+            let hint = "put `BTCPP_format=\"3\"` or `BTCPP_format=\"4\"` on `<root>`".to_owned();
+            warnings.push(Diagnostic::warning("assumed-version", message).at(node.place.clone()).with_hint(hint));
+        }
+    }
+}
+
+/// Whether the two versions of `Parallel` tick the same children and end alike, with these thresholds.
+pub(super) fn parallels_agree(children: i64, successes: i64, failures: i64) -> bool {
+    let [needed, fatal] = [successes, failures].map(|given| if given < 0 { children + given + 1 } else { given });
+    // Version 3 goes on to later children only after some have ended, and before the last of them has.
+    needed > 0 && fatal > 0 && (needed == children || needed == 1 && (fatal == 1 || fatal == children))
+}
+
+/// Whether the two versions of a loop do the same with this count.
+pub(super) fn loops_agree(count: i64) -> bool {
+    count != -1 && count < 2
+}
+
+/// How the other version would treat a node of this one, however it was spelt there. `None` if it would do the same.
+pub(super) fn difference(library: &Library<'_>, node: &Element, version: u8) -> Option<&'static str> {
+    if library.is_reference(node, version) {
+        return subtree_difference(library, node, version);
+    }
+    if node.attributes.iter().any(|port| port.value.contains("{@")) {
+        return Some("only version 4 takes `@` to mean the main tree's blackboard");
+    }
+    let builtin = catalogue::of(node)?;
+    if library.builtin(node, version).is_none() {
+        return Some("version 4 has a built-in node of this name");
+    }
+    let number = |names: &[&str], default: i64| match names.iter().find_map(|name| node.given(name)) {
+        Some(port) => leading_integer(&port.value),
+        None => Some(default),
+    };
+    let children = node.children().count() as i64;
+    let (differs, why) = match builtin.kind {
+        Kind::Repeat | Kind::Retry => (
+            !number(builtin.ports, 0).is_some_and(loops_agree),
+            "version 3 begins the next round in the same tick, and version 4 returns RUNNING first",
+        ),
+        Kind::SequenceStar | Kind::SequenceWithMemory => (
+            children > 1,
+            "version 3 starts again after a halt, and version 4 keeps its place and returns RUNNING between children",
+        ),
+        Kind::Parallel => {
+            let successes = number(&["success_count", "success_threshold", "threshold"], -1);
+            let failures = number(&["failure_count", "failure_threshold"], 1);
+            let agree = successes.zip(failures).is_some_and(|given| parallels_agree(children, given.0, given.1));
+            (!agree, "with these thresholds the versions can tick other children, or end differently")
+        }
+        Kind::Switch => {
+            let mut cases = builtin.ports[1..].iter().filter_map(|name| node.attribute(name));
+            let is_number = |text: &str| Value::from(text).to_f64().is_some() && leading_integer(text).is_some();
+            (
+                cases.any(|case| pointer(case, version).is_some() || is_number(&case.value)),
+                "version 3 compares a case as a text, and version 4 also as a number",
+            )
+        }
+        _ => (
+            builtin.id == "SetBlackboard"
+                && node.attribute("value").is_some_and(|port| braced(port, version).is_some()),
+            "version 3 copies an entry as it is, and version 4 converts a text and fails if there is no value",
+        ),
+    };
+    differs.then_some(why)
+}
+
+fn subtree_difference(library: &Library<'_>, node: &Element, version: u8) -> Option<&'static str> {
+    let shares = node.given(sharing_attribute(node, version)).is_some_and(|port| truth(port).unwrap_or(false));
+    let tree = library.tree(node.id());
+    let mut inside = tree.iter().flat_map(|tree| tree.element.descendants()).flat_map(|inner| &inner.attributes);
+    if shares
+        && inside.any(|port| port.value.contains("{_") || port.name == "output_key" && port.value.starts_with('_'))
+    {
+        return Some(
+            "version 4 keeps the entries whose names start with `_` to the subtree, and version 3 shares them",
+        );
+    }
+    let mut declared = library.models.get(node.id()).into_iter().flat_map(|model| model.children());
+    let takes_default = |port: &Element| {
+        port.given("default").is_some() && port.get("name").is_some_and(|name| node.attribute(name).is_none())
+    };
+    if !shares && declared.any(takes_default) {
+        return Some("only version 4 gives a subtree's ports the defaults of its model");
+    }
+    // Both versions spell a plain whole number alike when a port reads it as a text.
+    let is_respelt =
+        |text: &str| text.parse::<f64>().is_ok() && text.parse().ok().is_none_or(|n: i64| n.to_string() != text);
+    let mut literals =
+        node.attributes.iter().filter(|port| node.is_port(&port.name) && !maps_bare_names(node, version));
+    literals.any(|port| is_respelt(&port.value)).then_some("version 4 stores a number as one, and version 3 as a text")
+}
+
+/// How the two versions read the same spelling of a node differently. A conversion rewrites all of these.
+fn spelling_difference(library: &Library<'_>, node: &Element) -> Option<&'static str> {
+    let has_ports = || node.attributes.iter().any(|port| node.is_port(&port.name) || port.name.starts_with("__"));
+    let has_hook = || Hook::ALL.into_iter().any(|hook| node.attribute(hook.attribute()).is_some());
+    if node.tag == "SubTree" && has_ports() {
+        Some("version 3 takes the value of a port as the name of an entry, and version 4 only if it is in braces")
+    } else if node.tag == "SubTree" && (has_hook() || node.attribute(SHARING[0]).is_some()) {
+        Some("only version 4 heeds `_autoremap`, and conditions such as `_skipIf`")
+    } else if node.attributes.iter().any(|port| pointer(port, 3) != pointer(port, 4)) {
+        Some("only version 3 takes `${entry}` for an entry, and only version 4 allows spaces around the braces")
+    } else if node.is_subtree() && library.is_defined_twice(node.id()) {
+        Some("of two trees with one ID, version 3 takes the first and version 4 the last")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,30 @@
+//! A tree file means what it means to BehaviorTree.CPP, version by version.
+
+mod generator;
+mod nodes;
+mod recorded;
+
+use std::path::Path;
+
+use foreknow_model::ir::{Compiled, Played, Scenario, TreeFile, with_files};
+use foreknow_model::{Companions, Model};
+
+fn model(xml: &str, rules: &str) -> Model {
+    let files = vec![("rules.toml".into(), format!("format = 1\n{rules}"))];
+    with_files(files, || Model::parse_with("tree.xml", xml, &Companions::new().rules("rules.toml")).unwrap())
+}
+
+/// What `tell` makes of a run, or the first error that keeps it from starting.
+fn play<T>(
+    xml: &str,
+    rules: &str,
+    script: &serde_json::Value,
+    tell: impl FnOnce(&Compiled, &[Played]) -> T,
+) -> Result<T, String> {
+    let model = model(xml, rules);
+    let compiled = TreeFile::of(&model).unwrap().compiled().map_err(|error| error.to_string())?;
+    let files = vec![("script.json".into(), script.to_string())];
+    let scenario = with_files(files, || Scenario::read(Path::new("script.json")).unwrap());
+    let (ticks, ..) = compiled.play(&scenario, false).map_err(|error| error.to_string())?;
+    Ok(tell(compiled, &ticks))
+}
