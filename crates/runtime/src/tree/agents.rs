@@ -53,7 +53,7 @@ impl Agents {
     }
 
     #[inline]
-    fn memory(&self, agent: usize) -> Option<&[u64]> {
+    pub(super) fn memory(&self, agent: usize) -> Option<&[u64]> {
         let width = self.tree.program().initial.len();
         self.words.get(agent.checked_mul(width)?..)?.get(..width)
     }

@@ -145,6 +145,7 @@ fn the_monitor_tells_of_a_wrong_result_and_of_an_action_that_does_not_finish() {
 fn a_tick_allocates_nothing_even_when_it_is_watched_and_recorded() {
     let mut guards = guards(50, "heard_noise");
     let (mut monitor, mut recorder) = (Monitor::new(&guards, 99), Recorder::new(&guards, 4096));
+    monitor.watch_entries(&guards);
     let mut leaves = |call: &mut Call<'_>| call.dictated().unwrap_or(Status::Success);
     let counted = allocation_counter::measure(|| {
         for _ in 0..100 {
