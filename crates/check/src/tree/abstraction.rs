@@ -10,7 +10,8 @@
 //! - A loop that can end many rounds in one tick, or whose limit is an entry, instead loses count after a few rounds.
 //!   From then on the runtime asks the verifier after each round whether it was the last.
 //! - An entry keeps the first values that it is seen with. Any other becomes [`Value::Unknown`], on which the runtime
-//!   asks the verifier for the outcome of each test, and for whether each step that could fault does.
+//!   asks the verifier for the outcome of each test, for the type that the entry keeps, and for whether each use of it
+//!   that [could be a fault](super::ranges) is one.
 
 use foreknow_runtime::tree::inner::{Field, Kind, Program};
 use foreknow_runtime::tree::{Key, Value};

@@ -82,7 +82,8 @@ pub(crate) fn of(compiled: &Compiled, spec: &Spec) -> Vec<Assumption> {
             ),
         }
         let comes_from_outside = usage.source == Source::Game || usage.is_written_by_leaves;
-        if let Some(values) = usage.used_as.describe().filter(|_| comes_from_outside && entry.domain == Domain::Any) {
+        if comes_from_outside && entry.domain == Domain::Any {
+            let values = usage.used_as.describe();
             add(AssumptionKind::Type, name, format!("`{name}` is only set to {values}"), place);
         }
     }

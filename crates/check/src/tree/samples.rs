@@ -173,13 +173,23 @@ impl Survey<'_> {
             Expr::Create(key, _) | Expr::Put(key, _) | Expr::Overwrite(key, _) => {
                 self.uses[key.index()].is_created = true
             }
-            Expr::Binary(operator, left, right) if operator.compares() => {
-                let allows_for_epsilon = matches!(operator, Binary::Equal | Binary::Unequal);
-                self.compare(left, &[right], allows_for_epsilon);
-                self.compare(right, &[left], allows_for_epsilon);
+            Expr::Binary(operator, left, right) if operator.compares() => self.comparison(operator, left, right),
+            // In `1 < x < 3` the value of `x` is used a second time.
+            Expr::Chain(operator, earlier, right) => {
+                let Some((_, _, middle)) = self.program.application(earlier) else { return };
+                if let Expr::Entry(key) = self.program.plan.exprs[middle as usize] {
+                    self.uses[key.index()].reads += 1;
+                }
+                self.comparison(operator, middle, right);
             }
             _ => {}
         }
+    }
+
+    fn comparison(&mut self, operator: Binary, left: ExprId, right: ExprId) {
+        let allows_for_epsilon = matches!(operator, Binary::Equal | Binary::Unequal);
+        self.compare(left, &[right], allows_for_epsilon);
+        self.compare(right, &[left], allows_for_epsilon);
     }
 
     /// Notes that `subject` is compared with each of `others`, if it is an entry and they are all fixed numbers.
@@ -240,10 +250,11 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
             false => Source::Tree,
         };
         let is_watched = !program.cells[index].watchers.is_empty();
+        // What a script stores in an undeclared entry, and whether it can, depends on what was stored there before.
+        let keeps_type = entry.first_type.is_some() || is_undeclared && uses.is_created;
         let mut usage = Usage {
             source,
-            // What the tree stores in an entry that keeps a type depends on what was stored there before.
-            is_read: uses.reads > 0 || entry.first_type.is_some() || uses.is_assigned || is_watched || is_asked[index],
+            is_read: uses.reads > 0 || keeps_type || uses.is_assigned || is_watched || is_asked[index],
             is_written_by_leaves: uses.is_written_by_leaves,
             is_watched,
             samples: Vec::new(),

@@ -14,6 +14,7 @@ use super::abstraction::{Abstracted, Abstraction, Precision};
 use super::audit::Record;
 use super::contracts::{Answer, Probe, Promises};
 use super::marks::{MarkTable, Meaning};
+use super::ranges::Ranges;
 use super::samples::usages;
 use super::telling::Tick;
 use super::walker::{Guide, Memo, Note, Shape, Trail, Walker};
@@ -103,6 +104,7 @@ impl<'a> Subject<'a> {
         }
         let shape = Shape {
             footprints: footprints::of(program, &usages, &read_after_tick, width),
+            ranges: Ranges::new(program, &usages),
             marked: marks.words(),
             is_concrete: precision == Precision::Concrete,
             most_written: if precision == Precision::Coarse { thresholds.values } else { thresholds.samples },

@@ -30,13 +30,13 @@ impl Type {
         }
     }
 
-    /// What is assumed of the entry's values, if anything is.
-    pub(super) fn describe(self) -> Option<&'static str> {
+    /// What is assumed of the entry's values. It always rules out that a leaf removes the value.
+    pub(super) fn describe(self) -> &'static str {
         match self {
-            Self::Truth => Some("true, false or a number"),
-            Self::Number => Some("a number"),
-            Self::Text => Some("a text"),
-            Self::Unused | Self::Mixed => None,
+            Self::Truth => "true, false or a number",
+            Self::Number => "a number",
+            Self::Text => "a text",
+            Self::Unused | Self::Mixed => "a number or a text",
         }
     }
 

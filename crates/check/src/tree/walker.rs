@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use foreknow_runtime::tree::inner::{Driver, Event, Place, Program, Rounds, is_running, set_running};
+use foreknow_runtime::tree::inner::{Driver, Event, Place, Program, Rounds, Use, is_running, set_running};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +16,7 @@ use super::audit::Record;
 use super::contracts::Promises;
 use super::footprints::{Footprint, settled_bit};
 use super::marks::MarkTable;
+use super::ranges::Ranges;
 use super::rounds::Search;
 use super::samples::{Source, Usage};
 use crate::Limit;
@@ -104,6 +105,7 @@ pub(super) struct Guide {
 /// What stays the same from tick to tick.
 pub(super) struct Shape {
     pub(super) usages: Vec<Usage>,
+    pub(super) ranges: Ranges,
     pub(super) footprints: Vec<Footprint>,
     pub(super) marks: MarkTable,
     /// The words that hold marks.
@@ -353,6 +355,14 @@ impl Driver for Walker<'_, '_> {
     fn guess(&mut self) -> bool {
         self.mark_as_guessed();
         self.odometer.choose(2) == 0
+    }
+
+    fn faults(&mut self, used: Use) -> bool {
+        self.shape.ranges.may_fault(self.program, used) && self.guess()
+    }
+
+    fn may_hold(&self, key: Key, sample: &Value<'_>) -> bool {
+        self.shape.ranges.may_hold(key, sample)
     }
 
     fn rounds(&mut self, rounds: Rounds, round: impl Fn(&mut Self) -> Option<Status>) -> Option<Status> {

@@ -1,8 +1,9 @@
 //! Reading and writing entries. Equal values are stored as equal bits, so memories can be compared whole.
 
 use super::layout::Cell;
+use super::tick::faults;
 use super::value::ROOM;
-use super::{Domain, Driver, Fault, Key, Program, Text, Value};
+use super::{Domain, Driver, Fault, Key, Program, Text, Use, Value};
 
 const UNSET: u32 = 0;
 const BOOL: u32 = 1;
@@ -65,12 +66,16 @@ impl Program {
 
     #[inline(always)]
     pub(super) fn write<D: Driver>(&self, driver: &mut D, key: Key, value: &Value<'_>) -> Result<(), Fault> {
-        let takes_any = || matches!(self.plan.entries[key.index()].domain, Domain::Any | Domain::Text);
-        if matches!(value, Value::Unknown) && !takes_any() && driver.guess() {
-            return Err(Fault::OutOfRange(key));
+        let is_undeclared = || self.plan.entries[key.index()].domain == Domain::Any;
+        if faults(driver, value, Use::Store(key)) {
+            return Err(if is_undeclared() { Fault::WrongType(key) } else { Fault::OutOfRange(key) });
         }
         if self.is_typed(key) {
             self.write_typed(driver, key, value)?;
+        } else if D::HAS_UNKNOWNS && is_undeclared() && !matches!(value, Value::Unknown | Value::Unset) {
+            // The entry keeps the type of what it holds, and that may have to be guessed.
+            let held = self.held(driver, key);
+            self.store_as_is(driver.words(), key, &self.like(&held, key, value)?)?;
         } else {
             self.store_converted(driver.words(), key, value, Writer::Tree)?;
         }

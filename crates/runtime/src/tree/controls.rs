@@ -2,7 +2,7 @@
 
 use super::cast::matches_case;
 use super::tick::is_running;
-use super::{Driver, Event, Expr, Fault, Kind, Program, Remark, Status, Value};
+use super::{Driver, Event, Expr, Fault, Kind, Program, Remark, Status, Use, Value};
 
 /// What a guard's `state` says of its last test.
 const SHUT: u32 = 0;
@@ -156,7 +156,13 @@ impl Program {
 
     /// A threshold of a parallel node. A negative one counts back from all the children.
     fn threshold<D: Driver>(&self, driver: &mut D, index: usize, arg: usize) -> Result<(usize, bool), Fault> {
-        let (given, children) = (self.amount(driver, index, arg)?, i64::from(self.plan.nodes[index].children));
+        let plan = &self.plan.nodes[index];
+        let children = i64::from(plan.children);
+        // Each threshold beyond these does what the nearest of them does.
+        let given = match self.amount(driver, plan.args[arg], Use::Count)? {
+            Some(given) => given,
+            None => (-children - 1..=children).find(|_| driver.guess()).unwrap_or(children + 1),
+        };
         let count = if given < 0 { (children + given + 1).max(0) } else { given };
         if count > children { Err(Fault::BadOperand) } else { Ok((count as usize, given < 0)) }
     }

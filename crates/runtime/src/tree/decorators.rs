@@ -1,8 +1,8 @@
 //! The nodes with one child, and the built-in leaves.
 
 use super::cast::{port_bool, port_status, whole_number};
-use super::tick::is_running;
-use super::{Driver, Event, Fault, Kind, Program, Remark, Status, Value};
+use super::tick::{guess_among, is_running};
+use super::{Driver, Event, ExprId, Fault, Kind, Program, Remark, Status, Use, Value};
 
 impl Program {
     /// Every kind but the four commonest. A node with a fault is halted, and fails.
@@ -116,30 +116,21 @@ impl Program {
         })
     }
 
-    pub(super) fn amount<D: Driver>(&self, driver: &mut D, index: usize, arg: usize) -> Result<i64, Fault> {
-        match self.evaluate(driver, self.plan.nodes[index].args[arg])? {
-            Value::Unknown => Ok(self.any_amount(driver, index)),
-            value => whole_number(&value).ok_or(Fault::BadOperand),
+    /// A count or a length that a node is given, unless it is unknown. `used` says which of the two it is.
+    pub(super) fn amount<D: Driver>(
+        &self,
+        driver: &mut D,
+        expr: ExprId,
+        used: fn(ExprId) -> Use,
+    ) -> Result<Option<i64>, Fault> {
+        match self.evaluate(driver, expr)? {
+            Value::Unknown if D::HAS_UNKNOWNS && !driver.faults(used(expr)) => Ok(None),
+            value => whole_number(&value).map(Some).ok_or(Fault::BadOperand),
         }
     }
 
     /// What a timer is wound to when the verifier does not know its length.
     pub const UNKNOWN_TICKS: u32 = 1 << 31;
-
-    /// One of the amounts that between them do all that an unknown one could.
-    fn any_amount<D: Driver>(&self, driver: &mut D, index: usize) -> i64 {
-        let children = i64::from(self.plan.nodes[index].children);
-        match self.nodes[index].kind {
-            // A threshold above the number of children is a fault.
-            Kind::OrderedParallel => (0..=children).find(|_| driver.guess()).unwrap_or(children + 1),
-            Kind::Parallel | Kind::ParallelAll => {
-                (-children - 1..children).find(|_| driver.guess()).unwrap_or(children)
-            }
-            _ if driver.guess() => 0,
-            Kind::Repeat | Kind::Retry => -1,
-            _ => Self::UNKNOWN_TICKS.into(),
-        }
-    }
 
     /// The flag that is a node's first argument, if it can be read.
     pub(super) fn flag_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Option<bool> {
@@ -153,14 +144,18 @@ impl Program {
     pub(super) fn status_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
         let value = self.evaluate(driver, self.plan.nodes[index].args[1])?;
         if value == Value::Unknown {
-            return Ok(Status::ALL.into_iter().find(|_| driver.guess()).unwrap_or(Status::Failure));
+            return Status::ALL.into_iter().find(|_| driver.guess()).ok_or(Fault::BadOperand);
         }
         port_status(&value).ok_or(Fault::BadOperand)
     }
 
     /// Sets a node's timer to its first argument, and `extra` more if that is not 0.
     pub(super) fn wind<D: Driver>(&self, driver: &mut D, index: usize, extra: u32) -> Result<(), Fault> {
-        let ticks = u32::try_from(self.amount(driver, index, 0)?).map_err(|_| Fault::BadOperand)?;
+        let ticks = match self.amount(driver, self.plan.nodes[index].args[0], Use::Ticks)? {
+            Some(ticks) => u32::try_from(ticks).map_err(|_| Fault::BadOperand)?,
+            // Within a tick it only matters whether a timer is 0, and after it the verifier forgets the rest.
+            None => guess_among(driver, [0, Self::UNKNOWN_TICKS]),
+        };
         self.nodes[index].timer.set(driver.words(), if ticks == 0 { 0 } else { ticks.saturating_add(extra) });
         Ok(())
     }

@@ -80,7 +80,7 @@ pub struct Cell {
     /// Its [`EntryType`], if it keeps one.
     pub entry_type: Field,
     /// Whether a port names it, so that it exists before it has a value.
-    pub(super) is_port: bool,
+    pub is_port: bool,
 }
 
 /// A blueprint that can be ticked.

@@ -181,6 +181,8 @@ impl<'a, L: Leaves + ?Sized> Live<'a, L> {
 }
 
 impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
+    const HAS_UNKNOWNS: bool = false;
+
     #[inline(always)]
     fn words(&mut self) -> &mut [u64] {
         self.words

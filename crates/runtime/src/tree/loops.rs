@@ -7,12 +7,15 @@ use alloc::{vec, vec::Vec};
 
 use super::cast::{real_number, whole_number};
 use super::tick::is_running;
-use super::{Driver, Expr, Fault, Key, Kind, Program, Status, Value};
+use super::{Driver, Expr, Fault, Key, Kind, Program, Status, Use, Value};
 
 /// The most rounds in one tick of a loop that has no end in sight.
 pub const MOST_ROUNDS: u32 = 1000;
 /// The most times that loops within loops may tick one node in one tick.
 pub const MOST_WORK: u32 = 1 << 22;
+
+/// What a repeat whose limit is an entry remembers once the verifier has lost count of its rounds.
+const UNKNOWN_COUNT: u32 = u32::MAX;
 
 /// A loop within one tick, as a [`Driver`] is asked to run it. With the memory, this decides all that a round can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,13 +152,20 @@ impl Program {
     /// This is for a count that keeps still while the node is ticked, and is either always -1 or never.
     pub(super) fn repeat<D: Driver>(&self, driver: &mut D, index: usize, again: Status) -> Result<Status, Fault> {
         let (rounds, child) = (self.nodes[index].state, index + 1);
-        let (mut count, mut yields) = (i64::from(rounds.get(driver.words())), false);
+        let mut count = rounds.get(driver.words());
+        let mut yields = false;
         let status = loop {
-            let limit = self.amount(driver, index, 0)?;
-            if limit != -1 && count >= limit {
-                break again;
-            }
-            rounds.set(driver.words(), count as u32);
+            let limit = self.limit(driver, index)?;
+            let known_count = Some(count).filter(|&count| !D::HAS_UNKNOWNS || count != UNKNOWN_COUNT);
+            let next_count = match (known_count, limit) {
+                (_, Some(-1)) => count,
+                (Some(count), Some(limit)) if i64::from(count) >= limit => break again,
+                (Some(count), Some(_)) => count.wrapping_add(1),
+                _ if driver.guess() => break again,
+                // The limit may be known again later, and must not then be held against too low a count.
+                _ => UNKNOWN_COUNT,
+            };
+            rounds.set(driver.words(), count);
             if yields {
                 self.wake_up(driver);
                 return Ok(Status::Running);
@@ -167,7 +177,7 @@ impl Program {
                     self.reset(driver, child);
                     return Ok(Status::Skipped);
                 }
-                status if status == again => count += i64::from(limit != -1),
+                status if status == again => count = next_count,
                 status => break status,
             }
         };
@@ -187,11 +197,7 @@ impl Program {
 
     /// The count that a loop is given, unless it is unknown.
     fn limit<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Option<i64>, Fault> {
-        match self.evaluate(driver, self.plan.nodes[index].args[0])? {
-            Value::Unknown if driver.guess() => Err(Fault::BadOperand),
-            Value::Unknown => Ok(None),
-            value => whole_number(&value).map(Some).ok_or(Fault::BadOperand),
-        }
+        self.amount(driver, self.plan.nodes[index].args[0], Use::Count)
     }
 
     /// The rounds that a loop has made. The largest value of `state` says that the verifier has lost count.
@@ -358,6 +364,8 @@ impl Program {
             let taken = if resumed { node.state.get(driver.words()) } else { 0 };
             let list = self.list(driver, index, resumed)?;
             let item = match &list {
+                // It may be no text, or have an item that is not of the loop's type.
+                Value::Unknown if driver.guess() => return Err(Fault::BadOperand),
                 Value::Unknown => driver.guess().then_some(Value::Unknown),
                 list => {
                     let mut items = list.as_str().ok_or(Fault::BadOperand)?.split_terminator(';');

@@ -72,7 +72,7 @@ pub mod inner {
     pub use super::loops::{MOST_ROUNDS, MOST_WORK, Rounds};
     pub use super::recorder::{Frame, is_recording, read_recording};
     pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, covering};
-    pub use super::tick::{Driver, Event, Place, Remark, is_running, set_running};
+    pub use super::tick::{Driver, Event, Place, Remark, Use, is_running, set_running};
     pub use super::typed::EntryType;
 }
 

@@ -6,7 +6,8 @@ use core::fmt;
 
 use super::blueprint::numbered;
 use super::cast::{ports_match, real_number};
-use super::{Driver, EntryType, Fault, Key, Program, Text, Value};
+use super::tick::faults;
+use super::{Driver, EntryType, Fault, Key, Program, Text, Use, Value};
 
 /// How far apart two numbers may be and still be equal in a script.
 pub const EPSILON: f64 = f32::EPSILON as f64;
@@ -135,6 +136,20 @@ impl Program {
         })
     }
 
+    /// The operator of a binary expression or a chain, and the two values that it is applied to.
+    pub fn application(&self, expr: ExprId) -> Option<(Binary, ExprId, ExprId)> {
+        match self.plan.exprs[expr as usize] {
+            Expr::Binary(operator, left, right) | Expr::RightFirst(operator, left, right) => {
+                Some((operator, left, right))
+            }
+            Expr::Chain(operator, earlier, right) => match self.plan.exprs[earlier as usize] {
+                Expr::Binary(_, _, middle) | Expr::Chain(_, _, middle) => Some((operator, middle, right)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     pub fn evaluate<D: Driver>(&self, driver: &mut D, expr: ExprId) -> Result<Value<'_>, Fault> {
         Ok(match self.plan.exprs[expr as usize] {
             Expr::Bool(truth) => Value::Bool(truth),
@@ -146,6 +161,7 @@ impl Program {
                 value => value,
             },
             Expr::Unary(operator, operand) => match (operator, self.evaluate(driver, operand)?) {
+                (_, value) if faults(driver, &value, Use::Operand(expr)) => return Err(Fault::BadOperand),
                 (Unary::Not, Value::Unknown) => Value::Bool(driver.guess()),
                 (_, Value::Unknown) => Value::Unknown,
                 (Unary::Negate, value) => Value::Real(-number(&value)?),
@@ -157,7 +173,7 @@ impl Program {
             }
             Expr::Binary(operator, left, right) => {
                 let (left, right) = (self.evaluate(driver, left)?, self.evaluate(driver, right)?);
-                self.combine_inline(driver, operator, &left, &right)?
+                self.combine_inline(driver, expr, operator, &left, &right)?
             }
             Expr::Choice(test, then, otherwise) => {
                 let taken = if self.truth(driver, test)? { then } else { otherwise };
@@ -193,7 +209,7 @@ impl Program {
             Expr::RightFirst(operator, left, right) => {
                 let right = self.evaluate(driver, right)?;
                 let left = self.evaluate(driver, left)?;
-                self.combine(driver, operator, &left, &right)
+                self.combine(driver, id, operator, &left, &right)
             }
             _ => Ok(self.chain(driver, id)?.is_some().into()),
         }
@@ -208,10 +224,7 @@ impl Program {
         };
         let Some(left) = left else { return Ok(None) };
         let right = self.evaluate(driver, right)?;
-        if (left == Value::Unknown || right == Value::Unknown) && driver.guess() {
-            return Err(Fault::BadOperand);
-        }
-        let holds = self.combine(driver, operator, &left, &right)? == Value::Bool(true);
+        let holds = self.combine(driver, expr, operator, &left, &right)? == Value::Bool(true);
         Ok(holds.then_some(right))
     }
 
@@ -256,6 +269,7 @@ impl Program {
     fn any_truth<D: Driver>(&self, driver: &mut D, expr: ExprId) -> Result<bool, Fault> {
         match self.evaluate(driver, expr)? {
             Value::Bool(truth) => Ok(truth),
+            Value::Unknown if driver.faults(Use::Condition(expr)) => Err(Fault::BadOperand),
             Value::Unknown => Ok(driver.guess()),
             value => real_number(&value).map(|number| number != 0.0).ok_or(Fault::BadOperand),
         }
@@ -294,24 +308,27 @@ impl Program {
     fn combine<'a, D: Driver>(
         &self,
         driver: &mut D,
+        expr: ExprId,
         operator: Binary,
         left: &Value<'a>,
         right: &Value<'a>,
     ) -> Result<Value<'a>, Fault> {
-        self.combine_inline(driver, operator, left, right)
+        self.combine_inline(driver, expr, operator, left, right)
     }
 
     #[inline(always)]
     fn combine_inline<'a, D: Driver>(
         &self,
         driver: &mut D,
+        expr: ExprId,
         operator: Binary,
         left: &Value<'a>,
         right: &Value<'a>,
     ) -> Result<Value<'a>, Fault> {
-        let unknown = matches!(left, Value::Unknown) || matches!(right, Value::Unknown);
+        let unknown = D::HAS_UNKNOWNS && (matches!(left, Value::Unknown) || matches!(right, Value::Unknown));
         Ok(match operator {
             Binary::Then => *right,
+            _ if unknown && driver.faults(Use::Operand(expr)) => return Err(Fault::BadOperand),
             Binary::And | Binary::Or => {
                 let settling = operator == Binary::Or;
                 let settles = |side: &Value<'_>| match side {

@@ -4,7 +4,7 @@
 //! tries every answer. A node reads and writes only its own subtree's bits and the entries named there.
 
 use super::blueprint::numbered;
-use super::{Contract, Fault, Hook, Key, Kind, Node, Program, Rounds, Status};
+use super::{Contract, ExprId, Fault, Hook, Key, Kind, Node, Program, Rounds, Status, Value};
 
 /// Something that happened to a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +50,25 @@ impl Remark {
 /// A child, and whether any before it did more than be skipped.
 pub type Place = (usize, bool);
 
+/// A use of an unknown value, which may be a fault for some of the values that it stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Use {
+    /// As an operand of this expression.
+    Operand(ExprId),
+    /// The value of this expression, as a condition.
+    Condition(ExprId),
+    /// The same, as a whole number.
+    Count(ExprId),
+    /// The same, as the length of a timer.
+    Ticks(ExprId),
+    /// It is stored in this entry.
+    Store(Key),
+}
+
 pub trait Driver: Sized {
+    /// Whether an entry can hold an unknown value. A game's tick is compiled without the code for that.
+    const HAS_UNKNOWNS: bool = true;
+
     fn words(&mut self) -> &mut [u64];
 
     fn leaf(&mut self, node: usize, resumed: bool) -> Status;
@@ -100,6 +118,16 @@ pub trait Driver: Sized {
         false
     }
 
+    /// Whether this use of an unknown value is a fault.
+    fn faults(&mut self, _: Use) -> bool {
+        self.guess()
+    }
+
+    /// Whether an entry can hold a value of the same type as `sample`.
+    fn may_hold(&self, _: Key, _sample: &Value<'_>) -> bool {
+        true
+    }
+
     /// Runs a loop within one tick. The verifier merges the runs that begin a round with the same memory, so `round`
     /// must keep all that it remembers there.
     fn rounds(&mut self, rounds: Rounds, round: impl Fn(&mut Self) -> Option<Status>) -> Option<Status> {
@@ -115,6 +143,12 @@ pub trait Driver: Sized {
 /// Any one of `options`, for the verifier, and the last for a game.
 pub(super) fn guess_among<D: Driver, T: Copy, const N: usize>(driver: &mut D, options: [T; N]) -> T {
     options[(0..N - 1).find(|_| driver.guess()).unwrap_or(N - 1)]
+}
+
+/// Whether `value` is unknown, and this use of it is taken to be a fault.
+#[inline(always)]
+pub(super) fn faults<D: Driver>(driver: &mut D, value: &Value<'_>, used: Use) -> bool {
+    D::HAS_UNKNOWNS && matches!(value, Value::Unknown) && driver.faults(used)
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@
 use super::blueprint::numbered;
 use super::cast::{leading_integer, leading_real, port_bool};
 use super::tick::guess_among;
-use super::{Domain, Driver, Expr, ExprId, Fault, Key, Program, Value};
+use super::{Domain, Driver, Expr, ExprId, Fault, Key, Program, Use, Value};
 
 numbered! {
     /// The type of an entry, which its first port or its first writer gives it.
@@ -85,11 +85,22 @@ impl Program {
     }
 
     /// What an entry holds. A write depends only on its sort, so one value of each stands for an unknown one.
-    fn held<D: Driver>(&self, driver: &mut D, key: Key) -> Value<'_> {
-        match self.read(driver, key) {
-            Value::Unknown => guess_among(driver, [false.into(), 0.into(), 0.0.into(), "".into()]),
-            known => known,
+    pub(super) fn held<D: Driver>(&self, driver: &mut D, key: Key) -> Value<'_> {
+        let mut held = self.read(driver, key);
+        if !D::HAS_UNKNOWNS || held != Value::Unknown {
+            return held;
         }
+        for sample in [false.into(), 0.into(), 0.0.into(), "".into()] {
+            if !driver.may_hold(key, &sample) {
+                continue;
+            }
+            // There is nothing to guess while only one sort is possible.
+            if held != Value::Unknown && driver.guess() {
+                break;
+            }
+            held = sample;
+        }
+        held
     }
 
     /// A C++ `bool`. It differs from a script's `true` only when it is joined to a text, where it is spelt `1`.
@@ -151,7 +162,6 @@ impl Program {
     /// A write by a loop, or the removal of the entry.
     pub(super) fn write_typed<D: Driver>(&self, driver: &mut D, key: Key, value: &Value<'_>) -> Result<(), Fault> {
         match value {
-            Value::Unknown if driver.guess() => Err(Fault::WrongType(key)),
             Value::Unknown | Value::Unset => self.store_typed(driver.words(), key, value),
             _ => {
                 let entry_type = self.entry_type(driver, key);
@@ -164,7 +174,7 @@ impl Program {
     /// A script's `:=` or `=`.
     pub(super) fn assign_typed<D: Driver>(&self, driver: &mut D, key: Key, value: &Value<'_>) -> Result<(), Fault> {
         let stored = match value {
-            Value::Unknown if driver.guess() => return Err(Fault::WrongType(key)),
+            Value::Unknown if driver.faults(Use::Store(key)) => return Err(Fault::WrongType(key)),
             Value::Unknown => Value::Unknown,
             Value::Text(_) => match (self.held(driver, key), self.entry_type(driver, key)) {
                 (Value::Text(_), _) | (_, EntryType::Text) => *value,
@@ -218,7 +228,9 @@ impl Program {
         let entry_type = self.ensure_exists(driver, key, source_type.unwrap_or(EntryType::Text));
         let stored = match (value, entry_type) {
             (Value::Unset, _) => return Ok(false),
-            (Value::Unknown, _) if entry_type.parses() && driver.guess() => return Err(Fault::WrongType(key)),
+            (Value::Unknown, _) if entry_type.parses() && driver.faults(Use::Store(key)) => {
+                return Err(Fault::WrongType(key));
+            }
             // The library means to convert the text, finds no way to, and loses it. Here a number stays a number.
             (Value::Text(_), EntryType::Untyped | EntryType::Opaque) => {
                 let held = self.held(driver, key);
