@@ -203,7 +203,7 @@ impl Program {
         let mut tally = [0; 4];
         for child in self.children(index) {
             let ending = Status::of_ending(self.nodes[child].done.get(driver.words()));
-            let status = ending.unwrap_or_else(|| driver.child(self, child));
+            let status = ending.unwrap_or_else(|| self.child_out_of_line(driver, child));
             tally[status as usize] += 1;
             let count = tally[status as usize];
             let is_decided = match status {
@@ -223,7 +223,7 @@ impl Program {
         let mut tally = self.tally(driver, index);
         for child in self.children(index) {
             if self.nodes[child].done.get(driver.words()) == 0 {
-                tally[driver.child(self, child) as usize] += 1;
+                tally[self.child_out_of_line(driver, child) as usize] += 1;
             }
         }
         Ok(match tally {
@@ -252,14 +252,14 @@ impl Program {
 
     pub(super) fn while_do_else<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
         let (body, otherwise) = (self.children(index).nth(1), self.children(index).nth(2));
-        let (taken, left) = match driver.child(self, index + 1) {
+        let (taken, left) = match self.child_out_of_line(driver, index + 1) {
             Status::Running => return Ok(Status::Running),
             Status::Skipped => return Err(Fault::SkippedCondition),
             Status::Success => (body, otherwise),
             Status::Failure => (otherwise, body),
         };
         left.into_iter().for_each(|left| self.reset(driver, left));
-        let status = taken.map_or(Status::Failure, |taken| driver.child(self, taken));
+        let status = taken.map_or(Status::Failure, |taken| self.child_out_of_line(driver, taken));
         Ok(self.ended(driver, index, status))
     }
 
@@ -291,7 +291,7 @@ impl Program {
         let status = loop {
             node.state.set(driver.words(), (child - index - 1) as u32);
             let next = self.nodes[child].end as usize;
-            match driver.child(self, child) {
+            match self.child_out_of_line(driver, child) {
                 Status::Running => return Status::Running,
                 _ if next >= node.end as usize => break Status::Failure,
                 Status::Failure => {
@@ -315,7 +315,7 @@ impl Program {
         let catch = self.children(index).last().unwrap_or(index + 1);
         if self.current(driver, index) != catch && self.flag_arg(driver, index).unwrap_or(false) {
             self.reset_children(driver, index);
-            driver.child(self, catch);
+            self.child_out_of_line(driver, catch);
         }
     }
 
@@ -342,7 +342,7 @@ impl Program {
                 child = self.children(index).nth(driver.pick(index, weights)).ok_or(Fault::BadOperand)?;
             }
             node.state.set(driver.words(), (child - index) as u32);
-            match driver.child(self, child) {
+            match self.child_out_of_line(driver, child) {
                 Status::Failure | Status::Skipped => {
                     self.reset(driver, child);
                     self.nodes[child].done.set(driver.words(), Status::Failure.ending());
@@ -366,7 +366,7 @@ impl Program {
         let mut status = Status::Failure;
         for child in self.children(index) {
             if due || self.nodes[child].end == node.end || is_running(driver.words(), child) {
-                status = driver.child(self, child);
+                status = self.child_out_of_line(driver, child);
             }
         }
         if status != Status::Running {

@@ -197,7 +197,7 @@ impl Program {
                 return self.status_arg(driver, index);
             }
         }
-        let status = self.children(index).next().map_or(Status::Success, |child| driver.child(self, child));
+        let status = self.children(index).next().map_or(Status::Success, |child| self.child_out_of_line(driver, child));
         node.state.set(driver.words(), u32::from(status == Status::Running));
         Ok(status)
     }

@@ -154,8 +154,9 @@ impl<'a> Call<'a> {
     /// A bit for each status that the contract allows now.
     #[doc(hidden)]
     pub fn allowed(&mut self) -> u8 {
-        let mut unused = |_: &mut Call<'_>| Status::Failure;
-        self.program.allowed(&mut Live::new(self.program, self.words, self.agent, &mut unused), self.node)
+        // No leaf is called. As a trait object this needs no copy of the evaluator beside that of a watched tick.
+        let unused: &mut dyn Leaves = &mut |_: &mut Call<'_>| Status::Failure;
+        self.program.allowed(&mut Live::new(self.program, self.words, self.agent, unused), self.node)
     }
 }
 

@@ -134,7 +134,7 @@ impl Program {
     pub(super) fn passes<D: Driver>(&self, driver: &mut D) -> Status {
         let rounds = Rounds { node: None, limit: None, most: Some(self.most_passes) };
         let ended = driver.rounds(rounds, |driver| {
-            let status = driver.child(self, 0);
+            let status = self.child_out_of_line(driver, 0);
             if status != Status::Running || self.wake_up.get(driver.words()) == 0 {
                 return Some(status);
             }
@@ -246,7 +246,7 @@ impl Program {
         let mut goes_on = self.goes_on(driver, index, limit);
         while goes_on {
             let yields = !is_running(driver.words(), index + 1);
-            let status = driver.child(self, index + 1);
+            let status = self.child_out_of_line(driver, index + 1);
             if status != again {
                 return Ok(self.end_repeat(driver, index, status));
             }
@@ -281,7 +281,7 @@ impl Program {
         let is_open = limit.is_some_and(|limit| limit == -1 || limit > share.into());
         let rounds = Rounds { node: Some(index), limit, most: is_open.then_some(share.min(MOST_ROUNDS) + resumed) };
         let ended = driver.rounds(rounds, |driver| {
-            let status = driver.child(self, index + 1);
+            let status = self.child_out_of_line(driver, index + 1);
             if status != again {
                 return Some(status);
             }
@@ -380,7 +380,7 @@ impl Program {
             self.hand_out(driver, index, item)?;
             node.state.set(driver.words(), taken + u32::from(item != Value::Unknown));
         }
-        let status = driver.child(self, index + 1);
+        let status = self.child_out_of_line(driver, index + 1);
         node.flag.set(driver.words(), u32::from(status == Status::Running));
         if status == Status::Failure {
             node.state.set(driver.words(), 0);

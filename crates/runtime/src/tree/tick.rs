@@ -216,6 +216,12 @@ impl Program {
         status
     }
 
+    /// Ticks a child of a rare node. Those share this one copy of [`visit`](Self::visit), which keeps a game small.
+    #[inline(never)]
+    pub(super) fn child_out_of_line<D: Driver>(&self, driver: &mut D, node: usize) -> Status {
+        driver.child(self, node)
+    }
+
     /// In BehaviorTree.CPP most nodes mark themselves as running on entry, and stay so if they return "skipped".
     #[cold]
     fn after_skip<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) {
