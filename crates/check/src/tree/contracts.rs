@@ -139,18 +139,21 @@ impl<'a> Probe<'a> {
         self.exists(memory, |probe| program.test(probe, node, promise))
     }
 
-    /// Whether a leaf that succeeds has surely broken its `ensures` by what it wrote, and other values would not have.
+    /// Whether a leaf that succeeds has broken its `ensures` by what it wrote, and other values would not have.
     ///
     /// `memory` has its writes, and its `on_success` has yet to run.
-    pub(super) fn wrote_against_promise(&mut self, memory: &[u64], node: usize) -> bool {
+    pub(super) fn wrote_against_promise(&mut self, memory: &[u64], node: usize) -> Answer {
         let (program, usages) = (self.program, self.usages);
         let Contract { ensures: Some(promise), on_success, ref writes, .. } = program.plan.nodes[node].contract else {
-            return false;
+            return Answer::No;
         };
+        let script_keys = on_success.map_or(Vec::new(), |script| keys_of(program, script));
+        if !keys_of(program, promise).iter().chain(&script_keys).any(|key| writes.contains(key)) {
+            return Answer::No;
+        }
         // That script sees this tick's facts, which a probe does not know.
-        let is_outside = |key: &Key| usages[key.index()].source != Source::Tree;
-        if on_success.is_some_and(|script| keys_of(program, script).iter().any(is_outside)) {
-            return false;
+        if script_keys.iter().any(|key| usages[key.index()].source != Source::Tree) {
+            return Answer::Maybe;
         }
         let keeps = |probe: &mut Self| {
             if let Some(script) = on_success {
@@ -165,7 +168,15 @@ impl<'a> Probe<'a> {
             }
             keeps(probe)
         };
-        self.exists(memory, keeps) == Answer::No && self.exists(memory, writes_and_keeps) == Answer::Yes
+        let is_kept = self.exists(memory, keeps);
+        if is_kept == Answer::Yes {
+            return Answer::No;
+        }
+        match (is_kept, self.exists(memory, writes_and_keeps)) {
+            (_, Answer::No) => Answer::No,
+            (Answer::No, Answer::Yes) => Answer::Yes,
+            _ => Answer::Maybe,
+        }
     }
 
     /// What the promises of the leaves `due` allow of a tick that starts with this memory.

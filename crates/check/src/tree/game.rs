@@ -100,11 +100,12 @@ impl<'a> Walker<'a, '_> {
         self.is_void |= status.is_none();
         self.tell(Note::Call(node, status));
         self.write_outputs(node, status);
-        if let Some(mark) = marks.wrote_against_promise
-            && status == Some(Status::Success)
-            && Probe::new(program, &shape.usages).wrote_against_promise(&self.words, node)
-        {
-            self.mark(mark);
+        if let (Some(against), Some(Status::Success)) = (marks.wrote_against_promise, status) {
+            match Probe::new(program, &shape.usages).wrote_against_promise(&self.words, node) {
+                Answer::Yes => self.mark(against.surely),
+                Answer::Maybe => self.mark(against.perhaps),
+                Answer::No => {}
+            }
         }
         status.unwrap_or(Status::Failure)
     }

@@ -26,7 +26,14 @@ pub(super) struct Marks {
     /// It had no way to keep its contract.
     pub(super) unkeepable: Option<usize>,
     /// It succeeded, and broke its `ensures` by what it chose to write.
-    pub(super) wrote_against_promise: Option<usize>,
+    pub(super) wrote_against_promise: Option<AgainstPromise>,
+}
+
+/// The marks of a leaf that has broken its `ensures` by what it wrote. Abstracted values can leave that open.
+#[derive(Clone, Copy)]
+pub(super) struct AgainstPromise {
+    pub(super) surely: usize,
+    pub(super) perhaps: usize,
 }
 
 /// What is done about a mark after the tick.
@@ -39,7 +46,7 @@ pub(super) enum Meaning {
     /// This flag is set if the leaf still runs, and has not been started anew.
     Lingers { leaf: usize, started: usize, flag: usize },
     /// The run is dropped if the promise of this leaf is still broken.
-    WroteAgainstPromise(usize),
+    WroteAgainstPromise { leaf: usize, is_sure: bool },
 }
 
 /// A leaf that is said to finish. Its place among those is also the number of its justice constraint.
@@ -92,7 +99,9 @@ impl MarkTable {
         table.add_justice(program, usages, timers);
         for (node, plan) in program.plan.nodes.iter().enumerate() {
             if plan.contract.ensures.is_some() && plan.contract.writes.iter().any(|key| usages[key.index()].is_read) {
-                table.by_node[node].wrote_against_promise = Some(table.add(Meaning::WroteAgainstPromise(node)));
+                let surely = table.add(Meaning::WroteAgainstPromise { leaf: node, is_sure: true });
+                let perhaps = table.add(Meaning::WroteAgainstPromise { leaf: node, is_sure: false });
+                table.by_node[node].wrote_against_promise = Some(AgainstPromise { surely, perhaps });
             }
         }
         table

@@ -160,6 +160,9 @@ impl Doubt {
         // A subtree that is used twice is told of once.
         let mut seen = BTreeSet::new();
         lines.retain(|line| seen.insert(line.clone()));
+        if lines.is_empty() {
+            lines.push("Whether a contract can be kept. Have its conditions and scripts read fewer facts.".into());
+        }
         for line in lines.iter().take(MOST_NAMED) {
             let _ = writeln!(reason, "- {}", printable(line));
         }

@@ -271,6 +271,7 @@ impl Ending<'_> {
         }
         // Few marks are set in any one tick, however many there are.
         let first_flag = self.atoms.len();
+        let mut may_break_contract = false;
         for mark in ones(&walker.words[shape.marked.clone()]) {
             match shape.marks.meanings[mark] {
                 Meaning::Nothing => {}
@@ -280,14 +281,22 @@ impl Ending<'_> {
                 }
                 // The next tick would find the promise broken. The leaf could have kept it with other values, and those
                 // runs are kept, so nothing that the game does under its contracts is hidden.
-                Meaning::WroteAgainstPromise(leaf) => {
-                    let promise = program.plan.nodes[leaf].contract.ensures;
-                    let mut probe = Probe::new(program, &shape.usages);
-                    if promise.is_some_and(|promise| probe.can_keep(&walker.words, leaf, promise) == Answer::No) {
-                        return false;
+                Meaning::WroteAgainstPromise { leaf, is_sure } => {
+                    let Some(promise) = program.plan.nodes[leaf].contract.ensures else { continue };
+                    match Probe::new(program, &shape.usages).can_keep(&walker.words, leaf, promise) {
+                        Answer::Yes => {}
+                        Answer::No if is_sure => return false,
+                        Answer::No | Answer::Maybe => may_break_contract = true,
                     }
                 }
             }
+        }
+        if may_break_contract {
+            if shape.is_concrete {
+                walker.memo.fidelity.drops_runs = true;
+                return false;
+            }
+            walker.mark_as_guessed();
         }
         for ((kept, word), outside) in memory.iter_mut().zip(&walker.words).zip(self.outside) {
             *kept = word & !outside;

@@ -80,8 +80,10 @@ pub(crate) struct Rule {
     pub(crate) line: String,
 }
 
+#[derive(Default)]
 pub(crate) struct Case {
     pub(crate) xml: String,
+    pub(crate) is_ticked_once: bool,
     /// The tables under `[leaves]`, by their headings.
     pub(crate) tables: Vec<(String, Contract)>,
     pub(crate) leaves: Vec<Leaf>,
@@ -160,6 +162,9 @@ impl Formula {
 impl Case {
     pub(crate) fn rules_file(&self) -> String {
         let mut file = DECLARATIONS.to_owned();
+        if self.is_ticked_once {
+            file.insert_str(0, "tick_mode = 'tickOnce'\n");
+        }
         for (heading, contract) in &self.tables {
             writeln!(file, "[leaves.{heading}]\n{}", contract.toml()).unwrap();
         }
@@ -171,7 +176,7 @@ impl Case {
 
     /// Whether the tree, a contract or a rule names this entry.
     pub(crate) fn uses(&self, entry: &str) -> bool {
-        let text = self.xml.clone() + &self.rules_file()[DECLARATIONS.len()..];
+        let text = self.xml.clone() + &self.rules_file().replace(DECLARATIONS, "");
         text.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == entry)
     }
 }

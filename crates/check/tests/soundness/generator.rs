@@ -50,8 +50,8 @@ const THEMES: [Theme; 6] = [
             Condition { text: "wide >= 12", holds: |entry| entry("wide") >= 12.0 },
             Condition { text: "wide + level = 9", holds: |entry| entry("wide") + entry("level") == 9.0 },
         ],
-        tests: &["wide > 0", "wide == 19", "wide &lt; 3 + level", "seen"],
-        scripts: &["wide += 1", "wide -= 1", "wide += level", "wide = wide / 2", "wide = 0"],
+        tests: &["wide > 0", "wide == 19", "wide &lt; 3 + level", "2 &lt; wide &lt; 17", "0 &lt; level &lt; 4", "seen"],
+        scripts: &["wide += 1", "wide -= 1", "wide += level", "wide = wide / 2", "wide = 0", "wide = 3"],
         effects: &[
             Effect { text: "wide -= 1", entry: "wide", apply: |old| (old > 0.0).then_some(old - 1.0) },
             Effect { text: "wide += 3", entry: "wide", apply: |old| (old <= 17.0).then_some(old + 3.0) },
@@ -120,14 +120,20 @@ const THEMES: [Theme; 6] = [
 struct Generator {
     rng: Pcg64,
     theme: &'static Theme,
+    version: u8,
     case: Case,
 }
 
 pub(crate) fn case(seed: u64) -> Case {
-    let case =
-        Case { xml: String::new(), tables: Vec::new(), leaves: Vec::new(), atoms: Vec::new(), rules: Vec::new() };
     let theme = &THEMES[seed as usize % THEMES.len()];
-    let mut generator = Generator { rng: rand::SeedableRng::seed_from_u64(seed), theme, case };
+    let mut generator =
+        Generator { rng: rand::SeedableRng::seed_from_u64(seed), theme, version: 4, case: Case::default() };
+    // In these two ways a loop goes round many times in one tick.
+    match generator.rng.random_range(0..6) {
+        0 => generator.version = 3,
+        1 => generator.case.is_ticked_once = true,
+        _ => {}
+    }
     let size = generator.rng.random_range(3..=9);
     let mut root = generator.node(size);
     if generator.case.leaves.is_empty() {
@@ -137,7 +143,9 @@ pub(crate) fn case(seed: u64) -> Case {
         let first = generator.pick(&["0", "0", "0.0"]);
         root = format!("<Sequence><RunOnce><Script code=\"count := {first}\"/></RunOnce>{root}</Sequence>");
     }
-    generator.case.xml = format!("<root BTCPP_format=\"4\"><BehaviorTree ID=\"Main\">{root}</BehaviorTree></root>");
+    let version = generator.version;
+    generator.case.xml =
+        format!("<root BTCPP_format=\"{version}\"><BehaviorTree ID=\"Main\">{root}</BehaviorTree></root>");
     for _ in 0..3 {
         let atom = generator.atom();
         generator.case.atoms.push(atom);
@@ -221,6 +229,10 @@ impl Generator {
             3..=6 => format!("<Script code=\"{}\"/>", self.pick(theme.scripts)),
             7..=9 => format!("<Wait ticks=\"{}\"/>", self.amount()),
             10 => format!("<WasEntryUpdated entry=\"{}\"/>", self.maybe(0.5, theme.writable).unwrap_or("seen")),
+            11 if !theme.amounts.is_empty() => {
+                let value = self.pick(&["2", "2.5", "{level}", theme.amounts[0]]);
+                format!("<SetBlackboard output_key=\"{}\" value=\"{value}\"/>", theme.writable[0])
+            }
             _ => self.game_leaf(),
         }
     }
@@ -239,6 +251,9 @@ impl Generator {
             "Cooldown ticks='#' after_halt='true' after_failure='true'",
             "Guard if='@'",
             "ForceSuccess",
+            "ForceSuccess _skipIf='@'",
+            "KeepRunningUntilFailure _while='@'",
+            "LoopInt queue='1;2;0;6' value='{%}'",
         ];
         let controls = [
             "Sequence",
@@ -253,13 +268,22 @@ impl Generator {
             "Parallel success_count='#'",
             "RandomSelector",
             "Service ticks='#'",
+            "Switch2 variable='#' case_1='1' case_2='3'",
         ];
         let is_decorator = size == 2 || self.rng.random_bool(0.35);
         let opening = if is_decorator { self.pick(&decorators) } else { self.pick(&controls) };
         let is_threshold = opening.starts_with("Parallel");
         let amount = if is_threshold { self.maybe(0.5, self.theme.amounts).unwrap_or("1") } else { self.amount() };
         let opening = opening.replace('\'', "\"").replace('#', amount).replace('@', self.pick(self.theme.tests));
-        let count = if is_decorator { 1 } else { self.rng.random_range(2..=3) };
+        let mut opening = opening.replace('%', self.theme.writable.first().unwrap_or(&"wide"));
+        if self.version == 3 {
+            opening = opening.replace("success_count", "success_threshold");
+        }
+        let count = match is_decorator {
+            true => 1,
+            false if opening.starts_with("Switch2") => 3,
+            false => self.rng.random_range(2..=3),
+        };
         let children = String::from_iter((0..count).map(|child| self.node((size - 1 + child) / count)));
         format!("<{opening}>{children}</{}>", opening.split(' ').next().unwrap())
     }

@@ -99,8 +99,9 @@ impl Graph {
             let from = states[successors.len()].clone();
             let mut next = Vec::new();
             while ticks < MOST_TICKS {
-                ticks += 1;
                 next.extend(game.tick(&from, &mut player).map(|state| number(state, &mut states)));
+                // A tick in which a loop goes round many times counts as several.
+                ticks += 1 + player.asked / 16;
                 if !player.advance() {
                     break;
                 }
