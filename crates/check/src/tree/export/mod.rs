@@ -168,6 +168,10 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
         let message = format!("the tree cannot be written as SMV: `{}` {why}", program.plan.nodes[node].name);
         Diagnostic::error("unsupported", message).at(compiled.places[node].clone())
     };
+    // Writes set such a node's flag even if it is never ticked, so it is refused wherever it stands.
+    if let Some(node) = program.nodes.iter().position(|node| node.kind == Kind::Updated) {
+        return Err(refusal(Unfit(node, "is of a kind that has no SMV form")));
+    }
     let starts = subject.starts(meter).map_err(|_| refusal(Unfit(0, "has too many ways to start")))?;
     if subject.fidelity().drops_runs {
         return Err(refusal(Unfit(0, "has too many ways to start")));
