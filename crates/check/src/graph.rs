@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use crate::bits::Bits;
+
 #[derive(Debug)]
 pub(crate) struct Rows {
     /// Where each state's edges start, and then where the last one's end.
@@ -45,11 +47,20 @@ pub(crate) struct Graph {
     pub(crate) justice: usize,
     /// For each edge, one bit for each justice constraint that some transition along it meets.
     pub(crate) marks: Vec<u8>,
+    /// What a fair path must meet beside those.
+    pub(crate) compassion: Vec<Compassion>,
+}
+
+/// A path that is in `asked` again and again is fair only if it is in `granted` again and again.
+#[derive(Debug)]
+pub(crate) struct Compassion {
+    pub(crate) asked: Bits,
+    pub(crate) granted: Bits,
 }
 
 impl Graph {
     pub(crate) fn new(forward: Rows, justice: usize) -> Self {
-        Self { forward, backward: OnceCell::new(), justice, marks: Vec::new() }
+        Self { forward, backward: OnceCell::new(), justice, marks: Vec::new(), compassion: Vec::new() }
     }
 
     /// The number of states whose edges are known.

@@ -67,6 +67,54 @@ impl Folder<'_> {
 
     /// The value of a condition, if it has only one.
     fn condition(&mut self, condition: &Expression) -> Option<bool> {
+        self.by_parts(condition).or_else(|| self.by_trying(condition))
+    }
+
+    /// Settles a condition on inputs with too many values to try, from its parts and their bounds.
+    fn by_parts(&mut self, condition: &Expression) -> Option<bool> {
+        let Expression::Apply(operation, operands) = condition else { return None };
+        let causes = self.causes.clone();
+        let value = match operation {
+            Operation::Not => self.condition(&operands[0]).map(|value| !value),
+            Operation::And => operands.iter().map(|part| self.condition(part)).fold(Some(true), both),
+            Operation::Or => operands.iter().map(|part| self.condition(part)).fold(Some(false), either),
+            _ => self.by_bounds(*operation, operands).inspect(|_| self.causes.extend(self.ranges(condition))),
+        };
+        // A part that settled nothing is no cause.
+        if value.is_none() {
+            self.causes = causes;
+        }
+        value
+    }
+
+    fn by_bounds(&self, operation: Operation, operands: &[Expression]) -> Option<bool> {
+        let [left, right] = operands else { return None };
+        let (left_least, left_most) = self.bounds(left)?;
+        let (right_least, right_most) = self.bounds(right)?;
+        let are_apart = left_most < right_least || right_most < left_least;
+        match operation {
+            Operation::Less if left_most < right_least => Some(true),
+            Operation::Less if left_least >= right_most => Some(false),
+            Operation::AtMost if left_most <= right_least => Some(true),
+            Operation::AtMost if left_least > right_most => Some(false),
+            Operation::Equal if are_apart => Some(false),
+            Operation::Unequal if are_apart => Some(true),
+            _ => None,
+        }
+    }
+
+    /// `None` if it reads something undeclared, which may be unset and then compares with nothing.
+    fn bounds(&self, number: &Expression) -> Option<(f64, f64)> {
+        let of_input = |input: u32| match (self.declared)(input) {
+            Declared::Value(_, domain) | Declared::Behaviour(domain) => Some(domain.bounds()),
+            Declared::Unknown => None,
+        };
+        let mut is_declared = true;
+        number.inputs(&mut |input| is_declared &= of_input(input).is_some());
+        is_declared.then(|| number.bounds(&|input| of_input(input).unwrap_or_default()))
+    }
+
+    fn by_trying(&mut self, condition: &Expression) -> Option<bool> {
         let domain = |input: u32| match (self.declared)(input) {
             Declared::Value(_, domain) | Declared::Behaviour(domain) => domain,
             Declared::Unknown => Domain::Boolean,

@@ -1,10 +1,13 @@
 //! Fair cycles: the strongly connected components whose own edges meet every justice constraint.
 //!
-//! Components are found by Pearce's version of Tarjan's algorithm, which keeps one number for each state.
+//! Components are found by Pearce's version of Tarjan's algorithm, which keeps one number for each state. Compassion is
+//! met as Emerson and Lei do: a component that asks and never grants loses the states that ask, and is split again.
+
+use rustc_hash::FxHashSet;
 
 use super::fixpoints;
 use crate::bits::Bits;
-use crate::graph::Graph;
+use crate::graph::{Compassion, Graph};
 
 /// The states that start a fair path that stays `within`.
 pub(super) fn always(graph: &Graph, within: &Bits) -> Bits {
@@ -16,6 +19,24 @@ pub(super) fn always(graph: &Graph, within: &Bits) -> Bits {
 
 /// The states on a fair cycle `within` a set, and for each state a number that only its component has.
 pub(crate) fn cycles(graph: &Graph, within: &Bits) -> (Bits, Vec<u32>) {
+    let (mut fair, mut component) = just_cycles(graph, within);
+    loop {
+        let mut kept = fair.clone();
+        for Compassion { asked, granted } in &graph.compassion {
+            let granting = FxHashSet::from_iter(fair.and(granted).iter().map(|state| component[state as usize]));
+            for state in fair.and(asked).iter().filter(|&state| !granting.contains(&component[state as usize])) {
+                kept.remove(state);
+            }
+        }
+        if kept == fair {
+            return (fair, component);
+        }
+        (fair, component) = just_cycles(graph, &kept);
+    }
+}
+
+/// The same for the justice constraints alone.
+fn just_cycles(graph: &Graph, within: &Bits) -> (Bits, Vec<u32>) {
     let forward = &graph.forward;
     // 0 until visited; then the least order of visit that it can reach; then its component, counting down from the top.
     let mut number = vec![0_u32; graph.len()];

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{Claim, Core, Labeller, fairness};
 use crate::Limit;
 use crate::bits::Bits;
+use crate::graph::{Compassion, Graph};
 
 /// The memory that one step of a trace is taken to need once it is written out.
 const STEP_BYTES: usize = 256;
@@ -208,7 +209,7 @@ impl Search<'_, '_> {
         Ok(self.cycles.entry(claim).or_insert_with(|| fairness::cycles(graph, &within)))
     }
 
-    /// Goes round `start`'s component, along an edge for each justice constraint, and back.
+    /// Goes round `start`'s component, in a way that meets each fairness constraint, and back.
     fn close_loop(&mut self, start: Pair) -> Result<(), Limit> {
         let graph = self.labeller.graph;
         let component = &self.cycles[&start.claim].1;
@@ -216,49 +217,30 @@ impl Search<'_, '_> {
         let path = &mut self.path;
         let loop_from = path.states.len() - 1;
         let mut parents = vec![NO_PARENT; graph.len()];
-        for duty in (0..graph.justice).map(Some).chain([None]) {
+        for duty in 0..graph.justice {
             self.labeller.meter.allow(0)?;
-            let from = path.states[path.states.len() - 1];
-            if duty.is_none() && from == start.state && path.states.len() > loop_from + 1 {
-                break;
-            }
             // A step already taken serves, if it is not needed for another constraint.
             let free = |&step: &usize| {
                 let mut edges = graph.forward.edges(path.states[step]);
                 path.duties.iter().all(|taken| taken.0 != step)
-                    && edges.any(|edge| {
-                        graph.forward.targets[edge] == path.states[step + 1]
-                            && duty.is_some_and(|duty| graph.meets(edge, duty))
-                    })
+                    && edges.any(|edge| graph.forward.targets[edge] == path.states[step + 1] && graph.meets(edge, duty))
             };
-            if let Some(served) = (loop_from..path.states.len() - 1).find(free).zip(duty) {
-                path.duties.push(served);
-                continue;
+            let served = (loop_from..path.states.len() - 1).find(free);
+            if served.is_none() {
+                extend_to_edge(&mut path.states, graph, &mut parents, &inside, &|edge| graph.meets(edge, duty));
             }
-            let (mut queue, mut next) = (vec![from], 0);
-            parents[from as usize] = from;
-            'search: while let Some(&state) = queue.get(next) {
-                next += 1;
-                for edge in graph.forward.edges(state).filter(|&edge| inside(graph.forward.targets[edge])) {
-                    let to = graph.forward.targets[edge];
-                    if duty.map_or(to == start.state, |duty| graph.meets(edge, duty)) {
-                        let known = path.states.len();
-                        path.states.push(to);
-                        path.states.extend(
-                            std::iter::successors(Some(state), |&at| Some(parents[at as usize]))
-                                .take_while(|&at| at != from),
-                        );
-                        path.states[known..].reverse();
-                        break 'search;
-                    }
-                    if parents[to as usize] == NO_PARENT {
-                        parents[to as usize] = state;
-                        queue.push(to);
-                    }
-                }
+            path.duties.push((served.unwrap_or(path.states.len() - 2), duty));
+        }
+        // A fair component that grants nothing asks for nothing, and there the path stays as it is.
+        for Compassion { granted, .. } in &graph.compassion {
+            if !path.states[loop_from..].iter().any(|&state| granted.contains(state)) {
+                let grants = |edge: usize| granted.contains(graph.forward.targets[edge]);
+                extend_to_edge(&mut path.states, graph, &mut parents, &inside, &grants);
             }
-            queue.into_iter().for_each(|state| parents[state as usize] = NO_PARENT);
-            path.duties.extend(duty.map(|duty| (path.states.len() - 2, duty)));
+        }
+        if path.states.len() == loop_from + 1 || path.states.last() != Some(&start.state) {
+            let returns = |edge: usize| graph.forward.targets[edge] == start.state;
+            extend_to_edge(&mut path.states, graph, &mut parents, &inside, &returns);
         }
         path.states.pop();
         path.loop_from = Some(loop_from);
@@ -305,5 +287,42 @@ impl Search<'_, '_> {
             self.labeller.meter.allow(self.path.states.len() * STEP_BYTES)?;
         }
         Ok(None)
+    }
+}
+
+/// Extends `states` by a shortest way that stays `inside` and ends with a `wanted` edge, if there is one.
+///
+/// `parents` is room for the search. It is all [`NO_PARENT`], before and after.
+fn extend_to_edge(
+    states: &mut Vec<u32>,
+    graph: &Graph,
+    parents: &mut [u32],
+    inside: &dyn Fn(u32) -> bool,
+    wanted: &dyn Fn(usize) -> bool,
+) {
+    let from = states[states.len() - 1];
+    let mut queue = vec![from];
+    let mut next = 0;
+    parents[from as usize] = from;
+    'search: while let Some(&state) = queue.get(next) {
+        next += 1;
+        for edge in graph.forward.edges(state).filter(|&edge| inside(graph.forward.targets[edge])) {
+            let to = graph.forward.targets[edge];
+            if wanted(edge) {
+                let known = states.len();
+                let way_back = std::iter::successors(Some(state), |&at| Some(parents[at as usize]));
+                states.push(to);
+                states.extend(way_back.take_while(|&at| at != from));
+                states[known..].reverse();
+                break 'search;
+            }
+            if parents[to as usize] == NO_PARENT {
+                parents[to as usize] = state;
+                queue.push(to);
+            }
+        }
+    }
+    for state in queue {
+        parents[state as usize] = NO_PARENT;
     }
 }

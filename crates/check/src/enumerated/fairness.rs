@@ -3,12 +3,15 @@
 //! A checker that looks only at fair paths would not see a state from which there is none, and so a contract that says
 //! "it finishes" could hide a finite run. Here a constraint is waived wherever it can no longer be met. That makes the
 //! constraints machine closed (Abadi and Lamport): they rule out endless runs, and no finite one.
+//!
+//! An action that its parent leaves running without calling it has no chance to finish. Where that happens, its
+//! constraint is one of compassion: if it is called again and again, it finishes.
 
 use super::{Enumerable, Justice};
 use crate::bits::Bits;
 use crate::ctl::{reaching, staying};
 use crate::explore::StateTable;
-use crate::graph::Graph;
+use crate::graph::{Compassion, Graph};
 
 /// The first `expanded` states have all their edges.
 ///
@@ -25,19 +28,24 @@ pub(super) fn mark_edges(
     let mut stuck_at = Vec::new();
     for (constraint, &justice) in model.justice().iter().enumerate() {
         let mut just: Bits = graph.states().map(|state| model.is_just(states.state(state), constraint)).collect();
+        let waiting: Bits = graph.states().map(|state| model.is_waiting(states.state(state), constraint)).collect();
         // Where runs are missing, so may be the one in which the action finishes. Nothing is waived then, which only
         // leaves fewer runs, and such a graph is asked only whether some run exists.
         if justice == Justice::MayGetStuck && !fidelity.drops_runs {
             let could_finish = graph.states().map(|state| model.could_finish(states.state(state), constraint));
             let stuck = stuck_states(graph, &just, &could_finish.collect(), expanded);
-            if let Some(first) = staying(graph, &stuck).iter().next() {
+            if let Some(first) = staying(graph, &stuck).without(&waiting).iter().next() {
                 stuck_at.push((constraint, first));
             }
             // An abstraction may show a way to finish that the game lacks. Without the constraint it loses no run.
             just = if fidelity.adds_runs { Bits::full(graph.len()) } else { just.or(&stuck) };
         }
-        for state in just.iter() {
+        let not_asked = just.or(&waiting);
+        for state in not_asked.iter() {
             marks[state as usize * width + constraint / 8] |= 1 << (constraint % 8);
+        }
+        if not_asked != just {
+            graph.compassion.push(Compassion { asked: Bits::full(graph.len()).without(&not_asked), granted: just });
         }
     }
     if width > 0 {

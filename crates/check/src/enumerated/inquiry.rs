@@ -181,7 +181,9 @@ impl<'a, M: Enumerable> Inquiry<'a, M> {
             let is_met = |(constraint, &justice): (usize, &Justice)| {
                 // Only an exact graph waives this constraint just where the game cannot meet it.
                 let is_waived = justice == Justice::MayGetStuck && !self.found.fidelity.adds_runs;
-                is_waived || states[start..].iter().any(|state| subject.is_just(state, constraint))
+                is_waived
+                    || states[start..].iter().any(|state| subject.is_just(state, constraint))
+                    || states[start..].iter().all(|state| subject.is_waiting(state, constraint))
             };
             let holds = |formula| {
                 holds_on_lasso(formula, states.len(), start, &mut |atom, step| subject.holds(states[step], atom))

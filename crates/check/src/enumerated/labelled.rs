@@ -14,6 +14,7 @@ use foreknow_runtime::{Atom, Formula};
 use super::{Enumeration, Fidelity, example};
 use crate::bits::Bits;
 use crate::ctl::{Claim, Labeller, Path, ThreeValued};
+use crate::graph::Compassion;
 use crate::ltl::{Holds, Runs};
 use crate::meter::Meter;
 use crate::{Limit, Verdict, warnings};
@@ -158,7 +159,12 @@ impl<'a> Labelled<'a> {
     }
 
     fn ltl(&mut self, formula: &Ltl) -> Result<Answer, Limit> {
-        let runs = Runs { graph: &self.found.graph, initial: &self.initial, compassion: &[] };
+        let graph = &self.found.graph;
+        let pair = |Compassion { asked, granted }: &Compassion| {
+            (Holds::InStates(asked.clone()), Holds::InStates(granted.clone()))
+        };
+        let compassion = Vec::from_iter(graph.compassion.iter().map(pair));
+        let runs = Runs { graph, initial: &self.initial, compassion: &compassion };
         let lasso = runs.counterexample(formula, &|atom| Holds::InStates((self.atoms)(atom)), self.meter)?;
         if let Some(lasso) = lasso {
             let needs_real_path = self.fidelity.adds_runs;

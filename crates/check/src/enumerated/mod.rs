@@ -85,6 +85,14 @@ pub(crate) trait Enumerable {
         true
     }
 
+    /// Whether the action of a constraint runs, and was not called in the tick that led to `state`.
+    ///
+    /// It cannot finish then, so a run in which it waits for ever counts too. One in which it only waits now and then
+    /// must still meet the constraint.
+    fn is_waiting(&self, _state: &[u64], _constraint: usize) -> bool {
+        false
+    }
+
     /// For [`Justice::MayGetStuck`]: whether the action had a way to finish in the tick that led to `state`.
     fn could_finish(&self, _state: &[u64], _constraint: usize) -> bool {
         true

@@ -11,7 +11,7 @@ use crate::options::Thresholds;
 use crate::{Assumption, AssumptionKind};
 
 /// Whether what happens only in the limit can matter to `spec`. Finite runs count whatever is said to finish.
-fn speaks_of_endless_runs(spec: &Spec) -> bool {
+pub(super) fn speaks_of_endless_runs(spec: &Spec) -> bool {
     match spec.question() {
         Question::Ctl(formula, _) => formula.nodes().iter().any(|node| {
             matches!(
@@ -39,6 +39,7 @@ pub(crate) fn of(compiled: &Compiled, spec: &Spec) -> Vec<Assumption> {
     };
     let plan = &compiled.tree.program().plan;
     let needs_fairness = speaks_of_endless_runs(spec);
+    let usages = usages_for(compiled, spec);
     for (index, node) in plan.nodes.iter().enumerate() {
         let name = &node.name;
         if let Some(like) = compiled.stand_ins[index] {
@@ -59,6 +60,14 @@ pub(crate) fn of(compiled: &Compiled, spec: &Spec) -> Vec<Assumption> {
             let message = format!("`{name}` is a condition, and so never runs");
             add(AssumptionKind::Contract, name, message, &compiled.places[index]);
         }
+        // A list under `writes` says as much, and is among the promises.
+        if clauses.iter().all(|clause| clause.key != "writes") {
+            let on_ports = node.ports.iter().filter_map(|&(_, value)| plan.exprs[value as usize].key());
+            for key in on_ports.filter(|key| usages[key.index()].is_read && !node.contract.writes.contains(key)) {
+                let message = format!("`{name}` only reads `{}`", plan.entries[key.index()].name);
+                add(AssumptionKind::Contract, name, message, &compiled.places[index]);
+            }
+        }
         if let Some(clause) = clauses.iter().find(|clause| clause.key == "finishes")
             && node.contract.finishes
             && needs_fairness
@@ -66,7 +75,7 @@ pub(crate) fn of(compiled: &Compiled, spec: &Spec) -> Vec<Assumption> {
             add(AssumptionKind::Finishes, name, format!("`{name}` does not run for ever"), &clause.place);
         }
     }
-    for (index, usage) in usages_for(compiled, spec).iter().enumerate().filter(|(_, usage)| usage.is_read) {
+    for (index, usage) in usages.iter().enumerate().filter(|(_, usage)| usage.is_read) {
         let (entry, place) = (&plan.entries[index], &compiled.entry_places[index]);
         let name = &entry.name;
         match usage.source {

@@ -80,9 +80,9 @@ impl Record {
 
 /// A report with the warnings, and with no verdict yet.
 pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> Result<Report, Error> {
-    let subject = |precision| {
-        Subject::new(compiled, atoms_of(&[], &compiled.rulebook), precision, meter.options.thresholds).for_warnings()
-    };
+    let plain =
+        |precision| Subject::new(compiled, atoms_of(&[], &compiled.rulebook), precision, meter.options.thresholds);
+    let subject = |precision| plain(precision).for_warnings();
     let mut coarse = Inquiry::new(model, subject(Precision::Coarse), meter)?;
     let mut contracts = Reports::default();
     let mut doubts_contracts = contracts.gather(&mut coarse);
@@ -110,7 +110,17 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
         }
     }
     coarse.warnings.append(&mut contracts.warnings);
-    coarse.warnings.extend(warnings(&coarse.subject, &faults));
+    let mut found = warnings(&coarse.subject, &faults);
+    // What a node never does must hold of the runs too in which a leaf leaves its output unset.
+    let says_never = |warning: &Diagnostic| matches!(warning.code(), "never-ticked" | "never-finishes");
+    if coarse.subject.has_trusted_outputs() && found.iter().any(says_never) {
+        let whole = Inquiry::new(model, plain(Precision::Coarse), meter)?;
+        found.retain(|warning| !says_never(warning));
+        if whole.found.limit.is_none() {
+            found.extend(warnings(&whole.subject, &Faults::default()).into_iter().filter(says_never));
+        }
+    }
+    coarse.warnings.append(&mut found);
     Ok(coarse.report(Vec::new()))
 }
 

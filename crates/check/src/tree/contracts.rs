@@ -99,12 +99,22 @@ pub(super) struct Probe<'a> {
     is_guessed: bool,
     /// Whether some values have not been tried.
     is_partial: bool,
+    /// How many tries it has made in all.
+    pub(super) tries: u64,
 }
 
 impl<'a> Probe<'a> {
     pub(super) fn new(program: &'a Program, usages: &'a [Usage]) -> Self {
-        let (words, chosen) = (Vec::new(), Vec::new());
-        Self { program, usages, words, odometer: Odometer::default(), chosen, is_guessed: false, is_partial: false }
+        Self {
+            program,
+            usages,
+            words: Vec::new(),
+            odometer: Odometer::default(),
+            chosen: Vec::new(),
+            is_guessed: false,
+            is_partial: false,
+            tries: 0,
+        }
     }
 
     /// Whether `test` passes for some facts, starting from `memory` each time.
@@ -113,6 +123,7 @@ impl<'a> Probe<'a> {
         self.is_partial = false;
         for _ in 0..MOST_TRIES {
             memory.clone_into(&mut self.words);
+            self.tries += 1;
             self.chosen.clear();
             self.is_guessed = false;
             let passes = test(self);
@@ -147,8 +158,10 @@ impl<'a> Probe<'a> {
         let Contract { ensures: Some(promise), on_success, ref writes, .. } = program.plan.nodes[node].contract else {
             return Answer::No;
         };
+        let promised = keys_of(program, promise);
+        let on_success = on_success.filter(|&script| keys_of(program, script).iter().any(|key| promised.contains(key)));
         let script_keys = on_success.map_or(Vec::new(), |script| keys_of(program, script));
-        if !keys_of(program, promise).iter().chain(&script_keys).any(|key| writes.contains(key)) {
+        if !promised.iter().chain(&script_keys).any(|key| writes.contains(key)) {
             return Answer::No;
         }
         // That script sees this tick's facts, which a probe does not know.

@@ -1,7 +1,7 @@
 //! The bits that ticking a node can read or change, and the node beyond which each fact is not read again in a tick.
 //!
 //! The verifier's memory is an agent's, then a bit for each fact that has been settled in this tick, and then marks
-//! that are only ever set.
+//! that are only ever set. A variable has such a bit too, which [`promises`](super::promises) uses.
 
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Hook, Kind, Program, set_running};

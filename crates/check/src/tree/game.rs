@@ -3,7 +3,7 @@
 use foreknow_runtime::tree::{Key, Status, Value};
 
 use super::abstraction::Abstracted;
-use super::contracts::{self, Answer, Probe, Promises, is_subset};
+use super::contracts::{self, Answer, Probe};
 use super::footprints::settled_bit;
 use super::samples::{Source, Usage};
 use super::walker::{Note, Unkeepable, Walker};
@@ -75,8 +75,8 @@ impl<'a> Walker<'a, '_> {
     }
 
     pub(super) fn call_leaf(&mut self, node: usize, resumed: bool) -> Status {
-        let (program, shape) = (self.program, self.shape);
-        let marks = &shape.marks.by_node[node];
+        let program = self.program;
+        let marks = &self.shape.marks.by_node[node];
         let allowed = contracts::allowed(program, self, node);
         if allowed.is_unkeepable {
             self.waive(node, Unkeepable::Results);
@@ -100,18 +100,36 @@ impl<'a> Walker<'a, '_> {
         self.is_void |= status.is_none();
         self.tell(Note::Call(node, status));
         self.write_outputs(node, status);
-        if let (Some(against), Some(Status::Success)) = (marks.wrote_against_promise, status) {
-            match Probe::new(program, &shape.usages).wrote_against_promise(&self.words, node) {
-                Answer::Yes => self.mark(against.surely),
-                Answer::Maybe => self.mark(against.perhaps),
-                Answer::No => {}
-            }
+        if status == Some(Status::Success) {
+            self.judge_writes(node);
         }
         status.unwrap_or(Status::Failure)
     }
 
+    /// Asks what some facts would allow of the memory in hand, and counts that as work.
+    pub(super) fn probe<T>(&mut self, ask: impl FnOnce(&mut Probe<'_>, &[u64]) -> T) -> T {
+        let mut probe = Probe::new(self.program, &self.shape.usages);
+        let answer = ask(&mut probe, &self.words);
+        self.spend(probe.tries, 0);
+        answer
+    }
+
     fn could_finish_on_other_facts(&mut self, node: usize) -> bool {
-        let answer = Probe::new(self.program, &self.shape.usages).can_finish(&self.words, node);
+        let program = self.program;
+        let mut question = vec![node as u64];
+        for key in contracts::deciding_keys(program, &program.plan.nodes[node].contract) {
+            if self.shape.usages[key.index()].source != Source::Fact {
+                let cell = &program.cells[key.index()];
+                question.push(cell.code.get(&self.words).into());
+                question.extend(&self.words[cell.data.clone()]);
+            }
+        }
+        let answer = self.memo.ways_to_finish.get(&question).copied().unwrap_or_else(|| {
+            let answer = self.probe(|probe, memory| probe.can_finish(memory, node));
+            self.memo.bytes += 64 + 8 * question.len();
+            self.memo.ways_to_finish.insert(question, answer);
+            answer
+        });
         // The graph then cannot tell where the leaf is stuck, so it must not pass for an exact one.
         match answer {
             Answer::Maybe if self.shape.is_concrete => self.memo.fidelity.drops_runs = true,
@@ -135,30 +153,17 @@ impl<'a> Walker<'a, '_> {
             let must_write = shape.trusts_outputs
                 && status == Some(Status::Success)
                 && program.load(&self.words, key) == Value::Unset;
+            self.memo.has_trusted_outputs |= must_write;
             if let Setting::Stores(value) = self.choose_setting(key, is_exact, !must_write)
                 && program.store(&mut self.words, key, &value).is_ok()
             {
+                self.clear_blame(key);
                 self.tell(Note::Wrote(key, self.example(key, value)));
             }
         }
     }
 
-    /// The `ensures` of a leaf that succeeded in the last tick does not hold in the run in hand.
-    pub(super) fn break_promise(&mut self, node: usize) {
-        self.broken.push(node);
-        match &self.promises {
-            Promises::Break(sets) => self.is_void |= !sets.iter().any(|set| is_subset(&self.broken, set)),
-            // The game may have no way to keep it, and then this run would be one of the game's.
-            Promises::Undecided if !self.shape.is_concrete => self.mark_as_guessed(),
-            Promises::Undecided => {
-                self.memo.fidelity.drops_runs = true;
-                self.is_void = true;
-            }
-        }
-        self.waive(node, Unkeepable::Ensures);
-    }
-
-    fn waive(&mut self, node: usize, part: Unkeepable) {
+    pub(super) fn waive(&mut self, node: usize, part: Unkeepable) {
         if let Some(mark) = self.shape.marks.by_node[node].unkeepable {
             self.mark(mark);
         }

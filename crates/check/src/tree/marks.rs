@@ -21,6 +21,7 @@ pub(super) struct Marks {
     pub(super) succeeded: Vec<usize>,
     pub(super) failed: Vec<usize>,
     pub(super) halted: Vec<usize>,
+    pub(super) skipped: Vec<usize>,
     /// It was resumed, and some facts would have let it finish.
     pub(super) could_finish: Option<usize>,
     /// It had no way to keep its contract.
@@ -43,9 +44,7 @@ pub(super) enum Meaning {
     Nothing,
     /// This flag is set.
     Flag(usize),
-    /// This flag is set if the leaf still runs, and has not been started anew.
-    Lingers { leaf: usize, started: usize, flag: usize },
-    /// The run is dropped if the promise of this leaf is still broken.
+    /// The run is dropped if this leaf has left its promise broken.
     WroteAgainstPromise { leaf: usize, is_sure: bool },
 }
 
@@ -53,7 +52,12 @@ pub(super) enum Meaning {
 pub(super) struct Finishing {
     pub(super) node: usize,
     pub(super) resumed: usize,
-    pub(super) started: usize,
+    /// It was started anew or returned "skipped". Either way it has not only gone on, though it may count as running.
+    pub(super) interrupted: usize,
+    /// The flag that says that it has only gone on.
+    pub(super) lingers: usize,
+    /// The flag that says that it runs and was not called.
+    pub(super) waits: usize,
     /// The flag of [`Marks::could_finish`], if it may get stuck.
     pub(super) could_finish: Option<usize>,
 }
@@ -152,28 +156,37 @@ impl MarkTable {
     }
 
     fn add_justice(&mut self, program: &Program, usages: &[Usage], timers: usize) {
-        for node in (0..program.nodes.len()).filter(|&node| program.plan.nodes[node].contract.finishes) {
-            let flag = self.new_flag();
-            let started = self.add(Meaning::Nothing);
-            let resumed = self.add(Meaning::Lingers { leaf: node, started, flag });
-            self.by_node[node].started.push(started);
-            self.by_node[node].resumed.push(resumed);
-            self.finishing.push(Finishing { node, resumed, started, could_finish: None });
+        let leaves =
+            Vec::from_iter((0..program.nodes.len()).filter(|&node| program.plan.nodes[node].contract.finishes));
+        for &node in &leaves {
             let may_get_stuck = may_get_stuck(program, usages, node);
             self.justice.push(if may_get_stuck { Justice::MayGetStuck } else { Justice::Finishes });
         }
+        self.flags = leaves.len();
         self.first_timer = self.first + self.meanings.len();
         for _ in 0..timers {
             let flag = self.new_flag();
             self.add(Meaning::Flag(flag));
             self.justice.push(Justice::RunsOut);
         }
-        for number in 0..self.finishing.len() {
+        let mut could_finish = vec![None; leaves.len()];
+        for (number, &node) in leaves.iter().enumerate() {
             if self.justice[number] == Justice::MayGetStuck {
                 let flag = self.new_flag();
-                self.finishing[number].could_finish = Some(flag);
-                self.by_node[self.finishing[number].node].could_finish = Some(self.add(Meaning::Flag(flag)));
+                could_finish[number] = Some(flag);
+                self.by_node[node].could_finish = Some(self.add(Meaning::Flag(flag)));
             }
+        }
+        for (number, &node) in leaves.iter().enumerate() {
+            let resumed = self.add(Meaning::Nothing);
+            let interrupted = self.add(Meaning::Nothing);
+            let marks = &mut self.by_node[node];
+            marks.resumed.push(resumed);
+            marks.started.push(interrupted);
+            marks.skipped.push(interrupted);
+            let waits = self.new_flag();
+            let could_finish = could_finish[number];
+            self.finishing.push(Finishing { node, resumed, interrupted, lingers: number, waits, could_finish });
         }
     }
 }

@@ -13,6 +13,7 @@ mod export;
 mod footprints;
 mod game;
 mod marks;
+mod promises;
 mod ranges;
 mod refinement;
 mod retrial;

@@ -50,7 +50,7 @@ impl Course {
                             inner::Domain::Symbols(texts) => {
                                 Domain::List(texts.iter().map(|&text| (*plan.texts[text as usize]).into()).collect())
                             }
-                            _ => Domain::Boolean,
+                            _ => Domain::Float { min: f64::NEG_INFINITY, max: f64::INFINITY },
                         };
                         turn.facts.insert(entry.name.clone(), number_of(&value, &domain));
                     }
@@ -126,6 +126,10 @@ impl Enumerable for Retrial<'_, '_> {
 
     fn is_just(&self, state: &[u64], assumption: usize) -> bool {
         self.subject.is_just(state, assumption)
+    }
+
+    fn is_waiting(&self, state: &[u64], assumption: usize) -> bool {
+        self.subject.is_waiting(state, assumption)
     }
 
     fn replay(&mut self, _: &[&[u64]], _: &Meter<'_>) -> Result<Option<Vec<Moment>>, Limit> {

@@ -12,7 +12,7 @@ use foreknow_runtime::{Atom, Operation};
 
 use super::abstraction::{Abstracted, Abstraction, Precision};
 use super::audit::Record;
-use super::contracts::{Answer, Probe, Promises};
+use super::contracts::{Answer, Promises};
 use super::marks::{MarkTable, Meaning};
 use super::ranges::Ranges;
 use super::samples::usages;
@@ -135,6 +135,11 @@ impl<'a> Subject<'a> {
         self
     }
 
+    /// Whether some run has been left out because a leaf was taken to have set its output.
+    pub(super) fn has_trusted_outputs(&self) -> bool {
+        self.memo.has_trusted_outputs
+    }
+
     /// The same, with what it takes to prove of an abstraction that some run exists, if that is `wanted`.
     pub(super) fn with_must_steps(self, wanted: bool) -> Self {
         let has_unknown_inputs = self.shape.usages.iter().any(|usage| usage.is_read && !usage.is_exact);
@@ -175,13 +180,15 @@ impl<'a> Subject<'a> {
             odometer: Odometer::default(),
             is_void: false,
             is_start: from.is_none(),
-            promises: promises_due(compiled, shape, &before),
+            promises: Promises::Break(Vec::new()),
+            at_fault: None,
             broken: Vec::new(),
             limit: None,
             notes: search.guide.as_ref().map(|_| Vec::new()),
             trail: Trail::default(),
             guide: search.guide,
         };
+        walker.settle_promises();
         let mut ending = Ending { compiled, atoms, outside, abstraction };
         let mut cases = Odometer::default();
         let mut start = before.clone();
@@ -239,15 +246,6 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// What the `ensures` of the leaves that have just succeeded allow of the next tick.
-fn promises_due(compiled: &Compiled, shape: &Shape, words: &[u64]) -> Promises {
-    let program = compiled.tree.program();
-    let due =
-        program.promisers.iter().map(|&node| node as usize).filter(|&node| program.nodes[node].flag.get(words) == 1);
-    let due = Vec::from_iter(due.filter_map(|node| Some((node, program.plan.nodes[node].contract.ensures?))));
-    if due.is_empty() { Promises::Break(Vec::new()) } else { Probe::new(program, &shape.usages).promises(words, &due) }
-}
-
 /// Turns the memory at the end of a run into a state.
 struct Ending<'e> {
     compiled: &'e Compiled,
@@ -271,32 +269,37 @@ impl Ending<'_> {
         }
         // Few marks are set in any one tick, however many there are.
         let first_flag = self.atoms.len();
+        let has_meaning = |&mark: &usize| !matches!(shape.marks.meanings[mark], Meaning::Nothing);
+        let mut surely_breaks_contract = false;
         let mut may_break_contract = false;
-        for mark in ones(&walker.words[shape.marked.clone()]) {
+        for mark in Vec::from_iter(ones(&walker.words[shape.marked.clone()]).filter(has_meaning)) {
             match shape.marks.meanings[mark] {
                 Meaning::Nothing => {}
                 Meaning::Flag(flag) => set_running(bits, first_flag + flag, true),
-                Meaning::Lingers { leaf, started, flag } => {
-                    set_running(bits, first_flag + flag, is_running(&walker.words, leaf) && !walker.is_marked(started));
-                }
-                // The next tick would find the promise broken. The leaf could have kept it with other values, and those
-                // runs are kept, so nothing that the game does under its contracts is hidden.
-                Meaning::WroteAgainstPromise { leaf, is_sure } => {
-                    let Some(promise) = program.plan.nodes[leaf].contract.ensures else { continue };
-                    match Probe::new(program, &shape.usages).can_keep(&walker.words, leaf, promise) {
-                        Answer::Yes => {}
-                        Answer::No if is_sure => return false,
-                        Answer::No | Answer::Maybe => may_break_contract = true,
-                    }
-                }
+                Meaning::WroteAgainstPromise { leaf, is_sure } => match walker.has_left_promise_broken(leaf) {
+                    Answer::Yes if is_sure => surely_breaks_contract = true,
+                    Answer::Yes | Answer::Maybe => may_break_contract = true,
+                    Answer::No => {}
+                },
             }
         }
+        // With a doubt about one leaf, it is not known which of them set an entry last.
         if may_break_contract {
             if shape.is_concrete {
                 walker.memo.fidelity.drops_runs = true;
                 return false;
             }
             walker.mark_as_guessed();
+        } else if surely_breaks_contract {
+            // The next tick would find the promise broken. The leaf could have kept it with other values, and those
+            // runs are kept, so nothing that the game does under its contracts is hidden.
+            return false;
+        }
+        for leaf in &shape.marks.finishing {
+            if is_running(&walker.words, leaf.node) && !walker.is_marked(leaf.interrupted) {
+                let flag = if walker.is_marked(leaf.resumed) { leaf.lingers } else { leaf.waits };
+                set_running(bits, first_flag + flag, true);
+            }
         }
         for ((kept, word), outside) in memory.iter_mut().zip(&walker.words).zip(self.outside) {
             *kept = word & !outside;
@@ -315,6 +318,8 @@ pub(super) fn number_of(value: &Value<'_>, domain: &Domain) -> f64 {
         Domain::List(members) => {
             members.iter().position(|member| Some(&**member) == value.as_str()).map(|at| at as f64)
         }
+        // An undeclared entry that scripts set to true and false may be given any number too.
+        Domain::Boolean => value.to_f64().map(|number| f64::from(number != 0.0)),
         _ => value.to_f64(),
     };
     // An entry that is not set equals nothing.
@@ -384,7 +389,11 @@ impl Enumerable for Subject<'_> {
     }
 
     fn is_just(&self, state: &[u64], constraint: usize) -> bool {
-        !self.has_flag(state, constraint)
+        !self.has_flag(state, constraint) && !self.is_waiting(state, constraint)
+    }
+
+    fn is_waiting(&self, state: &[u64], constraint: usize) -> bool {
+        self.shape.marks.finishing.get(constraint).is_some_and(|leaf| self.has_flag(state, leaf.waits))
     }
 
     fn could_finish(&self, state: &[u64], constraint: usize) -> bool {

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::abstraction::Abstracted;
 use super::audit::Record;
-use super::contracts::Promises;
+use super::contracts::{Answer, Promises};
 use super::footprints::{Footprint, settled_bit};
 use super::marks::MarkTable;
 use super::ranges::Ranges;
@@ -70,6 +70,8 @@ pub(super) struct Walker<'a, 'w> {
     pub(super) promises: Promises,
     /// The leaves whose `ensures` the run in hand has broken.
     pub(super) broken: Vec<usize>,
+    /// The leaf that is about to return, if it may have broken its `ensures` by what it wrote.
+    pub(super) at_fault: Option<usize>,
     pub(super) limit: Option<Limit>,
     pub(super) notes: Option<Vec<Note<'a>>>,
     pub(super) guide: Option<Guide>,
@@ -131,11 +133,14 @@ pub(super) struct Memo {
     stored: Vec<u64>,
     choices: Vec<u32>,
     key: Vec<u64>,
-    bytes: usize,
+    pub(super) bytes: usize,
     /// The latest search of each loop within a tick.
     pub(super) searches: FxHashMap<Option<usize>, (Rounds, Search)>,
+    /// Whether some facts would let a leaf finish, by its number and the rest of what it reads.
+    pub(super) ways_to_finish: FxHashMap<Vec<u64>, Answer>,
     /// Of all the runs so far.
     pub(super) fidelity: Fidelity,
+    pub(super) has_trusted_outputs: bool,
     pub(super) abstracted: BTreeSet<Abstracted>,
 }
 
@@ -256,7 +261,7 @@ impl Driver for Walker<'_, '_> {
     }
 
     fn fault(&mut self, node: usize, fault: Fault) {
-        if !self.is_void {
+        if !self.is_void && !self.reads_broken_promise(node) {
             self.record.faults.entry(node).or_insert(fault);
         }
         self.tell(Note::Fault(node, fault));
@@ -275,10 +280,14 @@ impl Driver for Walker<'_, '_> {
             Event::Resumed => &marks.resumed,
             Event::Returned(Status::Success) => &marks.succeeded,
             Event::Returned(Status::Failure) => &marks.failed,
+            Event::Returned(Status::Skipped) => &marks.skipped,
             Event::Halted => &marks.halted,
             _ => &[],
         };
         bits.iter().for_each(|&bit| set_running(&mut self.words, bit, true));
+        if let Some(leaf) = self.at_fault.take_if(|_| matches!(event, Event::Returned(_))) {
+            self.blame(leaf);
+        }
         if !self.is_void {
             self.record.note(node, event);
         }
@@ -346,9 +355,11 @@ impl Driver for Walker<'_, '_> {
     }
 
     fn written(&mut self, key: Key) {
-        // The game sets such an entry before the tick, so it is too late for that once the tree has written it.
-        if self.shape.usages[key.index()].source == Source::Game {
-            self.mark(settled_bit(self.program, key));
+        match self.shape.usages[key.index()].source {
+            // The game sets such an entry before the tick, so it is too late for that once the tree has written it.
+            Source::Game => self.mark(settled_bit(self.program, key)),
+            Source::Tree => self.clear_blame(key),
+            Source::Fact => {}
         }
     }
 

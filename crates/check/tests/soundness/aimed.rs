@@ -283,10 +283,15 @@ fn a_step_that_cannot_fault_is_proved_not_to_although_its_value_is_abstracted() 
 
 #[test]
 fn the_middle_of_a_chain_is_compared_on_both_sides() {
-    let nodes = "<Sequence><ScriptCondition code='hp > 10'/>
-        <Fallback><ScriptCondition code='10 &lt; hp &lt; 90'/><Boom/></Fallback></Sequence>";
-    let report = report(nodes, "facts.hp = { min = 0, max = 100 }\nrule = [{ never = 'ticked(Boom)' }]");
-    assert_eq!(verdicts(&report), [Verdict::False]);
+    // Once an operand writes, the chain is no longer spelt out as a conjunction.
+    for chain in ["10 &lt; hp &lt; 90", "0 &lt; (low := 10) &lt; hp &lt; 90"] {
+        let nodes = format!(
+            "<Sequence><ScriptCondition code='hp > 10'/>
+            <Fallback><ScriptCondition code='{chain}'/><Boom/></Fallback></Sequence>"
+        );
+        let report = report(&nodes, "facts.hp = { min = 0, max = 100 }\nrule = [{ never = 'ticked(Boom)' }]");
+        assert_eq!(verdicts(&report), [Verdict::False], "{chain}");
+    }
 }
 
 #[test]
@@ -311,4 +316,119 @@ fn rounds_are_counted_while_their_limit_is_abstracted() {
 fn a_leaf_may_give_an_entry_a_type_that_a_script_cannot_overwrite() {
     let nodes = "<Sequence><Find out='{goal}'/><Fallback><Script code='goal := 0.5'/><Boom/></Fallback></Sequence>";
     assert_ne!(verdicts(&report(nodes, "rule = [{ never = 'ticked(Boom)' }]")), [Verdict::True]);
+}
+
+#[test]
+fn a_leaf_that_finishes_may_be_skipped_for_ever_while_it_counts_as_running() {
+    let rules = "leaves.Work = { results = ['success', 'running', 'skipped'], finishes = true }
+        rule = [{ whenever = 'running(Work)', then = 'succeeded(Work)' }]";
+    assert_eq!(verdicts(&report("<Work/>", rules)), [Verdict::False]);
+}
+
+#[test]
+fn a_leaf_that_is_only_called_now_and_then_still_finishes() {
+    // The condition runs in every other tick, and then the body is not called.
+    let nodes = "<WhileDoElse><Wait ticks='1'/><Work/><AlwaysFailure/></WhileDoElse>";
+    let rules = "leaves.Work = { results = ['success', 'running'], finishes = true }
+        rule = [
+          { whenever = 'running(Work)', then = 'succeeded(Work)' },
+          { ltl = 'G (running(Work) -> F succeeded(Work))' },
+          { ctl = 'EF EG running(Work)' },
+        ]";
+    assert_eq!(verdicts(&report(nodes, rules)), [Verdict::True, Verdict::True, Verdict::False]);
+
+    // A condition that may run for ever keeps it waiting for ever.
+    let nodes = "<WhileDoElse><Look/><Work/><AlwaysFailure/></WhileDoElse>";
+    let rules = format!("leaves.Look.results = ['success', 'running']\n{rules}");
+    assert_eq!(verdicts(&report(nodes, &rules)), [Verdict::False, Verdict::False, Verdict::True]);
+    let model = tree(nodes, &rules);
+    let refusal = check(&model, model.specs(), &Options::new().engine(Engine::Symbolic)).unwrap_err();
+    assert_eq!(refusal.diagnostics()[0].code(), "unsupported");
+}
+
+#[test]
+fn a_leaf_is_not_to_blame_for_a_promise_that_a_later_script_undoes() {
+    let nodes = "<Sequence><Reload/><Fallback><ScriptCondition code='ammo > 0'/><Boom/></Fallback>#</Sequence>";
+    let rules = "variables.ammo = { min = 0, max = 3, initial = 0 }
+        leaves.Reload = { writes = 'ammo', ensures = 'ammo > 0' }
+        leaves.Boom.results = 'success'
+        rule = [{ never = 'ticked(Boom)' }]";
+    assert_eq!(verdicts(&report(&nodes.replace('#', ""), rules)), [Verdict::True]);
+    let undone = report(&nodes.replace('#', "<Script code='ammo = 0'/>"), rules);
+    assert_eq!((verdicts(&undone), warnings(&undone, "unkeepable-contract").len()), (vec![Verdict::False], 1));
+}
+
+#[test]
+fn a_value_that_breaks_a_promise_causes_no_warning_of_a_fault() {
+    let nodes = "<Sequence><Reload/><Script code='spare = ammo - 1'/></Sequence>";
+    let rules = "facts.noise = { min = 0, max = 3 }
+        variables = { ammo = { min = 0, max = 3, initial = 0 }, spare = { min = 0, max = 3 }, heard = { min = 0, max = 3 } }
+        leaves.Reload = { writes = 'ammo', ensures = 'ammo > 0', on_success = 'heard = noise' }
+        rule = [{ never = 'failed(Script)' }]";
+    let report = report(nodes, rules);
+    assert_eq!((verdicts(&report), warnings(&report, "tick-fault")), (vec![Verdict::True], Vec::new()));
+}
+
+#[test]
+fn a_node_that_only_an_unset_output_leads_to_is_not_said_to_be_dead() {
+    let nodes = "<Sequence><Find out='{cover}'/><Fallback><Script code='goal := cover'/><Boom/></Fallback>
+        <Fallback><AlwaysSuccess/><Dead/></Fallback></Sequence>";
+    let report = report(nodes, "rule = [{ possible = 'ticked(Boom)' }]");
+    assert_eq!(verdicts(&report), [Verdict::True]);
+    assert_eq!(warnings(&report, "never-ticked"), ["`Dead` can never be ticked; no run of its parent gets as far as this\n"]);
+}
+
+#[test]
+fn writes_names_the_entry_that_a_port_in_a_subtree_has() {
+    let xml = "<root BTCPP_format='4' main_tree_to_execute='Main'>
+        <BehaviorTree ID='Main'><Sequence><SubTree ID='Aim' target='{enemy}'/>
+            <Fallback><ScriptCondition code='enemy == 0'/><Boom/></Fallback></Sequence></BehaviorTree>
+        <BehaviorTree ID='Aim'><Pick out='{target}'/></BehaviorTree></root>";
+    let rules = "format = 1
+        variables.enemy = { min = 0, max = 3, initial = 0 }
+        leaves.Pick.writes = 'target'
+        rule = [{ never = 'ticked(Boom)' }]";
+    let model = model(xml, rules);
+    assert_eq!(verdicts(&check(&model, model.specs(), &Options::new()).unwrap()), [Verdict::False]);
+}
+
+#[test]
+fn a_verdict_says_that_a_leaf_is_taken_not_to_write_the_fact_on_its_port() {
+    let nodes = "<Sequence><ScriptCondition code='calm'/><Look at='{calm}'/>
+        <Fallback><ScriptCondition code='calm'/><Boom/></Fallback></Sequence>";
+    let rules = "facts.calm = 'bool'\nleaves.Look.results = 'success'\nrule = [{ never = 'ticked(Boom)' }]";
+    let report = report(nodes, rules);
+    assert_eq!(verdicts(&report), [Verdict::True]);
+    assert!(report.outcomes()[0].assumptions().iter().any(|each| each.message() == "`Look` only reads `calm`"));
+}
+
+#[test]
+fn a_number_in_an_entry_that_rules_take_as_a_truth_is_true() {
+    let nodes = "<Sequence><Script code='alarm := 2 + 3'/><Script code='alarm := false' _skipIf='true'/></Sequence>";
+    let rules = "rule = [{ never = 'alarm = true' }, { never = 'alarm' }]";
+    assert_eq!(verdicts(&report(nodes, rules)), [Verdict::False; 2]);
+}
+
+#[test]
+fn a_wide_range_makes_a_rule_vacuous_too() {
+    let facts = "facts = { a = { min = 0, max = 1000 }, b = { min = 0, max = 1000 } }";
+    for (rule, count) in [("a + b > 2000", 1), ("ticked(A) & a * b > 1000000", 1), ("a + b > 2000 | halted(A)", 0)] {
+        let report = report("<A/>", &format!("{facts}\nrule = [{{ never = '{rule}' }}]"));
+        assert_eq!(warnings(&report, "vacuous").len(), count, "{rule}");
+    }
+}
+
+#[test]
+fn a_weight_beyond_the_integers_of_smv_is_still_above_zero() {
+    let machine = "format = 1
+        initial = 'A'
+        facts.h = { min = 0, max = 256 }
+        states = { A = {}, B = {} }
+        transitions = [{ from = 'A', to = 'B', weight = 'h * 16777216.0' }]
+        rule = [{ never = 'entered(B) & h = 200' }, { never = 'entered(B) & h = 0' }]";
+    let model = Model::parse("m.toml", machine).unwrap();
+    for engine in [Engine::Explicit, Engine::Symbolic] {
+        let report = check(&model, model.specs(), &Options::new().engine(engine)).unwrap();
+        assert_eq!(verdicts(&report), [Verdict::False, Verdict::True]);
+    }
 }

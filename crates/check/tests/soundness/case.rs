@@ -16,11 +16,14 @@ rounds = { min = -1, max = 6, initial = 4 }
 heat = { type = 'float', min = 0, max = 6, initial = 0 }
 ";
 
+/// The value of each entry, by its name.
+type Blackboard<'a> = &'a dyn Fn(&str) -> f64;
+
 /// A condition on the blackboard, as a rules file writes it and as a function.
 #[derive(Clone, Copy)]
 pub(crate) struct Condition {
     pub(crate) text: &'static str,
-    pub(crate) holds: fn(&dyn Fn(&str) -> f64) -> bool,
+    pub(crate) holds: fn(Blackboard<'_>) -> bool,
 }
 
 /// A script of a contract, which sets one variable.

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use foreknow_runtime::tree::inner::{Event, Observation};
+use foreknow_runtime::tree::inner::{Event, Kind, Observation, is_running};
 use foreknow_runtime::tree::{Agents, Call, Key, Leaves, Status, Tree, Value};
 
 use crate::case::{Atom, Case, Condition, Contract, number};
@@ -51,9 +51,20 @@ pub(crate) struct State {
     pub(crate) atoms: Vec<bool>,
     /// The leaves whose `ensures` falls due in the next tick.
     due: BTreeSet<usize>,
-    /// For each leaf: it is said to finish and has only gone on, and it could have finished.
-    pub(crate) lingers: Vec<bool>,
+    /// For each leaf.
+    pub(crate) progress: Vec<Progress>,
     pub(crate) could_finish: Vec<bool>,
+}
+
+/// What the last tick did about a leaf's `finishes`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Progress {
+    /// It owes nothing: it has no such contract, is idle, has been started anew or was skipped.
+    Met,
+    /// It was called, and has only gone on.
+    Lingers,
+    /// It runs, and was not called.
+    Waits,
 }
 
 pub(crate) struct Game<'a> {
@@ -78,8 +89,13 @@ struct Caller<'a> {
     words: Vec<u64>,
     could_finish: Vec<bool>,
     succeeded: BTreeSet<usize>,
-    /// The leaves that wrote a value with which their own `ensures` cannot hold, when they could have written another.
+    /// The leaves that wrote a value with which their own `ensures` cannot hold, when they could have written another,
+    /// and whose value has not been overwritten.
     at_fault: BTreeSet<usize>,
+    /// Such a leaf, until it has returned.
+    returning: Option<usize>,
+    /// The last node that had a fault, until it has returned.
+    faulted: Option<usize>,
     is_refused: bool,
 }
 
@@ -105,7 +121,7 @@ fn can_hold(condition: Condition, all_facts: &[Facts], entry: &dyn Fn(&str) -> f
     all_facts.iter().any(|facts| (condition.holds)(&with(facts, entry)))
 }
 
-impl Caller<'_> {
+impl<'a> Caller<'a> {
     fn leaf(&self, call: &Call<'_>) -> usize {
         self.case.leaves.iter().position(|leaf| leaf.name == call.name()).unwrap()
     }
@@ -114,7 +130,36 @@ impl Caller<'_> {
         let entry = self.case.leaves[self.leaf(call)].contract.writes;
         if let Some((entry, value)) = entry.zip(self.player.write(call.name(), entry)) {
             // An undeclared entry refuses a value of another type, and stays as it is.
-            let _ = call.set(self.tree.key(entry).unwrap(), value);
+            if call.set(self.tree.key(entry).unwrap(), value).is_ok() {
+                self.overwrite(entry);
+            }
+        }
+    }
+
+    fn overwrite(&mut self, entry: &str) {
+        self.at_fault.retain(|&leaf| self.case.leaves[leaf].contract.writes != Some(entry));
+    }
+
+    /// The entry that the runtime has written just before this event.
+    fn written_before(&self, node: usize, event: Event) -> Option<&'a str> {
+        let program = self.tree.program();
+        let plan = &program.plan.nodes[node];
+        let name = |key: Key| &*program.plan.entries[key.index()].name;
+        let parent = program.nodes[node].parent as usize;
+        let is_first_of_round = matches!(self.events.last(), Some(&(last, Event::Started | Event::Resumed)) if last == parent)
+            && !is_running(&self.words, node);
+        let contract = self.case.leaves.iter().find(|leaf| leaf.name == plan.name).map(|leaf| &leaf.contract);
+        match event {
+            _ if program.nodes[parent].kind == Kind::Loop && node > 0 && is_first_of_round => {
+                program.named(parent, 3).map(name)
+            }
+            _ if self.faulted == Some(node) => None,
+            Event::Returned(Status::Success) if plan.kind == Kind::Script => {
+                program.plan.exprs[plan.args[0] as usize].key().map(name)
+            }
+            Event::Returned(Status::Success) => Some(contract?.on_success?.entry),
+            Event::Returned(Status::Failure) => Some(contract?.on_failure?.entry),
+            _ => None,
         }
     }
 
@@ -132,7 +177,7 @@ impl Caller<'_> {
             if let Some(written) = contract.writes
                 && self.wrote_against(promise, contract, written, call)
             {
-                self.at_fault.insert(leaf);
+                self.returning = Some(leaf);
             }
         }
         status.unwrap_or(Status::Failure)
@@ -167,8 +212,19 @@ impl Leaves for Caller<'_> {
 
     fn observe(&mut self, _: usize, words: &[u64], observation: Observation) {
         words.clone_into(&mut self.words);
-        if let Observation::Event(node, event) = observation {
-            self.events.push((node, event));
+        match observation {
+            Observation::Event(node, event) => {
+                if let Some(entry) = self.written_before(node, event) {
+                    self.overwrite(entry);
+                }
+                if matches!(event, Event::Returned(_)) {
+                    self.at_fault.extend(self.returning.take());
+                    self.faulted = None;
+                }
+                self.events.push((node, event));
+            }
+            Observation::Fault(node, _) => self.faulted = Some(node),
+            _ => {}
         }
     }
 
@@ -245,6 +301,8 @@ impl<'a> Game<'a> {
             could_finish: vec![false; self.case.leaves.len()],
             succeeded: BTreeSet::new(),
             at_fault: BTreeSet::new(),
+            returning: None,
+            faulted: None,
             is_refused: false,
         };
         // A fault does not end the game.
@@ -303,17 +361,21 @@ impl<'a> Game<'a> {
             Atom::Entries(condition) => (condition.holds)(&|name| number(self.agents.get(0, self.key(name)))),
         };
         let atoms = self.case.atoms.iter().map(holds).collect();
-        let lingers = self.case.leaves.iter().map(|leaf| {
+        let progress = self.case.leaves.iter().map(|leaf| {
             let node = self.tree.program().plan.nodes.iter().position(|node| node.name == leaf.name).unwrap();
             let has = |event| self.events.contains(&(node, event));
-            let goes_on = has(Event::Resumed) && self.agents.is_running(0, node) && !has(Event::Started);
-            leaf.contract.finishes == Some(true) && goes_on
+            let is_interrupted = has(Event::Started) || has(Event::Returned(Status::Skipped));
+            match leaf.contract.finishes == Some(true) && self.agents.is_running(0, node) && !is_interrupted {
+                true if has(Event::Resumed) => Progress::Lingers,
+                true => Progress::Waits,
+                false => Progress::Met,
+            }
         });
-        let lingers = lingers.collect();
+        let progress = progress.collect();
         // The game sets these anew, and states that differ only in them need not be told apart.
         for &fact in self.facts.iter().filter(|fact| !self.is_watched(fact)).collect::<Vec<_>>() {
             self.agents.set(0, self.tree.key(fact).unwrap(), values(fact).0[0]).unwrap();
         }
-        State { snapshot: self.agents.snapshot(), atoms, due, lingers, could_finish }
+        State { snapshot: self.agents.snapshot(), atoms, due, progress, could_finish }
     }
 }

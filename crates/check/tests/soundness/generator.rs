@@ -141,7 +141,14 @@ pub(crate) fn case(seed: u64) -> Case {
     }
     if theme.writable == ["count"] {
         let first = generator.pick(&["0", "0", "0.0"]);
-        root = format!("<Sequence><RunOnce><Script code=\"count := {first}\"/></RunOnce>{root}</Sequence>");
+        // Sometimes it starts unset, and only a leaf may give it a value.
+        let start = match generator.rng.random_bool(0.3) {
+            true => {
+                format!("<Precondition if=\"seen\" else=\"SUCCESS\"><Script code=\"count := {first}\"/></Precondition>")
+            }
+            false => format!("<Script code=\"count := {first}\"/>"),
+        };
+        root = format!("<Sequence><RunOnce>{start}</RunOnce>{root}</Sequence>");
     }
     let version = generator.version;
     generator.case.xml =
@@ -173,13 +180,14 @@ impl Generator {
 
     fn contract(&mut self) -> Contract {
         let Theme { conditions, effects, writable, .. } = *self.theme;
-        let results: [&[_]; 6] = [
+        let results: [&[_]; 7] = [
             &[Success],
             &[Success],
             &[Success, Running],
             &[Success, Running],
             &[Success, Failure],
             &[Success, Skipped],
+            &[Success, Running, Skipped],
         ];
         let mut contract = Contract {
             results: self.maybe(0.5, &results),
@@ -266,6 +274,9 @@ impl Generator {
             "Parallel",
             "Parallel",
             "Parallel success_count='#'",
+            "WhileDoElse",
+            "WhileDoElse",
+            "IfThenElse",
             "RandomSelector",
             "Service ticks='#'",
             "Switch2 variable='#' case_1='1' case_2='3'",
@@ -281,7 +292,7 @@ impl Generator {
         }
         let count = match is_decorator {
             true => 1,
-            false if opening.starts_with("Switch2") => 3,
+            false if opening.starts_with("Switch2") || opening == "WhileDoElse" && self.version == 3 => 3,
             false => self.rng.random_range(2..=3),
         };
         let children = String::from_iter((0..count).map(|child| self.node((size - 1 + child) / count)));

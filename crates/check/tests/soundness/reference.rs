@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use foreknow_runtime::tree::{Status, Value};
 
 use crate::case::Formula;
-use crate::game::{Game, Player, State, values};
+use crate::game::{Game, Player, Progress, State, values};
 
 const MOST_STATES: usize = 1500;
 const MOST_TICKS: usize = 40_000;
@@ -127,8 +127,8 @@ impl Graph {
     }
 
     fn new(states: Vec<State>, starts: usize, successors: Vec<Vec<usize>>, is_whole: bool) -> Self {
-        let just = |leaf: usize| states.iter().map(|state| !state.lingers[leaf]).collect();
-        let justice = (0..states[0].lingers.len()).map(just).collect();
+        let just = |leaf: usize| states.iter().map(|state| state.progress[leaf] == Progress::Met).collect();
+        let justice = (0..states[0].progress.len()).map(just).collect();
         Self { states, starts, successors, justice, is_whole }
     }
 
@@ -170,7 +170,26 @@ impl Graph {
         fixpoint(goal.clone(), bound, |later| or(goal, &and(through, &self.before(later))))
     }
 
-    /// A finite run always counts. An endless one does if it is fair (Emerson and Lei).
+    /// The states that start an endless run `within` a set, on which each leaf from `first` on either meets its
+    /// `finishes` again and again or comes to wait for ever. `met` has the sets to visit for the leaves before it.
+    fn fair_loops(&self, within: &Set, first: usize, met: &[&Set]) -> Set {
+        let Some(just) = self.justice.get(first) else {
+            // As by Emerson and Lei.
+            return fixpoint(within.clone(), None, |later| {
+                let meets = |just: &Set| self.before(&self.until(within, &and(later, just), None));
+                met.iter().fold(and(within, &self.before(later)), |set, just| and(&set, &meets(just)))
+            });
+        };
+        let finishing = self.fair_loops(within, first + 1, &[met, &[just]].concat());
+        let waits = Set::from_iter(self.states.iter().map(|state| state.progress[first] == Progress::Waits));
+        if waits.contains(&true) {
+            or(&finishing, &self.fair_loops(&and(within, &waits), first + 1, met))
+        } else {
+            finishing
+        }
+    }
+
+    /// A finite run always counts. An endless one does if it is fair.
     pub(crate) fn holds(&self, formula: &Formula) -> Set {
         let all = vec![true; self.states.len()];
         match formula {
@@ -180,13 +199,13 @@ impl Graph {
             Formula::Next(p) => self.before(&self.holds(p)),
             Formula::Eventually(bound, p) => self.until(&all, &self.holds(p), *bound),
             Formula::Until(p, q) => self.until(&self.holds(p), &self.holds(q), None),
+            Formula::Always(None, p) => {
+                let within = self.holds(p);
+                self.until(&within, &self.fair_loops(&within, 0, &[]), None)
+            }
             Formula::Always(bound, p) => {
                 let within = self.holds(p);
-                fixpoint(within.clone(), *bound, |later| {
-                    let goes_on = and(&within, &self.before(later));
-                    let meets = |just| self.before(&self.until(&within, &and(later, just), None));
-                    self.justice.iter().filter(|_| bound.is_none()).fold(goes_on, |set, just| and(&set, &meets(just)))
-                })
+                fixpoint(within.clone(), *bound, |later| and(&within, &self.before(later)))
             }
         }
     }

@@ -53,6 +53,47 @@ fn a_file_without_a_version_is_warned_of_only_where_that_matters() {
 }
 
 #[test]
+fn a_palette_can_show_that_a_name_of_version_4_is_a_leaf_of_a_version_3_game() {
+    let desk =
+        Desk::with("t.xml", file("", &[("Main", &format!("<Fallback>{TWICE}<UnsetBlackboard key='x'/></Fallback>"))]));
+    assert_eq!(first_calls(&desk, &["t.xml"]), json!(["A"]));
+    desk.put("nodes.xml", "<root><TreeNodesModel><Action ID='UnsetBlackboard'/></TreeNodesModel></root>");
+    assert_eq!(first_calls(&desk, &["t.xml"]), json!(["A", "A"]));
+}
+
+#[test]
+fn files_of_different_versions_are_warned_of_where_that_matters() {
+    let desk = Desk::with("t.xml", version_4("<SubTree ID='Old'/>"));
+    desk.put("old.xml", file("BTCPP_format='3'", &[("Old", TWICE)]));
+    assert!(said(&desk.json(&["check", "t.xml"]), "mixed-versions").contains("matters to `Repeat`"));
+    desk.put("old.xml", file("BTCPP_format='3'", &[("Old", "<A/>")]));
+    assert_eq!(desk.json(&["check", "t.xml"]).codes(), json!([]));
+}
+
+#[test]
+fn a_constant_is_held_to_the_range_of_the_port_that_it_fills() {
+    for body in ["<Wait ticks='N'/>", "<Cooldown ticks='{N}'><A/></Cooldown>", "<Timeout ticks='N'><A/></Timeout>"] {
+        let desk = Desk::with("t.xml", version_4(body));
+        for wrong in ["-1", "2.5", "5000000000", "true"] {
+            desk.put("t.rules.toml", format!("format = 1\nconstants.N = {wrong}"));
+            desk.json(&["check", "t.xml"]).assert_refused("a whole number from 0");
+        }
+        desk.put("t.rules.toml", "format = 1\nconstants.N = 2");
+        assert_eq!(desk.json(&["check", "t.xml"]).codes(), json!([]));
+    }
+}
+
+#[test]
+fn a_script_that_skips_a_leaf_against_its_contract_is_warned_of() {
+    let desk = Desk::with("t.xml", version_4("<Sequence><A/></Sequence>"));
+    desk.put("script.json", r#"{ "ticks": 1, "leaves": { "A": "K" } }"#);
+    let run = || desk.json(&["run", "t.xml", "--script", "script.json"]);
+    assert_eq!(run().codes(), json!(["undeclared-skip"]));
+    desk.put("t.rules.toml", "format = 1\nleaves.A.results = ['success', 'skipped']");
+    assert_eq!((run().codes(), run().each("ticks", "status")), (json!([]), json!(["SKIPPED"])));
+}
+
+#[test]
 fn the_tick_mode_is_the_flags_or_else_the_rules_files() {
     let desk = Desk::with("t.xml", version_4(TWICE));
     assert_eq!(first_calls(&desk, &["t.xml"]), json!(["A"]));

@@ -120,7 +120,8 @@ pub(super) fn write(design: &Design, specs: &[Spec]) -> Result<Exported, Error> 
     let sorts = Vec::from_iter((0..names.len()).map(sort));
     let npcs = Vec::from_iter(chart.npcs.iter().filter(|_| design.uses_roster).map(|npc| symbol(&npc.0)));
 
-    let now = Terms { names, sorts: &sorts };
+    let bounds = Vec::from_iter((0..names.len() as u32).map(|input| design.domain(input).bounds()));
+    let now = Terms { names, sorts: &sorts, bounds: &bounds };
     let mut tick = now.clone();
     let changing = chart.layout.other().filter(|_| !design.keeps_other);
     for slot in (chart.layout.facts().start..chart.layout.own().start).chain(changing) {

@@ -22,6 +22,8 @@ pub(super) enum Sort {
 pub(super) struct Terms<'a> {
     pub(super) names: Vec<String>,
     pub(super) sorts: &'a [Sort],
+    /// The least and the greatest value of each.
+    pub(super) bounds: &'a [(f64, f64)],
 }
 
 #[derive(Clone)]
@@ -148,7 +150,9 @@ impl Terms<'_> {
 
     /// The condition under which a weight is above zero.
     pub(super) fn positive(&self, weight: &Expression) -> String {
-        // A degree is never below zero, so its sign follows from those of its parts. A whole number's does not.
+        // The sign follows from those of the parts, unless one can be below zero. Only a whole number can, and that fits
+        // in SMV's integers, which a product of degrees need not.
+        let is_never_negative = |part: &Expression| part.bounds(&|input| self.bounds[input as usize]).0 >= 0.0;
         match weight {
             Expression::Apply(Rising, operands) => self.comparison(Less, &operands[1], &operands[0]),
             Expression::Apply(Falling, operands) => self.comparison(Less, &operands[0], &operands[2]),
@@ -161,7 +165,7 @@ impl Terms<'_> {
                 )
             }
             Expression::Apply(operation @ (Max | Min | Add | Multiply), parts)
-                if matches!(operation, Max | Min) || self.is_degree(weight) =>
+                if matches!(operation, Max | Min) || parts.iter().all(is_never_negative) =>
             {
                 joined(
                     if matches!(operation, Max | Add) { Or } else { And },
@@ -169,19 +173,6 @@ impl Terms<'_> {
                 )
             }
             _ => self.comparison(Less, &Expression::Constant(0.0), weight),
-        }
-    }
-
-    /// Whether it holds anything that is not a whole number of 32 bits, and so was read as a degree.
-    fn is_degree(&self, expression: &Expression) -> bool {
-        match expression {
-            Expression::Constant(value) => value.fract() != 0.0 || value.abs() > i32::MAX.into(),
-            Expression::Input(input) => matches!(self.sorts[*input as usize], Sort::Float(_)),
-            Expression::Apply(Rising | Falling, _) => true,
-            Expression::Apply(Add | Multiply | Min | Max | Choose, operands) => {
-                operands.iter().any(|part| self.is_degree(part))
-            }
-            Expression::Apply(..) => false,
         }
     }
 }

@@ -156,6 +156,12 @@ impl<'a> Ports<'a, '_> {
         self.element.attribute(name).ok_or_else(|| self.missing(name))
     }
 
+    /// A port that is not blank, under its name in either version.
+    fn given(&self, name: &str) -> Option<&'a Attribute> {
+        let older = RENAMED_PORTS.iter().filter(|names| names.1 == name).map(|names| names.0);
+        std::iter::once(name).chain(older).find_map(|name| self.element.given(name))
+    }
+
     fn pointer<'p>(&self, port: &'p Attribute) -> Option<&'p str> {
         pointer(port, self.context.version)
     }
@@ -181,8 +187,7 @@ impl<'a> Ports<'a, '_> {
         default: Option<Expr>,
         literal: impl FnOnce(&Attribute) -> Result<Expr, Diagnostic>,
     ) -> Argument {
-        let older = RENAMED_PORTS.iter().filter(|names| names.1 == name).map(|names| names.0);
-        let expr = match std::iter::once(name).chain(older).find_map(|name| self.element.given(name)) {
+        let expr = match self.given(name) {
             Some(port) if self.pointer(port).is_some() => {
                 return self.compiler.value(port, self.context, Some(port_type));
             }
@@ -193,11 +198,24 @@ impl<'a> Ports<'a, '_> {
     }
 
     fn whole(&mut self, name: &str, default: Option<i64>, range: std::ops::RangeInclusive<i64>) -> Argument {
+        let least = if *range.start() < -1 { "up".into() } else { format!("from {}", range.start()) };
+        let wanted = format!("a whole number {least} to {}", range.end());
+        if let Some(port) = self.given(name)
+            && let Some(constant) = self.compiler.board.constant(self.pointer(port).unwrap_or(port.value.trim()))
+        {
+            let number = match constant {
+                Expr::Int(number) => Some(number),
+                Expr::Real(number) if number.fract() == 0.0 => Some(number as i64),
+                Expr::Text(text) => self.compiler.board.plan.texts[text as usize].trim().parse().ok(),
+                _ => None,
+            };
+            let number = number.filter(|number| range.contains(number)).ok_or_else(|| wrong(port, &wanted))?;
+            return Ok(self.add(Expr::Int(number)));
+        }
         let mut rounded = None;
         let argument = self.typed(name, PortType::INT, default.map(Expr::Int), |port| {
-            let least = if *range.start() < -1 { "up".into() } else { format!("from {}", range.start()) };
             let number = leading_integer(&port.value).filter(|number| range.contains(number));
-            let number = number.ok_or_else(|| wrong(port, &format!("a whole number {least} to {}", range.end())))?;
+            let number = number.ok_or_else(|| wrong(port, &wanted))?;
             let is_whole = port.value.trim().parse() == Ok(number as f64);
             if !is_whole {
                 // Only the library's own ports take what a text starts with.
@@ -277,7 +295,13 @@ impl<'a> Ports<'a, '_> {
                 continue;
             };
             arguments.push(match self.compiler.board.constant(&port.value) {
-                Some(constant) => self.add(constant),
+                Some(constant) if self.context.version == 4 => self.add(constant),
+                Some(_) => {
+                    let message = format!("version 3 has no enums, so this case is the text `{}`", port.value);
+                    let hint = format!("write `{{{}}}` for the constant", port.value);
+                    self.compiler.warn("other-version", message, &port.place, Some(hint));
+                    self.value(name, PortType::TEXT)?
+                }
                 None => self.value(name, PortType::TEXT)?,
             });
         }

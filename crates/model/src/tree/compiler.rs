@@ -166,12 +166,7 @@ impl<'a> Compiler<'a> {
 
     /// The attributes of a node, and the defaults that its model gives for the other ports.
     fn ports(&self, element: &Element) -> Vec<Attribute> {
-        let declared = self.library.models.get(element.id()).into_iter().flat_map(|model| model.children());
-        let defaults = declared.filter_map(|port| {
-            let name = port.get("name").filter(|name| element.attribute(name).is_none())?;
-            Some(Attribute { name: name.to_owned(), ..port.given("default")?.clone() })
-        });
-        element.attributes.iter().cloned().chain(defaults).collect()
+        element.attributes.iter().cloned().chain(self.library.defaults(element)).collect()
     }
 
     fn leaf(&mut self, element: &Element, context: Context, plan: &mut NodePlan) -> Result<(), Diagnostic> {
@@ -196,9 +191,14 @@ impl<'a> Compiler<'a> {
             let made_as = element.attribute(&port.name).map(|_| declared.map_or(PortType::NONE, PortType::declared));
             let value = self.value(&port, context, made_as)?;
             if let Expr::Entry(key) = self.board.plan.exprs[value as usize] {
+                // `writes` names entries of the main tree, and in a subtree the same name can stand for another entry.
+                let local_name = pointer(&port, context.version);
+                let has_that_name = |listed: &Key| local_name == Some(&*self.board.plan.entries[listed.index()].name);
+                let is_listed = plan.contract.writes.iter().any(has_that_name);
                 match declared.map(|declared| &*declared.tag) {
                     Some("input_port") => {}
                     Some("output_port") => written.push(self.board.writable(key, &port.place).map(|()| key)?),
+                    _ if is_listed => written.extend(self.board.writable(key, &port.place).map(|()| key)),
                     _ if terms.is_some_and(|terms| terms.lists_writes) => {}
                     _ => written.extend(self.board.writable(key, &port.place).map(|()| key)),
                 }

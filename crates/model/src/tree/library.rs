@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalogue::{self, Builtin, Origin};
 use super::project::{File, Project};
-use super::xml::Element;
+use super::spelling::PORTS;
+use super::xml::{Attribute, Element};
 use crate::Diagnostic;
 use crate::rules::Errors;
 use crate::source::Place;
@@ -24,6 +25,8 @@ pub(super) struct Library<'a> {
     /// The tree that each ID stands for, and after it those that it overrides.
     by_id: FxHashMap<&'a str, Vec<Definition<'a>>>,
     pub(super) models: FxHashMap<&'a str, &'a Element>,
+    /// For each subtree, the ports of all its models, in the order in which version 4 reads them.
+    subtree_ports: FxHashMap<&'a str, Vec<&'a Element>>,
     /// The leaves that are called a `Condition` anywhere.
     pub(super) conditions: FxHashSet<&'a str>,
 }
@@ -51,7 +54,18 @@ impl Project {
         }
         let mentions = self.files.iter().flat_map(File::nodes).chain(declared());
         let conditions = mentions.filter(|element| element.tag == "Condition").map(Element::id).collect();
-        Library { project: self, trees: self.files.iter().flat_map(definitions).collect(), by_id, models, conditions }
+        let trees = self.files.iter().flat_map(definitions).collect();
+        Library { project: self, trees, by_id, models, subtree_ports: self.subtree_ports(), conditions }
+    }
+
+    fn subtree_ports(&self) -> FxHashMap<&str, Vec<&Element>> {
+        let in_files = self.by_precedence().into_iter().rev().flat_map(File::models);
+        let mut ports: FxHashMap<&str, Vec<&Element>> = FxHashMap::default();
+        for model in self.palette.iter().chain(in_files).filter(|model| model.is_subtree()) {
+            let by_direction = PORTS.into_iter().flat_map(|direction| model.tagged(direction));
+            ports.entry(model.id()).or_default().extend(by_direction);
+        }
+        ports
     }
 }
 
@@ -81,6 +95,25 @@ impl<'a> Library<'a> {
                 warnings.push(Diagnostic::warning("duplicate-tree", message).at(other.element.place.clone()));
             }
         }
+    }
+
+    /// The ports that a node leaves out and for which its model has a default, as if they were written.
+    pub(super) fn defaults(&self, node: &Element) -> Vec<Attribute> {
+        let mut declared: Vec<&Element> = Vec::new();
+        if node.is_subtree() {
+            // The library merges the models of a subtree, and the last to declare a port decides its default.
+            for &port in self.subtree_ports.get(node.id()).into_iter().flatten() {
+                declared.retain(|earlier| earlier.get("name") != port.get("name"));
+                declared.push(port);
+            }
+        } else if let Some(model) = self.models.get(node.id()) {
+            declared.extend(model.children());
+        }
+        let written = |port: &Element| {
+            let name = port.get("name").filter(|name| node.attribute(name).is_none())?;
+            Some(Attribute { name: name.to_owned(), ..port.given("default")?.clone() })
+        };
+        declared.into_iter().filter_map(written).collect()
     }
 
     /// The built-in node that an element is. In version 3 a game may declare a leaf with a name that version 4 took.

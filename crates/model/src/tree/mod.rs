@@ -130,6 +130,7 @@ impl TreeFile {
         let library = project.library();
         library.warn_of_overrides(&mut warnings);
         version::warn_of_guesses(&library, &mut warnings);
+        version::warn_of_mixing(&library, &mut warnings);
         let (mut specs, mut errors) = (Vec::new(), Vec::new());
         let compiled =
             rules.and_then(|rules| compile(&library, rules.as_deref(), companions, source, &mut specs, &mut errors));

@@ -1,6 +1,6 @@
 //! Runs a tree on the runtime, with the answers of a [`Scenario`] in place of a game.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foreknow_runtime::tree::inner::Kind;
 use foreknow_runtime::tree::{self, Agents, Call, Fault, Leaves, Recorder, Status};
@@ -140,11 +140,27 @@ impl Compiled {
         found
     }
 
+    /// A warning for each leaf that `scenario` skips against its contract, as an agent has no room to note such a skip.
+    fn undeclared_skips(&self, scenario: &Scenario) -> Vec<Diagnostic> {
+        let leaves = self.tree.program().plan.nodes.iter().filter(|node| node.kind == Kind::Leaf);
+        let never_skipped = leaves.filter(|leaf| leaf.contract.results & Status::Skipped.bit() == 0);
+        let mut warnings = Vec::new();
+        for name in BTreeSet::from_iter(never_skipped.map(|leaf| &leaf.name)) {
+            if scenario.leaves.get(name).is_some_and(|results| results.contains(&Status::Skipped)) {
+                let message = format!("`{name}` is skipped against its contract, so its parent may not pass that on");
+                let hint = format!("add \"skipped\" to `results` under `[leaves.{name}]`");
+                warnings.push(scenario.point(Diagnostic::warning("undeclared-skip", message), name).with_hint(hint));
+            }
+        }
+        warnings
+    }
+
     /// The ticks, a recording of them if one is wanted, and warnings.
     ///
     /// A tick with a fault has no status, and is the last unless the script says `keep_going`.
     pub fn play(&self, scenario: &Scenario, records: bool) -> Result<Playback, Error> {
         let mut diagnostics = crate::diagnostic::conclude(self.strangers(scenario))?;
+        diagnostics.extend(self.undeclared_skips(scenario));
         let (tree, mut agents, mut ticks) = (&self.tree, Agents::new(&self.tree, 1, scenario.seed), Vec::new());
         let mut recorder = Recorder::new(&agents, if records { RECORDING_BYTES } else { 0 });
         let (results, writes, picks, calls) = Default::default();

@@ -162,7 +162,7 @@ impl Project {
         let neighbours = Neighbours::of(Path::new(&source.name), search)?;
         project.find_subtrees(&neighbours, warnings)?;
         project.find_models(&neighbours, warnings);
-        version::settle(&mut project.files);
+        version::settle(&mut project.files, &project.palette);
         Ok(project)
     }
 

@@ -14,7 +14,7 @@ use crate::suggestion::nearest;
 
 pub(super) const SECTIONS: [&str; 3] = ["BehaviorTree", "TreeNodesModel", "include"];
 const MODELS: [&str; 6] = ["Action", "Condition", "Control", "Decorator", "SubTree", "SubTreePlus"];
-const PORTS: [&str; 3] = ["input_port", "output_port", "inout_port"];
+pub(super) const PORTS: [&str; 3] = ["input_port", "output_port", "inout_port"];
 
 fn tag(element: &Element, known: &[&str], errors: &mut Errors) {
     let meant = nearest(&element.tag, known.iter().copied()).filter(|_| !known.contains(&&*element.tag));

@@ -2,6 +2,7 @@
 
 use foreknow_runtime::tree::Value;
 use foreknow_runtime::tree::inner::{Hook, Kind, leading_integer};
+use rustc_hash::FxHashSet;
 
 use super::catalogue::{self, Origin, RENAMED_PORTS};
 use super::library::Library;
@@ -22,13 +23,13 @@ enum Evidence {
     Proof,
 }
 
-/// The evidence in one node, for version 3 and for version 4.
-fn evidence(node: &Element, file: &File) -> [Evidence; 2] {
+/// The evidence in one node, for version 3 and for version 4. `declared` has the IDs of the game's own nodes.
+fn evidence(node: &Element, declared: &FxHashSet<String>) -> [Evidence; 2] {
     let has = |name: &str| node.attribute(name).is_some();
     let has_hook = Hook::ALL.map(Hook::attribute).into_iter().any(has);
     let values = || node.attributes.iter().map(|port| &*port.value);
     // A game that uses version 3 may have its own leaf with the name of one that version 4 added.
-    let is_games = || node.id() == "Sleep" || file.models().any(|model| model.id() == node.id());
+    let is_games = || node.id() == "Sleep" || declared.contains(node.id());
     let builtin = catalogue::of(node);
     let is_parallel = builtin.is_some_and(|builtin| builtin.kind == Kind::Parallel);
     let proves_3 = node.tag == "SubTreePlus"
@@ -49,11 +50,14 @@ fn evidence(node: &Element, file: &File) -> [Evidence; 2] {
 }
 
 /// Gives a version to each file that names none. One library reads them all, so they follow the others if they can.
-pub(super) fn settle(files: &mut [File]) {
+pub(super) fn settle(files: &mut [File], palette: &[Element]) {
+    // An editor for version 4 may list the built-in nodes too, so its models show nothing.
+    let models = files.iter().filter(|file| file.version == 3).flat_map(File::models).chain(palette);
+    let declared = FxHashSet::from_iter(models.map(|model| model.id().to_owned()));
     for file in files.iter_mut().filter(|file| !file.names_version) {
         let mut most = [Evidence::None; 2];
         for node in file.nodes() {
-            for (most, shown) in most.iter_mut().zip(evidence(node, file)) {
+            for (most, shown) in most.iter_mut().zip(evidence(node, &declared)) {
                 if shown > *most {
                     *most = shown;
                 }
@@ -73,11 +77,7 @@ pub(super) fn settle(files: &mut [File]) {
 /// Warns, once for each file whose version is a guess, of the first node for which that matters.
 pub(super) fn warn_of_guesses(library: &Library<'_>, warnings: &mut Errors) {
     for file in library.project.files.iter().filter(|file| file.is_version_guessed) {
-        let differs = |node| {
-            let why = difference(library, node, file.version).or_else(|| spelling_difference(library, node))?;
-            Some((node, why))
-        };
-        if let Some((node, why)) = file.nodes().find_map(differs) {
+        if let Some((node, why)) = first_difference(library, file) {
             let message = format!(
                 "the file has no `BTCPP_format` and is read as version {}, which matters to `{}`: {why}",
                 file.version,
@@ -87,6 +87,32 @@ pub(super) fn warn_of_guesses(library: &Library<'_>, warnings: &mut Errors) {
             warnings.push(Diagnostic::warning("assumed-version", message).at(node.place.clone()).with_hint(hint));
         }
     }
+}
+
+/// Warns of each file that has another version than the first, if that matters. A game reads both with one library.
+pub(super) fn warn_of_mixing(library: &Library<'_>, warnings: &mut Errors) {
+    let first = &library.project.files[0];
+    for file in library.project.files.iter().filter(|file| file.version != first.version) {
+        if let Some((node, why)) = first_difference(library, file) {
+            let message = format!(
+                "this file is read as version {} and `{}` as version {}, which matters to `{}`: {why}",
+                file.version,
+                first.root().place.file(),
+                first.version,
+                node.label()
+            );
+            let hint = "BehaviorTree.CPP gives all files its own meaning, so name that version in each".to_owned();
+            warnings.push(Diagnostic::warning("mixed-versions", message).at(node.place.clone()).with_hint(hint));
+        }
+    }
+}
+
+/// The first node of a file that the other version would treat differently, and how.
+fn first_difference<'a>(library: &Library<'_>, file: &'a File) -> Option<(&'a Element, &'static str)> {
+    file.nodes().find_map(|node| {
+        let why = difference(library, node, file.version).or_else(|| spelling_difference(library, node))?;
+        Some((node, why))
+    })
 }
 
 /// Whether the two versions of `Parallel` tick the same children and end alike, with these thresholds.
@@ -161,11 +187,7 @@ fn subtree_difference(library: &Library<'_>, node: &Element, version: u8) -> Opt
             "version 4 keeps the entries whose names start with `_` to the subtree, and version 3 shares them",
         );
     }
-    let mut declared = library.models.get(node.id()).into_iter().flat_map(|model| model.children());
-    let takes_default = |port: &Element| {
-        port.given("default").is_some() && port.get("name").is_some_and(|name| node.attribute(name).is_none())
-    };
-    if !shares && declared.any(takes_default) {
+    if !shares && !library.defaults(node).is_empty() {
         return Some("only version 4 gives a subtree's ports the defaults of its model");
     }
     // Both versions spell a plain whole number alike when a port reads it as a text.

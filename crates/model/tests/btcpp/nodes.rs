@@ -129,3 +129,27 @@ fn a_literal_after_autoremap_stays_in_its_subtree() {
     let subtree = "<BehaviorTree ID='T'><AlwaysSuccess/></BehaviorTree>";
     assert_eq!(ticks(3, body, subtree, "", json!({ "ticks": 1 })), ["SU T/s='inner' s='outer'"]);
 }
+
+#[test]
+fn the_last_model_that_declares_a_subtrees_port_gives_its_default() {
+    let others = "<BehaviorTree ID='T'><Script code='@sum := a + b; @same := c'/></BehaviorTree>
+        <TreeNodesModel><SubTree ID='T'><input_port name='a' default='1'/><input_port name='b' default='2'/></SubTree>
+        </TreeNodesModel>
+        <TreeNodesModel><SubTree ID='T'>
+            <inout_port name='c' default='7'/><input_port name='c' default='8'/><input_port name='b' default='20'/>
+        </SubTree></TreeNodesModel>";
+    let played = ticks(4, "<SubTree ID='T'/>", others, "", json!({ "ticks": 1 }));
+    assert!(played[0].contains("sum=21") && played[0].contains("same=7"), "{played:?}");
+}
+
+#[test]
+fn a_case_names_an_enum_only_in_version_4() {
+    let body = |case: &str| format!("<Switch2 variable='{{mode}}' case_1='{case}' case_2='x'><A/><B/><C/></Switch2>");
+    let branch = |version, case, mode: Json| {
+        let script = json!({ "ticks": 1, "leaves": { "A": "S", "C": "S" }, "blackboard": { "mode": mode } });
+        ticks(version, &body(case), "", "constants.HUNT = 1", script)[0].split(' ').nth(1).unwrap().to_owned()
+    };
+    assert_eq!([branch(4, "HUNT", json!("HUNT")), branch(4, "HUNT", json!("1"))], ["A", "A"]);
+    assert_eq!([branch(3, "HUNT", json!("HUNT")), branch(3, "HUNT", json!("1"))], ["A", "C"]);
+    assert_eq!(branch(3, "{HUNT}", json!("1")), "A");
+}

@@ -15,6 +15,7 @@ use foreknow_runtime::Atom;
 use foreknow_runtime::tree::inner::{Driver, Field, Kind, Program, is_running, set_running};
 use foreknow_runtime::tree::{Key, Status};
 
+use super::assumptions::speaks_of_endless_runs;
 use super::marks::{Finishing, Marks};
 use super::samples::{Source, Usage};
 use super::subject::{Subject, number_of};
@@ -55,6 +56,8 @@ struct Exporter<'a> {
     terms: Terms,
     /// For each leaf, the most times that a tick can call it.
     calls: Vec<usize>,
+    /// A node that can leave a leaf running without calling it, although that leaf is said to finish.
+    keeps_waiting: Option<usize>,
 }
 
 fn part_name(node: usize, part: Part) -> String {
@@ -150,13 +153,18 @@ impl Exporter<'_> {
             flags.push(holds);
         }
         let finishing = &subject.shape.marks.finishing;
+        let mut waits = Vec::new();
         for leaf in finishing {
             let running = self.any_running(&[leaf.node]);
-            let resumed = self.terms.and(&running, &self.marked(leaf.resumed));
-            flags.push(self.terms.without(&resumed, &self.marked(leaf.started)));
+            let goes_on = self.terms.without(&running, &self.marked(leaf.interrupted));
+            flags.push(self.terms.and(&goes_on, &self.marked(leaf.resumed)));
+            if self.keeps_waiting.is_some() {
+                waits.push(self.terms.without(&goes_on, &self.marked(leaf.resumed)));
+            }
         }
         flags
             .extend(finishing.iter().filter_map(|leaf| self.marks[leaf.node].could_finish).map(|bit| self.marked(bit)));
+        flags.append(&mut waits);
         Ok(flags)
     }
 }
@@ -177,9 +185,19 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
         return Err(refusal(Unfit(0, "has too many ways to start")));
     }
     let (usages, marks) = (&subject.shape.usages, &subject.shape.marks.by_node);
-    let mut exporter =
-        Exporter { program, usages, marks, terms: Terms::default(), calls: vec![0; program.nodes.len()] };
+    let mut exporter = Exporter {
+        program,
+        usages,
+        marks,
+        terms: Terms::default(),
+        calls: vec![0; program.nodes.len()],
+        keeps_waiting: None,
+    };
     let flags = exporter.tick(subject).map_err(refusal)?;
+    // That takes compassion, which SMV's CTL does not have.
+    if let Some(node) = exporter.keeps_waiting.filter(|_| specs.iter().any(speaks_of_endless_runs)) {
+        return Err(refusal(Unfit(node, "can keep a leaf waiting that is said to finish")));
+    }
     let mut text = "-- Written by Foreknow. A step is a whole tick. A result is 0, 1 or 2 for success, failure or running.\nMODULE main\n".to_owned();
     let variable = |text: &mut String, name: &str, most: u32, first: u32| {
         let next = exporter.terms.get(name, name);
@@ -207,9 +225,11 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
     }
     for (number, flag) in flags.iter().enumerate() {
         let is_justice = (subject.atoms.len()..subject.atoms.len() + subject.justice().len()).contains(&number);
+        let is_wait = subject.shape.marks.finishing.iter().any(|leaf| subject.atoms.len() + leaf.waits == number);
         let meaning = match subject.atoms.get(number) {
             Some(atom) => &compiled.rulebook.atoms[atom.index()].1,
             None if is_justice => "a leaf that is said to finish has only gone on",
+            None if is_wait => "such a leaf runs, and was not called",
             None => "such a leaf could have finished; where it never can, Foreknow waives its JUSTICE and SMV does not",
         };
         let _ = writeln!(text, "-- {}", printable(meaning));

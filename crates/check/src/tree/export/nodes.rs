@@ -433,6 +433,11 @@ impl Exporter<'_> {
         ];
         if program.nodes[node].kind == Kind::WhileDoElse {
             branches.iter().zip([FAILURE, SUCCESS]).for_each(|(&branch, leaving)| self.reset(branch, &answer[leaving]));
+            let in_branches = program.nodes[node + 1].end as usize..program.nodes[node].end as usize;
+            if !is_false(&answer[RUNNING]) && program.plan.nodes[in_branches].iter().any(|plan| plan.contract.finishes)
+            {
+                self.keeps_waiting = Some(node);
+            }
         }
         for (&branch, chosen) in branches.iter().zip(&answer) {
             let place = (branch - node - 1) as u32;
