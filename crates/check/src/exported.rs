@@ -14,12 +14,12 @@ use crate::{Limit, Options, Outcome, Report, Trace, warnings};
 /// What happened at each tick, and the run as a script if there is one.
 type Replayed = (Vec<Moment>, Option<String>);
 
-/// `smv` has `specs`. `ways_to_finish` names the variable of each [`Waiver`], if a justice constraint has one.
+/// `smv` has `specs`, and the variables that `waivers` name.
 /// `replay` runs one of its traces, the step that closes a loop included.
 pub(crate) fn check(
     model: &Model,
     smv: &str,
-    ways_to_finish: &[Option<String>],
+    waivers: &[Waiver<String>],
     specs: &[Spec],
     meter: &Meter<'_>,
     pacer: Watcher<'_>,
@@ -30,12 +30,16 @@ pub(crate) fn check(
         Structure::System(system) if exported.specs().len() == specs.len() => system,
         _ => return Err(unreadable(model, &[]).into()),
     };
-    let mut waivers = Vec::new();
-    for (justice, name) in ways_to_finish.iter().enumerate() {
-        let Some(name) = name else { continue };
-        let variable = system.exprs.variables().find(|(_, variable)| *variable.name == **name);
-        waivers.push(Waiver { justice, could_finish: variable.ok_or_else(|| unreadable(model, &[]))?.0 });
-    }
+    let variable = |name: &String| {
+        let found = system.exprs.variables().find(|(_, variable)| *variable.name == **name);
+        found.map(|(id, _)| id).ok_or_else(|| unreadable(model, &[]))
+    };
+    let resolve = |waiver: &Waiver<String>| {
+        let could_finish = waiver.could_finish.as_ref().map(variable).transpose()?;
+        let waits = waiver.waits.as_ref().map(variable).transpose()?;
+        Ok(Waiver { justice: waiver.justice, could_finish, waits })
+    };
+    let waivers = waivers.iter().map(resolve).collect::<Result<Vec<_>, Diagnostic>>()?;
     let options = Options { count_states: false, ..meter.options.clone() };
     let meter = Meter::since(&options, meter.started, None);
     let found = symbolic::check(&exported, system, exported.specs(), &[], &waivers, &meter, pacer)?;

@@ -127,8 +127,9 @@ impl Session<'_, '_> {
             .collect::<Made<Vec<_>>>()?;
         let sides =
             tableau.compassion.iter().map(|pair| Ok((self.circuit.truth(pair.0)?, self.circuit.truth(pair.1)?)));
-        let fairness =
-            Fairness { justice: own.iter().chain(&*justice).collect(), compassion: sides.collect::<Made<_>>()? };
+        let mut compassion = sides.collect::<Made<Vec<_>>>()?;
+        compassion.extend(self.compassion.iter().cloned());
+        let fairness = Fairness { justice: own.iter().chain(&*justice).collect(), compassion };
         let starts = bdds.and(&self.initial, &bdds.all(self.circuit.truths(&tableau.initial)?)?)?;
         let product = std::cell::RefCell::new(None);
         let attempt = |session: &mut Self, scope| {
@@ -182,7 +183,7 @@ impl Session<'_, '_> {
         let leaving = &steps[..steps.len() - usize::from(loop_from.is_none())];
         // Whether a constraint is waived depends on other paths than this one.
         let mut justice = system.justice.clone();
-        for waiver in self.context.waivers {
+        for waiver in self.context.waivers.iter().filter(|waiver| waiver.could_finish.is_some()) {
             justice[waiver.justice] = foreknow_model::ir::ExprId::TRUE;
         }
         Ok(replay::is_path_under(system, &justice, &steps, loop_from, broken).then(|| Trace {

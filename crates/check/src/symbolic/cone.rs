@@ -109,6 +109,11 @@ impl Flat {
         self.kept.push((variable, self.derived.apply(exprs, read)));
     }
 
+    /// The value of a variable that was [kept](Self::keep).
+    pub(super) fn kept_value(&self, variable: Option<VarId>) -> Option<ExprId> {
+        self.kept.iter().find(|kept| Some(kept.0) == variable).map(|kept| kept.1)
+    }
+
     /// Whether every state is sure to have a successor.
     pub(super) fn is_total(&self) -> bool {
         self.invariants.iter().chain(&self.transitions).all(|constraint| constraint.target.is_some())

@@ -54,7 +54,7 @@ impl Labeller<'_, '_> {
                 let rest = bdds.without(&q, &released)?;
                 bdds.or(
                     &released,
-                    &if self.is_closed && rest == fair { fair } else { relation.hull(&rest, self.fairness, &rest)? },
+                    &if self.is_closed && rest == fair { fair } else { relation.fair_states(&rest, self.fairness)? },
                 )
             }
             Core::Until(Some(window), ..) | Core::Release(Some(window), ..) => {
@@ -164,7 +164,7 @@ impl Labeller<'_, '_> {
                 Core::Release(None, p, q) => {
                     let (within, released) = (self.set(claim)?, bdds.and(&self.set(p)?, &self.set(q)?)?);
                     if released.is_false() || !walk.reach(&within, &released)? {
-                        walk.close(&within, self.fairness, true)?;
+                        self.close(&mut walk, &within)?;
                         break;
                     }
                     vec![q, p]
@@ -176,6 +176,16 @@ impl Labeller<'_, '_> {
             };
         }
         walk.finish()
+    }
+
+    /// Ends `walk` with a fair loop `within` a set, from each state of which there is one.
+    fn close(&self, walk: &mut Walk<'_, '_>, within: &Bdd) -> Made<bool> {
+        if self.fairness.compassion.is_empty() {
+            return walk.close(within, self.fairness, true);
+        }
+        let hull = self.relation.hull(within, self.fairness, within)?;
+        walk.reach(within, &hull)?;
+        walk.close(&hull, self.fairness, true)
     }
 
     /// Walks through a bounded operator. Returns the claims left to show where it ends.

@@ -40,6 +40,12 @@ impl Relation<'_> {
         }
     }
 
+    /// The states that start a fair path that stays `within`.
+    pub(super) fn fair_states(&self, within: &Bdd, fairness: &Fairness<'_>) -> Made {
+        let hull = self.hull(within, fairness, within)?;
+        if fairness.compassion.is_empty() { Ok(hull) } else { self.until(within, &hull) }
+    }
+
     /// A part of `within` that holds all its fair cycles, and in which every state starts a fair path. Without
     /// compassion it is all the states that do. It is given as empty as soon as it is seen to miss `starts`.
     pub(super) fn hull(&self, within: &Bdd, fairness: &Fairness<'_>, starts: &Bdd) -> Made {

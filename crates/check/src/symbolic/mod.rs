@@ -36,13 +36,14 @@ use encoding::Encoding;
 use session::Session;
 use task::Task;
 
-/// A justice constraint that says that an action finishes, and is waived where the action has no way to.
-///
-/// That is where no path reaches `could_finish` before the constraint is met. It leaves a fair path from every state.
+/// What SMV cannot say of the justice constraint of a leaf that is said to finish. `V` stands for a variable.
 #[derive(Clone, Copy)]
-pub(crate) struct Waiver {
+pub(crate) struct Waiver<V = VarId> {
     pub(crate) justice: usize,
-    pub(crate) could_finish: VarId,
+    /// The constraint is waived where no path reaches this before the leaf stops. That leaves a fair path from every state.
+    pub(crate) could_finish: Option<V>,
+    /// The leaf runs and was not called. That meets the constraint only on a path on which the calls come to an end.
+    pub(crate) waits: Option<V>,
 }
 
 /// What all sessions of one check share.
@@ -73,8 +74,8 @@ pub(crate) fn check(
 ) -> Result<Report, Error> {
     let mut exprs = system.exprs.clone();
     let (mut flat, mut pool) = (Flat::new(system, &mut exprs), Vec::new());
-    for waiver in waivers {
-        flat.keep(&mut exprs, waiver.could_finish);
+    for variable in waivers.iter().flat_map(|waiver| [waiver.could_finish, waiver.waits]).flatten() {
+        flat.keep(&mut exprs, variable);
     }
     let tasks = Vec::from_iter(specs.iter().map(|spec| Task::new(spec, &mut exprs, &mut flat, &mut pool)));
     let (context, counts) = (Context { model, system, flat: &flat, waivers, meter }, meter.options.count_states);

@@ -56,6 +56,8 @@ pub(super) struct Session<'s, 'm> {
     pub(super) claims: Claims,
     valid: Option<Bdd>,
     pub(super) justice: Rc<[Test]>,
+    /// That of the waivers. Unlike the model's own, it binds CTL too.
+    pub(super) compassion: Vec<(Bdd, Bdd)>,
     pub(super) atoms: FxHashMap<Atom, Bdd>,
     labels: [Labels; 3],
     /// The steps of the next turn of the search.
@@ -79,11 +81,19 @@ impl<'s, 'm> Session<'s, 'm> {
         let relation = Rc::new(Relation::new(circuit, &variables, events)?);
         let justice = flat.justice.iter().map(|&holds| relation.test(circuit, holds, false));
         let mut justice = justice.collect::<Made<Vec<Test>>>()?;
-        for (waiver, &(_, could_finish)) in context.waivers.iter().zip(&flat.kept) {
-            if let Test::State(just) = &mut justice[waiver.justice] {
-                let lingering = bdds.without(&Self::states_that_meet(circuit, cone, &invariants)?, just)?;
+        let mut compassion = Vec::new();
+        for waiver in context.waivers {
+            let Test::State(just) = &mut justice[waiver.justice] else { continue };
+            let waits = circuit.truth(flat.kept_value(waiver.waits).unwrap_or(ExprId::FALSE))?;
+            let mut granted = bdds.without(just, &waits)?;
+            if let Some(could_finish) = flat.kept_value(waiver.could_finish) {
+                let lingering = bdds.without(&Self::states_that_meet(circuit, cone, &invariants)?, &granted)?;
                 let able = relation.until(&lingering, &circuit.truth(could_finish)?)?;
-                *just = bdds.or(just, &bdds.without(&lingering, &able)?)?;
+                granted = bdds.or(&granted, &bdds.without(&lingering, &able)?)?;
+            }
+            *just = bdds.or(&granted, &waits)?;
+            if !waits.is_false() {
+                compassion.push((just.not(), granted));
             }
         }
         circuit.forget();
@@ -101,6 +111,7 @@ impl<'s, 'm> Session<'s, 'm> {
             claims,
             valid,
             justice: justice.into(),
+            compassion,
             atoms,
             labels,
             allowance,
@@ -205,7 +216,7 @@ impl<'s, 'm> Session<'s, 'm> {
         work: impl FnOnce(&mut Labeller<'_, 'm>, &Bdd) -> Made<T>,
     ) -> Made<T> {
         let states = self.states(scope)?;
-        let fairness = Fairness { justice: self.justice.iter().collect(), compassion: Vec::new() };
+        let fairness = Fairness { justice: self.justice.iter().collect(), compassion: self.compassion.clone() };
         let (labels, all_fair) =
             (&mut self.labels[scope as usize], self.justice.is_empty() && self.context.flat.is_total());
         let fair = match &labels.fair {
@@ -218,7 +229,7 @@ impl<'s, 'm> Session<'s, 'm> {
             {
                 labels.fair.insert(states).clone()
             }
-            None => labels.fair.insert(self.relation.hull(&states, &fairness, &states)?).clone(),
+            None => labels.fair.insert(self.relation.fair_states(&states, &fairness)?).clone(),
         };
         let (relation, claims, atoms, is_closed) =
             (&*self.relation, &self.claims, &self.atoms, !all_fair || scope != Scope::Found);

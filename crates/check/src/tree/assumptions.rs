@@ -11,7 +11,7 @@ use crate::options::Thresholds;
 use crate::{Assumption, AssumptionKind};
 
 /// Whether what happens only in the limit can matter to `spec`. Finite runs count whatever is said to finish.
-pub(super) fn speaks_of_endless_runs(spec: &Spec) -> bool {
+fn speaks_of_endless_runs(spec: &Spec) -> bool {
     match spec.question() {
         Question::Ctl(formula, _) => formula.nodes().iter().any(|node| {
             matches!(

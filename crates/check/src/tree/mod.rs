@@ -189,7 +189,7 @@ pub(crate) fn check_symbolically(
 ) -> Result<Report, Error> {
     let mut subject = subject(compiled, specs, Precision::Concrete, meter.options.thresholds);
     let smv = export::write(&mut subject, specs, meter)?;
-    crate::exported::check(model, &smv.text, &smv.ways_to_finish, specs, meter, pacer, |trace, meter| {
+    crate::exported::check(model, &smv.text, &smv.waivers, specs, meter, pacer, |trace, meter| {
         let moments = export::replay(&mut subject, trace, meter)?;
         Ok(moments.map(|moments| (moments, crate::enumerated::Enumerable::take_script(&mut subject))))
     })

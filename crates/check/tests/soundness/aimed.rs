@@ -335,15 +335,17 @@ fn a_leaf_that_is_only_called_now_and_then_still_finishes() {
           { ltl = 'G (running(Work) -> F succeeded(Work))' },
           { ctl = 'EF EG running(Work)' },
         ]";
-    assert_eq!(verdicts(&report(nodes, rules)), [Verdict::True, Verdict::True, Verdict::False]);
+    let by_both_engines = |nodes: &str, rules: &str| {
+        let model = tree(nodes, rules);
+        let by = |engine| verdicts(&check(&model, model.specs(), &Options::new().engine(engine)).unwrap());
+        [by(Engine::Explicit), by(Engine::Symbolic)]
+    };
+    assert_eq!(by_both_engines(nodes, rules), [[Verdict::True, Verdict::True, Verdict::False]; 2]);
 
     // A condition that may run for ever keeps it waiting for ever.
     let nodes = "<WhileDoElse><Look/><Work/><AlwaysFailure/></WhileDoElse>";
     let rules = format!("leaves.Look.results = ['success', 'running']\n{rules}");
-    assert_eq!(verdicts(&report(nodes, &rules)), [Verdict::False, Verdict::False, Verdict::True]);
-    let model = tree(nodes, &rules);
-    let refusal = check(&model, model.specs(), &Options::new().engine(Engine::Symbolic)).unwrap_err();
-    assert_eq!(refusal.diagnostics()[0].code(), "unsupported");
+    assert_eq!(by_both_engines(nodes, &rules), [[Verdict::False, Verdict::False, Verdict::True]; 2]);
 }
 
 #[test]
@@ -375,7 +377,10 @@ fn a_node_that_only_an_unset_output_leads_to_is_not_said_to_be_dead() {
         <Fallback><AlwaysSuccess/><Dead/></Fallback></Sequence>";
     let report = report(nodes, "rule = [{ possible = 'ticked(Boom)' }]");
     assert_eq!(verdicts(&report), [Verdict::True]);
-    assert_eq!(warnings(&report, "never-ticked"), ["`Dead` can never be ticked; no run of its parent gets as far as this\n"]);
+    assert_eq!(
+        warnings(&report, "never-ticked"),
+        ["`Dead` can never be ticked; no run of its parent gets as far as this\n"]
+    );
 }
 
 #[test]
@@ -423,8 +428,7 @@ fn a_weight_beyond_the_integers_of_smv_is_still_above_zero() {
     let machine = "format = 1
         initial = 'A'
         facts.h = { min = 0, max = 256 }
-        states = { A = {}, B = {} }
-        transitions = [{ from = 'A', to = 'B', weight = 'h * 16777216.0' }]
+        states = { A.transitions = [{ to = 'B', weight = 'h * 16777216.0' }], B = {} }
         rule = [{ never = 'entered(B) & h = 200' }, { never = 'entered(B) & h = 0' }]";
     let model = Model::parse("m.toml", machine).unwrap();
     for engine in [Engine::Explicit, Engine::Symbolic] {

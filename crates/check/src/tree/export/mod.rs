@@ -15,13 +15,13 @@ use foreknow_runtime::Atom;
 use foreknow_runtime::tree::inner::{Driver, Field, Kind, Program, is_running, set_running};
 use foreknow_runtime::tree::{Key, Status};
 
-use super::assumptions::speaks_of_endless_runs;
-use super::marks::{Finishing, Marks};
+use super::marks::Marks;
 use super::samples::{Source, Usage};
 use super::subject::{Subject, number_of};
 use super::walker::Guide;
 use crate::enumerated::{Enumerable, Moment};
 use crate::meter::Meter;
+use crate::symbolic::Waiver;
 use crate::{Action, Limit, State, Trace};
 use terms::{Term, Terms, truth};
 
@@ -31,8 +31,8 @@ struct Unfit(usize, &'static str);
 /// A tree as SMV.
 pub(super) struct Smv {
     pub(super) text: String,
-    /// For each justice constraint whose leaf may get stuck, the variable that says that it could finish.
-    pub(super) ways_to_finish: Vec<Option<String>>,
+    /// For the justice constraints whose leaves may get stuck, or be kept waiting.
+    pub(super) waivers: Vec<Waiver<String>>,
 }
 
 type Made<T> = Result<T, Unfit>;
@@ -56,8 +56,8 @@ struct Exporter<'a> {
     terms: Terms,
     /// For each leaf, the most times that a tick can call it.
     calls: Vec<usize>,
-    /// A node that can leave a leaf running without calling it, although that leaf is said to finish.
-    keeps_waiting: Option<usize>,
+    /// Whether a leaf that is said to finish can be left running without a call.
+    keeps_waiting: bool,
 }
 
 fn part_name(node: usize, part: Part) -> String {
@@ -158,7 +158,7 @@ impl Exporter<'_> {
             let running = self.any_running(&[leaf.node]);
             let goes_on = self.terms.without(&running, &self.marked(leaf.interrupted));
             flags.push(self.terms.and(&goes_on, &self.marked(leaf.resumed)));
-            if self.keeps_waiting.is_some() {
+            if self.keeps_waiting {
                 waits.push(self.terms.without(&goes_on, &self.marked(leaf.resumed)));
             }
         }
@@ -191,13 +191,9 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
         marks,
         terms: Terms::default(),
         calls: vec![0; program.nodes.len()],
-        keeps_waiting: None,
+        keeps_waiting: false,
     };
     let flags = exporter.tick(subject).map_err(refusal)?;
-    // That takes compassion, which SMV's CTL does not have.
-    if let Some(node) = exporter.keeps_waiting.filter(|_| specs.iter().any(speaks_of_endless_runs)) {
-        return Err(refusal(Unfit(node, "can keep a leaf waiting that is said to finish")));
-    }
     let mut text = "-- Written by Foreknow. A step is a whole tick. A result is 0, 1 or 2 for success, failure or running.\nMODULE main\n".to_owned();
     let variable = |text: &mut String, name: &str, most: u32, first: u32| {
         let next = exporter.terms.get(name, name);
@@ -229,7 +225,9 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
         let meaning = match subject.atoms.get(number) {
             Some(atom) => &compiled.rulebook.atoms[atom.index()].1,
             None if is_justice => "a leaf that is said to finish has only gone on",
-            None if is_wait => "such a leaf runs, and was not called",
+            None if is_wait => {
+                "such a leaf runs, and was not called; between calls, that meets its JUSTICE in SMV and not in Foreknow"
+            }
             None => "such a leaf could have finished; where it never can, Foreknow waives its JUSTICE and SMV does not",
         };
         let _ = writeln!(text, "-- {}", printable(meaning));
@@ -261,8 +259,15 @@ pub(super) fn write(subject: &mut Subject<'_>, specs: &[Spec], meter: &Meter<'_>
             .ok_or_else(|| Diagnostic::error("unsupported", "this rule cannot be written as SMV").at(spec.place()))?;
         let _ = writeln!(text, "-- {}\n{formula}", printable(spec.name().unwrap_or(spec.text())));
     }
-    let way_to_finish = |leaf: &Finishing| leaf.could_finish.map(|flag| format!("flag{}", subject.atoms.len() + flag));
-    Ok(Smv { text, ways_to_finish: subject.shape.marks.finishing.iter().map(way_to_finish).collect() })
+    let flag = |number: usize| format!("flag{}", subject.atoms.len() + number);
+    let mut waivers = Vec::new();
+    for (justice, leaf) in subject.shape.marks.finishing.iter().enumerate() {
+        let waits = exporter.keeps_waiting.then(|| flag(leaf.waits));
+        if leaf.could_finish.is_some() || waits.is_some() {
+            waivers.push(Waiver { justice, could_finish: leaf.could_finish.map(flag), waits });
+        }
+    }
+    Ok(Smv { text, waivers })
 }
 
 /// Runs the tree along a trace of its SMV form. `None` if it does not go that way.

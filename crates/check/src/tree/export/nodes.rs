@@ -436,7 +436,7 @@ impl Exporter<'_> {
             let in_branches = program.nodes[node + 1].end as usize..program.nodes[node].end as usize;
             if !is_false(&answer[RUNNING]) && program.plan.nodes[in_branches].iter().any(|plan| plan.contract.finishes)
             {
-                self.keeps_waiting = Some(node);
+                self.keeps_waiting = true;
             }
         }
         for (&branch, chosen) in branches.iter().zip(&answer) {
