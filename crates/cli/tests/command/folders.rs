@@ -166,3 +166,31 @@ fn a_watch_sees_a_model_come_into_the_folder() {
     child.wait().unwrap();
     assert_eq!((before, after), (1, 2));
 }
+
+#[test]
+fn a_palette_holds_nothing_but_models_of_nodes() {
+    let models = "<TreeNodesModel><Action ID='A'><input_port name='to'>Where</input_port></Action></TreeNodesModel>";
+    let check = |root: &str| {
+        let files = [("p.xml", root), ("q.xml", "<root><TreeNodesModel/></root>")];
+        folder(&files).json(&["check", "."])
+    };
+    for sound in [format!("<root><!-- ours -->{models}</root>"), format!("<root><include path='q.xml'/>{models}</root>")] {
+        let answer = check(&sound);
+        assert_eq!((answer.code, &answer.each("files", "holds_only")[1]), (0, &json!("a node palette")), "{sound}");
+    }
+    for faulty in [
+        format!("<root><BehaviourTree ID='T'><A/></BehaviourTree>{models}</root>"),
+        format!("<root><Tree ID='T'><A/></Tree>{models}</root>"),
+        format!("<root><Sequence><A/></Sequence>{models}</root>"),
+        format!("<root>BehaviorTree ID='T'/>{models}</root>"),
+        format!("<root main_tree_to_execute='T'>{models}</root>"),
+        format!("<root><include path='q.xml'><BehaviorTree ID='T'><A/></BehaviorTree></include>{models}</root>"),
+        "<root><TreeNodesModel><BehaviorTree ID='T'><A/></BehaviorTree></TreeNodesModel></root>".to_owned(),
+        "<root><TreeNodesModel><SubTree ID='T'><Sequence><A/></Sequence></SubTree></TreeNodesModel></root>".to_owned(),
+        format!("<root>{}</root>", models.replace("input_port", "input_prot")),
+    ] {
+        assert_eq!(check(&faulty).each("files", "exit"), json!([0, 2, 0]), "{faulty}");
+    }
+    check(&format!("<root><BehaviourTree ID='T'><A/></BehaviourTree>{models}</root>"))
+        .assert_refused("did you mean `BehaviorTree`?");
+}

@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
+use super::library::Library;
 use super::neighbours::Neighbours;
-use super::project::Project;
+use super::project::{File, Project, is_category};
+use super::xml::{Content, Element};
+use super::{catalogue, spelling};
 use crate::source::Source;
-use crate::{Companions, Diagnostic};
+use crate::{Companions, Diagnostic, Severity};
 
 /// A tree file that is not meant to run by itself.
 #[derive(Debug)]
@@ -27,7 +30,7 @@ pub fn as_part(path: &Path, companions: &Companions, has_specs: bool) -> Option<
     let library = project.library();
     let file = &project.files[0];
     if library.trees.is_empty() {
-        let is_palette = project.missing.is_empty() && file.root().tagged("TreeNodesModel").next().is_some();
+        let is_palette = file.root().tagged("TreeNodesModel").next().is_some() && is_sound(&library);
         return is_palette.then(|| Part { description: "a node palette".to_owned(), warnings: Vec::new() });
     }
     let neighbours = Neighbours::of(path, &companions.search).ok()?;
@@ -52,4 +55,34 @@ pub fn as_part(path: &Path, companions: &Companions, has_specs: bool) -> Option<
         None => "subtrees, and no main tree".to_owned(),
     };
     is_part.then_some(Part { description, warnings })
+}
+
+/// Whether a file without trees of its own, and all that it includes, hold nothing that may have been meant as one.
+fn is_sound(library: &Library<'_>) -> bool {
+    let project = library.project;
+    let mut slips = Vec::new();
+    spelling::check(library, &mut slips);
+    let lacks_main = project.files[0].root().given("main_tree_to_execute").is_some() && library.main(None).is_err();
+    project.missing.is_empty()
+        && !lacks_main
+        && slips.iter().all(|slip| slip.severity() != Severity::Error)
+        && project.files.iter().all(holds_only_sections)
+}
+
+/// Whether the root holds only trees, includes and models of nodes, with no text between them.
+fn holds_only_sections(file: &File) -> bool {
+    let has_text = |element: &Element| element.content.iter().any(|content| matches!(content, Content::Text(_)));
+    let is_section = |section: &Element| match &*section.tag {
+        "BehaviorTree" => true,
+        "include" => section.children().next().is_none(),
+        "TreeNodesModel" => !has_text(section) && section.children().all(is_model),
+        _ => false,
+    };
+    !has_text(file.root()) && file.root().children().all(is_section)
+}
+
+/// Editors put elements of their own in a model, so only those that belong in a tree count against it.
+fn is_model(model: &Element) -> bool {
+    let is_of_tree = |tag: &str| tag == "BehaviorTree" || is_category(tag) || catalogue::by_id(tag).is_some();
+    model.is_categorised() && !model.descendants().any(|inner| is_of_tree(&inner.tag))
 }
