@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use foreknow_check::json::{CheckedSpec, checked};
 use foreknow_check::{Options, Report, Verdict};
-use foreknow_model::ir::{Part, Survey, TreeFile, as_part, printable, save};
+use foreknow_model::ir::{Parts, Survey, TreeFile, printable, save};
 use foreknow_model::{Companions, Diagnostic, Model, Spec, SpecKind, VariableOrder};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -100,24 +100,31 @@ fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Fai
     if !is_alone {
         companions = companions.together(&arguments.paths);
     }
-    let mut check_one = |file: &Path, is_last: bool, console: &mut Console| {
+    let mut check_one = |file: &Path, parts: Option<&Parts<'_>>, console: &mut Console| {
+        let is_last = is_alone && !arguments.watch;
         let mut outcome = check(arguments, file, &companions, is_last, junit.as_mut(), console);
         // A file that cannot be checked by itself may be there for the others.
-        if !is_alone
-            && outcome.is_err()
-            && let Some(part) = as_part(file, &companions, !arguments.spec.is_empty())
-        {
-            outcome = Ok(pass_over(&part, console));
+        if let (Err(failure), Some(parts)) = (&mut outcome, parts) {
+            match parts.describe(file) {
+                Ok(description) => outcome = Ok(pass_over(&description, console)),
+                Err(errors) => failure.0.extend(errors),
+            }
         }
         outcome.inspect_err(|failure| junit.iter_mut().for_each(|junit| junit.add_failure(file, failure)))
     };
     let outcome = match &arguments.paths[..] {
-        [file] if is_alone => check_one(file, !arguments.watch, console),
+        [file] if is_alone => check_one(file, None, console),
         paths => {
             let mut survey = Survey::of(paths, arguments.setting.rules_file());
             // The report is begun before the folder is listed.
             survey.skipped.retain(|skipped| !arguments.junit.iter().any(|report| is_same_file(report, &skipped.path)));
-            let outcome = several::check(&survey, console, |file, console| check_one(file, false, console));
+            let load = |file: &Path| {
+                let mut model = arguments.setting.model(file, &companions).ok()?;
+                parse_specs(&mut model, "--spec", &arguments.spec).ok()?;
+                Some(model)
+            };
+            let parts = Parts::new(&survey.models, &companions, &load);
+            let outcome = several::check(&survey, console, |file, console| check_one(file, Some(&parts), console));
             if let Some(junit) = &mut junit {
                 junit.add_unchecked(&survey);
             }
@@ -130,10 +137,9 @@ fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Fai
     outcome
 }
 
-fn pass_over(part: &Part, console: &mut Console) -> Status {
-    console.warn(&part.warnings);
-    let data = serde_json::json!({ "specs": [], "holds_only": part.description });
-    console.result(data, |page| writeln!(page.out, "holds only {}", printable(&part.description)));
+fn pass_over(description: &str, console: &mut Console) -> Status {
+    let data = serde_json::json!({ "specs": [], "holds_only": description });
+    console.result(data, |page| writeln!(page.out, "holds only {}", printable(description)));
     Status::Done
 }
 

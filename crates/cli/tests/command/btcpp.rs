@@ -173,10 +173,7 @@ fn the_files_of_one_check_lend_each_other_subtrees() {
     let desk = Desk::with("empty", "");
     desk.put("npc/t.xml", version_4("<SubTree ID='Patrol'/>"));
     desk.put("npc/t.rules.toml", "format = 1\n[[rule]]\npossible = 'ticked(A)'");
-    desk.put(
-        "lib/parts.xml",
-        file("BTCPP_format='4'", &[("Patrol", "<SubTree ID='Walk'/>"), ("Walk", "<A/>"), ("Rest", "<B/>")]),
-    );
+    desk.put("lib/parts.xml", file("BTCPP_format='4'", &[("Patrol", "<SubTree ID='Walk'/>"), ("Walk", "<A/>")]));
     desk.put("palette.xml", "<root BTCPP_format='4'><TreeNodesModel><Action ID='A'/></TreeNodesModel></root>");
     assert_eq!(desk.json(&["check", "npc/t.xml"]).code, 2);
     assert_eq!(desk.json(&["check", "npc/t.xml", "--subtrees", "lib"]).verdicts(), json!([true]));
@@ -185,7 +182,100 @@ fn the_files_of_one_check_lend_each_other_subtrees() {
     let answer = desk.json(&["check", "."]);
     assert_eq!(answer.each("files", "exit"), json!([0, 0, 0]));
     assert_eq!(answer.each("files", "holds_only")[2], "a node palette");
-    assert!(said(&answer, "no-main-tree").contains("no tree calls `Rest`"));
+}
+
+const CALLS_BOTH: &str = "<Sequence><SubTree ID='Patrol'/><SubTree ID='Rest'/></Sequence>";
+
+/// A file that cannot be checked alone, as either tree could be the main one.
+fn two_subtrees(patrol: &str) -> String {
+    file("BTCPP_format='4'", &[("Patrol", patrol), ("Rest", "<B/>")])
+}
+
+fn check_folder(files: &[(&str, &str)]) -> Answer {
+    let desk = Desk::with("empty", "");
+    for (name, text) in files {
+        desk.put(name, text);
+    }
+    desk.json(&["check", "."])
+}
+
+#[test]
+fn a_file_of_subtrees_passes_if_a_checked_model_reaches_each() {
+    let parts = two_subtrees("<Sequence><SubTree ID='Step'/><SubTree ID='Turn'/></Sequence>");
+    let deeper = file("BTCPP_format='4'", &[("Step", "<A/>"), ("Turn", "<B/>")]);
+    let answer = check_folder(&[("a.xml", &deeper), ("b.xml", &parts), ("t.xml", &version_4(CALLS_BOTH))]);
+    assert_eq!(answer.each("files", "exit"), json!([0, 0, 0]));
+    for held in &answer.each("files", "holds_only").as_array().unwrap()[..2] {
+        assert!(held.as_str().unwrap().ends_with("t.xml`"), "{held}");
+    }
+}
+
+#[test]
+fn a_file_of_subtrees_fails_if_its_caller_takes_other_trees_of_those_ids() {
+    let faulty = subtree("Patrol", "<Inverter/>");
+    let caller = version_4("<SubTree ID='Patrol'/>");
+    let sound = subtree("Patrol", "<A/>");
+    let answer = check_folder(&[("lib/p.xml", &faulty), ("npc/p.xml", &sound), ("npc/t.xml", &caller)]);
+    assert_eq!(answer.each("files", "exit"), json!([2, 0, 0]));
+
+    let includer = caller.replace("<BehaviorTree", "<include path='lib/p.xml'/><BehaviorTree");
+    let answer = check_folder(&[("lib/p.xml", &sound), ("p.xml", &faulty), ("t.xml", &includer)]);
+    assert_eq!(answer.each("files", "exit"), json!([0, 2, 0]));
+
+    let owner = file("BTCPP_format='4'", &[("Main", "<SubTree ID='Patrol'/>"), ("Patrol", "<A/>")]);
+    assert_eq!(check_folder(&[("p.xml", &faulty), ("t.xml", &owner)]).each("files", "exit"), json!([2, 0]));
+}
+
+#[test]
+fn a_file_of_subtrees_fails_if_any_is_not_reached() {
+    let parts = two_subtrees("<A/>");
+    let answer = check_folder(&[("p.xml", &parts), ("t.xml", &version_4("<SubTree ID='Patrol'/>"))]);
+    assert_eq!(answer.each("files", "exit"), json!([2, 0]));
+    assert_eq!(said(&answer, "uncalled-tree"), "this `Rest` is not checked, as no model of this check calls it");
+    assert_eq!(check_folder(&[("p.xml", &parts)]).code, 2);
+
+    // The call is in a tree that its own file never runs.
+    let spare = file("BTCPP_format='4' main_tree_to_execute='Main'", &[("Main", "<A/>"), ("Spare", CALLS_BOTH)]);
+    assert_eq!(check_folder(&[("p.xml", &parts), ("t.xml", &spare)]).each("files", "exit"), json!([2, 0]));
+
+    let ping = subtree("Ping", "<SubTree ID='Pong'/>");
+    let pong = subtree("Pong", "<SubTree ID='Ping'/>");
+    assert_eq!(check_folder(&[("a.xml", &ping), ("b.xml", &pong)]).each("files", "exit"), json!([2, 2]));
+}
+
+#[test]
+fn a_file_of_subtrees_fails_if_its_caller_is_not_checked() {
+    let parts = two_subtrees("<A/>");
+    let caller = version_4(CALLS_BOTH);
+    let answer = check_folder(&[("p.xml", &parts), ("t.xml", &caller), ("t.rules.toml", "format = 1\n[[rule]")]);
+    assert_eq!(answer.each("files", "exit"), json!([2, 2]));
+
+    let desk = Desk::with("t.xml", &caller);
+    desk.put("p.xml", &parts);
+    desk.put("other.xml", subtree("Other", "<A/>"));
+    assert_eq!(desk.json(&["check", "p.xml", "other.xml"]).each("files", "exit"), json!([2, 0]));
+    let answer = desk.json(&["check", "p.xml", "t.xml", "--spec", "AG ticked(Absent)"]);
+    assert_eq!(answer.each("files", "exit"), json!([2, 2]));
+}
+
+#[test]
+fn a_file_of_subtrees_fails_for_what_no_caller_reads() {
+    let parts = two_subtrees("<A/>");
+    let caller = version_4(CALLS_BOTH);
+    let rules = "format = 1\n[[rule]]\nnever = 'ticked(A)'";
+    let answer = check_folder(&[("p.xml", &parts), ("p.rules.toml", rules), ("t.xml", &caller)]);
+    assert_eq!(answer.each("files", "exit"), json!([2, 0]));
+    let misnamed = parts.replace("<root", "<root main_tree_to_execute='Patorl'");
+    assert_eq!(check_folder(&[("p.xml", &misnamed), ("t.xml", &caller)]).each("files", "exit"), json!([2, 0]));
+}
+
+#[test]
+fn a_project_file_passes_only_if_what_it_includes_is_checked() {
+    let desk = Desk::with("a.xml", subtree("Patrol", "<A/>"));
+    desk.put("b.xml", subtree("Rest", "<B/>"));
+    desk.put("p.btproj", "<root BTCPP_format='4'><include path='a.xml'/><include path='b.xml'/></root>");
+    assert_eq!(desk.json(&["check", "."]).each("files", "exit"), json!([0, 0, 0]));
+    desk.json(&["check", "a.xml", "p.btproj"]).assert_refused("this `Rest` is not checked");
 }
 
 #[test]

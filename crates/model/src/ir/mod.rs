@@ -31,8 +31,8 @@ pub use crate::source::{Place, files_read_by, read_bytes, with_files};
 pub use crate::stack::deeper;
 pub use crate::suggestion::did_you_mean;
 pub use crate::tree::{
-    Clause, Compiled, Happening, Input, Inquest, Mould, Operation, Part, Played, Role, Row, Scenario, Sketch, Stencil,
-    TreeFile, Visit, as_part, baked_rows, explain, operate, outline_text, recording_of, visits,
+    Clause, Compiled, Happening, Input, Inquest, Mould, Operation, Parts, Played, Role, Row, Scenario, Sketch, Stencil,
+    TreeFile, Visit, baked_rows, explain, operate, outline_text, recording_of, visits,
 };
 use crate::{Diagnostic, Value};
 pub use encoding_rs::Encoding;

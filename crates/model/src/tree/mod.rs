@@ -58,7 +58,7 @@ pub use names::{Happening, Input};
 pub(crate) use neighbours::Search;
 pub use outline::{Role, Row, baked_rows, text as outline_text};
 pub use palette::Stencil;
-pub use part::{Part, as_part};
+pub use part::Parts;
 pub use playback::Played;
 use project::Project;
 pub use scenario::Scenario;

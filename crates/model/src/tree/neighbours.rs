@@ -176,15 +176,6 @@ impl Neighbours {
         self.all().filter(|file| file.has_trees && file.source.text.contains(id)).find_map(|file| file.file().err())
     }
 
-    /// A file that calls the tree `id` and does not define it.
-    pub(super) fn caller(&self, id: &str) -> Option<&str> {
-        let calls = |file: &File| {
-            file.nodes().any(|node| node.is_subtree() && node.id() == id)
-                && file.trees().all(|tree| tree.tree_id() != id)
-        };
-        self.all().find(|neighbour| neighbour.file_with(id).is_some_and(calls)).map(|caller| &*caller.source.name)
-    }
-
     /// Has a watcher look at the tree's folder too, where a missing or ambiguous subtree may yet be put right.
     pub(super) fn watch_folder(file: &Path) {
         if file.is_file() {

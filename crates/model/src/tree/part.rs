@@ -1,60 +1,141 @@
 //! Tells the files that only serve other trees, as a palette or with subtrees, from those that are to be checked.
+//!
+//! A tree counts as checked only if that very element is compiled into a model of the check. Its ID proves nothing, as
+//! a caller may take another tree for it.
 
-use std::path::Path;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::library::Library;
-use super::neighbours::Neighbours;
+use super::neighbours::identity;
 use super::project::{File, Project, is_category};
 use super::xml::{Content, Element};
-use super::{catalogue, spelling};
+use super::{TreeFile, catalogue, is_tree, spelling};
 use crate::source::Source;
-use crate::{Companions, Diagnostic, Severity};
+use crate::{Companions, Diagnostic, Model, Severity};
 
-/// A tree file that is not meant to run by itself.
-#[derive(Debug)]
-pub struct Part {
-    /// What it holds, for people.
-    pub description: String,
-    /// Of the trees in it that nothing calls, and that so go unchecked.
-    pub warnings: Vec<Diagnostic>,
+/// The files of one check, some of which may be there only for the others.
+pub struct Parts<'a> {
+    files: &'a [PathBuf],
+    companions: &'a Companions,
+    load: &'a dyn Fn(&Path) -> Option<Model>,
+    /// Most checks never need this, so it is worked out at the first question.
+    coverage: OnceCell<Coverage>,
 }
 
-/// What a file is to the others of a check, if that is all that it is. `has_specs` if the user gave some to check.
-///
-/// A file with rules of its own is never a part, and nor is one with a tree that should have been held to given ones.
-pub fn as_part(path: &Path, companions: &Companions, has_specs: bool) -> Option<Part> {
-    if path.with_extension("rules.toml").symlink_metadata().is_ok() {
-        return None;
+#[derive(Default)]
+struct Coverage {
+    /// The identity of each file of the check.
+    files: FxHashSet<PathBuf>,
+    /// For each tree that a model runs, the first such model's place among the files.
+    callers: FxHashMap<TreeAddress, usize>,
+}
+
+/// A tree's element, however its file is reached.
+#[derive(PartialEq, Eq, Hash)]
+struct TreeAddress {
+    file: PathBuf,
+    offset: usize,
+}
+
+impl TreeAddress {
+    fn of(tree: &Element) -> Self {
+        Self { file: identity(Path::new(tree.place.file())), offset: tree.place.range.start }
     }
-    let project = Project::read(&Source::read(path).ok()?, &companions.search, &mut Vec::new()).ok()?;
-    let library = project.library();
-    let file = &project.files[0];
-    if library.trees.is_empty() {
-        let is_palette = file.root().tagged("TreeNodesModel").next().is_some() && is_sound(&library);
-        return is_palette.then(|| Part { description: "a node palette".to_owned(), warnings: Vec::new() });
+}
+
+impl<'a> Parts<'a> {
+    /// `load` reads a file as the check does, and gives `None` if the check would refuse it.
+    pub fn new(files: &'a [PathBuf], companions: &'a Companions, load: &'a dyn Fn(&Path) -> Option<Model>) -> Self {
+        Self { files, companions, load, coverage: OnceCell::new() }
     }
-    let neighbours = Neighbours::of(path, &companions.search).ok()?;
-    let (own, roots) = library.roots();
-    let caller = own.iter().find_map(|id| neighbours.caller(id));
-    let uncalled = Vec::from_iter(roots.into_iter().filter(|id| neighbours.caller(id).is_none()));
-    let is_asked_for = has_specs || companions.rules.is_some() || companions.tree.is_some();
-    let has_no_main = file.root().given("main_tree_to_execute").is_none() && library.main(None).is_err();
-    let is_part = caller.is_some() && uncalled.is_empty() || has_no_main && (caller.is_some() || !is_asked_for);
-    let mut warnings = Vec::new();
-    // The trees of a project file are in files of their own.
-    if !uncalled.is_empty() && file.trees().next().is_some() {
-        let message = format!(
-            "no tree calls `{}`, and the file names no main tree, so that is not checked",
-            uncalled.join("` or `")
-        );
-        let hint = "choose one with `--tree`, or with `main_tree_to_execute` on `<root>`".to_owned();
-        warnings.push(Diagnostic::warning("no-main-tree", message).at(project.place()).with_hint(hint));
+
+    /// What a file that cannot be checked by itself holds, for people, if it leaves nothing unchecked.
+    ///
+    /// # Errors
+    /// What there is to add to the file's own errors, which may be nothing.
+    pub fn describe(&self, path: &Path) -> Result<String, Vec<Diagnostic>> {
+        // No caller reads the rules of a subtree's file.
+        if path.with_extension("rules.toml").symlink_metadata().is_ok() {
+            return Err(Vec::new());
+        }
+        let read = Source::read(path).and_then(|source| Project::read(&source, &self.companions.search, &mut Vec::new()));
+        let Ok(project) = read else { return Err(Vec::new()) };
+        let library = project.library();
+        let file = &project.files[0];
+        if file.root().given("main_tree_to_execute").is_some() && library.main(None).is_err() {
+            Err(Vec::new())
+        } else if file.trees().next().is_some() {
+            self.describe_subtrees(file)
+        } else if !is_sound(&library) {
+            Err(Vec::new())
+        } else if !library.trees.is_empty() {
+            self.describe_project(&project)
+        } else if file.root().tagged("TreeNodesModel").next().is_some() {
+            Ok("a node palette".to_owned())
+        } else {
+            Err(Vec::new())
+        }
     }
-    let description = match caller {
-        Some(caller) => format!("subtrees, which are checked where they are called, as in `{caller}`"),
-        None => "subtrees, and no main tree".to_owned(),
-    };
-    is_part.then_some(Part { description, warnings })
+
+    fn describe_subtrees(&self, file: &File) -> Result<String, Vec<Diagnostic>> {
+        // If no tree is called, the file is a faulty model like any other.
+        let caller = file.trees().find_map(|tree| self.caller(tree)).ok_or_else(Vec::new)?;
+        self.require_callers(file.trees())?;
+        Ok(format!("subtrees, which are checked where they are called, as in `{}`", caller.display()))
+    }
+
+    /// A project file has its trees in other files. Those that are part of the check answer for themselves.
+    fn describe_project(&self, project: &Project) -> Result<String, Vec<Diagnostic>> {
+        let is_outside = |file: &&File| !self.coverage().files.contains(&identity(Path::new(file.root().place.file())));
+        let included = project.files.iter().filter(|file| file.reached_from == 0);
+        self.require_callers(included.filter(is_outside).flat_map(File::trees))?;
+        Ok("includes of trees that are checked from other files".to_owned())
+    }
+
+    fn require_callers<'t>(&self, trees: impl Iterator<Item = &'t Element>) -> Result<(), Vec<Diagnostic>> {
+        let errors = Vec::from_iter(trees.filter(|tree| self.caller(tree).is_none()).map(uncalled));
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+
+    fn caller(&self, tree: &Element) -> Option<&Path> {
+        self.coverage().callers.get(&TreeAddress::of(tree)).map(|&caller| &*self.files[caller])
+    }
+
+    fn coverage(&self) -> &Coverage {
+        self.coverage.get_or_init(|| {
+            let mut coverage = Coverage::default();
+            for (number, path) in self.files.iter().enumerate() {
+                coverage.files.insert(identity(path));
+                // Other models call no trees, and may take long to load.
+                if Source::peek(path).is_ok_and(|source| is_tree(&source))
+                    && let Some(model) = (self.load)(path)
+                {
+                    for tree in trees_run_by(&model) {
+                        coverage.callers.entry(TreeAddress::of(tree)).or_insert(number);
+                    }
+                }
+            }
+            coverage
+        })
+    }
+}
+
+/// A model's main tree, and each subtree that was compiled into it. There are none if it cannot run.
+fn trees_run_by(model: &Model) -> Vec<&Element> {
+    let Ok(TreeFile { project, compiled: Ok(compiled), .. }) = TreeFile::of(model) else { return Vec::new() };
+    let nodes = FxHashSet::from_iter(compiled.places.iter().map(|place| (place.file(), place.range.start)));
+    let is_compiled = |node: &Element| nodes.contains(&(node.place.file(), node.place.range.start));
+    project.files.iter().flat_map(File::trees).filter(|tree| tree.children().any(is_compiled)).collect()
+}
+
+fn uncalled(tree: &Element) -> Diagnostic {
+    let id = tree.tree_id();
+    let message = format!("this `{id}` is not checked, as no model of this check calls it");
+    let hint = format!("call it, give it a file of its own, or check its file alone with `--tree {id}`");
+    Diagnostic::error("uncalled-tree", message).at(tree.place.clone()).with_hint(hint)
 }
 
 /// Whether a file without trees of its own, and all that it includes, hold nothing that may have been meant as one.
@@ -62,9 +143,7 @@ fn is_sound(library: &Library<'_>) -> bool {
     let project = library.project;
     let mut slips = Vec::new();
     spelling::check(library, &mut slips);
-    let lacks_main = project.files[0].root().given("main_tree_to_execute").is_some() && library.main(None).is_err();
     project.missing.is_empty()
-        && !lacks_main
         && slips.iter().all(|slip| slip.severity() != Severity::Error)
         && project.files.iter().all(holds_only_sections)
 }
