@@ -60,6 +60,62 @@ fn rules_that_no_tree_reads_are_an_error() {
 }
 
 #[test]
+fn rules_under_a_name_that_nearly_fits_are_never_passed_over() {
+    let without_format = BROKEN_RULE.replace("format = 1\n", "");
+    let beside_tree = |name: &str, text: &str| folder(&[("guard.xml", TREE), (name, text)]).json(&["check", "."]);
+    for name in ["guard.rule.toml", "guard.xml.rules.toml", "guard-rule.toml", "guard.toml", ".guard.rules.toml"] {
+        beside_tree(name, BROKEN_RULE).assert_refused("guard.rules.toml`");
+        beside_tree(name, &without_format).assert_refused("guard.rules.toml`");
+    }
+    for name in ["guard.rules", "guard.rules.tml", "guard.rules.toml.txt"] {
+        beside_tree(name, BROKEN_RULE).assert_refused("guard.rules.toml`");
+        assert_eq!(beside_tree(name, &without_format).codes(), json!(["skipped-file"]), "{name}");
+    }
+    assert_eq!(beside_tree("guard.rule.toml", "[leaves.A]\nreturns = 'S'").codes(), json!(["skipped-file"]));
+    assert_eq!(beside_tree("guard.roles.toml", "tank = true").codes(), json!([]));
+    assert_eq!(beside_tree("lint.toml", "[[rule]]\ndeny = 'tabs'").codes(), json!([]));
+    // Where the file system ignores case, these are the tree's rules.
+    for name in ["Guard.rules.toml", "guard.Rules.TOML"] {
+        assert_ne!(beside_tree(name, BROKEN_RULE).code, 0, "{name}");
+    }
+}
+
+#[test]
+fn rules_beside_other_rules_or_another_kind_of_model_are_told() {
+    let beside_rules = |name: &str| folder(&[("ok.rules.toml", "format = 1"), (name, BROKEN_RULE)]).json(&["check", "."]);
+    beside_rules("ok.rule.toml").assert_refused("never checked");
+    beside_rules("gone.rule.toml").assert_refused("never checked");
+    for copy in ["ok.rules.toml.bak", ".ok.rules.toml"] {
+        let answer = beside_rules(copy);
+        assert_eq!((answer.code, answer.codes()), (0, json!(["skipped-file"])), "{copy}");
+    }
+    let desk = folder(&[("m.smv", "MODULE main"), ("m.rules.toml", BROKEN_RULE)]);
+    desk.json(&["check", "m.smv", "."]).assert_refused("never checked");
+}
+
+#[test]
+fn a_model_is_found_after_a_comment_of_any_length() {
+    // The first two lengths end the first read just before and within the first statement.
+    for length in [4085, 4090, 5000, 100_000] {
+        let words = &"a licence <of> ours ".repeat(5000)[..length];
+        let tree = format!("<!--{words}-->{TREE}");
+        let answer = folder(&[("t.xml", &tree)]).json(&["check", "."]);
+        assert_eq!(names(&answer, "files"), ["ok.xml", "t.xml"]);
+        for text in [
+            tree,
+            format!("<root><!--{words}--><BehaviorTree ID='M'><A/></BehaviorTree></root>"),
+            format!("# {words}\nformat = 1\n[states.A]"),
+            format!("format = 1\n# {words}\n[states.A]"),
+            format!("-- {words}\nMODULE main"),
+            format!("/-- {words} --/\nMODULE main"),
+        ] {
+            let answer = folder(&[("t.bak", &text)]).json(&["check", "."]);
+            assert_eq!(answer.codes(), json!(["skipped-file"]), "{length}: {}", text.replace(words, "..."));
+        }
+    }
+}
+
+#[test]
 fn rules_that_are_given_or_that_an_experiment_names_are_no_error() {
     let answer = folder(&[("all.rules.toml", BROKEN_RULE)]).json(&["check", ".", "--rules", "all.rules.toml"]);
     assert_eq!((answer.code, names(&answer, "skipped").len()), (1, 0));

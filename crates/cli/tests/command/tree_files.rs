@@ -65,3 +65,29 @@ fn a_bad_tree_is_refused_with_its_cause() {
         assert_eq!(Desk::with("t.xml", &whole[..cut]).json(&["check", "t.xml"]).code, 2, "{cut}");
     }
 }
+
+#[test]
+fn stray_text_is_warned_of_and_is_refused_if_it_may_be_part_of_a_tag() {
+    let check = |text: &str| Desk::with("t.xml", text).json(&["check", "t.xml"]);
+    for body in ["<Sequence><A/> Attack/> </Sequence>", "<Say>text='hello'</Say>", "<A/>B/>"] {
+        check(&xml(body)).assert_refused("outside any tag");
+    }
+    let sound = xml("<Sequence><A/></Sequence>");
+    for text in [
+        xml("<Sequence><A/>></Sequence>"),
+        xml("<Say>hello &amp; goodbye</Say>"),
+        xml("<Say>&#65;</Say>"),
+        sound.replace("</root>", "stray</root>"),
+        format!("{sound}stray"),
+    ] {
+        let answer = check(&text);
+        assert_eq!((answer.code, answer.codes()), (0, json!(["stray-text"])), "{text}");
+    }
+    let (_, _, errors) = Desk::with("t.xml", "<root><BehaviorTree>\n<A>\n  é</A></BehaviorTree></root>").text(&["check", "t.xml"]);
+    assert!(errors.contains("t.xml:3:3"), "{errors}");
+
+    let with_models = |models: &str| sound.replace("</root>", &format!("<TreeNodesModel>{models}</TreeNodesModel></root>"));
+    let described = with_models("<Action ID='A'><input_port name='to'>x = where</input_port></Action>");
+    assert_eq!(check(&described).codes(), json!([]));
+    assert_eq!(check(&with_models("<BehaviorTree ID='T'><B/></BehaviorTree>")).codes(), json!(["unknown-element"]));
+}

@@ -11,8 +11,10 @@ use crate::encoding::TextFile;
 use crate::source::{LARGEST_INPUT, read_bytes};
 use crate::suggestion::nearest;
 
-/// Of a file with another extension, this many bytes are looked at.
+/// Of a file with another extension, this many bytes are looked at first.
 const HEAD: u64 = 4096;
+/// With fewer bytes than this in hand, a first statement may have been cut short.
+const STATEMENT: usize = 256;
 
 /// What a file in a folder is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,20 +113,50 @@ pub fn kind_of_bytes(path: &Path, bytes: Vec<u8>) -> FileKind {
     }
 }
 
-/// Whether a file whose extension is none of ours starts as a model does.
-pub(super) fn starts_as_model(path: &Path) -> bool {
-    let mut head = Vec::with_capacity(HEAD as usize);
-    if std::fs::File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head)).is_err() {
-        return false;
+/// What a file whose extension is none of ours starts as: a model, rules, or [`FileKind::Other`].
+pub(super) fn kind_by_start(path: &Path) -> FileKind {
+    let Ok(mut file) = std::fs::File::open(path) else { return FileKind::Other };
+    let mut bytes = Vec::new();
+    let mut wanted = HEAD;
+    loop {
+        let Ok(count) = file.by_ref().take(wanted).read_to_end(&mut bytes) else { return FileKind::Other };
+        // Keys are ASCII, so of the encoding only a byte order mark matters.
+        let (head, ..) = encoding_rs::UTF_8.decode(&bytes);
+        if head.contains('\0') {
+            return FileKind::Other;
+        }
+        let kind = kind_of_head(&head);
+        let is_all = (count as u64) < wanted || bytes.len() as u64 >= LARGEST_INPUT;
+        if kind != FileKind::Other || is_all || !is_undecided(&head) {
+            return kind;
+        }
+        // Doubling keeps the work linear, though each round parses from the start.
+        wanted = bytes.len() as u64;
     }
-    // Keys are ASCII, so of the encoding only a byte order mark matters.
-    let (head, ..) = encoding_rs::UTF_8.decode(&head);
-    match head.trim_start().chars().next() {
-        _ if head.contains('\0') => false,
-        Some('<') => xml::kind(&head) == FileKind::Tree,
-        Some('{') => json::kind(&head) == FileKind::FindMe,
-        _ => crate::syntax::starts_with_module(&head) || toml::starts_as_machine(&head),
+}
+
+fn kind_of_head(head: &str) -> FileKind {
+    let kind = match head.trim_start().chars().next() {
+        Some('<') => xml::kind(head),
+        Some('{') => json::kind(head),
+        _ if crate::syntax::starts_with_module(head) => FileKind::Smv,
+        _ if toml::starts_with_format(head) => toml::kind(head, false),
+        _ => FileKind::Other,
+    };
+    if kind.is_model() || kind == FileKind::Rules { kind } else { FileKind::Other }
+}
+
+/// Whether more of the file could yet show it to be ours, as after a long comment.
+fn is_undecided(head: &str) -> bool {
+    let mut rest = head.trim_start();
+    if rest.starts_with('<') {
+        return xml::may_become_tree(rest);
     }
+    // The line comments of TOML and of SMV.
+    while rest.starts_with('#') || rest.starts_with("--") {
+        rest = rest.split_once('\n').unwrap_or_default().1.trim_start();
+    }
+    rest.len() < STATEMENT || rest.starts_with("/--") || toml::starts_with_format(rest)
 }
 
 /// Where a tree's own rules are looked for.
@@ -134,6 +166,15 @@ pub(super) fn rules_beside(tree: &Path) -> std::path::PathBuf {
 
 pub(super) fn is_named_as_rules(path: &Path) -> bool {
     path.to_string_lossy().to_lowercase().ends_with(".rules.toml")
+}
+
+/// Whether a part of its name between dots is `rules` or a slip for it, as in `guard.rule.toml` or `guard.rules.txt`.
+pub(super) fn is_named_like_rules(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // These are words of their own, and a game may well have files of them.
+    let is_other_word = |part: &str| ["roles", "runes"].iter().any(|word| part.eq_ignore_ascii_case(word));
+    let is_rules = |part: &str| resembles(part, &["rules"]) || part.eq_ignore_ascii_case("rule");
+    name.trim_start_matches('.').split('.').skip(1).any(|part| is_rules(part) && !is_other_word(part))
 }
 
 /// Whether `word` is one of `known`, or would be reported as a misspelling of one.

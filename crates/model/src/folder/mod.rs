@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 use crate::Diagnostic;
 use crate::suggestion::nearest;
 pub use kind::{FileKind, has_known_extension, kind_of, kind_of_bytes};
-use kind::{is_named_as_rules, rules_beside, starts_as_model};
+use kind::{is_named_like_rules, kind_by_start, rules_beside};
 pub(crate) use toml::has_top_key;
 use walk::{Entry, Found, files_within, walk};
 
@@ -76,8 +76,8 @@ impl Survey {
                 search.add_folder(path);
             } else {
                 search.survey.models.push(path.clone());
-                // A machine does not read the rules beside it.
-                if !is_toml(path) {
+                // No other kind of model reads the rules beside it.
+                if !["toml", "smv", "json"].iter().any(|extension| has_extension(path, extension)) {
                     search.trees.push(path.clone());
                 }
             }
@@ -94,8 +94,12 @@ impl Survey {
     }
 }
 
-fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// One spelling of a path, in which links stay as they are.
@@ -114,6 +118,8 @@ struct Search {
     /// The models that read the rules beside them.
     trees: Vec<PathBuf>,
     rules: Vec<PathBuf>,
+    /// Files that only their names mark as rules.
+    named_like_rules: Vec<PathBuf>,
     /// Experiments and their settings, which may name rules.
     experiments: Vec<PathBuf>,
 }
@@ -138,6 +144,7 @@ impl Search {
             // macOS leaves a `._NAME` beside each file on a drive that is not its own.
             Found::HiddenFile if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._")) => {}
             Found::HiddenFile if is_model(&path) => self.suspect(path, "it is hidden; name it to check it"),
+            Found::HiddenFile if kind_of(&path) == Some(FileKind::Rules) => self.rules.push(path),
             Found::HiddenFile => {}
             Found::HiddenFolder if files_within(&path).any(|file| is_model(&file)) => {
                 self.suspect(path, "it is a hidden folder, with a model in it; name it to check it");
@@ -165,12 +172,15 @@ impl Search {
             Some(FileKind::Rules) => self.rules.push(path),
             Some(FileKind::Experiment | FileKind::Companion) => self.experiments.push(path),
             Some(FileKind::Unclear(reason)) => self.suspect(path, reason),
+            Some(FileKind::Other) if is_named_like_rules(&path) => self.named_like_rules.push(path),
             Some(FileKind::Other) => self.skip(path, "it is not a model"),
-            // It may be a backup, whose faults should not fail the check.
-            None if starts_as_model(&path) => {
-                self.suspect(path, "it starts as a model does, but has another extension; name it to check it");
-            }
-            None => {}
+            None => match kind_by_start(&path) {
+                FileKind::Rules => self.rules.push(path),
+                FileKind::Other if is_named_like_rules(&path) => self.named_like_rules.push(path),
+                FileKind::Other => {}
+                // It may be a backup, whose faults should not fail the check.
+                _ => self.suspect(path, "it starts as a model does, but has another extension; name it to check it"),
+            },
         }
     }
 
@@ -184,6 +194,13 @@ impl Search {
 
     /// Reports each rules file that no model will read, as its rules would pass for never being checked.
     fn account_for_rules(&mut self, given_rules: Option<&Path>) {
+        for path in std::mem::take(&mut self.named_like_rules) {
+            if self.tree_meant_by(&path).is_some() {
+                self.suspect(path, "it is named like the rules of a tree, which are read only from `NAME.rules.toml`");
+            } else if has_known_extension(&path) {
+                self.skip(path, "it is not a model");
+            }
+        }
         let mut used = FxHashSet::from_iter(self.trees.iter().map(|tree| identity(&rules_beside(tree))));
         used.extend(given_rules.map(identity));
         let mut unused = std::mem::take(&mut self.rules);
@@ -191,7 +208,7 @@ impl Search {
         if unused.is_empty() {
             return;
         }
-        let toml_files = self.experiments.iter().filter(|path| is_toml(path));
+        let toml_files = self.experiments.iter().filter(|path| has_extension(path, "toml"));
         let named = toml_files.flat_map(|path| toml::rules_named_by(path));
         let of_experiments = FxHashSet::from_iter(named.map(|rules| identity(&rules)));
         for rules in unused {
@@ -200,7 +217,9 @@ impl Search {
                 continue;
             }
             let meant = self.tree_meant_by(&rules);
-            if given_rules.is_none() && (meant.is_some() || is_named_as_rules(&rules)) {
+            // A backup or a hidden copy of rules that are checked should not fail the check.
+            let is_copy = !has_extension(&rules, "toml") || is_hidden(&rules);
+            if given_rules.is_none() && (meant.is_some() || is_named_like_rules(&rules) && !is_copy) {
                 self.survey.errors.push(unused_rules(&rules, meant));
             } else {
                 self.suspect(rules, "it has rules or facts, but no states and no tree; give it with `--rules`");
@@ -211,10 +230,10 @@ impl Search {
     /// A tree without rules, in the same folder, whose rules file would have a name like this one's.
     fn tree_meant_by(&self, rules: &Path) -> Option<&Path> {
         let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let stem = |path: &Path| name(path).split('.').next().unwrap_or_default().to_owned();
+        let stem = |path: &Path| name(path).trim_start_matches('.').split('.').next().unwrap_or_default().to_owned();
         let own_stem = stem(rules);
         // As in `guard_rules.toml`.
-        let own_stem = own_stem.trim_end_matches("rules").trim_end_matches(['_', '-', ' ']);
+        let own_stem = own_stem.trim_end_matches("rules").trim_end_matches("rule").trim_end_matches(['_', '-', ' ']);
         let is_meant = |tree: &&PathBuf| {
             let tree_stem = stem(tree);
             tree.parent() == rules.parent()
@@ -234,5 +253,5 @@ fn unused_rules(rules: &Path, meant_tree: Option<&Path>) -> Diagnostic {
     Diagnostic::error("unused-rules", format!("the rules in `{name}` are never checked, as no tree has that name"))
         .in_file(&name)
         .with_hint(hint)
-        .with_note("rules that are only given with `--rules` need a name that does not end in `.rules.toml`")
+        .with_note("rules that are only given with `--rules` need a name that is not like `NAME.rules.toml`")
 }

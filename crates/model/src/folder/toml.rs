@@ -7,6 +7,7 @@ use toml::de::{DeTable, DeValue};
 use super::kind::{FileKind, resembles};
 use crate::encoding::TextFile;
 use crate::machine::{MACHINE_KEYS, STATE_KEYS};
+use crate::rules::is_form;
 use crate::source::read_bytes;
 
 /// Of a file with a syntax error, this many lines are tried one by one.
@@ -107,6 +108,17 @@ impl<'a> Document<'a> {
         states
     }
 
+    /// Whether a table under a key like `rule` has the form of one of our rules. Linters have a `[[rule]]` too.
+    fn has_rule(&self) -> bool {
+        let sections = entries(&self.root).filter(|(key, _)| resembles(key, &["rule"]));
+        let mut rules = Vec::new();
+        for (_, section) in sections {
+            rules.extend(tables_in(section));
+            rules.extend(section.as_table());
+        }
+        rules.into_iter().flat_map(entries).any(|(key, value)| is_form(key) && value.as_str().is_some())
+    }
+
     fn is_machine(&self) -> bool {
         let states = self.states();
         if self.has_format() {
@@ -160,6 +172,8 @@ pub(super) fn kind(text: &str, is_named_as_rules: bool) -> FileKind {
         FileKind::Machine
     } else if has_format && document.has_any(&RULES_KEYS) && document.is_mostly(&RULES_KEYS) {
         FileKind::Rules
+    } else if document.has_rule() && !document.has_any(&["states"]) {
+        FileKind::Rules
     } else if has_format {
         FileKind::Unclear("it has a `format` as a machine does, but no `[states]`")
     } else if is_broken {
@@ -173,12 +187,12 @@ pub(super) fn kind(text: &str, is_named_as_rules: bool) -> FileKind {
     }
 }
 
-/// Whether the first part of a file is that of a machine. Prose that quotes one is not.
-pub(super) fn starts_as_machine(head: &str) -> bool {
+/// Whether the first part of a file is that of one of ours. Prose that quotes one is not.
+pub(super) fn starts_with_format(head: &str) -> bool {
     // Nearly all text fails to be TOML at its first statement, which is far cheaper to learn than all its errors.
     let mut lines = head.lines().map(str::trim);
     let first_statement = lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
-    Document::parse(first_statement).has_format() && Document::parse(head).is_machine()
+    Document::parse(first_statement).has_format()
 }
 
 /// Whether the text is TOML, however faulty, with one of these keys at its top.

@@ -50,6 +50,20 @@ pub(super) fn kind(text: &str) -> FileKind {
     }
 }
 
+/// Whether the start of a file ends before its first element, or that is a `<root>`.
+pub(super) fn may_become_tree(head: &str) -> bool {
+    let mut reader = Reader::from_str(head);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag) | Event::Empty(tag)) => return resembles(tag.name().0, &["root"]),
+            Ok(Event::Text(text)) if !text.trim().is_empty() => return false,
+            // A comment that is cut short is an error.
+            Ok(Event::Eof) | Err(_) => return true,
+            Ok(_) => {}
+        }
+    }
+}
+
 impl Scan {
     /// Reads until it is sure, or to the end. An error is its offset.
     fn read(&mut self, text: &str) -> Result<(), usize> {

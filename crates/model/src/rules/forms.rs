@@ -33,6 +33,11 @@ const FORMS: [(&str, &[&str]); 10] = [
 const ANY_FORM: [&str; 3] = ["name", "expect", "given"];
 const QUALIFIERS: [&str; 5] = ["whenever", "within", "until", "allow", "since"];
 
+/// Whether a key of a `[[rule]]` is one that gives it its form.
+pub(crate) fn is_form(key: &str) -> bool {
+    FORMS.iter().any(|form| form.0 == key)
+}
+
 /// The conditions of all the rules and specs of one model.
 #[derive(Clone, Debug, Default)]
 pub struct Rulebook {

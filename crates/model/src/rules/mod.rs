@@ -29,5 +29,6 @@ pub use domain::{Declaration, Domain};
 pub(crate) use domain::{check_name, declarations};
 pub use expression::Expression;
 pub use forms::Rulebook;
+pub(crate) use forms::is_form;
 pub use thresholds::Thresholds;
 pub(crate) use typing::{Kind, Scope, Typed, Typer, condition};

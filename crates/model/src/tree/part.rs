@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::library::Library;
 use super::neighbours::identity;
 use super::project::{File, Project, is_category};
-use super::xml::{Content, Element};
+use super::xml::Element;
 use super::{TreeFile, catalogue, is_tree, spelling};
 use crate::source::Source;
 use crate::{Companions, Diagnostic, Model, Severity};
@@ -150,7 +150,7 @@ fn is_sound(library: &Library<'_>) -> bool {
 
 /// Whether the root holds only trees, includes and models of nodes, with no text between them.
 fn holds_only_sections(file: &File) -> bool {
-    let has_text = |element: &Element| element.content.iter().any(|content| matches!(content, Content::Text(_)));
+    let has_text = |element: &Element| element.texts().next().is_some();
     let is_section = |section: &Element| match &*section.tag {
         "BehaviorTree" => true,
         "include" => section.children().next().is_none(),

@@ -71,7 +71,7 @@ impl Sketch {
         let _ = write!(out, "{:indent$}<{}", "", self.tag);
         for (name, value) in &self.attributes {
             out.extend([" ", name, "=\""]);
-            xml::escape(value, true, out);
+            xml::escape(value, out);
             out.push('"');
         }
         if self.children.is_empty() {

@@ -1,4 +1,4 @@
-//! Misspelt tags and attributes. XML takes any, so a slip would otherwise change what a tree means without a word.
+//! Misspelt tags and attributes, and stray text. XML takes any, so a slip would otherwise change a tree without a word.
 //!
 //! A name is refused only if it is near one that belongs there and is missing. Other tools add names of their own.
 
@@ -59,12 +59,43 @@ fn hooks(node: &Element, errors: &mut Errors) {
     }
 }
 
+/// The library passes over text between elements. What may be left of a tag is refused, as a node or a port is lost.
+fn stray_text(element: &Element, errors: &mut Errors) {
+    for text in element.texts() {
+        let is_markup = text.text().contains(['>', '=']) && text.text().contains(char::is_alphabetic);
+        let diagnostic = if is_markup {
+            Diagnostic::error("stray-text", "this text is outside any tag, so it is no node and no port")
+        } else {
+            Diagnostic::warning("stray-text", "this text means nothing here, and is ignored")
+        };
+        let hint = "write a node as `<Name port=\"value\"/>`, and a comment as `<!-- ... -->`".to_owned();
+        errors.push(diagnostic.at(text.clone()).with_hint(hint));
+    }
+}
+
+/// A closing tag in the wrong place can leave a tree inside another section, where nothing reads it.
+fn buried_trees(section: &Element, errors: &mut Errors) {
+    for tree in section.descendants().filter(|inner| inner.tag == "BehaviorTree") {
+        let message = format!("a tree means nothing inside `<{}>`, and is ignored", section.tag);
+        let hint = "put it directly under `<root>`".to_owned();
+        errors.push(Diagnostic::warning("unknown-element", message).at(tree.place.clone()).with_hint(hint));
+    }
+}
+
 pub(super) fn check(library: &Library<'_>, errors: &mut Errors) {
     let any = |_: &str, _: &str| true;
     for file in &library.project.files {
         attributes(file.root(), &["BTCPP_format", "main_tree_to_execute"], any, errors);
         file.root().children().for_each(|section| tag(section, &SECTIONS, errors));
         file.root().tagged("BehaviorTree").for_each(|tree| attributes(tree, &["ID"], any, errors));
+        stray_text(&file.document, errors);
+        stray_text(file.root(), errors);
+        for section in file.root().children().filter(|section| SECTIONS.contains(&&*section.tag)) {
+            stray_text(section, errors);
+            if section.tag != "BehaviorTree" {
+                buried_trees(section, errors);
+            }
+        }
         for model in file.models() {
             tag(model, &MODELS, errors);
             attributes(model, &["ID"], any, errors);
@@ -75,6 +106,7 @@ pub(super) fn check(library: &Library<'_>, errors: &mut Errors) {
         }
         for node in file.nodes() {
             hooks(node, errors);
+            stray_text(node, errors);
             let mut known = vec!["name"];
             if catalogue::of(node).is_none() && !node.is_subtree() {
                 let declared = library.models.get(node.id()).into_iter().flat_map(|model| model.children());

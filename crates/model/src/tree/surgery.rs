@@ -188,7 +188,7 @@ impl<'a> Patient<'a> {
 
     fn setting(&self, node: &Element, key: &str, value: Option<&str>) -> Splice {
         let mut escaped = String::new();
-        xml::escape(value.unwrap_or_default(), true, &mut escaped);
+        xml::escape(value.unwrap_or_default(), &mut escaped);
         let ends = node.attributes.iter().map(|each| each.place.range.end + 1);
         match (node.attribute(key).map(|old| old.place.range.clone()), value) {
             (Some(old), Some(_)) if self.text[..old.start].ends_with('\'') => (old, escaped.replace('\'', "&apos;")),

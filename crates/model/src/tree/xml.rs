@@ -38,7 +38,8 @@ pub(super) struct Attribute {
 pub(super) enum Content {
     Element(Element),
     Comment(String),
-    Text(String),
+    /// Without the blanks around it, and with its references and CDATA sections as they are written.
+    Text(Place),
 }
 
 impl Element {
@@ -76,6 +77,11 @@ impl Element {
         self.content.iter_mut().filter_map(|each| if let Content::Element(child) = each { Some(child) } else { None })
     }
 
+    /// The texts directly inside it.
+    pub(super) fn texts(&self) -> impl Iterator<Item = &Place> {
+        self.content.iter().filter_map(|content| if let Content::Text(text) = content { Some(text) } else { None })
+    }
+
     /// Everything inside it, in document order.
     pub(super) fn descendants(&self) -> impl Iterator<Item = &Self> {
         let mut pending = Vec::from_iter(self.children().rev());
@@ -93,7 +99,7 @@ impl Element {
 fn write(content: &Content, depth: usize, out: &mut String) {
     out.push_str(&"  ".repeat(depth));
     match content {
-        Content::Text(text) => escape(text, false, out),
+        Content::Text(text) => out.push_str(text.text()),
         Content::Comment(text) => {
             // XML allows no two hyphens in a row here.
             let text = text.replace("--", "- -").replace("--", "- -");
@@ -103,14 +109,14 @@ fn write(content: &Content, depth: usize, out: &mut String) {
             let _ = write!(out, "<{tag}");
             for Attribute { name, value, .. } in attributes {
                 let _ = write!(out, " {name}=\"");
-                escape(value, true, out);
+                escape(value, out);
                 out.push('"');
             }
             match &content[..] {
                 [] => return out.push_str("/>\n"),
                 [Content::Text(text)] => {
                     out.push('>');
-                    escape(text, false, out);
+                    out.push_str(text.text());
                 }
                 _ => {
                     out.push_str(">\n");
@@ -124,14 +130,14 @@ fn write(content: &Content, depth: usize, out: &mut String) {
     out.push('\n');
 }
 
-pub(super) fn escape(text: &str, quoted: bool, out: &mut String) {
+/// Writes the value of an attribute, for double quotes.
+pub(super) fn escape(text: &str, out: &mut String) {
     for c in text.chars() {
         match c {
             '&' => out.push_str("&amp;"),
             '<' => out.push_str("&lt;"),
             '>' => out.push_str("&gt;"),
-            '"' if quoted => out.push_str("&quot;"),
-            '\n' | '\t' if !quoted => out.push(c),
+            '"' => out.push_str("&quot;"),
             _ if c.is_control() => _ = write!(out, "&#{};", u32::from(c)),
             _ => out.push(c),
         }
@@ -160,8 +166,10 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
     let mut reader = Reader::from_str(&source.text);
     let config = reader.config_mut();
     (config.allow_dangling_amp, config.allow_unmatched_ends, config.check_end_names) = (true, true, false);
-    let (mut current, mut outer, mut text) =
-        (Element::new("", &Place::within(source, 0..0)), Vec::new(), String::new());
+    let mut current = Element::new("", &Place::within(source, 0..0));
+    let mut outer = Vec::new();
+    // A text comes in several events, and ends at the next markup.
+    let mut text_start = 0;
     loop {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event().map_err(|error| {
@@ -169,13 +177,11 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
             syntax(error.to_string().trim_start_matches("syntax error: "), Place::within(source, at..at + 1))
         })?;
         let here = start..reader.buffer_position() as usize;
-        match &event {
-            Event::Text(_) | Event::GeneralRef(_) => text += &unescape(Place::within(source, here.clone()).text()),
-            Event::CData(data) => text += data,
-            _ => {
-                current.content.extend((!text.trim().is_empty()).then(|| Content::Text(text.trim().to_owned())));
-                text.clear();
+        if !matches!(event, Event::Text(_) | Event::GeneralRef(_) | Event::CData(_)) {
+            if let Some(text) = trimmed(source, text_start..here.start) {
+                current.content.push(Content::Text(text));
             }
+            text_start = here.end;
         }
         match event {
             Event::Start(_) if outer.len() == DEEPEST => {
@@ -206,6 +212,14 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
             _ => {}
         }
     }
+}
+
+/// A range without the blanks at its ends, unless it is all blank.
+fn trimmed(source: &Arc<Source>, range: Range<usize>) -> Option<Place> {
+    let whole = Place::within(source, range);
+    let start = whole.range.end - whole.text().trim_start().len();
+    let length = whole.text().trim().len();
+    (length > 0).then(|| Place::within(source, start..start + length))
 }
 
 fn element(source: &Arc<Source>, tag: &BytesStart<'_>, here: Range<usize>) -> Result<Element, Diagnostic> {
