@@ -91,3 +91,48 @@ fn stray_text_is_warned_of_and_is_refused_if_it_may_be_part_of_a_tag() {
     assert_eq!(check(&described).codes(), json!([]));
     assert_eq!(check(&with_models("<BehaviorTree ID='T'><B/></BehaviorTree>")).codes(), json!(["unknown-element"]));
 }
+
+#[test]
+fn a_written_file_keeps_all_that_it_does_not_convert_as_it_was_spelt() {
+    let old = r#"<?xml version="1.1" encoding="UTF-8" standalone="no"?>
+<?xml-stylesheet href="tree.xsl"?>
+<!DOCTYPE root [
+  <!ENTITY speed "3">
+]>
+<!-- ---- a -- b --->
+<root BTCPP_format="3" main_tree_to_execute="M">
+  <BehaviorTree ID="M">
+    <Sequence name='&#x41; &apos;b&apos; > "c"'>
+      <?editor folded?>
+      <Go speed="&speed;" when="a && b" say="one
+	two&#10;three" blank=""/>
+    </Sequence>
+  </BehaviorTree>
+  <TreeNodesModel>
+    <Action ID="Go">
+      <input_port name="speed">&#233; &speed; <![CDATA[a < b]]> "c" > d</input_port>
+    </Action>
+  </TreeNodesModel>
+</root>
+<!-- end -->
+"#;
+    let desk = Desk::with("t.xml", old);
+    desk.json(&["convert", "t.xml", "-o", "same.xml"]);
+    assert_eq!(read(&desk, "same.xml"), old);
+    desk.json(&["convert", "t.xml", "-o", "new.xml", "--xml-version", "4"]);
+    assert_eq!(read(&desk, "new.xml"), old.replace("format=\"3\"", "format=\"4\""));
+    desk.put("t.xml", format!("\n{old}"));
+    desk.json(&["convert", "t.xml", "-o", "t.xml"]);
+    assert_eq!(read(&desk, "t.xml"), format!("\n{old}"));
+}
+
+#[test]
+fn a_converted_subtree_node_keeps_what_is_inside_it() {
+    let call = "<SubTree ID='T'><remap internal='a' external='b'><!-- why --></remap>note<Lost/></SubTree>";
+    let desk = Desk::with("t.xml", format!("<root BTCPP_format='3'><BehaviorTree ID='M'>{call}</BehaviorTree></root>"));
+    desk.json(&["convert", "t.xml", "-o", "new.xml", "--xml-version", "4"]);
+    let new = read(&desk, "new.xml");
+    for part in ["a=\"{b}\"", "<!-- why -->", "note", "<Lost/>"] {
+        assert!(new.contains(part), "{part} in {new}");
+    }
+}

@@ -295,9 +295,11 @@ fn greatest_character(label: &str) -> char {
 
 /// An XML declaration with its line end, which may be empty, and the rest.
 fn split_declaration(text: &str) -> (&str, &str) {
-    let mut reader = quick_xml::Reader::from_str(text);
+    // BehaviorTree.CPP allows blanks before it.
+    let blanks = text.len() - text.trim_start().len();
+    let mut reader = quick_xml::Reader::from_str(&text[blanks..]);
     let Ok(quick_xml::events::Event::Decl(_)) = reader.read_event() else { return ("", text) };
-    let end = reader.buffer_position() as usize;
+    let end = blanks + reader.buffer_position() as usize;
     text.split_at(end + usize::from(text[end..].starts_with('\n')))
 }
 

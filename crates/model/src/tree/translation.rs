@@ -86,12 +86,7 @@ impl Translation<'_> {
         let id = node.id().to_owned();
         let is_bare = maps_bare_names(node, self.from);
         let sharing = node.given(sharing_attribute(node, self.from)).cloned();
-        for remap in Vec::from_iter(node.tagged("remap").cloned()) {
-            if let (Some(name), Some(entry)) = (remap.get("internal"), remap.get("external")) {
-                node.set(name, entry);
-            }
-        }
-        node.content.retain(|content| matches!(content, Content::Comment(_)));
+        inline_remaps(node);
         node.tag = if self.to == 3 { "SubTreePlus" } else { "SubTree" }.into();
         node.set("ID", &id);
         node.attributes.retain(|attribute| !SHARING.contains(&&*attribute.name));
@@ -110,6 +105,21 @@ impl Translation<'_> {
         // It comes last, as version 3 would store any literal after it in the parent's blackboard.
         if let Some(sharing) = sharing {
             node.attributes.push(Attribute { name: sharing_attribute(node, self.to).into(), ..sharing });
+        }
+    }
+}
+
+/// Turns each `<remap>` of a subtree into an attribute. All else inside the subtree stays, as does a remap's comment.
+fn inline_remaps(node: &mut Element) {
+    for content in std::mem::take(&mut node.content) {
+        if let Content::Element(remap) = &content
+            && remap.tag == "remap"
+            && let (Some(name), Some(entry)) = (remap.get("internal"), remap.get("external"))
+        {
+            node.set(name, entry);
+            node.content.extend_from_slice(&remap.content);
+        } else {
+            node.content.push(content);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! XML as elements that know their places and keep their comments.
 //!
+//! What is read and not changed is written back as it was spelt. Only the layout between tags is made anew.
+//!
 //! It is as lenient as the reader in BehaviorTree.CPP: an attribute may hold a bare `&` or `<`.
 
 use std::fmt::Write;
@@ -37,9 +39,20 @@ pub(super) struct Attribute {
 #[derive(Clone, Debug)]
 pub(super) enum Content {
     Element(Element),
-    Comment(String),
+    /// A comment, a DOCTYPE or a processing instruction, with its brackets.
+    Markup(Place),
     /// Without the blanks around it, and with its references and CDATA sections as they are written.
     Text(Place),
+}
+
+impl Attribute {
+    /// Its value as the file has it, with the quotes, unless it has been changed since.
+    fn spelling(&self) -> Option<&str> {
+        let Range { start, end } = self.place.range;
+        let quoted = self.place.file_text().get(start.checked_sub(1)?..end + 1)?;
+        // One that was added has the place of its element's tag.
+        (quoted.starts_with(['"', '\'']) && unescape(self.place.text()) == self.value).then_some(quoted)
+    }
 }
 
 impl Element {
@@ -90,27 +103,42 @@ impl Element {
 
     /// A whole file, from what [`parse`] returned.
     pub(super) fn to_document(&self) -> String {
-        let mut text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
+        let mut text = declaration(self.place.file_text());
         self.content.iter().for_each(|content| write(content, 0, &mut text));
         text
     }
 }
 
+/// The XML declaration for a copy of a file in UTF-8. It keeps what the file's own says besides the encoding.
+fn declaration(file_text: &str) -> String {
+    let mut version = "1.0".to_owned();
+    let mut standalone = String::new();
+    if let Ok(Event::Decl(old)) = Reader::from_str(file_text.trim_start()).read_event() {
+        if let Ok(given) = old.version() {
+            version = given.into_owned();
+        }
+        if let Some(Ok(given)) = old.standalone() {
+            standalone = format!(" standalone=\"{given}\"");
+        }
+    }
+    format!("<?xml version=\"{version}\" encoding=\"UTF-8\"{standalone}?>\n")
+}
+
 fn write(content: &Content, depth: usize, out: &mut String) {
     out.push_str(&"  ".repeat(depth));
     match content {
-        Content::Text(text) => out.push_str(text.text()),
-        Content::Comment(text) => {
-            // XML allows no two hyphens in a row here.
-            let text = text.replace("--", "- -").replace("--", "- -");
-            let _ = write!(out, "<!--{text}{}-->", if text.ends_with('-') { " " } else { "" });
-        }
+        Content::Text(written) | Content::Markup(written) => out.push_str(written.text()),
         Content::Element(Element { tag, attributes, content, .. }) => {
             let _ = write!(out, "<{tag}");
-            for Attribute { name, value, .. } in attributes {
-                let _ = write!(out, " {name}=\"");
-                escape(value, out);
-                out.push('"');
+            for attribute in attributes {
+                let _ = write!(out, " {}=", attribute.name);
+                if let Some(spelling) = attribute.spelling() {
+                    out.push_str(spelling);
+                } else {
+                    out.push('"');
+                    escape(&attribute.value, out);
+                    out.push('"');
+                }
             }
             match &content[..] {
                 [] => return out.push_str("/>\n"),
@@ -206,7 +234,9 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Element, Diagnostic> {
                 }
                 None => return Err(syntax("this closes nothing", Place::within(source, here))),
             },
-            Event::Comment(comment) => current.content.push(Content::Comment(comment.to_string())),
+            Event::Comment(_) | Event::DocType(_) | Event::PI(_) => {
+                current.content.push(Content::Markup(Place::within(source, here)));
+            }
             Event::Eof if outer.is_empty() => return Ok(current),
             Event::Eof => return Err(syntax(format!("the file ends inside `<{}>`", current.tag), current.place)),
             _ => {}
