@@ -336,6 +336,83 @@ fn a_conversion_warns_of_what_the_library_would_refuse() {
     assert!(said(&convert(&version_4("<Script code='n := 1'/>"), "3"), "not-converted").contains("has no `Script`"));
 }
 
+/// A file whose main tree is `body`, with an empty subtree `T` and these models.
+fn with_models(version: &str, body: &str, models: &str) -> String {
+    let text = file(&format!("BTCPP_format='{version}' main_tree_to_execute='Main'"), &[("Main", body), ("T", "<B/>")]);
+    text.replace("</root>", &format!("<TreeNodesModel>{models}</TreeNodesModel></root>"))
+}
+
+#[test]
+fn a_conversion_warns_of_nodes_and_models_that_the_library_would_refuse() {
+    let status_port = "<Action ID='A'><input_port name='s' type='BT::NodeStatus'/></Action>";
+    let deep = |depth: usize| "<Inverter>".repeat(depth) + "<A/>" + &"</Inverter>".repeat(depth);
+    for (version, body, models, cause) in [
+        ("4", "<A><B/></A>", "<Action ID='A'/>", "must have no children"),
+        ("4", "<Sequence><A/><A><B/></A></Sequence>", "", "must have no children"),
+        ("4", "<A/>", "<Control ID='A'/>", "at least one child"),
+        ("3", "<A><B/><B/></A>", "<Decorator ID='A'/>", "exactly one child"),
+        ("3", "<Action ID='Sequence'><B/></Action>", "", "`<Action>` must have no children"),
+        ("3", "<Action/>", "", "needs an `ID`"),
+        ("4", "<SubTree/>", "", "needs an `ID`"),
+        ("3", "<SubTree ID='Absent'/>", "", "no tree `Absent`"),
+        ("4", "<SubTree ID='Sequence'/>", "", "cannot be called as a subtree"),
+        ("4", "<SubTree ID='a.b'/>", "", "cannot have `.`"),
+        ("4", "<Inverter><SubTree ID='Main'/></Inverter>", "", "`Main` calls itself"),
+        ("4", "<SubTree ID='T' _autoremap='{x}'/>", "", "true or false"),
+        ("3", "<SubTree ID='T' __shared_blackboard='yes'/>", "", "true or false"),
+        ("4", "<A/>", "<SubTree/>", "needs an `ID`"),
+        ("4", "<A/>", "<SubTree ID='T'><input_port/></SubTree>", "needs a `name`"),
+        ("4", "<A/>", "<SubTree ID='T'><input_port name='2nd'/></SubTree>", "cannot be named `2nd`"),
+        ("4", "<A/>", "<SubTree ID='T'><input_port name='name'/></SubTree>", "cannot be named `name`"),
+        ("4", "<A name='a&#127;'/>", "", "control character"),
+        ("4", "<Script code='n := '/>", "", "this script needs"),
+        ("4", "<A _skipIf='a and b'/>", "", "this script needs"),
+        ("4", "<Sleep msec='-1'/>", "", "fits an `unsigned int`"),
+        ("3", "<Repeat num_cycles='3000000000'><A/></Repeat>", "", "fits an `int`"),
+        ("4", "<A s='DONE'/>", status_port, "must be a status"),
+        ("4", "<Sequence><A/><remap/></Sequence>", "", "not a node"),
+        ("4", "<Sequence><?editor folded?><A/></Sequence>", "", "processing instruction"),
+        ("3", &deep(97), "", "nested 100 deep"),
+    ] {
+        let answer = convert(&with_models(version, body, models), version);
+        assert!(said(&answer, "library-refuses").contains(cause), "{body} {models}: {}", answer.json);
+    }
+    let misnamed = with_models("4", "<A/>", "").replace("execute='Main'", "execute='Mian'");
+    assert!(said(&convert(&misnamed, "4"), "library-refuses").contains("no tree `Mian`"));
+    for (version, body) in [("3", &*deep(96)), ("4", &deep(97)), ("4", "<SubTree ID='T' _autoremap='1'/>")] {
+        let text = format!("<?editor zoom?>{}", with_models(version, body, ""));
+        assert_eq!(convert(&text, version).codes(), json!([]), "{body}");
+    }
+}
+
+#[test]
+fn a_conversion_warns_of_each_meaning_that_the_other_version_cannot_spell() {
+    for (from, body, cause) in [
+        ("4", "<SubTree ID='T' p='{@x}'/>", "takes `@`"),
+        ("3", "<SubTree ID='T' p='@x'/>", "takes `@`"),
+        ("4", "<SetBlackboard output_key='@x' value='go'/>", "takes `@`"),
+        ("4", "<A text='${x}'/>", "is the name of an entry there"),
+        ("3", "<A text=' {x} '/>", "is the name of an entry there"),
+        ("3", "<SubTreePlus ID='T' _p='{x}'/>", "takes an attribute for a port"),
+        ("3", "<A goal.x='1'/>", "takes an attribute for a port"),
+        ("3", "<Switch2 variable='{x}' case_1='RED' case_2='b'><A/><B/><A/></Switch2>", "name of an enum"),
+        ("3", "<Switch2 variable='{x}' case_1='.5' case_2='b'><A/><B/><A/></Switch2>", "also as a number"),
+    ] {
+        let desk = Desk::with("t.xml", with_models(from, body, ""));
+        desk.put("t.rules.toml", "format = 1\n[constants]\nRED = 1");
+        let to = if from == "3" { "4" } else { "3" };
+        let answer = desk.json(&["convert", "t.xml", "-o", "out.xml", "--xml-version", to]);
+        assert!(said(&answer, "changed-meaning").contains(cause), "{body}: {}", answer.json);
+    }
+    let twice = file("BTCPP_format='3'", &[("Main", "<A/>"), ("Main", "<B/>")]);
+    assert!(said(&convert(&twice, "4"), "changed-meaning").contains("two trees with one ID"));
+    assert_eq!(said(&convert(&twice, "3"), "changed-meaning"), "");
+
+    let [outer, inner] = ["Outer", "Inner"].map(|id| format!("<SubTree ID='{id}' _autoremap='true'/>"));
+    let nested = file("BTCPP_format='4'", &[("Main", &outer), ("Outer", &inner), ("Inner", "<A p='{_own}'/>")]);
+    assert!(said(&convert(&nested, "3"), "changed-meaning").contains("`Outer` may not"));
+}
+
 #[test]
 fn a_tree_that_needs_nothing_new_is_baked_to_the_bytes_of_version_1() {
     // A snapshot holds a hash of these bytes. The checksums are of what the first release wrote.

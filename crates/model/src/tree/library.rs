@@ -129,6 +129,21 @@ impl<'a> Library<'a> {
         node.is_subtree() || is_bare && self.tree(&node.tag).is_some() && !is_declared()
     }
 
+    /// The trees that the tree `id` calls, directly or by way of others, each once.
+    pub(super) fn trees_below(&self, id: &str) -> Vec<Definition<'a>> {
+        let mut below = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = Vec::from_iter(self.tree(id));
+        while let Some(caller) = pending.pop() {
+            let calls = caller.element.descendants().filter(|node| self.is_reference(node, caller.version));
+            for called in calls.filter_map(|node| self.tree(node.id())).filter(|tree| seen.insert(tree.id)) {
+                below.push(called);
+                pending.push(called);
+            }
+        }
+        below
+    }
+
     /// The tree that is to be run or checked, or why it cannot be found.
     pub(super) fn find(&self, id: &str, at: &Place) -> Result<Definition<'a>, Diagnostic> {
         if let Some(files) = self.project.clashes.get(id) {

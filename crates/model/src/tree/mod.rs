@@ -72,6 +72,7 @@ const NOUN: &str = "a behaviour tree";
 pub struct TreeFile {
     source: Arc<Source>,
     project: Project,
+    rules: Option<Arc<Table>>,
     compiled: Result<Compiled, Error>,
 }
 
@@ -125,6 +126,7 @@ impl TreeFile {
         Companions { tree: None, tick_once: None, search: Search::default(), ..companions.clone() }
             .refuse(source, NOUN, true)?;
         let rules = companions.read_rules.clone().map_or_else(|| rules_of(source, companions), Ok);
+        let sound_rules = rules.clone().ok().flatten();
         let mut warnings = Vec::new();
         let project = Project::read(source, &companions.search, &mut warnings)?;
         let library = project.library();
@@ -142,7 +144,7 @@ impl TreeFile {
             })),
         };
         specs.retain(|_| compiled.is_ok());
-        Ok((Self { source: source.clone(), project, compiled }, specs, warnings))
+        Ok((Self { source: source.clone(), project, rules: sound_rules, compiled }, specs, warnings))
     }
 
     /// The model, where only a behaviour tree will do.
@@ -160,7 +162,7 @@ impl TreeFile {
     /// what that changes, and what BehaviorTree.CPP would refuse.
     pub fn to_xml(&self, version: Option<u8>, output: &Path) -> (String, Vec<Diagnostic>) {
         let library = self.project.library();
-        let (document, mut warnings) = writer::write(&library, version, output);
+        let (document, mut warnings) = writer::write(&library, self.rules.as_deref(), version, output);
         let version = version.unwrap_or(self.project.files[0].version);
         warnings.extend(refusals::of(&document, version, &library));
         if let Ok(compiled) = &self.compiled {

@@ -79,9 +79,10 @@ impl Mould {
         let main = library.main(named.map(|id| (id, &place)))?;
         self.id.get_or_insert_with(|| main.id.to_owned());
         let version = *self.version.get_or_insert(main.version);
+        let rules = self.rules.as_ref().map(|rules| rules[0].clone());
         for id in library.trees.iter().map(|tree| tree.id).filter(|&id| id != main.id) {
             let tree = library.find(id, &place)?;
-            let sketch = Sketch::of(&translate(&library, tree, version, &mut self.warnings));
+            let sketch = Sketch::of(&translate(&library, rules.as_deref(), tree, version, &mut self.warnings));
             if *self.subtrees.entry(tree.id.to_owned()).or_insert_with(|| sketch.clone()) != sketch {
                 let message = format!("another starting tree has a different subtree with the ID `{}`", tree.id);
                 return Err(Diagnostic::error("duplicate-tree", message).at(tree.element.place.clone()));
@@ -91,7 +92,7 @@ impl Mould {
             self.declare(Sketch::of(model));
         }
         project.files.iter().flat_map(|file| file.nodes()).for_each(|node| self.learn(&Sketch::of(node)));
-        let mut roots = Sketch::of(&translate(&library, main, version, &mut self.warnings)).children;
+        let mut roots = Sketch::of(&translate(&library, rules.as_deref(), main, version, &mut self.warnings)).children;
         if roots.len() > 1 {
             let error = Diagnostic::error("wrong-children", format!("`{}` must hold at most one node", main.id));
             return Err(error.at(main.element.place.clone()));

@@ -6,18 +6,21 @@ use foreknow_runtime::tree::inner::{EntryType, Hook, Kind, leading_integer, lead
 use foreknow_runtime::tree::{Status, Tree, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::board::PortUse;
+use super::board::{Board, PortUse, ROOT};
 use super::catalogue::{self, Builtin, Origin, RENAMED_PORTS};
 use super::library::Library;
 use super::ports::{PortType, braced, pointer, sharing_attribute, truth};
 use super::script;
-use super::xml::{Attribute, Element};
+use super::spelling::PORTS;
+use super::xml::{Attribute, Content, Element};
 use crate::Diagnostic;
 use crate::rules::Errors;
 use crate::source::Place;
 
 /// Version 4 allows none of these in the ID of a node or a tree.
 const FORBIDDEN: [char; 13] = [' ', '<', '>', '&', '"', '\'', '/', '\\', ':', '*', '?', '|', '.'];
+/// Version 3's XML reader refuses elements that are nested this deep.
+const TOO_DEEP_FOR_3: usize = 100;
 
 struct Reader<'a> {
     version: u8,
@@ -27,6 +30,19 @@ struct Reader<'a> {
     /// The nodes that the library lacks, and that have been warned of.
     lacking: FxHashSet<&'a str>,
     warnings: Errors,
+}
+
+fn is_forbidden(character: char) -> bool {
+    FORBIDDEN.contains(&character) || character.is_ascii_control()
+}
+
+pub(super) fn is_hook(name: &str) -> bool {
+    Hook::ALL.map(Hook::attribute).contains(&name)
+}
+
+/// Whether version 4 takes an attribute of this name for a port. It passes over any other.
+pub(super) fn is_port_name_in_4(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains(is_forbidden)
 }
 
 pub(super) fn refusal(version: u8, why: &str, at: &Place) -> Diagnostic {
@@ -39,8 +55,18 @@ pub(super) fn of(document: &Element, version: u8, library: &Library<'_>) -> Erro
     let Some(root) = document.children().next() else { return Vec::new() };
     let models = root.tagged("TreeNodesModel").flat_map(Element::children).map(|model| (model.id(), model)).collect();
     let mut reader = Reader { version, library, models, lacking: FxHashSet::default(), warnings: Vec::new() };
+    reader.markup(document, 0);
+    if let Some(main) = root.attribute("main_tree_to_execute") {
+        reader.require_tree(&main.value, &main.place);
+    }
     for tree in root.tagged("BehaviorTree") {
         reader.tree(tree);
+    }
+    // Of the models, only version 4 reads any, and only those of subtrees.
+    for list in root.tagged("TreeNodesModel").filter(|_| version == 4) {
+        for model in list.tagged("SubTree") {
+            reader.subtree_model(model);
+        }
     }
     reader.warnings
 }
@@ -66,12 +92,47 @@ pub(super) fn of_types(uses: &[PortUse], tree: &Tree, version: u8) -> Errors {
 }
 
 /// The type of a built-in node's port whose literal is parsed as the tree is loaded, or at the node's first tick.
-fn parsed_as(port: &str) -> Option<EntryType> {
+fn parsed_as(port: &str) -> PortType {
     match port {
-        "num_cycles" | "num_attempts" | "max_failures" | "msec" | "delay_msec" => Some(EntryType::Int),
-        "then_skip" | "catch_on_halt" => Some(EntryType::Bool),
-        _ => RENAMED_PORTS.iter().any(|names| names.0 == port || names.1 == port).then_some(EntryType::Int),
+        "num_cycles" | "num_attempts" | "max_failures" => PortType::INT,
+        "msec" | "delay_msec" => PortType::UNSIGNED,
+        "then_skip" | "catch_on_halt" => PortType::BOOL,
+        "else" | "if_empty" => PortType::STATUS,
+        _ if RENAMED_PORTS.iter().any(|names| names.0 == port || names.1 == port) => PortType::INT,
+        _ => PortType::TEXT,
     }
+}
+
+/// What a literal of this type must be, if the library cannot read this one.
+fn wanted_instead(text: &str, port_type: PortType, version: u8) -> Option<&'static str> {
+    let whole = leading_integer(text).unwrap_or_default();
+    if port_type == PortType::STATUS {
+        Status::ALL.iter().all(|status| status.name() != text).then_some("a status")
+    } else if !can_read(text, port_type.entry_type, version) {
+        Some(if port_type.entry_type == EntryType::Bool { "true or false" } else { "a number" })
+    } else if port_type == PortType::INT && i32::try_from(whole).is_err() {
+        Some("a number that fits an `int`")
+    } else if port_type == PortType::UNSIGNED && version == 4 && u32::try_from(whole).is_err() {
+        // Version 3 lets such a number wrap around.
+        Some("a number that fits an `unsigned int`")
+    } else {
+        None
+    }
+}
+
+/// The numbers of children that a node of this category may have, in words, if `children` is not among them.
+fn children_wanted(category: &str, children: usize) -> Option<&'static str> {
+    match category {
+        "Action" | "Condition" if children != 0 => Some("no children"),
+        "Decorator" if children != 1 => Some("exactly one child"),
+        "Control" if children == 0 => Some("at least one child"),
+        _ => None,
+    }
+}
+
+/// Whether the tree `id` calls itself, by way of any others.
+fn is_recursive(library: &Library<'_>, id: &str) -> bool {
+    library.trees_below(id).iter().any(|tree| tree.id == id)
 }
 
 /// Whether the library can read a literal as this type. Only version 3 passes over spaces and a `+`.
@@ -90,21 +151,76 @@ impl<'a> Reader<'a> {
         self.warnings.push(refusal(self.version, why, at));
     }
 
+    /// What the library's XML reader refuses. `depth` is that of `element`, and 0 for the document.
+    fn markup(&mut self, element: &Element, depth: usize) {
+        // The reader counts the document too, and only enters an element that has a closing tag.
+        if self.version == 3 && depth + 1 == TOO_DEEP_FOR_3 && !element.content.is_empty() {
+            return self.refuse(&format!("elements are nested {TOO_DEEP_FOR_3} deep"), &element.place);
+        }
+        let mut is_at_start = depth == 0;
+        for content in &element.content {
+            match content {
+                Content::Markup(markup) if markup.text().starts_with("<?") => {
+                    if !is_at_start {
+                        self.refuse("a processing instruction must come before all else in the file", markup);
+                    }
+                    continue;
+                }
+                Content::Element(child) => self.markup(child, depth + 1),
+                _ => {}
+            }
+            is_at_start = false;
+        }
+    }
+
+    fn require_tree(&mut self, id: &str, at: &Place) {
+        // A missing include may hold it, and has a warning of its own.
+        let project = self.library.project;
+        if self.library.tree(id).is_none() && project.missing.is_empty() && !project.clashes.contains_key(id) {
+            self.refuse(&format!("there is no tree `{id}`, unless the game registers another file"), at);
+        }
+    }
+
+    fn subtree_model(&mut self, model: &Element) {
+        if model.attribute("ID").is_none() {
+            self.refuse("the model of a subtree needs an `ID`", &model.place);
+        }
+        for port in model.children().filter(|port| PORTS.contains(&&*port.tag)) {
+            let Some(name) = port.given("name") else {
+                self.refuse("a port of a subtree's model needs a `name`", &port.place);
+                continue;
+            };
+            let is_reserved = matches!(&*name.value, "name" | "ID" | "_autoremap") || is_hook(&name.value);
+            if is_reserved || name.value.starts_with(|c: char| c.is_ascii_digit()) || name.value.contains(is_forbidden) {
+                self.refuse(&format!("a port cannot be named `{}`", name.value), &name.place);
+            }
+        }
+    }
+
     fn tree(&mut self, tree: &'a Element) {
         let id = tree.tree_id();
         self.name(id, &tree.place);
         if tree.children().count() != 1 {
             self.refuse(&format!("`{id}` must hold exactly one node"), &tree.place);
         }
-        let is_node = catalogue::by_id(id).is_some_and(|builtin| self.has(builtin))
-            || self.models.get(id).is_some_and(|model| !model.is_subtree());
-        if self.version == 4 && is_node {
+        if self.version == 4 && self.is_node(id) {
             self.refuse(&format!("`{id}` is the ID of both a tree and a node"), &tree.place);
+        }
+        if is_recursive(self.library, id) {
+            self.refuse(&format!("`{id}` calls itself"), &tree.place);
+        }
+        // A subtree is refused once for all the `<remap>`s in it.
+        let remaps = tree.descendants().filter(|node| !node.is_subtree()).flat_map(|node| node.tagged("remap"));
+        for remap in remaps {
+            self.refuse("`<remap>` is not a node", &remap.place);
         }
         let mut names = FxHashSet::default();
         for node in tree.descendants().filter(|node| node.tag != "remap") {
             self.hooks(node);
-            if node.is_subtree() {
+            self.instance_name(node);
+            if node.is_categorised() && node.given("ID").is_none() {
+                self.refuse(&format!("`<{}>` needs an `ID`", node.tag), &node.place);
+            } else if node.is_subtree() {
                 self.subtree(node, &mut names);
             } else {
                 self.node(node);
@@ -112,11 +228,24 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether the library or the game registers a node with this ID.
+    fn is_node(&self, id: &str) -> bool {
+        catalogue::by_id(id).is_some_and(|builtin| self.has(builtin))
+            || self.models.get(id).is_some_and(|model| !model.is_subtree())
+    }
+
+    fn instance_name(&mut self, node: &Element) {
+        let is_refused = |c: char| c.is_ascii_control() && !matches!(c, '\t' | '\n' | '\r');
+        if let Some(name) = node.attribute("name").filter(|name| self.version == 4 && name.value.contains(is_refused)) {
+            self.refuse("a node's name cannot have a control character in it", &name.place);
+        }
+    }
+
     fn name(&mut self, id: &str, at: &Place) {
         if self.version == 3 {
             return;
         }
-        if let Some(forbidden) = id.chars().find(|c| FORBIDDEN.contains(c) || c.is_ascii_control()) {
+        if let Some(forbidden) = id.chars().find(|&c| is_forbidden(c)) {
             self.refuse(&format!("an ID cannot have `{forbidden}` in it"), at);
         } else if matches!(id, "root" | "Root") {
             self.refuse(&format!("the ID `{id}` is reserved"), at);
@@ -150,6 +279,11 @@ impl<'a> Reader<'a> {
             self.refuse(&format!("the script in `{}` is blank", port.name), &port.place);
         } else if let Some(what) = script::extension(&port.value) {
             self.refuse(&format!("its scripts cannot have {what}"), &port.place);
+        } else if let Err(error) = script::parse(&port.value, &port.place, &mut Board::new(), ROOT)
+            // Any other error is a limit of Foreknow's own.
+            && error.code() == "syntax"
+        {
+            self.refuse(&error.message(), &port.place);
         }
     }
 
@@ -157,18 +291,24 @@ impl<'a> Reader<'a> {
         if node.children().next().is_some() {
             self.refuse("a `<SubTree>` has no children, and its ports are attributes", &node.place);
         }
+        self.require_tree(node.id(), &node.place);
+        let sharing = node.attribute(sharing_attribute(node, self.version));
+        // The library parses this as it is, so it cannot name an entry.
+        if let Some(sharing) = sharing.filter(|sharing| !can_read(&sharing.value, EntryType::Bool, self.version)) {
+            self.refuse(&format!("`{}` must be true or false, not `{}`", sharing.name, sharing.value), &sharing.place);
+        }
         if self.version == 3 {
             return;
+        }
+        self.name(node.id(), &node.place);
+        if self.is_node(node.id()) {
+            self.refuse(&format!("`{}` is a node, and cannot be called as a subtree", node.id()), &node.place);
         }
         if node.tag == "SubTreePlus" {
             self.lack("SubTreePlus", &node.place);
         }
         if let Some(name) = node.attribute("name").filter(|name| !names.insert(&name.value)) {
             self.refuse(&format!("two subtrees of one tree are named `{}`", name.value), &name.place);
-        }
-        let sharing = node.attribute(sharing_attribute(node, 4));
-        if let Some(sharing) = sharing {
-            self.literal(sharing, EntryType::Bool);
         }
         if sharing.is_some_and(|sharing| truth(sharing).unwrap_or(false)) {
             return;
@@ -192,6 +332,10 @@ impl<'a> Reader<'a> {
                 self.refuse(&format!("`<{}>` cannot have an `ID`", node.tag), &id.place);
             }
         }
+        // Version 3 goes by the tag, whatever the node is registered as.
+        if let Some(wanted) = children_wanted(&node.tag, node.children().count()).filter(|_| self.version == 3) {
+            return self.refuse(&format!("`<{}>` must have {wanted}", node.tag), &node.place);
+        }
         match self.library.builtin(node, self.version) {
             Some(builtin) if self.has(builtin) && builtin.id == node.id() => self.builtin(node, builtin),
             Some(_) if self.lacking.insert(node.id()) => self.lack(node.id(), &node.place),
@@ -205,7 +349,6 @@ impl<'a> Reader<'a> {
 
     /// The attributes that the library takes for ports. Version 3 does so with nearly all.
     fn ports(&self, node: &'a Element) -> Vec<&'a Attribute> {
-        let is_hook = |name: &str| Hook::ALL.map(Hook::attribute).contains(&name);
         let is_port = |port: &&Attribute| match &*port.name {
             "ID" | "name" | "_description" => false,
             name => !name.starts_with('_') || self.version == 3 && !is_hook(name),
@@ -213,25 +356,30 @@ impl<'a> Reader<'a> {
         node.attributes.iter().filter(is_port).collect()
     }
 
-    fn literal(&mut self, port: &Attribute, entry_type: EntryType) {
+    fn literal(&mut self, port: &Attribute, port_type: PortType) {
         // Version 4 tries to parse whatever is not plainly in braces, even `=`.
         let is_entry = match self.version {
             3 => pointer(port, 3).is_some(),
             _ => braced(port, 4).is_some() && port.value.trim() == port.value,
         };
-        if !is_entry && !can_read(&port.value, entry_type, self.version) {
-            let wanted = if entry_type == EntryType::Bool { "true or false" } else { "a number" };
+        if let Some(wanted) = wanted_instead(&port.value, port_type, self.version).filter(|_| !is_entry) {
             self.refuse(&format!("`{}` must be {wanted}, not `{}`", port.name, port.value), &port.place);
         }
     }
 
     fn declared(&mut self, node: &'a Element) {
         let Some(&model) = self.models.get(node.id()) else { return };
+        // Version 3 counts the children of a registered node only if that is a decorator.
+        let is_counted = self.version == 4 || model.tag == "Decorator";
+        if let Some(wanted) = children_wanted(&model.tag, node.children().count()).filter(|_| is_counted) {
+            let why = format!("`{}` is declared as `<{}>`, and must have {wanted}", node.id(), model.tag);
+            self.refuse(&why, &node.place);
+        }
         for port in self.ports(node) {
             match model.children().find(|declared| declared.get("name") == Some(&port.name)) {
                 None => self.refuse(&format!("`{}` has no port `{}`", node.id(), port.name), &port.place),
                 // Version 3 leaves it to the node to find that it cannot read a port.
-                Some(declared) if self.version == 4 => self.literal(port, PortType::declared(declared).entry_type),
+                Some(declared) if self.version == 4 => self.literal(port, PortType::declared(declared)),
                 Some(_) => {}
             }
         }
@@ -275,23 +423,21 @@ impl<'a> Reader<'a> {
     fn builtin_port(&mut self, builtin: &Builtin, port: &Attribute) {
         let is_literal = braced(port, self.version).is_none();
         let item_type = match builtin.id {
-            "LoopInt" => Some(EntryType::Int),
-            "LoopDouble" => Some(EntryType::Double),
-            "LoopBool" => Some(EntryType::Bool),
+            "LoopInt" => Some(PortType::INT),
+            "LoopDouble" => Some(PortType::DOUBLE),
+            "LoopBool" => Some(PortType::BOOL),
             _ => None,
         };
         match (&*port.name, item_type) {
             ("code" | "if", _) if is_literal => self.script(port),
-            ("else" | "if_empty", _) if is_literal && Status::ALL.iter().all(|status| status.name() != port.value) => {
-                self.refuse(&format!("`{}` must be a status, not `{}`", port.name, port.value), &port.place);
-            }
             ("value", Some(item_type)) => self.literal(port, item_type),
             ("queue", Some(item_type)) if is_literal => {
-                if let Some(item) = port.value.split_terminator(';').find(|item| !can_read(item, item_type, 4)) {
+                let is_unreadable = |item: &&str| wanted_instead(item, item_type, 4).is_some();
+                if let Some(item) = port.value.split_terminator(';').find(is_unreadable) {
                     self.refuse(&format!("`{}` cannot read the item `{item}`", builtin.id), &port.place);
                 }
             }
-            (name, _) => self.literal(port, parsed_as(name).unwrap_or(EntryType::Text)),
+            (name, _) => self.literal(port, parsed_as(name)),
         }
     }
 }

@@ -1,27 +1,34 @@
 //! Respells a tree's nodes for the other version of BehaviorTree.CPP, and warns where the meaning cannot be kept.
 
 use foreknow_runtime::tree::inner::Kind;
+use rustc_hash::FxHashSet;
 
 use super::catalogue::{Builtin, RENAMED_PORTS};
 use super::library::{Definition, Library};
 use super::ports::{SHARING, braced, maps_bare_names, sharing_attribute, truth};
+use super::refusals::{is_hook, is_port_name_in_4};
 use super::version::difference;
 use super::xml::{Attribute, Content, Element};
 use crate::Diagnostic;
-use crate::rules::Errors;
+use crate::rules::{self, Errors, Table};
 
 struct Translation<'a> {
     library: &'a Library<'a>,
+    /// The names that stand for the game's enums.
+    enums: Vec<&'a str>,
     from: u8,
     to: u8,
     warnings: &'a mut Errors,
 }
 
 /// A tree's element in version `to`.
-pub(super) fn translate(library: &Library<'_>, tree: Definition<'_>, to: u8, warnings: &mut Errors) -> Element {
+pub(super) fn translate(library: &Library<'_>, rules: Option<&Table>, tree: Definition<'_>, to: u8, warnings: &mut Errors) -> Element {
     let mut element = tree.element.clone();
     if tree.version != to {
-        let mut translation = Translation { library, from: tree.version, to, warnings };
+        let constants = rules.map(|rules| rules.section("constants", &mut Vec::new())).unwrap_or_default();
+        let whole_numbers = constants.iter().filter(|item| matches!(item.content, rules::Content::Integer(_)));
+        let enums = whole_numbers.map(|item| &*item.key).collect();
+        let mut translation = Translation { library, enums, from: tree.version, to, warnings };
         for node in element.children_mut() {
             translation.node(node);
         }
@@ -31,7 +38,7 @@ pub(super) fn translate(library: &Library<'_>, tree: Definition<'_>, to: u8, war
 
 impl Translation<'_> {
     fn node(&mut self, node: &mut Element) {
-        if let Some(why) = difference(self.library, node, self.from) {
+        if let Some(why) = difference(self.library, node, self.from).or_else(|| self.difference(node)) {
             let message = format!("`{}` may not do the same in version {}: {why}", node.label(), self.to);
             self.warnings.push(Diagnostic::warning("changed-meaning", message).at(node.place.clone()));
         }
@@ -41,12 +48,70 @@ impl Translation<'_> {
         if let Some(builtin) = self.library.builtin(node, self.from) {
             self.builtin(node, builtin);
         }
-        for port in node.attributes.iter_mut().filter(|port| !port.name.starts_with('_')) {
+        for port in node.attributes.iter_mut().filter(|port| port.name != "name" && !port.name.starts_with('_')) {
             self.respell_pointer(port);
         }
         for child in node.children_mut() {
             self.node(child);
         }
+    }
+
+    /// What only a conversion changes, as no spelling in the other version means the same.
+    fn difference(&self, node: &Element) -> Option<&'static str> {
+        let is_reference = self.library.is_reference(node, self.from);
+        let is_bare = is_reference && maps_bare_names(node, self.from);
+        let is_switch = self.library.builtin(node, self.from).is_some_and(|builtin| builtin.kind == Kind::Switch);
+        let is_reserved = |name: &str| {
+            is_hook(name) || SHARING.contains(&name) || ["ID", "name", "_description", "_uid", "_fullpath"].contains(&name)
+        };
+        for port in node.attributes.iter().filter(|port| !is_reserved(&port.name)) {
+            let entry = if is_bare { Some(&*port.value) } else { braced(port, self.from) };
+            let names_entry = port.name == "output_key" && node.id() == "SetBlackboard";
+            let is_case = is_switch && port.name.starts_with("case_");
+            if !is_port_name_in_4(&port.name) && (self.from == 3 || is_reference && entry.is_some()) {
+                return Some("version 4 takes an attribute for a port only if it starts with an ASCII letter, and has no `.` or `:`");
+            } else if entry.or(names_entry.then_some(&port.value)).is_some_and(|name| name.starts_with('@')) {
+                return Some("only version 4 takes `@` to mean the main tree's blackboard");
+            } else if entry.is_none() && node.is_port(&port.name) && braced(port, self.to).is_some() {
+                return Some("a text of one of its ports is the name of an entry there");
+            } else if is_case && self.enums.contains(&&*port.value) {
+                return Some("version 3 compares a case as a text, and version 4 also as the name of an enum");
+            } else if is_case && port.value.parse::<f64>().is_ok_and(f64::is_finite) {
+                return Some("version 3 compares a case as a text, and version 4 also as a number");
+            }
+        }
+        if is_reference && self.shares_private_entry(node) {
+            return Some("version 4 keeps the entries whose names start with `_` to the subtree, and version 3 shares them");
+        }
+        None
+    }
+
+    /// Whether a subtree sees its parent's entries, and it or a tree that it calls names one that starts with `_`.
+    fn shares_private_entry(&self, node: &Element) -> bool {
+        let shares = |node: &Element, version| {
+            node.given(sharing_attribute(node, version)).is_some_and(|port| truth(port).unwrap_or(false))
+        };
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![(node, self.from)];
+        while let Some((call, version)) = pending.pop() {
+            let shared = self.library.tree(call.id()).filter(|tree| shares(call, version) && seen.insert(tree.id));
+            let Some(tree) = shared else { continue };
+            for inner in tree.element.descendants() {
+                let is_reference = self.library.is_reference(inner, tree.version);
+                let is_bare = is_reference && maps_bare_names(inner, tree.version);
+                let is_private = |port: &Attribute| {
+                    let is_name = is_bare || port.name == "output_key";
+                    braced(port, tree.version).or(is_name.then_some(&port.value)).is_some_and(|name| name.starts_with('_'))
+                };
+                if inner.attributes.iter().filter(|port| inner.is_port(&port.name)).any(is_private) {
+                    return true;
+                }
+                if is_reference {
+                    pending.push((inner, tree.version));
+                }
+            }
+        }
+        false
     }
 
     /// Writes an entry's name in the way that both versions read.

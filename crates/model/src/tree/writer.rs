@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalogue::Origin;
 use super::library::{Definition, Library};
@@ -12,10 +12,10 @@ use super::refusals::refusal;
 use super::translation::translate;
 use super::xml::{Content, Element};
 use crate::Diagnostic;
-use crate::rules::Errors;
+use crate::rules::{Errors, Table};
 
 /// The project's first file in `version`, to be saved as `output`, and what is changed on the way.
-pub(super) fn write(library: &Library<'_>, version: Option<u8>, output: &Path) -> (Element, Errors) {
+pub(super) fn write(library: &Library<'_>, rules: Option<&Table>, version: Option<u8>, output: &Path) -> (Element, Errors) {
     let file = &library.project.files[0];
     let to = version.unwrap_or(file.version);
     let mut warnings = Vec::new();
@@ -31,7 +31,7 @@ pub(super) fn write(library: &Library<'_>, version: Option<u8>, output: &Path) -
                 "include" => redirect(child, output),
                 "BehaviorTree" => {
                     let tree = Definition { id: child.tree_id(), element: child, version: file.version };
-                    *child = translate(library, tree, to, &mut warnings);
+                    *child = translate(library, rules, tree, to, &mut warnings);
                     if to == 4 {
                         make_loadable(child, library, &mut warnings);
                     }
@@ -40,6 +40,9 @@ pub(super) fn write(library: &Library<'_>, version: Option<u8>, output: &Path) -
             }
         }
         include_neighbours(root, library, output);
+    }
+    if to != file.version {
+        warn_of_overrides(library, to, &mut warnings);
     }
     let others =
         library.project.files[1..].iter().filter(|other| other.version != to && other.trees().next().is_some());
@@ -50,6 +53,16 @@ pub(super) fn write(library: &Library<'_>, version: Option<u8>, output: &Path) -
         warnings.push(warning.with_hint("convert it too".to_owned()));
     }
     (document, warnings)
+}
+
+/// Warns of each ID with different trees, as the versions take different ones.
+fn warn_of_overrides(library: &Library<'_>, to: u8, warnings: &mut Errors) {
+    let mut seen = FxHashSet::default();
+    for tree in library.trees.iter().filter(|tree| library.is_defined_twice(tree.id) && seen.insert(tree.id)) {
+        let why = "of two trees with one ID, version 3 takes the first and version 4 the last";
+        let message = format!("`{}` may not do the same in version {to}: {why}", tree.id);
+        warnings.push(Diagnostic::warning("changed-meaning", message).at(tree.element.place.clone()));
+    }
 }
 
 /// Respells what version 4 refuses for its spelling alone.
@@ -113,6 +126,9 @@ fn add_models(root: &mut Element, library: &Library<'_>) {
     let file = &library.project.files[0];
     let (mut models, mut places): (Vec<Element>, FxHashMap<&str, usize>) = Default::default();
     for node in file.nodes().filter(|node| !library.is_reference(node, file.version) && node.tag != "remap") {
+        if node.is_categorised() && node.given("ID").is_none() {
+            continue;
+        }
         let builtin = library.builtin(node, file.version);
         let is_own = library
             .models
