@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::Sketch;
-use super::xml::{self, Element};
+use super::xml::{self, Content, Element};
 use crate::Diagnostic;
 use crate::source::Source;
 
@@ -31,6 +31,8 @@ type Splice = (Range<usize>, String);
 
 /// Marks, in a splice, the start of the node that is to be reported. No text that we read holds it.
 const HERE: &str = "\0";
+/// Stands, while the text is changed, for a line end that is content and not layout. No text that we read holds it.
+const KEPT_LINE_END: &str = "\r";
 
 struct Patient<'a> {
     text: &'a str,
@@ -45,6 +47,23 @@ fn numbered(document: &Element) -> Vec<&Element> {
 
 fn extent(node: &Element) -> Range<usize> {
     node.tags[0].start..node.tags[1].end
+}
+
+/// The text with [`KEPT_LINE_END`] for each line end in a value, a comment or a text, so that no indentation is added
+/// there or read from there. Offsets stay as they are.
+fn with_kept_line_ends(document: &Element) -> String {
+    let mut text = document.place.file_text().to_owned();
+    for element in std::iter::once(document).chain(document.descendants()) {
+        let values = element.attributes.iter().map(|attribute| &attribute.place);
+        let others = element.content.iter().filter_map(|content| match content {
+            Content::Text(place) | Content::Markup(place) => Some(place),
+            Content::Element(_) => None,
+        });
+        for place in values.chain(others).filter(|place| place.text().contains('\n')) {
+            text.replace_range(place.range.clone(), &place.text().replace('\n', KEPT_LINE_END));
+        }
+    }
+    text
 }
 
 /// Adds `indent` to each line of `text` but the first.
@@ -67,7 +86,9 @@ pub fn operate(
 ) -> Result<(String, Option<usize>), Diagnostic> {
     let source = Source::new(name, text.replace(HERE, ""))?;
     let document = xml::parse(&source)?;
-    let (nodes, mut patient) = (numbered(&document), Patient { text: &source.text, step: "  " });
+    let nodes = numbered(&document);
+    let mut changed = with_kept_line_ends(&document);
+    let mut patient = Patient { text: &changed, step: "  " };
     let refusal = |message: &str| Diagnostic::error("usage", message).in_file(name);
     let find = |number: usize| nodes.get(number).copied().ok_or_else(|| refusal("the file has no such node"));
     let node = find(number)?;
@@ -110,9 +131,9 @@ pub fn operate(
         }
     };
     splices.sort_by_key(|splice| (splice.0.start, splice.0.end));
-    let mut changed = source.text.clone();
     splices.iter().rev().for_each(|(range, new)| changed.replace_range(range.clone(), new));
-    let (here, changed) = (changed.find(HERE), changed.replace(HERE, ""));
+    let here = changed.find(HERE);
+    let changed = changed.replace(HERE, "").replace(KEPT_LINE_END, "\n");
     let document = xml::parse(&Source::new(name, changed.clone())?).map_err(|error| refusal(&error.message()))?;
     Ok((changed, numbered(&document).iter().position(|node| Some(node.tags[0].start) == here)))
 }
@@ -190,7 +211,9 @@ impl<'a> Patient<'a> {
         let mut escaped = String::new();
         xml::escape(value.unwrap_or_default(), &mut escaped);
         let ends = node.attributes.iter().map(|each| each.place.range.end + 1);
+        let is_unchanged = node.attribute(key).map(|old| &*old.value) == value;
         match (node.attribute(key).map(|old| old.place.range.clone()), value) {
+            (Some(old), _) if is_unchanged => (old.clone(), self.text[old].to_owned()),
             (Some(old), Some(_)) if self.text[..old.start].ends_with('\'') => (old, escaped.replace('\'', "&apos;")),
             (Some(old), Some(_)) => (old, escaped),
             (Some(old), None) => {
@@ -231,6 +254,28 @@ mod tests {
         assert_makes(1, Operation::Set("name".into(), Some("'<".into())), ("'s'", "'&apos;&lt;'"), Some(1));
         assert_makes(1, Operation::Set("x".into(), None), ("  x=\"a && b\"", ""), Some(1));
         assert_makes(3, Operation::Set("k".into(), Some("1".into())), ("<B />", "<B k=\"1\" />"), Some(3));
+    }
+
+    #[test]
+    fn no_operation_indents_a_value_a_comment_or_a_text() {
+        let kept = ["'a := 1;\n      b := &#50;;\n\nc := 3'", "<!-- one\n      two -->", "<![CDATA[x\n      y]]>"];
+        let [code, comment, data] = kept;
+        let body = format!("<S>\n      {comment}\n      <Script code={code}/><A/>\n      <B>{data}</B>\n    </S>");
+        let text = format!("<root>\n<BehaviorTree>\n  <F>\n    {body}\n    <C/>\n  </F>\n</BehaviorTree>\n</root>\n");
+        let new = Sketch::new("New", Vec::new());
+        let mut operations = vec![Operation::Wrap(new.clone()), Operation::Insert(0, new)];
+        operations.extend((0..7).flat_map(|parent| [Operation::Move(parent, 0), Operation::Move(parent, 9)]));
+        operations.push(Operation::Unwrap);
+        operations.push(Operation::Set("code".into(), Some("a := 1;\n      b := 2;\n\nc := 3".into())));
+        for node in 1..7 {
+            for operation in &operations {
+                let Ok((changed, _)) = operate("t", &text, node, operation) else { continue };
+                assert!(kept.iter().all(|part| changed.contains(part)), "{node} {operation:?}: {changed}");
+            }
+        }
+        // The line that `A` shares starts inside a value, and gives it no indentation.
+        let wrapped = operate("t", &text, 4, &operations[0]).unwrap().0;
+        assert_eq!(wrapped, text.replace("<A/>", "<New>\n        <A/>\n      </New>"));
     }
 
     #[test]

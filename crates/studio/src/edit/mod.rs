@@ -2,6 +2,8 @@
 
 mod comments;
 mod json;
+mod outline;
+mod spelling;
 mod toml;
 
 use foreknow_model::ir::{Operation, Sketch, operate, with_files};

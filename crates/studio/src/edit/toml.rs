@@ -226,12 +226,18 @@ pub(super) fn apply(text: &str, changes: &[Change]) -> Result<String, Diagnostic
         }?;
     }
     let deletes = changes.iter().all(|change| matches!(change, Change::Set(..)));
-    let text = super::comments::restore(text, document.to_string(), deletes);
-    // The layout is the library's work, and the meaning is read back before anything is saved.
-    let is_faithful = text.parse::<DocumentMut>().is_ok_and(|read| same(read.as_item(), document.as_item()));
-    is_faithful
-        .then_some(text)
-        .ok_or_else(|| refusal("this change cannot be made in the file's layout; make it in the text"))
+    let unfit = || refusal("this change cannot be made in the file's layout; make it in the text");
+    let printed = document.to_string();
+    printed.parse::<DocumentMut>().map_err(|_| unfit())?;
+    let respelt = super::spelling::restore(text, &printed).ok_or_else(unfit)?;
+    let mut changed = super::comments::restore(text, respelt, deletes);
+    // The library ends the last line, whether or not the file did.
+    if !text.is_empty() && !text.ends_with('\n') && changed.ends_with('\n') {
+        changed.pop();
+    }
+    // The layout is made in several steps, so the meaning is read back before anything is saved.
+    let is_faithful = changed.parse::<DocumentMut>().is_ok_and(|read| same(read.as_item(), document.as_item()));
+    is_faithful.then_some(changed).ok_or_else(unfit)
 }
 
 /// Whether two items hold the same values. A table with nothing in it is as good as none.
@@ -244,7 +250,7 @@ fn same(a: &Item, b: &Item) -> bool {
                 members.filter(|each| each.1 != serde_json::json!({}) && each.1 != serde_json::json!([])).collect()
             }
             None if item.is_array() || item.is_array_of_tables() => items.collect(),
-            None => item.as_value().map(|value| value.clone().decorated("", "").to_string()).into(),
+            None => item.as_value().map(super::outline::scalar_meaning).into(),
         }
     }
     plain(a) == plain(b)
@@ -333,6 +339,70 @@ never = "B"
                 "{made}"
             );
         }
+    }
+
+    const DOTTED: &str = r#"format = 0x1
+facts . hp.min = 0
+initial='A'
+# The most.
+"facts".'hp' . max = 1_0 # ten
+facts.seen = 'bool'
+born = 1979-05-27 07:32:00 # then
+
+[ states . 'A' ]
+transitions = [
+  {set.a=1,to='B' , "set" . b=2.50}, # one
+  { set.a = 3, to = 'A', set.b = 4 },
+]
+
+["states".B]
+tall = {
+  x.a = 1, # first
+  y = 2,
+  x.b = 3,
+}
+
+[[ rule ]]
+never = 'B'
+[["rule"]]
+always = 'A' # last"#;
+
+    fn changed(text: &str, change: &Json) -> Result<String, Diagnostic> {
+        apply(text, &[serde_json::from_value(change.clone()).unwrap()])
+    }
+
+    #[test]
+    fn keys_keep_their_spelling_and_their_order() {
+        let first = "  {set.a=1,to='B' , \"set\" . b=2.50}, # one\n";
+        let second = "  { set.a = 3, to = 'A', set.b = 4 },\n";
+        let list = ["states", "A", "transitions"];
+        assert_eq!(apply(DOTTED, &[]).unwrap(), DOTTED);
+        for (change, old, new) in [
+            (json!({ "set": [["initial"], "B"] }), "='A'\n", "=\"B\"\n"),
+            (json!({ "set": [["initial"], "A"] }), "", ""),
+            (json!({ "set": [["facts", "hp", "max"], 9] }), "1_0", "9"),
+            (json!({ "set": [["facts", "hp", "min"], null] }), "facts . hp.min = 0\n", ""),
+            (json!({ "set": [["facts", "near"], "bool"] }), "born", "facts.near = \"bool\"\nborn"),
+            (json!({ "set": [["states", "A", "transitions", 0, "to"], "A"] }), "to='B'", "to=\"A\""),
+            (json!({ "set": [["states", "A", "transitions", 0, "to"], null] }), ",to='B'", ""),
+            (json!({ "set": [["states", "A", "transitions", 1, "on"], "e"] }), "'A', set", "'A', on = \"e\", set"),
+            (json!({ "set": [["states", "A", "transitions", 0], null] }), first, ""),
+            (json!({ "swap": [list, 0, 1] }), &format!("{first}{second}"), &format!("{second}{first}")),
+            (json!({ "set": [["states", "B", "tall", "y"], 5] }), "y = 2", "y = 5"),
+            (json!({ "set": [["rule", 0], null] }), "\n[[ rule ]]\nnever = 'B'\n", ""),
+            (json!({ "move": [["states", "B"], ["states", "C"]] }), "\".B]", "\".C]"),
+            (json!({ "move": [["facts", "seen"], ["facts", "heard"]] }), "seen", "heard"),
+        ] {
+            // The library may put blanks of its own around the dots of a new key.
+            let made = changed(DOTTED, &change).unwrap().replace("facts .near", "facts.near");
+            assert_eq!(made, DOTTED.replace(old, new), "{change}");
+        }
+    }
+
+    #[test]
+    fn a_change_that_would_reorder_other_keys_is_refused() {
+        let refused = changed(DOTTED, &json!({ "set": [["states", "B", "tall", "z"], 5] })).unwrap_err();
+        assert!(refused.message().contains("make it in the text"));
     }
 
     #[test]
