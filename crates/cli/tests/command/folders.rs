@@ -82,7 +82,8 @@ fn rules_under_a_name_that_nearly_fits_are_never_passed_over() {
 
 #[test]
 fn rules_beside_other_rules_or_another_kind_of_model_are_told() {
-    let beside_rules = |name: &str| folder(&[("ok.rules.toml", "format = 1"), (name, BROKEN_RULE)]).json(&["check", "."]);
+    let beside_rules =
+        |name: &str| folder(&[("ok.rules.toml", "format = 1"), (name, BROKEN_RULE)]).json(&["check", "."]);
     beside_rules("ok.rule.toml").assert_refused("never checked");
     beside_rules("gone.rule.toml").assert_refused("never checked");
     for copy in ["ok.rules.toml.bak", ".ok.rules.toml"] {
@@ -230,7 +231,9 @@ fn a_palette_holds_nothing_but_models_of_nodes() {
         let files = [("p.xml", root), ("q.xml", "<root><TreeNodesModel/></root>")];
         folder(&files).json(&["check", "."])
     };
-    for sound in [format!("<root><!-- ours -->{models}</root>"), format!("<root><include path='q.xml'/>{models}</root>")] {
+    for sound in
+        [format!("<root><!-- ours -->{models}</root>"), format!("<root><include path='q.xml'/>{models}</root>")]
+    {
         let answer = check(&sound);
         assert_eq!((answer.code, &answer.each("files", "holds_only")[1]), (0, &json!("a node palette")), "{sound}");
     }

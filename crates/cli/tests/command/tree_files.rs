@@ -83,10 +83,12 @@ fn stray_text_is_warned_of_and_is_refused_if_it_may_be_part_of_a_tag() {
         let answer = check(&text);
         assert_eq!((answer.code, answer.codes()), (0, json!(["stray-text"])), "{text}");
     }
-    let (_, _, errors) = Desk::with("t.xml", "<root><BehaviorTree>\n<A>\n  é</A></BehaviorTree></root>").text(&["check", "t.xml"]);
+    let (_, _, errors) =
+        Desk::with("t.xml", "<root><BehaviorTree>\n<A>\n  é</A></BehaviorTree></root>").text(&["check", "t.xml"]);
     assert!(errors.contains("t.xml:3:3"), "{errors}");
 
-    let with_models = |models: &str| sound.replace("</root>", &format!("<TreeNodesModel>{models}</TreeNodesModel></root>"));
+    let with_models =
+        |models: &str| sound.replace("</root>", &format!("<TreeNodesModel>{models}</TreeNodesModel></root>"));
     let described = with_models("<Action ID='A'><input_port name='to'>x = where</input_port></Action>");
     assert_eq!(check(&described).codes(), json!([]));
     assert_eq!(check(&with_models("<BehaviorTree ID='T'><B/></BehaviorTree>")).codes(), json!(["unknown-element"]));

@@ -61,7 +61,8 @@ impl<'a> Parts<'a> {
         if path.with_extension("rules.toml").symlink_metadata().is_ok() {
             return Err(Vec::new());
         }
-        let read = Source::read(path).and_then(|source| Project::read(&source, &self.companions.search, &mut Vec::new()));
+        let read =
+            Source::read(path).and_then(|source| Project::read(&source, &self.companions.search, &mut Vec::new()));
         let Ok(project) = read else { return Err(Vec::new()) };
         let library = project.library();
         let file = &project.files[0];

@@ -191,7 +191,8 @@ impl<'a> Reader<'a> {
                 continue;
             };
             let is_reserved = matches!(&*name.value, "name" | "ID" | "_autoremap") || is_hook(&name.value);
-            if is_reserved || name.value.starts_with(|c: char| c.is_ascii_digit()) || name.value.contains(is_forbidden) {
+            if is_reserved || name.value.starts_with(|c: char| c.is_ascii_digit()) || name.value.contains(is_forbidden)
+            {
                 self.refuse(&format!("a port cannot be named `{}`", name.value), &name.place);
             }
         }

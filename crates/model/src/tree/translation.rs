@@ -22,7 +22,13 @@ struct Translation<'a> {
 }
 
 /// A tree's element in version `to`.
-pub(super) fn translate(library: &Library<'_>, rules: Option<&Table>, tree: Definition<'_>, to: u8, warnings: &mut Errors) -> Element {
+pub(super) fn translate(
+    library: &Library<'_>,
+    rules: Option<&Table>,
+    tree: Definition<'_>,
+    to: u8,
+    warnings: &mut Errors,
+) -> Element {
     let mut element = tree.element.clone();
     if tree.version != to {
         let constants = rules.map(|rules| rules.section("constants", &mut Vec::new())).unwrap_or_default();
@@ -62,14 +68,18 @@ impl Translation<'_> {
         let is_bare = is_reference && maps_bare_names(node, self.from);
         let is_switch = self.library.builtin(node, self.from).is_some_and(|builtin| builtin.kind == Kind::Switch);
         let is_reserved = |name: &str| {
-            is_hook(name) || SHARING.contains(&name) || ["ID", "name", "_description", "_uid", "_fullpath"].contains(&name)
+            is_hook(name)
+                || SHARING.contains(&name)
+                || ["ID", "name", "_description", "_uid", "_fullpath"].contains(&name)
         };
         for port in node.attributes.iter().filter(|port| !is_reserved(&port.name)) {
             let entry = if is_bare { Some(&*port.value) } else { braced(port, self.from) };
             let names_entry = port.name == "output_key" && node.id() == "SetBlackboard";
             let is_case = is_switch && port.name.starts_with("case_");
             if !is_port_name_in_4(&port.name) && (self.from == 3 || is_reference && entry.is_some()) {
-                return Some("version 4 takes an attribute for a port only if it starts with an ASCII letter, and has no `.` or `:`");
+                return Some(
+                    "version 4 takes an attribute for a port only if it starts with an ASCII letter, and has no `.` or `:`",
+                );
             } else if entry.or(names_entry.then_some(&port.value)).is_some_and(|name| name.starts_with('@')) {
                 return Some("only version 4 takes `@` to mean the main tree's blackboard");
             } else if entry.is_none() && node.is_port(&port.name) && braced(port, self.to).is_some() {
@@ -81,7 +91,9 @@ impl Translation<'_> {
             }
         }
         if is_reference && self.shares_private_entry(node) {
-            return Some("version 4 keeps the entries whose names start with `_` to the subtree, and version 3 shares them");
+            return Some(
+                "version 4 keeps the entries whose names start with `_` to the subtree, and version 3 shares them",
+            );
         }
         None
     }
@@ -101,7 +113,9 @@ impl Translation<'_> {
                 let is_bare = is_reference && maps_bare_names(inner, tree.version);
                 let is_private = |port: &Attribute| {
                     let is_name = is_bare || port.name == "output_key";
-                    braced(port, tree.version).or(is_name.then_some(&port.value)).is_some_and(|name| name.starts_with('_'))
+                    braced(port, tree.version)
+                        .or(is_name.then_some(&port.value))
+                        .is_some_and(|name| name.starts_with('_'))
                 };
                 if inner.attributes.iter().filter(|port| inner.is_port(&port.name)).any(is_private) {
                     return true;

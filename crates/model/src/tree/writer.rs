@@ -15,7 +15,12 @@ use crate::Diagnostic;
 use crate::rules::{Errors, Table};
 
 /// The project's first file in `version`, to be saved as `output`, and what is changed on the way.
-pub(super) fn write(library: &Library<'_>, rules: Option<&Table>, version: Option<u8>, output: &Path) -> (Element, Errors) {
+pub(super) fn write(
+    library: &Library<'_>,
+    rules: Option<&Table>,
+    version: Option<u8>,
+    output: &Path,
+) -> (Element, Errors) {
     let file = &library.project.files[0];
     let to = version.unwrap_or(file.version);
     let mut warnings = Vec::new();

@@ -57,7 +57,8 @@ impl Entry<'_> {
 
 impl<'a> Body<'a> {
     fn new(shape: Shape, entries: Vec<Entry<'a>>, tail: &'a str, text: &'a str) -> Self {
-        let mut meanings = Vec::from_iter(entries.iter().map(|entry| format!("{:?}={}", entry.names(), entry.body.meaning)));
+        let mut meanings =
+            Vec::from_iter(entries.iter().map(|entry| format!("{:?}={}", entry.names(), entry.body.meaning)));
         if shape != Shape::List {
             meanings.sort_unstable();
         }

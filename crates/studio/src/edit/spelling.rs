@@ -88,7 +88,12 @@ fn write_body(old: &Body<'_>, new: &Body<'_>, out: &mut String) -> Option<()> {
 }
 
 /// What goes before each entry of `order`, and after the last.
-fn gaps<'a>(old: &Body<'a>, new: &Body<'a>, origins: &[Option<usize>], order: &[usize]) -> Option<(Vec<&'a str>, &'a str)> {
+fn gaps<'a>(
+    old: &Body<'a>,
+    new: &Body<'a>,
+    origins: &[Option<usize>],
+    order: &[usize],
+) -> Option<(Vec<&'a str>, &'a str)> {
     let own = (order.iter().map(|&place| new.entries[place].gap).collect(), new.tail);
     if matches!(new.shape, Shape::Section | Shape::Document) {
         return Some(own);
