@@ -159,6 +159,8 @@ pub(super) fn kind(text: &str, is_named_as_rules: bool) -> FileKind {
     let document = Document::parse(text);
     let has_format = document.has_format();
     let is_broken = document.is_broken;
+    let has_rules_keys = document.has_any(&RULES_KEYS) && document.is_mostly(&RULES_KEYS);
+    let has_rule_without_states = document.has_rule() && !document.has_any(&["states"]);
     if document.is_machine() && (!is_named_as_rules || document.has_any(&["states"])) {
         FileKind::Machine
     } else if is_named_as_rules && (has_format || is_broken || document.is_mostly(&RULES_KEYS)) {
@@ -170,9 +172,7 @@ pub(super) fn kind(text: &str, is_named_as_rules: bool) -> FileKind {
     } else if has_format && is_broken && !document.has_any(&["leaves", "nodes", "constants"]) {
         // It is ours, and the error may hide its states.
         FileKind::Machine
-    } else if has_format && document.has_any(&RULES_KEYS) && document.is_mostly(&RULES_KEYS) {
-        FileKind::Rules
-    } else if document.has_rule() && !document.has_any(&["states"]) {
+    } else if has_format && has_rules_keys || has_rule_without_states {
         FileKind::Rules
     } else if has_format {
         FileKind::Unclear("it has a `format` as a machine does, but no `[states]`")
