@@ -231,7 +231,8 @@ fn a_file_of_subtrees_fails_if_any_is_not_reached() {
     let parts = two_subtrees("<A/>");
     let answer = check_folder(&[("p.xml", &parts), ("t.xml", &version_4("<SubTree ID='Patrol'/>"))]);
     assert_eq!(answer.each("files", "exit"), json!([2, 0]));
-    assert_eq!(said(&answer, "uncalled-tree"), "this `Rest` is not checked, as no model of this check calls it");
+    let message = said(&answer, "uncalled-tree");
+    assert!(message.starts_with("this `Rest` is not checked") && !message.contains("Patrol"), "{message}");
     assert_eq!(check_folder(&[("p.xml", &parts)]).code, 2);
 
     // The call is in a tree that its own file never runs.

@@ -152,8 +152,14 @@ fn a_conversion_in_place_changes_only_what_it_converts() {
 
 #[test]
 fn a_conversion_in_place_that_the_code_page_cannot_hold_is_refused() {
-    let file = format!("<?xml version=\"1.0\" encoding=\"windows-1252\"?>{}", tree("&#47932;"));
-    let desk = Desk::with("t.xml", &file);
+    let named = format!("<?xml version=\"1.0\" encoding=\"windows-1252\"?>{}", tree("&#47932;"));
+    let desk = Desk::with("t.xml", &named);
+    assert_eq!(desk.json(&["convert", "t.xml", "-o", "t.xml"]).code, 0);
+    assert!(String::from_utf8(desk.bytes("t.xml")).unwrap().contains("name=\"&#47932;\""));
+
+    // An ID is written a second time, in the node's new model.
+    let file = named.replace("<Act name=", "<Action ID=");
+    desk.put("t.xml", &file);
     desk.json(&["convert", "t.xml", "-o", "t.xml"]).assert_refused("has no `물`");
     assert_eq!(desk.bytes("t.xml"), file.as_bytes());
 }
