@@ -8,11 +8,11 @@
 //! in the footprint of each node that can write the variable.
 
 use foreknow_runtime::tree::Key;
-use foreknow_runtime::tree::inner::{ExprId, set_running};
+use foreknow_runtime::tree::inner::{ExprId, Hook, set_running};
 
 use super::contracts::{Answer, Promises, is_subset};
 use super::footprints::settled_bit;
-use super::samples::{Source, evaluated, keys_of};
+use super::samples::{Source, assigned_by, evaluated, keys_of};
 use super::walker::{Unkeepable, Walker};
 
 impl Walker<'_, '_> {
@@ -54,10 +54,12 @@ impl Walker<'_, '_> {
         self.at_fault = Some(leaf);
     }
 
-    /// Notes that the variables of a leaf's promise are as it left them.
+    /// Notes that the variables by which a leaf keeps its promise are as it left them.
     pub(super) fn blame(&mut self, leaf: usize) {
-        let Some(promise) = self.program.plan.nodes[leaf].contract.ensures else { return };
-        for key in self.variables_of(promise) {
+        // Its hooks have run by now, and what they set is the tree's doing.
+        let hooks = [Hook::OnSuccess, Hook::Post].map(|hook| self.program.plan.nodes[leaf].hooks[hook as usize]);
+        let set_again = Vec::from_iter(hooks.into_iter().flatten().flat_map(|hook| assigned_by(self.program, hook)));
+        for key in self.variables_left_by(leaf).into_iter().filter(|key| !set_again.contains(key)) {
             self.mark(settled_bit(self.program, key));
         }
     }
@@ -72,7 +74,7 @@ impl Walker<'_, '_> {
     /// At the end of a tick in which a leaf was marked: whether it is to blame for a promise that cannot be kept.
     pub(super) fn has_left_promise_broken(&mut self, leaf: usize) -> Answer {
         let Some(promise) = self.program.plan.nodes[leaf].contract.ensures else { return Answer::No };
-        if !self.variables_of(promise).into_iter().all(|key| self.is_blamed(key)) {
+        if !self.variables_left_by(leaf).into_iter().all(|key| self.is_blamed(key)) {
             return Answer::No;
         }
         match self.probe(|probe, memory| probe.can_keep(memory, leaf, promise)) {
@@ -90,6 +92,15 @@ impl Walker<'_, '_> {
 
     fn is_blamed(&self, variable: Key) -> bool {
         self.is_marked(settled_bit(self.program, variable))
+    }
+
+    /// The variables of a leaf's promise that it sets, by its writes or its `on_success`.
+    fn variables_left_by(&self, leaf: usize) -> Vec<Key> {
+        let contract = &self.program.plan.nodes[leaf].contract;
+        let by_script = contract.on_success.map_or(Vec::new(), |script| assigned_by(self.program, script));
+        let mut variables = contract.ensures.map_or(Vec::new(), |promise| self.variables_of(promise));
+        variables.retain(|key| contract.writes.contains(key) || by_script.contains(key));
+        variables
     }
 
     fn variables_of(&self, root: ExprId) -> Vec<Key> {

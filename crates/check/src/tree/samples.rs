@@ -82,6 +82,13 @@ pub(super) fn keys_of(program: &Program, root: ExprId) -> Vec<Key> {
     keys
 }
 
+/// The entries that a script may assign.
+pub(super) fn assigned_by(program: &Program, root: ExprId) -> Vec<Key> {
+    let mut keys = Vec::new();
+    walk(program, root, &mut |expr| keys.extend(expr.assignment().map(|(key, _)| key)));
+    keys
+}
+
 /// What the runtime evaluates for a node. The ports of a leaf are the game's to read.
 pub(super) fn evaluated(program: &Program, node: usize) -> impl Iterator<Item = ExprId> {
     let plan = &program.plan.nodes[node];

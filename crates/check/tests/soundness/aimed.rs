@@ -361,6 +361,84 @@ fn a_leaf_is_not_to_blame_for_a_promise_that_a_later_script_undoes() {
 }
 
 #[test]
+fn a_hook_that_undoes_a_promise_hides_no_run() {
+    let rules = "variables = { x = { min = 0, max = 1, initial = 0 }, y = { min = 0, max = 1, initial = 1 } }
+        leaves.A = { writes = 'x', ensures = 'x = 1' }
+        rule = [{ never = 'y = 0' }]";
+    for hook in ["_onSuccess", "_post"] {
+        let verdicts_with = |script: &str| verdicts(&report(&format!("<A {hook}='{script}'/>"), rules));
+        assert_eq!(verdicts_with("y := x"), [Verdict::True]);
+        assert_eq!(verdicts_with("y := x; x := 0"), [Verdict::False]);
+    }
+}
+
+#[test]
+fn a_leaf_is_held_to_its_promise_although_an_entry_that_it_cannot_write_is_set() {
+    let rules = "variables = { ammo = { min = 0, max = 1, initial = 0 }, need = { min = 0, max = 1, initial = 1 } }
+        leaves.Reload = { writes = 'ammo', ensures = 'ammo >= need' }
+        rule = [{ never = 'succeeded(Reload) & ammo = 0' }]";
+    for (need, verdict) in [(1, Verdict::True), (0, Verdict::False)] {
+        let report = report(&format!("<Sequence><Reload/><Script code='need := {need}'/></Sequence>"), rules);
+        assert_eq!((verdicts(&report), warnings(&report, "unkeepable-contract")), (vec![verdict], Vec::new()));
+    }
+}
+
+#[test]
+fn a_leaf_that_finishes_only_after_another_binds_that_one_too() {
+    let rules = "variables.x = { min = 0, max = 1, initial = 0 }
+        leaves.Open = { finishes = true, results = ['success', 'running'], succeeds_only_if = 'x = 1' }
+        leaves.Unlock = { results = ['success', 'running'], on_success = 'x = 1' }
+        rule = [{ eventually = 'succeeded(Unlock)' }]";
+    let report = report("<Parallel><Open/><Unlock/></Parallel>", rules);
+    assert_eq!(verdicts(&report), [Verdict::True]);
+    assert!(report.outcomes()[0].assumptions().iter().any(|each| each.message() == "`Open` does not run for ever"));
+}
+
+/// The verdict on `never y = 1` of a main tree and the subtree `S`, with a leaf `Look` that has a port of each direction.
+fn verdict_on_y(version: u8, main: &str, subtree: &str, rules: &str) -> Verdict {
+    let xml = format!(
+        "<root BTCPP_format='{version}' main_tree_to_execute='Main'>
+        <BehaviorTree ID='Main'>{main}</BehaviorTree><BehaviorTree ID='S'>{subtree}</BehaviorTree>
+        <TreeNodesModel><Action ID='Look'>
+            <input_port name='in'/><output_port name='out'/><inout_port name='both'/>
+        </Action></TreeNodesModel></root>"
+    );
+    let declared = "format = 1\nvariables.y = { min = 0, max = 1, initial = 0 }\nrule = [{ never = 'y = 1' }]";
+    let model = model(&xml, &format!("{declared}\n{rules}"));
+    verdicts(&check(&model, model.specs(), &Options::new()).unwrap())[0]
+}
+
+#[test]
+fn a_port_of_a_subtree_comes_before_a_constant_of_its_name() {
+    assert_eq!(verdict_on_y(4, "<SubTree ID='S' n='{y}'/>", "<Look out='{n}'/>", "constants.n = 1"), Verdict::False);
+    let repeats = |count: &str| format!("<Repeat num_cycles='{count}'><Script code='@y := 1'/></Repeat>");
+    assert_eq!(verdict_on_y(4, "<SubTree ID='S' n='3'/>", &repeats("{n}"), "constants.n = 0"), Verdict::False);
+    assert_eq!(verdict_on_y(4, "<SubTree ID='S' n='3'/>", &repeats("{@n}"), "constants.n = 0"), Verdict::True);
+    assert_eq!(verdict_on_y(4, "<SubTree ID='S' n='{n}'/>", &repeats("{n}"), "constants.n = 0"), Verdict::True);
+    let copies = "<Script code='@y := n'/>";
+    assert_eq!(verdict_on_y(4, "<SubTree ID='S' n='1'/>", copies, "constants.n = 0.0"), Verdict::False);
+    // A whole constant is an enum, which a script takes before any entry.
+    assert_eq!(verdict_on_y(4, "<SubTree ID='S' n='1'/>", copies, "constants.n = 0"), Verdict::True);
+}
+
+#[test]
+fn version_3_writes_the_entry_that_an_output_port_names_without_braces() {
+    for (port, in_version_3) in [("out", Verdict::False), ("both", Verdict::False), ("in", Verdict::True)] {
+        let look = format!("<Look {port}='y'/>");
+        assert_eq!(verdict_on_y(3, &look, "<A/>", ""), in_version_3, "{port}");
+        assert_eq!(verdict_on_y(4, &look, "<A/>", ""), Verdict::True, "{port}");
+    }
+}
+
+#[test]
+fn a_leaf_writes_what_its_contract_lists_and_its_output_ports() {
+    let listed = "leaves.Look.writes = 'x'";
+    assert_eq!(verdict_on_y(4, "<SubTree ID='S' x='{y}'/>", "<Look in='{x}'/>", listed), Verdict::False);
+    assert_eq!(verdict_on_y(4, "<Look out='{y}'/>", "<A/>", listed), Verdict::False);
+    assert_eq!(verdict_on_y(4, "<Look both='{y}'/>", "<A/>", listed), Verdict::True);
+}
+
+#[test]
 fn a_value_that_breaks_a_promise_causes_no_warning_of_a_fault() {
     let nodes = "<Sequence><Reload/><Script code='spare = ammo - 1'/></Sequence>";
     let rules = "facts.noise = { min = 0, max = 3 }

@@ -84,6 +84,16 @@ fn a_constant_is_held_to_the_range_of_the_port_that_it_fills() {
 }
 
 #[test]
+fn a_constant_cannot_be_written() {
+    let palette = "<TreeNodesModel><Action ID='Look'><output_port name='out'/></Action></TreeNodesModel></root>";
+    for body in ["<SetBlackboard output_key='n' value='3'/>", "<UnsetBlackboard key='n'/>", "<Look out='{n}'/>"] {
+        let desk = Desk::with("t.xml", version_4(body).replace("</root>", palette));
+        desk.put("t.rules.toml", "format = 1\nconstants.n = 1");
+        desk.json(&["check", "t.xml"]).assert_refused("`n` is a constant");
+    }
+}
+
+#[test]
 fn a_script_that_skips_a_leaf_against_its_contract_is_warned_of() {
     let desk = Desk::with("t.xml", version_4("<Sequence><A/></Sequence>"));
     desk.put("script.json", r#"{ "ticks": 1, "leaves": { "A": "K" } }"#);

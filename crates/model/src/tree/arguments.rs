@@ -166,6 +166,14 @@ impl<'a> Ports<'a, '_> {
         pointer(port, self.context.version)
     }
 
+    /// The constant that a port names, with or without braces.
+    fn constant(&self, port: &Attribute) -> Option<Expr> {
+        match self.pointer(port) {
+            Some(name) => self.compiler.board.constant_in(self.context.scope, name),
+            None => self.compiler.board.constant(port.value.trim()),
+        }
+    }
+
     fn value(&mut self, name: &str, port_type: PortType) -> Argument {
         self.compiler.value(self.present(name)?, self.context, Some(port_type))
     }
@@ -201,7 +209,7 @@ impl<'a> Ports<'a, '_> {
         let least = if *range.start() < -1 { "up".into() } else { format!("from {}", range.start()) };
         let wanted = format!("a whole number {least} to {}", range.end());
         if let Some(port) = self.given(name)
-            && let Some(constant) = self.compiler.board.constant(self.pointer(port).unwrap_or(port.value.trim()))
+            && let Some(constant) = self.constant(port)
         {
             let number = match constant {
                 Expr::Int(number) => Some(number),
@@ -264,7 +272,7 @@ impl<'a> Ports<'a, '_> {
     fn spelt_or_indirect(&mut self, port: &Attribute, port_type: PortType) -> Result<Result<String, Key>, Diagnostic> {
         let Some(name) = self.pointer(port) else { return Ok(Ok(port.value.clone())) };
         let board = &mut self.compiler.board;
-        match board.constant(name) {
+        match board.constant_in(self.context.scope, name) {
             Some(Expr::Text(text)) => Ok(Ok(board.plan.texts[text as usize].clone())),
             Some(_) => Err(wrong(port, "a text")),
             None => {

@@ -70,6 +70,8 @@ struct Scope {
     prefix: String,
     sharing: Sharing,
     keys: FxHashMap<String, Key>,
+    /// The names of constants that a port of this subtree gives another meaning.
+    shadowed: Vec<String>,
 }
 
 #[derive(Default)]
@@ -120,6 +122,24 @@ impl Board {
         self.constants.get(name).copied()
     }
 
+    /// The constant that the name of an entry stands for in `scope`, unless a subtree's port has taken that name.
+    pub(super) fn constant_in(&self, scope: ScopeId, name: &str) -> Option<Expr> {
+        let (scope, name) = name.strip_prefix('@').map_or((scope, name), |name| (ROOT, name));
+        let constant = self.constant(name)?;
+        let mut scope = &self.scopes[scope.0];
+        while !scope.shadowed.iter().any(|shadowed| shadowed == name) {
+            if !scope.sharing.covers(name) {
+                return Some(constant);
+            }
+            scope = &self.scopes[scope.parent];
+        }
+        None
+    }
+
+    pub(super) fn shadow(&mut self, scope: ScopeId, name: &str) {
+        self.scopes[scope.0].shadowed.push(name.to_owned());
+    }
+
     /// The whole constants, which stand for the enums that a game registers.
     pub(super) fn enums(&self) -> Vec<Enum> {
         let whole = |(name, value): (&String, &Expr)| match *value {
@@ -138,7 +158,7 @@ impl Board {
             1 => format!("{path}/"),
             uses => format!("{path}#{uses}/"),
         };
-        self.scopes.push(Scope { parent: parent.0, prefix, sharing, keys: FxHashMap::default() });
+        self.scopes.push(Scope { parent: parent.0, prefix, sharing, ..Scope::default() });
         ScopeId(self.scopes.len() - 1)
     }
 
@@ -158,6 +178,12 @@ impl Board {
 
     /// The entry that `name` means in `scope`. It is made if need be.
     pub(super) fn key(&mut self, scope: ScopeId, name: &str, at: &Place) -> Result<Key, Diagnostic> {
+        // Whatever reads that name would get the constant, and never see the entry.
+        if self.constant_in(scope, name).is_some() {
+            let message = format!("`{name}` is a constant, and only an entry will do here");
+            let hint = "rename one of the two, or declare it under `[variables]`".to_owned();
+            return Err(Diagnostic::error("duplicate-name", message).at(at.clone()).with_hint(hint));
+        }
         let (mut scope, name) = name.strip_prefix('@').map_or((scope.0, name), |name| (ROOT.0, name));
         loop {
             match (self.scopes[scope].keys.get(name), &self.scopes[scope]) {
@@ -213,6 +239,7 @@ impl Board {
     pub(super) fn writable_names(&self, scope: ScopeId) -> Vec<String> {
         let mut visible: BTreeMap<&str, Key> = BTreeMap::new();
         let mut passed: Vec<Sharing> = Vec::new();
+        let is_constant = |name: &str| self.constant_in(scope, name).is_some();
         let mut scope = &self.scopes[scope.0];
         loop {
             for (name, &key) in scope.keys.iter().filter(|entry| passed.iter().all(|sharing| sharing.covers(entry.0))) {
@@ -226,7 +253,7 @@ impl Board {
         }
         visible
             .into_iter()
-            .filter(|(_, key)| !self.plan.entries[key.index()].fact)
+            .filter(|(name, key)| !self.plan.entries[key.index()].fact && !is_constant(name))
             .map(|(name, _)| name.into())
             .collect()
     }

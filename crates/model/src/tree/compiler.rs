@@ -7,7 +7,7 @@ use super::board::{Board, ROOT, ScopeId, Sharing};
 use super::catalogue::BUILTINS;
 use super::indirect::IndirectPort;
 use super::library::{Definition, Library};
-use super::ports::{PortType, SHARING, braced, maps_bare_names, pointer, sharing_attribute, truth};
+use super::ports::{PortType, SHARING, bare_output, braced, maps_bare_names, pointer, sharing_attribute, truth};
 use super::refinement::Undecided;
 use super::script;
 use super::terms::Terms;
@@ -146,7 +146,7 @@ impl<'a> Compiler<'a> {
             self.warn_of_near_pointer(port, context.version);
             return Ok(self.board.text(&port.value));
         };
-        if let Some(constant) = self.board.constant(name) {
+        if let Some(constant) = self.board.constant_in(context.scope, name) {
             return Ok(self.board.add(constant));
         }
         let key = self.board.key(context.scope, name, &port.place)?;
@@ -184,23 +184,29 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
+        let lists_writes = terms.is_some_and(|terms| terms.lists_writes);
         let mut written: Vec<Key> = Vec::new();
         for port in self.ports(element).into_iter().filter(|port| element.is_port(&port.name)) {
             let declared = model.and_then(|model| model.children().find(|each| each.get("name") == Some(&port.name)));
+            let direction = declared.map(|declared| &*declared.tag);
             // A default makes no entry.
             let made_as = element.attribute(&port.name).map(|_| declared.map_or(PortType::NONE, PortType::declared));
-            let value = self.value(&port, context, made_as)?;
-            if let Expr::Entry(key) = self.board.plan.exprs[value as usize] {
+            let mut value = self.value(&port, context, made_as)?;
+            let bare_name = bare_output(&port, declared).filter(|_| context.version == 3);
+            if let Some(name) = pointer(&port, context.version).or(bare_name) {
+                let key = self.board.key(context.scope, name, &port.place);
+                let writable = key.clone().and_then(|key| self.board.writable(key, &port.place).map(|()| key));
                 // `writes` names entries of the main tree, and in a subtree the same name can stand for another entry.
-                let local_name = pointer(&port, context.version);
-                let has_that_name = |listed: &Key| local_name == Some(&*self.board.plan.entries[listed.index()].name);
+                let has_that_name = |listed: &Key| self.board.plan.entries[listed.index()].name == name;
                 let is_listed = plan.contract.writes.iter().any(has_that_name);
-                match declared.map(|declared| &*declared.tag) {
-                    Some("input_port") => {}
-                    Some("output_port") => written.push(self.board.writable(key, &port.place).map(|()| key)?),
-                    _ if is_listed => written.extend(self.board.writable(key, &port.place).map(|()| key)),
-                    _ if terms.is_some_and(|terms| terms.lists_writes) => {}
-                    _ => written.extend(self.board.writable(key, &port.place).map(|()| key)),
+                if direction == Some("output_port") {
+                    written.push(writable?);
+                    if bare_name.is_some() {
+                        value = self.board.add(Expr::Entry(key?));
+                    }
+                } else if is_listed || !lists_writes && direction != Some("input_port") {
+                    // A fact or a constant is taken to be only read.
+                    written.extend(writable);
                 }
             }
             plan.ports.push((port.name, value));
@@ -267,10 +273,26 @@ impl<'a> Compiler<'a> {
         Ok(scope)
     }
 
+    /// Lets a subtree's port take the place of a constant with its name, if there is one.
+    fn shadow_constant(&mut self, port: &Attribute, inner: ScopeId) {
+        let Some(constant) = self.board.constant(&port.name) else { return };
+        self.board.shadow(inner, &port.name);
+        if matches!(constant, Expr::Int(_)) {
+            let name = &port.name;
+            let message = format!("in this subtree `{{{name}}}` is this port, but a script's `{name}` is the constant");
+            self.warn("duplicate-name", message, &port.place, Some("rename one of the two".to_owned()));
+        }
+    }
+
     /// Binds a name in the blackboard `inner` to an entry of its parent, or makes an entry there for a literal.
     fn map_port(&mut self, port: &Attribute, is_bare: bool, outer: Context, inner: ScopeId) -> Result<(), Diagnostic> {
         let in_braces = braced(port, outer.version);
-        let constant = in_braces.or(is_bare.then_some(port.value.trim())).and_then(|name| self.board.constant(name));
+        let outer_name = in_braces.or(is_bare.then_some(port.value.trim()));
+        let constant = outer_name.and_then(|name| self.board.constant_in(outer.scope, name));
+        // A port that hands a constant down under its own name changes nothing.
+        if constant.is_none() || outer_name != Some(&port.name) {
+            self.shadow_constant(port, inner);
+        }
         let entry = if is_bare { Some(&*port.value) } else { in_braces };
         if let Some(name) = entry.filter(|_| constant.is_none()) {
             if let Some(meant) = in_braces.filter(|_| is_bare) {

@@ -68,6 +68,13 @@ pub(super) fn pointer(port: &Attribute, version: u8) -> Option<&str> {
     if port.value == "=" { Some(&port.name) } else { braced(port, version) }
 }
 
+/// The name without braces on a port that its model lets a leaf write. Version 3 writes that entry, and version 4 none.
+pub(super) fn bare_output<'a>(port: &'a Attribute, declared: Option<&Element>) -> Option<&'a str> {
+    let is_output = declared.is_some_and(|declared| matches!(&*declared.tag, "output_port" | "inout_port"));
+    let is_bare = pointer(port, 3).is_none() && !port.value.trim().is_empty();
+    (is_output && is_bare).then_some(&port.value)
+}
+
 /// Whether a version 3 `<SubTree>` takes each value, just as it is written, as the name of an entry.
 pub(super) fn maps_bare_names(node: &Element, version: u8) -> bool {
     version == 3 && node.tag != "SubTreePlus"

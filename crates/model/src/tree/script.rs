@@ -277,8 +277,11 @@ impl<'a> Parser<'a> {
                     self.board.enum_literals.push(self.board.plan.exprs.len() as ExprId);
                     constant
                 }
-                Some(constant) => constant,
-                None => Expr::Entry(self.board.key(self.scope, text, &at)?),
+                // An enum comes before any entry, as in the library. Other constants stand for entries.
+                _ => match self.board.constant_in(self.scope, text) {
+                    Some(constant) => constant,
+                    None => Expr::Entry(self.board.key(self.scope, text, &at)?),
+                },
             },
             (Some(Token::Whole), _) => Expr::Int(
                 match text.strip_prefix("0x").or(text.strip_prefix("0X")) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::catalogue::{self, Origin, RENAMED_PORTS};
 use super::library::Library;
-use super::ports::{SHARING, braced, maps_bare_names, pointer, sharing_attribute, truth};
+use super::ports::{SHARING, bare_output, braced, maps_bare_names, pointer, sharing_attribute, truth};
 use super::project::File;
 use super::xml::Element;
 use crate::Diagnostic;
@@ -135,8 +135,13 @@ pub(super) fn difference(library: &Library<'_>, node: &Element, version: u8) -> 
     if node.attributes.iter().any(|port| port.value.contains("{@")) {
         return Some("only version 4 takes `@` to mean the main tree's blackboard");
     }
+    let declared = |name: &str| library.models.get(node.id())?.children().find(|port| port.get("name") == Some(name));
+    let is_leaf = library.builtin(node, version).is_none();
+    if is_leaf && node.attributes.iter().any(|port| bare_output(port, declared(&port.name)).is_some()) {
+        return Some("only version 3 writes to an entry that an output port names without braces");
+    }
     let builtin = catalogue::of(node)?;
-    if library.builtin(node, version).is_none() {
+    if is_leaf {
         return Some("version 4 has a built-in node of this name");
     }
     let number = |names: &[&str], default: i64| match names.iter().find_map(|name| node.given(name)) {
