@@ -363,7 +363,7 @@ fn a_leaf_is_not_to_blame_for_a_promise_that_a_later_script_undoes() {
 #[test]
 fn a_hook_that_undoes_a_promise_hides_no_run() {
     let rules = "variables = { x = { min = 0, max = 1, initial = 0 }, y = { min = 0, max = 1, initial = 1 } }
-        leaves.A = { writes = 'x', ensures = 'x = 1' }
+        leaves.A = { results = 'success', writes = 'x', ensures = 'x = 1' }
         rule = [{ never = 'y = 0' }]";
     for hook in ["_onSuccess", "_post"] {
         let verdicts_with = |script: &str| verdicts(&report(&format!("<A {hook}='{script}'/>"), rules));
