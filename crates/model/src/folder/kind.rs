@@ -160,7 +160,7 @@ fn is_undecided(head: &str) -> bool {
 }
 
 /// Where a tree's own rules are looked for.
-pub(super) fn rules_beside(tree: &Path) -> std::path::PathBuf {
+pub(crate) fn rules_beside(tree: &Path) -> std::path::PathBuf {
     tree.with_extension("rules.toml")
 }
 

@@ -17,8 +17,9 @@ use rustc_hash::FxHashSet;
 
 use crate::Diagnostic;
 use crate::suggestion::nearest;
+pub(crate) use kind::rules_beside;
 pub use kind::{FileKind, has_known_extension, kind_of, kind_of_bytes};
-use kind::{is_named_like_rules, kind_by_start, rules_beside};
+use kind::{is_named_like_rules, kind_by_start};
 pub(crate) use toml::has_top_key;
 use walk::{Entry, Found, files_within, walk};
 

@@ -7,7 +7,9 @@ use super::board::{Board, ROOT, ScopeId, Sharing};
 use super::catalogue::BUILTINS;
 use super::indirect::IndirectPort;
 use super::library::{Definition, Library};
-use super::ports::{PortType, SHARING, bare_output, braced, maps_bare_names, pointer, sharing_attribute, truth};
+use super::ports::{
+    PortType, SHARING, bare_output, braced, is_hook, maps_bare_names, pointer, sharing_attribute, truth,
+};
 use super::refinement::Undecided;
 use super::script;
 use super::terms::Terms;
@@ -187,7 +189,7 @@ impl<'a> Compiler<'a> {
         let lists_writes = terms.is_some_and(|terms| terms.lists_writes);
         let mut written: Vec<Key> = Vec::new();
         for port in self.ports(element).into_iter().filter(|port| element.is_port(&port.name)) {
-            let declared = model.and_then(|model| model.children().find(|each| each.get("name") == Some(&port.name)));
+            let declared = model.and_then(|model| model.declared_port(&port.name));
             let direction = declared.map(|declared| &*declared.tag);
             // A default makes no entry.
             let made_as = element.attribute(&port.name).map(|_| declared.map_or(PortType::NONE, PortType::declared));
@@ -251,9 +253,7 @@ impl<'a> Compiler<'a> {
         let scope = self.board.open(context.scope, element.label(), sharing);
         let mut ports = if shares || context.version == 3 { element.attributes.clone() } else { self.ports(element) };
         // Version 3 also maps the entries whose names start with `_`.
-        let is_reserved = |name: &str| {
-            SHARING.contains(&name) || name == "_description" || Hook::ALL.map(Hook::attribute).contains(&name)
-        };
+        let is_reserved = |name: &str| SHARING.contains(&name) || name == "_description" || is_hook(name);
         let is_private = |name: &str| context.version == 3 && name.starts_with('_') && !is_reserved(name);
         ports.retain(|port| element.is_port(&port.name) || is_private(&port.name));
         for child in element.children() {

@@ -112,7 +112,7 @@ pub(crate) fn is_tree(source: &Source) -> bool {
 }
 
 fn rules_of(source: &Source, companions: &Companions) -> Result<Option<Arc<Table>>, Diagnostic> {
-    let beside = Path::new(&source.name).with_extension("rules.toml");
+    let beside = crate::folder::rules_beside(Path::new(&source.name));
     let rules = match &companions.rules {
         Some(path) => Some(Source::read(path)),
         // It is asked for even if it is not there, so that a watcher sees it come.

@@ -13,6 +13,7 @@ use super::neighbours::identity;
 use super::project::{File, Project, is_category};
 use super::xml::Element;
 use super::{TreeFile, catalogue, is_tree, spelling};
+use crate::folder::rules_beside;
 use crate::source::Source;
 use crate::{Companions, Diagnostic, Model, Severity};
 
@@ -58,7 +59,7 @@ impl<'a> Parts<'a> {
     /// What there is to add to the file's own errors, which may be nothing.
     pub fn describe(&self, path: &Path) -> Result<String, Vec<Diagnostic>> {
         // No caller reads the rules of a subtree's file.
-        if path.with_extension("rules.toml").symlink_metadata().is_ok() {
+        if rules_beside(path).symlink_metadata().is_ok() {
             return Err(Vec::new());
         }
         let read =

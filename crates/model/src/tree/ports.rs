@@ -1,6 +1,6 @@
 //! How the value of a port is written: as a literal, or as the name of an entry. And the types that ports declare.
 
-use foreknow_runtime::tree::inner::EntryType;
+use foreknow_runtime::tree::inner::{EntryType, Hook};
 
 use super::xml::{Attribute, Element};
 use crate::Diagnostic;
@@ -87,6 +87,16 @@ pub(super) fn sharing_attribute(node: &Element, version: u8) -> &'static str {
         (_, false) => SHARING[1],
         (_, true) => SHARING[2],
     }
+}
+
+/// Whether a subtree node lets its tree see the parent's entries. A value that is no truth value does not.
+pub(super) fn shares_entries(node: &Element, version: u8) -> bool {
+    node.given(sharing_attribute(node, version)).is_some_and(|port| truth(port).unwrap_or(false))
+}
+
+/// Whether an attribute is `_skipIf`, `_onSuccess` or the like.
+pub(super) fn is_hook(name: &str) -> bool {
+    Hook::ALL.map(Hook::attribute).contains(&name)
 }
 
 pub(super) fn truth(port: &Attribute) -> Result<bool, Diagnostic> {

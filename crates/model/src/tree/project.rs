@@ -95,6 +95,11 @@ impl Element {
         !name.starts_with('_') && name != "name" && (name != "ID" || !self.is_categorised())
     }
 
+    /// The port of this name in a node's model.
+    pub(super) fn declared_port(&self, name: &str) -> Option<&Self> {
+        self.children().find(|port| port.get("name") == Some(name))
+    }
+
     pub(super) fn tagged<'a>(&'a self, tag: &'a str) -> impl Iterator<Item = &'a Self> {
         self.children().filter(move |child| child.tag == tag)
     }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::board::{Board, PortUse, ROOT};
 use super::catalogue::{self, Builtin, Origin, RENAMED_PORTS};
 use super::library::Library;
-use super::ports::{PortType, braced, pointer, sharing_attribute, truth};
+use super::ports::{PortType, braced, is_hook, pointer, sharing_attribute, truth};
 use super::script;
 use super::spelling::PORTS;
 use super::xml::{Attribute, Content, Element};
@@ -34,10 +34,6 @@ struct Reader<'a> {
 
 fn is_forbidden(character: char) -> bool {
     FORBIDDEN.contains(&character) || character.is_ascii_control()
-}
-
-pub(super) fn is_hook(name: &str) -> bool {
-    Hook::ALL.map(Hook::attribute).contains(&name)
 }
 
 /// Whether version 4 takes an attribute of this name for a port. It passes over any other.
@@ -377,7 +373,7 @@ impl<'a> Reader<'a> {
             self.refuse(&why, &node.place);
         }
         for port in self.ports(node) {
-            match model.children().find(|declared| declared.get("name") == Some(&port.name)) {
+            match model.declared_port(&port.name) {
                 None => self.refuse(&format!("`{}` has no port `{}`", node.id(), port.name), &port.place),
                 // Version 3 leaves it to the node to find that it cannot read a port.
                 Some(declared) if self.version == 4 => self.literal(port, PortType::declared(declared)),

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::catalogue::{Builtin, RENAMED_PORTS};
 use super::library::{Definition, Library};
-use super::ports::{SHARING, braced, maps_bare_names, sharing_attribute, truth};
-use super::refusals::{is_hook, is_port_name_in_4};
+use super::ports::{SHARING, braced, is_hook, maps_bare_names, shares_entries, sharing_attribute, truth};
+use super::refusals::is_port_name_in_4;
 use super::version::difference;
 use super::xml::{Attribute, Content, Element};
 use crate::Diagnostic;
@@ -100,13 +100,11 @@ impl Translation<'_> {
 
     /// Whether a subtree sees its parent's entries, and it or a tree that it calls names one that starts with `_`.
     fn shares_private_entry(&self, node: &Element) -> bool {
-        let shares = |node: &Element, version| {
-            node.given(sharing_attribute(node, version)).is_some_and(|port| truth(port).unwrap_or(false))
-        };
         let mut seen = FxHashSet::default();
         let mut pending = vec![(node, self.from)];
         while let Some((call, version)) = pending.pop() {
-            let shared = self.library.tree(call.id()).filter(|tree| shares(call, version) && seen.insert(tree.id));
+            let shared =
+                self.library.tree(call.id()).filter(|tree| shares_entries(call, version) && seen.insert(tree.id));
             let Some(tree) = shared else { continue };
             for inner in tree.element.descendants() {
                 let is_reference = self.library.is_reference(inner, tree.version);

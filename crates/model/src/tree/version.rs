@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::catalogue::{self, Origin, RENAMED_PORTS};
 use super::library::Library;
-use super::ports::{SHARING, bare_output, braced, maps_bare_names, pointer, sharing_attribute, truth};
+use super::ports::{SHARING, bare_output, braced, maps_bare_names, pointer, shares_entries};
 use super::project::File;
 use super::xml::Element;
 use crate::Diagnostic;
@@ -135,7 +135,7 @@ pub(super) fn difference(library: &Library<'_>, node: &Element, version: u8) -> 
     if node.attributes.iter().any(|port| port.value.contains("{@")) {
         return Some("only version 4 takes `@` to mean the main tree's blackboard");
     }
-    let declared = |name: &str| library.models.get(node.id())?.children().find(|port| port.get("name") == Some(name));
+    let declared = |name: &str| library.models.get(node.id())?.declared_port(name);
     let is_leaf = library.builtin(node, version).is_none();
     if is_leaf && node.attributes.iter().any(|port| bare_output(port, declared(&port.name)).is_some()) {
         return Some("only version 3 writes to an entry that an output port names without braces");
@@ -182,7 +182,7 @@ pub(super) fn difference(library: &Library<'_>, node: &Element, version: u8) -> 
 }
 
 fn subtree_difference(library: &Library<'_>, node: &Element, version: u8) -> Option<&'static str> {
-    let shares = node.given(sharing_attribute(node, version)).is_some_and(|port| truth(port).unwrap_or(false));
+    let shares = shares_entries(node, version);
     let tree = library.tree(node.id());
     let mut inside = tree.iter().flat_map(|tree| tree.element.descendants()).flat_map(|inner| &inner.attributes);
     if shares
