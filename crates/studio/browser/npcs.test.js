@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, example, examples, studio } from "./studio.js";
 
 const relations = (s, wanted) =>
@@ -36,6 +37,20 @@ test("an attribute changes the roster, the relations and the living ocean", asyn
   await s.press("object1");
   await s.press("Delete");
   await eventually(() => assert.doesNotMatch(s.read("seven-fish.csv"), /object1/));
+});
+
+test("the status list does not move when a slow ocean arrives", async (t) => {
+  const s = await studio(t, examples("ocean/fish.toml", "ocean/seven-fish.csv"));
+  await s.page.route("**/api", async (route) => {
+    if (route.request().postDataJSON().watch) await sleep(1000);
+    await route.continue();
+  });
+  await s.open("fish.toml");
+  await s.tab("NPCs");
+  const place = () => s.page.getByRole("button", { name: "object3", exact: true }).boundingBox();
+  const first = await place();
+  await s.page.locator("iframe").waitFor();
+  assert.deepEqual(await place(), first);
 });
 
 test("a roster in Windows-1252 stays in it", async (t) => {

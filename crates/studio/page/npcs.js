@@ -36,6 +36,7 @@ export class Npcs {
     if (isAbort(roster)) return;
     this.#roster = roster instanceof Error ? null : roster;
     if (!this.#roster) {
+      this.oceans.cancel();
       [this.#table, this.#ocean].forEach((host) => render(host));
       render(this.#list, note(quoted(roster.message)));
       return this.bench.inspect();
@@ -45,8 +46,15 @@ export class Npcs {
     if (added >= 0) [this.#chosen, this.#newcomer] = [added, null];
     this.#chosen = Math.max(0, Math.min(this.#chosen, count - 1));
     this.#fish = Math.max(1, Math.round(FISH / count)) * count || 1;
-    this.#draw();
-    await this.oceans.call("watch", { game: "ocean", machine: path, seed: 0, fish: this.#fish }).then(
+    const ocean = this.#showOcean();
+    // The ocean lies above the list. If the list came first, it would jump from under the pointer.
+    if (!this.#ocean.firstChild) await ocean;
+    if (this.#ocean.firstChild) this.#draw();
+    await ocean;
+  }
+
+  #showOcean() {
+    return this.oceans.call("watch", { game: "ocean", machine: this.bench.path, seed: 0, fish: this.#fish }).then(
       (address) => render(this.#ocean, replayFrame("The living ocean", address, "play&loop&bare")),
       (error) => isAbort(error) || render(this.#ocean, note("There is no ocean, as ", quoted(error.message), ".")),
     );
