@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use foreknow_games::ocean::Ocean;
-use foreknow_model::{Companions, Model};
+use foreknow_model::{LoadOptions, Model};
 use foreknow_runtime::machine::Machine;
 
 use crate::Outcome;
@@ -16,7 +16,7 @@ const ROUNDS: usize = 5;
 
 pub(crate) fn run(figures: &mut Figures) -> Outcome {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/ocean");
-    let model = Model::read_with(folder.join("fish.toml"), &Companions::new().roster(folder.join("stock.csv")))?;
+    let model = Model::read_with(folder.join("fish.toml"), &LoadOptions::new().roster(folder.join("stock.csv")))?;
     let machine = Machine::from_bytes(&model.bake()?)?;
     let (ocean, mut times) = (Ocean::new(&machine)?.seconds(crate::or_briefly(SECONDS, 1)), [Vec::new(), Vec::new()]);
     for _ in 0..crate::or_briefly(ROUNDS, 1) {

@@ -90,7 +90,7 @@ pub(crate) fn nusmv() -> Option<PathBuf> {
 
 /// The `.smv` files in or below a folder, in order.
 pub(crate) fn models(folder: &Path) -> Outcome<Vec<PathBuf>> {
-    let mut models = foreknow_model::ir::models_in(folder).map_err(|error| error.message())?;
+    let mut models = foreknow_model::folder::models_in(folder).map_err(|error| error.message())?;
     models.retain(|path| path.extension().is_some_and(|extension| extension == "smv"));
     if models.is_empty() { Err(format!("{} has no .smv files", folder.display()).into()) } else { Ok(models) }
 }

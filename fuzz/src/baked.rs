@@ -3,7 +3,7 @@
 use foreknow_runtime::Baked;
 use foreknow_runtime::machine::Machine;
 use foreknow_runtime::tree::inner::read_recording;
-use foreknow_runtime::tree::{Agents, Call, Status, Tree, Troupe};
+use foreknow_runtime::tree::{Agents, Call, CommandAgents, Status, Tree};
 
 const TREE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/guard.v1.fkb");
 const MACHINE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/sentry.v1.fkb");
@@ -21,7 +21,7 @@ fn exercise(mut agents: Agents) {
     for _ in 0..8 {
         let mut leaves = |call: &mut Call<'_>| {
             calls += 1;
-            call.dictated().unwrap_or(Status::ALL[calls % 3])
+            call.contract_status().unwrap_or(Status::ALL[calls % 3])
         };
         agents.tick_all(&mut leaves, |_, _| {});
         agents.tree().keys().for_each(|(key, _)| drop(agents.get(0, key).to_string()));
@@ -70,7 +70,7 @@ pub fn snapshot(bytes: &[u8]) {
     let (bytes, tree, machine) =
         (sealed(bytes), Tree::from_bytes(TREE).unwrap(), Machine::from_bytes(MACHINE).unwrap());
     let (mut agents, mut troupe, mut agent) =
-        (Agents::new(&tree, 1, 1), Troupe::new(&tree, 1, 1), machine.agent(&[], 1));
+        (Agents::new(&tree, 1, 1), CommandAgents::new(&tree, 1, 1), machine.agent(&[], 1));
     if agents.restore(&bytes).is_ok() {
         exercise(agents);
     }

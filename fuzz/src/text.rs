@@ -7,8 +7,10 @@ use std::time::Duration;
 use foreknow_check::{Options, check};
 use foreknow_evolve::outside::protocol;
 use foreknow_evolve::{ArenaError, Evolution, Experiment, Measures, Study, Trial};
-use foreknow_model::ir::{Scenario, TextFile, TreeFile, fence, kind_of_bytes, with_files};
-use foreknow_model::{Companions, Error, Model, Spec, VariableOrder};
+use foreknow_model::folder::kind_of_bytes;
+use foreknow_model::tree::{Scenario, TreeFile};
+use foreknow_model::{Error, LoadOptions, Model, Spec, VariableOrder};
+use foreknow_source::{TextFile, fence, with_files};
 
 const TREE: &str = include_str!("../../examples/guard.xml");
 const RULES: &str = include_str!("../../examples/guard.rules.toml");
@@ -34,7 +36,7 @@ fn briefly(model: &Model, specs: &[Spec]) -> Result<(), Error> {
 }
 
 fn guard(rules: &str) -> Result<Model, Error> {
-    Model::parse_with("guard.xml", TREE, &Companions::new().rules(rules))
+    Model::parse_with("guard.xml", TREE, &LoadOptions::new().rules(rules))
 }
 
 /// An SMV model, a FindMe model, a machine or a tree, by the extension of `name`.
@@ -55,7 +57,7 @@ pub fn model(name: &str, bytes: &[u8]) {
 /// The ocean's roster, as CSV or TOML.
 pub fn roster(bytes: &[u8]) {
     let fish = include_str!("../../examples/ocean/fish.toml");
-    lend("roster", bytes, || Model::parse_with("fish.toml", fish, &Companions::new().roster("roster")).map(drop));
+    lend("roster", bytes, || Model::parse_with("fish.toml", fish, &LoadOptions::new().roster("roster")).map(drop));
 }
 
 /// The guard's rules.

@@ -110,7 +110,7 @@ impl Planner {
     pub(crate) fn of_model(model: foreknow_model::Model) -> Outcome<Self> {
         let atlas = foreknow_check::Atlas::new(model).map_err(crate::status::bad_input)?;
         let formulas = Vec::from_iter(atlas.model().specs().iter().filter_map(|spec| match spec.question() {
-            foreknow_model::ir::Question::Ctl(formula, _) => Some(formula.clone()),
+            foreknow_ir::Question::Ctl(formula, _) => Some(formula.clone()),
             _ => None,
         }));
         let transitions = (0..atlas.state_count()).map(|state| atlas.transitions(state).len().max(1)).sum();

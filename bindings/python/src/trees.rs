@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use foreknow_draw::Outline;
-use foreknow_model::ir::{TreeFile, did_you_mean};
+use foreknow_model::tree::TreeFile;
 use foreknow_model::{Companions, Diagnostic, Model};
 use foreknow_runtime::tree::{self, CommandKind, TickError, Value};
+use foreknow_source::did_you_mean;
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyIndexError, PyKeyError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::{IntoPyObjectExt, types::PyBool};
+use pyo3::types::PyBool;
 
 use crate::raised;
 
@@ -39,7 +41,7 @@ impl Tree {
     /// The picture of a file's text, or else of the compiled nodes.
     fn svg(&self, xml: Option<&str>) -> String {
         let written = xml.and_then(|xml| Some(TreeFile::of(&Model::parse("", xml).ok()?).ok()?.rows()));
-        Outline::of_rows(&written.unwrap_or_else(|| foreknow_model::ir::baked_rows(&self.0))).to_svg()
+        Outline::of_rows(&written.unwrap_or_else(|| foreknow_model::tree::baked_rows(&self.0))).to_svg()
     }
 
     fn actions(&self) -> Vec<&str> {

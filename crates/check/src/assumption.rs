@@ -1,6 +1,6 @@
 //! What a verdict takes for granted of the game.
 
-use foreknow_model::ir::Place;
+use foreknow_source::Place;
 
 /// Something that the game must do, or must not do, for a verdict to be true of it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! A model with its states listed, as a world that a game's own solver can be given.
 
-use foreknow_model::ir::{Kripke, Structure};
-use foreknow_model::{Diagnostic, Error, Model, Value};
+use foreknow_model::findme::Kripke;
+use foreknow_model::{Diagnostic, Error, Model, Structure, Value};
 use foreknow_runtime as runtime;
 use foreknow_runtime::{Atom, Facts, Formula, Successors, System};
 
@@ -10,12 +10,12 @@ use crate::{Options, conversion, lazy};
 /// A FindMe model as a [`System`], for budgeted queries inside a game. States are numbered in the order of the file.
 ///
 /// ```
-/// use foreknow_check::Atlas;
+/// use foreknow_check::ExplicitSystem;
 /// use foreknow_model::Model;
 /// use foreknow_runtime::{Budget, Capacity, Solver, Value};
 ///
 /// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/vault.json");
-/// let mut vault = Atlas::new(Model::read(path)?)?;
+/// let mut vault = ExplicitSystem::new(Model::read(path)?)?;
 /// let (escape, hall) = (vault.formula("<<npc>> F exit")?, vault.facts().find(&[("room", Value::Text("hall"))])?);
 /// let mut solver = Solver::new(vault, Capacity::states(100))?;
 /// let escape = solver.goal(&escape)?;
@@ -24,7 +24,7 @@ use crate::{Options, conversion, lazy};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
-pub struct Atlas {
+pub struct ExplicitSystem {
     model: Model,
     /// For each state: each action, the state that it leads to, and its cost.
     leaving: Vec<Vec<(usize, usize, u32)>>,
@@ -36,7 +36,7 @@ fn kripke(model: &Model) -> Option<&Kripke> {
     if let Structure::Kripke(kripke) = model.structure() { Some(kripke) } else { None }
 }
 
-impl Atlas {
+impl ExplicitSystem {
     /// An SMV model is first converted as `foreknow convert` would, so its variables become properties.
     ///
     /// # Errors
@@ -125,7 +125,7 @@ impl Atlas {
     }
 }
 
-impl System for Atlas {
+impl System for ExplicitSystem {
     type State = usize;
     type Action = usize;
 
@@ -148,7 +148,8 @@ mod tests {
 
     #[test]
     fn an_smv_model_is_refused_only_if_it_would_mean_something_else() {
-        let atlas = |rest: &str| Atlas::new(Model::parse("m.smv", format!("MODULE main VAR x : boolean; {rest}"))?);
+        let atlas =
+            |rest: &str| ExplicitSystem::new(Model::parse("m.smv", format!("MODULE main VAR x : boolean; {rest}"))?);
         for rest in ["FAIRNESS x", "TRANS x"] {
             assert_eq!(atlas(rest).unwrap_err().diagnostics()[0].code(), "unsupported", "{rest}");
         }

@@ -1,10 +1,14 @@
 //! Hands each kind of [`Behaviour`] to the code that runs it.
 
-use foreknow_model::ir::{Behaviour, Compiled, Design, Place, Question, TreeFile};
+use foreknow_ir::Question;
+use foreknow_model::behaviour::Behaviour;
+use foreknow_model::machine::MachineFile;
+use foreknow_model::tree::{Compiled, TreeFile};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::Formula;
+use foreknow_source::Place;
 
-use crate::enumerated::{Inquiry, atoms_of};
+use crate::enumerated::{ExplicitChecker, atoms_of};
 use crate::meter::Meter;
 use crate::race::{race, within_budget};
 use crate::symbolic::Watcher;
@@ -15,7 +19,7 @@ const HEAD_START: u64 = 20_000_000;
 
 #[derive(Clone, Copy)]
 enum Kind<'a> {
-    Machine(&'a Design),
+    Machine(&'a MachineFile),
     Tree(&'a Compiled),
 }
 
@@ -123,7 +127,7 @@ pub(crate) fn plan(
     let plan = match kind {
         Kind::Machine(design) => {
             let subject = machine::Subject::new(design, atoms_of(std::slice::from_ref(goal), &design.book), meter)?;
-            Inquiry::new(model, subject, meter)?.plan(goal, formula)
+            ExplicitChecker::new(model, subject, meter)?.plan(goal, formula)
         }
         Kind::Tree(compiled) => tree::plan(model, compiled, goal, formula, meter),
     }?;

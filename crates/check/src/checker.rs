@@ -1,7 +1,7 @@
 //! Answers specs and goals: explores once, then labels the graph for each.
 
-use foreknow_model::ir::{ExprId, Ltl, Premise, Question, Structure};
-use foreknow_model::{Diagnostic, Error, Model, Spec};
+use foreknow_ir::{ExprId, Ltl, Premise, Question};
+use foreknow_model::{Diagnostic, Error, Model, Spec, Structure};
 use foreknow_runtime::{Atom, Formula, Node};
 
 use crate::bits::Bits;

@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foreknow_model::ir::{ExprId, FIRST_SYMBOL, Kripke, Listing, Property, Transition, TreeFile};
+use foreknow_ir::{ExprId, FIRST_SYMBOL};
+use foreknow_model::behaviour::Listing;
+use foreknow_model::findme::{Kripke, Property, Transition};
+use foreknow_model::tree::TreeFile;
 use foreknow_model::{Diagnostic, Error, Model, Value};
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;

@@ -2,8 +2,7 @@
 //!
 //! That form is a second statement of its meaning, so no counterexample is shown until the runtime has run it.
 
-use foreknow_model::ir::Structure;
-use foreknow_model::{Diagnostic, Error, Model, Severity, Spec, SpecKind};
+use foreknow_model::{Diagnostic, Error, Model, Severity, Spec, SpecKind, Structure};
 
 use crate::checker::refuted;
 use crate::enumerated::{Moment, tell};

@@ -1,6 +1,6 @@
 //! The JSON form of diagnostics, verdicts, traces and policies.
 
-use foreknow_model::ir::{Compiled, Played};
+use foreknow_model::tree::{Compiled, Played};
 use foreknow_model::{Diagnostic, Severity, Spec, SpecKind, Value};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
@@ -165,7 +165,7 @@ pub fn checked<'a>(spec: &'a Spec, outcome: &'a Outcome) -> CheckedSpec<'a> {
         expect: spec.sentence().map(|_| spec.expected()),
         assumptions: outcome.assumptions().iter().map(Json).collect(),
         reason: outcome.reason(),
-        story: outcome.story(),
+        story: outcome.trace_text(),
         script: outcome.script().and_then(|script| serde_json::from_str(script).ok()),
         limit: limit_of(outcome.verdict()),
         trace: outcome.trace().map(Json),

@@ -55,7 +55,7 @@ mod vacuity;
 mod warnings;
 
 pub use assumption::{Assumption, AssumptionKind};
-pub use atlas::Atlas;
+pub use atlas::{ExplicitSystem, ExplicitSystem as Atlas};
 pub use checker::check;
 pub use lazy::{bake, plan};
 pub use options::{Engine, Limit, Options, Progress};
@@ -65,5 +65,5 @@ pub use trace::{Action, State, Trace};
 #[doc(hidden)]
 pub use {
     trace::Course,
-    tree::{Sieve, Tally, acts_alike, never_ticked},
+    tree::{RuleFilter, Tally, acts_alike, never_ticked},
 };

@@ -1,6 +1,6 @@
 //! Checks a path against the model's own constraints, with none of the code that found it.
 
-use foreknow_model::ir::{Evaluator, ExprId, Ltl, System};
+use foreknow_ir::{Evaluator, ExprId, Ltl, System};
 
 use crate::compile::Condition;
 use crate::ltl::holds_on_lasso;
@@ -70,8 +70,7 @@ pub(crate) fn is_path_under(
 
 #[cfg(test)]
 mod tests {
-    use foreknow_model::Model;
-    use foreknow_model::ir::Structure;
+    use foreknow_model::{Model, Structure};
 
     use super::*;
 

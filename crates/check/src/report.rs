@@ -73,8 +73,13 @@ impl Outcome {
     }
 
     /// For a machine or a tree, the trace as people read it: a line for each tick, in the designer's own names.
-    pub fn story(&self) -> Option<&str> {
+    pub fn trace_text(&self) -> Option<&str> {
         self.story.as_deref()
+    }
+
+    /// Another name for [`Self::trace_text`].
+    pub fn story(&self) -> Option<&str> {
+        self.trace_text()
     }
 
     /// For a tree, the trace as the JSON that `foreknow run` plays.
@@ -207,8 +212,13 @@ impl Plan {
     }
 
     /// For a machine or a tree, the steps as people read them.
-    pub fn story(&self) -> Option<&str> {
+    pub fn trace_text(&self) -> Option<&str> {
         self.story.as_deref()
+    }
+
+    /// Another name for [`Self::trace_text`].
+    pub fn story(&self) -> Option<&str> {
+        self.trace_text()
     }
 
     /// For a true forcing goal, what to do in each state that can come about.

@@ -2,8 +2,9 @@
 
 use std::cell::OnceCell;
 
-use foreknow_model::Diagnostic;
-use foreknow_model::ir::{ExprId, Kripke, Structure, System, Transition};
+use foreknow_ir::{ExprId, System};
+use foreknow_model::findme::{Kripke, Transition};
+use foreknow_model::{Diagnostic, Structure};
 use foreknow_runtime::Atom;
 
 use crate::bits::Bits;

@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use foreknow_model::Value;
-use foreknow_model::ir::printable;
 use foreknow_runtime::tree::Fault;
 use foreknow_runtime::tree::inner::Event;
+use foreknow_source::printable;
 
 pub(crate) type Named = (Arc<str>, Value);
 

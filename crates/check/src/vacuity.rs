@@ -5,11 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use foreknow_model::ir::{Domain, Expression, Ltl, LtlNode, Question, Rulebook, Thresholds};
+use foreknow_ir::{Ltl, LtlNode, Question};
+use foreknow_model::rules::{Domain, Expression, Rulebook, Thresholds};
 use foreknow_model::{Diagnostic, Spec};
 use foreknow_runtime::{Atom, Formula, Node, NodeId, Operation};
 
-use crate::enumerated::{Odometer, atoms_of};
+use crate::enumerated::{ChoiceEnumerator, atoms_of};
 
 /// A condition that takes more values to settle is taken to be able to go either way.
 const MOST_TRIES: usize = 20_000;
@@ -129,7 +130,7 @@ impl Folder<'_> {
                 samples.entry(input).or_insert_with(|| thresholds.samples(input, &domain(input)));
             }
         });
-        let mut odometer = Odometer::default();
+        let mut odometer = ChoiceEnumerator::default();
         let mut only = None;
         for _ in 0..MOST_TRIES {
             let mut given = std::collections::BTreeMap::new();

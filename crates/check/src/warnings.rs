@@ -1,7 +1,7 @@
 //! What a user should know besides the verdicts.
 
-use foreknow_model::ir::Place;
 use foreknow_model::{Diagnostic, Model, Spec};
+use foreknow_source::Place;
 use num_bigint::BigUint;
 
 use crate::bits::Bits;

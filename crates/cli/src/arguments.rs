@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use foreknow_check::Options;
-use foreknow_model::{Companions, Diagnostic, Error, Model};
+use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
 
 use crate::console::Console;
 use crate::{
@@ -115,7 +115,7 @@ impl Setting {
         self.others.rules.as_deref()
     }
 
-    pub(crate) fn model(&self, file: &Path, companions: &Companions) -> Result<Model, Error> {
+    pub(crate) fn model(&self, file: &Path, companions: &LoadOptions) -> Result<Model, Error> {
         let mut model = Model::read_with(file, companions)?;
         self.from.iter().try_for_each(|state| model.start_from("--from", state))?;
         Ok(model)
@@ -167,15 +167,15 @@ impl Others {
         for_tree || self.rules.is_some() || self.tree.is_some() || self.roster.is_some() || self.all_attributes
     }
 
-    pub(crate) fn companions(&self) -> Companions {
-        let companions = self.rules.iter().fold(Companions::new(), Companions::rules);
-        let companions = self.tree.iter().fold(companions, Companions::tree);
-        let companions = self.subtrees.iter().fold(companions, Companions::subtrees);
-        let mut companions = self.palette.iter().fold(companions, Companions::palette);
+    pub(crate) fn companions(&self) -> LoadOptions {
+        let companions = self.rules.iter().fold(LoadOptions::new(), LoadOptions::rules);
+        let companions = self.tree.iter().fold(companions, LoadOptions::tree);
+        let companions = self.subtrees.iter().fold(companions, LoadOptions::subtrees);
+        let mut companions = self.palette.iter().fold(companions, LoadOptions::palette);
         if let Some(mode) = self.tick_mode {
             companions = companions.tick_once(mode == TickMode::TickOnce);
         }
-        self.roster.iter().fold(companions, Companions::roster).all_attributes(self.all_attributes)
+        self.roster.iter().fold(companions, LoadOptions::roster).all_attributes(self.all_attributes)
     }
 }
 

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foreknow_model::ir::{Behaviour, printable};
+use foreknow_model::behaviour::Behaviour;
 use foreknow_model::{Diagnostic, SpecKind};
+use foreknow_source::printable;
 
 use crate::arguments::{Npc, Start};
 use crate::check::parse_specs;

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use foreknow_check::json::{CheckedSpec, checked};
 use foreknow_check::{Options, Report, Verdict};
-use foreknow_model::ir::{Parts, Survey, TreeFile, printable, save};
-use foreknow_model::{Companions, Diagnostic, Model, Spec, SpecKind, VariableOrder};
+use foreknow_model::folder::Survey;
+use foreknow_model::tree::{Parts, TreeFile};
+use foreknow_model::{Diagnostic, LoadOptions, Model, Spec, SpecKind, VariableOrder};
+use foreknow_source::{printable, save};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -146,7 +148,7 @@ fn pass_over(description: &str, console: &mut Console) -> Status {
 fn check(
     arguments: &Arguments,
     file: &Path,
-    companions: &Companions,
+    companions: &LoadOptions,
     is_last: bool,
     junit: Option<&mut Junit>,
     console: &mut Console,

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_check::conversion;
 use foreknow_draw::{Diagram, Outline};
-use foreknow_model::ir::{Behaviour, Converted, TreeFile, files_read_by, printable};
+use foreknow_model::behaviour::{Behaviour, Converted};
+use foreknow_model::tree::TreeFile;
 use foreknow_model::{Diagnostic, Model};
+use foreknow_source::{files_read_by, printable};
 
 use crate::arguments::Others;
 use crate::console::{Console, Failure, Status};

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
-use foreknow_evolve::{Progress, Ruling, Run, Stage, Winner};
-use foreknow_model::ir::printable;
+use foreknow_evolve::{Progress, RuleResult, Run, Stage, Winner};
+use foreknow_source::printable;
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure, Page, Status, counted};
@@ -84,7 +84,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     })
 }
 
-fn status(ruling: &Ruling) -> Status {
+fn status(ruling: &RuleResult) -> Status {
     match ruling.verdict() {
         "kept" => Status::Done,
         "unknown" => Status::Unknown,

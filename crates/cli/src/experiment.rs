@@ -73,7 +73,7 @@ pub(crate) fn aligned(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
     };
-    let cell = |(column, cell): (usize, &String)| match (column, foreknow_model::ir::printable(cell), width(column)) {
+    let cell = |(column, cell): (usize, &String)| match (column, foreknow_source::printable(cell), width(column)) {
         (0, cell, width) => format!("{cell:width$}"),
         (_, cell, width) => format!("  {cell:>width$}"),
     };

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_model::Model;
-use foreknow_model::ir::baked_summary;
+use foreknow_model::baked::baked_summary;
 
 use crate::arguments::Others;
 use crate::console::{Console, Failure, Status};

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use foreknow_check::{Outcome, Report};
 use foreknow_draw::escape_xml;
-use foreknow_model::ir::{Survey, printable, save};
+use foreknow_model::folder::Survey;
 use foreknow_model::{Diagnostic, Severity, Spec};
+use foreknow_source::{printable, save};
 
 use crate::console::{Failure, Status};
 use crate::rules;
@@ -145,7 +146,7 @@ fn fault(spec: &Spec, outcome: &Outcome) -> Option<Fault> {
         _ => ("failure", "expected to be false, but it holds"),
     };
     let message = format!("{cause}: {}", spec.sentence().unwrap_or(spec.text()));
-    let told = outcome.story().or(outcome.reason());
+    let told = outcome.trace_text().or(outcome.reason());
     let detail = told.map(str::to_owned).or_else(|| outcome.trace().map(ToString::to_string));
     Some(Fault { element, message, detail: detail.unwrap_or_default() })
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use foreknow_games::samples::TEMPLATES;
-use foreknow_model::ir::printable;
+use foreknow_source::printable;
 
 use crate::console::{Console, Failure, Status};
 

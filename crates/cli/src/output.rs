@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{FileKind, TextFile, baked_summary, kind_of, read_bytes, save};
+use foreknow_model::baked::baked_summary;
+use foreknow_model::folder::{FileKind, kind_of};
+use foreknow_source::{TextFile, read_bytes, save};
 
 /// Saves what is not itself a model: a baked file, a recording, a script or a replay.
 pub(crate) fn save_result(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {

@@ -6,7 +6,7 @@ use clap::Args;
 use foreknow_check::json::planned;
 use foreknow_check::{Options, Plan, Verdict};
 use foreknow_model::Spec;
-use foreknow_model::ir::printable;
+use foreknow_source::printable;
 
 use crate::arguments::{Npc, Start};
 use crate::console::{Console, Failure, Page, Status, counted};
@@ -52,7 +52,7 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
     writeln!(page.out, "  {}", printable(goal.text()))?;
     let summary = match (plan.trace(), plan.verdict()) {
         (Some(trace), _) => {
-            page.indented(&plan.story().map_or_else(|| trace.to_string(), str::to_owned), "true  ".len())?;
+            page.indented(&plan.trace_text().map_or_else(|| trace.to_string(), str::to_owned), "true  ".len())?;
             let steps = counted(trace.actions().len() as u128, "step");
             match trace.loop_from() {
                 None if trace.actions().is_empty() => "the goal is met already".into(),

@@ -4,7 +4,7 @@ use std::io;
 
 use foreknow_check::{Assumption, Outcome, Report};
 use foreknow_model::Spec;
-use foreknow_model::ir::printable;
+use foreknow_source::printable;
 
 use crate::console::{Page, Status, counted};
 
@@ -72,7 +72,7 @@ pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io:
             page.indented(&format!("It is expected to be false, but it holds{example}"), WIDTH)?;
         }
         if let Some(trace) = outcome.trace() {
-            page.indented(&outcome.story().map_or_else(|| trace.to_string(), str::to_owned), WIDTH + 2)?;
+            page.indented(&outcome.trace_text().map_or_else(|| trace.to_string(), str::to_owned), WIDTH + 2)?;
             let moral = spec.moral().filter(|_| spec.expected());
             moral.into_iter().try_for_each(|moral| page.indented(&printable(moral), WIDTH))?;
         }

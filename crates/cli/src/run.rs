@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_check::json::{Json, played};
 use foreknow_model::Model;
-use foreknow_model::ir::{Compiled, Played, Scenario, TreeFile, printable};
+use foreknow_model::tree::{Compiled, Played, Scenario, TreeFile};
+use foreknow_source::printable;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 

@@ -4,7 +4,8 @@ use std::io;
 use std::path::Path;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{Skipped, Survey, printable};
+use foreknow_model::folder::{Skipped, Survey};
+use foreknow_source::printable;
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure, Page, Status, counted};

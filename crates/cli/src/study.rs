@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_evolve::{Finding, Score, Study, on_threads};
 use foreknow_games::arena_of;
-use foreknow_model::ir::printable;
+use foreknow_source::printable;
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure, Status};

@@ -7,7 +7,7 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use foreknow_model::ir::{files_in, has_known_extension};
+use foreknow_model::folder::{files_in, has_known_extension};
 
 use crate::console::{Console, Failure, Status};
 
@@ -46,7 +46,7 @@ pub(crate) fn run(
         if console.is_for_people() && std::io::stdout().is_terminal() {
             let _ = write!(anstream::stdout(), "\x1b[2J\x1b[H").and_then(|()| std::io::stdout().flush());
         }
-        let (outcome, read) = foreknow_model::ir::files_read_by(|| check(console));
+        let (outcome, read) = foreknow_source::files_read_by(|| check(console));
         console.conclude(outcome);
         if console.is_for_people() && writeln!(std::io::stdout(), "\nWatching for changes; Ctrl+C stops.").is_err() {
             return Ok(Status::Done);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foreknow_model::ir::{Inquest, explain};
+use foreknow_model::tree::{RecordingQuery, explain};
 
 use crate::console::{Console, Failure, Status};
 
@@ -31,7 +31,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let Arguments { agent, tick, last, .. } = *arguments;
-    let summary = explain(&arguments.file, &Inquest { agent, tick, node: arguments.node.clone(), last })?;
+    let summary = explain(&arguments.file, &RecordingQuery { agent, tick, node: arguments.node.clone(), last })?;
     console.result(&summary.data, |page| page.indented(&summary.text, 0));
     Ok(Status::Done)
 }

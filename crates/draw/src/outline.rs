@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use foreknow_model::ir::{Role, Row};
+use foreknow_model::tree::{Role, Row};
 
 use crate::label::{self, FONTS, escape_xml, quoted};
 

@@ -4,23 +4,24 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foreknow_check::{Options, Outcome, Sieve, check};
-use foreknow_model::ir::{TreeFile, printable};
+use foreknow_check::{Options, Outcome, RuleFilter, check};
+use foreknow_model::tree::TreeFile;
 use foreknow_model::{Error, Model, Spec};
+use foreknow_source::printable;
 use rustc_hash::FxHashMap;
 
 use crate::arena::Cast;
 use crate::experiment::Population;
 use crate::genome::Genome;
-use crate::{Candidate, Ruling};
+use crate::{Candidate, RuleResult};
 
 /// The cache starts afresh when it has this many trees.
 const MOST_CACHED: usize = 20_000;
 /// How many times the search's budget the full check of a tree may take.
 const FULL_CHECK: u64 = 20;
 
-pub(crate) struct Assay {
-    pub(crate) sieve: Sieve,
+pub(crate) struct VerdictCache {
+    pub(crate) sieve: RuleFilter,
     cache: Mutex<FxHashMap<Genome, Finding>>,
 }
 
@@ -38,9 +39,9 @@ pub(crate) fn candidate(population: &Population, tree: &Genome, model: &Model) -
     Ok(Candidate(Arc::new(Cast { population, xml, tree: compiled, size: tree.size() })))
 }
 
-impl Assay {
+impl VerdictCache {
     pub(crate) fn new(population: &Population) -> Self {
-        Self { sieve: Sieve::new(population.verify_budget), cache: Mutex::default() }
+        Self { sieve: RuleFilter::new(population.verify_budget), cache: Mutex::default() }
     }
 
     fn cache(&self) -> MutexGuard<'_, FxHashMap<Genome, Finding>> {
@@ -77,10 +78,10 @@ impl Assay {
 }
 
 /// What `foreknow check` says of each rule in the population's file, whether or not its trees are held to them.
-pub(crate) fn rulings(population: &Population, tree: &Genome) -> Vec<Ruling> {
+pub(crate) fn rulings(population: &Population, tree: &Genome) -> Vec<RuleResult> {
     let failure = |error: Error| {
         let story = Some(Vec::from_iter(error.diagnostics().iter().map(|each| each.message())).join("\n"));
-        vec![Ruling { name: "the rules apply to this tree".into(), verdict: "broken", story }]
+        vec![RuleResult { name: "the rules apply to this tree".into(), verdict: "broken", story }]
     };
     let model = match population.cast(tree, true) {
         Ok(model) => model,
@@ -95,15 +96,15 @@ pub(crate) fn rulings(population: &Population, tree: &Genome) -> Vec<Ruling> {
     }
 }
 
-fn ruling(spec: &Spec, outcome: &Outcome) -> Ruling {
+fn ruling(spec: &Spec, outcome: &Outcome) -> RuleResult {
     let (verdict, story) = match outcome.is_as_expected(spec) {
         None => ("unknown", outcome.reason()),
-        Some(false) => ("broken", outcome.story()),
+        Some(false) => ("broken", outcome.trace_text()),
         Some(true) if outcome.is_vacuous() => {
             ("vacuous", Some("Its premise never holds, or a declared range decides it."))
         }
         Some(true) => ("kept", None),
     };
     let name = printable(spec.name().or(spec.sentence()).unwrap_or(spec.text()));
-    Ruling { name, verdict, story: story.map(str::to_owned) }
+    RuleResult { name, verdict, story: story.map(str::to_owned) }
 }

@@ -1,8 +1,8 @@
 //! Subtree crossover: a subtree of the child gives way to one of a second parent.
 
-use foreknow_model::ir::{Errors, Table};
+use foreknow_model::rules::{Errors, Table};
 
-use crate::Dice;
+use crate::Rng;
 use crate::experiment::Section;
 use crate::genome::{Anatomy, Genome};
 
@@ -27,7 +27,7 @@ impl Crossover {
         Self { nodes, depths }
     }
 
-    pub(crate) fn apply(self, child: &mut Genome, mate: &Genome, anatomy: &Anatomy, dice: &mut Dice) {
+    pub(crate) fn apply(self, child: &mut Genome, mate: &Genome, anatomy: &Anatomy, dice: &mut Rng) {
         for (rate, by_depth) in [(self.nodes, false), (self.depths, true)] {
             if dice.fraction() < rate
                 && let Some(to) = point(child, by_depth, anatomy, dice)
@@ -40,7 +40,7 @@ impl Crossover {
 }
 
 /// A subtree with nothing locked in it.
-fn point(tree: &Genome, by_depth: bool, anatomy: &Anatomy, dice: &mut Dice) -> Option<Vec<usize>> {
+fn point(tree: &Genome, by_depth: bool, anatomy: &Anatomy, dice: &mut Rng) -> Option<Vec<usize>> {
     let mut paths =
         Vec::from_iter(anatomy.sites(tree).into_iter().filter(|site| !site.holds_lock).map(|site| site.path));
     if by_depth {
@@ -54,14 +54,14 @@ fn point(tree: &Genome, by_depth: bool, anatomy: &Anatomy, dice: &mut Dice) -> O
 #[cfg(test)]
 mod tests {
     use super::*;
-    use foreknow_model::ir::Sketch;
+    use foreknow_model::tree::Sketch;
 
     #[test]
     fn the_root_is_one_node_in_five_and_one_depth_in_two() {
         let tree = Genome(Sketch::parse("<Sequence><A/><B/><C/><D/></Sequence>").unwrap());
         let roots = |by_depth| {
             let is_root =
-                |seed| point(&tree, by_depth, &Anatomy::default(), &mut Dice::new(seed, 0)).unwrap().is_empty();
+                |seed| point(&tree, by_depth, &Anatomy::default(), &mut Rng::new(seed, 0)).unwrap().is_empty();
             (0..2000).filter(|&seed| is_root(seed)).count()
         };
         assert!((340..460).contains(&roots(false)) && (920..1080).contains(&roots(true)));

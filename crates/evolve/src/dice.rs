@@ -6,7 +6,7 @@ use rand_core::RngCore;
 use rand_pcg::Pcg32;
 
 #[derive(Clone, Debug)]
-pub struct Dice(Pcg32);
+pub struct Rng(Pcg32);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
@@ -20,13 +20,13 @@ pub(crate) enum Purpose {
     Score,
 }
 
-impl Dice {
+impl Rng {
     /// Each user of a seed takes a `stream` of its own, so that its draws do not shift anyone else's.
     pub fn new(seed: u64, stream: u64) -> Self {
         Self(Pcg32::new(scramble(seed ^ scramble(stream)), stream))
     }
 
-    /// Dice for one purpose among many, so that nothing needs to be saved of them and any thread may roll them.
+    /// Rng for one purpose among many, so that nothing needs to be saved of them and any thread may roll them.
     pub(crate) fn for_purpose(seed: u64, purpose: Purpose, numbers: &[usize]) -> Self {
         Self::new(numbers.iter().fold(seed, |seed, &number| scramble(scramble(seed) ^ number as u64)), purpose as u64)
     }
@@ -86,12 +86,12 @@ mod tests {
     #[test]
     fn first_draws_of_consecutive_seeds_are_spread_evenly() {
         let mut counts = [0; 4];
-        (0..4000).for_each(|seed| counts[Dice::new(seed, 1).below(4)] += 1);
+        (0..4000).for_each(|seed| counts[Rng::new(seed, 1).below(4)] += 1);
         assert!(counts.iter().all(|count| (900..1100).contains(count)), "{counts:?}");
     }
 
     #[test]
     fn nothing_is_picked_from_nothing() {
-        assert_eq!(Dice::new(0, 0).pick(0..0), None);
+        assert_eq!(Rng::new(0, 0).pick(0..0), None);
     }
 }

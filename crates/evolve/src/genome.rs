@@ -2,7 +2,7 @@
 //!
 //! A composite never stands empty. It holds [`HOLE`] instead, which the next task to be added there replaces.
 
-use foreknow_model::ir::Sketch;
+use foreknow_model::tree::Sketch;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 const HOLE: &str = "AlwaysFailure";

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use foreknow_draw::Mark;
-use foreknow_model::ir::{Row, TreeFile};
+use foreknow_model::tree::{Row, TreeFile};
 use foreknow_model::{Diagnostic, Error, Severity};
 
 use crate::assay::{candidate, rulings};
@@ -12,9 +12,9 @@ use crate::evolution::state::State;
 use crate::experiment::Population;
 use crate::genome::Genome;
 use crate::seating::Round;
-use crate::{Arena, Dice, Experiment, Ruling, Score};
+use crate::{Arena, Experiment, Rng, RuleResult, Score};
 
-pub struct Glance<'a> {
+pub struct RunSummary<'a> {
     experiment: &'a Experiment,
     state: Option<State>,
 }
@@ -41,14 +41,14 @@ pub struct Contender {
     pub nodes: usize,
     /// Only a finished run has scored its trees.
     pub score: Option<Score>,
-    pub rulings: Vec<Ruling>,
+    pub rulings: Vec<RuleResult>,
 }
 
 fn merit(state: &State) -> Option<f64> {
     Some(state.finals.as_ref().filter(|finals| finals.is_scored)?.contests.first()?.scores.first()?.mean())
 }
 
-impl<'a> Glance<'a> {
+impl<'a> RunSummary<'a> {
     /// Of several runs in a folder, it takes the one that is unfinished, or else the best.
     pub fn of(experiment: &'a Experiment, folder: Option<&Path>) -> Result<Self, Error> {
         let mut state = folder.map(crate::run::saved).transpose()?.flatten();
@@ -151,7 +151,7 @@ impl<'a> Glance<'a> {
         let (population, mut cast) = (&self.experiment.populations[number], self.experiment.starting_trees()?);
         cast[number] = candidate(population, tree, &population.cast(tree, false)?)?;
         let round =
-            Round::teams(self.experiment, &[cast[..1].to_vec()], &cast, &[Dice::world(0, Purpose::Report, &[0, 0])]);
+            Round::teams(self.experiment, &[cast[..1].to_vec()], &cast, &[Rng::world(0, Purpose::Report, &[0, 0])]);
         Ok(arena.replay(&round.trials[0]))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use foreknow_model::ir::{Row, TreeFile, make_folder, save};
+use foreknow_model::tree::{Row, TreeFile};
 use foreknow_model::{Diagnostic, Error};
+use foreknow_source::{make_folder, save};
 
 use crate::assay::{candidate, rulings};
 use crate::dice::Purpose;
@@ -12,11 +13,11 @@ use crate::experiment::Population;
 use crate::genome::Genome;
 use crate::seating::Round;
 use crate::sheet::{csv, rounded};
-use crate::{Arena, Candidate, Dice, Experiment, Score};
+use crate::{Arena, Candidate, Experiment, Rng, Score};
 
 /// What a finished run found.
 #[derive(Clone, Debug)]
-pub struct Harvest {
+pub struct EvolutionResult {
     pub(crate) experiment: Experiment,
     pub(crate) crops: Vec<Crop>,
     pub(crate) replay: Option<String>,
@@ -43,19 +44,19 @@ pub struct Winner {
     xml: String,
     nodes: usize,
     score: Score,
-    rulings: Vec<Ruling>,
+    rulings: Vec<RuleResult>,
     pub(crate) rows: Vec<Row>,
 }
 
 /// What the model checker says of one rule.
 #[derive(Clone, Debug)]
-pub struct Ruling {
+pub struct RuleResult {
     pub(crate) name: String,
     pub(crate) verdict: &'static str,
     pub(crate) story: Option<String>,
 }
 
-impl Ruling {
+impl RuleResult {
     /// The rule's name, or else its sentence.
     pub fn name(&self) -> &str {
         &self.name
@@ -123,7 +124,7 @@ impl Winner {
     }
 
     /// The verdict on each rule of the experiment's rules file.
-    pub fn rulings(&self) -> &[Ruling] {
+    pub fn rulings(&self) -> &[RuleResult] {
         &self.rulings
     }
 
@@ -132,18 +133,18 @@ impl Winner {
     pub fn to_json(&self) -> serde_json::Value {
         let mut object = self.score.to_json();
         (object["population"], object["nodes"]) = (self.population().into(), self.nodes.into());
-        object["rules"] = self.rulings.iter().map(Ruling::to_json).collect();
+        object["rules"] = self.rulings.iter().map(RuleResult::to_json).collect();
         object
     }
 
     /// It drawn as text.
     #[doc(hidden)]
     pub fn outline(&self) -> String {
-        foreknow_model::ir::outline_text(&self.rows)
+        foreknow_model::tree::outline_text(&self.rows)
     }
 }
 
-impl Harvest {
+impl EvolutionResult {
     pub(crate) fn of(experiment: &Experiment, state: &State, arena: Option<&dyn Arena>) -> Result<Self, Error> {
         let finals = state.finals.as_ref().filter(|finals| finals.is_scored);
         let finals = finals.ok_or_else(|| Diagnostic::error("usage", "the run still has trials to be played"))?;
@@ -163,7 +164,7 @@ impl Harvest {
         }
         let leaders = Vec::from_iter(crops.iter().map(|crop| crop.trees[0].candidate.clone()));
         let shown =
-            Round::teams(experiment, &[leaders[..1].to_vec()], &leaders, &[Dice::world(0, Purpose::Report, &[0, 0])]);
+            Round::teams(experiment, &[leaders[..1].to_vec()], &leaders, &[Rng::world(0, Purpose::Report, &[0, 0])]);
         let replay = arena.and_then(|arena| arena.replay(&shown.trials[0]));
         Ok(Self { experiment: experiment.clone(), crops, replay, runs: Vec::new(), warnings })
     }

@@ -63,17 +63,17 @@ mod study;
 
 pub use arena::{Arena, ArenaError, Candidate, Measures, Trial};
 #[doc(hidden)]
-pub use dice::Dice;
+pub use dice::Rng;
 pub use evolution::{Evolution, Progress, Stage};
 pub use experiment::Experiment;
-pub use harvest::{Harvest, Ruling, Winner};
+pub use harvest::{EvolutionResult, EvolutionResult as Harvest, RuleResult, RuleResult as Ruling, Winner};
 pub use run::Run;
 pub use score::{Score, score};
 #[doc(hidden)]
 pub use study::{Finding, Study};
 #[doc(hidden)]
 pub use {
-    glance::{Contender, Glance, Lineup},
+    glance::{Contender, Lineup, RunSummary},
     run::on_threads,
     score::rate,
 };

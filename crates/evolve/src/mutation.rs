@@ -1,8 +1,9 @@
 //! Point mutations. Each mutator has a rate of its own, and several can hit one child.
 
-use foreknow_model::ir::{Content, Errors, Sketch, Table};
+use foreknow_model::rules::{Content, Errors, Table};
+use foreknow_model::tree::Sketch;
 
-use crate::Dice;
+use crate::Rng;
 use crate::experiment::library::{Source, Step};
 use crate::experiment::{Population, Section};
 use crate::genome::{Genome, Role, Site, hole, over, take_branches};
@@ -59,7 +60,7 @@ struct Surgeon<'a> {
     tree: &'a mut Genome,
     population: &'a Population,
     source: Source,
-    dice: &'a mut Dice,
+    dice: &'a mut Rng,
 }
 
 impl Mutation {
@@ -90,7 +91,7 @@ impl Mutation {
         Self { mutators: mutators.collect(), ..self.clone() }
     }
 
-    pub(crate) fn apply(&self, tree: &mut Genome, population: &Population, dice: &mut Dice) {
+    pub(crate) fn apply(&self, tree: &mut Genome, population: &Population, dice: &mut Rng) {
         for &(change, source, rate) in &self.mutators {
             if dice.fraction() < rate {
                 Surgeon { tree, population, source, dice }.make(change, self.step);

@@ -2,9 +2,9 @@
 
 use foreknow_check::{acts_alike, never_ticked};
 use foreknow_model::Model;
-use foreknow_model::ir::{Sketch, TreeFile};
+use foreknow_model::tree::{Sketch, TreeFile};
 
-use crate::assay::Assay;
+use crate::assay::VerdictCache;
 use crate::experiment::Population;
 use crate::genome::{Genome, Role, hole};
 
@@ -34,7 +34,7 @@ pub(crate) fn reductions(population: &Population, tree: &Genome) -> Vec<Genome> 
 }
 
 /// The least tree found that acts as `tree` does, and that still keeps every rule if it did.
-pub(crate) fn prune(population: &Population, assay: &Assay, mut tree: Genome) -> Genome {
+pub(crate) fn prune(population: &Population, assay: &VerdictCache, mut tree: Genome) -> Genome {
     while let Ok(model) = population.cast(&tree, false) {
         let is_lawful = |smaller: &Genome| assay.admit(population, smaller, population.rules).is_some();
         let is_alike =

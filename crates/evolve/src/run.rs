@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use foreknow_model::ir::{TextFile, UNFINISHED, make_folder, permit, save};
 use foreknow_model::{Diagnostic, Error};
+use foreknow_source::{TextFile, UNFINISHED, make_folder, permit, save};
 
 use crate::evolution::state::State;
 use crate::sheet::rounded;
-use crate::{Arena, Evolution, Experiment, Harvest, Progress};
+use crate::{Arena, Evolution, EvolutionResult, Experiment, Progress};
 
 const CHECKPOINT: &str = "checkpoint.json";
 const LOCK: &str = ".lock";
@@ -100,7 +100,7 @@ pub(crate) fn saved(folder: &Path) -> Result<Option<State>, Diagnostic> {
 }
 
 /// Saves a harvest in place of an earlier one of the same run, which may have had other files.
-fn deliver(harvest: &Harvest, folder: &Path) -> Result<(), Error> {
+fn deliver(harvest: &EvolutionResult, folder: &Path) -> Result<(), Error> {
     sweep(folder);
     harvest.save(folder)?;
     for population in harvest.winners().map(|winner| winner.population()) {
@@ -145,12 +145,12 @@ impl<'a> Run<'a> {
     ///
     /// # Errors
     /// If the folder holds something else, a file cannot be written, or the game fails. No generation is lost.
-    pub fn play(&self, arena: &dyn Arena) -> Result<Option<Harvest>, Error> {
+    pub fn play(&self, arena: &dyn Arena) -> Result<Option<EvolutionResult>, Error> {
         on_threads(self.jobs, || self.play_here(arena))
     }
 
     /// As [`play`](Self::play), on the threads of the caller.
-    pub(crate) fn play_here(&self, arena: &dyn Arena) -> Result<Option<Harvest>, Error> {
+    pub(crate) fn play_here(&self, arena: &dyn Arena) -> Result<Option<EvolutionResult>, Error> {
         let runs = self.experiment.runs()?;
         for (experiment, _) in &runs {
             experiment.populations.iter().try_for_each(|population| population.fitness.require())?;
@@ -169,9 +169,10 @@ impl<'a> Run<'a> {
                 .chain(keys)
                 .chain(["mean", "ci95", "nodes"].map(String::from)),
         )];
-        let mut best: Option<Harvest> = None;
+        let mut best: Option<EvolutionResult> = None;
         for ((experiment, point), number) in runs.iter().zip(1..) {
-            let (name, merit) = (format!("run-{number}"), |run: &Harvest| run.best().map(|best| best.score().mean()));
+            let (name, merit) =
+                (format!("run-{number}"), |run: &EvolutionResult| run.best().map(|best| best.score().mean()));
             let Some(harvest) = self.one(experiment, &self.folder.join(&name), (number, runs.len()), arena)? else {
                 return Ok(None);
             };
@@ -198,7 +199,7 @@ impl<'a> Run<'a> {
         folder: &Path,
         (run, runs): (usize, usize),
         arena: &dyn Arena,
-    ) -> Result<Option<Harvest>, Error> {
+    ) -> Result<Option<EvolutionResult>, Error> {
         let path = folder.join(CHECKPOINT);
         let mut state = saved(folder)?.unwrap_or_else(|| State::new(experiment));
         state.fit(experiment).map_err(|error| error.in_file(&path.to_string_lossy()))?;

@@ -10,7 +10,7 @@ use crate::dice::Purpose;
 use crate::experiment::{Population, errors_in};
 use crate::genome::Genome;
 use crate::seating::{Record, Round};
-use crate::{Arena, Candidate, Dice, Experiment};
+use crate::{Arena, Candidate, Experiment, Rng};
 
 /// The worlds that are held in memory at once.
 const BATCH: usize = 256;
@@ -108,7 +108,7 @@ pub fn rate(
     let mut whole = Record::default();
     for first in (0..trials).step_by(BATCH) {
         let seeds =
-            Vec::from_iter((first..trials.min(first + BATCH)).map(|trial| Dice::world(seed, Purpose::Score, &[trial])));
+            Vec::from_iter((first..trials.min(first + BATCH)).map(|trial| Rng::world(seed, Purpose::Score, &[trial])));
         let round = Round::teams(experiment, &contestants, &others, &seeds);
         let record = round.tally(experiment, crate::arena::play(arena, &round.trials)?)?.remove(0).remove(0);
         whole.fitness.extend(record.fitness);
@@ -125,7 +125,7 @@ impl crate::Trial {
     /// The first world that a score from `seed` plays.
     #[doc(hidden)]
     pub fn first_scored(seed: u64, tree: Candidate, agents: usize) -> Self {
-        Self::of_one(Dice::world(seed, Purpose::Score, &[0]), tree, agents)
+        Self::of_one(Rng::world(seed, Purpose::Score, &[0]), tree, agents)
     }
 }
 
@@ -140,7 +140,7 @@ impl Experiment {
         let root = population.mould.take(path.as_ref())?;
         compiled(&population, &population.genome(root)).map_err(|error| {
             let rules = population.mould.rules_file().map(Into::into);
-            foreknow_model::ir::conclude(errors_in(path.as_ref(), rules)).err().unwrap_or(error)
+            foreknow_source::conclude(errors_in(path.as_ref(), rules)).err().unwrap_or(error)
         })
     }
 

@@ -3,7 +3,7 @@
 use foreknow_model::Diagnostic;
 
 use crate::dice::Purpose;
-use crate::{Candidate, Dice, Experiment, Measures, Trial};
+use crate::{Candidate, Experiment, Measures, Rng, Trial};
 
 /// A population, and one of its contestants.
 type Seat = (usize, usize);
@@ -58,7 +58,7 @@ impl Round {
         let sittings = populations.iter().zip(contestants).map(|(each, trees)| trees.len().div_ceil(each.agents)).max();
         for &seed in seeds {
             let mut orders = Vec::from_iter(contestants.iter().map(|trees| Vec::from_iter(0..trees.len())));
-            let mut dice = Dice::for_purpose(seed, Purpose::Seating, &[]);
+            let mut dice = Rng::for_purpose(seed, Purpose::Seating, &[]);
             orders.iter_mut().for_each(|order| dice.shuffle(order));
             for sitting in 0..sittings.unwrap_or(0) {
                 let agents = populations.iter().zip(&orders).enumerate().flat_map(|(number, (population, order))| {

@@ -1,8 +1,8 @@
 //! Choosing parents. It goes by rank alone, so it works as well when no fitness is above zero.
 
-use foreknow_model::ir::{Errors, Table};
+use foreknow_model::rules::{Errors, Table};
 
-use crate::Dice;
+use crate::Rng;
 use crate::experiment::Section;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +39,7 @@ impl Selection {
     }
 
     /// The ranks of the two parents of a child, where 0 is the best.
-    pub(crate) fn parents(self, child: usize, population: usize, dice: &mut Dice) -> [usize; 2] {
+    pub(crate) fn parents(self, child: usize, population: usize, dice: &mut Rng) -> [usize; 2] {
         match self.method {
             Method::Tournament => [0; 2].map(|_| (0..self.size).map(|_| dice.below(population)).min().unwrap_or(0)),
             Method::Top => [0; 2].map(|_| dice.below(self.size.min(population))),
@@ -54,7 +54,7 @@ mod tests {
 
     fn firsts(method: Method) -> Vec<usize> {
         let selection = Selection { method, size: 4, elitism: 0.12 };
-        (0..4000).map(|seed| selection.parents(seed % 50, 50, &mut Dice::new(seed as u64, 0))[0]).collect()
+        (0..4000).map(|seed| selection.parents(seed % 50, 50, &mut Rng::new(seed as u64, 0))[0]).collect()
     }
 
     #[test]

@@ -10,7 +10,7 @@ pub(crate) fn rounded(number: f64) -> String {
 
 /// Control characters are escaped, and a cell that a spreadsheet would take for a formula gets an apostrophe in front.
 fn as_text(cell: &str) -> String {
-    let cell = foreknow_model::ir::printable(cell);
+    let cell = foreknow_source::printable(cell);
     let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
     if is_formula { format!("'{cell}") } else { cell }
 }

@@ -1,11 +1,13 @@
 //! A study: several experiments, each run several times under several settings, beside trees written by hand.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foreknow_draw::chart;
 use foreknow_model::Error;
-use foreknow_model::ir::{Errors, Item, Table, conclude, save};
+use foreknow_model::rules::{Errors, Item, Table};
+use foreknow_source::{conclude, save};
 use rayon::prelude::*;
 
 use crate::experiment::{Section, placed};
@@ -101,7 +103,7 @@ impl Study {
     ) -> Result<Vec<Finding>, Error> {
         self.experiments.iter().try_for_each(|experiment| arena_of(experiment).map(drop))?;
         let _lock = claim(folder, resume, |name| name == "runs")?;
-        foreknow_model::ir::make_folder(&folder.join("runs"))?;
+        foreknow_source::make_folder(&folder.join("runs"))?;
         let (each, done) = (self.tasks().checked_div(self.experiments.len()).unwrap_or(0), AtomicUsize::new(0));
         let task = |task: usize| {
             let finding = self.task(task / each, task % each, folder, arena_of);

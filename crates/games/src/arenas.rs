@@ -3,7 +3,8 @@
 use foreknow_evolve::outside::CommandArena;
 use foreknow_evolve::{Arena, Experiment};
 use foreknow_model::Error;
-use foreknow_model::ir::{Item, conclude};
+use foreknow_model::rules::Item;
+use foreknow_source::conclude;
 
 use crate::zombies::{MOST_HUMANS, MOST_SECONDS, Map, Zombies};
 

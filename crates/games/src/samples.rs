@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use foreknow_evolve::{Candidate, Experiment};
-use foreknow_model::ir::{make_folder, permit, save, with_files};
-use foreknow_model::{Companions, Diagnostic, Error, Model};
+use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
+use foreknow_source::{make_folder, permit, save, with_files};
 
 /// A file's name and text.
 pub type Sample = (&'static str, &'static str);
@@ -99,6 +99,6 @@ pub fn zombies(count: usize) -> Result<(Experiment, Candidate), Error> {
 
 /// The usual fish, with the usual stock unless another roster is given.
 pub fn ocean(roster: Option<&Path>) -> Result<Model, Error> {
-    let stocked = roster.into_iter().fold(Companions::new().roster_text(OCEAN[1].0, OCEAN[1].1), Companions::roster);
+    let stocked = roster.into_iter().fold(LoadOptions::new().roster_text(OCEAN[1].0, OCEAN[1].1), LoadOptions::roster);
     Model::parse_with(OCEAN[0].0, OCEAN[0].1, &stocked)
 }

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use foreknow_check::{Options, Sieve, Verdict, check};
+use foreknow_check::{Options, RuleFilter, Verdict, check};
 use foreknow_evolve::{Arena, Evolution, Experiment, Measures, Trial};
 use foreknow_games::zombies::{Map, Zombies};
-use foreknow_model::{Companions, Model};
+use foreknow_model::{LoadOptions, Model};
 
 fn example(name: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/zombies").join(name).to_str().unwrap().to_owned()
@@ -23,7 +23,8 @@ fn random_trees(count: usize) -> (Experiment, Vec<String>) {
 
 #[test]
 fn the_sieve_agrees_with_check_whatever_counterexamples_it_knows() {
-    let (sieve, rules, mut lawful) = (Sieve::new(300_000), Companions::new().rules(example("zombie.rules.toml")), 0);
+    let (sieve, rules, mut lawful) =
+        (RuleFilter::new(300_000), LoadOptions::new().rules(example("zombie.rules.toml")), 0);
     for xml in random_trees(150).1 {
         let model = Model::parse_with("tree.xml", &*xml, &rules).unwrap();
         let is_kept = |spec| {

@@ -7,42 +7,11 @@ use foreknow_runtime::machine::Machine;
 use foreknow_runtime::tree::Tree;
 use foreknow_runtime::tree::inner::read_recording;
 use foreknow_runtime::{Baked, BakedKind, LoadError};
+use foreknow_source::read_bytes;
 
 use crate::Diagnostic;
-use crate::ir::{Summary, baked_rows, outline_text};
-use crate::source::read_bytes;
-
-fn noun(kind: BakedKind) -> &'static str {
-    match kind {
-        BakedKind::SolvedModel => "a baked table of decisions",
-        BakedKind::Machine => "a baked machine",
-        BakedKind::Tree => "a baked tree",
-        BakedKind::MachineSnapshot => "a snapshot of a machine's agent",
-        BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "a snapshot of a tree's agents",
-        BakedKind::TreeRecording => "a recording",
-    }
-}
-
-fn advice(kind: BakedKind) -> &'static str {
-    match kind {
-        BakedKind::SolvedModel | BakedKind::Machine | BakedKind::Tree => {
-            "a game loads it, and `foreknow info` describes it; name the file that it was baked from"
-        }
-        BakedKind::MachineSnapshot | BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "a game restores it",
-        BakedKind::TreeRecording => "`foreknow why` explains it",
-    }
-}
-
-/// Why the file `name` will not do where `wanted` is needed, if it is one of the runtime's.
-pub(crate) fn refusal(code: &'static str, name: &str, bytes: &[u8], wanted: &str) -> Option<Diagnostic> {
-    let error = match BakedKind::of(bytes) {
-        Ok(kind) => Diagnostic::error(code, format!("`{name}` is {}, not {wanted}", noun(kind)))
-            .with_hint(advice(kind).to_owned()),
-        Err(LoadError::NotBaked) => return None,
-        Err(error) => Diagnostic::error(code, format!("`{name}` is not {wanted}: {error}")),
-    };
-    Some(error.in_file(name))
-}
+use crate::behaviour::Summary;
+use crate::tree::{baked_rows, outline_text};
 
 /// What `info` prints of a file of the runtime's. `None` for any other file.
 ///

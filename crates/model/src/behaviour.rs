@@ -5,8 +5,9 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foreknow_source::Place;
+
 use crate::rules::{Rulebook, Table};
-use crate::source::Place;
 use crate::tree::Search;
 use crate::{Diagnostic, Error, Spec};
 
@@ -75,7 +76,7 @@ pub struct Listing {
 
 /// The files that go with a model, where they are not the ones that it names or finds itself.
 #[derive(Clone, Debug, Default)]
-pub struct Companions {
+pub struct LoadOptions {
     pub(crate) rules: Option<PathBuf>,
     /// A tree's rules, already read. With `Some(None)` it has none, whatever lies beside it.
     pub(crate) read_rules: Option<Option<Arc<Table>>>,
@@ -87,7 +88,7 @@ pub struct Companions {
     pub(crate) search: Search,
 }
 
-impl Companions {
+impl LoadOptions {
     /// None but the model's own.
     pub fn new() -> Self {
         Self::default()
@@ -145,7 +146,7 @@ impl Companions {
     /// Refuses those that a kind of model has no use for.
     pub(crate) fn refuse(
         &self,
-        source: &Arc<crate::source::Source>,
+        source: &Arc<foreknow_source::Source>,
         noun: &str,
         takes_rules: bool,
     ) -> Result<(), Diagnostic> {

@@ -1,10 +1,10 @@
 //! From the syntax of a CTL formula to a [`Formula`]. The model says what the atoms mean.
 
+use foreknow_ir::{Premise, Question};
 use foreknow_runtime::{Atom, FormulaBuilder, Node, NodeId, Window};
+use foreknow_source::{Sources, deeper};
 
 use crate::Diagnostic;
-use crate::ir::{Premise, Question, deeper};
-use crate::source::Sources;
 use crate::syntax::{Form, Operator, Tense, Term, Tree, without_comments};
 
 /// What a model provides to read a formula.

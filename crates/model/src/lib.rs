@@ -16,41 +16,40 @@
 //! # Ok::<(), foreknow_model::Error>(())
 //! ```
 
-mod baked;
-mod behaviour;
-mod diagnostic;
-mod encoding;
-mod fence;
-#[allow(missing_docs, reason = "its public items are for `ir`, which is hidden")]
-mod findme;
-mod folder;
-mod formula;
 #[doc(hidden)]
-pub mod ir;
+#[allow(missing_docs, reason = "hidden")]
+pub mod baked;
+#[doc(hidden)]
+pub mod behaviour;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "hidden")]
+pub mod findme;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "hidden")]
+pub mod folder;
+mod formula;
 mod ltl;
-#[allow(missing_docs, reason = "its public items are for `ir`, which is hidden")]
-mod machine;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "hidden")]
+pub mod machine;
 mod model;
 mod order;
-mod resaving;
-#[allow(missing_docs, reason = "as for `machine`")]
-mod rules;
-mod saving;
-mod scoped;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "hidden")]
+pub mod rules;
 mod smv;
-mod source;
 mod spec;
-mod stack;
-mod suggestion;
 mod summary;
 mod syntax;
-#[allow(missing_docs, reason = "as for `machine`")]
-mod tree;
-mod value;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "hidden")]
+pub mod tree;
 
-pub use behaviour::Companions;
-pub use diagnostic::{Diagnostic, Error, Severity};
+pub use behaviour::{LoadOptions, LoadOptions as Companions};
+pub use foreknow_ir::Value;
+pub use foreknow_source::{Diagnostic, Error, Severity};
 pub use model::Model;
+#[doc(hidden)]
+pub use model::Structure;
 pub use order::VariableOrder;
 pub use spec::{Spec, SpecKind};
-pub use value::Value;

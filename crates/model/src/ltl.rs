@@ -1,8 +1,10 @@
 //! From the syntax of an LTL formula to an [`Ltl`]. Bounded operators are written out, step by step.
 
+use foreknow_ir::{Ltl, LtlId, LtlNode, Question};
+use foreknow_source::deeper;
+
 use crate::Diagnostic;
 use crate::formula::{Vocabulary, window};
-use crate::ir::{Ltl, LtlId, LtlNode, Question, deeper};
 use crate::syntax::{Form, Operator, Term};
 
 /// The latest step that a bounded operator may name.

@@ -3,17 +3,28 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use foreknow_ir::System;
+use foreknow_source::{Place, Source};
+
+use crate::behaviour::{Behaviour, Converted};
 use crate::findme::{self, Kripke};
-use crate::ir::{Behaviour, Converted, Place, Structure};
 use crate::smv::Smv;
-use crate::source::Source;
-use crate::{Companions, Diagnostic, Error, Spec};
+use crate::{Diagnostic, Error, LoadOptions, Spec};
 
 #[derive(Debug)]
 enum Body {
     Smv(Box<Smv>),
     FindMe(Box<Kripke>),
     Behaviour(Box<dyn Behaviour>),
+}
+
+/// The levels of model: constraints, listed states, and code to run.
+#[derive(Clone, Copy)]
+#[allow(missing_docs, reason = "hidden")]
+pub enum Structure<'a> {
+    System(&'a System),
+    Kripke(&'a Kripke),
+    Behaviour(&'a dyn Behaviour),
 }
 
 /// A type-checked model of any kind, with its specs or rules.
@@ -31,14 +42,14 @@ impl Model {
     /// # Errors
     /// Every error in the file, or why it cannot be read.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::read_with(path, &Companions::new())
+        Self::read_with(path, &LoadOptions::new())
     }
 
     /// As [`Self::read`], with other rules or another roster than the file's own.
     ///
     /// # Errors
     /// Every error in the files, or why one cannot be read.
-    pub fn read_with(path: impl AsRef<Path>, companions: &Companions) -> Result<Self, Error> {
+    pub fn read_with(path: impl AsRef<Path>, companions: &LoadOptions) -> Result<Self, Error> {
         Self::from_source(Source::read(path.as_ref())?, companions)
     }
 
@@ -47,18 +58,18 @@ impl Model {
     /// # Errors
     /// Every error in the text.
     pub fn parse(name: &str, text: impl Into<String>) -> Result<Self, Error> {
-        Self::parse_with(name, text, &Companions::new())
+        Self::parse_with(name, text, &LoadOptions::new())
     }
 
     /// As [`Self::parse`], with other rules or another roster than the text's own.
     ///
     /// # Errors
     /// Every error in the text and its companions.
-    pub fn parse_with(name: &str, text: impl Into<String>, companions: &Companions) -> Result<Self, Error> {
+    pub fn parse_with(name: &str, text: impl Into<String>, companions: &LoadOptions) -> Result<Self, Error> {
         Self::from_source(Source::new(name, text.into())?, companions)
     }
 
-    fn from_source(source: Arc<Source>, companions: &Companions) -> Result<Self, Error> {
+    fn from_source(source: Arc<Source>, companions: &LoadOptions) -> Result<Self, Error> {
         let extension = Path::new(&source.name).extension().unwrap_or_default();
         let json = extension.eq_ignore_ascii_case("json")
             || (!extension.eq_ignore_ascii_case("smv") && source.text.trim_start().starts_with('{'));

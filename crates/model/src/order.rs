@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use foreknow_ir::{Exprs, VarId};
+use foreknow_source::{Place, Source, did_you_mean};
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Exprs, VarId};
-use crate::source::{Place, Source};
-use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Error};
 
 /// The text of a `.ord` file, which lists a model's variables from the top of a decision diagram down.

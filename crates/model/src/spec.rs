@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::ir::{Place, Question};
-use crate::source::Source;
+use foreknow_ir::Question;
+use foreknow_source::{Place, Source};
 
 /// The logic that a [`Spec`] is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

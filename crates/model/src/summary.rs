@@ -1,9 +1,10 @@
 //! What `info` says of an SMV or FindMe model.
 
+use foreknow_source::printable;
 use serde_json::json;
 
-use crate::ir::{Structure, Summary, printable};
-use crate::{Diagnostic, Error, Model};
+use crate::behaviour::Summary;
+use crate::{Diagnostic, Error, Model, Structure};
 
 impl Model {
     /// What `info` prints.

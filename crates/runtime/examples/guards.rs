@@ -15,7 +15,7 @@ struct Castle {
 
 impl Leaves for Castle {
     fn start(&mut self, call: &mut Call<'_>) -> Status {
-        call.dictated().unwrap_or_else(|| {
+        call.contract_status().unwrap_or_else(|| {
             self.ticks_left[call.agent()] = 5;
             Status::Running
         })

@@ -3,8 +3,11 @@
 //! Each property keeps its distinct values in order, and each state a code into them. The states are also listed in
 //! the order of their codes, so leading properties are matched by binary search and only the rest by a scan.
 
+use alloc::borrow::ToOwned;
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::{borrow::ToOwned, string::String, vec, vec::Vec};
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
 use core::fmt;
 
 use crate::LoadError;

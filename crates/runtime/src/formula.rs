@@ -3,7 +3,8 @@
 //! Operands come before the nodes that use them and the root comes last, so one forward pass
 //! visits a formula bottom-up, however deep it is.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec;
+use alloc::vec::Vec;
 
 /// A fact that is true or false in each state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -3,7 +3,8 @@
 //! Negation is a bit on a reference, universal operators become their existential duals, and bounded ones are
 //! unrolled. Equal sub-formulas become one term, also between goals, which is how goals share a cache.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
 use core::ops::Not;
 
 use crate::hash::hash;

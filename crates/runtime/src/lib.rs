@@ -54,7 +54,8 @@ pub mod tree;
 
 #[doc(hidden)]
 pub use baked::file::Kind as BakedKind;
-pub use baked::{Baked, BakedDecision, BakedGoal, file::LoadError};
+pub use baked::file::LoadError;
+pub use baked::{Baked, BakedDecision, BakedGoal};
 pub use budget::{Budget, Capacity};
 pub use decision::{Decision, Reason, SetupError, Verdict};
 pub use facts::{Facts, FactsError, Value};

@@ -4,15 +4,16 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use foreknow_draw::chart;
-use foreknow_evolve::{Contender, Experiment, Glance, Lineup, Progress, Run, Stage};
+use foreknow_evolve::{Contender, Experiment, Lineup, Progress, Run, RunSummary, Stage};
 use foreknow_games::{arena_of, outside_game};
-use foreknow_model::ir::{files_read_by, permit};
 use foreknow_model::{Diagnostic, Error};
+use foreknow_source::{files_read_by, permit};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -111,12 +112,14 @@ impl Runs {
                 let run = run.filter(|_| *resume).unwrap_or(numbers.last().map_or(1, |last| last + 1));
                 self.start(experiment, folder(path, run)).map(|()| json!({ "run": run }))
             }
-            &Wish::Contenders(population) => {
-                Ok(Glance::of(&experiment?, place.as_deref())?.contenders(population)?.iter().map(contender).collect())
-            }
+            &Wish::Contenders(population) => Ok(RunSummary::of(&experiment?, place.as_deref())?
+                .contenders(population)?
+                .iter()
+                .map(contender)
+                .collect()),
             &Wish::Replay(population, rank) => {
                 let experiment = experiment?;
-                games.show(Glance::of(&experiment, place.as_deref())?.replay(
+                games.show(RunSummary::of(&experiment, place.as_deref())?.replay(
                     population,
                     rank,
                     &*arena_of(&experiment)?,
@@ -131,7 +134,7 @@ impl Runs {
             return Err(refusal(format!("pause the run in `{}` first", tidy(busy))).into());
         }
         weigh(&experiment)?;
-        foreknow_model::ir::make_folder(&folder)?;
+        foreknow_source::make_folder(&folder)?;
         let (place, own) = (folder.clone(), signals.clone());
         let work = move || {
             let run = Run::new(&experiment, place).resume(true).on_progress(|progress| {
@@ -166,9 +169,9 @@ impl Runs {
             place.iter().any(|place| ["best.xml", "closest.xml"].iter().any(|name| place.join(name).exists()));
         let glance = experiment.as_ref().map_err(Clone::clone).and_then(|experiment| {
             experiment.game()?;
-            Glance::of(experiment, place.as_deref())
+            RunSummary::of(experiment, place.as_deref())
         });
-        let (generation, generations) = glance.as_ref().map_or((0, 0), Glance::generations);
+        let (generation, generations) = glance.as_ref().map_or((0, 0), RunSummary::generations);
         let stage = match locked(&signals.progress).as_ref().map_or(Stage::Breeding, |progress| progress.stage) {
             _ if run.is_none() => "new",
             _ if !is_running && is_done && generation >= generations => "done",
@@ -178,7 +181,7 @@ impl Runs {
             Stage::Racing => "racing",
             _ => "scoring",
         };
-        let mut faults = glance.as_ref().map_or_else(|error| error.diagnostics().to_vec(), Glance::faults);
+        let mut faults = glance.as_ref().map_or_else(|error| error.diagnostics().to_vec(), RunSummary::faults);
         let misnamed =
             experiment.as_ref().ok().filter(|_| glance.is_ok()).and_then(|experiment| weigh(experiment).err());
         faults.extend(misnamed.iter().flat_map(Error::diagnostics).cloned());
@@ -189,7 +192,7 @@ impl Runs {
         json!({
             "runs": numbers, "run": run, "folder": place.as_ref().map(tidy), "stage": stage, "isRunning": is_running,
             "repeat": repeat, "generation": generation, "generations": generations,
-            "misfit": glance.as_ref().ok().and_then(Glance::misfit),
+            "misfit": glance.as_ref().ok().and_then(RunSummary::misfit),
             "populations": glance.as_ref().ok().map(|glance| Value::from_iter(glance.lineups().into_iter().map(lineup))),
             "problems": told(faults.iter().chain(&*locked(&signals.remarks))),
             "data": crate::view::data_of(reads),

@@ -8,7 +8,8 @@ use std::time::SystemTime;
 
 use foreknow_games::samples::TEMPLATES;
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{FileKind, TextFile, files_in, kind_of, make_folder, permit, save};
+use foreknow_model::folder::{FileKind, files_in, kind_of};
+use foreknow_source::{TextFile, make_folder, permit, save};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use foreknow_model::ir::{Design, Played, TreeFile, visits};
+use foreknow_model::machine::MachineFile;
+use foreknow_model::tree::{Played, TreeFile, visits};
 use foreknow_runtime::machine::chart::ROOT;
 use foreknow_runtime::tree::inner::Event;
 use foreknow_runtime::tree::{Fault, Status, Tree};
@@ -36,7 +37,7 @@ pub(crate) fn written(value: &foreknow_model::Value) -> String {
 
 impl Frame {
     /// Marks a machine's state and those that it is in, and the transition that led there.
-    pub(crate) fn place_in(&mut self, design: &Design, leaf: &str, fired: Option<usize>) {
+    pub(crate) fn place_in(&mut self, design: &MachineFile, leaf: &str, fired: Option<usize>) {
         let (chart, mut mark) = (design.chart(), "active");
         let key = |state: usize| if state == ROOT { ANY_STATE.into() } else { chart.states[state].name.clone() };
         let mut state = chart.states.iter().position(|state| state.name == leaf).unwrap_or(ROOT);

@@ -1,7 +1,10 @@
 //! A machine's roster: who is in it, who does what to whom, and changes to one of them.
 
 use foreknow_model::Model;
-use foreknow_model::ir::{Amendment, Attribute, Behaviour, Design, Domain, files_read_by};
+use foreknow_model::behaviour::Behaviour;
+use foreknow_model::machine::{Amendment, Attribute, MachineFile};
+use foreknow_model::rules::Domain;
+use foreknow_source::files_read_by;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -13,7 +16,7 @@ use crate::view::{design_of, field};
 /// The page lists no more.
 const MOST_NPCS: usize = 500;
 
-fn design(model: &Model) -> Result<&Design, foreknow_model::Diagnostic> {
+fn design(model: &Model) -> Result<&MachineFile, foreknow_model::Diagnostic> {
     design_of(model).ok_or_else(|| refusal("only a machine has a roster"))
 }
 

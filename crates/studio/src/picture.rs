@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use foreknow_draw::{Diagram, Mark, Outline};
-use foreknow_model::ir::{Listing, Row};
+use foreknow_model::behaviour::Listing;
+use foreknow_model::tree::Row;
 use serde_json::{Value, json};
 
 /// A larger tree is drawn with its lowest levels folded.

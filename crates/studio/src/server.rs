@@ -50,7 +50,7 @@ impl Studio {
         let (address, listener) =
             listening.map_err(|error| failure(&format!("cannot listen on port {port}"), error))?;
         let guard = Guard::new(address.port()).map_err(|error| failure("cannot make a token", error))?;
-        let entered = std::env::set_current_dir(folder).and_then(|()| foreknow_model::ir::fence(Path::new(".")));
+        let entered = std::env::set_current_dir(folder).and_then(|()| foreknow_source::fence(Path::new(".")));
         entered.map_err(|error| {
             let name = folder.to_string_lossy();
             Diagnostic::error("unreadable-file", format!("cannot open the folder `{name}`: {error}")).in_file(&name)

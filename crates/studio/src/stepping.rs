@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foreknow_model::Model;
-use foreknow_model::ir::{Design, Domain, TreeFile, baked_rows, recording_of};
+use foreknow_model::machine::MachineFile;
+use foreknow_model::rules::Domain;
+use foreknow_model::tree::{TreeFile, baked_rows, recording_of};
 use foreknow_runtime::machine::Machine;
 use foreknow_runtime::tree::{self, Agents, Call, Recorder, Status, Tree, inner};
 use serde::Deserialize;
@@ -85,7 +87,7 @@ impl Request {
         Ok(json!(Vec::from_iter([start].into_iter().chain(frames))))
     }
 
-    fn machine(&self, design: &Design, machine: &Machine) -> Reply {
+    fn machine(&self, design: &MachineFile, machine: &Machine) -> Reply {
         let (chart, idle) = (design.chart(), Tick::default());
         let npc = |name: &Option<String>| machine.npcs().find(|npc| Some(npc.0) == name.as_deref()).map(|npc| npc.1);
         let own = npc(&self.npc).or(machine.npcs().next().map(|npc| npc.1)).unwrap_or_default();

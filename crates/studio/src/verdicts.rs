@@ -2,7 +2,7 @@
 
 use foreknow_check::json::Json;
 use foreknow_check::{Assumption, Course, Options, Outcome, Trace, check};
-use foreknow_model::ir::TreeFile;
+use foreknow_model::tree::TreeFile;
 use foreknow_model::{Model, Spec, SpecKind};
 use serde_json::{Value, json};
 

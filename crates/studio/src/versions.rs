@@ -5,7 +5,7 @@
 use std::fmt;
 use std::hash::{DefaultHasher, Hasher};
 
-use foreknow_model::ir::{Encoding, TextFile};
+use foreknow_source::{Encoding, TextFile};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Version {

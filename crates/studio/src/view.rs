@@ -5,11 +5,15 @@ use std::time::Duration;
 
 use foreknow_check::json::Json;
 use foreknow_check::{Options, conversion};
-use foreknow_model::ir::{Behaviour, Compiled, Converted, Design, Domain, Structure, TreeFile, files_read_by};
-use foreknow_model::{Error, Model};
+use foreknow_model::behaviour::{Behaviour, Converted};
+use foreknow_model::machine::MachineFile;
+use foreknow_model::rules::Domain;
+use foreknow_model::tree::{Compiled, TreeFile};
+use foreknow_model::{Error, Model, Structure};
 use foreknow_runtime::machine::chart::ROOT;
 use foreknow_runtime::tree::Status;
 use foreknow_runtime::tree::inner::{self, Kind};
+use foreknow_source::files_read_by;
 use serde_json::{Value, json};
 
 use crate::api::told;
@@ -19,7 +23,7 @@ use crate::{edit, picture};
 /// The key of the box that a machine's own transitions leave. No state can have this name.
 pub(crate) const ANY_STATE: &str = "any state";
 
-pub(crate) fn design_of(model: &Model) -> Option<&Design> {
+pub(crate) fn design_of(model: &Model) -> Option<&MachineFile> {
     model.behaviour()?.downcast()
 }
 
@@ -67,7 +71,7 @@ fn tree(file: &TreeFile, folded: &[String]) -> Value {
     picture
 }
 
-fn machine(design: &Design, folded: &[String]) -> Value {
+fn machine(design: &MachineFile, folded: &[String]) -> Value {
     let Ok((Converted::Graph(listing), _)) = design.convert("svg", &[]) else { return Value::Null };
     let states = &design.chart().states[1..];
     let (mut keys, mut parents): (Vec<_>, Vec<_>) =
@@ -105,7 +109,7 @@ pub(crate) fn field(name: &str, domain: &Domain) -> Value {
     }
 }
 
-fn machine_inputs(design: &Design) -> Value {
+fn machine_inputs(design: &MachineFile) -> Value {
     let chart = design.chart();
     let facts = chart.layout.facts().map(|slot| {
         let domain = design.domain(slot as u32);

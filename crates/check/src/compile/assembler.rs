@@ -1,6 +1,6 @@
 //! Puts instructions, registers and labels together, and picks the cheapest instruction for a set of values.
 
-use foreknow_model::ir::{Exprs, Slot, Values};
+use foreknow_ir::{Exprs, Slot, Values};
 use rustc_hash::FxHashMap;
 
 use super::instruction::{Address, Code, FAIL, Instruction, Register};

@@ -1,6 +1,7 @@
 //! Compiles a constraint into code that reaches its end once for each way of meeting it.
 
-use foreknow_model::ir::{Bounds, Expr, ExprId, Op, Slot, Values, deeper};
+use foreknow_ir::{Bounds, Expr, ExprId, Op, Slot, Values};
+use foreknow_source::deeper;
 
 use super::dispatch::{gather, positive};
 use super::instruction::{Address, FAIL, Instruction, Register};
@@ -266,7 +267,7 @@ impl Compiler<'_> {
     /// The operands, with those keyed on a known value gathered into a `case`.
     pub(super) fn gathered(&mut self, operands: &[ExprId], or: bool) -> Vec<ExprId> {
         let bound = &self.bound;
-        let known = |exprs: &foreknow_model::ir::Exprs, subject: ExprId| {
+        let known = |exprs: &foreknow_ir::Exprs, subject: ExprId| {
             !exprs.reads_step(subject) || matches!(exprs[subject], Expr::Read(slot) if bound[slot.index()])
         };
         gather(&mut self.exprs, operands, or, &known).unwrap_or_else(|| operands.to_vec())

@@ -3,7 +3,7 @@
 //! A guard is keyed on a subject if one of its conjuncts tests that subject against constants. Only the
 //! guards whose key holds the subject's value can be true, and they need not test it again.
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, Values};
+use foreknow_ir::{Expr, ExprId, Exprs, Values};
 use rustc_hash::FxHashMap;
 
 /// With fewer keyed guards than these, testing them in turn is as quick.

@@ -2,7 +2,7 @@
 //!
 //! Register `n` holds slot `n` of the model. The others hold constants and the values of expressions.
 
-use foreknow_model::ir::{Op, Values};
+use foreknow_ir::{Op, Values};
 
 pub(super) type Register = u32;
 /// A place in the code. Until the code is finished, a jump's target is a label's number.

@@ -1,6 +1,6 @@
 //! How a state is packed: each variable has the fewest bits for its domain, within one 64-bit word.
 
-use foreknow_model::ir::{Exprs, VarId};
+use foreknow_ir::{Exprs, VarId};
 
 #[derive(Clone, Debug)]
 pub(super) struct Field {

@@ -2,7 +2,7 @@
 
 use super::Program;
 use super::instruction::{Address, FAIL, Instruction};
-use foreknow_model::ir::wrap;
+use foreknow_ir::wrap;
 
 /// Backtracks between pauses, at which the caller can look at the clock.
 const FUEL: u32 = 1 << 14;

@@ -12,7 +12,7 @@ mod machine;
 mod schedule;
 mod values;
 
-use foreknow_model::ir::{ExprId, Exprs, Slot, System, Values, VarId};
+use foreknow_ir::{ExprId, Exprs, Slot, System, Values, VarId};
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
 

@@ -5,7 +5,8 @@
 
 use std::rc::Rc;
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Slot, Values, deeper};
+use foreknow_ir::{Expr, ExprId, Exprs, Op, Slot, Values};
+use foreknow_source::deeper;
 use rustc_hash::FxHashMap;
 
 use super::Compiler;

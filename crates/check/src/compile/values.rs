@@ -3,7 +3,8 @@
 //! Each node has a register of its own, so a value found before a choice point is still there after
 //! backtracking to it. A large node that is shared, or that no choice affects, is a memoised subroutine.
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Slot, deeper};
+use foreknow_ir::{Expr, ExprId, Exprs, Op, Slot};
+use foreknow_source::deeper;
 
 use super::dispatch::{Switch, gather, switch};
 use super::instruction::{Address, Instruction, Register};

@@ -84,7 +84,7 @@ impl Claims {
     /// Whether one path shows all of a claim, given that what it says of all paths is known to be so.
     pub(crate) fn is_linear(&self, claim: Claim) -> bool {
         let needs_no_path = |part: Claim| self.is_monotone(!part);
-        foreknow_model::ir::deeper(|| match self[claim] {
+        foreknow_source::deeper(|| match self[claim] {
             _ if needs_no_path(claim) => true,
             Core::And(p, q) if claim.is_negated() => self.is_linear(!p) && self.is_linear(!q),
             _ if claim.is_negated() => false,

@@ -12,8 +12,8 @@ mod witness;
 
 use std::rc::Rc;
 
-use foreknow_model::ir::deeper;
 use foreknow_runtime::{Atom, Window};
+use foreknow_source::deeper;
 
 use crate::Limit;
 use crate::bits::Bits;

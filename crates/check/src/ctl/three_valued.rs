@@ -9,8 +9,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use foreknow_model::ir::deeper;
 use foreknow_runtime::{Atom, Window};
+use foreknow_source::deeper;
 use rustc_hash::FxHashMap;
 
 use super::{Claim, Claims, Core, fairness, fixpoints, iterate, reaching};

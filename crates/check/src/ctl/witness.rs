@@ -5,8 +5,8 @@
 
 use std::rc::Rc;
 
-use foreknow_model::ir::deeper;
 use foreknow_runtime::Window;
+use foreknow_source::deeper;
 use rustc_hash::FxHashMap;
 
 use super::{Claim, Core, Labeller, fairness};

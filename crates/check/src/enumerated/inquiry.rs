@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use foreknow_model::ir::Question;
+use foreknow_ir::Question;
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::{Atom, Formula};
 
@@ -17,7 +17,7 @@ use crate::{Limit, Options, Outcome, Plan, Report, Trace, Verdict, warnings};
 /// The least time that is left for looking at what was found, once exploring has used up the time limit.
 const LEAST_GRACE: Duration = Duration::from_millis(100);
 
-pub(crate) struct Inquiry<'a, M> {
+pub(crate) struct ExplicitChecker<'a, M> {
     pub(crate) subject: M,
     pub(crate) found: Enumeration,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -35,7 +35,7 @@ pub(crate) struct Finding {
     pub(crate) path: Option<Path>,
 }
 
-impl<'a, M: Enumerable> Inquiry<'a, M> {
+impl<'a, M: Enumerable> ExplicitChecker<'a, M> {
     /// Explores `subject`, which is `model` made ready to run.
     pub(crate) fn new(model: &Model, mut subject: M, meter: &'a Meter<'a>) -> Result<Self, Error> {
         let found = Enumeration::new(&mut subject, meter)?;

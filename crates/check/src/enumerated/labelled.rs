@@ -7,7 +7,7 @@
 //! | drops runs | What some run of it shows | By some run of it |
 //! | does both | Nothing | By a real run |
 
-use foreknow_model::ir::{Ltl, Premise, Question};
+use foreknow_ir::{Ltl, Premise, Question};
 use foreknow_model::{Diagnostic, Spec};
 use foreknow_runtime::{Atom, Formula};
 

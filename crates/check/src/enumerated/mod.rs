@@ -13,16 +13,17 @@ mod story;
 #[cfg(test)]
 mod tests;
 
+use foreknow_ir::Question;
 use foreknow_model::Spec;
-use foreknow_model::ir::{Question, Rulebook};
+use foreknow_model::rules::Rulebook;
 use foreknow_runtime::Atom;
 
 use crate::Limit;
 use crate::explore::Halt;
 use crate::meter::Meter;
 pub(crate) use exploration::{Enumeration, Found};
-pub(crate) use inquiry::{Finding, Inquiry};
-pub(crate) use odometer::Odometer;
+pub(crate) use inquiry::{ExplicitChecker, Finding};
+pub(crate) use odometer::ChoiceEnumerator;
 pub(crate) use story::{Moment, assignment, tell};
 
 /// How the runs of a graph stand to those of the game. By default they are the same.

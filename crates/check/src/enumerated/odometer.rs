@@ -1,13 +1,13 @@
 //! Takes a deterministic run through every sequence of the choices that it asks for, by running it again and again.
 
 #[derive(Default)]
-pub(crate) struct Odometer {
+pub(crate) struct ChoiceEnumerator {
     /// Each choice of the run in hand, and how many there were to choose from.
     wheels: Vec<(usize, usize)>,
     asked: usize,
 }
 
-impl Odometer {
+impl ChoiceEnumerator {
     /// One of `0..count`.
     pub(crate) fn choose(&mut self, count: usize) -> usize {
         if count < 2 {

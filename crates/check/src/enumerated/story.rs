@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use foreknow_model::Value;
-use foreknow_model::ir::printable;
+use foreknow_source::printable;
 use rustc_hash::FxHashMap;
 
 use crate::{Action, State, Trace};

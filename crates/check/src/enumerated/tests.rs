@@ -49,7 +49,7 @@ impl Enumerable for Counter {
 fn answer(counter: Counter, formula: &str, options: &Options) -> (Verdict, Option<(usize, Option<usize>)>) {
     let model = Model::parse("m.smv", format!("MODULE main VAR three : boolean; SPEC {formula}")).unwrap();
     let meter = Meter::start(options);
-    let outcome = Inquiry::new(&model, counter, &meter).unwrap().outcomes(model.specs()).unwrap().remove(0);
+    let outcome = ExplicitChecker::new(&model, counter, &meter).unwrap().outcomes(model.specs()).unwrap().remove(0);
     (outcome.verdict, outcome.trace.map(|trace| (trace.states.len(), trace.loop_from)))
 }
 

@@ -1,6 +1,6 @@
 //! Looks for the faults that reading the model could not rule out, such as a division by zero.
 
-use foreknow_model::ir::{ExprId, System};
+use foreknow_ir::{ExprId, System};
 
 use super::Halt;
 use crate::compile::{Machine, Run};

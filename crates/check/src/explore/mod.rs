@@ -11,8 +11,8 @@ mod table;
 
 use std::collections::VecDeque;
 
+use foreknow_ir::System;
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::System;
 
 use crate::bits::Bits;
 use crate::compile::{Machine, Observed, Program, Run, Watch};

@@ -96,7 +96,7 @@ fn facts<W: World>(
                 Value::Int(value) => runtime::Value::Int(value),
                 Value::Real(value) => runtime::Value::Real(value),
                 Value::Word { signed, width, bits } => {
-                    runtime::Value::Int(foreknow_model::ir::wrap(bits as i64, width, signed))
+                    runtime::Value::Int(foreknow_ir::wrap(bits as i64, width, signed))
                 }
                 Value::Symbol(ref text) => {
                     symbols.get(text).map_or(runtime::Value::Absent, |text| runtime::Value::Text(text))

@@ -1,8 +1,9 @@
 //! An SMV model as a world for the solver: its compiled program is run on each state that is asked about.
 
-use foreknow_model::ir::{self, VarId, did_you_mean};
+use foreknow_ir::VarId;
 use foreknow_model::{Diagnostic, Model, Spec};
 use foreknow_runtime::{Atom, Paths, Successors, System};
+use foreknow_source::did_you_mean;
 use rustc_hash::FxHashMap;
 
 use super::World;
@@ -17,7 +18,7 @@ const ROOM: usize = 1 << 12;
 
 /// All that is fixed about a world, however often it is made.
 pub(super) struct Blueprint<'a> {
-    system: &'a ir::System,
+    system: &'a foreknow_ir::System,
     pub(super) program: Program,
     observed: Observed,
     /// The inputs that name a move. With none, a move is named by what it changes.
@@ -56,7 +57,7 @@ pub(super) struct Compiled<'a> {
 impl<'a> Blueprint<'a> {
     /// `forcing` is a goal in which the NPC plays against the world. To be `baked`, every move needs a name.
     pub(super) fn new(
-        system: &'a ir::System,
+        system: &'a foreknow_ir::System,
         wanted: &Wanted,
         forcing: Option<&Spec>,
         baked: bool,
@@ -96,7 +97,11 @@ impl<'a> Blueprint<'a> {
 }
 
 /// The input that the NPC chooses.
-fn action_of(system: &ir::System, forcing: Option<&Spec>, options: &Options) -> Result<Option<VarId>, Diagnostic> {
+fn action_of(
+    system: &foreknow_ir::System,
+    forcing: Option<&Spec>,
+    options: &Options,
+) -> Result<Option<VarId>, Diagnostic> {
     let inputs = || system.exprs.variables().filter(|(_, variable)| variable.input);
     let choices = || match Vec::from_iter(inputs().take(8).map(|(_, variable)| format!("`{}`", variable.name))) {
         names if names.is_empty() => "the model has no input; declare the NPC's action under IVAR".to_owned(),

@@ -1,6 +1,6 @@
 //! A FindMe model as a world for the solver.
 
-use foreknow_model::ir::{Kripke, Transition};
+use foreknow_model::findme::{Kripke, Transition};
 use foreknow_model::{Diagnostic, Model};
 use foreknow_runtime::{Atom, Successors, System};
 

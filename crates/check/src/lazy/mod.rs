@@ -6,8 +6,8 @@ mod listed;
 mod query;
 mod room;
 
-use foreknow_model::ir::{Question, Structure};
-use foreknow_model::{Diagnostic, Error, Model, Spec};
+use foreknow_ir::Question;
+use foreknow_model::{Diagnostic, Error, Model, Spec, Structure};
 use foreknow_runtime::{Baked, BakedDecision, Formula, Node, Quantifier, System};
 
 use crate::checker::{plan_whole, wanted};

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use foreknow_model::ir::{Ltl, LtlId, LtlNode};
+use foreknow_ir::{Ltl, LtlId, LtlNode};
 use foreknow_runtime::Atom;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -8,7 +8,7 @@ mod word;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
-use foreknow_model::ir::Ltl;
+use foreknow_ir::Ltl;
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
 

@@ -1,6 +1,6 @@
 //! The value of a formula on one lasso, from the definitions. It checks the counterexamples of both engines.
 
-use foreknow_model::ir::{Ltl, LtlId, LtlNode};
+use foreknow_ir::{Ltl, LtlId, LtlNode};
 use foreknow_runtime::Atom;
 
 /// Whether `formula` holds on the path of `length` steps that then goes on from step `loop_from`.

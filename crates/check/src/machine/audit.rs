@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::Design;
+use foreknow_model::machine::MachineFile;
 use foreknow_runtime::machine::chart::{LEAF, ROOT};
 
 use super::Subject;
@@ -23,12 +23,17 @@ pub(super) struct Firings {
 }
 
 impl Firings {
-    pub(super) fn new(design: &Design) -> Self {
+    pub(super) fn new(design: &MachineFile) -> Self {
         let count = design.transitions.len();
         Self { fired: vec![false; count], beaten_by: vec![None; count], ..Self::default() }
     }
 
-    pub(super) fn note(&mut self, design: &Design, trial: &mut Trial<'_>, found: &mut Found<'_>) -> Result<(), Limit> {
+    pub(super) fn note(
+        &mut self,
+        design: &MachineFile,
+        trial: &mut Trial<'_>,
+        found: &mut Found<'_>,
+    ) -> Result<(), Limit> {
         let Some(winner) = trial.fired else { return Ok(()) };
         self.fired[winner] = true;
         let (transitions, agenda) = (&design.chart().transitions, design.program.agenda(trial.guarded[LEAF] as usize));

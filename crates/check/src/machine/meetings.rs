@@ -6,7 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use foreknow_model::ir::{Design, Expression, Observation};
+use foreknow_model::machine::{MachineFile, Observation};
+use foreknow_model::rules::Expression;
 use foreknow_runtime::Operation::{And, Not, Or};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,7 +30,7 @@ pub(super) struct Meeting {
 
 /// Keeps one meeting of each kind.
 struct Sieve<'a> {
-    design: &'a Design,
+    design: &'a MachineFile,
     probes: Vec<&'a Expression>,
     kinds: FxHashMap<Vec<u64>, u32>,
     seen: FxHashSet<Vec<u32>>,
@@ -38,7 +39,7 @@ struct Sieve<'a> {
 }
 
 pub(super) fn list(
-    design: &Design,
+    design: &MachineFile,
     expressions: &[Expression],
     samples: &[Vec<f64>],
     meter: &Meter<'_>,
@@ -60,7 +61,7 @@ pub(super) fn list(
 }
 
 /// Gathers the largest parts that read the two NPCs and nothing else.
-fn gather_probes<'a>(design: &Design, expression: &'a Expression, probes: &mut Vec<&'a Expression>) {
+fn gather_probes<'a>(design: &MachineFile, expression: &'a Expression, probes: &mut Vec<&'a Expression>) {
     let (chart, mut reads) = (design.chart(), [false; 2]);
     expression.inputs(&mut |input| {
         let is_of_npcs = match (input as usize).checked_sub(chart.slots.len()) {
@@ -77,7 +78,7 @@ fn gather_probes<'a>(design: &Design, expression: &'a Expression, probes: &mut V
 }
 
 /// The roster. Unless a rule names NPCs, two of those with the same attributes are enough: each can face the other.
-fn distinct_npcs(design: &Design) -> Vec<Npc> {
+fn distinct_npcs(design: &MachineFile) -> Vec<Npc> {
     let names_count = design.observations().iter().any(|seen| matches!(seen, Observation::Own | Observation::Other));
     let (mut counts, mut npcs) = (FxHashMap::default(), Vec::new());
     for (number, (_, attributes)) in design.chart().npcs.iter().enumerate() {
@@ -91,7 +92,7 @@ fn distinct_npcs(design: &Design) -> Vec<Npc> {
 /// Meetings that stand for all values of the attributes. Those that no one test reads together are sifted apart, and
 /// then combined, which makes a sum of what would be a product.
 fn possible(
-    design: &Design,
+    design: &MachineFile,
     probes: &[&Expression],
     samples: &[Vec<f64>],
     meter: &Meter<'_>,
@@ -158,7 +159,7 @@ impl Npc {
 }
 
 impl<'a> Sieve<'a> {
-    fn new(design: &'a Design, probes: Vec<&'a Expression>) -> Self {
+    fn new(design: &'a MachineFile, probes: Vec<&'a Expression>) -> Self {
         Self { design, probes, kinds: FxHashMap::default(), seen: FxHashSet::default(), kept: Vec::new(), bytes: 0 }
     }
 

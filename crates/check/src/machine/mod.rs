@@ -8,11 +8,13 @@ mod meetings;
 mod telling;
 mod world;
 
-use foreknow_model::ir::{Behaviour, Design, Exported, Expression};
+use foreknow_model::behaviour::Behaviour;
+use foreknow_model::machine::{Exported, MachineFile};
+use foreknow_model::rules::Expression;
 use foreknow_model::{Error, Model, Spec};
 use foreknow_runtime::Atom;
 
-use crate::enumerated::{Enumerable, Found, Inquiry, Moment, Odometer, atoms_of};
+use crate::enumerated::{ChoiceEnumerator, Enumerable, ExplicitChecker, Found, Moment, atoms_of};
 use crate::explore::Halt;
 use crate::meter::Meter;
 use crate::symbolic::Watcher;
@@ -24,7 +26,7 @@ use world::Trial;
 
 /// A state is the memory slots and the number of a [`Meeting`], two to a word, and then a bit for each atom.
 pub(crate) struct Subject<'a> {
-    design: &'a Design,
+    design: &'a MachineFile,
     atoms: Vec<Atom>,
     /// For each fact and event, the values to try.
     samples: Vec<Vec<f64>>,
@@ -35,7 +37,7 @@ pub(crate) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub(crate) fn new(design: &'a Design, atoms: Vec<Atom>, meter: &Meter<'_>) -> Result<Self, Error> {
+    pub(crate) fn new(design: &'a MachineFile, atoms: Vec<Atom>, meter: &Meter<'_>) -> Result<Self, Error> {
         let mut expressions: Vec<Expression> = design.expressions();
         expressions.extend(atoms.iter().map(|atom| design.book.atoms[atom.index()].0.clone()));
         let samples = design.samples(&expressions)?;
@@ -76,7 +78,7 @@ impl<'a> Subject<'a> {
         mut visit: impl FnMut(&mut Trial<'_>, &[u64]) -> Result<bool, Limit>,
     ) -> Result<(), Limit> {
         let mut state = vec![0; self.words()];
-        trial.odometer = Odometer::default();
+        trial.odometer = ChoiceEnumerator::default();
         loop {
             match from {
                 Some(from) => trial.step((0..self.memory_slots()).map(|at| Self::field(from, at).into())),
@@ -144,8 +146,8 @@ impl Enumerable for Subject<'_> {
     }
 }
 
-pub(crate) fn check(model: &Model, design: &Design, specs: &[Spec], meter: &Meter<'_>) -> Result<Report, Error> {
-    let mut inquiry = Inquiry::new(model, Subject::new(design, atoms_of(specs, &design.book), meter)?, meter)?;
+pub(crate) fn check(model: &Model, design: &MachineFile, specs: &[Spec], meter: &Meter<'_>) -> Result<Report, Error> {
+    let mut inquiry = ExplicitChecker::new(model, Subject::new(design, atoms_of(specs, &design.book), meter)?, meter)?;
     if inquiry.found.limit.is_none() {
         inquiry.warnings.extend(audit::audit(&inquiry.subject, &inquiry.found));
     }
@@ -154,7 +156,7 @@ pub(crate) fn check(model: &Model, design: &Design, specs: &[Spec], meter: &Mete
 }
 
 /// A machine has no contracts, and the runtime keeps each fact in its range. What is left is who it runs for.
-pub(crate) fn assumptions(design: &Design) -> Vec<Assumption> {
+pub(crate) fn assumptions(design: &MachineFile) -> Vec<Assumption> {
     let place = design.place();
     let assumption = |name, message: &str| Assumption::new(AssumptionKind::Npcs, name, message.to_owned(), &place);
     let mut assumptions = Vec::new();
@@ -168,7 +170,7 @@ pub(crate) fn assumptions(design: &Design) -> Vec<Assumption> {
 }
 
 /// What the file declares of an input of a rule.
-pub(crate) fn declared(design: &Design, input: u32) -> Declared {
+pub(crate) fn declared(design: &MachineFile, input: u32) -> Declared {
     let chart = design.chart();
     let slot = input as usize;
     let is_declared = chart.layout.variables().contains(&slot) || slot >= chart.layout.facts().start;
@@ -180,7 +182,7 @@ pub(crate) fn declared(design: &Design, input: u32) -> Declared {
 
 pub(crate) fn check_symbolically(
     model: &Model,
-    design: &Design,
+    design: &MachineFile,
     specs: &[Spec],
     meter: &Meter<'_>,
     pacer: Watcher<'_>,
@@ -193,7 +195,7 @@ pub(crate) fn check_symbolically(
 
 /// Runs a machine along a trace of its SMV form. `None` if it does not go that way.
 fn replay_exported(
-    design: &Design,
+    design: &MachineFile,
     smv: &Exported,
     atoms: &[Atom],
     trace: &Trace,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foreknow_model::Value;
-use foreknow_model::ir::Design;
+use foreknow_model::machine::MachineFile;
 use foreknow_runtime::machine::chart::{Effect, LEAF};
 
 use super::meetings::Npc;
@@ -13,7 +13,7 @@ use crate::trace::Named;
 use crate::{Action, Course, State};
 
 /// An NPC's name, or its attributes if there is no roster.
-pub(super) fn npc_name(design: &Design, npc: &Npc) -> String {
+pub(super) fn npc_name(design: &MachineFile, npc: &Npc) -> String {
     if design.uses_roster {
         return design.chart().npcs[npc.number].0.clone();
     }
@@ -21,7 +21,7 @@ pub(super) fn npc_name(design: &Design, npc: &Npc) -> String {
     format!("an NPC with {}", Vec::from_iter(told).join(", "))
 }
 
-fn npc_values(design: &Design, who: &str, npc: &Npc) -> Vec<Named> {
+fn npc_values(design: &MachineFile, who: &str, npc: &Npc) -> Vec<Named> {
     let name = design.uses_roster.then(|| (who.into(), Value::Symbol(npc_name(design, npc).into())));
     let attributes = design.attributes().iter();
     let values =
@@ -29,7 +29,7 @@ fn npc_values(design: &Design, who: &str, npc: &Npc) -> Vec<Named> {
     name.into_iter().chain(values).collect()
 }
 
-pub(super) fn moment(design: &Design, trial: &Trial<'_>) -> Moment {
+pub(super) fn moment(design: &MachineFile, trial: &Trial<'_>) -> Moment {
     let (chart, program, layout) = (design.chart(), &design.program, design.chart().layout);
     let named =
         |slot: usize, value| (Arc::<str>::from(&*chart.slots[slot].name), design.domain(slot as u32).value(value));

@@ -1,17 +1,17 @@
 //! The world in which the verifier steps a machine. It settles a fact only when the step asks for it.
 
-use foreknow_model::ir::{Design, Observation};
+use foreknow_model::machine::{MachineFile, Observation};
 use foreknow_runtime::machine::chart::Effect;
 use foreknow_runtime::machine::step::{Stage, World};
 
 use super::meetings::{Meeting, Npc};
-use crate::enumerated::Odometer;
+use crate::enumerated::ChoiceEnumerator;
 
 pub(super) struct Trial<'a> {
-    design: &'a Design,
+    design: &'a MachineFile,
     samples: &'a [Vec<f64>],
     pub(super) meeting: &'a Meeting,
-    pub(super) odometer: Odometer,
+    pub(super) odometer: ChoiceEnumerator,
     pub(super) values: Vec<f64>,
     /// For each fact and event: which of its samples is settled on, and which is tried first.
     picks: Vec<Pick>,
@@ -30,7 +30,7 @@ struct Pick {
 }
 
 impl Pick {
-    fn settle(&mut self, count: usize, odometer: &mut Odometer) -> usize {
+    fn settle(&mut self, count: usize, odometer: &mut ChoiceEnumerator) -> usize {
         *self.settled.get_or_insert_with(|| (self.first + odometer.choose(count)) % count)
     }
 
@@ -40,13 +40,13 @@ impl Pick {
 }
 
 impl<'a> Trial<'a> {
-    pub(super) fn new(design: &'a Design, samples: &'a [Vec<f64>], meeting: &'a Meeting) -> Self {
+    pub(super) fn new(design: &'a MachineFile, samples: &'a [Vec<f64>], meeting: &'a Meeting) -> Self {
         let layout = design.chart().layout;
         Self {
             design,
             samples,
             meeting,
-            odometer: Odometer::default(),
+            odometer: ChoiceEnumerator::default(),
             values: vec![0.0; layout.memory().len()],
             picks: vec![Pick::default(); layout.own().start],
             other: Pick::default(),

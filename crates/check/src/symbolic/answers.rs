@@ -1,7 +1,7 @@
 //! The verdict on each kind of spec, and its trace in the whole model.
 
+use foreknow_ir::Question;
 use foreknow_model::Spec;
-use foreknow_model::ir::Question;
 use foreknow_runtime::Formula;
 
 use super::bdd::{Bdd, Made, Stop};
@@ -184,7 +184,7 @@ impl Session<'_, '_> {
         // Whether a constraint is waived depends on other paths than this one.
         let mut justice = system.justice.clone();
         for waiver in self.context.waivers.iter().filter(|waiver| waiver.could_finish.is_some()) {
-            justice[waiver.justice] = foreknow_model::ir::ExprId::TRUE;
+            justice[waiver.justice] = foreknow_ir::ExprId::TRUE;
         }
         Ok(replay::is_path_under(system, &justice, &steps, loop_from, broken).then(|| Trace {
             states: steps.iter().map(|slots| State { id: None, values: named(slots, false) }).collect(),

@@ -4,7 +4,8 @@
 
 use std::rc::Rc;
 
-use foreknow_model::ir::{Bounds, Expr, ExprId, Exprs, Op, Slot, Values, deeper};
+use foreknow_ir::{Bounds, Expr, ExprId, Exprs, Op, Slot, Values};
+use foreknow_source::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic::{Number, bit, resized};

@@ -1,6 +1,7 @@
 //! Extends a path of a cone of influence to the whole model, by following the assignments that the cone left out.
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Slot, System, VarId, deeper, wrap};
+use foreknow_ir::{Expr, ExprId, Exprs, Op, Slot, System, VarId, wrap};
+use foreknow_source::deeper;
 use rustc_hash::FxHashMap;
 
 use crate::Limit;

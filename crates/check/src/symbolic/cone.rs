@@ -3,7 +3,7 @@
 //! A variable is left out only if plain assignments give it a value whatever the others do. So every path of a cone
 //! extends to one of the model, with the same dead ends and the same fairness.
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, System, Values, VarId};
+use foreknow_ir::{Expr, ExprId, Exprs, System, Values, VarId};
 
 use super::substitution::Substitution;
 

@@ -3,7 +3,7 @@
 //! All that start at a constant are supposed to keep it. Those whose assignment then allows anything else are dropped,
 //! until what is left is an inductive invariant.
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, System, VarId};
+use foreknow_ir::{Expr, ExprId, Exprs, System, VarId};
 
 use super::substitution::Substitution;
 

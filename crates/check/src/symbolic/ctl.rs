@@ -2,8 +2,8 @@
 //!
 //! As in the explicit engine, every set is part of the states that start a fair path.
 
-use foreknow_model::ir::deeper;
 use foreknow_runtime::{Atom, Window};
+use foreknow_source::deeper;
 use rustc_hash::FxHashMap;
 
 use super::bdd::{Bdd, Made};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foreknow_model::ir::{Exprs, Slot, Values, VarId};
+use foreknow_ir::{Exprs, Slot, Values, VarId};
 
 use super::bdd::Var;
 

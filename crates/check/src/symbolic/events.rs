@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Values, VarId};
+use foreknow_ir::{Expr, ExprId, Exprs, Op, Values, VarId};
 use rustc_hash::FxHashSet;
 
 use super::substitution::Substitution;

@@ -23,7 +23,7 @@ mod tableau;
 mod task;
 mod walk;
 
-use foreknow_model::ir::{Exprs, System, VarId};
+use foreknow_ir::{Exprs, System, VarId};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 
 use crate::meter::Meter;

@@ -3,7 +3,7 @@
 //! Wide variables that meet in an operation have their bits interleaved. Variables that one constraint reads are
 //! drawn together by FORCE (Aloul, Markov and Sakallah), from the order of their declarations.
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, Op, Sort, VarId};
+use foreknow_ir::{Expr, ExprId, Exprs, Op, Sort, VarId};
 
 use super::encoding::Encoding;
 

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use foreknow_model::ir::{ExprId, VarId};
+use foreknow_ir::{ExprId, VarId};
 
 use super::bdd::{Bdd, Image, Made, Manager, Var};
 use super::circuit::Circuit;

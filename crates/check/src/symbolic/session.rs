@@ -6,8 +6,8 @@
 
 use std::rc::Rc;
 
+use foreknow_ir::{ExprId, VarId};
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{ExprId, VarId};
 use foreknow_runtime::{Atom, Formula};
 use rustc_hash::FxHashMap;
 

@@ -1,6 +1,7 @@
 //! Puts expressions in the place of slots, and folds what that decides.
 
-use foreknow_model::ir::{Expr, ExprId, Exprs, Slot, deeper};
+use foreknow_ir::{Expr, ExprId, Exprs, Slot};
+use foreknow_source::deeper;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Default)]

@@ -3,7 +3,7 @@
 //! A warning is worth only so much. Unless the states were to be counted, the search for it ends after a share of the
 //! work that the verdicts took.
 
-use foreknow_model::ir::{Evaluator, ExprId};
+use foreknow_ir::{Evaluator, ExprId};
 use foreknow_model::{Diagnostic, Error};
 
 use super::bdd::{Bdd, Made};

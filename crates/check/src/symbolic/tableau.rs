@@ -3,7 +3,7 @@
 //!
 //! A variable for the future says that its formula is owed, and promises nothing where it is false.
 
-use foreknow_model::ir::{ExprId, Exprs, Ltl, LtlId, LtlNode, Sort, Values, VarId, Variable};
+use foreknow_ir::{ExprId, Exprs, Ltl, LtlId, LtlNode, Sort, Values, VarId, Variable};
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
 

@@ -1,8 +1,9 @@
 //! A spec in terms of the variables that are not derived.
 
+use foreknow_ir::{ExprId, Exprs, Ltl, Premise, Question, VarId};
 use foreknow_model::Spec;
-use foreknow_model::ir::{ExprId, Exprs, Ltl, Place, Premise, Question, VarId};
 use foreknow_runtime::{Atom, Formula};
+use foreknow_source::Place;
 use rustc_hash::FxHashMap;
 
 use super::cone::Flat;

@@ -18,7 +18,7 @@ use foreknow_runtime::tree::{Key, Value};
 use rustc_hash::FxHashSet;
 
 use super::samples::{Source, Usage};
-use crate::enumerated::Odometer;
+use crate::enumerated::ChoiceEnumerator;
 use crate::options::Thresholds;
 
 /// How closely a graph follows the game.
@@ -123,7 +123,7 @@ impl Abstraction {
     pub(super) fn pick_case(
         &self,
         words: &mut [u64],
-        cases: &mut Odometer,
+        cases: &mut ChoiceEnumerator,
         mut lingers: impl FnMut(&mut [u64], usize),
         mut picked: impl FnMut(Abstracted),
     ) {

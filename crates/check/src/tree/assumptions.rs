@@ -1,7 +1,8 @@
 //! What a verdict on a tree takes for granted. The runtime's monitor can watch each of these but a stand-in.
 
+use foreknow_ir::{LtlNode, Question};
 use foreknow_model::Spec;
-use foreknow_model::ir::{Compiled, LtlNode, Question};
+use foreknow_model::tree::Compiled;
 use foreknow_runtime::tree::inner::{Domain, Kind};
 use foreknow_runtime::{Node, Quantifier};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foreknow_model::ir::Compiled;
+use foreknow_model::tree::Compiled;
 use foreknow_model::{Diagnostic, Error, Model};
 use foreknow_runtime::tree::inner::{Event, Kind, Program, Remark, is_running};
 use foreknow_runtime::tree::{Fault, Status};
@@ -11,7 +11,7 @@ use super::abstraction::{Abstracted, Precision};
 use super::refinement::{budgets, closer_looks};
 use super::subject::Subject;
 use super::unkeepable::Reports;
-use crate::enumerated::{Fidelity, Inquiry, atoms_of};
+use crate::enumerated::{ExplicitChecker, Fidelity, atoms_of};
 use crate::meter::Meter;
 use crate::{Limit, Options, Report};
 
@@ -83,7 +83,7 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
     let plain =
         |precision| Subject::new(compiled, atoms_of(&[], &compiled.rulebook), precision, meter.options.thresholds);
     let subject = |precision| plain(precision).for_warnings();
-    let mut coarse = Inquiry::new(model, subject(Precision::Coarse), meter)?;
+    let mut coarse = ExplicitChecker::new(model, subject(Precision::Coarse), meter)?;
     let mut contracts = Reports::default();
     let mut doubts_contracts = contracts.gather(&mut coarse);
     if coarse.found.limit.is_some() {
@@ -101,7 +101,7 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
                 break;
             }
             let meter = Meter::since(&options, meter.started, None);
-            let mut closer = Inquiry::new(model, subject(precision), &meter)?;
+            let mut closer = ExplicitChecker::new(model, subject(precision), &meter)?;
             doubts_contracts &= contracts.gather(&mut closer);
             doubts_faults &= faults.gather(&closer);
             if closer.found.limit == Some(Limit::Budget) {
@@ -114,7 +114,7 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
     // What a node never does must hold of the runs too in which a leaf leaves its output unset.
     let says_never = |warning: &Diagnostic| matches!(warning.code(), "never-ticked" | "never-finishes");
     if coarse.subject.has_trusted_outputs() && found.iter().any(says_never) {
-        let whole = Inquiry::new(model, plain(Precision::Coarse), meter)?;
+        let whole = ExplicitChecker::new(model, plain(Precision::Coarse), meter)?;
         found.retain(|warning| !says_never(warning));
         if whole.found.limit.is_none() {
             found.extend(warnings(&whole.subject, &Faults::default()).into_iter().filter(says_never));
@@ -136,7 +136,7 @@ struct Faults {
 
 impl Faults {
     /// Takes in what a look shows. Says whether a closer look might show more.
-    fn gather(&mut self, inquiry: &Inquiry<'_, Subject<'_>>) -> bool {
+    fn gather(&mut self, inquiry: &ExplicitChecker<'_, Subject<'_>>) -> bool {
         let Fidelity { adds_runs, drops_runs, .. } = inquiry.found.fidelity;
         let seen = &inquiry.subject.record.faults;
         let is_of_time = |abstracted: &Abstracted| matches!(abstracted, Abstracted::Timer(_) | Abstracted::Count(_));

@@ -8,7 +8,7 @@ use foreknow_runtime::tree::inner::{Contract, Driver, Event, ExprId, Program};
 use foreknow_runtime::tree::{Fault, Key, Status};
 
 use super::samples::{Source, Usage, keys_of};
-use crate::enumerated::Odometer;
+use crate::enumerated::ChoiceEnumerator;
 
 const FINISHED: u8 = Status::Success.bit() | Status::Failure.bit();
 /// The most values of the facts that one question tries.
@@ -92,7 +92,7 @@ pub(super) struct Probe<'a> {
     program: &'a Program,
     usages: &'a [Usage],
     words: Vec<u64>,
-    odometer: Odometer,
+    odometer: ChoiceEnumerator,
     /// The facts that the try in hand has given a value.
     chosen: Vec<Key>,
     /// Whether the try in hand has met an unknown value, so that it shows nothing.
@@ -109,7 +109,7 @@ impl<'a> Probe<'a> {
             program,
             usages,
             words: Vec::new(),
-            odometer: Odometer::default(),
+            odometer: ChoiceEnumerator::default(),
             chosen: Vec::new(),
             is_guessed: false,
             is_partial: false,
@@ -119,7 +119,7 @@ impl<'a> Probe<'a> {
 
     /// Whether `test` passes for some facts, starting from `memory` each time.
     fn exists(&mut self, memory: &[u64], mut test: impl FnMut(&mut Self) -> bool) -> Answer {
-        self.odometer = Odometer::default();
+        self.odometer = ChoiceEnumerator::default();
         self.is_partial = false;
         for _ in 0..MOST_TRIES {
             memory.clone_into(&mut self.words);

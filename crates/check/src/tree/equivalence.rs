@@ -6,7 +6,7 @@
 //! Nothing is abstracted: whatever cannot be listed ends the proof. No `ensures` is assumed, which only adds runs.
 
 use foreknow_model::Model;
-use foreknow_model::ir::{Compiled, TreeFile};
+use foreknow_model::tree::{Compiled, TreeFile};
 use foreknow_runtime::tree::inner::{Contract, Driver, Event, Expr, Program};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 use rustc_hash::FxHashSet;
@@ -16,7 +16,7 @@ use super::contracts;
 use super::samples::{Source, Usage, usages};
 use super::subject::Subject;
 use crate::Options;
-use crate::enumerated::{Inquiry, Odometer};
+use crate::enumerated::{ChoiceEnumerator, ExplicitChecker};
 use crate::meter::Meter;
 use crate::options::Thresholds;
 
@@ -29,7 +29,8 @@ pub fn never_ticked(model: &Model, budget: u64) -> Option<Vec<bool>> {
     let (compiled, options) = (compiled(model)?, Options::new().budget(budget));
     let meter = Meter::start(&options);
     let inquiry =
-        Inquiry::new(model, Subject::new(compiled, Vec::new(), Precision::Coarse, options.thresholds), &meter).ok()?;
+        ExplicitChecker::new(model, Subject::new(compiled, Vec::new(), Precision::Coarse, options.thresholds), &meter)
+            .ok()?;
     let nodes = 0..compiled.tree.node_count();
     inquiry.found.limit.is_none().then(|| nodes.map(|node| !inquiry.subject.record.was_visited(node)).collect())
 }
@@ -59,7 +60,7 @@ struct Side<'a> {
 struct World<'a> {
     first: &'a Program,
     usages: &'a [Usage],
-    odometer: Odometer,
+    odometer: ChoiceEnumerator,
     /// For each fact that has been read, which of its samples it has.
     facts: Vec<Option<usize>>,
     /// Each deed of the first tree, with its answer and the values that it wrote.

@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 
-use foreknow_model::ir::{Compiled, Expression, Happening, Input};
+use foreknow_model::rules::Expression;
+use foreknow_model::tree::{Compiled, Input, NodeEvent};
 use foreknow_runtime::tree::inner::Program;
 
 use super::contracts::{may_be_unkeepable, may_get_stuck};
@@ -142,12 +143,12 @@ impl MarkTable {
         for &node in nodes {
             let Marks { started, resumed, succeeded, failed, halted, .. } = &mut self.by_node[node];
             let lists = match happening {
-                Happening::Ticked => vec![started, resumed],
-                Happening::Started => vec![started],
-                Happening::Succeeded => vec![succeeded],
-                Happening::Failed => vec![failed],
-                Happening::Halted => vec![halted],
-                Happening::Running => Vec::new(),
+                NodeEvent::Ticked => vec![started, resumed],
+                NodeEvent::Started => vec![started],
+                NodeEvent::Succeeded => vec![succeeded],
+                NodeEvent::Failed => vec![failed],
+                NodeEvent::Halted => vec![halted],
+                NodeEvent::Running => Vec::new(),
             };
             for list in lists {
                 list.push(self.first + number);

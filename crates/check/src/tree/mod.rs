@@ -26,12 +26,12 @@ mod undeclared;
 mod unkeepable;
 mod walker;
 
-use foreknow_model::ir::{Compiled, Input};
+use foreknow_model::tree::{Compiled, Input};
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::Formula;
 use foreknow_runtime::tree::inner::Domain;
 
-use crate::enumerated::{Inquiry, atoms_of};
+use crate::enumerated::{ExplicitChecker, atoms_of};
 use crate::meter::Meter;
 use crate::race::within_budget;
 use crate::symbolic::Watcher;
@@ -40,7 +40,7 @@ use crate::{Engine, Limit, Options, Outcome, Plan, Report, Verdict, warnings};
 use abstraction::Precision;
 pub use equivalence::{acts_alike, never_ticked};
 use refinement::{Refined, refine, subject};
-pub use sieve::{Sieve, Tally};
+pub use sieve::{RuleFilter, Tally};
 use subject::Subject;
 
 /// A verdict, and the warnings that go with it.
@@ -66,12 +66,13 @@ fn is_open(verdict: Verdict) -> bool {
 
 fn answer(model: &Model, compiled: &Compiled, spec: &Spec, meter: &Meter<'_>) -> Result<Answer, Error> {
     let (specs, options) = (std::slice::from_ref(spec), meter.options);
-    let ask = |inquiry: &mut Inquiry<'_, Subject<'_>>| {
+    let ask = |inquiry: &mut ExplicitChecker<'_, Subject<'_>>| {
         let outcome = inquiry.outcomes(specs)?.remove(0);
         let verdict = outcome.verdict;
         Ok((Answer { outcome, warnings: std::mem::take(&mut inquiry.warnings) }, verdict))
     };
-    let mut inquiry = Inquiry::new(model, subject(compiled, specs, Precision::Coarse, options.thresholds), meter)?;
+    let mut inquiry =
+        ExplicitChecker::new(model, subject(compiled, specs, Precision::Coarse, options.thresholds), meter)?;
     let (mut first, verdict) = ask(&mut inquiry)?;
     if !is_open(verdict) {
         return Ok(first);
@@ -126,13 +127,13 @@ pub(crate) fn plan(
     formula: &Formula,
     meter: &Meter<'_>,
 ) -> Result<Plan, Error> {
-    let ask = |inquiry: &mut Inquiry<'_, Subject<'_>>| {
+    let ask = |inquiry: &mut ExplicitChecker<'_, Subject<'_>>| {
         let plan = inquiry.plan(goal, formula)?;
         let verdict = plan.verdict;
         Ok((plan, verdict))
     };
     let coarse = subject(compiled, std::slice::from_ref(goal), Precision::Coarse, meter.options.thresholds);
-    let mut inquiry = Inquiry::new(model, coarse, meter)?;
+    let mut inquiry = ExplicitChecker::new(model, coarse, meter)?;
     let (mut plan, verdict) = ask(&mut inquiry)?;
     if !is_open(verdict) {
         return Ok(plan);
@@ -154,7 +155,7 @@ pub(crate) fn plan(
 /// What the rules file declares of an input of a rule.
 pub(crate) fn declared(compiled: &Compiled, input: u32) -> Declared {
     let Input::Entry(key, domain) = &compiled.inputs()[input as usize] else {
-        return Declared::Behaviour(foreknow_model::ir::Domain::Boolean);
+        return Declared::Behaviour(foreknow_model::rules::Domain::Boolean);
     };
     let entry = &compiled.tree.program().plan.entries[key.index()];
     if entry.domain == Domain::Any { Declared::Unknown } else { Declared::Value(entry.name.clone(), domain.clone()) }

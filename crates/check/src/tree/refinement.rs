@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use foreknow_model::ir::{Compiled, Question, printable};
+use foreknow_ir::Question;
+use foreknow_model::tree::Compiled;
 use foreknow_model::{Error, Model, Spec};
 use foreknow_runtime::tree::inner::Domain;
+use foreknow_source::printable;
 
 use super::abstraction::{Abstracted, Precision};
 use super::samples::Source;
 use super::subject::Subject;
 use crate::ctl::Claims;
-use crate::enumerated::{Enumerable, Inquiry, atoms_of};
+use crate::enumerated::{Enumerable, ExplicitChecker, atoms_of};
 use crate::meter::Meter;
 use crate::options::Thresholds;
 use crate::{Limit, Options, Verdict};
@@ -81,7 +83,7 @@ pub(super) fn refine<T>(
     coarse: &Subject<'_>,
     spec: &Spec,
     meter: &Meter<'_>,
-    mut ask: impl FnMut(&mut Inquiry<'_, Subject<'_>>) -> Result<(T, Verdict), Error>,
+    mut ask: impl FnMut(&mut ExplicitChecker<'_, Subject<'_>>) -> Result<(T, Verdict), Error>,
 ) -> Result<Refined<T>, Error> {
     let Options { thresholds, budget: given_budget, .. } = *meter.options;
     let mut doubt = Doubt { precision: Precision::Coarse, abstracted: coarse.abstracted().clone(), limit: None };
@@ -92,7 +94,7 @@ pub(super) fn refine<T>(
         for precision in std::mem::take(&mut left) {
             let meter = Meter::since(&options, meter.started, None);
             let subject = subject(coarse.compiled, std::slice::from_ref(spec), precision, thresholds);
-            let mut inquiry = Inquiry::new(model, subject, &meter)?;
+            let mut inquiry = ExplicitChecker::new(model, subject, &meter)?;
             let limit = inquiry.found.limit;
             // The caller hears of a limit only if no later look has an answer.
             inquiry.warnings.clear();

@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use foreknow_model::ir::{Compiled, Domain};
+use foreknow_model::rules::Domain;
+use foreknow_model::tree::Compiled;
 use foreknow_runtime::Atom;
 use foreknow_runtime::tree::inner;
 

@@ -12,7 +12,7 @@ use foreknow_runtime::tree::inner::Rounds;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walker::{Trail, Walker};
-use crate::enumerated::Odometer;
+use crate::enumerated::ChoiceEnumerator;
 
 /// A memory's place in [`Search::memories`].
 type MemoryId = usize;
@@ -118,7 +118,7 @@ impl Walker<'_, '_> {
         if self.notes.is_some() {
             let outer = std::mem::take(&mut self.odometer);
             for step in search.path(end) {
-                self.odometer = Odometer::set_to(&search.choices[search.steps[step].choices.clone()]);
+                self.odometer = ChoiceEnumerator::set_to(&search.choices[search.steps[step].choices.clone()]);
                 round(self);
             }
             self.odometer = outer;

@@ -5,7 +5,8 @@
 //! tried at each of its values, if they are few enough. Otherwise its samples are not exact: an abstraction takes it as
 //! unknown, and only a concrete search for one run uses them.
 
-use foreknow_model::ir::{Compiled, Domain, Expression, Input, Thresholds};
+use foreknow_model::rules::{Domain, Expression, Thresholds};
+use foreknow_model::tree::{Compiled, Input};
 use foreknow_runtime::tree::inner::{self, Binary, EPSILON, Expr, ExprId, Kind, Program, Unary};
 use foreknow_runtime::tree::{Key, Value};
 

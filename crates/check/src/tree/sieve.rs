@@ -4,10 +4,11 @@
 //! "Unknown" is not kept. Counterexamples from earlier trees only spare work: no answer depends on which are known.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foreknow_model::ir::{Compiled, TreeFile};
+use foreknow_model::tree::{Compiled, TreeFile};
 use foreknow_model::{Model, Spec};
 
 use super::abstraction::Precision;
@@ -15,7 +16,7 @@ use super::refinement::{Refined, refine, shape_of, subject};
 use super::retrial::{Course, Retrial};
 use super::subject::Subject;
 use crate::ctl::Path;
-use crate::enumerated::{Finding, Inquiry};
+use crate::enumerated::{ExplicitChecker, Finding};
 use crate::meter::Meter;
 use crate::{Limit, Options, Verdict, vacuity};
 
@@ -24,7 +25,7 @@ const LONGEST_RETRIAL: u64 = 150;
 
 /// Sorts trees that have the same rules file.
 #[derive(Debug)]
-pub struct Sieve {
+pub struct RuleFilter {
     options: Options,
     /// The latest counterexample to each rule.
     courses: Mutex<BTreeMap<usize, Arc<Course>>>,
@@ -32,7 +33,7 @@ pub struct Sieve {
     explored: AtomicU64,
 }
 
-/// How a [`Sieve`] came by its answers.
+/// How a [`RuleFilter`] came by its answers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
     /// Trees that an earlier counterexample settled.
@@ -45,7 +46,7 @@ fn is_kept(spec: &Spec, finding: &Finding) -> bool {
     !finding.is_vacuous && finding.verdict == if spec.expected() { Verdict::True } else { Verdict::False }
 }
 
-impl Sieve {
+impl RuleFilter {
     /// One that gives up on a look at a tree after `budget` runs of its ticks.
     pub fn new(budget: u64) -> Self {
         let (courses, refuted, explored) = Default::default();
@@ -69,7 +70,7 @@ impl Sieve {
         self.explored.fetch_add(1, Relaxed);
         let meter = Meter::start(&self.options);
         let coarse = subject(compiled, specs, Precision::Coarse, self.options.thresholds);
-        let mut inquiry = Inquiry::new(model, coarse, &meter).ok()?;
+        let mut inquiry = ExplicitChecker::new(model, coarse, &meter).ok()?;
         let mut kept = Vec::new();
         let mut open = Vec::new();
         for (rule, (spec, finding)) in specs.iter().zip(inquiry.findings(specs)).enumerate() {
@@ -91,7 +92,7 @@ impl Sieve {
             if most_kept < least {
                 return None;
             }
-            let ask = |inquiry: &mut Inquiry<'_, Subject<'_>>| {
+            let ask = |inquiry: &mut ExplicitChecker<'_, Subject<'_>>| {
                 let finding = inquiry.findings(&specs[rule..=rule]).remove(0);
                 Ok((is_kept(&specs[rule], &finding), finding.verdict))
             };
@@ -111,7 +112,7 @@ fn is_refutable(spec: &Spec) -> bool {
     spec.expected() && shape_of(spec).is_universal
 }
 
-fn course(inquiry: &mut Inquiry<'_, Subject<'_>>, path: &Path, meter: &Meter<'_>) -> Option<Arc<Course>> {
+fn course(inquiry: &mut ExplicitChecker<'_, Subject<'_>>, path: &Path, meter: &Meter<'_>) -> Option<Arc<Course>> {
     let states = Vec::from_iter(inquiry.states_along(path).iter().map(|&state| inquiry.found.states.state(state)));
     let ticks = inquiry.subject.ticks_along(&states, &[], false, meter).ok()??;
     let looping = path.loop_from.map(|start| path.states.len() - start);
@@ -130,7 +131,7 @@ fn retry(model: &Model, compiled: &Compiled, courses: &[Arc<Course>], broken: &m
     let mut subject = subject(compiled, &specs, Precision::Concrete, options.thresholds);
     let Some(start) = subject.starts(&meter).ok().and_then(|starts| starts.into_iter().next()) else { return false };
     courses.iter().any(|course| {
-        let inquiry = Inquiry::new(model, Retrial::new(&mut subject, course, &start), &meter);
+        let inquiry = ExplicitChecker::new(model, Retrial::new(&mut subject, course, &start), &meter);
         let findings = inquiry.map(|mut inquiry| inquiry.findings(&specs)).unwrap_or_default();
         for (&rule, finding) in rules.iter().zip(findings) {
             broken[rule] |= finding.verdict == Verdict::False;

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use foreknow_model::ir::{Compiled, Domain, Expression, Happening, Input};
+use foreknow_model::rules::{Domain, Expression};
+use foreknow_model::tree::{Compiled, Input, NodeEvent};
 use foreknow_runtime::tree::inner::{Driver, is_running, set_running};
 use foreknow_runtime::tree::{Key, Value};
 use foreknow_runtime::{Atom, Operation};
@@ -20,7 +21,7 @@ use super::telling::Tick;
 use super::walker::{Guide, Memo, Note, Shape, Trail, Walker};
 use super::{footprints, telling};
 use crate::Limit;
-use crate::enumerated::{Enumerable, Fidelity, Found, Justice, Moment, Odometer};
+use crate::enumerated::{ChoiceEnumerator, Enumerable, Fidelity, Found, Justice, Moment};
 use crate::explore::Halt;
 use crate::meter::Meter;
 use crate::options::Thresholds;
@@ -177,7 +178,7 @@ impl<'a> Subject<'a> {
             record,
             pace,
             words: before.clone(),
-            odometer: Odometer::default(),
+            odometer: ChoiceEnumerator::default(),
             is_void: false,
             is_start: from.is_none(),
             promises: Promises::Break(Vec::new()),
@@ -190,7 +191,7 @@ impl<'a> Subject<'a> {
         };
         walker.settle_promises();
         let mut ending = Ending { compiled, atoms, outside, abstraction };
-        let mut cases = Odometer::default();
+        let mut cases = ChoiceEnumerator::default();
         let mut start = before.clone();
         loop {
             start.copy_from_slice(&before);
@@ -223,7 +224,7 @@ impl<'a> Subject<'a> {
                         }
                         // The same run is made once more, this time in full and with notes.
                         None if is_wanted => {
-                            walker.odometer = Odometer::set_to(&Vec::from_iter(walker.odometer.choices()));
+                            walker.odometer = ChoiceEnumerator::set_to(&Vec::from_iter(walker.odometer.choices()));
                             walker.notes = Some(Vec::new());
                             walker.trail = Trail::default();
                             continue;
@@ -339,7 +340,7 @@ fn holds(condition: &Expression, inputs: &[Input], walker: &mut Walker<'_, '_>) 
     let program = walker.program;
     let mut is_unknown = false;
     let holds = condition.holds(&mut |input| match &inputs[input as usize] {
-        Input::Node(Happening::Running, nodes) => nodes.iter().any(|&node| is_running(&walker.words, node)).into(),
+        Input::Node(NodeEvent::Running, nodes) => nodes.iter().any(|&node| is_running(&walker.words, node)).into(),
         Input::Node(..) => walker.is_marked(walker.shape.marks.first + input as usize).into(),
         Input::Absent(_) => 0.0,
         Input::Entry(key, domain) => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foreknow_model::Value;
-use foreknow_model::ir::{Compiled, Played, Scenario};
+use foreknow_model::tree::{Compiled, Played, Scenario};
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Event, Kind, is_running};
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{Clause, Compiled};
+use foreknow_model::tree::{Clause, Compiled};
 
 use super::contracts::{Answer, Probe};
 use super::subject::Subject;
 use super::walker::{Note, Unkeepable};
 use crate::assumption::listed;
-use crate::enumerated::{Enumerable, Inquiry, Justice};
+use crate::enumerated::{Enumerable, ExplicitChecker, Justice};
 
 /// The reports so far, from one look at the tree or from several.
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub(super) struct Reports {
 
 impl Reports {
     /// Takes in what a look shows by a real run. Says whether a closer look might show more.
-    pub(super) fn gather(&mut self, inquiry: &mut Inquiry<'_, Subject<'_>>) -> bool {
+    pub(super) fn gather(&mut self, inquiry: &mut ExplicitChecker<'_, Subject<'_>>) -> bool {
         let mut has_doubts = false;
         for (leaf, flag) in inquiry.subject.shape.marks.unkeepable.clone() {
             let states = &inquiry.found.states;
@@ -50,7 +50,7 @@ impl Reports {
     }
 
     /// `state` ends the run that was just replayed.
-    fn add_broken(&mut self, inquiry: &Inquiry<'_, Subject<'_>>, leaf: usize, state: u32, story: &str) {
+    fn add_broken(&mut self, inquiry: &ExplicitChecker<'_, Subject<'_>>, leaf: usize, state: u32, story: &str) {
         let subject = &inquiry.subject;
         let compiled = subject.compiled;
         let program = compiled.tree.program();

@@ -20,7 +20,7 @@ use super::ranges::Ranges;
 use super::rounds::Search;
 use super::samples::{Source, Usage};
 use crate::Limit;
-use crate::enumerated::{Fidelity, Odometer};
+use crate::enumerated::{ChoiceEnumerator, Fidelity};
 
 /// One thing that happened in a run that is being retold.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +62,7 @@ pub(super) struct Walker<'a, 'w> {
     /// Is told of work and of the memory in use, and may end the run.
     pub(super) pace: &'w mut dyn FnMut(u64, usize) -> Result<(), Limit>,
     pub(super) words: Vec<u64>,
-    pub(super) odometer: Odometer,
+    pub(super) odometer: ChoiceEnumerator,
     /// Whether the run in hand breaks a contract that could have been kept, and so is none of the model's.
     pub(super) is_void: bool,
     /// Whether there is no tick, and the rules are asked about the start.
@@ -231,7 +231,7 @@ impl<'a> Walker<'a, '_> {
             return endings.clone();
         }
         let key: Box<[u64]> = key[..].into();
-        let endings = foreknow_model::ir::deeper(|| self.list(node));
+        let endings = foreknow_source::deeper(|| self.list(node));
         self.memo.bytes += 64 + 8 * key.len();
         self.memo.known.extend(self.limit.is_none().then(|| (key, endings.clone())));
         endings
@@ -309,7 +309,7 @@ impl Driver for Walker<'_, '_> {
         };
         let Ending { status, words, choices } = self.memo.endings[at].clone();
         if self.notes.is_some() {
-            let outer = std::mem::replace(&mut self.odometer, Odometer::set_to(&self.memo.choices[choices]));
+            let outer = std::mem::replace(&mut self.odometer, ChoiceEnumerator::set_to(&self.memo.choices[choices]));
             let status = self.visit(node);
             self.odometer = outer;
             return status;

@@ -83,7 +83,7 @@ fn a_long_story_keeps_its_ends_and_its_trace_keeps_every_tick() {
     let rules = "variables.t = { type = 'float', initial = 0.0 }\nrule = [{ never = 't > 2000' }]";
     let report = report("<Script code='t += 0.5'/>", rules);
     let outcome = &report.outcomes()[0];
-    let story = outcome.story().unwrap();
+    let story = outcome.trace_text().unwrap();
     assert_eq!((story.lines().count(), outcome.trace().unwrap().states().len()), (41, 4002));
     assert!(story.contains("ticks 15 to 3976  (left out") && story.ends_with("t = 2000.5\n"), "{story}");
 }
@@ -155,7 +155,7 @@ fn a_leaf_may_leave_its_output_unset() {
     let nodes = "<Sequence><Find out='{cover}'/><Script code='goal := cover'/><Go/></Sequence>";
     let report = report(nodes, "rule = [{ whenever = 'succeeded(Find)', then = 'ticked(Go)', within = 0 }]");
     assert_eq!((verdicts(&report), report.warnings().len()), (vec![Verdict::False], 0));
-    assert!(report.outcomes()[0].story().unwrap().contains("`cover` has no value yet"));
+    assert!(report.outcomes()[0].trace_text().unwrap().contains("`cover` has no value yet"));
 }
 
 #[test]

@@ -16,7 +16,7 @@ mod players;
 mod reference;
 
 use case::{Case, Rule};
-use foreknow_check::{Engine, Options, Outcome, Report, Sieve, Verdict, check};
+use foreknow_check::{Engine, Options, Outcome, Report, RuleFilter, Verdict, check};
 use foreknow_model::Model;
 use foreknow_runtime::tree::Tree;
 use game::Game;
@@ -145,7 +145,8 @@ fn examine(seed: u64, counts: &mut Counts) {
             checked => checked.unwrap_or_else(|error| panic!("seed {seed}, {setting}\n{case}{error}")),
         };
         for ((rule, outcome), &right) in case.rules.iter().zip(report.outcomes()).zip(&verdicts) {
-            let told = || format!("seed {seed}, {setting}: {}\n{}\n{case}", rule.line, outcome.story().unwrap_or(""));
+            let told =
+                || format!("seed {seed}, {setting}: {}\n{}\n{case}", rule.line, outcome.trace_text().unwrap_or(""));
             let given = match outcome.verdict() {
                 Verdict::Unknown(_) => {
                     counts.unknown += 1;
@@ -181,7 +182,7 @@ fn examine(seed: u64, counts: &mut Counts) {
             );
         }
     }
-    let kept = Sieve::new(30_000).kept(&model, 0).unwrap();
+    let kept = RuleFilter::new(30_000).kept(&model, 0).unwrap();
     for ((rule, is_kept), right) in case.rules.iter().zip(kept).zip(verdicts) {
         assert!(!is_kept || right != Some(false), "evolution keeps a false rule, seed {seed}: {}\n{case}", rule.line);
     }

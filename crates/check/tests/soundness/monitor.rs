@@ -1,6 +1,6 @@
 //! The monitor reports a game that breaks what a verdict assumes of the blackboard.
 
-use foreknow_runtime::tree::{Agents, Breach, BreachKind, Call, Fault, Monitor, Status, Tree};
+use foreknow_runtime::tree::{Agents, Call, ContractViolation, Fault, Monitor, Status, Tree, ViolationKind};
 
 use crate::model;
 
@@ -17,7 +17,7 @@ fn the_monitor_tells_of_a_variable_that_the_game_sets_and_of_an_entry_that_it_do
     let breaches = |monitor: &mut Monitor, agents: &mut Agents| {
         let mut found = Vec::new();
         let mut leaves = |_: &mut Call<'_>| Status::Success;
-        let alarm = |breach: Breach| found.push((breach.agent, breach.kind));
+        let alarm = |breach: ContractViolation| found.push((breach.agent, breach.kind));
         agents.tick_all(&mut monitor.watch(&mut leaves, alarm), |_, _| {});
         found
     };
@@ -26,7 +26,7 @@ fn the_monitor_tells_of_a_variable_that_the_game_sets_and_of_an_entry_that_it_do
     monitor.watch_entries(&agents);
     agents.set(0, torch, true).unwrap();
     agents.set(0, seen, true).unwrap();
-    assert_eq!(breaches(&mut monitor, &mut agents), [(1, BreachKind::Faulted(Fault::Unset(torch)))]);
+    assert_eq!(breaches(&mut monitor, &mut agents), [(1, ViolationKind::Faulted(Fault::Unset(torch)))]);
 
     agents.set(1, torch, false).unwrap();
     assert_eq!(breaches(&mut monitor, &mut agents), []);
@@ -35,7 +35,7 @@ fn the_monitor_tells_of_a_variable_that_the_game_sets_and_of_an_entry_that_it_do
     agents.set(1, ammo, 9).unwrap();
     assert_eq!(
         breaches(&mut monitor, &mut agents),
-        [(0, BreachKind::SetByGame(shots)), (1, BreachKind::SetByGame(ammo))]
+        [(0, ViolationKind::SetByGame(shots)), (1, ViolationKind::SetByGame(ammo))]
     );
     assert_eq!(breaches(&mut monitor, &mut agents), []);
 }

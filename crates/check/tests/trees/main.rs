@@ -50,8 +50,9 @@ struct Chance {
 
 impl Leaves for Chance {
     fn tick(&mut self, call: &mut Call<'_>) -> Status {
-        let status =
-            call.dictated().unwrap_or([Status::Success, Status::Failure, Status::Running][self.rng.random_range(0..3)]);
+        let status = call
+            .contract_status()
+            .unwrap_or([Status::Success, Status::Failure, Status::Running][self.rng.random_range(0..3)]);
         self.happened.push(format!("{}({})", ["succeeded", "failed", "ticked"][status as usize], call.name()));
         status
     }

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use foreknow_games::labyrinth::{Hunter, Labyrinth, PlayError, Runners};
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::printable;
+use foreknow_source::printable;
 
 use crate::console::{Console, Failure, Status};
 use crate::output::save_result;

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_games::ocean::{Census, Ocean, OceanError};
 use foreknow_games::samples;
-use foreknow_model::ir::printable;
-use foreknow_model::{Companions, Diagnostic, Model};
+use foreknow_model::{Diagnostic, LoadOptions, Model};
 use foreknow_runtime::machine::Machine;
+use foreknow_source::printable;
 
 use crate::console::{Console, Failure, Status};
 use crate::output::save_result;
@@ -61,7 +61,7 @@ const FIGURES: [Figure; 8] = [
 pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let Arguments { seed, matches, fish, seconds, .. } = *arguments;
     let model = match &arguments.machine {
-        Some(path) => Model::read_with(path, &arguments.roster.iter().fold(Companions::new(), Companions::roster))?,
+        Some(path) => Model::read_with(path, &arguments.roster.iter().fold(LoadOptions::new(), LoadOptions::roster))?,
         None => samples::ocean(arguments.roster.as_deref())?,
     };
     console.warn(model.warnings());

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use foreknow_evolve::{Arena, Trial, rate};
 use foreknow_games::samples;
 use foreknow_games::zombies::{MOST_HUMANS, MOST_SECONDS, Map, Zombies};
-use foreknow_model::ir::printable;
+use foreknow_source::printable;
 
 use crate::console::{Console, Failure, Status, counted};
 use crate::experiment::measures_text;

@@ -10,7 +10,7 @@ mod svg;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foreknow_model::ir::Listing;
+use foreknow_model::behaviour::Listing;
 
 use crate::{DrawError, label};
 

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::state::{Lineage, Member, Summary};
-use crate::Dice;
-use crate::assay::Assay;
+use crate::Rng;
+use crate::assay::VerdictCache;
 use crate::dice::Purpose;
 use crate::experiment::{Population, Variation};
 use crate::genome::Genome;
@@ -23,7 +23,7 @@ const MOST_VETERANS: usize = 4;
 pub(super) struct Breeder<'a> {
     pub(super) population: &'a Population,
     pub(super) number: usize,
-    pub(super) assay: &'a Assay,
+    pub(super) assay: &'a VerdictCache,
     pub(super) seed: u64,
 }
 
@@ -73,7 +73,7 @@ impl Breeder<'_> {
             if number < elites {
                 return ranked[number].clone();
             }
-            let mut dice = Dice::for_purpose(self.seed, purpose, &[self.number, round, number]);
+            let mut dice = Rng::for_purpose(self.seed, purpose, &[self.number, round, number]);
             let [parent, mate] = selection.parents(number, ranked.len(), &mut dice).map(|rank| &ranked[rank]);
             let is_new = |tree: &Genome| !variation.mutation.always || !present.contains(tree);
             self.child(parent, &mate.tree, variation, is_new, &mut dice).unwrap_or_else(|| parent.clone())
@@ -87,7 +87,7 @@ impl Breeder<'_> {
         mate: &Genome,
         variation: &Variation,
         is_new: impl Fn(&Genome) -> bool,
-        dice: &mut Dice,
+        dice: &mut Rng,
     ) -> Option<Member> {
         let population = self.population;
         let draws = (0..MOST_DRAWS).map(|_| {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::breeding::Breeder;
 use super::state::{Contest, Lineage, Member};
-use crate::Dice;
+use crate::Rng;
 use crate::assay::rulings;
 use crate::dice::Purpose;
 use crate::experiment::{Finals, Variation};
@@ -56,7 +56,7 @@ impl Steward<'_> {
         let (Breeder { population, number, seed, .. }, Some(champion)) = (&self.breeder, contest.podium.first()) else {
             return;
         };
-        let dice = |draw: usize| Dice::for_purpose(*seed, Purpose::Polishing, &[*number, race, draw]);
+        let dice = |draw: usize| Rng::for_purpose(*seed, Purpose::Polishing, &[*number, race, draw]);
         let mut smaller = reductions(population, champion);
         dice(0).shuffle(&mut smaller);
         smaller.truncate(self.settings.finalists / 3);

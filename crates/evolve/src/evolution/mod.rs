@@ -6,12 +6,12 @@ pub(crate) mod state;
 
 use foreknow_model::{Diagnostic, Error};
 
-use crate::assay::Assay;
+use crate::assay::VerdictCache;
 use crate::dice::Purpose;
 use crate::genome::Genome;
 use crate::score::compiled;
 use crate::seating::{Record, Round};
-use crate::{Arena, Candidate, Dice, Experiment, Harvest, Measures, Score, Trial};
+use crate::{Arena, Candidate, EvolutionResult, Experiment, Measures, Rng, Score, Trial};
 use breeding::Breeder;
 use finals::Steward;
 use state::{Contest, Finals, Member, State};
@@ -21,7 +21,7 @@ use state::{Contest, Finals, Member, State};
 pub struct Evolution {
     experiment: Experiment,
     state: State,
-    assays: Vec<Assay>,
+    assays: Vec<VerdictCache>,
     /// The trials that have been asked for, and the generation that is in them.
     pending: Option<(Round, Vec<Vec<Member>>)>,
 }
@@ -90,7 +90,7 @@ impl Evolution {
     pub(crate) fn of(experiment: &Experiment, mut state: State) -> Result<Self, Error> {
         experiment.populations.iter().try_for_each(|population| population.fitness.require())?;
         state.fit(experiment)?;
-        let assays = experiment.populations.iter().map(Assay::new).collect();
+        let assays = experiment.populations.iter().map(VerdictCache::new).collect();
         let mut evolution = Self { experiment: experiment.clone(), state, assays, pending: None };
         evolution.recount_rules();
         Ok(evolution)
@@ -224,17 +224,17 @@ impl Evolution {
     ///
     /// # Errors
     /// As [`step`](Self::step).
-    pub fn finish(&mut self, arena: &dyn Arena) -> Result<Harvest, Error> {
+    pub fn finish(&mut self, arena: &dyn Arena) -> Result<EvolutionResult, Error> {
         while self.step(arena)? {}
-        Harvest::of(&self.experiment, &self.state, Some(arena))
+        EvolutionResult::of(&self.experiment, &self.state, Some(arena))
     }
 
     /// What it found.
     ///
     /// # Errors
     /// If it is not done.
-    pub fn harvest(&self) -> Result<Harvest, Error> {
-        Harvest::of(&self.experiment, &self.state, None)
+    pub fn harvest(&self) -> Result<EvolutionResult, Error> {
+        EvolutionResult::of(&self.experiment, &self.state, None)
     }
 
     fn breeder(&self, number: usize) -> Breeder<'_> {
@@ -260,7 +260,7 @@ impl Evolution {
     fn seeds(&self, purpose: Purpose, round: usize, count: usize) -> Vec<u64> {
         // Runs are scored on the same worlds, so that they can be compared.
         let seed = if matches!(purpose, Purpose::Report) { 0 } else { self.state.seed };
-        (0..count).map(|world| Dice::world(seed, purpose, &[round, world])).collect()
+        (0..count).map(|world| Rng::world(seed, purpose, &[round, world])).collect()
     }
 
     fn teams(&self, contestants: &[Vec<Candidate>], seeds: &[u64]) -> Result<Round, Error> {

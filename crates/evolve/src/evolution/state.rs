@@ -1,4 +1,4 @@
-//! All that a run has come to, and the checkpoint that holds it. Dice are made from the seed as they are needed.
+//! All that a run has come to, and the checkpoint that holds it. Rng are made from the seed as they are needed.
 
 use foreknow_model::Diagnostic;
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{Arithmetic, Errors, Place, Table, did_you_mean};
+use foreknow_model::rules::{Arithmetic, Errors, Table};
+use foreknow_source::{Place, did_you_mean};
 
 use super::section::Section;
 use crate::Measures;

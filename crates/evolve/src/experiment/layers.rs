@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{Content, Item, Table};
+use foreknow_model::rules::{Content, Item, Table};
 
 const MOST_LAYERS: usize = 16;
 

@@ -1,9 +1,11 @@
 //! The nodes that evolution may use: fixed ones, and templates whose properties it chooses.
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{Content, Errors, Item, Place, Sketch, Table, did_you_mean};
+use foreknow_model::rules::{Content, Errors, Item, Table};
+use foreknow_model::tree::Sketch;
+use foreknow_source::{Place, did_you_mean};
 
-use crate::Dice;
+use crate::Rng;
 use crate::genome::{Role, attached};
 
 /// Each role, its key in a template, and its list of fixed nodes.
@@ -84,7 +86,7 @@ impl Library {
         Self { entries }
     }
 
-    pub(crate) fn draw(&self, role: Role, source: Source, dice: &mut Dice) -> Option<Sketch> {
+    pub(crate) fn draw(&self, role: Role, source: Source, dice: &mut Rng) -> Option<Sketch> {
         let barred = |entry: &Entry| if entry.properties.is_empty() { Source::Template } else { Source::Fixed };
         dice.pick(self.entries.iter().filter(|entry| entry.role == role && barred(entry) != source))
             .map(|entry| entry.instance(|values| values.any(dice)))
@@ -155,7 +157,7 @@ impl Entry {
     }
 
     /// Changes one property of a node that [fits](Self::fits).
-    pub(crate) fn perturb(&self, node: &mut Sketch, step: Step, dice: &mut Dice) {
+    pub(crate) fn perturb(&self, node: &mut Sketch, step: Step, dice: &mut Rng) {
         let property = &self.properties[dice.below(self.properties.len())];
         let old = property.owner.map_or(&*node, |owner| &node.children[owner]).get(&property.port);
         let new = match (&property.values, old.and_then(|old| old.trim().parse::<f64>().ok())) {
@@ -220,7 +222,7 @@ impl Values {
         Some(if is_whole { Self::Integer(min, max) } else { Self::Float(min, max) })
     }
 
-    fn any(&self, dice: &mut Dice) -> String {
+    fn any(&self, dice: &mut Rng) -> String {
         match self {
             Self::Integer(min, max) => self.spell((min + dice.fraction() * (max - min + 1.0)).floor()),
             Self::Float(min, max) => self.spell(min + dice.fraction() * (max - min)),

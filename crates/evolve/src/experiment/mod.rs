@@ -10,8 +10,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use foreknow_model::ir::{Content, Errors, Item, Place, Table, conclude};
+use foreknow_model::rules::{Content, Errors, Item, Table};
 use foreknow_model::{Diagnostic, Error};
+use foreknow_source::{Place, conclude};
 
 use crate::{Arena, Measures};
 use fitness::OwnRule;

@@ -1,7 +1,9 @@
 //! All that an experiment says of one population.
 
-use foreknow_model::ir::{Content, Errors, Item, Mould, Sketch, Table, TreeFile, did_you_mean};
-use foreknow_model::{Companions, Diagnostic, Error, Model, Severity};
+use foreknow_model::rules::{Content, Errors, Item, Table};
+use foreknow_model::tree::{Sketch, TreeContext, TreeFile};
+use foreknow_model::{Diagnostic, Error, LoadOptions, Model, Severity};
+use foreknow_source::did_you_mean;
 
 use super::fitness::{Fitness, OwnRule};
 use super::layers::placed;
@@ -36,7 +38,7 @@ pub(crate) struct Population {
     pub(crate) size: usize,
     /// How many of its agents one world holds.
     pub(crate) agents: usize,
-    pub(crate) mould: Mould,
+    pub(crate) mould: TreeContext,
     /// At least one.
     pub(crate) starts: Vec<Genome>,
     pub(crate) anatomy: Anatomy,
@@ -86,7 +88,7 @@ impl Population {
             max_nodes: top.count("max_nodes", 25, 1, 10_000),
             verify_budget: top.count("verify_budget", 300_000, 1, 1 << 40) as u64,
             rules: rules.as_ref().filter(|_| verify).map_or(0, |rules| rules.each("rule").len()),
-            mould: Mould::new(rules),
+            mould: TreeContext::new(rules),
             starts: Vec::new(),
             anatomy,
             library,
@@ -183,14 +185,14 @@ fn only_errors(error: &Error) -> Errors {
 
 /// The errors of a tree file at their own places, but for the holes that a partial tree may have.
 pub(crate) fn errors_in(path: &std::path::Path, rules: Option<std::path::PathBuf>) -> Errors {
-    let model = Model::read_with(path, &rules.into_iter().fold(Companions::new(), Companions::rules));
+    let model = Model::read_with(path, &rules.into_iter().fold(LoadOptions::new(), LoadOptions::rules));
     let error = model.and_then(|model| TreeFile::of(&model)?.compiled().map(drop)).err();
     error.iter().flat_map(only_errors).filter(|error| !error.is_about_empty_node()).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use foreknow_model::ir::with_files;
+    use foreknow_source::with_files;
 
     use super::*;
 

@@ -1,6 +1,6 @@
 //! A table of an experiment file whose keys all have defaults.
 
-use foreknow_model::ir::{Errors, Item, Table};
+use foreknow_model::rules::{Errors, Item, Table};
 
 pub(crate) struct Section<'a, 'e> {
     table: Option<&'a Table>,

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, PoisonError};
 
-use foreknow_model::ir::{Content, Item, Table};
+use foreknow_model::rules::{Content, Item, Table};
 use foreknow_model::{Diagnostic, Error};
 use serde_json::{Value, json};
 

@@ -6,7 +6,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{Errors, Place, Table};
+use foreknow_model::rules::{Errors, Table};
+use foreknow_source::Place;
 use serde::Deserialize;
 
 use super::process::{Patience, Process};
@@ -51,7 +52,7 @@ impl CommandArena {
         game.allow(&["command", "timeout", "retries"], "a `[game]` with a command", errors);
         let command = game.get("command")?;
         let words = match &command.content {
-            foreknow_model::ir::Content::List(words) if !words.is_empty() => {
+            foreknow_model::rules::Content::List(words) if !words.is_empty() => {
                 words.iter().map(|word| word.text(errors).map(str::to_owned))
             }
             _ => return command.refuse("a list of the program and its arguments, as no shell is used", errors),

@@ -3,17 +3,17 @@
 mod html;
 
 use foreknow_draw::{Mark, Outline, chart};
-use foreknow_model::ir::Row;
+use foreknow_model::tree::Row;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use crate::evolution::state::Summary;
 use crate::experiment::Population;
 use crate::harvest::Crop;
 use crate::sheet::rounded;
-use crate::{Harvest, Winner};
+use crate::{EvolutionResult, Winner};
 pub(crate) use html::Page;
 
-pub(crate) fn page(harvest: &Harvest) -> String {
+pub(crate) fn page(harvest: &EvolutionResult) -> String {
     let experiment = &harvest.experiment;
     let mut page = Page::new(&format!("Evolution of {}", experiment.title()));
     let (generations, worlds, seed) = (experiment.generations, experiment.worlds, experiment.seed);

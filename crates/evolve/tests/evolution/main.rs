@@ -7,7 +7,7 @@ mod runs;
 
 use std::path::{Path, PathBuf};
 
-use foreknow_evolve::{ArenaError, Evolution, Experiment, Harvest, Measures, Trial};
+use foreknow_evolve::{ArenaError, Evolution, EvolutionResult, Experiment, Measures, Trial};
 use foreknow_runtime::tree::{Agents, Call, Status};
 
 /// A miner earns gold by digging, unless a rock is falling, when only ducking saves it a bruise.
@@ -21,7 +21,7 @@ fn mine(trial: &Trial) -> Result<Vec<Measures>, ArenaError> {
             let mut deed = "";
             agent.tick(0, &mut |call: &mut Call<'_>| {
                 deed = ["Dig", "Duck"].into_iter().find(|&id| id == call.id()).unwrap_or("");
-                call.dictated().unwrap_or(Status::Running)
+                call.contract_status().unwrap_or(Status::Running)
             })?;
             measures.add("Gold", f64::from(deed == "Dig"));
             measures.add("Bruises", f64::from(rock && deed != "Duck"));
@@ -39,7 +39,7 @@ fn miner(changes: &[&str]) -> Experiment {
     Experiment::read(fixture("miner.v1.toml")).unwrap().set_all(changes).unwrap()
 }
 
-fn evolve(experiment: &Experiment) -> Harvest {
+fn evolve(experiment: &Experiment) -> EvolutionResult {
     Evolution::new(experiment).unwrap().finish(&mine).unwrap()
 }
 

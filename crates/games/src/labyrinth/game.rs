@@ -9,7 +9,7 @@ use super::maze::Maze;
 use super::rules::{HUNTER_START, LISTEN_EVERY, RELOAD, RUNNERS_START, TIME_LIMIT, in_line_of_fire};
 use super::runner::{self, Intent, Mind};
 use super::{Hunter, PlayError, Runners};
-use crate::world::{Dice, Tile};
+use crate::world::{Rng, Tile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fate {
@@ -40,11 +40,11 @@ pub(super) struct Game {
 impl Game {
     /// The maze depends on the seed alone, so that all kinds of player can be compared on the same ones.
     pub(super) fn new(seed: u64, runners: Runners, hunter: Hunter) -> Result<Self, PlayError> {
-        let maze = Maze::new(&mut Dice::new(seed, 0));
-        let hunt = Hunt::new(hunter, maze.clone(), Dice::new(seed, 1));
+        let maze = Maze::new(&mut Rng::new(seed, 0));
+        let hunt = Hunt::new(hunter, maze.clone(), Rng::new(seed, 1));
         let runner = |number: usize| {
             let knowledge = Knowledge::new(maze.gates);
-            let mind = runner::mind(runners, number, Dice::new(seed, 2 + number as u64), &knowledge)?;
+            let mind = runner::mind(runners, number, Rng::new(seed, 2 + number as u64), &knowledge)?;
             Ok(Runner { tile: RUNNERS_START, fate: Fate::Inside, knowledge, intent: Intent::default(), mind })
         };
         let runners = [runner(0)?, runner(1)?];

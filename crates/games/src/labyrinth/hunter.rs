@@ -9,7 +9,7 @@ use super::Hunter;
 use super::maze::Maze;
 use super::rules::{HUNTER_START, hunter_steps};
 use super::threat::Threat;
-use crate::world::{Dice, Distances, Layer, Tile};
+use crate::world::{Distances, Layer, Rng, Tile};
 
 /// How many steps ahead of its prey the warden wants to be in the race to a gate.
 const LEAD: u16 = 2;
@@ -28,7 +28,7 @@ pub(super) enum Sign {
 pub(super) struct Hunt {
     kind: Hunter,
     maze: Maze,
-    dice: Dice,
+    dice: Rng,
     /// From each tile, worked out when first needed.
     distances: Layer<OnceCell<Distances>>,
     threats: Layer<OnceCell<Threat>>,
@@ -42,7 +42,7 @@ pub(super) struct Hunt {
 }
 
 impl Hunt {
-    pub(super) fn new(kind: Hunter, maze: Maze, dice: Dice) -> Self {
+    pub(super) fn new(kind: Hunter, maze: Maze, dice: Rng) -> Self {
         let (distances, threats) = (maze.grid.layer(OnceCell::new()), maze.grid.layer(OnceCell::new()));
         Self {
             kind,

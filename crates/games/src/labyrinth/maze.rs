@@ -4,7 +4,7 @@
 //! walk joins all cells into a tree, and cutting some more hedges makes the loops.
 
 use super::rules::{HUNTER_START, SIDE};
-use crate::world::{Dice, Grid, Heading, Tile};
+use crate::world::{Grid, Heading, Rng, Tile};
 
 /// The chance in 100 that one more hedge of a cell is cut, and the same for a dead end.
 const CUT: usize = 85;
@@ -19,7 +19,7 @@ pub(super) struct Maze {
 }
 
 impl Maze {
-    pub(super) fn new(dice: &mut Dice) -> Self {
+    pub(super) fn new(dice: &mut Rng) -> Self {
         let mut grid = loop {
             let mut grid = Grid::new(SIDE, SIDE, false);
             carve(&mut grid, dice);
@@ -63,7 +63,7 @@ fn hedges(grid: &Grid, cell: Tile) -> impl Iterator<Item = (Tile, Tile)> + Clone
     sides.filter(|&(hedge, behind)| grid.contains(behind) && !grid[hedge])
 }
 
-fn carve(grid: &mut Grid, dice: &mut Dice) {
+fn carve(grid: &mut Grid, dice: &mut Rng) {
     grid[HUNTER_START] = true;
     let mut trail = vec![HUNTER_START];
     while let Some(&cell) = trail.last() {
@@ -76,7 +76,7 @@ fn carve(grid: &mut Grid, dice: &mut Dice) {
     }
 }
 
-fn cut_loops(grid: &mut Grid, dice: &mut Dice) {
+fn cut_loops(grid: &mut Grid, dice: &mut Rng) {
     for cell in cells(grid) {
         if dice.chance(if is_dead_end(grid, cell) { CUT_DEAD_END } else { CUT })
             && let Some((hedge, _)) = dice.pick(hedges(grid, cell))
@@ -96,7 +96,7 @@ mod tests {
     fn every_maze_is_connected_and_has_loops_dead_ends_and_two_or_three_open_gates() {
         let mut by_open_gates = [0; 5];
         for seed in (0..500).chain([u64::MAX]) {
-            let maze = Maze::new(&mut Dice::new(seed, 0));
+            let maze = Maze::new(&mut Rng::new(seed, 0));
             let (grid, from_start) = (&maze.grid, Distances::new(&maze.grid, [RUNNERS_START]));
             assert!(grid.floors().all(|tile| from_start.at(tile) != Distances::UNREACHABLE), "seed {seed}");
             let links = grid.floors().map(|tile| grid.neighbours(tile).count()).sum::<usize>() / 2;

@@ -1,6 +1,7 @@
 //! The kinds of player, and their names on the command line.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
 use super::PlayError;
 

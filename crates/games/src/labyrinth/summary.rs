@@ -76,7 +76,7 @@ impl Summary {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::Dice;
+    use crate::world::Rng;
 
     fn interval(by_escapes: [u64; 3]) -> (f64, f64) {
         let (low, high) = Summary { by_escapes, ..Summary::EMPTY }.ci95();
@@ -98,7 +98,7 @@ mod tests {
 
     #[test]
     fn the_interval_holds_the_true_rate_about_19_times_in_20() {
-        let mut dice = Dice::new(1, 0);
+        let mut dice = Rng::new(1, 0);
         let mut series = || {
             let mut by_escapes = [0; 3];
             for _ in 0..200 {

@@ -10,7 +10,7 @@ use super::maze::{Maze, is_dead_end};
 use super::rules::{HUNTER_START, LISTEN_EVERY, RUNNERS_START, TIME_LIMIT, VIEW, in_line_of_fire};
 use super::runner::mind;
 use super::{Hunter, Runners};
-use crate::world::{Dice, Grid, Tile};
+use crate::world::{Grid, Rng, Tile};
 
 fn games(runners: Runners, seeds: u64) -> impl Iterator<Item = Game> {
     Hunter::ALL.iter().flat_map(move |&hunter| (0..seeds).map(move |seed| Game::new(seed, runners, hunter).unwrap()))
@@ -53,7 +53,7 @@ fn every_player_keeps_the_rules() {
 #[test]
 fn nothing_out_of_view_reaches_a_runner() {
     for seed in 0..20 {
-        let maze = Maze::new(&mut Dice::new(seed, 0));
+        let maze = Maze::new(&mut Rng::new(seed, 0));
         let mut other = maze.clone();
         for tile in maze.grid.tiles().filter(|&tile| !RUNNERS_START.within(VIEW, tile)) {
             other.grid[tile] = !maze.grid[tile];
@@ -122,7 +122,7 @@ fn first_steps(rows: &[&str], here: Tile, hunter: Tile) -> [Tile; 3] {
     Grid::from_rows(rows).floors().for_each(|tile| maze.grid[tile] = true);
     [Runners::Foreknow, Runners::Scripted, Runners::ShortestPath].map(|kind| {
         let mut knowledge = Knowledge::new(maze.gates);
-        let mut mind = mind(kind, 0, Dice::new(0, 0), &knowledge).unwrap();
+        let mut mind = mind(kind, 0, Rng::new(0, 0), &knowledge).unwrap();
         knowledge.look(&maze, here, hunter);
         mind.decide(&knowledge).path[0]
     })

@@ -43,13 +43,14 @@ fn least_in_range(steps: &[u16; FRAMED], gap: usize) -> [u16; FRAMED] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::labyrinth::{maze::Maze, rules::*};
-    use crate::world::Dice;
+    use crate::labyrinth::maze::Maze;
+    use crate::labyrinth::rules::*;
+    use crate::world::Rng;
 
     #[test]
     fn the_steps_to_a_shot_are_those_to_the_nearest_tile_in_sight_and_range() {
         for seed in 0..5 {
-            let grid = Maze::new(&mut Dice::new(seed, 0)).grid;
+            let grid = Maze::new(&mut Rng::new(seed, 0)).grid;
             let threat = Threat::new(&grid, HUNTER_START);
             for tile in grid.floors() {
                 let hits = |place: &Tile| place.within(RANGE, tile) && grid.in_sight(*place, tile);

@@ -3,7 +3,7 @@
 use foreknow_runtime::machine::Agent;
 
 use super::wiring::{Order, Wiring};
-use crate::world::{Dice, METRE, Point};
+use crate::world::{METRE, Point, Rng};
 
 /// The height of one depth grade.
 pub(super) const BAND: i32 = 4 * METRE;
@@ -41,7 +41,7 @@ impl Fish {
         self.place.y < BAND / 2 || (self.place.y < WEED.y && (self.place.x + STRETCH / 2) % STRETCH < WEED.x)
     }
 
-    pub(super) fn swim(&mut self, wiring: &Wiring, width: i32, dice: &mut Dice) {
+    pub(super) fn swim(&mut self, wiring: &Wiring, width: i32, dice: &mut Rng) {
         let [slowest, fastest] = wiring.speed.map(|end| self.grade(end) * PACE);
         let (lowest, highest) = self.heights(wiring);
         let (heading, pace) = match self.order {

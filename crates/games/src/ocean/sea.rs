@@ -3,7 +3,7 @@
 use super::Census;
 use super::fish::{BAND, Fish};
 use super::wiring::{Order, Wiring};
-use crate::world::{Crowd, Dice, METRE, Point};
+use crate::world::{Crowd, METRE, Point, Rng};
 
 pub(super) const TICKS_PER_SECOND: u32 = 10;
 pub(super) const HEIGHT: i32 = 5 * BAND;
@@ -19,7 +19,7 @@ pub(super) struct Sea<'a> {
     /// No fish is born while there are this many.
     room: usize,
     crowd: Crowd,
-    dice: Dice,
+    dice: Rng,
     census: Census,
     /// By species.
     depths: Vec<Option<(u8, u8)>>,
@@ -37,7 +37,7 @@ impl<'a> Sea<'a> {
             fish: Vec::new(),
             room: (count + count / 2).max(24),
             crowd: Crowd::new(Point { x: width, y: HEIGHT }, REACH),
-            dice: Dice::new(seed, 0),
+            dice: Rng::new(seed, 0),
             census: Census::default(),
             depths: vec![None; wiring.machine.members("species").count()],
             next_id: 0,

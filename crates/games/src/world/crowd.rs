@@ -73,11 +73,11 @@ impl Crowd {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::Dice;
+    use crate::world::Rng;
 
     #[test]
     fn neighbours_are_those_that_a_scan_of_everyone_finds() {
-        let (mut dice, mut crowd) = (Dice::new(1, 1), Crowd::new(Point { x: 900, y: 250 }, 100));
+        let (mut dice, mut crowd) = (Rng::new(1, 1), Crowd::new(Point { x: 900, y: 250 }, 100));
         let places = Vec::from_iter((0..300).map(|_| Point { x: dice.below(901) as i32, y: dice.below(251) as i32 }));
         crowd.sort(places.iter().copied());
         for &place in &places {

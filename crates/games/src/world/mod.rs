@@ -9,6 +9,6 @@ mod paths;
 mod sight;
 
 pub(crate) use crowd::{Crowd, METRE, Point};
-pub(crate) use foreknow_evolve::Dice;
+pub(crate) use foreknow_evolve::Rng;
 pub(crate) use grid::{Grid, Heading, Layer, Tile};
 pub(crate) use paths::Distances;

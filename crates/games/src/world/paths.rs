@@ -73,7 +73,7 @@ impl Distances {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::Dice;
+    use crate::world::Rng;
 
     #[test]
     fn a_path_goes_round_walls_and_a_walled_off_tile_has_none() {
@@ -96,7 +96,7 @@ mod tests {
     #[test]
     fn unit_costs_give_the_number_of_steps() {
         for seed in 0..50 {
-            let (mut grid, mut dice) = (Grid::new(9, 7, true), Dice::new(seed, 0));
+            let (mut grid, mut dice) = (Grid::new(9, 7, true), Rng::new(seed, 0));
             grid.tiles().skip(1).for_each(|tile| grid[tile] = dice.chance(70));
             let target = Tile::new(0, 0);
             assert_eq!(Distances::weighted(&grid, [(target, 0)], |_| 1).0, Distances::new(&grid, [target]).0);

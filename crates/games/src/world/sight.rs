@@ -36,7 +36,7 @@ impl Grid {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::Dice;
+    use crate::world::Rng;
 
     /// The separating axis test of a segment against a square.
     fn touches(from: Tile, to: Tile, wall: Tile) -> bool {
@@ -49,7 +49,7 @@ mod tests {
     #[test]
     fn sight_is_blocked_exactly_when_the_line_touches_a_wall() {
         for seed in 0..20 {
-            let (mut grid, mut dice) = (Grid::new(8, 7, true), Dice::new(seed, 0));
+            let (mut grid, mut dice) = (Grid::new(8, 7, true), Rng::new(seed, 0));
             grid.tiles().for_each(|tile| grid[tile] = dice.chance(85));
             for (from, to) in grid.tiles().flat_map(|from| grid.tiles().map(move |to| (from, to))) {
                 let blocked = grid.tiles().any(|wall| !grid[wall] && touches(from, to, wall));

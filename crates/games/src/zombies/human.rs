@@ -4,7 +4,7 @@ use super::map::Terrain;
 use super::vector::Vector;
 use super::zombie::Zombie;
 use super::{TICK, ticks};
-use crate::world::Dice;
+use crate::world::Rng;
 
 const HEALTH: f32 = 100.0;
 const SPEED: f32 = 400.0;
@@ -29,11 +29,11 @@ pub(super) struct Human {
     is_winded: bool,
     is_afraid: bool,
     dead_for: u32,
-    dice: Dice,
+    dice: Rng,
 }
 
 impl Human {
-    pub(super) fn new(terrain: &Terrain, mut dice: Dice) -> Self {
+    pub(super) fn new(terrain: &Terrain, mut dice: Rng) -> Self {
         let place = terrain.anywhere(&mut dice);
         let heading = Vector::at_angle(dice.below(360) as f32);
         let (is_sprinting, is_winded, is_afraid) = (false, false, false);

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::routes::Routes;
 use super::vector::Vector;
-use crate::world::{Dice, Grid, Tile};
+use crate::world::{Grid, Rng, Tile};
 
 /// A map of the zombie game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Map {
 
 /// A hut or a wall in each of thirty fields.
 fn fields() -> Vec<Block> {
-    let mut dice = Dice::new(0, 0);
+    let mut dice = Rng::new(0, 0);
     let mut upto = |bound: usize| dice.below(bound) as i16;
     let block = |field: i16| {
         let [width, height] = [[3 + upto(6), 3 + upto(6)], [6 + upto(5), 1], [1, 6 + upto(5)]][upto(3) as usize];
@@ -91,7 +91,7 @@ impl Terrain {
             grid[tile] =
                 covers([1, 1, size.x - 2, size.y - 2], tile) && !blocks.iter().any(|&block| covers(block, tile));
         }
-        let (floors, mut dice, mut spots) = (Vec::from_iter(grid.floors()), Dice::new(0, 1), Vec::<Tile>::new());
+        let (floors, mut dice, mut spots) = (Vec::from_iter(grid.floors()), Rng::new(0, 1), Vec::<Tile>::new());
         let first = Vec::from_iter(floors.iter().filter(|tile| tile.x <= part.x && tile.y <= part.y));
         // Mitchell's best candidate spreads them out.
         while spots.len() < waypoints {
@@ -118,12 +118,12 @@ impl Terrain {
         self.grid.in_sight(from.tile(), to.tile())
     }
 
-    pub(super) fn anywhere(&self, dice: &mut Dice) -> Vector {
+    pub(super) fn anywhere(&self, dice: &mut Rng) -> Vector {
         Vector::centre_of(self.floors[dice.below(self.floors.len())])
     }
 
     /// The centre of a floor tile within `radius` of a place on the floor.
-    pub(super) fn near(&self, place: Vector, radius: f32, dice: &mut Dice) -> Vector {
+    pub(super) fn near(&self, place: Vector, radius: f32, dice: &mut Rng) -> Vector {
         let mut side = || (2.0 * dice.fraction() as f32 - 1.0) * radius;
         let offsets = std::iter::repeat_with(|| Vector { x: side(), y: side() }).take(16);
         let found = offsets

@@ -9,7 +9,7 @@ use super::map::Terrain;
 use super::orders::{self, Order};
 use super::vector::Vector;
 use super::zombie::Zombie;
-use crate::world::Dice;
+use crate::world::Rng;
 
 /// The facts that a tree may read.
 const FACTS: [&str; 3] = ["has_enemy", "has_last_known", "passive"];
@@ -38,7 +38,7 @@ impl Night {
     pub(super) fn new(terrain: &'static Terrain, humans: usize, trial: &Trial) -> Result<Self, String> {
         let trees = Vec::from_iter(trial.trees().iter().map(|candidate| candidate.tree()));
         let wirings = trees.iter().map(|tree| Ok((orders::of(tree.program())?, FACTS.map(|fact| tree.key(fact)))));
-        let dice = |stream: usize| Dice::new(trial.seed(), stream as u64);
+        let dice = |stream: usize| Rng::new(trial.seed(), stream as u64);
         let mind = |(number, &tree): (usize, &usize)| Mind {
             agent: Agents::new(trees[tree], 1, dice(3 * number + 2).seed()),
             tree,

@@ -1,7 +1,7 @@
 //! The game's leaves, read once for each tree so that a tick looks up no name.
 
-use foreknow_model::ir::did_you_mean;
 use foreknow_runtime::tree::inner::{Expr, Kind, Program};
+use foreknow_source::did_you_mean;
 
 use super::vector::Vector;
 use super::zombie::Target;
@@ -42,7 +42,8 @@ const TARGETS: [(&str, Target); 4] = [
 type Reader = fn(&Ports<'_>) -> Result<Order, String>;
 
 const LEAVES: [(&str, Reader); 22] = {
-    use {Order::*, Target::*};
+    use Order::*;
+    use Target::*;
     [
         ("MoveToEnemy", |_| Ok(Move(Enemy))),
         ("MoveToWaypoint", |_| Ok(Move(Waypoint))),

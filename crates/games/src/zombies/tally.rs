@@ -120,13 +120,13 @@ impl Tally {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::Dice;
+    use crate::world::Rng;
     use crate::zombies::Map;
 
     /// A tally, and a way to walk for some ticks at an angle to a human who is `away` to the east.
     fn watcher() -> impl FnMut(u32, f32, f32) -> Measures {
         let (mut tally, mut now) = (Tally::default(), 0);
-        let mut human = [Human::new(Map::Small.terrain(), Dice::new(0, 0))];
+        let mut human = [Human::new(Map::Small.terrain(), Rng::new(0, 0))];
         move |ticks, degrees, away| {
             human[0].place = Vector { x: away, y: 0.0 };
             for _ in 0..ticks {

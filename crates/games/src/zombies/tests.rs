@@ -5,7 +5,7 @@ use foreknow_runtime::tree::Monitor;
 
 use super::zombie::{Walk, Zombie};
 use super::*;
-use crate::world::{Dice, Distances};
+use crate::world::{Distances, Rng};
 
 fn example(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/zombies").join(name)
@@ -27,7 +27,7 @@ fn a_walk_by_path_arrives_in_no_more_than_the_steps_of_a_grid_path() {
     for (terrain, seed) in
         Map::ALL.map(Map::terrain).into_iter().flat_map(|each| (0..300).map(move |seed| (each, seed)))
     {
-        let mut zombie = Zombie::new(terrain, Dice::new(seed, 0));
+        let mut zombie = Zombie::new(terrain, Rng::new(seed, 0));
         let offset = vector::Vector::at_angle(seed as f32) * 49.0;
         let goal = terrain.anywhere(&mut zombie.dice) + offset;
         let metres = u32::from(Distances::new(&terrain.grid, [goal.tile()]).at(zombie.place.tile()));
@@ -54,7 +54,7 @@ fn the_leaves_keep_their_contracts_under_random_trees() {
             let mut monitors = monitors.iter_mut();
             night.step_with(|agent, deeds| {
                 let tree = agent.tree().clone();
-                let alarm = |breach: foreknow_runtime::tree::Breach| {
+                let alarm = |breach: foreknow_runtime::tree::ContractViolation| {
                     panic!("{:?} {}", tree.node_name(breach.node), breach.kind)
                 };
                 agent.tick(0, &mut monitors.next().unwrap().watch(deeds, alarm)).unwrap();
@@ -75,8 +75,7 @@ fn a_seed_gives_the_same_night_everywhere() {
 #[test]
 fn a_hunted_human_sprints_for_eight_seconds_and_again_at_half_stamina() {
     let terrain = Map::Large.terrain();
-    let (mut human, mut zombie) =
-        (human::Human::new(terrain, Dice::new(1, 0)), [Zombie::new(terrain, Dice::new(2, 0))]);
+    let (mut human, mut zombie) = (human::Human::new(terrain, Rng::new(1, 0)), [Zombie::new(terrain, Rng::new(2, 0))]);
     let ways = std::array::from_fn(|way| vector::Vector::at_angle(22.5 * way as f32));
     let sprints = Vec::from_iter((0..230).map(|now| {
         zombie[0].place = human.place;

@@ -5,7 +5,7 @@ use super::map::Terrain;
 use super::tally::Tally;
 use super::vector::Vector;
 use super::{TICK, ticks};
-use crate::world::{Dice, Tile};
+use crate::world::{Rng, Tile};
 
 const SPEED: f32 = 150.0;
 const FRENZY: f32 = 3.0;
@@ -50,14 +50,14 @@ pub(super) struct Zombie {
     pub(super) is_stuck: bool,
     pub(super) noisy_until: u32,
     pub(super) tally: Tally,
-    pub(super) dice: Dice,
+    pub(super) dice: Rng,
     sensed_at: u32,
     /// The tile that it is bound for, and the one that it walks straight to on the way.
     route: Option<(Tile, Tile)>,
 }
 
 impl Zombie {
-    pub(super) fn new(terrain: &Terrain, mut dice: Dice) -> Self {
+    pub(super) fn new(terrain: &Terrain, mut dice: Rng) -> Self {
         Self {
             place: terrain.anywhere(&mut dice),
             heading: Vector::at_angle(dice.below(360) as f32),

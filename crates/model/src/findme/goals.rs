@@ -7,13 +7,10 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use foreknow_runtime::Atom;
+use foreknow_source::{Source, Sources, conclude, deeper, did_you_mean};
 
 use super::{Kind, Kripke, compare, real};
-use crate::diagnostic::conclude;
 use crate::formula::{self, Vocabulary};
-use crate::ir::deeper;
-use crate::source::{Source, Sources};
-use crate::suggestion::did_you_mean;
 use crate::syntax::{Builtin, Form, Operator, Section, Term, Tree, parse_formula};
 use crate::{Diagnostic, Error, Spec, SpecKind, Value, ltl};
 

@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use foreknow_source::{Place, Source, did_you_mean};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::source::{Place, Source};
-use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Value};
 
 /// A value not yet parsed. It borrows the source's text, which gives its place.

@@ -6,14 +6,14 @@ mod reader;
 mod stored;
 mod writer;
 
+use foreknow_source::{Place, did_you_mean};
+
 pub(crate) use writer::Namer;
 pub use writer::smv_formula;
 
 use std::sync::Arc;
 
 use crate::Value;
-use crate::source::Place;
-use crate::suggestion::did_you_mean;
 
 pub(crate) use reader::read;
 

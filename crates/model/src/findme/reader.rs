@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use foreknow_source::{Source, conclude};
 use rustc_hash::FxHashMap;
 
 use super::json::{Document, Json, Object};
 use super::{Kind, Kripke, Property, Transition, stored};
-use crate::diagnostic::conclude;
-use crate::source::Source;
 use crate::{Diagnostic, Error, Spec};
 
 struct Reader<'a> {

@@ -1,11 +1,11 @@
 //! The formulas that a FindMe file stores. Each numbered node becomes a spec.
 
+use foreknow_ir::Question;
 use foreknow_runtime::{Atom, FormulaBuilder, Node, NodeId, Quantifier};
 use rustc_hash::FxHashMap;
 
 use super::json::{Document, Json, Object};
 use super::{Kind, Kripke, compare};
-use crate::ir::Question;
 use crate::syntax::is_plain_name;
 use crate::{Diagnostic, Spec, SpecKind, Value};
 

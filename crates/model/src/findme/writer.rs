@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
+use foreknow_ir::Question;
 use foreknow_runtime::{Atom, Formula, Node, NodeId, Quantifier, Window};
+use foreknow_source::printable;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
 use super::{Kripke, Property};
-use crate::ir::{Question, printable};
 use crate::syntax::is_plain_name;
 use crate::{Diagnostic, Spec, Value};
 

@@ -6,10 +6,10 @@
 use std::io::Read;
 use std::path::Path;
 
+use foreknow_source::encoding::TextFile;
+use foreknow_source::{LARGEST_INPUT, nearest, read_bytes};
+
 use super::{json, toml, xml};
-use crate::encoding::TextFile;
-use crate::source::{LARGEST_INPUT, read_bytes};
-use crate::suggestion::nearest;
 
 /// Of a file with another extension, this many bytes are looked at first.
 const HEAD: u64 = 4096;

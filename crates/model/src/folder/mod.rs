@@ -13,10 +13,10 @@ mod xml;
 
 use std::path::{Path, PathBuf};
 
+use foreknow_source::nearest;
 use rustc_hash::FxHashSet;
 
 use crate::Diagnostic;
-use crate::suggestion::nearest;
 pub(crate) use kind::rules_beside;
 pub use kind::{FileKind, has_known_extension, kind_of, kind_of_bytes};
 use kind::{is_named_like_rules, kind_by_start};

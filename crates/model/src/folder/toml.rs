@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use foreknow_source::encoding::TextFile;
+use foreknow_source::read_bytes;
 use toml::de::{DeTable, DeValue};
 
 use super::kind::{FileKind, resembles};
-use crate::encoding::TextFile;
 use crate::machine::{MACHINE_KEYS, STATE_KEYS};
 use crate::rules::is_form;
-use crate::source::read_bytes;
 
 /// Of a file with a syntax error, this many lines are tried one by one.
 const MOST_LINES: usize = 10_000;

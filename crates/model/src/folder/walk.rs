@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
+use foreknow_source::permit;
 use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
 use crate::Diagnostic;
-use crate::fence::permit;
 
 pub(super) struct Entry {
     pub(super) path: PathBuf,

@@ -1,10 +1,11 @@
 //! Changes one NPC in a roster's spreadsheet, and leaves every other cell as it was written.
 
-use super::Design;
+use foreknow_source::Source;
+
+use super::MachineFile;
 use super::roster::{self, Sheet};
 use super::sheet::Cell;
 use crate::Diagnostic;
-use crate::source::Source;
 
 /// A change to one NPC.
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ pub enum Amendment {
     Remove,
 }
 
-impl Design {
+impl MachineFile {
     /// The text of the roster file `name` after a change to its NPC of this number. `None` if it is not a spreadsheet.
     pub fn amend(&self, name: &str, text: &str, npc: usize, change: &Amendment) -> Result<Option<String>, Diagnostic> {
         let (source, refusal) =
@@ -70,14 +71,14 @@ impl Design {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Companions, Model};
+    use crate::{LoadOptions, Model};
 
     #[test]
     fn a_sheet_keeps_its_title_its_separator_and_its_other_cells() {
         let machine = "format = 1\n[attributes]\nsize = { min = 0, max = 9 }\nbold = { type = 'bool', default = false }\n[states.A]";
         let sheet = "Our fish;;\n\nName;Size\n\"a;1\"; 3\nb;4";
-        let model = Model::parse_with("m.toml", machine, &Companions::new().roster_text("r.csv", sheet)).unwrap();
-        let design: &Design = model.behaviour().unwrap().downcast().unwrap();
+        let model = Model::parse_with("m.toml", machine, &LoadOptions::new().roster_text("r.csv", sheet)).unwrap();
+        let design: &MachineFile = model.behaviour().unwrap().downcast().unwrap();
         let after = |npc, change| {
             design.amend("r.csv", sheet, npc, &change).map(Option::unwrap).map_err(|error| error.message())
         };

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use foreknow_source::did_you_mean;
+
 use crate::rules::{Content, Declaration, Domain, Errors, Item};
-use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Value};
 
 /// A value's two ends, which are the same unless it is a range.

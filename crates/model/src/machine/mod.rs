@@ -18,10 +18,10 @@ use std::sync::Arc;
 
 use foreknow_runtime::machine::chart::{Chart, Code, Effect};
 use foreknow_runtime::machine::step::Program;
+use foreknow_source::{Place, Source};
 
-use crate::ir::{Behaviour, Converted, Summary};
+use crate::behaviour::{Behaviour, Converted, Summary};
 use crate::rules::{Domain, Expression, Rulebook, Thresholds};
-use crate::source::{Place, Source};
 use crate::{Diagnostic, Error, Spec};
 pub use amendment::Amendment;
 pub use attribute::Attribute;
@@ -36,7 +36,7 @@ const MOST_SAMPLES: usize = 1 << 20;
 
 /// A machine, as the verifier needs it. An [`Expression`]'s inputs are its slots, and then its observations.
 #[derive(Debug)]
-pub struct Design {
+pub struct MachineFile {
     pub program: Program,
     pub book: Rulebook,
     pub states: Vec<WrittenState>,
@@ -65,7 +65,7 @@ pub struct WrittenTransition {
     label: String,
 }
 
-impl Design {
+impl MachineFile {
     pub fn chart(&self) -> &Chart {
         self.program.chart()
     }
@@ -154,7 +154,7 @@ impl Design {
     }
 }
 
-impl Behaviour for Design {
+impl Behaviour for MachineFile {
     fn noun(&self) -> &'static str {
         "a machine"
     }

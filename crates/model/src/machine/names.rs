@@ -5,13 +5,11 @@ use std::sync::Arc;
 
 use foreknow_runtime::Operation;
 use foreknow_runtime::machine::chart::{LEAF, Layout};
+use foreknow_source::{Place, deeper, did_you_mean};
 
 use super::Attribute;
 use crate::Diagnostic;
 use crate::rules::{Domain, Errors, Expression, Kind, Scope, Typed, Typer};
-use crate::source::Place;
-use crate::stack::deeper;
-use crate::suggestion::did_you_mean;
 
 /// What only a rule can ask about.
 #[derive(Clone, Copy, Debug, PartialEq)]

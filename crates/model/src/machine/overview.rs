@@ -2,16 +2,17 @@
 
 use foreknow_runtime::machine::Machine;
 use foreknow_runtime::machine::chart::ROOT;
+use foreknow_source::printable;
 use serde_json::json;
 
-use super::Design;
-use crate::ir::{Behaviour, Listing, Summary, printable};
+use super::MachineFile;
+use crate::behaviour::{Behaviour, Listing, Summary};
 use crate::{Diagnostic, Error};
 
 /// The most pairs that `info --relations` lists.
 const MOST_PAIRS: usize = 5_000_000;
 
-pub(super) fn summary(design: &Design, with_relations: bool) -> Result<Summary, Error> {
+pub(super) fn summary(design: &MachineFile, with_relations: bool) -> Result<Summary, Error> {
     let (chart, mut summary) = (design.chart(), Summary::default());
     let layout = chart.layout;
     summary.add("kind", "machine");
@@ -37,7 +38,7 @@ pub(super) fn summary(design: &Design, with_relations: bool) -> Result<Summary, 
 }
 
 /// The relations are those that a game would compute, from the baked file.
-fn relations(design: &Design, summary: &mut Summary) -> Result<(), Diagnostic> {
+fn relations(design: &MachineFile, summary: &mut Summary) -> Result<(), Diagnostic> {
     let refusal = |code, message: String| Diagnostic::error(code, message).at(design.place());
     let machine =
         Machine::from_bytes(&design.chart().to_bytes()).map_err(|error| refusal("internal", error.to_string()))?;
@@ -70,7 +71,7 @@ fn relations(design: &Design, summary: &mut Summary) -> Result<(), Diagnostic> {
 }
 
 /// A box for each state. One that holds others has an arrow to the first of them, and each of those says where it is.
-pub(super) fn picture(design: &Design) -> Listing {
+pub(super) fn picture(design: &MachineFile) -> Listing {
     let (chart, mut listing) = (design.chart(), Listing::default());
     let any = chart.states.len() - 1;
     let node = |state: usize| if state == ROOT { any } else { state - 1 };

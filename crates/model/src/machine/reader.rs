@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use foreknow_runtime::machine::chart::{Chart, Layout, Slot};
 use foreknow_runtime::machine::step::Program;
+use foreknow_source::{Place, Source, conclude};
 
 use super::names::{ATTRIBUTE, EVENT, Meaning, Names, STATE, VARIABLE};
 use super::roster::{self, Roster};
 use super::states::{self, Outline, compile};
-use super::{Attribute, Design};
-use crate::diagnostic::conclude;
+use super::{Attribute, MachineFile};
 use crate::rules::{Domain, Errors, Kind, Rulebook, Scope, Table, check_name, declarations};
-use crate::source::{Place, Source};
-use crate::{Companions, Diagnostic, Error, Spec};
+use crate::{Diagnostic, Error, LoadOptions, Spec};
 
 pub(crate) const KEYS: [&str; 14] = [
     "format",
@@ -35,9 +34,9 @@ pub(crate) const KEYS: [&str; 14] = [
 /// The machine, its rules, and any warnings.
 pub(crate) fn read(
     source: &Arc<Source>,
-    companions: &Companions,
-) -> Result<(Design, Vec<Spec>, Vec<Diagnostic>), Error> {
-    Companions { tree: companions.tree.clone(), ..Companions::new() }.refuse(source, "a machine", true)?;
+    companions: &LoadOptions,
+) -> Result<(MachineFile, Vec<Spec>, Vec<Diagnostic>), Error> {
+    LoadOptions { tree: companions.tree.clone(), ..LoadOptions::new() }.refuse(source, "a machine", true)?;
     let (file, mut errors) = (Table::read(source)?, Vec::new());
     if file.get("states").is_none() && file.get("state").is_none() {
         let error = Diagnostic::error("missing-key", "this is not a machine, as it has no states").at(file.place);
@@ -76,7 +75,7 @@ pub(crate) fn read(
         Diagnostic::error("too-large", "the machine has too many states and transitions").at(file.place.clone())
     })?;
     let source = source.clone();
-    Ok((Design { program, book, states, transitions, keeps_other, uses_roster, names, source }, specs, warnings))
+    Ok((MachineFile { program, book, states, transitions, keeps_other, uses_roster, names, source }, specs, warnings))
 }
 
 /// Gives every name its meaning, and lays out the slots.
@@ -176,7 +175,7 @@ fn define(file: &Table, names: &mut Names, chart: &mut Chart, errors: &mut Error
 fn npcs(
     file: &Table,
     source: &Source,
-    companions: &Companions,
+    companions: &LoadOptions,
     attributes: &[Attribute],
     errors: &mut Errors,
 ) -> Roster {

@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use foreknow_source::{Place, Source, did_you_mean};
+
 use super::attribute::{Attribute, Ends};
 use super::sheet::{self, Cell, Row};
 use crate::Diagnostic;
 use crate::rules::{Errors, Table};
-use crate::source::{Place, Source};
-use crate::suggestion::did_you_mean;
 
 pub(super) type Roster = Vec<(String, Vec<f64>)>;
 

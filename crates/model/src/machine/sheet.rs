@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::source::{Place, Source};
+use foreknow_source::{Place, Source};
 
 /// The headings are looked for in this many rows.
 const TITLE_ROWS: usize = 50;

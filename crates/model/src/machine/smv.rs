@@ -6,14 +6,15 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use foreknow_ir::Question;
 use foreknow_runtime::Operation::{And, Or};
 use foreknow_runtime::machine::chart::{Effect, LEAF, ROOT};
 use foreknow_runtime::machine::step::Stage;
+use foreknow_source::printable;
 
 use super::smv_terms::{Sort, Terms, constant, joined};
-use super::{Design, Observation};
+use super::{MachineFile, Observation};
 use crate::findme::{Namer, smv_formula};
-use crate::ir::{Question, printable};
 use crate::rules::Domain;
 use crate::{Diagnostic, Error, Spec, Value};
 
@@ -21,7 +22,7 @@ use crate::{Diagnostic, Error, Spec, Value};
 const WIDEST_RANGE: f64 = 1024.0;
 
 struct Export<'a> {
-    design: &'a Design,
+    design: &'a MachineFile,
     namer: Namer,
     /// Over the state itself, and over a tick: the memory before it and the senses after it.
     now: Terms<'a>,
@@ -81,7 +82,7 @@ impl Exported {
     }
 }
 
-pub(super) fn write(design: &Design, specs: &[Spec]) -> Result<Exported, Error> {
+pub(super) fn write(design: &MachineFile, specs: &[Spec]) -> Result<Exported, Error> {
     let (chart, mut namer) = (design.chart(), Namer::default());
     let mut expressions = design.expressions();
     expressions.extend(design.book.atoms.iter().map(|atom| atom.0.clone()));

@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use foreknow_runtime::Operation;
 use foreknow_runtime::machine::chart::{Chart, Code, DEEPEST_STATE, Effect, ROOT, State, Transition};
+use foreknow_source::{Place, did_you_mean};
 
 use super::names::{EVENT, Meaning, Names, STATE, VARIABLE};
 use super::{WrittenState, WrittenTransition};
 use crate::Diagnostic;
 use crate::rules::{Content, Errors, Expression, Item, Kind, Table, Typer, check_name};
-use crate::source::Place;
-use crate::suggestion::did_you_mean;
 
 pub(crate) const STATE_KEYS: [&str; 7] = ["initial", "final", "enter", "exit", "set", "transitions", "states"];
 const TRANSITION_KEYS: [&str; 8] = ["to", "on", "when", "after", "priority", "weight", "do", "set"];

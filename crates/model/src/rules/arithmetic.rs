@@ -1,9 +1,10 @@
 //! A formula over named real numbers, such as a fitness rule. It has the syntax of a condition, but is never verified,
 //! so it may compute freely. True is 1 and false is 0.
 
+use foreknow_source::Sources;
+
 use super::{Errors, Item};
 use crate::Diagnostic;
-use crate::source::Sources;
 use crate::syntax::{Builtin, Form, Operator, Term, Tree, parse_formula};
 
 const DEEPEST: usize = 200;
@@ -11,7 +12,7 @@ const DEEPEST: usize = 200;
 #[derive(Clone, Debug)]
 pub struct Arithmetic {
     /// Each name that it reads, and where it first does.
-    pub names: Vec<(String, crate::ir::Place)>,
+    pub names: Vec<(String, foreknow_source::Place)>,
     root: Part,
 }
 
@@ -28,7 +29,7 @@ enum Part {
 struct Reader {
     tree: Tree,
     sources: Sources,
-    names: Vec<(String, crate::ir::Place)>,
+    names: Vec<(String, foreknow_source::Place)>,
 }
 
 impl Arithmetic {

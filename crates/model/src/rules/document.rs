@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
+use foreknow_source::{Place, Source, did_you_mean};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::Diagnostic;
-use crate::source::{Place, Source};
-use crate::suggestion::did_you_mean;
 
 /// The version of our own TOML formats.
 const FORMAT: i64 = 1;

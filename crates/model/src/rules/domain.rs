@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use foreknow_source::{Place, did_you_mean};
+
 use super::document::{Content, Errors, Item, Table};
-use crate::source::Place;
-use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Value};
 
 /// The values that a name can have. Each is held as an `f64`, a member of a list as its position.

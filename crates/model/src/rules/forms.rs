@@ -4,15 +4,14 @@
 
 use std::sync::Arc;
 
+use foreknow_ir::Question;
 use foreknow_runtime::{Atom, Quantifier};
+use foreknow_source::{Place, Source, Sources, Span, conclude};
 
 use super::typing::{Kind, Scope, Typer};
 use super::wording::{moral, sentence};
 use super::{Errors, Expression, Item, Table};
-use crate::diagnostic::conclude;
 use crate::formula::{self, Vocabulary};
-use crate::ir::Question;
-use crate::source::{Place, Source, Sources, Span};
 use crate::spec::Wording;
 use crate::syntax::{Form, Operator, Section, Tense, Term, Tree};
 use crate::{Diagnostic, Error, Spec, SpecKind};

@@ -1,9 +1,9 @@
 //! The functions of conditions and weights, and `in`.
 
 use foreknow_runtime::Operation;
+use foreknow_source::did_you_mean;
 
 use super::typing::{Kind, Typed, Typer, negated};
-use crate::suggestion::did_you_mean;
 use crate::syntax::{Builtin, Form, Term};
 
 const FUNCTIONS: [(&str, &str); 5] = [

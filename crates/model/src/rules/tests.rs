@@ -1,6 +1,8 @@
+use foreknow_source::{Place, Source};
+
 use super::*;
-use crate::source::{Place, Source};
-use crate::{Spec, diagnostic::conclude};
+use crate::Spec;
+use foreknow_source::conclude;
 
 const FACTS: &str = "format = 1
 [facts]

@@ -6,13 +6,11 @@
 use std::sync::Arc;
 
 use foreknow_runtime::Operation;
+use foreknow_source::{Place, Sources, deeper, did_you_mean};
 
 use super::expression::bounds;
 use super::{Domain, Errors, Expression};
 use crate::Diagnostic;
-use crate::source::{Place, Sources};
-use crate::stack::deeper;
-use crate::suggestion::did_you_mean;
 use crate::syntax::{Form, Operator, Section, Term, Tree, parse_formula};
 
 const DEEPEST: u32 = 100;

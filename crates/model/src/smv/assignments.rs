@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use foreknow_ir::{Assigned, Expr, ExprId, Initial, Slot, VarId};
+use foreknow_source::{Span, deeper};
 use rustc_hash::FxHashMap;
 
 use super::Smv;
 use super::instances::{InstanceId, Items};
 use super::meaning::{Meaning, Shape, Type};
 use crate::Diagnostic;
-use crate::ir::{Assigned, Expr, ExprId, Initial, Slot, VarId, deeper};
-use crate::source::Span;
 use crate::syntax::{Item, Moment, Section, Term};
 
 /// An assignment as written. One to an array stands for one to each element.
@@ -259,7 +259,7 @@ impl Smv {
         self.fault_if(escapes, span, Some((escapee, "value", variable.sort)), |smv| {
             let show = |value| smv.system.value(variable.sort, value).to_string();
             let ty = match *variable.domain.ranges() {
-                [(low, high)] if high < crate::ir::FIRST_SYMBOL => format!("{low}..{high}"),
+                [(low, high)] if high < foreknow_ir::FIRST_SYMBOL => format!("{low}..{high}"),
                 _ => {
                     let listed: Vec<String> = variable.domain.iter().take(8).map(show).collect();
                     format!("{{{}{}}}", listed.join(", "), if variable.domain.count() > 8 { ", ..." } else { "" })

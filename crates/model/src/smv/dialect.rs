@@ -1,9 +1,10 @@
 //! The dialect of SMV before NuSMV 2.5, in which `0` and `1` stood for booleans.
 
+use foreknow_source::Span;
+
 use super::Smv;
 use super::meaning::Type;
 use crate::Diagnostic;
-use crate::source::Span;
 use crate::syntax::{Form, Operator, Term};
 
 impl Smv {

@@ -3,10 +3,11 @@
 //! As in NuSMV, a fault is an error if any values of the declared types bring it about, reachable or not.
 //! A guard hides the faults of the branches that it does not take, and a false operand of `&` hides the other's.
 
+use foreknow_ir::{Evaluator, ExprId, Finding, Site, Sort, Values};
+use foreknow_source::Span;
+
 use super::Smv;
 use super::meaning::Scalar;
-use crate::ir::{Evaluator, ExprId, Finding, Site, Sort, Values};
-use crate::source::Span;
 use crate::{Diagnostic, Severity};
 
 impl Smv {

@@ -4,13 +4,12 @@
 
 use std::sync::Arc;
 
+use foreknow_ir::{ExprId, FIRST_SYMBOL, Sort, Values, Variable};
+use foreknow_source::{Span, deeper, did_you_mean};
 use rustc_hash::FxHashMap;
 
 use super::Smv;
 use super::meaning::{Meaning, Scalar, Shape, Type};
-use crate::ir::{ExprId, FIRST_SYMBOL, Sort, Values, Variable, deeper};
-use crate::source::Span;
-use crate::suggestion::did_you_mean;
 use crate::syntax::{Form, Item, Module, Name, Section, Term, TypeSyntax};
 
 /// The most declarations that a model may have once its modules are expanded.

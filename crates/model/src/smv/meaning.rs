@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use foreknow_ir::{ExprId, Sort};
+
 use super::Smv;
 use super::instances::InstanceId;
 use super::sets::SetId;
-use crate::ir::{ExprId, Sort};
 use crate::syntax::Term;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

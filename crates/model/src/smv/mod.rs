@@ -18,11 +18,10 @@ mod words;
 
 use std::sync::Arc;
 
+use foreknow_ir::{ExprId, Initial, Search, System, VarId};
+use foreknow_source::{Place, Source, Sources, Span, conclude};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::conclude;
-use crate::ir::{ExprId, Initial, Place, Search, System, VarId};
-use crate::source::{Source, Sources, Span};
 use crate::syntax::{Name, Term, Tree, parse_formula, parse_modules};
 use crate::{Diagnostic, Error, Spec};
 use instances::{Definition, Instance, InstanceId};

@@ -1,10 +1,10 @@
 //! What a name stands for, and what to say when it stands for nothing.
 
+use foreknow_source::{Span, did_you_mean};
+
 use super::Smv;
 use super::instances::{InstanceId, Progress};
 use super::meaning::{Meaning, Scalar, Shape, Type};
-use crate::source::Span;
-use crate::suggestion::did_you_mean;
 use crate::syntax::{Name, Term};
 
 /// Looking for near names costs a pass over all of them, so only this many mistakes get one.

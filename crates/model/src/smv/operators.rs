@@ -1,12 +1,13 @@
 //! The meaning of an expression, and the typing rules of its operators.
 
+use foreknow_ir::{Bounds, Expr, ExprId, Op, Values, wrap};
+use foreknow_source::{Span, deeper};
+
 use super::Smv;
 use super::instances::InstanceId;
 use super::meaning::{Meaning, Scalar, Shape, Type};
 use super::sets::Set;
 use crate::Diagnostic;
-use crate::ir::{Bounds, Expr, ExprId, Op, Values, deeper, wrap};
-use crate::source::Span;
 use crate::syntax::{Form, Operator, Term};
 
 /// Integers have this many bits, and wrap around, as in NuSMV.

@@ -1,12 +1,13 @@
 //! Expressions that pick one of several values: `case`, `?:` and array indexing.
 
+use foreknow_ir::{ExprId, Values};
+use foreknow_source::{Span, deeper};
+
 use super::Smv;
 use super::instances::InstanceId;
 use super::meaning::{Meaning, Scalar, Shape, Type};
 use super::sets::Set;
 use crate::Diagnostic;
-use crate::ir::{ExprId, Values, deeper};
-use crate::source::Span;
 use crate::syntax::Term;
 
 impl Smv {

@@ -1,11 +1,12 @@
 //! Sets of values. They exist only while a model is read: each use becomes a boolean expression.
 
+use foreknow_ir::{Expr, ExprId, Exprs, Op, Values};
+use foreknow_source::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Smv;
 use super::instances::InstanceId;
 use super::meaning::{Meaning, Shape, Type};
-use crate::ir::{Expr, ExprId, Exprs, Op, Values, deeper};
 use crate::syntax::Term;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

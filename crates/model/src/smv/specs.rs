@@ -1,14 +1,14 @@
 //! The specs of an SMV model, in the order in which NuSMV lists them.
 
+use foreknow_ir::Question;
 use foreknow_runtime::Atom;
+use foreknow_source::Sources;
 use rustc_hash::FxHashMap;
 
 use super::Smv;
 use super::instances::{InstanceId, Items};
 use super::meaning::Shape;
 use crate::formula::{self, Vocabulary};
-use crate::ir::Question;
-use crate::source::Sources;
 use crate::syntax::{Form, Item, Operator, Section, SpecSyntax, Term, Tree, without_comments};
 use crate::{Diagnostic, Spec, SpecKind, ltl};
 

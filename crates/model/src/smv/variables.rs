@@ -1,10 +1,11 @@
 //! Declared types, and the variables that a declaration makes: one for each element of an array.
 
+use foreknow_ir::{Bounds, FIRST_SYMBOL, Values, Variable};
+use foreknow_source::{Span, deeper};
+
 use super::Smv;
 use super::instances::InstanceId;
 use super::meaning::{Meaning, Scalar, Type};
-use crate::ir::{Bounds, FIRST_SYMBOL, Values, Variable, deeper};
-use crate::source::Span;
 use crate::syntax::{Form, List, Section, Term, TypeSyntax};
 
 const MOST_VARIABLES: usize = 1_000_000;

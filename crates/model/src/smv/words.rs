@@ -1,11 +1,12 @@
 //! Operators on the bits of words, and the built-in functions.
 
+use foreknow_ir::{Bounds, ExprId, Op, Sort, Values};
+use foreknow_source::Span;
+
 use super::Smv;
 use super::instances::InstanceId;
 use super::meaning::{Scalar, Type};
 use crate::Diagnostic;
-use crate::ir::{Bounds, ExprId, Op, Sort, Values};
-use crate::source::Span;
 use crate::syntax::{Builtin, Operator, Term, WIDEST_WORD};
 
 impl Type {

@@ -1,11 +1,11 @@
 //! Modules and what they hold. After an error the parser goes on with the next declaration.
 
+use foreknow_source::{Span, did_you_mean};
+
 use super::expression::Level;
 use super::parser::{Parsed, Parser};
 use super::token::{Keyword, Token};
 use super::{Builtin, Form, Item, List, Module, Moment, Name, Section, SpecSyntax, Term, TypeSyntax};
-use crate::source::Span;
-use crate::suggestion::did_you_mean;
 
 impl Parser<'_> {
     pub(super) fn modules(&mut self) -> Vec<Module> {

@@ -1,11 +1,11 @@
 //! Expressions and temporal formulas, by Pratt's top-down operator precedence.
 
 use foreknow_runtime::Quantifier;
+use foreknow_source::deeper;
 
 use super::parser::{Parsed, Parser};
 use super::token::{Keyword, Token};
 use super::{Form, List, Operator, Tense, Term, literal};
-use crate::stack::deeper;
 
 /// Each level takes room on the stack, here and in all that follows.
 const DEEPEST: usize = 200_000;

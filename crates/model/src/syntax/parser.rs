@@ -1,9 +1,9 @@
 //! The parser's cursor over tokens, its errors, and how it finds its feet after one.
 
+use foreknow_source::{Sources, Span, conclude};
+
 use super::token::{Keyword, Lexer, Token, strict_spelling};
 use super::{Form, Module, Name, Section, Term, Tree};
-use crate::diagnostic::conclude;
-use crate::source::{Sources, Span};
 use crate::{Diagnostic, Error};
 
 /// Says that an error was reported and the construct in hand is abandoned.

@@ -3,10 +3,9 @@
 use std::hash::BuildHasher;
 
 use foreknow_runtime::Quantifier;
+use foreknow_source::Span;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
-
-use crate::source::Span;
 
 /// An interned name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

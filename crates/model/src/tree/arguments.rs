@@ -4,6 +4,7 @@ use foreknow_runtime::tree::inner::{
     Binary, Domain, Expr, ExprId, Kind, NodePlan, covering, leading_integer, leading_real, port_bool,
 };
 use foreknow_runtime::tree::{Key, Status};
+use foreknow_source::did_you_mean;
 
 use super::catalogue::{Builtin, RENAMED_PORTS};
 use super::compiler::{Compiler, Context};
@@ -14,7 +15,6 @@ use super::script;
 use super::version::{loops_agree, parallels_agree};
 use super::xml::{Attribute, Element};
 use crate::Diagnostic;
-use crate::suggestion::did_you_mean;
 
 /// Unless the rules give `ticks_per_second`.
 const USUAL_RATE: f64 = 10.0;

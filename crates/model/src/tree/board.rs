@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Binary, Blueprint, Domain, Entry, EntryType, Enum, Expr, ExprId, Kind, NodePlan};
+use foreknow_source::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ports::PortType;
 use super::values::loop_target;
 use crate::Diagnostic;
-use crate::source::Place;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ScopeId(usize);

@@ -2,6 +2,7 @@
 
 use foreknow_runtime::tree::inner::{Contract, DEEPEST, Expr, ExprId, Hook, Kind, LARGEST, NodePlan, exact_real};
 use foreknow_runtime::tree::{Key, Status};
+use foreknow_source::{Place, deeper, did_you_mean};
 
 use super::board::{Board, ROOT, ScopeId, Sharing};
 use super::catalogue::BUILTINS;
@@ -15,9 +16,6 @@ use super::script;
 use super::terms::Terms;
 use super::xml::{Attribute, Element};
 use crate::rules::Errors;
-use crate::source::Place;
-use crate::stack::deeper;
-use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Severity};
 
 pub(super) struct Compiler<'a> {

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use foreknow_runtime::tree::inner::{Contract, ExprId, Kind, NodePlan};
 use foreknow_runtime::tree::{Key, Status};
+use foreknow_source::Place;
 
 use super::board::{Board, ROOT};
 use super::condition::translate;
@@ -13,7 +14,6 @@ use super::names::Names;
 use super::script;
 use crate::Diagnostic;
 use crate::rules::{Errors, Item, Table, condition};
-use crate::source::Place;
 
 const KEYS: [&str; 10] = [
     "once",

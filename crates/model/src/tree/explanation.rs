@@ -4,15 +4,15 @@ use std::path::Path;
 
 use foreknow_runtime::tree::inner::{Event, Frame, Hook, Kind, Remark, read_recording};
 use foreknow_runtime::tree::{Fault, Status, Tree};
+use foreknow_source::{did_you_mean, printable};
 use serde_json::json;
 
 use crate::Diagnostic;
-use crate::ir::{Summary, printable};
-use crate::suggestion::did_you_mean;
+use crate::behaviour::Summary;
 
 /// Which ticks of a recording to explain.
 #[derive(Debug, Default)]
-pub struct Inquest {
+pub struct RecordingQuery {
     pub agent: Option<usize>,
     pub tick: Option<u32>,
     /// Only those in which a node of this name was started or halted.
@@ -93,7 +93,7 @@ fn is_turning_point(tree: &Tree, frame: &Frame, previous: Option<&Frame>) -> boo
 pub fn recording_of(name: &str, bytes: &[u8]) -> Result<(Tree, Vec<Frame>), Diagnostic> {
     read_recording(bytes).map_err(|error| {
         if error == foreknow_runtime::LoadError::OtherKind
-            && let Some(refusal) = crate::baked::refusal("not-a-recording", name, bytes, "a recording")
+            && let Some(refusal) = foreknow_source::binary::refusal("not-a-recording", name, bytes, "a recording")
         {
             return refusal;
         }
@@ -104,7 +104,7 @@ pub fn recording_of(name: &str, bytes: &[u8]) -> Result<(Tree, Vec<Frame>), Diag
 }
 
 /// Reads the recording at `path`, and tells of the ticks that `inquest` picks.
-pub fn explain(path: &Path, inquest: &Inquest) -> Result<Summary, Diagnostic> {
+pub fn explain(path: &Path, inquest: &RecordingQuery) -> Result<Summary, Diagnostic> {
     let name = path.to_string_lossy();
     let refusal = |code, message: String| Diagnostic::error(code, message).in_file(&name);
     let bytes =

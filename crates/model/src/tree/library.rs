@@ -1,5 +1,6 @@
 //! A project's trees and node models by ID, and which tree is the main one.
 
+use foreknow_source::{Place, did_you_mean};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalogue::{self, Builtin, Origin};
@@ -8,8 +9,6 @@ use super::spelling::PORTS;
 use super::xml::{Attribute, Element};
 use crate::Diagnostic;
 use crate::rules::Errors;
-use crate::source::Place;
-use crate::suggestion::did_you_mean;
 
 #[derive(Clone, Copy)]
 pub(super) struct Definition<'a> {

@@ -40,21 +40,19 @@ use std::sync::Arc;
 
 use foreknow_runtime::tree::inner::{DEEPEST, Kind, LARGEST, NodePlan};
 use foreknow_runtime::tree::{Status, Tree};
+use foreknow_source::{Place, Source, conclude, did_you_mean};
 
-use crate::diagnostic::conclude;
-use crate::ir::{Behaviour, Converted, Summary};
+use crate::behaviour::{Behaviour, Converted, Summary};
 use crate::rules::{Errors, Rulebook, Table};
-use crate::source::{Place, Source};
-use crate::suggestion::did_you_mean;
-use crate::{Companions, Diagnostic, Error, Model, Severity, Spec};
+use crate::{Diagnostic, Error, LoadOptions, Model, Severity, Spec};
 use board::{Board, PortUse};
 use compiler::Compiler;
 pub use contract::Clause;
-pub use explanation::{Inquest, Visit, explain, recording_of, visits};
+pub use explanation::{RecordingQuery, Visit, explain, recording_of, visits};
 use library::Library;
-pub use mould::Mould;
+pub use mould::TreeContext;
 use names::Names;
-pub use names::{Happening, Input};
+pub use names::{Input, NodeEvent};
 pub(crate) use neighbours::Search;
 pub use outline::{Role, Row, baked_rows, text as outline_text};
 pub use palette::Stencil;
@@ -111,7 +109,7 @@ pub(crate) fn is_tree(source: &Source) -> bool {
     }
 }
 
-fn rules_of(source: &Source, companions: &Companions) -> Result<Option<Arc<Table>>, Diagnostic> {
+fn rules_of(source: &Source, companions: &LoadOptions) -> Result<Option<Arc<Table>>, Diagnostic> {
     let beside = crate::folder::rules_beside(Path::new(&source.name));
     let rules = match &companions.rules {
         Some(path) => Some(Source::read(path)),
@@ -122,8 +120,8 @@ fn rules_of(source: &Source, companions: &Companions) -> Result<Option<Arc<Table
 }
 
 impl TreeFile {
-    pub(crate) fn read(source: &Arc<Source>, companions: &Companions) -> Result<Read, Error> {
-        Companions { tree: None, tick_once: None, search: Search::default(), ..companions.clone() }
+    pub(crate) fn read(source: &Arc<Source>, companions: &LoadOptions) -> Result<Read, Error> {
+        LoadOptions { tree: None, tick_once: None, search: Search::default(), ..companions.clone() }
             .refuse(source, NOUN, true)?;
         let rules = companions.read_rules.clone().map_or_else(|| rules_of(source, companions), Ok);
         let sound_rules = rules.clone().ok().flatten();
@@ -192,7 +190,7 @@ impl Compiled {
 fn compile(
     library: &Library<'_>,
     rules: Option<&Table>,
-    companions: &Companions,
+    companions: &LoadOptions,
     source: &Arc<Source>,
     specs: &mut Vec<Spec>,
     errors: &mut Errors,

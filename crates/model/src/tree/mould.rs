@@ -6,15 +6,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use foreknow_source::Source;
+
 use super::project::{File, Project};
 use super::translation::translate;
 use super::{Search, Sketch, TreeFile, catalogue};
 use crate::rules::{Content, Table};
-use crate::source::Source;
-use crate::{Companions, Diagnostic, Error, Model};
+use crate::{Diagnostic, Error, LoadOptions, Model};
 
 #[derive(Clone, Debug)]
-pub struct Mould {
+pub struct TreeContext {
     /// Of the main tree.
     id: Option<String>,
     subtrees: BTreeMap<String, Sketch>,
@@ -28,7 +29,7 @@ pub struct Mould {
     warnings: Vec<Diagnostic>,
 }
 
-impl Mould {
+impl TreeContext {
     pub fn new(rules: Option<Table>) -> Self {
         let id = rules.as_ref().and_then(|rules| match &rules.get("tree")?.content {
             Content::Text(id) => Some(id.clone()),
@@ -170,7 +171,7 @@ impl Mould {
     /// A [`document`](Self::document) as a model, with the contracts of its leaves, and with its rules if asked.
     pub fn cast(&self, name: &str, document: &str, with_rules: bool) -> Result<Model, Error> {
         let rules = self.rules.as_ref().map(|rules| rules[usize::from(!with_rules)].clone());
-        let model = Model::parse_with(name, document, &Companions { read_rules: Some(rules), ..Companions::new() })?;
+        let model = Model::parse_with(name, document, &LoadOptions { read_rules: Some(rules), ..LoadOptions::new() })?;
         TreeFile::of(&model)?.compiled()?;
         Ok(model)
     }

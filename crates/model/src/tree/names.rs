@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{self, Binary, Blueprint, EntryType, Expr, ExprId, Unary};
+use foreknow_source::did_you_mean;
 
 use crate::rules::{Domain, Kind, Scope, Typed};
-use crate::suggestion::did_you_mean;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Happening {
+pub enum NodeEvent {
     Ticked,
     Started,
     Succeeded,
@@ -18,13 +18,13 @@ pub enum Happening {
     Running,
 }
 
-const HAPPENINGS: [(&str, Happening); 6] = [
-    ("ticked", Happening::Ticked),
-    ("started", Happening::Started),
-    ("succeeded", Happening::Succeeded),
-    ("failed", Happening::Failed),
-    ("halted", Happening::Halted),
-    ("running", Happening::Running),
+const HAPPENINGS: [(&str, NodeEvent); 6] = [
+    ("ticked", NodeEvent::Ticked),
+    ("started", NodeEvent::Started),
+    ("succeeded", NodeEvent::Succeeded),
+    ("failed", NodeEvent::Failed),
+    ("halted", NodeEvent::Halted),
+    ("running", NodeEvent::Running),
 ];
 
 /// What an input of a rule's [`Expression`](crate::rules::Expression) stands for.
@@ -32,7 +32,7 @@ const HAPPENINGS: [(&str, Happening); 6] = [
 pub enum Input {
     Entry(Key, Domain),
     /// It holds if it does for any of the nodes.
-    Node(Happening, Vec<usize>),
+    Node(NodeEvent, Vec<usize>),
     /// Something about a built-in or declared node of this name, which the tree lacks. It never holds.
     Absent(String),
 }
@@ -51,7 +51,7 @@ pub(super) struct Names {
     known_ids: BTreeSet<String>,
 }
 
-impl Happening {
+impl NodeEvent {
     /// The function that asks for it in a rule.
     pub fn name(self) -> &'static str {
         HAPPENINGS[self as usize].0

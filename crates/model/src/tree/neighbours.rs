@@ -6,12 +6,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use foreknow_source::{Source, note_asked_for};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::project::File;
 use super::xml::Element;
 use crate::Diagnostic;
-use crate::source::{Source, note_asked_for};
 
 /// A larger file that only lies near a tree is taken to be something else.
 const LARGEST_UNNAMED: u64 = 16 << 20;

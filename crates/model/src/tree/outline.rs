@@ -2,11 +2,11 @@
 
 use foreknow_runtime::tree::inner::Kind;
 use foreknow_runtime::tree::{Status, Tree};
+use foreknow_source::printable;
 
 use super::catalogue;
 use super::library::Library;
 use super::xml::Element;
-use crate::diagnostic::printable;
 
 /// What a node is, as far as a picture shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use foreknow_source::Place;
+
 use super::catalogue::{self, BUILTINS, Builtin, Origin};
 use super::{Sketch, TreeFile};
-use crate::source::Place;
 
 /// A kind of node.
 #[derive(Clone, Debug, Default)]

@@ -6,6 +6,7 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
+use foreknow_source::Source;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::library::Library;
@@ -14,13 +15,12 @@ use super::project::{File, Project, is_category};
 use super::xml::Element;
 use super::{TreeFile, catalogue, is_tree, spelling};
 use crate::folder::rules_beside;
-use crate::source::Source;
-use crate::{Companions, Diagnostic, Model, Severity};
+use crate::{Diagnostic, LoadOptions, Model, Severity};
 
 /// The files of one check, some of which may be there only for the others.
 pub struct Parts<'a> {
     files: &'a [PathBuf],
-    companions: &'a Companions,
+    companions: &'a LoadOptions,
     load: &'a dyn Fn(&Path) -> Option<Model>,
     /// Most checks never need this, so it is worked out at the first question.
     coverage: OnceCell<Coverage>,
@@ -49,7 +49,7 @@ impl TreeAddress {
 
 impl<'a> Parts<'a> {
     /// `load` reads a file as the check does, and gives `None` if the check would refuse it.
-    pub fn new(files: &'a [PathBuf], companions: &'a Companions, load: &'a dyn Fn(&Path) -> Option<Model>) -> Self {
+    pub fn new(files: &'a [PathBuf], companions: &'a LoadOptions, load: &'a dyn Fn(&Path) -> Option<Model>) -> Self {
         Self { files, companions, load, coverage: OnceCell::new() }
     }
 

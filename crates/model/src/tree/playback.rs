@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use foreknow_runtime::tree::inner::Kind;
-use foreknow_runtime::tree::{self, Agents, Call, Fault, Leaves, Recorder, Status};
+use foreknow_runtime::tree::{Agents, Call, Fault, Leaves, Recorder, Status};
+use foreknow_source::did_you_mean;
 
 use super::{Compiled, Scenario};
-use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Error, Value};
 
 const RECORDING_BYTES: usize = 64 << 20;
@@ -51,29 +51,6 @@ fn next<'a, T>(lists: &'a BTreeMap<String, Vec<T>>, counts: &mut Counts<'a>, nam
     list.get((*count - 1).checked_rem(list.len())?)
 }
 
-fn to_runtime(value: &Value) -> tree::Value<'_> {
-    match value {
-        &Value::Bool(truth) => truth.into(),
-        &Value::Int(number) => number.into(),
-        &Value::Real(number) => number.into(),
-        Value::Symbol(text) => (**text).into(),
-        &Value::Word { bits, .. } => (bits as i64).into(),
-    }
-}
-
-impl Value {
-    /// What an entry holds, unless it is unset or unknown.
-    #[doc(hidden)]
-    pub fn of_entry(value: &tree::Value<'_>) -> Option<Self> {
-        Some(match *value {
-            tree::Value::Bool(truth) => Self::Bool(truth),
-            tree::Value::Int(number) => Self::Int(number),
-            tree::Value::Real(number) => Self::Real(number),
-            _ => Self::Symbol(value.as_str()?.into()),
-        })
-    }
-}
-
 impl Stubs<'_> {
     fn refusal(&self, name: &str, fault: Fault) -> Diagnostic {
         self.scenario.point(Diagnostic::error("wrong-value", fault.describe(&self.compiled.tree).to_string()), name)
@@ -81,7 +58,7 @@ impl Stubs<'_> {
 
     fn write(&mut self, call: &mut Call<'_>) {
         for (name, value) in next(&self.scenario.writes, &mut self.writes, call.name()).into_iter().flatten() {
-            if let Some(Err(fault)) = self.compiled.tree.key(name).map(|key| call.set(key, to_runtime(value))) {
+            if let Some(Err(fault)) = self.compiled.tree.key(name).map(|key| call.set(key, value.to_entry())) {
                 self.error = self.error.take().or(Some(self.refusal(name, fault)));
             }
         }
@@ -91,7 +68,7 @@ impl Stubs<'_> {
 impl Leaves for Stubs<'_> {
     fn tick(&mut self, call: &mut Call<'_>) -> Status {
         let given = next(&self.scenario.leaves, &mut self.results, call.name()).copied();
-        let status = given.or_else(|| call.dictated()).unwrap_or_else(|| {
+        let status = given.or_else(|| call.contract_status()).unwrap_or_else(|| {
             let error =
                 Diagnostic::error("missing-value", format!("the script does not say what `{}` returns", call.name()));
             let hint = format!("add it under `leaves`, as in \"{}\": \"RRS\"", call.name());
@@ -159,7 +136,7 @@ impl Compiled {
     ///
     /// A tick with a fault has no status, and is the last unless the script says `keep_going`.
     pub fn play(&self, scenario: &Scenario, records: bool) -> Result<Playback, Error> {
-        let mut diagnostics = crate::diagnostic::conclude(self.strangers(scenario))?;
+        let mut diagnostics = foreknow_source::conclude(self.strangers(scenario))?;
         diagnostics.extend(self.undeclared_skips(scenario));
         let (tree, mut agents, mut ticks) = (&self.tree, Agents::new(&self.tree, 1, scenario.seed), Vec::new());
         let mut recorder = Recorder::new(&agents, if records { RECORDING_BYTES } else { 0 });
@@ -172,7 +149,7 @@ impl Compiled {
                 scenario.facts.iter().filter_map(|(name, values)| Some((name, values[tick % values.len()].as_ref()?)));
             for (name, value) in scenario.blackboard.iter().filter(|_| tick == 0).chain(facts) {
                 tree.key(name)
-                    .map_or(Ok(()), |key| agents.set(0, key, to_runtime(value)))
+                    .map_or(Ok(()), |key| agents.set(0, key, value.to_entry()))
                     .map_err(|fault| stubs.refusal(name, fault))?;
             }
             let result = agents.tick(0, &mut recorder.record(&mut stubs));

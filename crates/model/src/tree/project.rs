@@ -3,16 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foreknow_source::{Place, Source, did_you_mean};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::catalogue;
 use super::neighbours::{Neighbours, Search, identity};
-use super::version;
 use super::xml::{self, Content, Element};
+use super::{catalogue, version};
 use crate::Diagnostic;
 use crate::rules::Errors;
-use crate::source::{Place, Source};
-use crate::suggestion::did_you_mean;
 
 const MOST_FILES: usize = 1000;
 

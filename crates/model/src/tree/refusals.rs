@@ -4,6 +4,7 @@
 
 use foreknow_runtime::tree::inner::{EntryType, Hook, Kind, leading_integer, leading_real, port_bool};
 use foreknow_runtime::tree::{Status, Tree, Value};
+use foreknow_source::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::board::{Board, PortUse, ROOT};
@@ -15,7 +16,6 @@ use super::spelling::PORTS;
 use super::xml::{Attribute, Content, Element};
 use crate::Diagnostic;
 use crate::rules::Errors;
-use crate::source::Place;
 
 /// Version 4 allows none of these in the ID of a node or a tree.
 const FORBIDDEN: [char; 13] = [' ', '<', '>', '&', '"', '\'', '/', '\\', ':', '*', '?', '|', '.'];

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use foreknow_runtime::tree::Status;
+use foreknow_source::{Place, Source, did_you_mean};
 use serde_json::{Map, Value as Json, json};
 
-use crate::source::{Place, Source};
-use crate::suggestion::did_you_mean;
 use crate::{Diagnostic, Value};
 
 const FORMAT: u64 = 1;

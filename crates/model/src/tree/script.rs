@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Binary, Domain, Expr, ExprId, Unary};
+use foreknow_source::Place;
 use logos::Logos;
 
 use super::board::{Board, ScopeId};
 use crate::Diagnostic;
-use crate::source::Place;
 
 const DEEPEST: usize = 100;
 const COMPARISON: u8 = 4;

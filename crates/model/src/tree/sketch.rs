@@ -3,10 +3,11 @@
 use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 
+use foreknow_source::Source;
+
 use super::catalogue::{self, Origin};
 use super::xml::{self, Element};
 use crate::Diagnostic;
-use crate::source::Source;
 
 /// One XML element of a tree. Its `Display` form is XML on one line.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -3,6 +3,7 @@
 //! A name is refused only if it is near one that belongs there and is missing. Other tools add names of their own.
 
 use foreknow_runtime::tree::inner::Hook;
+use foreknow_source::nearest;
 
 use super::catalogue;
 use super::library::Library;
@@ -10,7 +11,6 @@ use super::ports::SHARING;
 use super::xml::Element;
 use crate::Diagnostic;
 use crate::rules::Errors;
-use crate::suggestion::nearest;
 
 pub(super) const SECTIONS: [&str; 3] = ["BehaviorTree", "TreeNodesModel", "include"];
 const MODELS: [&str; 6] = ["Action", "Condition", "Control", "Decorator", "SubTree", "SubTreePlus"];

@@ -4,10 +4,11 @@
 
 use std::ops::Range;
 
+use foreknow_source::Source;
+
 use super::Sketch;
 use super::xml::{self, Content, Element};
 use crate::Diagnostic;
-use crate::source::Source;
 
 /// A change to one node.
 #[derive(Clone, Debug)]

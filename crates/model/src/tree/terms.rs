@@ -1,6 +1,7 @@
 //! What a rules file says of the game: its facts, variables and constants, its leaves' contracts, and its own nodes.
 
 use foreknow_runtime::tree::inner::{self, Expr};
+use foreknow_source::{Place, did_you_mean};
 
 use super::board::{Board, ROOT};
 use super::catalogue::{self, BUILTINS, Builtin};
@@ -9,8 +10,6 @@ use super::names::Names;
 use super::xml::{Attribute, Element};
 use crate::Diagnostic;
 use crate::rules::{Content, Domain, Errors, Item, Table, declarations};
-use crate::source::Place;
-use crate::suggestion::did_you_mean;
 
 const KEYS: [&str; 10] =
     ["format", "tree", "ticks_per_second", "tick_mode", "facts", "variables", "constants", "leaves", "nodes", "rule"];

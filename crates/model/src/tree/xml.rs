@@ -8,12 +8,12 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
+use foreknow_source::{Place, Source};
 use quick_xml::Reader;
 use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::Diagnostic;
-use crate::source::{Place, Source};
 
 const DEEPEST: usize = 256;
 

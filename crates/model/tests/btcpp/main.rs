@@ -6,12 +6,13 @@ mod recorded;
 
 use std::path::Path;
 
-use foreknow_model::ir::{Compiled, Played, Scenario, TreeFile, with_files};
-use foreknow_model::{Companions, Model};
+use foreknow_model::tree::{Compiled, Played, Scenario, TreeFile};
+use foreknow_model::{LoadOptions, Model};
+use foreknow_source::with_files;
 
 fn model(xml: &str, rules: &str) -> Model {
     let files = vec![("rules.toml".into(), format!("format = 1\n{rules}"))];
-    with_files(files, || Model::parse_with("tree.xml", xml, &Companions::new().rules("rules.toml")).unwrap())
+    with_files(files, || Model::parse_with("tree.xml", xml, &LoadOptions::new().rules("rules.toml")).unwrap())
 }
 
 /// What `tell` makes of a run, or the first error that keeps it from starting.

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use foreknow_model::Value;
-use foreknow_model::ir::{Compiled, Played};
+use foreknow_model::tree::{Compiled, Played};
 use serde_json::json;
 
 use crate::generator::{Case, ENUMS, Generator};

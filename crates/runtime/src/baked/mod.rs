@@ -4,7 +4,9 @@
 
 pub(crate) mod file;
 
-use alloc::{borrow::ToOwned, string::String, vec::Vec};
+use alloc::borrow::ToOwned;
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use crate::Facts;
 use file::{LoadError, Reader, Writer, require};

@@ -1,6 +1,7 @@
 //! One NPC's memory, senses and dice. Every slot always holds a value that its declaration allows.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::chart::LEAF;

@@ -3,7 +3,8 @@
 //! All that an expression can read is a numbered slot, and every value is an `f64`.
 #![allow(missing_docs, reason = "hidden, and for the compiler and the verifier only")]
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::Operation;

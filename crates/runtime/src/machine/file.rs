@@ -1,6 +1,8 @@
 //! The body of a baked machine: the fields of a [`Chart`], in order. A number that may be absent is stored plus one.
 
-use alloc::{borrow::ToOwned, string::String, vec::Vec};
+use alloc::borrow::ToOwned;
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use super::chart::{Chart, Code, Effect, Layout, Slot, State, Transition};
 use crate::baked::file::{Kind, Reader, Writer};

@@ -26,7 +26,9 @@ mod file;
 #[doc(hidden)]
 pub mod step;
 
-use alloc::{string::String, sync::Arc, vec::Vec};
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::LoadError;

@@ -5,7 +5,9 @@
 //! together, as one draw.
 #![allow(missing_docs, reason = "hidden, and for the compiler and the verifier only")]
 
-use alloc::{collections::BTreeMap, vec, vec::Vec};
+use alloc::collections::BTreeMap;
+use alloc::vec;
+use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use super::chart::{Chart, Code, Effect, LEAF, ROOT};

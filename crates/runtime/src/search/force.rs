@@ -4,7 +4,8 @@
 //! without exhausting the system. A state's value is the cost that the NPC can guarantee within the explored graph.
 //! Values fall strictly along the chosen options, so a policy cannot circle.
 
-use alloc::{collections::VecDeque, vec::Vec};
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::frontier::{Frontier, Route, Standing, Until};

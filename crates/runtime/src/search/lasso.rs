@@ -38,7 +38,7 @@ enum Stage {
         edge: u32,
     },
     /// Looking for an edge of `top` that closes a lasso now, from this one on, before going any deeper.
-    Glance(u32),
+    RunSummary(u32),
     Walk,
     /// Marking the component of `top` as false, or in a confined attempt as tried.
     Bury,
@@ -97,14 +97,14 @@ impl Lasso {
             match self.stage {
                 Stage::Start => self.enter(term, hold, task.vertex, 0, cache, budget)?,
                 Stage::Gather { place, edge } => self.stage = self.gather(term, hold, (place, edge), cache, budget)?,
-                Stage::Glance(edge) if edge == self.visits[self.top].edges.end => self.stage = Stage::Walk,
-                Stage::Glance(edge) => {
+                Stage::RunSummary(edge) if edge == self.visits[self.top].edges.end => self.stage = Stage::Walk,
+                Stage::RunSummary(edge) => {
                     let (target, completes) = cache.follow(self.visits.vertex(self.top), edge);
                     if self.closes(cache.mark(term, target), target, completes) {
                         self.visits[self.top].edges.start = edge;
                         self.stage = Stage::Record;
                     } else {
-                        self.stage = Stage::Glance(edge + 1);
+                        self.stage = Stage::RunSummary(edge + 1);
                     }
                 }
                 Stage::Walk if self.entered > self.quota && !self.is_confined() => {
@@ -175,7 +175,7 @@ impl Lasso {
         if cache.value(hold, state)? {
             let edges = cache.expand(state, budget)?;
             self.entered += 1;
-            self.stage = Stage::Glance(edges.start);
+            self.stage = Stage::RunSummary(edges.start);
             let visit = Visit { parent: self.top, edges, low: self.visits.len(), low_edge: NONE, floor };
             self.top = self.visits.push(vertex, visit);
         } else {

@@ -3,7 +3,8 @@
 //! Each state bets on one action and is assumed safe until an outcome of it is lost; then it bets on another.
 //! Losses are certain at once. When nothing is left to look at, the standing bets are a policy.
 
-use alloc::{collections::VecDeque, vec::Vec};
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::roll::Roll;

@@ -1,7 +1,10 @@
 //! Solves goals in every state of a system at once. This is done ahead of time, so it allocates freely.
 
+use alloc::borrow::ToOwned;
 use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap};
-use alloc::{borrow::ToOwned, string::String, vec, vec::Vec};
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
 use core::cmp::Reverse;
 use core::fmt;
 

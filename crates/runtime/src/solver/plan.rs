@@ -1,6 +1,8 @@
 //! Whole witnesses: a plan is one path, and a policy has an action for every outcome.
 
-use alloc::{collections::BTreeSet, vec, vec::Vec};
+use alloc::collections::BTreeSet;
+use alloc::vec;
+use alloc::vec::Vec;
 
 use super::Solver;
 use super::witness::Answer;

@@ -1,6 +1,7 @@
 //! A tree as the compiler hands it over and as a baked file stores it: subtrees expanded, names resolved.
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use super::{EntryType, Expr, ExprId, Key};
 

@@ -3,7 +3,8 @@
 //! The memory starts with one bit for each node, set while it runs. Whatever passes here can be ticked with any
 //! memory of the right length without a panic.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec;
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::blackboard::{LAST_TAG, ROOMY_WORDS};

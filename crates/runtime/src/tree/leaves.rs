@@ -146,9 +146,14 @@ impl<'a> Call<'a> {
     /// The status that the leaf's contract dictates now, if it allows only one.
     ///
     /// A condition with `succeeds_if` needs no code but this.
-    pub fn dictated(&mut self) -> Option<Status> {
+    pub fn contract_status(&mut self) -> Option<Status> {
         let allowed = self.allowed();
         Status::ALL.into_iter().find(|status| status.bit() == allowed)
+    }
+
+    /// Another name for [`Self::contract_status`].
+    pub fn dictated(&mut self) -> Option<Status> {
+        self.contract_status()
     }
 
     /// A bit for each status that the contract allows now.

@@ -3,7 +3,8 @@
 //! BehaviorTree.CPP lets some of these go on for ever within one tick. Here each has a share of [`MOST_WORK`], and a
 //! [`Fault::Endless`] when that is used up.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec;
+use alloc::vec::Vec;
 
 use super::cast::{real_number, whole_number};
 use super::tick::is_running;

@@ -13,7 +13,7 @@
 //! guards.set(3, sees_enemy, true)?;
 //!
 //! // Conditions answer from the facts. Here, every action just keeps running.
-//! let mut leaves = |call: &mut Call<'_>| call.dictated().unwrap_or(Status::Running);
+//! let mut leaves = |call: &mut Call<'_>| call.contract_status().unwrap_or(Status::Running);
 //! guards.tick_all(&mut leaves, |_agent, status| assert_eq!(status, Ok(Status::Running)));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -47,15 +47,18 @@ mod reload;
 mod troupe;
 mod value;
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 pub use agents::Agents;
 pub use error::{Fault, TickError};
 pub use leaves::{Call, Leaves};
-pub use monitor::{Breach, BreachKind, Monitor};
+pub use monitor::{
+    ContractViolation, ContractViolation as Breach, Monitor, ViolationKind, ViolationKind as BreachKind,
+};
 pub use recorder::Recorder;
 pub use relay::{Command, CommandKind};
-pub use troupe::Troupe;
+pub use troupe::{CommandAgents, CommandAgents as Troupe};
 pub use value::{Text, Value};
 
 use crate::LoadError;

@@ -9,19 +9,19 @@ use super::{Agents, Call, Domain, Expr, Fault, Key, Kind, Leaves, Program, Statu
 /// Something that a proof took to be ruled out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Breach {
+pub struct ContractViolation {
     /// The agent.
     pub agent: usize,
     /// The node, by its place among all nodes. It is the root for what happened between ticks.
     pub node: usize,
     /// What it did.
-    pub kind: BreachKind,
+    pub kind: ViolationKind,
 }
 
 /// The assumption that was broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum BreachKind {
+pub enum ViolationKind {
     /// It returned this, against its `results` or its conditions.
     Returned(Status),
     /// It wrote this entry, which is not among its `writes`.
@@ -36,7 +36,7 @@ pub enum BreachKind {
     Faulted(Fault),
 }
 
-impl fmt::Display for BreachKind {
+impl fmt::Display for ViolationKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Returned(status) => write!(f, "returned {}, which its contract rules out", status.name()),
@@ -137,7 +137,7 @@ impl Monitor {
         Self { patience, ages: alloc::vec![0; finishing.len() * agents.len()], finishing, entries: None }
     }
 
-    /// From now on also reports [`BreachKind::SetByGame`] and [`BreachKind::Faulted`].
+    /// From now on also reports [`ViolationKind::SetByGame`] and [`ViolationKind::Faulted`].
     ///
     /// It keeps a copy of each agent's memory. Call it again after the game resets or restores agents, as that changes
     /// their entries too.
@@ -149,7 +149,7 @@ impl Monitor {
     pub fn watch<'a, L: Leaves + ?Sized>(
         &'a mut self,
         leaves: &'a mut L,
-        alarm: impl FnMut(Breach) + 'a,
+        alarm: impl FnMut(ContractViolation) + 'a,
     ) -> impl Leaves + 'a {
         Watched { monitor: self, leaves, alarm }
     }
@@ -161,7 +161,7 @@ struct Watched<'a, L: ?Sized, A> {
     alarm: A,
 }
 
-impl<L: Leaves + ?Sized, A: FnMut(Breach)> Watched<'_, L, A> {
+impl<L: Leaves + ?Sized, A: FnMut(ContractViolation)> Watched<'_, L, A> {
     fn call(&mut self, call: &mut Call<'_>, resumed: bool) -> Status {
         let allowed = call.allowed();
         let status = if resumed { self.leaves.tick(call) } else { self.leaves.start(call) };
@@ -173,19 +173,19 @@ impl<L: Leaves + ?Sized, A: FnMut(Breach)> Watched<'_, L, A> {
             *age = if resumed { age.saturating_add(1) } else { 0 };
             overdue = status == Status::Running && *age == *patience;
         }
-        let returned = (allowed & status.bit() == 0).then_some(BreachKind::Returned(status));
-        for kind in [returned, call.stray.map(BreachKind::Wrote), overdue.then_some(BreachKind::Unfinished)] {
+        let returned = (allowed & status.bit() == 0).then_some(ViolationKind::Returned(status));
+        for kind in [returned, call.stray.map(ViolationKind::Wrote), overdue.then_some(ViolationKind::Unfinished)] {
             self.report(call, kind);
         }
         status
     }
 
-    fn report(&mut self, call: &Call<'_>, kind: Option<BreachKind>) {
-        kind.into_iter().for_each(|kind| (self.alarm)(Breach { agent: call.agent, node: call.node, kind }));
+    fn report(&mut self, call: &Call<'_>, kind: Option<ViolationKind>) {
+        kind.into_iter().for_each(|kind| (self.alarm)(ContractViolation { agent: call.agent, node: call.node, kind }));
     }
 }
 
-impl<L: Leaves + ?Sized, A: FnMut(Breach)> Leaves for Watched<'_, L, A> {
+impl<L: Leaves + ?Sized, A: FnMut(ContractViolation)> Leaves for Watched<'_, L, A> {
     fn start(&mut self, call: &mut Call<'_>) -> Status {
         self.call(call, false)
     }
@@ -196,17 +196,17 @@ impl<L: Leaves + ?Sized, A: FnMut(Breach)> Leaves for Watched<'_, L, A> {
 
     fn halt(&mut self, call: &mut Call<'_>) {
         self.leaves.halt(call);
-        self.report(call, call.stray.map(BreachKind::Wrote));
+        self.report(call, call.stray.map(ViolationKind::Wrote));
     }
 
     fn observe(&mut self, agent: usize, words: &[u64], observation: Observation) {
-        let mut report = |node, kind| (self.alarm)(Breach { agent, node, kind });
+        let mut report = |node, kind| (self.alarm)(ContractViolation { agent, node, kind });
         match (observation, &mut self.monitor.entries) {
-            (Observation::BrokenPromise(node), _) => report(node, BreachKind::Ensures),
-            (Observation::Fault(node, fault), Some(_)) => report(node, BreachKind::Faulted(fault)),
+            (Observation::BrokenPromise(node), _) => report(node, ViolationKind::Ensures),
+            (Observation::Fault(node, fault), Some(_)) => report(node, ViolationKind::Faulted(fault)),
             (Observation::Begins { .. }, Some(entries)) => {
                 for key in entries.changed(agent, words) {
-                    report(0, BreachKind::SetByGame(key));
+                    report(0, ViolationKind::SetByGame(key));
                 }
             }
             (Observation::Ends, Some(entries)) => entries.keep(agent, words),

@@ -3,7 +3,8 @@
 //! A frame is one tick of one agent, in 32-bit words: the frame's length, the agent, the tick, whether it was a tick
 //! or a halt from outside, the agent's memory before it, and two words for each event.
 
-use alloc::{collections::VecDeque, vec::Vec};
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
 
 use super::leaves::Observation;
 use super::{Agents, Call, Event, Fault, Hook, Key, Leaves, Remark, Status, Tree};

@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 
 use super::{Call, Contract, Leaves, Status};
 
-/// Something that a [`Troupe`](super::Troupe) tells the game to do.
+/// Something that a [`CommandAgents`](super::CommandAgents) tells the game to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Command {
     /// Who.
     pub agent: usize,
-    /// What, as [`Troupe::action`](super::Troupe::action) numbers it.
+    /// What, as [`CommandAgents::action`](super::CommandAgents::action) numbers it.
     pub action: usize,
     /// The leaf's place among all nodes. After a reload, that of a halt is a place in the old tree.
     pub node: usize,
@@ -21,7 +21,7 @@ pub struct Command {
 /// What a [`Command`] asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommandKind {
-    /// Begin the action, and report with [`Troupe::finish`](super::Troupe::finish) when it ends.
+    /// Begin the action, and report with [`CommandAgents::finish`](super::CommandAgents::finish) when it ends.
     Start,
     /// Stop the action. No report is needed.
     Halt,
@@ -91,7 +91,7 @@ impl Leaves for Relay {
     #[inline]
     fn start(&mut self, call: &mut Call<'_>) -> Status {
         let role = self.roles[call.node];
-        let status = role.is_bound.then(|| call.dictated()).flatten().unwrap_or_else(|| match role.can_run {
+        let status = role.is_bound.then(|| call.contract_status()).flatten().unwrap_or_else(|| match role.can_run {
             true => Status::Running,
             false => Status::of_ending((*self.report(call)).into()).unwrap_or(Status::Failure),
         });
@@ -106,8 +106,11 @@ impl Leaves for Relay {
     #[inline]
     fn tick(&mut self, call: &mut Call<'_>) -> Status {
         let reported = Status::of_ending(core::mem::take(self.report(call)).into());
-        let dictated =
-            self.roles[call.node].is_bound.then(|| call.dictated()).flatten().filter(|status| status.is_finished());
+        let dictated = self.roles[call.node]
+            .is_bound
+            .then(|| call.contract_status())
+            .flatten()
+            .filter(|status| status.is_finished());
         if dictated.is_some() && reported.is_none() {
             self.send(call, CommandKind::Halt);
         }

@@ -3,7 +3,8 @@
 //! A node is kept if its parent is, and that parent still has a child of the same kind, ID and name. Among equals,
 //! the first stays the first.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec;
+use alloc::vec::Vec;
 
 use super::leaves::{Live, Observation};
 use super::tick::{is_running, set_running};

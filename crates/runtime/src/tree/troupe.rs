@@ -1,9 +1,13 @@
 //! Agents that need no callbacks: facts go in, and commands come out.
 
-use alloc::{string::String, vec, vec::Vec};
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
 
 use super::relay::{Relay, Role};
-use super::{Agents, Breach, Command, Fault, Kind, Leaves, Monitor, Recorder, Status, TickError, Tree, Value};
+use super::{
+    Agents, Command, ContractViolation, Fault, Kind, Leaves, Monitor, Recorder, Status, TickError, Tree, Value,
+};
 use crate::LoadError;
 use crate::baked::file::{Kind as Contents, Reader, Writer, require};
 
@@ -14,10 +18,10 @@ use crate::baked::file::{Kind as Contents, Reader, Writer, require};
 /// reload. A tick allocates only if it has more commands or alarms than any before it.
 ///
 /// ```
-/// use foreknow_runtime::tree::{CommandKind, Tree, Troupe};
+/// use foreknow_runtime::tree::{CommandKind, Tree, CommandAgents};
 ///
 /// # let bytes = include_bytes!("../../tests/runtime/fixtures/guard.v1.fkb");
-/// let mut guards = Troupe::new(&Tree::from_bytes(bytes)?, 1, 7);
+/// let mut guards = CommandAgents::new(&Tree::from_bytes(bytes)?, 1, 7);
 /// guards.set(0, guards.key("health").unwrap(), 100)?;
 /// guards.tick_all()?;
 /// let first = guards.commands()[0];
@@ -26,7 +30,7 @@ use crate::baked::file::{Kind as Contents, Reader, Writer, require};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Troupe {
+pub struct CommandAgents {
     agents: Agents,
     relay: Relay,
     /// Every name that any of its trees has had.
@@ -37,7 +41,7 @@ pub struct Troupe {
     entries: Vec<Option<super::Key>>,
     monitor: Option<(Monitor, u32)>,
     recorder: Option<(Recorder, usize)>,
-    alarms: Vec<Breach>,
+    alarms: Vec<ContractViolation>,
 }
 
 fn number(names: &mut Vec<String>, name: &str) -> usize {
@@ -68,7 +72,7 @@ impl Deed {
     }
 }
 
-impl Troupe {
+impl CommandAgents {
     /// `count` idle agents. The seed and an agent's number decide its random choices.
     pub fn new(tree: &Tree, count: usize, seed: u64) -> Self {
         let (relay, actions, keys, leaves, entries, alarms) = Default::default();
@@ -239,7 +243,7 @@ impl Troupe {
     }
 
     /// The broken contracts of the last tick.
-    pub fn alarms(&self) -> &[Breach] {
+    pub fn alarms(&self) -> &[ContractViolation] {
         &self.alarms
     }
 

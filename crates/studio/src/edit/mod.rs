@@ -6,8 +6,9 @@ mod outline;
 mod spelling;
 mod toml;
 
-use foreknow_model::ir::{Operation, Sketch, operate, with_files};
+use foreknow_model::tree::{Operation, Sketch, operate};
 use foreknow_model::{Diagnostic, Error, Model};
+use foreknow_source::with_files;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

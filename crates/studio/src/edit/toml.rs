@@ -4,7 +4,7 @@
 //! items come, go or swap.
 
 use foreknow_model::Diagnostic;
-use foreknow_model::ir::{self, Content};
+use foreknow_model::rules::Content;
 use serde_json::Value as Json;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
@@ -23,7 +23,7 @@ pub(super) fn data(text: &str) -> Option<Json> {
             Content::Other(_) => Json::Null,
         }
     }
-    Some(of(&Content::Table(ir::Table::of_text("", text).ok()?)))
+    Some(of(&Content::Table(foreknow_model::rules::Table::of_text("", text).ok()?)))
 }
 
 fn value(json: &Json) -> Value {

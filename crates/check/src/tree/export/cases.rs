@@ -5,7 +5,7 @@ use foreknow_runtime::tree::{Fault, Key, Status};
 
 use super::terms::{Term, number, truth};
 use super::{Exporter, Made, Unfit, entry_name};
-use crate::enumerated::Odometer;
+use crate::enumerated::ChoiceEnumerator;
 use crate::tree::samples::{Source, Usage};
 
 const MOST_CASES: usize = 20_000;
@@ -14,7 +14,7 @@ pub(super) struct Probe<'a> {
     program: &'a Program,
     usages: &'a [Usage],
     pub(super) words: Vec<u64>,
-    odometer: Odometer,
+    odometer: ChoiceEnumerator,
     /// Each entry that was read before it was written, with its sample or its code.
     supposed: Vec<(Key, usize)>,
     written: Vec<Key>,
@@ -97,7 +97,7 @@ impl Exporter<'_> {
         when: &Term,
         work: impl Fn(&mut Probe<'_>) -> usize,
     ) -> Made<[Term; N]> {
-        let (program, usages, odometer) = (self.program, self.usages, Odometer::default());
+        let (program, usages, odometer) = (self.program, self.usages, ChoiceEnumerator::default());
         let (words, supposed, written, conditions) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut probe = Probe { program, usages, words, odometer, supposed, written, conditions, is_unfit: false };
         let (mut results, mut writes) = ([const { Vec::new() }; N], Vec::new());

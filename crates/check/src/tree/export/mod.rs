@@ -9,11 +9,14 @@ mod terms;
 
 use std::fmt::Write;
 
-use foreknow_model::ir::{Happening, Input, Question, printable, smv_formula};
+use foreknow_ir::Question;
+use foreknow_model::findme::smv_formula;
+use foreknow_model::tree::{Input, NodeEvent};
 use foreknow_model::{Diagnostic, Spec, Value};
 use foreknow_runtime::Atom;
 use foreknow_runtime::tree::inner::{Driver, Field, Kind, Program, is_running, set_running};
 use foreknow_runtime::tree::{Key, Status};
+use foreknow_source::printable;
 
 use super::marks::Marks;
 use super::samples::{Source, Usage};
@@ -134,7 +137,7 @@ impl Exporter<'_> {
         }
         self.visit(0, &truth(true))?;
         let happened = |(number, input): (usize, &Input)| match input {
-            Input::Node(Happening::Running, nodes) => self.any_running(nodes),
+            Input::Node(NodeEvent::Running, nodes) => self.any_running(nodes),
             _ => self.marked(first_mark + number),
         };
         let (happened, mut flags) = (Vec::from_iter(compiled.inputs().iter().enumerate().map(happened)), Vec::new());

@@ -78,7 +78,7 @@ impl Exporter<'_> {
         }
         let resumed = self.while_running(node, when);
         let started = self.terms.without(when, &resumed);
-        let results = foreknow_model::ir::deeper(|| self.act(node, when, &started))?;
+        let results = foreknow_source::deeper(|| self.act(node, when, &started))?;
         let marks = &self.marks[node];
         for (bits, when) in [
             (&marks.started, &started),
@@ -549,7 +549,7 @@ impl Exporter<'_> {
         let can_run = !matches!(self.program.nodes[node].kind, Kind::Test | Kind::Script);
         if !is_false(when) && can_run {
             let halted = self.while_running(node, when);
-            foreknow_model::ir::deeper(|| self.reset_children(node, &halted));
+            foreknow_source::deeper(|| self.reset_children(node, &halted));
             match self.program.nodes[node].kind {
                 Kind::Cooldown if self.program.fixed(node, 2) == Some(1) => self.cool(node, &halted),
                 Kind::Cooldown | Kind::Precondition | Kind::Guard => {}

@@ -3,12 +3,13 @@
 //! It heads for any gate that may be open. When it has come no nearer for a while, the hunter is barring the
 //! way, so it makes for a random cell to draw the hunter off.
 
-use crate::labyrinth::{knowledge::Knowledge, maze::cells};
-use crate::world::{Dice, Distances, Tile};
+use crate::labyrinth::knowledge::Knowledge;
+use crate::labyrinth::maze::cells;
+use crate::world::{Distances, Rng, Tile};
 
 pub(super) struct Compass {
     number: usize,
-    dice: Dice,
+    dice: Rng,
     detour: Option<Tile>,
     /// Each with the cost of ending there, in steps.
     targets: Vec<(Tile, u16)>,
@@ -19,7 +20,7 @@ pub(super) struct Compass {
 }
 
 impl Compass {
-    pub(super) fn new(number: usize, dice: Dice) -> Self {
+    pub(super) fn new(number: usize, dice: Rng) -> Self {
         Self { number, dice, detour: None, targets: Vec::new(), distances: None, nearest: u16::MAX, stalled: 0 }
     }
 

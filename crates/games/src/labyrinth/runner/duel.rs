@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 
 use foreknow_runtime::{Atom, Successors, System};
 
-use crate::labyrinth::{knowledge::Knowledge, rules::in_line_of_fire};
+use crate::labyrinth::knowledge::Knowledge;
+use crate::labyrinth::rules::in_line_of_fire;
 use crate::world::{Distances, Grid, Tile};
 
 pub(super) const ALIVE: Atom = Atom::new(0);

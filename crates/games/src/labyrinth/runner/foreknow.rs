@@ -3,13 +3,16 @@
 //! If it can force its way out, it does. Otherwise it takes the cheapest route whose first step it can survive,
 //! whatever the hunter does, for as many ticks as possible. It has no rule for fleeing or for dead ends.
 
-use foreknow_runtime::{Budget, Capacity, Formula, FormulaBuilder, Goal, Node, Plan, Quantifier, SetupError};
-use foreknow_runtime::{Solver, System, Verdict, Window};
+use foreknow_runtime::{
+    Budget, Capacity, Formula, FormulaBuilder, Goal, Node, Plan, Quantifier, SetupError, Solver, System, Verdict,
+    Window,
+};
 
 use super::duel::{ALIVE, Duel, ESCAPED, Position};
 use super::route::{ARRIVED, Route, Stage, UNSAFE};
 use super::{Compass, Intent, Mind, Query};
-use crate::labyrinth::{knowledge::Knowledge, threat::Threat};
+use crate::labyrinth::knowledge::Knowledge;
+use crate::labyrinth::threat::Threat;
 use crate::world::{Distances, Tile};
 
 /// For how many ticks it tries to be sure of staying alive, from the most to the least that it settles for.

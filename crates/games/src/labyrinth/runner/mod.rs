@@ -11,7 +11,7 @@ use foreknow_runtime::Verdict;
 
 use super::knowledge::Knowledge;
 use super::{PlayError, Runners};
-use crate::world::{Dice, Tile};
+use crate::world::{Rng, Tile};
 use compass::Compass;
 
 pub(super) trait Mind: Send {
@@ -44,12 +44,7 @@ pub(super) struct Query {
 }
 
 /// The mind of runner 0 or 1.
-pub(super) fn mind(
-    kind: Runners,
-    number: usize,
-    dice: Dice,
-    knowledge: &Knowledge,
-) -> Result<Box<dyn Mind>, PlayError> {
+pub(super) fn mind(kind: Runners, number: usize, dice: Rng, knowledge: &Knowledge) -> Result<Box<dyn Mind>, PlayError> {
     Ok(match kind {
         Runners::Foreknow => {
             Box::new(foreknow::Foreknow::new(Compass::new(number, dice), knowledge).map_err(PlayError::Solver)?)

@@ -9,7 +9,9 @@
 use std::cmp::Reverse;
 
 use super::{Compass, Intent, Mind};
-use crate::labyrinth::{knowledge::Knowledge, maze::is_dead_end, threat::Threat};
+use crate::labyrinth::knowledge::Knowledge;
+use crate::labyrinth::maze::is_dead_end;
+use crate::labyrinth::threat::Threat;
 use crate::world::{Distances, Grid, Tile};
 
 /// It flees from a hunter that is at most so many steps away.

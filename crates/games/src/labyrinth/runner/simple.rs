@@ -2,7 +2,7 @@
 
 use super::{Compass, Intent, Mind};
 use crate::labyrinth::knowledge::Knowledge;
-use crate::world::{Dice, Tile};
+use crate::world::{Rng, Tile};
 
 /// Takes the shortest way to a gate, and plans anew whenever it learns something.
 pub(super) struct ShortestPath(pub(super) Compass);
@@ -16,12 +16,12 @@ impl Mind for ShortestPath {
 
 /// Takes a random way at each junction, turns back only at a dead end, and leaves by any open gate that it passes.
 pub(super) struct Random {
-    dice: Dice,
+    dice: Rng,
     came_from: Option<Tile>,
 }
 
 impl Random {
-    pub(super) fn new(dice: Dice) -> Self {
+    pub(super) fn new(dice: Rng) -> Self {
         Self { dice, came_from: None }
     }
 }

@@ -11,10 +11,10 @@ use std::sync::{Arc, OnceLock};
 
 use crate::encoding::{TextFile, plain};
 use crate::scoped::Scoped;
-use crate::{Diagnostic, baked};
+use crate::{Diagnostic, binary};
 
 /// The largest input, in bytes. Decoding can make it larger, and a place in it must still fit 32 bits.
-pub(crate) const LARGEST_INPUT: u64 = 1 << 30;
+pub const LARGEST_INPUT: u64 = 1 << 30;
 
 thread_local! {
     static ASKED_FOR: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
@@ -37,7 +37,7 @@ pub fn files_read_by<T>(work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
     (result, files)
 }
 
-pub(crate) fn note_asked_for(paths: &[PathBuf]) {
+pub fn note_asked_for(paths: &[PathBuf]) {
     ASKED_FOR.with_borrow_mut(|files| {
         if let Some(files) = files {
             files.extend_from_slice(paths);
@@ -66,16 +66,16 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
 
 /// A named text: a file, or a formula from the command line.
 #[derive(Debug)]
-pub(crate) struct Source {
-    pub(crate) name: String,
-    pub(crate) text: String,
+pub struct Source {
+    pub name: String,
+    pub text: String,
     /// The code page that it was read in, if that is only a guess.
-    pub(crate) guessed_code_page: Option<&'static str>,
+    pub guessed_code_page: Option<&'static str>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
-    pub(crate) fn new(name: &str, text: String) -> Result<Arc<Self>, Diagnostic> {
+    pub fn new(name: &str, text: String) -> Result<Arc<Self>, Diagnostic> {
         Self::of(name, text, None)
     }
 
@@ -87,13 +87,13 @@ impl Source {
         Ok(Arc::new(Self { name, text: plain(text), guessed_code_page, line_starts: OnceLock::new() }))
     }
 
-    pub(crate) fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
+    pub fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         note_asked_for(&[path.to_owned()]);
         Self::peek(path)
     }
 
     /// Reads a file only to see whether it is needed, so it is not among the [`files_read_by`] the work in hand.
-    pub(crate) fn peek(path: &Path) -> Result<Arc<Self>, Diagnostic> {
+    pub fn peek(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         let name = path.to_string_lossy();
         match LENT.with_borrow(|files| files.iter().find(|file| file.0 == path).map(|file| file.1.clone())) {
             Some(text) => Self::new(&name, text),
@@ -101,10 +101,10 @@ impl Source {
         }
     }
 
-    pub(crate) fn decode(name: &str, file: TextFile) -> Result<Arc<Self>, Diagnostic> {
+    pub fn decode(name: &str, file: TextFile) -> Result<Arc<Self>, Diagnostic> {
         let Some(text) = file.exact_text() else {
             let damaged = format!("`{name}` is not a text file, or its text is damaged");
-            let error = baked::refusal("not-text", name, &file.bytes, "a text file");
+            let error = binary::refusal("not-text", name, &file.bytes, "a text file");
             return Err(error.unwrap_or_else(|| Diagnostic::error("not-text", damaged).in_file(name)));
         };
         // Nearly every file is plain UTF-8. It becomes the text without a copy, as it may be large.
@@ -116,14 +116,14 @@ impl Source {
     }
 
     /// The line and column of a byte offset, both from 1. Columns count characters.
-    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
+    pub fn position(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset);
         (line, self.text[starts[line - 1]..offset].chars().count() + 1)
     }
 
     /// The whole lines that `range` touches, without the last line end.
-    pub(crate) fn lines_around(&self, range: &Range<usize>) -> Range<usize> {
+    pub fn lines_around(&self, range: &Range<usize>) -> Range<usize> {
         let start = self.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
         start..self.text[range.end..].find('\n').map_or(self.text.len(), |at| range.end + at)
     }
@@ -140,14 +140,14 @@ fn too_large(name: &str) -> Diagnostic {
 
 /// A range of bytes in [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Span {
-    pub(crate) start: u32,
-    pub(crate) end: u32,
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
 }
 
 impl Span {
     /// From the start of `self` to the end of `last`.
-    pub(crate) fn to(self, last: Self) -> Self {
+    pub fn to(self, last: Self) -> Self {
         Self { start: self.start, end: last.end.max(self.start) }
     }
 }
@@ -155,19 +155,19 @@ impl Span {
 /// A range of one source, which it keeps alive.
 #[derive(Clone)]
 pub struct Place {
-    pub(crate) source: Arc<Source>,
-    pub(crate) range: Range<usize>,
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
 }
 
 impl Place {
     /// The bytes of `range`, as far as they are whole characters of the source.
-    pub(crate) fn within(source: &Arc<Source>, range: Range<usize>) -> Self {
+    pub fn within(source: &Arc<Source>, range: Range<usize>) -> Self {
         let floor = |at: usize| (0..=at).rev().find(|&at| source.text.is_char_boundary(at)).unwrap_or(0);
         Self { source: source.clone(), range: floor(range.start)..floor(range.end.max(range.start)) }
     }
 
     /// All of a source.
-    pub(crate) fn whole(source: Arc<Source>) -> Self {
+    pub fn whole(source: Arc<Source>) -> Self {
         Self { range: 0..source.text.len(), source }
     }
 
@@ -200,13 +200,13 @@ impl std::fmt::Debug for Place {
 
 /// Several texts laid end to end, so that one small [`Span`] names a place in any of them.
 #[derive(Debug, Default)]
-pub(crate) struct Sources {
+pub struct Sources {
     texts: Vec<(u32, Arc<Source>)>,
 }
 
 impl Sources {
     /// Adds a text and returns the offset of its first byte.
-    pub(crate) fn add(&mut self, source: Arc<Source>) -> Result<u32, Diagnostic> {
+    pub fn add(&mut self, source: Arc<Source>) -> Result<u32, Diagnostic> {
         let base = self.texts.last().map_or(0, |(base, last)| base + last.text.len() as u32 + 1);
         if u64::from(base) + source.text.len() as u64 >= u64::from(u32::MAX) {
             return Err(too_large(&source.name));
@@ -215,12 +215,12 @@ impl Sources {
         Ok(base)
     }
 
-    pub(crate) fn place(&self, span: Span) -> Place {
+    pub fn place(&self, span: Span) -> Place {
         let (source, range) = self.locate(span);
         Place { source: source.clone(), range }
     }
 
-    pub(crate) fn text(&self, span: Span) -> &str {
+    pub fn text(&self, span: Span) -> &str {
         let (source, range) = self.locate(span);
         &source.text[range]
     }

@@ -88,11 +88,13 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn add_note(&mut self, note: String) {
+    #[doc(hidden)]
+    pub fn add_note(&mut self, note: String) {
         self.0.notes.push(note);
     }
 
-    pub(crate) fn with_child_count(mut self, count: usize) -> Self {
+    #[doc(hidden)]
+    pub fn with_child_count(mut self, count: usize) -> Self {
         self.0.child_count = Some(count);
         self
     }

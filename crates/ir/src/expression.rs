@@ -4,10 +4,11 @@
 
 use std::hash::BuildHasher;
 
+use foreknow_source::deeper;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Bounds, Op, Values, Variable, deeper};
+use super::{Bounds, Op, Values, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VarId(pub u32);

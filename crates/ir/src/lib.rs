@@ -3,44 +3,27 @@
 //! Every value is an `i64`: a boolean is 0 or 1, a symbol is [`FIRST_SYMBOL`] plus its number, and a word
 //! is its signed or unsigned value (the bits of it, for an unsigned word of 64). Evaluation is total. What
 //! SMV leaves undefined, such as division by zero, is refused when the model is read, or is a hazard.
+#![allow(missing_docs, reason = "it is not a stable interface")]
 
 mod evaluation;
 mod expression;
 mod ltl;
 mod operation;
 mod satisfaction;
+mod value;
 mod values;
 
 use std::sync::Arc;
 
 use foreknow_runtime::{Formula, NodeId};
+use foreknow_source::{Diagnostic, Place};
 
-pub use crate::baked::baked_summary;
-pub use crate::behaviour::{Behaviour, Converted, Listing, Summary};
-pub use crate::diagnostic::{conclude, printable};
-pub use crate::encoding::TextFile;
-pub use crate::fence::{fence, permit};
-pub use crate::findme::{Kripke, Property, Transition, smv_formula};
-pub use crate::folder::{FileKind, Skipped, Survey, files_in, has_known_extension, kind_of, kind_of_bytes, models_in};
-pub use crate::machine::{Amendment, Attribute, Design, Exported, Observation};
-pub use crate::rules::{
-    Arithmetic, Content, Declaration, Domain, Errors, Expression, Item, Rulebook, Table, Thresholds,
-};
-pub use crate::saving::{UNFINISHED, make_folder, save};
-pub use crate::source::{Place, files_read_by, read_bytes, with_files};
-pub use crate::stack::deeper;
-pub use crate::suggestion::did_you_mean;
-pub use crate::tree::{
-    Clause, Compiled, Happening, Input, Inquest, Mould, Operation, Parts, Played, Role, Row, Scenario, Sketch, Stencil,
-    TreeFile, Visit, baked_rows, explain, operate, outline_text, recording_of, visits,
-};
-use crate::{Diagnostic, Value};
-pub use encoding_rs::Encoding;
 pub use evaluation::Evaluator;
 pub use expression::{Expr, ExprId, Exprs, Slot, VarId};
 pub use ltl::{Ltl, LtlId, LtlNode};
 pub use operation::{Bounds, Op, wrap};
-pub(crate) use satisfaction::{Finding, Search};
+pub use satisfaction::{Finding, Search};
+pub use value::Value;
 pub use values::Values;
 
 /// The value of symbol number 0. Integers have 32 bits, so none is this large.
@@ -165,7 +148,7 @@ pub struct Premise {
     pub initially: bool,
 }
 
-/// What a spec asks. An atom's number is an [`ExprId`] in a [`System`], and a row of [`Kripke::atoms`] otherwise.
+/// What a spec asks. An atom's number is an [`ExprId`] in a [`System`], and a row of a Kripke structure's atoms otherwise.
 #[derive(Clone, Debug)]
 pub enum Question {
     Ctl(Formula, Vec<Premise>),
@@ -184,12 +167,4 @@ pub enum Question {
     },
     /// It has errors.
     Unanswerable,
-}
-
-/// The levels of model: constraints, listed states, and code to run.
-#[derive(Clone, Copy)]
-pub enum Structure<'a> {
-    System(&'a System),
-    Kripke(&'a Kripke),
-    Behaviour(&'a dyn Behaviour),
 }

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::ir::wrap;
+use foreknow_runtime::tree;
+
+use crate::wrap;
 
 /// The value of a variable or of a FindMe property. Its `Display` form is SMV's.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +28,31 @@ pub enum Value {
         /// The bits, with zeros above them.
         bits: u64,
     },
+}
+
+impl Value {
+    /// What an entry holds, unless it is unset or unknown.
+    #[doc(hidden)]
+    pub fn of_entry(value: &tree::Value<'_>) -> Option<Self> {
+        Some(match *value {
+            tree::Value::Bool(truth) => Self::Bool(truth),
+            tree::Value::Int(number) => Self::Int(number),
+            tree::Value::Real(number) => Self::Real(number),
+            _ => Self::Symbol(value.as_str()?.into()),
+        })
+    }
+
+    /// The value as a tree's entry takes it.
+    #[doc(hidden)]
+    pub fn to_entry(&self) -> tree::Value<'_> {
+        match self {
+            &Self::Bool(truth) => truth.into(),
+            &Self::Int(number) => number.into(),
+            &Self::Real(number) => number.into(),
+            Self::Symbol(text) => (**text).into(),
+            &Self::Word { bits, .. } => (bits as i64).into(),
+        }
+    }
 }
 
 impl fmt::Display for Value {

@@ -2,13 +2,15 @@
 //!
 //! The search is exact when it ends, and gives up after a fixed amount of work.
 
-use super::{Bounds, Expr, ExprId, Exprs, Slot, deeper};
+use foreknow_source::deeper;
+
+use super::{Bounds, Expr, ExprId, Exprs, Slot};
 
 /// Nodes evaluated for one question, and for all the questions about one model.
 const WORK_FOR_ONE: u64 = 1_000_000;
 const WORK_FOR_ALL: u64 = 30_000_000;
 
-pub(crate) enum Finding {
+pub enum Finding {
     Never,
     /// A value for every slot, and the slots whose values matter.
     Example(Vec<i64>, Vec<Slot>),
@@ -19,7 +21,7 @@ pub(crate) enum Finding {
 type Estimate = (Bounds, Slot);
 
 #[derive(Debug, Default)]
-pub(crate) struct Search {
+pub struct Search {
     narrowed: Vec<Option<Bounds>>,
     known: Vec<(u64, Estimate)>,
     round: u64,
@@ -27,7 +29,7 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    pub(crate) fn find(&mut self, exprs: &Exprs, root: ExprId) -> Finding {
+    pub fn find(&mut self, exprs: &Exprs, root: ExprId) -> Finding {
         if root == ExprId::FALSE {
             return Finding::Never;
         }

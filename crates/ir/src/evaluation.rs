@@ -1,6 +1,8 @@
 //! Plain evaluation of expressions. It shares no code with the compiled form, so it can check that form's work.
 
-use super::{Expr, ExprId, Exprs, deeper, wrap};
+use foreknow_source::deeper;
+
+use super::{Expr, ExprId, Exprs, wrap};
 
 pub struct Evaluator<'a> {
     exprs: &'a Exprs,

@@ -16,8 +16,8 @@ const LONGEST_DECLARATION: usize = 1024;
 /// A file's bytes, and the encoding that they are read in.
 #[derive(Clone, Debug)]
 pub struct TextFile {
-    pub(crate) bytes: Vec<u8>,
-    pub(crate) encoding: &'static Encoding,
+    pub bytes: Vec<u8>,
+    pub encoding: &'static Encoding,
 }
 
 impl TextFile {
@@ -53,7 +53,7 @@ impl TextFile {
     }
 
     /// With its byte order mark and its own line ends.
-    pub(crate) fn exact_text(&self) -> Option<Cow<'_, str>> {
+    pub fn exact_text(&self) -> Option<Cow<'_, str>> {
         if self.encoding.is_ascii_compatible() && self.bytes.contains(&0) {
             return None;
         }
@@ -85,7 +85,7 @@ fn stated(bytes: &[u8]) -> Option<&'static Encoding> {
     fits.then_some(declared)
 }
 
-pub(crate) fn guess(bytes: &[u8]) -> &'static Encoding {
+pub fn guess(bytes: &[u8]) -> &'static Encoding {
     // What has a zero is not text in any encoding, and may be large.
     if str::from_utf8(bytes).is_ok() || bytes.contains(&0) || is_mostly_utf8(bytes) {
         return UTF_8;
@@ -121,7 +121,7 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
 }
 
 /// Each character of UTF-8, and the number of its bytes. A stray byte is read as Windows-1252.
-pub(crate) fn utf8_characters(bytes: &[u8]) -> impl Iterator<Item = (char, usize)> {
+pub fn utf8_characters(bytes: &[u8]) -> impl Iterator<Item = (char, usize)> {
     bytes.utf8_chunks().flat_map(|chunk| {
         let valid = chunk.valid().chars().map(|character| (character, character.len_utf8()));
         let strays = Vec::from_iter(WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0.chars());
@@ -129,18 +129,18 @@ pub(crate) fn utf8_characters(bytes: &[u8]) -> impl Iterator<Item = (char, usize
     })
 }
 
-pub(crate) fn is_valid(bytes: &[u8], encoding: &'static Encoding) -> bool {
+pub fn is_valid(bytes: &[u8], encoding: &'static Encoding) -> bool {
     encoding.decode_without_bom_handling_and_without_replacement(bytes).is_some()
 }
 
 /// The `encoding` of an XML declaration.
-pub(crate) struct Label {
-    pub(crate) name: String,
+pub struct Label {
+    pub name: String,
     /// Where the name is written.
-    pub(crate) range: Range<usize>,
+    pub range: Range<usize>,
 }
 
-pub(crate) fn declared_label(bytes: &[u8]) -> Option<Label> {
+pub fn declared_label(bytes: &[u8]) -> Option<Label> {
     let end = bytes.iter().take(LONGEST_DECLARATION).position(|&byte| byte == b'>')?;
     let head = str::from_utf8(&bytes[..=end]).ok()?;
     let Event::Decl(declaration) = quick_xml::Reader::from_str(head.trim_start()).read_event().ok()? else {
@@ -153,7 +153,7 @@ pub(crate) fn declared_label(bytes: &[u8]) -> Option<Label> {
 }
 
 /// The Encoding Standard's names, and those that Windows, Java and Python write for the same code pages.
-pub(crate) fn for_label(label: &str) -> Option<&'static Encoding> {
+pub fn for_label(label: &str) -> Option<&'static Encoding> {
     match &*label.to_ascii_lowercase() {
         "cp874" => Some(WINDOWS_874),
         "cp932" => Some(SHIFT_JIS),
@@ -166,7 +166,7 @@ pub(crate) fn for_label(label: &str) -> Option<&'static Encoding> {
 }
 
 /// Without a byte order mark, and with `\n` line ends.
-pub(crate) fn plain(mut text: String) -> String {
+pub fn plain(mut text: String) -> String {
     // A tool that adds a mark does not always look for one first.
     let marks = text.len() - text.trim_start_matches('\u{feff}').len();
     text.drain(..marks);
