@@ -17,16 +17,13 @@
 //! ```
 
 #[doc(hidden)]
-#[allow(missing_docs, reason = "hidden")]
-pub mod baked;
-#[doc(hidden)]
 pub mod behaviour;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "hidden")]
-pub mod findme;
+pub mod folder;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "hidden")]
-pub mod folder;
+pub mod formats;
 mod formula;
 mod ltl;
 #[doc(hidden)]
@@ -37,7 +34,6 @@ mod order;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "hidden")]
 pub mod rules;
-mod smv;
 mod spec;
 mod summary;
 mod syntax;
@@ -48,6 +44,8 @@ pub mod tree;
 pub use behaviour::{LoadOptions, LoadOptions as Companions};
 pub use foreknow_ir::Value;
 pub use foreknow_source::{Diagnostic, Error, Severity};
+#[doc(hidden)]
+pub use formats::{baked, findme};
 pub use model::Model;
 #[doc(hidden)]
 pub use model::Structure;

@@ -8,7 +8,7 @@ use foreknow_source::{Place, Source};
 
 use crate::behaviour::{Behaviour, Converted};
 use crate::findme::{self, Kripke};
-use crate::smv::Smv;
+use crate::formats::smv::Smv;
 use crate::{Diagnostic, Error, LoadOptions, Spec};
 
 #[derive(Debug)]
