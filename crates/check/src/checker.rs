@@ -39,6 +39,10 @@ struct Ctl<'a> {
 /// If a reachable state divides by zero or the like, in a way that reading the model could not foresee; and as
 /// [`plan`](crate::plan) does for a forcing spec.
 pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report, Error> {
+    Ok(verdicts(model, specs, options)?.expecting(specs))
+}
+
+fn verdicts(model: &Model, specs: &[Spec], options: &Options) -> Result<Report, Error> {
     if options.satisfying && !matches!(model.structure(), Structure::Kripke(_)) {
         return Err(
             Diagnostic::error("usage", "satisfying states are listed by id, and only a FindMe model has ids").into()

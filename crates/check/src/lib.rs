@@ -60,7 +60,7 @@ pub use checker::check;
 pub use lazy::{bake, plan};
 pub use options::{Engine, Limit, Options, Progress};
 pub use policy::{Policy, Reaction};
-pub use report::{Count, Outcome, Plan, Report, Verdict};
+pub use report::{Count, Outcome, Plan, Report, RuleStatus, Verdict};
 pub use trace::{Action, State, Trace};
 #[doc(hidden)]
 pub use {

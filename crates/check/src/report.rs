@@ -22,6 +22,19 @@ pub enum Verdict {
     Undefined,
 }
 
+/// Whether a rule or a spec came out as its author expects.
+///
+/// They are ordered from best to worst, so the status of several is their maximum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum RuleStatus {
+    /// It is proved to be true, or to be false if it has `expect = false`. A `COMPUTE` passes if it has an answer.
+    Passed,
+    /// It was neither proved nor refuted. This is not a pass.
+    Unknown,
+    /// It is proved to be the opposite of what is expected.
+    Failed,
+}
+
 /// The verdict on one spec, and its evidence.
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -33,6 +46,8 @@ pub struct Outcome {
     pub(crate) assumptions: Vec<Assumption>,
     pub(crate) reason: Option<String>,
     pub(crate) is_vacuous: bool,
+    /// The verdict that the spec's author expects. Engines leave it true, and [`Report::expecting`] sets it.
+    pub(crate) expected: bool,
 }
 
 impl Outcome {
@@ -46,6 +61,7 @@ impl Outcome {
             assumptions: Vec::new(),
             reason: None,
             is_vacuous: false,
+            expected: true,
         }
     }
 
@@ -54,13 +70,13 @@ impl Outcome {
         self.verdict
     }
 
-    /// Whether it came out as the author of `spec` expects. `None` if it is unknown.
-    #[doc(hidden)]
-    pub fn is_as_expected(&self, spec: &Spec) -> Option<bool> {
-        match self.verdict {
-            Verdict::True | Verdict::False => Some((self.verdict == Verdict::True) == spec.expected()),
-            Verdict::Unknown(_) => None,
-            Verdict::Steps(_) | Verdict::Infinite | Verdict::Undefined => Some(true),
+    /// Whether the rule passed. Unlike the [verdict](Self::verdict), this takes a rule's `expect` into account.
+    pub fn status(&self) -> RuleStatus {
+        match (self.verdict, self.expected) {
+            (Verdict::True, true) | (Verdict::False, false) => RuleStatus::Passed,
+            (Verdict::True, false) | (Verdict::False, true) => RuleStatus::Failed,
+            (Verdict::Unknown(_), _) => RuleStatus::Unknown,
+            (Verdict::Steps(_) | Verdict::Infinite | Verdict::Undefined, _) => RuleStatus::Passed,
         }
     }
 
@@ -155,6 +171,19 @@ impl Report {
                 self.warnings.push(new);
             }
         }
+    }
+
+    /// Tells each outcome what its spec expects. Every report passes through here before it leaves the crate.
+    pub(crate) fn expecting(mut self, specs: &[Spec]) -> Self {
+        for (outcome, spec) in self.outcomes.iter_mut().zip(specs) {
+            outcome.expected = spec.expected();
+        }
+        self
+    }
+
+    /// The worst status of its outcomes: it has passed only if they all have.
+    pub fn status(&self) -> RuleStatus {
+        self.outcomes.iter().map(Outcome::status).max().unwrap_or(RuleStatus::Passed)
     }
 
     /// One for each spec, in order.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use foreknow_check::json::{CheckedSpec, checked};
-use foreknow_check::{Options, Report, Verdict};
+use foreknow_check::{Options, Outcome, Report, RuleStatus, Verdict};
 use foreknow_model::folder::Survey;
 use foreknow_model::tree::{Parts, TreeFile};
 use foreknow_model::{Diagnostic, LoadOptions, Model, Spec, SpecKind, VariableOrder};
@@ -189,11 +189,8 @@ fn check(
     console.warn(report.warnings());
     if let Some(path) = &arguments.script {
         TreeFile::of(&model)?;
-        let mut broken = specs
-            .iter()
-            .zip(report.outcomes())
-            .filter(|(spec, outcome)| rules::status(spec, outcome) == Status::Violated);
-        match broken.find_map(|(_, outcome)| outcome.script()) {
+        let mut broken = report.outcomes().iter().filter(|outcome| outcome.status() == RuleStatus::Failed);
+        match broken.find_map(Outcome::script) {
             Some(script) => save_result(path, script.as_bytes())?,
             None => console.warn(&[Diagnostic::warning(
                 "no-script",
@@ -212,8 +209,10 @@ fn check(
     };
     let print = if model.behaviour().is_some() { rules::print } else { print };
     console.result(data, |page| print(page, specs, &report));
-    let statuses = specs.iter().zip(report.outcomes()).map(|(spec, outcome)| rules::status(spec, outcome));
-    let status = statuses.fold(if uncounted { Status::Unknown } else { Status::Done }, Status::max);
+    let mut status = Status::from(report.status());
+    if uncounted {
+        status = status.max(Status::Unknown);
+    }
     // The process is about to end, which frees a large model far sooner than dropping it would.
     if is_last {
         std::mem::forget((given, model, report));

@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
-use foreknow_check::Verdict;
 use foreknow_check::json::Envelope;
+use foreknow_check::{RuleStatus, Verdict};
 use foreknow_model::{Diagnostic, Error, Severity};
 use serde::Serialize;
 
@@ -30,6 +30,16 @@ impl From<Verdict> for Status {
             Verdict::True | Verdict::Steps(_) | Verdict::Infinite | Verdict::Undefined => Self::Done,
             Verdict::False => Self::Violated,
             _ => Self::Unknown,
+        }
+    }
+}
+
+impl From<RuleStatus> for Status {
+    fn from(status: RuleStatus) -> Self {
+        match status {
+            RuleStatus::Passed => Self::Done,
+            RuleStatus::Unknown => Self::Unknown,
+            RuleStatus::Failed => Self::Violated,
         }
     }
 }

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
+use foreknow_check::RuleStatus;
 use foreknow_evolve::{Progress, RuleResult, Run, Stage, Winner};
 use foreknow_source::printable;
 use serde_json::{Value, json};
@@ -74,22 +75,14 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     });
     // A closest tree that is not known to break any rule may yet keep them all.
     let is_open = |tree: &&Winner| {
-        let mut statuses = tree.rulings().iter().map(status);
-        statuses.clone().any(|each| each == Status::Unknown) && statuses.all(|each| each != Status::Violated)
+        let mut statuses = tree.rulings().iter().map(RuleResult::status);
+        statuses.clone().any(|each| each == RuleStatus::Unknown) && statuses.all(|each| each != RuleStatus::Failed)
     };
     Ok(match closest[..] {
         [] => Status::Done,
         _ if closest.iter().all(is_open) => Status::Unknown,
         _ => Status::Violated,
     })
-}
-
-fn status(ruling: &RuleResult) -> Status {
-    match ruling.verdict() {
-        "kept" => Status::Done,
-        "unknown" => Status::Unknown,
-        _ => Status::Violated,
-    }
 }
 
 fn describe(progress: &Progress) -> String {
@@ -106,7 +99,7 @@ fn describe(progress: &Progress) -> String {
 fn print(page: &mut Page<'_>, tree: &Winner) -> io::Result<()> {
     writeln!(page.out, "{}", tree.outline())?;
     for ruling in tree.rulings() {
-        page.word(ruling.verdict(), status(ruling), "unknown  ".len())?;
+        page.word(ruling.verdict(), ruling.status().into(), "unknown  ".len())?;
         writeln!(page.out, "{}", ruling.name())?;
     }
     let (gap, owner) = (if tree.rulings().is_empty() { "" } else { "\n" }, tree.population());

@@ -10,7 +10,6 @@ use foreknow_model::{Diagnostic, Severity, Spec};
 use foreknow_source::{printable, save};
 
 use crate::console::{Failure, Status};
-use crate::rules;
 
 #[derive(Default)]
 pub(crate) struct Junit {
@@ -138,7 +137,7 @@ pub(crate) fn begin(path: &Path) -> Result<(), Failure> {
 
 /// An unknown verdict is an error and not a skip, as most CI services would let a skip pass.
 fn fault(spec: &Spec, outcome: &Outcome) -> Option<Fault> {
-    let (element, cause) = match rules::status(spec, outcome) {
+    let (element, cause) = match Status::from(outcome.status()) {
         Status::Done => return None,
         Status::Unknown if outcome.reason().is_some() => ("error", "unknown, as parts of the tree are abstracted"),
         Status::Unknown => ("error", "unknown, as a limit was reached"),

@@ -2,20 +2,13 @@
 
 use std::io;
 
-use foreknow_check::{Assumption, Outcome, Report};
+use foreknow_check::{Assumption, Report};
 use foreknow_model::Spec;
 use foreknow_source::printable;
 
 use crate::console::{Page, Status, counted};
 
 const WIDTH: usize = "unknown  ".len();
-
-/// Whether a spec came out as its author expects.
-pub(crate) fn status(spec: &Spec, outcome: &Outcome) -> Status {
-    outcome
-        .is_as_expected(spec)
-        .map_or(Status::Unknown, |is_kept| if is_kept { Status::Done } else { Status::Violated })
-}
 
 fn word(status: Status) -> &'static str {
     match status {
@@ -47,7 +40,7 @@ pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io:
     let shared = shared_assumptions(report);
     let mut last_reason = None;
     for (spec, outcome) in pairs() {
-        let (status, sentence) = (status(spec, outcome), spec.sentence().unwrap_or(spec.text()));
+        let (status, sentence) = (Status::from(outcome.status()), spec.sentence().unwrap_or(spec.text()));
         page.word(word(status), status, WIDTH)?;
         let expectation = if status == Status::Done && !spec.expected() { " (false, as expected)" } else { "" };
         writeln!(page.out, "{}{expectation}", printable(spec.name().unwrap_or(sentence)))?;
@@ -82,7 +75,7 @@ pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io:
         print_assumptions(page, shared)?;
     }
     let tallies = [Status::Done, Status::Violated, Status::Unknown].into_iter().filter_map(|wanted| {
-        let count = pairs().filter(|(spec, outcome)| status(spec, outcome) == wanted).count();
+        let count = report.outcomes().iter().filter(|outcome| Status::from(outcome.status()) == wanted).count();
         (count > 0).then(|| format!("{count} {}", word(wanted)))
     });
     let mut summary = Vec::from_iter(tallies.chain(specs.is_empty().then(|| "no rules".to_owned())));

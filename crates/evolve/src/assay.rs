@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foreknow_check::{Options, Outcome, RuleFilter, check};
+use foreknow_check::{Options, Outcome, RuleFilter, RuleStatus, check};
 use foreknow_model::tree::TreeFile;
 use foreknow_model::{Error, Model, Spec};
 use foreknow_source::printable;
@@ -97,13 +97,13 @@ pub(crate) fn rulings(population: &Population, tree: &Genome) -> Vec<RuleResult>
 }
 
 fn ruling(spec: &Spec, outcome: &Outcome) -> RuleResult {
-    let (verdict, story) = match outcome.is_as_expected(spec) {
-        None => ("unknown", outcome.reason()),
-        Some(false) => ("broken", outcome.trace_text()),
-        Some(true) if outcome.is_vacuous() => {
+    let (verdict, story) = match outcome.status() {
+        RuleStatus::Unknown => ("unknown", outcome.reason()),
+        RuleStatus::Failed => ("broken", outcome.trace_text()),
+        RuleStatus::Passed if outcome.is_vacuous() => {
             ("vacuous", Some("Its premise never holds, or a declared range decides it."))
         }
-        Some(true) => ("kept", None),
+        RuleStatus::Passed => ("kept", None),
     };
     let name = printable(spec.name().or(spec.sentence()).unwrap_or(spec.text()));
     RuleResult { name, verdict, story: story.map(str::to_owned) }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use foreknow_check::RuleStatus;
 use foreknow_model::tree::{Row, TreeFile};
 use foreknow_model::{Diagnostic, Error};
 use foreknow_source::{make_folder, save};
@@ -65,6 +66,15 @@ impl RuleResult {
     /// `kept`, `broken`, `unknown`, or `vacuous` if its premise never holds or a declared range decides it.
     pub fn verdict(&self) -> &str {
         self.verdict
+    }
+
+    /// The verdict as a type. A `vacuous` rule has failed, as a tree must not win by avoiding a rule's premise.
+    pub fn status(&self) -> RuleStatus {
+        match self.verdict {
+            "kept" => RuleStatus::Passed,
+            "unknown" => RuleStatus::Unknown,
+            _ => RuleStatus::Failed,
+        }
     }
 
     /// Whether the verdict is `kept`.

@@ -49,6 +49,8 @@ pub mod machine;
 mod operation;
 mod search;
 mod solver;
+#[doc(hidden)]
+pub mod splitmix;
 mod system;
 pub mod tree;
 

@@ -1,7 +1,7 @@
 //! A model's verdicts, each with the frames of its counterexample.
 
 use foreknow_check::json::Json;
-use foreknow_check::{Assumption, Course, Options, Outcome, Trace, check};
+use foreknow_check::{Assumption, Course, Options, Outcome, RuleStatus, Trace, check};
 use foreknow_model::tree::TreeFile;
 use foreknow_model::{Model, Spec, SpecKind};
 use serde_json::{Value, json};
@@ -32,10 +32,10 @@ pub(crate) fn of(name: &Name, formula: Option<&str>, options: &Options) -> Reply
 }
 
 fn verdict(model: &Model, spec: &Spec, outcome: &Outcome) -> Value {
-    let status = match outcome.is_as_expected(spec) {
-        Some(true) => "ok",
-        Some(false) => "broken",
-        None => "unknown",
+    let status = match outcome.status() {
+        RuleStatus::Passed => "ok",
+        RuleStatus::Failed => "broken",
+        RuleStatus::Unknown => "unknown",
     };
     let (frames, place) = (outcome.trace().map(|trace| frames(model, trace)), spec.place());
     let skipped = frames.as_ref().map_or(0, |frames| frames.len().saturating_sub(MOST_FRAMES));

@@ -1,4 +1,4 @@
-//! One NPC's memory, senses and dice. Every slot always holds a value that its declaration allows.
+//! One NPC's memory, facts and RNG. Every slot always holds a value that its declaration allows.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -7,8 +7,8 @@ use core::ops::Range;
 use super::chart::LEAF;
 use super::step::World;
 use super::{Command, Event, Fact, Machine, StateId, Variable};
-use crate::LoadError;
 use crate::baked::file::{Kind, Reader, Writer, require};
+use crate::{LoadError, splitmix};
 
 /// One NPC that a [`Machine`] drives.
 ///
@@ -17,22 +17,14 @@ use crate::baked::file::{Kind, Reader, Writer, require};
 pub struct Agent {
     machine: Machine,
     slots: Box<[f64]>,
-    dice: u64,
+    rng: u64,
     has_started: bool,
 }
 
 struct Game<'a, Act> {
     slots: &'a mut [f64],
-    dice: &'a mut u64,
+    rng: &'a mut u64,
     act: Act,
-}
-
-/// SplitMix64 (Steele, Lea and Flood).
-fn roll(dice: &mut u64) -> u64 {
-    *dice = dice.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let mixed = (*dice ^ (*dice >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    mixed ^ (mixed >> 31)
 }
 
 impl<Act: FnMut(Command)> World for Game<'_, Act> {
@@ -47,7 +39,7 @@ impl<Act: FnMut(Command)> World for Game<'_, Act> {
     }
 
     fn takes(&mut self, weight: f64, total: f64) -> bool {
-        (roll(self.dice) >> 11) as f64 / (1_u64 << 53) as f64 * total < weight
+        (splitmix::next(self.rng) >> 11) as f64 / (1_u64 << 53) as f64 * total < weight
     }
 
     fn command(&mut self, command: usize) {
@@ -57,10 +49,10 @@ impl<Act: FnMut(Command)> World for Game<'_, Act> {
 
 impl Agent {
     pub(super) fn new(machine: Machine, attributes: &[f64], mut seed: u64) -> Self {
-        let (chart, dice) = (machine.chart(), roll(&mut seed));
+        let (chart, rng) = (machine.chart(), splitmix::next(&mut seed));
         let mut slots: Box<[f64]> = chart.slots.iter().map(|slot| slot.start).collect();
         slots[LEAF] = machine.program.descend(super::chart::ROOT, &mut |_| {}) as f64;
-        let mut agent = Self { machine: machine.clone(), slots, dice, has_started: false };
+        let mut agent = Self { machine: machine.clone(), slots, rng, has_started: false };
         agent.fill(chart.layout.own(), attributes);
         // Until it meets someone, it faces an NPC that it was checked against.
         let own = machine.npcs().position(|npc| npc.1 == attributes);
@@ -115,7 +107,7 @@ impl Agent {
 
     /// Resets its variables and enters the initial state, whose commands go to `act`.
     pub fn start(&mut self, act: impl FnMut(Command)) {
-        self.machine.program.start(&mut Game { slots: &mut self.slots, dice: &mut self.dice, act });
+        self.machine.program.start(&mut Game { slots: &mut self.slots, rng: &mut self.rng, act });
         self.has_started = true;
     }
 
@@ -130,7 +122,7 @@ impl Agent {
         if !self.has_started {
             self.start(&mut act);
         }
-        let fired = self.machine.program.step(&mut Game { slots: &mut self.slots, dice: &mut self.dice, act });
+        let fired = self.machine.program.step(&mut Game { slots: &mut self.slots, rng: &mut self.rng, act });
         self.slots[self.machine.chart().layout.events()].fill(0.0);
         fired
     }
@@ -154,7 +146,7 @@ impl Agent {
     pub fn snapshot(&self) -> Vec<u8> {
         let mut writer = Writer::new(Kind::MachineSnapshot);
         writer.words(&[self.machine.checksum, self.has_started.into()]);
-        writer.long(self.dice);
+        writer.long(self.rng);
         self.slots.iter().for_each(|value| writer.long(value.to_bits()));
         writer.finish()
     }
@@ -165,7 +157,7 @@ impl Agent {
         if reader.word()? != self.machine.checksum {
             return Err(LoadError::OtherMachine);
         }
-        let (has_started, dice, mut trial) = (reader.word()? != 0, reader.long()?, reader.clone());
+        let (has_started, rng, mut trial) = (reader.word()? != 0, reader.long()?, reader.clone());
         for slot in &self.machine.chart().slots {
             let value = f64::from_bits(trial.long()?);
             require(slot.fit(value) == value)?;
@@ -174,7 +166,7 @@ impl Agent {
         for held in &mut self.slots {
             *held = f64::from_bits(reader.long()?);
         }
-        (self.has_started, self.dice) = (has_started, dice);
+        (self.has_started, self.rng) = (has_started, rng);
         Ok(())
     }
 }
@@ -187,6 +179,6 @@ impl Clone for Agent {
     fn clone_from(&mut self, source: &Self) {
         self.machine.clone_from(&source.machine);
         self.slots.clone_from(&source.slots);
-        (self.dice, self.has_started) = (source.dice, source.has_started);
+        (self.rng, self.has_started) = (source.rng, source.has_started);
     }
 }

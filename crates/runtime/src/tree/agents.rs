@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::leaves::{Live, Observation, scramble};
+use super::leaves::{Live, Observation};
 use super::tick::is_running;
 use super::{Fault, Key, Leaves, Program, Status, TickError, Tree, Value};
-use crate::LoadError;
 use crate::baked::file::{Kind as Contents, Reader, Writer, require};
+use crate::{LoadError, splitmix};
 
 /// Any number of agents that run one [`Tree`], numbered from 0.
 ///
@@ -31,8 +31,8 @@ impl Agents {
     pub fn add(&mut self) -> usize {
         let (agent, program) = (self.len(), self.tree.program());
         self.words.extend(&program.initial);
-        if let Some(dice) = program.dice {
-            self.words[agent * program.initial.len() + dice] = scramble(scramble(self.seed) ^ agent as u64);
+        if let Some(word) = program.rng_word {
+            self.words[agent * program.initial.len() + word] = splitmix::mix(splitmix::mix(self.seed) ^ agent as u64);
         }
         agent
     }
@@ -107,9 +107,11 @@ impl Agents {
     /// If there is no such agent.
     pub fn reset(&mut self, agent: usize) -> Result<(), Fault> {
         let (program, words) = self.parts(agent)?;
-        let dice = program.dice.map(|word| (word, words[word]));
+        let rng = program.rng_word.map(|word| (word, words[word]));
         words.copy_from_slice(&program.initial);
-        dice.into_iter().for_each(|(word, dice)| words[word] = dice);
+        if let Some((word, state)) = rng {
+            words[word] = state;
+        }
         Ok(())
     }
 

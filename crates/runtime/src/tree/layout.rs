@@ -90,10 +90,10 @@ pub struct Program {
     pub plan: Blueprint,
     pub nodes: Vec<Node>,
     pub cells: Vec<Cell>,
-    /// A new agent's memory, but for its dice.
+    /// A new agent's memory, but for its RNG.
     pub initial: Vec<u64>,
-    /// The word that holds the dice, if any node needs them.
-    pub dice: Option<usize>,
+    /// The word that holds the state of the RNG, if any node needs one.
+    pub rng_word: Option<usize>,
     /// Set when a node asks for another pass, in a tree that is ticked as by `tickOnce`.
     pub wake_up: Field,
     /// Whether a tick is one pass from the root and nothing else.
@@ -293,7 +293,7 @@ impl Program {
             sorted_texts,
             cells: Vec::new(),
             initial: Vec::new(),
-            dice: None,
+            rng_word: None,
             wake_up: Field::default(),
             is_plain: false,
             timers: Vec::new(),
@@ -412,7 +412,7 @@ impl Program {
             self.nodes[index] = node;
         }
         self.wake_up = space.field(self.plan.tick_once.into());
-        self.dice = self.nodes.iter().any(|node| node.kind == Random).then(|| space.whole(1).start);
+        self.rng_word = self.nodes.iter().any(|node| node.kind == Random).then(|| space.whole(1).start);
     }
 
     fn place_entries(&mut self, space: &mut Space) -> Option<()> {

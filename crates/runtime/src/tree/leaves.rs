@@ -1,6 +1,7 @@
 //! The game's side of a tick: its leaves, and what each is told when it is called.
 
 use super::{Driver, Event, Expr, Fault, Key, Program, Status, TickError, Value};
+use crate::splitmix;
 
 /// The game's actions and conditions. A closure that takes a `&mut Call` is one, with nothing to do on a halt.
 pub trait Leaves {
@@ -23,7 +24,7 @@ pub trait Leaves {
     #[inline(always)]
     fn observe(&mut self, _agent: usize, _words: &[u64], _: Observation) {}
 
-    /// The child that a random selector is to try next, in place of the dice.
+    /// The child that a random selector is to try next, in place of the RNG.
     #[doc(hidden)]
     fn pick(&mut self, _node: usize) -> Option<usize> {
         None
@@ -165,7 +166,7 @@ impl<'a> Call<'a> {
     }
 }
 
-/// Drives a tick with the game's leaves and the agent's dice.
+/// Drives a tick with the game's leaves and the agent's RNG.
 pub(super) struct Live<'a, L: ?Sized> {
     program: &'a Program,
     words: &'a mut [u64],
@@ -205,15 +206,22 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
         self.leaves.halt(&mut Call { program: self.program, words: self.words, agent: self.agent, node, stray: None });
     }
 
-    /// Rolls SplitMix64 (Steele, Lea and Flood).
-    fn pick(&mut self, node: usize, mut weights: impl Iterator<Item = u64> + Clone) -> usize {
+    fn pick(&mut self, node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize {
         if let Some(place) = self.leaves.pick(node).filter(|&place| weights.clone().nth(place) > Some(0)) {
             return place;
         }
-        let Some(dice) = self.program.dice.map(|word| &mut self.words[word]) else { return 0 };
-        *dice = dice.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mut left = ((u128::from(scramble(*dice)) * u128::from(weights.clone().sum::<u64>())) >> 64) as u64;
-        weights.position(|weight| left.checked_sub(weight).map(|rest| left = rest).is_none()).unwrap_or(0)
+        let Some(word) = self.program.rng_word else { return 0 };
+        let random = splitmix::next(&mut self.words[word]);
+        // The high half of the product scales the number to below the total, without a division.
+        let total: u64 = weights.clone().sum();
+        let mut left = ((u128::from(random) * u128::from(total)) >> 64) as u64;
+        for (place, weight) in weights.enumerate() {
+            if left < weight {
+                return place;
+            }
+            left -= weight;
+        }
+        0
     }
 
     #[cold]
@@ -232,10 +240,4 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
     fn note(&mut self, node: usize, event: Event) {
         self.tell(Observation::Event(node, event));
     }
-}
-
-pub(super) fn scramble(mut word: u64) -> u64 {
-    word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    word ^ word >> 31
 }

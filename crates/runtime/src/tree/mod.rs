@@ -61,8 +61,8 @@ pub use relay::{Command, CommandKind};
 pub use troupe::{CommandAgents, CommandAgents as Troupe};
 pub use value::{Text, Value};
 
-use crate::LoadError;
 use crate::baked::file::{Kind as Contents, Reader, Writer};
+use crate::{LoadError, splitmix};
 use inner::*;
 
 /// What the compiler and the verifier share with the runtime. It may change in any release.
@@ -172,7 +172,7 @@ impl Tree {
         let mut tree = Self { program: Arc::new(Program::new(plan)?), fingerprint: 0 };
         let bytes = tree.to_bytes();
         let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
-        tree.fingerprint = bytes.chunks(8).fold(0, |hash, chunk| leaves::scramble(hash ^ word(chunk)));
+        tree.fingerprint = bytes.chunks(8).fold(0, |hash, chunk| splitmix::mix(hash ^ word(chunk)));
         Some(tree)
     }
 

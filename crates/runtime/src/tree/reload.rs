@@ -114,7 +114,7 @@ impl Move<'_> {
             }
         }
         self.new.wake_up.set(to, self.old.wake_up.get(from));
-        if let Some((old, new)) = self.old.dice.zip(self.new.dice) {
+        if let Some((old, new)) = self.old.rng_word.zip(self.new.rng_word) {
             to[new] = from[old];
         }
     }
