@@ -13,7 +13,7 @@
 //!   asks the verifier for the outcome of each test, for the type that the entry keeps, and for whether each use of it
 //!   that [could be a fault](super::ranges) is one.
 
-use foreknow_runtime::tree::inner::{Field, Kind, Program};
+use foreknow_runtime::tree::inner::{Field, Program, Yields};
 use foreknow_runtime::tree::{Key, Value};
 use rustc_hash::FxHashSet;
 
@@ -102,7 +102,7 @@ impl Abstraction {
             }
             if node.timer.exists() {
                 abstraction.timers.push(Timer { node: index, field: node.timer });
-            } else if let (Kind::Repeat | Kind::Retry, Some(limit)) = (node.kind, amount)
+            } else if let (Yields::BetweenRounds, Some(limit)) = (node.kind.traits().yields, amount)
                 // With several passes in a tick, a count can rise by more than the two rounds that the cases allow for.
                 && !program.plan.tick_once
             {

@@ -200,7 +200,7 @@ fn warnings(subject: &Subject<'_>, faults: &Faults) -> Vec<Diagnostic> {
             let hint = "put actions in a plain `Sequence`; if this one always answers at once, make it a `Condition` or give it `results`";
             warn("restarted-action", node, message, hint);
         }
-        if matches!(plan.kind, Kind::Sequence | Kind::AsyncSequence | Kind::SequenceWithMemory | Kind::SequenceStar) {
+        if plan.kind.traits().is_sequence {
             let mut tests = program.children(node).take_while(|&child| is_condition(program, child));
             let action = program.children(node).find(|&child| !is_condition(program, child)).and_then(resumed_leaf);
             let leaf = |test: usize| program.nodes[test].end as usize - 1;

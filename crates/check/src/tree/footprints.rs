@@ -4,7 +4,7 @@
 //! that are only ever set. A variable has such a bit too, which [`promises`](super::promises) uses.
 
 use foreknow_runtime::tree::Key;
-use foreknow_runtime::tree::inner::{Hook, Kind, Program, set_running};
+use foreknow_runtime::tree::inner::{Hook, Program, Yields, set_running};
 
 use super::samples::{Source, Usage, evaluated, walk};
 
@@ -29,45 +29,12 @@ pub(super) fn settled_bit(program: &Program, key: Key) -> usize {
     64 * program.initial.len() + key.index()
 }
 
-/// What a kind of node does beyond ticking each child at most once, with its own fields and the entries that it names.
-#[derive(Default)]
-struct Habits {
-    /// It may tick a child more than once in a tick.
-    repeats: bool,
-    /// It may read an entry as it is halted.
-    reads_on_halt: bool,
-    /// It may tick a child as it is halted.
-    ticks_on_halt: bool,
-    /// It may ask for another pass.
-    yields: bool,
-}
-
-/// Every kind is listed, so that a new one does not compile until it has been thought about.
-fn habits(kind: Kind) -> Habits {
-    use Kind::*;
-    let none = Habits::default();
-    match kind {
-        Repeat | Retry => Habits { repeats: true, yields: true, ..none },
-        RepeatAtOnce | RetryAtOnce => Habits { repeats: true, ..none },
-        AsyncSequence | AsyncFallback | SequenceWithMemory => Habits { yields: true, ..none },
-        TryCatch => Habits { repeats: true, reads_on_halt: true, ticks_on_halt: true, ..none },
-        Cooldown => Habits { reads_on_halt: true, ..none },
-        // A fallback ticks the condition of a guard again, which is seen from its children.
-        Sequence | Fallback | SequenceStar | ReactiveSequence | ReactiveFallback => none,
-        Parallel | OrderedParallel | ParallelAll | IfThenElse | WhileDoElse | Switch | Random | Service | Guard => none,
-        SubTree | Inverter | ForceSuccess | ForceFailure | KeepRunningUntilFailure | RunOnce => none,
-        // A loop takes one item a tick, and a timer wakes the tree up before the root is ticked.
-        Precondition | Check | Loop | Updated | Timeout | Delay | Wait => none,
-        Leaf | Script | Test => none,
-    }
-}
-
 /// One for each node. `kept` are the facts that are read after the tick, and `width` is the words before the marks.
 pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize) -> Vec<Footprint> {
     let (nodes, parent) = (&program.nodes, |node: usize| program.nodes[node].parent as usize);
     // For each node, the nearest at or above it that nothing can tick twice in one tick.
     let repeats = |node: usize| {
-        habits(nodes[node].kind).repeats || program.children(node).any(|child| program.guard_of(child).is_some())
+        nodes[node].kind.traits().repeats || program.children(node).any(|child| program.guard_of(child).is_some())
     };
     let (repeats, mut single) = (Vec::from_iter((0..nodes.len()).map(repeats)), vec![0; nodes.len()]);
     for node in 1..nodes.len() {
@@ -78,10 +45,10 @@ pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize
     let mut runs_on_halt = vec![false; nodes.len()];
     let (mut homes, mut masks) = (vec![None; usages.len()], Vec::new());
     for (node, plan) in program.plan.nodes.iter().enumerate() {
-        let habits = habits(plan.kind);
-        runs_on_halt[node] = habits.ticks_on_halt || runs_on_halt[parent(node)];
+        let traits = plan.kind.traits();
+        runs_on_halt[node] = traits.ticks_on_halt || runs_on_halt[parent(node)];
         let is_late = runs_on_halt[node]
-            || habits.reads_on_halt
+            || traits.reads_on_halt
             || plan.hooks[Hook::OnHalted as usize].is_some()
             || plan.contract.ensures.is_some();
         let mut keys = plan.contract.writes.clone();
@@ -103,7 +70,7 @@ pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize
             // A state keeps the type even of an entry that the game sets anew, so `cover` leaves that out.
             program.cells[key.index()].entry_type.set(&mut mask, u32::MAX);
         }
-        if habits.yields {
+        if traits.yields != Yields::Never {
             program.wake_up.set(&mut mask, 1);
         }
         let bits = mask.into_iter().enumerate().filter(|word| word.1 != 0).collect();

@@ -4,7 +4,7 @@
 //! It says which uses of an unknown value can be a fault. The verifier tries a fault for each of those, and so loses no
 //! run. For the others it need not, which keeps a rule provable although a counter beside it is abstracted.
 
-use foreknow_runtime::tree::inner::{Binary, Domain, Expr, ExprId, Kind, Program, Unary, Use, covering};
+use foreknow_runtime::tree::inner::{Binary, Domain, Expr, ExprId, Program, Unary, Use, covering};
 use foreknow_runtime::tree::{Key, Value};
 
 use super::samples::{Source, Usage};
@@ -242,7 +242,7 @@ impl Ranges {
             let values = program.literal(id).map_or_else(|| self.evaluate(expr), |literal| Values::only(&literal));
             self.exprs.push(values);
         }
-        for (node, plan) in program.plan.nodes.iter().enumerate().filter(|(_, plan)| plan.kind == Kind::Loop) {
+        for (node, plan) in program.plan.nodes.iter().enumerate().filter(|(_, plan)| plan.kind.traits().stores_items) {
             if let Some(target) = plan.args.get(3).and_then(|&target| program.plan.exprs[target as usize].key()) {
                 let items = match self.expr(plan.args[2]).types {
                     BOOL => Values::TRUTHS,

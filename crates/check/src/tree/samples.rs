@@ -158,7 +158,7 @@ impl Survey<'_> {
         for key in &plan.contract.writes {
             self.uses[key.index()].is_written_by_leaves = true;
         }
-        if let (Kind::Loop, Some(key)) = (plan.kind, program.named(node, 3)) {
+        if let Some(key) = program.named(node, 3).filter(|_| plan.kind.traits().stores_items) {
             self.uses[key.index()].is_created = true;
         }
         if let Some(copy) = program.list_copy(node) {

@@ -1,6 +1,6 @@
 //! What a tree uses each undeclared entry as. The game and the leaves are assumed to store values of that type.
 
-use foreknow_runtime::tree::inner::{Binary, Expr, ExprId, Hook, Kind, Program};
+use foreknow_runtime::tree::inner::{Binary, Expr, ExprId, Hook, Program, Reads};
 use foreknow_runtime::tree::{Key, Value};
 
 use super::samples::{evaluated, walk};
@@ -95,24 +95,12 @@ pub(super) fn types(program: &Program) -> Vec<Type> {
     let mut uses: Vec<(ExprId, Type)> = Vec::new();
     for (node, plan) in program.plan.nodes.iter().enumerate() {
         uses.extend(plan.hooks[..=Hook::While as usize].iter().flatten().map(|&test| (test, Type::Truth)));
-        match plan.kind {
-            Kind::Test | Kind::Precondition | Kind::RunOnce | Kind::TryCatch => uses.push((plan.args[0], Type::Truth)),
-            Kind::Guard => uses.extend(plan.args.get(2).map(|&test| (test, Type::Truth))),
-            Kind::Switch => uses.extend(plan.args[1..].iter().map(|&case| (plan.args[0], of_literal(program, case)))),
-            Kind::Loop => uses.push((plan.args[0], Type::Text)),
-            Kind::Repeat
-            | Kind::Retry
-            | Kind::RepeatAtOnce
-            | Kind::RetryAtOnce
-            | Kind::Parallel
-            | Kind::OrderedParallel
-            | Kind::ParallelAll
-            | Kind::Timeout
-            | Kind::Delay
-            | Kind::Cooldown
-            | Kind::Wait
-            | Kind::Service => uses.extend(plan.args.iter().map(|&amount| (amount, Type::Number))),
-            _ => {}
+        match plan.kind.traits().reads {
+            Reads::Anything => {}
+            Reads::Truth(arg) => uses.extend(plan.args.get(usize::from(arg)).map(|&test| (test, Type::Truth))),
+            Reads::Cases => uses.extend(plan.args[1..].iter().map(|&case| (plan.args[0], of_literal(program, case)))),
+            Reads::List => uses.push((plan.args[0], Type::Text)),
+            Reads::Numbers => uses.extend(plan.args.iter().map(|&amount| (amount, Type::Number))),
         }
         for root in evaluated(program, node) {
             walk(program, root, &mut |expr| match expr {

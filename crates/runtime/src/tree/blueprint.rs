@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{EntryType, Expr, ExprId, Key};
+use super::{EntryType, Expr, ExprId, Key, Kind};
 
 /// Declares an enum whose members a baked file stores by position. New members go at the end.
 macro_rules! numbered {
@@ -13,85 +13,15 @@ macro_rules! numbered {
         pub enum $name { $($(#[$doc])* $member,)* }
 
         impl $name {
+            pub const ALL: [Self; [$(Self::$member,)*].len()] = [$(Self::$member,)*];
+
             pub(crate) fn numbered(number: u32) -> Option<Self> {
-                [$(Self::$member,)*].get(number as usize).copied()
+                Self::ALL.get(number as usize).copied()
             }
         }
     };
 }
 pub(super) use numbered;
-
-numbered! {
-    /// What a node does. The arguments of each are listed in order.
-    Kind {
-        /// The game's.
-        Leaf,
-        Sequence,
-        Fallback,
-        AsyncSequence,
-        AsyncFallback,
-        SequenceWithMemory,
-        ReactiveSequence,
-        ReactiveFallback,
-        /// Successes needed, failures needed.
-        Parallel,
-        /// Failures needed.
-        ParallelAll,
-        IfThenElse,
-        WhileDoElse,
-        /// Whether to catch on a halt.
-        TryCatch,
-        /// The variable, then each case.
-        Switch,
-        /// A weight for each child.
-        Random,
-        /// The interval. The last child is the branch, and the others are its services.
-        Service,
-        /// Whether it aborts itself, whether it aborts lower branches, and a condition unless its first child is one.
-        Guard,
-        SubTree,
-        Inverter,
-        ForceSuccess,
-        ForceFailure,
-        KeepRunningUntilFailure,
-        /// The count. If that may change on the way, also the highest that it can be.
-        Repeat,
-        /// As `Repeat`.
-        Retry,
-        /// Whether to skip afterwards.
-        RunOnce,
-        /// The condition, and the status if it is false.
-        Precondition,
-        /// As `Precondition`, but tested in every tick.
-        Check,
-        /// The list, the status at its end, and a sample of its items' type. Then perhaps the entry to store them in,
-        /// which is an `Overwrite` if it belongs to an outer tree, and a literal if there is none. Then perhaps an
-        /// entry for a copy of the list.
-        Loop,
-        /// The entry, and the status if it has not been written. Without a child it succeeds if it has.
-        Updated,
-        /// Ticks.
-        Timeout,
-        /// Ticks.
-        Delay,
-        /// Ticks, whether a failure starts it, whether a halt starts it.
-        Cooldown,
-        /// Ticks.
-        Wait,
-        /// The code. It fails if that gives no value.
-        Script,
-        /// The condition.
-        Test,
-        /// Version 3's: it keeps its place after a failure but not after a halt, and never yields.
-        SequenceStar,
-        /// Version 3's `Parallel`, which counts the ended children only as it gets to them.
-        OrderedParallel,
-        /// Version 3's `Repeat`, which never yields. The count, and the highest that it can be.
-        RepeatAtOnce,
-        /// As `RepeatAtOnce`.
-        RetryAtOnce,
-    }
-}
 
 numbered! {
     /// A script that any node may carry. The first four are tested in this order.
@@ -108,17 +38,6 @@ numbered! {
 }
 
 impl Hook {
-    pub const ALL: [Self; 8] = [
-        Self::FailureIf,
-        Self::SuccessIf,
-        Self::SkipIf,
-        Self::While,
-        Self::OnSuccess,
-        Self::OnFailure,
-        Self::Post,
-        Self::OnHalted,
-    ];
-
     pub fn attribute(self) -> &'static str {
         ["_failureIf", "_successIf", "_skipIf", "_while", "_onSuccess", "_onFailure", "_post", "_onHalted"]
             [self as usize]

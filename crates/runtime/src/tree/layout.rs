@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::blackboard::{LAST_TAG, ROOMY_WORDS};
+use super::kind::{Flag, Remembers, State, Timer};
 use super::{Binary, Blueprint, Domain, EntryType, Expr, ExprId, Hook, Key, Kind, NodePlan, Status, Value};
 
 /// How deep nodes, and the operators of a script, may nest.
@@ -139,38 +140,6 @@ impl Space {
     }
 }
 
-impl Kind {
-    /// Whether a node of this kind can have so many children and arguments.
-    fn fits(self, children: usize, args: usize) -> bool {
-        use Kind::*;
-        match self {
-            Leaf => (children, args) == (0, 0),
-            Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory => children > 0 && args == 0,
-            ReactiveSequence | ReactiveFallback | SequenceStar => children > 0 && args == 0,
-            Parallel | OrderedParallel => children > 0 && args == 2,
-            ParallelAll => children > 0 && args == 1,
-            IfThenElse | WhileDoElse => matches!((children, args), (2 | 3, 0)),
-            TryCatch | Service => children > 1 && args == 1,
-            Switch | Random => children > 0 && args == children,
-            Guard => matches!((children, args), (1, 3) | (2, 2)),
-            SubTree | Inverter | ForceSuccess | ForceFailure | KeepRunningUntilFailure => (children, args) == (1, 0),
-            Repeat | Retry => matches!((children, args), (1, 1 | 2)),
-            RunOnce | Timeout | Delay => (children, args) == (1, 1),
-            Precondition | Check | RepeatAtOnce | RetryAtOnce => (children, args) == (1, 2),
-            Loop => matches!((children, args), (1, 3..=5)),
-            Updated => children < 2 && args == 2,
-            Cooldown => (children, args) == (1, 3),
-            Wait | Script | Test => (children, args) == (0, 1),
-        }
-    }
-
-    /// Whether a node of this kind can ask for another pass, by yielding or because its time has come.
-    pub fn wakes_up(self) -> bool {
-        use Kind::*;
-        matches!(self, AsyncSequence | AsyncFallback | SequenceWithMemory | Repeat | Retry | Timeout | Delay | Wait)
-    }
-}
-
 impl NodePlan {
     /// Every expression that it holds.
     pub fn exprs(&self) -> impl Iterator<Item = ExprId> {
@@ -192,11 +161,7 @@ impl Blueprint {
         let mut is_port = vec![false; self.entries.len()];
         for node in &self.nodes {
             // An entry that is all of a script is not a port.
-            let scripts = match node.kind {
-                Kind::Script | Kind::Test | Kind::Guard => node.args.len(),
-                Kind::Precondition => 1,
-                _ => 0,
-            };
+            let scripts = node.kind.traits().scripts.into();
             for &port in node.args.iter().skip(scripts).chain(node.ports.iter().map(|port| &port.1)) {
                 if let Expr::Entry(key) = self.exprs[port as usize] {
                     is_port[key.index()] = true;
@@ -346,12 +311,11 @@ impl Program {
     }
 
     fn place_nodes(&mut self, space: &mut Space) {
-        use Kind::*;
         // Whether any node at or under each can be skipped by itself, rather than for its children.
         let mut may_skip = vec![false; self.nodes.len()];
         for (index, plan) in self.plan.nodes.iter().enumerate().rev() {
             may_skip[index] = plan.hooks[Hook::SkipIf as usize..=Hook::While as usize].iter().any(Option::is_some)
-                || matches!(plan.kind, RunOnce | Precondition | Check | Loop | Updated)
+                || plan.kind.traits().skips_itself
                 || plan.contract.results & Status::Skipped.bit() != 0
                 || self.children(index).any(|child| may_skip[child]);
         }
@@ -361,47 +325,45 @@ impl Program {
             let mut node = self.nodes[index];
             let last = self.children(index).last().map_or(0, |last| (last - index - 1) as u32);
             let amount = self.fixed(index, 0).map_or(u32::MAX, |amount| amount.clamp(0, u32::MAX.into()) as u32);
-            let all_skip = u32::from(self.children(index).all(|child| may_skip[child]));
-            let (state, flag, timer) = match plan.kind {
-                Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory | SequenceStar => {
-                    (last, all_skip, 0)
-                }
-                TryCatch => (last, 1, 0),
-                IfThenElse => (last, 0, 0),
-                Switch | Random => (last + 1, 0, 0),
-                Repeat | Retry if plan.args.len() == 1 => (amount.saturating_sub(1), 0, 0),
+            let traits = plan.kind.traits();
+            node.state = space.field(match traits.state {
+                State::UpTo(most) => most.into(),
+                State::CurrentChild => last,
+                State::ChosenChild => last + 1,
+                State::Rounds if plan.args.len() == 1 => amount.saturating_sub(1),
                 // The game can give an entry a count above any that the compiler foresaw.
-                Repeat | Retry | RepeatAtOnce | RetryAtOnce if self.fixed(index, 0).is_none() => (u32::MAX, 0, 0),
+                State::Rounds if self.fixed(index, 0).is_none() => u32::MAX,
                 // One value above every count says that the count is not known.
-                Repeat | Retry | RepeatAtOnce | RetryAtOnce => (self.count_ceiling(index).unwrap_or(0) + 1, 0, 0),
-                RunOnce | Guard => (2, 0, 0),
-                Precondition => (0, 1, 0),
-                Updated => (1, 1, 0),
-                Loop => (u16::MAX.into(), 1, 0),
-                Timeout => (0, 1, amount),
-                Delay | Wait | Service => (0, 0, amount),
-                Cooldown => (0, 0, amount.saturating_add(1)),
-                Leaf => (0, plan.contract.ensures.is_some().into(), 0),
-                _ => (0, 0, 0),
+                State::Rounds => self.count_ceiling(index).unwrap_or(0) + 1,
+            });
+            let has_flag = match traits.flag {
+                Flag::Never => false,
+                Flag::Always => true,
+                Flag::IfEveryChildMaySkip => self.children(index).all(|child| may_skip[child]),
+                Flag::IfItEnsures => plan.contract.ensures.is_some(),
             };
-            (node.state, node.flag, node.timer) = (space.field(state), space.field(flag), space.field(timer));
+            node.flag = space.field(has_flag.into());
+            node.timer = space.field(match traits.timer {
+                Timer::None => 0,
+                Timer::Quiet | Timer::Waking => amount,
+                Timer::OneLonger => amount.saturating_add(1),
+            });
             let has_precondition = plan.hooks[..=Hook::While as usize].iter().any(Option::is_some);
-            let remembered = match self.nodes[node.parent as usize].kind {
-                Parallel | OrderedParallel | ParallelAll | Random => index > 0,
-                WhileDoElse => has_precondition && index == node.parent as usize + 1,
-                _ => false,
+            let remembered = match self.nodes[node.parent as usize].kind.traits().remembers {
+                Remembers::None => false,
+                Remembers::All => index > 0,
+                Remembers::FirstWithPrecondition => has_precondition && index == node.parent as usize + 1,
             };
             node.done = space.field(if remembered { 2 } else { 0 });
             let effects = [plan.contract.ensures, plan.contract.on_success, plan.contract.on_failure];
             node.plain = !remembered && plan.hooks.iter().chain(&effects).all(Option::is_none);
-            node.watchful = matches!(plan.kind, Fallback | AsyncFallback)
-                && self.children(index).any(|child| self.guard_of(child).is_some());
+            node.watchful = traits.watches_guards && self.children(index).any(|child| self.guard_of(child).is_some());
             node.watched = node.aborts_lower && self.is_watched(index);
             self.timers.extend(Some(node.timer).filter(|timer| timer.exists()));
             if self.plan.tick_once && plan.kind.wakes_up() && node.timer.exists() {
                 self.waking_timers.push(node.timer);
             }
-            if plan.kind == Leaf {
+            if plan.kind == Kind::Leaf {
                 node.action = *ids.entry(&plan.id).or_insert_with(|| {
                     self.actions.push(index as u32);
                     self.actions.len() as u32 - 1
@@ -412,7 +374,7 @@ impl Program {
             self.nodes[index] = node;
         }
         self.wake_up = space.field(self.plan.tick_once.into());
-        self.rng_word = self.nodes.iter().any(|node| node.kind == Random).then(|| space.whole(1).start);
+        self.rng_word = self.nodes.iter().any(|node| node.kind == Kind::Random).then(|| space.whole(1).start);
     }
 
     fn place_entries(&mut self, space: &mut Space) -> Option<()> {

@@ -7,6 +7,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::cast::{real_number, whole_number};
+use super::kind::{State, Yields};
 use super::tick::is_running;
 use super::{Driver, Expr, Fault, Key, Kind, Program, Status, Use, Value};
 
@@ -59,7 +60,8 @@ fn as_count(limit: i64) -> u32 {
 
 impl Program {
     fn loops_at_once(&self, node: usize) -> bool {
-        matches!(self.nodes[node].kind, Kind::RepeatAtOnce | Kind::RetryAtOnce)
+        let traits = self.nodes[node].kind.traits();
+        traits.state == State::Rounds && traits.yields == Yields::Never
     }
 
     /// A loop's count, if the tree spells it out and it could be gone through in one tick.
@@ -109,14 +111,10 @@ impl Program {
         let mut yields = vec![0_u32; self.nodes.len()];
         for node in (0..self.nodes.len()).rev() {
             let below = self.children(node).fold(0_u32, |sum, child| sum.saturating_add(yields[child]));
-            yields[node] = match self.nodes[node].kind {
-                Kind::Repeat | Kind::Retry => {
-                    below.saturating_add(1).saturating_mul(self.spelt_count(node).unwrap_or(1))
-                }
-                Kind::AsyncSequence | Kind::AsyncFallback | Kind::SequenceWithMemory => {
-                    below.saturating_add(self.plan.nodes[node].children)
-                }
-                _ => below,
+            yields[node] = match self.nodes[node].kind.traits().yields {
+                Yields::BetweenRounds => below.saturating_add(1).saturating_mul(self.spelt_count(node).unwrap_or(1)),
+                Yields::BetweenChildren => below.saturating_add(self.plan.nodes[node].children),
+                Yields::Never => below,
             };
         }
         yields[0]
@@ -209,7 +207,7 @@ impl Program {
 
     /// The highest count that a limit which the compiler foresaw could tell from a higher one.
     pub fn count_ceiling(&self, index: usize) -> Option<u32> {
-        let counts = self.loops_at_once(index) || matches!(self.nodes[index].kind, Kind::Repeat | Kind::Retry);
+        let counts = self.nodes[index].kind.traits().state == State::Rounds;
         let ceiling = self.fixed(index, 1).filter(|_| counts)?;
         Some(as_count(ceiling.max(self.fixed(index, 0).unwrap_or(0))))
     }

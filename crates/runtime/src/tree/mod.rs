@@ -23,6 +23,8 @@ mod blackboard;
 #[allow(missing_docs, reason = "as above")]
 mod blueprint;
 #[allow(missing_docs, reason = "as above")]
+mod kind;
+#[allow(missing_docs, reason = "as above")]
 mod layout;
 #[allow(missing_docs, reason = "as above")]
 mod loops;
@@ -68,8 +70,9 @@ use inner::*;
 /// What the compiler and the verifier share with the runtime. It may change in any release.
 #[doc(hidden)]
 pub mod inner {
-    pub use super::blueprint::{Blueprint, Contract, Domain, Entry, Enum, Hook, Kind, NodePlan};
+    pub use super::blueprint::{Blueprint, Contract, Domain, Entry, Enum, Hook, NodePlan};
     pub use super::cast::{exact_real, leading_integer, leading_real, matches_case, port_bool, port_text, ports_match};
+    pub use super::kind::{Kind, Reads, State, Traits, Yields};
     pub use super::layout::{Cell, DEEPEST, Field, LARGEST, Node, Program};
     pub use super::leaves::Observation;
     pub use super::loops::{MOST_ROUNDS, MOST_WORK, Rounds};

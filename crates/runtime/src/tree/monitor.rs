@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::leaves::Observation;
-use super::{Agents, Call, Domain, Expr, Fault, Key, Kind, Leaves, Program, Status, Tree};
+use super::{Agents, Call, Domain, Expr, Fault, Key, Leaves, Program, Status, Tree};
 
 /// Something that a proof took to be ruled out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,7 +119,7 @@ fn tree_entries(program: &Program) -> Vec<Key> {
         }
     }
     for (index, node) in plan.nodes.iter().enumerate() {
-        let items = program.named(index, 3).filter(|_| node.kind == Kind::Loop);
+        let items = program.named(index, 3).filter(|_| node.kind.traits().stores_items);
         for key in node.contract.writes.iter().chain(&items) {
             is_own[key.index()] = true;
         }

@@ -6,9 +6,10 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use super::kind::{ChildRoles, State, Timer};
 use super::leaves::{Live, Observation};
 use super::tick::{is_running, set_running};
-use super::{Agents, Driver, Key, Kind, Leaves, Program, Tree, Value};
+use super::{Agents, Driver, Key, Leaves, Program, Tree, Value};
 
 impl Agents {
     /// Moves every agent to `tree`.
@@ -59,13 +60,12 @@ pub(super) fn heirs(old: &Program, new: &Program) -> Vec<Option<usize>> {
         let Some(heir) = heirs[node] else { continue };
         let mut free: Vec<usize> = new.children(heir).collect();
         for (place, child) in old.children(node).enumerate() {
-            // Under these, a child's place says what it is for.
-            let fits = |&to: &usize| match old.nodes[node].kind {
-                Kind::IfThenElse | Kind::WhileDoElse => new.children(heir).nth(place) == Some(to),
-                Kind::TryCatch | Kind::Service | Kind::Guard => {
+            let fits = |&to: &usize| match old.nodes[node].kind.traits().child_roles {
+                ChildRoles::Alike => true,
+                ChildRoles::ByPlace => new.children(heir).nth(place) == Some(to),
+                ChildRoles::LastDiffers => {
                     (old.nodes[child].end == old.nodes[node].end) == (new.nodes[to].end == new.nodes[heir].end)
                 }
-                _ => true,
             };
             heirs[child] = free.iter().position(|to| alike(child, *to) && fits(to)).map(|at| free.remove(at));
         }
@@ -82,14 +82,12 @@ struct Move<'a> {
 impl Move<'_> {
     /// A node's `state` in the new tree, unless it names a child that is gone.
     fn place(&self, from: &[u64], node: usize) -> Option<u32> {
-        use Kind::*;
         let (state, kind) = (self.old.nodes[node].state.get(from), self.old.nodes[node].kind);
         let Some(heir) = self.heirs[node] else { return Some(0) };
-        let first = match kind {
-            Sequence | Fallback | AsyncSequence | AsyncFallback | SequenceWithMemory | SequenceStar => 1,
-            TryCatch | IfThenElse => 1,
-            Switch | Random => 0,
-            _ => return Some(state.min(self.new.nodes[heir].state.most())),
+        let first = match kind.traits().state {
+            State::CurrentChild => 1,
+            State::ChosenChild => 0,
+            State::UpTo(_) | State::Rounds => return Some(state.min(self.new.nodes[heir].state.most())),
         };
         if state == 0 && (first == 0 || !is_running(from, node)) {
             return Some(0);
@@ -130,7 +128,7 @@ impl Move<'_> {
             let longest = self
                 .new
                 .fixed(heir, 0)
-                .map_or(i64::MAX, |ticks| ticks.saturating_add((new.kind == Kind::Cooldown).into()));
+                .map_or(i64::MAX, |ticks| ticks.saturating_add((new.kind.traits().timer == Timer::OneLonger).into()));
             new.timer.set(to, i64::from(old.timer.get(from)).min(longest).max(0) as u32);
         }
     }

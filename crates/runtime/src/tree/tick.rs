@@ -4,6 +4,7 @@
 //! tries every answer. A node reads and writes only its own subtree's bits and the entries named there.
 
 use super::blueprint::numbered;
+use super::kind::{AfterSkip, OnHalt};
 use super::{Contract, ExprId, Fault, Hook, Key, Kind, Node, Program, Rounds, Status, Value};
 
 /// Something that happened to a node.
@@ -226,12 +227,11 @@ impl Program {
     #[cold]
     fn after_skip<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) {
         let node = &self.nodes[index];
-        let marked = match node.kind {
-            Kind::Leaf | Kind::Switch | Kind::Precondition | Kind::Loop | Kind::Updated => false,
-            Kind::RunOnce => node.state.get(driver.words()) == 0,
-            // These are not BehaviorTree.CPP 4's, and leave nothing running.
-            Kind::Random | Kind::Service | Kind::Guard | Kind::Cooldown | Kind::Check => return,
-            _ => true,
+        let marked = match node.kind.traits().after_skip {
+            AfterSkip::Running => true,
+            AfterSkip::AsBefore => false,
+            AfterSkip::RunningUntilDone => node.state.get(driver.words()) == 0,
+            AfterSkip::Idle => return,
         };
         set_running(driver.words(), index, marked || resumed);
         if marked {
@@ -383,13 +383,18 @@ impl Program {
         if node.kind == Kind::Loop {
             self.drop_list_copy(driver, index);
         }
-        match node.kind {
-            Kind::Cooldown if self.fixed(index, 2) == Some(1) => _ = self.cool(driver, index),
-            // What these remember outlasts a halt. A guard's memory is its parent's to clear.
-            Kind::Cooldown | Kind::Precondition | Kind::RunOnce | Kind::Guard => {}
-            Kind::SequenceWithMemory => node.flag.set(driver.words(), 0),
-            Kind::Updated => node.state.set(driver.words(), 0),
-            _ => [node.state, node.flag, node.timer].iter().for_each(|field| field.set(driver.words(), 0)),
+        if node.kind == Kind::Cooldown && self.fixed(index, 2) == Some(1) {
+            _ = self.cool(driver, index);
+        }
+        match node.kind.traits().on_halt {
+            OnHalt::ClearsAll => {
+                for field in [node.state, node.flag, node.timer] {
+                    field.set(driver.words(), 0);
+                }
+            }
+            OnHalt::ClearsFlag => node.flag.set(driver.words(), 0),
+            OnHalt::ClearsState => node.state.set(driver.words(), 0),
+            OnHalt::ClearsNothing => {}
         }
         if node.watchful {
             self.forget_guards(driver, index);
