@@ -4,7 +4,7 @@ use foreknow_ir::Question;
 use foreknow_model::Spec;
 use foreknow_runtime::Formula;
 
-use super::bdd::{Bdd, Made, Stop};
+use super::bdd::{Bdd, BddResult, Stop};
 use super::completion::{Partial, complete};
 use super::ctl::Labeller;
 use super::fixpoints::Fairness;
@@ -20,7 +20,7 @@ use crate::{Action, Limit, Outcome, State, Trace, Verdict, warnings};
 
 impl Session<'_, '_> {
     /// `None` if the trace is not one of the model.
-    pub(super) fn answer(&mut self, spec: &Spec, task: &Task<'_>) -> Made<Option<Outcome>> {
+    pub(super) fn answer(&mut self, spec: &Spec, task: &Task<'_>) -> BddResult<Option<Outcome>> {
         self.forget();
         let (route, broken) = match (task, spec.question()) {
             (Task::Ctl { formula, atoms, .. }, _) => (self.ctl(formula, atoms)?, Broken::Nothing),
@@ -63,14 +63,14 @@ impl Session<'_, '_> {
     }
 
     /// A shortest way to pass `test`, which must be possible.
-    pub(super) fn route_to(&self, test: &Test) -> Made<Route> {
+    pub(super) fn route_to(&self, test: &Test) -> BddResult<Route> {
         let mut walk = Walk::new(&self.relation, self.initial.clone());
         walk.pass(&self.bdds.constant(true), test)?;
         walk.finish()
     }
 
     /// A counterexample if it is false, or why none could be built.
-    fn ctl(&mut self, formula: &Formula, atoms: &Atoms) -> Made<Option<Made<Route>>> {
+    fn ctl(&mut self, formula: &Formula, atoms: &Atoms) -> BddResult<Option<BddResult<Route>>> {
         let claim = !self.claims_of(formula, atoms)?[formula.root().index()];
         if self.claims.as_constant(claim) == Some(false) {
             return Ok(None);
@@ -93,7 +93,7 @@ impl Session<'_, '_> {
                 let bdds = labeller.relation.bdds;
                 let starts = bdds.and(initial, &labeller.fair)?;
                 if scope == Scope::Found && !is_monotone[0] {
-                    return Ok(bdds.without(initial, &labeller.set(!claim)?)?.is_false().then(|| bdds.constant(false)));
+                    return Ok(bdds.and_not(initial, &labeller.set(!claim)?)?.is_false().then(|| bdds.constant(false)));
                 }
                 // A path from an initial state to a fair one is fair all along, so the way there need not be found.
                 let failing = match goal.filter(|_| scope != Scope::Valid) {
@@ -118,16 +118,16 @@ impl Session<'_, '_> {
         Ok((!failing.is_false()).then(|| self.labelled(scope, witness)))
     }
 
-    fn ltl(&mut self, tableau: &Tableau) -> Made<Option<Made<Route>>> {
+    fn ltl(&mut self, tableau: &Tableau) -> BddResult<Option<BddResult<Route>>> {
         let (bdds, justice) = (self.bdds, self.justice.clone());
         let own = tableau
             .justice
             .iter()
             .map(|&holds| self.relation.test(self.circuit, holds, false))
-            .collect::<Made<Vec<_>>>()?;
+            .collect::<BddResult<Vec<_>>>()?;
         let sides =
             tableau.compassion.iter().map(|pair| Ok((self.circuit.truth(pair.0)?, self.circuit.truth(pair.1)?)));
-        let mut compassion = sides.collect::<Made<Vec<_>>>()?;
+        let mut compassion = sides.collect::<BddResult<Vec<_>>>()?;
         compassion.extend(self.compassion.iter().cloned());
         let fairness = Fairness { justice: own.iter().chain(&*justice).collect(), compassion };
         let starts = bdds.and(&self.initial, &bdds.all(self.circuit.truths(&tableau.initial)?)?)?;
@@ -143,7 +143,7 @@ impl Session<'_, '_> {
             let core =
                 product.hull(&states, &fairness, if fairness.compassion.is_empty() { &starts } else { &states })?;
             let ways = if fairness.compassion.is_empty() { core.clone() } else { product.until(&states, &core)? };
-            Ok((scope != Scope::Found || bdds.meets(&ways, &starts)?).then_some((core, ways)))
+            Ok((scope != Scope::Found || bdds.intersects(&ways, &starts)?).then_some((core, ways)))
         };
         let ((core, ways), _) = self.settle(&[Scope::Found, Scope::Valid], None, attempt)?;
         let failing = bdds.and(&starts, &ways)?;
@@ -171,7 +171,7 @@ impl Session<'_, '_> {
     }
 
     /// Extends a route to the whole model, and replays it. `None` if it is not a path.
-    fn trace(&self, route: &Route, broken: Broken<'_>) -> Made<Option<Trace>> {
+    fn trace(&self, route: &Route, broken: Broken<'_>) -> BddResult<Option<Trace>> {
         let (system, path) = (self.context.system, Vec::from_iter(route.points.iter().map(|point| self.decode(point))));
         let (steps, loop_from) = complete(system, &path, route.loop_from, self.context.meter)?;
         let named = |slots: &[i64], input: bool| {

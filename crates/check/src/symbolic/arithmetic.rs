@@ -1,6 +1,6 @@
 //! Circuits for whole numbers, with a diagram for each bit.
 
-use super::bdd::{Bdd, Made, Manager};
+use super::bdd::{Bdd, BddResult, Manager};
 
 /// A number in two's complement, least significant bit first. Its last bit stands for all higher ones too.
 pub(super) type Number = Vec<Bdd>;
@@ -29,24 +29,24 @@ impl Manager<'_> {
         bits
     }
 
-    pub(super) fn select(&self, test: &Bdd, then: &[Bdd], otherwise: &[Bdd], width: usize) -> Made<Number> {
-        (0..width).map(|at| self.choose(test, bit(then, at), bit(otherwise, at))).collect()
+    pub(super) fn select(&self, test: &Bdd, then: &[Bdd], otherwise: &[Bdd], width: usize) -> BddResult<Number> {
+        (0..width).map(|at| self.ite(test, bit(then, at), bit(otherwise, at))).collect()
     }
 
     /// `a + b`, or `a - b` where `minus` holds.
-    pub(super) fn add(&self, a: &[Bdd], b: &[Bdd], minus: &Bdd, width: usize) -> Made<Number> {
+    pub(super) fn add(&self, a: &[Bdd], b: &[Bdd], minus: &Bdd, width: usize) -> BddResult<Number> {
         let (mut sum, mut carry) = (Vec::with_capacity(width), minus.clone());
         for at in 0..width {
             let differ = self.xor(bit(a, at), &self.xor(bit(b, at), minus)?)?;
             sum.push(self.xor(&differ, &carry)?);
             if at + 1 < width {
-                carry = self.choose(&differ, &carry, bit(a, at))?;
+                carry = self.ite(&differ, &carry, bit(a, at))?;
             }
         }
         Ok(sum)
     }
 
-    pub(super) fn multiply(&self, a: &[Bdd], b: &[Bdd], width: usize) -> Made<Number> {
+    pub(super) fn multiply(&self, a: &[Bdd], b: &[Bdd], width: usize) -> BddResult<Number> {
         let mut product = self.number(0, width);
         for (at, factor) in b.iter().enumerate().take(width).filter(|(_, factor)| !factor.is_false()) {
             // The sign bit has a negative weight.
@@ -57,20 +57,20 @@ impl Manager<'_> {
         Ok(product)
     }
 
-    pub(super) fn equal(&self, a: &[Bdd], b: &[Bdd]) -> Made {
+    pub(super) fn equal(&self, a: &[Bdd], b: &[Bdd]) -> BddResult {
         let differ = |at| self.xor(bit(a, at), bit(b, at));
-        (0..a.len().max(b.len())).try_fold(self.constant(true), |same, at| self.without(&same, &differ(at)?))
+        (0..a.len().max(b.len())).try_fold(self.constant(true), |same, at| self.and_not(&same, &differ(at)?))
     }
 
-    pub(super) fn less(&self, a: &[Bdd], b: &[Bdd]) -> Made {
+    pub(super) fn less(&self, a: &[Bdd], b: &[Bdd]) -> BddResult {
         let width = a.len().max(b.len());
         (0..width).try_fold(self.constant(false), |less, at| {
-            self.choose(&self.xor(bit(a, at), bit(b, at))?, bit(if at + 1 == width { a } else { b }, at), &less)
+            self.ite(&self.xor(bit(a, at), bit(b, at))?, bit(if at + 1 == width { a } else { b }, at), &less)
         })
     }
 
     /// The quotient, rounded towards zero, or else the remainder. Both are 0 where `b` is.
-    pub(super) fn divide(&self, a: &[Bdd], b: &[Bdd], remainder: bool, width: usize) -> Made<Number> {
+    pub(super) fn divide(&self, a: &[Bdd], b: &[Bdd], remainder: bool, width: usize) -> BddResult<Number> {
         let zero = self.number(0, 1);
         let magnitude = |number: &[Bdd]| self.add(&zero, number, sign(number), number.len() + 1);
         let (dividend, divisor) = (magnitude(a)?, magnitude(b)?);
@@ -88,7 +88,7 @@ impl Manager<'_> {
     }
 
     /// `a` shifted by `amount`. A negative amount is one of 64.
-    pub(super) fn shift(&self, a: &[Bdd], amount: &[Bdd], left: bool, width: usize) -> Made<Number> {
+    pub(super) fn shift(&self, a: &[Bdd], amount: &[Bdd], left: bool, width: usize) -> BddResult<Number> {
         let (mut number, zero) = (resized(a, if left { width } else { a.len() }), self.constant(false));
         let far = (6..amount.len().max(7)).try_fold(zero.clone(), |far, at| self.or(&far, bit(amount, at)))?;
         for (power, test) in (0..6).map(|power| bit(amount, power)).chain([&far]).enumerate() {

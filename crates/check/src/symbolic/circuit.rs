@@ -9,7 +9,7 @@ use foreknow_source::deeper;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic::{Number, bit, resized};
-use super::bdd::{Bdd, Made, Manager, Var};
+use super::bdd::{Bdd, BddResult, Manager, Var};
 use super::encoding::{Encoding, coded_ranges};
 
 /// Choosing the order of a conjunction is quadratic, so it is done for at most this many operands.
@@ -30,7 +30,7 @@ fn width_of(Bounds { low, high }: Bounds) -> usize {
 
 impl Manager<'_> {
     /// The conjunction of many functions, in an order that keeps the partial results small.
-    pub(super) fn all(&self, mut parts: Vec<Bdd>) -> Made {
+    pub(super) fn all(&self, mut parts: Vec<Bdd>) -> BddResult {
         parts.retain(|part| !part.is_true());
         parts.sort_by_cached_key(|part| std::cmp::Reverse(self.top(part)));
         let (mut result, mut joined) = (self.constant(true), 0);
@@ -49,7 +49,7 @@ impl Manager<'_> {
     }
 
     /// Takes next the part that brings in the fewest new variables, as a constraint solver would.
-    fn all_by_support(&self, parts: Vec<Bdd>) -> Made {
+    fn all_by_support(&self, parts: Vec<Bdd>) -> BddResult {
         let mut parts: Vec<(Vec<Var>, Bdd)> = parts.into_iter().map(|part| (self.support(&part), part)).collect();
         let (mut result, mut known) = (self.constant(true), FxHashSet::default());
         while !parts.is_empty() && !result.is_false() {
@@ -82,7 +82,7 @@ impl<'m> Circuit<'m> {
     }
 
     /// That the code of `slot` is from `first` to `last`.
-    fn code_within(&self, slot: Slot, first: u64, last: u64) -> Made {
+    fn code_within(&self, slot: Slot, first: u64, last: u64) -> BddResult {
         let (bdds, has) = (self.bdds, |code: u64, at: u32| code >> at & 1 == 1);
         let vars = self.encoding.vars(slot).zip(0..);
         if first == last {
@@ -92,24 +92,24 @@ impl<'m> Circuit<'m> {
         for (var, at) in vars {
             let set = bdds.cube([(var, true)]);
             above = if has(first, at) { bdds.and(&set, &above)? } else { bdds.or(&set, &above)? };
-            below = if has(last, at) { bdds.or(&set.not(), &below)? } else { bdds.without(&below, &set)? };
+            below = if has(last, at) { bdds.or(&set.not(), &below)? } else { bdds.and_not(&below, &set)? };
         }
         bdds.and(&above, &below)
     }
 
     /// That the bits of each of `slots` hold a value of its type.
-    pub(super) fn typed(&self, slots: impl IntoIterator<Item = Slot>) -> Made<Vec<Bdd>> {
+    pub(super) fn typed(&self, slots: impl IntoIterator<Item = Slot>) -> BddResult<Vec<Bdd>> {
         let counts = slots.into_iter().map(|slot| (slot, self.exprs.domain(slot).count()));
         let sparse = counts.filter(|(_, count)| !count.is_power_of_two());
         sparse.map(|(slot, count)| self.code_within(slot, 0, count as u64 - 1)).collect()
     }
 
-    pub(super) fn truths(&mut self, ids: &[ExprId]) -> Made<Vec<Bdd>> {
+    pub(super) fn truths(&mut self, ids: &[ExprId]) -> BddResult<Vec<Bdd>> {
         ids.iter().map(|&id| self.truth(id)).collect()
     }
 
     /// Where a boolean expression holds.
-    pub(super) fn truth(&mut self, id: ExprId) -> Made {
+    pub(super) fn truth(&mut self, id: ExprId) -> BddResult {
         if let Some(known) = self.truths.get(&id) {
             return Ok(known.clone());
         }
@@ -118,7 +118,7 @@ impl<'m> Circuit<'m> {
         Ok(truth)
     }
 
-    fn build_truth(&mut self, id: ExprId) -> Made {
+    fn build_truth(&mut self, id: ExprId) -> BddResult {
         let bdds = self.bdds;
         match self.exprs[id].clone() {
             Expr::Constant(value) => Ok(bdds.constant(value != 0)),
@@ -142,15 +142,15 @@ impl<'m> Circuit<'m> {
         }
     }
 
-    fn cases(&mut self, parts: &[ExprId], truth: impl Fn(&mut Self, ExprId) -> Made) -> Made {
+    fn cases(&mut self, parts: &[ExprId], truth: impl Fn(&mut Self, ExprId) -> BddResult) -> BddResult {
         let last = truth(self, parts[parts.len() - 1])?;
         parts.chunks_exact(2).try_rfold(last, |rest, branch| {
             let (guard, value) = (self.truth(branch[0])?, truth(self, branch[1])?);
-            self.bdds.choose(&guard, &value, &rest)
+            self.bdds.ite(&guard, &value, &rest)
         })
     }
 
-    fn among(&mut self, subject: ExprId, values: &Values) -> Made {
+    fn among(&mut self, subject: ExprId, values: &Values) -> BddResult {
         let (bdds, mut outside) = (self.bdds, Vec::new());
         if let Expr::Read(slot) = self.exprs[subject] {
             for (code, (start, end)) in coded_ranges(self.exprs.domain(slot)) {
@@ -174,12 +174,12 @@ impl<'m> Circuit<'m> {
         Ok(bdds.all(outside)?.not())
     }
 
-    fn unsigned(&mut self, id: ExprId) -> Made<Number> {
+    fn unsigned(&mut self, id: ExprId) -> BddResult<Number> {
         Ok(self.bdds.unsigned(&self.number(id, 64)?, 64))
     }
 
     /// The value of `id`. Only its low `wanted` bits are sure to be right, as the high bits of a product cost the most.
-    fn number(&mut self, id: ExprId, wanted: usize) -> Made<Rc<[Bdd]>> {
+    fn number(&mut self, id: ExprId, wanted: usize) -> BddResult<Rc<[Bdd]>> {
         let bounds = self.exprs.bounds(id);
         let width = width_of(bounds).min(wanted);
         if let Some(known) = self.numbers.get(&id).filter(|known| known.len() >= width) {
@@ -196,7 +196,7 @@ impl<'m> Circuit<'m> {
     }
 
     /// Exactly the low `width` bits.
-    fn build_number(&mut self, id: ExprId, width: usize) -> Made<Number> {
+    fn build_number(&mut self, id: ExprId, width: usize) -> BddResult<Number> {
         let bdds = self.bdds;
         match self.exprs[id].clone() {
             Expr::Read(slot) => {
@@ -237,7 +237,7 @@ impl<'m> Circuit<'m> {
         }
     }
 
-    fn binary(&mut self, id: ExprId, op: Op, a: ExprId, b: ExprId, width: usize) -> Made<Number> {
+    fn binary(&mut self, id: ExprId, op: Op, a: ExprId, b: ExprId, width: usize) -> BddResult<Number> {
         let bdds = self.bdds;
         let bitwise = |a: Rc<[Bdd]>, b: Rc<[Bdd]>| {
             let join = match op {

@@ -6,7 +6,7 @@ use foreknow_runtime::{Atom, Window};
 use foreknow_source::deeper;
 use rustc_hash::FxHashMap;
 
-use super::bdd::{Bdd, Made};
+use super::bdd::{Bdd, BddResult};
 use super::fixpoints::Fairness;
 use super::relation::Relation;
 use super::walk::{Route, Walk};
@@ -26,7 +26,7 @@ pub(super) struct Labeller<'a, 'm> {
 
 impl Labeller<'_, '_> {
     /// The fair states in which `claim` holds.
-    pub(super) fn set(&mut self, claim: Claim) -> Made {
+    pub(super) fn set(&mut self, claim: Claim) -> BddResult {
         if let Some(set) = self.sets.get(&claim) {
             return Ok(set.clone());
         }
@@ -35,10 +35,10 @@ impl Labeller<'_, '_> {
         Ok(set)
     }
 
-    fn label(&mut self, claim: Claim) -> Made {
+    fn label(&mut self, claim: Claim) -> BddResult {
         let (relation, bdds, fair) = (self.relation, self.relation.bdds, self.fair.clone());
         match self.claims[claim] {
-            _ if claim.is_negated() => bdds.without(&fair, &self.set(!claim)?),
+            _ if claim.is_negated() => bdds.and_not(&fair, &self.set(!claim)?),
             Core::True => Ok(fair),
             Core::Atom(atom) => bdds.and(&fair, &self.atoms[&atom]),
             Core::And(p, q) => match self.set(p)? {
@@ -51,7 +51,7 @@ impl Labeller<'_, '_> {
                 let (p, q) = (self.set(p)?, self.set(q)?);
                 let released = relation.until(&q, &bdds.and(&p, &q)?)?;
                 // A path that stays in `q` for ever, and cannot be released, has no state that can.
-                let rest = bdds.without(&q, &released)?;
+                let rest = bdds.and_not(&q, &released)?;
                 bdds.or(
                     &released,
                     &if self.is_closed && rest == fair { fair } else { relation.fair_states(&rest, self.fairness)? },
@@ -65,7 +65,7 @@ impl Labeller<'_, '_> {
     }
 
     /// Where a bounded claim holds one step before it does in `later`, while its window is `open` or before.
-    fn step_back(&mut self, claim: Claim, later: &Bdd, open: bool) -> Made {
+    fn step_back(&mut self, claim: Claim, later: &Bdd, open: bool) -> BddResult {
         let (relation, bdds) = (self.relation, self.relation.bdds);
         match self.claims[claim] {
             Core::Until(_, p, q) => {
@@ -82,7 +82,7 @@ impl Labeller<'_, '_> {
 
     /// Where a bounded claim would hold if its window opened now. `layer` is given the sets for 0, 1, 2 ... steps
     /// left, until they stop changing.
-    fn within_window(&mut self, claim: Claim, window: Window, layer: &mut dyn FnMut(Bdd)) -> Made {
+    fn within_window(&mut self, claim: Claim, window: Window, layer: &mut dyn FnMut(Bdd)) -> BddResult {
         let (Core::Until(_, _, q) | Core::Release(_, _, q)) = self.claims[claim] else { return self.set(claim) };
         let mut set = self.set(q)?;
         layer(set.clone());
@@ -98,19 +98,19 @@ impl Labeller<'_, '_> {
     }
 
     /// Steps back to the present. The sets come to repeat, and Brent's method skips the repeats.
-    fn before_window(&mut self, claim: Claim, window: Window, set: Bdd) -> Made {
+    fn before_window(&mut self, claim: Claim, window: Window, set: Bdd) -> BddResult {
         crate::ctl::iterate(set, window.first(), |later| self.step_back(claim, later, false))
     }
 
     /// The fewest steps, or the `most`, from `from` to `to`. The fair states must all be reachable.
-    pub(super) fn delay(&mut self, from: Claim, to: Claim, most: bool) -> Made<Verdict> {
+    pub(super) fn delay(&mut self, from: Claim, to: Claim, most: bool) -> BddResult<Verdict> {
         let (relation, bdds, from, to) = (self.relation, self.relation.bdds, self.set(from)?, self.set(to)?);
         if most && (from.is_false() || to.is_false()) {
             return Ok(Verdict::Undefined);
         }
         // The states that can get there within `steps`, or that can keep away for that many.
-        let (mut set, mut steps) = (if most { bdds.without(&self.fair, &to)? } else { to }, 0);
-        while bdds.meets(&set, &from)? == most {
+        let (mut set, mut steps) = (if most { bdds.and_not(&self.fair, &to)? } else { to }, 0);
+        while bdds.intersects(&set, &from)? == most {
             let before = relation.before(&set, None, if most { &set } else { &self.fair })?;
             let next = if most { before } else { bdds.or(&set, &before)? };
             if next == set {
@@ -122,7 +122,7 @@ impl Labeller<'_, '_> {
     }
 
     /// The states in which `claim` holds with no step to show.
-    fn at_rest(&mut self, claim: Claim, known: &mut FxHashMap<Claim, Bdd>) -> Made {
+    fn at_rest(&mut self, claim: Claim, known: &mut FxHashMap<Claim, Bdd>) -> BddResult {
         if !self.claims.is_existential(claim) {
             return self.set(claim);
         } else if let Some(set) = known.get(&claim) {
@@ -141,7 +141,7 @@ impl Labeller<'_, '_> {
     }
 
     /// Goes on from the end of `walk`, where `claim` must hold, along a path that shows why.
-    pub(super) fn witness(&mut self, mut walk: Walk<'_, '_>, claim: Claim) -> Made<Route> {
+    pub(super) fn witness(&mut self, mut walk: Walk<'_, '_>, claim: Claim) -> BddResult<Route> {
         let (bdds, mut resting) = (self.relation.bdds, FxHashMap::default());
         // All of these hold at the end of the walk. One path can show only one of them.
         let mut claims = vec![claim];
@@ -179,7 +179,7 @@ impl Labeller<'_, '_> {
     }
 
     /// Ends `walk` with a fair loop `within` a set, from each state of which there is one.
-    fn close(&self, walk: &mut Walk<'_, '_>, within: &Bdd) -> Made<bool> {
+    fn close(&self, walk: &mut Walk<'_, '_>, within: &Bdd) -> BddResult<bool> {
         if self.fairness.compassion.is_empty() {
             return walk.close(within, self.fairness, true);
         }
@@ -196,7 +196,7 @@ impl Labeller<'_, '_> {
         window: Window,
         p: Claim,
         q: Claim,
-    ) -> Made<Vec<Claim>> {
+    ) -> BddResult<Vec<Claim>> {
         let (bdds, until) = (self.relation.bdds, matches!(self.claims[claim], Core::Until(..)));
         let mut inside = Vec::new();
         let mut ahead = vec![self.within_window(claim, window, &mut |set| inside.push(set))?];
@@ -210,7 +210,9 @@ impl Labeller<'_, '_> {
         for step in 0..window.last() {
             match (until, step >= window.first()) {
                 (true, true) => return walk.reach(&first, &second).map(|_| vec![q]),
-                (false, open) if bdds.meets(&walk.end, &first)? => return Ok(if open { vec![q, p] } else { vec![p] }),
+                (false, open) if bdds.intersects(&walk.end, &first)? => {
+                    return Ok(if open { vec![q, p] } else { vec![p] });
+                }
                 _ => {}
             }
             let left = ((window.last() - step - 1) as usize).min(inside.len() - 1);

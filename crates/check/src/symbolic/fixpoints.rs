@@ -1,7 +1,7 @@
 //! The fixpoints that CTL and LTL come down to. Fair cycles are found as Emerson and Lei do, with compassion as
 //! Kesten, Pnueli and Raviv add it.
 
-use super::bdd::{Bdd, Made};
+use super::bdd::{Bdd, BddResult};
 use super::relation::{Relation, Test};
 
 /// What a fair path does again and again.
@@ -14,7 +14,7 @@ pub(super) struct Fairness<'a> {
 
 impl Relation<'_> {
     /// The states that can reach `goal` through `through`.
-    pub(super) fn until(&self, through: &Bdd, goal: &Bdd) -> Made {
+    pub(super) fn until(&self, through: &Bdd, goal: &Bdd) -> BddResult {
         let (bdds, mut reached) = (self.bdds, goal.clone());
         let within = bdds.or(through, goal)?;
         if self.is_asynchronous() {
@@ -23,14 +23,14 @@ impl Relation<'_> {
         }
         let mut frontier = goal.clone();
         while !frontier.is_false() && reached != within {
-            frontier = bdds.without(&self.before(&frontier, None, through)?, &reached)?;
+            frontier = bdds.and_not(&self.before(&frontier, None, through)?, &reached)?;
             reached = bdds.or(&reached, &frontier)?;
         }
         Ok(reached)
     }
 
     /// The states that can stay `within` for ever, with no thought of fairness.
-    fn endless(&self, mut within: Bdd) -> Made {
+    fn endless(&self, mut within: Bdd) -> BddResult {
         loop {
             let staying = self.before(&within, None, &within)?;
             if staying == within {
@@ -41,19 +41,19 @@ impl Relation<'_> {
     }
 
     /// The states that start a fair path that stays `within`.
-    pub(super) fn fair_states(&self, within: &Bdd, fairness: &Fairness<'_>) -> Made {
+    pub(super) fn fair_states(&self, within: &Bdd, fairness: &Fairness<'_>) -> BddResult {
         let hull = self.hull(within, fairness, within)?;
         if fairness.compassion.is_empty() { Ok(hull) } else { self.until(within, &hull) }
     }
 
     /// A part of `within` that holds all its fair cycles, and in which every state starts a fair path. Without
     /// compassion it is all the states that do. It is given as empty as soon as it is seen to miss `starts`.
-    pub(super) fn hull(&self, within: &Bdd, fairness: &Fairness<'_>, starts: &Bdd) -> Made {
+    pub(super) fn hull(&self, within: &Bdd, fairness: &Fairness<'_>, starts: &Bdd) -> BddResult {
         let (bdds, mut hull) = (self.bdds, within.clone());
         let (justice, compassion) = (&fairness.justice, &fairness.compassion);
         let (turns, mut unchanged) = (1 + justice.len() + compassion.len(), 0);
         for turn in (0..turns).cycle() {
-            if !bdds.meets(&hull, starts)? {
+            if !bdds.intersects(&hull, starts)? {
                 return Ok(bdds.constant(false));
             } else if unchanged == turns {
                 break;
@@ -69,7 +69,7 @@ impl Relation<'_> {
                 self.until(&hull, &goal?)?
             } else {
                 let (asked, granted) = &compassion[turn - 1 - justice.len()];
-                bdds.or(&bdds.without(&hull, asked)?, &self.until(&hull, &bdds.and(&hull, granted)?)?)?
+                bdds.or(&bdds.and_not(&hull, asked)?, &self.until(&hull, &bdds.and(&hull, granted)?)?)?
             };
             // A turn leaves nothing for itself to take, unless its test is of steps or it is of compassion.
             let settled = turn == 0 || matches!(justice.get(turn - 1), Some(Test::State(_)));

@@ -28,7 +28,7 @@ use foreknow_model::{Diagnostic, Error, Model, Spec};
 
 use crate::meter::Meter;
 use crate::{Limit, Outcome, Progress, Report, Verdict, warnings};
-use bdd::{Made, Manager};
+use bdd::{BddResult, Manager};
 pub(crate) use bdd::{Stop, Watcher};
 use circuit::Circuit;
 use cone::{Cone, Flat};
@@ -97,7 +97,7 @@ pub(crate) fn check(
 
     let (mut outcomes, mut report) = (vec![None; specs.len()], Report::default());
     let mut fault = None;
-    let finished: Made<()> = bdds.with_room(|| {
+    let finished: BddResult<()> = bdds.with_stack(|| {
         let mut surveyed = false;
         for (number, group) in groups.iter().enumerate() {
             let mut session = Session::new(context, &mut circuit, &group.cone, &mut report.warnings)?;

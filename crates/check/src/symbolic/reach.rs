@@ -1,6 +1,6 @@
 //! The search for the reachable states, which can be stopped at any step and taken up again.
 
-use super::bdd::{Bdd, Made};
+use super::bdd::{Bdd, BddResult};
 use super::relation::{Relation, Test};
 
 pub(super) struct Reach {
@@ -21,7 +21,7 @@ impl Reach {
     }
 
     /// Goes on to the end, or until a new state passes `watch`.
-    pub(super) fn advance(&mut self, relation: &Relation<'_>, watch: Option<&Test>) -> Made<()> {
+    pub(super) fn advance(&mut self, relation: &Relation<'_>, watch: Option<&Test>) -> BddResult<()> {
         let bdds = relation.bdds;
         if relation.is_asynchronous() && !self.is_complete() {
             let images = Vec::from_iter(relation.moves.iter().map(|step| &step.forward));
@@ -30,7 +30,7 @@ impl Reach {
             self.frontier = bdds.constant(false);
         }
         while !self.is_complete() {
-            let new = bdds.without(&relation.after(&self.frontier, None)?, &self.found)?;
+            let new = bdds.and_not(&relation.after(&self.frontier, None)?, &self.found)?;
             (self.frontier, self.found) = (new.clone(), bdds.or(&self.found, &new)?);
             self.growths += 1;
             if watch.map_or(Ok(false), |test| relation.passes(&new, test))? {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use foreknow_ir::{ExprId, VarId};
 
-use super::bdd::{Bdd, Image, Made, Manager, Var};
+use super::bdd::{Bdd, BddResult, Image, Manager, Stage, Var};
 use super::circuit::Circuit;
 use super::events::Event;
 use super::substitution::Substitution;
@@ -40,7 +40,7 @@ pub(super) enum Test {
 }
 
 /// Joins neighbouring parts while the result stays small.
-fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> Made<Vec<Bdd>> {
+fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> BddResult<Vec<Bdd>> {
     parts.retain(|part| !part.is_true());
     parts.sort_by_cached_key(|part| {
         let support = bdds.support(part);
@@ -69,12 +69,7 @@ fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> Made<Vec<Bdd>> {
 }
 
 /// Orders the clusters so that `quantified` variables go early, and others come late.
-fn schedule(
-    bdds: &Manager<'_>,
-    mut left: Vec<&(Bdd, Vec<Var>)>,
-    quantified: &[Var],
-    lowered: Vec<Var>,
-) -> Vec<(Bdd, super::bdd::VarSet)> {
+fn schedule(bdds: &Manager<'_>, mut left: Vec<&(Bdd, Vec<Var>)>, quantified: &[Var], unprimed: Vec<Var>) -> Vec<Stage> {
     let (mut readers, mut goes) = (vec![0_u32; bdds.var_count()], vec![false; bdds.var_count()]);
     left.iter().flat_map(|cluster| &cluster.1).for_each(|&var| readers[var as usize] += 1);
     quantified.iter().for_each(|&var| goes[var as usize] = true);
@@ -86,7 +81,7 @@ fn schedule(
             let worth = |&var: &Var| match (goes[var as usize], present[var as usize]) {
                 (true, _) => 1024 / i64::from(readers[var as usize]),
                 (false, true) => 0,
-                (false, false) if (var % 2 == 1) == lowered.is_empty() => 0,
+                (false, false) if (var % 2 == 1) == unprimed.is_empty() => 0,
                 (false, false) => -256,
             };
             (left[at].1.iter().map(worth).sum::<i64>(), std::cmp::Reverse(at))
@@ -96,20 +91,20 @@ fn schedule(
             (readers[var as usize], present[var as usize]) = (readers[var as usize] - 1, true);
             ready.extend((goes[var as usize] && readers[var as usize] == 0).then_some(var));
         }
-        let lowered = if left.is_empty() { lowered.clone() } else { Vec::new() };
-        stages.push((part.clone(), bdds.var_set(std::mem::take(&mut ready), lowered)));
+        let unprimed = if left.is_empty() { unprimed.clone() } else { Vec::new() };
+        stages.push(Stage { part: part.clone(), quantified: bdds.var_set(std::mem::take(&mut ready), unprimed) });
     }
     stages
 }
 
 impl Move {
     pub(super) fn parts(&self) -> impl Iterator<Item = &Bdd> {
-        self.forward.stages.iter().map(|stage| &stage.0)
+        self.forward.stages.iter().map(|stage| &stage.part)
     }
 }
 
 impl<'m> Relation<'m> {
-    pub(super) fn new(circuit: &mut Circuit<'m>, variables: &[VarId], events: Vec<Event>) -> Made<Self> {
+    pub(super) fn new(circuit: &mut Circuit<'m>, variables: &[VarId], events: Vec<Event>) -> BddResult<Self> {
         let (inputs, state): (Vec<VarId>, Vec<VarId>) =
             variables.iter().partition(|&&id| circuit.exprs.variable(id).input);
         let encoding = circuit.encoding;
@@ -141,11 +136,12 @@ impl<'m> Relation<'m> {
         let next: Vec<Var> = written.iter().map(|var| var + 1).collect();
         let read = clusters.iter().flat_map(|cluster| &cluster.1).filter(|var| self.inputs.binary_search(var).is_err());
         let touched: Vec<Var> = read.chain(&written).copied().collect();
-        let stages =
-            |gone: &[Var], lowered| schedule(bdds, clusters.iter().collect(), &[gone, &self.inputs].concat(), lowered);
-        let raised = Some(bdds.var_set(written.clone(), Vec::new()));
-        let backward = Image { raised, stages: stages(&next, Vec::new()), touched: touched.clone() };
-        let forward = Image { raised: None, stages: stages(&written, next), touched };
+        let stages = |gone: &[Var], unprimed| {
+            schedule(bdds, clusters.iter().collect(), &[gone, &self.inputs].concat(), unprimed)
+        };
+        let primed = Some(bdds.var_set(written.clone(), Vec::new()));
+        let backward = Image { primed, stages: stages(&next, Vec::new()), touched: touched.clone() };
+        let forward = Image { primed: None, stages: stages(&written, next), touched };
         Move { fixed, known, written, forward, backward }
     }
 
@@ -155,11 +151,11 @@ impl<'m> Relation<'m> {
         circuit: &mut Circuit<'m>,
         variables: &[VarId],
         constraints: &[ExprId],
-    ) -> Made<Self> {
+    ) -> BddResult<Self> {
         let added: Vec<Var> = variables.iter().flat_map(|id| circuit.encoding.vars(id.now())).collect();
         let mut moves = Vec::new();
         for old in &self.moves {
-            let parts = constraints.iter().map(|&holds| Self::on(circuit, old, holds)).collect::<Made<_>>()?;
+            let parts = constraints.iter().map(|&holds| Self::on(circuit, old, holds)).collect::<BddResult<_>>()?;
             let mut parts = cluster(self.bdds, parts)?;
             parts.extend(old.parts().cloned());
             moves.push(self.plan(old.fixed, old.known.clone(), [&old.written[..], &added].concat(), parts));
@@ -168,24 +164,26 @@ impl<'m> Relation<'m> {
     }
 
     /// A relation that is the same from the states in `care`, and smaller.
-    pub(super) fn simplified(&self, care: &Bdd) -> Made<Self> {
+    pub(super) fn simplified(&self, care: &Bdd) -> BddResult<Self> {
         let mut moves = Vec::new();
         for old in &self.moves {
-            let parts = old.parts().map(|part| self.bdds.simplify(part, care)).collect::<Made<_>>()?;
+            let parts = old.parts().map(|part| self.bdds.simplify(part, care)).collect::<BddResult<_>>()?;
             moves.push(self.plan(old.fixed, old.known.clone(), old.written.clone(), cluster(self.bdds, parts)?));
         }
         Ok(Self { bdds: self.bdds, state: self.state.clone(), inputs: self.inputs.clone(), moves })
     }
 
-    fn on(circuit: &mut Circuit<'_>, step: &Move, holds: ExprId) -> Made {
+    fn on(circuit: &mut Circuit<'_>, step: &Move, holds: ExprId) -> BddResult {
         let holds = step.known.borrow_mut().apply(&mut circuit.exprs, holds);
         circuit.truth(holds)
     }
 
     /// The test is good for any relation that is made from this one, too.
-    pub(super) fn test(&self, circuit: &mut Circuit<'_>, holds: ExprId, on_steps: bool) -> Made<Test> {
+    pub(super) fn test(&self, circuit: &mut Circuit<'_>, holds: ExprId, on_steps: bool) -> BddResult<Test> {
         match on_steps || circuit.exprs.reads_step(holds) {
-            true => self.moves.iter().map(|step| Self::on(circuit, step, holds)).collect::<Made<_>>().map(Test::Step),
+            true => {
+                self.moves.iter().map(|step| Self::on(circuit, step, holds)).collect::<BddResult<_>>().map(Test::Step)
+            }
             false => circuit.truth(holds).map(Test::State),
         }
     }
@@ -195,7 +193,7 @@ impl<'m> Relation<'m> {
         self.moves.len() > 1
     }
 
-    fn union(&self, set: &Bdd, image: fn(&Move) -> &Image, conditions: Option<&[Bdd]>) -> Made {
+    fn union(&self, set: &Bdd, image: fn(&Move) -> &Image, conditions: Option<&[Bdd]>) -> BddResult {
         if conditions.is_none() && self.is_asynchronous() {
             return self.bdds.image_of_any(set, &Vec::from_iter(self.moves.iter().map(image)));
         }
@@ -210,7 +208,7 @@ impl<'m> Relation<'m> {
     }
 
     /// The successors of `set`, by transitions that pass `test`.
-    pub(super) fn after(&self, set: &Bdd, test: Option<&Test>) -> Made {
+    pub(super) fn after(&self, set: &Bdd, test: Option<&Test>) -> BddResult {
         match test {
             Some(Test::State(holds)) => self.after(&self.bdds.and(set, holds)?, None),
             Some(Test::Step(conditions)) => self.union(set, |step| &step.forward, Some(conditions)),
@@ -219,7 +217,7 @@ impl<'m> Relation<'m> {
     }
 
     /// The states of `within` that have a transition into `set` that passes `test`.
-    pub(super) fn before(&self, set: &Bdd, test: Option<&Test>, within: &Bdd) -> Made {
+    pub(super) fn before(&self, set: &Bdd, test: Option<&Test>, within: &Bdd) -> BddResult {
         let before = match test {
             Some(Test::State(holds)) => return self.before(set, None, &self.bdds.and(within, holds)?),
             Some(Test::Step(conditions)) => self.union(set, |step| &step.backward, Some(conditions))?,
@@ -229,9 +227,9 @@ impl<'m> Relation<'m> {
     }
 
     /// Whether a state of `set`, or a transition from one, passes `test`.
-    pub(super) fn passes(&self, set: &Bdd, test: &Test) -> Made<bool> {
+    pub(super) fn passes(&self, set: &Bdd, test: &Test) -> BddResult<bool> {
         match test {
-            Test::State(holds) => self.bdds.meets(set, holds),
+            Test::State(holds) => self.bdds.intersects(set, holds),
             Test::Step(_) => Ok(!self.after(set, Some(test))?.is_false()),
         }
     }

@@ -11,7 +11,7 @@ use foreknow_model::Diagnostic;
 use foreknow_runtime::{Atom, Formula};
 use rustc_hash::FxHashMap;
 
-use super::bdd::{Bdd, Made, Manager};
+use super::bdd::{Bdd, BddResult, Manager};
 use super::circuit::Circuit;
 use super::cone::Cone;
 use super::ctl::Labeller;
@@ -65,7 +65,7 @@ pub(super) struct Session<'s, 'm> {
 }
 
 /// A verdict, and the scope in which it was reached.
-type Settled<T> = Made<(T, Scope)>;
+type Settled<T> = BddResult<(T, Scope)>;
 
 impl<'s, 'm> Session<'s, 'm> {
     pub(super) fn new(
@@ -73,23 +73,23 @@ impl<'s, 'm> Session<'s, 'm> {
         circuit: &'s mut Circuit<'m>,
         cone: &'s Cone,
         warnings: &'s mut Vec<Diagnostic>,
-    ) -> Made<Self> {
+    ) -> BddResult<Self> {
         let (flat, bdds, variables) = (context.flat, circuit.bdds, Vec::from_iter(cone.variables()));
         let invariants = cone.select(&flat.invariants);
         let initial = Self::states_that_meet(circuit, cone, &[&cone.select(&flat.initial)[..], &invariants].concat())?;
         let events = events::split(&mut circuit.exprs, &variables, &cone.select(&flat.transitions), &invariants);
         let relation = Rc::new(Relation::new(circuit, &variables, events)?);
         let justice = flat.justice.iter().map(|&holds| relation.test(circuit, holds, false));
-        let mut justice = justice.collect::<Made<Vec<Test>>>()?;
+        let mut justice = justice.collect::<BddResult<Vec<Test>>>()?;
         let mut compassion = Vec::new();
         for waiver in context.waivers {
             let Test::State(just) = &mut justice[waiver.justice] else { continue };
             let waits = circuit.truth(flat.kept_value(waiver.waits).unwrap_or(ExprId::FALSE))?;
-            let mut granted = bdds.without(just, &waits)?;
+            let mut granted = bdds.and_not(just, &waits)?;
             if let Some(could_finish) = flat.kept_value(waiver.could_finish) {
-                let lingering = bdds.without(&Self::states_that_meet(circuit, cone, &invariants)?, &granted)?;
+                let lingering = bdds.and_not(&Self::states_that_meet(circuit, cone, &invariants)?, &granted)?;
                 let able = relation.until(&lingering, &circuit.truth(could_finish)?)?;
-                granted = bdds.or(&granted, &bdds.without(&lingering, &able)?)?;
+                granted = bdds.or(&granted, &bdds.and_not(&lingering, &able)?)?;
             }
             *just = bdds.or(&granted, &waits)?;
             if !waits.is_false() {
@@ -118,14 +118,14 @@ impl<'s, 'm> Session<'s, 'm> {
         })
     }
 
-    fn states_that_meet(circuit: &mut Circuit<'_>, cone: &Cone, constraints: &[ExprId]) -> Made {
+    fn states_that_meet(circuit: &mut Circuit<'_>, cone: &Cone, constraints: &[ExprId]) -> BddResult {
         let state = cone.variables().filter(|&id| !circuit.exprs.variable(id).input);
         let mut parts = circuit.typed(state.map(VarId::now))?;
         parts.extend(circuit.truths(&events::conjuncts(&circuit.exprs, constraints))?);
         circuit.bdds.all(parts)
     }
 
-    pub(super) fn states(&mut self, scope: Scope) -> Made {
+    pub(super) fn states(&mut self, scope: Scope) -> BddResult {
         if scope != Scope::Valid {
             return Ok(self.reach.found.clone());
         }
@@ -143,11 +143,11 @@ impl<'s, 'm> Session<'s, 'm> {
         self.reach.is_complete()
     }
 
-    pub(super) fn explore(&mut self) -> Made<()> {
+    pub(super) fn explore(&mut self) -> BddResult<()> {
         self.search(None)
     }
 
-    fn search(&mut self, watch: Option<&Test>) -> Made<()> {
+    fn search(&mut self, watch: Option<&Test>) -> BddResult<()> {
         if !self.is_explored() {
             self.labels[Scope::Found as usize] = Labels::default();
             self.reach.advance(&self.relation, watch)?;
@@ -165,7 +165,7 @@ impl<'s, 'm> Session<'s, 'm> {
         &mut self,
         may_use: &[Scope],
         watch: Option<&Test>,
-        attempt: impl Fn(&mut Self, Scope) -> Made<Option<T>>,
+        attempt: impl Fn(&mut Self, Scope) -> BddResult<Option<T>>,
     ) -> Settled<T> {
         let (bdds, mut allowance, mut tried_at) = (self.bdds, self.allowance, None);
         let mut watch = watch;
@@ -193,7 +193,7 @@ impl<'s, 'm> Session<'s, 'm> {
     }
 
     /// Whether a reachable state passes `test`, or a transition from one.
-    pub(super) fn can_pass(&mut self, test: &Test) -> Made<bool> {
+    pub(super) fn can_pass(&mut self, test: &Test) -> BddResult<bool> {
         let attempt = |session: &mut Self, scope| {
             let (states, relation) = (session.states(scope)?, &session.relation);
             if scope != Scope::Valid {
@@ -204,7 +204,7 @@ impl<'s, 'm> Session<'s, 'm> {
             } else {
                 relation.before(&states, Some(test), &states)
             };
-            session.bdds.meets(&relation.until(&states, &goal?)?, &session.initial).map(Some)
+            session.bdds.intersects(&relation.until(&states, &goal?)?, &session.initial).map(Some)
         };
         Ok(self.settle(&[Scope::Found, Scope::Valid], Some(test), attempt)?.0)
     }
@@ -213,8 +213,8 @@ impl<'s, 'm> Session<'s, 'm> {
     pub(super) fn labelled<T>(
         &mut self,
         scope: Scope,
-        work: impl FnOnce(&mut Labeller<'_, 'm>, &Bdd) -> Made<T>,
-    ) -> Made<T> {
+        work: impl FnOnce(&mut Labeller<'_, 'm>, &Bdd) -> BddResult<T>,
+    ) -> BddResult<T> {
         let states = self.states(scope)?;
         let fairness = Fairness { justice: self.justice.iter().collect(), compassion: self.compassion.clone() };
         let (labels, all_fair) =
@@ -246,7 +246,7 @@ impl<'s, 'm> Session<'s, 'm> {
     }
 
     /// The claim of each node of `formula`.
-    pub(super) fn claims_of(&mut self, formula: &Formula, atoms: &Atoms) -> Made<Vec<Claim>> {
+    pub(super) fn claims_of(&mut self, formula: &Formula, atoms: &Atoms) -> BddResult<Vec<Claim>> {
         for atom in crate::checker::atoms(formula) {
             let truth = self.circuit.truth(atoms[&atom])?;
             if (truth.is_true() || truth.is_false()) && !self.claims.fixed_atoms.contains(&(atom, truth.is_true())) {

@@ -6,7 +6,7 @@
 use foreknow_ir::{Evaluator, ExprId};
 use foreknow_model::{Diagnostic, Error};
 
-use super::bdd::{Bdd, Made};
+use super::bdd::{Bdd, BddResult};
 use super::completion::complete;
 use super::relation::Test;
 use super::session::{Scope, Session};
@@ -24,7 +24,7 @@ impl Session<'_, '_> {
         is_known.then(|| Count(self.bdds.count(&self.reach.found, &self.relation.state)))
     }
 
-    fn briefly<T>(&mut self, work: impl FnOnce(&mut Self) -> Made<T>) -> Made<Option<T>> {
+    fn briefly<T>(&mut self, work: impl FnOnce(&mut Self) -> BddResult<T>) -> BddResult<Option<T>> {
         let bdds = self.bdds;
         bdds.within(
             if self.context.meter.options.count_states {
@@ -37,7 +37,7 @@ impl Session<'_, '_> {
     }
 
     /// The error for a fault that can happen. The cone must be the whole model if there may be one.
-    pub(super) fn first_fault(&mut self) -> Made<Option<Error>> {
+    pub(super) fn first_fault(&mut self) -> BddResult<Option<Error>> {
         let (bdds, system) = (self.bdds, self.context.system);
         for &(fault, happens, initially) in &self.context.flat.faults {
             let slots = self.circuit.exprs.support(happens);
@@ -49,7 +49,7 @@ impl Session<'_, '_> {
             let gone =
                 bdds.var_set(open.iter().flat_map(|&slot| self.circuit.encoding.vars(slot)).collect(), Vec::new());
             let happens = bdds.all(parts)?;
-            let prone = Test::State(bdds.product(&happens, &bdds.constant(true), &gone)?);
+            let prone = Test::State(bdds.and_exists(&happens, &bdds.constant(true), &gone)?);
             if happens.is_false()
                 || !(if initially { self.relation.passes(&self.initial, &prone) } else { self.can_pass(&prone) })?
             {
@@ -98,7 +98,7 @@ impl Session<'_, '_> {
     }
 
     /// Warns of an empty initial set and of dead ends, and if there is a `temporal` spec, of unfair initial states.
-    pub(super) fn survey(&mut self, temporal: bool) -> Made<()> {
+    pub(super) fn survey(&mut self, temporal: bool) -> BddResult<()> {
         let (model, is_total) = (self.context.model, self.context.flat.is_total());
         if self.initial.is_false() {
             self.warnings.push(warnings::of_no_initial_state(model));
@@ -122,12 +122,12 @@ impl Session<'_, '_> {
         Ok(())
     }
 
-    fn dead_end(&mut self) -> Made<Option<Diagnostic>> {
+    fn dead_end(&mut self) -> BddResult<Option<Diagnostic>> {
         let attempt = |session: &mut Self, scope| {
             let (states, bdds) = (session.states(scope)?, session.bdds);
-            let dead = bdds.without(&states, &session.relation.before(&bdds.constant(true), None, &states)?)?;
+            let dead = bdds.and_not(&states, &session.relation.before(&bdds.constant(true), None, &states)?)?;
             Ok(match scope {
-                Scope::Valid => (!bdds.meets(&session.relation.until(&states, &dead)?, &session.initial)?)
+                Scope::Valid => (!bdds.intersects(&session.relation.until(&states, &dead)?, &session.initial)?)
                     .then(|| bdds.constant(false)),
                 _ => (scope == Scope::Reachable || !dead.is_false()).then_some(dead),
             })
@@ -141,10 +141,10 @@ impl Session<'_, '_> {
         Ok(Some(warnings::of_smv_dead_ends(count, is_exact, &self.example(&dead))))
     }
 
-    fn unfair_start(&mut self) -> Made<Option<Diagnostic>> {
+    fn unfair_start(&mut self) -> BddResult<Option<Diagnostic>> {
         let attempt = |session: &mut Self, scope| {
             let ignored =
-                session.labelled(scope, |labeller, initial| labeller.relation.bdds.without(initial, &labeller.fair))?;
+                session.labelled(scope, |labeller, initial| labeller.relation.bdds.and_not(initial, &labeller.fair))?;
             Ok((scope != Scope::Found || ignored.is_false()).then_some(ignored))
         };
         let (ignored, _) = self.settle(&[Scope::Valid, Scope::Found], None, attempt)?;
@@ -157,7 +157,7 @@ impl Session<'_, '_> {
     }
 
     /// Warns if a spec that holds does so only because a premise never does.
-    pub(super) fn look_for_vacuity(&mut self, task: &Task<'_>) -> Made<()> {
+    pub(super) fn look_for_vacuity(&mut self, task: &Task<'_>) -> BddResult<()> {
         match *task {
             Task::Invariant { on_steps, premise: Some((holds, place, text)), .. } if !self.initial.is_false() => {
                 let is_idle = self.briefly(|session| session.is_met(holds, on_steps))? == Some(false);
@@ -172,10 +172,10 @@ impl Session<'_, '_> {
                             session.labelled(scope, |labeller, initial| {
                                 let (bdds, met) = (labeller.relation.bdds, labeller.set(claim)?);
                                 let is_idle =
-                                    if premise.initially { !bdds.meets(&met, initial)? } else { met.is_false() };
+                                    if premise.initially { !bdds.intersects(&met, initial)? } else { met.is_false() };
                                 let is_sure = scope == Scope::Reachable || is_idle == (scope == Scope::Valid);
                                 Ok(is_sure
-                                    .then_some((is_idle && bdds.meets(initial, &labeller.fair)?, !met.is_false())))
+                                    .then_some((is_idle && bdds.intersects(initial, &labeller.fair)?, !met.is_false())))
                             })
                         };
                         let scopes = [Scope::Valid, Scope::Found];
@@ -192,7 +192,7 @@ impl Session<'_, '_> {
         Ok(())
     }
 
-    fn is_met(&mut self, holds: ExprId, on_steps: bool) -> Made<bool> {
+    fn is_met(&mut self, holds: ExprId, on_steps: bool) -> BddResult<bool> {
         let test = self.relation.test(self.circuit, holds, on_steps)?;
         self.can_pass(&test)
     }

@@ -1,7 +1,7 @@
 //! Builds one path through sets of states: breadth first to a goal and back along the rings, and round a fair loop
 //! (Clarke, Grumberg, McMillan and Zhao).
 
-use super::bdd::{Bdd, Made, Stop};
+use super::bdd::{Bdd, BddResult, Stop};
 use super::fixpoints::Fairness;
 use super::relation::{Relation, Test};
 use crate::Limit;
@@ -40,7 +40,7 @@ impl<'r, 'm> Walk<'r, 'm> {
         Self { relation, route: Route::default(), end: starts }
     }
 
-    pub(super) fn finish(mut self) -> Made<Route> {
+    pub(super) fn finish(mut self) -> BddResult<Route> {
         if self.route.points.is_empty() {
             self.follow(&[], &self.end.clone(), None)?;
         }
@@ -48,7 +48,7 @@ impl<'r, 'm> Walk<'r, 'm> {
     }
 
     /// Checks that the path may grow by this many steps.
-    pub(super) fn allow(&self, steps: usize) -> Made<()> {
+    pub(super) fn allow(&self, steps: usize) -> BddResult<()> {
         let values = (self.route.points.len() + steps) * (self.relation.bdds.var_count() + 256);
         if values > MOST_VALUES { Err(Stop::Limit(Limit::Size)) } else { Ok(()) }
     }
@@ -58,7 +58,7 @@ impl<'r, 'm> Walk<'r, 'm> {
     }
 
     /// A state of `ring` and its transition to `next`, which must have one that passes `test`.
-    fn predecessor(&self, ring: &Bdd, next: &Point, test: Option<&Test>) -> Made<Option<Point>> {
+    fn predecessor(&self, ring: &Bdd, next: &Point, test: Option<&Test>) -> BddResult<Option<Point>> {
         let (relation, bdds) = (self.relation, self.relation.bdds);
         let mut values = next.values.clone();
         relation.state.iter().for_each(|&var| values[var as usize + 1] = values[var as usize]);
@@ -82,7 +82,7 @@ impl<'r, 'm> Walk<'r, 'm> {
     }
 
     /// Goes through `rings`, of which the first is within the end, to a state of `last`. The last step passes `test`.
-    pub(super) fn follow(&mut self, rings: &[Bdd], last: &Bdd, mut test: Option<&Test>) -> Made<()> {
+    pub(super) fn follow(&mut self, rings: &[Bdd], last: &Bdd, mut test: Option<&Test>) -> BddResult<()> {
         let bdds = self.relation.bdds;
         self.allow(rings.len())?;
         let mut values = self.route.points.pop().map_or_else(|| vec![false; bdds.var_count()], |point| point.values);
@@ -99,7 +99,7 @@ impl<'r, 'm> Walk<'r, 'm> {
     }
 
     /// Takes one step into `target` by a transition that passes `test`. Says whether there is one.
-    pub(super) fn step(&mut self, target: &Bdd, test: Option<&Test>) -> Made<bool> {
+    pub(super) fn step(&mut self, target: &Bdd, test: Option<&Test>) -> BddResult<bool> {
         let next = self.relation.bdds.and(&self.relation.after(&self.end, test)?, target)?;
         if !next.is_false() {
             let start = [self.end.clone()];
@@ -114,8 +114,8 @@ impl<'r, 'm> Walk<'r, 'm> {
         from: Bdd,
         through: &Bdd,
         most: usize,
-        found: &dyn Fn(&Bdd) -> Made,
-    ) -> Made<(Rings, Option<Bdd>)> {
+        found: &dyn Fn(&Bdd) -> BddResult,
+    ) -> BddResult<(Rings, Option<Bdd>)> {
         let bdds = self.relation.bdds;
         let (mut rings, mut seen, mut ring) = (Rings::new(), from.clone(), from);
         loop {
@@ -123,21 +123,21 @@ impl<'r, 'm> Walk<'r, 'm> {
             if !hit.is_false() || open.is_false() || rings.len() == most {
                 return Ok((rings, (!hit.is_false()).then_some(hit)));
             }
-            ring = bdds.without(&self.relation.after(&open, None)?, &seen)?;
+            ring = bdds.and_not(&self.relation.after(&open, None)?, &seen)?;
             seen = bdds.or(&seen, &ring)?;
             rings.push(open);
         }
     }
 
     /// Takes the fewest steps through `through` to `goal`. Says whether there is a way.
-    pub(super) fn reach(&mut self, through: &Bdd, goal: &Bdd) -> Made<bool> {
+    pub(super) fn reach(&mut self, through: &Bdd, goal: &Bdd) -> BddResult<bool> {
         let bdds = self.relation.bdds;
         let (rings, hit) = self.search(self.end.clone(), through, usize::MAX, &|ring| bdds.and(ring, goal))?;
         hit.map_or(Ok(false), |hit| self.follow(&rings, &hit, None).map(|()| true))
     }
 
     /// Takes the fewest steps `within` to a state that passes `test`, or across a transition that does.
-    pub(super) fn pass(&mut self, within: &Bdd, test: &Test) -> Made<bool> {
+    pub(super) fn pass(&mut self, within: &Bdd, test: &Test) -> BddResult<bool> {
         let (relation, bdds) = (self.relation, self.relation.bdds);
         let Test::State(holds) = test else {
             let across = |ring: &Bdd| bdds.and(&relation.after(&bdds.and(ring, within)?, Some(test))?, within);
@@ -163,7 +163,7 @@ impl<'r, 'm> Walk<'r, 'm> {
 
     /// Ends the path with a fair loop `within` a set, and says whether it found one. It always does if that is a
     /// hull. Otherwise there must be no compassion, and it looks only near at first, as looking far may not end.
-    pub(super) fn close(&mut self, within: &Bdd, fairness: &Fairness<'_>, is_hull: bool) -> Made<bool> {
+    pub(super) fn close(&mut self, within: &Bdd, fairness: &Fairness<'_>, is_hull: bool) -> BddResult<bool> {
         let bdds = self.relation.bdds;
         self.follow(&[], &self.end.clone(), None)?;
         let granted: Vec<Test> = fairness.compassion.iter().map(|pair| Test::State(pair.1.clone())).collect();

@@ -3,13 +3,13 @@
 //! It works on a copy of the live nodes, with reference counts and a list for each variable. Swapping two levels
 //! needs a unique table only for the upper one, so that is made on the spot.
 
-use super::store::{Edge, LEAF, Node, mix};
+use super::store::{BddNode, Edge, LEAF, forward, hash};
 
 /// A bit moves on in one direction until the diagrams are this many tenths of their best size.
 const MOST_GROWTH: usize = 12;
 
 #[derive(Clone, Copy)]
-struct Counted {
+struct CountedNode {
     /// The level that its variable had before sifting.
     variable: u32,
     low: Edge,
@@ -18,12 +18,15 @@ struct Counted {
 }
 
 pub(super) struct Sifter {
-    nodes: Vec<Counted>,
+    nodes: Vec<CountedNode>,
     free: Vec<u32>,
+    /// By variable, its nodes.
     lists: Vec<Vec<u32>>,
     /// The old position of the bit that is now at each position.
     pub(super) order: Vec<u32>,
+    /// The unique table of the upper variable of a swap, with linear probing. 0 is an empty slot.
     table: Vec<u32>,
+    /// Scratch space for a swap.
     moving: Vec<u32>,
     /// Nodes looked at.
     pub(super) work: u64,
@@ -31,13 +34,16 @@ pub(super) struct Sifter {
 
 impl Sifter {
     /// All `nodes` must be reachable from `roots`.
-    pub(super) fn new(nodes: &[Node], roots: &[Edge], bits: usize) -> Self {
-        let copy = |node: &Node| Counted { variable: node.level, low: node.low, high: node.high, references: 0 };
-        let (mut counted, mut lists): (Vec<Counted>, _) = (nodes.iter().map(copy).collect(), vec![vec![]; 2 * bits]);
+    pub(super) fn new(nodes: &[BddNode], roots: &[Edge], bits: usize) -> Self {
+        let copy = |node: &BddNode| CountedNode { variable: node.level, low: node.low, high: node.high, references: 0 };
+        let mut counted: Vec<CountedNode> = nodes.iter().map(copy).collect();
         for edge in nodes.iter().flat_map(|node| [node.low, node.high]).chain(roots.iter().copied()) {
             counted[(edge >> 1) as usize].references += 1;
         }
-        nodes.iter().zip(0..).skip(1).for_each(|(node, index)| lists[node.level as usize].push(index));
+        let mut lists = vec![Vec::new(); 2 * bits];
+        for (node, index) in nodes.iter().zip(0..).skip(1) {
+            lists[node.level as usize].push(index);
+        }
         let order = (0..bits as u32).collect();
         Self { nodes: counted, free: Vec::new(), lists, order, table: Vec::new(), moving: Vec::new(), work: 0 }
     }
@@ -46,6 +52,7 @@ impl Sifter {
         self.nodes.len() - self.free.len()
     }
 
+    /// The number of nodes of a bit's two variables.
     fn width(&self, bit: u32) -> usize {
         self.lists[2 * bit as usize].len() + self.lists[2 * bit as usize + 1].len()
     }
@@ -58,32 +65,41 @@ impl Sifter {
             if !go_on(self) {
                 break;
             }
-            let start = self.order.iter().position(|&other| other == bit).unwrap_or(0);
-            let (mut at, mut best) = (start, (self.size(), start));
-            let down_first = start >= self.order.len() / 2;
-            for down in [down_first, !down_first] {
-                self.move_bit(&mut at, start);
-                // The nodes on the side that the bit moves away from cannot get fewer (Drechsler and Günther).
-                let behind = if down { &self.order[..at] } else { &self.order[at + 1..] };
-                let mut fixed: usize = behind.iter().map(|&bit| self.width(bit)).sum();
-                while (if down { at + 1 < self.order.len() } else { at > 0 })
-                    && fixed < best.0
-                    && self.size() * 10 <= best.0 * MOST_GROWTH
-                {
-                    let from = at;
-                    self.move_bit(&mut at, if down { from + 1 } else { from - 1 });
-                    fixed += self.width(self.order[from]);
-                    best = if self.size() < best.0 { (self.size(), at) } else { best };
+            self.sift_bit(bit);
+        }
+    }
+
+    /// Moves `bit` towards each end in turn, the nearer first, and leaves it where the diagrams were smallest.
+    fn sift_bit(&mut self, bit: u32) {
+        let start = self.order.iter().position(|&other| other == bit).unwrap_or(0);
+        let mut at = start;
+        let mut best_position = start;
+        let mut best_size = self.size();
+        let down_first = start >= self.order.len() / 2;
+        for down in [down_first, !down_first] {
+            self.move_bit(&mut at, start);
+            let last = if down { self.order.len() - 1 } else { 0 };
+            // The nodes on the side that the bit moves away from cannot get fewer (Drechsler and Günther).
+            let behind = if down { &self.order[..at] } else { &self.order[at + 1..] };
+            let mut lower_bound: usize = behind.iter().map(|&bit| self.width(bit)).sum();
+            while at != last && lower_bound < best_size && self.size() * 10 <= best_size * MOST_GROWTH {
+                let from = at;
+                self.move_bit(&mut at, if down { from + 1 } else { from - 1 });
+                lower_bound += self.width(self.order[from]);
+                if self.size() < best_size {
+                    best_size = self.size();
+                    best_position = at;
                 }
             }
-            self.move_bit(&mut at, best.1);
         }
+        self.move_bit(&mut at, best_position);
     }
 
     fn move_bit(&mut self, at: &mut usize, to: usize) {
         while *at != to {
             let place = if *at < to { *at } else { *at - 1 };
             let (upper, lower) = (2 * self.order[place], 2 * self.order[place + 1]);
+            // Two pairs of levels change places in four swaps.
             for (above, below) in [(upper + 1, lower), (upper, lower), (upper + 1, lower + 1), (upper, lower + 1)] {
                 self.swap(above, below);
             }
@@ -98,14 +114,17 @@ impl Sifter {
         if self.lists[upper as usize].is_empty() || self.lists[lower as usize].is_empty() {
             return;
         }
-        let (mut staying, mut moving) =
-            (std::mem::take(&mut self.lists[upper as usize]), std::mem::take(&mut self.moving));
+        // A node of `upper` stays as it is unless a child of it is a node of `lower`.
+        let mut staying = std::mem::take(&mut self.lists[upper as usize]);
+        let mut moving = std::mem::take(&mut self.moving);
         self.work += staying.len() as u64;
         let nodes = &self.nodes;
         let reads_lower = |edge: Edge| nodes[(edge >> 1) as usize].variable == lower;
         staying.retain(|&index| {
             let moves = reads_lower(nodes[index as usize].low) | reads_lower(nodes[index as usize].high);
-            moving.extend(moves.then_some(index));
+            if moves {
+                moving.push(index);
+            }
             !moves
         });
         if !moving.is_empty() {
@@ -116,16 +135,18 @@ impl Sifter {
                 let slot = self.slot(self.nodes[index as usize].low, self.nodes[index as usize].high);
                 self.table[slot] = index;
             }
+            // Each moving node is rewritten in place, so that the edges to it stay good.
             for &index in &moving {
-                let Counted { low, high, .. } = self.nodes[index as usize];
-                let [(f00, f01), (f10, f11)] = [low, high].map(|edge| self.leave(edge, lower));
-                let (low, high) = (self.node(upper, f00, f10, &mut staying), self.node(upper, f01, f11, &mut staying));
+                let CountedNode { low, high, .. } = self.nodes[index as usize];
+                let [(f00, f01), (f10, f11)] = [low, high].map(|edge| self.release(edge, lower));
+                let low = self.node(upper, f00, f10, &mut staying);
+                let high = self.node(upper, f01, f11, &mut staying);
                 let node = &mut self.nodes[index as usize];
-                (node.variable, node.low, node.high) = (lower, low, high);
+                *node = CountedNode { variable: lower, low, high, ..*node };
             }
             // The children of a node that died here are all used by the new nodes, so nothing else dies.
             self.lists[lower as usize].retain(|&index| {
-                let Counted { low, high, references, .. } = self.nodes[index as usize];
+                let CountedNode { low, high, references, .. } = self.nodes[index as usize];
                 if references == 0 {
                     self.nodes[(low >> 1) as usize].references -= 1;
                     self.nodes[(high >> 1) as usize].references -= 1;
@@ -135,12 +156,13 @@ impl Sifter {
             });
             self.lists[lower as usize].append(&mut moving);
         }
-        (self.lists[upper as usize], self.moving) = (staying, moving);
+        self.lists[upper as usize] = staying;
+        self.moving = moving;
     }
 
     /// Gives up a reference to `edge`, and returns its cofactors.
     #[inline(always)]
-    fn leave(&mut self, edge: Edge, variable: u32) -> (Edge, Edge) {
+    fn release(&mut self, edge: Edge, variable: u32) -> (Edge, Edge) {
         let node = &mut self.nodes[(edge >> 1) as usize];
         node.references -= 1;
         if node.variable == variable { (node.low ^ (edge & 1), node.high ^ (edge & 1)) } else { (edge, edge) }
@@ -150,7 +172,7 @@ impl Sifter {
     #[inline(always)]
     fn slot(&self, low: Edge, high: Edge) -> usize {
         let mask = self.table.len() - 1;
-        let mut slot = mix(low, high, 0) & mask;
+        let mut slot = hash(low, high, 0) & mask;
         loop {
             let index = self.table[slot] as usize;
             if index == 0 || (self.nodes[index].low == low && self.nodes[index].high == high) {
@@ -169,7 +191,7 @@ impl Sifter {
             let (low, high) = (low ^ flip, high ^ flip);
             let slot = self.slot(low, high);
             if self.table[slot] == 0 {
-                let node = Counted { variable, low, high, references: 0 };
+                let node = CountedNode { variable, low, high, references: 0 };
                 let index = self.free.pop().unwrap_or_else(|| {
                     self.nodes.push(node);
                     self.nodes.len() as u32 - 1
@@ -187,18 +209,19 @@ impl Sifter {
     }
 
     /// The nodes in the new order, children first. The roots are changed to match.
-    pub(super) fn finish(&self, roots: &mut [Edge]) -> Vec<Node> {
+    pub(super) fn finish(&self, roots: &mut [Edge]) -> Vec<BddNode> {
         let mut moved = vec![0; self.nodes.len()];
-        let follow = |moved: &[u32], edge: Edge| moved[(edge >> 1) as usize] | (edge & 1);
-        let mut nodes = vec![Node { level: LEAF, low: 0, high: 0, chain: 0 }];
+        let mut nodes = vec![BddNode { level: LEAF, low: 0, high: 0, chain: 0 }];
         for level in (0..2 * self.order.len() as u32).rev() {
             for &index in &self.lists[(2 * self.order[level as usize / 2] + level % 2) as usize] {
-                let Counted { low, high, .. } = self.nodes[index as usize];
+                let CountedNode { low, high, .. } = self.nodes[index as usize];
                 moved[index as usize] = (nodes.len() as u32) << 1;
-                nodes.push(Node { level, low: follow(&moved, low), high: follow(&moved, high), chain: 0 });
+                nodes.push(BddNode { level, low: forward(&moved, low), high: forward(&moved, high), chain: 0 });
             }
         }
-        roots.iter_mut().for_each(|root| *root = follow(&moved, *root));
+        for root in roots {
+            *root = forward(&moved, *root);
+        }
         nodes
     }
 }
