@@ -8,8 +8,10 @@ use super::layout::Field;
 
 pub(super) struct Assembler {
     code: Code,
+    /// The address of each label, once it is placed.
     labels: Vec<Address>,
     constants: FxHashMap<i64, Register>,
+    /// For a slot whose field is listed, the number of its list in the code.
     lists: FxHashMap<Register, u32>,
     /// By slot: whether some instruction asks if it is bound.
     asked: Vec<bool>,
@@ -66,7 +68,8 @@ impl Assembler {
 
     pub(super) fn if_among(&mut self, sense: bool, a: Register, values: &Values, target: Address) {
         let bounds = values.bounds();
-        let (low, span) = (bounds.low, bounds.high.abs_diff(bounds.low));
+        let low = bounds.low;
+        let span = bounds.high.abs_diff(low);
         let instruction = if values.ranges().len() == 1 {
             Instruction::IfWithin { sense, a, low, span, target }
         } else if span < 64 {
@@ -90,8 +93,10 @@ impl Assembler {
             .collect();
         ranges.sort_unstable();
         if let (Some(&(low, ..)), Some(&(_, high, _))) = (ranges.first(), ranges.last()) {
+            // A table has an entry for each value, so arms that are wide or far apart are searched instead.
             if high.abs_diff(low) < 256 + 8 * ranges.len() as u64 {
-                let (start, length) = (self.code.tables.len(), (high - low + 1) as usize);
+                let start = self.code.tables.len();
+                let length = (high - low + 1) as usize;
                 self.code.tables.resize(start + length, otherwise);
                 for (first, last, label) in ranges {
                     self.code.tables[start..][(first - low) as usize..=(last - low) as usize].fill(label);
@@ -117,40 +122,47 @@ impl Assembler {
     /// Tries each of `values`, which has at least one, in the register returned.
     pub(super) fn choose(&mut self, values: &Values) -> Register {
         if let [(low, high)] = *values.ranges() {
-            let (low, high) = (self.constant(low), self.constant(high));
+            let low = self.constant(low);
+            let high = self.constant(high);
             return if low == high { low } else { self.count(low, high) };
         }
-        let (to, cursor, start) = (self.register(), self.register(), self.code.ranges.len() as u32);
+        let to = self.register();
+        let cursor = self.register();
+        let start = self.code.ranges.len() as u32;
         self.code.ranges.extend(values.ranges());
         self.push(Instruction::Pick { to, cursor, start });
         self.push(Instruction::Repick { to, cursor, end: self.code.ranges.len() as u32 });
         to
     }
 
+    /// Copies a register, and packs its value into `field` of the output.
     pub(super) fn store(&mut self, to: Register, from: Register, field: &Field) {
         let &Field { word, shift, mask, base, ref listed } = field;
         let Some(values) = listed else {
-            return self.push(Instruction::Store { flag: false, to, from, word, shift, mask, base });
+            return self.push(Instruction::Store { trailed: false, to, from, word, shift, mask, base });
         };
         let list = *self.lists.entry(to).or_insert_with(|| {
             self.code.lists.push(values.clone());
             self.code.lists.len() as u32 - 1
         });
+        // The register gets the value, by a store that packs nothing, and the output gets its rank.
         let rank = self.register();
-        self.push(Instruction::Store { flag: false, to, from, word, shift, mask: 0, base });
+        self.push(Instruction::Store { trailed: false, to, from, word, shift, mask: 0, base });
         self.push(Instruction::Rank { to: rank, from, list });
-        self.push(Instruction::Store { flag: false, to: rank, from: rank, word, shift, mask, base: 0 });
+        self.push(Instruction::Store { trailed: false, to: rank, from: rank, word, shift, mask, base: 0 });
     }
 
+    /// Turns labels into addresses, and shortens jumps.
     pub(super) fn finish(mut self) -> Code {
         let code = &mut self.code;
+        // Only now is it known which slots are ever asked about. Binding the others needs no entry on the trail.
         for instruction in &mut code.instructions {
-            if let Instruction::Store { flag, to, .. } = instruction {
-                *flag = self.asked.get(*to as usize) == Some(&true);
+            if let Instruction::Store { trailed, to, .. } = instruction {
+                *trailed = self.asked.get(*to as usize) == Some(&true);
             }
         }
         let targets = code.instructions.iter_mut().filter_map(Instruction::target);
-        for target in targets.chain(&mut code.tables).chain(code.arms.iter_mut().map(|arm| &mut arm.2)) {
+        for target in targets.chain(&mut code.tables).chain(code.arms.iter_mut().map(|(_, _, target)| target)) {
             *target = self.labels[*target as usize];
         }
         // Jumps go forwards, so one pass from the end shortens every chain of them.

@@ -11,13 +11,19 @@ use super::{Compiler, Fact};
 /// How many earlier alternatives each one is tested against, so that it does not find their successors again.
 const MOST_EXCLUDED: usize = 8;
 
+/// How many sums around a slot are undone to solve an equation for it.
+const MOST_UNDONE: u8 = 4;
+
 /// Where the arms of a choice meet.
 pub(super) struct Join {
     end: Address,
+    /// How many facts there were before the choice.
     facts: usize,
     /// The slots that every arm so far has bound. `None` until one can be got through.
     common: Option<Vec<Slot>>,
+    /// The slots that some arm may have bound.
     touched: Vec<Slot>,
+    /// Whether some arm has a choice point.
     chose: bool,
 }
 
@@ -26,8 +32,11 @@ impl Compiler<'_> {
         Join { end: self.out.label(), facts: self.facts.len(), common: None, touched: Vec::new(), chose: false }
     }
 
+    /// Compiles one arm, and takes back what it has made known. `body` says whether its code can be got through.
     pub(super) fn arm(&mut self, join: &mut Join, body: impl FnOnce(&mut Self) -> bool) {
-        let (facts, touches, after_choice) = (self.facts.len(), self.touches.len(), self.after_choice);
+        let facts = self.facts.len();
+        let touches = self.touches.len();
+        let after_choice = self.after_choice;
         if body(self) {
             self.out.push(Instruction::Jump(join.end));
             let bound = |fact: &Fact| if let Fact::Bound(slot) = *fact { Some(slot) } else { None };
@@ -39,26 +48,33 @@ impl Compiler<'_> {
             self.touched[slot.index()] = false;
             join.touched.push(slot);
         }
-        join.chose |= std::mem::replace(&mut self.after_choice, after_choice);
+        join.chose |= self.after_choice;
+        self.after_choice = after_choice;
     }
 
     pub(super) fn close_join(&mut self, join: Join) {
         self.out.place(join.end);
         self.forget(join.facts);
         self.after_choice |= join.chose;
-        join.touched.into_iter().for_each(|slot| self.touch(slot));
-        join.common.into_iter().flatten().for_each(|slot| self.note_bound(slot));
+        for slot in join.touched {
+            self.touch(slot);
+        }
+        for slot in join.common.unwrap_or_default() {
+            self.note_bound(slot);
+        }
     }
 
     fn touch(&mut self, slot: Slot) {
-        if !std::mem::replace(&mut self.touched[slot.index()], true) {
+        if !self.touched[slot.index()] {
+            self.touched[slot.index()] = true;
             self.touches.push(slot);
         }
     }
 
     fn note_bound(&mut self, slot: Slot) {
         self.touch(slot);
-        if !std::mem::replace(&mut self.bound[slot.index()], true) {
+        if !self.bound[slot.index()] {
+            self.bound[slot.index()] = true;
             self.facts.push(Fact::Bound(slot));
         }
     }
@@ -70,6 +86,7 @@ impl Compiler<'_> {
             && !self.in_subroutine
     }
 
+    /// Whether all that `id` reads has a value at this point.
     pub(super) fn is_settled(&mut self, id: ExprId) -> bool {
         !self.exprs.reads_step(id) || self.support(id).iter().all(|slot| self.bound[slot.index()])
     }
@@ -83,9 +100,13 @@ impl Compiler<'_> {
 
     /// Binds `slot` to the register that `choose` gives. If it turns out to be bound already, `test` runs instead.
     fn bind(&mut self, slot: Slot, choose: impl FnOnce(&mut Self) -> Register, test: impl FnOnce(&mut Self)) {
+        // If only some paths to this point bind it, the code must ask as it runs.
         let bound = self.touched[slot.index()].then(|| self.out.label());
-        bound.into_iter().for_each(|label| self.out.if_bound(slot, label));
+        if let Some(label) = bound {
+            self.out.if_bound(slot, label);
+        }
         let from = choose(self);
+        // An input is no part of a state.
         let unpacked = Field { mask: 0, ..Field::bit(0) };
         self.out.store(slot.0, from, self.layout.field(slot.variable()).unwrap_or(&unpacked));
         if let Some(bound) = bound {
@@ -106,6 +127,7 @@ impl Compiler<'_> {
         }
     }
 
+    /// Gives `slot` each of `values`, or tests that it has one of them. Says whether its code can be got through.
     pub(super) fn bind_among(&mut self, slot: Slot, values: &Values) -> bool {
         let values = values.intersection(self.exprs.domain(slot));
         if values.is_empty() {
@@ -130,10 +152,12 @@ impl Compiler<'_> {
         }
     }
 
+    /// Makes `slot` equal to `value`, or tests that it is.
     fn bind_to(&mut self, slot: Slot, value: ExprId) {
         let a = self.value(value);
         let test =
             |compiler: &mut Self| compiler.out.push(Instruction::IfEqual { sense: false, a, b: slot.0, target: FAIL });
+        // Working out the value may itself have bound the slot.
         if !self.is_free(slot) {
             return test(self);
         }
@@ -177,7 +201,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// The two sides of `a = b`, or of `a = !b` for `a != b` between booleans.
+    /// The two sides of `a = b` or, between booleans, of `a != b`. The flag says that they must differ.
     pub(super) fn sides(&mut self, id: ExprId) -> Option<(ExprId, ExprId, bool)> {
         match self.exprs[id] {
             Expr::Binary(Op::Equal, [a, b]) => Some((a, b, false)),
@@ -199,10 +223,13 @@ impl Compiler<'_> {
             Expr::Among(subject, ref values) => (subject, self.exprs.constant(values.single()?), false),
             _ => self.sides(id)?,
         };
-        [(a, b), (b, a)].into_iter().find_map(|(unknown, known)| {
+        for (unknown, known) in [(a, b), (b, a)] {
             let known = if opposite { self.exprs.not(known) } else { known };
-            self.solve(unknown, known, 4)
-        })
+            if let Some(solution) = self.solve(unknown, known, MOST_UNDONE) {
+                return Some(solution);
+            }
+        }
+        None
     }
 
     /// Solves `unknown = known` for a free slot, undoing up to `depth` sums.
@@ -233,6 +260,7 @@ impl Compiler<'_> {
     fn disjunction(&mut self, operands: &[ExprId]) {
         let operands = self.gathered(operands, true);
         let (guards, alternatives): (Vec<ExprId>, Vec<ExprId>) = operands.iter().partition(|&&id| self.is_settled(id));
+        // What can be tested needs no choice point: if it holds, the other sides do not matter.
         if !guards.is_empty() {
             let parts = [self.exprs.or(&guards), ExprId::TRUE, self.exprs.or(&alternatives)];
             return self.case(&parts, &mut Self::constrain);
@@ -245,10 +273,8 @@ impl Compiler<'_> {
                 self.out.push(Instruction::Fork(next));
             }
             self.arm(&mut join, |compiler| {
-                compiler.constrain(alternative)
-                    && alternatives[index.saturating_sub(MOST_EXCLUDED)..index]
-                        .iter()
-                        .all(|&earlier| compiler.exclude(earlier))
+                let earlier = &alternatives[index.saturating_sub(MOST_EXCLUDED)..index];
+                compiler.constrain(alternative) && earlier.iter().all(|&other| compiler.exclude(other))
             });
             self.out.place(next);
         }
@@ -261,7 +287,7 @@ impl Compiler<'_> {
         let simple =
             self.free_slot(self.exprs.as_membership(unmet).0).is_some_and(|slot| self.exprs.domain(slot).count() <= 2);
         let cheap = self.is_settled(earlier) && self.support(earlier).len() <= 2;
-        !(simple || cheap) || self.constrain(unmet)
+        if simple || cheap { self.constrain(unmet) } else { true }
     }
 
     /// The operands, with those keyed on a known value gathered into a `case`.

@@ -22,11 +22,16 @@ pub(super) fn negation(exprs: &mut Exprs, id: ExprId) -> ExprId {
     let mut operands = exprs[id].operands().to_vec();
     match exprs[id] {
         Expr::And(_) | Expr::Or(_) => {
-            operands.iter_mut().for_each(|operand| *operand = exprs.not(*operand));
+            for operand in &mut operands {
+                *operand = exprs.not(*operand);
+            }
             if matches!(exprs[id], Expr::And(_)) { exprs.or(&operands) } else { exprs.and(&operands) }
         }
         Expr::Case(_) => {
-            operands.chunks_mut(2).filter_map(<[ExprId]>::last_mut).for_each(|value| *value = exprs.not(*value));
+            // A value ends each pair, and the last value is a chunk of its own.
+            for value in operands.chunks_mut(2).filter_map(<[ExprId]>::last_mut) {
+                *value = exprs.not(*value);
+            }
             exprs.rebuild(id, &operands)
         }
         _ => exprs.not(id),
@@ -42,8 +47,20 @@ struct Keyed {
     subject: ExprId,
     /// The rest of each guard once its key is taken out, or `None` if it has no key.
     rests: Vec<Option<ExprId>>,
-    /// Disjoint sets of the subject's values, each with the keyed guards that it leaves possible.
-    classes: Vec<(Values, Vec<u32>)>,
+    classes: Vec<Class>,
+}
+
+/// Values of the subject that all leave the same keyed guards possible. Classes are disjoint.
+struct Class {
+    values: Values,
+    guards: Vec<u32>,
+}
+
+/// Values from `low` to `high` that the key of one guard allows.
+struct KeyRange {
+    low: i64,
+    high: i64,
+    guard: u32,
 }
 
 fn conjuncts<'a>(exprs: &'a Exprs, guard: &'a ExprId) -> &'a [ExprId] {
@@ -57,6 +74,7 @@ fn subject_of(exprs: &Exprs, test: ExprId) -> ExprId {
     }
 }
 
+/// Keys the guards on the `usable` subject that the most of them test, if that is at least `fewest`.
 fn key(exprs: &mut Exprs, guards: &[ExprId], fewest: usize, usable: &dyn Fn(&Exprs, ExprId) -> bool) -> Option<Keyed> {
     if guards.len() < fewest {
         return None;
@@ -68,44 +86,55 @@ fn key(exprs: &mut Exprs, guards: &[ExprId], fewest: usize, usable: &dyn Fn(&Exp
     let candidates = votes.into_iter().filter(|&(subject, votes)| votes >= fewest && usable(exprs, subject));
     let (subject, _) = candidates.max_by_key(|&(subject, votes)| (votes, exprs.possible(subject).count(), subject))?;
 
-    let (mut ranges, mut rests) = (Vec::with_capacity(guards.len()), Vec::with_capacity(guards.len()));
+    let mut ranges = Vec::with_capacity(guards.len());
+    let mut rests = Vec::with_capacity(guards.len());
     for (index, guard) in guards.iter().enumerate() {
         let tests = conjuncts(exprs, guard);
-        rests.push(
-            tests.iter().position(|&test| subject_of(exprs, test) == subject).map(|at| (at, tests.to_vec())).map(
-                |(at, mut rest)| {
-                    let values = exprs.as_membership(rest.remove(at)).1.intersection(&exprs.possible(subject));
-                    ranges.extend(values.ranges().iter().map(|&(low, high)| (low, high, index as u32)));
-                    exprs.and(&rest)
-                },
-            ),
-        );
+        let Some(at) = tests.iter().position(|&test| subject_of(exprs, test) == subject) else {
+            rests.push(None);
+            continue;
+        };
+        let mut rest = tests.to_vec();
+        let (_, allowed) = exprs.as_membership(rest.remove(at));
+        let values = allowed.intersection(&exprs.possible(subject));
+        ranges.extend(values.ranges().iter().map(|&(low, high)| KeyRange { low, high, guard: index as u32 }));
+        rests.push(Some(exprs.and(&rest)));
     }
     Some(Keyed { subject, rests, classes: classes(&ranges)? })
 }
 
 /// Groups values by which guards' ranges hold them. `None` if the ranges overlap too much to be worth it.
-fn classes(ranges: &[(i64, i64, u32)]) -> Option<Vec<(Values, Vec<u32>)>> {
+fn classes(ranges: &[KeyRange]) -> Option<Vec<Class>> {
+    /// The values between two neighbouring cuts. A range holds all of them or none.
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    struct Piece {
+        guards: Vec<u32>,
+        low: i64,
+        high: i64,
+    }
+
+    // A cut after the greatest value needs more than 64 bits.
     let mut cuts: Vec<i128> =
-        ranges.iter().flat_map(|&(low, high, _)| [i128::from(low), i128::from(high) + 1]).collect();
+        ranges.iter().flat_map(|range| [i128::from(range.low), i128::from(range.high) + 1]).collect();
     cuts.sort_unstable();
     cuts.dedup();
-    let mut pieces: Vec<(Vec<u32>, (i64, i64))> =
-        cuts.windows(2).map(|cut| (Vec::new(), (cut[0] as i64, (cut[1] - 1) as i64))).collect();
+    let piece = |cut: &[i128]| Piece { guards: Vec::new(), low: cut[0] as i64, high: (cut[1] - 1) as i64 };
+    let mut pieces: Vec<Piece> = cuts.windows(2).map(piece).collect();
     let mut allowed = 4 * ranges.len() + 32;
-    for &(low, high, guard) in ranges {
-        let first = pieces.partition_point(|piece| piece.1.0 < low);
-        for piece in pieces[first..].iter_mut().take_while(|piece| piece.1.0 <= high) {
+    for range in ranges {
+        let first = pieces.partition_point(|piece| piece.low < range.low);
+        for piece in pieces[first..].iter_mut().take_while(|piece| piece.low <= range.high) {
             allowed = allowed.checked_sub(1)?;
-            piece.0.push(guard);
+            piece.guards.push(range.guard);
         }
     }
-    pieces.retain(|piece| !piece.0.is_empty());
+    pieces.retain(|piece| !piece.guards.is_empty());
     pieces.sort_unstable();
-    let class = |same: &mut [(Vec<u32>, (i64, i64))]| {
-        (Values::from_ranges(same.iter().map(|piece| piece.1).collect()), std::mem::take(&mut same[0].0))
+    let class = |same: &mut [Piece]| Class {
+        values: Values::from_ranges(same.iter().map(|piece| (piece.low, piece.high)).collect()),
+        guards: std::mem::take(&mut same[0].guards),
     };
-    Some(pieces.chunk_by_mut(|a, b| a.0 == b.0).map(class).collect())
+    Some(pieces.chunk_by_mut(|a, b| a.guards == b.guards).map(class).collect())
 }
 
 /// A `case` as a switch, if enough of its guards are keyed on one subject.
@@ -118,6 +147,7 @@ pub(super) fn switch(exprs: &mut Exprs, parts: &[ExprId]) -> Option<Switch> {
     if unkeyed.len() * 2 > guards.len() || unkeyed.len() * classes.len() > 8 * guards.len() {
         return None;
     }
+    // What is left of the `case` where only these keyed guards can hold, in the order in which it was written.
     let mut residue = |mut indices: Vec<u32>| {
         indices.extend(&unkeyed);
         indices.sort_unstable();
@@ -125,11 +155,8 @@ pub(super) fn switch(exprs: &mut Exprs, parts: &[ExprId]) -> Option<Switch> {
         exprs.case(&indices.into_iter().map(branch).collect::<Vec<_>>(), last)
     };
     let otherwise = residue(Vec::new());
-    Some(Switch {
-        subject,
-        arms: classes.into_iter().map(|(values, indices)| (values, residue(indices))).collect(),
-        otherwise,
-    })
+    let arms = classes.into_iter().map(|class| (class.values, residue(class.guards))).collect();
+    Some(Switch { subject, arms, otherwise })
 }
 
 /// The operands of a disjunction, or else of a conjunction, with the keyed ones gathered into one `case`.
@@ -155,8 +182,8 @@ pub(super) fn gather(
     let guards: Vec<ExprId> = operands.iter().map(guard).collect();
     let usable = |exprs: &Exprs, subject| exprs.as_constant(subject).is_none() && usable(exprs, subject);
     let Keyed { subject, rests, classes } = key(exprs, &guards, FEWEST_OPERANDS, &usable)?;
-    let branch = |(values, indices): (Values, Vec<u32>)| {
-        let rests = indices.iter().filter_map(|&index| rests[index as usize]);
+    let branch = |Class { values, guards }| {
+        let rests = guards.iter().filter_map(|&index| rests[index as usize]);
         let parts: Vec<ExprId> = rests.map(|rest| if or { rest } else { negation(exprs, rest) }).collect();
         (exprs.among(subject, &values), if or { exprs.or(&parts) } else { exprs.and(&parts) })
     };

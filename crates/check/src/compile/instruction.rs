@@ -109,9 +109,9 @@ pub(super) enum Instruction {
         target: Address,
     },
     Return,
-    /// Copies a register, and packs it into the output. If `flag`, notes that slot `to` is now bound.
+    /// Copies a register, and packs it into the output. If `trailed`, notes that slot `to` is now bound.
     Store {
-        flag: bool,
+        trailed: bool,
         to: Register,
         from: Register,
         word: u32,
@@ -171,5 +171,6 @@ pub(super) struct Code {
     pub(super) lists: Vec<Box<[i64]>>,
     pub(super) ranges: Vec<(i64, i64)>,
     pub(super) tables: Vec<Address>,
+    /// The first and the last value of each, and where it jumps.
     pub(super) arms: Vec<(i64, i64, Address)>,
 }

@@ -40,29 +40,32 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(super) fn new(exprs: &Exprs) -> Self {
-        let (mut fields, mut bits) = (Vec::new(), 0);
+        let width_for = |largest: u64| 64 - largest.leading_zeros() as usize;
+        let mut fields = Vec::new();
+        let mut bits = 0;
         for (id, variable) in exprs.variables().filter(|(_, variable)| !variable.input) {
             let bounds = variable.domain.bounds();
-            let width_for = |largest: u64| 64 - largest.leading_zeros() as usize;
-            let (dense, spread) =
-                (width_for((variable.domain.count() - 1) as u64), width_for(bounds.high.abs_diff(bounds.low)));
-            let listed = (spread > dense + 1).then(|| variable.domain.iter().collect());
-            let width = if listed.is_some() { dense } else { spread };
+            let ranked_width = width_for((variable.domain.count() - 1) as u64);
+            let offset_width = width_for(bounds.high.abs_diff(bounds.low));
+            // A rank takes a search to find, which is worth it only if it saves more than a bit.
+            let listed = (offset_width > ranked_width + 1).then(|| variable.domain.iter().collect());
+            let width = if listed.is_some() { ranked_width } else { offset_width };
             if bits % 64 + width > 64 {
                 bits = usize::next_multiple_of(bits, 64);
             }
+            // A field of no bits after a full word would otherwise name a word that is not there.
             let start = Field::bit(if width == 0 { 0 } else { bits });
-            fields.push((
-                id,
-                Field { mask: u64::MAX.unbounded_shr(64 - width as u32), base: bounds.low, listed, ..start },
-            ));
+            let mask = u64::MAX.unbounded_shr(64 - width as u32);
+            fields.push((id, Field { mask, base: bounds.low, listed, ..start }));
             bits += width;
         }
         Self { fields, words: bits.div_ceil(64).max(1), bits }
     }
 
     pub(super) fn field(&self, id: VarId) -> Option<&Field> {
-        self.fields.binary_search_by_key(&id, |field| field.0).ok().map(|at| &self.fields[at].1)
+        let at = self.fields.binary_search_by_key(&id, |&(id, _)| id).ok()?;
+        let (_, field) = &self.fields[at];
+        Some(field)
     }
 
     /// Each variable of a packed state, with its value.

@@ -6,23 +6,27 @@
 mod assembler;
 mod constraints;
 mod dispatch;
+mod expressions;
 mod instruction;
 mod layout;
-mod machine;
 mod schedule;
-mod values;
+#[cfg(test)]
+mod tests;
+mod vm;
+
+use std::rc::Rc;
 
 use foreknow_ir::{ExprId, Exprs, Slot, System, Values, VarId};
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
 
 use assembler::Assembler;
+use expressions::ExprInfo;
 use instruction::{Address, Code, Instruction};
 use layout::Field;
 pub(crate) use layout::Layout;
-pub(crate) use machine::{Machine, Run};
 use schedule::Profile;
-use values::Node;
+pub(crate) use vm::{Machine, Run};
 
 /// That a boolean expression is `sense`: in a state, or on a transition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,11 +67,15 @@ pub(crate) enum Watch {
 impl Observed {
     /// Where an observed condition is kept.
     pub(crate) fn watch(&self, condition: Condition) -> Watch {
-        let mark = |_| Watch::Mark(self.marks.iter().rposition(|&mark| mark == condition).expect("it is observed"));
-        self.labels.binary_search(&condition).map_or_else(mark, Watch::Label)
+        match self.labels.binary_search(&condition) {
+            Ok(label) => Watch::Label(label),
+            // From the end, as a justice constraint may be the same condition, and those are merged along an edge.
+            Err(_) => Watch::Mark(self.marks.iter().rposition(|&mark| mark == condition).expect("it is observed")),
+        }
     }
 }
 
+/// The code for one system, with an entry point for each thing that a [`Machine`] can be asked.
 pub(crate) struct Program {
     code: Code,
     pub(crate) layout: Layout,
@@ -89,20 +97,22 @@ struct Compiler<'a> {
     exprs: Exprs,
     layout: &'a Layout,
     out: Assembler,
-    nodes: Vec<Node>,
+    /// By expression.
+    nodes: Vec<ExprInfo>,
     /// What is sure at this point of the code, newest last, so that leaving a branch can take it back.
     facts: Vec<Fact>,
     /// By slot: whether it is bound on every path to this point, and on some path.
     bound: Vec<bool>,
     touched: Vec<bool>,
+    /// The slots in `touched`, newest last.
     touches: Vec<Slot>,
     /// Subroutines that are called but not yet compiled.
-    owed: Vec<ExprId>,
+    uncompiled: Vec<ExprId>,
     in_subroutine: bool,
     /// Whether this point can be reached more than once for one state.
     after_choice: bool,
-    profiles: FxHashMap<ExprId, std::rc::Rc<Profile>>,
-    supports: FxHashMap<ExprId, std::rc::Rc<[Slot]>>,
+    profiles: FxHashMap<ExprId, Rc<Profile>>,
+    supports: FxHashMap<ExprId, Rc<[Slot]>>,
     /// Work left for clever compilation. Without it constraints are still met, by trying and testing.
     effort: i64,
 }
@@ -115,6 +125,11 @@ enum Fact {
 
 impl Program {
     pub(crate) fn new(system: &System, observed: &Observed) -> Self {
+        Self::with_effort(system, observed, None)
+    }
+
+    /// `effort` replaces the usual bound on the work of compiling.
+    fn with_effort(system: &System, observed: &Observed, effort: Option<i64>) -> Self {
         let layout = Layout::new(&system.exprs);
         let record_words = layout.words + observed.marks.len().div_ceil(64);
         let label_words = observed.labels.len().div_ceil(64);
@@ -129,9 +144,11 @@ impl Program {
         let mut lower = |conditions: &[Condition]| -> Vec<ExprId> {
             conditions.iter().map(|&Condition { expr, sense, .. }| if sense { expr } else { exprs.not(expr) }).collect()
         };
-        let (labelled, marked) = (lower(&observed.labels), lower(&observed.marks));
+        let labelled = lower(&observed.labels);
+        let marked = lower(&observed.marks);
 
         let mut compiler = Compiler::new(exprs, &layout, [&step, &initial, &labelled, &marked]);
+        compiler.effort = effort.unwrap_or(compiler.effort);
         let initial = compiler.entry(|compiler| {
             compiler.conjunction(&start);
             compiler.emit();
@@ -152,7 +169,10 @@ impl Program {
         });
         let mut hazard = |fault: ExprId, start: Option<&[ExprId]>| {
             let happens = compiler.exprs.among(fault, &Values::range(1, i64::MAX));
-            let conjuncts = start.map_or(vec![happens], |start| [&[compiler.exprs.shift(happens)], start].concat());
+            let conjuncts = match start {
+                Some(start) => [&[compiler.exprs.shift(happens)], start].concat(),
+                None => vec![happens],
+            };
             let address = compiler.entry(|compiler| {
                 compiler.conjunction(&conjuncts);
                 compiler.out.push(Instruction::Emit);
@@ -173,7 +193,7 @@ impl<'a> Compiler<'a> {
         let slots = exprs.slot_count();
         Self {
             out: Assembler::new(&exprs),
-            nodes: Node::survey(&exprs, roots.into_iter().flatten().copied()),
+            nodes: ExprInfo::count_users(&exprs, roots.into_iter().flatten().copied()),
             effort: 20_000_000 + 50 * exprs.node_count() as i64,
             exprs,
             layout,
@@ -181,7 +201,7 @@ impl<'a> Compiler<'a> {
             bound: vec![false; slots],
             touched: vec![false; slots],
             touches: Vec::new(),
-            owed: Vec::new(),
+            uncompiled: Vec::new(),
             in_subroutine: false,
             after_choice: false,
             profiles: FxHashMap::default(),
@@ -189,19 +209,22 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Compiles an entry point, which starts with nothing known.
     fn entry(&mut self, body: impl FnOnce(&mut Self)) -> Address {
         let address = self.out.here();
         body(self);
         self.forget(0);
-        self.touches.drain(..).for_each(|slot| self.touched[slot.index()] = false);
+        for slot in self.touches.drain(..) {
+            self.touched[slot.index()] = false;
+        }
         self.after_choice = false;
         address
     }
 
     /// Emits the state that has been built, with every value of each variable that is still free.
     fn emit(&mut self) {
-        for field in &self.layout.fields {
-            self.need(field.0.next());
+        for (id, _) in &self.layout.fields {
+            self.need(id.next());
         }
         self.out.push(Instruction::Emit);
     }

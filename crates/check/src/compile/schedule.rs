@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use foreknow_ir::{Expr, ExprId, Exprs, Op, Slot, Values};
 use foreknow_source::deeper;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Compiler;
 use super::dispatch::positive;
@@ -37,10 +37,17 @@ struct Demand {
 }
 
 impl Pending {
+    /// Adds this conjunct to the demands, or with a `change` of -1 takes it out.
     fn count(&self, demands: &mut FxHashMap<Slot, Demand>, change: i32) {
-        self.support.iter().for_each(|slot| demands.entry(*slot).or_default().readers += change);
-        self.profile.may.iter().for_each(|slot| demands.entry(*slot).or_default().may += change);
-        self.profile.must.iter().for_each(|slot| demands.entry(*slot).or_default().must += change);
+        for &slot in self.support.iter() {
+            demands.entry(slot).or_default().readers += change;
+        }
+        for &slot in &self.profile.may {
+            demands.entry(slot).or_default().may += change;
+        }
+        for &slot in &self.profile.must {
+            demands.entry(slot).or_default().must += change;
+        }
     }
 }
 
@@ -54,7 +61,9 @@ impl Compiler<'_> {
             .map(|id| Pending { id, support: self.support(id), profile: self.profile(id) })
             .collect();
         let mut demands = FxHashMap::default();
-        pending.iter().for_each(|conjunct| conjunct.count(&mut demands, 1));
+        for conjunct in &pending {
+            conjunct.count(&mut demands, 1);
+        }
         while !pending.is_empty() {
             let before = pending.len();
             for only_tests in [true, false] {
@@ -69,8 +78,12 @@ impl Compiler<'_> {
                     !due
                 });
             }
-            let costs = pending.iter().enumerate().map(|(at, conjunct)| (self.cost(conjunct, &demands), at));
-            if let Some((_, at)) = costs.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| pending.len() == before) {
+            if pending.len() < before {
+                continue;
+            }
+            // Nothing was free of cost, so the cheapest choice is made.
+            let costs = pending.iter().map(|conjunct| self.cost(conjunct, &demands)).enumerate();
+            if let Some((at, _)) = costs.min_by(|(_, a), (_, b)| a.total_cmp(b)) {
                 let conjunct = pending.remove(at);
                 conjunct.count(&mut demands, -1);
                 self.narrow(conjunct.id, &pending.iter().map(|other| other.id).collect::<Vec<_>>());
@@ -79,8 +92,10 @@ impl Compiler<'_> {
         }
     }
 
+    /// The distinct conjuncts of `operands`, in order. A conjunction about the present state alone stays whole, as a test.
     fn flatten(&mut self, operands: &[ExprId]) -> Vec<ExprId> {
-        let (mut flat, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let mut flat = Vec::new();
+        let mut seen = FxHashSet::default();
         let mut waiting: Vec<ExprId> = operands.iter().rev().copied().collect();
         while let Some(id) = waiting.pop() {
             let id = positive(&mut self.exprs, id);
@@ -113,6 +128,7 @@ impl Compiler<'_> {
     }
 
     fn profile(&mut self, id: ExprId) -> Rc<Profile> {
+        // All that binds nothing shares the profile of `TRUE`.
         let key = if self.exprs.reads_step(id) && self.effort > 0 { id } else { ExprId::TRUE };
         if let Some(profile) = self.profiles.get(&key) {
             return profile.clone();
@@ -123,6 +139,7 @@ impl Compiler<'_> {
         profile
     }
 
+    /// The input or next value that `id` is, or that it adds something known to.
     fn step_slot(&self, id: ExprId) -> Option<Slot> {
         match self.exprs[id] {
             Expr::Read(slot) if self.exprs.reads_step(id) => Some(slot),
@@ -140,12 +157,13 @@ impl Compiler<'_> {
         let binding =
             |slot, width, sure| Profile { may: vec![slot], must: if sure { vec![slot] } else { Vec::new() }, width };
         let (subject, values) = self.exprs.as_membership(id);
-        if let Some(slot) =
-            self.step_slot(subject).filter(|_| values.single().is_some() || self.exprs[subject].operands().is_empty())
+        if let Some(slot) = self.step_slot(subject)
+            && (values.single().is_some() || self.exprs[subject].operands().is_empty())
         {
-            let (width, all) =
-                (values.intersection(&self.exprs.possible(subject)).count(), self.exprs.domain(slot).count());
-            return binding(slot, width as f64, width <= 8 || width * 2 <= all);
+            let width = values.intersection(&self.exprs.possible(subject)).count();
+            // One that rules out few values, as `x != 3` does, should not keep others from binding the slot first.
+            let is_narrow = width <= 8 || width * 2 <= self.exprs.domain(slot).count();
+            return binding(slot, width as f64, is_narrow);
         }
         if let Some(slot) = self.sides(id).and_then(|(a, b, _)| self.step_slot(a).or(self.step_slot(b))) {
             return binding(slot, 1.0, true);
@@ -155,7 +173,7 @@ impl Compiler<'_> {
             Expr::And(operands) | Expr::Or(operands) => operands.to_vec(),
             Expr::Case(parts) => {
                 let (branches, otherwise) = Exprs::branches(parts);
-                branches.map(|branch| branch.1).chain([otherwise]).filter(|&value| value != ExprId::FALSE).collect()
+                branches.map(|(_, value)| value).chain([otherwise]).filter(|&value| value != ExprId::FALSE).collect()
             }
             _ => Vec::new(),
         };
@@ -166,7 +184,8 @@ impl Compiler<'_> {
             all.dedup();
             all
         };
-        let (may, mut must) = (union(|part| &part.may), union(|part| &part.must));
+        let may = union(|part| &part.may);
+        let mut must = union(|part| &part.must);
         if !matches!(expr, Expr::And(_)) {
             must.retain(|slot| parts.iter().all(|part| part.must.binary_search(slot).is_ok()));
         }
@@ -179,40 +198,43 @@ impl Compiler<'_> {
         Profile { may, must, width: width.clamp(1.0, WAITING) }
     }
 
-    /// If `id` only limits one free slot, binds that slot within the limits that `id` and `others` all set.
+    /// If `id` only restricts one free slot, binds that slot within the restrictions that `id` and `others` all set.
     /// They must still be tested.
     pub(super) fn narrow(&mut self, id: ExprId, others: &[ExprId]) {
-        let Some((slot, _)) = self.limit(id) else { return };
-        let (mut values, mut limits) = (self.exprs.domain(slot).clone(), Vec::new());
+        let Some((slot, _)) = self.restriction(id) else { return };
+        let mut values = self.exprs.domain(slot).clone();
+        let mut restrictions = Vec::new();
         for &other in others.iter().chain([&id]) {
-            match self.limit(other) {
-                Some((same, Limit::Among(allowed))) if same == slot => values = values.intersection(&allowed),
-                Some((same, limit)) if same == slot => limits.push(limit),
+            match self.restriction(other) {
+                Some((same, Restriction::Among(allowed))) if same == slot => values = values.intersection(&allowed),
+                Some((same, restriction)) if same == slot => restrictions.push(restriction),
                 _ => {}
             }
         }
-        if limits.is_empty() || values.count() <= 8 {
+        if restrictions.is_empty() || values.count() <= 8 {
             self.bind_among(slot, &values);
             return;
         }
         let exprs = &mut self.exprs;
-        let (mut low, mut high) = (exprs.constant(values.bounds().low), exprs.constant(values.bounds().high));
-        for limit in limits {
-            let (beyond, bound, end) = match limit {
-                Limit::AtLeast(bound) => (exprs.binary(Op::Less, low, bound), bound, &mut low),
-                Limit::AtMost(bound) => (exprs.binary(Op::Less, bound, high), bound, &mut high),
-                Limit::Among(_) => continue,
+        let mut low = exprs.constant(values.bounds().low);
+        let mut high = exprs.constant(values.bounds().high);
+        for restriction in restrictions {
+            let (beyond, bound, end) = match restriction {
+                Restriction::AtLeast(bound) => (exprs.binary(Op::Less, low, bound), bound, &mut low),
+                Restriction::AtMost(bound) => (exprs.binary(Op::Less, bound, high), bound, &mut high),
+                Restriction::Among(_) => continue,
             };
             *end = exprs.case(&[(beyond, bound)], *end);
         }
         self.bind_between(slot, low, high);
     }
 
-    fn limit(&mut self, id: ExprId) -> Option<(Slot, Limit)> {
+    /// The free slot that `id` restricts by something known, and how.
+    fn restriction(&mut self, id: ExprId) -> Option<(Slot, Restriction)> {
         self.effort -= 4;
         let (subject, values) = self.exprs.as_membership(id);
         if let Some(slot) = self.free_slot(subject) {
-            return Some((slot, Limit::Among(values)));
+            return Some((slot, Restriction::Among(values)));
         }
         let Expr::Binary(Op::Less, [a, b]) = self.exprs[subject] else { return None };
         let less = values.single()? == 1;
@@ -223,12 +245,14 @@ impl Compiler<'_> {
             _ => return None,
         };
         let gapless = self.exprs.domain(slot).ranges().len() == 1;
-        (gapless && self.is_settled(bound))
-            .then_some((slot, if above { Limit::AtLeast(bound) } else { Limit::AtMost(bound) }))
+        if !gapless || !self.is_settled(bound) {
+            return None;
+        }
+        Some((slot, if above { Restriction::AtLeast(bound) } else { Restriction::AtMost(bound) }))
     }
 }
 
-enum Limit {
+enum Restriction {
     Among(Values),
     AtLeast(ExprId),
     AtMost(ExprId),

@@ -3,8 +3,12 @@
 //! Each node has a register of its own, so a value found before a choice point is still there after
 //! backtracking to it. A large node that is shared, or that no choice affects, is a memoised subroutine.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use foreknow_ir::{Expr, ExprId, Exprs, Op, Slot};
 use foreknow_source::deeper;
+use rustc_hash::FxHashSet;
 
 use super::dispatch::{Switch, gather, switch};
 use super::instruction::{Address, Instruction, Register};
@@ -13,26 +17,34 @@ use super::{Compiler, Fact};
 /// A node of fewer operators than this costs less to repeat than to call.
 const SMALL: u8 = 6;
 
+/// What the compiler knows of one expression.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Node {
+pub(super) struct ExprInfo {
     /// The number of operators under it, as a tree, up to 255.
     size: u8,
     users: u8,
     times_inlined: u8,
+    /// Whether its register holds its value at this point of the code.
     computed: bool,
     register: Option<Register>,
     /// Its label and the register that dates its result.
     subroutine: Option<(Address, Register)>,
 }
 
-impl Node {
+impl ExprInfo {
     /// Counts the users of each node under `roots`.
-    pub(super) fn survey(exprs: &Exprs, roots: impl Iterator<Item = ExprId>) -> Vec<Self> {
+    pub(super) fn count_users(exprs: &Exprs, roots: impl Iterator<Item = ExprId>) -> Vec<Self> {
         let mut nodes = Vec::new();
         Self::measure(&mut nodes, exprs);
-        roots.for_each(|root| nodes[root.index()].users = nodes[root.index()].users.saturating_add(1));
+        for root in roots {
+            nodes[root.index()].users = nodes[root.index()].users.saturating_add(1);
+        }
+        // Operands come before their users, so one pass down finds all that is in use.
         for id in (0..nodes.len() as u32).rev().map(ExprId) {
-            for operand in exprs[id].operands().iter().take(if nodes[id.index()].users > 0 { usize::MAX } else { 0 }) {
+            if nodes[id.index()].users == 0 {
+                continue;
+            }
+            for operand in exprs[id].operands() {
                 nodes[operand.index()].users = nodes[operand.index()].users.saturating_add(1);
             }
         }
@@ -54,9 +66,9 @@ impl Node {
 }
 
 impl Compiler<'_> {
-    fn node(&mut self, id: ExprId) -> &mut Node {
+    fn node(&mut self, id: ExprId) -> &mut ExprInfo {
         if id.index() >= self.nodes.len() {
-            Node::measure(&mut self.nodes, &self.exprs);
+            ExprInfo::measure(&mut self.nodes, &self.exprs);
         }
         &mut self.nodes[id.index()]
     }
@@ -76,6 +88,7 @@ impl Compiler<'_> {
         }
     }
 
+    /// Whether `id` is a subroutine: it is large, and would otherwise be compiled or run more than once.
     fn is_called(&mut self, id: ExprId) -> bool {
         let repeated = self.after_choice && !self.in_subroutine && !self.exprs.reads_step(id);
         let negation = matches!(self.exprs[id], Expr::Not(_));
@@ -85,6 +98,7 @@ impl Compiler<'_> {
             && (node.users > 1 || node.times_inlined > 1 || node.subroutine.is_some() || repeated)
     }
 
+    /// The register that holds the value of `id` after the code that this adds.
     pub(super) fn value(&mut self, id: ExprId) -> Register {
         match self.exprs[id] {
             Expr::Constant(value) => return self.out.constant(value),
@@ -110,20 +124,24 @@ impl Compiler<'_> {
     /// A subroutine makes no choices, so all that it may read is bound first.
     fn call(&mut self, id: ExprId) {
         if !self.in_subroutine {
-            self.support(id).iter().for_each(|&slot| self.need(slot));
+            for &slot in self.support(id).iter() {
+                self.need(slot);
+            }
         }
         let (target, stamp) = self.node(id).subroutine.unwrap_or_else(|| {
-            self.owed.push(id);
+            self.uncompiled.push(id);
             (self.out.label(), self.out.register())
         });
         self.node(id).subroutine = Some((target, stamp));
         self.out.push(Instruction::Call { stamp, whole_state: !self.exprs.reads_step(id), target });
     }
 
+    /// Compiles the subroutines that have been called, and those that they call.
     pub(super) fn subroutines(&mut self) {
         self.in_subroutine = true;
-        while let Some(id) = self.owed.pop() {
-            let (Some((label, _)), register) = (self.node(id).subroutine, self.register_of(id)) else { continue };
+        while let Some(id) = self.uncompiled.pop() {
+            let register = self.register_of(id);
+            let Some((label, _)) = self.node(id).subroutine else { continue };
             self.out.place(label);
             self.compute(id, register);
             self.out.push(Instruction::Return);
@@ -155,7 +173,9 @@ impl Compiler<'_> {
                 });
             }
             _ => {
-                let (unmet, end) = (self.out.label(), self.out.label());
+                // A condition becomes 1 or 0 by jumps.
+                let unmet = self.out.label();
+                let end = self.out.label();
                 self.prepare(id);
                 let kept = self.facts.len();
                 self.test(id, false, unmet);
@@ -219,7 +239,8 @@ impl Compiler<'_> {
                 self.out.if_among(sense, a, &values, target);
             }
             Expr::Binary(op @ (Op::Equal | Op::Less), [a, b]) => {
-                let (a, b) = (self.value(a), self.value(b));
+                let a = self.value(a);
+                let b = self.value(b);
                 self.out.push(match op {
                     Op::Equal => Instruction::IfEqual { sense, a, b, target },
                     _ => Instruction::IfLess { sense, a, b, target },
@@ -233,15 +254,22 @@ impl Compiler<'_> {
         }
     }
 
+    /// Jumps on a conjunction or, with `or`, a disjunction, and skips the operands after one that decides it.
     fn junction(&mut self, operands: &[ExprId], or: bool, sense: bool, target: Address) {
         let gathered = gather(&mut self.exprs, operands, or, &|_, _| true);
         let operands = gathered.as_deref().unwrap_or(operands);
         if sense == or {
-            return operands.iter().for_each(|&operand| self.branch(operand, sense, target));
+            for &operand in operands {
+                self.branch(operand, sense, target);
+            }
+            return;
         }
         let Some((&last, earlier)) = operands.split_last() else { return };
-        let (decided, kept) = (self.out.label(), self.facts.len());
-        earlier.iter().for_each(|&operand| self.branch(operand, or, decided));
+        let decided = self.out.label();
+        let kept = self.facts.len();
+        for &operand in earlier {
+            self.branch(operand, or, decided);
+        }
         self.branch(last, sense, target);
         self.out.place(decided);
         self.forget(kept);
@@ -251,8 +279,9 @@ impl Compiler<'_> {
     pub(super) fn case(&mut self, parts: &[ExprId], arm: &mut dyn FnMut(&mut Self, ExprId) -> bool) {
         if let Some(Switch { subject, arms, otherwise }) = switch(&mut self.exprs, parts) {
             let subject = self.value(subject);
-            let mut labels = std::collections::BTreeMap::new();
-            for value in arms.iter().map(|arm| arm.1).chain([otherwise]) {
+            // Arms with the same value share their code.
+            let mut labels = BTreeMap::new();
+            for value in arms.iter().map(|&(_, value)| value).chain([otherwise]) {
                 labels.entry(value).or_insert_with(|| self.out.label());
             }
             self.out.switch(subject, arms.iter().map(|(values, value)| (values, labels[value])), labels[&otherwise]);
@@ -267,7 +296,8 @@ impl Compiler<'_> {
         let mut join = self.open_join();
         for (guard, value) in branches {
             self.prepare(guard);
-            let (next, kept) = (self.out.label(), self.facts.len());
+            let next = self.out.label();
+            let kept = self.facts.len();
             self.branch(guard, false, next);
             self.arm(&mut join, |compiler| arm(compiler, value));
             self.out.place(next);
@@ -278,23 +308,26 @@ impl Compiler<'_> {
     }
 
     /// The inputs and next values that `id` reads.
-    pub(super) fn support(&mut self, id: ExprId) -> std::rc::Rc<[Slot]> {
-        let (exprs, effort) = (&self.exprs, &mut self.effort);
-        let key = if exprs.reads_step(id) { id } else { ExprId::TRUE };
-        let find = || {
-            let (mut seen, mut pending, mut slots) = (rustc_hash::FxHashSet::default(), vec![key], Vec::new());
-            while let Some(id) = pending.pop() {
-                *effort -= 4;
-                if let Expr::Read(slot) = exprs[id] {
-                    slots.push(slot);
-                }
-                pending.extend(
-                    exprs[id].operands().iter().filter(|&&operand| exprs.reads_step(operand) && seen.insert(operand)),
-                );
+    pub(super) fn support(&mut self, id: ExprId) -> Rc<[Slot]> {
+        let root = if self.exprs.reads_step(id) { id } else { ExprId::TRUE };
+        if let Some(known) = self.supports.get(&root) {
+            return known.clone();
+        }
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![root];
+        let mut slots = Vec::new();
+        while let Some(id) = pending.pop() {
+            self.effort -= 4;
+            if let Expr::Read(slot) = self.exprs[id] {
+                slots.push(slot);
             }
-            slots.sort_unstable();
-            slots.into()
-        };
-        self.supports.entry(key).or_insert_with(find).clone()
+            for &operand in self.exprs[id].operands() {
+                if self.exprs.reads_step(operand) && seen.insert(operand) {
+                    pending.push(operand);
+                }
+            }
+        }
+        slots.sort_unstable();
+        self.supports.entry(root).or_insert(slots.into()).clone()
     }
 }

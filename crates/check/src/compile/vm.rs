@@ -1,8 +1,11 @@
-//! Runs a compiled program. A run can pause and go on, so no state has too many successors to be stopped.
+//! The virtual machine that runs a compiled program, with choice points and a trail as in Warren's machine for Prolog.
+//!
+//! A run can pause and go on, so no state has too many successors to be stopped.
+
+use foreknow_ir::wrap;
 
 use super::Program;
 use super::instruction::{Address, FAIL, Instruction};
-use foreknow_ir::wrap;
 
 /// Backtracks between pauses, at which the caller can look at the clock.
 const FUEL: u32 = 1 << 14;
@@ -47,6 +50,7 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Makes `state` the one whose labels and successors are worked out.
     #[inline]
     pub(crate) fn load(&mut self, state: &[u64]) {
         for (id, value) in self.program.layout.unpack(state) {
@@ -76,9 +80,15 @@ impl<'a> Machine<'a> {
     /// Appends records to `out` until there are no more, `out` is `room` words long, or some time has passed.
     pub(crate) fn run(&mut self, out: &mut Vec<u64>, room: usize) -> Run {
         let Self { program, registers, packed, bound, trail, choices, returns, clock, loaded_at, executed } = self;
-        let (code, registers, packed) = (&program.code, &mut registers[..], &mut packed[..]);
+        let code = &program.code;
+        // As slices, their addresses and lengths stay in the processor's registers.
+        let registers = &mut registers[..];
+        let packed = &mut packed[..];
         let instructions = &code.instructions[..];
-        let (mut at, mut fuel, mut count) = (FAIL, FUEL, 0);
+        // A run begins, and goes on after a pause, by backtracking to the newest choice point.
+        let mut at = FAIL;
+        let mut fuel = FUEL;
+        let mut count = 0;
         macro_rules! end {
             ($run:expr) => {{
                 *executed += count;
@@ -105,7 +115,9 @@ impl<'a> Machine<'a> {
                 }
                 let Some((resume, kept)) = choices.pop() else { end!(Run::Finished) };
                 while trail.len() > kept as usize {
-                    trail.pop().into_iter().for_each(|slot| bound[slot as usize] = false);
+                    if let Some(slot) = trail.pop() {
+                        bound[slot as usize] = false;
+                    }
                 }
                 *clock += 1;
                 at = resume;
@@ -118,6 +130,7 @@ impl<'a> Machine<'a> {
             match *instruction {
                 Instruction::Fail => backtrack!(),
                 Instruction::Emit => {
+                    // A copy of a known length needs no call.
                     match program.record_words {
                         1 => out.push(packed[0]),
                         2 => out.extend_from_slice(&packed[..2]),
@@ -158,11 +171,12 @@ impl<'a> Machine<'a> {
                 }
                 Instruction::Search { a, start, end } => {
                     let arms = &code.arms[start as usize..end as usize];
-                    if let Some(&(low, _, target)) = arms.get(arms.partition_point(|arm| arm.1 < r!(a))) {
+                    if let Some(&(low, _, target)) = arms.get(arms.partition_point(|&(_, high, _)| high < r!(a))) {
                         jump_if!(low <= r!(a), target);
                     }
                 }
                 Instruction::Call { stamp, whole_state, target } => {
+                    // The stamp is the time of the last call, and the result is stale if something changed since.
                     if r!(stamp) < if whole_state { *loaded_at } else { *clock } {
                         r!(stamp) = *clock;
                         returns.push(at);
@@ -170,11 +184,12 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Instruction::Return => at = returns.pop().unwrap_or(FAIL),
-                Instruction::Store { flag, to, from, word, shift, mask, base } => {
-                    let (value, word) = (r!(from), &mut packed[word as usize]);
+                Instruction::Store { trailed, to, from, word, shift, mask, base } => {
+                    let value = r!(from);
+                    let word = &mut packed[word as usize];
                     r!(to) = value;
                     *word = *word & !(mask << shift) | (value.wrapping_sub(base) as u64 & mask) << shift;
-                    if flag {
+                    if trailed {
                         bound[to as usize] = true;
                         trail.push(to);
                     }
