@@ -17,7 +17,13 @@ IVAR i : boolean; j : 0..2;
 ";
 
 impl Generator {
-    pub(crate) fn new(seed: u64) -> Self {
+    /// The model of `seed`, and the number of its specs.
+    pub(crate) fn text(seed: u64) -> (String, usize) {
+        let (body, specs) = Self::new(seed).model();
+        (format!("-- seed {seed}\n{body}{}\n", specs.join("\n")), specs.len())
+    }
+
+    fn new(seed: u64) -> Self {
         Self { rng: rand::SeedableRng::seed_from_u64(seed), on_steps: false, has_derived: false }
     }
 
@@ -120,7 +126,7 @@ impl Generator {
     }
 
     /// The model, and its specs in the order in which they are checked.
-    pub(crate) fn model(&mut self) -> (String, Vec<String>) {
+    fn model(&mut self) -> (String, Vec<String>) {
         let mut text = format!("MODULE main\n{DECLARATIONS}");
         text += &format!("ASSIGN d := abs({}) mod 3{};\n", self.number(1), self.pick(&["", "", " union 1"]));
         self.has_derived = true;
@@ -131,7 +137,9 @@ impl Generator {
             "INIT e = blue",
             "ASSIGN init(w) := 0ub2_01;",
         ] {
-            text.extend(self.rng.random_bool(0.8).then(|| format!("{first}\n")));
+            if self.rng.random_bool(0.8) {
+                text += &format!("{first}\n");
+            }
         }
         text += &self.some(&[0, 0, 0, 1], |it| format!("INVAR {} | {}", it.condition(1), it.condition(0)));
         text += &self.some(&[0, 0, 0, 1], |it| format!("INIT {} | {}", it.condition(0), it.condition(0)));
