@@ -37,12 +37,20 @@ pub(crate) enum Core {
     Release(Option<Window>, Claim, Claim),
 }
 
+/// The path quantifiers of a claim that are outside every other temporal operator.
+#[derive(Clone, Copy)]
+struct Outermost {
+    /// A path can show part of the claim.
+    some_path: bool,
+    all_paths: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Claims {
     cores: Vec<Core>,
     known: FxHashMap<Core, Claim>,
-    /// By claim: whether a path can show part of it, and whether it speaks of all paths, outside other operators.
-    outermost: Vec<(bool, bool)>,
+    /// By claim.
+    outermost: Vec<Outermost>,
     /// By claim: whether no part of it speaks of all paths.
     monotone: Vec<bool>,
     /// By core: its value, if that is the same in every fair state of every model.
@@ -65,11 +73,11 @@ impl Claims {
     }
 
     pub(crate) fn is_existential(&self, claim: Claim) -> bool {
-        self.outermost[claim.index()].0
+        self.outermost[claim.index()].some_path
     }
 
     pub(crate) fn is_universal(&self, claim: Claim) -> bool {
-        self.outermost[claim.index()].1
+        self.outermost[claim.index()].all_paths
     }
 
     pub(crate) fn as_constant(&self, claim: Claim) -> Option<bool> {
@@ -97,37 +105,50 @@ impl Claims {
     }
 
     pub(super) fn intern(&mut self, core: Core) -> Claim {
-        *self.known.entry(core).or_insert_with(|| {
-            let (some, all) = match core {
-                Core::True | Core::Atom(_) => (false, false),
-                Core::And(p, q) => {
-                    let (p, q) = (self.outermost[p.index()], self.outermost[q.index()]);
-                    (p.0 || q.0, p.1 || q.1)
-                }
-                _ => (true, false),
-            };
-            self.outermost.extend([(some, all), (all, some)]);
-            let both = |p: Claim, q: Claim| self.monotone[p.index()] && self.monotone[q.index()];
-            let monotone = match core {
-                Core::True | Core::Atom(_) => [true, true],
-                Core::And(p, q) => [both(p, q), both(!p, !q)],
-                Core::Next(p) => [both(p, p), false],
-                Core::Until(_, p, q) | Core::Release(_, p, q) => [both(p, q), false],
-            };
-            self.monotone.extend(monotone);
-            let of = |claim: Claim| self.constants[claim.index() / 2].map(|value| value != claim.is_negated());
-            let constant = match core {
-                Core::True => Some(true),
-                Core::Atom(atom) => self.fixed_atoms.iter().find(|fixed| fixed.0 == atom).map(|fixed| fixed.1),
-                Core::And(p, q) if of(p) == Some(false) || of(q) == Some(false) => Some(false),
-                Core::And(p, q) => of(p).and(of(q)),
-                Core::Next(p) | Core::Until(None, _, p) | Core::Release(None, _, p) => of(p),
-                _ => None,
-            };
-            self.constants.push(constant);
-            self.cores.push(core);
-            Claim(self.cores.len() as u32 * 2 - 2)
-        })
+        if let Some(&claim) = self.known.get(&core) {
+            return claim;
+        }
+        // Each list by claim gets an entry for the core, and then one for its negation.
+        let outermost = self.outermost_of(core);
+        self.outermost
+            .extend([outermost, Outermost { some_path: outermost.all_paths, all_paths: outermost.some_path }]);
+        let both = |p: Claim, q: Claim| self.is_monotone(p) && self.is_monotone(q);
+        let monotone = match core {
+            Core::True | Core::Atom(_) => [true, true],
+            Core::And(p, q) => [both(p, q), both(!p, !q)],
+            Core::Next(p) => [self.is_monotone(p), false],
+            Core::Until(_, p, q) | Core::Release(_, p, q) => [both(p, q), false],
+        };
+        self.monotone.extend(monotone);
+        self.constants.push(self.constant_of(core));
+        let claim = Claim(self.len() as u32);
+        self.cores.push(core);
+        self.known.insert(core, claim);
+        claim
+    }
+
+    fn outermost_of(&self, core: Core) -> Outermost {
+        match core {
+            Core::True | Core::Atom(_) => Outermost { some_path: false, all_paths: false },
+            Core::And(p, q) => Outermost {
+                some_path: self.is_existential(p) || self.is_existential(q),
+                all_paths: self.is_universal(p) || self.is_universal(q),
+            },
+            Core::Next(_) | Core::Until(..) | Core::Release(..) => Outermost { some_path: true, all_paths: false },
+        }
+    }
+
+    fn constant_of(&self, core: Core) -> Option<bool> {
+        let of = |claim: Claim| self.as_constant(claim);
+        match core {
+            Core::True => Some(true),
+            Core::Atom(atom) => self.fixed_atoms.iter().find(|&&(fixed, _)| fixed == atom).map(|&(_, value)| value),
+            Core::And(p, q) if of(p) == Some(false) || of(q) == Some(false) => Some(false),
+            Core::And(p, q) => of(p).and(of(q)),
+            // Every fair state has a fair path, along which a constant keeps its value.
+            Core::Next(p) | Core::Until(None, _, p) | Core::Release(None, _, p) => of(p),
+            Core::Until(Some(_), ..) | Core::Release(Some(_), ..) => None,
+        }
     }
 
     /// The claim of each node of `formula`, or `None` if it has an operator that labelling does not know.
@@ -146,8 +167,8 @@ impl Claims {
                 Node::Or(p, q) => !self.intern(Core::And(!of(p), !of(q))),
                 Node::Implies(p, q) => !self.intern(Core::And(of(p), !of(q))),
                 Node::Iff(p, q) => {
-                    let (both, neither) =
-                        (self.intern(Core::And(of(p), of(q))), self.intern(Core::And(!of(p), !of(q))));
+                    let both = self.intern(Core::And(of(p), of(q)));
+                    let neither = self.intern(Core::And(!of(p), !of(q)));
                     !self.intern(Core::And(!both, !neither))
                 }
                 Node::Next(Exists, p) => self.intern(Core::Next(of(p))),

@@ -8,7 +8,10 @@ impl Labeller<'_> {
     pub(crate) fn fewest_steps(&self, from: &Bits, to: &Bits) -> Verdict {
         let mut fewest = None;
         fixpoints::until(self.graph, &self.fair, to, u32::MAX, &mut |state, steps| {
-            fewest = fewest.or(from.contains(state).then_some(steps));
+            // States are reached in the order of their distance.
+            if fewest.is_none() && from.contains(state) {
+                fewest = Some(steps);
+            }
         });
         fewest.map_or(Verdict::Infinite, |steps| Verdict::Steps(steps.into()))
     }
@@ -18,7 +21,9 @@ impl Labeller<'_> {
         if from.is_empty() || to.is_empty() {
             return Verdict::Undefined;
         }
-        let (mut most, never) = (0, Bits::empty(self.graph.len()));
+        let never = Bits::empty(self.graph.len());
+        // States are dropped in the order of how long they can stay, so the last one has the most.
+        let mut most = 0;
         let endless = fixpoints::release(self.graph, &never, &self.fair.without(to), u32::MAX, &mut |state, stay| {
             if from.contains(state) {
                 most = u64::from(stay) + 1;

@@ -5,16 +5,17 @@
 
 use rustc_hash::FxHashSet;
 
-use super::fixpoints;
+use super::{reaching, staying};
 use crate::bits::Bits;
 use crate::graph::{Compassion, Graph};
 
 /// The states that start a fair path that stays `within`.
 pub(super) fn always(graph: &Graph, within: &Bits) -> Bits {
-    match graph.justice {
-        0 => fixpoints::release(graph, &Bits::empty(graph.len()), within, u32::MAX, &mut |_, _| {}),
-        _ => fixpoints::until(graph, within, &cycles(graph, within).0, u32::MAX, &mut |_, _| {}),
+    if graph.justice == 0 {
+        return staying(graph, within);
     }
+    let (on_fair_cycle, _) = cycles(graph, within);
+    reaching(graph, within, &on_fair_cycle)
 }
 
 /// The states on a fair cycle `within` a set, and for each state a number that only its component has.
@@ -35,35 +36,47 @@ pub(crate) fn cycles(graph: &Graph, within: &Bits) -> (Bits, Vec<u32>) {
     }
 }
 
-/// The same for the justice constraints alone.
+/// One call of the depth-first search, which has a stack of its own.
+struct Call {
+    state: u32,
+    next_edge: u32,
+    /// The state's place in the order of visits.
+    order: u32,
+}
+
+/// The same as [`cycles`], for the justice constraints alone.
 fn just_cycles(graph: &Graph, within: &Bits) -> (Bits, Vec<u32>) {
     let forward = &graph.forward;
     // 0 until visited; then the least order of visit that it can reach; then its component, counting down from the top.
+    // A finished state so has a greater number than any open one, and taking the least ignores it.
     let mut number = vec![0_u32; graph.len()];
-    let (mut visits, mut component) = (0_u32, u32::MAX);
+    let mut visits = 0_u32;
+    let mut component = u32::MAX;
     let mut fair = Bits::empty(graph.len());
     let mut met = vec![0_u8; graph.justice.div_ceil(8)];
-    // Each call: a state, its next edge, and its order of visit.
-    let (mut calls, mut open): (Vec<(u32, u32, u32)>, Vec<u32>) = (Vec::new(), Vec::new());
+    let mut calls: Vec<Call> = Vec::new();
+    // States whose call has ended, and whose component has not.
+    let mut open: Vec<u32> = Vec::new();
     for root in within.iter() {
-        let mut entering = Some(root).filter(|&root| number[root as usize] == 0);
+        let mut entering = (number[root as usize] == 0).then_some(root);
         loop {
             if let Some(state) = entering.take() {
                 visits += 1;
                 number[state as usize] = visits;
-                calls.push((state, forward.starts[state as usize], visits));
+                calls.push(Call { state, next_edge: forward.starts[state as usize], order: visits });
             }
-            let Some(&mut (state, ref mut edge, order)) = calls.last_mut() else { break };
-            while *edge < forward.starts[state as usize + 1] {
-                let next = forward.targets[*edge as usize];
+            let Some(&mut Call { state, ref mut next_edge, order }) = calls.last_mut() else { break };
+            while *next_edge < forward.starts[state as usize + 1] {
+                let next = forward.targets[*next_edge as usize];
                 if within.contains(next) {
                     if number[next as usize] == 0 {
+                        // The edge is looked at again when that call returns.
                         entering = Some(next);
                         break;
                     }
                     number[state as usize] = number[state as usize].min(number[next as usize]);
                 }
-                *edge += 1;
+                *next_edge += 1;
             }
             if entering.is_some() {
                 continue;
@@ -71,21 +84,14 @@ fn just_cycles(graph: &Graph, within: &Bits) -> (Bits, Vec<u32>) {
             calls.pop();
             open.push(state);
             if number[state as usize] == order {
+                // It reaches nothing that was visited before it, so it is the root of a component.
                 let start = open.iter().rposition(|&other| number[other as usize] < order).map_or(0, |at| at + 1);
-                open[start..].iter().for_each(|&member| number[member as usize] = component);
-                met.fill(0);
-                let mut cyclic = false;
-                for edge in open[start..].iter().flat_map(|&member| forward.edges(member)) {
-                    if number[forward.targets[edge] as usize] == component {
-                        cyclic = true;
-                        met.iter_mut().zip(graph.marks_of(edge)).for_each(|(all, marks)| *all |= marks);
-                        if meets_all(&met, graph.justice) {
-                            break;
-                        }
-                    }
+                let members = &open[start..];
+                for &member in members {
+                    number[member as usize] = component;
                 }
-                if cyclic && meets_all(&met, graph.justice) {
-                    for &member in &open[start..] {
+                if has_just_cycle(graph, members, |state| number[state as usize] == component, &mut met) {
+                    for &member in members {
                         fair.insert(member);
                     }
                 }
@@ -95,6 +101,23 @@ fn just_cycles(graph: &Graph, within: &Bits) -> (Bits, Vec<u32>) {
         }
     }
     (fair, number)
+}
+
+/// Whether a component has an edge of its own, and its edges together meet all justice. `met` is scratch space.
+#[inline]
+fn has_just_cycle(graph: &Graph, members: &[u32], is_member: impl Fn(u32) -> bool, met: &mut [u8]) -> bool {
+    met.fill(0);
+    for edge in members.iter().flat_map(|&member| graph.forward.edges(member)) {
+        if is_member(graph.forward.targets[edge]) {
+            for (all, marks) in met.iter_mut().zip(graph.marks_of(edge)) {
+                *all |= marks;
+            }
+            if meets_all(met, graph.justice) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 /// Whether the first `count` bits are all set.

@@ -10,14 +10,20 @@ pub(super) fn before(graph: &Graph, set: &Bits) -> Bits {
 
 /// The states that can reach `goal` through `through` in at most `steps`. `reached` is told each one's distance.
 pub(super) fn until(graph: &Graph, through: &Bits, goal: &Bits, steps: u32, reached: &mut dyn FnMut(u32, u32)) -> Bits {
+    // The states that could still be reached, and how many they are.
     let mut open = through.without(goal);
-    let (mut frontier, mut next): (Vec<u32>, Vec<u32>) = (goal.iter().collect(), Vec::new());
-    let (mut distance, mut left) = (0, open.count());
+    let mut left = open.count();
+    let mut frontier: Vec<u32> = goal.iter().collect();
+    let mut next = Vec::new();
+    let mut distance = 0;
     loop {
-        frontier.iter().for_each(|&state| reached(state, distance));
+        for &state in &frontier {
+            reached(state, distance);
+        }
         if frontier.is_empty() || distance == steps || left == 0 {
             return goal.or(&through.without(&open));
         }
+        // The edges are turned round only when they are first needed, which is often never.
         let backward = graph.backward();
         for &earlier in frontier.iter().flat_map(|&state| backward.of(state)) {
             if open.contains(earlier) {
@@ -45,13 +51,15 @@ pub(super) fn release(
     let bound = within.without(released);
     // Each bound state waits on one successor, and looks further along its edges only when that one is dropped.
     let mut waits_on = vec![0_u32; graph.len()];
-    let (mut frontier, mut next) = (Vec::new(), Vec::new());
+    let mut frontier = Vec::new();
+    let mut next = Vec::new();
     for state in bound.iter() {
         match graph.forward.of(state).iter().position(|&later| within.contains(later)) {
             Some(at) => waits_on[state as usize] = at as u32,
             None => frontier.push(state),
         }
     }
+    // Those that are to be dropped in the next round. They still count as staying in this one.
     let mut doomed = Bits::empty(graph.len());
     for stay in 0..steps {
         if frontier.is_empty() {

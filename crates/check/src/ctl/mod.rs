@@ -53,6 +53,7 @@ impl<'a> Labeller<'a> {
         Self { graph, meter, atoms, claims: Claims::default(), fair, sets: Vec::new(), held: 0 }
     }
 
+    /// Counts one sweep of the graph, and checks that there is room for this many more sets.
     fn allow(&self, sets: usize) -> Result<(), Limit> {
         self.meter.spend(self.graph.forward.targets.len() as u64 / 16)?;
         self.meter.allow((self.held + sets) * (self.graph.len() / 8 + 64))
@@ -61,7 +62,8 @@ impl<'a> Labeller<'a> {
     /// Frees the sets of earlier formulas, if they have grown large.
     pub(crate) fn trim(&mut self) {
         if self.held * self.graph.len() / 8 > 16 << 20 {
-            (self.sets, self.held) = (Vec::new(), 0);
+            self.sets = Vec::new();
+            self.held = 0;
         }
     }
 
@@ -88,21 +90,16 @@ impl<'a> Labeller<'a> {
             Core::Atom(atom) => self.fair.and(&(self.atoms)(atom)),
             Core::And(p, q) => self.set(p)?.and(&*self.set(q)?),
             Core::Next(p) => fixpoints::before(graph, &*self.set(p)?),
-            Core::Until(None, p, q) => {
-                fixpoints::until(graph, &*self.set(p)?, &*self.set(q)?, u32::MAX, &mut |_, _| {})
-            }
+            Core::Until(None, p, q) => reaching(graph, &*self.set(p)?, &*self.set(q)?),
             Core::Release(None, p, q) => {
-                let (p, q) = (self.set(p)?, self.set(q)?);
+                let p = self.set(p)?;
+                let q = self.set(q)?;
                 let released = p.and(&q);
-                match graph.justice {
-                    0 => fixpoints::release(graph, &released, &q, u32::MAX, &mut |_, _| {}),
-                    _ => fixpoints::until(
-                        graph,
-                        &q,
-                        &fairness::cycles(graph, &q).0.or(&released),
-                        u32::MAX,
-                        &mut |_, _| {},
-                    ),
+                if graph.justice == 0 {
+                    fixpoints::release(graph, &released, &q, u32::MAX, &mut |_, _| {})
+                } else {
+                    let (on_fair_cycle, _) = fairness::cycles(graph, &q);
+                    reaching(graph, &q, &on_fair_cycle.or(&released))
                 }
             }
             Core::Until(Some(window), ..) | Core::Release(Some(window), ..) => {
@@ -142,7 +139,10 @@ impl<'a> Labeller<'a> {
 
     /// Steps back to the present.
     fn before_window(&mut self, claim: Claim, window: Window, set: Bits) -> Result<Bits, Limit> {
-        iterate(set, window.first(), |later| self.allow(2).and_then(|()| self.step_back(claim, later)))
+        iterate(set, window.first(), |later| {
+            self.allow(2)?;
+            self.step_back(claim, later)
+        })
     }
 }
 
@@ -162,14 +162,17 @@ pub(crate) fn iterate<Set: Clone + PartialEq, E>(
     times: u32,
     mut step: impl FnMut(&Set) -> Result<Set, E>,
 ) -> Result<Set, E> {
-    let (mut left, mut saved, mut saved_at) = (times, set.clone(), times);
+    let mut left = times;
+    let mut saved = set.clone();
+    let mut saved_at = times;
     while left > 0 {
         set = step(&set)?;
         left -= 1;
         if set == saved {
             left %= saved_at - left;
         } else if (times - left).is_power_of_two() {
-            (saved, saved_at) = (set.clone(), left);
+            saved = set.clone();
+            saved_at = left;
         }
     }
     Ok(set)

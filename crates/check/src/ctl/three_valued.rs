@@ -117,7 +117,8 @@ impl<'a> ThreeValued<'a> {
         let Some(window) = window else {
             return match bound {
                 Bound::Possibly => {
-                    Ok(reaching(self.graph, within, &fairness::cycles(self.graph, within).0.or(&released)))
+                    let (on_fair_cycle, _) = fairness::cycles(self.graph, within);
+                    Ok(reaching(self.graph, within, &on_fair_cycle.or(&released)))
                 }
                 // A run that is never released would have to be shown fair. That is left to the exact engines.
                 Bound::Surely => self.force(within, &released),

@@ -47,12 +47,18 @@ struct Frontier {
     seen: FxHashMap<Claim, Bits>,
 }
 
+/// The states on a fair cycle, and for each state the number of its component.
+struct FairCycles {
+    states: Bits,
+    component: Vec<u32>,
+}
+
 struct Search<'a, 'b> {
     labeller: &'b mut Labeller<'a>,
     /// For each claim, the states in which it holds with no step to show.
     at_rest: FxHashMap<Claim, Rc<Bits>>,
-    /// For each `Release`, its fair cycles and their components.
-    cycles: FxHashMap<Claim, (Bits, Vec<u32>)>,
+    /// For each `Release`, the cycles on which it can stay unreleased.
+    cycles: FxHashMap<Claim, FairCycles>,
     path: Path,
 }
 
@@ -67,7 +73,9 @@ impl Labeller<'_> {
         };
         let mut starts: Vec<u32> = starts.iter().collect();
         while let Some(rest) = search.stretch(&starts, claim)? {
-            (starts, claim) = (search.path.states.pop().into_iter().collect(), rest);
+            // The next stretch begins with the state that this one ended in.
+            starts = search.path.states.pop().into_iter().collect();
+            claim = rest;
         }
         search.labeller.meter.allow(search.path.states.len() * STEP_BYTES)?;
         Ok(search.path)
@@ -113,9 +121,11 @@ impl Search<'_, '_> {
         let (first, second) = match self.labeller.claims[claim] {
             Core::And(p, q) if claim.is_negated() => (!p, Some(!q)),
             Core::And(p, q) => {
-                let rests = [self.at_rest(p)?.contains(state), self.at_rest(q)?.contains(state)];
-                let pair =
-                    Pair { claim: if rests[0] { q } else { p }, partial: pair.partial || rests == [false; 2], ..pair };
+                // One path can show only one side, so a side that needs no step is left out.
+                let p_rests = self.at_rest(p)?.contains(state);
+                let q_rests = self.at_rest(q)?.contains(state);
+                let partial = pair.partial || (!p_rests && !q_rests);
+                let pair = Pair { claim: if p_rests { q } else { p }, partial, ..pair };
                 return deeper(|| self.enter(pair, frontier));
             }
             Core::Until(Some(_), ..) | Core::Release(Some(_), ..) => return Ok(Some(pair)),
@@ -138,24 +148,28 @@ impl Search<'_, '_> {
 
     /// Extends the path as far as one search goes. After a bounded operator, returns the claim left to show.
     fn stretch(&mut self, starts: &[u32], claim: Claim) -> Result<Option<Claim>, Limit> {
-        let (graph, mut frontier) = (self.labeller.graph, Frontier::default());
+        let graph = self.labeller.graph;
+        let mut frontier = Frontier::default();
         let mut end = None;
         for &state in starts {
             if end.is_none() {
                 end = self.enter(Pair { state, claim, parent: NO_PARENT, partial: false }, &mut frontier)?;
             }
         }
-        let (mut next, mut lasso) = (0, None);
+        let mut next = 0;
+        // The first pair on a fair cycle, in case no finite path is found.
+        let mut lasso = None;
         while end.is_none() && next < frontier.pairs.len() {
             if next % 4096 == 0 {
                 self.labeller.meter.allow(frontier.pairs.len() * size_of::<Pair>())?;
             }
             let pair = frontier.pairs[next];
+            // What must hold after a step, and what must hold here for a step to be taken.
             let (onward, on_the_way) = match self.labeller.claims[pair.claim] {
                 Core::Next(p) => (p, None),
                 Core::Until(_, p, _) => (pair.claim, Some(p)),
                 Core::Release(_, p, q) => {
-                    if lasso.is_none() && self.cycles(pair.claim, q)?.0.contains(pair.state) {
+                    if lasso.is_none() && self.cycles(pair.claim, q)?.states.contains(pair.state) {
                         lasso = Some(pair);
                         // With nothing to release it, the path through here can only be a lasso.
                         if self.labeller.set(p)?.is_empty() && self.is_alone(&frontier, next) {
@@ -167,8 +181,10 @@ impl Search<'_, '_> {
                 _ => (pair.claim, None),
             };
             if on_the_way.map_or(Ok(true), |claim| self.holds(pair.state, claim))? {
-                let branches =
-                    on_the_way.map_or(Ok(false), |claim| self.at_rest(claim).map(|set| !set.contains(pair.state)))?;
+                let branches = match on_the_way {
+                    Some(claim) => !self.at_rest(claim)?.contains(pair.state),
+                    None => false,
+                };
                 let target = self.labeller.set(onward)?;
                 for &state in graph.forward.of(pair.state).iter().filter(|&&state| target.contains(state)) {
                     if end.is_none() {
@@ -188,7 +204,8 @@ impl Search<'_, '_> {
         self.path.partial |= last.partial;
         drop(frontier);
         if end.is_none() {
-            return self.close_loop(last).map(|()| None);
+            self.close_loop(last)?;
+            return Ok(None);
         }
         if self.at_rest(last.claim)?.contains(last.state) {
             return Ok(None);
@@ -204,15 +221,19 @@ impl Search<'_, '_> {
         frontier.pairs[next..].iter().all(|pair| pair.claim == frontier.pairs[next].claim)
     }
 
-    fn cycles(&mut self, claim: Claim, within: Claim) -> Result<&(Bits, Vec<u32>), Limit> {
-        let (graph, within) = (self.labeller.graph, self.labeller.set(within)?);
-        Ok(self.cycles.entry(claim).or_insert_with(|| fairness::cycles(graph, &within)))
+    fn cycles(&mut self, claim: Claim, within: Claim) -> Result<&FairCycles, Limit> {
+        let graph = self.labeller.graph;
+        let within = self.labeller.set(within)?;
+        Ok(self.cycles.entry(claim).or_insert_with(|| {
+            let (states, component) = fairness::cycles(graph, &within);
+            FairCycles { states, component }
+        }))
     }
 
     /// Goes round `start`'s component, in a way that meets each fairness constraint, and back.
     fn close_loop(&mut self, start: Pair) -> Result<(), Limit> {
         let graph = self.labeller.graph;
-        let component = &self.cycles[&start.claim].1;
+        let component = &self.cycles[&start.claim].component;
         let inside = |state: u32| component[state as usize] == component[start.state as usize];
         let path = &mut self.path;
         let loop_from = path.states.len() - 1;
@@ -222,7 +243,7 @@ impl Search<'_, '_> {
             // A step already taken serves, if it is not needed for another constraint.
             let free = |&step: &usize| {
                 let mut edges = graph.forward.edges(path.states[step]);
-                path.duties.iter().all(|taken| taken.0 != step)
+                path.duties.iter().all(|&(taken, _)| taken != step)
                     && edges.any(|edge| graph.forward.targets[edge] == path.states[step + 1] && graph.meets(edge, duty))
             };
             let served = (loop_from..path.states.len() - 1).find(free);
@@ -249,8 +270,10 @@ impl Search<'_, '_> {
 
     /// Walks through a bounded operator from the end of the path. Returns the claim left to show there.
     fn walk(&mut self, start: Pair, window: Window, p: Claim, q: Claim) -> Result<Option<Claim>, Limit> {
-        let (graph, claim) = (self.labeller.graph, start.claim);
+        let graph = self.labeller.graph;
+        let claim = start.claim;
         let until = matches!(self.labeller.claims[claim], Core::Until(..));
+        // For `Until`, each state's distance to the goal. For `Release`, how long it can stay, or the most if for ever.
         let mut ranks = vec![u32::MAX; graph.len()];
         // The states from which the claim can be met with each number of steps to go before the window opens.
         let mut layers =
@@ -261,7 +284,8 @@ impl Search<'_, '_> {
             layers.push(self.labeller.step_back(claim, &layers[layers.len() - 1])?);
         }
         layers.pop();
-        let (first, second) = (self.labeller.set(p)?, self.labeller.set(q)?);
+        let first = self.labeller.set(p)?;
+        let second = self.labeller.set(q)?;
         let mut state = start.state;
         for step in 0..=window.last() {
             let open = step >= window.first();

@@ -15,9 +15,9 @@ use crate::meter::Meter;
 /// Looking for moves that others make needless is quadratic, so it is done among at most this many.
 const MOST_COMPARED: usize = 256;
 
-/// Both lists are sorted.
+/// A node of the automaton. Both lists are sorted.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Node {
+struct BuchiState {
     /// What must hold from here.
     owed: Vec<LtlId>,
     /// The past operators that can rely on what they remember having held.
@@ -37,8 +37,25 @@ struct Branch {
     done: FxHashSet<LtlId>,
     /// Past operators whose memory depends on the future, and has still to be guessed.
     unguessed: Vec<(LtlId, LtlId)>,
-    next: Node,
+    next: BuchiState,
     postponed: Vec<usize>,
+}
+
+/// A finished [`Branch`].
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    next: BuchiState,
+    postponed: Vec<usize>,
+}
+
+impl Candidate {
+    /// Whether it makes `other` needless: it owes no more, remembers no less, and puts off no more.
+    fn subsumes(&self, other: &Self) -> bool {
+        self != other
+            && is_subset(&self.next.owed, &other.next.owed)
+            && is_subset(&other.next.held, &self.next.held)
+            && is_subset(&self.postponed, &other.postponed)
+    }
 }
 
 pub(super) struct Automaton<'a> {
@@ -47,8 +64,8 @@ pub(super) struct Automaton<'a> {
     /// The `U` operators. A run is accepted unless it puts one off for ever.
     pub(super) eventualities: Vec<LtlId>,
     /// The first is where runs start.
-    nodes: Vec<Rc<Node>>,
-    numbers: FxHashMap<Rc<Node>, u32>,
+    nodes: Vec<Rc<BuchiState>>,
+    numbers: FxHashMap<Rc<BuchiState>, u32>,
     pub(super) bytes: usize,
 }
 
@@ -56,14 +73,15 @@ impl<'a> Automaton<'a> {
     pub(super) fn new(formula: &'a Ltl, root: LtlId) -> Self {
         let parts = formula.parts(root);
         let eventualities = parts.iter().copied().filter(|&id| matches!(formula[id], LtlNode::Until(..))).collect();
-        let held = parts.iter().copied().filter(|&id| formula.memory(id).is_some_and(|memory| memory.1)).collect();
+        let held =
+            parts.iter().copied().filter(|&id| formula.memory(id).is_some_and(|(_, at_first)| at_first)).collect();
         let mut automaton =
             Self { formula, parts, eventualities, nodes: Vec::new(), numbers: FxHashMap::default(), bytes: 0 };
-        automaton.number(Node { owed: vec![root], held });
+        automaton.number(BuchiState { owed: vec![root], held });
         automaton
     }
 
-    fn number(&mut self, node: Node) -> u32 {
+    fn number(&mut self, node: BuchiState) -> u32 {
         *self.numbers.entry(Rc::new(node)).or_insert_with_key(|node| {
             self.bytes += 128 + 4 * (node.owed.len() + node.held.len());
             self.nodes.push(node.clone());
@@ -71,8 +89,8 @@ impl<'a> Automaton<'a> {
         })
     }
 
-    /// The value of each part, where the letter and the past settle it.
-    fn settle(&self, node: &Node, letter: &dyn Fn(Atom) -> bool) -> Vec<Option<bool>> {
+    /// The value of each part where the letter and the past settle it, in Kleene's three-valued logic.
+    fn settle(&self, node: &BuchiState, letter: &dyn Fn(Atom) -> bool) -> Vec<Option<bool>> {
         let not = |value: Option<bool>| value.map(|value| !value);
         let and = |p: Option<bool>, q: Option<bool>| {
             if p == Some(false) || q == Some(false) { Some(false) } else { p.and(q) }
@@ -110,11 +128,13 @@ impl<'a> Automaton<'a> {
         let mut first = Branch { todo: node.owed.clone(), ..Branch::default() };
         for (id, (kept, _)) in self.parts.iter().filter_map(|&id| Some((id, self.formula.memory(id)?))) {
             match values[kept.index()] {
-                Some(held) => first.next.held.extend(held.then_some(id)),
+                Some(true) => first.next.held.push(id),
+                Some(false) => {}
                 None => first.unguessed.push((id, kept)),
             }
         }
-        let (mut branches, mut found) = (vec![first], Vec::new());
+        let mut branches = vec![first];
+        let mut found = Vec::new();
         while let Some(mut branch) = branches.pop() {
             meter.spend(4 + self.parts.len() as u64 / 4)?;
             meter.allow_memory(self.bytes + found.len() * (96 + 4 * self.parts.len()))?;
@@ -124,24 +144,28 @@ impl<'a> Automaton<'a> {
                 next.owed.dedup();
                 next.held.sort_unstable();
                 postponed.sort_unstable();
-                found.push((next, postponed));
+                found.push(Candidate { next, postponed });
             }
         }
         found.sort_unstable();
         found.dedup();
-        let outdoes = |a: &(Node, Vec<usize>), b: &(Node, Vec<usize>)| {
-            a != b && is_subset(&a.0.owed, &b.0.owed) && is_subset(&b.0.held, &a.0.held) && is_subset(&a.1, &b.1)
-        };
-        let needed = |one: &&_| found.len() > MOST_COMPARED || !found.iter().any(|other| outdoes(other, one));
+        let needed = |one: &&Candidate| found.len() > MOST_COMPARED || !found.iter().any(|other| other.subsumes(one));
         let moves = found.iter().filter(needed).cloned();
-        Ok(moves.map(|(next, postponed)| Move { to: self.number(next), postponed }).collect())
+        Ok(moves.map(|Candidate { next, postponed }| Move { to: self.number(next), postponed }).collect())
     }
 
     /// Takes the first way at each choice, and leaves the second in `others`. Says whether all could be met.
-    fn finish(&self, branch: &mut Branch, node: &Node, values: &[Option<bool>], others: &mut Vec<Branch>) -> bool {
+    fn finish(
+        &self,
+        branch: &mut Branch,
+        node: &BuchiState,
+        values: &[Option<bool>],
+        others: &mut Vec<Branch>,
+    ) -> bool {
         loop {
             let Some(id) = branch.todo.pop() else {
                 let Some((id, kept)) = branch.unguessed.pop() else { return true };
+                // One branch remembers nothing. The other remembers that `kept` held, and must then make it so.
                 others.push(branch.clone());
                 branch.next.held.push(id);
                 branch.todo.push(kept);
@@ -166,7 +190,12 @@ impl<'a> Automaton<'a> {
                     or_else(branch, q);
                     branch.todo.push(p);
                 }
-                LtlNode::Trigger(p, q) => branch.todo.extend([q].into_iter().chain((!held).then_some(p))),
+                LtlNode::Trigger(p, q) => {
+                    branch.todo.push(q);
+                    if !held {
+                        branch.todo.push(p);
+                    }
+                }
                 LtlNode::Until(p, q) => {
                     or_else(branch, q);
                     branch.todo.push(p);

@@ -13,27 +13,32 @@ use crate::graph::{Graph, Rows};
 use crate::meter::Meter;
 
 /// An edge of the product, and the pair that it leaves.
-type Step = (u32, usize);
+#[derive(Clone, Copy)]
+struct Step {
+    from: u32,
+    edge: usize,
+}
 
 impl Product {
     fn steps(&self, pair: u32) -> impl Iterator<Item = Step> + use<> {
-        self.graph.forward.edges(pair).map(move |edge| (pair, edge))
+        self.graph.forward.edges(pair).map(move |edge| Step { from: pair, edge })
     }
 
     fn target(&self, step: Step) -> u32 {
-        self.graph.forward.targets[step.1]
+        self.graph.forward.targets[step.edge]
     }
 
     fn has(&self, step: Step, condition: &Holds) -> bool {
-        condition.at(self.states[step.0 as usize], self.edges[step.1])
+        condition.at(self.states[step.from as usize], self.edges[step.edge])
     }
 
+    /// The graph of the `allowed` edges.
     fn only(&self, allowed: &Bits) -> Graph {
         let mut graph = Graph::new(Rows { starts: vec![0], targets: Vec::new() }, self.graph.justice);
         for pair in self.graph.states() {
-            for step in self.steps(pair).filter(|step| allowed.contains(step.1 as u32)) {
+            for step in self.steps(pair).filter(|step| allowed.contains(step.edge as u32)) {
                 graph.forward.targets.push(self.target(step));
-                graph.marks.extend(self.graph.marks_of(step.1));
+                graph.marks.extend(self.graph.marks_of(step.edge));
             }
             graph.forward.starts.push(graph.forward.targets.len() as u32);
         }
@@ -43,13 +48,17 @@ impl Product {
     /// The fewest `usable` steps from one of `starts` that end with a `wanted` one. None if there is no such way.
     fn route(&self, starts: Vec<u32>, usable: &dyn Fn(Step) -> bool, wanted: &dyn Fn(Step) -> bool) -> Vec<Step> {
         let mut seen = Bits::empty(self.graph.len());
+        // Each pair, and how it was found: from which entry of the queue, by which step.
         let mut queue: Vec<(u32, Option<(usize, Step)>)> = starts.into_iter().map(|pair| (pair, None)).collect();
-        queue.retain(|entry| seen.insert(entry.0));
+        queue.retain(|&(pair, _)| seen.insert(pair));
         let mut next = 0;
         while let Some(&(pair, _)) = queue.get(next) {
             for step in self.steps(pair).filter(|&step| usable(step)) {
                 if wanted(step) {
-                    let back = std::iter::successors(Some((next, step)), |&(entry, _)| queue[entry].1);
+                    let back = std::iter::successors(Some((next, step)), |&(entry, _)| {
+                        let (_, found_by) = queue[entry];
+                        found_by
+                    });
                     let mut steps: Vec<Step> = back.map(|(_, step)| step).collect();
                     steps.reverse();
                     return steps;
@@ -64,33 +73,54 @@ impl Product {
     }
 }
 
-pub(super) fn find(runs: &Runs<'_>, product: &Product, meter: &Meter<'_>) -> Result<Option<Path>, Limit> {
+/// The pairs that are on a fair cycle, and how to stay on one.
+struct FairPart {
+    pairs: Bits,
+    /// For each pair, a number that only its component has.
+    component: Vec<u32>,
+    /// The edges that compassion leaves.
+    allowed: Bits,
+}
+
+fn fair_part(runs: &Runs<'_>, product: &Product, meter: &Meter<'_>) -> Result<FairPart, Limit> {
     let mut allowed = Bits::full(product.edges.len());
-    let (mut fair, mut component) = cycles(&product.graph, &Bits::full(product.graph.len()));
+    let (mut pairs, mut component) = cycles(&product.graph, &Bits::full(product.graph.len()));
     loop {
         meter.allow(0)?;
-        let (before, of) = (allowed.clone(), |step: Step| component[step.0 as usize]);
-        let inner =
-            |step: &Step| before.contains(step.1 as u32) && component[product.target(*step) as usize] == of(*step);
-        let steps = || fair.iter().flat_map(|pair| product.steps(pair)).filter(inner);
+        let before = allowed.clone();
+        let component_of = |step: Step| component[step.from as usize];
+        let is_inner = |&step: &Step| {
+            before.contains(step.edge as u32) && component[product.target(step) as usize] == component_of(step)
+        };
+        let steps = || pairs.iter().flat_map(|pair| product.steps(pair)).filter(is_inner);
         for (asked, granted) in runs.compassion {
-            let granting: FxHashSet<u32> = steps().filter(|&step| product.has(step, granted)).map(of).collect();
-            let unfair = steps().filter(|&step| product.has(step, asked) && !granting.contains(&of(step)));
-            unfair.for_each(|step| allowed.remove(step.1 as u32));
+            let granting: FxHashSet<u32> =
+                steps().filter(|&step| product.has(step, granted)).map(component_of).collect();
+            for step in steps().filter(|&step| product.has(step, asked) && !granting.contains(&component_of(step))) {
+                allowed.remove(step.edge as u32);
+            }
         }
         if allowed == before {
-            break;
+            return Ok(FairPart { pairs, component, allowed });
         }
-        (fair, component) = cycles(&product.only(&allowed), &fair);
+        (pairs, component) = cycles(&product.only(&allowed), &pairs);
     }
-    let Some(entry) = fair.iter().next() else { return Ok(None) };
-    let mut steps = match entry as usize {
-        near if near < product.initial => Vec::new(),
-        _ => product.route((0..product.initial as u32).collect(), &|_| true, &|step| product.target(step) == entry),
+}
+
+/// A fair lasso of the product as a path of the model, if there is one.
+pub(super) fn find(runs: &Runs<'_>, product: &Product, meter: &Meter<'_>) -> Result<Option<Path>, Limit> {
+    let FairPart { pairs, component, allowed } = fair_part(runs, product, meter)?;
+    // Pairs are numbered breadth first, so the first has the shortest stem.
+    let Some(entry) = pairs.iter().next() else { return Ok(None) };
+    let mut steps = if (entry as usize) < product.initial {
+        Vec::new()
+    } else {
+        product.route((0..product.initial as u32).collect(), &|_| true, &|step| product.target(step) == entry)
     };
-    let (loop_from, mut duties) = (steps.len(), Vec::<(usize, usize)>::new());
+    let mut loop_from = steps.len();
+    let mut duties: Vec<(usize, usize)> = Vec::new();
     let inside = |step: Step| {
-        allowed.contains(step.1 as u32) && component[product.target(step) as usize] == component[entry as usize]
+        allowed.contains(step.edge as u32) && component[product.target(step) as usize] == component[entry as usize]
     };
     let extend = |steps: &mut Vec<Step>, wanted: &dyn Fn(Step) -> bool| {
         let from = steps.last().map_or(entry, |&step| product.target(step));
@@ -100,13 +130,15 @@ pub(super) fn find(runs: &Runs<'_>, product: &Product, meter: &Meter<'_>) -> Res
     for mark in 0..product.graph.justice {
         // An edge may stand for several transitions, so a step can be relied on for only one of the model's marks.
         let of_model = mark < runs.graph.justice;
-        let meets = |step: Step| product.graph.meets(step.1, mark);
-        let free = |&at: &usize| meets(steps[at]) && !(of_model && duties.iter().any(|duty| duty.0 == at));
+        let meets = |step: Step| product.graph.meets(step.edge, mark);
+        let free = |&at: &usize| meets(steps[at]) && !(of_model && duties.iter().any(|&(taken, _)| taken == at));
         let served = (loop_from..steps.len()).find(free);
         if served.is_none() {
             extend(&mut steps, &meets)?;
         }
-        duties.extend(of_model.then(|| (served.unwrap_or(steps.len() - 1), mark)));
+        if of_model {
+            duties.push((served.unwrap_or(steps.len() - 1), mark));
+        }
     }
     for (_, granted) in runs.compassion {
         if !steps[loop_from..].iter().any(|&step| product.has(step, granted)) {
@@ -117,18 +149,21 @@ pub(super) fn find(runs: &Runs<'_>, product: &Product, meter: &Meter<'_>) -> Res
         extend(&mut steps, &|step| product.target(step) == entry)?;
     }
     let mut path = Path {
-        states: steps.iter().map(|step| product.states[step.0 as usize]).collect(),
-        edges: steps.iter().map(|step| product.edges[step.1]).collect(),
+        states: steps.iter().map(|step| product.states[step.from as usize]).collect(),
+        edges: steps.iter().map(|step| product.edges[step.edge]).collect(),
         duties,
         ..Path::default()
     };
     // The automaton may go round the model's loop before it enters its own. Those steps say nothing new.
-    let mut loop_from = loop_from;
     while loop_from > 0 && path.edges[loop_from - 1] == path.edges[path.edges.len() - 1] {
         loop_from -= 1;
         path.states.pop();
         path.edges.pop();
-        path.duties.iter_mut().filter(|duty| duty.0 == path.edges.len()).for_each(|duty| duty.0 = loop_from);
+        for (step, _) in &mut path.duties {
+            if *step == path.edges.len() {
+                *step = loop_from;
+            }
+        }
     }
     Ok(Some(Path { loop_from: Some(loop_from), ..path }))
 }

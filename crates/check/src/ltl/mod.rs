@@ -50,20 +50,24 @@ struct Product {
     /// The model's state in each pair, and the model's edge along each edge.
     states: Vec<u32>,
     edges: Vec<u32>,
+    /// The number of initial pairs, which come first.
     initial: usize,
 }
 
-/// Numbers the items `0..count`, so that two have one number if they are in the same sets.
+/// Numbers the items `0..count`, so that two have one number if they are in the same sets. With no sets it is empty.
 fn classes<'a>(count: usize, sets: impl Iterator<Item = &'a Bits>) -> Vec<u32> {
     let mut numbers = Vec::new();
     for set in sets {
         numbers.resize(count, 0);
-        let (mut renamed, mut used) =
-            (vec![u32::MAX; 2 * numbers.iter().max().map_or(0, |&most| most as usize + 1)], 0);
+        // Each set splits every class in two.
+        let class_count = numbers.iter().max().map_or(0, |&most| most as usize + 1);
+        let mut renamed = vec![u32::MAX; 2 * class_count];
+        let mut used = 0;
         for (item, number) in numbers.iter_mut().enumerate() {
             let name = &mut renamed[*number as usize * 2 + usize::from(set.contains(item as u32))];
             if *name == u32::MAX {
-                (*name, used) = (used, used + 1);
+                *name = used;
+                used += 1;
             }
             *number = *name;
         }
@@ -84,23 +88,29 @@ impl Runs<'_> {
     }
 
     fn product(&self, formula: &Ltl, atoms: &FxHashMap<Atom, Holds>, meter: &Meter<'_>) -> Result<Product, Limit> {
-        let (model, mut automaton) = (self.graph, Automaton::new(formula, !formula.root));
+        let model = self.graph;
+        let mut automaton = Automaton::new(formula, !formula.root);
         let in_states =
             atoms.values().filter_map(|holds| if let Holds::InStates(set) = holds { Some(set) } else { None });
         let on_edges =
             atoms.values().filter_map(|holds| if let Holds::OnEdges(set) = holds { Some(set) } else { None });
-        let (state_classes, edge_classes) =
-            (classes(model.len(), in_states), classes(model.forward.targets.len(), on_edges));
+        // States and edges of one class spell the same letter, so the automaton's moves on it are worked out once.
+        let state_classes = classes(model.len(), in_states);
+        let edge_classes = classes(model.forward.targets.len(), on_edges);
         let class = |classes: &[u32], item: usize| classes.get(item).copied().unwrap_or(0);
 
         let justice = model.justice + automaton.eventualities.len();
         let mut graph = Graph::new(Rows { starts: vec![0], targets: Vec::new() }, justice);
+        // An edge has the mark of each eventuality that it does not put off.
         let mut accepting = vec![0_u8; justice.div_ceil(8)];
-        (model.justice..justice).for_each(|mark| accepting[mark / 8] |= 1 << (mark % 8));
+        for mark in model.justice..justice {
+            accepting[mark / 8] |= 1 << (mark % 8);
+        }
         let mut pairs: Vec<(u32, u32)> = self.initial.iter().map(|state| (state, 0)).collect();
         let mut numbers: FxHashMap<(u32, u32), u32> = pairs.iter().copied().zip(0..).collect();
         let mut known: FxHashMap<[u32; 3], Rc<[Move]>> = FxHashMap::default();
-        let (initial, mut edges) = (pairs.len(), Vec::new());
+        let initial = pairs.len();
+        let mut edges = Vec::new();
         while let Some(&(state, node)) = pairs.get(graph.len()) {
             let mut moves: Rc<[Move]> = Rc::default();
             for edge in model.forward.edges(state) {
@@ -122,9 +132,13 @@ impl Runs<'_> {
                     let start = graph.marks.len();
                     graph.marks.extend(&accepting);
                     let marks = &mut graph.marks[start..];
-                    marks.iter_mut().zip(model.marks_of(edge)).for_each(|(all, own)| *all |= own);
-                    let postponed = step.postponed.iter().map(|index| model.justice + index);
-                    postponed.for_each(|mark| marks[mark / 8] &= !(1 << (mark % 8)));
+                    for (all, own) in marks.iter_mut().zip(model.marks_of(edge)) {
+                        *all |= own;
+                    }
+                    for eventuality in &step.postponed {
+                        let mark = model.justice + eventuality;
+                        marks[mark / 8] &= !(1 << (mark % 8));
+                    }
                 }
             }
             if edges.len() >= 1 << 31 {
@@ -136,6 +150,6 @@ impl Runs<'_> {
             let bytes = pairs.len() * 56 + copies * (edges.len() * 8 + graph.marks.len()) + known.len() * 96;
             meter.allow_memory(bytes + automaton.bytes)?;
         }
-        Ok(Product { graph, states: pairs.into_iter().map(|pair| pair.0).collect(), edges, initial })
+        Ok(Product { graph, states: pairs.into_iter().map(|(state, _)| state).collect(), edges, initial })
     }
 }

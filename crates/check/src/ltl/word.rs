@@ -15,13 +15,14 @@ pub(crate) fn holds_on_lasso(
     let mut words: Vec<Vec<bool>> = vec![Vec::new(); formula.node_count()];
     for id in formula.parts(formula.root) {
         let at = |id: LtlId, step: usize| {
-            let (word, start) = (&words[id.index()], words[id.index()].len() - period);
+            let word = &words[id.index()];
+            let start = word.len() - period;
             word[if step < start { step } else { start + (step - start) % period }]
         };
         let span = formula[id].operands().map(|operand| words[operand.index()].len()).max().unwrap_or(length);
-        let unfold = |p, q, some: bool, step, beyond: bool| match some {
-            true => at(q, step) || (at(p, step) && beyond),
-            false => at(q, step) && (at(p, step) || beyond),
+        // The expansion laws. `some` says that `q` must hold at some step, and not at all steps until `p`.
+        let unfold = |p, q, some: bool, step, beyond: bool| {
+            if some { at(q, step) || (at(p, step) && beyond) } else { at(q, step) && (at(p, step) || beyond) }
         };
         let mut word: Vec<bool> = match formula[id] {
             LtlNode::Constant(value) => vec![value; period],
@@ -33,13 +34,18 @@ pub(crate) fn holds_on_lasso(
             node @ (LtlNode::Until(p, q) | LtlNode::Release(p, q)) => {
                 let some = matches!(node, LtlNode::Until(..));
                 let mut word = vec![!some; span + period + 1];
-                (0..span + period).rev().for_each(|step| word[step] = unfold(p, q, some, step, word[step + 1]));
+                // One more lap than is kept lets each step see the whole loop.
+                for step in (0..span + period).rev() {
+                    word[step] = unfold(p, q, some, step, word[step + 1]);
+                }
                 word[..span].to_vec()
             }
             node @ (LtlNode::Since(p, q) | LtlNode::Trigger(p, q)) => {
                 let some = matches!(node, LtlNode::Since(..));
                 let mut word = vec![!some; span + period + 1];
-                (0..span + period).for_each(|step| word[step + 1] = unfold(p, q, some, step, word[step]));
+                for step in 0..span + period {
+                    word[step + 1] = unfold(p, q, some, step, word[step]);
+                }
                 word[1..].to_vec()
             }
         };

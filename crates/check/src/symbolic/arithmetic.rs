@@ -33,9 +33,10 @@ impl Manager<'_> {
         (0..width).map(|at| self.ite(test, bit(then, at), bit(otherwise, at))).collect()
     }
 
-    /// `a + b`, or `a - b` where `minus` holds.
+    /// `a + b`, or `a - b` where `minus` holds, by a ripple-carry adder: `a - b` is `a + !b + 1`.
     pub(super) fn add(&self, a: &[Bdd], b: &[Bdd], minus: &Bdd, width: usize) -> BddResult<Number> {
-        let (mut sum, mut carry) = (Vec::with_capacity(width), minus.clone());
+        let mut sum = Vec::with_capacity(width);
+        let mut carry = minus.clone();
         for at in 0..width {
             let differ = self.xor(bit(a, at), &self.xor(bit(b, at), minus)?)?;
             sum.push(self.xor(&differ, &carry)?);
@@ -46,6 +47,7 @@ impl Manager<'_> {
         Ok(sum)
     }
 
+    /// Shift and add.
     pub(super) fn multiply(&self, a: &[Bdd], b: &[Bdd], width: usize) -> BddResult<Number> {
         let mut product = self.number(0, width);
         for (at, factor) in b.iter().enumerate().take(width).filter(|(_, factor)| !factor.is_false()) {
@@ -58,23 +60,34 @@ impl Manager<'_> {
     }
 
     pub(super) fn equal(&self, a: &[Bdd], b: &[Bdd]) -> BddResult {
-        let differ = |at| self.xor(bit(a, at), bit(b, at));
-        (0..a.len().max(b.len())).try_fold(self.constant(true), |same, at| self.and_not(&same, &differ(at)?))
+        let mut same = self.constant(true);
+        for at in 0..a.len().max(b.len()) {
+            same = self.and_not(&same, &self.xor(bit(a, at), bit(b, at))?)?;
+        }
+        Ok(same)
     }
 
     pub(super) fn less(&self, a: &[Bdd], b: &[Bdd]) -> BddResult {
         let width = a.len().max(b.len());
-        (0..width).try_fold(self.constant(false), |less, at| {
-            self.ite(&self.xor(bit(a, at), bit(b, at))?, bit(if at + 1 == width { a } else { b }, at), &less)
-        })
+        let mut less = self.constant(false);
+        // The highest bit that differs decides: for `b` if that has the 1, unless it is the sign.
+        for at in 0..width {
+            let differ = self.xor(bit(a, at), bit(b, at))?;
+            let deciding = if at + 1 == width { bit(a, at) } else { bit(b, at) };
+            less = self.ite(&differ, deciding, &less)?;
+        }
+        Ok(less)
     }
 
     /// The quotient, rounded towards zero, or else the remainder. Both are 0 where `b` is.
     pub(super) fn divide(&self, a: &[Bdd], b: &[Bdd], remainder: bool, width: usize) -> BddResult<Number> {
         let zero = self.number(0, 1);
         let magnitude = |number: &[Bdd]| self.add(&zero, number, sign(number), number.len() + 1);
-        let (dividend, divisor) = (magnitude(a)?, magnitude(b)?);
-        let (mut quotient, mut rest) = (self.number(0, dividend.len()), self.number(0, divisor.len()));
+        // Restoring division of the magnitudes, a bit of the quotient at a time.
+        let dividend = magnitude(a)?;
+        let divisor = magnitude(b)?;
+        let mut quotient = self.number(0, dividend.len());
+        let mut rest = self.number(0, divisor.len());
         for at in (0..a.len()).rev() {
             rest.insert(0, dividend[at].clone());
             let reduced = self.add(&rest, &divisor, &self.constant(true), rest.len())?;
@@ -87,14 +100,23 @@ impl Manager<'_> {
         self.select(&self.equal(b, &zero)?, &zero, &self.add(&zero, &size, &negative, width)?, width)
     }
 
-    /// `a` shifted by `amount`. A negative amount is one of 64.
+    /// `a` shifted by `amount`, by a barrel shifter. A negative amount is one of 64.
     pub(super) fn shift(&self, a: &[Bdd], amount: &[Bdd], left: bool, width: usize) -> BddResult<Number> {
-        let (mut number, zero) = (resized(a, if left { width } else { a.len() }), self.constant(false));
-        let far = (6..amount.len().max(7)).try_fold(zero.clone(), |far, at| self.or(&far, bit(amount, at)))?;
+        let mut number = resized(a, if left { width } else { a.len() });
+        let zero = self.constant(false);
+        // Any bit from the seventh up, the sign among them, shifts everything out.
+        let mut far = zero.clone();
+        for at in 6..amount.len().max(7) {
+            far = self.or(&far, bit(amount, at))?;
+        }
         for (power, test) in (0..6).map(|power| bit(amount, power)).chain([&far]).enumerate() {
-            let source = |at: usize| match left {
-                true => at.checked_sub(1 << power).map_or(&zero, |from| &number[from]),
-                false => bit(&number, at + (1 << power)),
+            let distance = 1 << power;
+            let source = |at: usize| {
+                if left {
+                    at.checked_sub(distance).map_or(&zero, |from| &number[from])
+                } else {
+                    bit(&number, at + distance)
+                }
             };
             let moved: Number = (0..number.len()).map(|at| source(at).clone()).collect();
             number = self.select(test, &moved, &number, number.len())?;

@@ -25,6 +25,7 @@ pub(super) struct Circuit<'m> {
 
 /// The bits that two's complement needs for every value within `bounds`.
 fn width_of(Bounds { low, high }: Bounds) -> usize {
+    // `x ^ (x >> 63)` turns the leading ones of a negative number into zeros.
     65 - (low ^ (low >> 63) | high ^ (high >> 63)).leading_zeros() as usize
 }
 
@@ -33,12 +34,15 @@ impl Manager<'_> {
     pub(super) fn all(&self, mut parts: Vec<Bdd>) -> BddResult {
         parts.retain(|part| !part.is_true());
         parts.sort_by_cached_key(|part| std::cmp::Reverse(self.top(part)));
-        let (mut result, mut joined) = (self.constant(true), 0);
+        // From the bottom up, each part mostly adds nodes above those that are there.
+        let mut result = self.constant(true);
+        let mut joined = 0;
         let mut upwards = || {
-            parts.iter().try_for_each(|part| {
-                (result, joined) = (self.and(&result, part)?, joined + 1);
-                Ok(())
-            })
+            for part in &parts {
+                result = self.and(&result, part)?;
+                joined += 1;
+            }
+            Ok(())
         };
         if parts.len() <= 3 || parts.len() > MOST_ORDERED {
             upwards()?;
@@ -51,11 +55,14 @@ impl Manager<'_> {
     /// Takes next the part that brings in the fewest new variables, as a constraint solver would.
     fn all_by_support(&self, parts: Vec<Bdd>) -> BddResult {
         let mut parts: Vec<(Vec<Var>, Bdd)> = parts.into_iter().map(|part| (self.support(&part), part)).collect();
-        let (mut result, mut known) = (self.constant(true), FxHashSet::default());
+        let mut result = self.constant(true);
+        let mut known = FxHashSet::default();
         while !parts.is_empty() && !result.is_false() {
+            // Among equals, one that shares a variable with the result goes first.
             let rank = |&at: &usize| {
-                let new = parts[at].0.iter().filter(|var| !known.contains(*var)).count();
-                (new, new == parts[at].0.len())
+                let (support, _) = &parts[at];
+                let new = support.iter().filter(|var| !known.contains(*var)).count();
+                (new, new == support.len())
             };
             let (support, part) = parts.remove((0..parts.len()).min_by_key(rank).unwrap_or(0));
             known.extend(support);
@@ -76,6 +83,7 @@ impl<'m> Circuit<'m> {
         self.numbers.clear();
     }
 
+    /// The bits of `slot`, as a number.
     fn code(&self, slot: Slot) -> Number {
         let bits = self.encoding.vars(slot).map(|var| self.bdds.cube([(var, true)]));
         bits.chain([self.bdds.constant(false)]).collect()
@@ -83,12 +91,15 @@ impl<'m> Circuit<'m> {
 
     /// That the code of `slot` is from `first` to `last`.
     fn code_within(&self, slot: Slot, first: u64, last: u64) -> BddResult {
-        let (bdds, has) = (self.bdds, |code: u64, at: u32| code >> at & 1 == 1);
+        let bdds = self.bdds;
+        let has = |code: u64, at: u32| code >> at & 1 == 1;
         let vars = self.encoding.vars(slot).zip(0..);
         if first == last {
             return Ok(bdds.cube(vars.map(|(var, at)| (var, has(first, at)))));
         }
-        let (mut above, mut below) = (bdds.constant(true), bdds.constant(true));
+        // That the bits so far are at least those of `first`, and at most those of `last`.
+        let mut above = bdds.constant(true);
+        let mut below = bdds.constant(true);
         for (var, at) in vars {
             let set = bdds.cube([(var, true)]);
             above = if has(first, at) { bdds.and(&set, &above)? } else { bdds.or(&set, &above)? };
@@ -129,11 +140,13 @@ impl<'m> Circuit<'m> {
             Expr::Case(parts) => self.cases(&parts, Self::truth),
             Expr::Binary(Op::Equal, [a, b]) => match (&self.exprs[a], self.exprs[b].clone()) {
                 // One pass through the branches of an assignment, and not one for each bit.
-                (Expr::Read(slot), Expr::Case(parts)) if slot.is_next() && !self.numbers.contains_key(&b) => self
-                    .cases(&parts, |circuit, value| {
+                (Expr::Read(slot), Expr::Case(parts)) if slot.is_next() && !self.numbers.contains_key(&b) => {
+                    let is_assigned = |circuit: &mut Self, value| {
                         let same = circuit.exprs.equal(a, value);
                         circuit.truth(same)
-                    }),
+                    };
+                    self.cases(&parts, is_assigned)
+                }
                 _ => bdds.equal(&self.number(a, 64)?, &self.number(b, 64)?),
             },
             Expr::Binary(Op::Less, [a, b]) => bdds.less(&self.number(a, 64)?, &self.number(b, 64)?),
@@ -142,25 +155,31 @@ impl<'m> Circuit<'m> {
         }
     }
 
+    /// A `case` as nested if-then-elses, from the last branch up. `truth` says where a branch's value holds.
     fn cases(&mut self, parts: &[ExprId], truth: impl Fn(&mut Self, ExprId) -> BddResult) -> BddResult {
-        let last = truth(self, parts[parts.len() - 1])?;
-        parts.chunks_exact(2).try_rfold(last, |rest, branch| {
-            let (guard, value) = (self.truth(branch[0])?, truth(self, branch[1])?);
-            self.bdds.ite(&guard, &value, &rest)
-        })
+        let mut rest = truth(self, parts[parts.len() - 1])?;
+        for branch in parts.chunks_exact(2).rev() {
+            let guard = self.truth(branch[0])?;
+            let value = truth(self, branch[1])?;
+            rest = self.bdds.ite(&guard, &value, &rest)?;
+        }
+        Ok(rest)
     }
 
     fn among(&mut self, subject: ExprId, values: &Values) -> BddResult {
-        let (bdds, mut outside) = (self.bdds, Vec::new());
+        let bdds = self.bdds;
+        // For each range, that the subject is outside it.
+        let mut outside = Vec::new();
         if let Expr::Read(slot) = self.exprs[subject] {
-            for (code, (start, end)) in coded_ranges(self.exprs.domain(slot)) {
-                for &(low, high) in values.intersection(&Values::range(start, end)).ranges() {
-                    outside
-                        .push(self.code_within(slot, code + low.abs_diff(start), code + high.abs_diff(start))?.not());
+            // A variable is tested on its code, with no arithmetic.
+            for range in coded_ranges(self.exprs.domain(slot)) {
+                for &(low, high) in values.intersection(&Values::range(range.low, range.high)).ranges() {
+                    outside.push(self.code_within(slot, range.code_of(low), range.code_of(high))?.not());
                 }
             }
         } else {
-            let (number, bounds) = (self.number(subject, 64)?, self.exprs.bounds(subject));
+            let number = self.number(subject, 64)?;
+            let bounds = self.exprs.bounds(subject);
             for &(low, high) in values.ranges() {
                 let [first, last] = [low, high].map(|end| bdds.number(end, number.len()));
                 outside.push(match (low > bounds.low, high < bounds.high) {
@@ -185,14 +204,19 @@ impl<'m> Circuit<'m> {
         if let Some(known) = self.numbers.get(&id).filter(|known| known.len() >= width) {
             return Ok(known.clone());
         }
+        // The sign of a value that is never negative need not be worked out.
         let signless = bounds.low >= 0 && width == width_of(bounds);
         let mut number = match self.exprs[id] {
             Expr::Constant(value) => return Ok(self.bdds.number(value, width).into()),
             _ if bounds == Bounds::BOOLEAN => vec![self.truth(id)?],
             _ => deeper(|| self.build_number(id, (width - usize::from(signless)).max(1)))?,
         };
-        number.extend(signless.then(|| self.bdds.constant(false)));
-        Ok(self.numbers.entry(id).insert_entry(number.into()).get().clone())
+        if signless {
+            number.push(self.bdds.constant(false));
+        }
+        let number: Rc<[Bdd]> = number.into();
+        self.numbers.insert(id, number.clone());
+        Ok(number)
     }
 
     /// Exactly the low `width` bits.
@@ -200,18 +224,17 @@ impl<'m> Circuit<'m> {
         let bdds = self.bdds;
         match self.exprs[id].clone() {
             Expr::Read(slot) => {
-                let (code, mut number) = (self.code(slot), Vec::new());
-                for (first, (low, high)) in coded_ranges(self.exprs.domain(slot)) {
-                    let offset = bdds.number(low.wrapping_sub_unsigned(first), width);
+                // Within each range of the domain, the value is the code plus a constant.
+                let code = self.code(slot);
+                let mut number = Vec::new();
+                for range in coded_ranges(self.exprs.domain(slot)) {
+                    let offset = bdds.number(range.low.wrapping_sub_unsigned(range.first_code), width);
                     let value = bdds.add(&code, &offset, &bdds.constant(false), width)?;
-                    number = match first {
-                        0 => value,
-                        _ => bdds.select(
-                            &self.code_within(slot, first, first + high.abs_diff(low))?,
-                            &value,
-                            &number,
-                            width,
-                        )?,
+                    number = if range.first_code == 0 {
+                        value
+                    } else {
+                        let is_within = self.code_within(slot, range.first_code, range.code_of(range.high))?;
+                        bdds.select(&is_within, &value, &number, width)?
                     };
                 }
                 Ok(number)
@@ -219,14 +242,17 @@ impl<'m> Circuit<'m> {
             Expr::Wrap { operand, width: kept, signed } => {
                 let kept = usize::from(kept).min(width);
                 let mut number = resized(&self.number(operand, kept)?, kept);
-                number.extend((!signed).then(|| bdds.constant(false)));
+                if !signed {
+                    number.push(bdds.constant(false));
+                }
                 Ok(resized(&number, width))
             }
             Expr::Case(parts) => {
-                let last = resized(&self.number(parts[parts.len() - 1], width)?, width);
-                parts.chunks_exact(2).try_rfold(last, |rest, branch| {
-                    bdds.select(&self.truth(branch[0])?, &self.number(branch[1], width)?, &rest, width)
-                })
+                let mut rest = resized(&self.number(parts[parts.len() - 1], width)?, width);
+                for branch in parts.chunks_exact(2).rev() {
+                    rest = bdds.select(&self.truth(branch[0])?, &self.number(branch[1], width)?, &rest, width)?;
+                }
+                Ok(rest)
             }
             Expr::Binary(op, [a, b]) => self.binary(id, op, a, b, width),
             Expr::Constant(value) => Ok(bdds.number(value, width)),
@@ -247,6 +273,7 @@ impl<'m> Circuit<'m> {
             };
             (0..width).map(|at| join(bdds, bit(&a, at), bit(&b, at))).collect()
         };
+        // The low bits of a sum or a product depend only on the low bits of its operands. A quotient needs them all.
         match op {
             Op::Add | Op::Subtract => {
                 bdds.add(&self.number(a, width)?, &self.number(b, width)?, &bdds.constant(op == Op::Subtract), width)

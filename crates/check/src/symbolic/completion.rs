@@ -14,25 +14,66 @@ const MOST_VALUES: usize = 1 << 24;
 /// The values of a state and of the inputs that leave it, by variable, where they are known.
 pub(super) type Partial = Vec<Option<i64>>;
 
+/// The constraint that gives a variable its value in a new state.
+#[derive(Clone, Copy)]
+struct Assignment {
+    holds: ExprId,
+    /// Whether it speaks of the new state as the present one.
+    shifted: bool,
+}
+
 /// Works out one next state. An initial state is worked out as if it were a next one.
-struct Solver<'a> {
+struct Simulator<'a> {
     exprs: &'a Exprs,
-    /// By variable: its constraint in the first state and in later ones, and whether that speaks of the new state
-    /// as the present.
-    rules: Vec<[Option<(ExprId, bool)>; 2]>,
+    /// By variable: its assignment in the first state, and in later ones.
+    initial: Vec<Option<Assignment>>,
+    next: Vec<Option<Assignment>>,
+    /// Whether the first state has been worked out.
     later: bool,
     slots: Vec<i64>,
+    /// By variable: whether its next value is in `slots`, or is being worked out.
     settled: Vec<bool>,
+    /// The values found in this step, by expression and whether it was shifted.
     values: FxHashMap<(ExprId, bool), i64>,
 }
 
-impl Solver<'_> {
+impl<'a> Simulator<'a> {
+    fn new(system: &'a System) -> Self {
+        let count = system.exprs.variables().len();
+        let mut initial = vec![None; count];
+        let mut next = vec![None; count];
+        for constraint in &system.initial {
+            if let Some(target) = constraint.target {
+                initial[target.index()] = Some(Assignment { holds: constraint.holds, shifted: true });
+            }
+        }
+        for (&at, assigned) in &system.assigned_next {
+            next[assigned.target.index()] = Some(Assignment { holds: system.transitions[at], shifted: false });
+        }
+        for (&at, assigned) in &system.assigned_always {
+            let assignment = Some(Assignment { holds: system.invariants[at], shifted: true });
+            initial[assigned.target.index()] = assignment;
+            next[assigned.target.index()] = assignment;
+        }
+        Self {
+            exprs: &system.exprs,
+            initial,
+            next,
+            later: false,
+            slots: vec![i64::MIN; 2 * count],
+            settled: vec![false; count],
+            values: FxHashMap::default(),
+        }
+    }
+
     fn read(&mut self, slot: Slot) -> i64 {
         let id = slot.variable();
-        if slot.is_next() && !std::mem::replace(&mut self.settled[id.index()], true) {
-            let (domain, present) = (self.exprs.domain(slot), self.slots[id.now().index()]);
-            let chosen = self.rules[id.index()][usize::from(self.later)]
-                .and_then(|(holds, shifted)| self.choose(holds, shifted, id));
+        if slot.is_next() && !self.settled[id.index()] {
+            self.settled[id.index()] = true;
+            let domain = self.exprs.domain(slot);
+            let present = self.slots[id.now().index()];
+            let assignment = if self.later { self.next[id.index()] } else { self.initial[id.index()] };
+            let chosen = assignment.and_then(|Assignment { holds, shifted }| self.choose(holds, shifted, id));
             self.slots[slot.index()] = chosen.unwrap_or(if self.later { present } else { domain.bounds().low });
         }
         self.slots[slot.index()]
@@ -40,7 +81,8 @@ impl Solver<'_> {
 
     /// A value for `target` that meets its assignment. It keeps its own if it may, so that loops close early.
     fn choose(&mut self, holds: ExprId, shifted: bool, target: VarId) -> Option<i64> {
-        let (exprs, present) = (self.exprs, self.slots[target.now().index()]);
+        let exprs = self.exprs;
+        let present = self.slots[target.now().index()];
         let is_target = |id: ExprId| exprs[id] == Expr::Read(if shifted { target.now() } else { target.next() });
         deeper(|| match &exprs[holds] {
             Expr::Case(parts) => {
@@ -102,7 +144,9 @@ impl Solver<'_> {
             self.read(id.next());
         }
         let step = self.slots.clone();
-        self.slots.chunks_exact_mut(2).for_each(|pair| pair[0] = pair[1]);
+        for pair in self.slots.chunks_exact_mut(2) {
+            pair[0] = pair[1];
+        }
         self.later = true;
         step
     }
@@ -115,32 +159,26 @@ pub(super) fn complete(
     loop_from: Option<usize>,
     meter: &Meter<'_>,
 ) -> Result<(Steps, Option<usize>), Limit> {
-    let (exprs, count) = (&system.exprs, system.exprs.variables().len());
-    let mut rules = vec![[None; 2]; count];
-    for (holds, target) in system.initial.iter().filter_map(|initial| Some((initial.holds, initial.target?))) {
-        rules[target.index()][0] = Some((holds, true));
-    }
-    for (&at, assigned) in &system.assigned_next {
-        rules[assigned.target.index()][1] = Some((system.transitions[at], false));
-    }
-    for (&at, assigned) in &system.assigned_always {
-        rules[assigned.target.index()] = [Some((system.invariants[at], true)); 2];
-    }
-    let (slots, settled) = (vec![i64::MIN; 2 * count], vec![false; count]);
-    let mut solver = Solver { exprs, rules, later: false, slots, settled, values: FxHashMap::default() };
-    solver.advance(&path[0]);
-    let (mut steps, mut laps, mut at) = (Steps::new(), FxHashMap::default(), 0);
+    let exprs = &system.exprs;
+    let count = exprs.variables().len();
+    let mut simulator = Simulator::new(system);
+    simulator.advance(&path[0]);
+    let mut steps = Steps::new();
+    // The other variables may need many laps of the cone's loop to repeat. These are the states that laps began in.
+    let mut laps = FxHashMap::default();
+    let mut at = 0;
     let mut start = loop {
         if loop_from == Some(at)
-            && let Some(start) = laps.insert(solver.slots.clone(), steps.len())
+            && let Some(start) = laps.insert(simulator.slots.clone(), steps.len())
         {
             break start;
         }
-        let Some(next) = Some(at + 1).filter(|&next| next < path.len()).or(loop_from) else {
-            steps.push(solver.slots);
+        let next = if at + 1 < path.len() { Some(at + 1) } else { loop_from };
+        let Some(next) = next else {
+            steps.push(simulator.slots);
             return Ok((steps, None));
         };
-        steps.push(solver.advance(&path[next]));
+        steps.push(simulator.advance(&path[next]));
         at = next;
         if steps.len() * (count + 16) > MOST_VALUES {
             return Err(Limit::Size);

@@ -14,6 +14,17 @@ pub(super) struct Constraint {
     pub(super) target: Option<VarId>,
 }
 
+/// A fault that reading the model could not rule out.
+#[derive(Clone, Copy)]
+pub(super) struct Hazard {
+    /// The system's own expression, which names the site.
+    pub(super) fault: ExprId,
+    pub(super) happens: ExprId,
+    /// Whether it counts only in an initial state.
+    pub(super) initially: bool,
+}
+
+/// A system in which each derived variable has been replaced by its value.
 pub(super) struct Flat {
     /// Replaces each variable that is assigned one value in every state, or that never changes.
     pub(super) derived: Substitution,
@@ -23,8 +34,7 @@ pub(super) struct Flat {
     pub(super) transitions: Vec<Constraint>,
     pub(super) justice: Vec<ExprId>,
     pub(super) compassion: Vec<(ExprId, ExprId)>,
-    /// Each fault that must be looked for: its own expression, where it happens, and whether that is at the start.
-    pub(super) faults: Vec<(ExprId, ExprId, bool)>,
+    pub(super) faults: Vec<Hazard>,
     /// Variables that every cone needs, each with its value.
     pub(super) kept: Vec<(VarId, ExprId)>,
     /// By variable, the constraints that assign it.
@@ -38,7 +48,8 @@ pub(super) struct Cone(pub(super) Vec<bool>);
 impl Flat {
     /// `exprs` is a copy of the system's.
     pub(super) fn new(system: &System, exprs: &mut Exprs) -> Self {
-        let (mut derived, mut always) = (Substitution::default(), vec![false; exprs.variables().len()]);
+        let mut derived = Substitution::default();
+        let mut always = vec![false; exprs.variables().len()];
         for assigned in system.assigned_always.values() {
             always[assigned.target.index()] = true;
             if let Some(value) = assigned.value {
@@ -52,7 +63,8 @@ impl Flat {
         let mut is_constant = vec![false; always.len()];
         for &(id, value) in &constants {
             is_constant[id.index()] = true;
-            [id.now(), id.next()].into_iter().for_each(|slot| derived.set(exprs, slot, value));
+            derived.set(exprs, id.now(), value);
+            derived.set(exprs, id.next(), value);
         }
         // A cycle through `x := e` is not refused when the model is read, and may leave a state with no successor.
         let may_cycle = |holds: ExprId| {
@@ -67,27 +79,30 @@ impl Flat {
             .iter()
             .map(|initial| constraint(initial.holds, initial.target.filter(|&id| !is_constant[id.index()])))
             .collect();
-        let invariants =
-            system.invariants.iter().enumerate().map(|(at, &holds)| (holds, system.assigned_always.get(&at)));
-        let invariants: Vec<_> = invariants
-            .filter(|(_, assigned)| assigned.is_none_or(|assigned| assigned.value.is_none()))
-            .map(|(holds, assigned)| constraint(holds, assigned.map(|assigned| assigned.target)))
-            .collect();
+        let mut invariants = Vec::new();
+        for (at, &holds) in system.invariants.iter().enumerate() {
+            let assigned = system.assigned_always.get(&at);
+            // An assignment of a single value has been inlined, and leaves nothing to meet.
+            if assigned.is_none_or(|assigned| assigned.value.is_none()) {
+                invariants.push(constraint(holds, assigned.map(|assigned| assigned.target)));
+            }
+        }
         let target = |at, holds| system.assigned_next.get(&at).filter(|_| !may_cycle(holds)).map(|it| it.target);
         let transitions: Vec<_> =
             system.transitions.iter().enumerate().map(|(at, &holds)| constraint(holds, target(at, holds))).collect();
         let justice = system.justice.iter().map(|&holds| inline(holds)).collect();
         let compassion = system.compassion.iter().map(|&(asked, granted)| (inline(asked), inline(granted))).collect();
-        let at_start =
-            system.initial.iter().map(|initial| (initial.fault, true)).filter(|fault| fault.0 != ExprId::FALSE);
+        let at_start = system.initial.iter().filter(|it| it.fault != ExprId::FALSE).map(|it| (it.fault, true));
         let mut faults = Vec::new();
         for (fault, initially) in at_start.chain(system.hazards.iter().map(|&fault| (fault, false))) {
             let happens = exprs.among(fault, &Values::range(1, i64::MAX));
-            faults.push((fault, derived.apply(exprs, happens), initially));
+            faults.push(Hazard { fault, happens: derived.apply(exprs, happens), initially });
         }
         let mut assignments = vec![Vec::new(); always.len()];
         for constraint in initial.iter().chain(&invariants).chain(&transitions) {
-            constraint.target.into_iter().for_each(|target| assignments[target.index()].push(constraint.holds));
+            if let Some(target) = constraint.target {
+                assignments[target.index()].push(constraint.holds);
+            }
         }
         Self {
             derived,
@@ -111,7 +126,7 @@ impl Flat {
 
     /// The value of a variable that was [kept](Self::keep).
     pub(super) fn kept_value(&self, variable: Option<VarId>) -> Option<ExprId> {
-        self.kept.iter().find(|kept| Some(kept.0) == variable).map(|kept| kept.1)
+        self.kept.iter().find(|&&(id, _)| Some(id) == variable).map(|&(_, value)| value)
     }
 
     /// Whether every state is sure to have a successor.
@@ -130,9 +145,11 @@ impl Flat {
         pending.extend(roots.iter().chain(&self.justice));
         pending.extend(self.kept.iter().map(|&(_, value)| value));
         pending.extend(self.compassion.iter().flat_map(|&(asked, granted)| [asked, granted]));
-        let (mut seen, mut kept) = (vec![false; exprs.node_count()], vec![false; self.assignments.len()]);
+        let mut seen = vec![false; exprs.node_count()];
+        let mut kept = vec![false; self.assignments.len()];
         while let Some(id) = pending.pop() {
-            if !std::mem::replace(&mut seen[id.index()], true) {
+            if !seen[id.index()] {
+                seen[id.index()] = true;
                 pending.extend(exprs[id].operands());
                 if let Expr::Read(slot) = exprs[id] {
                     kept[slot.variable().index()] = true;

@@ -36,7 +36,9 @@ impl Labeller<'_, '_> {
     }
 
     fn label(&mut self, claim: Claim) -> BddResult {
-        let (relation, bdds, fair) = (self.relation, self.relation.bdds, self.fair.clone());
+        let relation = self.relation;
+        let bdds = relation.bdds;
+        let fair = self.fair.clone();
         match self.claims[claim] {
             _ if claim.is_negated() => bdds.and_not(&fair, &self.set(!claim)?),
             Core::True => Ok(fair),
@@ -48,14 +50,14 @@ impl Labeller<'_, '_> {
             Core::Next(p) => relation.before(&self.set(p)?, None, &fair),
             Core::Until(None, p, q) => relation.until(&self.set(p)?, &self.set(q)?),
             Core::Release(None, p, q) => {
-                let (p, q) = (self.set(p)?, self.set(q)?);
+                let p = self.set(p)?;
+                let q = self.set(q)?;
                 let released = relation.until(&q, &bdds.and(&p, &q)?)?;
                 // A path that stays in `q` for ever, and cannot be released, has no state that can.
                 let rest = bdds.and_not(&q, &released)?;
-                bdds.or(
-                    &released,
-                    &if self.is_closed && rest == fair { fair } else { relation.fair_states(&rest, self.fairness)? },
-                )
+                let unreleased =
+                    if self.is_closed && rest == fair { fair } else { relation.fair_states(&rest, self.fairness)? };
+                bdds.or(&released, &unreleased)
             }
             Core::Until(Some(window), ..) | Core::Release(Some(window), ..) => {
                 let opened = self.within_window(claim, window, &mut drop)?;
@@ -66,7 +68,8 @@ impl Labeller<'_, '_> {
 
     /// Where a bounded claim holds one step before it does in `later`, while its window is `open` or before.
     fn step_back(&mut self, claim: Claim, later: &Bdd, open: bool) -> BddResult {
-        let (relation, bdds) = (self.relation, self.relation.bdds);
+        let relation = self.relation;
+        let bdds = relation.bdds;
         match self.claims[claim] {
             Core::Until(_, p, q) => {
                 let onward = relation.before(later, None, &self.set(p)?)?;
@@ -104,19 +107,24 @@ impl Labeller<'_, '_> {
 
     /// The fewest steps, or the `most`, from `from` to `to`. The fair states must all be reachable.
     pub(super) fn delay(&mut self, from: Claim, to: Claim, most: bool) -> BddResult<Verdict> {
-        let (relation, bdds, from, to) = (self.relation, self.relation.bdds, self.set(from)?, self.set(to)?);
+        let relation = self.relation;
+        let bdds = relation.bdds;
+        let from = self.set(from)?;
+        let to = self.set(to)?;
         if most && (from.is_false() || to.is_false()) {
             return Ok(Verdict::Undefined);
         }
         // The states that can get there within `steps`, or that can keep away for that many.
-        let (mut set, mut steps) = (if most { bdds.and_not(&self.fair, &to)? } else { to }, 0);
+        let mut set = if most { bdds.and_not(&self.fair, &to)? } else { to };
+        let mut steps = 0;
         while bdds.intersects(&set, &from)? == most {
             let before = relation.before(&set, None, if most { &set } else { &self.fair })?;
             let next = if most { before } else { bdds.or(&set, &before)? };
             if next == set {
                 return Ok(Verdict::Infinite);
             }
-            (set, steps) = (next, steps + 1);
+            set = next;
+            steps += 1;
         }
         Ok(Verdict::Steps(steps))
     }
@@ -128,7 +136,8 @@ impl Labeller<'_, '_> {
         } else if let Some(set) = known.get(&claim) {
             return Ok(set.clone());
         }
-        let (bdds, now) = (self.relation.bdds, |window: Option<Window>| window.is_none_or(|it| it.first() == 0));
+        let bdds = self.relation.bdds;
+        let now = |window: Option<Window>| window.is_none_or(|it| it.first() == 0);
         let set = deeper(|| match self.claims[claim] {
             Core::And(p, q) if claim.is_negated() => bdds.or(&self.at_rest(!p, known)?, &self.at_rest(!q, known)?),
             Core::And(p, q) => bdds.and(&self.at_rest(p, known)?, &self.at_rest(q, known)?),
@@ -142,7 +151,8 @@ impl Labeller<'_, '_> {
 
     /// Goes on from the end of `walk`, where `claim` must hold, along a path that shows why.
     pub(super) fn witness(&mut self, mut walk: Walk<'_, '_>, claim: Claim) -> BddResult<Route> {
-        let (bdds, mut resting) = (self.relation.bdds, FxHashMap::default());
+        let bdds = self.relation.bdds;
+        let mut resting = FxHashMap::default();
         // All of these hold at the end of the walk. One path can show only one of them.
         let mut claims = vec![claim];
         while let Some(claim) = claims.pop() {
@@ -154,15 +164,25 @@ impl Labeller<'_, '_> {
             claims = match self.claims[claim] {
                 Core::And(p, q) if claim.is_negated() => {
                     let first = bdds.and(&walk.end, &self.set(!p)?)?;
-                    let side = if first.is_false() { !q } else { !p };
-                    walk.end = if first.is_false() { walk.end } else { first };
-                    vec![side]
+                    if first.is_false() {
+                        vec![!q]
+                    } else {
+                        walk.end = first;
+                        vec![!p]
+                    }
                 }
                 Core::And(p, q) => vec![q, p],
-                Core::Next(p) => walk.step(&self.set(p)?, None).map(|_| vec![p])?,
-                Core::Until(None, p, q) => walk.reach(&self.set(p)?, &self.set(q)?).map(|_| vec![q])?,
+                Core::Next(p) => {
+                    walk.step(&self.set(p)?, None)?;
+                    vec![p]
+                }
+                Core::Until(None, p, q) => {
+                    walk.reach(&self.set(p)?, &self.set(q)?)?;
+                    vec![q]
+                }
                 Core::Release(None, p, q) => {
-                    let (within, released) = (self.set(claim)?, bdds.and(&self.set(p)?, &self.set(q)?)?);
+                    let within = self.set(claim)?;
+                    let released = bdds.and(&self.set(p)?, &self.set(q)?)?;
                     if released.is_false() || !walk.reach(&within, &released)? {
                         self.close(&mut walk, &within)?;
                         break;
@@ -197,7 +217,9 @@ impl Labeller<'_, '_> {
         p: Claim,
         q: Claim,
     ) -> BddResult<Vec<Claim>> {
-        let (bdds, until) = (self.relation.bdds, matches!(self.claims[claim], Core::Until(..)));
+        let bdds = self.relation.bdds;
+        let until = matches!(self.claims[claim], Core::Until(..));
+        // Where the claim holds, by the steps that are left: of the open window, and `ahead` of its opening.
         let mut inside = Vec::new();
         let mut ahead = vec![self.within_window(claim, window, &mut |set| inside.push(set))?];
         walk.allow(window.first() as usize)?;
@@ -205,8 +227,9 @@ impl Labeller<'_, '_> {
             ahead.push(self.step_back(claim, &ahead[ahead.len() - 1], false)?);
         }
         ahead.pop();
-        let (first, second) = (self.set(p)?, self.set(q)?);
-        walk.follow(&[], &walk.end.clone(), None)?;
+        let first = self.set(p)?;
+        let second = self.set(q)?;
+        walk.pick_end()?;
         for step in 0..window.last() {
             match (until, step >= window.first()) {
                 (true, true) => return walk.reach(&first, &second).map(|_| vec![q]),

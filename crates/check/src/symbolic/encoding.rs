@@ -11,11 +11,27 @@ pub(super) struct Encoding {
     starts: Vec<u32>,
 }
 
-/// Each range of a type, after the code of its first value.
-pub(super) fn coded_ranges(domain: &Values) -> impl Iterator<Item = (u64, (i64, i64))> {
-    domain.ranges().iter().scan(0_u64, |code, &(low, high)| {
-        let next = code.wrapping_add(high.abs_diff(low)).wrapping_add(1);
-        Some((std::mem::replace(code, next), (low, high)))
+/// One range of a type. Its values have the codes from `first_code` on.
+#[derive(Default)]
+pub(super) struct CodedRange {
+    pub(super) first_code: u64,
+    pub(super) low: i64,
+    pub(super) high: i64,
+}
+
+impl CodedRange {
+    pub(super) fn code_of(&self, value: i64) -> u64 {
+        self.first_code + value.abs_diff(self.low)
+    }
+}
+
+pub(super) fn coded_ranges(domain: &Values) -> impl Iterator<Item = CodedRange> {
+    let mut next_code = 0_u64;
+    domain.ranges().iter().map(move |&(low, high)| {
+        let first_code = next_code;
+        // A word of 64 bits uses every code.
+        next_code = first_code.wrapping_add(high.abs_diff(low)).wrapping_add(1);
+        CodedRange { first_code, low, high }
     })
 }
 
@@ -40,8 +56,9 @@ impl Encoding {
     /// The value of `slot`, given one for each variable of the diagrams.
     pub(super) fn decode(&self, exprs: &Exprs, slot: Slot, values: &[bool]) -> i64 {
         let code = self.vars(slot).rev().fold(0, |code, var| code << 1 | u64::from(values[var as usize]));
-        let (first, (low, high)) =
-            coded_ranges(exprs.domain(slot)).take_while(|range| range.0 <= code).last().unwrap_or_default();
-        low.saturating_add_unsigned(code - first).min(high)
+        let range =
+            coded_ranges(exprs.domain(slot)).take_while(|range| range.first_code <= code).last().unwrap_or_default();
+        // Bits that nothing constrains may hold a code that no value has.
+        range.low.saturating_add_unsigned(code - range.first_code).min(range.high)
     }
 }

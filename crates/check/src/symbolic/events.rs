@@ -21,14 +21,19 @@ pub(super) struct Event {
     pub(super) known: Substitution,
 }
 
+/// Adds the conjuncts of `holds`, in order. A conjunction about the present state alone stays whole.
 fn push_conjuncts(exprs: &Exprs, holds: ExprId, conjuncts: &mut Vec<ExprId>) {
-    let (mut pending, mut opened) = (vec![holds], FxHashSet::default());
+    let mut pending = vec![holds];
+    let mut opened = FxHashSet::default();
     while let Some(id) = pending.pop() {
-        match &exprs[id] {
-            Expr::And(operands) if exprs.reads_step(id) => {
-                pending.extend(opened.insert(id).then_some(operands).into_iter().flatten().rev())
+        if let Expr::And(operands) = &exprs[id]
+            && exprs.reads_step(id)
+        {
+            if opened.insert(id) {
+                pending.extend(operands.iter().rev());
             }
-            _ => conjuncts.extend((id != ExprId::TRUE).then_some(id)),
+        } else if id != ExprId::TRUE {
+            conjuncts.push(id);
         }
     }
 }
@@ -49,8 +54,10 @@ fn kept_by(exprs: &Exprs, holds: ExprId) -> Option<VarId> {
 }
 
 impl Event {
+    /// The transitions on which a variable has the `given` value, or all of them.
     fn new(exprs: &mut Exprs, transitions: &[ExprId], given: Option<(VarId, i64)>) -> Self {
-        let (mut known, mut conjuncts) = (Substitution::default(), Vec::new());
+        let mut known = Substitution::default();
+        let mut conjuncts = Vec::new();
         if let Some((id, value)) = given {
             let value = exprs.constant(value);
             known.set(exprs, id.now(), value);
@@ -63,9 +70,14 @@ impl Event {
             let now = exprs.read(id.now());
             known.set(exprs, id.next(), now);
         }
-        conjuncts.iter_mut().for_each(|holds| *holds = known.apply(exprs, *holds));
+        for holds in &mut conjuncts {
+            *holds = known.apply(exprs, *holds);
+        }
         let fixed = given.filter(|&(id, _)| exprs.variable(id).input);
-        if let Some((id, value)) = given.filter(|_| fixed.is_none()) {
+        // A state variable cannot be chosen, so its value becomes a guard.
+        if let Some((id, value)) = given
+            && fixed.is_none()
+        {
             let now = exprs.read(id.now());
             conjuncts.push(exprs.among(now, &Values::range(value, value)));
         }
@@ -89,8 +101,13 @@ impl Event {
 
 /// A disjunction as one side for each set of variables that its sides keep, if some keep any and the sets are few.
 fn sides_by_frame(exprs: &mut Exprs, holds: ExprId) -> Option<Vec<ExprId>> {
-    matches!(exprs[holds], Expr::Or(_)).then_some(())?;
-    let (mut pending, mut groups, mut seen) = (vec![holds], BTreeMap::<_, Vec<ExprId>>::new(), FxHashSet::default());
+    if !matches!(exprs[holds], Expr::Or(_)) {
+        return None;
+    }
+    let mut pending = vec![holds];
+    let mut seen = FxHashSet::default();
+    // The rest of each side, by its frame: the conjuncts that say that a variable keeps its value.
+    let mut groups: BTreeMap<Vec<ExprId>, Vec<ExprId>> = BTreeMap::new();
     while let Some(side) = pending.pop() {
         if let Expr::Or(sides) = &exprs[side] {
             pending.extend(sides.iter().rev().filter(|&&side| seen.insert(side)));
@@ -103,7 +120,9 @@ fn sides_by_frame(exprs: &mut Exprs, holds: ExprId) -> Option<Vec<ExprId>> {
         frames.sort_unstable();
         groups.entry(frames).or_default().push(exprs.and(&rest));
     }
-    (groups.len() <= MOST_SIDES && groups.keys().any(|frames| !frames.is_empty())).then_some(())?;
+    if groups.len() > MOST_SIDES || groups.keys().all(Vec::is_empty) {
+        return None;
+    }
     let side = |(mut frames, rests): (Vec<ExprId>, Vec<ExprId>)| {
         frames.push(exprs.or(&rests));
         exprs.and(&frames)
@@ -113,7 +132,8 @@ fn sides_by_frame(exprs: &mut Exprs, holds: ExprId) -> Option<Vec<ExprId>> {
 
 /// The variable of few values that the most transition constraints read, among those that none gives a value.
 fn chooser(exprs: &Exprs, variables: &[VarId], transitions: &[ExprId]) -> Option<VarId> {
-    let (mut readers, mut bound) = (vec![0; exprs.variables().len()], vec![false; exprs.variables().len()]);
+    let mut readers = vec![0; exprs.variables().len()];
+    let mut bound = vec![false; exprs.variables().len()];
     for slot in transitions.iter().flat_map(|&holds| exprs.support(holds)) {
         bound[slot.variable().index()] |= slot.is_next();
         readers[slot.variable().index()] += usize::from(!slot.is_next());
@@ -131,10 +151,13 @@ pub(super) fn split(
     invariants: &[ExprId],
 ) -> Vec<Event> {
     let mut conjuncts = Vec::new();
-    transitions.iter().for_each(|&holds| push_conjuncts(exprs, holds, &mut conjuncts));
+    for &holds in transitions {
+        push_conjuncts(exprs, holds, &mut conjuncts);
+    }
     let state: Vec<VarId> = variables.iter().copied().filter(|&id| !exprs.variable(id).input).collect();
     let whole = Event::new(exprs, &conjuncts, None);
     let written = |event: &Event| state.iter().filter(|&&id| !event.keeps(id)).count();
+    // A split pays if the events write, on average, at most half of what the whole relation does.
     let is_local =
         |events: &Vec<Event>| 2 * events.iter().map(written).sum::<usize>() <= events.len() * written(&whole);
     let by_value = |exprs: &mut Exprs, id: VarId| -> Vec<Event> {
@@ -144,7 +167,7 @@ pub(super) fn split(
     let by_side = |exprs: &mut Exprs| {
         let (at, sides) = (0..conjuncts.len())
             .filter_map(|at| Some((at, sides_by_frame(exprs, conjuncts[at])?)))
-            .max_by_key(|found| found.1.len())?;
+            .max_by_key(|(_, sides)| sides.len())?;
         let with = |side| Event::new(exprs, &[&conjuncts[..at], &[side], &conjuncts[at + 1..]].concat(), None);
         Some(sides.into_iter().map(with).collect())
     };
@@ -158,7 +181,9 @@ pub(super) fn split(
     let mut events = events.unwrap_or_else(|| vec![whole]);
     events.retain(|event| !event.conjuncts.contains(&ExprId::FALSE));
     for event in &mut events {
-        invariants.iter().for_each(|&invariant| event.preserve(exprs, invariant));
+        for &invariant in invariants {
+            event.preserve(exprs, invariant);
+        }
     }
     events
 }

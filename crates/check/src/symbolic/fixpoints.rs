@@ -15,7 +15,8 @@ pub(super) struct Fairness<'a> {
 impl Relation<'_> {
     /// The states that can reach `goal` through `through`.
     pub(super) fn until(&self, through: &Bdd, goal: &Bdd) -> BddResult {
-        let (bdds, mut reached) = (self.bdds, goal.clone());
+        let bdds = self.bdds;
+        let mut reached = goal.clone();
         let within = bdds.or(through, goal)?;
         if self.is_asynchronous() {
             bdds.saturate(&mut reached, &within, &self.moves.iter().map(|step| &step.backward).collect::<Vec<_>>())?;
@@ -49,9 +50,12 @@ impl Relation<'_> {
     /// A part of `within` that holds all its fair cycles, and in which every state starts a fair path. Without
     /// compassion it is all the states that do. It is given as empty as soon as it is seen to miss `starts`.
     pub(super) fn hull(&self, within: &Bdd, fairness: &Fairness<'_>, starts: &Bdd) -> BddResult {
-        let (bdds, mut hull) = (self.bdds, within.clone());
-        let (justice, compassion) = (&fairness.justice, &fairness.compassion);
-        let (turns, mut unchanged) = (1 + justice.len() + compassion.len(), 0);
+        let bdds = self.bdds;
+        let Fairness { justice, compassion } = fairness;
+        let mut hull = within.clone();
+        // The dead ends and then each constraint take turns to remove states, until a whole round removes none.
+        let turns = 1 + justice.len() + compassion.len();
+        let mut unchanged = 0;
         for turn in (0..turns).cycle() {
             if !bdds.intersects(&hull, starts)? {
                 return Ok(bdds.constant(false));
@@ -61,12 +65,11 @@ impl Relation<'_> {
             let smaller = if turn == 0 {
                 self.endless(hull.clone())?
             } else if let Some(&test) = justice.get(turn - 1) {
-                let goal = if let Test::State(holds) = test {
-                    bdds.and(&hull, holds)
-                } else {
-                    self.before(&hull, Some(test), &hull)
+                let goal = match test {
+                    Test::State(holds) => bdds.and(&hull, holds)?,
+                    Test::Step(_) => self.before(&hull, Some(test), &hull)?,
                 };
-                self.until(&hull, &goal?)?
+                self.until(&hull, &goal)?
             } else {
                 let (asked, granted) = &compassion[turn - 1 - justice.len()];
                 bdds.or(&bdds.and_not(&hull, asked)?, &self.until(&hull, &bdds.and(&hull, granted)?)?)?

@@ -31,9 +31,13 @@ impl Reach {
         }
         while !self.is_complete() {
             let new = bdds.and_not(&relation.after(&self.frontier, None)?, &self.found)?;
-            (self.frontier, self.found) = (new.clone(), bdds.or(&self.found, &new)?);
+            // Nothing changes until both operations are through, so a stop loses only this step.
+            self.found = bdds.or(&self.found, &new)?;
+            self.frontier = new;
             self.growths += 1;
-            if watch.map_or(Ok(false), |test| relation.passes(&new, test))? {
+            if let Some(test) = watch
+                && relation.passes(&self.frontier, test)?
+            {
                 break;
             }
         }

@@ -18,8 +18,11 @@ const MOST_SCHEDULED: usize = 400;
 
 /// One event, as diagrams. They read no next-state variable but those of `written`.
 pub(super) struct Move {
+    /// An input that has one value here.
     pub(super) fixed: Option<(VarId, i64)>,
+    /// As [`Event::known`]. It is shared with the moves that are made from this one.
     known: Rc<RefCell<Substitution>>,
+    /// The present-state variables that it may change.
     pub(super) written: Vec<Var>,
     pub(super) forward: Image,
     pub(super) backward: Image,
@@ -39,9 +42,16 @@ pub(super) enum Test {
     Step(Vec<Bdd>),
 }
 
+/// One conjunct of a move, and the variables that it reads.
+struct Cluster {
+    part: Bdd,
+    support: Vec<Var>,
+}
+
 /// Joins neighbouring parts while the result stays small.
 fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> BddResult<Vec<Bdd>> {
     parts.retain(|part| !part.is_true());
+    // Parts are neighbours if the lowest variables that they write are.
     parts.sort_by_cached_key(|part| {
         let support = bdds.support(part);
         let written = support.iter().rfind(|&&var| var % 2 == 1).or(support.last());
@@ -51,14 +61,16 @@ fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> BddResult<Vec<Bdd>> {
     // Measuring a cluster takes a walk over it, so that waits until enough steps have gone into it.
     let mut size = 0;
     for part in parts {
-        let (own, before) = (bdds.size(&part), bdds.steps());
+        let own = bdds.size(&part);
+        let before = bdds.steps();
         if let Some(last) = clusters.last_mut().filter(|_| own <= LARGEST_CLUSTER && size <= LARGEST_CLUSTER)
             && let Some(joined) = bdds.within(8 * LARGEST_CLUSTER as u64, || bdds.and(last, &part))?
         {
             let bound = size + own + (bdds.steps() - before) as usize;
             let joined_size = if bound <= LARGEST_CLUSTER { bound } else { bdds.size(&joined) };
             if joined_size <= LARGEST_CLUSTER {
-                (*last, size) = (joined, joined_size);
+                *last = joined;
+                size = joined_size;
                 continue;
             }
         }
@@ -68,31 +80,46 @@ fn cluster(bdds: &Manager<'_>, mut parts: Vec<Bdd>) -> BddResult<Vec<Bdd>> {
     Ok(clusters)
 }
 
-/// Orders the clusters so that `quantified` variables go early, and others come late.
-fn schedule(bdds: &Manager<'_>, mut left: Vec<&(Bdd, Vec<Var>)>, quantified: &[Var], unprimed: Vec<Var>) -> Vec<Stage> {
-    let (mut readers, mut goes) = (vec![0_u32; bdds.var_count()], vec![false; bdds.var_count()]);
-    left.iter().flat_map(|cluster| &cluster.1).for_each(|&var| readers[var as usize] += 1);
-    quantified.iter().for_each(|&var| goes[var as usize] = true);
-    let mut present = vec![false; bdds.var_count()];
+/// Orders the clusters so that `quantified` variables go early, and others come late (Ranjan and others).
+fn schedule(bdds: &Manager<'_>, clusters: &[Cluster], quantified: &[Var], unprimed: Vec<Var>) -> Vec<Stage> {
+    let mut left = Vec::from_iter(clusters);
+    // By variable: how many of the clusters left read it, whether it is quantified, and whether a stage has read it.
+    let mut readers = vec![0_u32; bdds.var_count()];
+    let mut is_quantified = vec![false; bdds.var_count()];
+    let mut is_read = vec![false; bdds.var_count()];
+    for &var in clusters.iter().flat_map(|cluster| &cluster.support) {
+        readers[var as usize] += 1;
+    }
+    for &var in quantified {
+        is_quantified[var as usize] = true;
+    }
     let mut ready: Vec<Var> = quantified.iter().copied().filter(|&var| readers[var as usize] == 0).collect();
     let mut stages = Vec::new();
     while !left.is_empty() {
-        let gain = |&at: &usize| {
-            let worth = |&var: &Var| match (goes[var as usize], present[var as usize]) {
-                (true, _) => 1024 / i64::from(readers[var as usize]),
-                (false, true) => 0,
-                (false, false) if (var % 2 == 1) == unprimed.is_empty() => 0,
-                (false, false) => -256,
-            };
-            (left[at].1.iter().map(worth).sum::<i64>(), std::cmp::Reverse(at))
+        let worth = |&var: &Var| {
+            // The set that goes in reads next-state variables if the image is backward, and the others if not.
+            let may_be_in_set = (var % 2 == 1) == unprimed.is_empty();
+            if is_quantified[var as usize] {
+                1024 / i64::from(readers[var as usize])
+            } else if is_read[var as usize] || may_be_in_set {
+                0
+            } else {
+                -256
+            }
         };
-        let (part, support) = left.remove((0..left.len().min(MOST_SCHEDULED)).max_by_key(gain).unwrap_or(0));
-        for &var in support {
-            (readers[var as usize], present[var as usize]) = (readers[var as usize] - 1, true);
-            ready.extend((goes[var as usize] && readers[var as usize] == 0).then_some(var));
+        let gain = |&at: &usize| (left[at].support.iter().map(worth).sum::<i64>(), std::cmp::Reverse(at));
+        let cluster = left.remove((0..left.len().min(MOST_SCHEDULED)).max_by_key(gain).unwrap_or(0));
+        for &var in &cluster.support {
+            readers[var as usize] -= 1;
+            is_read[var as usize] = true;
+            if is_quantified[var as usize] && readers[var as usize] == 0 {
+                ready.push(var);
+            }
         }
+        // Only the last stage renames, as the others still need both copies of a variable.
         let unprimed = if left.is_empty() { unprimed.clone() } else { Vec::new() };
-        stages.push(Stage { part: part.clone(), quantified: bdds.var_set(std::mem::take(&mut ready), unprimed) });
+        stages
+            .push(Stage { part: cluster.part.clone(), quantified: bdds.var_set(std::mem::take(&mut ready), unprimed) });
     }
     stages
 }
@@ -122,6 +149,7 @@ impl<'m> Relation<'m> {
         Ok(relation)
     }
 
+    /// A move of these clusters, with a schedule for each direction.
     fn plan(
         &self,
         fixed: Option<(VarId, i64)>,
@@ -130,15 +158,16 @@ impl<'m> Relation<'m> {
         mut parts: Vec<Bdd>,
     ) -> Move {
         let bdds = self.bdds;
-        parts.extend(parts.is_empty().then(|| bdds.constant(true)));
-        let clusters: Vec<(Bdd, Vec<Var>)> =
-            parts.into_iter().map(|part| (part.clone(), bdds.support(&part))).collect();
+        if parts.is_empty() {
+            // It still takes a stage to quantify.
+            parts.push(bdds.constant(true));
+        }
+        let clusters = Vec::from_iter(parts.into_iter().map(|part| Cluster { support: bdds.support(&part), part }));
         let next: Vec<Var> = written.iter().map(|var| var + 1).collect();
-        let read = clusters.iter().flat_map(|cluster| &cluster.1).filter(|var| self.inputs.binary_search(var).is_err());
+        let read =
+            clusters.iter().flat_map(|cluster| &cluster.support).filter(|var| self.inputs.binary_search(var).is_err());
         let touched: Vec<Var> = read.chain(&written).copied().collect();
-        let stages = |gone: &[Var], unprimed| {
-            schedule(bdds, clusters.iter().collect(), &[gone, &self.inputs].concat(), unprimed)
-        };
+        let stages = |gone: &[Var], unprimed| schedule(bdds, &clusters, &[gone, &self.inputs].concat(), unprimed);
         let primed = Some(bdds.var_set(written.clone(), Vec::new()));
         let backward = Image { primed, stages: stages(&next, Vec::new()), touched: touched.clone() };
         let forward = Image { primed: None, stages: stages(&written, next), touched };
@@ -173,6 +202,7 @@ impl<'m> Relation<'m> {
         Ok(Self { bdds: self.bdds, state: self.state.clone(), inputs: self.inputs.clone(), moves })
     }
 
+    /// Where `holds` is true of a transition by this move.
     fn on(circuit: &mut Circuit<'_>, step: &Move, holds: ExprId) -> BddResult {
         let holds = step.known.borrow_mut().apply(&mut circuit.exprs, holds);
         circuit.truth(holds)
@@ -180,11 +210,11 @@ impl<'m> Relation<'m> {
 
     /// The test is good for any relation that is made from this one, too.
     pub(super) fn test(&self, circuit: &mut Circuit<'_>, holds: ExprId, on_steps: bool) -> BddResult<Test> {
-        match on_steps || circuit.exprs.reads_step(holds) {
-            true => {
-                self.moves.iter().map(|step| Self::on(circuit, step, holds)).collect::<BddResult<_>>().map(Test::Step)
-            }
-            false => circuit.truth(holds).map(Test::State),
+        if on_steps || circuit.exprs.reads_step(holds) {
+            let conditions = self.moves.iter().map(|step| Self::on(circuit, step, holds));
+            Ok(Test::Step(conditions.collect::<BddResult<_>>()?))
+        } else {
+            Ok(Test::State(circuit.truth(holds)?))
         }
     }
 
@@ -193,11 +223,13 @@ impl<'m> Relation<'m> {
         self.moves.len() > 1
     }
 
+    /// Where any move leads from `set`. There is one of the `conditions` for each move.
     fn union(&self, set: &Bdd, image: fn(&Move) -> &Image, conditions: Option<&[Bdd]>) -> BddResult {
         if conditions.is_none() && self.is_asynchronous() {
             return self.bdds.image_of_any(set, &Vec::from_iter(self.moves.iter().map(image)));
         }
-        let (mut union, always) = (self.bdds.constant(false), self.bdds.constant(true));
+        let mut union = self.bdds.constant(false);
+        let always = self.bdds.constant(true);
         for (at, step) in self.moves.iter().enumerate() {
             let condition = conditions.map_or(&always, |conditions| &conditions[at]);
             if !condition.is_false() {

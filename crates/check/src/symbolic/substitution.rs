@@ -33,12 +33,14 @@ impl Substitution {
         let done = deeper(|| match &exprs[id] {
             Expr::Read(slot) => self.with.get(slot).copied().map_or(id, |value| self.apply(exprs, value)),
             expr => {
-                let (is_case, mut operands) = (matches!(expr, Expr::Case(_)), expr.operands().to_vec());
+                let is_case = matches!(expr, Expr::Case(_));
+                let mut operands = expr.operands().to_vec();
                 let decisive = match expr {
                     Expr::And(_) => Some(ExprId::FALSE),
                     Expr::Or(_) => Some(ExprId::TRUE),
                     _ => None,
                 };
+                // Operands that cannot matter are left as they are, and rebuilding drops them.
                 for at in 0..operands.len() {
                     let guard = (is_case && at % 2 == 1).then(|| operands[at - 1]);
                     if guard != Some(ExprId::FALSE) {

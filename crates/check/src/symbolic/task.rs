@@ -37,8 +37,8 @@ impl<'a> Task<'a> {
                 Self::Ltl { formula, tableau: Tableau::new(exprs, pool, formula, &atoms, &flat.compassion), atoms }
             }
             &Question::Invariant { holds, on_steps, ref premise } => {
-                let (holds, premise) =
-                    (inline(holds), premise.as_ref().map(|(holds, place, text)| (inline(*holds), place, &**text)));
+                let holds = inline(holds);
+                let premise = premise.as_ref().map(|(holds, place, text)| (inline(*holds), place, &**text));
                 Self::Invariant { broken: exprs.not(holds), on_steps, premise }
             }
             Question::Unanswerable => Self::Unanswerable,
@@ -52,7 +52,7 @@ impl<'a> Task<'a> {
                 atoms.values().copied().collect()
             }
             Self::Invariant { broken, premise, .. } => {
-                premise.iter().map(|premise| premise.0).chain([*broken]).collect()
+                premise.iter().map(|&(holds, ..)| holds).chain([*broken]).collect()
             }
             Self::Unanswerable => Vec::new(),
         }

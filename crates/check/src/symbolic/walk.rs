@@ -1,6 +1,8 @@
 //! Builds one path through sets of states: breadth first to a goal and back along the rings, and round a fair loop
 //! (Clarke, Grumberg, McMillan and Zhao).
 
+use std::cell::RefCell;
+
 use super::bdd::{Bdd, BddResult, Stop};
 use super::fixpoints::Fairness;
 use super::relation::{Relation, Test};
@@ -42,9 +44,14 @@ impl<'r, 'm> Walk<'r, 'm> {
 
     pub(super) fn finish(mut self) -> BddResult<Route> {
         if self.route.points.is_empty() {
-            self.follow(&[], &self.end.clone(), None)?;
+            self.pick_end()?;
         }
         Ok(self.route)
+    }
+
+    /// Settles on one state of those that the end could be.
+    pub(super) fn pick_end(&mut self) -> BddResult<()> {
+        self.follow(&[], &self.end.clone(), None)
     }
 
     /// Checks that the path may grow by this many steps.
@@ -59,10 +66,14 @@ impl<'r, 'm> Walk<'r, 'm> {
 
     /// A state of `ring` and its transition to `next`, which must have one that passes `test`.
     fn predecessor(&self, ring: &Bdd, next: &Point, test: Option<&Test>) -> BddResult<Option<Point>> {
-        let (relation, bdds) = (self.relation, self.relation.bdds);
+        let relation = self.relation;
+        let bdds = relation.bdds;
         let mut values = next.values.clone();
-        relation.state.iter().for_each(|&var| values[var as usize + 1] = values[var as usize]);
+        for &var in &relation.state {
+            values[var as usize + 1] = values[var as usize];
+        }
         for (at, step) in relation.moves.iter().enumerate() {
+            // A variable that the move writes is fixed in the next state, and any other in the present one.
             let mut written = step.written.iter().copied().peekable();
             let target = relation.state.iter().map(|&var| var + u32::from(written.next_if_eq(&var).is_some()));
             let mut possible = bdds.cube(target.map(|var| (var, values[var as usize])));
@@ -85,12 +96,13 @@ impl<'r, 'm> Walk<'r, 'm> {
     pub(super) fn follow(&mut self, rings: &[Bdd], last: &Bdd, mut test: Option<&Test>) -> BddResult<()> {
         let bdds = self.relation.bdds;
         self.allow(rings.len())?;
+        // Starting from the last point's values, a trace changes no more than it must.
         let mut values = self.route.points.pop().map_or_else(|| vec![false; bdds.var_count()], |point| point.values);
         bdds.pick(last, &mut values);
         let mut points = vec![Point { values, by: None }];
         self.end = self.state(&points[0]);
         for ring in rings.iter().rev() {
-            // With no predecessor the path is cut short, and replaying it will tell of the fault.
+            // With no predecessor the path is cut short, and replaying it will report the bug.
             let Some(point) = self.predecessor(ring, &points[points.len() - 1], test.take())? else { break };
             points.push(point);
         }
@@ -117,9 +129,12 @@ impl<'r, 'm> Walk<'r, 'm> {
         found: &dyn Fn(&Bdd) -> BddResult,
     ) -> BddResult<(Rings, Option<Bdd>)> {
         let bdds = self.relation.bdds;
-        let (mut rings, mut seen, mut ring) = (Rings::new(), from.clone(), from);
+        let mut rings = Rings::new();
+        let mut seen = from.clone();
+        let mut ring = from;
         loop {
-            let (hit, open) = (found(&ring)?, bdds.and(&ring, through)?);
+            let hit = found(&ring)?;
+            let open = bdds.and(&ring, through)?;
             if !hit.is_false() || open.is_false() || rings.len() == most {
                 return Ok((rings, (!hit.is_false()).then_some(hit)));
             }
@@ -133,23 +148,29 @@ impl<'r, 'm> Walk<'r, 'm> {
     pub(super) fn reach(&mut self, through: &Bdd, goal: &Bdd) -> BddResult<bool> {
         let bdds = self.relation.bdds;
         let (rings, hit) = self.search(self.end.clone(), through, usize::MAX, &|ring| bdds.and(ring, goal))?;
-        hit.map_or(Ok(false), |hit| self.follow(&rings, &hit, None).map(|()| true))
+        let Some(hit) = hit else { return Ok(false) };
+        self.follow(&rings, &hit, None)?;
+        Ok(true)
     }
 
     /// Takes the fewest steps `within` to a state that passes `test`, or across a transition that does.
     pub(super) fn pass(&mut self, within: &Bdd, test: &Test) -> BddResult<bool> {
-        let (relation, bdds) = (self.relation, self.relation.bdds);
-        let Test::State(holds) = test else {
-            let across = |ring: &Bdd| bdds.and(&relation.after(&bdds.and(ring, within)?, Some(test))?, within);
-            let last = std::cell::RefCell::new(self.end.clone());
-            let (mut rings, hit) = self.search(self.end.clone(), within, usize::MAX, &|ring| {
-                last.replace(bdds.and(ring, within)?);
-                across(ring)
-            })?;
-            rings.push(last.into_inner());
-            return hit.map_or(Ok(false), |hit| self.follow(&rings, &hit, Some(test)).map(|()| true));
+        let relation = self.relation;
+        let bdds = relation.bdds;
+        if let Test::State(holds) = test {
+            return self.reach(within, &bdds.and(holds, within)?);
+        }
+        // The hit is one step beyond the last ring, which the search does not keep.
+        let last_ring = RefCell::new(self.end.clone());
+        let across = |ring: &Bdd| {
+            last_ring.replace(bdds.and(ring, within)?);
+            bdds.and(&relation.after(&bdds.and(ring, within)?, Some(test))?, within)
         };
-        self.reach(within, &bdds.and(holds, within)?)
+        let (mut rings, hit) = self.search(self.end.clone(), within, usize::MAX, &across)?;
+        let Some(hit) = hit else { return Ok(false) };
+        rings.push(last_ring.into_inner());
+        self.follow(&rings, &hit, Some(test))?;
+        Ok(true)
     }
 
     fn has_passed(&self, start: usize, test: &Test) -> bool {
@@ -165,11 +186,13 @@ impl<'r, 'm> Walk<'r, 'm> {
     /// hull. Otherwise there must be no compassion, and it looks only near at first, as looking far may not end.
     pub(super) fn close(&mut self, within: &Bdd, fairness: &Fairness<'_>, is_hull: bool) -> BddResult<bool> {
         let bdds = self.relation.bdds;
-        self.follow(&[], &self.end.clone(), None)?;
-        let granted: Vec<Test> = fairness.compassion.iter().map(|pair| Test::State(pair.1.clone())).collect();
+        self.pick_end()?;
+        let granted: Vec<Test> = fairness.compassion.iter().map(|(_, granted)| Test::State(granted.clone())).collect();
         let mut stride = 1_usize;
         loop {
-            let (start, home) = (self.route.points.len() - 1, self.end.clone());
+            // Try for a loop from here: meet each constraint, and come home.
+            let start = self.route.points.len() - 1;
+            let home = self.end.clone();
             for (at, test) in fairness.justice.iter().copied().chain(&granted).enumerate() {
                 if !self.has_passed(start, test) && !self.pass(within, test)? && at < fairness.justice.len() {
                     return Ok(false);
@@ -177,8 +200,8 @@ impl<'r, 'm> Walk<'r, 'm> {
             }
             let moved = self.route.points.len() > start + 1;
             if !(moved && self.end == home) {
-                let (next, most) =
-                    (self.relation.after(&self.end, None)?, if is_hull { usize::MAX } else { 2 * stride });
+                let next = self.relation.after(&self.end, None)?;
+                let most = if is_hull { usize::MAX } else { 2 * stride };
                 let (mut rings, hit) = self.search(next, within, most, &|ring| bdds.and(ring, &home))?;
                 rings.insert(0, self.end.clone());
                 if hit.is_none() {

@@ -411,10 +411,18 @@ fn sifting_brings_bits_that_are_compared_together() {
 
 #[test]
 fn a_long_run_collects_and_sifts_by_itself() {
-    let bdds = Manager::new((0..60).collect(), &unlimited);
-    // In the first order this has three thousand million nodes.
-    let equal = bdds.within(5_000_000, || equal_halves(&bdds, 30)).unwrap().expect("sifting finds a good order");
-    assert_eq!(bdds.count(&equal, &Vec::from_iter((0..60).map(|bit| 2 * bit))), BigUint::from(1_u32 << 30));
+    let bdds = Manager::new((0..20).collect(), &unlimited);
+    let equal = equal_halves(&bdds, 10).unwrap();
+    assert!(bdds.size(&equal) > LEAST_SIFTED);
+    let vars = Vec::from_iter((0..20).map(|bit| 2 * bit));
+    for number in 0..1000 {
+        // One of the 1,024 states with this lower half has equal halves.
+        let lower_half = bdds.cube((0..10).map(|bit| (20 + 2 * bit, number >> bit & 1 == 1)));
+        let either = bdds.xor(&equal, &lower_half).unwrap();
+        assert_eq!(bdds.count(&either, &vars), BigUint::from(2 * 1023_u32));
+    }
+    assert!(bdds.size(&equal) < 100);
+    assert!(bdds.state.borrow().store.nodes.len() < 3 * FIRST_COLLECTION);
 }
 
 #[test]
