@@ -9,7 +9,9 @@ const TREE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/
 const MACHINE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/sentry.v1.fkb");
 
 fn sealed(bytes: &[u8]) -> Vec<u8> {
-    let (mut file, Some(length)) = (bytes.to_vec(), bytes.len().checked_sub(28)) else { return bytes.to_vec() };
+    let mut file = bytes.to_vec();
+    // The header has 24 bytes, of which the last 8 are the length of the body. The checksum has 4.
+    let Some(length) = bytes.len().checked_sub(28) else { return file };
     file[16..24].copy_from_slice(&(length as u64).to_le_bytes());
     file.truncate(24 + length);
     file.extend(crc32fast::hash(&file).to_le_bytes());
@@ -53,7 +55,9 @@ pub fn machine(bytes: &[u8]) {
 
 /// A tree.
 pub fn tree(bytes: &[u8]) {
-    Tree::from_bytes(&sealed(bytes)).into_iter().for_each(|tree| exercise(Agents::new(&tree, 1, 1)));
+    if let Ok(tree) = Tree::from_bytes(&sealed(bytes)) {
+        exercise(Agents::new(&tree, 1, 1));
+    }
 }
 
 /// A recording.
@@ -65,17 +69,19 @@ pub fn recording(bytes: &[u8]) {
     }
 }
 
-/// A snapshot of a machine's agent, of a tree's agents, or of a troupe.
+/// A snapshot of a machine's agent, or of either kind of a tree's agents.
 pub fn snapshot(bytes: &[u8]) {
-    let (bytes, tree, machine) =
-        (sealed(bytes), Tree::from_bytes(TREE).unwrap(), Machine::from_bytes(MACHINE).unwrap());
-    let (mut agents, mut troupe, mut agent) =
-        (Agents::new(&tree, 1, 1), CommandAgents::new(&tree, 1, 1), machine.agent(&[], 1));
+    let bytes = sealed(bytes);
+    let tree = Tree::from_bytes(TREE).unwrap();
+    let machine = Machine::from_bytes(MACHINE).unwrap();
+    let mut agents = Agents::new(&tree, 1, 1);
+    let mut command_agents = CommandAgents::new(&tree, 1, 1);
+    let mut agent = machine.agent(&[], 1);
     if agents.restore(&bytes).is_ok() {
         exercise(agents);
     }
-    if troupe.restore(&bytes).is_ok() {
-        (0..4).for_each(|_| _ = troupe.tick_all());
+    if command_agents.restore(&bytes).is_ok() {
+        (0..4).for_each(|_| _ = command_agents.tick_all());
     }
     if agent.restore(&bytes).is_ok() {
         (0..4).for_each(|_| agent.step(|command| _ = machine.command_name(command)));

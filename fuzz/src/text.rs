@@ -74,7 +74,8 @@ pub fn formula(bytes: &[u8]) {
     ];
     let Some((&kind, bytes)) = bytes.split_first() else { return };
     lend("a.ord", bytes, || {
-        let (kind, text) = (usize::from(kind % 5), String::from_utf8_lossy(bytes));
+        let kind = usize::from(kind % 5);
+        let text = String::from_utf8_lossy(bytes);
         if kind == 4 {
             return check(&Model::parse("a.smv", SMV)?, &[], &Options::new().order(VariableOrder::read("a.ord")?))
                 .map(drop);

@@ -42,7 +42,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             guards.set(guard, health, 100 - 3 * tick)?;
             guards.set(guard, sees_enemy, tick >= 10 && guard % 2 == 1)?;
         }
-        let mut watched = monitor.watch(&mut castle, |breach| eprintln!("guard {}: {}", breach.agent, breach.kind));
+        let mut watched =
+            monitor.watch(&mut castle, |violation| eprintln!("guard {}: {}", violation.agent, violation.kind));
         guards.tick_all(&mut recorder.record(&mut watched), |guard, status| {
             status.err().into_iter().for_each(|error| eprintln!("guard {guard}: {error}"));
         });

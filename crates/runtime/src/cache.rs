@@ -84,7 +84,8 @@ impl<S: System> Cache<S> {
         if capacity.states.saturating_mul(justice as usize) >= u32::MAX as usize {
             return Err(SetupError::OutOfMemory);
         }
-        let (graph, terms) = (Graph::new(capacity, loops)?, Terms::new(paths));
+        let graph = Graph::new(capacity, loops)?;
+        let terms = Terms::new(paths);
         Ok(Self { system, graph, terms, tables: Vec::new(), guidance: Guidance::Cheapest, justice })
     }
 
@@ -105,7 +106,8 @@ impl<S: System> Cache<S> {
     }
 
     pub(crate) fn clear(&mut self) {
-        let (used, room) = (self.graph.states().len(), self.graph.capacity().states);
+        let used = self.graph.states().len();
+        let room = self.graph.capacity().states;
         for table in &mut self.tables {
             for lap in table.marks.chunks_mut(room.max(1)) {
                 lap[..used].fill(Mark::Unknown);
@@ -190,7 +192,8 @@ impl<S: System> Cache<S> {
             (Operator::Atom(_), _) if counting => u32::from(self.value(target, state) == Ok(false)),
             (Operator::Atom(atom), false) => self.system.estimate(&self.graph.states()[state as usize], atom),
             (Operator::And(p, q), false) => {
-                let (left, right) = (self.estimate_parts(p, state, fuel), self.estimate_parts(q, state, fuel));
+                let left = self.estimate_parts(p, state, fuel);
+                let right = self.estimate_parts(q, state, fuel);
                 if counting { left + right } else { left.max(right) }
             }
             (Operator::And(p, q), true) => {

@@ -83,7 +83,8 @@ impl<Action: Copy + Ord> Edges<Action> {
 
     /// Merges two sorted runs: halves the longer, and swaps the two pieces that are out of place.
     fn merge(&mut self, start: usize, middle: usize, end: usize) {
-        let (left, right) = (&self.actions[start..middle], &self.actions[middle..end]);
+        let left = &self.actions[start..middle];
+        let right = &self.actions[middle..end];
         if left.last().zip(right.first()).is_none_or(|(last, first)| last <= first) {
             return;
         }

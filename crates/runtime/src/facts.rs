@@ -192,7 +192,9 @@ impl Facts {
             candidates = &candidates[candidates.partition_point(|&state| property.codes[state as usize] < code)..];
             candidates = &candidates[..candidates.partition_point(|&state| property.codes[state as usize] == code)];
         }
-        let (mut count, mut first, mut second) = (0, usize::MAX, usize::MAX);
+        let mut count = 0;
+        let mut first = usize::MAX;
+        let mut second = usize::MAX;
         // In batches, so that a name and a value are not looked up again for every state.
         for batch in candidates.chunks(256) {
             let mut fits = [true; 256];
@@ -204,7 +206,9 @@ impl Facts {
                 }
             }
             for state in batch.iter().zip(fits).filter(|&(_, fits)| fits).map(|(&state, _)| state as usize) {
-                (count, first, second) = (count + 1, first.min(state), second.min(first.max(state)));
+                count += 1;
+                second = second.min(first.max(state));
+                first = first.min(state);
             }
         }
         match count {

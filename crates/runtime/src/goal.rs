@@ -22,7 +22,7 @@ pub struct Goal {
     /// Which justice constraint a fair lasso is heading for.
     pub(crate) lap: u32,
     /// A hash of the formula, to catch a goal that is given to the wrong solver.
-    seal: u32,
+    checksum: u32,
 }
 
 /// A term or its negation.
@@ -95,7 +95,7 @@ pub(crate) struct Term {
     size: u32,
     /// Whether the term, and its negation, can call for an action.
     acts: [bool; 2],
-    seal: u32,
+    checksum: u32,
 }
 
 impl Term {
@@ -134,11 +134,11 @@ impl Terms {
     }
 
     pub(crate) fn goal(&self, literal: Literal, lap: u32) -> Goal {
-        Goal { literal, lap, seal: self.terms[literal.term()].seal }
+        Goal { literal, lap, checksum: self.terms[literal.term()].checksum }
     }
 
     pub(crate) fn owns(&self, goal: Goal) -> bool {
-        self.terms.get(goal.literal.term()).is_some_and(|term| term.seal == goal.seal)
+        self.terms.get(goal.literal.term()).is_some_and(|term| term.checksum == goal.checksum)
     }
 
     /// The order in which a conjunction is evaluated: as written, except that plain facts go before searches.
@@ -167,7 +167,8 @@ impl Terms {
                 Node::Or(p, q) => self.or(of(p), of(q)),
                 Node::Implies(p, q) => self.or(!of(p), of(q)),
                 Node::Iff(p, q) => {
-                    let (both, neither) = (self.and(of(p), of(q)), self.and(!of(p), !of(q)));
+                    let both = self.and(of(p), of(q));
+                    let neither = self.and(!of(p), !of(q));
                     self.or(both, neither)
                 }
                 Node::Next(paths, p) => self.next(paths, of(p)),
@@ -303,9 +304,9 @@ impl Terms {
             Operator::Safety { hold } => search(hold, hold, true),
         };
         // Chaining covers the operands, as they all come earlier.
-        let seal = hash(&(self.terms.last().map(|term| term.seal), operator, self.paths)) as u32;
+        let checksum = hash(&(self.terms.last().map(|term| term.checksum), operator, self.paths)) as u32;
         let literal = Literal::of(self.terms.len());
-        self.terms.push(Term { operator, depth, size, acts, seal });
+        self.terms.push(Term { operator, depth, size, acts, checksum });
         self.known.insert(operator, literal);
         literal
     }

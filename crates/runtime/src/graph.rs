@@ -225,7 +225,9 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         result.and_then(|()| self.number_batch().ok_or(Reason::Memory)).inspect_err(|_| {
             self.batch.clear();
             self.edges.truncate(start);
-            states.iter().for_each(|&state| self.spans[state as usize] = (NONE, NONE));
+            for &state in states {
+                self.spans[state as usize] = (NONE, NONE);
+            }
         })
     }
 
@@ -241,7 +243,9 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         let mut out = Successors { graph: self, failure: None, last_action: None, is_sorted: true };
         system.successors(&from, &mut out);
         let Successors { failure, is_sorted, .. } = out;
-        failure.map_or(Ok(()), Err)?;
+        if let Some(reason) = failure {
+            return Err(reason);
+        }
         if self.edges.len() == start && self.loops {
             self.number_batch().and_then(|()| self.edges.begin(None, 1)).ok_or(Reason::Memory)?;
             self.edges.complete(state);

@@ -34,6 +34,7 @@ impl Hasher for NearHasher {
     #[inline]
     fn write_u64(&mut self, word: u64) {
         let product = u128::from(self.mixed ^ (word & !15 | self.low)) * 0x9e37_79b9_7f4a_7c15;
-        (self.mixed, self.low) = (product as u64 ^ (product >> 64) as u64, word & 15);
+        self.mixed = product as u64 ^ (product >> 64) as u64;
+        self.low = word & 15;
     }
 }

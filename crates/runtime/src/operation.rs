@@ -66,7 +66,9 @@ impl Operation {
                 next(true)
             }
             Self::Rising | Self::Falling => {
-                let (x, low, high) = (next(true), next(true), next(true));
+                let x = next(true);
+                let low = next(true);
+                let high = next(true);
                 let (x, none, full) = if self == Self::Rising { (x, low, high) } else { (-x, -high, -low) };
                 match x {
                     _ if x <= none => 0.0,
@@ -75,7 +77,8 @@ impl Operation {
                 }
             }
             _ => {
-                let (a, b) = (next(true), next(true));
+                let a = next(true);
+                let b = next(true);
                 match self {
                     Self::Equal => truth(a == b),
                     Self::Unequal => truth(a != b),

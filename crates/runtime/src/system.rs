@@ -10,7 +10,7 @@ use crate::{Atom, Successors};
 /// [`Solver::clear`](crate::Solver::clear) or [`Solver::system_mut`](crate::Solver::system_mut) is called.
 /// They take `&mut self` so that a system can keep buffers, or number its states as it meets them.
 pub trait System {
-    /// One situation. The solver stores clones, so a state that owns heap memory makes queries allocate.
+    /// One state of the world. The solver stores clones, so a state that owns heap memory makes queries allocate.
     type State: Clone + Eq + Hash;
 
     /// What the NPC can choose. Actions are tried in their order.
@@ -27,7 +27,7 @@ pub trait System {
 
     /// A lower bound on the cost of getting from `state` to a state where `atom` holds.
     ///
-    /// It only orders the search. One that is too high can make a plan dearer, but never changes a verdict.
+    /// It only orders the search. One that is too high can make a plan more costly, but never changes a verdict.
     fn estimate(&mut self, state: &Self::State, atom: Atom) -> u32 {
         let _ = (state, atom);
         0

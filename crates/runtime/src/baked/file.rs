@@ -2,7 +2,7 @@
 //!
 //! | Bytes | Holds |
 //! | --- | --- |
-//! | 8 | The signature. Like PNG's, it is spoilt by anything that treats the file as text |
+//! | 8 | The signature. Like PNG's, it is changed by anything that treats the file as text |
 //! | 4 | The version of the format |
 //! | 4 | What the body is: see [`Kind`] |
 //! | 8 | The length of the body |
@@ -137,6 +137,14 @@ impl Writer {
         self.0.extend(text.as_bytes());
     }
 
+    /// A count, and so many items.
+    pub(crate) fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Self, &T)) {
+        self.count(items.len());
+        for item in items {
+            write(self, item);
+        }
+    }
+
     pub(crate) fn finish(mut self) -> Vec<u8> {
         let length = (self.0.len() - HEADER) as u64;
         self.0[HEADER - 8..HEADER].copy_from_slice(&length.to_le_bytes());
@@ -170,7 +178,9 @@ impl<'a> Reader<'a> {
             return Err(LoadError::Truncated);
         }
         let mut reader = Self { rest, version: 0 };
-        let (version, kind, length) = (reader.word()?, reader.word()?, reader.long()?);
+        let version = reader.word()?;
+        let kind = reader.word()?;
+        let length = reader.long()?;
         // A file of another kind is refused as that, in any version that there is.
         let newest = if kind == wanted as u32 { wanted } else { Kind::Tree }.newest_version();
         if !(1..=newest).contains(&version) {
@@ -237,7 +247,8 @@ fn crc32(bytes: &[u8]) -> u32 {
         let mut table = [0; 256];
         let mut byte = 0;
         while byte < 256 {
-            let (mut crc, mut bit) = (byte as u32, 0);
+            let mut crc = byte as u32;
+            let mut bit = 0;
             while bit < 8 {
                 crc = (crc >> 1) ^ ((crc & 1) * 0xedb8_8320);
                 bit += 1;

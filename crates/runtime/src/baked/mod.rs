@@ -63,7 +63,8 @@ impl Baked {
     /// Checks and loads a baked file. Nothing allocates after this.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
         let mut reader = Reader::open(bytes, file::Kind::SolvedModel)?;
-        let (states, rows) = (reader.word()? as usize, reader.word()?);
+        let states = reader.word()? as usize;
+        let rows = reader.word()?;
         let goals = reader.list(|reader| Ok((reader.text()?.to_owned(), BakedGoal(reader.word()?))))?;
         let actions = reader.list(|reader| Ok(reader.text()?.to_owned()))?;
         let table = reader.words(states.saturating_mul(rows as usize))?;

@@ -49,14 +49,16 @@ impl<Act: FnMut(Command)> World for Game<'_, Act> {
 
 impl Agent {
     pub(super) fn new(machine: Machine, attributes: &[f64], mut seed: u64) -> Self {
-        let (chart, rng) = (machine.chart(), splitmix::next(&mut seed));
+        let chart = machine.chart();
+        let rng = splitmix::next(&mut seed);
         let mut slots: Box<[f64]> = chart.slots.iter().map(|slot| slot.start).collect();
         slots[LEAF] = machine.program.descend(super::chart::ROOT, &mut |_| {}) as f64;
         let mut agent = Self { machine: machine.clone(), slots, rng, has_started: false };
         agent.fill(chart.layout.own(), attributes);
         // Until it meets someone, it faces an NPC that it was checked against.
-        let own = machine.npcs().position(|npc| npc.1 == attributes);
-        agent.meet(machine.npcs().nth(usize::from(own == Some(0))).map_or(attributes, |npc| npc.1));
+        let is_first = machine.npcs().next().is_some_and(|(_, first)| first == attributes);
+        let other = machine.npcs().nth(usize::from(is_first));
+        agent.meet(other.map_or(attributes, |(_, theirs)| theirs));
         agent
     }
 
@@ -94,6 +96,7 @@ impl Agent {
     }
 
     /// Its own attributes.
+    #[inline]
     pub fn attributes(&self) -> &[f64] {
         &self.slots[self.machine.chart().layout.own()]
     }
@@ -147,7 +150,9 @@ impl Agent {
         let mut writer = Writer::new(Kind::MachineSnapshot);
         writer.words(&[self.machine.checksum, self.has_started.into()]);
         writer.long(self.rng);
-        self.slots.iter().for_each(|value| writer.long(value.to_bits()));
+        for value in &self.slots {
+            writer.long(value.to_bits());
+        }
         writer.finish()
     }
 
@@ -157,7 +162,10 @@ impl Agent {
         if reader.word()? != self.machine.checksum {
             return Err(LoadError::OtherMachine);
         }
-        let (has_started, rng, mut trial) = (reader.word()? != 0, reader.long()?, reader.clone());
+        let has_started = reader.word()? != 0;
+        let rng = reader.long()?;
+        // All is checked before anything is stored, so that an error changes nothing.
+        let mut trial = reader.clone();
         for slot in &self.machine.chart().slots {
             let value = f64::from_bits(trial.long()?);
             require(slot.fit(value) == value)?;
@@ -166,7 +174,8 @@ impl Agent {
         for held in &mut self.slots {
             *held = f64::from_bits(reader.long()?);
         }
-        (self.has_started, self.rng) = (has_started, rng);
+        self.has_started = has_started;
+        self.rng = rng;
         Ok(())
     }
 }
@@ -179,6 +188,7 @@ impl Clone for Agent {
     fn clone_from(&mut self, source: &Self) {
         self.machine.clone_from(&source.machine);
         self.slots.clone_from(&source.slots);
-        (self.rng, self.has_started) = (source.rng, source.has_started);
+        self.rng = source.rng;
+        self.has_started = source.has_started;
     }
 }

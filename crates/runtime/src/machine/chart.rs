@@ -162,7 +162,8 @@ impl Chart {
     /// Whether every number in it points at what it should, so that a step can neither panic nor hang.
     pub(super) fn is_sound(&self) -> bool {
         let Layout { timers, variables, facts, events, attributes } = self.layout;
-        let (states, is_code) = (&self.states, |at: usize| at < self.code.len());
+        let states = &self.states;
+        let is_code = |at: usize| at < self.code.len();
         let are_sound = |effects: &[Effect]| {
             effects.iter().all(|effect| match *effect {
                 Effect::Command(command) => command < self.commands.len(),
@@ -194,8 +195,8 @@ impl Chart {
             && !states.is_empty()
             && states.iter().enumerate().all(is_state)
             && self.transitions.iter().all(is_transition)
-            && self.relations.iter().all(|relation| is_code(relation.1))
-            && self.npcs.iter().all(|npc| npc.1.len() == attributes)
+            && self.relations.iter().all(|&(_, condition)| is_code(condition))
+            && self.npcs.iter().all(|(_, values)| values.len() == attributes)
     }
 
     fn is_code_sound(&self) -> bool {

@@ -13,11 +13,6 @@ const SLOT: u32 = u32::MAX - 1;
 
 type Read<T> = Result<T, LoadError>;
 
-fn list<T>(writer: &mut Writer, items: &[T], item: impl Fn(&mut Writer, &T)) {
-    writer.count(items.len());
-    items.iter().for_each(|each| item(writer, each));
-}
-
 fn plus_one(number: Option<usize>) -> u32 {
     number.map_or(0, |number| number as u32 + 1)
 }
@@ -46,7 +41,8 @@ fn name(reader: &mut Reader<'_>) -> Read<String> {
 }
 
 fn effect(reader: &mut Reader<'_>) -> Read<Effect> {
-    let (slot, value) = (optional(reader)?, index(reader)?);
+    let slot = optional(reader)?;
+    let value = index(reader)?;
     Ok(slot.map_or(Effect::Command(value), |slot| Effect::Set { slot, value }))
 }
 
@@ -67,13 +63,15 @@ impl Chart {
         let mut writer = Writer::new(Kind::Machine);
         let Layout { timers, variables, facts, events, attributes } = self.layout;
         writer.words(&[timers, variables, facts, events, attributes].map(|count| count as u32));
-        list(&mut writer, &self.slots, |writer, slot| {
+        writer.list(&self.slots, |writer, slot| {
             writer.text(&slot.name);
-            [slot.min, slot.max, slot.start].into_iter().for_each(|number| writer.long(number.to_bits()));
+            for number in [slot.min, slot.max, slot.start] {
+                writer.long(number.to_bits());
+            }
             writer.words(&[slot.is_whole.into(), slot.is_upper_end.into()]);
-            list(writer, &slot.members, |writer, member| writer.text(member));
+            writer.list(&slot.members, |writer, member| writer.text(member));
         });
-        list(&mut writer, &self.code, |writer, code| match *code {
+        writer.list(&self.code, |writer, code| match *code {
             Code::Constant(value) => {
                 writer.word(CONSTANT);
                 writer.long(value.to_bits());
@@ -81,25 +79,25 @@ impl Chart {
             Code::Slot(slot) => writer.words(&[SLOT, slot]),
             Code::Apply { operation, count, end } => writer.words(&[operation as u32, count, end]),
         });
-        list(&mut writer, &self.states, |writer, state| {
+        writer.list(&self.states, |writer, state| {
             writer.text(&state.name);
             writer.words(&[state.parent as u32, plus_one(state.initial), state.longest]);
-            list(writer, &state.enter, write_effect);
-            list(writer, &state.exit, write_effect);
+            writer.list(&state.enter, write_effect);
+            writer.list(&state.exit, write_effect);
         });
-        list(&mut writer, &self.transitions, |writer, each| {
+        writer.list(&self.transitions, |writer, each| {
             writer.words(&[each.source as u32, plus_one(each.target), each.priority as u32]);
             writer.words(&[each.guard as u32, plus_one(each.weight)]);
-            list(writer, &each.effects, write_effect);
+            writer.list(&each.effects, write_effect);
         });
-        list(&mut writer, &self.commands, |writer, command| writer.text(command));
-        list(&mut writer, &self.relations, |writer, (name, condition)| {
+        writer.list(&self.commands, |writer, command| writer.text(command));
+        writer.list(&self.relations, |writer, (name, condition)| {
             writer.text(name);
             writer.count(*condition);
         });
-        list(&mut writer, &self.npcs, |writer, (name, attributes)| {
+        writer.list(&self.npcs, |writer, (name, attributes)| {
             writer.text(name);
-            list(writer, attributes, |writer, value| writer.long(value.to_bits()));
+            writer.list(attributes, |writer, value| writer.long(value.to_bits()));
         });
         writer.finish()
     }
@@ -150,6 +148,7 @@ impl Chart {
             relations: reader.list(|reader| Ok((name(reader)?, index(reader)?)))?,
             npcs: reader.list(|reader| Ok((name(reader)?, reader.list(number)?)))?,
         };
-        reader.finish().map(|()| chart)
+        reader.finish()?;
+        Ok(chart)
     }
 }

@@ -83,7 +83,7 @@ impl Machine {
         Ok(Self { program: Arc::new(program), checksum })
     }
 
-    /// A new NPC, whose chances all follow from `seed`.
+    /// A new NPC, whose random choices all follow from `seed`.
     ///
     /// `attributes` are those of one of [`Self::npcs`], or any others in the order that [`Self::attribute`] gives.
     /// A machine without attributes takes `&[]`.
@@ -92,6 +92,7 @@ impl Machine {
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn chart(&self) -> &Chart {
         self.program.chart()
     }
@@ -159,10 +160,11 @@ impl Machine {
 
     /// The relation of this name.
     pub fn relation(&self, name: &str) -> Option<Relation> {
-        self.chart().relations.iter().position(|relation| relation.0 == name).map(Relation)
+        self.chart().relations.iter().position(|(known, _)| known == name).map(Relation)
     }
 
     /// Whether an NPC with the attributes `own` stands in `relation` to one with `other`.
+    #[inline]
     pub fn relates(&self, relation: Relation, own: &[f64], other: &[f64]) -> bool {
         let slots = self.chart().layout.own();
         let mut read = |slot: usize| {
@@ -170,7 +172,10 @@ impl Machine {
                 if slot < slots.end { own.get(slot.wrapping_sub(slots.start)) } else { other.get(slot - slots.end) };
             value.copied().unwrap_or(0.0)
         };
-        self.chart().relations.get(relation.0).is_some_and(|relation| self.program.value(relation.1, &mut read) != 0.0)
+        self.chart()
+            .relations
+            .get(relation.0)
+            .is_some_and(|&(_, condition)| self.program.value(condition, &mut read) != 0.0)
     }
 
     /// The roster: each NPC's name and attributes.

@@ -13,7 +13,7 @@ use core::cmp::Reverse;
 use super::chart::{Chart, Code, Effect, LEAF, ROOT};
 
 /// Weights are cut to this, so that their sum is finite.
-const HEAVIEST: f64 = 1e30;
+const MAX_WEIGHT: f64 = 1e30;
 /// The most pairs of a state and a transition that can leave it.
 const MOST_PAIRS: usize = 1 << 24;
 
@@ -55,23 +55,33 @@ pub struct Program {
 impl Program {
     /// `None` if the chart is unsound or too large.
     pub fn new(chart: Chart) -> Option<Self> {
-        chart.is_sound().then_some(())?;
+        if !chart.is_sound() {
+            return None;
+        }
         let states = 0..chart.states.len();
         let depths: Vec<usize> = states.clone().map(|state| chart.lineage(state).count() - 1).collect();
         let leaves: Vec<usize> = states.filter(|&state| chart.states[state].initial.is_none()).collect();
-        let (mut choices, mut draws) = (Vec::<Vec<usize>>::new(), BTreeMap::new());
+        let mut choices: Vec<Vec<usize>> = Vec::new();
+        let mut draws = BTreeMap::new();
         for (number, transition) in chart.transitions.iter().enumerate() {
-            let (key, fresh) = ((transition.source, transition.priority), choices.len());
-            match if transition.weight.is_some() { *draws.entry(key).or_insert(fresh) } else { fresh } {
-                choice if choice == fresh => choices.push(vec![number]),
-                choice => choices[choice].push(number),
+            // The weighted transitions of one state and priority share a choice.
+            let choice = match transition.weight {
+                Some(_) => *draws.entry((transition.source, transition.priority)).or_insert(choices.len()),
+                None => choices.len(),
+            };
+            if choice == choices.len() {
+                choices.push(Vec::new());
             }
+            choices[choice].push(number);
         }
         let first = |choice: &[usize]| &chart.transitions[choice[0]];
         choices.sort_by_key(|choice| Reverse((first(choice).priority, depths[first(choice).source])));
         let mut own = vec![Vec::new(); chart.states.len()];
-        choices.iter().zip(0..).for_each(|(choice, number)| own[first(choice).source].push(number));
-        let (mut agendas, mut room) = (Vec::new(), MOST_PAIRS);
+        for (number, choice) in (0..).zip(&choices) {
+            own[first(choice).source].push(number);
+        }
+        let mut agendas = Vec::new();
+        let mut room = MOST_PAIRS;
         for &leaf in &leaves {
             let mut agenda: Vec<u32> = chart.lineage(leaf).flat_map(|state| &own[state]).copied().collect();
             agenda.sort_unstable();
@@ -135,12 +145,14 @@ impl Program {
         if self.value(transition.guard, read) == 0.0 {
             return 0.0;
         }
-        transition.weight.map_or(1.0, |weight| self.value(weight, read).clamp(0.0, HEAVIEST))
+        transition.weight.map_or(1.0, |weight| self.value(weight, read).clamp(0.0, MAX_WEIGHT))
     }
 
     /// Forgets all, and enters the initial state.
     pub fn start(&self, world: &mut impl World) {
-        self.chart.layout.memory().for_each(|slot| world.write(slot, self.chart.slots[slot].start));
+        for slot in self.chart.layout.memory() {
+            world.write(slot, self.chart.slots[slot].start);
+        }
         let leaf = self.descend(ROOT, &mut |stage| self.pass(stage, world));
         world.write(LEAF, leaf as f64);
     }
@@ -159,35 +171,48 @@ impl Program {
     }
 
     fn choose(&self, choice: &[usize], world: &mut impl World) -> Option<usize> {
-        let (mut total, mut last) = (0.0, None);
+        let mut total = 0.0;
+        let mut last = None;
         for &transition in choice {
             let weight = self.weight(transition, &mut |slot| world.read(slot));
             if weight > 0.0 {
-                (total, last) = (total + weight, Some(transition));
+                total += weight;
+                last = Some(transition);
             }
         }
         let last = last?;
-        let earlier = choice.iter().copied().take_while(|&transition| transition != last).find(|&transition| {
+        // Each in turn is drawn against all that are left, so the last one that is ready needs no draw.
+        for &transition in choice.iter().take_while(|&&transition| transition != last) {
             let weight = self.weight(transition, &mut |slot| world.read(slot));
-            let rest = total - weight;
-            weight > 0.0 && world.takes(weight, core::mem::replace(&mut total, rest))
-        });
-        earlier.or(Some(last))
+            if weight > 0.0 {
+                if world.takes(weight, total) {
+                    return Some(transition);
+                }
+                total -= weight;
+            }
+        }
+        Some(last)
     }
 
     /// Visits the stages of a transition from the leaf at this position, and returns the position of the next leaf.
     pub fn route(&self, leaf: usize, transition: usize, visit: &mut impl FnMut(Stage)) -> usize {
-        let (chart, source) = (&self.chart, self.chart.transitions[transition].source);
+        let chart = &self.chart;
+        let source = self.chart.transitions[transition].source;
         let Some(target) = chart.transitions[transition].target else {
             visit(Stage::Take(transition));
             return leaf;
         };
+        // The innermost state around both ends is neither left nor entered.
         let holds_target = |&state: &usize| chart.is_within(chart.states[target].parent, state);
         let kept = chart.lineage(source).find(holds_target).unwrap_or(ROOT);
-        chart.lineage(self.leaves[leaf]).take_while(|&state| state != kept).for_each(|state| visit(Stage::Exit(state)));
+        for state in chart.lineage(self.leaves[leaf]).take_while(|&state| state != kept) {
+            visit(Stage::Exit(state));
+        }
         visit(Stage::Take(transition));
         for up in (0..self.depths[target] - self.depths[kept]).rev() {
-            chart.lineage(target).nth(up).into_iter().for_each(|state| visit(Stage::Enter(state)));
+            if let Some(state) = chart.lineage(target).nth(up) {
+                visit(Stage::Enter(state));
+            }
         }
         self.descend(target, visit)
     }

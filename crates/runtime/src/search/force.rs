@@ -16,11 +16,11 @@ use crate::{Budget, Capacity, SetupError, System};
 
 const UNWON: u64 = u64::MAX;
 
-/// A lull of up to this many edges is not taken, so that a small search expands nothing more than it needs.
+/// Propagation is not put off by this many edges or fewer, so that a small search expands nothing more than it needs.
 const PROMPT_PROPAGATION: u64 = 16;
 
 /// What is known of a visit.
-struct Claim {
+struct Valuation {
     value: u64,
     choice: u32,
     /// The first link to an option that has this state as an outcome.
@@ -32,8 +32,8 @@ struct Claim {
     queued: bool,
 }
 
-/// One action in one state.
-struct Bet {
+/// One action in one state: an edge of the dependency graph, from that state to all the outcomes.
+struct HyperEdge {
     owner: u32,
     outcomes: Range<u32>,
     /// Outcomes not yet won, or `NONE` once one is lost.
@@ -51,10 +51,10 @@ enum Stage {
         end: u32,
     },
     /// Passing on the change to `place`, from this link on.
-    Tell {
+    Propagate {
         place: u32,
         link: u32,
-        is_news: bool,
+        is_new_win: bool,
     },
     /// Writing the policy from the root down; `changed` holds the states to go.
     Plan,
@@ -67,15 +67,15 @@ enum Stage {
 
 pub(super) struct Force {
     frontier: Frontier,
-    claims: Vec<Claim>,
-    bets: Vec<Bet>,
-    /// A bet, and the next link of the same list.
+    valuations: Vec<Valuation>,
+    hyperedges: Vec<HyperEdge>,
+    /// A hyperedge, and the next link of the same list.
     links: Vec<(u32, u32)>,
     changed: VecDeque<u32>,
-    /// Links told since propagation last finished.
-    told: u64,
+    /// Links propagated since propagation last finished.
+    propagated: u64,
     /// Edges to explore before propagation starts again.
-    lull: u64,
+    deferral: u64,
     current: u32,
     stage: Stage,
 }
@@ -84,12 +84,12 @@ impl Force {
     pub(super) fn new(capacity: Capacity) -> Result<Self, SetupError> {
         Ok(Self {
             frontier: Frontier::new(capacity.states)?,
-            claims: reserved(capacity.states)?,
-            bets: reserved(capacity.transitions)?,
+            valuations: reserved(capacity.states)?,
+            hyperedges: reserved(capacity.transitions)?,
             links: reserved(capacity.transitions)?,
             changed: reserved(capacity.states)?.into(),
-            told: 0,
-            lull: 0,
+            propagated: 0,
+            deferral: 0,
             current: NONE,
             stage: Stage::Start,
         })
@@ -97,19 +97,22 @@ impl Force {
 
     pub(super) fn reset(&mut self) {
         self.frontier.clear();
-        self.claims.clear();
-        self.bets.clear();
+        self.valuations.clear();
+        self.hyperedges.clear();
         self.links.clear();
         self.changed.clear();
-        (self.told, self.lull, self.current, self.stage) = (0, 0, NONE, Stage::Start);
+        self.propagated = 0;
+        self.deferral = 0;
+        self.current = NONE;
+        self.stage = Stage::Start;
     }
 
     pub(super) fn is_recording(&self) -> bool {
         matches!(self.stage, Stage::Plan | Stage::Sweep { .. })
     }
 
-    pub(super) fn favourite(&self) -> Option<u32> {
-        let winning = self.claims.first().map(|root| root.choice);
+    pub(super) fn preferred(&self) -> Option<u32> {
+        let winning = self.valuations.first().map(|root| root.choice);
         let latest = (self.current != NONE).then(|| self.frontier.route(self.current).opening);
         winning.into_iter().chain(latest).find(|&edge| edge != NONE)
     }
@@ -135,7 +138,7 @@ impl Force {
                 }
                 Stage::Pick => self.stage = self.pick(until, cache, budget)?,
                 Stage::Judge { edge, start, end } if edge == end => {
-                    self.place_bets(until, start..end, cache);
+                    self.add_hyperedges(until, start..end, cache);
                     budget.spend((end - start) as usize);
                     self.stage = Stage::Pick;
                 }
@@ -146,12 +149,12 @@ impl Force {
                     }
                     self.stage = Stage::Judge { edge: edge + 1, start, end };
                 }
-                Stage::Tell { link: NONE, .. } => self.stage = Stage::Pick,
-                Stage::Tell { place, link, is_news } => {
-                    let (bet, link) = self.links[link as usize];
-                    self.told += 1;
-                    self.tell(until, place, bet as usize, is_news, cache, budget);
-                    self.stage = Stage::Tell { place, link, is_news };
+                Stage::Propagate { link: NONE, .. } => self.stage = Stage::Pick,
+                Stage::Propagate { place, link, is_new_win } => {
+                    let (hyperedge, link) = self.links[link as usize];
+                    self.propagated += 1;
+                    self.propagate(until, place, hyperedge as usize, is_new_win, cache, budget);
+                    self.stage = Stage::Propagate { place, link, is_new_win };
                 }
                 Stage::Plan => match self.changed.pop_front() {
                     Some(place) => self.record_choice(term, place, cache, budget),
@@ -159,11 +162,12 @@ impl Force {
                 },
                 Stage::Sweep { place, .. } if place == self.frontier.len() => return Ok(()),
                 Stage::Sweep { place, exhausted } => {
-                    let (state, claim) = (self.frontier.state(place), &self.claims[place as usize]);
-                    if claim.value != UNWON && exhausted && until.task.cheapest {
-                        cache.plan_until(term, state, claim.choice, claim.value);
-                    } else if claim.value != UNWON || exhausted {
-                        cache.settle(term, state, claim.value != UNWON);
+                    let state = self.frontier.state(place);
+                    let valuation = &self.valuations[place as usize];
+                    if valuation.value != UNWON && exhausted && until.task.cheapest {
+                        cache.plan_until(term, state, valuation.choice, valuation.value);
+                    } else if valuation.value != UNWON || exhausted {
+                        cache.settle(term, state, valuation.value != UNWON);
                     }
                     self.stage = Stage::Sweep { place: place + 1, exhausted };
                 }
@@ -175,17 +179,17 @@ impl Force {
     /// Propagation goes first, and the search stops only when it has finished. But one new state can lower the values
     /// of many, again and again, so after much propagation a matching amount of exploring is done without any.
     fn pick<S: System>(&mut self, until: Until, cache: &mut Cache<S>, budget: &mut Budget) -> Result<Stage, Pause> {
-        if let Some((place, _)) = self.frontier.peek().filter(|_| self.lull > 0) {
+        if let Some((place, _)) = self.frontier.peek().filter(|_| self.deferral > 0) {
             return self.expand(place, cache, budget);
         }
         if let Some(place) = self.changed.pop_front() {
-            let claim = &mut self.claims[place as usize];
-            claim.queued = false;
-            let is_news = !core::mem::replace(&mut claim.announced, true);
-            return Ok(Stage::Tell { place, link: claim.waiting, is_news });
+            let valuation = &mut self.valuations[place as usize];
+            valuation.queued = false;
+            let is_new_win = !core::mem::replace(&mut valuation.announced, true);
+            return Ok(Stage::Propagate { place, link: valuation.waiting, is_new_win });
         }
         let Some((place, least)) = self.frontier.peek() else { return Ok(Stage::Sweep { place: 0, exhausted: true }) };
-        let root = &self.claims[0];
+        let root = &self.valuations[0];
         if root.options == 0 || (root.value != UNWON && !until.task.cheapest) {
             return Ok(Stage::Sweep { place: 0, exhausted: false });
         }
@@ -193,30 +197,31 @@ impl Force {
             self.enqueue(0);
             return Ok(Stage::Plan);
         }
-        self.lull = (core::mem::take(&mut self.told) / 2).saturating_sub(PROMPT_PROPAGATION);
+        self.deferral = (core::mem::take(&mut self.propagated) / 2).saturating_sub(PROMPT_PROPAGATION);
         self.expand(place, cache, budget)
     }
 
     fn expand<S: System>(&mut self, place: u32, cache: &mut Cache<S>, budget: &mut Budget) -> Result<Stage, Pause> {
         let Range { start, end } = self.frontier.expand(place, cache, budget)?;
-        self.lull = self.lull.saturating_sub(u64::from(end - start));
+        self.deferral = self.deferral.saturating_sub(u64::from(end - start));
         self.frontier.close(place);
         self.current = place;
         Ok(Stage::Judge { edge: start, start, end })
     }
 
     fn open(&mut self, state: u32, route: Route, estimate: u32) -> u32 {
-        let claim = Claim { value: UNWON, choice: NONE, waiting: NONE, options: NONE, announced: false, queued: false };
-        self.claims.push(claim);
+        let valuation =
+            Valuation { value: UNWON, choice: NONE, waiting: NONE, options: NONE, announced: false, queued: false };
+        self.valuations.push(valuation);
         self.frontier.open(state, route, estimate)
     }
 
     /// Opens the outcomes of each option of `current` that is not already lost, and makes the option wait for them.
-    fn place_bets<S: System>(&mut self, until: Until, mut edges: Range<u32>, cache: &mut Cache<S>) {
+    fn add_hyperedges<S: System>(&mut self, until: Until, mut edges: Range<u32>, cache: &mut Cache<S>) {
         let owner = self.current;
         let from = self.frontier.route(owner);
-        // A state comes here again when a cheaper route to it is found. Its bets still stand then.
-        let is_first_time = self.claims[owner as usize].options == NONE;
+        // A state comes here again when a cheaper route to it is found. Its hyperedges still stand then.
+        let is_first_time = self.valuations[owner as usize].options == NONE;
         let mut options = 0;
         while !edges.is_empty() {
             let outcomes = cache.graph.outcomes(edges.start, edges.end, true);
@@ -238,17 +243,17 @@ impl Force {
                 };
                 self.frontier.relax(place, route);
                 if is_first_time {
-                    let claim = &mut self.claims[place as usize];
-                    unwon += u32::from(!claim.announced);
-                    self.links.push((self.bets.len() as u32, claim.waiting));
-                    claim.waiting = self.links.len() as u32 - 1;
+                    let valuation = &mut self.valuations[place as usize];
+                    unwon += u32::from(!valuation.announced);
+                    self.links.push((self.hyperedges.len() as u32, valuation.waiting));
+                    valuation.waiting = self.links.len() as u32 - 1;
                 }
             }
             if is_first_time {
                 options += 1;
-                self.bets.push(Bet { owner, outcomes, unwon });
+                self.hyperedges.push(HyperEdge { owner, outcomes, unwon });
                 if unwon == 0 {
-                    self.collect(until, self.bets.len() - 1, cache);
+                    self.offer_to_owner(until, self.hyperedges.len() - 1, cache);
                 }
             }
         }
@@ -257,62 +262,64 @@ impl Force {
         }
     }
 
-    /// Tells a bet that its outcome at `place` is lost, won or cheaper than it was.
-    fn tell<S: System>(
+    /// Tells a hyperedge that its outcome at `place` is lost, won or cheaper than it was.
+    fn propagate<S: System>(
         &mut self,
         until: Until,
         place: u32,
-        bet: usize,
-        is_news: bool,
+        hyperedge: usize,
+        is_new_win: bool,
         cache: &mut Cache<S>,
         budget: &mut Budget,
     ) {
-        let Bet { owner, unwon, outcomes } = &mut self.bets[bet];
+        let HyperEdge { owner, unwon, outcomes } = &mut self.hyperedges[hyperedge];
         if *unwon == NONE {
             return;
         }
-        if self.claims[place as usize].options == 0 {
+        if self.valuations[place as usize].options == 0 {
             *unwon = NONE;
             let owner = *owner;
-            return self.set_options(until, owner, self.claims[owner as usize].options - 1, cache);
+            return self.set_options(until, owner, self.valuations[owner as usize].options - 1, cache);
         }
-        *unwon -= u32::from(is_news);
+        *unwon -= u32::from(is_new_win);
         if *unwon == 0 {
             budget.spend(outcomes.len());
-            self.collect(until, bet, cache);
+            self.offer_to_owner(until, hyperedge, cache);
         }
     }
 
     fn set_options<S: System>(&mut self, until: Until, place: u32, options: u32, cache: &mut Cache<S>) {
-        self.claims[place as usize].options = options;
+        self.valuations[place as usize].options = options;
         if options == 0 {
             cache.settle(until.task.term, self.frontier.state(place), false);
             self.enqueue(place);
         }
     }
 
-    /// Offers a bet whose outcomes are all won to its owner.
-    fn collect<S: System>(&mut self, until: Until, bet: usize, cache: &Cache<S>) {
-        let Bet { owner, ref outcomes, .. } = self.bets[bet];
+    /// Offers a hyperedge whose outcomes are all won to its owner.
+    fn offer_to_owner<S: System>(&mut self, until: Until, hyperedge: usize, cache: &Cache<S>) {
+        let HyperEdge { owner, ref outcomes, .. } = self.hyperedges[hyperedge];
         let values = outcomes.clone().map(|edge| {
             let step = cache.graph.edge(edge);
             let rest = match until.known(cache, step.target) {
                 Standing::Won(distance) => distance,
-                _ => self.frontier.find(step.target).map_or(UNWON, |place| self.claims[place as usize].value),
+                _ => self.frontier.find(step.target).map_or(UNWON, |place| self.valuations[place as usize].value),
             };
             rest.saturating_add(step.cost.into())
         });
         let value = values.fold(0, u64::max);
-        let claim = &mut self.claims[owner as usize];
-        if value < claim.value && (until.task.cheapest || claim.value == UNWON) {
-            (claim.value, claim.choice) = (value, outcomes.start);
+        let valuation = &mut self.valuations[owner as usize];
+        if value < valuation.value && (until.task.cheapest || valuation.value == UNWON) {
+            valuation.value = value;
+            valuation.choice = outcomes.start;
             self.enqueue(owner);
         }
     }
 
     /// Caches the choice at `place`, and queues its outcomes. `queued` stays set, so each is written once.
     fn record_choice<S: System>(&mut self, term: usize, place: u32, cache: &mut Cache<S>, budget: &mut Budget) {
-        let (state, Claim { choice, value, .. }) = (self.frontier.state(place), &self.claims[place as usize]);
+        let state = self.frontier.state(place);
+        let Valuation { choice, value, .. } = &self.valuations[place as usize];
         cache.plan_until(term, state, *choice, *value);
         for edge in cache.graph.option(state, *choice, true) {
             if let Some(place) = self.frontier.find(cache.graph.edge(edge).target) {
@@ -323,7 +330,7 @@ impl Force {
     }
 
     fn enqueue(&mut self, place: u32) {
-        if !core::mem::replace(&mut self.claims[place as usize].queued, true) {
+        if !core::mem::replace(&mut self.valuations[place as usize].queued, true) {
             self.changed.push_back(place);
         }
     }

@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::roll::Roll;
+use super::sparse_map::SparseMap;
 use crate::budget::reserved;
 use crate::cache::{Cache, Mark, Task};
 use crate::goal::Literal;
@@ -113,23 +113,23 @@ impl Priority {
 }
 
 pub(super) struct Frontier {
-    visits: Roll<Visit>,
+    visits: SparseMap<Visit>,
     line: Range<u32>,
     /// The priority with which the last visit joined the line.
     last_in_line: Priority,
     heap: Vec<Priority>,
     /// No visit's route costs more, so a longer one improves on none.
-    dearest: u64,
+    highest_cost: u64,
 }
 
 impl Frontier {
     pub(super) fn new(states: usize) -> Result<Self, SetupError> {
         Ok(Self {
-            visits: Roll::new(states)?,
+            visits: SparseMap::new(states)?,
             line: 0..0,
             last_in_line: Priority::default(),
             heap: reserved(states)?,
-            dearest: 0,
+            highest_cost: 0,
         })
     }
 
@@ -137,7 +137,7 @@ impl Frontier {
         self.visits.clear();
         self.line = 0..0;
         self.heap.clear();
-        self.dearest = 0;
+        self.highest_cost = 0;
     }
 
     #[inline]
@@ -166,15 +166,17 @@ impl Frontier {
     pub(super) fn open(&mut self, state: u32, route: Route, estimate: u32) -> u32 {
         let Route { cost, parent, edge, opening } = route;
         let estimate = estimate.max(1);
-        self.dearest = self.dearest.max(cost);
+        self.highest_cost = self.highest_cost.max(cost);
         let place = self.visits.push(state, Visit { cost, parent, edge, opening, estimate, slot: IN_LINE });
         let priority = Priority::new(cost, estimate, place);
         if self.line.is_empty() {
-            (self.line, self.last_in_line) = (place..place + 1, priority);
+            self.line = place..place + 1;
+            self.last_in_line = priority;
         } else if self.line.end == place && priority >= self.last_in_line {
-            (self.line.end, self.last_in_line) = (place + 1, priority);
+            self.line.end = place + 1;
+            self.last_in_line = priority;
         } else {
-            self.rise(place);
+            self.sift_up(place);
         }
         place
     }
@@ -182,7 +184,7 @@ impl Frontier {
     /// How many of `targets`, from the first, cannot gain from a step out of a state that costs `cost`.
     #[inline(always)]
     pub(super) fn count_settled(&self, targets: &[u32], cost: u64) -> u32 {
-        if cost + 1 < self.dearest {
+        if cost + 1 < self.highest_cost {
             return 0;
         }
         targets.iter().take_while(|&&target| self.find(target).is_some()).count() as u32
@@ -193,13 +195,15 @@ impl Frontier {
     pub(super) fn relax(&mut self, place: u32, route: Route) {
         if route.cost < self.visits[place].cost {
             let visit = &mut self.visits[place];
-            (visit.cost, visit.parent, visit.edge, visit.opening) =
-                (route.cost, route.parent, route.edge, route.opening);
+            visit.cost = route.cost;
+            visit.parent = route.parent;
+            visit.edge = route.edge;
+            visit.opening = route.opening;
             if visit.slot == CLOSED {
                 // An inconsistent heuristic closed it early. Its successors must hear before the search may stop.
                 visit.estimate = 0;
             }
-            self.rise(place);
+            self.sift_up(place);
         }
     }
 
@@ -251,7 +255,7 @@ impl Frontier {
         if core::mem::replace(&mut self.visits[place].slot, CLOSED) == IN_LINE {
             self.line.start += 1;
         } else if let Some(last) = self.heap.pop().filter(|last| last.place() != place) {
-            self.sink(last);
+            self.sift_down(last);
         }
     }
 
@@ -262,36 +266,37 @@ impl Frontier {
     }
 
     #[inline]
-    fn seat(&mut self, slot: usize, priority: Priority) {
+    fn put_in_heap(&mut self, slot: usize, priority: Priority) {
         self.heap[slot] = priority;
         self.visits[priority.place()].slot = slot as u32;
     }
 
     /// Moves a visit up the heap, from the bottom if it is not there yet.
-    fn rise(&mut self, place: u32) {
-        let (priority, mut slot) = (self.priority(place), self.visits[place].slot as usize);
+    fn sift_up(&mut self, place: u32) {
+        let priority = self.priority(place);
+        let mut slot = self.visits[place].slot as usize;
         if slot >= CLOSED as usize {
             slot = self.heap.len();
             self.heap.push(priority);
         }
         while slot > 0 && priority < self.heap[(slot - 1) / 2] {
-            self.seat(slot, self.heap[(slot - 1) / 2]);
+            self.put_in_heap(slot, self.heap[(slot - 1) / 2]);
             slot = (slot - 1) / 2;
         }
-        self.seat(slot, priority);
+        self.put_in_heap(slot, priority);
     }
 
     /// Fills the vacant top of the heap.
-    fn sink(&mut self, priority: Priority) {
+    fn sift_down(&mut self, priority: Priority) {
         let mut slot = 0;
         while let Some(&left) = self.heap.get(2 * slot + 1) {
             let child = 2 * slot + 1 + usize::from(self.heap.get(2 * slot + 2).is_some_and(|&right| right < left));
             if priority < self.heap[child] {
                 break;
             }
-            self.seat(slot, self.heap[child]);
+            self.put_in_heap(slot, self.heap[child]);
             slot = child;
         }
-        self.seat(slot, priority);
+        self.put_in_heap(slot, priority);
     }
 }

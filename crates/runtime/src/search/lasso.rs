@@ -1,7 +1,7 @@
 //! `EG hold` under justice: Tarjan's components, stopped at the first fair cycle as by Geldenhuys and Valmari.
 //!
 //! A vertex is a state and the justice constraint that it is heading for; an edge that meets the last one completes
-//! a round. The roll is Tarjan's stack. Every vertex on it reaches the search path along its lowlink edge, so one
+//! a round. `visits` is Tarjan's stack. Every vertex on it reaches the search path along its lowlink edge, so one
 //! fair cycle proves them all.
 //!
 //! Depth first, a search can run far past a short lasso. So it starts with a few attempts of growing size, by turns
@@ -9,7 +9,7 @@
 
 use core::ops::Range;
 
-use super::roll::Roll;
+use super::sparse_map::SparseMap;
 use crate::cache::{Cache, Mark, Pause, Task, afford};
 use crate::goal::Literal;
 use crate::graph::NONE;
@@ -38,17 +38,17 @@ enum Stage {
         edge: u32,
     },
     /// Looking for an edge of `top` that closes a lasso now, from this one on, before going any deeper.
-    RunSummary(u32),
+    LookAhead(u32),
     Walk,
     /// Marking the component of `top` as false, or in a confined attempt as tried.
-    Bury,
+    PopComponent,
     Record,
 }
 
 pub(super) struct Lasso {
-    visits: Roll<Visit>,
+    visits: SparseMap<Visit>,
     /// The vertices that this attempt is confined to, if any, and whether each is still worth entering.
-    nearby: Roll<bool>,
+    nearby: SparseMap<bool>,
     quota: u32,
     entered: u32,
     top: u32,
@@ -57,7 +57,8 @@ pub(super) struct Lasso {
 
 impl Lasso {
     pub(super) fn new(vertices: usize) -> Result<Self, SetupError> {
-        let (visits, nearby) = (Roll::new(vertices)?, Roll::new(vertices)?);
+        let visits = SparseMap::new(vertices)?;
+        let nearby = SparseMap::new(vertices)?;
         Ok(Self { visits, nearby, quota: FIRST_QUOTA, entered: 0, top: NONE, stage: Stage::Start })
     }
 
@@ -68,7 +69,10 @@ impl Lasso {
     fn attempt(&mut self, quota: u32) {
         self.visits.clear();
         self.nearby.clear();
-        (self.quota, self.entered, self.top, self.stage) = (quota, 0, NONE, Stage::Start);
+        self.quota = quota;
+        self.entered = 0;
+        self.top = NONE;
+        self.stage = Stage::Start;
     }
 
     fn is_confined(&self) -> bool {
@@ -79,7 +83,7 @@ impl Lasso {
         matches!(self.stage, Stage::Record)
     }
 
-    pub(super) fn favourite(&self) -> Option<u32> {
+    pub(super) fn preferred(&self) -> Option<u32> {
         self.visits.first().filter(|_| self.top != 0).and_then(|root| root.edges.clone().next())
     }
 
@@ -91,20 +95,20 @@ impl Lasso {
         budget: &mut Budget,
     ) -> Result<(), Pause> {
         let term = task.term;
-        // The root is the last vertex to be buried or recorded.
+        // The root is the last vertex to be popped or recorded.
         while cache.mark(term, task.vertex) == Mark::Unknown {
             afford(budget)?;
             match self.stage {
                 Stage::Start => self.enter(term, hold, task.vertex, 0, cache, budget)?,
                 Stage::Gather { place, edge } => self.stage = self.gather(term, hold, (place, edge), cache, budget)?,
-                Stage::RunSummary(edge) if edge == self.visits[self.top].edges.end => self.stage = Stage::Walk,
-                Stage::RunSummary(edge) => {
+                Stage::LookAhead(edge) if edge == self.visits[self.top].edges.end => self.stage = Stage::Walk,
+                Stage::LookAhead(edge) => {
                     let (target, completes) = cache.follow(self.visits.vertex(self.top), edge);
                     if self.closes(cache.mark(term, target), target, completes) {
                         self.visits[self.top].edges.start = edge;
                         self.stage = Stage::Record;
                     } else {
-                        self.stage = Stage::RunSummary(edge + 1);
+                        self.stage = Stage::LookAhead(edge + 1);
                     }
                 }
                 Stage::Walk if self.entered > self.quota && !self.is_confined() => {
@@ -112,7 +116,7 @@ impl Lasso {
                     self.stage = Stage::Gather { place: self.nearby.push(task.vertex, true), edge: NONE };
                 }
                 Stage::Walk => self.walk(term, hold, cache, budget)?,
-                Stage::Bury => self.bury(term, cache),
+                Stage::PopComponent => self.pop_component(term, cache),
                 Stage::Record => {
                     if let Some((vertex, mut visit)) = self.visits.pop() {
                         cache.plan(term, vertex, visit.edges.next().unwrap_or(visit.low_edge));
@@ -150,7 +154,7 @@ impl Lasso {
         Ok(Stage::Gather { place, edge: edge + 1 })
     }
 
-    fn bury<S: System>(&mut self, term: usize, cache: &mut Cache<S>) {
+    fn pop_component<S: System>(&mut self, term: usize, cache: &mut Cache<S>) {
         let Some((vertex, visit)) = self.visits.pop() else { return };
         match self.nearby.find(vertex) {
             Some(0) => return self.attempt(if self.quota < LAST_QUOTA { 4 * self.quota } else { u32::MAX }),
@@ -158,7 +162,8 @@ impl Lasso {
             None => cache.settle(term, vertex, false),
         }
         if self.visits.len() == self.top {
-            (self.top, self.stage) = (visit.parent, Stage::Walk);
+            self.top = visit.parent;
+            self.stage = Stage::Walk;
         }
     }
 
@@ -175,7 +180,7 @@ impl Lasso {
         if cache.value(hold, state)? {
             let edges = cache.expand(state, budget)?;
             self.entered += 1;
-            self.stage = Stage::RunSummary(edges.start);
+            self.stage = Stage::LookAhead(edges.start);
             let visit = Visit { parent: self.top, edges, low: self.visits.len(), low_edge: NONE, floor };
             self.top = self.visits.push(vertex, visit);
         } else {
@@ -199,7 +204,7 @@ impl Lasso {
         let Visit { parent, ref edges, low, floor, .. } = self.visits[self.top];
         if edges.is_empty() {
             if low == self.top {
-                self.stage = Stage::Bury;
+                self.stage = Stage::PopComponent;
             } else {
                 self.top = parent;
                 self.pass(low);
@@ -226,7 +231,8 @@ impl Lasso {
     fn pass(&mut self, low: u32) {
         let visit = &mut self.visits[self.top];
         if low < visit.low {
-            (visit.low, visit.low_edge) = (low, visit.edges.start);
+            visit.low = low;
+            visit.low_edge = visit.edges.start;
         }
         visit.edges.start += 1;
     }

@@ -9,8 +9,8 @@ mod frontier;
 mod lasso;
 mod next;
 mod reach;
-mod roll;
 mod safety;
+mod sparse_map;
 
 use alloc::vec::Vec;
 use core::mem::{Discriminant, discriminant};
@@ -40,20 +40,21 @@ pub(crate) struct Stack {
     frames: Vec<Frame>,
     searches: Vec<(Kind, Search)>,
     /// Which of `searches` each term uses.
-    homes: Vec<Option<usize>>,
+    slots: Vec<Option<usize>>,
 }
 
 impl Stack {
     /// Allocates all that the terms added since the last call will need.
     pub(crate) fn prepare<S: System>(&mut self, cache: &Cache<S>) -> Result<(), SetupError> {
-        let (terms, capacity) = (cache.terms.all(), cache.graph.capacity());
+        let terms = cache.terms.all();
+        let capacity = cache.graph.capacity();
         self.frames.try_reserve(terms.len()).map_err(|_| SetupError::OutOfMemory)?;
-        let mut homes = Vec::new();
-        for term in &terms[self.homes.len()..] {
+        let mut slots = Vec::new();
+        for term in &terms[self.slots.len()..] {
             let forced = matches!(term.operator, Operator::Until { forced: true, .. });
             let kind = (term.depth, discriminant(&term.operator), forced);
-            let mut home = self.searches.iter().position(|(other, _)| *other == kind);
-            if home.is_none() {
+            let mut slot = self.searches.iter().position(|(other, _)| *other == kind);
+            if slot.is_none() {
                 let search = match term.operator {
                     Operator::Until { .. } if forced => Some(Search::Force(force::Force::new(capacity)?)),
                     Operator::Until { .. } => Some(Search::Reach(reach::Reach::new(capacity.states)?)),
@@ -61,12 +62,14 @@ impl Stack {
                     Operator::Safety { .. } => Some(Search::Safety(safety::Safety::new(capacity)?)),
                     Operator::True | Operator::Atom(_) | Operator::And(..) | Operator::Next { .. } => None,
                 };
-                home = search.is_some().then_some(self.searches.len());
-                self.searches.extend(search.map(|search| (kind, search)));
+                if let Some(search) = search {
+                    slot = Some(self.searches.len());
+                    self.searches.push((kind, search));
+                }
             }
-            homes.push(home);
+            slots.push(slot);
         }
-        self.homes.append(&mut homes);
+        self.slots.append(&mut slots);
         Ok(())
     }
 
@@ -77,7 +80,7 @@ impl Stack {
 
     pub(crate) fn push(&mut self, task: Task) {
         self.frames.push(Frame { task, next: next::Next::default() });
-        match self.homes[task.term].map(|home| &mut self.searches[home].1) {
+        match self.slots[task.term].map(|slot| &mut self.searches[slot].1) {
             Some(Search::Reach(search)) => search.reset(),
             Some(Search::Force(search)) => search.reset(),
             Some(Search::Lasso(search)) => search.reset(),
@@ -102,7 +105,7 @@ impl Stack {
         let Some(Frame { task, next }) = self.frames.last_mut() else { return Ok(()) };
         let task = *task;
         afford(budget)?;
-        let search = self.homes[task.term].map(|home| &mut self.searches[home].1);
+        let search = self.slots[task.term].map(|slot| &mut self.searches[slot].1);
         match (cache.terms.all()[task.term].operator, search) {
             (Operator::Until { hold, target, .. }, Some(Search::Reach(search))) => {
                 search.run(frontier::Until { task, hold, target }, cache, budget)
@@ -145,17 +148,17 @@ impl Stack {
     }
 
     /// The first edge of the option that an unfinished search for `term` from `vertex` favours.
-    pub(crate) fn favourite(&self, term: usize, vertex: u32) -> Option<u32> {
+    pub(crate) fn preferred(&self, term: usize, vertex: u32) -> Option<u32> {
         self.frames.iter().find(|frame| (frame.task.term, frame.task.vertex) == (term, vertex))?;
         match self.search(term)? {
-            Search::Reach(search) => search.favourite(),
-            Search::Force(search) => search.favourite(),
-            Search::Lasso(search) => search.favourite(),
-            Search::Safety(search) => search.favourite(),
+            Search::Reach(search) => search.preferred(),
+            Search::Force(search) => search.preferred(),
+            Search::Lasso(search) => search.preferred(),
+            Search::Safety(search) => search.preferred(),
         }
     }
 
     fn search(&self, term: usize) -> Option<&Search> {
-        self.homes[term].map(|home| &self.searches[home].1)
+        self.slots[term].map(|slot| &self.searches[slot].1)
     }
 }

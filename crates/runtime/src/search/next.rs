@@ -10,7 +10,7 @@ use crate::{Budget, System};
 pub(super) struct Next {
     /// The edges of the options not yet begun, once the state is expanded.
     rest: Option<Range<u32>>,
-    /// The option being tried: its first edge, its dearest cost, and the outcomes still to be checked.
+    /// The option being tried: its first edge, its highest cost, and the outcomes still to be checked.
     trial: Option<(u32, u32, Range<u32>)>,
     /// The first edge and cost of the best option so far.
     best: Option<(u32, u32)>,

@@ -37,10 +37,13 @@ impl Reach {
 
     pub(super) fn reset(&mut self) {
         self.frontier.clear();
-        (self.stage, self.current, self.edges, self.best) = (Stage::Start, NONE, 0..0, None);
+        self.stage = Stage::Start;
+        self.current = NONE;
+        self.edges = 0..0;
+        self.best = None;
     }
 
-    pub(super) fn favourite(&self) -> Option<u32> {
+    pub(super) fn preferred(&self) -> Option<u32> {
         let latest = (self.current != NONE).then(|| self.frontier.route(self.current));
         self.best.map(|(route, _)| route).or(latest).map(|route| route.opening).filter(|&edge| edge != NONE)
     }

@@ -1,13 +1,13 @@
 //! `<<npc>> G hold`, by the local algorithm of Liu and Smolka.
 //!
-//! Each state bets on one action and is assumed safe until an outcome of it is lost; then it bets on another.
-//! Losses are certain at once. When nothing is left to look at, the standing bets are a policy.
+//! Each state chooses one action and is assumed safe until an outcome of it is lost; then it chooses another.
+//! Losses are certain at once. When nothing is left to look at, the standing choices are a policy.
 
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::roll::Roll;
+use super::sparse_map::SparseMap;
 use crate::budget::reserved;
 use crate::cache::{Cache, Mark, Pause, Task, afford};
 use crate::goal::Literal;
@@ -15,13 +15,13 @@ use crate::graph::NONE;
 use crate::{Budget, Capacity, SetupError, System};
 
 struct Visit {
-    /// The first edge of its bet, or `NONE` while it waits in `undecided` or is lost.
+    /// The first edge of its choice, or `NONE` while it waits in `undecided` or is lost.
     choice: u32,
-    /// The first link to a bet that has this state as an outcome.
+    /// The first link to a choice that has this state as an outcome.
     waiting: u32,
 }
 
-/// An action is bet on at most once, so there are no more links than transitions.
+/// An action is chosen at most once, so there are no more links than transitions.
 #[derive(Clone, Copy)]
 struct Link {
     owner: u32,
@@ -41,12 +41,12 @@ enum Stage {
         end: u32,
     },
     /// Passing on a loss, from this link on.
-    Tell(u32),
+    Propagate(u32),
     Record,
 }
 
 pub(super) struct Safety {
-    visits: Roll<Visit>,
+    visits: SparseMap<Visit>,
     links: Vec<Link>,
     undecided: VecDeque<u32>,
     stage: Stage,
@@ -55,7 +55,7 @@ pub(super) struct Safety {
 impl Safety {
     pub(super) fn new(capacity: Capacity) -> Result<Self, SetupError> {
         Ok(Self {
-            visits: Roll::new(capacity.states)?,
+            visits: SparseMap::new(capacity.states)?,
             links: reserved(capacity.transitions)?,
             undecided: reserved(capacity.states)?.into(),
             stage: Stage::Start,
@@ -73,7 +73,7 @@ impl Safety {
         matches!(self.stage, Stage::Record)
     }
 
-    pub(super) fn favourite(&self) -> Option<u32> {
+    pub(super) fn preferred(&self) -> Option<u32> {
         self.visits.first().map(|root| root.choice).filter(|&edge| edge != NONE)
     }
 
@@ -104,7 +104,7 @@ impl Safety {
                     None => self.stage = Stage::Record,
                 },
                 Stage::Judge { place, edge, start, end } if edge == end => {
-                    self.stage = self.bet(task.term, place, start..end, cache);
+                    self.stage = self.choose(task.term, place, start..end, cache);
                     budget.spend((end - start) as usize);
                 }
                 Stage::Judge { place, edge, start, end } => {
@@ -114,14 +114,14 @@ impl Safety {
                     }
                     self.stage = Stage::Judge { place, edge: edge + 1, start, end };
                 }
-                Stage::Tell(NONE) => self.stage = Stage::Pick,
-                Stage::Tell(link) => {
+                Stage::Propagate(NONE) => self.stage = Stage::Pick,
+                Stage::Propagate(link) => {
                     let Link { owner, choice, next } = self.links[link as usize];
                     if self.visits[owner].choice == choice {
                         self.visits[owner].choice = NONE;
                         self.undecided.push_front(owner);
                     }
-                    self.stage = Stage::Tell(next);
+                    self.stage = Stage::Propagate(next);
                 }
                 // The root is the last to be popped, which ends the loop.
                 Stage::Record => {
@@ -141,15 +141,15 @@ impl Safety {
         place
     }
 
-    /// Bets on the action that opens the fewest new states, which closes the policy soonest.
-    fn bet<S: System>(&mut self, term: usize, owner: u32, edges: Range<u32>, cache: &mut Cache<S>) -> Stage {
+    /// Chooses the action that opens the fewest new states, which closes the policy soonest.
+    fn choose<S: System>(&mut self, term: usize, owner: u32, edges: Range<u32>, cache: &mut Cache<S>) -> Stage {
         let targets = |option: &Range<u32>| option.clone().map(|edge| cache.graph.edge(edge).target);
         let is_new = |&state: &u32| cache.mark(term, state) == Mark::Unknown && self.visits.find(state).is_none();
         let options = cache.graph.options(edges, true);
         let alive = options.filter(|option| targets(option).all(|state| cache.mark(term, state) != Mark::False));
         let Some(option) = alive.min_by_key(|option| targets(option).filter(is_new).count()) else {
             cache.settle(term, self.visits.vertex(owner), false);
-            return Stage::Tell(self.visits[owner].waiting);
+            return Stage::Propagate(self.visits[owner].waiting);
         };
         self.visits[owner].choice = option.start;
         for state in targets(&option).filter(|&state| cache.mark(term, state) == Mark::Unknown) {

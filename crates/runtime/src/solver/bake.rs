@@ -125,7 +125,8 @@ impl<S: System> Solver<S> {
         let mut rows = Rows::default();
         let named = goals.iter().map(|&(name, goal)| Ok((name.to_owned(), rows.of(goal)?)));
         let goals = named.collect::<Result<_, BakeError>>()?;
-        let (states, mut table) = (self.stored(), Vec::new());
+        let states = self.stored();
+        let mut table = Vec::new();
         while let Some(&goal) = rows.goals.get(table.len() / states) {
             let here = rows.of(goal)?;
             for state in 0..states as u32 {
@@ -154,7 +155,8 @@ impl<S: System> Solver<S> {
         for root in roots {
             self.cache.graph.number(root.clone()).ok_or(Reason::Memory)?;
         }
-        let (mut actions, mut state) = (BTreeSet::new(), 0);
+        let mut actions = BTreeSet::new();
+        let mut state = 0;
         while state < self.stored() {
             let edges = self.cache.expand(state as u32, &mut Budget::unlimited())?;
             actions.extend(edges.filter_map(|edge| self.cache.graph.edge(edge).action));
@@ -186,7 +188,8 @@ impl<S: System> Solver<S> {
     }
 
     fn reverse(&self) -> Backwards {
-        let (graph, states) = (&self.cache.graph, self.stored());
+        let graph = &self.cache.graph;
+        let states = self.stored();
         let edges = |state: usize| graph.span(state as u32).unwrap_or_default();
         let mut starts = vec![0; states + 1];
         for edge in (0..states).flat_map(edges) {
@@ -244,7 +247,8 @@ impl<S: System> Solver<S> {
                 continue;
             }
             for arrival in &backwards.arrivals[backwards.starts[state]..backwards.starts[state + 1]] {
-                let (source, option) = (arrival.source as usize, if forced { arrival.action } else { arrival.edge });
+                let source = arrival.source as usize;
+                let option = if forced { arrival.action } else { arrival.edge };
                 let (left, worst) = &mut unwon[option as usize];
                 *left -= 1;
                 *worst = u64::max(*worst, distance + u64::from(graph.edge(arrival.edge).cost));

@@ -19,7 +19,7 @@ pub enum Guidance {
     /// A* with [`System::estimate`]. Plans are the cheapest, if the estimate is never too high.
     #[default]
     Cheapest,
-    /// FindMe's heuristic: the number of the target's sub-formulas that a state fails. Plans may be dearer.
+    /// FindMe's heuristic: the number of the target's sub-formulas that a state fails. Plans may be more costly.
     UnmetSubformulas,
 }
 

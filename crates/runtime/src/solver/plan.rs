@@ -30,7 +30,9 @@ impl<State, Action> Plan<State, Action> {
     pub fn with_capacity(steps: usize) -> Self {
         // A loop is noticed before the walk is three times as long as the plan.
         let room = steps.saturating_mul(3).saturating_add(2);
-        let (states, actions, trail) = (Vec::with_capacity(room), Vec::with_capacity(room), Vec::with_capacity(room));
+        let states = Vec::with_capacity(room);
+        let actions = Vec::with_capacity(room);
+        let trail = Vec::with_capacity(room);
         Self { states, actions, loop_from: None, cost: 0, trail }
     }
 
@@ -58,7 +60,8 @@ impl<State, Action> Plan<State, Action> {
         self.states.clear();
         self.actions.clear();
         self.trail.clear();
-        (self.loop_from, self.cost) = (None, 0);
+        self.loop_from = None;
+        self.cost = 0;
     }
 
     /// Brent's cycle detection: compares the latest step with the one at the last power of two, and on a match cuts
@@ -158,7 +161,8 @@ impl<S: System> Solver<S> {
             if plan.close_loop() {
                 return Ok(true);
             }
-            (goal, state) = (step.then, edge.target);
+            goal = step.then;
+            state = edge.target;
         }
     }
 

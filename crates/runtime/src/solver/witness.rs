@@ -72,7 +72,8 @@ impl Witness {
         }
         self.begin(goal);
         while let Some(part) = self.next_part(cache) {
-            let (term, vertex) = (part.term(), cache.vertex(state, goal.lap));
+            let term = part.term();
+            let vertex = cache.vertex(state, goal.lap);
             let operator = cache.terms.operator(part);
             if let Operator::And(left, right) = operator {
                 if part.is_negated() {
@@ -100,7 +101,8 @@ impl Witness {
                 }
                 _ => (part, 0, true),
             };
-            let (part, then) = (cache.terms.goal(part, goal.lap), cache.terms.goal(then, lap));
+            let part = cache.terms.goal(part, goal.lap);
+            let then = cache.terms.goal(then, lap);
             return Ok(Answer::Takes(Move { part, edge, forced, then }));
         }
         Ok(Answer::Met)
@@ -133,13 +135,13 @@ impl Witness {
                 Operator::True | Operator::Atom(_) => {}
             }
         };
-        let favourite = stack.favourite(part.term(), cache.vertex(state, goal.lap));
+        let preferred = stack.preferred(part.term(), cache.vertex(state, goal.lap));
         let mut best = None;
         while !edges.is_empty() {
             let option = cache.graph.outcomes(edges.start, edges.end, aim.forced);
             edges.start = option.end;
             let (fails, cost) = aim.rate(cache, option.clone());
-            let rank = (fails, favourite != Some(option.start), cost, option.start);
+            let rank = (fails, preferred != Some(option.start), cost, option.start);
             best = Some(best.map_or(rank, |best| rank.min(best)));
         }
         best.map(|(.., edge)| edge)

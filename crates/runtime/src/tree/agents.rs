@@ -23,13 +23,16 @@ impl Agents {
     pub fn new(tree: &Tree, count: usize, seed: u64) -> Self {
         let words = Vec::with_capacity(count.saturating_mul(tree.program().initial.len()));
         let mut agents = Self { tree: tree.clone(), words, seed };
-        (0..count).for_each(|_| _ = agents.add());
+        for _ in 0..count {
+            agents.add();
+        }
         agents
     }
 
     /// Adds an idle agent, and returns its number.
     pub fn add(&mut self) -> usize {
-        let (agent, program) = (self.len(), self.tree.program());
+        let agent = self.len();
+        let program = self.tree.program();
         self.words.extend(&program.initial);
         if let Some(word) = program.rng_word {
             self.words[agent * program.initial.len() + word] = splitmix::mix(splitmix::mix(self.seed) ^ agent as u64);
@@ -95,9 +98,9 @@ impl Agents {
     pub fn halt<L: Leaves + ?Sized>(&mut self, agent: usize, leaves: &mut L) -> Result<(), TickError> {
         let (program, words) = self.parts(agent).map_err(|fault| TickError { node: 0, fault })?;
         let mut live = Live::new(program, words, agent, leaves);
-        live.tell(Observation::Begins { tick: false });
+        live.observe(Observation::Begins { tick: false });
         program.reset(&mut live, 0);
-        live.tell(Observation::Ends);
+        live.observe(Observation::Ends);
         live.error.map_or(Ok(()), Err)
     }
 
@@ -122,14 +125,15 @@ impl Agents {
 
     /// Reads an entry of an agent's blackboard.
     pub fn get(&self, agent: usize, key: Key) -> Value<'_> {
-        let (program, words) = (self.tree.program(), self.memory(agent));
+        let program = self.tree.program();
+        let words = self.memory(agent);
         words.filter(|_| key.index() < program.cells.len()).map_or(Value::Unset, |words| program.load(words, key))
     }
 
     /// The value of a leaf's port for an agent, as [`Call::input`](super::Call::input) gives it.
     pub fn port(&self, agent: usize, node: usize, port: &str) -> Value<'_> {
         let program = self.tree.program();
-        let found = program.plan.nodes.get(node).and_then(|node| node.ports.iter().find(|each| each.0 == port));
+        let found = program.plan.nodes.get(node).and_then(|node| node.ports.iter().find(|(name, _)| name == port));
         found.map_or(Value::Unset, |&(_, expr)| match program.plan.exprs[expr as usize] {
             super::Expr::Entry(key) => self.get(agent, key),
             _ => program.literal(expr).unwrap_or(Value::Unset),
@@ -155,8 +159,12 @@ impl Agents {
     }
 
     pub(super) fn write(&self, writer: &mut Writer) {
-        [self.tree.fingerprint(), self.seed, self.len() as u64].into_iter().for_each(|long| writer.long(long));
-        self.words.iter().for_each(|&word| writer.long(word));
+        writer.long(self.tree.fingerprint());
+        writer.long(self.seed);
+        writer.long(self.len() as u64);
+        for &word in &self.words {
+            writer.long(word);
+        }
     }
 
     /// Goes back to a [`snapshot`](Self::snapshot), without telling any leaf. Ticks then go on exactly as they did.
@@ -171,7 +179,8 @@ impl Agents {
         if reader.long()? != self.tree.fingerprint() {
             return Err(LoadError::OtherTree);
         }
-        let (seed, count) = (reader.long()?, reader.long()?);
+        let seed = reader.long()?;
+        let count = reader.long()?;
         let (words, rest) = reader.rest().as_chunks::<8>();
         require(
             rest.is_empty() && count.checked_mul(self.tree.program().initial.len() as u64) == Some(words.len() as u64),
@@ -191,8 +200,8 @@ fn tick<L: Leaves + ?Sized>(
     leaves: &mut L,
 ) -> Result<Status, TickError> {
     let mut live = Live::new(program, words, agent, leaves);
-    live.tell(Observation::Begins { tick: true });
+    live.observe(Observation::Begins { tick: true });
     let status = program.step(&mut live);
-    live.tell(Observation::Ends);
+    live.observe(Observation::Ends);
     live.error.map_or(Ok(status), Err)
 }

@@ -5,11 +5,12 @@ use super::tick::faults;
 use super::value::ROOM;
 use super::{Domain, Driver, Fault, Key, Program, Text, Use, Value};
 
+// The tags of an entry that is not stored by number. A `LITERAL` is one of the tree's texts, and a `SHORT` any other.
 const UNSET: u32 = 0;
 const BOOL: u32 = 1;
 const INT: u32 = 2;
 const REAL: u32 = 3;
-const SPELT: u32 = 4;
+const LITERAL: u32 = 4;
 const SHORT: u32 = 5;
 const UNKNOWN: u32 = 6;
 pub(super) const LAST_TAG: u32 = UNKNOWN;
@@ -45,12 +46,12 @@ impl Cell {
         for (word, chunk) in words[self.data.clone()].iter_mut().zip(bytes.as_chunks().0) {
             *word = u64::from_le_bytes(*chunk);
         }
-        self.tell_watchers(words, &Value::Text(*text));
+        self.notify_watchers(words, &Value::Text(*text));
         Ok(())
     }
 
     #[inline]
-    fn tell_watchers(&self, words: &mut [u64], value: &Value<'_>) {
+    fn notify_watchers(&self, words: &mut [u64], value: &Value<'_>) {
         for watcher in &self.watchers {
             watcher.set(words, u32::from(!matches!(value, Value::Unset)));
         }
@@ -107,11 +108,13 @@ impl Program {
             BOOL => Value::Bool(word != 0),
             INT => Value::Int(word as i64),
             REAL => Value::Real(f64::from_bits(word)),
-            SPELT => self.plan.texts.get(word as usize).map_or(Value::Unset, |text| text.as_str().into()),
+            LITERAL => self.plan.texts.get(word as usize).map_or(Value::Unset, |text| text.as_str().into()),
             SHORT => {
                 let mut bytes = [0; ROOM + 1];
                 let chunks = bytes.as_chunks_mut::<8>().0;
-                chunks.iter_mut().zip(&words[data.clone()]).for_each(|(chunk, word)| *chunk = word.to_le_bytes());
+                for (chunk, word) in chunks.iter_mut().zip(&words[data.clone()]) {
+                    *chunk = word.to_le_bytes();
+                }
                 Value::Text(Text::short(bytes))
             }
             UNKNOWN => Value::Unknown,
@@ -130,7 +133,7 @@ impl Program {
         let cell = &self.cells[key.index()];
         if cell.data.is_empty() {
             cell.code.set(words, self.code_of(key, value)?);
-            cell.tell_watchers(words, value);
+            cell.notify_watchers(words, value);
             return Ok(());
         }
         if cell.entry_type.exists() {
@@ -138,7 +141,7 @@ impl Program {
         }
         match self.converted(cell.code.get(words), key, value) {
             Ok(converted) => self.store_inline(words, key, &converted),
-            Err(_) if writer == Writer::Game && self.holds_spelt_number(words, key) => {
+            Err(_) if writer == Writer::Game && self.holds_numeric_text(words, key) => {
                 self.store_as_is(words, key, value)
             }
             Err(fault) => Err(fault),
@@ -148,7 +151,7 @@ impl Program {
     /// Whether an undeclared entry holds a text that may stand for a number, as what a `SetBlackboard` spells does when
     /// the type of the game's port is not known.
     #[cold]
-    fn holds_spelt_number(&self, words: &[u64], key: Key) -> bool {
+    fn holds_numeric_text(&self, words: &[u64], key: Key) -> bool {
         let held = self.load(words, key);
         self.plan.entries[key.index()].domain == Domain::Any && held.as_str().is_some() && held.to_f64().is_some()
     }
@@ -169,8 +172,8 @@ impl Program {
             // Platforms differ in the bits of a NaN.
             Value::Real(number) => (REAL, if number.is_nan() { 0x7ff8 << 48 } else { number.to_bits() }),
             Value::Unknown => (UNKNOWN, 0),
-            Value::Text(ref text) => match self.spelt(text) {
-                Some(index) => (SPELT, index.into()),
+            Value::Text(ref text) => match self.literal_index(text) {
+                Some(index) => (LITERAL, index.into()),
                 None => return cell.store_short_text(words, text),
             },
         };
@@ -182,11 +185,12 @@ impl Program {
                 rest.fill(0);
             }
         }
-        cell.tell_watchers(words, value);
+        cell.notify_watchers(words, value);
         Ok(())
     }
 
-    fn spelt(&self, text: &str) -> Option<u32> {
+    /// The index of a text among the tree's own.
+    fn literal_index(&self, text: &str) -> Option<u32> {
         let found = self.sorted_texts.binary_search_by(|&index| self.plan.texts[index as usize].as_str().cmp(text));
         found.ok().map(|at| self.sorted_texts[at])
     }
@@ -216,7 +220,7 @@ impl Program {
             Value::Bool(_) => BOOL,
             Value::Int(_) => INT,
             Value::Real(_) => REAL,
-            Value::Text(_) => SPELT,
+            Value::Text(_) => LITERAL,
             Value::Unknown => UNKNOWN,
         };
         self.converted(tag, key, value)
@@ -226,8 +230,8 @@ impl Program {
     #[inline(always)]
     fn converted<'a>(&self, held: u32, key: Key, value: &Value<'a>) -> Result<Value<'a>, Fault> {
         let ranged = |value, fits| if fits { Ok(value) } else { Err(Fault::OutOfRange(key)) };
-        let (whole, real) =
-            (|| value.to_i64().ok_or(Fault::WrongType(key)), || value.to_f64().ok_or(Fault::WrongType(key)));
+        let whole = || value.to_i64().ok_or(Fault::WrongType(key));
+        let real = || value.to_f64().ok_or(Fault::WrongType(key));
         match (&self.plan.entries[key.index()].domain, held) {
             _ if matches!(value, Value::Unknown) => Ok(Value::Unknown),
             (&Domain::Int(min, max), _) => whole().and_then(|n| ranged(Value::Int(n), (min..=max).contains(&n))),

@@ -1,6 +1,6 @@
 //! The nodes that choose among children.
 
-use super::cast::matches_case;
+use super::conversion::matches_case;
 use super::tick::is_running;
 use super::{Driver, Event, Expr, Fault, Kind, Program, Remark, Status, Use, Value};
 
@@ -15,7 +15,8 @@ impl Program {
     #[inline(never)]
     pub(super) fn reactive<D: Driver, const SEQUENCE: bool>(&self, driver: &mut D, index: usize) -> Status {
         let onward = if SEQUENCE { Status::Success } else { Status::Failure };
-        let ((mut child, mut acted), end) = (driver.begins(index, (index + 1, false)), self.nodes[index].end as usize);
+        let (mut child, mut acted) = driver.begins(index, (index + 1, false));
+        let end = self.nodes[index].end as usize;
         while child < end {
             driver.reached(index, (child, acted));
             let next = self.nodes[child].end as usize;
@@ -50,7 +51,8 @@ impl Program {
     ) -> Status {
         let onward = if SEQUENCE { Status::Success } else { Status::Failure };
         let node = &self.nodes[index];
-        let (first, end) = (index + 1, node.end as usize);
+        let first = index + 1;
+        let end = node.end as usize;
         let child = self.current(driver, index);
         let acted = child > first && !(resumed && node.flag.exists() && node.flag.get(driver.words()) == 0);
         let (mut child, mut acted) = driver.begins(index, (child, acted));
@@ -116,8 +118,9 @@ impl Program {
     }
 
     pub(super) fn forget_guards<D: Driver>(&self, driver: &mut D, index: usize) {
-        let guards = self.children(index).filter_map(|child| self.guard_of(child));
-        guards.for_each(|guard| self.nodes[guard].state.set(driver.words(), SHUT));
+        for guard in self.children(index).filter_map(|child| self.guard_of(child)) {
+            self.nodes[guard].state.set(driver.words(), SHUT);
+        }
     }
 
     /// A condition that is a node must answer at once: if it runs it is halted, and counts as false.
@@ -154,7 +157,7 @@ impl Program {
         status
     }
 
-    /// A threshold of a parallel node. A negative one counts back from all the children.
+    /// A threshold of a parallel node. A negative one counts back from all the children, and the flag says so.
     fn threshold<D: Driver>(&self, driver: &mut D, index: usize, arg: usize) -> Result<(usize, bool), Fault> {
         let plan = &self.plan.nodes[index];
         let children = i64::from(plan.children);
@@ -170,15 +173,19 @@ impl Program {
     /// How many children have ended with each status so far.
     fn tally<D: Driver>(&self, driver: &mut D, index: usize) -> [usize; 4] {
         let mut tally = [0; 4];
-        let endings = self.children(index).map(|child| Status::of_ending(self.nodes[child].done.get(driver.words())));
-        endings.flatten().for_each(|status| tally[status as usize] += 1);
+        for child in self.children(index) {
+            if let Some(status) = Status::of_ending(self.nodes[child].done.get(driver.words())) {
+                tally[status as usize] += 1;
+            }
+        }
         tally
     }
 
     pub(super) fn parallel<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
-        let ((needed, counts_skips), (fatal, _)) =
-            (self.threshold(driver, index, 0)?, self.threshold(driver, index, 1)?);
-        let (children, mut tally) = (self.plan.nodes[index].children as usize, self.tally(driver, index));
+        let (needed, counts_skips) = self.threshold(driver, index, 0)?;
+        let (fatal, _) = self.threshold(driver, index, 1)?;
+        let children = self.plan.nodes[index].children as usize;
+        let mut tally = self.tally(driver, index);
         for child in self.children(index) {
             if self.nodes[child].done.get(driver.words()) == 0 {
                 tally[driver.child(self, child) as usize] += 1;
@@ -251,21 +258,25 @@ impl Program {
     }
 
     pub(super) fn while_do_else<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
-        let (body, otherwise) = (self.children(index).nth(1), self.children(index).nth(2));
+        let body = self.children(index).nth(1);
+        let otherwise = self.children(index).nth(2);
         let (taken, left) = match self.child_out_of_line(driver, index + 1) {
             Status::Running => return Ok(Status::Running),
             Status::Skipped => return Err(Fault::SkippedCondition),
             Status::Success => (body, otherwise),
             Status::Failure => (otherwise, body),
         };
-        left.into_iter().for_each(|left| self.reset(driver, left));
+        if let Some(left) = left {
+            self.reset(driver, left);
+        }
         let status = taken.map_or(Status::Failure, |taken| self.child_out_of_line(driver, taken));
         Ok(self.ended(driver, index, status))
     }
 
     /// `state` is the running child's distance from the switch, or 0.
     pub(super) fn switch<D: Driver>(&self, driver: &mut D, index: usize) -> Status {
-        let (node, args) = (&self.nodes[index], &self.plan.nodes[index].args);
+        let node = &self.nodes[index];
+        let args = &self.plan.nodes[index].args;
         let variable = self.evaluate(driver, args[0]).unwrap_or(Value::Unset);
         let taken = args[1..].iter().position(|&case| match (&variable, self.evaluate(driver, case)) {
             (Value::Unset, _) | (_, Err(_)) => false,
@@ -321,10 +332,12 @@ impl Program {
 
     /// Tries the children in a random order until one succeeds. `state` is as for a switch.
     pub(super) fn random<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
-        let (node, weights) = (&self.nodes[index], &self.plan.nodes[index].args);
+        let node = &self.nodes[index];
+        let weights = &self.plan.nodes[index].args;
         let mut child = index + node.state.get(driver.words()) as usize;
         loop {
             if !(index + 1..node.end as usize).contains(&child) {
+                // A bit for each child that has not been tried, on the stack as a tick may not allocate.
                 let mut untried = [0_u64; 4];
                 for (place, (child, _)) in self.children(index).zip(0..Self::MOST_RANDOM).enumerate() {
                     untried[place / 64] |= u64::from(self.nodes[child].done.get(driver.words()) == 0) << (place % 64);
@@ -361,7 +374,7 @@ impl Program {
         let node = &self.nodes[index];
         let due = node.timer.get(driver.words()) == 0;
         if due {
-            self.wind(driver, index, 0)?;
+            self.start_timer(driver, index, 0)?;
         }
         let mut status = Status::Failure;
         for child in self.children(index) {

@@ -1,6 +1,6 @@
 //! The nodes with one child, and the built-in leaves.
 
-use super::cast::{port_bool, port_status, whole_number};
+use super::conversion::{port_bool, port_status, whole_number};
 use super::tick::{guess_among, is_running};
 use super::{Driver, Event, ExprId, Fault, Kind, Program, Remark, Status, Use, Value};
 
@@ -12,7 +12,9 @@ impl Program {
             driver.fault(index, fault);
             self.reset_children(driver, index);
             let node = &self.nodes[index];
-            [node.state, node.flag, node.timer].iter().for_each(|field| field.set(driver.words(), 0));
+            for field in [node.state, node.flag, node.timer] {
+                field.set(driver.words(), 0);
+            }
             Status::Failure
         })
     }
@@ -20,7 +22,8 @@ impl Program {
     #[inline(always)]
     fn try_other<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Result<Status, Fault> {
         use Status::{Failure, Running, Success};
-        let (node, child) = (&self.nodes[index], index + 1);
+        let node = &self.nodes[index];
+        let child = index + 1;
         let arg = |place: usize| self.plan.nodes[index].args[place];
         Ok(match node.kind {
             Kind::Leaf => driver.leaf(index, resumed),
@@ -90,7 +93,7 @@ impl Program {
             Kind::Timeout => self.timeout(driver, index, resumed)?,
             Kind::Delay | Kind::Wait => {
                 if !resumed {
-                    self.wind(driver, index, 0)?;
+                    self.start_timer(driver, index, 0)?;
                 }
                 match node.timer.get(driver.words()) {
                     0 if node.kind == Kind::Wait => Success,
@@ -103,8 +106,8 @@ impl Program {
                 Failure
             }
             Kind::Cooldown => match driver.child(self, child) {
-                Success => self.cool(driver, index).map(|()| Success)?,
-                Failure if self.fixed(index, 1) == Some(1) => self.cool(driver, index).map(|()| Failure)?,
+                Success => self.start_cooldown(driver, index).map(|()| Success)?,
+                Failure if self.fixed(index, 1) == Some(1) => self.start_cooldown(driver, index).map(|()| Failure)?,
                 Status::Skipped => {
                     self.reset(driver, child);
                     Status::Skipped
@@ -129,7 +132,7 @@ impl Program {
         }
     }
 
-    /// What a timer is wound to when the verifier does not know its length.
+    /// What a timer is set to when the verifier does not know its length.
     pub const UNKNOWN_TICKS: u32 = 1 << 31;
 
     /// The flag that is a node's first argument, if it can be read.
@@ -150,7 +153,7 @@ impl Program {
     }
 
     /// Sets a node's timer to its first argument, and `extra` more if that is not 0.
-    pub(super) fn wind<D: Driver>(&self, driver: &mut D, index: usize, extra: u32) -> Result<(), Fault> {
+    pub(super) fn start_timer<D: Driver>(&self, driver: &mut D, index: usize, extra: u32) -> Result<(), Fault> {
         let ticks = match self.amount(driver, self.plan.nodes[index].args[0], Use::Ticks)? {
             Some(ticks) => u32::try_from(ticks).map_err(|_| Fault::BadOperand)?,
             // Within a tick it only matters whether a timer is 0, and after it the verifier forgets the rest.
@@ -161,15 +164,15 @@ impl Program {
     }
 
     /// Makes a cooldown fail for the rest of this tick and for its count of whole ticks.
-    pub(super) fn cool<D: Driver>(&self, driver: &mut D, index: usize) -> Result<(), Fault> {
-        self.wind(driver, index, 1).inspect_err(|&fault| driver.fault(index, fault))
+    pub(super) fn start_cooldown<D: Driver>(&self, driver: &mut D, index: usize) -> Result<(), Fault> {
+        self.start_timer(driver, index, 1).inspect_err(|&fault| driver.fault(index, fault))
     }
 
     /// `flag` says that there is a limit: one of 0 is none.
     fn timeout<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Result<Status, Fault> {
         let node = &self.nodes[index];
         if !resumed {
-            self.wind(driver, index, 0)?;
+            self.start_timer(driver, index, 0)?;
             let limited = node.timer.get(driver.words()) > 0;
             node.flag.set(driver.words(), limited.into());
         }
@@ -182,7 +185,8 @@ impl Program {
             driver.child(self, index + 1)
         };
         if status.is_finished() {
-            [node.flag, node.timer].iter().for_each(|field| field.set(driver.words(), 0));
+            node.flag.set(driver.words(), 0);
+            node.timer.set(driver.words(), 0);
         }
         Ok(status)
     }

@@ -31,15 +31,18 @@ pub enum Fault {
 impl Fault {
     /// The fault in words, with the name of its entry.
     pub fn describe(self, tree: &Tree) -> impl fmt::Display {
-        Described(self, Some(tree))
+        Described { fault: self, tree: Some(tree) }
     }
 }
 
-struct Described<'a>(Fault, Option<&'a Tree>);
+struct Described<'a> {
+    fault: Fault,
+    tree: Option<&'a Tree>,
+}
 
 impl fmt::Display for Described<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (key, cause) = match self.0 {
+        let (key, cause) = match self.fault {
             Fault::Unset(key) => (key, "has no value yet"),
             Fault::WrongType(key) => (key, "is given a value of another type"),
             Fault::OutOfRange(key) => (key, "is given a value outside its declared range"),
@@ -50,7 +53,7 @@ impl fmt::Display for Described<'_> {
             Fault::SkippedCondition => return f.write_str("its condition is skipped, so no branch can be chosen"),
             Fault::NotFound => return f.write_str("there is no such agent, entry or port"),
         };
-        match self.1.and_then(|tree| tree.key_name(key)) {
+        match self.tree.and_then(|tree| tree.key_name(key)) {
             Some(name) => write!(f, "`{name}` {cause}"),
             None => write!(f, "entry {} {cause}", key.index()),
         }
@@ -59,7 +62,7 @@ impl fmt::Display for Described<'_> {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Described(*self, None).fmt(f)
+        Described { fault: *self, tree: None }.fmt(f)
     }
 }
 

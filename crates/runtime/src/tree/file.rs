@@ -1,18 +1,13 @@
-//! A blueprint as the body of a baked file: its texts, expressions, entries and nodes, each as a list.
+//! A plan as the body of a baked file: its texts, expressions, entries and nodes, each as a list.
 //! Version 2 goes on with the type of each entry, the enums, and the kind of tick.
 //!
 //! Only the bytes are checked here. [`Program::new`](super::Program::new) checks what they say.
 
 use alloc::borrow::ToOwned;
 
-use super::{Binary, Blueprint, Contract, Domain, Entry, EntryType, Enum, Expr, ExprId, Key, Kind, NodePlan, Unary};
+use super::{Binary, Contract, Domain, Entry, EntryType, Enum, Expr, ExprId, Key, Kind, NodePlan, TreePlan, Unary};
 use crate::LoadError;
 use crate::baked::file::{Reader, Writer, require};
-
-fn list<T>(writer: &mut Writer, items: &[T], item: impl Fn(&mut Writer, &T)) {
-    writer.count(items.len());
-    items.iter().for_each(|each| item(writer, each));
-}
 
 fn optional(writer: &mut Writer, expr: Option<ExprId>) {
     writer.word(expr.map_or(0, |expr| expr + 1));
@@ -23,7 +18,7 @@ fn read_optionals<const N: usize>(reader: &mut Reader<'_>) -> Result<[Option<Exp
     Ok(core::array::from_fn(|at| words[at].checked_sub(1)))
 }
 
-impl Blueprint {
+impl TreePlan {
     /// The earliest version of the format that can hold it.
     pub fn version(&self) -> u32 {
         let is_new_expr = |expr: &Expr| match expr {
@@ -45,17 +40,17 @@ impl Blueprint {
     }
 
     pub(super) fn write(&self, writer: &mut Writer) {
-        list(writer, &self.texts, |writer, text| writer.text(text));
-        list(writer, &self.exprs, write_expr);
-        list(writer, &self.entries, write_entry);
-        list(writer, &self.nodes, write_node);
+        writer.list(&self.texts, |writer, text| writer.text(text));
+        writer.list(&self.exprs, write_expr);
+        writer.list(&self.entries, write_entry);
+        writer.list(&self.nodes, write_node);
         if self.version() == 1 {
             return;
         }
         for entry in &self.entries {
             optional(writer, entry.first_type.map(|first_type| first_type as u32));
         }
-        list(writer, &self.enums, |writer, each| {
+        writer.list(&self.enums, |writer, each| {
             writer.text(&each.name);
             writer.long(each.number as u64);
         });
@@ -108,7 +103,10 @@ fn write_expr(writer: &mut Writer, expr: &Expr) {
 }
 
 fn read_expr(reader: &mut Reader<'_>) -> Result<Expr, LoadError> {
-    let (tag, a, b, c) = (reader.word()?, reader.word()?, reader.word()?, reader.word()?);
+    let tag = reader.word()?;
+    let a = reader.word()?;
+    let b = reader.word()?;
+    let c = reader.word()?;
     let long = u64::from(a) | u64::from(b) << 32;
     let operator = || Binary::numbered(a).ok_or(LoadError::Damaged);
     Ok(match tag {
@@ -145,14 +143,19 @@ fn write_entry(writer: &mut Writer, entry: &Entry) {
         Domain::Text => (5, None),
     };
     writer.word(tag);
-    ends.into_iter().flatten().for_each(|end| writer.long(end));
+    if let Some([min, max]) = ends {
+        writer.long(min);
+        writer.long(max);
+    }
     if let Domain::Symbols(symbols) = &entry.domain {
-        list(writer, symbols, |writer, &symbol| writer.word(symbol));
+        writer.list(symbols, |writer, &symbol| writer.word(symbol));
     }
 }
 
 fn read_entry(reader: &mut Reader<'_>) -> Result<Entry, LoadError> {
-    let (name, flags, [initial]) = (reader.text()?.to_owned(), reader.word()?, read_optionals(reader)?);
+    let name = reader.text()?.to_owned();
+    let flags = reader.word()?;
+    let [initial] = read_optionals(reader)?;
     let domain = match reader.word()? {
         0 => Domain::Any,
         1 => Domain::Bool,
@@ -169,16 +172,20 @@ fn write_node(writer: &mut Writer, node: &NodePlan) {
     writer.words(&[node.kind as u32, node.children]);
     writer.text(&node.id);
     writer.text(&node.name);
-    list(writer, &node.args, |writer, &arg| writer.word(arg));
-    node.hooks.iter().for_each(|&hook| optional(writer, hook));
+    writer.list(&node.args, |writer, &arg| writer.word(arg));
+    for hook in node.hooks {
+        optional(writer, hook);
+    }
     if node.kind == Kind::Leaf {
-        list(writer, &node.ports, |writer, (name, value)| {
+        writer.list(&node.ports, |writer, (name, value)| {
             writer.text(name);
             writer.word(*value);
         });
         writer.word(u32::from(node.contract.results) | u32::from(node.contract.finishes) << 8);
-        node.contract.exprs().into_iter().for_each(|expr| optional(writer, expr));
-        list(writer, &node.contract.writes, |writer, key| writer.word(key.0));
+        for expr in node.contract.exprs() {
+            optional(writer, expr);
+        }
+        writer.list(&node.contract.writes, |writer, key| writer.word(key.0));
     }
 }
 
@@ -197,7 +204,8 @@ fn read_node(reader: &mut Reader<'_>) -> Result<NodePlan, LoadError> {
         node.ports = reader.list(|reader| Ok((reader.text()?.to_owned(), reader.word()?)))?;
         let flags = reader.word()?;
         let [succeeds_if, succeeds_only_if, fails_if, ensures, on_success, on_failure] = read_optionals(reader)?;
-        let (results, finishes) = (flags as u8, flags >> 8 != 0);
+        let results = flags as u8;
+        let finishes = flags >> 8 != 0;
         let writes = reader.list(|reader| reader.word().map(Key))?;
         node.contract = Contract {
             results,

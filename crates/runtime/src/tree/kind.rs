@@ -3,7 +3,7 @@
 //! The tick dispatches on a [`Kind`]. All other code, here and in the verifier, asks for its [`Traits`], so a new kind
 //! does not compile until it has a row in [`Kind::row`].
 
-use super::blueprint::numbered;
+use super::plan::numbered;
 
 numbered! {
     /// What a node does. The arguments of each are listed in order.

@@ -1,4 +1,4 @@
-//! Checks a blueprint, and gives each node and entry its bits in an agent's memory.
+//! Checks a tree's plan, and gives each node and entry its bits in an agent's memory.
 //!
 //! The memory starts with one bit for each node, set while it runs. Whatever passes here can be ticked with any
 //! memory of the right length without a panic.
@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use super::blackboard::{LAST_TAG, ROOMY_WORDS};
 use super::kind::{Flag, Remembers, State, Timer};
-use super::{Binary, Blueprint, Domain, EntryType, Expr, ExprId, Hook, Key, Kind, NodePlan, Status, Value};
+use super::{Binary, Domain, EntryType, Expr, ExprId, Hook, Key, Kind, NodePlan, Status, TreePlan, Value};
 
 /// How deep nodes, and the operators of a script, may nest.
 pub const DEEPEST: usize = 200;
@@ -32,7 +32,8 @@ impl Field {
 
     #[inline(always)]
     pub fn set(self, words: &mut [u64], value: u32) {
-        let (word, shift) = (&mut words[self.word as usize], self.shift & 63);
+        let word = &mut words[self.word as usize];
+        let shift = self.shift & 63;
         *word = *word & !(u64::from(self.mask) << shift) | u64::from(value & self.mask) << shift;
     }
 
@@ -85,10 +86,10 @@ pub struct Cell {
     pub is_port: bool,
 }
 
-/// A blueprint that can be ticked.
+/// A plan that can be ticked.
 #[derive(Debug)]
 pub struct Program {
-    pub plan: Blueprint,
+    pub plan: TreePlan,
     pub nodes: Vec<Node>,
     pub cells: Vec<Cell>,
     /// A new agent's memory, but for its RNG.
@@ -155,7 +156,7 @@ impl super::Contract {
     }
 }
 
-impl Blueprint {
+impl TreePlan {
     /// For each entry, whether a node has it as a port. BehaviorTree.CPP makes those as it loads the tree.
     pub fn port_entries(&self) -> Vec<bool> {
         let mut is_port = vec![false; self.entries.len()];
@@ -173,7 +174,7 @@ impl Blueprint {
 
     fn references_are_sound(&self) -> bool {
         let known = |key: Key| key.index() < self.entries.len();
-        let spelt = |text: u32| (text as usize) < self.texts.len();
+        let is_text = |text: u32| (text as usize) < self.texts.len();
         // The depth and the size of each expression.
         let mut measures: Vec<(usize, usize)> = Vec::with_capacity(self.exprs.len());
         for &expr in &self.exprs {
@@ -181,7 +182,9 @@ impl Blueprint {
                 measures.get(operand as usize).map(|below| (depth.max(below.0 + 1), size + below.1))
             });
             match measure {
-                _ if !expr.key().is_none_or(known) || matches!(expr, Expr::Text(text) if !spelt(text)) => return false,
+                _ if !expr.key().is_none_or(known) || matches!(expr, Expr::Text(text) if !is_text(text)) => {
+                    return false;
+                }
                 Some((depth, size)) if depth <= DEEPEST && size <= LARGEST => measures.push((depth, size)),
                 _ => return false,
             }
@@ -193,7 +196,7 @@ impl Blueprint {
                 && match &entry.domain {
                     Domain::Int(min, max) => min <= max,
                     Domain::Real(min, max) => min <= max,
-                    Domain::Symbols(symbols) => !symbols.is_empty() && symbols.iter().copied().all(spelt),
+                    Domain::Symbols(symbols) => !symbols.is_empty() && symbols.iter().copied().all(is_text),
                     _ => true,
                 }
         }) && self.nodes.iter().all(|node| {
@@ -206,32 +209,34 @@ impl Blueprint {
     /// The nodes with their ends and parents, if they form one tree.
     fn shape(&self) -> Option<Vec<Node>> {
         let mut nodes: Vec<Node> = Vec::with_capacity(self.nodes.len());
+        // The nodes whose subtrees have not ended, each with the number of its children that are still to come.
         let mut open: Vec<(u32, u32)> = Vec::new();
         for (index, plan) in (0..).zip(&self.nodes) {
-            let parent = if index == 0 { 0 } else { open.last_mut().map(|(parent, left)| (*parent, *left -= 1))?.0 };
-            let none = Field::default();
-            let (state, flag, timer, done) = (none, none, none, none);
-            let (kind, plain, watchful) = (plan.kind, true, false);
+            let mut parent = 0;
+            if index > 0 {
+                let (above, children_left) = open.last_mut()?;
+                *children_left -= 1;
+                parent = *above;
+            }
             let is_set = |arg: usize| {
                 let flag = plan.args.get(arg).and_then(|&flag| self.exprs.get(flag as usize));
-                kind == Kind::Guard && matches!(flag, Some(Expr::Bool(true)))
+                plan.kind == Kind::Guard && matches!(flag, Some(Expr::Bool(true)))
             };
-            let (aborts_self, aborts_lower, watched) = (is_set(0), is_set(1), false);
             nodes.push(Node {
-                kind,
-                plain,
-                watchful,
-                aborts_self,
-                aborts_lower,
-                watched,
+                kind: plan.kind,
+                plain: true,
+                watchful: false,
+                aborts_self: is_set(0),
+                aborts_lower: is_set(1),
+                watched: false,
                 end: 0,
                 parent,
                 leaf: 0,
                 action: 0,
-                state,
-                flag,
-                timer,
-                done,
+                state: Field::default(),
+                flag: Field::default(),
+                timer: Field::default(),
+                done: Field::default(),
             });
             open.push((index, plan.children));
             if open.len() > DEEPEST {
@@ -246,7 +251,7 @@ impl Blueprint {
 }
 
 impl Program {
-    pub fn new(plan: Blueprint) -> Option<Self> {
+    pub fn new(plan: TreePlan) -> Option<Self> {
         let nodes = plan.shape().filter(|_| plan.references_are_sound())?;
         let mut sorted_texts: Vec<u32> = (0..plan.texts.len() as u32).collect();
         sorted_texts.sort_by_key(|&text| &plan.texts[text as usize]);
@@ -359,7 +364,9 @@ impl Program {
             node.plain = !remembered && plan.hooks.iter().chain(&effects).all(Option::is_none);
             node.watchful = traits.watches_guards && self.children(index).any(|child| self.guard_of(child).is_some());
             node.watched = node.aborts_lower && self.is_watched(index);
-            self.timers.extend(Some(node.timer).filter(|timer| timer.exists()));
+            if node.timer.exists() {
+                self.timers.push(node.timer);
+            }
             if self.plan.tick_once && plan.kind.wakes_up() && node.timer.exists() {
                 self.waking_timers.push(node.timer);
             }
@@ -368,8 +375,11 @@ impl Program {
                     self.actions.push(index as u32);
                     self.actions.len() as u32 - 1
                 });
-                (node.leaf, leaves) = (leaves, leaves + 1);
-                self.promisers.extend(plan.contract.ensures.map(|_| index as u32));
+                node.leaf = leaves;
+                leaves += 1;
+                if plan.contract.ensures.is_some() {
+                    self.promisers.push(index as u32);
+                }
             }
             self.nodes[index] = node;
         }

@@ -99,7 +99,7 @@ impl<'a> Call<'a> {
     }
 
     fn port(&self, name: &str) -> Option<u32> {
-        self.program.plan.nodes[self.node].ports.iter().find(|port| port.0 == name).map(|port| port.1)
+        self.program.plan.nodes[self.node].ports.iter().find(|(port, _)| port == name).map(|&(_, expr)| expr)
     }
 
     fn port_key(&self, name: &str) -> Option<Key> {
@@ -144,7 +144,7 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    /// The status that the leaf's contract dictates now, if it allows only one.
+    /// The status that the leaf's contract requires now, if it allows only one.
     ///
     /// A condition with `succeeds_if` needs no code but this.
     pub fn contract_status(&mut self) -> Option<Status> {
@@ -182,7 +182,7 @@ impl<'a, L: Leaves + ?Sized> Live<'a, L> {
     }
 
     #[inline(always)]
-    pub(super) fn tell(&mut self, observation: Observation) {
+    pub(super) fn observe(&mut self, observation: Observation) {
         self.leaves.observe(self.agent, self.words, observation);
     }
 }
@@ -227,17 +227,17 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
     #[cold]
     fn fault(&mut self, node: usize, fault: Fault) {
         self.error.get_or_insert(TickError { node, fault });
-        self.tell(Observation::Fault(node, fault));
+        self.observe(Observation::Fault(node, fault));
     }
 
     fn promised(&mut self, node: usize, kept: bool) {
         if !kept {
-            self.tell(Observation::BrokenPromise(node));
+            self.observe(Observation::BrokenPromise(node));
         }
     }
 
     #[inline(always)]
     fn note(&mut self, node: usize, event: Event) {
-        self.tell(Observation::Event(node, event));
+        self.observe(Observation::Event(node, event));
     }
 }

@@ -6,7 +6,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::cast::{real_number, whole_number};
+use super::conversion::{real_number, whole_number};
 use super::kind::{State, Yields};
 use super::tick::is_running;
 use super::{Driver, Expr, Fault, Key, Kind, Program, Status, Use, Value};
@@ -41,15 +41,15 @@ impl Rounds {
 #[derive(Clone, Copy)]
 struct Demand {
     /// The product of the counts that the tree spells out.
-    spelt: u32,
+    literal: u32,
     /// How many of the loops have no such count.
     open: u32,
 }
 
 impl Demand {
-    /// The rounds that a loop with no spelt count gets out of `budget`, if this is asked for below it.
+    /// The rounds that a loop with no literal count gets out of `budget`, if this is asked for below it.
     fn share(self, budget: u32) -> u32 {
-        let spare = (budget / self.spelt).max(1);
+        let spare = (budget / self.literal).max(1);
         1 << (spare.ilog2() / (1 + self.open))
     }
 }
@@ -65,7 +65,7 @@ impl Program {
     }
 
     /// A loop's count, if the tree spells it out and it could be gone through in one tick.
-    fn spelt_count(&self, node: usize) -> Option<u32> {
+    fn literal_count(&self, node: usize) -> Option<u32> {
         let count = self.fixed(node, 0).filter(|&count| count != -1 && count <= MOST_WORK.into())?;
         Some(count.max(1) as u32)
     }
@@ -75,28 +75,28 @@ impl Program {
         if !self.plan.tick_once && !(0..self.nodes.len()).any(|node| self.loops_at_once(node)) {
             return;
         }
-        let mut below = vec![Demand { spelt: 1, open: 0 }; self.nodes.len()];
+        let mut below = vec![Demand { literal: 1, open: 0 }; self.nodes.len()];
         let mut whole = below[0];
         for node in (0..self.nodes.len()).rev() {
             let mut demand = below[node];
             if self.loops_at_once(node) {
-                match self.spelt_count(node) {
-                    Some(count) => demand.spelt = demand.spelt.saturating_mul(count),
+                match self.literal_count(node) {
+                    Some(count) => demand.literal = demand.literal.saturating_mul(count),
                     None => demand.open += 1,
                 }
             }
             let above = if node == 0 { &mut whole } else { &mut below[self.nodes[node].parent as usize] };
-            above.spelt = above.spelt.max(demand.spelt);
+            above.literal = above.literal.max(demand.literal);
             above.open = above.open.max(demand.open);
         }
         if self.plan.tick_once {
-            self.most_passes = whole.share(MOST_WORK).min(MOST_ROUNDS.saturating_add(self.spelt_yields()));
+            self.most_passes = whole.share(MOST_WORK).min(MOST_ROUNDS.saturating_add(self.literal_yields()));
         }
         // What each node leaves for the loops below it.
         let mut left: Vec<u32> = Vec::with_capacity(self.nodes.len());
         for (node, below) in below.into_iter().enumerate() {
             let budget = left.get(self.nodes[node].parent as usize).copied().unwrap_or(MOST_WORK / self.most_passes);
-            let rounds = match self.spelt_count(node) {
+            let rounds = match self.literal_count(node) {
                 _ if !self.loops_at_once(node) => 1,
                 Some(count) => count.min(budget),
                 None => below.share(budget),
@@ -107,12 +107,12 @@ impl Program {
     }
 
     /// At least as many passes as the tree can ask for in one go, but for loops whose count it does not spell out.
-    fn spelt_yields(&self) -> u32 {
+    fn literal_yields(&self) -> u32 {
         let mut yields = vec![0_u32; self.nodes.len()];
         for node in (0..self.nodes.len()).rev() {
             let below = self.children(node).fold(0_u32, |sum, child| sum.saturating_add(yields[child]));
             yields[node] = match self.nodes[node].kind.traits().yields {
-                Yields::BetweenRounds => below.saturating_add(1).saturating_mul(self.spelt_count(node).unwrap_or(1)),
+                Yields::BetweenRounds => below.saturating_add(1).saturating_mul(self.literal_count(node).unwrap_or(1)),
                 Yields::BetweenChildren => below.saturating_add(self.plan.nodes[node].children),
                 Yields::Never => below,
             };
@@ -150,7 +150,8 @@ impl Program {
     ///
     /// This is for a count that keeps still while the node is ticked, and is either always -1 or never.
     pub(super) fn repeat<D: Driver>(&self, driver: &mut D, index: usize, again: Status) -> Result<Status, Fault> {
-        let (rounds, child) = (self.nodes[index].state, index + 1);
+        let rounds = self.nodes[index].state;
+        let child = index + 1;
         let mut count = rounds.get(driver.words());
         let mut yields = false;
         let status = loop {
@@ -330,7 +331,7 @@ impl Program {
     }
 
     /// Stores an item, as the type of the loop's sample, in the loop's entry.
-    fn hand_out<D: Driver>(&self, driver: &mut D, index: usize, item: Value<'_>) -> Result<(), Fault> {
+    fn store_item<D: Driver>(&self, driver: &mut D, index: usize, item: Value<'_>) -> Result<(), Fault> {
         let args = &self.plan.nodes[index].args;
         let item = match self.literal(args[2]).filter(|_| item != Value::Unknown) {
             Some(Value::Bool(_)) => item.to_bool().map(Value::Bool),
@@ -376,7 +377,7 @@ impl Program {
                 node.state.set(driver.words(), if status.is_finished() { 0 } else { taken });
                 return Ok(status);
             };
-            self.hand_out(driver, index, item)?;
+            self.store_item(driver, index, item)?;
             node.state.set(driver.words(), taken + u32::from(item != Value::Unknown));
         }
         let status = self.child_out_of_line(driver, index + 1);

@@ -21,13 +21,13 @@
 #[allow(missing_docs, reason = "its public items are for `inner`, which is hidden")]
 mod blackboard;
 #[allow(missing_docs, reason = "as above")]
-mod blueprint;
-#[allow(missing_docs, reason = "as above")]
 mod kind;
 #[allow(missing_docs, reason = "as above")]
 mod layout;
 #[allow(missing_docs, reason = "as above")]
 mod loops;
+#[allow(missing_docs, reason = "as above")]
+mod plan;
 #[allow(missing_docs, reason = "as above")]
 mod script;
 #[allow(missing_docs, reason = "as above")]
@@ -36,31 +36,31 @@ mod tick;
 mod typed;
 
 mod agents;
-mod cast;
+mod command_agents;
+mod commands;
 mod controls;
+mod conversion;
 mod decorators;
 mod error;
 mod file;
 mod leaves;
 mod monitor;
 mod recorder;
-mod relay;
 mod reload;
-mod troupe;
 mod value;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 pub use agents::Agents;
+pub use command_agents::{CommandAgents, CommandAgents as Troupe};
+pub use commands::{Command, CommandKind};
 pub use error::{Fault, TickError};
 pub use leaves::{Call, Leaves};
 pub use monitor::{
     ContractViolation, ContractViolation as Breach, Monitor, ViolationKind, ViolationKind as BreachKind,
 };
 pub use recorder::Recorder;
-pub use relay::{Command, CommandKind};
-pub use troupe::{CommandAgents, CommandAgents as Troupe};
 pub use value::{Text, Value};
 
 use crate::baked::file::{Kind as Contents, Reader, Writer};
@@ -70,12 +70,15 @@ use inner::*;
 /// What the compiler and the verifier share with the runtime. It may change in any release.
 #[doc(hidden)]
 pub mod inner {
-    pub use super::blueprint::{Blueprint, Contract, Domain, Entry, Enum, Hook, NodePlan};
-    pub use super::cast::{exact_real, leading_integer, leading_real, matches_case, port_bool, port_text, ports_match};
+    pub use super::conversion::{
+        exact_real, leading_integer, leading_real, matches_case, port_bool, port_text, ports_match,
+    };
     pub use super::kind::{Kind, Reads, State, Traits, Yields};
     pub use super::layout::{Cell, DEEPEST, Field, LARGEST, Node, Program};
     pub use super::leaves::Observation;
     pub use super::loops::{MOST_ROUNDS, MOST_WORK, Rounds};
+    pub use super::plan::TreePlan as Blueprint;
+    pub use super::plan::{Contract, Domain, Entry, Enum, Hook, NodePlan, TreePlan};
     pub use super::recorder::{Frame, is_recording, read_recording};
     pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, covering};
     pub use super::tick::{Driver, Event, Place, Remark, Use, is_running, set_running};
@@ -163,15 +166,16 @@ impl Tree {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
         let mut reader = Reader::open(bytes, Contents::Tree)?;
         let tree = Self::read(&mut reader)?;
-        reader.finish().map(|()| tree)
+        reader.finish()?;
+        Ok(tree)
     }
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, LoadError> {
-        Self::from_blueprint(Blueprint::read(reader)?).ok_or(LoadError::Damaged)
+        Self::from_blueprint(TreePlan::read(reader)?).ok_or(LoadError::Damaged)
     }
 
     #[doc(hidden)]
-    pub fn from_blueprint(plan: Blueprint) -> Option<Self> {
+    pub fn from_blueprint(plan: TreePlan) -> Option<Self> {
         let mut tree = Self { program: Arc::new(Program::new(plan)?), fingerprint: 0 };
         let bytes = tree.to_bytes();
         let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
@@ -219,7 +223,7 @@ impl Tree {
 
     /// The entry with this name. A subtree's own entry is named `subtree/entry`.
     pub fn key(&self, name: &str) -> Option<Key> {
-        self.keys().find(|entry| entry.1 == name).map(|entry| entry.0)
+        self.keys().find(|&(_, known)| known == name).map(|(key, _)| key)
     }
 
     /// Every entry, with its name.

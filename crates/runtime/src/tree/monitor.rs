@@ -145,7 +145,7 @@ impl Monitor {
         self.entries = Some(WatchedEntries::new(agents));
     }
 
-    /// `leaves`, with each breach told to `alarm`. Pass the result to a tick.
+    /// `leaves`, with each violation passed to `alarm`. Pass the result to a tick.
     pub fn watch<'a, L: Leaves + ?Sized>(
         &'a mut self,
         leaves: &'a mut L,
@@ -173,15 +173,24 @@ impl<L: Leaves + ?Sized, A: FnMut(ContractViolation)> Watched<'_, L, A> {
             *age = if resumed { age.saturating_add(1) } else { 0 };
             overdue = status == Status::Running && *age == *patience;
         }
-        let returned = (allowed & status.bit() == 0).then_some(ViolationKind::Returned(status));
-        for kind in [returned, call.stray.map(ViolationKind::Wrote), overdue.then_some(ViolationKind::Unfinished)] {
-            self.report(call, kind);
+        if allowed & status.bit() == 0 {
+            self.report(call, ViolationKind::Returned(status));
+        }
+        self.report_stray_write(call);
+        if overdue {
+            self.report(call, ViolationKind::Unfinished);
         }
         status
     }
 
-    fn report(&mut self, call: &Call<'_>, kind: Option<ViolationKind>) {
-        kind.into_iter().for_each(|kind| (self.alarm)(ContractViolation { agent: call.agent, node: call.node, kind }));
+    fn report(&mut self, call: &Call<'_>, kind: ViolationKind) {
+        (self.alarm)(ContractViolation { agent: call.agent, node: call.node, kind });
+    }
+
+    fn report_stray_write(&mut self, call: &Call<'_>) {
+        if let Some(key) = call.stray {
+            self.report(call, ViolationKind::Wrote(key));
+        }
     }
 }
 
@@ -196,7 +205,7 @@ impl<L: Leaves + ?Sized, A: FnMut(ContractViolation)> Leaves for Watched<'_, L, 
 
     fn halt(&mut self, call: &mut Call<'_>) {
         self.leaves.halt(call);
-        self.report(call, call.stray.map(ViolationKind::Wrote));
+        self.report_stray_write(call);
     }
 
     fn observe(&mut self, agent: usize, words: &[u64], observation: Observation) {

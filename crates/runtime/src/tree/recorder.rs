@@ -44,13 +44,16 @@ impl Recorder {
         let plan = &self.tree.program().plan;
         let mut writer = Writer::of_version(Contents::TreeRecording, plan.version());
         plan.write(&mut writer);
-        self.words.range(..self.words.len() - self.open.unwrap_or(0)).for_each(|&word| writer.word(word));
+        for &word in self.words.range(..self.words.len() - self.open.unwrap_or(0)) {
+            writer.word(word);
+        }
         writer.finish()
     }
 
     fn push(&mut self, word: u32) {
         let Some(open) = self.open else { return };
         if self.words.len() == self.room {
+            // The oldest frame makes room. If this frame fills the whole buffer by itself, it is dropped.
             let oldest = if open == self.room { open } else { self.words[0] as usize };
             self.words.drain(..oldest);
             if open == self.room {
@@ -71,7 +74,10 @@ impl Recorder {
                 self.open = (memory.len() == self.tree.program().initial.len()).then_some(0);
                 let halves = memory.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
                 let head: [u32; HEAD] = [0, agent as u32, self.ticks[agent], tick.into()];
-                return head.into_iter().chain(halves).for_each(|word| self.push(word));
+                for word in head.into_iter().chain(halves) {
+                    self.push(word);
+                }
+                return;
             }
             Observation::Ends => {
                 if let Some(length) = self.open.take() {
@@ -89,8 +95,8 @@ impl Recorder {
     }
 }
 
-fn encode(happening: Result<Event, Fault>) -> u32 {
-    let (tag, detail) = match happening {
+fn encode(event: Result<Event, Fault>) -> u32 {
+    let (tag, detail) = match event {
         Ok(Event::Started) => (0, 0),
         Ok(Event::Resumed) => (1, 0),
         Ok(Event::Returned(status)) => (2, status as u32),
@@ -183,19 +189,26 @@ pub fn read_recording(bytes: &[u8]) -> Result<(Tree, Vec<Frame>), LoadError> {
     let (words, rest) = reader.rest().as_chunks::<4>();
     require(rest.is_empty())?;
     let words: Vec<u32> = words.iter().copied().map(u32::from_le_bytes).collect();
-    let (mut left, mut frames) = (&words[..], Vec::new());
-    let mut next = |left: &mut &[u32]| {
-        let (&[_, agent, tick, is_tick], body) = left.split_off(..left[0] as usize)?.split_first_chunk::<HEAD>()?;
-        let (memory, events) = body.split_at_checked(2 * tree.program().initial.len())?;
-        let memory = memory.as_chunks().0.iter().map(|&[low, high]| u64::from(low) | u64::from(high) << 32).collect();
-        let event =
-            |&[node, code]: &[u32; 2]| Some(node as usize).filter(|&node| node < tree.node_count()).zip(decode(code));
-        let events = events.as_chunks().0.iter().map(event).collect::<Option<_>>()?;
-        frames.push(Frame { agent: agent as usize, tick, is_tick: is_tick == 1, memory, events });
-        Some(())
-    };
+    let mut left = &words[..];
+    let mut frames = Vec::new();
     while !left.is_empty() {
-        next(&mut left).ok_or(LoadError::Damaged)?;
+        frames.push(read_frame(&tree, &mut left).ok_or(LoadError::Damaged)?);
     }
     Ok((tree, frames))
+}
+
+/// Takes one frame off the front of `words`.
+fn read_frame(tree: &Tree, words: &mut &[u32]) -> Option<Frame> {
+    let length = *words.first()? as usize;
+    let (&[_, agent, tick, is_tick], body) = words.split_off(..length)?.split_first_chunk::<HEAD>()?;
+    let (halves, codes) = body.split_at_checked(2 * tree.program().initial.len())?;
+    let memory = halves.as_chunks().0.iter().map(|&[low, high]| u64::from(low) | u64::from(high) << 32).collect();
+    let mut events = Vec::new();
+    for &[node, code] in codes.as_chunks().0 {
+        if node as usize >= tree.node_count() {
+            return None;
+        }
+        events.push((node as usize, decode(code)?));
+    }
+    Some(Frame { agent: agent as usize, tick, is_tick: is_tick == 1, memory, events })
 }

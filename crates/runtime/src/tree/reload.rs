@@ -19,86 +19,92 @@ impl Agents {
     /// [`Key`]s and the numbers of nodes and actions belong to one tree, so look them up again.
     pub fn reload<L: Leaves + ?Sized>(&mut self, tree: &Tree, leaves: &mut L) {
         let mut moved = Self::new(tree, self.len(), self.seed);
-        let (old, new) = (self.tree.program(), tree.program());
-        let heirs = heirs(old, new);
+        let old = self.tree.program();
+        let new = tree.program();
+        let counterparts = counterparts(old, new);
         let keys: Vec<_> = self.tree.keys().filter_map(|(key, name)| Some((key, tree.key(name)?))).collect();
         let memories =
             self.words.chunks_exact_mut(old.initial.len()).zip(moved.words.chunks_exact_mut(new.initial.len()));
         for (agent, (from, to)) in memories.enumerate() {
             let mut live = Live::new(old, from, agent, leaves);
-            live.tell(Observation::Begins { tick: false });
-            for (node, heir) in heirs.iter().enumerate() {
-                if heir.is_none() && is_running(live.words(), node) {
+            live.observe(Observation::Begins { tick: false });
+            for (node, counterpart) in counterparts.iter().enumerate() {
+                if counterpart.is_none() && is_running(live.words(), node) {
                     old.halt(&mut live, node);
                 }
             }
-            let move_ = Move { old, new, heirs: &heirs };
+            let migration = Migration { old, new, counterparts: &counterparts };
             // A node whose current child is gone starts again.
             for node in 0..old.nodes.len() {
-                if move_.place(live.words(), node).is_none() {
+                if migration.place(live.words(), node).is_none() {
                     old.reset(&mut live, node);
                     old.nodes[node].state.set(live.words(), 0);
                 }
             }
-            live.tell(Observation::Ends);
-            move_.entries(from, to, &keys);
-            move_.nodes(from, to);
+            live.observe(Observation::Ends);
+            migration.entries(from, to, &keys);
+            migration.nodes(from, to);
         }
         *self = moved;
     }
 }
 
 /// For each old node, the new one that takes its place.
-pub(super) fn heirs(old: &Program, new: &Program) -> Vec<Option<usize>> {
+pub(super) fn counterparts(old: &Program, new: &Program) -> Vec<Option<usize>> {
     let alike = |from: usize, to: usize| {
-        let (from, to) = (&old.plan.nodes[from], &new.plan.nodes[to]);
+        let from = &old.plan.nodes[from];
+        let to = &new.plan.nodes[to];
         (from.kind, &from.id, &from.name) == (to.kind, &to.id, &to.name)
     };
-    let mut heirs = vec![None; old.nodes.len()];
-    heirs[0] = alike(0, 0).then_some(0);
+    let mut counterparts = vec![None; old.nodes.len()];
+    counterparts[0] = alike(0, 0).then_some(0);
     for node in 0..old.nodes.len() {
-        let Some(heir) = heirs[node] else { continue };
-        let mut free: Vec<usize> = new.children(heir).collect();
+        let Some(counterpart) = counterparts[node] else { continue };
+        let mut free: Vec<usize> = new.children(counterpart).collect();
         for (place, child) in old.children(node).enumerate() {
             let fits = |&to: &usize| match old.nodes[node].kind.traits().child_roles {
                 ChildRoles::Alike => true,
-                ChildRoles::ByPlace => new.children(heir).nth(place) == Some(to),
+                ChildRoles::ByPlace => new.children(counterpart).nth(place) == Some(to),
                 ChildRoles::LastDiffers => {
-                    (old.nodes[child].end == old.nodes[node].end) == (new.nodes[to].end == new.nodes[heir].end)
+                    (old.nodes[child].end == old.nodes[node].end) == (new.nodes[to].end == new.nodes[counterpart].end)
                 }
             };
-            heirs[child] = free.iter().position(|to| alike(child, *to) && fits(to)).map(|at| free.remove(at));
+            counterparts[child] = free.iter().position(|to| alike(child, *to) && fits(to)).map(|at| free.remove(at));
         }
     }
-    heirs
+    counterparts
 }
 
-struct Move<'a> {
+struct Migration<'a> {
     old: &'a Program,
     new: &'a Program,
-    heirs: &'a [Option<usize>],
+    counterparts: &'a [Option<usize>],
 }
 
-impl Move<'_> {
+impl Migration<'_> {
     /// A node's `state` in the new tree, unless it names a child that is gone.
     fn place(&self, from: &[u64], node: usize) -> Option<u32> {
-        let (state, kind) = (self.old.nodes[node].state.get(from), self.old.nodes[node].kind);
-        let Some(heir) = self.heirs[node] else { return Some(0) };
+        let state = self.old.nodes[node].state.get(from);
+        let kind = self.old.nodes[node].kind;
+        let Some(counterpart) = self.counterparts[node] else { return Some(0) };
         let first = match kind.traits().state {
             State::CurrentChild => 1,
             State::ChosenChild => 0,
-            State::UpTo(_) | State::Rounds => return Some(state.min(self.new.nodes[heir].state.most())),
+            State::UpTo(_) | State::Rounds => return Some(state.min(self.new.nodes[counterpart].state.most())),
         };
         if state == 0 && (first == 0 || !is_running(from, node)) {
             return Some(0);
         }
-        let child = (*self.heirs.get(node + first + state as usize)?)?;
-        (heir + first..self.new.nodes[heir].end as usize).contains(&child).then(|| (child - heir - first) as u32)
+        let child = (*self.counterparts.get(node + first + state as usize)?)?;
+        (counterpart + first..self.new.nodes[counterpart].end as usize)
+            .contains(&child)
+            .then(|| (child - counterpart - first) as u32)
     }
 
     fn entries(&self, from: &[u64], to: &mut [u64], keys: &[(Key, Key)]) {
         for &(old, new) in keys {
-            let (value, entry) = (self.old.load(from, old), &self.old.plan.entries[old.index()]);
+            let value = self.old.load(from, old);
+            let entry = &self.old.plan.entries[old.index()];
             // What still has its starting value, such as a subtree's constant, takes the new one.
             let untouched = !entry.fact && entry.initial.is_some() && value == self.old.load(&self.old.initial, old);
             let keeps_type =
@@ -118,16 +124,19 @@ impl Move<'_> {
     }
 
     fn nodes(&self, from: &[u64], to: &mut [u64]) {
-        for (node, heir) in self.heirs.iter().enumerate().filter_map(|(node, heir)| Some((node, (*heir)?))) {
-            let (old, new) = (&self.old.nodes[node], &self.new.nodes[heir]);
-            set_running(to, heir, is_running(from, node));
+        for (node, counterpart) in
+            self.counterparts.iter().enumerate().filter_map(|(node, counterpart)| Some((node, (*counterpart)?)))
+        {
+            let old = &self.old.nodes[node];
+            let new = &self.new.nodes[counterpart];
+            set_running(to, counterpart, is_running(from, node));
             new.state.set(to, self.place(from, node).unwrap_or(0));
             let had_no_skips = !old.flag.exists() && old.state.get(from) > 0 && is_running(from, node);
             new.flag.set(to, old.flag.get(from) | u32::from(had_no_skips));
             new.done.set(to, old.done.get(from));
             let longest = self
                 .new
-                .fixed(heir, 0)
+                .fixed(counterpart, 0)
                 .map_or(i64::MAX, |ticks| ticks.saturating_add((new.kind.traits().timer == Timer::OneLonger).into()));
             new.timer.set(to, i64::from(old.timer.get(from)).min(longest).max(0) as u32);
         }

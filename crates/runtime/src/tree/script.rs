@@ -4,8 +4,8 @@
 
 use core::fmt;
 
-use super::blueprint::numbered;
-use super::cast::{ports_match, real_number};
+use super::conversion::{ports_match, real_number};
+use super::plan::numbered;
 use super::tick::faults;
 use super::{Driver, EntryType, Fault, Key, Program, Text, Use, Value};
 
@@ -172,7 +172,8 @@ impl Program {
                 Value::Bool(self.compare_ports(driver, operator, left, right))
             }
             Expr::Binary(operator, left, right) => {
-                let (left, right) = (self.evaluate(driver, left)?, self.evaluate(driver, right)?);
+                let left = self.evaluate(driver, left)?;
+                let right = self.evaluate(driver, right)?;
                 self.combine_inline(driver, expr, operator, &left, &right)?
             }
             Expr::Choice(test, then, otherwise) => {

@@ -3,8 +3,8 @@
 //! All that a tick learns from outside comes through a [`Driver`]. The game's calls its leaves, and the verifier's
 //! tries every answer. A node reads and writes only its own subtree's bits and the entries named there.
 
-use super::blueprint::numbered;
 use super::kind::{AfterSkip, OnHalt};
+use super::plan::numbered;
 use super::{Contract, ExprId, Fault, Hook, Key, Kind, Node, Program, Rounds, Status, Value};
 
 /// Something that happened to a node.
@@ -241,7 +241,8 @@ impl Program {
 
     #[inline(never)]
     fn visit_with_hooks<D: Driver>(&self, driver: &mut D, index: usize) -> Status {
-        let (node, plan) = (&self.nodes[index], &self.plan.nodes[index]);
+        let node = &self.nodes[index];
+        let plan = &self.plan.nodes[index];
         let resumed = is_running(driver.words(), index);
         let status = self.preconditions(driver, index, resumed).unwrap_or_else(|| {
             driver.note(index, if resumed { Event::Resumed } else { Event::Started });
@@ -317,6 +318,7 @@ impl Program {
     #[inline(always)]
     pub(super) fn halt_running<D: Driver>(&self, driver: &mut D, parent: usize, start: usize, end: usize) {
         if start < end {
+            // Most ticks halt nothing. One shift shows that no bit is set in the range, if that ends within this word.
             let ahead = driver.words()[start / 64] >> (start % 64);
             if (ahead.trailing_zeros() as usize).min(64 - start % 64) < end - start {
                 self.halt_each(driver, parent, start, end);
@@ -351,7 +353,9 @@ impl Program {
     }
 
     pub(super) fn reset_children<D: Driver>(&self, driver: &mut D, node: usize) {
-        self.children(node).for_each(|child| self.reset(driver, child));
+        for child in self.children(node) {
+            self.reset(driver, child);
+        }
     }
 
     /// Halts a running node.
@@ -384,7 +388,7 @@ impl Program {
             self.drop_list_copy(driver, index);
         }
         if node.kind == Kind::Cooldown && self.fixed(index, 2) == Some(1) {
-            _ = self.cool(driver, index);
+            _ = self.start_cooldown(driver, index);
         }
         match node.kind.traits().on_halt {
             OnHalt::ClearsAll => {

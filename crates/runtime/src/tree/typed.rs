@@ -3,8 +3,8 @@
 //! There an entry exists before it has a value, and its type decides what a text becomes when it is stored. Most
 //! entries never meet a case where that matters, and the compiler gives a type only to those that may.
 
-use super::blueprint::numbered;
-use super::cast::{leading_integer, leading_real, port_bool};
+use super::conversion::{leading_integer, leading_real, port_bool};
+use super::plan::numbered;
 use super::tick::guess_among;
 use super::{Domain, Driver, Expr, ExprId, Fault, Key, Program, Use, Value};
 

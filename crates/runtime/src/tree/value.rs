@@ -88,7 +88,7 @@ impl Value<'_> {
             Self::Bool(truth) => Some(f64::from(u8::from(*truth))),
             Self::Int(number) => Some(*number as f64),
             Self::Real(number) => Some(*number),
-            Self::Text(text) => spelt_number(text),
+            Self::Text(text) => parse_number(text),
             Self::Unset | Self::Unknown => None,
         }
     }
@@ -131,7 +131,7 @@ impl fmt::Display for Value<'_> {
 
 /// Kept apart, so that reading a number as one needs no call.
 #[inline(never)]
-fn spelt_number(text: &Text<'_>) -> Option<f64> {
+fn parse_number(text: &Text<'_>) -> Option<f64> {
     match text.trim() {
         "true" | "True" | "TRUE" => Some(1.0),
         "false" | "False" | "FALSE" => Some(0.0),

@@ -1,7 +1,9 @@
 //! Baked behaviour trees, as a game uses them.
 
 use foreknow_runtime::LoadError;
-use foreknow_runtime::tree::{Agents, BreachKind, Call, Fault, Leaves, Monitor, Recorder, Status, Tree, Troupe, Value};
+use foreknow_runtime::tree::{
+    Agents, Call, CommandAgents, Fault, Leaves, Monitor, Recorder, Status, Tree, Value, ViolationKind,
+};
 
 const GUARD: &[u8] = include_bytes!("fixtures/guard.v1.fkb");
 /// The same guard with `GoToNoise` renamed `Sneak`.
@@ -18,12 +20,12 @@ struct Game {
 
 impl Leaves for Game {
     fn start(&mut self, call: &mut Call<'_>) -> Status {
-        self.told.extend(call.dictated().is_none().then(|| format!("start {}", call.id())));
+        self.told.extend(call.contract_status().is_none().then(|| format!("start {}", call.id())));
         self.tick(call)
     }
 
     fn tick(&mut self, call: &mut Call<'_>) -> Status {
-        call.dictated().unwrap_or(if call.id() == self.done { Status::Success } else { Status::Running })
+        call.contract_status().unwrap_or(if call.id() == self.done { Status::Success } else { Status::Running })
     }
 
     fn halt(&mut self, call: &mut Call<'_>) {
@@ -54,9 +56,9 @@ fn a_stored_snapshot_goes_on_with_its_timer() {
 }
 
 #[test]
-fn a_stored_troupe_keeps_the_results_that_no_tick_has_taken() {
+fn stored_command_agents_keep_the_results_that_no_tick_has_taken() {
     let tree = Tree::from_bytes(GUARD).unwrap();
-    let (mut fresh, mut stored) = (Troupe::new(&tree, 2, 7), Troupe::new(&tree, 0, 0));
+    let (mut fresh, mut stored) = (CommandAgents::new(&tree, 2, 7), CommandAgents::new(&tree, 0, 0));
     for agent in 0..2 {
         fresh.set(agent, fresh.key("health").unwrap(), 80).unwrap();
         fresh.set(agent, fresh.key("heard_noise").unwrap(), true).unwrap();
@@ -128,17 +130,21 @@ fn a_reload_halts_what_is_gone_and_keeps_the_rest() {
 #[test]
 fn the_monitor_tells_of_a_wrong_result_and_of_an_action_that_does_not_finish() {
     let mut guards = guards(1, "sees_enemy");
-    let (mut monitor, mut breaches, tree) = (Monitor::new(&guards, 3), Vec::new(), guards.tree().clone());
+    let (mut monitor, mut violations, tree) = (Monitor::new(&guards, 3), Vec::new(), guards.tree().clone());
     // It says that the healthy guard is wounded, and then drinks for ever.
     let mut liar = |call: &mut Call<'_>| if call.id() == "DrinkPotion" { Status::Running } else { Status::Success };
     for _ in 0..4 {
-        let alarm = |breach: foreknow_runtime::tree::Breach| breaches.push((tree.node_name(breach.node), breach.kind));
+        let alarm = |violation: foreknow_runtime::tree::ContractViolation| {
+            violations.push((tree.node_name(violation.node), violation.kind))
+        };
         guards.tick(0, &mut monitor.watch(&mut liar, alarm)).unwrap();
     }
-    breaches.dedup();
-    let expected =
-        [(Some("LowHealth"), BreachKind::Returned(Status::Success)), (Some("DrinkPotion"), BreachKind::Unfinished)];
-    assert_eq!(breaches, expected);
+    violations.dedup();
+    let expected = [
+        (Some("LowHealth"), ViolationKind::Returned(Status::Success)),
+        (Some("DrinkPotion"), ViolationKind::Unfinished),
+    ];
+    assert_eq!(violations, expected);
 }
 
 #[test]
@@ -146,13 +152,30 @@ fn a_tick_allocates_nothing_even_when_it_is_watched_and_recorded() {
     let mut guards = guards(50, "heard_noise");
     let (mut monitor, mut recorder) = (Monitor::new(&guards, 99), Recorder::new(&guards, 4096));
     monitor.watch_entries(&guards);
-    let mut leaves = |call: &mut Call<'_>| call.dictated().unwrap_or(Status::Success);
+    let mut leaves = |call: &mut Call<'_>| call.contract_status().unwrap_or(Status::Success);
     let counted = allocation_counter::measure(|| {
         for _ in 0..100 {
-            let mut watched = monitor.watch(&mut leaves, |breach| panic!("{breach:?}"));
+            let mut watched = monitor.watch(&mut leaves, |violation| panic!("{violation:?}"));
             guards.tick_all(&mut recorder.record(&mut watched), |_, status| assert!(status.is_ok()));
         }
     });
     assert_eq!(counted.count_total, 0);
     assert!((GUARD.len() + 3000..=GUARD.len() + 4096).contains(&recorder.to_bytes().len()));
+}
+
+#[test]
+fn the_old_names_are_the_same_things() {
+    use foreknow_runtime::tree::{Breach, BreachKind, Troupe};
+
+    let mut guards: CommandAgents = Troupe::new(&Tree::from_bytes(GUARD).unwrap(), 1, 7);
+    guards.watch(0);
+    guards.tick_all().unwrap();
+    let alarms: &[Breach] = guards.alarms();
+    assert_eq!(alarms[0].kind, BreachKind::Unfinished);
+
+    let mut leaves = |call: &mut Call<'_>| {
+        assert_eq!(call.dictated(), call.contract_status());
+        Status::Failure
+    };
+    guards.agents().clone().tick(0, &mut leaves).unwrap();
 }

@@ -8,14 +8,14 @@ use core::ops::{Index, IndexMut};
 use crate::SetupError;
 use crate::budget::{filled, reserved};
 
-pub(super) struct Roll<T> {
+pub(super) struct SparseMap<T> {
     /// Where each vertex is in the other lists. It may be stale, so it counts only if `vertices` agrees.
     places: Vec<u32>,
     vertices: Vec<u32>,
     records: Vec<T>,
 }
 
-impl<T> Roll<T> {
+impl<T> SparseMap<T> {
     pub(super) fn new(vertices: usize) -> Result<Self, SetupError> {
         Ok(Self { places: filled(0, vertices)?, vertices: reserved(vertices)?, records: reserved(vertices)? })
     }
@@ -40,7 +40,7 @@ impl<T> Roll<T> {
         self.records.first()
     }
 
-    /// Adds a vertex that is not yet on the roll, and returns its place.
+    /// Adds a vertex that is not yet in the map, and returns its place.
     #[inline]
     pub(super) fn push(&mut self, vertex: u32, record: T) -> u32 {
         let place = self.len();
@@ -60,7 +60,7 @@ impl<T> Roll<T> {
     }
 }
 
-impl<T> Index<u32> for Roll<T> {
+impl<T> Index<u32> for SparseMap<T> {
     type Output = T;
 
     #[inline]
@@ -69,7 +69,7 @@ impl<T> Index<u32> for Roll<T> {
     }
 }
 
-impl<T> IndexMut<u32> for Roll<T> {
+impl<T> IndexMut<u32> for SparseMap<T> {
     #[inline]
     fn index_mut(&mut self, place: u32) -> &mut T {
         &mut self.records[place as usize]

@@ -138,13 +138,13 @@ impl Program {
     #[inline]
     pub(super) fn script_number(&self, value: &Value<'_>) -> Option<f64> {
         match value {
-            Value::Text(_) => self.spelt_script_number(value),
+            Value::Text(_) => self.script_number_of_text(value),
             _ => value.to_f64(),
         }
     }
 
     #[inline(never)]
-    fn spelt_script_number(&self, value: &Value<'_>) -> Option<f64> {
+    fn script_number_of_text(&self, value: &Value<'_>) -> Option<f64> {
         self.enum_number(value.as_str()?).or_else(|| real_number(value))
     }
 }

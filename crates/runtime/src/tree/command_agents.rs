@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::relay::{Relay, Role};
+use super::commands::{CommandLeaves, LeafInfo};
 use super::{
     Agents, Command, ContractViolation, Fault, Kind, Leaves, Monitor, Recorder, Status, TickError, Tree, Value,
 };
@@ -32,18 +32,20 @@ use crate::baked::file::{Kind as Contents, Reader, Writer, require};
 #[derive(Clone, Debug)]
 pub struct CommandAgents {
     agents: Agents,
-    relay: Relay,
+    leaves: CommandLeaves,
     /// Every name that any of its trees has had.
     actions: Vec<String>,
     keys: Vec<String>,
     /// What each of those is in the present tree.
-    leaves: Vec<Vec<usize>>,
+    action_nodes: Vec<Vec<usize>>,
     entries: Vec<Option<super::Key>>,
+    /// Each with what it was made from, to make it again after a reload.
     monitor: Option<(Monitor, u32)>,
     recorder: Option<(Recorder, usize)>,
     alarms: Vec<ContractViolation>,
 }
 
+/// The place of `name`, which is added if it is new.
 fn number(names: &mut Vec<String>, name: &str) -> usize {
     names.iter().position(|known| known == name).unwrap_or_else(|| {
         names.push(name.into());
@@ -53,18 +55,20 @@ fn number(names: &mut Vec<String>, name: &str) -> usize {
 
 /// What to do to the agents, with any leaves.
 #[derive(Clone, Copy)]
-enum Deed {
-    /// From the first agent up to the second.
-    Tick(usize, usize),
+enum Request {
+    Tick { first: usize, end: usize },
     Halt(usize),
 }
 
-impl Deed {
+impl Request {
     fn on<L: Leaves + ?Sized>(self, agents: &mut Agents, leaves: &mut L) -> Result<(), TickError> {
         match self {
-            Self::Tick(first, end) => {
+            Self::Tick { first, end } => {
                 let mut outcome = Ok(());
-                (first..end).for_each(|agent| outcome = outcome.and(agents.tick(agent, leaves).map(drop)));
+                for agent in first..end {
+                    // The first fault is kept, and the other agents are still ticked.
+                    outcome = outcome.and(agents.tick(agent, leaves).map(drop));
+                }
                 outcome
             }
             Self::Halt(agent) => agents.halt(agent, leaves),
@@ -75,27 +79,48 @@ impl Deed {
 impl CommandAgents {
     /// `count` idle agents. The seed and an agent's number decide its random choices.
     pub fn new(tree: &Tree, count: usize, seed: u64) -> Self {
-        let (relay, actions, keys, leaves, entries, alarms) = Default::default();
-        let agents = Agents::new(tree, count, seed);
-        let mut troupe = Self { agents, relay, actions, keys, leaves, entries, monitor: None, recorder: None, alarms };
-        troupe.learn_tree();
-        troupe
+        let mut new = Self {
+            agents: Agents::new(tree, count, seed),
+            leaves: CommandLeaves::default(),
+            actions: Vec::new(),
+            keys: Vec::new(),
+            action_nodes: Vec::new(),
+            entries: Vec::new(),
+            monitor: None,
+            recorder: None,
+            alarms: Vec::new(),
+        };
+        new.index_tree();
+        new
     }
 
-    fn learn_tree(&mut self) {
+    /// Numbers the names that are new in the present tree, and finds what each number is in it.
+    fn index_tree(&mut self) {
         let tree = self.agents.tree().clone();
-        tree.actions().for_each(|name| _ = number(&mut self.actions, name));
-        tree.keys().for_each(|(_, name)| _ = number(&mut self.keys, name));
-        self.entries = self.keys.iter().map(|name| tree.key(name)).collect();
-        (self.leaves, self.relay.roles) = (vec![Vec::new(); self.actions.len()], Vec::new());
-        for (node, plan) in tree.program().plan.nodes.iter().enumerate() {
-            let action = (plan.kind == Kind::Leaf).then(|| number(&mut self.actions, &plan.id));
-            action.into_iter().for_each(|action| self.leaves[action].push(node));
-            self.relay.roles.push(Role::of(&plan.contract, action.unwrap_or(0)));
+        for name in tree.actions() {
+            number(&mut self.actions, name);
         }
-        self.relay.reports = vec![0; self.agents.len() * tree.node_count()];
-        self.monitor.iter_mut().for_each(|(monitor, patience)| *monitor = Monitor::new(&self.agents, *patience));
-        self.recorder.iter_mut().for_each(|(recorder, bytes)| *recorder = Recorder::new(&self.agents, *bytes));
+        for (_, name) in tree.keys() {
+            number(&mut self.keys, name);
+        }
+        self.entries = self.keys.iter().map(|name| tree.key(name)).collect();
+        self.action_nodes = vec![Vec::new(); self.actions.len()];
+        self.leaves.leaf_info.clear();
+        for (node, plan) in tree.program().plan.nodes.iter().enumerate() {
+            let mut action = 0;
+            if plan.kind == Kind::Leaf {
+                action = number(&mut self.actions, &plan.id);
+                self.action_nodes[action].push(node);
+            }
+            self.leaves.leaf_info.push(LeafInfo::of(&plan.contract, action));
+        }
+        self.leaves.reports = vec![0; self.agents.len() * tree.node_count()];
+        if let Some((monitor, patience)) = &mut self.monitor {
+            *monitor = Monitor::new(&self.agents, *patience);
+        }
+        if let Some((recorder, bytes)) = &mut self.recorder {
+            *recorder = Recorder::new(&self.agents, *bytes);
+        }
     }
 
     /// The agents, to ask which nodes run and what their ports hold.
@@ -125,7 +150,7 @@ impl CommandAgents {
 
     /// Adds an idle agent, and returns its number.
     pub fn add(&mut self) -> usize {
-        self.relay.reports.extend(self.relay.roles.iter().map(|_| 0));
+        self.leaves.reports.extend(self.leaves.leaf_info.iter().map(|_| 0));
         self.agents.add()
     }
 
@@ -134,8 +159,10 @@ impl CommandAgents {
     /// # Errors
     /// If there is no such agent.
     pub fn reset(&mut self, agent: usize) -> Result<(), Fault> {
-        let nodes = self.relay.roles.len();
-        self.agents.reset(agent).map(|()| self.relay.reports[agent * nodes..][..nodes].fill(0))
+        let nodes = self.leaves.leaf_info.len();
+        self.agents.reset(agent)?;
+        self.leaves.reports[agent * nodes..][..nodes].fill(0);
+        Ok(())
     }
 
     /// Writes an entry of an agent's blackboard. One that a reload took away takes any value.
@@ -157,10 +184,11 @@ impl CommandAgents {
     /// `node` tells leaves of one ID apart, which is needed only if they run side by side.
     #[inline]
     pub fn finish(&mut self, agent: usize, action: usize, node: Option<usize>, succeeded: bool) -> bool {
-        let mut leaves = self.leaves.get(action).into_iter().flatten().copied();
-        let leaf = leaves.find(|&leaf| node.is_none_or(|node| node == leaf) && self.agents.is_running(agent, leaf));
-        let report = leaf.and_then(|leaf| self.relay.reports.get_mut(agent * self.relay.roles.len() + leaf));
-        report.map(|report| *report = Status::of(succeeded).ending() as u8).is_some()
+        let mut nodes = self.action_nodes.get(action).into_iter().flatten().copied();
+        let leaf = nodes.find(|&leaf| node.is_none_or(|node| node == leaf) && self.agents.is_running(agent, leaf));
+        let Some(leaf) = leaf else { return false };
+        self.leaves.reports[agent * self.leaves.leaf_info.len() + leaf] = Status::of(succeeded).ending() as u8;
+        true
     }
 
     /// Says what a condition without a contract answers from now on. At first it is false.
@@ -168,27 +196,29 @@ impl CommandAgents {
     /// # Errors
     /// If there is no such agent, or no leaf of that ID that never runs.
     pub fn answer(&mut self, agent: usize, action: usize, holds: bool) -> Result<(), Fault> {
-        let Relay { reports, roles, .. } = &mut self.relay;
-        let leaves = self.leaves.get(action).filter(|_| agent < self.agents.len()).into_iter().flatten();
-        let answered = leaves
-            .filter(|&&leaf| !roles[leaf].can_run)
-            .map(|leaf| reports[agent * roles.len() + leaf] = Status::of(holds).ending() as u8);
-        if answered.count() > 0 { Ok(()) } else { Err(Fault::NotFound) }
+        let CommandLeaves { reports, leaf_info, .. } = &mut self.leaves;
+        let nodes = self.action_nodes.get(action).filter(|_| agent < self.agents.len()).ok_or(Fault::NotFound)?;
+        let mut outcome = Err(Fault::NotFound);
+        for &node in nodes.iter().filter(|&&node| !leaf_info[node].can_run) {
+            reports[agent * leaf_info.len() + node] = Status::of(holds).ending() as u8;
+            outcome = Ok(());
+        }
+        outcome
     }
 
-    fn perform(&mut self, deed: Deed) -> Result<(), TickError> {
-        let Self { agents, relay, monitor, recorder, alarms, .. } = self;
-        relay.clear();
+    fn perform(&mut self, request: Request) -> Result<(), TickError> {
+        let Self { agents, leaves, monitor, recorder, alarms, .. } = self;
+        leaves.clear();
         alarms.clear();
         // Only the plain case is compiled for its own leaves, which keeps the library small.
-        let mut slowly = |leaves: &mut dyn Leaves, recorder: &mut Option<(Recorder, usize)>| match recorder {
-            Some((recorder, _)) => deed.on::<dyn Leaves>(agents, &mut recorder.record(leaves)),
-            None => deed.on(agents, leaves),
+        let mut observed = |leaves: &mut dyn Leaves, recorder: &mut Option<(Recorder, usize)>| match recorder {
+            Some((recorder, _)) => request.on::<dyn Leaves>(agents, &mut recorder.record(leaves)),
+            None => request.on(agents, leaves),
         };
         match monitor {
-            Some((monitor, _)) => slowly(&mut monitor.watch(relay, |breach| alarms.push(breach)), recorder),
-            None if recorder.is_some() => slowly(relay, recorder),
-            None => deed.on(agents, relay),
+            Some((monitor, _)) => observed(&mut monitor.watch(leaves, |violation| alarms.push(violation)), recorder),
+            None if recorder.is_some() => observed(leaves, recorder),
+            None => request.on(agents, leaves),
         }
     }
 
@@ -197,7 +227,7 @@ impl CommandAgents {
     /// # Errors
     /// The first fault. All agents were still ticked, and their commands are there.
     pub fn tick_all(&mut self) -> Result<(), TickError> {
-        self.perform(Deed::Tick(0, self.agents.len()))
+        self.perform(Request::Tick { first: 0, end: self.agents.len() })
     }
 
     /// Ticks one agent.
@@ -206,7 +236,7 @@ impl CommandAgents {
     /// As [`tick_all`](Self::tick_all).
     pub fn tick(&mut self, agent: usize) -> Result<(), TickError> {
         let agent = agent.min(self.agents.len());
-        self.perform(Deed::Tick(agent, agent + 1))
+        self.perform(Request::Tick { first: agent, end: agent + 1 })
     }
 
     /// Halts whatever an agent is doing.
@@ -214,26 +244,33 @@ impl CommandAgents {
     /// # Errors
     /// As [`Agents::halt`].
     pub fn halt(&mut self, agent: usize) -> Result<(), TickError> {
-        self.perform(Deed::Halt(agent))
+        self.perform(Request::Halt(agent))
     }
 
     /// The commands of the last tick, halt or reload. An agent's halts of older actions come before its starts.
     pub fn commands(&self) -> &[Command] {
-        &self.relay.commands
+        &self.leaves.commands
     }
 
     /// Moves every agent to an edited tree, as [`Agents::reload`] does. A recording starts afresh.
     pub fn reload(&mut self, tree: &Tree) {
-        let heirs = super::reload::heirs(self.agents.tree().program(), tree.program());
-        self.relay.clear();
-        self.agents.reload(tree, &mut self.relay);
-        let (reports, roles) = (core::mem::take(&mut self.relay.reports), core::mem::take(&mut self.relay.roles));
-        self.learn_tree();
-        for (old, new) in reports.chunks_exact(heirs.len()).zip(self.relay.reports.chunks_exact_mut(tree.node_count()))
+        let counterparts = super::reload::counterparts(self.agents.tree().program(), tree.program());
+        self.leaves.clear();
+        self.agents.reload(tree, &mut self.leaves);
+        let reports = core::mem::take(&mut self.leaves.reports);
+        let leaf_info = core::mem::take(&mut self.leaves.leaf_info);
+        self.index_tree();
+        for (old, new) in
+            reports.chunks_exact(counterparts.len()).zip(self.leaves.reports.chunks_exact_mut(tree.node_count()))
         {
-            let kept = heirs.iter().enumerate().filter_map(|(node, heir)| Some((node, (*heir)?)));
-            kept.filter(|&(node, heir)| roles[node].can_run == self.relay.roles[heir].can_run)
-                .for_each(|(node, heir)| new[heir] = old[node]);
+            for (node, &counterpart) in counterparts.iter().enumerate() {
+                // A report means another thing once a leaf has turned from an action into a condition, or back.
+                if let Some(counterpart) = counterpart
+                    && leaf_info[node].can_run == self.leaves.leaf_info[counterpart].can_run
+                {
+                    new[counterpart] = old[node];
+                }
+            }
         }
     }
 
@@ -254,15 +291,18 @@ impl CommandAgents {
 
     /// The latest ticks as a file for `foreknow why`, if they are being kept.
     pub fn recording(&self) -> Option<Vec<u8>> {
-        self.recorder.as_ref().map(|recorder| recorder.0.to_bytes())
+        self.recorder.as_ref().map(|(recorder, _)| recorder.to_bytes())
     }
 
     /// The agents' memories and the game's reports, as bytes that are the same on every platform.
     pub fn snapshot(&self) -> Vec<u8> {
         let mut writer = Writer::new(Contents::TroupeSnapshot);
-        let reports = || self.relay.reports.iter().zip(0..).filter(|report| *report.0 != 0);
-        writer.count(reports().count());
-        reports().for_each(|(&report, place): (_, u64)| writer.long(place << 2 | u64::from(report)));
+        // Few leaves have a report, so only those are written, each with its place.
+        let reports = (0_u64..).zip(&self.leaves.reports).filter(|&(_, &report)| report != 0);
+        writer.count(reports.clone().count());
+        for (place, &report) in reports {
+            writer.long(place << 2 | u64::from(report));
+        }
         self.agents.write(&mut writer);
         writer.finish()
     }
@@ -270,18 +310,20 @@ impl CommandAgents {
     /// Goes back to a [`snapshot`](Self::snapshot), without any command.
     ///
     /// # Errors
-    /// If the bytes are not a whole snapshot of a troupe of this very tree. Nothing is changed then.
+    /// If the bytes are not a whole snapshot of `CommandAgents` of this very tree. Nothing is changed then.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), LoadError> {
         let mut reader = Reader::open(snapshot, Contents::TroupeSnapshot)?;
-        let (given, mut agents) = (reader.list(Reader::long)?, Agents::new(self.agents.tree(), 0, 0));
+        let given = reader.list(Reader::long)?;
+        let mut agents = Agents::new(self.agents.tree(), 0, 0);
         agents.read(reader)?;
-        let mut reports = vec![0; agents.len() * self.relay.roles.len()];
+        let mut reports = vec![0; agents.len() * self.leaves.leaf_info.len()];
         for report in given {
             require(report >> 2 < reports.len() as u64 && matches!(report & 3, 1 | 2))?;
             reports[(report >> 2) as usize] = (report & 3) as u8;
         }
-        (self.agents, self.relay.reports) = (agents, reports);
-        self.relay.clear();
+        self.agents = agents;
+        self.leaves.reports = reports;
+        self.leaves.clear();
         Ok(())
     }
 }

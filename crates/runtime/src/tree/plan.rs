@@ -45,7 +45,7 @@ impl Hook {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Blueprint {
+pub struct TreePlan {
     /// In document order, the root first.
     pub nodes: Vec<NodePlan>,
     pub entries: Vec<Entry>,
