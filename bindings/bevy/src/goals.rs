@@ -51,7 +51,9 @@ impl BakedIntent {
 }
 
 pub(crate) fn look_up(mut intents: Query<&mut BakedIntent, Changed<BakedIntent>>) {
-    intents.iter_mut().for_each(|mut intent| intent.decision = intent.table.decide(intent.goal, intent.state));
+    for mut intent in &mut intents {
+        intent.decision = intent.table.decide(intent.goal, intent.state);
+    }
 }
 
 /// The solver that answers each [`Intent`] in the world `S`. It dereferences to it, for goals, plans and clearing.
@@ -77,9 +79,9 @@ impl<S: System<State: Send + Sync, Action: Send + Sync> + Send + Sync> Planner<S
         self.spent
     }
 
-    fn ticket(&mut self) -> Option<u64> {
+    fn ticket(&mut self) -> u64 {
         self.tickets += 1;
-        Some(self.tickets)
+        self.tickets
     }
 }
 
@@ -128,7 +130,9 @@ impl<S: System<State: Send + Sync, Action: Send + Sync>> Intent<S> {
         let verdict = self.decision.insert(solver.decide(self.goal, &self.state, budget)).verdict();
         let waits = verdict == Verdict::Unknown(Reason::Budget);
         if !waits {
-            (self.ticket, self.used, self.turns) = (None, 0, 0);
+            self.ticket = None;
+            self.used = 0;
+            self.turns = 0;
         }
         waits
     }
@@ -159,13 +163,14 @@ fn decide<S: System<State: Send + Sync, Action: Send + Sync> + Send + Sync + 'st
     mut planner: ResMut<Planner<S>>,
     mut intents: Query<(Entity, &mut Intent<S>)>,
 ) {
-    let (planner, share) = (&mut *planner, frame.units / frame.planners.max(1));
+    let planner = &mut *planner;
+    let share = frame.units / frame.planners.max(1);
     planner.queue.clear();
     // Answers from the cache are free, so no one waits for those.
     for (entity, mut intent) in &mut intents {
         if intent.ask(&mut planner.solver, &mut Budget::new(0)) {
-            intent.ticket = intent.ticket.or_else(|| planner.ticket());
-            planner.queue.extend(intent.ticket.map(|ticket| (ticket, entity)));
+            let ticket = *intent.ticket.get_or_insert_with(|| planner.ticket());
+            planner.queue.push((ticket, entity));
         }
     }
     planner.queue.sort_unstable();
@@ -180,7 +185,9 @@ fn decide<S: System<State: Send + Sync, Action: Send + Sync> + Send + Sync + 'st
         if intent.ask(&mut planner.solver, &mut budget) {
             intent.used += budget.spent() - before;
             if intent.used >= share.saturating_mul(1 << intent.turns.min(40)) {
-                (intent.ticket, intent.used, intent.turns) = (planner.ticket(), 0, intent.turns + 1);
+                intent.ticket = Some(planner.ticket());
+                intent.used = 0;
+                intent.turns += 1;
             }
         }
     }

@@ -11,7 +11,7 @@ use bevy_ecs::schedule::ScheduleLabel;
 
 pub use foreknow_runtime as runtime;
 pub use goals::{BakedIntent, FrameBudget, Intent, Planner, PlannerPlugin};
-pub use machines::{MachineCommand, Mind};
+pub use machines::{MachineAgent, MachineAgent as Mind, MachineCommand};
 pub use trees::{Alarm, Brain, LeafCommand, TickFault, TreeId, Trees};
 #[cfg(feature = "tools")]
 pub use {foreknow_check as check, foreknow_evolve as evolve, foreknow_model as model};
@@ -20,7 +20,7 @@ pub use {foreknow_check as check, foreknow_evolve as evolve, foreknow_model as m
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Think;
 
-/// Ticks each [`Brain`], steps each [`Mind`] and answers each [`BakedIntent`], once in every run of its schedule.
+/// Ticks each [`Brain`], steps each [`MachineAgent`] and answers each [`BakedIntent`], whenever its schedule runs.
 #[derive(Debug)]
 pub struct ForeknowPlugin {
     schedule: Interned<dyn ScheduleLabel>,

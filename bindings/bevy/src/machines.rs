@@ -7,9 +7,9 @@ use foreknow_runtime::machine::{Agent, Command};
 
 /// An entity that a state machine drives. It dereferences to its [`Agent`], for facts, events and snapshots.
 #[derive(Component, Clone, Debug)]
-pub struct Mind(pub Agent);
+pub struct MachineAgent(pub Agent);
 
-impl Deref for Mind {
+impl Deref for MachineAgent {
     type Target = Agent;
 
     fn deref(&self) -> &Agent {
@@ -17,13 +17,13 @@ impl Deref for Mind {
     }
 }
 
-impl DerefMut for Mind {
+impl DerefMut for MachineAgent {
     fn deref_mut(&mut self) -> &mut Agent {
         &mut self.0
     }
 }
 
-/// Something that a [`Mind`] tells the game to do.
+/// Something that a [`MachineAgent`] tells the game to do.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MachineCommand {
@@ -33,8 +33,8 @@ pub struct MachineCommand {
     pub command: Command,
 }
 
-pub(crate) fn step(mut minds: Query<(Entity, &mut Mind)>, mut commands: MessageWriter<MachineCommand>) {
-    for (entity, mut mind) in &mut minds {
-        mind.step(|command| _ = commands.write(MachineCommand { entity, command }));
+pub(crate) fn step(mut agents: Query<(Entity, &mut MachineAgent)>, mut commands: MessageWriter<MachineCommand>) {
+    for (entity, mut agent) in &mut agents {
+        agent.step(|command| _ = commands.write(MachineCommand { entity, command }));
     }
 }

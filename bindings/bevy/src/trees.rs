@@ -1,11 +1,11 @@
-//! Behaviour trees as components. The agents of one tree lie side by side in a resource, and a component names its seat.
+//! Behaviour trees as components. The agents of one tree lie side by side in a resource, and a component names one.
 
 use std::ops::{Index, IndexMut};
 
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use foreknow_runtime::tree::{BreachKind, CommandKind, Fault, TickError, Tree, Troupe, Value};
+use foreknow_runtime::tree::{CommandAgents, CommandKind, Fault, TickError, Tree, Value, ViolationKind};
 
 /// One of the [`Trees`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,7 +13,7 @@ pub struct TreeId(usize);
 
 /// An entity that a behaviour tree drives. [`Trees::brain`] makes one. When it is removed, its actions are halted.
 #[derive(Component, Debug)]
-#[component(immutable, on_insert = seat, on_discard = unseat)]
+#[component(immutable, on_insert = attach, on_discard = detach)]
 pub struct Brain {
     tree: TreeId,
     agent: usize,
@@ -25,7 +25,7 @@ impl Brain {
         self.tree
     }
 
-    /// Its number in that tree's [`Troupe`].
+    /// Its number in that tree's [`CommandAgents`].
     pub fn agent(&self) -> usize {
         self.agent
     }
@@ -39,7 +39,7 @@ pub struct LeafCommand {
     pub entity: Entity,
     /// The tree that `action` and `node` are of.
     pub tree: TreeId,
-    /// What, as [`Troupe::action`] numbers it.
+    /// What, as [`CommandAgents::action`] numbers it.
     pub action: usize,
     /// The leaf, for its ports.
     pub node: usize,
@@ -47,7 +47,7 @@ pub struct LeafCommand {
     pub kind: CommandKind,
 }
 
-/// A leaf broke its contract. These come after [`Troupe::watch`].
+/// A leaf broke its contract. These come after [`CommandAgents::watch`].
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Alarm {
@@ -56,7 +56,7 @@ pub struct Alarm {
     /// The leaf.
     pub node: usize,
     /// What it did.
-    pub kind: BreachKind,
+    pub kind: ViolationKind,
 }
 
 /// A node had a fault, and failed.
@@ -70,25 +70,25 @@ pub struct TickFault {
 }
 
 #[derive(Debug)]
-struct Stage {
-    troupe: Troupe,
+struct Pool {
+    agents: CommandAgents,
     /// The entity of each agent.
-    seats: Vec<Option<Entity>>,
+    entities: Vec<Option<Entity>>,
     free: Vec<usize>,
 }
 
-/// The trees and their agents. Indexing gives a tree's [`Troupe`], for its names, snapshots, recording and alarms.
+/// The trees and their agents. Indexing gives a tree's [`CommandAgents`], for names, snapshots and recording.
 #[derive(Resource, Debug, Default)]
 pub struct Trees {
-    stages: Vec<Stage>,
+    pools: Vec<Pool>,
     /// The halts of reloads and removals, which go out with the next tick's commands.
     waiting: Vec<LeafCommand>,
 }
 
-impl Stage {
+impl Pool {
     fn commands(&self, tree: TreeId) -> impl Iterator<Item = LeafCommand> {
-        self.troupe.commands().iter().filter_map(move |command| {
-            let entity = (*self.seats.get(command.agent)?)?;
+        self.agents.commands().iter().filter_map(move |command| {
+            let entity = (*self.entities.get(command.agent)?)?;
             Some(LeafCommand { entity, tree, action: command.action, node: command.node, kind: command.kind })
         })
     }
@@ -97,23 +97,23 @@ impl Stage {
 impl Trees {
     /// Adds a tree. The seed decides its agents' random choices.
     pub fn add(&mut self, tree: &Tree, seed: u64) -> TreeId {
-        self.stages.push(Stage { troupe: Troupe::new(tree, 0, seed), seats: Vec::new(), free: Vec::new() });
-        TreeId(self.stages.len() - 1)
+        self.pools.push(Pool { agents: CommandAgents::new(tree, 0, seed), entities: Vec::new(), free: Vec::new() });
+        TreeId(self.pools.len() - 1)
     }
 
     /// A new agent, to be put on an entity.
     pub fn brain(&mut self, tree: TreeId) -> Brain {
-        let Stage { troupe, seats, free } = &mut self.stages[tree.0];
-        let agent = free.pop().unwrap_or(seats.len());
-        seats.resize(seats.len().max(agent + 1), None);
+        let Pool { agents, entities, free } = &mut self.pools[tree.0];
+        let agent = free.pop().unwrap_or(entities.len());
+        entities.resize(entities.len().max(agent + 1), None);
         // A snapshot may have brought more agents, or fewer.
-        while troupe.reset(agent).is_err() {
-            troupe.add();
+        while agents.reset(agent).is_err() {
+            agents.add();
         }
         Brain { tree, agent }
     }
 
-    /// Sets a fact. `key` is from [`Troupe::key`].
+    /// Sets a fact. `key` is from [`CommandAgents::key`].
     ///
     /// # Errors
     /// If the value does not fit the entry.
@@ -128,53 +128,49 @@ impl Trees {
 
     /// Moves a tree's agents to an edited tree. What no longer fits is halted.
     pub fn reload(&mut self, id: TreeId, tree: &Tree) {
-        self.stages[id.0].troupe.reload(tree);
-        self.waiting.extend(self.stages[id.0].commands(id));
+        self.pools[id.0].agents.reload(tree);
+        self.waiting.extend(self.pools[id.0].commands(id));
     }
 }
 
 impl Index<TreeId> for Trees {
-    type Output = Troupe;
+    type Output = CommandAgents;
 
-    fn index(&self, tree: TreeId) -> &Troupe {
-        &self.stages[tree.0].troupe
+    fn index(&self, tree: TreeId) -> &CommandAgents {
+        &self.pools[tree.0].agents
     }
 }
 
 impl IndexMut<TreeId> for Trees {
-    fn index_mut(&mut self, tree: TreeId) -> &mut Troupe {
-        &mut self.stages[tree.0].troupe
+    fn index_mut(&mut self, tree: TreeId) -> &mut CommandAgents {
+        &mut self.pools[tree.0].agents
     }
 }
 
-fn with_seat(
-    mut world: DeferredWorld<'_>,
-    entity: Entity,
-    work: impl FnOnce(&mut Stage, &mut Vec<LeafCommand>, Brain),
-) {
+fn with_pool(mut world: DeferredWorld<'_>, entity: Entity, work: impl FnOnce(&mut Pool, &mut Vec<LeafCommand>, Brain)) {
     let brain = world.get::<Brain>(entity).map(|brain| Brain { ..*brain });
     if let (Some(brain), Some(trees)) = (brain, world.get_resource_mut::<Trees>().map(Mut::into_inner))
-        && let Some(stage) = trees.stages.get_mut(brain.tree.0).filter(|stage| brain.agent < stage.seats.len())
+        && let Some(pool) = trees.pools.get_mut(brain.tree.0).filter(|pool| brain.agent < pool.entities.len())
     {
-        work(stage, &mut trees.waiting, brain);
+        work(pool, &mut trees.waiting, brain);
     }
 }
 
-fn seat(world: DeferredWorld<'_>, context: HookContext) {
-    with_seat(world, context.entity, |stage, _, brain| {
-        stage.seats[brain.agent] = Some(context.entity);
+fn attach(world: DeferredWorld<'_>, context: HookContext) {
+    with_pool(world, context.entity, |pool, _, brain| {
+        pool.entities[brain.agent] = Some(context.entity);
         // It may have been taken from another entity.
-        stage.free.retain(|&agent| agent != brain.agent);
+        pool.free.retain(|&agent| agent != brain.agent);
     });
 }
 
-fn unseat(world: DeferredWorld<'_>, context: HookContext) {
-    with_seat(world, context.entity, |stage, waiting, brain| {
+fn detach(world: DeferredWorld<'_>, context: HookContext) {
+    with_pool(world, context.entity, |pool, waiting, brain| {
         // A fault in a halt's script has no one left to be told of.
-        let _ = stage.troupe.halt(brain.agent);
-        waiting.extend(stage.commands(brain.tree));
-        stage.seats[brain.agent] = None;
-        stage.free.push(brain.agent);
+        let _ = pool.agents.halt(brain.agent);
+        waiting.extend(pool.commands(brain.tree));
+        pool.entities[brain.agent] = None;
+        pool.free.push(brain.agent);
     });
 }
 
@@ -185,18 +181,16 @@ pub(crate) fn tick(
     mut faults: MessageWriter<TickFault>,
 ) {
     commands.write_batch(trees.waiting.drain(..));
-    for (tree, stage) in trees.stages.iter_mut().enumerate() {
-        for agent in 0..stage.seats.len() {
-            let Some(entity) = stage.seats[agent] else { continue };
-            if let Err(error) = stage.troupe.tick(agent) {
+    for (tree, pool) in trees.pools.iter_mut().enumerate() {
+        for agent in 0..pool.entities.len() {
+            let Some(entity) = pool.entities[agent] else { continue };
+            if let Err(error) = pool.agents.tick(agent) {
                 faults.write(TickFault { entity, error });
             }
-            stage.commands(TreeId(tree)).for_each(|command| _ = commands.write(command));
-            stage
-                .troupe
-                .alarms()
-                .iter()
-                .for_each(|breach| _ = alarms.write(Alarm { entity, node: breach.node, kind: breach.kind }));
+            commands.write_batch(pool.commands(TreeId(tree)));
+            for violation in pool.agents.alarms() {
+                alarms.write(Alarm { entity, node: violation.node, kind: violation.kind });
+            }
         }
     }
 }

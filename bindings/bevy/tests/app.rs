@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
-use foreknow_bevy::check::{Atlas, Options, bake};
+use foreknow_bevy::check::{ExplicitSystem, Options, bake};
 use foreknow_bevy::evolve::{Evolution, Experiment, Measures};
 use foreknow_bevy::model::Model;
 use foreknow_bevy::runtime::machine::Machine;
-use foreknow_bevy::runtime::tree::{BreachKind, CommandKind, Tree};
+use foreknow_bevy::runtime::tree::{CommandKind, Tree, ViolationKind};
 use foreknow_bevy::runtime::{self, Atom, Capacity, Formula, Solver, Successors, Verdict};
 use foreknow_bevy::*;
 
@@ -114,14 +114,14 @@ fn a_broken_contract_raises_an_alarm_and_ticks_are_recorded() {
     trees(&mut app)[tree].watch(2);
     trees(&mut app)[tree].record(1 << 16);
     let alarms = Vec::from_iter((0..5).flat_map(|_| (app.update(), drain::<Alarm>(&mut app)).1));
-    assert_eq!((alarms[0].entity, alarms[0].kind), (entities[0], BreachKind::Unfinished));
+    assert_eq!((alarms[0].entity, alarms[0].kind), (entities[0], ViolationKind::Unfinished));
     assert_eq!(runtime::tree::inner::read_recording(&trees(&mut app)[tree].recording().unwrap()).unwrap().1.len(), 5);
 }
 
 #[test]
 fn a_mind_sends_its_commands() {
     let (mut app, machine) = (new_app(), Machine::from_bytes(&compiled("examples/sentry.toml")).unwrap());
-    let mut mind = Mind(machine.agent(&[], 1));
+    let mut mind = MachineAgent(machine.agent(&[], 1));
     mind.set(machine.fact("health").unwrap(), 100);
     mind.set(machine.fact("sees_player").unwrap(), true);
     app.world_mut().spawn(mind);
@@ -135,24 +135,24 @@ fn a_baked_table_and_a_model_give_the_same_decision() {
     let (mut app, mut model) = (new_app(), Model::read(path("examples/vault.json")).unwrap());
     let spec = model.parse_spec("goal", "<<npc>> F exit").unwrap();
     let table = Arc::new(bake(&model, &[("escape", &spec)], &Options::new()).unwrap());
-    let mut atlas = Atlas::new(model).unwrap();
+    let mut system = ExplicitSystem::new(model).unwrap();
     let (formula, mut solver) =
-        (atlas.formula("<<npc>> F exit").unwrap(), Solver::new(atlas, Capacity::states(10)).unwrap());
+        (system.formula("<<npc>> F exit").unwrap(), Solver::new(system, Capacity::states(10)).unwrap());
     let intents = (
-        Intent::<Atlas>::new(solver.goal(&formula).unwrap(), 0),
+        Intent::<ExplicitSystem>::new(solver.goal(&formula).unwrap(), 0),
         BakedIntent::new(table.clone(), table.goal("escape").unwrap(), 0),
     );
     let thief = app
-        .add_plugins(PlannerPlugin::<Atlas>::default())
+        .add_plugins(PlannerPlugin::<ExplicitSystem>::default())
         .insert_resource(Planner::new(solver))
         .world_mut()
         .spawn(intents)
         .id();
     app.update();
     let baked = app.world().get::<BakedIntent>(thief).unwrap().decision().unwrap().action().unwrap();
-    let live = app.world().get::<Intent<Atlas>>(thief).unwrap().decision().unwrap().action().unwrap();
+    let live = app.world().get::<Intent<ExplicitSystem>>(thief).unwrap().decision().unwrap().action().unwrap();
     assert_eq!(
-        [&table.actions()[baked], &app.world().resource::<Planner<Atlas>>().system().actions()[live]],
+        [&table.actions()[baked], &app.world().resource::<Planner<ExplicitSystem>>().system().actions()[live]],
         ["sneak to the kitchen"; 2]
     );
 }
@@ -218,5 +218,5 @@ fn evolution_runs_its_trials_in_an_app() {
         let results = trials.iter().map(play).collect();
         evolution.tell(results).unwrap();
     }
-    assert_eq!(Vec::from_iter(evolution.harvest().unwrap().best().unwrap().tree().actions()), ["Dig"]);
+    assert_eq!(Vec::from_iter(evolution.result().unwrap().best().unwrap().tree().actions()), ["Dig"]);
 }

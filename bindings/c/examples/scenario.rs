@@ -7,20 +7,24 @@ mod scenario;
 use std::error::Error;
 use std::time::Instant;
 
-use foreknow_runtime::tree::{Tree, Troupe};
+use foreknow_runtime::tree::{CommandAgents, Tree};
 use scenario::{AGENTS, FACTS, Hash, TICKS, draw};
 
 fn play(tree: &Tree, moves: bool) -> Result<Hash, Box<dyn Error>> {
-    let (mut guards, mut hash) = (Troupe::new(tree, AGENTS as usize, 7), Hash::START);
-    let (keys, actions) = (FACTS.map(|name| guards.key(name).unwrap_or(usize::MAX)), guards.actions().len());
+    let mut guards = CommandAgents::new(tree, AGENTS as usize, 7);
+    let mut hash = Hash::START;
+    let keys = FACTS.map(|name| guards.key(name).unwrap_or(usize::MAX));
+    let actions = guards.actions().len();
     for tick in 0..TICKS {
         for agent in 0..AGENTS {
             let (facts, action, succeeded) = draw(agent, tick, actions);
-            keys.into_iter().zip(facts).try_for_each(|(key, fact)| guards.set(agent as usize, key, fact))?;
+            for (key, fact) in keys.into_iter().zip(facts) {
+                guards.set(agent as usize, key, fact)?;
+            }
             guards.finish(agent as usize, action, None, succeeded);
         }
         if moves && tick == TICKS / 2 {
-            let snapshot = std::mem::replace(&mut guards, Troupe::new(tree, 0, 0)).snapshot();
+            let snapshot = std::mem::replace(&mut guards, CommandAgents::new(tree, 0, 0)).snapshot();
             guards.restore(&snapshot)?;
         }
         guards.tick_all()?;

@@ -157,7 +157,7 @@ enum fk_status
   FK_TICK_FAULT = 7,
   // The runtime-only library cannot do this.
   FK_UNSUPPORTED = 8,
-  // A fault in Foreknow. The handles that it was using can only be freed.
+  // A bug in Foreknow. The handles that it was using can only be freed.
   FK_INTERNAL = 9,
 };
 #ifndef __cplusplus
@@ -181,7 +181,7 @@ enum fk_kind
   // A state machine.
   FK_MACHINE = 2,
   // Agents that run a machine.
-  FK_CROWD = 3,
+  FK_MACHINE_AGENTS = 3,
   // Goals that were solved by `foreknow bake`.
   FK_TABLE = 4,
   // A solver, over a model or over the game's own functions.
@@ -371,6 +371,9 @@ typedef struct fk_property {
   struct fk_value value;
 } fk_property;
 
+// Another name for FK_MACHINE_AGENTS.
+#define FK_CROWD FK_MACHINE_AGENTS
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -473,7 +476,7 @@ fk_status fk_evolution_checkpoint(fk_handle evolution, char *buffer, size_t capa
 
 // Of a run that is done: writes best.xml, generations.csv and report.html in `folder`, unless that is null, and makes a
 // handle to the best tree. FK_NOT_FOUND means that no tree keeps every rule.
-fk_status fk_evolution_harvest(fk_handle evolution, const char *folder, fk_handle *best);
+fk_status fk_evolution_result(fk_handle evolution, const char *folder, fk_handle *best);
 
 // Loads what `foreknow bake` wrote: a tree, a machine or a table. The bytes are not kept.
 fk_status fk_load(const uint8_t *bytes, size_t length, fk_handle *out);
@@ -497,47 +500,51 @@ fk_status fk_machine_npc(fk_handle machine, uint32_t npc, double *buffer, size_t
 // The number that stands for one member of a fact, variable or attribute that was declared as a list.
 fk_status fk_machine_member(fk_handle machine, const char *name, const char *member, uint32_t *number);
 
-// Makes a crowd with no agents yet.
-fk_status fk_crowd_new(fk_handle machine, fk_handle *out);
+// Makes an empty set of agents of a machine.
+fk_status fk_machine_agents_new(fk_handle machine, fk_handle *out);
 
-// Adds an agent with these attributes, whose chances all follow from `seed`.
-fk_status fk_crowd_add(fk_handle crowd, const double *attributes, size_t count, uint64_t seed, uint32_t *agent);
+// Adds an agent with these attributes, whose random choices all follow from `seed`.
+fk_status fk_machine_agents_add(fk_handle agents, const double *attributes, size_t count, uint64_t seed, uint32_t *agent);
 
 // Gives an agent other attributes. Its next step starts it afresh, so this is also how one is reused.
-fk_status fk_crowd_respawn(fk_handle crowd, uint32_t agent, const double *attributes, size_t count);
+fk_status fk_machine_agents_respawn(fk_handle agents, uint32_t agent, const double *attributes, size_t count);
 
 // Makes the NPC with these attributes an agent's `other`.
-fk_status fk_crowd_meet(fk_handle crowd, uint32_t agent, const double *attributes, size_t count);
+fk_status fk_machine_agents_meet(fk_handle agents, uint32_t agent, const double *attributes, size_t count);
 
 // Whether one agent stands in a relation to another: 0 or 1.
-fk_status fk_crowd_relates(fk_handle crowd, uint32_t relation, uint32_t agent, uint32_t other, uint32_t *holds);
+fk_status fk_machine_agents_relates(fk_handle agents, uint32_t relation, uint32_t agent, uint32_t other, uint32_t *holds);
 
 // Sets a fact of one agent. A number outside its range counts as the nearest end.
-fk_status fk_crowd_set(fk_handle crowd, uint32_t agent, uint32_t fact, double value);
+fk_status fk_machine_agents_set(fk_handle agents, uint32_t agent, uint32_t fact, double value);
 
 // Sets one fact for agents 0 to `count` - 1.
-fk_status fk_crowd_set_all(fk_handle crowd, uint32_t fact, const double *values, uint32_t count);
+fk_status fk_machine_agents_set_all(fk_handle agents, uint32_t fact, const double *values, uint32_t count);
 
 // Sends an event, which holds for the agent's next step only.
-fk_status fk_crowd_send(fk_handle crowd, uint32_t agent, uint32_t event);
+fk_status fk_machine_agents_send(fk_handle agents, uint32_t agent, uint32_t event);
 
 // Steps one agent, or all of them with FK_ANY.
-fk_status fk_crowd_step(fk_handle crowd, uint32_t agent, struct fk_commands *commands);
+fk_status fk_machine_agents_step(fk_handle agents, uint32_t agent, struct fk_commands *commands);
 
 // The innermost state that an agent is in, as a number in FK_STATES.
-fk_status fk_crowd_state(fk_handle crowd, uint32_t agent, uint32_t *state);
+fk_status fk_machine_agents_state(fk_handle agents, uint32_t agent, uint32_t *state);
 
 // Whether an agent is in a state, or in one inside it: 0 or 1.
-fk_status fk_crowd_is_in(fk_handle crowd, uint32_t agent, uint32_t state, uint32_t *is_in);
+fk_status fk_machine_agents_is_in(fk_handle agents, uint32_t agent, uint32_t state, uint32_t *is_in);
 
 // Reads a variable of an agent.
-fk_status fk_crowd_get(fk_handle crowd, uint32_t agent, uint32_t variable, int32_t *value);
+fk_status fk_machine_agents_get(fk_handle agents, uint32_t agent, uint32_t variable, int32_t *value);
 
 // All that one agent remembers, as bytes that are the same on every platform.
-fk_status fk_crowd_snapshot(fk_handle crowd, uint32_t agent, uint8_t *buffer, size_t capacity, size_t *length);
+fk_status fk_machine_agents_snapshot(fk_handle agents,
+                                     uint32_t agent,
+                                     uint8_t *buffer,
+                                     size_t capacity,
+                                     size_t *length);
 
 // Takes an agent back to a snapshot of any agent of the same machine. On an error nothing changes.
-fk_status fk_crowd_restore(fk_handle crowd, uint32_t agent, const uint8_t *bytes, size_t length);
+fk_status fk_machine_agents_restore(fk_handle agents, uint32_t agent, const uint8_t *bytes, size_t length);
 
 // The length of a list such as FK_ACTIONS.
 fk_status fk_count(fk_handle handle, int32_t list, uint32_t *count);
@@ -552,6 +559,51 @@ fk_status fk_name(fk_handle handle,
                   char *buffer,
                   size_t capacity,
                   size_t *length);
+
+// Another name for fk_machine_agents_new().
+fk_status fk_crowd_new(fk_handle machine, fk_handle *out);
+
+// Another name for fk_machine_agents_add().
+fk_status fk_crowd_add(fk_handle crowd, const double *attributes, size_t count, uint64_t seed, uint32_t *agent);
+
+// Another name for fk_machine_agents_respawn().
+fk_status fk_crowd_respawn(fk_handle crowd, uint32_t agent, const double *attributes, size_t count);
+
+// Another name for fk_machine_agents_meet().
+fk_status fk_crowd_meet(fk_handle crowd, uint32_t agent, const double *attributes, size_t count);
+
+// Another name for fk_machine_agents_relates().
+fk_status fk_crowd_relates(fk_handle crowd, uint32_t relation, uint32_t agent, uint32_t other, uint32_t *holds);
+
+// Another name for fk_machine_agents_set().
+fk_status fk_crowd_set(fk_handle crowd, uint32_t agent, uint32_t fact, double value);
+
+// Another name for fk_machine_agents_set_all().
+fk_status fk_crowd_set_all(fk_handle crowd, uint32_t fact, const double *values, uint32_t count);
+
+// Another name for fk_machine_agents_send().
+fk_status fk_crowd_send(fk_handle crowd, uint32_t agent, uint32_t event);
+
+// Another name for fk_machine_agents_step().
+fk_status fk_crowd_step(fk_handle crowd, uint32_t agent, struct fk_commands *commands);
+
+// Another name for fk_machine_agents_state().
+fk_status fk_crowd_state(fk_handle crowd, uint32_t agent, uint32_t *state);
+
+// Another name for fk_machine_agents_is_in().
+fk_status fk_crowd_is_in(fk_handle crowd, uint32_t agent, uint32_t state, uint32_t *is_in);
+
+// Another name for fk_machine_agents_get().
+fk_status fk_crowd_get(fk_handle crowd, uint32_t agent, uint32_t variable, int32_t *value);
+
+// Another name for fk_machine_agents_snapshot().
+fk_status fk_crowd_snapshot(fk_handle crowd, uint32_t agent, uint8_t *buffer, size_t capacity, size_t *length);
+
+// Another name for fk_machine_agents_restore().
+fk_status fk_crowd_restore(fk_handle crowd, uint32_t agent, const uint8_t *bytes, size_t length);
+
+// Another name for fk_evolution_result().
+fk_status fk_evolution_harvest(fk_handle evolution, const char *folder, fk_handle *best);
 
 // Makes a solver over the game's own functions, with room for so many states and transitions. `system` is copied.
 fk_status fk_solver_new(const struct fk_system *system, uint32_t states, uint32_t transitions, fk_handle *out);

@@ -177,26 +177,30 @@ struct Machine : Loadable<Machine> {
   }
 };
 
-struct Crowd : Handle {
-  static Result<Crowd> create(const Machine &machine) { return detail::make<Crowd>(fk_crowd_new, machine.get()); }
+// Agents that run one machine.
+struct MachineAgents : Handle {
+  static Result<MachineAgents> create(const Machine &machine) { return detail::make<MachineAgents>(fk_machine_agents_new, machine.get()); }
   Result<uint32_t> add(uint64_t seed, Span<double> attributes = {}) {
-    return detail::get<uint32_t>(fk_crowd_add, handle_, attributes.items, attributes.count, seed);
+    return detail::get<uint32_t>(fk_machine_agents_add, handle_, attributes.items, attributes.count, seed);
   }
-  Status respawn(uint32_t agent, Span<double> attributes = {}) { return {fk_crowd_respawn(handle_, agent, attributes.items, attributes.count)}; }
-  Status meet(uint32_t agent, Span<double> attributes) { return {fk_crowd_meet(handle_, agent, attributes.items, attributes.count)}; }
+  Status respawn(uint32_t agent, Span<double> attributes = {}) { return {fk_machine_agents_respawn(handle_, agent, attributes.items, attributes.count)}; }
+  Status meet(uint32_t agent, Span<double> attributes) { return {fk_machine_agents_meet(handle_, agent, attributes.items, attributes.count)}; }
   Result<bool> relates(uint32_t relation, uint32_t agent, uint32_t other) const {
-    return detail::truth(fk_crowd_relates, handle_, relation, agent, other);
+    return detail::truth(fk_machine_agents_relates, handle_, relation, agent, other);
   }
-  Status set(uint32_t agent, uint32_t fact, double value) { return {fk_crowd_set(handle_, agent, fact, value)}; }
-  Status set_all(uint32_t fact, Span<double> values) { return {fk_crowd_set_all(handle_, fact, values.items, uint32_t(values.count))}; }
-  Status send(uint32_t agent, uint32_t event) { return {fk_crowd_send(handle_, agent, event)}; }
-  Result<Span<fk_command>> step(uint32_t agent = FK_ANY) { return detail::commands(fk_crowd_step, handle_, agent); }
-  Result<uint32_t> state(uint32_t agent) const { return detail::get<uint32_t>(fk_crowd_state, handle_, agent); }
-  Result<bool> is_in(uint32_t agent, uint32_t outer) const { return detail::truth(fk_crowd_is_in, handle_, agent, outer); }
-  Result<int32_t> read(uint32_t agent, uint32_t variable) const { return detail::get<int32_t>(fk_crowd_get, handle_, agent, variable); }
-  Result<Bytes> snapshot(uint32_t agent) const { return detail::list<Bytes>(fk_crowd_snapshot, handle_, agent); }
-  Status restore(uint32_t agent, Span<uint8_t> bytes) { return {fk_crowd_restore(handle_, agent, bytes.items, bytes.count)}; }
+  Status set(uint32_t agent, uint32_t fact, double value) { return {fk_machine_agents_set(handle_, agent, fact, value)}; }
+  Status set_all(uint32_t fact, Span<double> values) { return {fk_machine_agents_set_all(handle_, fact, values.items, uint32_t(values.count))}; }
+  Status send(uint32_t agent, uint32_t event) { return {fk_machine_agents_send(handle_, agent, event)}; }
+  Result<Span<fk_command>> step(uint32_t agent = FK_ANY) { return detail::commands(fk_machine_agents_step, handle_, agent); }
+  Result<uint32_t> state(uint32_t agent) const { return detail::get<uint32_t>(fk_machine_agents_state, handle_, agent); }
+  Result<bool> is_in(uint32_t agent, uint32_t outer) const { return detail::truth(fk_machine_agents_is_in, handle_, agent, outer); }
+  Result<int32_t> read(uint32_t agent, uint32_t variable) const { return detail::get<int32_t>(fk_machine_agents_get, handle_, agent, variable); }
+  Result<Bytes> snapshot(uint32_t agent) const { return detail::list<Bytes>(fk_machine_agents_snapshot, handle_, agent); }
+  Status restore(uint32_t agent, Span<uint8_t> bytes) { return {fk_machine_agents_restore(handle_, agent, bytes.items, bytes.count)}; }
 };
+
+// Another name for MachineAgents.
+using Crowd = MachineAgents;
 
 // A goal over the game's own numbered atoms, as in Formula::atom(0).eventually(FK_FORCE).
 struct Formula {
@@ -297,7 +301,9 @@ struct Evolution : Handle {
   }
   Result<fk_progress> tell() { return detail::get<fk_progress>(fk_evolution_tell, handle_); }
   Result<std::string> checkpoint() const { return detail::list<std::string>(fk_evolution_checkpoint, handle_); }
-  Result<Tree> harvest(const char *folder = nullptr) const { return detail::make<Tree>(fk_evolution_harvest, handle_, folder); }
+  Result<Tree> result(const char *folder = nullptr) const { return detail::make<Tree>(fk_evolution_result, handle_, folder); }
+  // Another name for result().
+  Result<Tree> harvest(const char *folder = nullptr) const { return result(folder); }
 };
 
 }  // namespace foreknow

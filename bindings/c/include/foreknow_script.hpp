@@ -43,32 +43,32 @@ class Npc {
     Machine machine;
     if (source.kind().value == FK_MACHINE) {
       machine.reset(source.release());
-      auto made = Crowd::create(machine);
+      auto made = MachineAgents::create(machine);
       // It is the first NPC of the roster, if there is one.
       const auto added = made->add(seed, machine.count(FK_ROSTER).value ? machine.npc(0).value : std::vector<double>());
       if (!added) return {added.code};
       halt();
       agents_ = {};
-      crowd_ = std::move(made.value);
+      machine_agents_ = std::move(made.value);
       return {};
     }
     tree.reset(source.release());
     if (agents_.get()) return take(agents_.reload(tree));
     auto made = Agents::create(tree, 1, seed);
-    if (made) crowd_ = {};
+    if (made) machine_agents_ = {};
     agents_ = std::move(made.value);
     return {made.code};
   }
 
   Status set(const char *name, Value value) {
-    const auto found = owner().find(crowd_.get() ? FK_FACTS : FK_KEYS, name);
+    const auto found = owner().find(machine_agents_.get() ? FK_FACTS : FK_KEYS, name);
     if (!found) return {found.code};
-    if (!crowd_.get()) return agents_.set(0, found.value, value);
-    if (value.kind != FK_TEXT) return crowd_.set(0, found.value, value.real);
-    const auto member = detail::get<uint32_t>(fk_machine_member, crowd_.get(), name, value.text);
-    return member ? crowd_.set(0, found.value, member.value) : Status{member.code};
+    if (!machine_agents_.get()) return agents_.set(0, found.value, value);
+    if (value.kind != FK_TEXT) return machine_agents_.set(0, found.value, value.real);
+    const auto member = detail::get<uint32_t>(fk_machine_member, machine_agents_.get(), name, value.text);
+    return member ? machine_agents_.set(0, found.value, member.value) : Status{member.code};
   }
-  Status send(const char *event) { return with(FK_EVENTS, event, [&](uint32_t found) { return crowd_.send(0, found); }); }
+  Status send(const char *event) { return with(FK_EVENTS, event, [&](uint32_t found) { return machine_agents_.send(0, found); }); }
   Status answer(const char *condition, bool holds) {
     return with(FK_ACTIONS, condition, [&](uint32_t found) { return agents_.answer(0, found, holds); });
   }
@@ -76,10 +76,10 @@ class Npc {
     return with(FK_ACTIONS, action, [&](uint32_t found) { return agents_.finish(0, found, succeeded); });
   }
   std::string port(uint32_t node, const char *name) const { return text_of(agents_.port(0, node, name).value); }
-  std::string state() const { return crowd_.get() ? crowd_.name(FK_STATES, crowd_.state(0).value).value : ""; }
+  std::string state() const { return machine_agents_.get() ? machine_agents_.name(FK_STATES, machine_agents_.state(0).value).value : ""; }
 
   Status tick() {
-    if (crowd_.get()) return take(crowd_.step());
+    if (machine_agents_.get()) return take(machine_agents_.step());
     const Status ticked = take(agents_.tick());
     for (const fk_alarm &alarm : agents_.alarms().value) {
       orders_.push_back({Order::Alarm, agents_.name(FK_NODES, alarm.node).value, alarm.node});
@@ -92,13 +92,13 @@ class Npc {
   // The orders since this was last called. They are a copy, so acting on them may call anything.
   std::vector<Order> orders() { return std::exchange(orders_, {}); }
 
-  Result<Bytes> snapshot() const { return crowd_.get() ? crowd_.snapshot(0) : agents_.snapshot(); }
-  Status restore(Span<uint8_t> bytes) { return crowd_.get() ? crowd_.restore(0, bytes) : agents_.restore(bytes); }
+  Result<Bytes> snapshot() const { return machine_agents_.get() ? machine_agents_.snapshot(0) : agents_.snapshot(); }
+  Status restore(Span<uint8_t> bytes) { return machine_agents_.get() ? machine_agents_.restore(0, bytes) : agents_.restore(bytes); }
   // For recording and watching.
   Agents &agents() { return agents_; }
 
  private:
-  const Handle &owner() const { return crowd_.get() ? static_cast<const Handle &>(crowd_) : agents_; }
+  const Handle &owner() const { return machine_agents_.get() ? static_cast<const Handle &>(machine_agents_) : agents_; }
   template <class Work> Status with(int32_t list, const char *name, Work work) {
     const auto found = owner().find(list, name);
     return found ? work(found.value) : Status{found.code};
@@ -111,7 +111,7 @@ class Npc {
   }
 
   Agents agents_;
-  Crowd crowd_;
+  MachineAgents machine_agents_;
   std::vector<Order> orders_;
 };
 
@@ -124,7 +124,7 @@ struct Route {
 };
 
 // A model or a baked table, with what FindMe offers a game.
-class Chart {
+class Model {
  public:
   Planner planner;
 
@@ -185,6 +185,9 @@ class Chart {
  private:
   std::vector<std::pair<std::string, uint32_t>> goals_;
 };
+
+// Another name for Model.
+using Chart = Model;
 
 }  // namespace foreknow::script
 

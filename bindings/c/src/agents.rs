@@ -1,6 +1,6 @@
 //! Agents that run a behaviour tree.
 
-use foreknow_runtime::tree::{BreachKind, CommandKind, Fault, TickError, Tree, Troupe};
+use foreknow_runtime::tree::{CommandAgents, CommandKind, Fault, TickError, Tree, ViolationKind};
 
 use crate::handles::{Object, create, fk_handle, with};
 use crate::pointers::{Buffer, In, Out, Text};
@@ -74,8 +74,9 @@ pub struct fk_alarm {
     pub kind: u32,
 }
 
-pub(crate) struct Cast {
-    pub(crate) troupe: Troupe,
+pub(crate) struct TreeAgents {
+    pub(crate) inner: CommandAgents,
+    /// Those of the last tick. The host reads them in place.
     commands: Vec<fk_command>,
 }
 
@@ -86,15 +87,18 @@ impl fk_commands {
 }
 
 fn tree(handle: fk_handle) -> Outcome<Tree> {
-    with(handle, |object| if let Object::Tree(tree) = object { Ok(tree.clone()) } else { Err(object.is_not("a tree")) })
+    with(handle, |object| match object {
+        Object::Tree(tree) => Ok(tree.clone()),
+        _ => Err(object.is_not("a tree")),
+    })
 }
 
-fn cast(handle: fk_handle, work: impl FnOnce(&mut Cast) -> Outcome) -> fk_status {
+fn with_agents(handle: fk_handle, work: impl FnOnce(&mut TreeAgents) -> Outcome) -> fk_status {
     guarded(|| {
-        with(
-            handle,
-            |object| if let Object::Agents(cast) = object { work(cast) } else { Err(object.is_not("a tree's agents")) },
-        )
+        with(handle, |object| match object {
+            Object::Agents(agents) => work(agents),
+            _ => Err(object.is_not("a tree's agents")),
+        })
     })
 }
 
@@ -103,21 +107,21 @@ fn check_room(tree: &Tree, count: usize) -> Outcome {
     if fits { Ok(()) } else { Err(bad_argument(format!("{count} agents of this tree would take over 1 GiB"))) }
 }
 
-impl Cast {
+impl TreeAgents {
     fn agent(&self, agent: u32) -> Outcome<usize> {
-        within(agent, self.troupe.agents().len(), "agent")
+        within(agent, self.inner.agents().len(), "agent")
     }
 
     fn key(&self, key: u32) -> Outcome<usize> {
-        within(key, self.troupe.keys().len(), "key")
+        within(key, self.inner.keys().len(), "key")
     }
 
     fn action(&self, action: u32) -> Outcome<usize> {
-        within(action, self.troupe.actions().len(), "action")
+        within(action, self.inner.actions().len(), "action")
     }
 
     fn refusal(&self, fault: Fault) -> Failure {
-        bad_argument(fault.describe(self.troupe.agents().tree()))
+        bad_argument(fault.describe(self.inner.agents().tree()))
     }
 
     /// Does `work`, and hands over its commands even if it had a fault.
@@ -125,11 +129,12 @@ impl Cast {
         &mut self,
         out: Out<fk_commands>,
         has_nodes: bool,
-        work: impl FnOnce(&mut Troupe) -> Result<(), TickError>,
+        work: impl FnOnce(&mut CommandAgents) -> Result<(), TickError>,
     ) -> Outcome {
-        let (store, outcome) = (out.ready("commands")?, work(&mut self.troupe));
+        let store = out.ready("commands")?;
+        let outcome = work(&mut self.inner);
         self.commands.clear();
-        self.commands.extend(self.troupe.commands().iter().map(|command| fk_command {
+        self.commands.extend(self.inner.commands().iter().map(|command| fk_command {
             agent: command.agent as u32,
             action: command.action as u32,
             node: if has_nodes { command.node as u32 } else { FK_ANY },
@@ -140,7 +145,7 @@ impl Cast {
             },
         }));
         store(fk_commands::of(&self.commands));
-        let tree = self.troupe.agents().tree();
+        let tree = self.inner.agents().tree();
         outcome.map_err(|TickError { node, fault, .. }| {
             Failure(
                 fk_status::FK_TICK_FAULT,
@@ -156,57 +161,70 @@ pub extern "C" fn fk_agents_new(tree: fk_handle, count: u32, seed: u64, out: Out
     create(out, || {
         let tree = self::tree(tree)?;
         check_room(&tree, count as usize)?;
-        Ok(Object::Agents(Cast { troupe: Troupe::new(&tree, count as usize, seed), commands: Vec::new() }.into()))
+        Ok(Object::Agents(
+            TreeAgents { inner: CommandAgents::new(&tree, count as usize, seed), commands: Vec::new() }.into(),
+        ))
     })
 }
 
 /// How many agents there are.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_count(agents: fk_handle, count: Out<u32>) -> fk_status {
-    cast(agents, |cast| count.put("count", cast.troupe.agents().len() as u32))
+    with_agents(agents, |agents| count.put("count", agents.inner.agents().len() as u32))
 }
 
 /// Adds an idle agent.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_add(agents: fk_handle, agent: Out<u32>) -> fk_status {
-    cast(agents, |cast| {
-        check_room(cast.troupe.agents().tree(), cast.troupe.agents().len() + 1)?;
-        agent.ready("agent").map(|store| store(cast.troupe.add() as u32))
+    with_agents(agents, |agents| {
+        check_room(agents.inner.agents().tree(), agents.inner.agents().len() + 1)?;
+        let store = agent.ready("agent")?;
+        store(agents.inner.add() as u32);
+        Ok(())
     })
 }
 
 /// Makes an agent as new, for reuse, without any command.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_reset(agents: fk_handle, agent: u32) -> fk_status {
-    cast(agents, |cast| cast.troupe.reset(cast.agent(agent)?).map_err(|fault| cast.refusal(fault)))
+    with_agents(agents, |agents| agents.inner.reset(agents.agent(agent)?).map_err(|fault| agents.refusal(fault)))
 }
 
 /// Sets a fact, or any other entry of an agent's blackboard.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_set(agents: fk_handle, agent: u32, key: u32, value: In<fk_value>) -> fk_status {
-    cast(agents, |cast| {
-        cast.troupe
-            .set(cast.agent(agent)?, cast.key(key)?, value.one("value")?.entry()?)
-            .map_err(|fault| cast.refusal(fault))
+    with_agents(agents, |agents| {
+        agents
+            .inner
+            .set(agents.agent(agent)?, agents.key(key)?, value.one("value")?.entry()?)
+            .map_err(|fault| agents.refusal(fault))
     })
 }
 
 /// Sets one entry for agents 0 to `count` - 1. A truth is 0 or 1. It stops at the first value that does not fit.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_set_all(agents: fk_handle, key: u32, values: In<f64>, count: u32) -> fk_status {
-    cast(agents, |cast| {
-        let (key, _) = (cast.key(key)?, count.checked_sub(1).map(|last| cast.agent(last)).transpose()?);
-        let mut values = values.slice("values", count as usize)?.iter().enumerate();
-        let set =
-            values.try_for_each(|(agent, &value)| cast.troupe.set(agent, key, value).map_err(|fault| (agent, fault)));
-        set.map_err(|(agent, fault)| bad_argument(format!("for agent {agent}, {}", cast.refusal(fault).1)))
+    with_agents(agents, |agents| {
+        let key = agents.key(key)?;
+        if let Some(last) = count.checked_sub(1) {
+            agents.agent(last)?;
+        }
+        for (agent, &value) in values.slice("values", count as usize)?.iter().enumerate() {
+            if let Err(fault) = agents.inner.set(agent, key, value) {
+                let cause = fault.describe(agents.inner.agents().tree());
+                return Err(bad_argument(format!("for agent {agent}, {cause}")));
+            }
+        }
+        Ok(())
     })
 }
 
 /// Reads an entry of an agent's blackboard.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_get(agents: fk_handle, agent: u32, key: u32, value: Out<fk_value>) -> fk_status {
-    cast(agents, |cast| value.put("value", fk_value::of_entry(&cast.troupe.get(cast.agent(agent)?, cast.key(key)?))))
+    with_agents(agents, |agents| {
+        value.put("value", fk_value::of_entry(&agents.inner.get(agents.agent(agent)?, agents.key(key)?)))
+    })
 }
 
 /// Reads a port of a leaf: its entry's value if it is written {key}, and else its text.
@@ -218,8 +236,9 @@ pub extern "C" fn fk_agents_port(
     port: Text,
     value: Out<fk_value>,
 ) -> fk_status {
-    cast(agents, |cast| {
-        let (agents, agent) = (cast.troupe.agents(), cast.agent(agent)?);
+    with_agents(agents, |agents| {
+        let agent = agents.agent(agent)?;
+        let agents = agents.inner.agents();
         let node = within(node, agents.tree().node_count(), "node")?;
         value.put("value", fk_value::of_entry(&agents.port(agent, node, port.get("port")?)))
     })
@@ -228,68 +247,70 @@ pub extern "C" fn fk_agents_port(
 /// Whether a node is running for an agent: 0 or 1.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_is_running(agents: fk_handle, agent: u32, node: u32, is_running: Out<u32>) -> fk_status {
-    cast(agents, |cast| {
-        let node = within(node, cast.troupe.agents().tree().node_count(), "node")?;
-        is_running.put("is_running", cast.troupe.agents().is_running(cast.agent(agent)?, node).into())
+    with_agents(agents, |agents| {
+        let node = within(node, agents.inner.agents().tree().node_count(), "node")?;
+        is_running.put("is_running", agents.inner.agents().is_running(agents.agent(agent)?, node).into())
     })
 }
 
 /// Says what a condition that has no contract answers from now on. At first it is false.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_answer(agents: fk_handle, agent: u32, action: u32, holds: u32) -> fk_status {
-    cast(agents, |cast| {
-        let (agent, action) = (cast.agent(agent)?, cast.action(action)?);
-        cast.troupe
+    with_agents(agents, |agents| {
+        let agent = agents.agent(agent)?;
+        let action = agents.action(action)?;
+        agents
+            .inner
             .answer(agent, action, holds != 0)
-            .map_err(|_| bad_argument(format!("`{}` is not a condition", cast.troupe.actions()[action])))
+            .map_err(|_| bad_argument(format!("`{}` is not a condition", agents.inner.actions()[action])))
     })
 }
 
 /// Reports that actions have ended, which their leaves return in the next tick. One that is not running is ignored.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_finish(agents: fk_handle, reports: In<fk_report>, count: usize) -> fk_status {
-    cast(agents, |cast| {
-        reports.slice("reports", count)?.iter().try_for_each(|&fk_report { agent, action, node, succeeded }| {
-            cast.troupe.finish(
-                cast.agent(agent)?,
-                cast.action(action)?,
-                (node != FK_ANY).then_some(node as usize),
-                succeeded != 0,
-            );
-            Ok(())
-        })
+    with_agents(agents, |agents| {
+        for report in reports.slice("reports", count)? {
+            let agent = agents.agent(report.agent)?;
+            let action = agents.action(report.action)?;
+            let node = (report.node != FK_ANY).then_some(report.node as usize);
+            agents.inner.finish(agent, action, node, report.succeeded != 0);
+        }
+        Ok(())
     })
 }
 
 /// Ticks one agent, or all of them with FK_ANY. An agent's halts of older actions come before its starts.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_tick(agents: fk_handle, agent: u32, commands: Out<fk_commands>) -> fk_status {
-    cast(agents, |cast| match agent {
-        FK_ANY => cast.issue(commands, true, Troupe::tick_all),
-        agent => cast.agent(agent).and_then(|agent| cast.issue(commands, true, |troupe| troupe.tick(agent))),
+    with_agents(agents, |agents| match agent {
+        FK_ANY => agents.issue(commands, true, CommandAgents::tick_all),
+        agent => agents.agent(agent).and_then(|agent| agents.issue(commands, true, |inner| inner.tick(agent))),
     })
 }
 
 /// Halts whatever an agent is doing.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_halt(agents: fk_handle, agent: u32, commands: Out<fk_commands>) -> fk_status {
-    cast(agents, |cast| cast.agent(agent).and_then(|agent| cast.issue(commands, true, |troupe| troupe.halt(agent))))
+    with_agents(agents, |agents| {
+        agents.agent(agent).and_then(|agent| agents.issue(commands, true, |inner| inner.halt(agent)))
+    })
 }
 
 /// Moves the agents to an edited tree. What still fits keeps its state, and the rest is halted. The numbers of keys and
 /// actions stay good, and those of nodes do not.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_reload(agents: fk_handle, tree: fk_handle, commands: Out<fk_commands>) -> fk_status {
-    cast(agents, |cast| {
+    let is_same_handle = tree == agents;
+    with_agents(agents, |agents| {
         // The agents are locked, so their own handle would be called busy.
-        let tree = if tree == agents {
-            Err(Failure(fk_status::FK_BAD_HANDLE, "a tree is needed".into()))
-        } else {
-            self::tree(tree)
-        }?;
-        check_room(&tree, cast.troupe.agents().len())?;
-        cast.issue(commands, false, |troupe| {
-            troupe.reload(&tree);
+        if is_same_handle {
+            return Err(Failure(fk_status::FK_BAD_HANDLE, "a tree is needed".into()));
+        }
+        let tree = self::tree(tree)?;
+        check_room(&tree, agents.inner.agents().len())?;
+        agents.issue(commands, false, |inner| {
+            inner.reload(&tree);
             Ok(())
         })
     })
@@ -303,22 +324,24 @@ pub extern "C" fn fk_agents_snapshot(
     capacity: usize,
     length: Out<usize>,
 ) -> fk_status {
-    cast(agents, |cast| buffer.fill(capacity, length, &cast.troupe.snapshot()))
+    with_agents(agents, |agents| buffer.fill(capacity, length, &agents.inner.snapshot()))
 }
 
 /// Goes back to a snapshot of agents of the same tree, without any command. On an error nothing changes.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_restore(agents: fk_handle, bytes: In<u8>, length: usize) -> fk_status {
-    cast(agents, |cast| cast.troupe.restore(bytes.slice("bytes", length)?).map_err(bad_input))
+    with_agents(agents, |agents| agents.inner.restore(bytes.slice("bytes", length)?).map_err(bad_input))
 }
 
 /// Keeps the latest ticks in so many bytes of memory. 0 stops it.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_record(agents: fk_handle, bytes: usize) -> fk_status {
-    cast(agents, |cast| {
-        (bytes <= MOST_BYTES)
-            .then(|| cast.troupe.record(bytes))
-            .ok_or_else(|| bad_argument("a recording can take at most 1 GiB"))
+    with_agents(agents, |agents| {
+        if bytes > MOST_BYTES {
+            return Err(bad_argument("a recording can take at most 1 GiB"));
+        }
+        agents.inner.record(bytes);
+        Ok(())
     })
 }
 
@@ -330,20 +353,17 @@ pub extern "C" fn fk_agents_recording(
     capacity: usize,
     length: Out<usize>,
 ) -> fk_status {
-    cast(agents, |cast| {
-        buffer.fill(
-            capacity,
-            length,
-            &cast.troupe.recording().ok_or_else(|| bad_argument("nothing is being recorded"))?,
-        )
+    with_agents(agents, |agents| {
+        let recording = agents.inner.recording().ok_or_else(|| bad_argument("nothing is being recorded"))?;
+        buffer.fill(capacity, length, &recording)
     })
 }
 
 /// Raises alarms from now on when the game breaks a contract. An action that is said to finish may run for `patience` ticks.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_watch(agents: fk_handle, patience: u32) -> fk_status {
-    cast(agents, |cast| {
-        cast.troupe.watch(patience);
+    with_agents(agents, |agents| {
+        agents.inner.watch(patience);
         Ok(())
     })
 }
@@ -356,14 +376,14 @@ pub extern "C" fn fk_agents_alarms(
     capacity: usize,
     length: Out<usize>,
 ) -> fk_status {
-    cast(agents, |cast| {
-        let alarms = cast.troupe.alarms().iter().map(|breach| {
-            let kind = match breach.kind {
-                BreachKind::Ensures => FK_NOT_ENSURED,
-                BreachKind::Unfinished => FK_UNFINISHED,
+    with_agents(agents, |agents| {
+        let alarms = agents.inner.alarms().iter().map(|violation| {
+            let kind = match violation.kind {
+                ViolationKind::Ensures => FK_NOT_ENSURED,
+                ViolationKind::Unfinished => FK_UNFINISHED,
                 _ => FK_BAD_RESULT,
             };
-            fk_alarm { agent: breach.agent as u32, node: breach.node as u32, kind }
+            fk_alarm { agent: violation.agent as u32, node: violation.node as u32, kind }
         });
         buffer.fill(capacity, length, &Vec::from_iter(alarms))
     })

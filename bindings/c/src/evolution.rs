@@ -58,9 +58,10 @@ pub extern "C" fn fk_evolution_new(path: Text, changes: Text, checkpoint: Text, 
     create(out, || {
         let changes = changes.optional("changes")?.unwrap_or_default();
         let experiment = Experiment::read(path.get("path")?).and_then(|read| read.set(changes)).map_err(bad_input)?;
-        let evolution = checkpoint
-            .optional("checkpoint")?
-            .map_or_else(|| Evolution::new(&experiment), |saved| Evolution::resume(&experiment, saved));
+        let evolution = match checkpoint.optional("checkpoint")? {
+            Some(saved) => Evolution::resume(&experiment, saved),
+            None => Evolution::new(&experiment),
+        };
         Ok(Object::Evolution(
             Session { evolution: evolution.map_err(bad_input)?, trials: Vec::new(), results: Vec::new() }.into(),
         ))
@@ -132,11 +133,13 @@ pub extern "C" fn fk_evolution_report(
 ) -> fk_status {
     let report = |session: &mut Session| {
         let trial = within(trial, session.results.len(), "trial")?;
-        let (agent, name) = (within(agent, session.results[trial].len(), "agent")?, measure.get("measure")?);
-        amount
-            .is_finite()
-            .then(|| session.results[trial][agent].add(name.to_owned(), amount))
-            .ok_or_else(|| bad_argument("the amount is not finite"))
+        let agent = within(agent, session.results[trial].len(), "agent")?;
+        let name = measure.get("measure")?;
+        if !amount.is_finite() {
+            return Err(bad_argument("the amount is not finite"));
+        }
+        session.results[trial][agent].add(name.to_owned(), amount);
+        Ok(())
     };
     guarded(|| session(evolution, report))
 }
@@ -146,7 +149,8 @@ pub extern "C" fn fk_evolution_report(
 pub extern "C" fn fk_evolution_tell(evolution: fk_handle, progress: Out<fk_progress>) -> fk_status {
     let tell = |session: &mut Session| {
         session.evolution.tell(session.results.clone()).map_err(bad_input)?;
-        (session.trials, session.results) = Default::default();
+        session.trials.clear();
+        session.results.clear();
         let now = session.evolution.progress();
         progress.offer(fk_progress {
             generation: now.generation as u32,
@@ -173,11 +177,13 @@ pub extern "C" fn fk_evolution_checkpoint(
 /// Of a run that is done: writes best.xml, generations.csv and report.html in `folder`, unless that is null, and makes a
 /// handle to the best tree. FK_NOT_FOUND means that no tree keeps every rule.
 #[unsafe(no_mangle)]
-pub extern "C" fn fk_evolution_harvest(evolution: fk_handle, folder: Text, best: Out<fk_handle>) -> fk_status {
+pub extern "C" fn fk_evolution_result(evolution: fk_handle, folder: Text, best: Out<fk_handle>) -> fk_status {
     create(best, || {
-        let harvest = session(evolution, |session| session.evolution.harvest().map_err(bad_input))?;
-        folder.optional("folder")?.map_or(Ok(()), |folder| harvest.save(folder)).map_err(bad_input)?;
-        let lawless = || Failure(fk_status::FK_NOT_FOUND, "no tree was found that keeps every rule".into());
-        Ok(Object::Tree(harvest.best().ok_or_else(lawless)?.tree().clone()))
+        let result = session(evolution, |session| session.evolution.result().map_err(bad_input))?;
+        if let Some(folder) = folder.optional("folder")? {
+            result.save(folder).map_err(bad_input)?;
+        }
+        let not_found = || Failure(fk_status::FK_NOT_FOUND, "no tree was found that keeps every rule".into());
+        Ok(Object::Tree(result.best().ok_or_else(not_found)?.tree().clone()))
     })
 }

@@ -9,13 +9,17 @@ use crate::pointers::{In, Out, Text};
 use crate::solvers::Table;
 use crate::status::{Outcome, bad_input, fk_status};
 
+/// Tries each kind of baked file in turn.
 fn baked(bytes: &[u8]) -> Result<Object, LoadError> {
-    let otherwise = |error, next: &dyn Fn() -> Result<Object, LoadError>| {
-        if error == LoadError::OtherKind { next() } else { Err(error) }
-    };
-    let table = || Baked::from_bytes(bytes).map(|baked| Object::Table(Table::new(baked).into()));
-    let machine = || Machine::from_bytes(bytes).map(Object::Machine).or_else(|error| otherwise(error, &table));
-    Tree::from_bytes(bytes).map(Object::Tree).or_else(|error| otherwise(error, &machine))
+    match Tree::from_bytes(bytes) {
+        Err(LoadError::OtherKind) => {}
+        loaded => return loaded.map(Object::Tree),
+    }
+    match Machine::from_bytes(bytes) {
+        Err(LoadError::OtherKind) => {}
+        loaded => return loaded.map(Object::Machine),
+    }
+    Ok(Object::Table(Table::new(Baked::from_bytes(bytes)?).into()))
 }
 
 #[cfg(feature = "tools")]

@@ -45,8 +45,13 @@ pub struct fk_term {
 }
 
 fn node(&fk_term { op, first, last }: &fk_term, stack: &mut Vec<NodeId>) -> Option<Node> {
-    let paths = [(FK_SOME, Quantifier::Exists), (FK_ALL, Quantifier::All), (FK_FORCE, Quantifier::Force)];
-    let paths = paths.into_iter().find(|paths| op & !FK_BOUNDED & !15 == paths.0).map(|paths| paths.1);
+    // The low four bits are the operator, and the others its quantifier and its bound.
+    let paths = match op & !FK_BOUNDED & !15 {
+        FK_SOME => Some(Quantifier::Exists),
+        FK_ALL => Some(Quantifier::All),
+        FK_FORCE => Some(Quantifier::Force),
+        _ => None,
+    };
     let window = if op & FK_BOUNDED == 0 { None } else { Some(Window::new(first, last)?) };
     let mut two = || stack.pop().and_then(|q| Some((stack.pop()?, q)));
     Some(match (op, op & 15) {
@@ -65,7 +70,8 @@ fn node(&fk_term { op, first, last }: &fk_term, stack: &mut Vec<NodeId>) -> Opti
 }
 
 pub(crate) fn read(terms: &[fk_term]) -> Outcome<Formula> {
-    let (mut builder, mut stack) = (FormulaBuilder::new(), Vec::new());
+    let mut builder = FormulaBuilder::new();
+    let mut stack = Vec::new();
     for (place, term) in terms.iter().enumerate() {
         let node = node(term, &mut stack)
             .ok_or_else(|| bad_argument(format!("term {place} is not an operator, or lacks an operand")))?;

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock, TryLockError};
 use foreknow_runtime::machine::Machine;
 use foreknow_runtime::tree::Tree;
 
-use crate::agents::Cast;
-use crate::machines::Crowd;
+use crate::agents::TreeAgents;
+use crate::machines::MachineAgents;
 use crate::pointers::Out;
 use crate::solvers::{Planner, Table};
 use crate::status::{Failure, Outcome, fk_status, guarded};
@@ -18,9 +18,9 @@ pub type fk_handle = usize;
 
 pub(crate) enum Object {
     Tree(Tree),
-    Agents(Box<Cast>),
+    Agents(Box<TreeAgents>),
     Machine(Machine),
-    Crowd(Box<Crowd>),
+    MachineAgents(Box<MachineAgents>),
     Table(Box<Table>),
     Solver(Box<Planner>),
     #[cfg(feature = "tools")]
@@ -39,7 +39,7 @@ pub enum fk_kind {
     /// A state machine.
     FK_MACHINE = 2,
     /// Agents that run a machine.
-    FK_CROWD = 3,
+    FK_MACHINE_AGENTS = 3,
     /// Goals that were solved by `foreknow bake`.
     FK_TABLE = 4,
     /// A solver, over a model or over the game's own functions.
@@ -48,8 +48,16 @@ pub enum fk_kind {
     FK_EVOLUTION = 6,
 }
 
-/// An object, and whether threads may share it.
-type Entry = (Arc<Mutex<Object>>, bool);
+/// Another name for FK_MACHINE_AGENTS.
+#[allow(dead_code, reason = "it is for the header")]
+pub const FK_CROWD: fk_kind = fk_kind::FK_MACHINE_AGENTS;
+
+#[derive(Clone)]
+struct Entry {
+    object: Arc<Mutex<Object>>,
+    /// Whether threads may share it.
+    is_shared: bool,
+}
 
 static OBJECTS: RwLock<BTreeMap<fk_handle, Entry>> = RwLock::new(BTreeMap::new());
 static LAST: AtomicUsize = AtomicUsize::new(0);
@@ -60,7 +68,7 @@ impl Object {
             Self::Tree(_) => (fk_kind::FK_TREE, "a tree"),
             Self::Agents(_) => (fk_kind::FK_AGENTS, "a tree's agents"),
             Self::Machine(_) => (fk_kind::FK_MACHINE, "a machine"),
-            Self::Crowd(_) => (fk_kind::FK_CROWD, "a machine's crowd"),
+            Self::MachineAgents(_) => (fk_kind::FK_MACHINE_AGENTS, "a machine's agents"),
             Self::Table(_) => (fk_kind::FK_TABLE, "a baked table"),
             Self::Solver(_) => (fk_kind::FK_SOLVER, "a solver"),
             #[cfg(feature = "tools")]
@@ -84,7 +92,7 @@ pub(crate) fn create(out: Out<fk_handle>, make: impl FnOnce() -> Outcome<Object>
             OBJECTS
                 .write()
                 .unwrap_or_else(PoisonError::into_inner)
-                .insert(handle, (Arc::new(Mutex::new(object)), is_shared));
+                .insert(handle, Entry { object: Arc::new(Mutex::new(object)), is_shared });
             Ok(handle)
         });
         store(*made.as_ref().unwrap_or(&0));
@@ -104,8 +112,8 @@ fn find(handle: fk_handle) -> Outcome<Entry> {
 }
 
 pub(crate) fn with<T>(handle: fk_handle, work: impl FnOnce(&mut Object) -> Outcome<T>) -> Outcome<T> {
-    let (object, is_shared) = find(handle)?;
-    // A tree or a machine never changes and calls nothing back, so threads can share one by waiting a moment.
+    let Entry { object, is_shared } = find(handle)?;
+    // A tree or a machine never changes and calls nothing back, so threads can share one by waiting briefly.
     let mut guard = if is_shared { object.lock().unwrap_or_else(PoisonError::into_inner) } else { lock(&object)? };
     work(&mut guard)
 }
@@ -113,7 +121,9 @@ pub(crate) fn with<T>(handle: fk_handle, work: impl FnOnce(&mut Object) -> Outco
 fn lock(object: &Mutex<Object>) -> Outcome<std::sync::MutexGuard<'_, Object>> {
     object.try_lock().map_err(|error| match error {
         TryLockError::WouldBlock => Failure(fk_status::FK_BUSY, "the handle is in use by another call".into()),
-        TryLockError::Poisoned(_) => Failure(fk_status::FK_INTERNAL, "an earlier fault has spoilt this object".into()),
+        TryLockError::Poisoned(_) => {
+            Failure(fk_status::FK_INTERNAL, "this object is poisoned by an earlier panic".into())
+        }
     })
 }
 

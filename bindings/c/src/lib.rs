@@ -1,5 +1,5 @@
-//! Foreknow for C. `include/foreknow.h` is generated from this crate, and `README.md` states the rules that hold for
-//! every function.
+//! Foreknow for C. `include/foreknow.h` and the C# library's `Native.cs` are generated from this crate, and
+//! `README.md` states the rules that hold for every function.
 //!
 //! All `unsafe` code is in `pointers`, but for the calls of a host's own callbacks in `worlds`. The pointers that a
 //! host passes are wrapped there in types that say what it has promised of them.
@@ -14,6 +14,7 @@ mod formulas;
 mod handles;
 mod machines;
 mod names;
+mod old_names;
 mod pointers;
 mod solvers;
 mod states;

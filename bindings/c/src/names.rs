@@ -68,17 +68,17 @@ fn texts(names: &[String]) -> Option<Vec<&str>> {
 fn names(object: &Object, list: i32) -> Outcome<Vec<&str>> {
     let names = match (object, list) {
         (Object::Tree(tree), _) => of_tree(tree, list),
-        (Object::Agents(cast), FK_KEYS) => texts(cast.troupe.keys()),
-        (Object::Agents(cast), FK_ACTIONS) => texts(cast.troupe.actions()),
-        (Object::Agents(cast), _) => of_tree(cast.troupe.agents().tree(), list),
+        (Object::Agents(agents), FK_KEYS) => texts(agents.inner.keys()),
+        (Object::Agents(agents), FK_ACTIONS) => texts(agents.inner.actions()),
+        (Object::Agents(agents), _) => of_tree(agents.inner.agents().tree(), list),
         (Object::Machine(machine), _) => of_machine(machine, list),
-        (Object::Crowd(crowd), _) => of_machine(&crowd.machine, list),
+        (Object::MachineAgents(agents), _) => of_machine(&agents.machine, list),
         (Object::Table(table), FK_GOALS) => Some(table.baked.goals().map(|goal| goal.0).collect()),
         (Object::Table(table), FK_ACTIONS) => texts(table.baked.actions()),
         #[cfg(feature = "tools")]
-        (Object::Solver(planner), FK_ACTIONS) => planner.atlas().and_then(|atlas| texts(atlas.actions())),
+        (Object::Solver(planner), FK_ACTIONS) => planner.model().and_then(|model| texts(model.actions())),
         #[cfg(feature = "tools")]
-        (Object::Solver(planner), FK_GOALS) => planner.atlas().map(|atlas| crate::solvers::stored(atlas).collect()),
+        (Object::Solver(planner), FK_GOALS) => planner.model().map(|model| crate::solvers::stored(model).collect()),
         (_, FK_PROPERTIES) => Some(crate::states::facts(object)?.0.names().collect()),
         _ => None,
     };

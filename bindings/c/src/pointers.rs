@@ -9,6 +9,10 @@ use crate::status::{Failure, Outcome, bad_argument, fk_status};
 #[repr(transparent)]
 pub struct Out<T>(*mut T);
 
+/// One value that is read and then written.
+#[repr(transparent)]
+pub struct InOut<T>(*mut T);
+
 /// Room for as many values as the next argument says.
 #[repr(transparent)]
 pub struct Buffer<T>(*mut T);
@@ -39,16 +43,21 @@ impl<T> Out<T> {
 
     /// For a result that the host may do without.
     pub(crate) fn offer(self, value: T) {
-        self.ready("").into_iter().zip([value]).for_each(|(store, value)| store(value));
+        if let Ok(store) = self.ready("") {
+            store(value);
+        }
+    }
+}
+
+impl<T: Copy> InOut<T> {
+    /// What the host has put there, if it gave a place.
+    pub(crate) fn get(&self) -> Option<T> {
+        // SAFETY: the host has promised a value there, unless it is null.
+        unsafe { self.0.as_ref().copied() }
     }
 
-    /// What the host has put there, if it gave a place.
-    pub(crate) fn get(&self) -> Option<T>
-    where
-        T: Copy,
-    {
-        // SAFETY: the functions that call this say that the place must hold a value.
-        unsafe { self.0.as_ref().copied() }
+    pub(crate) fn set(self, value: T) {
+        Out(self.0).offer(value);
     }
 }
 
@@ -59,9 +68,11 @@ impl<T: Copy> Buffer<T> {
         if items.len() > capacity {
             return Err(Failure(fk_status::FK_TOO_SMALL, format!("the buffer needs room for {}", items.len())));
         } else if !items.is_empty() {
-            let start = (!self.0.is_null()).then_some(self.0).ok_or_else(|| null("buffer"))?;
+            if self.0.is_null() {
+                return Err(null("buffer"));
+            }
             // SAFETY: it is not null, and the host has promised room for `capacity`.
-            unsafe { start.copy_from(items.as_ptr(), items.len()) };
+            unsafe { self.0.copy_from(items.as_ptr(), items.len()) };
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use foreknow_runtime::{Baked, BakedGoal, Budget, Capacity, Formula, Goal, Plan, 
 use crate::agents::FK_ANY;
 use crate::formulas::{self, fk_term};
 use crate::handles::{Object, create, fk_handle, with};
-use crate::pointers::{In, Out, Text};
+use crate::pointers::{In, InOut, Out, Text};
 use crate::status::{Outcome, bad_argument, fk_status, guarded, numbered, within};
 use crate::worlds::{World, fk_system};
 
@@ -58,27 +58,32 @@ pub struct fk_path {
 }
 
 /// Goals by number. Those that were asked for come first, and the parts that are left to do are added as they are met.
-pub(crate) struct Goals<G>(Vec<G>, BTreeMap<G, u32>);
+pub(crate) struct Goals<G> {
+    goals: Vec<G>,
+    numbers: BTreeMap<G, u32>,
+}
 
 impl<G: Copy + Ord> Goals<G> {
     fn new(goals: impl IntoIterator<Item = G>) -> Self {
-        let mut all = Self(Vec::new(), BTreeMap::new());
-        goals.into_iter().for_each(|goal| _ = all.push(goal));
+        let mut all = Self { goals: Vec::new(), numbers: BTreeMap::new() };
+        for goal in goals {
+            all.push(goal);
+        }
         all
     }
 
     fn push(&mut self, goal: G) -> u32 {
-        self.1.entry(goal).or_insert(self.0.len() as u32);
-        self.0.push(goal);
-        self.0.len() as u32 - 1
+        self.numbers.entry(goal).or_insert(self.goals.len() as u32);
+        self.goals.push(goal);
+        self.goals.len() as u32 - 1
     }
 
     fn number(&mut self, goal: G) -> u32 {
-        self.1.get(&goal).copied().unwrap_or_else(|| self.push(goal))
+        self.numbers.get(&goal).copied().unwrap_or_else(|| self.push(goal))
     }
 
     pub(crate) fn get(&self, number: u32) -> Outcome<G> {
-        numbered(&self.0, number, "goal").copied()
+        numbered(&self.goals, number, "goal").copied()
     }
 }
 
@@ -101,32 +106,34 @@ pub(crate) struct Planner {
 
 /// The CTL formulas that are stored in a model.
 #[cfg(feature = "tools")]
-pub(crate) fn stored(atlas: &foreknow_check::Atlas) -> impl Iterator<Item = &str> {
-    atlas.model().specs().iter().filter(|spec| spec.kind() == foreknow_model::SpecKind::Ctl).map(|spec| spec.text())
+pub(crate) fn stored(system: &foreknow_check::ExplicitSystem) -> impl Iterator<Item = &str> {
+    system.model().specs().iter().filter(|spec| spec.kind() == foreknow_model::SpecKind::Ctl).map(|spec| spec.text())
 }
 
 #[cfg(feature = "tools")]
 impl Planner {
     pub(crate) fn of_model(model: foreknow_model::Model) -> Outcome<Self> {
-        let atlas = foreknow_check::Atlas::new(model).map_err(crate::status::bad_input)?;
-        let formulas = Vec::from_iter(atlas.model().specs().iter().filter_map(|spec| match spec.question() {
+        let system = foreknow_check::ExplicitSystem::new(model).map_err(crate::status::bad_input)?;
+        let formulas = Vec::from_iter(system.model().specs().iter().filter_map(|spec| match spec.question() {
             foreknow_ir::Question::Ctl(formula, _) => Some(formula.clone()),
             _ => None,
         }));
-        let transitions = (0..atlas.state_count()).map(|state| atlas.transitions(state).len().max(1)).sum();
-        let capacity = Capacity::states(atlas.state_count()).transitions(transitions);
-        let mut planner = Self::new(World::Model(atlas.into()), capacity)?;
-        formulas.iter().try_for_each(|formula| planner.add(formula).map(drop))?;
+        let transitions = (0..system.state_count()).map(|state| system.transitions(state).len().max(1)).sum();
+        let capacity = Capacity::states(system.state_count()).transitions(transitions);
+        let mut planner = Self::new(World::Model(system.into()), capacity)?;
+        for formula in &formulas {
+            planner.add(formula)?;
+        }
         Ok(planner)
     }
 
-    pub(crate) fn atlas(&self) -> Option<&foreknow_check::Atlas> {
-        if let World::Model(atlas) = self.solver.system() { Some(atlas) } else { None }
+    pub(crate) fn model(&self) -> Option<&foreknow_check::ExplicitSystem> {
+        if let World::Model(system) = self.solver.system() { Some(system) } else { None }
     }
 
     fn parse(&mut self, goal: &str) -> Outcome<Formula> {
         match self.solver.system_mut() {
-            World::Model(atlas) => atlas.formula(goal).map_err(crate::status::bad_input),
+            World::Model(system) => system.formula(goal).map_err(crate::status::bad_input),
             World::Game(..) => Err(bad_argument("the game's own world has no names, so write its goals as terms")),
         }
     }
@@ -151,19 +158,23 @@ impl Planner {
     }
 
     /// Asks within the host's budget, and takes what was spent from it.
+    #[cfg_attr(not(feature = "tools"), allow(unused_variables))]
     fn ask<T>(
         &mut self,
         goal: u32,
         state: u64,
-        left: Out<u64>,
+        left: InOut<u64>,
         ask: impl FnOnce(&mut Self, Goal, &mut Budget) -> T,
     ) -> Outcome<T> {
         #[cfg(feature = "tools")]
-        self.atlas().map(|atlas| within(state, atlas.state_count(), "state")).transpose()?;
-        let (goal, units, _) = (self.goals.get(goal)?, left.get().unwrap_or(u64::MAX), state);
+        if let Some(system) = self.model() {
+            within(state, system.state_count(), "state")?;
+        }
+        let goal = self.goals.get(goal)?;
+        let units = left.get().unwrap_or(u64::MAX);
         let mut budget = Budget::new(units);
         let answer = ask(self, goal, &mut budget);
-        left.offer(units.saturating_sub(budget.spent()));
+        left.set(units.saturating_sub(budget.spent()));
         Ok(answer)
     }
 }
@@ -182,10 +193,10 @@ impl From<Verdict> for fk_verdict {
 
 fn planner(handle: fk_handle, work: impl FnOnce(&mut Planner) -> Outcome) -> fk_status {
     guarded(|| {
-        with(
-            handle,
-            |object| if let Object::Solver(planner) = object { work(planner) } else { Err(object.is_not("a solver")) },
-        )
+        with(handle, |object| match object {
+            Object::Solver(planner) => work(planner),
+            _ => Err(object.is_not("a solver")),
+        })
     })
 }
 
@@ -199,7 +210,9 @@ pub extern "C" fn fk_solver_new(
 ) -> fk_status {
     create(out, || {
         let game = *system.one("system")?;
-        game.successors.and(game.holds).ok_or_else(|| bad_argument("the system needs `successors` and `holds`"))?;
+        if game.successors.is_none() || game.holds.is_none() {
+            return Err(bad_argument("the system needs `successors` and `holds`"));
+        }
         let capacity = Capacity::states(states as usize).transitions(transitions as usize);
         Planner::new(World::Game(game, vec![Default::default(); 64]), capacity)
             .map(|planner| Object::Solver(planner.into()))
@@ -211,9 +224,9 @@ pub extern "C" fn fk_solver_new(
 pub extern "C" fn fk_solver_goal(solver: fk_handle, terms: In<fk_term>, count: usize, goal: Out<u32>) -> fk_status {
     planner(solver, |planner| {
         #[cfg(feature = "tools")]
-        planner
-            .atlas()
-            .map_or(Ok(()), |_| Err(bad_argument("a model's atoms have no numbers, so write its goals as text")))?;
+        if planner.model().is_some() {
+            return Err(bad_argument("a model's atoms have no numbers, so write its goals as text"));
+        }
         goal.put("goal", planner.add(&formulas::read(terms.slice("terms", count)?)?)?)
     })
 }
@@ -254,7 +267,7 @@ pub extern "C" fn fk_decide(
     handle: fk_handle,
     goal: u32,
     state: u64,
-    budget: Out<u64>,
+    budget: InOut<u64>,
     decision: Out<fk_decision>,
 ) -> fk_status {
     let decide = |object: &mut Object| match object {
@@ -284,12 +297,20 @@ pub extern "C" fn fk_decide(
 
 /// As fk_decide() of a solver, but gives the whole path, which is the cheapest.
 #[unsafe(no_mangle)]
-pub extern "C" fn fk_plan(solver: fk_handle, goal: u32, state: u64, budget: Out<u64>, path: Out<fk_path>) -> fk_status {
+pub extern "C" fn fk_plan(
+    solver: fk_handle,
+    goal: u32,
+    state: u64,
+    budget: InOut<u64>,
+    path: Out<fk_path>,
+) -> fk_status {
     planner(solver, |planner| {
         let verdict = planner.ask(goal, state, budget, |Planner { solver, plan, .. }, goal, budget| {
             solver.plan(goal, &state, budget, plan)
         })?;
-        let (plan, states, actions) = (&planner.plan, planner.plan.states(), planner.plan.actions());
+        let plan = &planner.plan;
+        let states = plan.states();
+        let actions = plan.actions();
         let found = fk_path {
             verdict: verdict.into(),
             loop_from: plan.loop_from().map_or(FK_ANY, |place| place as u32),

@@ -22,7 +22,7 @@ pub(crate) fn facts(object: &Object) -> Outcome<(&Facts, usize)> {
     let facts = match object {
         Object::Table(table) => table.baked.facts().map(|facts| (facts, table.baked.state_count())),
         #[cfg(feature = "tools")]
-        Object::Solver(planner) => planner.atlas().map(|atlas| (atlas.facts(), atlas.state_count())),
+        Object::Solver(planner) => planner.model().map(|model| (model.facts(), model.state_count())),
         _ => None,
     };
     facts.ok_or_else(|| object.is_not("a model, or a table with properties,"))
@@ -60,7 +60,8 @@ pub extern "C" fn fk_state_find(
 pub extern "C" fn fk_state_get(handle: fk_handle, state: u64, name: Text, value: Out<fk_value>) -> fk_status {
     guarded(|| {
         with(handle, |object| {
-            let ((facts, count), name) = (facts(object)?, name.get("name")?);
+            let (facts, count) = facts(object)?;
+            let name = name.get("name")?;
             crate::names::position(&Vec::from_iter(facts.names()), name)?;
             let found = facts.of(within(state, count, "state")?).find(|each| each.0 == name);
             value.put("value", fk_value::of_property(found.map_or(Value::Absent, |each| each.1)))
@@ -90,20 +91,28 @@ pub extern "C" fn fk_states_satisfying(
         _ => Ok(false),
     };
     let all = |object: &mut Object| {
-        let states = 0..facts(object)?.1 as u64;
-        states
-            .filter_map(|state| holds(object, state).map(|holds| holds.then_some(state)).transpose())
-            .collect::<Outcome<Vec<_>>>()
+        let (_, count) = facts(object)?;
+        let mut states = Vec::new();
+        for state in 0..count as u64 {
+            if holds(object, state)? {
+                states.push(state);
+            }
+        }
+        Ok(states)
     };
     guarded(|| buffer.fill(capacity, length, &with(handle, all)?))
 }
 
 #[cfg(feature = "tools")]
-fn in_model<T>(handle: fk_handle, state: u64, work: impl FnOnce(&foreknow_check::Atlas, usize) -> T) -> Outcome<T> {
+fn in_model<T>(
+    handle: fk_handle,
+    state: u64,
+    work: impl FnOnce(&foreknow_check::ExplicitSystem, usize) -> T,
+) -> Outcome<T> {
     with(handle, |object| {
-        let atlas = if let Object::Solver(planner) = &*object { planner.atlas() } else { None };
-        let atlas = atlas.ok_or_else(|| object.is_not("a model"))?;
-        Ok(work(atlas, within(state, atlas.state_count(), "state")?))
+        let model = if let Object::Solver(planner) = &*object { planner.model() } else { None };
+        let model = model.ok_or_else(|| object.is_not("a model"))?;
+        Ok(work(model, within(state, model.state_count(), "state")?))
     })
 }
 
@@ -129,7 +138,7 @@ pub extern "C" fn fk_state_successors(
         buffer.fill(
             capacity,
             length,
-            &in_model(model, state, |atlas, state| Vec::from_iter(atlas.transitions(state).iter().map(step)))?,
+            &in_model(model, state, |model, state| Vec::from_iter(model.transitions(state).iter().map(step)))?,
         )
     })
 }
@@ -148,7 +157,7 @@ pub extern "C" fn fk_states_reachable(
     return guarded(|| Err(crate::status::unsupported("read models")));
     #[cfg(feature = "tools")]
     guarded(|| {
-        let found = in_model(model, state, foreknow_check::Atlas::reachable)?;
+        let found = in_model(model, state, foreknow_check::ExplicitSystem::reachable)?;
         buffer.fill(capacity, length, &Vec::from_iter(found.into_iter().map(|state| state as u64)))
     })
 }

@@ -27,7 +27,7 @@ pub enum fk_status {
     /// The runtime-only library cannot do this.
     #[allow(dead_code, reason = "the full library can do it all")]
     FK_UNSUPPORTED = 8,
-    /// A fault in Foreknow. The handles that it was using can only be freed.
+    /// A bug in Foreknow. The handles that it was using can only be freed.
     FK_INTERNAL = 9,
 }
 
@@ -77,7 +77,7 @@ fn conclude(outcome: std::thread::Result<Outcome>) -> fk_status {
         Ok(Err(failure)) => failure,
         Err(panic) => {
             let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Failure(fk_status::FK_INTERNAL, format!("a fault in Foreknow: {}", cause.unwrap_or("unknown")))
+            Failure(fk_status::FK_INTERNAL, format!("a bug in Foreknow: {}", cause.unwrap_or("unknown")))
         }
     };
     // A thread that is ending has nowhere to keep it.
@@ -104,6 +104,6 @@ mod tests {
     #[test]
     fn a_panic_becomes_a_code_and_a_message() {
         assert_eq!(guarded(|| panic!("oh")), fk_status::FK_INTERNAL);
-        assert_eq!(LAST_ERROR.take().to_str(), Ok("a fault in Foreknow: oh"));
+        assert_eq!(LAST_ERROR.take().to_str(), Ok("a bug in Foreknow: oh"));
     }
 }

@@ -43,7 +43,7 @@ unsafe impl Send for fk_system {}
 pub(crate) enum World {
     Game(fk_system, Vec<fk_transition>),
     #[cfg(feature = "tools")]
-    Model(Box<foreknow_check::Atlas>),
+    Model(Box<foreknow_check::ExplicitSystem>),
 }
 
 impl System for World {
@@ -69,9 +69,10 @@ impl System for World {
                 }
             }
             #[cfg(feature = "tools")]
-            Self::Model(atlas) => {
-                let steps = atlas.transitions(state as usize).iter();
-                steps.for_each(|&(action, next, cost)| out.add_with_cost(action as u32, next as u64, cost));
+            Self::Model(model) => {
+                for &(action, next, cost) in model.transitions(state as usize) {
+                    out.add_with_cost(action as u32, next as u64, cost);
+                }
             }
         }
     }
@@ -83,7 +84,7 @@ impl System for World {
                 game.holds.is_some_and(|holds| unsafe { holds(game.user, state, atom.index() as u32) } != 0)
             }
             #[cfg(feature = "tools")]
-            Self::Model(atlas) => atlas.holds(&(state as usize), atom),
+            Self::Model(model) => model.holds(&(state as usize), atom),
         }
     }
 

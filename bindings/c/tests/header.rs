@@ -5,24 +5,26 @@ use std::path::Path;
 #[test]
 fn the_header_is_up_to_date() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (config, mut text) = (cbindgen::Config::from_file(folder.join("cbindgen.toml")).unwrap(), Vec::new());
+    let config = cbindgen::Config::from_file(folder.join("cbindgen.toml")).unwrap();
+    let mut text = Vec::new();
     cbindgen::Builder::new()
         .with_config(config)
         .with_src(folder.join("src/lib.rs"))
         .generate()
         .unwrap()
         .write(&mut text);
-    let (text, path) = (plain(&String::from_utf8(text).unwrap()), folder.join("include/foreknow.h"));
+    let text = plain(&String::from_utf8(text).unwrap());
+    let path = folder.join("include/foreknow.h");
     if std::env::var_os("FOREKNOW_BLESS").is_some() {
         std::fs::write(&path, &text).unwrap();
     }
     assert!(std::fs::read_to_string(path).unwrap() == text, "make the header anew, as its first lines say");
 }
 
-/// Spells out the pointer types that stand for `In`, `Out`, `Buffer` and `Text`, which are only Rust's business.
+/// Spells out the pointer types that stand for `In`, `Out`, `InOut`, `Buffer` and `Text`, which are only Rust's business.
 fn plain(header: &str) -> String {
     let is_wrapper =
-        |name: &str| name == "Text" || ["In_", "Out_", "Buffer_"].iter().any(|start| name.starts_with(start));
+        |name: &str| name == "Text" || ["In_", "Out_", "InOut_", "Buffer_"].iter().any(|start| name.starts_with(start));
     let (mut kept, mut spellings) = (Vec::new(), Vec::new());
     for block in header.split("\n\n") {
         let last =

@@ -96,26 +96,43 @@ static void a_broken_contract_raises_an_alarm_and_is_recorded(void) {
 }
 
 static void a_machine_steps_and_rolls_back(void) {
-  fk_handle machine = opened("sentry.fkb"), crowd;
+  fk_handle machine = opened("sentry.fkb"), sentries;
   uint32_t agent, state;
   uint8_t saved[256];
   size_t length;
   fk_commands commands;
-  OK(fk_crowd_new(machine, &crowd));
-  OK(fk_crowd_add(crowd, NULL, 0, 1, &agent));
-  OK(fk_crowd_set(crowd, agent, found(machine, FK_FACTS, "health"), 100));
-  OK(fk_crowd_snapshot(crowd, agent, saved, sizeof saved, &length));
-  OK(fk_crowd_send(crowd, agent, found(machine, FK_EVENTS, "noise")));
-  OK(fk_crowd_step(crowd, FK_ANY, &commands));
-  EXPECT(strcmp(spelt(crowd, commands), "!walk_route !look_around ") == 0);
-  OK(fk_crowd_state(crowd, agent, &state));
+  OK(fk_machine_agents_new(machine, &sentries));
+  OK(fk_machine_agents_add(sentries, NULL, 0, 1, &agent));
+  OK(fk_machine_agents_set(sentries, agent, found(machine, FK_FACTS, "health"), 100));
+  OK(fk_machine_agents_snapshot(sentries, agent, saved, sizeof saved, &length));
+  OK(fk_machine_agents_send(sentries, agent, found(machine, FK_EVENTS, "noise")));
+  OK(fk_machine_agents_step(sentries, FK_ANY, &commands));
+  EXPECT(strcmp(spelt(sentries, commands), "!walk_route !look_around ") == 0);
+  OK(fk_machine_agents_state(sentries, agent, &state));
   EXPECT(state == found(machine, FK_STATES, "Search"));
-  OK(fk_crowd_restore(crowd, agent, saved, length));
-  OK(fk_crowd_is_in(crowd, agent, found(machine, FK_STATES, "Patrol"), &state));
+  OK(fk_machine_agents_restore(sentries, agent, saved, length));
+  OK(fk_machine_agents_is_in(sentries, agent, found(machine, FK_STATES, "Patrol"), &state));
   EXPECT(state == 1);
-  REFUSED(fk_crowd_add(crowd, (double[]){1}, 1, 1, &agent), FK_BAD_ARGUMENT, "0 attributes");
+  REFUSED(fk_machine_agents_add(sentries, (double[]){1}, 1, 1, &agent), FK_BAD_ARGUMENT, "0 attributes");
   OK(fk_free(machine));
-  OK(fk_free(crowd));
+  OK(fk_free(sentries));
+}
+
+static void the_old_names_act_on_the_same_agents_as_the_new(void) {
+  fk_handle machine = opened("sentry.fkb"), sentries;
+  uint32_t agent, state;
+  fk_kind kind;
+  fk_commands commands;
+  OK(fk_crowd_new(machine, &sentries));
+  OK(fk_kind_of(sentries, &kind));
+  EXPECT(kind == FK_CROWD && kind == FK_MACHINE_AGENTS);
+  OK(fk_machine_agents_add(sentries, NULL, 0, 1, &agent));
+  OK(fk_crowd_set_all(sentries, found(machine, FK_FACTS, "health"), (double[]){100}, 1));
+  OK(fk_crowd_send(sentries, agent, found(machine, FK_EVENTS, "noise")));
+  OK(fk_crowd_step(sentries, FK_ANY, &commands));
+  OK(fk_machine_agents_state(sentries, agent, &state));
+  EXPECT(state == found(machine, FK_STATES, "Search"));
+  EXPECT(fk_free(machine) == FK_OK && fk_free(sentries) == FK_OK);
 }
 
 static void a_table_is_asked_by_the_facts_of_a_state(void) {
@@ -167,7 +184,7 @@ static void null_stale_and_wrong_handles_are_refused(void) {
   REFUSED(fk_agents_tick(0, FK_ANY, &commands), FK_BAD_HANDLE, "null");
   REFUSED(fk_agents_tick(tree, FK_ANY, &commands), FK_BAD_HANDLE, "of a tree");
   REFUSED(fk_agents_reload(agents, agents, &commands), FK_BAD_HANDLE, "a tree is needed");
-  REFUSED(fk_crowd_new(tree, &made), FK_BAD_HANDLE, "a machine is needed");
+  REFUSED(fk_machine_agents_new(tree, &made), FK_BAD_HANDLE, "a machine is needed");
   EXPECT(made == 0);
   OK(fk_free(agents));
   made = guards(1);
@@ -243,6 +260,7 @@ int main(void) {
   RUN(a_reload_halts_what_is_gone_and_keeps_the_numbers);
   RUN(a_broken_contract_raises_an_alarm_and_is_recorded);
   RUN(a_machine_steps_and_rolls_back);
+  RUN(the_old_names_act_on_the_same_agents_as_the_new);
   RUN(a_table_is_asked_by_the_facts_of_a_state);
   RUN(a_search_over_the_games_own_world_is_spread_over_frames);
   RUN(null_stale_and_wrong_handles_are_refused);

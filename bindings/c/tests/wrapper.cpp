@@ -81,12 +81,12 @@ static void a_world_of_ones_own_is_searched_and_its_estimate_is_used() {
 
 static void fish_of_a_roster_stand_in_relations() {
   const Machine machine = must(Machine::open("fish.fkb"));
-  Crowd crowd = must(Crowd::create(machine));
+  MachineAgents fish = must(MachineAgents::create(machine));
   const uint32_t count = must(machine.count(FK_ROSTER));
   int related = 0;
-  for (uint32_t npc = 0; npc < count; npc++) EXPECT(must(crowd.add(npc, must(machine.npc(npc)))) == npc);
-  for (uint32_t pair = 0; pair < count * count; pair++) related += must(crowd.relates(0, pair / count, pair % count));
-  EXPECT(related > 0 && related < int(count * count) && crowd.meet(0, must(machine.npc(1))) && crowd.step());
+  for (uint32_t npc = 0; npc < count; npc++) EXPECT(must(fish.add(npc, must(machine.npc(npc)))) == npc);
+  for (uint32_t pair = 0; pair < count * count; pair++) related += must(fish.relates(0, pair / count, pair % count));
+  EXPECT(related > 0 && related < int(count * count) && fish.meet(0, must(machine.npc(1))) && fish.step());
   EXPECT(machine.find(FK_ATTRIBUTES, "species") && machine.member("species", "Shark"));
 }
 
@@ -111,8 +111,8 @@ static void an_npc_goes_by_names_through_a_tree_a_reload_and_a_machine() {
   EXPECT(orders(npc) == (Texts{"-Nap", "!walk_route", "!look_around"}) && npc.state() == "Search");
 }
 
-static void a_chart_offers_what_findme_does() {
-  script::Chart vault, table, guard;
+static void a_model_offers_what_findme_does() {
+  script::Model vault, table, guard;
   vault.adopt(must(Planner::open("vault.json")));
   const uint64_t hall = must(vault.find_state({{"room", "hall"}, {"key", "false"}, {"noise", "0"}}));
   EXPECT(must(vault.planner.state_count()) == 7 && vault.planner.names(FK_GOALS).size() == 2);
@@ -142,9 +142,12 @@ static void evolution_is_asked_and_told_also_across_a_checkpoint() {
     EXPECT(must(evolution.population(0, 0)) == "main" && must(evolution.tell()).generations == 4);
     evolution = must(Evolution::start("miner.toml", "seed = 2", must(evolution.checkpoint()).c_str()));
   }
-  EXPECT(must(evolution.harvest("evolved")).names(FK_NODES) == Texts{"Dig"} && Tree::open("evolved/best.xml"));
+  EXPECT(must(evolution.result("evolved")).names(FK_NODES) == Texts{"Dig"} && Tree::open("evolved/best.xml"));
+  EXPECT(must(evolution.harvest()).names(FK_NODES) == Texts{"Dig"});  // The old name.
   EXPECT(!Evolution::start("miner.toml", "sead = 2") && strstr(last_error(), "did you mean `seed`?"));
 }
+
+static_assert(std::is_same_v<Crowd, MachineAgents> && std::is_same_v<script::Chart, script::Model>, "the old names");
 
 int main() {
   RUN(the_scenario_ends_in_the_known_hash_also_by_way_of_a_snapshot);
@@ -152,7 +155,7 @@ int main() {
   RUN(a_world_of_ones_own_is_searched_and_its_estimate_is_used);
   RUN(fish_of_a_roster_stand_in_relations);
   RUN(an_npc_goes_by_names_through_a_tree_a_reload_and_a_machine);
-  RUN(a_chart_offers_what_findme_does);
+  RUN(a_model_offers_what_findme_does);
   RUN(evolution_is_asked_and_told_also_across_a_checkpoint);
   return conclude();
 }

@@ -62,7 +62,7 @@ namespace Foreknow
         public bool IsRunning(int agent, int node) => Got(Native.fk_agents_is_running(Own, agent, node, out var runs), runs) != 0;
 
         /// <summary>Says what a condition without a contract answers from now on.</summary>
-        public void Answer(int agent, int action, bool holds) => Must(Native.fk_agents_answer(Own, agent, action, holds ? 1u : 0u));
+        public void Answer(int agent, int action, bool holds) => Must(Native.fk_agents_answer(Own, agent, action, holds ? 1 : 0));
 
         /// <summary>Reports that an action has ended. One that is not running is ignored.</summary>
         public void Finish(int agent, int action, bool succeeded) => Finish(stackalloc[] { new Report(agent, action, succeeded) });

@@ -62,6 +62,9 @@ namespace Foreknow
         public string Checkpoint() => Text((byte* b, UIntPtr c, out UIntPtr l) => Native.fk_evolution_checkpoint(Own, b, c, out l));
 
         /// <summary>The best tree of a run that is done. With a folder, its results are written there.</summary>
-        public Tree Harvest(string folder = null) => new Tree(Got(Native.fk_evolution_harvest(Own, folder, out var made), made));
+        public Tree Result(string folder = null) => new Tree(Got(Native.fk_evolution_result(Own, folder, out var made), made));
+
+        /// <summary>Another name for <see cref="Result"/>.</summary>
+        public Tree Harvest(string folder = null) => Result(folder);
     }
 }

@@ -25,19 +25,19 @@ namespace Foreknow
         TickFault,
         /// <summary>The runtime-only library cannot do this.</summary>
         Unsupported,
-        /// <summary>A fault in Foreknow.</summary>
+        /// <summary>A bug in Foreknow.</summary>
         Internal,
     }
 
     /// <summary>A call failed.</summary>
-    public sealed class ForeknowException : Exception
+    public sealed unsafe class ForeknowException : Exception
     {
         internal ForeknowException(ErrorCode code) : base(LastError()) => Code = code;
 
         /// <summary>The kind of failure.</summary>
         public ErrorCode Code { get; }
 
-        internal static string LastError() => Marshal.PtrToStringUTF8(Native.fk_last_error());
+        internal static string LastError() => Marshal.PtrToStringUTF8((IntPtr)Native.fk_last_error());
     }
 
     /// <summary>The lists of names that objects have. Look a name up once, and use its number in each frame.</summary>

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foreknow_check::json::Envelope;
 use foreknow_evolve::outside::{game_of, portable, protocol};
-use foreknow_evolve::{self as evolve, Arena, ArenaError, Harvest, Measures, Progress, Run, Trial, Winner, on_threads};
+use foreknow_evolve::{
+    self as evolve, Arena, ArenaError, EvolutionResult, Measures, Progress, Run, Trial, Winner, on_threads,
+};
 use foreknow_games::{arena_of, arena_of_game};
 use foreknow_model::{Diagnostic, Error};
 use pyo3::prelude::*;
@@ -19,7 +21,7 @@ use crate::waiting::{Caller, wait};
 pub(crate) struct Experiment(evolve::Experiment);
 
 /// Plays by a Python function if there is one, and else in the experiment's own game.
-struct Venue<'a> {
+struct PythonArena<'a> {
     caller: Caller<'a>,
     player: Option<&'a Py<PyAny>>,
     own: Option<&'a (dyn Arena + Send)>,
@@ -36,7 +38,7 @@ fn read_results(results: &str, trials: &[Trial]) -> Result<Vec<Vec<Measures>>, D
     results.map_err(|cause| Diagnostic::error("game-failed", format!("the arena's measures cannot be used: {cause}")))
 }
 
-impl Arena for Venue<'_> {
+impl Arena for PythonArena<'_> {
     fn play(&self, trial: &Trial) -> Result<Vec<Measures>, ArenaError> {
         self.play_all(std::slice::from_ref(trial)).map(|mut results| results.remove(0))
     }
@@ -69,33 +71,36 @@ fn progress_json(progress: &Progress) -> String {
     figures.to_string()
 }
 
-fn harvest_json(harvest: &Harvest) -> String {
+fn result_json(result: &EvolutionResult) -> String {
     let winner = |winner: &Winner| {
         let mut object = winner.to_json();
-        (object["xml"], object["baked"]) = (winner.xml().into(), winner.tree().to_bytes().into());
+        object["xml"] = winner.xml().into();
+        object["baked"] = winner.tree().to_bytes().into();
         object
     };
     let trees = json!({
-        "best": harvest.best().map(winner),
-        "start": winner(harvest.start()),
-        "winners": Vec::from_iter(harvest.winners().map(winner)),
-        "closest": Vec::from_iter(harvest.closest().map(winner)),
+        "best": result.best().map(winner),
+        "start": winner(result.start()),
+        "winners": Vec::from_iter(result.winners().map(winner)),
+        "closest": Vec::from_iter(result.closest().map(winner)),
     });
-    json!(Envelope::new(trees, harvest.warnings())).to_string()
+    json!(Envelope::new(trees, result.warnings())).to_string()
 }
 
 impl Experiment {
-    fn at_venue<'a, T: Send>(
+    fn in_arena<'a, T: Send>(
         py: Python<'_>,
         (player, own): (Option<&'a Py<PyAny>>, Option<&'a (dyn Arena + Send)>),
-        work: impl FnOnce(&Venue<'a>, &AtomicBool) -> Result<T, Error> + Send,
+        work: impl FnOnce(&PythonArena<'a>, &AtomicBool) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
         let is_stopped = AtomicBool::new(false);
         let stop = || {
             is_stopped.store(true, Ordering::Relaxed);
-            own.into_iter().for_each(Arena::interrupt);
+            if let Some(own) = own {
+                own.interrupt();
+            }
         };
-        wait(py, stop, |caller| work(&Venue { caller, player, own }, &is_stopped))
+        wait(py, stop, |caller| work(&PythonArena { caller, player, own }, &is_stopped))
     }
 
     fn own_game(&self, is_used: bool) -> PyResult<Option<Box<dyn Arena + Send>>> {
@@ -120,57 +125,75 @@ impl Experiment {
         portable(&self.0).map_err(raised)
     }
 
-    /// `how` is the function that plays rounds, whether the experiment's own game is the one played, and the threads.
     fn evolve(
         &self,
         py: Python<'_>,
         out: PathBuf,
         resume: bool,
-        how: How,
+        players: Players,
         watcher: Option<Py<PyAny>>,
     ) -> PyResult<Option<String>> {
-        let own = self.own_game(how.1)?;
-        Self::at_venue(py, (how.0.as_ref(), own.as_deref()), |venue, is_stopped| {
-            let run = Run::new(&self.0, out).resume(resume).on_progress(|progress| {
+        let own = self.own_game(players.is_own_game)?;
+        Self::in_arena(py, (players.function.as_ref(), own.as_deref()), |arena, is_stopped| {
+            let mut run = Run::new(&self.0, out).resume(resume).on_progress(|progress| {
                 let is_heard = watcher
                     .as_ref()
-                    .is_none_or(|watcher| venue.caller.call(watcher, progress_json(progress)).is_some());
+                    .is_none_or(|watcher| arena.caller.call(watcher, progress_json(progress)).is_some());
                 if is_heard && !is_stopped.load(Ordering::Relaxed) {
                     ControlFlow::Continue(())
                 } else {
                     ControlFlow::Break(())
                 }
             });
-            Ok(how.2.into_iter().fold(run, Run::jobs).play(venue)?.as_ref().map(harvest_json))
+            if let Some(jobs) = players.jobs {
+                run = run.jobs(jobs);
+            }
+            Ok(run.play(arena)?.as_ref().map(result_json))
         })
     }
 
-    fn score(&self, py: Python<'_>, tree: PathBuf, seed: u64, trials: usize, how: How) -> PyResult<String> {
-        let own = self.own_game(how.1)?;
-        Self::at_venue(py, (how.0.as_ref(), own.as_deref()), |venue, is_stopped| {
-            let stoppable = Stoppable(venue, is_stopped);
-            on_threads(how.2, || evolve::score(&self.0, tree, &stoppable, seed, trials))
+    fn score(&self, py: Python<'_>, tree: PathBuf, seed: u64, trials: usize, players: Players) -> PyResult<String> {
+        let own = self.own_game(players.is_own_game)?;
+        Self::in_arena(py, (players.function.as_ref(), own.as_deref()), |arena, is_stopped| {
+            let stoppable = Stoppable { arena, is_stopped };
+            on_threads(players.jobs, || evolve::score(&self.0, tree, &stoppable, seed, trials))
                 .map(|score| score.to_json().to_string())
         })
     }
 }
 
-type How = (Option<Py<PyAny>>, bool, Option<usize>);
+/// Who plays the trials.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Players {
+    /// A Python function that plays a round.
+    function: Option<Py<PyAny>>,
+    /// Whether the experiment's own game is the one played, here or on a cluster.
+    is_own_game: bool,
+    jobs: Option<usize>,
+}
 
 /// A score has no watcher to stop it, so its arena refuses the next batch instead.
-struct Stoppable<'a>(&'a dyn Arena, &'a AtomicBool);
+struct Stoppable<'a> {
+    arena: &'a dyn Arena,
+    is_stopped: &'a AtomicBool,
+}
 
 impl Arena for Stoppable<'_> {
     fn play(&self, trial: &Trial) -> Result<Vec<Measures>, ArenaError> {
-        self.0.play(trial)
+        self.arena.play(trial)
     }
 
     fn play_all(&self, trials: &[Trial]) -> Result<Vec<Vec<Measures>>, ArenaError> {
-        if self.1.load(Ordering::Relaxed) { Err("it was interrupted".into()) } else { self.0.play_all(trials) }
+        if self.is_stopped.load(Ordering::Relaxed) {
+            Err("it was interrupted".into())
+        } else {
+            self.arena.play_all(trials)
+        }
     }
 
     fn measures(&self) -> Option<Vec<String>> {
-        self.0.measures()
+        self.arena.measures()
     }
 }
 
@@ -204,10 +227,15 @@ impl Evolution {
         self.0.checkpoint()
     }
 
-    fn harvest(&self, py: Python<'_>, out: Option<PathBuf>) -> PyResult<String> {
-        let save =
-            |harvest: Harvest| out.iter().try_for_each(|folder| harvest.save(folder)).map(|()| harvest_json(&harvest));
-        py.detach(|| self.0.harvest().and_then(save)).map_err(raised)
+    fn result(&self, py: Python<'_>, out: Option<PathBuf>) -> PyResult<String> {
+        let finish = || {
+            let result = self.0.result()?;
+            if let Some(folder) = out {
+                result.save(folder)?;
+            }
+            Ok::<_, Error>(result_json(&result))
+        };
+        py.detach(finish).map_err(raised)
     }
 }
 

@@ -26,7 +26,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(models::run, module)?)?;
     module.add_function(wrap_pyfunction!(models::draw_steps, module)?)?;
     module.add_class::<trees::Tree>()?;
-    module.add_class::<trees::Troupe>()?;
+    module.add_class::<trees::Agents>()?;
     module.add_class::<evolving::Experiment>()?;
     module.add_class::<evolving::Evolution>()?;
     module.add_class::<evolving::Game>()

@@ -1,15 +1,15 @@
 //! `check`, `plan` and `run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use foreknow_check::Options;
 use foreknow_check::json::{Envelope, checked, planned, played};
+use foreknow_check::{Options, RuleStatus};
 use foreknow_draw::Diagram;
 use foreknow_model::tree::{Scenario, TreeFile};
-use foreknow_model::{Companions, Diagnostic, Error, Model};
+use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
 use foreknow_source::with_files;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -28,6 +28,20 @@ pub(crate) struct Request {
     timeout: Option<f64>,
 }
 
+pub(crate) fn read(path: &Path, rules: Option<&Path>) -> Result<Model, Error> {
+    match rules {
+        Some(rules) => Model::read_with(path, &LoadOptions::new().rules(rules)),
+        None => Model::read(path),
+    }
+}
+
+fn within(options: Options, budget: Option<u64>) -> Options {
+    match budget {
+        Some(budget) => options.budget(budget),
+        None => options,
+    }
+}
+
 impl Request {
     /// What `work` returns, with its diagnostics and the model's.
     fn answer(
@@ -41,18 +55,21 @@ impl Request {
             .transpose()
             .map_err(|_| PyValueError::new_err("`timeout` must be a number of seconds"))?;
         let stop = Arc::new(AtomicBool::new(false));
-        let options = self
-            .action
-            .iter()
-            .fold(timeout.into_iter().fold(Options::new(), Options::timeout), Options::action)
-            .stop_on(stop.clone());
+        let mut options = Options::new().stop_on(stop.clone());
+        if let Some(timeout) = timeout {
+            options = options.timeout(timeout);
+        }
+        if let Some(action) = &self.action {
+            options = options.action(action);
+        }
         wait(
             py,
             || stop.store(true, Ordering::Relaxed),
             |caller| {
-                let mut model =
-                    Model::read_with(&self.path, &self.rules.iter().fold(Companions::new(), Companions::rules))?;
-                self.start.iter().try_for_each(|state| model.start_from("start", state))?;
+                let mut model = read(&self.path, self.rules.as_deref())?;
+                if let Some(state) = &self.start {
+                    model.start_from("start", state)?;
+                }
                 let (data, warnings) = work(&mut model, options)?;
                 // The wait goes on for as long as this is kept.
                 drop(caller);
@@ -67,9 +84,10 @@ pub(crate) fn check(py: Python<'_>, request: Request, formulas: Vec<String>, bud
     request.answer(py, |model, options| {
         let given = formulas.iter().map(|formula| model.parse_spec("specs", formula)).collect::<Result<Vec<_>, _>>()?;
         let specs = if given.is_empty() { model.specs() } else { &given };
-        let report = foreknow_check::check(model, specs, &budget.into_iter().fold(options, Options::budget))?;
+        let report = foreknow_check::check(model, specs, &within(options, budget))?;
         let specs = Vec::from_iter(specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)));
-        Ok((json!({ "specs": specs }), report.warnings().to_vec()))
+        let passed = Vec::from_iter(report.outcomes().iter().map(|outcome| outcome.status() == RuleStatus::Passed));
+        Ok((json!({ "specs": specs, "passed": passed }), report.warnings().to_vec()))
     })
 }
 
@@ -77,7 +95,7 @@ pub(crate) fn check(py: Python<'_>, request: Request, formulas: Vec<String>, bud
 pub(crate) fn plan(py: Python<'_>, request: Request, goal: &str, budget: Option<u64>) -> PyResult<String> {
     request.answer(py, |model, options| {
         let goal = model.parse_spec("goal", goal)?;
-        let plan = foreknow_check::plan(model, &goal, &budget.into_iter().fold(options, Options::budget))?;
+        let plan = foreknow_check::plan(model, &goal, &within(options, budget))?;
         Ok((json!(planned(&plan)), plan.warnings().to_vec()))
     })
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use foreknow_draw::Outline;
 use foreknow_model::tree::TreeFile;
-use foreknow_model::{Companions, Diagnostic, Model};
+use foreknow_model::{Diagnostic, Model};
 use foreknow_runtime::tree::{self, CommandKind, TickError, Value};
 use foreknow_source::did_you_mean;
 use pyo3::IntoPyObjectExt;
@@ -32,7 +32,7 @@ impl Tree {
     #[staticmethod]
     fn read(py: Python<'_>, path: PathBuf, rules: Option<PathBuf>) -> PyResult<(Vec<u8>, String)> {
         let read = || {
-            let model = Model::read_with(&path, &rules.iter().fold(Companions::new(), Companions::rules))?;
+            let model = crate::models::read(&path, rules.as_deref())?;
             Ok::<_, foreknow_model::Error>((TreeFile::of(&model)?.compiled()?.tree.to_bytes(), model.text().to_owned()))
         };
         py.detach(read).map_err(raised)
@@ -54,7 +54,7 @@ impl Tree {
 }
 
 #[pyclass]
-pub(crate) struct Troupe(tree::Troupe);
+pub(crate) struct Agents(tree::CommandAgents);
 
 /// The agent, the action, the kind and the node.
 type Command = (usize, String, &'static str, usize);
@@ -73,11 +73,12 @@ fn unknown(noun: &str, name: &str, known: &[String]) -> PyErr {
     PyKeyError::new_err(format!("the tree has no {noun} `{name}`{}", hint.unwrap_or_default()))
 }
 
-impl Troupe {
+impl Agents {
     fn agent(&self, agent: usize) -> PyResult<usize> {
-        (agent < self.0.agents().len())
-            .then_some(agent)
-            .ok_or_else(|| PyIndexError::new_err(format!("there is no agent {agent}")))
+        if agent >= self.0.agents().len() {
+            return Err(PyIndexError::new_err(format!("there is no agent {agent}")));
+        }
+        Ok(agent)
     }
 
     fn key(&self, name: &str) -> PyResult<usize> {
@@ -103,11 +104,13 @@ impl Troupe {
 }
 
 #[pymethods]
-impl Troupe {
+impl Agents {
     #[new]
     fn new(tree: &Tree, count: usize, seed: u64) -> PyResult<Self> {
-        let refusal = || PyValueError::new_err(format!("there can be at most {MOST_AGENTS} agents"));
-        (count <= MOST_AGENTS).then(|| Self(tree::Troupe::new(&tree.0, count, seed))).ok_or_else(refusal)
+        if count > MOST_AGENTS {
+            return Err(PyValueError::new_err(format!("there can be at most {MOST_AGENTS} agents")));
+        }
+        Ok(Self(tree::CommandAgents::new(&tree.0, count, seed)))
     }
 
     fn count(&self) -> usize {
@@ -120,10 +123,18 @@ impl Troupe {
 
     fn set(&mut self, agent: usize, key: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
         let text = value.extract::<String>().ok();
-        let truth = value.is_instance_of::<PyBool>().then(|| value.is_truthy().is_ok_and(|truth| truth).into());
-        let number = || value.extract().map(Value::Int).or_else(|_| value.extract().map(Value::Real)).ok();
-        let value = text.as_deref().map(Value::from).or(truth).or_else(number);
-        let value = value.ok_or_else(|| PyTypeError::new_err("a value must be a bool, a number or a str"))?;
+        // A bool is an int in Python, and an int converts to a float, so the order matters.
+        let value = if let Some(text) = &text {
+            Value::from(text.as_str())
+        } else if value.is_instance_of::<PyBool>() {
+            Value::Bool(value.is_truthy()?)
+        } else if let Ok(number) = value.extract() {
+            Value::Int(number)
+        } else if let Ok(number) = value.extract() {
+            Value::Real(number)
+        } else {
+            return Err(PyTypeError::new_err("a value must be a bool, a number or a str"));
+        };
         let stored = self.0.set(self.agent(agent)?, self.key(key)?, value);
         stored.map_err(|fault| PyValueError::new_err(fault.describe(self.0.agents().tree()).to_string()))
     }

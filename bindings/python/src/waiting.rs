@@ -8,12 +8,12 @@ use std::time::Duration;
 use foreknow_model::Error;
 use pyo3::prelude::*;
 
-const GLANCE: Duration = Duration::from_millis(30);
+const POLL_INTERVAL: Duration = Duration::from_millis(30);
 
 /// A Python function to call with a text, and where its answer is to go.
-type Errand<'a> = (&'a Py<PyAny>, String, Sender<String>);
+type Callback<'a> = (&'a Py<PyAny>, String, Sender<String>);
 
-pub(crate) struct Caller<'a>(Sender<Errand<'a>>);
+pub(crate) struct Caller<'a>(Sender<Callback<'a>>);
 
 impl<'a> Caller<'a> {
     /// `None` if the function raised, or the wait is over.
@@ -30,12 +30,12 @@ pub(crate) fn wait<'a, T: Send>(
     stop: impl FnOnce(),
     work: impl FnOnce(Caller<'a>) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    let (errands, inbox) = mpsc::channel();
+    let (callbacks, inbox) = mpsc::channel();
     std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, || work(Caller(errands)))?;
+        let worker = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, || work(Caller(callbacks)))?;
         let inbox = Mutex::new(inbox);
         let serve = || loop {
-            match py.detach(|| inbox.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(GLANCE)) {
+            match py.detach(|| inbox.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(POLL_INTERVAL)) {
                 Ok((function, argument, reply)) => _ = reply.send(function.call1(py, (argument,))?.extract(py)?),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return PyResult::Ok(()),

@@ -71,15 +71,26 @@ def test_agents_run_a_tree_and_a_tree_draws_itself():
 
 def test_a_function_is_an_arena_and_ask_and_tell_give_the_same():
     seen = []
-    harvest = foreknow.evolve("miner.toml", "run", arena=mine, seed=5, jobs=2, on_progress=seen.append)
-    assert harvest.best.tree.actions == ["Dig"] and [each.generation for each in seen[:4]] == [1, 2, 3, 4]
+    result = foreknow.evolve("miner.toml", "run", arena=mine, seed=5, jobs=2, on_progress=seen.append)
+    assert result.best.tree.actions == ["Dig"] and [each.generation for each in seen[:4]] == [1, 2, 3, 4]
     assert 9 < foreknow.score("miner.toml", "run/best.xml", arena=mine, trials=3).mean < 10
     evolution = foreknow.Evolution("miner.toml", seed=5)
     while trials := evolution.ask():
         evolution.tell([mine(trial) for trial in trials])
         evolution = foreknow.Evolution("miner.toml", seed=5, checkpoint=evolution.checkpoint())
-    evolution.harvest("told")
+    evolution.result("told")
     assert Path("told/report.html").read_bytes() == Path("run/report.html").read_bytes()
+
+
+def test_the_old_names_still_work():
+    evolution = foreknow.Evolution("miner.toml", seed=5)
+    while trials := evolution.ask():
+        evolution.tell([mine(trial) for trial in trials])
+    harvest = evolution.harvest()
+    assert isinstance(harvest, foreknow.Harvest) and harvest.best.tree.xml == evolution.result().best.tree.xml
+    assert foreknow.Ruling("r", "kept", False) == foreknow.RuleResult("r", "kept", False)
+    (outcome,) = foreknow.check("guard.xml", "AG !halted(Attack)").specs
+    assert "Attack" in outcome.story and outcome.story == outcome.trace_text
 
 
 def test_an_arenas_exception_comes_through_and_the_run_resumes():

@@ -18,10 +18,11 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let (experiment, mut passed) = (Experiment::read(&arguments.file)?, Vec::new());
+    let experiment = Experiment::read(&arguments.file)?;
     let built_in =
         || Diagnostic::error("usage", "this experiment's `[game]` has no `command` to test").at(experiment.place());
     let game = outside_game(experiment.game()?)?.ok_or_else(built_in)?;
+    let mut passed = Vec::new();
     let faults = match examine(&experiment, &game, &mut |claim| passed.push(claim)) {
         Ok(faults) => faults,
         Err(error) if matches!(error.diagnostics()[0].code(), "game-failed" | "unknown-measure") => {
@@ -37,7 +38,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         }
         match faults.len() {
             0 => writeln!(page.out, "\nthe game is ready for `foreknow evolve`"),
-            count => writeln!(page.out, "\n{} to mend", counted(count, "thing")),
+            count => writeln!(page.out, "\n{} to fix", counted(count, "thing")),
         }
     });
     Ok(if faults.is_empty() { Status::Done } else { Status::Violated })

@@ -12,7 +12,7 @@ use crate::{
     adapter, bake, check, completions, convert, evolve, examples, info, new, plan, play, run, score, studio, study, why,
 };
 
-const LAST_WORDS: &str = "Examples:
+const AFTER_HELP: &str = "Examples:
   foreknow new guard
   foreknow check guard.xml
 
@@ -20,7 +20,7 @@ Exit codes: 0 all is well; 1 a spec is false, or there is no plan; 2 bad input; 
 
 /// Checks game NPC models and plans their moves, by CTL model checking
 #[derive(Parser)]
-#[command(name = "foreknow", version, after_help = LAST_WORDS)]
+#[command(name = "foreknow", version, after_help = AFTER_HELP)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     pub(crate) json: bool,
 }
 
-// Setting out every command's flags would take a quarter as long again as checking a small model.
+// ModelFlags out every command's flags would take a quarter as long again as checking a small model.
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Command {
@@ -90,41 +90,43 @@ pub(crate) struct Start {
     file: PathBuf,
 
     #[command(flatten)]
-    setting: Setting,
+    model_flags: ModelFlags,
 }
 
 impl Start {
     pub(crate) fn model(&self) -> Result<Model, Error> {
-        self.setting.model(&self.file, &self.setting.others.companions())
+        self.model_flags.model(&self.file, &self.model_flags.load_flags.load_options())
     }
 }
 
 // How to take a model.
 #[derive(Args)]
-pub(crate) struct Setting {
+pub(crate) struct ModelFlags {
     /// Start here: a FindMe state's id, or a condition such as "hp = 3 & mode = flee"
     #[arg(long, value_name = "STATE", allow_negative_numbers = true)]
     from: Option<String>,
 
     #[command(flatten)]
-    pub(crate) others: Others,
+    pub(crate) load_flags: LoadFlags,
 }
 
-impl Setting {
+impl ModelFlags {
     pub(crate) fn rules_file(&self) -> Option<&Path> {
-        self.others.rules.as_deref()
+        self.load_flags.rules.as_deref()
     }
 
-    pub(crate) fn model(&self, file: &Path, companions: &LoadOptions) -> Result<Model, Error> {
-        let mut model = Model::read_with(file, companions)?;
-        self.from.iter().try_for_each(|state| model.start_from("--from", state))?;
+    pub(crate) fn model(&self, file: &Path, load_options: &LoadOptions) -> Result<Model, Error> {
+        let mut model = Model::read_with(file, load_options)?;
+        if let Some(state) = &self.from {
+            model.start_from("--from", state)?;
+        }
         Ok(model)
     }
 }
 
 // The files that go with a model.
 #[derive(Args)]
-pub(crate) struct Others {
+pub(crate) struct LoadFlags {
     /// Take the rules from this file
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
@@ -161,21 +163,33 @@ enum TickMode {
     TickOnce,
 }
 
-impl Others {
+impl LoadFlags {
     pub(crate) fn has_any(&self) -> bool {
         let for_tree = !self.subtrees.is_empty() || !self.palette.is_empty() || self.tick_mode.is_some();
         for_tree || self.rules.is_some() || self.tree.is_some() || self.roster.is_some() || self.all_attributes
     }
 
-    pub(crate) fn companions(&self) -> LoadOptions {
-        let companions = self.rules.iter().fold(LoadOptions::new(), LoadOptions::rules);
-        let companions = self.tree.iter().fold(companions, LoadOptions::tree);
-        let companions = self.subtrees.iter().fold(companions, LoadOptions::subtrees);
-        let mut companions = self.palette.iter().fold(companions, LoadOptions::palette);
-        if let Some(mode) = self.tick_mode {
-            companions = companions.tick_once(mode == TickMode::TickOnce);
+    pub(crate) fn load_options(&self) -> LoadOptions {
+        let mut options = LoadOptions::new().all_attributes(self.all_attributes);
+        if let Some(file) = &self.rules {
+            options = options.rules(file);
         }
-        self.roster.iter().fold(companions, LoadOptions::roster).all_attributes(self.all_attributes)
+        if let Some(id) = &self.tree {
+            options = options.tree(id);
+        }
+        for path in &self.subtrees {
+            options = options.subtrees(path);
+        }
+        for file in &self.palette {
+            options = options.palette(file);
+        }
+        if let Some(mode) = self.tick_mode {
+            options = options.tick_once(mode == TickMode::TickOnce);
+        }
+        if let Some(file) = &self.roster {
+            options = options.roster(file);
+        }
+        options
     }
 }
 
@@ -189,7 +203,10 @@ pub(crate) struct Npc {
 
 impl Npc {
     pub(crate) fn add_to(&self, options: Options) -> Options {
-        self.action.iter().fold(options, Options::action)
+        match &self.action {
+            Some(input) => options.action(input),
+            None => options,
+        }
     }
 }
 

@@ -71,13 +71,14 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let bytes = baked.to_bytes();
     save_result(&arguments.output, &bytes)?;
 
-    let (output, names) = (arguments.output.to_string_lossy(), Vec::from_iter(baked.goals().map(|goal| goal.0)));
+    let output = arguments.output.to_string_lossy();
+    let names = Vec::from_iter(baked.goals().map(|(name, _)| name));
     let data = serde_json::json!({
         "output": output, "bytes": bytes.len(), "states": baked.state_count(), "goals": names, "actions": baked.actions(),
     });
     console.result(data, |page| {
         let counts = [(baked.state_count(), "state"), (baked.actions().len(), "action"), (bytes.len(), "byte")];
-        let counts = counts.map(|(count, noun)| counted(count as u128, noun));
+        let counts = counts.map(|(count, noun)| counted(count, noun));
         writeln!(page.out, "wrote {}: {}", printable(&output), counts.join(", "))?;
         names.iter().try_for_each(|name| writeln!(page.out, "  goal `{}`", printable(name)))
     });
@@ -90,16 +91,11 @@ fn compile(arguments: &Arguments, behaviour: &dyn Behaviour, console: &mut Conso
         let error = Diagnostic::error("usage", format!("{} is baked whole, and takes no goal", behaviour.noun()));
         return Err(error.with_hint("leave out `--goal`".to_owned()).into());
     }
-    let (bytes, output) = (behaviour.bake()?, arguments.output.to_string_lossy());
+    let bytes = behaviour.bake()?;
+    let output = arguments.output.to_string_lossy();
     save_result(&arguments.output, &bytes)?;
     console.result(serde_json::json!({ "output": output, "bytes": bytes.len() }), |page| {
-        writeln!(
-            page.out,
-            "wrote {}: {} in {}",
-            printable(&output),
-            behaviour.noun(),
-            counted(bytes.len() as u128, "byte")
-        )
+        writeln!(page.out, "wrote {}: {} in {}", printable(&output), behaviour.noun(), counted(bytes.len(), "byte"))
     });
     Ok(Status::Done)
 }

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use foreknow_check::json::{CheckedSpec, checked};
-use foreknow_check::{Options, Outcome, Report, RuleStatus, Verdict};
+use foreknow_check::{Outcome, Report, RuleStatus, Verdict};
 use foreknow_model::folder::Survey;
 use foreknow_model::tree::{Parts, TreeFile};
 use foreknow_model::{Diagnostic, LoadOptions, Model, Spec, SpecKind, VariableOrder};
-use foreknow_source::{printable, save};
+use foreknow_source::printable;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::arguments::{Npc, Setting};
+use crate::arguments::{ModelFlags, Npc};
 use crate::console::{Console, Failure, Page, Status, counted};
 use crate::junit::{self, Junit};
 use crate::limits::Limits;
@@ -31,7 +31,7 @@ pub(crate) struct Arguments {
     watch: bool,
 
     #[command(flatten)]
-    setting: Setting,
+    model_flags: ModelFlags,
 
     /// Check this CTL formula in place of the file's specs; may be repeated
     #[arg(long, value_name = "FORMULA")]
@@ -82,6 +82,16 @@ enum Engine {
     Symbolic,
 }
 
+impl From<Engine> for foreknow_check::Engine {
+    fn from(engine: Engine) -> Self {
+        match engine {
+            Engine::Auto => Self::Auto,
+            Engine::Explicit => Self::Explicit,
+            Engine::Symbolic => Self::Symbolic,
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct Checked<'a> {
     specs: Vec<CheckedSpec<'a>>,
@@ -95,16 +105,19 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
 }
 
 fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    arguments.junit.iter().try_for_each(|path| junit::begin(path))?;
-    let mut junit = arguments.junit.as_ref().map(|_| Junit::default());
+    let mut junit = None;
+    if let Some(path) = &arguments.junit {
+        junit::begin(path)?;
+        junit = Some(Junit::new());
+    }
     let is_alone = matches!(&arguments.paths[..], [file] if !file.is_dir());
-    let mut companions = arguments.setting.others.companions();
+    let mut load_options = arguments.model_flags.load_flags.load_options();
     if !is_alone {
-        companions = companions.together(&arguments.paths);
+        load_options = load_options.together(&arguments.paths);
     }
     let mut check_one = |file: &Path, parts: Option<&Parts<'_>>, console: &mut Console| {
         let is_last = is_alone && !arguments.watch;
-        let mut outcome = check(arguments, file, &companions, is_last, junit.as_mut(), console);
+        let mut outcome = check(arguments, file, &load_options, is_last, junit.as_mut(), console);
         // A file that cannot be checked by itself may be there for the others.
         if let (Err(failure), Some(parts)) = (&mut outcome, parts) {
             match parts.describe(file) {
@@ -112,20 +125,23 @@ fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Fai
                 Err(errors) => failure.0.extend(errors),
             }
         }
-        outcome.inspect_err(|failure| junit.iter_mut().for_each(|junit| junit.add_failure(file, failure)))
+        if let (Err(failure), Some(junit)) = (&outcome, &mut junit) {
+            junit.add_failure(file, failure);
+        }
+        outcome
     };
     let outcome = match &arguments.paths[..] {
         [file] if is_alone => check_one(file, None, console),
         paths => {
-            let mut survey = Survey::of(paths, arguments.setting.rules_file());
+            let mut survey = Survey::of(paths, arguments.model_flags.rules_file());
             // The report is begun before the folder is listed.
             survey.skipped.retain(|skipped| !arguments.junit.iter().any(|report| is_same_file(report, &skipped.path)));
             let load = |file: &Path| {
-                let mut model = arguments.setting.model(file, &companions).ok()?;
+                let mut model = arguments.model_flags.model(file, &load_options).ok()?;
                 parse_specs(&mut model, "--spec", &arguments.spec).ok()?;
                 Some(model)
             };
-            let parts = Parts::new(&survey.models, &companions, &load);
+            let parts = Parts::new(&survey.models, &load_options, &load);
             let outcome = several::check(&survey, console, |file, console| check_one(file, Some(&parts), console));
             if let Some(junit) = &mut junit {
                 junit.add_unchecked(&survey);
@@ -134,7 +150,7 @@ fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Fai
         }
     };
     if let Some((junit, path)) = junit.zip(arguments.junit.as_ref()) {
-        save(path, junit.xml().as_bytes())?;
+        junit.save(path)?;
     }
     outcome
 }
@@ -148,12 +164,12 @@ fn pass_over(description: &str, console: &mut Console) -> Status {
 fn check(
     arguments: &Arguments,
     file: &Path,
-    companions: &LoadOptions,
+    load_options: &LoadOptions,
     is_last: bool,
     junit: Option<&mut Junit>,
     console: &mut Console,
 ) -> Result<Status, Failure> {
-    let mut model = arguments.setting.model(file, companions)?;
+    let mut model = arguments.model_flags.model(file, load_options)?;
     let given = parse_specs(&mut model, "--spec", &arguments.spec);
     console.warn(model.warnings());
     let given = given?;
@@ -174,17 +190,16 @@ fn check(
         if let Some(budget) = budget {
             options = options.budget(budget);
         }
-        let options =
-            order.into_iter().fold(arguments.npc.add_to(options), Options::order).engine(match arguments.engine {
-                Engine::Auto => foreknow_check::Engine::Auto,
-                Engine::Explicit => foreknow_check::Engine::Explicit,
-                Engine::Symbolic => foreknow_check::Engine::Symbolic,
-            });
-        foreknow_check::check(
-            &model,
-            specs,
-            &options.count_states(arguments.count_states).satisfying(arguments.satisfying),
-        )
+        if let Some(order) = order {
+            options = options.order(order);
+        }
+        let options = arguments
+            .npc
+            .add_to(options)
+            .engine(arguments.engine.into())
+            .count_states(arguments.count_states)
+            .satisfying(arguments.satisfying);
+        foreknow_check::check(&model, specs, &options)
     })?;
     console.warn(report.warnings());
     if let Some(path) = &arguments.script {
@@ -198,9 +213,12 @@ fn check(
             )]),
         }
     }
+    // With no specs, the automatic warnings are all that was asked for, so a limit that stops them is no pass.
     let is_cut_short = specs.is_empty() && report.warnings().iter().any(|warning| warning.code() == "limit-reached");
     let uncounted = (arguments.count_states || is_cut_short) && report.reachable_states().is_none();
-    junit.into_iter().for_each(|junit| junit.add_verdicts(file, specs, &report, uncounted));
+    if let Some(junit) = junit {
+        junit.add_verdicts(file, specs, &report, uncounted);
+    }
     let data = Checked {
         specs: specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)).collect(),
         reachable_states: arguments
@@ -261,18 +279,16 @@ fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io::Result<()>
         if let Some(ids) = outcome.satisfying() {
             let listed: Vec<String> = ids.iter().map(i64::to_string).collect();
             let colon = if ids.is_empty() { "" } else { ": " };
-            page.indented(
-                &format!("holds in {}{colon}{}", counted(ids.len() as u128, "state"), listed.join(", ")),
-                width,
-            )?;
+            page.indented(&format!("holds in {}{colon}{}", counted(ids.len(), "state"), listed.join(", ")), width)?;
         }
         if let Some(trace) = outcome.trace() {
             page.indented(&trace.to_string(), width)?;
         }
     }
     let words = ["true", "false", "computed", "unknown"].into_iter().filter(|word| count(word) > 0);
-    let tallies = words.map(|word| format!("{} {word}", count(word)));
-    let summary: Vec<String> =
-        tallies.chain(report.reachable_states().map(|states| counted(states, "reachable state"))).collect();
+    let mut summary = Vec::from_iter(words.map(|word| format!("{} {word}", count(word))));
+    if let Some(states) = report.reachable_states() {
+        summary.push(counted(states, "reachable state"));
+    }
     writeln!(page.out, "{}{}", if specs.is_empty() { "" } else { "\n" }, summary.join(", "))
 }

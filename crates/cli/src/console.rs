@@ -20,7 +20,7 @@ pub(crate) enum Status {
     Done,
     Unknown,
     Violated,
-    /// One of several inputs was bad, and that has been told.
+    /// One of several inputs was bad, and has been reported.
     Refused,
 }
 
@@ -63,7 +63,7 @@ pub(crate) struct Console {
     json: bool,
     /// Those not yet printed.
     diagnostics: Vec<Diagnostic>,
-    unwritten: Option<io::Error>,
+    write_error: Option<io::Error>,
     /// While one of several files is in hand, where its JSON goes.
     part: Option<Object>,
 }
@@ -114,7 +114,7 @@ pub(crate) fn counted(count: impl std::fmt::Display, noun: &str) -> String {
 
 impl Console {
     pub(crate) fn new(json: bool) -> Self {
-        Self { json, diagnostics: Vec::new(), unwritten: None, part: None }
+        Self { json, diagnostics: Vec::new(), write_error: None, part: None }
     }
 
     pub(crate) fn warn(&mut self, warnings: &[Diagnostic]) {
@@ -141,7 +141,8 @@ impl Console {
             text(&mut Page { out: &mut out, coloured })
         };
         // A reader that stops early, such as `head`, is no fault.
-        self.unwritten = written.and_then(|()| out.flush()).err().filter(|error| error.kind() != ErrorKind::BrokenPipe);
+        self.write_error =
+            written.and_then(|()| out.flush()).err().filter(|error| error.kind() != ErrorKind::BrokenPipe);
     }
 
     pub(crate) fn is_for_people(&self) -> bool {
@@ -180,7 +181,7 @@ impl Console {
 
     pub(crate) fn finish(mut self, outcome: Result<Status, Failure>) -> ExitCode {
         let code = self.conclude(outcome);
-        let Some(error) = self.unwritten else { return ExitCode::from(code) };
+        let Some(error) = self.write_error else { return ExitCode::from(code) };
         print_diagnostics(&[Diagnostic::error("unwritable-file", format!("cannot print the result: {error}"))]);
         ExitCode::from(2)
     }
@@ -192,10 +193,15 @@ fn print_diagnostics(diagnostics: &[Diagnostic]) {
     }
     let mut text = String::new();
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count();
-    let crowded = errors > 0 && diagnostics.len() > MOST_SHOWN;
-    let shown = diagnostics.iter().filter(|diagnostic| !crowded || diagnostic.severity() == Severity::Error);
-    let count =
-        shown.take(MOST_SHOWN).map(|diagnostic| text.extend([&diagnostic.to_coloured_string(), "\n\n"])).count();
+    // Warnings must not push the errors out of what is shown.
+    let errors_only = errors > 0 && diagnostics.len() > MOST_SHOWN;
+    let shown = diagnostics.iter().filter(|diagnostic| !errors_only || diagnostic.severity() == Severity::Error);
+    let mut count = 0;
+    for diagnostic in shown.take(MOST_SHOWN) {
+        text += &diagnostic.to_coloured_string();
+        text += "\n\n";
+        count += 1;
+    }
     if count < diagnostics.len() {
         text += &format!("{} more not shown; `--json` lists them all\n", diagnostics.len() - count);
     }

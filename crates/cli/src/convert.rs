@@ -10,10 +10,10 @@ use foreknow_model::tree::TreeFile;
 use foreknow_model::{Diagnostic, Model};
 use foreknow_source::{files_read_by, printable};
 
-use crate::arguments::Others;
+use crate::arguments::LoadFlags;
 use crate::console::{Console, Failure, Status};
 use crate::limits::Limits;
-use crate::output::{refuse_companion, save_conversion};
+use crate::output::{refuse_part_of_model, save_conversion};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
     xml_version: Option<u8>,
 
     #[command(flatten)]
-    others: Others,
+    load_flags: LoadFlags,
 
     #[command(flatten)]
     limits: Limits,
@@ -42,10 +42,10 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         let error = Diagnostic::error("usage", format!("the name `{output}` does not say which format to write"));
         return Err(error.with_hint("end it in .smv, .json, .xml, .dot, .svg or .txt".to_owned()).into());
     }
-    let read = || Model::read_with(&arguments.file, &arguments.others.companions());
+    let read = || Model::read_with(&arguments.file, &arguments.load_flags.load_options());
     let (model, files_read) = files_read_by(read);
     let model = model?;
-    refuse_companion(&arguments.file, &files_read, &arguments.output)?;
+    refuse_part_of_model(&arguments.file, &files_read, &arguments.output)?;
     console.warn(model.warnings());
     let text = |(text, warnings)| (Converted::Text(text), warnings);
     let (converted, warnings) = match (model.behaviour(), &*format) {

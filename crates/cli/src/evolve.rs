@@ -36,32 +36,47 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let (seed, generations) = arguments.resume.then(|| Run::begun_with(&arguments.out)).flatten().unzip();
-    let given = [
-        arguments.seed.map(|seed| seed as u64).or(seed).map(|seed| format!("seed = {seed}")),
-        arguments.generations.or(generations.map(|count| count as u64)).map(|count| format!("generations = {count}")),
-    ];
-    let experiment = arguments.layers.experiment()?.set_all(&Vec::from_iter(given.into_iter().flatten()))?;
-    let (arena, bar) = (arguments.layers.arena(&experiment)?, progress_bar(0));
-    let run = Run::new(&experiment, &arguments.out).resume(arguments.resume).on_progress(|progress| {
+    let mut seed = arguments.seed.map(|seed| seed as u64);
+    let mut generations = arguments.generations;
+    if arguments.resume
+        && let Some((old_seed, old_generations)) = Run::begun_with(&arguments.out)
+    {
+        seed = seed.or(Some(old_seed));
+        generations = generations.or(Some(old_generations as u64));
+    }
+    let mut changes = Vec::new();
+    if let Some(seed) = seed {
+        changes.push(format!("seed = {seed}"));
+    }
+    if let Some(generations) = generations {
+        changes.push(format!("generations = {generations}"));
+    }
+    let experiment = arguments.layers.experiment()?.set_all(&changes)?;
+    let arena = arguments.layers.arena(&experiment)?;
+    let bar = progress_bar(0);
+    let mut run = Run::new(&experiment, &arguments.out).resume(arguments.resume).on_progress(|progress| {
         bar.set_length(progress.generations as u64);
         bar.set_position(progress.generation as u64);
         bar.set_message(describe(progress));
         ControlFlow::Continue(())
     });
-    let harvest = arguments.layers.changes.jobs().into_iter().fold(run, Run::jobs).play(&*arena);
+    if let Some(jobs) = arguments.layers.changes.jobs() {
+        run = run.jobs(jobs);
+    }
+    let result = run.play(&*arena);
     bar.finish_and_clear();
-    let Some(harvest) = harvest? else { return Ok(Status::Unknown) };
-    console.warn(harvest.warnings());
-    let mut bests = Vec::from_iter(harvest.winners());
+    let Some(result) = result? else { return Ok(Status::Unknown) };
+    console.warn(result.warnings());
+    let mut bests = Vec::from_iter(result.winners());
     bests.dedup_by_key(|winner| winner.population());
-    let (closest, folder) = (Vec::from_iter(harvest.closest()), arguments.out.to_string_lossy());
+    let closest = Vec::from_iter(result.closest());
+    let folder = arguments.out.to_string_lossy();
     let data = json!({
         "out": folder,
-        "best": harvest.best().map(Winner::to_json),
-        "start": harvest.start().to_json(),
-        "winners": Value::from_iter(harvest.winners().map(Winner::to_json)),
-        "closest": Value::from_iter(harvest.closest().map(Winner::to_json)),
+        "best": result.best().map(Winner::to_json),
+        "start": result.start().to_json(),
+        "winners": Value::from_iter(result.winners().map(Winner::to_json)),
+        "closest": Value::from_iter(result.closest().map(Winner::to_json)),
     });
     console.result(data, |page| {
         bests.iter().try_for_each(|tree| print(page, tree))?;
@@ -69,15 +84,13 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
             writeln!(page.out, "No tree was proved to keep every rule. This one came closest:\n")?;
             print(page, tree)?;
         }
-        let file = if harvest.best().is_some() { "best.xml" } else { "closest.xml" };
-        writeln!(page.out, "the starting tree scores {}", harvest.start().score())?;
+        let file = if result.best().is_some() { "best.xml" } else { "closest.xml" };
+        writeln!(page.out, "the starting tree scores {}", result.start().score())?;
         writeln!(page.out, "wrote {file}, generations.csv and report.html in {}", printable(&folder))
     });
     // A closest tree that is not known to break any rule may yet keep them all.
-    let is_open = |tree: &&Winner| {
-        let mut statuses = tree.rulings().iter().map(RuleResult::status);
-        statuses.clone().any(|each| each == RuleStatus::Unknown) && statuses.all(|each| each != RuleStatus::Failed)
-    };
+    let is_open =
+        |tree: &&Winner| tree.rule_results().iter().map(RuleResult::status).max() == Some(RuleStatus::Unknown);
     Ok(match closest[..] {
         [] => Status::Done,
         _ if closest.iter().all(is_open) => Status::Unknown,
@@ -98,11 +111,11 @@ fn describe(progress: &Progress) -> String {
 
 fn print(page: &mut Page<'_>, tree: &Winner) -> io::Result<()> {
     writeln!(page.out, "{}", tree.outline())?;
-    for ruling in tree.rulings() {
-        page.word(ruling.verdict(), ruling.status().into(), "unknown  ".len())?;
-        writeln!(page.out, "{}", ruling.name())?;
+    for rule in tree.rule_results() {
+        page.word(rule.verdict(), rule.status().into(), "unknown  ".len())?;
+        writeln!(page.out, "{}", rule.name())?;
     }
-    let (gap, owner) = (if tree.rulings().is_empty() { "" } else { "\n" }, tree.population());
-    let owner = if owner == "main" { "it" } else { owner };
+    let gap = if tree.rule_results().is_empty() { "" } else { "\n" };
+    let owner = if tree.population() == "main" { "it" } else { tree.population() };
     writeln!(page.out, "{gap}{owner} scores {} on fresh seeds, with {}", tree.score(), counted(tree.nodes(), "node"))
 }

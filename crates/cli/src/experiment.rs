@@ -54,18 +54,21 @@ impl Layers {
     }
 
     pub(crate) fn experiment(&self) -> Result<Experiment, Error> {
-        self.with
-            .iter()
-            .try_fold(Experiment::read(&self.file)?, |each, file| each.with(file))?
-            .set_all(&self.changes.set)
+        let mut experiment = Experiment::read(&self.file)?;
+        for file in &self.with {
+            experiment = experiment.with(file)?;
+        }
+        experiment.set_all(&self.changes.set)
     }
 }
 
 /// A bar on standard error, if that is a terminal. It is wiped when it is dropped.
 pub(crate) fn progress_bar(length: usize) -> ProgressBar {
     let bar = if std::io::stderr().is_terminal() { ProgressBar::new(length as u64) } else { ProgressBar::hidden() };
-    let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed} {wide_msg}");
-    style.into_iter().fold(bar, ProgressBar::with_style)
+    match ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed} {wide_msg}") {
+        Ok(style) => bar.with_style(style),
+        Err(_) => bar,
+    }
 }
 
 /// Rows as lines, with the first column to the left and the others to the right.
@@ -73,11 +76,18 @@ pub(crate) fn aligned(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
     };
-    let cell = |(column, cell): (usize, &String)| match (column, foreknow_source::printable(cell), width(column)) {
-        (0, cell, width) => format!("{cell:width$}"),
-        (_, cell, width) => format!("  {cell:>width$}"),
-    };
-    rows.iter().map(|row| row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned() + "\n").collect()
+    let mut text = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (column, cell) in row.iter().enumerate() {
+            let cell = foreknow_source::printable(cell);
+            let width = width(column);
+            line += &if column == 0 { format!("{cell:width$}") } else { format!("  {cell:>width$}") };
+        }
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
 }
 
 pub(crate) fn measures_text(score: &Score) -> String {

@@ -6,7 +6,7 @@ use clap::Args;
 use foreknow_model::Model;
 use foreknow_model::baked::baked_summary;
 
-use crate::arguments::Others;
+use crate::arguments::LoadFlags;
 use crate::console::{Console, Failure, Status};
 
 #[derive(Args)]
@@ -19,18 +19,18 @@ pub(crate) struct Arguments {
     relations: bool,
 
     #[command(flatten)]
-    others: Others,
+    load_flags: LoadFlags,
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let companions = arguments.others.companions();
+    let load_options = arguments.load_flags.load_options();
     // The flags are about a model's text. With one of them, reading a baked file as text says what it is.
-    let is_plain = !arguments.relations && !arguments.others.has_any();
+    let is_plain = !arguments.relations && !arguments.load_flags.has_any();
     let baked = if is_plain { baked_summary(&arguments.file)? } else { None };
     let summary = match baked {
         Some(summary) => summary,
         None => {
-            let model = Model::read_with(&arguments.file, &companions)?;
+            let model = Model::read_with(&arguments.file, &load_options)?;
             console.warn(model.warnings());
             model.summary(arguments.relations)?
         }

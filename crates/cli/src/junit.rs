@@ -3,63 +3,27 @@
 use std::io::Read;
 use std::path::Path;
 
-use foreknow_check::{Outcome, Report};
-use foreknow_draw::escape_xml;
+use foreknow_check::{Outcome, Report, RuleStatus};
 use foreknow_model::folder::Survey;
 use foreknow_model::{Diagnostic, Severity, Spec};
 use foreknow_source::{printable, save};
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use crate::console::{Failure, Status};
+use crate::console::Failure;
 
-#[derive(Default)]
-pub(crate) struct Junit {
-    /// Each file's name and cases.
-    suites: Vec<(String, Vec<Case>)>,
-}
-
-struct Case {
-    name: String,
-    fault: Option<Fault>,
-    /// What its verdict assumes, a line for each.
-    assumptions: Vec<String>,
-}
-
-struct Fault {
-    /// `failure`, `error` or `skipped`.
-    element: &'static str,
-    message: String,
-    detail: String,
-}
-
-impl Case {
-    /// The elements inside its own.
-    fn body(&self) -> String {
-        let mut body = String::new();
-        if let Some(Fault { element, message, detail }) = &self.fault {
-            let detail = Vec::from_iter(detail.lines().map(escaped)).join("\n");
-            body += &format!("      <{element} message=\"{}\">{detail}</{element}>\n", escaped(message));
-        }
-        if !self.assumptions.is_empty() {
-            let lines = Vec::from_iter(self.assumptions.iter().map(|line| escaped(line))).join("\n");
-            body += &format!("      <system-out>{lines}</system-out>\n");
-        }
-        body
-    }
-}
+pub(crate) struct Junit(quick_junit::Report);
 
 impl Junit {
+    pub(crate) fn new() -> Self {
+        Self(quick_junit::Report::new("foreknow"))
+    }
+
     pub(crate) fn add_verdicts(&mut self, file: &Path, specs: &[Spec], report: &Report, is_unfinished: bool) {
-        let cases = specs.iter().zip(report.outcomes()).map(|(spec, outcome)| Case {
-            name: spec.name().or(spec.sentence()).unwrap_or(spec.text()).to_owned(),
-            fault: fault(spec, outcome),
-            assumptions: outcome.assumptions().iter().map(|each| format!("assumes: {}", each.message())).collect(),
-        });
-        let unfinished = is_unfinished.then(|| Case {
-            name: "can be explored".into(),
-            fault: Some(Fault { element: "error", message: "a limit was reached".into(), detail: String::new() }),
-            assumptions: Vec::new(),
-        });
-        self.suites.push((file.to_string_lossy().into_owned(), cases.chain(unfinished).collect()));
+        let mut cases = Vec::from_iter(specs.iter().zip(report.outcomes()).map(|(spec, outcome)| rule(spec, outcome)));
+        if is_unfinished {
+            cases.push(case("can be explored", error(), "a limit was reached", ""));
+        }
+        self.add_suite(&file.to_string_lossy(), cases);
     }
 
     /// A file that could not be checked is one case with an error, so that it cannot pass for want of cases.
@@ -67,9 +31,7 @@ impl Junit {
         let errors = Vec::from_iter(failure.0.iter().filter(|each| each.severity() == Severity::Error));
         let message = errors.first().map(|error| error.message()).unwrap_or_default();
         let detail = Vec::from_iter(errors.iter().map(ToString::to_string)).join("\n\n");
-        let fault = Some(Fault { element: "error", message, detail });
-        let case = Case { name: "can be checked".into(), fault, assumptions: Vec::new() };
-        self.suites.push((file.to_string_lossy().into_owned(), vec![case]));
+        self.add_suite(&file.to_string_lossy(), vec![case("can be checked", error(), &message, &detail)]);
     }
 
     /// What a check of folders could not check, and what it skipped. Files that are plainly not models share one case.
@@ -77,43 +39,37 @@ impl Junit {
         for error in &survey.errors {
             self.add_failure(Path::new(error.file().unwrap_or_default()), &error.clone().into());
         }
-        let skipped = |name: String, message: &str, detail: String| Case {
-            name,
-            assumptions: Vec::new(),
-            fault: Some(Fault { element: "skipped", message: message.to_owned(), detail }),
-        };
         let mut cases = Vec::new();
         let mut others = Vec::new();
         for each in &survey.skipped {
-            let name = each.path.to_string_lossy().into_owned();
+            let name = each.path.to_string_lossy();
             if each.is_suspect {
-                cases.push(skipped(name, each.reason, String::new()));
+                cases.push(case(&name, TestCaseStatus::skipped(), each.reason, ""));
             } else {
                 others.push(format!("{name}: {}", each.reason));
             }
         }
         if !others.is_empty() {
-            cases.push(skipped("other files".into(), "they are not models", others.join("\n")));
+            cases.push(case("other files", TestCaseStatus::skipped(), "they are not models", &others.join("\n")));
         }
         if !cases.is_empty() {
-            self.suites.push(("skipped".into(), cases));
+            self.add_suite("skipped", cases);
         }
     }
 
-    pub(crate) fn xml(&self) -> String {
-        let all = counts(self.suites.iter().flat_map(|suite| &suite.1));
-        let mut xml = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"foreknow\" {all}>\n");
-        for (file, cases) in &self.suites {
-            let file = escaped(file);
-            xml += &format!("  <testsuite name=\"{file}\" {}>\n", counts(cases.iter()));
-            for case in cases {
-                xml += &format!("    <testcase classname=\"{file}\" name=\"{}\"", escaped(&case.name));
-                let body = case.body();
-                xml += &if body.is_empty() { "/>\n".to_owned() } else { format!(">\n{body}    </testcase>\n") };
-            }
-            xml += "  </testsuite>\n";
+    fn add_suite(&mut self, name: &str, cases: Vec<TestCase>) {
+        let name = xml_line(name);
+        let mut suite = TestSuite::new(&name);
+        for mut case in cases {
+            case.set_classname(&name);
+            suite.add_test_case(case);
         }
-        xml + "</testsuites>\n"
+        self.0.add_test_suite(suite);
+    }
+
+    pub(crate) fn save(&self, path: &Path) -> Result<(), Diagnostic> {
+        let unwritable = |error| Diagnostic::error("unwritable-file", format!("cannot write the report: {error}"));
+        save(path, self.0.to_string().map_err(unwritable)?.as_bytes())
     }
 }
 
@@ -130,33 +86,54 @@ pub(crate) fn begin(path: &Path) -> Result<(), Failure> {
         return Err(error.in_file(&name).with_hint("give `--junit` another name".to_owned()).into());
     }
     // Until the check has ended, the report must not say that all is well.
-    let mut unfinished = Junit::default();
+    let mut unfinished = Junit::new();
     unfinished.add_failure(path, &Diagnostic::error("unfinished", "the check did not finish").into());
-    Ok(save(path, unfinished.xml().as_bytes())?)
+    Ok(unfinished.save(path)?)
 }
 
 /// An unknown verdict is an error and not a skip, as most CI services would let a skip pass.
-fn fault(spec: &Spec, outcome: &Outcome) -> Option<Fault> {
-    let (element, cause) = match Status::from(outcome.status()) {
-        Status::Done => return None,
-        Status::Unknown if outcome.reason().is_some() => ("error", "unknown, as parts of the tree are abstracted"),
-        Status::Unknown => ("error", "unknown, as a limit was reached"),
-        _ if spec.expected() => ("failure", "broken"),
-        _ => ("failure", "expected to be false, but it holds"),
+fn rule(spec: &Spec, outcome: &Outcome) -> TestCase {
+    let sentence = spec.sentence().unwrap_or(spec.text());
+    let name = spec.name().unwrap_or(sentence);
+    let not_passed = |status, cause: &str| {
+        let detail = match outcome.trace_text().or(outcome.reason()) {
+            Some(text) => text.to_owned(),
+            None => outcome.trace().map(ToString::to_string).unwrap_or_default(),
+        };
+        case(name, status, &format!("{cause}: {sentence}"), &detail)
     };
-    let message = format!("{cause}: {}", spec.sentence().unwrap_or(spec.text()));
-    let told = outcome.trace_text().or(outcome.reason());
-    let detail = told.map(str::to_owned).or_else(|| outcome.trace().map(ToString::to_string));
-    Some(Fault { element, message, detail: detail.unwrap_or_default() })
+    let failure = || TestCaseStatus::non_success(NonSuccessKind::Failure);
+    let mut case = match outcome.status() {
+        RuleStatus::Passed => TestCase::new(xml_line(name), TestCaseStatus::success()),
+        RuleStatus::Unknown if outcome.reason().is_some() => {
+            not_passed(error(), "unknown, as parts of the tree are abstracted")
+        }
+        RuleStatus::Unknown => not_passed(error(), "unknown, as a limit was reached"),
+        RuleStatus::Failed if spec.expected() => not_passed(failure(), "broken"),
+        RuleStatus::Failed => not_passed(failure(), "expected to be false, but it holds"),
+    };
+    if !outcome.assumptions().is_empty() {
+        let lines = outcome.assumptions().iter().map(|each| format!("assumes: {}", xml_line(each.message())));
+        case.set_system_out(Vec::from_iter(lines).join("\n"));
+    }
+    case
 }
 
-fn counts<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> String {
-    let with = |element| cases.clone().flat_map(|case| &case.fault).filter(|fault| fault.element == element).count();
-    let skipped = if with("skipped") > 0 { format!(r#" skipped="{}""#, with("skipped")) } else { String::new() };
-    format!(r#"tests="{}" failures="{}" errors="{}"{skipped}"#, cases.clone().count(), with("failure"), with("error"))
+fn error() -> TestCaseStatus {
+    TestCaseStatus::non_success(NonSuccessKind::Error)
 }
 
-/// XML has no way to hold control characters, or the two that are not characters.
-fn escaped(line: &str) -> String {
-    escape_xml(&printable(line).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
+/// A case that did not pass.
+fn case(name: &str, mut status: TestCaseStatus, message: &str, detail: &str) -> TestCase {
+    status.set_message(xml_line(message));
+    status.set_description(Vec::from_iter(detail.lines().map(xml_line)).join("\n"));
+    TestCase::new(xml_line(name), status)
+}
+
+/// One line of a user's text, in characters that XML can hold.
+///
+/// `quick-junit` would silently drop a control character, and after an ESC some of the text too. It would keep the two
+/// code points that are not characters, and so write a file that is not XML.
+fn xml_line(line: &str) -> String {
+    printable(line).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

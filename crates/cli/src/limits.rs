@@ -54,11 +54,19 @@ impl Limits {
                 line.set_message(describe(progress));
             }
         });
-        options = self.timeout.into_iter().fold(options, Options::timeout);
-        options = self.memory.or_else(allowance).into_iter().fold(options, Options::memory);
-        options = self.jobs.into_iter().map(usize::from).fold(options, Options::jobs);
+        if let Some(timeout) = self.timeout {
+            options = options.timeout(timeout);
+        }
+        if let Some(megabytes) = self.memory.or_else(allowance) {
+            options = options.memory(megabytes);
+        }
+        if let Some(jobs) = self.jobs {
+            options = options.jobs(jobs.into());
+        }
         let result = work(options);
-        line.get().into_iter().flatten().for_each(ProgressBar::finish_and_clear);
+        if let Some(Some(line)) = line.get() {
+            line.finish_and_clear();
+        }
         result
     }
 }

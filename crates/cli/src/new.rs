@@ -24,7 +24,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let template = TEMPLATES.iter().find(|template| template.name == arguments.template).unwrap_or(&TEMPLATES[0]);
     let paths = template.write(&arguments.folder.clone().unwrap_or_default())?;
-    let (names, [command, rest]) = (Vec::from_iter(paths.iter().map(|path| path.to_string_lossy())), template.next);
+    let names = Vec::from_iter(paths.iter().map(|path| path.to_string_lossy()));
+    let [command, rest] = template.next;
     console.result(serde_json::json!({ "files": names }), |page| {
         names.iter().try_for_each(|name| writeln!(page.out, "wrote {}", printable(name)))?;
         let quote = if names[0].contains(' ') { "\"" } else { "" };

@@ -32,7 +32,7 @@ pub(crate) fn save_conversion(input: &Path, output: &Path, text: &str) -> Result
 }
 
 /// Refuses an `output` that is one of the files that a model names, such as an included tree.
-pub(crate) fn refuse_companion(
+pub(crate) fn refuse_part_of_model(
     input: &Path,
     files_read: &[std::path::PathBuf],
     output: &Path,

@@ -4,7 +4,7 @@ use std::io;
 
 use clap::Args;
 use foreknow_check::json::planned;
-use foreknow_check::{Options, Plan, Verdict};
+use foreknow_check::{Plan, Verdict};
 use foreknow_model::Spec;
 use foreknow_source::printable;
 
@@ -38,7 +38,10 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     console.warn(model.warnings());
     let goal = goal?;
     let plan = arguments.limits.run(|options| {
-        let options = arguments.budget.into_iter().fold(arguments.npc.add_to(options), Options::budget);
+        let mut options = arguments.npc.add_to(options);
+        if let Some(budget) = arguments.budget {
+            options = options.budget(budget);
+        }
         foreknow_check::plan(&model, &goal, &options)
     })?;
     console.warn(plan.warnings());
@@ -53,7 +56,7 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
     let summary = match (plan.trace(), plan.verdict()) {
         (Some(trace), _) => {
             page.indented(&plan.trace_text().map_or_else(|| trace.to_string(), str::to_owned), "true  ".len())?;
-            let steps = counted(trace.actions().len() as u128, "step");
+            let steps = counted(trace.actions().len(), "step");
             match trace.loop_from() {
                 None if trace.actions().is_empty() => "the goal is met already".into(),
                 None => steps,
@@ -64,7 +67,7 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
             Some(policy) if policy.reactions().is_empty() => "there is nothing for the NPC to do".into(),
             Some(policy) => {
                 page.indented(&policy.to_string(), "true  ".len())?;
-                format!("a policy of {}", counted(policy.reactions().len() as u128, "line"))
+                format!("a policy of {}", counted(policy.reactions().len(), "line"))
             }
             None if plan.warnings().iter().any(|warning| warning.code() == "limit-reached") => {
                 "there is a plan, but a limit was reached before it was listed".into()

@@ -1,4 +1,4 @@
-//! The verdicts on a machine or a tree, for people: each rule's name, and the story of each that is broken.
+//! The verdicts on a machine or a tree, for people: each rule's name, and the run that breaks each broken one.
 
 use std::io;
 
@@ -18,7 +18,7 @@ fn word(status: Status) -> &'static str {
     }
 }
 
-/// The assumptions that every verdict has, which are told once.
+/// The assumptions that every verdict has, which are printed once.
 fn shared_assumptions(report: &Report) -> Vec<&Assumption> {
     let Some((first, others)) = report.outcomes().split_first() else { return Vec::new() };
     first.assumptions().iter().filter(|each| others.iter().all(|other| other.assumptions().contains(each))).collect()
@@ -36,11 +36,11 @@ pub(crate) fn print_assumptions<'a>(
 }
 
 pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io::Result<()> {
-    let pairs = || specs.iter().zip(report.outcomes());
     let shared = shared_assumptions(report);
     let mut last_reason = None;
-    for (spec, outcome) in pairs() {
-        let (status, sentence) = (Status::from(outcome.status()), spec.sentence().unwrap_or(spec.text()));
+    for (spec, outcome) in specs.iter().zip(report.outcomes()) {
+        let status = Status::from(outcome.status());
+        let sentence = spec.sentence().unwrap_or(spec.text());
         page.word(word(status), status, WIDTH)?;
         let expectation = if status == Status::Done && !spec.expected() { " (false, as expected)" } else { "" };
         writeln!(page.out, "{}{expectation}", printable(spec.name().unwrap_or(sentence)))?;
@@ -66,22 +66,37 @@ pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io:
         }
         if let Some(trace) = outcome.trace() {
             page.indented(&outcome.trace_text().map_or_else(|| trace.to_string(), str::to_owned), WIDTH + 2)?;
-            let moral = spec.moral().filter(|_| spec.expected());
-            moral.into_iter().try_for_each(|moral| page.indented(&printable(moral), WIDTH))?;
+            if spec.expected()
+                && let Some(moral) = spec.moral()
+            {
+                page.indented(&printable(moral), WIDTH)?;
+            }
         }
     }
     if !shared.is_empty() {
         writeln!(page.out)?;
         print_assumptions(page, shared)?;
     }
-    let tallies = [Status::Done, Status::Violated, Status::Unknown].into_iter().filter_map(|wanted| {
-        let count = report.outcomes().iter().filter(|outcome| Status::from(outcome.status()) == wanted).count();
-        (count > 0).then(|| format!("{count} {}", word(wanted)))
-    });
-    let mut summary = Vec::from_iter(tallies.chain(specs.is_empty().then(|| "no rules".to_owned())));
-    summary.extend(
-        Some(report.warnings().len()).filter(|&count| count > 0).map(|count| counted(count as u128, "warning")),
-    );
-    summary.extend(report.reachable_states().map(|states| format!("{} explored", counted(states, "state"))));
-    writeln!(page.out, "{}{}", if specs.is_empty() { "" } else { "\n" }, summary.join(", "))
+    writeln!(page.out, "{}{}", if specs.is_empty() { "" } else { "\n" }, summary(report))
+}
+
+/// Such as `3 ok, 1 broken, 2 warnings`.
+fn summary(report: &Report) -> String {
+    let mut parts = Vec::new();
+    for status in [Status::Done, Status::Violated, Status::Unknown] {
+        let count = report.outcomes().iter().filter(|outcome| Status::from(outcome.status()) == status).count();
+        if count > 0 {
+            parts.push(format!("{count} {}", word(status)));
+        }
+    }
+    if report.outcomes().is_empty() {
+        parts.push("no rules".to_owned());
+    }
+    if !report.warnings().is_empty() {
+        parts.push(counted(report.warnings().len(), "warning"));
+    }
+    if let Some(states) = report.reachable_states() {
+        parts.push(format!("{} explored", counted(states, "state")));
+    }
+    parts.join(", ")
 }

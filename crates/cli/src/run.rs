@@ -11,7 +11,7 @@ use foreknow_source::printable;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::arguments::Others;
+use crate::arguments::LoadFlags;
 use crate::console::{Console, Failure, Status};
 use crate::output::save_result;
 
@@ -29,29 +29,34 @@ pub(crate) struct Arguments {
     record: Option<PathBuf>,
 
     #[command(flatten)]
-    others: Others,
+    load_flags: LoadFlags,
 }
 
 /// As JSON, made one at a time, since there may be a million.
-struct Ticks<'a>(&'a Compiled, &'a [Played]);
+struct Ticks<'a> {
+    compiled: &'a Compiled,
+    ticks: &'a [Played],
+}
 
 impl Serialize for Ticks<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.1.iter().map(|tick| played(self.0, tick)))
+        serializer.collect_seq(self.ticks.iter().map(|tick| played(self.compiled, tick)))
     }
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let model = Model::read_with(&arguments.file, &arguments.others.companions())?;
+    let model = Model::read_with(&arguments.file, &arguments.load_flags.load_options())?;
     console.warn(model.warnings());
     let compiled = TreeFile::of(&model)?.compiled()?;
     let scenario = Scenario::read(&arguments.script)?;
     let (ticks, recording, diagnostics) = compiled.play(&scenario, arguments.record.is_some())?;
-    arguments.record.iter().try_for_each(|path| save_result(path, &recording))?;
+    if let Some(path) = &arguments.record {
+        save_result(path, &recording)?;
+    }
     console.warn(&diagnostics);
     let name = |node: usize| compiled.tree.node_name(node).unwrap_or_default();
     let status = |tick: &Played| tick.status.map_or("FAULT", |status| status.name());
-    console.result(BTreeMap::from([("ticks", Ticks(compiled, &ticks))]), |page| {
+    console.result(BTreeMap::from([("ticks", Ticks { compiled, ticks: &ticks })]), |page| {
         for (number, tick) in (1..).zip(&ticks) {
             let calls = tick.calls.iter().map(|&(node, status)| format!("{} {}", name(node), Played::verb(status)));
             let shown = |value: &Option<foreknow_model::Value>| json!(value.as_ref().map(Json));

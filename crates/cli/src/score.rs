@@ -26,7 +26,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let (Arguments { layers, tree, seed, trials }, experiment) = (arguments, arguments.layers.experiment()?);
+    let Arguments { layers, tree, seed, trials } = arguments;
+    let experiment = layers.experiment()?;
     let score = on_threads(layers.changes.jobs(), || {
         score(&experiment, tree, &*layers.arena(&experiment)?, *seed, *trials as usize)
     })?;

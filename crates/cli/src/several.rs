@@ -19,7 +19,8 @@ pub(crate) fn check(
     console: &mut Console,
     mut check_one: impl FnMut(&Path, &mut Console) -> Result<Status, Failure>,
 ) -> Result<Status, Failure> {
-    let (mut entries, mut codes) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut codes = Vec::new();
     let mut add = |name: &str, work: &mut dyn FnMut(&mut Console) -> Result<Status, Failure>| {
         let (code, mut entry) = console.part(&printable(name), work);
         entry.extend([("file".into(), json!(name)), ("exit".into(), json!(code))]);
@@ -39,13 +40,17 @@ pub(crate) fn check(
     console.result(json!({ "files": entries, "skipped": Value::from_iter(skipped) }), |page| {
         print_skipped(page, &survey.skipped)?;
         let kinds = [(0, "passed"), (1, "failed"), (2, "with errors"), (3, "unknown")];
-        let tallies =
-            kinds.into_iter().filter(|kind| count(kind.0) > 0).map(|(code, word)| format!("{} {word}", count(code)));
-        writeln!(page.out, "{}: {}", counted(codes.len() as u128, "file"), Vec::from_iter(tallies).join(", "))
+        let mut tallies = Vec::new();
+        for (code, word) in kinds {
+            if count(code) > 0 {
+                tallies.push(format!("{} {word}", count(code)));
+            }
+        }
+        writeln!(page.out, "{}: {}", counted(codes.len(), "file"), tallies.join(", "))
     });
-    let worst =
-        [(2, Status::Refused), (1, Status::Violated), (3, Status::Unknown)].into_iter().find(|kind| count(kind.0) > 0);
-    Ok(worst.map_or(Status::Done, |kind| kind.1))
+    let worst_first = [(2, Status::Refused), (1, Status::Violated), (3, Status::Unknown)];
+    let worst = worst_first.into_iter().find(|&(code, _)| count(code) > 0);
+    Ok(worst.map_or(Status::Done, |(_, status)| status))
 }
 
 fn warnings(skipped: &[Skipped]) -> Vec<Diagnostic> {

@@ -36,9 +36,11 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         study.play(&arguments.out, arguments.resume, arena_of, &|done| bar.set_position(done as u64))
     });
     bar.finish_and_clear();
-    let (findings, folder) = (findings?, arguments.out.to_string_lossy());
+    let findings = findings?;
+    let folder = arguments.out.to_string_lossy();
     let row = |Finding { experiment, arm, seed, score, nodes, rules_broken, .. }: &Finding| {
-        let (mean, ci95) = (score.as_ref().map(Score::mean), score.as_ref().and_then(Score::ci95));
+        let mean = score.as_ref().map(Score::mean);
+        let ci95 = score.as_ref().and_then(Score::ci95);
         json!({
             "experiment": experiment, "arm": arm, "seed": seed, "mean": mean, "ci95": ci95, "nodes": nodes,
             "rules_broken": seed.map(|_| rules_broken),

@@ -98,6 +98,13 @@ fn a_machine_and_a_tree_run_in_a_game() -> Outcome {
     std::fs::write("sentry.fkb", Model::read(examples.join("sentry.toml"))?.bake()?)?;
     std::fs::write("guard.fkb", Model::read(examples.join("guard.xml"))?.bake()?)?;
 
+    for file in ["guard.xml", "guard.rules.toml"] {
+        std::fs::copy(examples.join(file), file)?;
+    }
+    let guard = foreknow::Model::read("guard.xml")?;
+    let report = foreknow::check(&guard, guard.specs(), &foreknow::Options::new())?;
+    assert_eq!(report.status(), foreknow::RuleStatus::Passed);
+
     use foreknow_runtime::machine::Machine;
 
     let machine = Machine::from_bytes(&std::fs::read("sentry.fkb")?)?;
@@ -111,7 +118,7 @@ fn a_machine_and_a_tree_run_in_a_game() -> Outcome {
 
     assert_eq!(machine.state_name(sentry.state()), "Chase");
 
-    let (seed, mut game) = (7, |call: &mut Call<'_>| call.dictated().unwrap_or(Status::Running));
+    let (seed, mut game) = (7, |call: &mut Call<'_>| call.contract_status().unwrap_or(Status::Running));
     let tree = Tree::from_bytes(&std::fs::read("guard.fkb")?)?;
     let mut guards = Agents::new(&tree, 1000, seed);
     guards.set(3, tree.key("sees_enemy").unwrap(), true)?;

@@ -134,8 +134,13 @@ impl Winner {
     }
 
     /// The verdict on each rule of the experiment's rules file.
-    pub fn rulings(&self) -> &[RuleResult] {
+    pub fn rule_results(&self) -> &[RuleResult] {
         &self.rulings
+    }
+
+    /// Another name for [`Self::rule_results`].
+    pub fn rulings(&self) -> &[RuleResult] {
+        self.rule_results()
     }
 
     /// It as `--json` shows it.

@@ -23,8 +23,8 @@ internal static class Tests
     public static void ATickAStepAndADecisionMakeNoGarbage()
     {
         var play = new Scenario(Tree.Open("guard.fkb"));
-        var (crowd, planner) = (new Crowd(Machine.Open("sentry.fkb")), new Planner(new Corridor(), 1000, 2000));
-        var (goal, health, agent) = (planner.Goal(Formula.Atom(140).Eventually(Paths.Some)), play.Guards.Find(Names.Keys, "health"), crowd.Add(1));
+        var (sentries, planner) = (new MachineAgents(Machine.Open("sentry.fkb")), new Planner(new Corridor(), 1000, 2000));
+        var (goal, health, agent) = (planner.Goal(Formula.Atom(140).Eventually(Paths.Some)), play.Guards.Find(Names.Keys, "health"), sentries.Add(1));
         play.Guards.Watch(1000);
         long before = 0;
         for (uint tick = 0; tick < 200; tick++)
@@ -34,7 +34,7 @@ internal static class Tests
             play.Guards.Set(0, health, 50);
             play.Guards.Finish(0, 0, true);
             _ = play.Guards.Alarms();
-            _ = crowd.Step(agent);
+            _ = sentries.Step(agent);
             ulong budget = 1000;
             planner.Clear();
             _ = planner.Decide(goal, 100, ref budget);
@@ -57,12 +57,19 @@ internal static class Tests
 
     public static void AMachineStepsAndRollsBack()
     {
-        using var crowd = new Crowd(Machine.Open("sentry.fkb"));
-        var saved = crowd.Snapshot(crowd.Add(1));
-        crowd.Send(0, crowd.Find(Names.Events, "noise"));
-        Expect(crowd.Step().Length == 2 && crowd.List(Names.States)[crowd.State(0)] == "Search");
-        crowd.Restore(0, saved);
-        Expect(crowd.IsIn(0, crowd.Find(Names.States, "Patrol")));
+        using var sentries = new MachineAgents(Machine.Open("sentry.fkb"));
+        var saved = sentries.Snapshot(sentries.Add(1));
+        sentries.Send(0, sentries.Find(Names.Events, "noise"));
+        Expect(sentries.Step().Length == 2 && sentries.List(Names.States)[sentries.State(0)] == "Search");
+        sentries.Restore(0, saved);
+        Expect(sentries.IsIn(0, sentries.Find(Names.States, "Patrol")));
+    }
+
+    public static void TheOldNameOfMachineAgentsWorks()
+    {
+        using Crowd crowd = new Crowd(Machine.Open("sentry.fkb"));
+        crowd.Send(crowd.Add(1), crowd.Find(Names.Events, "noise"));
+        Expect(crowd.Step().Length == 2 && crowd.IsIn(0, crowd.Find(Names.States, "Search")));
     }
 
     public static void ATableAndAModelAgree()
@@ -75,7 +82,7 @@ internal static class Tests
         Expect(table.Satisfying(0).SequenceEqual(model.Satisfying(goal)) && model.Reachable(hall).Length == 7 && model.Successors(hall).Length == 3);
     }
 
-    public static void AnExceptionInTheWorldComesOutOfTheQueryAndSpoilsNothing()
+    public static void AnExceptionInTheWorldComesOutOfTheQueryAndLeavesThePlannerUsable()
     {
         var (world, budget) = (new Corridor { IsBroken = true }, 10_000ul);
         using var planner = new Planner(world, 1000, 2000);
@@ -112,6 +119,8 @@ internal static class Tests
             }
             Expect(evolution.Tell().Generations == 4);
         }
+        Expect(evolution.Result().List(Names.Nodes).SequenceEqual(new[] { "Dig" }));
+        // The old name.
         Expect(evolution.Harvest().List(Names.Nodes).SequenceEqual(new[] { "Dig" }));
     }
 

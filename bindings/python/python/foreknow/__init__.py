@@ -1,7 +1,7 @@
 """Check, run and evolve the behaviour trees and state machines of game NPCs."""
 
 from ._diagnostics import Diagnostic, ForeknowError
-from ._evolving import Evolution, Harvest, Progress, Ruling, Score, Winner, evolve, score
+from ._evolving import Evolution, EvolutionResult, Harvest, Progress, RuleResult, Ruling, Score, Winner, evolve, score
 from ._models import Assumption, Outcome, Plan, Report, Tick, Trace, check, plan, run
 from ._native import __version__
 from ._trees import Agents, Command, Tree
@@ -14,6 +14,7 @@ __all__ = [
     "Command",
     "Diagnostic",
     "Evolution",
+    "EvolutionResult",
     "ForeknowError",
     "Harvest",
     "Measures",
@@ -21,6 +22,7 @@ __all__ = [
     "Plan",
     "Progress",
     "Report",
+    "RuleResult",
     "Ruling",
     "Score",
     "Tick",

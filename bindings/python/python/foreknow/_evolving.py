@@ -27,7 +27,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Ruling:
+class RuleResult:
     """The verdict on one rule: "kept", "broken", "unknown", or "vacuous" if it could not fail.
 
     Only a rule that is proved is kept, so ``model_only`` is always False.
@@ -45,14 +45,14 @@ class Winner:
     tree: Tree
     nodes: int
     score: Score
-    rules: list[Ruling]
+    rules: list[RuleResult]
 
     def _repr_svg_(self) -> str:
         return self.tree.svg()
 
 
 @dataclass(frozen=True)
-class Harvest:
+class EvolutionResult:
     """What a run found. ``best`` is None if no tree keeps every rule, and then ``closest`` has the nearest."""
 
     best: Winner | None
@@ -60,6 +60,11 @@ class Harvest:
     winners: list[Winner]
     closest: list[Winner]
     diagnostics: list[Diagnostic]
+
+
+# The old names. A result that was pickled under one looks for it in this module.
+Harvest = EvolutionResult
+Ruling = RuleResult
 
 
 @dataclass(frozen=True)
@@ -80,13 +85,13 @@ class Progress:
 def _winner(each: dict[str, Any]) -> Winner:
     tree = Tree(bytes(each["baked"]), each["xml"], each["population"])
     figures = Score(each["mean"], each["ci95"], each["trials"], each["measures"])
-    return Winner(tree, each["nodes"], figures, [Ruling(**rule) for rule in each["rules"]])
+    return Winner(tree, each["nodes"], figures, [RuleResult(**rule) for rule in each["rules"]])
 
 
-def _harvest(text: str) -> Harvest:
+def _result(text: str) -> EvolutionResult:
     found = json.loads(text)
     winners, closest = ([_winner(each) for each in found[key]] for key in ("winners", "closest"))
-    return Harvest(found["best"] and winners[0], _winner(found["start"]), winners, closest, diagnostics_of(found))
+    return EvolutionResult(found["best"] and winners[0], _winner(found["start"]), winners, closest, diagnostics_of(found))
 
 
 def _toml(value: object) -> str:
@@ -103,23 +108,24 @@ def _experiment(path: Path, settings: Mapping[str, object] | None, **given: int 
 
 
 @contextmanager
-def _venue(
+def _players(
     experiment: _native.Experiment, arena: Arena | None, jobs: int | None, scheduler: object
-) -> Iterator[tuple[Callable[[str], str] | None, bool, int | None]]:
+) -> Iterator[dict[str, object]]:
     if jobs is not None and not 1 <= jobs <= 1024:
         raise ValueError("`jobs` must be from 1 to 1024")
+    players: dict[str, object] = {"function": None, "is_own_game": arena is None, "jobs": jobs}
     if scheduler is not None:
         from ._cluster import Cluster
 
         with Cluster(scheduler) as cluster:
             game = experiment.game() if arena is None else arena
-            yield (lambda trials: cluster.play(game, json.loads(trials))), arena is None, jobs
+            yield players | {"function": lambda trials: cluster.play(game, json.loads(trials))}
     elif arena is None:
-        yield None, True, jobs
+        yield players
     else:
         with ThreadPoolExecutor(jobs or 1) as pool:
             each = pool.map if jobs and jobs > 1 else map
-            yield (lambda trials: joined(list(each(partial(play, arena), json.loads(trials))))), False, jobs
+            yield players | {"function": lambda trials: joined(list(each(partial(play, arena), json.loads(trials))))}
 
 
 def evolve(
@@ -134,7 +140,7 @@ def evolve(
     resume: bool = False,
     scheduler: object = None,
     on_progress: Callable[[Progress], object] | None = None,
-) -> Harvest:
+) -> EvolutionResult:
     """Runs an experiment, and writes its checkpoints and results in the folder ``out``.
 
     ``arena`` takes the place of the experiment's game. It is called on this thread, or on ``jobs`` threads if that is
@@ -150,8 +156,8 @@ def evolve(
             on_progress(Progress(**json.loads(progress)))
         return ""
 
-    with _venue(native, arena, jobs, scheduler) as how:
-        return _harvest(native.evolve(out, resume, how, watch if on_progress else None))
+    with _players(native, arena, jobs, scheduler) as players:
+        return _result(native.evolve(out, resume, players, watch if on_progress else None))
 
 
 def score(
@@ -167,8 +173,8 @@ def score(
 ) -> Score:
     """Rates the tree in a file on seeds that evolution never plays. The rest is as for :func:`evolve`."""
     native = _experiment(experiment, settings)
-    with _venue(native, arena, jobs, scheduler) as how:
-        return Score(**json.loads(native.score(tree, seed, trials, how)))
+    with _players(native, arena, jobs, scheduler) as players:
+        return Score(**json.loads(native.score(tree, seed, trials, players)))
 
 
 class Evolution:
@@ -202,6 +208,10 @@ class Evolution:
         """All that it has been told, to go on from."""
         return self._run.checkpoint()
 
-    def harvest(self, out: Path | None = None) -> Harvest:
+    def result(self, out: Path | None = None) -> EvolutionResult:
         """What a run that is done found. With ``out``, the results are written in that folder."""
-        return _harvest(self._run.harvest(out))
+        return _result(self._run.result(out))
+
+    def harvest(self, out: Path | None = None) -> EvolutionResult:
+        """Another name for :meth:`result`."""
+        return self.result(out)

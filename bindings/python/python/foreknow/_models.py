@@ -60,6 +60,7 @@ class Assumption:
 class Outcome:
     """The answer to one rule or spec. ``verdict`` is True, False or None for unknown, or what a COMPUTE gives.
 
+    ``ok`` says whether the rule passed: it takes ``expect`` into account, and is False if the verdict is unknown.
     If an abstraction left it unknown, ``reason`` says what was abstracted. ``model_only`` is always False.
     """
 
@@ -73,6 +74,11 @@ class Outcome:
     script: dict[str, Any] | None
     assumptions: tuple[Assumption, ...] = ()
     reason: str | None = None
+
+    @property
+    def trace_text(self) -> str | None:
+        """For a tree or a machine, the trace as people read it. ``story`` is another name for it."""
+        return self.story
 
 
 @dataclass(frozen=True)
@@ -145,7 +151,7 @@ def check(
             name=spec["name"],
             formula=spec["formula"],
             verdict=_verdict(spec),
-            ok=_verdict(spec) is not None and spec["verdict"] is not (not spec.get("expect", True)),
+            ok=passed,
             model_only=False,
             trace=spec["trace"] and Trace(**spec["trace"]),
             story=spec.get("story"),
@@ -153,7 +159,7 @@ def check(
             assumptions=_assumptions(spec),
             reason=spec.get("reason"),
         )
-        for spec in answer["specs"]
+        for spec, passed in zip(answer["specs"], answer["passed"], strict=True)
     ]
     return Report(outcomes, diagnostics_of(answer))
 

@@ -64,47 +64,47 @@ class Agents:
     """Agents that run one tree, numbered from 0. Facts go in, and commands come out."""
 
     def __init__(self, tree: Tree, count: int = 1, *, seed: int = 0) -> None:
-        self._troupe = _native.Troupe(tree._native, count, seed)
+        self._agents = _native.Agents(tree._native, count, seed)
         self.fault: str | None = None
         """The first fault of the last tick. A node with a fault fails, and the tick goes on."""
 
     def __len__(self) -> int:
-        return self._troupe.count()
+        return self._agents.count()
 
     @property
     def keys(self) -> list[str]:
         """The names of the blackboard's entries: those of the rules file, and those that the tree uses."""
-        return self._troupe.keys()
+        return self._agents.keys()
 
     def set(self, agent: int, key: str, value: Value) -> None:
         """Sets a fact, or any other entry."""
-        self._troupe.set(agent, key, value)
+        self._agents.set(agent, key, value)
 
     def get(self, agent: int, key: str) -> Value | None:
         """Reads an entry."""
-        return self._troupe.get(agent, key)
+        return self._agents.get(agent, key)
 
     def port(self, command: Command, name: str) -> Value | None:
         """Reads a port of a command's leaf: its entry's value if it is written {key}, and else its text."""
-        return self._troupe.port(command.agent, command.node, name)
+        return self._agents.port(command.agent, command.node, name)
 
     def tick(self) -> list[Command]:
         """Ticks every agent. An agent's halts of older actions come before its starts."""
-        commands, self.fault = self._troupe.tick()
+        commands, self.fault = self._agents.tick()
         return [Command(*each) for each in commands]
 
     def finish(self, agent: int, action: str, succeeded: bool = True, *, node: int | None = None) -> bool:
         """Reports that an action has ended, and says whether it was running."""
-        return self._troupe.finish(agent, action, succeeded, node)
+        return self._agents.finish(agent, action, succeeded, node)
 
     def answer(self, agent: int, condition: str, holds: bool) -> bool:
         """Says what a condition without a contract answers from now on, and whether the tree has it."""
-        return self._troupe.answer(agent, condition, holds)
+        return self._agents.answer(agent, condition, holds)
 
     def snapshot(self) -> bytes:
         """All that the agents remember."""
-        return self._troupe.snapshot()
+        return self._agents.snapshot()
 
     def restore(self, snapshot: bytes) -> None:
         """Goes back to a snapshot, without any command."""
-        self._troupe.restore(snapshot)
+        self._agents.restore(snapshot)

@@ -52,7 +52,8 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         save_result(path, series.replay().map_err(refused)?.as_bytes())?;
     }
 
-    let (replay, (low, high)) = (replay.as_ref().map(|path| path.to_string_lossy()), summary.ci95());
+    let replay = replay.as_ref().map(|path| path.to_string_lossy());
+    let (low, high) = summary.ci95();
     let data = serde_json::json!({
         "game": "labyrinth",
         "seed": seed,
@@ -70,13 +71,21 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     console.result(data, |page| {
         let played = if matches == 1 { format!("seed {seed}") } else { format!("{matches} matches from seed {seed}") };
         writeln!(page.out, "{runners} runners against the {hunter}, {played}")?;
-        let (escaped, shot, late) = (summary.escaped(), summary.shot(), summary.timed_out());
-        writeln!(page.out, "{escaped} escaped, {shot} shot, {late} out of time")?;
+        writeln!(
+            page.out,
+            "{} escaped, {} shot, {} out of time",
+            summary.escaped(),
+            summary.shot(),
+            summary.timed_out()
+        )?;
         if matches > 1 {
             let [rate, low, high] = [summary.escape_rate(), low, high].map(|share| 100.0 * share);
             writeln!(page.out, "escape rate {rate:.1}% (95% interval {low:.1} to {high:.1})")?;
         }
-        replay.iter().try_for_each(|path| writeln!(page.out, "wrote {}", printable(path)))
+        if let Some(path) = &replay {
+            writeln!(page.out, "wrote {}", printable(path))?;
+        }
+        Ok(())
     });
     Ok(Status::Done)
 }

@@ -44,24 +44,33 @@ pub(super) struct Arguments {
     replay: Option<PathBuf>,
 }
 
-/// A figure of a census: its key, and what it is called for people.
-type Figure = (&'static str, &'static str, fn(&Census) -> u64);
+/// One count of a census.
+struct Figure {
+    /// Its key in JSON.
+    key: &'static str,
+    /// What follows it in the text.
+    words: &'static str,
+    read: fn(&Census) -> u64,
+}
 
 const FIGURES: [Figure; 8] = [
-    ("flights", "fled", |census| census.flights),
-    ("hidings", "hid", |census| census.hidings),
-    ("colour_changes", "changed colour", |census| census.colour_changes),
-    ("courtships", "courted", |census| census.courtships),
-    ("births", "were born", |census| census.births),
-    ("growths", "grew", |census| census.growths),
-    ("deaths", "died of old age", |census| census.deaths),
-    ("alive", "are alive", |census| census.alive),
+    Figure { key: "flights", words: "fled", read: |census| census.flights },
+    Figure { key: "hidings", words: "hid", read: |census| census.hidings },
+    Figure { key: "colour_changes", words: "changed colour", read: |census| census.colour_changes },
+    Figure { key: "courtships", words: "courted", read: |census| census.courtships },
+    Figure { key: "births", words: "were born", read: |census| census.births },
+    Figure { key: "growths", words: "grew", read: |census| census.growths },
+    Figure { key: "deaths", words: "died of old age", read: |census| census.deaths },
+    Figure { key: "alive", words: "are alive", read: |census| census.alive },
 ];
 
 pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let Arguments { seed, matches, fish, seconds, .. } = *arguments;
     let model = match &arguments.machine {
-        Some(path) => Model::read_with(path, &arguments.roster.iter().fold(LoadOptions::new(), LoadOptions::roster))?,
+        Some(path) => match &arguments.roster {
+            Some(roster) => Model::read_with(path, &LoadOptions::new().roster(roster))?,
+            None => Model::read(path)?,
+        },
         None => samples::ocean(arguments.roster.as_deref())?,
     };
     console.warn(model.warnings());
@@ -69,13 +78,17 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let machine = Machine::from_bytes(&model.bake()?).map_err(|_| unfit("this is not a machine".into()))?;
     let ocean = Ocean::new(&machine).map_err(|error| unfit(error.to_string()))?.fish(fish).seconds(seconds);
     let refused = |error: OceanError| Diagnostic::error("usage", error.to_string());
-    let (mut totals, mut depths) = ([0; FIGURES.len()], BTreeMap::new());
+    let mut totals = [0; FIGURES.len()];
+    let mut depths = BTreeMap::new();
     for number in 0..matches {
         let census = ocean.clone().seed(seed.wrapping_add(number)).play().map_err(refused)?;
-        totals.iter_mut().zip(FIGURES).for_each(|(total, figure)| *total += figure.2(&census));
+        for (total, figure) in totals.iter_mut().zip(FIGURES) {
+            *total += (figure.read)(&census);
+        }
         for (species, (low, high)) in census.depths {
-            let seen: &mut (u8, u8) = depths.entry(species).or_insert((low, high));
-            *seen = (seen.0.min(low), seen.1.max(high));
+            let (lowest, highest) = depths.entry(species).or_insert((low, high));
+            *lowest = low.min(*lowest);
+            *highest = high.max(*highest);
         }
     }
     if let Some(path) = &arguments.replay {
@@ -86,14 +99,21 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let mut data = serde_json::json!({
         "game": "ocean", "seed": seed, "matches": matches, "fish": fish, "seconds": seconds, "depths": depths, "replay": replay,
     });
-    FIGURES.iter().zip(totals).for_each(|(figure, total)| data[figure.0] = total.into());
+    for (figure, total) in FIGURES.iter().zip(totals) {
+        data[figure.key] = total.into();
+    }
     console.result(data, |page| {
         let played = if matches == 1 { format!("seed {seed}") } else { format!("{matches} times from seed {seed}") };
         writeln!(page.out, "{fish} fish for {seconds} s, {played}")?;
-        FIGURES.iter().zip(totals).try_for_each(|(figure, total)| writeln!(page.out, "{total:>8} {}", figure.1))?;
+        for (figure, total) in FIGURES.iter().zip(totals) {
+            writeln!(page.out, "{total:>8} {}", figure.words)?;
+        }
         let ranges = depths.iter().map(|(species, (low, high))| format!("{species} D{low}~D{high}"));
         writeln!(page.out, "seen at: {}", printable(&Vec::from_iter(ranges).join(", ")))?;
-        replay.iter().try_for_each(|path| writeln!(page.out, "wrote {}", printable(path)))
+        if let Some(path) = &replay {
+            writeln!(page.out, "wrote {}", printable(path))?;
+        }
+        Ok(())
     });
     Ok(Status::Done)
 }

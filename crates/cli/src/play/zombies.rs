@@ -63,19 +63,26 @@ pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     if let Some(path) = &arguments.replay {
         save_result(path, game.replay(&Trial::first_scored(seed, tree, zombies)).unwrap_or_default().as_bytes())?;
     }
-    let (mut data, replay) = (score.to_json(), arguments.replay.as_ref().map(|path| path.to_string_lossy()));
+    let mut data = score.to_json();
+    let replay = arguments.replay.as_ref().map(|path| path.to_string_lossy());
     let setting = serde_json::json!({
         "game": "zombies", "seed": seed, "matches": matches, "map": map.name(), "zombies": zombies, "humans": humans,
         "seconds": seconds, "replay": replay,
     });
-    setting.as_object().into_iter().flatten().for_each(|(key, value)| data[key] = value.clone());
+    for (key, value) in setting.as_object().into_iter().flatten() {
+        data[key] = value.clone();
+    }
     console.result(data, |page| {
-        let [zombies, humans, nights] = [(zombies, "zombie"), (humans.into(), "human"), (matches as usize, "night")]
-            .map(|(count, noun)| counted(count, noun));
+        let zombies = counted(zombies, "zombie");
+        let humans = counted(humans, "human");
+        let nights = counted(matches, "night");
         writeln!(page.out, "{zombies} and {humans} on the {} map, {nights} of {seconds} s, seed {seed}", map.name())?;
         writeln!(page.out, "fitness {score}, from these means for one zombie:")?;
         page.indented(&measures_text(&score), 2)?;
-        replay.iter().try_for_each(|path| writeln!(page.out, "wrote {}", printable(path)))
+        if let Some(path) = &replay {
+            writeln!(page.out, "wrote {}", printable(path))?;
+        }
+        Ok(())
     });
     Ok(Status::Done)
 }

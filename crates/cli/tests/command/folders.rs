@@ -143,7 +143,8 @@ fn a_model_that_is_not_checked_is_named_in_every_output() {
         assert_eq!(names(&answer, "skipped"), [named]);
         let report = String::from_utf8(desk.bytes("report.xml")).unwrap();
         assert!(
-            report.contains(&format!("{named}\">\n      <skipped")) && report.contains("skipped=\"1\""),
+            report.contains(&format!("{named}\" classname=\"skipped\">\n            <skipped"))
+                && report.contains("skipped=\"1\""),
             "{report}"
         );
         let (_, out, errors) = desk.text(&["check", "."]);

@@ -69,9 +69,10 @@ fn a_junit_report_has_a_case_for_each_spec_and_for_each_file_with_an_error() {
     }
     let report = std::fs::read_to_string(desk.path("report.xml")).unwrap();
     for wanted in [
-        r#"<testsuites name="foreknow" tests="4" failures="1" errors="1">"#,
-        r#"a&amp;b.smv" name="can be checked">"#,
-        r#"guard.smv" name="can_be_lured"/>"#,
+        r#"<testsuites name="foreknow" tests="4" skipped="0" failures="1" errors="1">"#,
+        r#"name="can be checked" classname=""#,
+        r#"a&amp;b.smv">"#,
+        r#"name="can_be_lured" classname="#,
         r#"<failure message="broken: AG EF mode = patrol">"#,
         "mode = flee, health = 1",
     ] {

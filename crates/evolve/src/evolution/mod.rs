@@ -233,8 +233,16 @@ impl Evolution {
     ///
     /// # Errors
     /// If it is not done.
-    pub fn harvest(&self) -> Result<EvolutionResult, Error> {
+    pub fn result(&self) -> Result<EvolutionResult, Error> {
         EvolutionResult::of(&self.experiment, &self.state, None)
+    }
+
+    /// Another name for [`Self::result`].
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn harvest(&self) -> Result<EvolutionResult, Error> {
+        self.result()
     }
 
     fn breeder(&self, number: usize) -> Breeder<'_> {

@@ -21,7 +21,7 @@ inline std::string InContent(const FString& File)
 }
 
 // Logs the cause of a failure.
-template <class Outcome> bool Told(const Outcome& Result)
+template <class Outcome> bool Succeeded(const Outcome& Result)
 {
     if (Result.code != FK_OK)
     {
@@ -35,7 +35,7 @@ inline foreknow::Span<uint8_t> View(const TArray<uint8>& Bytes) { return {Bytes.
 template <class To, class From> TArray<To> Listed(const foreknow::Result<std::vector<From>>& Result)
 {
     TArray<To> Items;
-    Told(Result);
+    Succeeded(Result);
     for (const From& Item : Result.value)
     {
         Items.Add(To(Item));

@@ -31,7 +31,7 @@ void UForeknowComponent::TickComponent(float DeltaTime, ELevelTick TickType, FAc
     Super::TickComponent(DeltaTime, TickType, TickFunction);
     if (bIsLoaded)
     {
-        Told(Npc.tick());
+        Succeeded(Npc.tick());
         Announce();
     }
 }
@@ -47,7 +47,7 @@ void UForeknowComponent::Announce()
 
 bool UForeknowComponent::Adopt(foreknow::Result<foreknow::Tree> Source)
 {
-    const bool bIsTaken = Told(Source) && Told(Npc.adopt(std::move(Source.value), uint64(Seed)));
+    const bool bIsTaken = Succeeded(Source) && Succeeded(Npc.adopt(std::move(Source.value), uint64(Seed)));
     bIsLoaded |= bIsTaken;
     return bIsTaken;
 }
@@ -59,32 +59,32 @@ bool UForeknowComponent::LoadFile(const FString& NewFile)
 
 bool UForeknowComponent::SetBool(const FString& Fact, bool bValue)
 {
-    return Told(Npc.set(Narrow(Fact).c_str(), bValue));
+    return Succeeded(Npc.set(Narrow(Fact).c_str(), bValue));
 }
 
 bool UForeknowComponent::SetNumber(const FString& Fact, double Value)
 {
-    return Told(Npc.set(Narrow(Fact).c_str(), Value));
+    return Succeeded(Npc.set(Narrow(Fact).c_str(), Value));
 }
 
 bool UForeknowComponent::SetText(const FString& Fact, const FString& Value)
 {
-    return Told(Npc.set(Narrow(Fact).c_str(), Narrow(Value).c_str()));
+    return Succeeded(Npc.set(Narrow(Fact).c_str(), Narrow(Value).c_str()));
 }
 
 bool UForeknowComponent::SendEvent(const FString& Event)
 {
-    return Told(Npc.send(Narrow(Event).c_str()));
+    return Succeeded(Npc.send(Narrow(Event).c_str()));
 }
 
 bool UForeknowComponent::Answer(const FString& Condition, bool bHolds)
 {
-    return Told(Npc.answer(Narrow(Condition).c_str(), bHolds));
+    return Succeeded(Npc.answer(Narrow(Condition).c_str(), bHolds));
 }
 
 bool UForeknowComponent::Finish(const FString& Action, bool bSucceeded)
 {
-    return Told(Npc.finish(Narrow(Action).c_str(), bSucceeded));
+    return Succeeded(Npc.finish(Narrow(Action).c_str(), bSucceeded));
 }
 
 FString UForeknowComponent::GetPort(int32 Node, const FString& Port) const
@@ -104,12 +104,12 @@ TArray<uint8> UForeknowComponent::Snapshot() const
 
 bool UForeknowComponent::Restore(const TArray<uint8>& Bytes)
 {
-    return Told(Npc.restore(View(Bytes)));
+    return Succeeded(Npc.restore(View(Bytes)));
 }
 
 bool UForeknowComponent::Record(int32 Bytes)
 {
-    return Told(Npc.agents().record(size_t(Bytes)));
+    return Succeeded(Npc.agents().record(size_t(Bytes)));
 }
 
 TArray<uint8> UForeknowComponent::GetRecording()
@@ -119,5 +119,5 @@ TArray<uint8> UForeknowComponent::GetRecording()
 
 bool UForeknowComponent::WatchContracts(int32 Patience)
 {
-    return Told(Npc.agents().watch(uint32(Patience)));
+    return Succeeded(Npc.agents().watch(uint32(Patience)));
 }

@@ -44,6 +44,10 @@ public:
 
     /** Of a run that is done: writes best.xml and the report in a folder under Content. */
     UFUNCTION(BlueprintCallable, Category = "Foreknow")
+    bool SaveResult(const FString& Folder);
+
+    /** Another name for SaveResult. */
+    UFUNCTION(BlueprintCallable, Category = "Foreknow")
     bool Harvest(const FString& Folder);
 
 private:

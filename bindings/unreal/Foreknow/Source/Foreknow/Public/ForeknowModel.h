@@ -60,5 +60,5 @@ public:
     EForeknowVerdict Plan(const FString& Goal, int32 State, int32 Budget, TArray<FString>& Actions);
 
 private:
-    foreknow::script::Chart Chart;
+    foreknow::script::Model Model;
 };

@@ -24,63 +24,70 @@ namespace Foreknow
     }
 
     /// <summary>Agents that run one machine. Setting facts and stepping make no garbage.</summary>
-    public sealed unsafe class Crowd : Handle
+    public unsafe class MachineAgents : Handle
     {
-        /// <summary>A crowd with no agents yet.</summary>
-        public Crowd(Machine machine) : base(Got(Native.fk_crowd_new(machine.Own, out var made), made)) { }
+        /// <summary>An empty set of agents.</summary>
+        public MachineAgents(Machine machine) : base(Got(Native.fk_machine_agents_new(machine.Own, out var made), made)) { }
 
         /// <summary>Adds an agent, and returns its number.</summary>
         public int Add(ulong seed, ReadOnlySpan<double> attributes = default)
         {
-            fixed (double* first = attributes) return Got(Native.fk_crowd_add(Own, first, (UIntPtr)attributes.Length, seed, out var agent), agent);
+            fixed (double* first = attributes) return Got(Native.fk_machine_agents_add(Own, first, (UIntPtr)attributes.Length, seed, out var agent), agent);
         }
 
         /// <summary>Gives an agent other attributes, and starts it afresh.</summary>
         public void Respawn(int agent, ReadOnlySpan<double> attributes = default)
         {
-            fixed (double* first = attributes) Must(Native.fk_crowd_respawn(Own, agent, first, (UIntPtr)attributes.Length));
+            fixed (double* first = attributes) Must(Native.fk_machine_agents_respawn(Own, agent, first, (UIntPtr)attributes.Length));
         }
 
         /// <summary>Makes the NPC with these attributes an agent's other.</summary>
         public void Meet(int agent, ReadOnlySpan<double> attributes)
         {
-            fixed (double* first = attributes) Must(Native.fk_crowd_meet(Own, agent, first, (UIntPtr)attributes.Length));
+            fixed (double* first = attributes) Must(Native.fk_machine_agents_meet(Own, agent, first, (UIntPtr)attributes.Length));
         }
 
         /// <summary>Whether one agent stands in a relation to another.</summary>
-        public bool Relates(int relation, int agent, int other) => Got(Native.fk_crowd_relates(Own, relation, agent, other, out var holds), holds) != 0;
+        public bool Relates(int relation, int agent, int other) => Got(Native.fk_machine_agents_relates(Own, relation, agent, other, out var holds), holds) != 0;
 
         /// <summary>Sets a fact. A truth is 0 or 1.</summary>
-        public void Set(int agent, int fact, double value) => Must(Native.fk_crowd_set(Own, agent, fact, value));
+        public void Set(int agent, int fact, double value) => Must(Native.fk_machine_agents_set(Own, agent, fact, value));
 
         /// <summary>Sets one fact for the first agents.</summary>
         public void SetAll(int fact, ReadOnlySpan<double> values)
         {
-            fixed (double* first = values) Must(Native.fk_crowd_set_all(Own, fact, first, values.Length));
+            fixed (double* first = values) Must(Native.fk_machine_agents_set_all(Own, fact, first, values.Length));
         }
 
         /// <summary>Sends an event, which holds for the next step only.</summary>
-        public void Send(int agent, int sent) => Must(Native.fk_crowd_send(Own, agent, sent));
+        public void Send(int agent, int sent) => Must(Native.fk_machine_agents_send(Own, agent, sent));
 
         /// <summary>Steps one agent, or all. The next step overwrites the commands.</summary>
-        public ReadOnlySpan<Command> Step(int agent = Any) => Kept(Got(Native.fk_crowd_step(Own, agent, out var raw), raw));
+        public ReadOnlySpan<Command> Step(int agent = Any) => Kept(Got(Native.fk_machine_agents_step(Own, agent, out var raw), raw));
 
         /// <summary>The innermost state that an agent is in.</summary>
-        public int State(int agent) => Got(Native.fk_crowd_state(Own, agent, out var state), state);
+        public int State(int agent) => Got(Native.fk_machine_agents_state(Own, agent, out var state), state);
 
         /// <summary>Whether an agent is in a state, or in one inside it.</summary>
-        public bool IsIn(int agent, int state) => Got(Native.fk_crowd_is_in(Own, agent, state, out var isIn), isIn) != 0;
+        public bool IsIn(int agent, int state) => Got(Native.fk_machine_agents_is_in(Own, agent, state, out var isIn), isIn) != 0;
 
         /// <summary>Reads a variable.</summary>
-        public int Get(int agent, int variable) => Got(Native.fk_crowd_get(Own, agent, variable, out var value), value);
+        public int Get(int agent, int variable) => Got(Native.fk_machine_agents_get(Own, agent, variable, out var value), value);
 
         /// <summary>All that one agent remembers.</summary>
-        public byte[] Snapshot(int agent) => Filled((byte* b, UIntPtr c, out UIntPtr l) => Native.fk_crowd_snapshot(Own, agent, b, c, out l));
+        public byte[] Snapshot(int agent) => Filled((byte* b, UIntPtr c, out UIntPtr l) => Native.fk_machine_agents_snapshot(Own, agent, b, c, out l));
 
         /// <summary>Takes an agent back to a snapshot.</summary>
         public void Restore(int agent, ReadOnlySpan<byte> snapshot)
         {
-            fixed (byte* first = snapshot) Must(Native.fk_crowd_restore(Own, agent, first, (UIntPtr)snapshot.Length));
+            fixed (byte* first = snapshot) Must(Native.fk_machine_agents_restore(Own, agent, first, (UIntPtr)snapshot.Length));
         }
+    }
+
+    /// <summary>Another name for <see cref="MachineAgents"/>.</summary>
+    public sealed class Crowd : MachineAgents
+    {
+        /// <summary>An empty set of agents.</summary>
+        public Crowd(Machine machine) : base(machine) { }
     }
 }
