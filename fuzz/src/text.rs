@@ -1,29 +1,26 @@
 //! The formats that people write.
 
 use std::path::Path;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use foreknow_check::{Options, check};
 use foreknow_evolve::outside::protocol;
 use foreknow_evolve::{ArenaError, Evolution, Experiment, Measures, Study, Trial};
-use foreknow_model::folder::kind_of_bytes;
+use foreknow_model::formats::{Output, btcpp, kind_of};
 use foreknow_model::tree::{Scenario, TreeFile};
 use foreknow_model::{Error, LoadOptions, Model, Spec, VariableOrder};
-use foreknow_source::{TextFile, fence, with_files};
+use foreknow_source::{FileSystem, TextFile};
 
 const TREE: &str = include_str!("../../examples/guard.xml");
 const RULES: &str = include_str!("../../examples/guard.rules.toml");
 const SMV: &str = include_str!("../../examples/guard.smv");
 
-/// Runs `work` as if the bytes were the file `name`, beside the guard's files. No real file outside `src` can be read.
-fn lend(name: &str, bytes: &[u8], work: impl FnOnce() -> Result<(), Error>) {
-    static FENCE: LazyLock<()> = LazyLock::new(|| fence(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).unwrap());
-    LazyLock::force(&FENCE);
+/// Runs `work` as if the bytes were the file `name`, beside the guard's files. No real file can be read.
+fn with_file(name: &str, bytes: &[u8], work: impl FnOnce(&FileSystem) -> Result<(), Error>) {
     let Some(text) = TextFile::new(bytes.to_vec()).text() else { return };
     let miner = include_str!("../../crates/evolve/tests/evolution/fixtures/miner.rules.toml");
-    let files = [(name, &*text), ("guard.rules.toml", RULES), ("miner.rules.toml", miner)];
-    if let Err(error) = with_files(files.map(|(name, text)| (name.into(), text.into())).into(), work) {
+    let files = FileSystem::in_memory().with_text("guard.rules.toml", RULES).with_text("miner.rules.toml", miner);
+    if let Err(error) = work(&files.with_text(name, text)) {
         assert!(!error.to_string().is_empty());
     }
 }
@@ -35,19 +32,23 @@ fn briefly(model: &Model, specs: &[Spec]) -> Result<(), Error> {
     Ok(())
 }
 
-fn guard(rules: &str) -> Result<Model, Error> {
-    Model::parse_with("guard.xml", TREE, &LoadOptions::new().rules(rules))
+fn options(files: &FileSystem) -> LoadOptions {
+    LoadOptions::new().file_system(files)
+}
+
+fn guard(files: &FileSystem, rules: &str) -> Result<Model, Error> {
+    Model::parse_with("guard.xml", TREE, &options(files).rules(rules))
 }
 
 /// An SMV model, a FindMe model, a machine or a tree, by the extension of `name`.
 pub fn model(name: &str, bytes: &[u8]) {
-    lend(name, bytes, || {
-        let model = Model::read(name)?;
+    with_file(name, bytes, |files| {
+        let model = Model::read_with(name, &options(files))?;
         let _ = (model.to_smv(), model.behaviour().map(|behaviour| (behaviour.summary(false), behaviour.bake())));
-        if let Ok(tree) = TreeFile::of(&model) {
+        if TreeFile::of(&model).is_ok() {
             for version in [3, 4] {
-                let (text, _) = tree.to_xml(Some(version), Path::new(name));
-                assert!(!text.is_empty());
+                let written = btcpp::write(&model, &Output { path: Path::new(name), version: Some(version) })?;
+                assert!(!written.text.is_empty());
             }
         }
         briefly(&model, model.specs())
@@ -57,12 +58,14 @@ pub fn model(name: &str, bytes: &[u8]) {
 /// The ocean's roster, as CSV or TOML.
 pub fn roster(bytes: &[u8]) {
     let fish = include_str!("../../examples/ocean/fish.toml");
-    lend("roster", bytes, || Model::parse_with("fish.toml", fish, &LoadOptions::new().roster("roster")).map(drop));
+    with_file("roster", bytes, |files| {
+        Model::parse_with("fish.toml", fish, &options(files).roster("roster")).map(drop)
+    });
 }
 
 /// The guard's rules.
 pub fn rules(bytes: &[u8]) {
-    lend("a.toml", bytes, || guard("a.toml").and_then(|model| briefly(&model, model.specs())));
+    with_file("a.toml", bytes, |files| guard(files, "a.toml").and_then(|model| briefly(&model, model.specs())));
 }
 
 /// A formula over each kind of model, and a variable order.
@@ -73,15 +76,20 @@ pub fn formula(bytes: &[u8]) {
         ("a.toml", include_str!("../../examples/sentry.toml")),
     ];
     let Some((&kind, bytes)) = bytes.split_first() else { return };
-    lend("a.ord", bytes, || {
+    with_file("a.ord", bytes, |files| {
         let kind = usize::from(kind % 5);
         let text = String::from_utf8_lossy(bytes);
         if kind == 4 {
-            return check(&Model::parse("a.smv", SMV)?, &[], &Options::new().order(VariableOrder::read("a.ord")?))
-                .map(drop);
+            return check(
+                &Model::parse("a.smv", SMV)?,
+                &[],
+                &Options::new().order(VariableOrder::read_from(files, Path::new("a.ord"))?),
+            )
+            .map(drop);
         }
-        let mut model =
-            others.get(kind).map_or_else(|| guard("guard.rules.toml"), |(name, text)| Model::parse(name, *text))?;
+        let mut model = others
+            .get(kind)
+            .map_or_else(|| guard(files, "guard.rules.toml"), |(name, text)| Model::parse(name, *text))?;
         let spec = model.parse_spec("formula", &text)?;
         let _ = model.start_from("start", &text);
         briefly(&model, &[spec])
@@ -90,17 +98,17 @@ pub fn formula(bytes: &[u8]) {
 
 /// What `foreknow run` plays.
 pub fn script(bytes: &[u8]) {
-    lend("a.json", bytes, || {
-        let mut scenario = Scenario::read(Path::new("a.json"))?;
+    with_file("a.json", bytes, |files| {
+        let mut scenario = Scenario::read(files, Path::new("a.json"))?;
         scenario.ticks = scenario.ticks.min(50);
-        TreeFile::of(&guard("guard.rules.toml")?)?.compiled()?.play(&scenario, false).map(drop)
+        TreeFile::of(&guard(files, "guard.rules.toml")?)?.compiled()?.play(&scenario, false).map(drop)
     });
 }
 
 /// An experiment, and a study.
 pub fn experiment(bytes: &[u8]) {
-    lend("a.toml", bytes, || Study::read(Path::new("a.toml"), &[]).map(drop));
-    lend("a.toml", bytes, || Evolution::new(&Experiment::read("a.toml")?).map(drop));
+    with_file("a.toml", bytes, |files| Study::read(files, Path::new("a.toml"), &[]).map(drop));
+    with_file("a.toml", bytes, |files| Evolution::new(&Experiment::read_from(files, Path::new("a.toml"))?).map(drop));
 }
 
 /// A checkpoint, which is then played on for a while.
@@ -109,8 +117,11 @@ pub fn checkpoint(bytes: &[u8]) {
     let mine = |trial: &Trial| -> Result<Vec<Measures>, ArenaError> {
         Ok(trial.agents().iter().map(|&tree| Measures::from_iter([("Gold", tree as f64)])).collect())
     };
-    lend("checkpoint.json", bytes, || {
-        let mut run = Evolution::resume(&Experiment::parse("miner.toml", miner)?, &String::from_utf8_lossy(bytes))?;
+    with_file("checkpoint.json", bytes, |files| {
+        let mut run = Evolution::resume(
+            &Experiment::read_from(&files.clone().with_text("miner.toml", miner), Path::new("miner.toml"))?,
+            &String::from_utf8_lossy(bytes),
+        )?;
         (0..2).try_for_each(|_| run.step(&mine).map(drop))
     });
 }
@@ -126,11 +137,11 @@ pub fn protocol(bytes: &[u8]) {
 /// What a folder check takes the bytes for, under each extension.
 pub fn file_kind(bytes: &[u8]) {
     for name in ["a.xml", "a.json", "a.toml", "a.rules.toml"] {
-        let kind = kind_of_bytes(Path::new(name), bytes.to_vec());
+        let kind = kind_of(&FileSystem::in_memory().with_bytes(name, bytes.to_vec()), Path::new(name)).unwrap();
         // What can be read as a model is never skipped as something else.
         if !kind.is_model() && name != "a.rules.toml" {
-            lend(name, bytes, || {
-                let model = Model::read(name)?;
+            with_file(name, bytes, |files| {
+                let model = Model::read_with(name, &options(files))?;
                 assert!(model.behaviour().is_some_and(|behaviour| behaviour.bake().is_err()), "{name} is {kind:?}");
                 Ok(())
             });

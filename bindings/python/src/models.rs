@@ -10,7 +10,7 @@ use foreknow_check::{Options, RuleStatus};
 use foreknow_draw::Diagram;
 use foreknow_model::tree::{Scenario, TreeFile};
 use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
-use foreknow_source::with_files;
+use foreknow_source::FileSystem;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
@@ -104,7 +104,11 @@ pub(crate) fn plan(py: Python<'_>, request: Request, goal: &str, budget: Option<
 #[pyfunction]
 pub(crate) fn run(py: Python<'_>, request: Request, script: PathBuf, text: Option<String>) -> PyResult<String> {
     request.answer(py, |model, _| {
-        let scenario = with_files(Vec::from_iter(text.map(|text| (script.clone(), text))), || Scenario::read(&script))?;
+        let files = match text {
+            Some(text) => FileSystem::in_memory().with_text(&script, text),
+            None => FileSystem::disk(),
+        };
+        let scenario = Scenario::read(&files, &script)?;
         let compiled = TreeFile::of(model)?.compiled()?;
         let (ticks, _, diagnostics) = compiled.play(&scenario, false)?;
         Ok((json!({ "ticks": Vec::from_iter(ticks.iter().map(|tick| played(compiled, tick))) }), diagnostics))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_evolve::Experiment;
-use foreknow_evolve::outside::examine;
+use foreknow_evolve::outside::test_adapter;
 use foreknow_games::outside_game;
 use foreknow_model::Diagnostic;
 
@@ -23,7 +23,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         || Diagnostic::error("usage", "this experiment's `[game]` has no `command` to test").at(experiment.place());
     let game = outside_game(experiment.game()?)?.ok_or_else(built_in)?;
     let mut passed = Vec::new();
-    let faults = match examine(&experiment, &game, &mut |claim| passed.push(claim)) {
+    let faults = match test_adapter(&experiment, &game, &mut |claim| passed.push(claim)) {
         Ok(faults) => faults,
         Err(error) if matches!(error.diagnostics()[0].code(), "game-failed" | "unknown-measure") => {
             error.diagnostics().to_vec()

@@ -7,9 +7,10 @@ use clap::{Args, ValueEnum};
 use foreknow_check::json::{CheckedSpec, checked};
 use foreknow_check::{Outcome, Report, RuleStatus, Verdict};
 use foreknow_model::folder::Survey;
-use foreknow_model::tree::{Parts, TreeFile};
+use foreknow_model::formats::btcpp::Parts;
+use foreknow_model::tree::TreeFile;
 use foreknow_model::{Diagnostic, LoadOptions, Model, Spec, SpecKind, VariableOrder};
-use foreknow_source::printable;
+use foreknow_source::{FileSystem, printable};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -100,24 +101,24 @@ struct Checked<'a> {
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let once = |console: &mut Console| check_all(arguments, console);
-    if arguments.watch { watch::run(&arguments.paths, console, once) } else { once(console) }
+    let once = |files: &FileSystem, console: &mut Console| check_all(arguments, files, console);
+    if arguments.watch { watch::run(&arguments.paths, console, once) } else { once(&FileSystem::disk(), console) }
 }
 
-fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
+fn check_all(arguments: &Arguments, files: &FileSystem, console: &mut Console) -> Result<Status, Failure> {
     let mut junit = None;
     if let Some(path) = &arguments.junit {
         junit::begin(path)?;
         junit = Some(Junit::new());
     }
     let is_alone = matches!(&arguments.paths[..], [file] if !file.is_dir());
-    let mut load_options = arguments.model_flags.load_flags.load_options();
+    let mut load_options = arguments.model_flags.load_flags.load_options().file_system(files);
     if !is_alone {
         load_options = load_options.together(&arguments.paths);
     }
     let mut check_one = |file: &Path, parts: Option<&Parts<'_>>, console: &mut Console| {
         let is_last = is_alone && !arguments.watch;
-        let mut outcome = check(arguments, file, &load_options, is_last, junit.as_mut(), console);
+        let mut outcome = check(arguments, files, file, &load_options, is_last, junit.as_mut(), console);
         // A file that cannot be checked by itself may be there for the others.
         if let (Err(failure), Some(parts)) = (&mut outcome, parts) {
             match parts.describe(file) {
@@ -133,7 +134,7 @@ fn check_all(arguments: &Arguments, console: &mut Console) -> Result<Status, Fai
     let outcome = match &arguments.paths[..] {
         [file] if is_alone => check_one(file, None, console),
         paths => {
-            let mut survey = Survey::of(paths, arguments.model_flags.rules_file());
+            let mut survey = Survey::of(files, paths, arguments.model_flags.rules_file());
             // The report is begun before the folder is listed.
             survey.skipped.retain(|skipped| !arguments.junit.iter().any(|report| is_same_file(report, &skipped.path)));
             let load = |file: &Path| {
@@ -163,6 +164,7 @@ fn pass_over(description: &str, console: &mut Console) -> Status {
 
 fn check(
     arguments: &Arguments,
+    files: &FileSystem,
     file: &Path,
     load_options: &LoadOptions,
     is_last: bool,
@@ -185,7 +187,7 @@ fn check(
         console.warn(&[warning.at(model.place()).with_hint("use `--timeout` or `--memory`".to_owned())]);
     }
     let budget = arguments.budget.filter(|_| model.behaviour().is_some());
-    let order = arguments.order.as_ref().map(VariableOrder::read).transpose()?;
+    let order = arguments.order.as_ref().map(|path| VariableOrder::read_from(files, path)).transpose()?;
     let report = arguments.limits.run(|mut options| {
         if let Some(budget) = budget {
             options = options.budget(budget);

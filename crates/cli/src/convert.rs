@@ -6,9 +6,10 @@ use clap::Args;
 use foreknow_check::conversion;
 use foreknow_draw::{Diagram, Outline};
 use foreknow_model::behaviour::{Behaviour, Converted};
+use foreknow_model::formats::{Format, Output, Writer};
 use foreknow_model::tree::TreeFile;
 use foreknow_model::{Diagnostic, Model};
-use foreknow_source::{files_read_by, printable};
+use foreknow_source::{FileSystem, printable};
 
 use crate::arguments::LoadFlags;
 use crate::console::{Console, Failure, Status};
@@ -38,27 +39,33 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let output = arguments.output.to_string_lossy();
     let format = arguments.output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if !matches!(&*format, "smv" | "json" | "dot" | "svg" | "xml" | "btproj" | "txt") {
+    let writer = Format::of(&arguments.output).and_then(|format| format.writer);
+    let is_picture = matches!(&*format, "dot" | "svg" | "txt");
+    if writer.is_none() && !is_picture {
         let error = Diagnostic::error("usage", format!("the name `{output}` does not say which format to write"));
         return Err(error.with_hint("end it in .smv, .json, .xml, .dot, .svg or .txt".to_owned()).into());
     }
-    let read = || Model::read_with(&arguments.file, &arguments.load_flags.load_options());
-    let (model, files_read) = files_read_by(read);
-    let model = model?;
-    refuse_part_of_model(&arguments.file, &files_read, &arguments.output)?;
+    let files = FileSystem::disk().recording();
+    let model = Model::read_with(&arguments.file, &arguments.load_flags.load_options().file_system(&files))?;
+    refuse_part_of_model(&arguments.file, &files.requested(), &arguments.output)?;
     console.warn(model.warnings());
     let text = |(text, warnings)| (Converted::Text(text), warnings);
-    let (converted, warnings) = match (model.behaviour(), &*format) {
-        (_, "xml" | "btproj") => text(TreeFile::of(&model)?.to_xml(arguments.xml_version, &arguments.output)),
-        (_, "smv") if TreeFile::of(&model).is_ok() => text((
+    let (converted, warnings) = match (model.behaviour(), writer) {
+        (_, Some(Writer::Direct(write))) => {
+            let written = write(&model, &Output { path: &arguments.output, version: arguments.xml_version })?;
+            (Converted::Text(written.text), written.warnings)
+        }
+        (_, Some(Writer::Smv)) if TreeFile::of(&model).is_ok() => text((
             arguments.limits.run(|options| conversion::tree_to_smv(&model, TreeFile::of(&model)?, &options))?,
             Vec::new(),
         )),
-        (_, "txt") => TreeFile::of(&model)?.convert("txt", &[])?,
+        (_, None) if format == "txt" => TreeFile::of(&model)?.convert("txt", &[])?,
         (Some(behaviour), _) => behaviour.convert(&format, model.specs())?,
-        (_, "smv") => model.to_smv().map(text)?,
-        (_, "json") => arguments.limits.run(|options| conversion::to_json(&model, &options)).map(text)?,
-        _ => (Converted::Graph(arguments.limits.run(|options| conversion::listing(&model, &options))?), Vec::new()),
+        (_, Some(Writer::Smv)) => model.to_smv().map(text)?,
+        (_, Some(Writer::FindMe)) => arguments.limits.run(|options| conversion::to_json(&model, &options)).map(text)?,
+        (_, None) => {
+            (Converted::Graph(arguments.limits.run(|options| conversion::listing(&model, &options))?), Vec::new())
+        }
     };
     let text = match converted {
         Converted::Text(text) => text,

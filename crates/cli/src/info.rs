@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_model::Model;
-use foreknow_model::baked::baked_summary;
+use foreknow_model::formats::baked::baked_summary;
+use foreknow_source::FileSystem;
 
 use crate::arguments::LoadFlags;
 use crate::console::{Console, Failure, Status};
@@ -26,7 +27,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let load_options = arguments.load_flags.load_options();
     // The flags are about a model's text. With one of them, reading a baked file as text says what it is.
     let is_plain = !arguments.relations && !arguments.load_flags.has_any();
-    let baked = if is_plain { baked_summary(&arguments.file)? } else { None };
+    let baked = if is_plain { baked_summary(&FileSystem::disk(), &arguments.file)? } else { None };
     let summary = match baked {
         Some(summary) => summary,
         None => {

@@ -6,7 +6,7 @@ use std::path::Path;
 use foreknow_check::{Outcome, Report, RuleStatus};
 use foreknow_model::folder::Survey;
 use foreknow_model::{Diagnostic, Severity, Spec};
-use foreknow_source::{printable, save};
+use foreknow_source::{FileSystem, printable};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use crate::console::Failure;
@@ -69,7 +69,7 @@ impl Junit {
 
     pub(crate) fn save(&self, path: &Path) -> Result<(), Diagnostic> {
         let unwritable = |error| Diagnostic::error("unwritable-file", format!("cannot write the report: {error}"));
-        save(path, self.0.to_string().map_err(unwritable)?.as_bytes())
+        FileSystem::disk().save(path, self.0.to_string().map_err(unwritable)?.as_bytes())
     }
 }
 

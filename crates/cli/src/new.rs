@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use foreknow_games::samples::TEMPLATES;
-use foreknow_source::printable;
+use foreknow_source::{FileSystem, printable};
 
 use crate::console::{Console, Failure, Status};
 
@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let template = TEMPLATES.iter().find(|template| template.name == arguments.template).unwrap_or(&TEMPLATES[0]);
-    let paths = template.write(&arguments.folder.clone().unwrap_or_default())?;
+    let paths = template.write(&FileSystem::disk(), &arguments.folder.clone().unwrap_or_default())?;
     let names = Vec::from_iter(paths.iter().map(|path| path.to_string_lossy()));
     let [command, rest] = template.next;
     console.result(serde_json::json!({ "files": names }), |page| {

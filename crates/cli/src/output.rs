@@ -3,32 +3,34 @@
 use std::path::Path;
 
 use foreknow_model::Diagnostic;
-use foreknow_model::baked::baked_summary;
-use foreknow_model::folder::{FileKind, kind_of};
-use foreknow_source::{TextFile, read_bytes, save};
+use foreknow_model::formats::baked::baked_summary;
+use foreknow_model::formats::{FileKind, kind_of};
+use foreknow_source::{FileSystem, TextFile};
 
 /// Saves what is not itself a model: a baked file, a recording, a script or a replay.
 pub(crate) fn save_result(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    let kind = if path.is_file() { kind_of(path) } else { None };
+    let disk = FileSystem::disk();
+    let kind = if disk.is_file(path) { kind_of(&disk, path) } else { None };
     let is_users_own = kind.is_some_and(|kind| !matches!(kind, FileKind::Other | FileKind::Unclear(_)));
     // An earlier result may have been given any extension.
-    if is_users_own && !matches!(baked_summary(path), Ok(Some(_))) {
+    if is_users_own && !matches!(baked_summary(&disk, path), Ok(Some(_))) {
         let name = path.to_string_lossy();
         let error =
             Diagnostic::error("file-exists", format!("`{name}` is a model or goes with one, and would be lost"));
         return Err(error.in_file(&name).with_hint("give the output another name".to_owned()));
     }
-    save(path, bytes)
+    disk.save(path, bytes)
 }
 
 /// Saves a conversion of `input`. A new file is UTF-8. In place of `input`, it keeps that file's encoding, line ends
 /// and XML declaration.
 pub(crate) fn save_conversion(input: &Path, output: &Path, text: &str) -> Result<(), Diagnostic> {
+    let disk = FileSystem::disk();
     if !is_same_file(input, output) {
-        return save(output, text.as_bytes());
+        return disk.save(output, text.as_bytes());
     }
-    let old = TextFile::new(read_bytes(input)?);
-    save(output, old.rewritten(&output.to_string_lossy(), text)?.bytes())
+    let old = TextFile::new(disk.read_bytes(input)?);
+    disk.save(output, old.rewritten(&output.to_string_lossy(), text)?.bytes())
 }
 
 /// Refuses an `output` that is one of the files that a model names, such as an included tree.

@@ -67,9 +67,9 @@ pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io:
         if let Some(trace) = outcome.trace() {
             page.indented(&outcome.trace_text().map_or_else(|| trace.to_string(), str::to_owned), WIDTH + 2)?;
             if spec.expected()
-                && let Some(moral) = spec.moral()
+                && let Some(consequence) = spec.consequence()
             {
-                page.indented(&printable(moral), WIDTH)?;
+                page.indented(&printable(consequence), WIDTH)?;
             }
         }
     }

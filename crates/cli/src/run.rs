@@ -7,7 +7,7 @@ use clap::Args;
 use foreknow_check::json::{Json, played};
 use foreknow_model::Model;
 use foreknow_model::tree::{Compiled, Played, Scenario, TreeFile};
-use foreknow_source::printable;
+use foreknow_source::{FileSystem, printable};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -48,7 +48,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     let model = Model::read_with(&arguments.file, &arguments.load_flags.load_options())?;
     console.warn(model.warnings());
     let compiled = TreeFile::of(&model)?.compiled()?;
-    let scenario = Scenario::read(&arguments.script)?;
+    let scenario = Scenario::read(&FileSystem::disk(), &arguments.script)?;
     let (ticks, recording, diagnostics) = compiled.play(&scenario, arguments.record.is_some())?;
     if let Some(path) = &arguments.record {
         save_result(path, &recording)?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foreknow_evolve::{Finding, Score, Study, on_threads};
 use foreknow_games::arena_of;
-use foreknow_source::printable;
+use foreknow_source::{FileSystem, printable};
 use serde_json::{Value, json};
 
 use crate::console::{Console, Failure, Status};
@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
-    let study = Study::read(&arguments.file, &arguments.changes.set)?;
+    let study = Study::read(&FileSystem::disk(), &arguments.file, &arguments.changes.set)?;
     let bar = progress_bar(study.tasks());
     let findings = on_threads(arguments.changes.jobs(), || {
         study.play(&arguments.out, arguments.resume, arena_of, &|done| bar.set_position(done as u64))

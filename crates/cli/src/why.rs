@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_model::tree::{RecordingQuery, explain};
+use foreknow_source::FileSystem;
 
 use crate::console::{Console, Failure, Status};
 
@@ -31,7 +32,11 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let Arguments { agent, tick, last, .. } = *arguments;
-    let summary = explain(&arguments.file, &RecordingQuery { agent, tick, node: arguments.node.clone(), last })?;
+    let summary = explain(
+        &FileSystem::disk(),
+        &arguments.file,
+        &RecordingQuery { agent, tick, node: arguments.node.clone(), last },
+    )?;
     console.result(&summary.data, |page| page.indented(&summary.text, 0));
     Ok(Status::Done)
 }

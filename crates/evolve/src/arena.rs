@@ -1,11 +1,14 @@
 //! What evolution asks of a game: to play trees in a seeded world, and to say how each agent did.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foreknow_model::Diagnostic;
+use foreknow_model::formats::btcpp::TreeContext;
 use foreknow_runtime::tree::Tree;
 use rayon::prelude::*;
+
+use crate::genome::Genome;
 
 /// Why a game could not play a trial.
 pub type ArenaError = Box<dyn std::error::Error + Send + Sync>;
@@ -89,14 +92,25 @@ impl Trial {
 
 /// A tree that is on trial. Clones share it.
 #[derive(Clone, Debug)]
-pub struct Candidate(pub(crate) Arc<Cast>);
+pub struct Candidate(pub(crate) Arc<CompiledCandidate>);
 
 #[derive(Debug)]
-pub(crate) struct Cast {
+pub(crate) struct CompiledCandidate {
     pub(crate) population: String,
-    pub(crate) xml: String,
+    pub(crate) xml: Xml,
     pub(crate) tree: Tree,
     pub(crate) size: usize,
+}
+
+#[derive(Debug)]
+pub(crate) enum Xml {
+    Known(String),
+    /// It is written when it is first asked for, as by a game in another process.
+    OnDemand {
+        genome: Genome,
+        context: Arc<TreeContext>,
+        text: OnceLock<String>,
+    },
 }
 
 impl Candidate {
@@ -107,7 +121,10 @@ impl Candidate {
 
     /// It as a whole BehaviorTree.CPP file.
     pub fn xml(&self) -> &str {
-        &self.0.xml
+        match &self.0.xml {
+            Xml::Known(text) => text,
+            Xml::OnDemand { genome, context, text } => text.get_or_init(|| context.to_xml(&genome.0)),
+        }
     }
 
     /// The name of its population: `main`, unless the experiment has several.
@@ -132,7 +149,7 @@ impl Measures {
     }
 
     fn entry(&mut self, name: Cow<'static, str>) -> &mut f64 {
-        let at = self.0.iter().position(|each| each.0 == name).unwrap_or_else(|| {
+        let at = self.0.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
             self.0.push((name, 0.0));
             self.0.len() - 1
         });
@@ -151,7 +168,7 @@ impl Measures {
 
     /// The value of a measure.
     pub fn get(&self, name: &str) -> f64 {
-        self.0.iter().find(|each| each.0 == name).map_or(0.0, |each| each.1)
+        self.0.iter().find(|(known, _)| known == name).map_or(0.0, |&(_, value)| value)
     }
 
     /// Each that was set, in the order that it first was.
@@ -160,14 +177,18 @@ impl Measures {
     }
 
     pub(crate) fn add_all(&mut self, other: &Self, factor: f64) {
-        other.0.iter().for_each(|(name, value)| self.add(name.clone(), value * factor));
+        for (name, value) in &other.0 {
+            self.add(name.clone(), value * factor);
+        }
     }
 }
 
 impl<N: Into<Cow<'static, str>>> FromIterator<(N, f64)> for Measures {
     fn from_iter<I: IntoIterator<Item = (N, f64)>>(pairs: I) -> Self {
         let mut measures = Self::new();
-        pairs.into_iter().for_each(|(name, value)| measures.add(name, value));
+        for (name, value) in pairs {
+            measures.add(name, value);
+        }
         measures
     }
 }

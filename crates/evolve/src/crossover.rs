@@ -4,7 +4,7 @@ use foreknow_model::rules::{Errors, Table};
 
 use crate::Rng;
 use crate::experiment::Section;
-use crate::genome::{Anatomy, Genome};
+use crate::genome::{Genome, Grammar};
 
 /// The rate of each way to choose the two subtrees.
 #[derive(Clone, Copy, Debug)]
@@ -27,11 +27,11 @@ impl Crossover {
         Self { nodes, depths }
     }
 
-    pub(crate) fn apply(self, child: &mut Genome, mate: &Genome, anatomy: &Anatomy, dice: &mut Rng) {
+    pub(crate) fn apply(self, child: &mut Genome, mate: &Genome, grammar: &Grammar, rng: &mut Rng) {
         for (rate, by_depth) in [(self.nodes, false), (self.depths, true)] {
-            if dice.fraction() < rate
-                && let Some(to) = point(child, by_depth, anatomy, dice)
-                && let Some(from) = point(mate, by_depth, anatomy, dice)
+            if rng.fraction() < rate
+                && let Some(to) = point(child, by_depth, grammar, rng)
+                && let Some(from) = point(mate, by_depth, grammar, rng)
             {
                 *child.at_mut(&to) = mate.at(&from).clone();
             }
@@ -40,28 +40,28 @@ impl Crossover {
 }
 
 /// A subtree with nothing locked in it.
-fn point(tree: &Genome, by_depth: bool, anatomy: &Anatomy, dice: &mut Rng) -> Option<Vec<usize>> {
+fn point(tree: &Genome, by_depth: bool, grammar: &Grammar, rng: &mut Rng) -> Option<Vec<usize>> {
     let mut paths =
-        Vec::from_iter(anatomy.sites(tree).into_iter().filter(|site| !site.holds_lock).map(|site| site.path));
+        Vec::from_iter(grammar.sites(tree).into_iter().filter(|site| !site.holds_lock).map(|site| site.path));
     if by_depth {
         let depths = std::collections::BTreeSet::from_iter(paths.iter().map(Vec::len));
-        let depth = *dice.pick(depths.iter())?;
+        let depth = *rng.pick(depths.iter())?;
         paths.retain(|path| path.len() == depth);
     }
-    dice.pick(paths.iter()).cloned()
+    rng.pick(paths.iter()).cloned()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use foreknow_model::tree::Sketch;
+    use foreknow_model::formats::btcpp::XmlNode;
 
     #[test]
     fn the_root_is_one_node_in_five_and_one_depth_in_two() {
-        let tree = Genome(Sketch::parse("<Sequence><A/><B/><C/><D/></Sequence>").unwrap());
+        let tree = Genome(XmlNode::parse("<Sequence><A/><B/><C/><D/></Sequence>").unwrap());
         let roots = |by_depth| {
             let is_root =
-                |seed| point(&tree, by_depth, &Anatomy::default(), &mut Rng::new(seed, 0)).unwrap().is_empty();
+                |seed| point(&tree, by_depth, &Grammar::default(), &mut Rng::new(seed, 0)).unwrap().is_empty();
             (0..2000).filter(|&seed| is_root(seed)).count()
         };
         assert!((340..460).contains(&roots(false)) && (920..1080).contains(&roots(true)));

@@ -2,7 +2,7 @@
 //!
 //! A composite never stands empty. It holds [`HOLE`] instead, which the next task to be added there replaces.
 
-use foreknow_model::tree::Sketch;
+use foreknow_model::formats::btcpp::XmlNode;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 const HOLE: &str = "AlwaysFailure";
@@ -17,7 +17,7 @@ pub(crate) enum Role {
 
 /// A whole tree. It is stored as its XML.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Genome(pub(crate) Sketch);
+pub(crate) struct Genome(pub(crate) XmlNode);
 
 /// Where a gene is.
 #[derive(Clone, Debug)]
@@ -33,35 +33,35 @@ pub(crate) struct Site {
 
 /// What an experiment adds to the shapes that are built in.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Anatomy {
+pub(crate) struct Grammar {
     /// The names of the locked nodes.
     pub(crate) locked: Vec<String>,
     /// The IDs of the game's own composites.
     pub(crate) composites: Vec<String>,
 }
 
-pub(crate) fn hole() -> Sketch {
-    Sketch::new(HOLE, Vec::new())
+pub(crate) fn hole() -> XmlNode {
+    XmlNode::new(HOLE, Vec::new())
 }
 
 /// How many of a node's first children are part of its gene.
-pub(crate) fn attached(node: &Sketch) -> usize {
+pub(crate) fn attached(node: &XmlNode) -> usize {
     if matches!(node.id(), "Guard" | "Service") { node.children.len().saturating_sub(1) } else { 0 }
 }
 
 /// `gene`, which has only what is fixed to it, over these children.
-pub(crate) fn over(mut gene: Sketch, children: impl IntoIterator<Item = Sketch>) -> Sketch {
+pub(crate) fn over(mut gene: XmlNode, children: impl IntoIterator<Item = XmlNode>) -> XmlNode {
     gene.children.extend(children);
     gene
 }
 
 /// Takes away the children that are not part of a gene.
-pub(crate) fn take_branches(node: &mut Sketch) -> Vec<Sketch> {
+pub(crate) fn take_branches(node: &mut XmlNode) -> Vec<XmlNode> {
     node.children.split_off(attached(node))
 }
 
-impl Anatomy {
-    pub(crate) fn role(&self, node: &Sketch) -> Role {
+impl Grammar {
+    pub(crate) fn role(&self, node: &XmlNode) -> Role {
         match node.arity().map_or(node.children.len(), |arity| *arity.end()) {
             _ if self.composites.iter().any(|id| id == node.id()) => Role::Composite,
             0 => Role::Task,
@@ -73,12 +73,14 @@ impl Anatomy {
     }
 
     /// Fills the holes of a partial tree. A `<Guard if>` without a branch is such a hole too.
-    pub(crate) fn complete(&self, node: &mut Sketch) {
+    pub(crate) fn complete(&self, node: &mut XmlNode) {
         let is_bare_guard = node.id() == "Guard" && node.get("if").is_some();
         if node.children.is_empty() && (is_bare_guard || self.role(node) != Role::Task) {
             node.children.push(hole());
         }
-        node.children.iter_mut().for_each(|child| self.complete(child));
+        for child in &mut node.children {
+            self.complete(child);
+        }
     }
 
     /// Every gene that is not inside a locked subtree, in document order.
@@ -88,9 +90,10 @@ impl Anatomy {
         sites
     }
 
-    fn visit(&self, node: &Sketch, path: &mut Vec<usize>, sites: &mut Vec<Site>) -> bool {
-        let is_named = |node: &Sketch| node.get("name").is_some_and(|name| self.locked.iter().any(|lock| lock == name));
-        let is_locked = is_named(node) || node.children[..attached(node)].iter().flat_map(Sketch::nodes).any(is_named);
+    fn visit(&self, node: &XmlNode, path: &mut Vec<usize>, sites: &mut Vec<Site>) -> bool {
+        let is_named =
+            |node: &XmlNode| node.get("name").is_some_and(|name| self.locked.iter().any(|lock| lock == name));
+        let is_locked = is_named(node) || node.children[..attached(node)].iter().flat_map(XmlNode::nodes).any(is_named);
         let at = sites.len();
         sites.push(Site { path: path.clone(), role: self.role(node), is_locked, holds_lock: is_locked });
         for (place, child) in node.children.iter().enumerate().skip(attached(node)).filter(|_| !is_locked) {
@@ -103,17 +106,17 @@ impl Anatomy {
 }
 
 impl Genome {
-    pub(crate) fn at(&self, path: &[usize]) -> &Sketch {
+    pub(crate) fn at(&self, path: &[usize]) -> &XmlNode {
         path.iter().fold(&self.0, |node, &place| &node.children[place])
     }
 
-    pub(crate) fn at_mut(&mut self, path: &[usize]) -> &mut Sketch {
+    pub(crate) fn at_mut(&mut self, path: &[usize]) -> &mut XmlNode {
         path.iter().fold(&mut self.0, |node, &place| &mut node.children[place])
     }
 
     /// The number of genes.
     pub(crate) fn size(&self) -> usize {
-        fn genes(node: &Sketch) -> usize {
+        fn genes(node: &XmlNode) -> usize {
             1 + node.children[attached(node)..].iter().map(genes).sum::<usize>()
         }
         genes(&self.0)
@@ -125,13 +128,13 @@ impl Genome {
     }
 
     /// Replaces the subtree at `path` by what `change` makes of it.
-    pub(crate) fn change(&mut self, path: &[usize], change: impl FnOnce(Sketch) -> Sketch) {
+    pub(crate) fn change(&mut self, path: &[usize], change: impl FnOnce(XmlNode) -> XmlNode) {
         let node = self.at_mut(path);
         *node = change(std::mem::replace(node, hole()));
     }
 
     /// Puts a branch among the children of the composite at `path`.
-    pub(crate) fn insert(&mut self, path: &[usize], place: usize, branch: Sketch) {
+    pub(crate) fn insert(&mut self, path: &[usize], place: usize, branch: XmlNode) {
         match &mut self.at_mut(path).children {
             children if *children == [hole()] => children[0] = branch,
             children => children.insert(place, branch),
@@ -139,22 +142,24 @@ impl Genome {
     }
 
     /// Takes out the subtree at `path`, and with it the decorators that stand over nothing else.
-    pub(crate) fn remove(&mut self, path: &[usize], anatomy: &Anatomy) {
+    pub(crate) fn remove(&mut self, path: &[usize], grammar: &Grammar) {
         let Some((&place, above)) = path.split_last() else { return self.0 = hole() };
-        if anatomy.role(self.at(above)) != Role::Composite {
-            return self.remove(above, anatomy);
+        if grammar.role(self.at(above)) != Role::Composite {
+            return self.remove(above, grammar);
         }
         let children = &mut self.at_mut(above).children;
         children.remove(place);
-        children.extend(children.is_empty().then(hole));
+        if children.is_empty() {
+            children.push(hole());
+        }
     }
 
     /// Takes out the gene at `path`, and keeps its branches. Says whether there was a place for them.
-    pub(crate) fn dissolve(&mut self, path: &[usize], anatomy: &Anatomy) -> bool {
+    pub(crate) fn dissolve(&mut self, path: &[usize], grammar: &Grammar) -> bool {
         let mut branches = take_branches(&mut self.at(path).clone());
         match path.split_last() {
             _ if branches.len() == 1 => *self.at_mut(path) = branches.remove(0),
-            Some((&place, above)) if !branches.is_empty() && anatomy.role(self.at(above)) == Role::Composite => {
+            Some((&place, above)) if !branches.is_empty() && grammar.role(self.at(above)) == Role::Composite => {
                 self.at_mut(above).children.splice(place..=place, branches);
             }
             _ => return false,
@@ -171,7 +176,7 @@ impl Serialize for Genome {
 
 impl<'de> Deserialize<'de> for Genome {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let parsed = Sketch::parse(&String::deserialize(deserializer)?);
+        let parsed = XmlNode::parse(&String::deserialize(deserializer)?);
         parsed.map(Self).map_err(|error| serde::de::Error::custom(error.message()))
     }
 }

@@ -31,49 +31,49 @@
 //!     }).collect()
 //! };
 //!
-//! let harvest = Evolution::new(&experiment)?.finish(&mine)?;
-//! assert!(harvest.best().unwrap().xml().contains("<Dig/>"));
-//! assert_eq!(harvest.best().unwrap().score().mean(), 9.5);
+//! let result = Evolution::new(&experiment)?.finish(&mine)?;
+//! assert!(result.best().unwrap().xml().contains("<Dig/>"));
+//! assert_eq!(result.best().unwrap().score().mean(), 9.5);
 //! # Ok::<(), foreknow_model::Error>(())
 //! ```
 
 mod arena;
-mod assay;
 mod crossover;
-#[allow(missing_docs, reason = "hidden, and plain")]
-mod dice;
 mod evolution;
 mod experiment;
 mod genome;
-#[allow(missing_docs, reason = "hidden")]
-mod glance;
-mod harvest;
 mod mutation;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "hidden")]
 pub mod outside;
 mod pruning;
 mod report;
+mod result;
+#[allow(missing_docs, reason = "hidden, and plain")]
+mod rng;
+mod round;
 mod run;
+#[allow(missing_docs, reason = "hidden")]
+mod run_summary;
 mod score;
-mod seating;
 mod selection;
-mod sheet;
 mod study;
+mod table;
+mod verdict_cache;
 
 pub use arena::{Arena, ArenaError, Candidate, Measures, Trial};
-#[doc(hidden)]
-pub use dice::Rng;
 pub use evolution::{Evolution, Progress, Stage};
 pub use experiment::Experiment;
-pub use harvest::{EvolutionResult, EvolutionResult as Harvest, RuleResult, RuleResult as Ruling, Winner};
+pub use result::{EvolutionResult, EvolutionResult as Harvest, RuleResult, RuleResult as Ruling, Winner};
+#[doc(hidden)]
+pub use rng::Rng;
 pub use run::Run;
 pub use score::{Score, score};
 #[doc(hidden)]
 pub use study::{Finding, Study};
 #[doc(hidden)]
 pub use {
-    glance::{Contender, Lineup, RunSummary},
     run::on_threads,
+    run_summary::{PopulationSummary, RunSummary, TreeSummary},
     score::rate,
 };

@@ -1,7 +1,7 @@
 //! Point mutations. Each mutator has a rate of its own, and several can hit one child.
 
+use foreknow_model::formats::btcpp::XmlNode;
 use foreknow_model::rules::{Content, Errors, Table};
-use foreknow_model::tree::Sketch;
 
 use crate::Rng;
 use crate::experiment::library::{Source, Step};
@@ -56,30 +56,31 @@ pub(crate) struct Mutation {
     pub(crate) always: bool,
 }
 
-struct Surgeon<'a> {
+struct Mutator<'a> {
     tree: &'a mut Genome,
     population: &'a Population,
     source: Source,
-    dice: &'a mut Rng,
+    rng: &'a mut Rng,
 }
 
 impl Mutation {
     pub(crate) fn read(file: &Table, errors: &mut Errors) -> Self {
-        let keys = [&MUTATORS.map(|mutator| mutator.0)[..], &["others", "step", "step_of", "always"]].concat();
+        let keys = [&MUTATORS.map(|(key, _, _)| key)[..], &["others", "step", "step_of", "always"]].concat();
         let mut section = Section::of(file, "mutation", &keys, errors);
-        let (others, mut mutators) = (section.share("others"), Vec::new());
+        let others = section.share("others");
+        let mut mutators = Vec::new();
         for (key, change, usual) in MUTATORS {
             let draws = matches!(change, Change::Add(_) | Change::Replace(_) | Change::AddBranch);
             match section.get(key).map(|item| &item.content) {
                 Some(Content::Table(table)) if draws => {
-                    table.allow(&SOURCES.map(|source| source.0), &format!("`{key}`"), section.errors);
+                    table.allow(&SOURCES.map(|(key, _)| key), &format!("`{key}`"), section.errors);
                     let mut rates = Section::whole(table, section.errors);
                     mutators.extend(SOURCES.map(|(key, source)| (change, source, rates.share(key).unwrap_or(0.0))));
                 }
                 _ => mutators.push((change, Source::Either, section.share(key).or(others).unwrap_or(usual))),
             }
         }
-        mutators.retain(|mutator| mutator.2 > 0.0);
+        mutators.retain(|&(_, _, rate)| rate > 0.0);
         let of_value = section.choice("step_of", &[("range", false), ("value", true)]);
         let step = Step { share: section.share("step").unwrap_or(0.1), of_value };
         Self { mutators, step, always: section.flag("always", true) }
@@ -91,97 +92,99 @@ impl Mutation {
         Self { mutators: mutators.collect(), ..self.clone() }
     }
 
-    pub(crate) fn apply(&self, tree: &mut Genome, population: &Population, dice: &mut Rng) {
+    pub(crate) fn apply(&self, tree: &mut Genome, population: &Population, rng: &mut Rng) {
         for &(change, source, rate) in &self.mutators {
-            if dice.fraction() < rate {
-                Surgeon { tree, population, source, dice }.make(change, self.step);
+            if rng.fraction() < rate {
+                Mutator { tree, population, source, rng }.make(change, self.step);
             }
         }
     }
 }
 
-impl Surgeon<'_> {
+impl Mutator<'_> {
     /// One of the sites that suit.
-    fn site(&mut self, suits: impl Fn(&Site, &Sketch) -> bool) -> Option<Vec<usize>> {
-        let sites = self.population.anatomy.sites(self.tree);
+    fn site(&mut self, suits: impl Fn(&Site, &XmlNode) -> bool) -> Option<Vec<usize>> {
+        let sites = self.population.grammar.sites(self.tree);
         let suitable = sites.iter().filter(|site| suits(site, self.tree.at(&site.path)));
-        self.dice.pick(suitable).map(|site| site.path.clone())
+        self.rng.pick(suitable).map(|site| site.path.clone())
     }
 
     fn unlocked(&mut self, role: Role) -> Option<Vec<usize>> {
         self.site(|site, _| site.role == role && !site.is_locked)
     }
 
-    fn draw(&mut self, role: Role) -> Option<Sketch> {
-        self.population.library.draw(role, self.source, self.dice)
+    fn draw(&mut self, role: Role) -> Option<XmlNode> {
+        self.population.library.draw(role, self.source, self.rng)
     }
 
     /// Puts a branch in any place under any composite. A tree without one gets one as its root.
-    fn graft(&mut self, branch: Sketch) -> Option<()> {
+    fn insert_branch(&mut self, branch: XmlNode) -> Option<()> {
         let path = self.unlocked(Role::Composite).or_else(|| {
-            let composite = self.population.library.draw(Role::Composite, Source::Either, self.dice)?;
+            let composite = self.population.library.draw(Role::Composite, Source::Either, self.rng)?;
             self.tree.change(&[], |root| over(composite, [root]));
             Some(Vec::new())
         })?;
-        let place = self.dice.below(self.tree.at(&path).children.len() + 1);
+        let place = self.rng.below(self.tree.at(&path).children.len() + 1);
         self.tree.insert(&path, place, branch);
         Some(())
     }
 
     /// `None` if the tree has no place for the change, or the library no node. The tree is then as it was.
     fn make(&mut self, change: Change, step: Step) -> Option<()> {
-        let Population { anatomy, library, .. } = self.population;
+        let Population { grammar, library, .. } = self.population;
         match change {
-            Change::Add(Role::Task) => self.draw(Role::Task).and_then(|task| self.graft(task))?,
+            Change::Add(Role::Task) => self.draw(Role::Task).and_then(|task| self.insert_branch(task))?,
             Change::Add(Role::Composite) => self.add_composite()?,
             Change::Add(role) => {
-                let (gene, path) = (self.draw(role)?, self.site(|_, _| true)?);
+                let gene = self.draw(role)?;
+                let path = self.site(|_, _| true)?;
                 self.tree.change(&path, |branch| over(gene, [branch]));
             }
             Change::Remove(Role::Task) => {
                 let path = self.unlocked(Role::Task)?;
-                self.tree.remove(&path, anatomy);
+                self.tree.remove(&path, grammar);
             }
             Change::Remove(role) => {
                 let path = self.unlocked(role)?;
-                self.tree.dissolve(&path, anatomy);
+                self.tree.dissolve(&path, grammar);
             }
             Change::Replace(role) => {
-                let (gene, path) = (self.draw(role)?, self.unlocked(role)?);
+                let gene = self.draw(role)?;
+                let path = self.unlocked(role)?;
                 self.tree.change(&path, |mut old| over(gene, take_branches(&mut old)));
             }
             Change::Perturb(role) => {
                 let path = self
                     .site(|site, node| site.role == role && !site.is_locked && library.template_of(node).is_some())?;
                 let node = self.tree.at_mut(&path);
-                library.template_of(node)?.perturb(node, step, self.dice);
+                library.template_of(node)?.perturb(node, step, self.rng);
             }
             Change::AddBranch => {
                 let task = self.draw(Role::Task)?;
-                let branch = match self.draw(Role::Decorator).filter(|_| self.dice.chance(60)) {
+                let branch = match self.draw(Role::Decorator).filter(|_| self.rng.chance(60)) {
                     Some(decorator) => over(decorator, [task]),
                     None => over(self.draw(Role::Composite)?, [task, self.draw(Role::Task)?]),
                 };
                 // A tree whose root is a sequence could otherwise never gain a branch that interrupts it all.
-                match self.draw(Role::Composite).filter(|_| self.dice.chance(30)) {
+                match self.draw(Role::Composite).filter(|_| self.rng.chance(30)) {
                     Some(root) => self.tree.change(&[], |old| over(root, [branch, old])),
-                    None => self.graft(branch)?,
+                    None => self.insert_branch(branch)?,
                 }
             }
             Change::RemoveBranch => {
                 let path = self.site(|site, _| site.role != Role::Task && !site.holds_lock && !site.path.is_empty())?;
-                self.tree.remove(&path, anatomy);
+                self.tree.remove(&path, grammar);
             }
             Change::MoveBranch => {
-                let sites = anatomy.sites(self.tree);
+                let sites = grammar.sites(self.tree);
                 let is_movable = |site: &&Site| {
-                    let above = site.path.split_last().map(|(_, above)| anatomy.role(self.tree.at(above)));
+                    let above = site.path.split_last().map(|(_, above)| grammar.role(self.tree.at(above)));
                     above == Some(Role::Composite) && *self.tree.at(&site.path) != hole()
                 };
-                let path = &self.dice.pick(sites.iter().filter(is_movable))?.path;
+                let path = &self.rng.pick(sites.iter().filter(is_movable))?.path;
                 let branch = self.tree.at(path).clone();
-                self.tree.remove(path, anatomy);
-                self.graft(branch)?;
+                self.tree.remove(path, grammar);
+                self.insert_branch(branch)?;
             }
         }
         Some(())
@@ -189,11 +192,12 @@ impl Surgeon<'_> {
 
     /// Over one node, or over a run of neighbours under a composite.
     fn add_composite(&mut self) -> Option<()> {
-        let (gene, path) = (self.draw(Role::Composite)?, self.site(|_, _| true)?);
+        let gene = self.draw(Role::Composite)?;
+        let path = self.site(|_, _| true)?;
         match path.split_last() {
-            Some((&first, above)) if self.population.anatomy.role(self.tree.at(above)) == Role::Composite => {
+            Some((&first, above)) if self.population.grammar.role(self.tree.at(above)) == Role::Composite => {
                 let children = &mut self.tree.at_mut(above).children;
-                let last = first + self.dice.below(children.len() - first);
+                let last = first + self.rng.below(children.len() - first);
                 let group = over(gene, children.drain(first..=last));
                 children.insert(first, group);
             }

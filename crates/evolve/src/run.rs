@@ -1,21 +1,22 @@
 //! An experiment's runs in a folder of their own: checkpoints, resuming, repeats and the grid.
 
 use std::fs::File;
+use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use foreknow_model::{Diagnostic, Error};
-use foreknow_source::{TextFile, UNFINISHED, make_folder, permit, save};
+use foreknow_source::{FileSystem, TextFile, UNFINISHED};
 
 use crate::evolution::state::State;
-use crate::sheet::rounded;
+use crate::table::rounded;
 use crate::{Arena, Evolution, EvolutionResult, Experiment, Progress};
 
 const CHECKPOINT: &str = "checkpoint.json";
 const LOCK: &str = ".lock";
 /// The least time between two checkpoints. A clock decides only when they are written, never what is in them.
-const PATIENCE: Duration = Duration::from_millis(250);
+const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(250);
 
 type Watcher<'a> = Box<dyn Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'a>;
 
@@ -50,28 +51,38 @@ fn about(path: &Path, code: &'static str, message: &str) -> Diagnostic {
 }
 
 /// The names in a folder, but for what a run leaves while it works.
-fn contents(folder: &Path) -> Vec<String> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+fn contents(files: &FileSystem, folder: &Path) -> Vec<String> {
+    let names = files.list(folder).into_iter().map(|path| file_name(&path));
     names.filter(|name| name != LOCK && !name.starts_with(UNFINISHED)).collect()
 }
 
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// Takes a folder for one process, until the returned file is dropped. Unless `is_ours` it must be empty.
-pub(crate) fn claim(folder: &Path, resume: bool, is_ours: impl Fn(&str) -> bool) -> Result<File, Diagnostic> {
+pub(crate) fn claim(
+    files: &FileSystem,
+    folder: &Path,
+    resume: bool,
+    is_ours: impl Fn(&str) -> bool,
+) -> Result<File, Diagnostic> {
     let refuse_if_taken = || {
-        let names = contents(folder);
-        let (message, hint) = match names.iter().any(|name| is_ours(name)) {
-            _ if names.is_empty() => return Ok(()),
-            true if resume => return Ok(()),
-            true => ("holds a run already", "go on with it by `--resume`, or name another folder"),
-            false => ("is not empty, and holds no such run to resume", "name a new folder"),
+        let names = contents(files, folder);
+        let holds_run = names.iter().any(|name| is_ours(name));
+        if names.is_empty() || holds_run && resume {
+            return Ok(());
+        }
+        let (message, hint) = if holds_run {
+            ("holds a run already", "go on with it by `--resume`, or name another folder")
+        } else {
+            ("is not empty, and holds no such run to resume", "name a new folder")
         };
         Err(about(folder, "file-exists", message).with_hint(hint.to_owned()))
     };
     refuse_if_taken()?;
-    make_folder(folder)?;
-    let lock =
-        permit(&folder.join(LOCK)).and_then(|()| File::options().create(true).append(true).open(folder.join(LOCK)));
+    files.make_folder(folder)?;
+    let lock = files.open_lock(&folder.join(LOCK));
     let lock = lock.map_err(|error| about(folder, "unwritable-file", &format!("cannot be written in: {error}")))?;
     if matches!(fs4::FileExt::try_lock(&lock), Err(fs4::TryLockError::WouldBlock)) {
         return Err(about(folder, "file-exists", "is in use by a run that is still going"));
@@ -80,34 +91,40 @@ pub(crate) fn claim(folder: &Path, resume: bool, is_ours: impl Fn(&str) -> bool)
 }
 
 /// Removes the files that a kill cut short.
-fn sweep(folder: &Path) {
-    let folders = [folder.to_owned(), folder.join("top")].into_iter().filter(|folder| permit(folder).is_ok());
-    let entries = folders.flat_map(|folder| folder.read_dir()).flatten().flatten();
-    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(UNFINISHED)) {
-        let _ = std::fs::remove_file(entry.path());
+fn remove_unfinished(files: &FileSystem, folder: &Path) {
+    for path in files.list(folder).into_iter().chain(files.list(&folder.join("top"))) {
+        if file_name(&path).starts_with(UNFINISHED) {
+            let _ = files.remove(&path);
+        }
     }
 }
 
-pub(crate) fn saved(folder: &Path) -> Result<Option<State>, Diagnostic> {
+pub(crate) fn read_checkpoint(files: &FileSystem, folder: &Path) -> Result<Option<State>, Diagnostic> {
     let path = folder.join(CHECKPOINT);
-    match permit(&path).and_then(|()| std::fs::read(&path)) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(about(&path, "unreadable-file", &format!("cannot be read: {error}"))),
-        Ok(bytes) => State::read(&TextFile::new(bytes).text().unwrap_or_default())
-            .map(Some)
-            .map_err(|error| error.in_file(&path.to_string_lossy())),
+    let mut bytes = Vec::new();
+    match files.open(&path).and_then(|mut file| file.read_to_end(&mut bytes)) {
+        Ok(_) => {}
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+        Err(error) => return Err(about(&path, "unreadable-file", &format!("cannot be read: {error}"))),
     }
+    let text = TextFile::new(bytes).text().unwrap_or_default();
+    State::read(&text).map(Some).map_err(|error| error.in_file(&path.to_string_lossy()))
 }
 
-/// Saves a harvest in place of an earlier one of the same run, which may have had other files.
-fn deliver(harvest: &EvolutionResult, folder: &Path) -> Result<(), Error> {
-    sweep(folder);
-    harvest.save(folder)?;
-    for population in harvest.winners().map(|winner| winner.population()) {
-        let is_first = population == harvest.start().population();
-        let stems = [format!("closest-{population}")].into_iter().chain(is_first.then(|| "closest".to_owned()));
-        let names = stems.flat_map(|stem| [format!("{stem}.xml"), format!("{stem}.rules.toml")]);
-        names.for_each(|name| _ = std::fs::remove_file(folder.join(name)));
+/// Saves a result in place of an earlier one of the same run, which may have had other files.
+fn deliver(result: &EvolutionResult, folder: &Path) -> Result<(), Error> {
+    let files = &result.experiment.files;
+    remove_unfinished(files, folder);
+    result.save(folder)?;
+    for population in result.winners().map(|winner| winner.population()) {
+        let mut stems = vec![format!("closest-{population}")];
+        if population == result.start().population() {
+            stems.push("closest".to_owned());
+        }
+        for stem in stems {
+            let _ = files.remove(&folder.join(format!("{stem}.xml")));
+            let _ = files.remove(&folder.join(format!("{stem}.rules.toml")));
+        }
     }
     Ok(())
 }
@@ -137,7 +154,8 @@ impl<'a> Run<'a> {
     /// The seed and the number of generations of the run in a folder, if there is one.
     #[doc(hidden)]
     pub fn begun_with(folder: &Path) -> Option<(u64, usize)> {
-        let state = saved(folder).ok()?.or_else(|| saved(&folder.join("run-1")).ok()?)?;
+        let read = |folder: &Path| read_checkpoint(&FileSystem::disk(), folder).ok();
+        let state = read(folder)?.or_else(|| read(&folder.join("run-1"))?)?;
         Some((state.seed, state.generations))
     }
 
@@ -156,40 +174,37 @@ impl<'a> Run<'a> {
             experiment.populations.iter().try_for_each(|population| population.fitness.require())?;
             experiment.check_measures(arena)?;
         }
-        let _lock =
-            claim(&self.folder, self.resume, |name| name == if runs.len() == 1 { CHECKPOINT } else { "run-1" })?;
+        let _lock = claim(&self.experiment.files, &self.folder, self.resume, |name| {
+            name == if runs.len() == 1 { CHECKPOINT } else { "run-1" }
+        })?;
         if let [(experiment, _)] = &runs[..] {
             return self.one(experiment, &self.folder, (1, 1), arena);
         }
-        let keys = runs[0].1.iter().map(|axis| axis.0.clone());
-        let mut table = vec![Vec::from_iter(
-            ["run", "seed"]
-                .map(String::from)
-                .into_iter()
-                .chain(keys)
-                .chain(["mean", "ci95", "nodes"].map(String::from)),
-        )];
+        let (_, first_point) = &runs[0];
+        let mut headings = vec!["run".to_owned(), "seed".to_owned()];
+        headings.extend(first_point.iter().map(|(key, _)| key.clone()));
+        headings.extend(["mean", "ci95", "nodes"].map(String::from));
+        let mut table = vec![headings];
         let mut best: Option<EvolutionResult> = None;
         for ((experiment, point), number) in runs.iter().zip(1..) {
-            let (name, merit) =
-                (format!("run-{number}"), |run: &EvolutionResult| run.best().map(|best| best.score().mean()));
-            let Some(harvest) = self.one(experiment, &self.folder.join(&name), (number, runs.len()), arena)? else {
+            let name = format!("run-{number}");
+            let mean_score = |run: &EvolutionResult| run.best().map(|best| best.score().mean());
+            let Some(result) = self.one(experiment, &self.folder.join(&name), (number, runs.len()), arena)? else {
                 return Ok(None);
             };
             let figures =
-                harvest.best().map(|best| [Some(best.score().mean()), best.score().ci95(), Some(best.nodes() as f64)]);
+                result.best().map(|best| [Some(best.score().mean()), best.score().ci95(), Some(best.nodes() as f64)]);
             let figures = figures.unwrap_or_default().map(|figure| figure.map(rounded).unwrap_or_default());
-            table.push(
-                [name, experiment.seed.to_string()]
-                    .into_iter()
-                    .chain(point.iter().map(|axis| axis.1.clone()))
-                    .chain(figures)
-                    .collect(),
-            );
-            best = best.filter(|best| merit(best) >= merit(&harvest)).or(Some(harvest));
+            let mut row = vec![name, experiment.seed.to_string()];
+            row.extend(point.iter().map(|(_, value)| value.clone()));
+            row.extend(figures);
+            table.push(row);
+            best = best.filter(|best| mean_score(best) >= mean_score(&result)).or(Some(result));
         }
-        best.iter_mut().for_each(|best| best.runs = table.clone());
-        best.iter().try_for_each(|best| deliver(best, &self.folder))?;
+        if let Some(best) = &mut best {
+            best.runs = table;
+            deliver(best, &self.folder)?;
+        }
         Ok(best)
     }
 
@@ -201,32 +216,36 @@ impl<'a> Run<'a> {
         arena: &dyn Arena,
     ) -> Result<Option<EvolutionResult>, Error> {
         let path = folder.join(CHECKPOINT);
-        let mut state = saved(folder)?.unwrap_or_else(|| State::new(experiment));
+        let files = &experiment.files;
+        let mut state = read_checkpoint(files, folder)?.unwrap_or_else(|| State::new(experiment));
         state.fit(experiment).map_err(|error| error.in_file(&path.to_string_lossy()))?;
         let mut evolution = Evolution::of(experiment, state)?;
-        make_folder(folder)?;
-        sweep(folder);
+        files.make_folder(folder)?;
+        remove_unfinished(files, folder);
         let mut due = Instant::now();
         let mut outcome = Ok(ControlFlow::Continue(true));
         loop {
             if !matches!(outcome, Ok(ControlFlow::Continue(true))) || Instant::now() >= due {
                 let started = Instant::now();
-                save(&path, evolution.checkpoint().as_bytes())?;
+                files.save(&path, evolution.checkpoint().as_bytes())?;
                 // A long history takes long to write, and must not come to take most of the time.
-                due = Instant::now() + PATIENCE.max(30 * started.elapsed());
+                due = Instant::now() + CHECKPOINT_INTERVAL.max(30 * started.elapsed());
             }
             match outcome? {
                 ControlFlow::Break(()) => return Ok(None),
                 ControlFlow::Continue(false) => break,
                 ControlFlow::Continue(true) => {}
             }
-            let watch = |is_busy, evolution: &Evolution| match is_busy {
-                true => (self.watcher)(&Progress { run, runs, ..evolution.progress() }).map_continue(|()| true),
-                false => ControlFlow::Continue(false),
+            let watch = |is_busy, evolution: &Evolution| {
+                if is_busy {
+                    (self.watcher)(&Progress { run, runs, ..evolution.progress() }).map_continue(|()| true)
+                } else {
+                    ControlFlow::Continue(false)
+                }
             };
             outcome = evolution.step(arena).map(|is_busy| watch(is_busy, &evolution));
         }
-        let harvest = evolution.finish(arena)?;
-        deliver(&harvest, folder).map(|()| Some(harvest))
+        let result = evolution.finish(arena)?;
+        deliver(&result, folder).map(|()| Some(result))
     }
 }

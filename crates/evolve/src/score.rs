@@ -5,11 +5,11 @@ use std::path::Path;
 use foreknow_model::{Diagnostic, Error};
 use serde::{Deserialize, Serialize};
 
-use crate::assay::candidate;
-use crate::dice::Purpose;
 use crate::experiment::{Population, errors_in};
 use crate::genome::Genome;
-use crate::seating::{Record, Round};
+use crate::rng::Purpose;
+use crate::round::{Record, Round};
+use crate::verdict_cache::candidate;
 use crate::{Arena, Candidate, Experiment, Rng};
 
 /// The worlds that are held in memory at once.
@@ -27,7 +27,7 @@ impl Score {
         let means = record.measures.iter().map(|(name, sum)| (name.to_owned(), sum / record.fitness.len() as f64));
         let mut measures = Vec::from_iter(means);
         // JSON keeps no order, and a game on another machine must give the same report.
-        measures.sort_by(|a, b| a.0.cmp(&b.0));
+        measures.sort_by(|(a, _), (b, _)| a.cmp(b));
         Self { trials: record.fitness.clone(), measures }
     }
 
@@ -38,7 +38,8 @@ impl Score {
 
     /// Half the width of the mean's 95% confidence interval, by Student's t over the worlds. One world gives none.
     pub fn ci95(&self) -> Option<f64> {
-        let (mean, count) = (self.mean(), self.trials.len() as f64);
+        let mean = self.mean();
+        let count = self.trials.len() as f64;
         let squares: f64 = self.trials.iter().map(|trial| (trial - mean) * (trial - mean)).sum();
         (count > 1.0).then(|| student(self.trials.len() - 1) * (squares / (count - 1.0) / count).sqrt())
     }
@@ -63,8 +64,8 @@ impl Score {
 
 impl std::fmt::Display for Score {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&crate::sheet::rounded(self.mean()))?;
-        self.ci95().map_or(Ok(()), |half| write!(f, " ± {}", crate::sheet::rounded(half)))
+        f.write_str(&crate::table::rounded(self.mean()))?;
+        self.ci95().map_or(Ok(()), |half| write!(f, " ± {}", crate::table::rounded(half)))
     }
 }
 
@@ -77,7 +78,7 @@ fn student(freedom: usize) -> f64 {
 
 /// Rates the tree in a file over `trials` worlds, whose seeds come from `seed`.
 ///
-/// It takes every seat of the experiment's first population. Any other population plays its first starting tree.
+/// It takes every agent of the experiment's first population. Any other population plays its first starting tree.
 ///
 /// # Errors
 /// If the tree has an error, or the game fails.
@@ -104,7 +105,8 @@ pub fn rate(
     if trials == 0 {
         return Err(Diagnostic::error("usage", "a score needs at least one trial").into());
     }
-    let (others, contestants) = (experiment.starting_trees()?, [vec![tree]]);
+    let others = experiment.starting_trees()?;
+    let contestants = [vec![tree]];
     let mut whole = Record::default();
     for first in (0..trials).step_by(BATCH) {
         let seeds =
@@ -118,7 +120,7 @@ pub fn rate(
 }
 
 pub(crate) fn compiled(population: &Population, tree: &Genome) -> Result<Candidate, Error> {
-    candidate(population, tree, &population.cast(tree, false)?)
+    candidate(population, tree, &population.compile(tree, false)?)
 }
 
 impl crate::Trial {
@@ -136,12 +138,15 @@ impl Experiment {
     /// Every error in it.
     pub fn candidate(&self, path: impl AsRef<Path>) -> Result<Candidate, Error> {
         let mut population = self.populations[0].clone();
-        population.mould = population.mould.emptied();
-        let root = population.mould.take(path.as_ref())?;
-        compiled(&population, &population.genome(root)).map_err(|error| {
-            let rules = population.mould.rules_file().map(Into::into);
-            foreknow_source::conclude(errors_in(path.as_ref(), rules)).err().unwrap_or(error)
-        })
+        let mut context = population.context.emptied();
+        let root = context.add_file(&self.files, path.as_ref())?;
+        population.context = context.into();
+        let tree = population.genome(root);
+        let model = population.compile_file(&tree, false).map_err(|error| {
+            let rules = population.context.rules_file().map(Into::into);
+            foreknow_source::conclude(errors_in(&self.files, path.as_ref(), rules)).err().unwrap_or(error)
+        })?;
+        candidate(&population, &tree, &model)
     }
 
     /// The first starting tree of each population.

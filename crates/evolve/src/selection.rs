@@ -21,7 +21,7 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    pub(crate) const BLIND: Self = Self { method: Method::Random, size: 1, elitism: 0.0 };
+    pub(crate) const RANDOM: Self = Self { method: Method::Random, size: 1, elitism: 0.0 };
 
     pub(crate) fn read(file: &Table, errors: &mut Errors) -> Self {
         let mut section = Section::of(file, "selection", &["method", "size", "elitism"], errors);
@@ -39,11 +39,11 @@ impl Selection {
     }
 
     /// The ranks of the two parents of a child, where 0 is the best.
-    pub(crate) fn parents(self, child: usize, population: usize, dice: &mut Rng) -> [usize; 2] {
+    pub(crate) fn parents(self, child: usize, population: usize, rng: &mut Rng) -> [usize; 2] {
         match self.method {
-            Method::Tournament => [0; 2].map(|_| (0..self.size).map(|_| dice.below(population)).min().unwrap_or(0)),
-            Method::Top => [0; 2].map(|_| dice.below(self.size.min(population))),
-            Method::Random => [child, dice.below(population)],
+            Method::Tournament => [0; 2].map(|_| (0..self.size).map(|_| rng.below(population)).min().unwrap_or(0)),
+            Method::Top => [0; 2].map(|_| rng.below(self.size.min(population))),
+            Method::Random => [child, rng.below(population)],
         }
     }
 }

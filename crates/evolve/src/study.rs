@@ -7,14 +7,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use foreknow_draw::chart;
 use foreknow_model::Error;
 use foreknow_model::rules::{Errors, Item, Table};
-use foreknow_source::{conclude, save};
+use foreknow_source::{FileSystem, conclude};
 use rayon::prelude::*;
 
 use crate::experiment::{Section, placed};
 use crate::report::Page;
 use crate::run::claim;
 use crate::score::rate;
-use crate::sheet::{csv, rounded};
+use crate::table::{csv, rounded};
 use crate::{Arena, Experiment, Run, Score};
 
 type ArenaOf = fn(&Experiment) -> Result<Box<dyn Arena + Send>, Error>;
@@ -22,6 +22,7 @@ type ArenaOf = fn(&Experiment) -> Result<Box<dyn Arena + Send>, Error>;
 /// The experiments and the settings of a study file.
 #[derive(Debug)]
 pub struct Study {
+    files: FileSystem,
     title: String,
     experiments: Vec<Experiment>,
     /// Each one's name, and each experiment under it.
@@ -48,8 +49,8 @@ pub struct Finding {
     curve: Vec<f64>,
 }
 
-/// The file's value that is wrong if `result` is.
-fn kept<T>(result: Result<T, Error>, item: &Item, errors: &mut Errors) -> Option<T> {
+/// The value, or else `None` with the errors noted. Those without a place are put at `item`.
+fn reported<T>(result: Result<T, Error>, item: &Item, errors: &mut Errors) -> Option<T> {
     result.map_err(|error| errors.extend(error.diagnostics().iter().map(|each| placed(each.clone(), item)))).ok()
 }
 
@@ -60,11 +61,12 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
 
 impl Study {
     /// Reads a study file, with `changes` made to every run's experiment as by [`Experiment::set`].
-    pub fn read(path: &Path, changes: &[String]) -> Result<Self, Error> {
-        let (file, errors) = (Table::open(path)?, &mut Vec::new());
+    pub fn read(files: &FileSystem, path: &Path, changes: &[String]) -> Result<Self, Error> {
+        let file = Table::open(files, path)?;
+        let errors = &mut Vec::new();
         file.allow(&["format", "experiments", "settings", "trees", "repeats", "trials"], "a study", errors);
         file.require("experiments", "a study", errors);
-        let read = |item: &Item| kept(Experiment::read(item.path(errors)?), item, errors);
+        let read = |item: &Item| reported(Experiment::read_from(files, &item.path(errors)?), item, errors);
         let experiments = Vec::from_iter(file.each("experiments").iter().filter_map(read));
         let mut settings = Vec::new();
         for item in file.section("settings", errors) {
@@ -72,20 +74,22 @@ impl Study {
             let under = |experiment: &Experiment| {
                 layers.iter().try_fold(experiment.clone(), |each, layer| each.with(layer))?.set_all(changes)
             };
-            settings
-                .extend(kept(experiments.iter().map(under).collect(), item, errors).map(|all| (item.key.clone(), all)));
+            settings.extend(
+                reported(experiments.iter().map(under).collect(), item, errors).map(|all| (item.key.clone(), all)),
+            );
         }
         let trees = file.section("trees", errors).iter().filter_map(|item| {
             let path = item.path(errors)?;
-            experiments.iter().try_for_each(|each| kept(each.candidate(&path), item, errors).map(drop))?;
+            experiments.iter().try_for_each(|each| reported(each.candidate(&path), item, errors).map(drop))?;
             Some((item.key.clone(), path))
         });
         let trees = trees.collect();
         let mut top = Section::whole(&file, errors);
-        let (repeats, trials) = (top.count("repeats", 3, 1, 1000), top.count("trials", 100, 1, 1_000_000));
+        let repeats = top.count("repeats", 3, 1, 1000);
+        let trials = top.count("trials", 100, 1, 1_000_000);
         conclude(std::mem::take(errors))?;
         let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { title, experiments, settings, trees, repeats, trials })
+        Ok(Self { files: files.clone(), title, experiments, settings, trees, repeats, trials })
     }
 
     /// How many trees it evolves or scores.
@@ -102,28 +106,31 @@ impl Study {
         watcher: &(dyn Fn(usize) + Sync),
     ) -> Result<Vec<Finding>, Error> {
         self.experiments.iter().try_for_each(|experiment| arena_of(experiment).map(drop))?;
-        let _lock = claim(folder, resume, |name| name == "runs")?;
-        foreknow_source::make_folder(&folder.join("runs"))?;
-        let (each, done) = (self.tasks().checked_div(self.experiments.len()).unwrap_or(0), AtomicUsize::new(0));
+        let _lock = claim(&self.files, folder, resume, |name| name == "runs")?;
+        self.files.make_folder(&folder.join("runs"))?;
+        let each = self.tasks().checked_div(self.experiments.len()).unwrap_or(0);
+        let done = AtomicUsize::new(0);
         let task = |task: usize| {
             let finding = self.task(task / each, task % each, folder, arena_of);
             watcher(done.fetch_add(1, Relaxed) + 1);
             finding
         };
         let findings = (0..self.tasks()).into_par_iter().with_max_len(1).map(task).collect::<Result<Vec<_>, _>>()?;
-        save(&folder.join("study.csv"), sheet(&findings).as_bytes())?;
-        save(&folder.join("study.html"), self.page(&findings).as_bytes())?;
+        self.files.save(&folder.join("study.csv"), findings_csv(&findings).as_bytes())?;
+        self.files.save(&folder.join("study.html"), self.page(&findings).as_bytes())?;
         Ok(findings)
     }
 
     fn task(&self, number: usize, task: usize, folder: &Path, arena_of: ArenaOf) -> Result<Finding, Error> {
         let base = &self.experiments[number];
-        let (experiment, arena) = (base.title(), arena_of(base)?);
+        let experiment = base.title();
+        let arena = arena_of(base)?;
         let score = |tree| rate(base, tree, &*arena, 0, self.trials);
         let Some((arm, experiments)) = self.settings.get(task / self.repeats) else {
             let (name, path) = &self.trees[task - self.settings.len() * self.repeats];
             let tree = base.candidate(path)?;
-            let (nodes, score) = (tree.tree().node_count(), Some(score(tree)?));
+            let nodes = tree.tree().node_count();
+            let score = Some(score(tree)?);
             return Ok(Finding {
                 experiment,
                 arm: name.clone(),
@@ -139,21 +146,25 @@ impl Study {
         let plain = |name: &str| name.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
         let name = format!("{}-{}-{}-{}", number + 1, plain(&experiment), task + 1, plain(arm));
         let run = Run::new(&own, folder.join("runs").join(name)).resume(true);
-        let harvest = run.play_here(&*arena_of(&own)?)?;
-        let best = harvest.as_ref().and_then(|harvest| harvest.best());
+        let result = run.play_here(&*arena_of(&own)?)?;
+        let best = result.as_ref().and_then(|result| result.best());
         Ok(Finding {
             experiment,
             arm: arm.clone(),
             seed: Some(seed),
             score: best.map(|best| score(best.candidate.clone())).transpose()?,
             nodes: best.map_or(0, |best| best.nodes()),
-            rules_broken: best.iter().flat_map(|best| best.rulings()).filter(|ruling| !ruling.is_kept()).count(),
-            curve: harvest.iter().flat_map(|harvest| &harvest.crops[0].history).map(|each| each.mean).collect(),
+            rules_broken: best
+                .iter()
+                .flat_map(|best| best.rule_results())
+                .filter(|rule_result| !rule_result.is_kept())
+                .count(),
+            curve: result.iter().flat_map(|result| &result.outcomes[0].history).map(|each| each.mean).collect(),
         })
     }
 
     fn arms(&self) -> impl Iterator<Item = &str> {
-        self.settings.iter().map(|each| &*each.0).chain(self.trees.iter().map(|each| &*each.0))
+        self.settings.iter().map(|(name, _)| &**name).chain(self.trees.iter().map(|(name, _)| &**name))
     }
 
     /// The mean score of each arm in each experiment, under a row of headings.
@@ -172,9 +183,9 @@ impl Study {
             Vec::from_iter([title.to_owned()].into_iter().chain(cells))
         };
         rows.push(counted("Most nodes", &|runs| runs.iter().map(|run| run.nodes).max().unwrap_or(0).to_string()));
-        let lawless = |run: &&&Finding| run.rules_broken > 0 || run.score.is_none();
+        let breaks_a_rule = |run: &&&Finding| run.rules_broken > 0 || run.score.is_none();
         rows.push(counted("Break a rule", &|runs| {
-            format!("{} of {}", runs.iter().filter(lawless).count(), runs.len())
+            format!("{} of {}", runs.iter().filter(breaks_a_rule).count(), runs.len())
         }));
         rows
     }
@@ -184,7 +195,8 @@ impl Study {
     }
 
     fn page(&self, findings: &[Finding]) -> String {
-        let (mut page, Self { repeats, trials, .. }) = (Page::new(&format!("Results of {}", self.title)), self);
+        let mut page = Page::new(&format!("Results of {}", self.title));
+        let Self { repeats, trials, .. } = self;
         page.text(
             "p class=note",
             &format!(
@@ -212,10 +224,11 @@ impl Study {
     }
 }
 
-fn sheet(findings: &[Finding]) -> String {
+fn findings_csv(findings: &[Finding]) -> String {
     let heading = ["experiment", "arm", "seed", "mean", "ci95", "nodes", "rules_broken"].map(String::from).to_vec();
     let row = |Finding { experiment, arm, seed, score, nodes, rules_broken, .. }: &Finding| {
-        let (score, broken) = (score.as_ref(), seed.map(|_| *rules_broken as f64));
+        let score = score.as_ref();
+        let broken = seed.map(|_| *rules_broken as f64);
         let figures = [score.map(Score::mean), score.and_then(Score::ci95), Some(*nodes as f64), broken];
         let names = [experiment.clone(), arm.clone(), seed.map(|seed| seed.to_string()).unwrap_or_default()];
         names.into_iter().chain(figures.map(|figure| figure.map(rounded).unwrap_or_default())).collect()

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foreknow_evolve::{Candidate, Experiment};
 use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
-use foreknow_source::{make_folder, permit, save, with_files};
+use foreknow_source::{FileSystem, folder_of};
 
 /// A file's name and text.
 pub type Sample = (&'static str, &'static str);
@@ -69,32 +69,32 @@ pub const TEMPLATES: [Template; 5] = [
 
 impl Template {
     /// Writes its files in `folder`, unless that would replace one that differs. Returns their paths.
-    pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    pub fn write(&self, disk: &FileSystem, folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
         // The schema is written beside the files that name it.
         let placed = |(name, text): &Sample| (folder.join(name), text.replacen("#:schema ../", "#:schema ./", 1));
         let files = Vec::from_iter(self.files.iter().map(placed));
         let is_in_the_way = |(path, text): &&(PathBuf, String)| {
-            path.symlink_metadata().is_ok()
-                && permit(path).and_then(|()| std::fs::read_to_string(path)).ok().as_ref() != Some(text)
+            disk.exists(path) && !disk.read_bytes(path).is_ok_and(|bytes| bytes == text.as_bytes())
         };
         if let Some(name) = files.iter().find(is_in_the_way).map(|file| file.0.to_string_lossy()) {
             let error = Diagnostic::error("file-exists", format!("`{name}` is there already, so nothing was written"));
             return Err(error.in_file(&name).with_hint("name another folder".to_owned()));
         }
         for (path, text) in &files {
-            path.parent().into_iter().try_for_each(make_folder)?;
-            save(path, text.as_bytes())?;
+            disk.make_folder(folder_of(path))?;
+            disk.save(path, text.as_bytes())?;
         }
         Ok(files.into_iter().map(|file| file.0).collect())
     }
 }
 
 /// The zombie experiment with this many zombies in a world, and its first hand-written tree.
-pub fn zombies(count: usize) -> Result<(Experiment, Candidate), Error> {
-    with_files(ZOMBIES.iter().map(|&(name, text)| (name.into(), text.to_owned())).collect(), || {
-        let experiment = Experiment::read("zombies.toml")?.set(&format!("agents = {count}"))?;
-        experiment.candidate("manual-1.xml").map(|tree| (experiment, tree))
-    })
+/// Any other tree that it is given is read from `disk`.
+pub fn zombies(disk: &FileSystem, count: usize) -> Result<(Experiment, Candidate), Error> {
+    let samples = ZOMBIES.iter().fold(FileSystem::in_memory(), |files, &(name, text)| files.with_text(name, text));
+    let experiment = Experiment::read_from(&samples, "zombies.toml".as_ref())?.set(&format!("agents = {count}"))?;
+    let tree = experiment.candidate("manual-1.xml")?;
+    Ok((experiment.file_system(disk), tree))
 }
 
 /// The usual fish, with the usual stock unless another roster is given.

@@ -33,7 +33,7 @@ struct Position {
     checked: bool,
 }
 
-struct Reader<'a> {
+struct CtlReader<'a> {
     vocabulary: &'a mut dyn Vocabulary,
     builder: FormulaBuilder,
     premises: Vec<Premise>,
@@ -41,7 +41,7 @@ struct Reader<'a> {
 
 /// Reads a CTL formula. If it has errors they are reported, and the result is of no use.
 pub(crate) fn ctl(vocabulary: &mut dyn Vocabulary, term: Term) -> Question {
-    let mut reader = Reader { vocabulary, builder: FormulaBuilder::new(), premises: Vec::new() };
+    let mut reader = CtlReader { vocabulary, builder: FormulaBuilder::new(), premises: Vec::new() };
     match reader.node(term, Position { positive: Some(true), initially: true, checked: false }) {
         // Every node is under the root, so the premises' ids still hold.
         Some(root) => Question::Ctl(reader.builder.formula(root), reader.premises),
@@ -51,8 +51,10 @@ pub(crate) fn ctl(vocabulary: &mut dyn Vocabulary, term: Term) -> Question {
 
 /// Reads the two ends of a bounded operator.
 pub(crate) fn window(vocabulary: &mut dyn Vocabulary, first: Term, last: Term) -> Option<Window> {
-    let (from, to) = (vocabulary.step_count(first), vocabulary.step_count(last));
-    let (from, to) = (from?, to?);
+    let from = vocabulary.step_count(first);
+    let to = vocabulary.step_count(last);
+    let from = from?;
+    let to = to?;
     let window = u32::try_from(from).ok().zip(u32::try_from(to).ok()).and_then(|(from, to)| Window::new(from, to));
     if window.is_none() {
         let (tree, sources) = vocabulary.syntax();
@@ -64,7 +66,7 @@ pub(crate) fn window(vocabulary: &mut dyn Vocabulary, first: Term, last: Term) -
     window
 }
 
-impl Reader<'_> {
+impl CtlReader<'_> {
     fn node(&mut self, term: Term, mut at: Position) -> Option<NodeId> {
         let (tree, _) = self.vocabulary.syntax();
         let form = tree.form(term);
@@ -98,7 +100,8 @@ impl Reader<'_> {
                 return operands.into_iter().reduce(|p, q| self.builder.add(join(p, q)));
             }
             Form::Binary(Operator::Implies, premise, conclusion) => {
-                let (p, q) = (self.node(premise, opposite), self.node(conclusion, at));
+                let p = self.node(premise, opposite);
+                let q = self.node(conclusion, at);
                 if at.positive == Some(true) {
                     let (tree, sources) = self.vocabulary.syntax();
                     let span = tree.span(premise);

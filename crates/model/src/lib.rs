@@ -30,6 +30,7 @@ mod ltl;
 #[allow(missing_docs, reason = "hidden")]
 pub mod machine;
 mod model;
+mod options;
 mod order;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "hidden")]
@@ -41,13 +42,13 @@ mod syntax;
 #[allow(missing_docs, reason = "hidden")]
 pub mod tree;
 
-pub use behaviour::{LoadOptions, LoadOptions as Companions};
 pub use foreknow_ir::Value;
 pub use foreknow_source::{Diagnostic, Error, Severity};
 #[doc(hidden)]
-pub use formats::{baked, findme};
+pub use formats::findme;
 pub use model::Model;
 #[doc(hidden)]
 pub use model::Structure;
+pub use options::{LoadOptions, LoadOptions as Companions};
 pub use order::VariableOrder;
 pub use spec::{Spec, SpecKind};

@@ -10,14 +10,14 @@ use crate::syntax::{Form, Operator, Term};
 /// The latest step that a bounded operator may name.
 const LAST_STEP: u32 = 10_000;
 
-struct Reader<'a> {
+struct LtlReader<'a> {
     vocabulary: &'a mut dyn Vocabulary,
     formula: Ltl,
 }
 
 /// Reads an LTL formula. If it has errors they are reported, and the result is of no use.
 pub(crate) fn read(vocabulary: &mut dyn Vocabulary, term: Term) -> Question {
-    let mut reader = Reader { vocabulary, formula: Ltl::default() };
+    let mut reader = LtlReader { vocabulary, formula: Ltl::default() };
     let Some(root) = reader.node(term) else { return Question::Unanswerable };
     reader.formula.root = root;
     if reader.vocabulary.wants_premises() {
@@ -26,7 +26,7 @@ pub(crate) fn read(vocabulary: &mut dyn Vocabulary, term: Term) -> Question {
     Question::Ltl(reader.formula)
 }
 
-impl Reader<'_> {
+impl LtlReader<'_> {
     fn refuse(&mut self, term: Term, code: &'static str, message: String, hint: &str) -> Option<LtlId> {
         let (tree, sources) = self.vocabulary.syntax();
         let error = Diagnostic::error(code, message).at(sources.place(tree.span(term))).with_hint(hint.to_owned());
@@ -43,7 +43,8 @@ impl Reader<'_> {
                 Form::And(list) | Form::Or(list) | Form::Ltl { operands: list, .. } => pending.extend(tree.terms(list)),
                 Form::Binary(Operator::Implies, p, q) => {
                     pending.push(q);
-                    let (place, is_plain) = (sources.place(tree.span(p)), !tree.is_temporal(p));
+                    let place = sources.place(tree.span(p));
+                    let is_plain = !tree.is_temporal(p);
                     let atom = is_plain.then(|| self.vocabulary.atom(p, true)).flatten();
                     self.formula.premises.extend(atom.map(|atom| (atom, place.clone(), place.text().to_owned())));
                 }
@@ -71,7 +72,8 @@ impl Reader<'_> {
             }
             Form::Binary(operator, p, q) => {
                 let sides = self.operands(&[p, q])?;
-                let (p, q) = (sides[0], if operator == Operator::Xor { !sides[1] } else { sides[1] });
+                let p = sides[0];
+                let q = if operator == Operator::Xor { !sides[1] } else { sides[1] };
                 match operator {
                     Operator::Implies => LtlNode::Or(!p, q),
                     _ => LtlNode::Or(self.formula.add(LtlNode::And(p, q)), self.formula.add(LtlNode::And(!p, !q))),
@@ -80,7 +82,8 @@ impl Reader<'_> {
             Form::Ltl { letter, window: true, operands } => return self.bounded(letter, &tree.terms(operands)),
             Form::Ltl { letter, operands, .. } => {
                 let operands = self.operands(&tree.terms(operands))?;
-                let (p, q) = (operands[0], operands[operands.len() - 1]);
+                let p = operands[0];
+                let q = operands[operands.len() - 1];
                 match letter {
                     b'X' => LtlNode::Next(p),
                     b'F' => LtlNode::Until(LtlId::TRUE, p),
@@ -104,7 +107,8 @@ impl Reader<'_> {
 
     /// `terms` are the operand and the two ends of the window.
     fn bounded(&mut self, letter: u8, terms: &[Term]) -> Option<LtlId> {
-        let (operand, window) = (self.operands(&terms[..1]), window(self.vocabulary, terms[1], terms[2])?);
+        let operand = self.operands(&terms[..1]);
+        let window = window(self.vocabulary, terms[1], terms[2])?;
         if window.last() > LAST_STEP {
             let message = format!("a bounded operator of LTL can look at most {LAST_STEP} steps away");
             return self.refuse(terms[2], "too-large", message, "count the steps in a variable, or use `ABF` or `ABG`");

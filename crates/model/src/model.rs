@@ -7,12 +7,15 @@ use foreknow_ir::System;
 use foreknow_source::{Place, Source};
 
 use crate::behaviour::{Behaviour, Converted};
-use crate::findme::{self, Kripke};
+use crate::formats::findme::Kripke;
 use crate::formats::smv::Smv;
+use crate::formats::{Input, Reader};
+use crate::tree::TreeFile;
+use crate::tree::syntax::Document;
 use crate::{Diagnostic, Error, LoadOptions, Spec};
 
 #[derive(Debug)]
-enum Body {
+pub(crate) enum Body {
     Smv(Box<Smv>),
     FindMe(Box<Kripke>),
     Behaviour(Box<dyn Behaviour>),
@@ -49,8 +52,8 @@ impl Model {
     ///
     /// # Errors
     /// Every error in the files, or why one cannot be read.
-    pub fn read_with(path: impl AsRef<Path>, companions: &LoadOptions) -> Result<Self, Error> {
-        Self::from_source(Source::read(path.as_ref())?, companions)
+    pub fn read_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
+        Self::load(Input { path: path.as_ref(), options, text: None })
     }
 
     /// Reads `text` as if it were the file `name`.
@@ -64,31 +67,34 @@ impl Model {
     /// As [`Self::parse`], with other rules or another roster than the text's own.
     ///
     /// # Errors
-    /// Every error in the text and its companions.
-    pub fn parse_with(name: &str, text: impl Into<String>, companions: &LoadOptions) -> Result<Self, Error> {
-        Self::from_source(Source::new(name, text.into())?, companions)
+    /// Every error in the text and the files that go with it.
+    pub fn parse_with(name: &str, text: impl Into<String>, options: &LoadOptions) -> Result<Self, Error> {
+        Self::load(Input { path: name.as_ref(), options, text: Some(Source::new(name, text.into())?) })
     }
 
-    fn from_source(source: Arc<Source>, companions: &LoadOptions) -> Result<Self, Error> {
-        let extension = Path::new(&source.name).extension().unwrap_or_default();
-        let json = extension.eq_ignore_ascii_case("json")
-            || (!extension.eq_ignore_ascii_case("smv") && source.text.trim_start().starts_with('{'));
-        let (body, specs, warnings) = if crate::tree::is_tree(&source) {
-            let (tree, specs, warnings) = crate::tree::TreeFile::read(&source, companions)?;
-            (Body::Behaviour(Box::new(tree)), specs, warnings)
-        } else if json {
-            companions.refuse(&source, "a FindMe model", false)?;
-            findme::read(&source).map(|(kripke, specs, warnings)| (Body::FindMe(Box::new(kripke)), specs, warnings))?
-        } else if extension.eq_ignore_ascii_case("toml")
-            || (!extension.eq_ignore_ascii_case("smv") && is_machine(&source.text))
-        {
-            let (design, specs, warnings) = crate::machine::read(&source, companions)?;
-            (Body::Behaviour(Box::new(design)), specs, warnings)
-        } else {
-            companions.refuse(&source, "an SMV model", false)?;
-            Smv::read(&source).map(|(smv, specs, warnings)| (Body::Smv(Box::new(smv)), specs, warnings))?
+    /// Compiles a tree that was not read from a file of its own. Its rules are looked for as if it had been.
+    #[doc(hidden)]
+    pub fn from_tree(document: Document, options: &LoadOptions) -> Result<Self, Error> {
+        let source = document.place.source.clone();
+        TreeFile::load(source.name.as_ref(), options, || Ok(document))
+    }
+
+    fn load(mut input: Input<'_>) -> Result<Self, Error> {
+        let reader = match Reader::by_extension(input.path) {
+            Some(reader) => reader,
+            None => {
+                let source = input.text()?;
+                Reader::by_text(&input.text.insert(source).text)
+            }
         };
-        Ok(Self { source, body, specs, warnings })
+        match reader {
+            Reader::Tree(read) => TreeFile::load(input.path, input.options, || read(&input)),
+            Reader::Model(read) => read(&input),
+        }
+    }
+
+    pub(crate) fn new(source: Arc<Source>, body: Body, specs: Vec<Spec>, warnings: Vec<Diagnostic>) -> Self {
+        Self { source, body, specs, warnings }
     }
 
     /// The file's own specs. Those of an SMV file are in NuSMV's order: CTL, `COMPUTE`, LTL, invariants.
@@ -125,7 +131,7 @@ impl Model {
     ///
     /// For a FindMe model `state` is an id, or a condition that one state meets. For an SMV model it is a
     /// condition such as `hp = 3 & mode = flee`, and the variables that it does not name start as before. A machine
-    /// or a tree starts from every situation that it can reach and that meets the condition.
+    /// or a tree starts from every state that it can reach and that meets the condition.
     ///
     /// # Errors
     /// If the condition has an error, or does not pick one FindMe state.
@@ -193,7 +199,7 @@ impl Model {
             },
             Body::FindMe(kripke) => kripke.to_smv(&self.specs),
             Body::Smv(smv) => match smv.modern_text() {
-                text if text == self.source.text || Self::parse("mended.smv", text.as_str()).is_ok() => {
+                text if text == self.source.text || Self::parse("modern.smv", text.as_str()).is_ok() => {
                     (text, Vec::new())
                 }
                 _ => {
@@ -204,9 +210,4 @@ impl Model {
             },
         })
     }
-}
-
-/// For a file whose extension does not tell. SMV is ruled out first, as it may be large and is slow to fail as TOML.
-fn is_machine(text: &str) -> bool {
-    !crate::syntax::starts_with_module(text) && crate::folder::has_top_key(text, &["states", "state"])
 }

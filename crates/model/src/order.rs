@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foreknow_ir::{Exprs, VarId};
-use foreknow_source::{Place, Source, did_you_mean};
+use foreknow_source::{FileSystem, Place, Source, did_you_mean};
 use rustc_hash::FxHashMap;
 
 use crate::{Diagnostic, Error};
@@ -19,14 +19,20 @@ impl VariableOrder {
     /// # Errors
     /// If it cannot be read as text.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self(Source::read(path.as_ref())?))
+        Self::read_from(&FileSystem::disk(), path.as_ref())
+    }
+
+    #[doc(hidden)]
+    pub fn read_from(files: &FileSystem, path: &Path) -> Result<Self, Error> {
+        Ok(Self(files.read_text(path)?))
     }
 
     /// Each variable that it lists, or one bit of it. A name that the model lacks is passed over, with a warning.
     #[doc(hidden)]
     pub fn resolve(&self, exprs: &Exprs, warnings: &mut Vec<Diagnostic>) -> Vec<(VarId, Option<u32>)> {
         let names: FxHashMap<&str, VarId> = exprs.variables().map(|(id, variable)| (&*variable.name, id)).collect();
-        let (mut entries, mut start) = (Vec::new(), 0);
+        let mut entries = Vec::new();
+        let mut start = 0;
         for line in self.0.text.split_inclusive('\n') {
             let code = line.split(" --").next().filter(|_| !line.starts_with("--")).unwrap_or_default().trim();
             let name: String = code.split_whitespace().collect();

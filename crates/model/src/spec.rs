@@ -36,7 +36,7 @@ pub struct Spec {
 pub(crate) struct Wording {
     pub(crate) expected: bool,
     pub(crate) sentence: String,
-    pub(crate) moral: Option<String>,
+    pub(crate) consequence: Option<String>,
 }
 
 impl Spec {
@@ -68,8 +68,8 @@ impl Spec {
 
     /// What is wrong at the end of a run that breaks this rule.
     #[doc(hidden)]
-    pub fn moral(&self) -> Option<&str> {
-        self.wording.as_ref()?.moral.as_deref()
+    pub fn consequence(&self) -> Option<&str> {
+        self.wording.as_ref()?.consequence.as_deref()
     }
 
     #[doc(hidden)]

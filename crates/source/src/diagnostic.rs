@@ -1,4 +1,4 @@
-//! Errors and warnings: a place, a cause and, where one is likely, a mend.
+//! Errors and warnings: a place, a cause and, where one is likely, a fix.
 
 use std::fmt;
 
@@ -115,7 +115,7 @@ impl Diagnostic {
         self.0.code
     }
 
-    /// The cause and the likely mend, on one line.
+    /// The cause and the likely fix, on one line.
     pub fn message(&self) -> String {
         match &self.0.hint {
             Some(hint) => format!("{}; {hint}", self.0.message),
@@ -123,7 +123,7 @@ impl Diagnostic {
         }
     }
 
-    /// Further detail, such as values that show the fault.
+    /// Further detail, such as values that show the error.
     pub fn notes(&self) -> &[String] {
         &self.0.notes
     }

@@ -3,66 +3,14 @@
 //! Text is held as UTF-8 with `\n` line ends, whatever it was saved as.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
-use std::io::Read;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::encoding::{TextFile, plain};
-use crate::scoped::Scoped;
 use crate::{Diagnostic, binary};
 
 /// The largest input, in bytes. Decoding can make it larger, and a place in it must still fit 32 bits.
 pub const LARGEST_INPUT: u64 = 1 << 30;
-
-thread_local! {
-    static ASKED_FOR: RefCell<Option<Vec<PathBuf>>> = const { RefCell::new(None) };
-    static LENT: RefCell<Vec<(PathBuf, String)>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Runs `work`, which reads these texts in place of the files of these names.
-pub fn with_files<T>(files: Vec<(PathBuf, String)>, work: impl FnOnce() -> T) -> T {
-    let _scope = Scoped::set(&LENT, files);
-    work()
-}
-
-/// Runs `work`, and lists the files that it tried to read, whether or not it could.
-pub fn files_read_by<T>(work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
-    let scope = Scoped::set(&ASKED_FOR, Some(Vec::new()));
-    let result = work();
-    let files = scope.finish().unwrap_or_default();
-    // An outer call has asked for them too.
-    note_asked_for(&files);
-    (result, files)
-}
-
-pub fn note_asked_for(paths: &[PathBuf]) {
-    ASKED_FOR.with_borrow_mut(|files| {
-        if let Some(files) = files {
-            files.extend_from_slice(paths);
-        }
-    });
-}
-
-/// All of a file that is within the limit on input.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
-    let name = path.to_string_lossy();
-    let unreadable = |error: std::io::Error| {
-        Diagnostic::error("unreadable-file", format!("cannot read `{name}`: {error}")).in_file(&name)
-    };
-    let file = crate::fence::permit(path).and_then(|()| std::fs::File::open(path)).map_err(unreadable)?;
-    let length = file.metadata().map_or(0, |metadata| metadata.len());
-    if length > LARGEST_INPUT {
-        return Err(too_large(&name));
-    }
-    let mut bytes = Vec::with_capacity(length as usize + 1);
-    file.take(LARGEST_INPUT + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > LARGEST_INPUT {
-        return Err(too_large(&name));
-    }
-    Ok(bytes)
-}
 
 /// A named text: a file, or a formula from the command line.
 #[derive(Debug)]
@@ -85,20 +33,6 @@ impl Source {
         }
         let name = name.to_owned();
         Ok(Arc::new(Self { name, text: plain(text), guessed_code_page, line_starts: OnceLock::new() }))
-    }
-
-    pub fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
-        note_asked_for(&[path.to_owned()]);
-        Self::peek(path)
-    }
-
-    /// Reads a file only to see whether it is needed, so it is not among the [`files_read_by`] the work in hand.
-    pub fn peek(path: &Path) -> Result<Arc<Self>, Diagnostic> {
-        let name = path.to_string_lossy();
-        match LENT.with_borrow(|files| files.iter().find(|file| file.0 == path).map(|file| file.1.clone())) {
-            Some(text) => Self::new(&name, text),
-            None => Self::decode(&name, TextFile::new(read_bytes(path)?)),
-        }
     }
 
     pub fn decode(name: &str, file: TextFile) -> Result<Arc<Self>, Diagnostic> {
@@ -134,7 +68,7 @@ impl Source {
     }
 }
 
-fn too_large(name: &str) -> Diagnostic {
+pub(crate) fn too_large(name: &str) -> Diagnostic {
     Diagnostic::error("too-large", format!("`{name}` is larger than the limit of 1 GiB")).in_file(name)
 }
 
@@ -238,30 +172,5 @@ mod tests {
     #[test]
     fn columns_count_characters() {
         assert_eq!(Source::new("t", "a\néé x".into()).unwrap().position(7), (2, 4));
-    }
-
-    #[test]
-    fn a_panic_leaves_nothing_behind_for_the_threads_next_work() {
-        let path = Path::new("lent, and never saved.smv");
-        let failing = || {
-            let read = || panic!("a bug");
-            with_files(vec![(path.into(), "text".into())], || files_read_by(read))
-        };
-        assert!(std::panic::catch_unwind(failing).is_err());
-        assert_eq!(Source::read(path).unwrap_err().code(), "unreadable-file");
-        assert!(ASKED_FOR.with_borrow(Option::is_none));
-    }
-
-    #[test]
-    fn an_inner_list_of_files_is_part_of_the_outer() {
-        let read = |name: &str| drop(Source::read(Path::new(name)));
-        let (inner, outer) = files_read_by(|| {
-            read("before");
-            let ((), inner) = files_read_by(|| read("inside"));
-            read("after");
-            inner
-        });
-        assert_eq!(inner, [PathBuf::from("inside")]);
-        assert_eq!(outer, ["before", "inside", "after"].map(PathBuf::from));
     }
 }

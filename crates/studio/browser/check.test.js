@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { eventually, example, examples, studio } from "./studio.js";
 
-test("the paper's flawed fish is mended with nothing but the page", async (t) => {
+test("the paper's buggy fish is fixed with nothing but the page", async (t) => {
   const s = await studio(t);
   await s.page.getByRole("button", { name: "Ocean fish" }).click();
   await s.open("ocean/paper-design.toml");

@@ -126,8 +126,8 @@ test("nothing outside the folder is read or written, by a path, a link or a name
       { recording: { path, folded: [] } },
     ]),
     ...["roster.toml", "include.xml"].map((path) => ({ view: { path, folded: [] } })),
-    { evolution: { path: "extends.toml", wish: "look" } },
-    { evolution: { path: "small-3.toml", wish: { start: { resume: false } } } },
+    { evolution: { path: "extends.toml", action: "look" } },
+    { evolution: { path: "small-3.toml", action: { start: { resume: false } } } },
     { template: { name: "guard", folder: "guard" } },
   ];
   for (const each of calls) {
@@ -157,7 +157,7 @@ test("an outside command is shown, and started only once it is approved as it st
   const s = await studio(t, { "own.toml": experiment("first") });
   await s.open("own.toml");
   await s.tab("Replay", s.page.getByRole("region", { name: "Left tree" }));
-  await s.says(".contender", /makes no replays/);
+  await s.says(".compared-tree", /makes no replays/);
   await s.press("Start");
   await s.says("dialog pre", /^"touch" "first"$/);
   await s.page.keyboard.press("Enter");
@@ -188,7 +188,7 @@ test("names from files stay text", async (t) => {
   };
   await s.open(`${markup}.xml`);
   await s.page.locator(".entry.broken").click();
-  await isPlain("#sidebar", "#title", ".sheet", ".verdicts", ".timeline h2", ".story");
+  await isPlain("#sidebar", "#title", ".sheet", ".verdicts", ".timeline h2", ".tick-events");
   await s.tab("Text");
   await isPlain("select[name=File]");
   await s.open("fish.toml");

@@ -20,13 +20,13 @@ test("a tree, a machine and a list of states are stepped by hand", async (t) => 
   await s.press("Tick before");
   await s.field("sees_enemy").uncheck();
   await tick(3);
-  await s.says(".story", /StandWatch: is resumed, runs/);
+  await s.says(".tick-events", /StandWatch: is resumed, runs/);
 
   await s.open("sentry.toml");
   await s.tab("Step");
   await s.field("Send noise").check();
   await tick(1);
-  await s.says(".story", /on noisePatrol -> Searchdoes look_around/);
+  await s.says(".tick-events", /on noisePatrol -> Searchdoes look_around/);
   await s.press("×10");
   await s.says(".clock", /Tick 11/);
   await s.page.getByLabel("Time", { exact: true }).fill("6");

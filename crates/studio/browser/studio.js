@@ -1,5 +1,5 @@
 // A studio over a new folder, and a Chromium page on it. FOREKNOW names the command, CHROMIUM the browser, and
-// PATIENCE the milliseconds to wait for anything.
+// TIMEOUT the milliseconds to wait for anything.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -15,7 +15,7 @@ import { chromium } from "playwright-core";
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const COMMAND =
   process.env.FOREKNOW ?? path.join(process.env.CARGO_TARGET_DIR ?? path.join(ROOT, "target"), "debug/foreknow");
-const PATIENCE = Number(process.env.PATIENCE ?? 60000);
+const TIMEOUT = Number(process.env.TIMEOUT ?? 60000);
 const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
 
 export const example = (name) => fs.readFileSync(path.join(ROOT, "examples", name), "utf8");
@@ -27,7 +27,7 @@ export async function eventually(check) {
     try {
       return await check();
     } catch (error) {
-      if (tries > PATIENCE / 50) throw error;
+      if (tries > TIMEOUT / 50) throw error;
       await sleep(50);
     }
   }
@@ -49,7 +49,7 @@ export async function studio(test, files = {}, { colorScheme = "light", template
     chromium.launch({ executablePath, args: FLAGS }),
   ]);
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, colorScheme });
-  page.setDefaultTimeout(PATIENCE);
+  page.setDefaultTimeout(TIMEOUT);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on(

@@ -1,7 +1,7 @@
 // An experiment: its runs, their curves and best trees, and what a designer steers it by.
 
 import { Latest, call, isAbort, problemsOf } from "./api.js";
-import { Contender } from "./contenders.js";
+import { ComparedTree } from "./comparison.js";
 import { ask, notify } from "./dialogs.js";
 import * as documents from "./documents.js";
 import { button, h, heading, note, picture, render, row, sign, tabs } from "./dom.js";
@@ -47,7 +47,7 @@ export class Evolution {
       .match(/^(.*\/)?(.*)\.[^.]*$/s)
       .slice(1)
       .map((part) => part ?? "");
-    this.sides = [new Contender(this, "Left", 0), new Contender(this, "Right", 1)];
+    this.sides = [new ComparedTree(this, "Left", 0), new ComparedTree(this, "Right", 1)];
     this.board = h(
       ".lab",
       this.#chart,
@@ -66,8 +66,8 @@ export class Evolution {
     return this.state.populations?.[this.populationNumber];
   }
 
-  ask(wish, caller = { call }) {
-    return caller.call("evolution", { path: this.path, run: this.#run, wish });
+  ask(action, caller = { call }) {
+    return caller.call("evolution", { path: this.path, run: this.#run, action });
   }
 
   async #look() {
@@ -81,15 +81,15 @@ export class Evolution {
     this.#draw();
     // While it runs, the best trees are fetched again at each tenth of the way.
     const { run, stage, generation, generations, isRunning } = state;
-    const moment = JSON.stringify([
+    const stamp = JSON.stringify([
       run,
       stage,
       this.populationNumber,
       isRunning ? Math.ceil((10 * generation) / generations) : generation,
     ]);
-    if (!this.population || this.#drawn.trees === moment) return;
-    this.#drawn.trees = moment;
-    const trees = await this.ask({ contenders: this.populationNumber }, this.rankings);
+    if (!this.population || this.#drawn.trees === stamp) return;
+    this.#drawn.trees = stamp;
+    const trees = await this.ask({ trees: this.populationNumber }, this.rankings);
     this.sides.forEach((side) => side.show(trees));
     this.board.dataset.stage = stage;
   }
@@ -144,7 +144,7 @@ export class Evolution {
     const changes = [{ set: [this.#placeOf(["locked"]), locked] }];
     for (const [at, population] of this.state.populations.entries()) {
       const start = (number) => `runs/${[this.stem, population.name, "start", number].filter(Boolean).join("-")}.xml`;
-      const tree = at === this.populationNumber ? xml : (await this.ask({ contenders: at })).slice(0, 2).at(-1).xml;
+      const tree = at === this.populationNumber ? xml : (await this.ask({ trees: at })).slice(0, 2).at(-1).xml;
       let number = (this.state.runs.at(-1) ?? 0) + 1;
       while (await isTaken(this.folder + start(number))) number++;
       await documents.create(this.folder + start(number), tree);
@@ -172,7 +172,7 @@ export class Evolution {
   }
 
   #draw() {
-    const { stage, isRunning, generation, generations, runs, run, repeat, misfit, problems, data } = this.state;
+    const { stage, isRunning, generation, generations, runs, run, repeat, mismatch, problems, data } = this.state;
     const controls = [
       runs.length > 1 &&
         select(
@@ -187,7 +187,7 @@ export class Evolution {
           disabled: stage === "pausing",
         }),
       stage === "paused" &&
-        button("Resume", () => this.#start(true), { kind: "primary", disabled: Boolean(misfit), title: misfit ?? "" }),
+        button("Resume", () => this.#start(true), { kind: "primary", disabled: Boolean(mismatch), title: mismatch ?? "" }),
       !isRunning &&
         button(run ? "New run" : "Start", () => this.#start(false), {
           kind: run ? "" : "primary",
@@ -216,7 +216,7 @@ export class Evolution {
       this.#chart,
       chart ? picture(chart) : h(".empty", note("The fitness of each generation is drawn here once a run starts.")),
     );
-    const steering = JSON.stringify([data, problems, this.#failures, misfit, this.populationNumber, run]);
+    const steering = JSON.stringify([data, problems, this.#failures, mismatch, this.populationNumber, run]);
     if (this.#drawn.panel === steering) return;
     this.#drawn.panel = steering;
     this.editor.show(Object.keys(data), [...problems, ...this.#failures]);
@@ -226,7 +226,7 @@ export class Evolution {
   }
 
   #steering() {
-    const { populations, generations, misfit, folder } = this.state;
+    const { populations, generations, mismatch, folder } = this.state;
     const { weights, locked } = this.population;
     const weigh = (name, weight) => this.#set([["fitness", "weights", name], weight]);
     const own =
@@ -247,7 +247,7 @@ export class Evolution {
     );
     return [
       heading("Experiment"),
-      misfit &&
+      mismatch &&
         h(
           "p.interruption",
           "The experiment has changed since this run began. Continue from one of its trees, or start a new run.",

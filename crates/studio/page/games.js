@@ -9,11 +9,11 @@ import { quoted } from "./problems.js";
 export const RUNNERS = ["foreknow", "scripted", "shortest-path", "random"];
 
 /** A replay runs apart from the page, and can reach nothing. */
-export function replayFrame(title, address, wishes = "play") {
+export function replayFrame(title, address, options = "play") {
   return h("iframe", {
     title,
     sandbox: "allow-scripts",
-    src: `${address}#${wishes}&theme=${document.documentElement.style.colorScheme}`,
+    src: `${address}#${options}&theme=${document.documentElement.style.colorScheme}`,
   });
 }
 

@@ -1,4 +1,4 @@
-// Editing a state machine. It works from the file's values, so it can mend a machine that has errors.
+// Editing a state machine. It works from the file's values, so it can fix a machine that has errors.
 
 import { declarations, declaredNames } from "./declarations.js";
 import { ask } from "./dialogs.js";

@@ -141,9 +141,9 @@ export class Npcs {
     this.bench.inspect();
   }
 
-  #amend(wish) {
+  #editRoster(action) {
     const npc = this.#chosen;
-    return documents.rewrite(() => call("amend", { path: this.bench.path, npc, wish }), { keepsShape: true });
+    return documents.rewrite(() => call("editRoster", { path: this.bench.path, npc, action }), { keepsShape: true });
   }
 
   #add() {
@@ -152,14 +152,14 @@ export class Npcs {
       textField("Name", name, undefined, { required: true }),
       this.#roster.npcs.length > 0 && note("It starts as a copy of the chosen one."),
     ];
-    ask("Add an NPC", body, "Add", ({ Name }) => this.#amend({ copy: (this.#newcomer = Name) }));
+    ask("Add an NPC", body, "Add", ({ Name }) => this.#editRoster({ copy: (this.#newcomer = Name) }));
   }
 
   inspect() {
     if (!this.#roster) return null;
     const [npc, add] = [this.#roster.npcs[this.#chosen], button("Add", () => this.#add())];
     if (!npc) return heading("Properties", add);
-    const amend = (wish) => this.#amend(wish).catch((error) => this.bench.refuse(error));
+    const editRoster = (action) => this.#editRoster(action).catch((error) => this.bench.refuse(error));
     const field = (attribute, at) => {
       let { ends } = npc.values[at];
       const end = (side) => {
@@ -171,7 +171,7 @@ export class Npcs {
         return [
           side > 0 && "~",
           prefix,
-          valueInput({ ...attribute, name }, ends[side], (value) => amend({ set: [attribute.name, moved(value)] })),
+          valueInput({ ...attribute, name }, ends[side], (value) => editRoster({ set: [attribute.name, moved(value)] })),
         ];
       };
       return labelled(
@@ -183,9 +183,9 @@ export class Npcs {
       heading(
         "Properties",
         add,
-        button("Delete", () => amend("remove"), { kind: "danger" }),
+        button("Delete", () => editRoster("remove"), { kind: "danger" }),
       ),
-      textField("Name", npc.name, (rename) => amend({ rename }), { required: true }),
+      textField("Name", npc.name, (rename) => editRoster({ rename }), { required: true }),
       this.#roster.attributes.map(field),
     ];
   }

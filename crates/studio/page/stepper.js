@@ -112,7 +112,7 @@ export class Stepper {
 
   inspect() {
     const { inputs, runs } = this.bench.view;
-    if (!runs) return [heading("Step"), note("It can be stepped once its errors are mended.")];
+    if (!runs) return [heading("Step"), note("It can be stepped once its errors are fixed.")];
     if (!inputs) return this.#choices();
     const { facts, leaves, events, npcs } = inputs;
     const fact = (each) =>

@@ -18,7 +18,7 @@ export class Timeline {
   #play = button("Play", () => (this.#timer ? this.pause() : this.play()), { kind: "steady" });
   #clock = h("output.clock");
   #head = h(".row");
-  #story = h(".story", { tabIndex: 0, "aria-label": "What happened" });
+  #events = h(".tick-events", { tabIndex: 0, "aria-label": "What happened" });
   #facts = h(".facts", { tabIndex: 0, "aria-label": "Facts" });
 
   constructor(graph, life) {
@@ -36,7 +36,7 @@ export class Timeline {
       { hidden: true, "aria-label": "Timeline" },
       this.#head,
       controls,
-      h(".columns", this.#story, this.#facts),
+      h(".columns", this.#events, this.#facts),
     );
     life.addEventListener("abort", () => this.pause());
   }
@@ -86,7 +86,7 @@ export class Timeline {
     this.#slider.value = wanted;
     const [frame, before] = [this.#frames[this.at], new Map(this.#frames[this.at - 1]?.values)];
     this.graph.mark(frame ?? null);
-    if (!frame) return render(this.#story, note("There are no ticks."));
+    if (!frame) return render(this.#events, note("There are no ticks."));
     this.#clock.value = this.#slider.ariaValueText = frame.title;
     const line = ([depth, words]) => {
       const made = h("p.visit", words);
@@ -95,8 +95,8 @@ export class Timeline {
     };
     const isLast = this.at === this.#frames.length - 1;
     render(
-      this.#story,
-      isLast && this.#ending && h("p.moral", quoted(this.#ending)),
+      this.#events,
+      isLast && this.#ending && h("p.consequence", quoted(this.#ending)),
       frame.interruption && h("p.interruption", frame.interruption),
       frame.lines.length
         ? frame.lines.map(line)

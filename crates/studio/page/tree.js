@@ -27,12 +27,12 @@ export class TreeKind {
     return this.#nodes.filter((each) => each.parent === node.key);
   }
 
-  #stencil(id) {
+  #paletteEntry(id) {
     return Object.hasOwn(this.bench.view.palette, id) ? this.bench.view.palette[id] : { group: "Leaf", ports: [] };
   }
 
   #holdsChildren(node) {
-    return node.parent === null || ["Control", "Decorator"].includes(this.#stencil(node.id).group);
+    return node.parent === null || ["Control", "Decorator"].includes(this.#paletteEntry(node.id).group);
   }
 
   conditions() {
@@ -70,7 +70,7 @@ export class TreeKind {
 
   /** Asks for a new node, and gives it to `place` as XML. */
   #make(title, groups, place) {
-    const offers = Object.keys(this.bench.view.palette).filter((id) => groups.includes(this.#stencil(id).group));
+    const offers = Object.keys(this.bench.view.palette).filter((id) => groups.includes(this.#paletteEntry(id).group));
     const body = [
       textField("Node", "", undefined, {
         offers,
@@ -80,7 +80,7 @@ export class TreeKind {
       textField("Name", "", undefined, { placeholder: "optional" }),
     ];
     ask(title, body, "Add", ({ Node, Name }) => {
-      const head = this.#stencil(Node).group === "SubTree" ? `SubTree ID="${escaped(Node)}"` : Node;
+      const head = this.#paletteEntry(Node).group === "SubTree" ? `SubTree ID="${escaped(Node)}"` : Node;
       return this.#change(place(`<${head}${Name && ` name="${escaped(Name)}"`}/>`), { isAsked: true });
     });
   }
@@ -126,7 +126,7 @@ export class TreeKind {
   }
 
   #fields(node) {
-    const [number, attributes, { group, ports }] = [Number(node.key), new Map(node.attributes), this.#stencil(node.id)];
+    const [number, attributes, { group, ports }] = [Number(node.key), new Map(node.attributes), this.#paletteEntry(node.id)];
     const set = (key, text, details) =>
       this.#change({ set: [number, key, text || null] }, { keepsShape: true, ...details });
     const keys = [...new Set([...ports, ...attributes.keys()])].filter((key) => key !== "name" && key !== "ID");

@@ -8,7 +8,7 @@ import { problemList } from "./problems.js";
 import { editRule, removal, rulePath, ruleTitle } from "./rules.js";
 
 /** A quicker check shows no sign of being under way. */
-const PATIENCE_MILLISECONDS = 250;
+const SLOW_MILLISECONDS = 250;
 
 /** What the verdicts take for granted of the game, a line for each kind. */
 function assumptionList(clauses) {
@@ -57,7 +57,7 @@ export class Verdicts {
     [this.#state, this.#isSlow] = [state, false];
     this.element.dataset.state = state;
     if (state === "checking")
-      this.#timer = setTimeout(() => ((this.#isSlow = true), this.draw()), PATIENCE_MILLISECONDS);
+      this.#timer = setTimeout(() => ((this.#isSlow = true), this.draw()), SLOW_MILLISECONDS);
     else this.bench.showProblems();
   }
 
@@ -143,7 +143,7 @@ export class Verdicts {
       return this.#isSlow ? [h("span.spinner"), "Checking… ", button("Cancel", () => this.#cancel())] : "Checking…";
     if (this.#state === "cancelled") return ["The check was cancelled. ", button("Check again", () => this.check())];
     if (this.#state === "unsaved") return "It will be checked once it is saved.";
-    if (this.#state === "unchecked") return "Nothing can be checked until the errors are mended.";
+    if (this.#state === "unchecked") return "Nothing can be checked until the errors are fixed.";
     const { verdicts, states } = this.#report;
     const count = (status) => verdicts.filter((each) => each.status === status).length;
     const parts = ["ok", "broken", "unknown"].filter(count).map((status) => `${count(status)} ${status}`);

@@ -109,7 +109,7 @@ export class Workbench {
     await documents.load(Object.keys(view.data));
     if (!isWatched) view = await this.#look();
     const isFirst = !Object.keys(this.view.data).length;
-    // Until the text is mended, the files that it named are still watched.
+    // Until the text is fixed, the files that it named are still watched.
     this.view = {
       ...view,
       data: {
@@ -194,9 +194,9 @@ export class Workbench {
     this.editor.goTo(file, line, column);
   }
 
-  play({ name, sentence, frames, moral, loopsTo }) {
+  play({ name, sentence, frames, consequence, loopsTo }) {
     this.#open("Graph");
-    const ending = [loopsTo && `From here it goes back to ${loopsTo.toLowerCase()}, for ever.`, moral]
+    const ending = [loopsTo && `From here it goes back to ${loopsTo.toLowerCase()}, for ever.`, consequence]
       .filter(Boolean)
       .join(" ");
     this.timeline.show(name ?? sentence, frames, {
@@ -208,7 +208,7 @@ export class Workbench {
 
   /**
    * Changes a file of the model, and then chooses `then`. A failure is told here, unless the change is one that a form
-   * waits on: one with a `model` to spare, or that `isAsked`.
+   * waits on: one with a `model` that it must not break, or that `isAsked`.
    */
   async change(path, changes, { then, isAsked, ...details } = {}) {
     this.#changing++;

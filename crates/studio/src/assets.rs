@@ -30,7 +30,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "games.js",
     "hunt.js",
     "evolution.js",
-    "contenders.js",
+    "comparison.js",
     "sidebar.js",
     "welcome.js",
     "main.js",
@@ -40,7 +40,7 @@ const ASSETS: &[(&str, &str)] = assets![
 pub(crate) fn find(path: &str) -> Option<(&'static str, &'static str)> {
     let name = if path.is_empty() { "index.html" } else { path };
     let board = ("board.js", foreknow_games::labyrinth::BOARD);
-    let &(name, text) = ASSETS.iter().chain([&board]).find(|asset| asset.0 == name)?;
+    let &(name, text) = ASSETS.iter().chain([&board]).find(|(known, _)| *known == name)?;
     let kinds = [(".html", "text/html"), (".css", "text/css"), (".js", "text/javascript")];
-    kinds.into_iter().find(|kind| name.ends_with(kind.0)).map(|kind| (kind.1, text))
+    kinds.into_iter().find(|(extension, _)| name.ends_with(extension)).map(|(_, media_type)| (media_type, text))
 }

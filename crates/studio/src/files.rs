@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
-use std::time::SystemTime;
 
 use foreknow_games::samples::TEMPLATES;
-use foreknow_model::Diagnostic;
-use foreknow_model::folder::{FileKind, files_in, kind_of};
-use foreknow_source::{TextFile, make_folder, permit, save};
+use foreknow_model::folder::files_in;
+use foreknow_model::formats::{FORMATS, FileKind, Format, baked, kind_of};
+use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
+use foreknow_source::{FileSystem, Stamp, TextFile, folder_of};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::api::{Reply, locked, refusal};
+use crate::api::{Reply, locked, usage_error};
 use crate::versions::Version;
 
 const LARGEST_TEXT: u64 = 4 << 20;
-const EDITABLE: [&str; 6] = ["xml", "btproj", "toml", "json", "csv", "smv"];
 
 /// A path from the page. It is within the folder, and nothing on it is hidden.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -29,9 +28,10 @@ impl TryFrom<String> for Name {
 
     fn try_from(name: String) -> Result<Self, String> {
         let is_plain = |part| matches!(part, Component::Normal(word) if !word.as_encoded_bytes().starts_with(b"."));
-        match !name.is_empty() && Path::new(&name).components().all(is_plain) {
-            true => Ok(Self(name)),
-            false => Err(format!("`{name}` is hidden, or lies outside the studio's folder")),
+        if !name.is_empty() && Path::new(&name).components().all(is_plain) {
+            Ok(Self(name))
+        } else {
+            Err(format!("`{name}` is hidden, or lies outside the studio's folder"))
         }
     }
 }
@@ -50,9 +50,16 @@ impl Name {
     }
 }
 
+/// Loads a model, with the files that it names.
+pub(crate) fn load(disk: &FileSystem, name: &Name) -> Result<Model, Error> {
+    Model::read_with(name.path(), &LoadOptions::new().file_system(disk))
+}
+
 /// The one spelling of a path that a file names: from the folder, with `/`, and without `.` or `..`.
-pub(crate) fn tidy(path: impl AsRef<Path>) -> String {
-    let (here, path, mut parts) = (std::env::current_dir().unwrap_or_default(), path.as_ref(), Vec::new());
+pub(crate) fn page_path(path: impl AsRef<Path>) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let path = path.as_ref();
+    let mut parts = Vec::new();
     for part in path.strip_prefix(here).unwrap_or(path).components() {
         match part {
             Component::CurDir => {}
@@ -64,11 +71,9 @@ pub(crate) fn tidy(path: impl AsRef<Path>) -> String {
 }
 
 /// `None` if there is no such file.
-pub(crate) fn bytes_of(name: &Name, most: u64) -> Result<Option<Vec<u8>>, Diagnostic> {
+pub(crate) fn bytes_of(disk: &FileSystem, name: &Name, most: u64) -> Result<Option<Vec<u8>>, Diagnostic> {
     let mut bytes = Vec::new();
-    let cause = match permit(name.path())
-        .and_then(|()| std::fs::File::open(name.path())?.take(most + 1).read_to_end(&mut bytes))
-    {
+    let cause = match disk.open(name.path()).and_then(|file| file.take(most + 1).read_to_end(&mut bytes)) {
         Ok(length) if length as u64 <= most => return Ok(Some(bytes)),
         Ok(_) => format!("the studio opens such a file up to {} MiB", most >> 20),
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -85,30 +90,32 @@ pub(crate) struct Stored {
     file: Option<TextFile>,
 }
 
-pub(crate) fn stored(name: &Name) -> Result<Stored, Diagnostic> {
-    stored_as(name, None)
+pub(crate) fn stored(disk: &FileSystem, name: &Name) -> Result<Stored, Diagnostic> {
+    stored_as(disk, name, None)
 }
 
 /// If the file still has the bytes of `base`, it is read in that version's encoding.
-fn stored_as(name: &Name, base: Option<Version>) -> Result<Stored, Diagnostic> {
+fn stored_as(disk: &FileSystem, name: &Name, base: Option<Version>) -> Result<Stored, Diagnostic> {
     if !is_editable(name.path()) {
-        return Err(refusal(format!("the studio edits only files that end in .{}", EDITABLE.join(", ."))));
+        let editable = FORMATS.iter().filter(|format| format.is_text).flat_map(|format| format.extensions);
+        let editable = Vec::from_iter(editable.copied()).join(", .");
+        return Err(usage_error(format!("the studio edits only files that end in .{editable}")));
     }
-    let Some(bytes) = bytes_of(name, LARGEST_TEXT)? else { return Ok(Stored::default()) };
+    let Some(bytes) = bytes_of(disk, name, LARGEST_TEXT)? else { return Ok(Stored::default()) };
     let file = match base.filter(|base| base.is_of(&bytes)) {
         Some(base) => TextFile::with_encoding(bytes, base.encoding),
         None => TextFile::new(bytes),
     };
     let text =
-        file.text().ok_or_else(|| refusal(format!("`{}` is not a text file, or its text is damaged", name.0)))?;
+        file.text().ok_or_else(|| usage_error(format!("`{}` is not a text file, or its text is damaged", name.0)))?;
     Ok(Stored { text: Some(text), version: Some(Version::of(&file)), file: Some(file) })
 }
 
 /// Those of the files whose versions are not the `known` ones. One that cannot be read has its problem as its version.
-pub(crate) fn changed(known: &BTreeMap<Name, Option<String>>) -> Value {
+pub(crate) fn changed(disk: &FileSystem, known: &BTreeMap<Name, Option<String>>) -> Value {
     let mut changed = serde_json::Map::new();
     for (name, known) in known {
-        let state = match stored_as(name, known.as_deref().and_then(Version::parse)) {
+        let state = match stored_as(disk, name, known.as_deref().and_then(Version::parse)) {
             Ok(Stored { text, version, .. }) => {
                 json!({ "text": text, "version": version.map(|version| version.to_string()) })
             }
@@ -123,12 +130,10 @@ pub(crate) fn changed(known: &BTreeMap<Name, Option<String>>) -> Value {
 
 /// Saves `text`, and changes only the bytes that differ, unless the whole file is to become UTF-8. If the file is no
 /// longer at version `base`, it is left as it is, and `text` is saved beside it.
-pub(crate) fn store(name: &Name, text: &str, base: Option<&str>, as_utf8: bool) -> Reply {
-    static SAVING: Mutex<()> = Mutex::new(());
-    let _turn = locked(&SAVING);
+pub(crate) fn store(disk: &FileSystem, name: &Name, text: &str, base: Option<&str>, as_utf8: bool) -> Reply {
     let base = base.and_then(Version::parse);
-    let old = stored_as(name, base)?;
-    let too_large = || refusal("the studio saves only text, and up to 4 MiB of it");
+    let old = stored_as(disk, name, base)?;
+    let too_large = || usage_error("the studio saves only text, and up to 4 MiB of it");
     // No character takes less than a byte in any encoding.
     if text.chars().count() as u64 > LARGEST_TEXT || text.contains('\0') {
         return Err(too_large().into());
@@ -146,48 +151,53 @@ pub(crate) fn store(name: &Name, text: &str, base: Option<&str>, as_utf8: bool) 
     }
     if is_conflict {
         let copy = |number: usize| name.path().with_extension(format!("conflict-{number}.{}", name.extension()));
-        let copy = (1..).map(copy).find(|copy| copy.symlink_metadata().is_err()).unwrap_or_default();
-        save(&copy, new.bytes())?;
+        let copy = (1..).map(copy).find(|copy| !disk.exists(copy)).unwrap_or_default();
+        disk.save(&copy, new.bytes())?;
         let version = old.version.map(|version| version.to_string());
-        return Ok(json!({ "version": version, "theirs": old.text, "copy": tidy(copy) }));
+        return Ok(json!({ "version": version, "theirs": old.text, "copy": page_path(copy) }));
     }
-    if let Some(folder) = name.path().parent().filter(|folder| !folder.as_os_str().is_empty()) {
-        make_folder(folder)?;
-    }
-    save(name.path(), new.bytes())?;
+    disk.make_folder(folder_of(name.path()))?;
+    disk.save(name.path(), new.bytes())?;
     // A conversion also changes an XML declaration.
     let converted = if as_utf8 { new.text() } else { None };
     Ok(json!({ "version": Version::of(&new).to_string(), "converted": converted }))
 }
 
-pub(crate) fn from_template(name: &str, folder: Option<&Name>) -> Reply {
-    let template =
-        TEMPLATES.iter().find(|template| template.name == name).ok_or_else(|| refusal("there is no such template"))?;
-    Ok(tidy(&template.write(folder.map_or(Path::new(""), Name::path))?[0]).into())
+pub(crate) fn from_template(disk: &FileSystem, name: &str, folder: Option<&Name>) -> Reply {
+    let template = TEMPLATES
+        .iter()
+        .find(|template| template.name == name)
+        .ok_or_else(|| usage_error("there is no such template"))?;
+    Ok(page_path(&template.write(disk, folder.map_or(Path::new(""), Name::path))?[0]).into())
 }
 
-/// A file's time and length, and what it was then.
-type Sighting = (Option<(SystemTime, u64)>, Option<&'static str>);
+/// What a file was found to be, and its stamp then.
+struct Listed {
+    stamp: Option<Stamp>,
+    kind: Option<&'static str>,
+}
 
 /// What each file was found to be, so that only those that change are read again.
 #[derive(Default)]
-pub(crate) struct Catalogue(Mutex<BTreeMap<PathBuf, Sighting>>);
+pub(crate) struct Listing(Mutex<BTreeMap<PathBuf, Listed>>);
 
-fn kind(path: &Path) -> Option<&'static str> {
-    permit(path).ok()?;
+fn kind(disk: &FileSystem, path: &Path) -> Option<&'static str> {
+    // A link may lead out of the folder. One that leads nowhere is not listed either.
+    if !disk.is_file(path) {
+        return None;
+    }
     // Of all that a run leaves, only its result is of interest.
-    let is_a_run =
-        |folder: &&Path| ["checkpoint.json", "run-1/checkpoint.json"].iter().any(|name| folder.join(name).exists());
+    let is_a_run = |folder: &&Path| {
+        ["checkpoint.json", "run-1/checkpoint.json"].iter().any(|name| disk.is_file(&folder.join(name)))
+    };
     let run = path.ancestors().skip(1).filter(|folder| folder.file_name().is_some()).filter(is_a_run).last();
     if run.is_some_and(|run| ["best.xml", "closest.xml"].iter().all(|name| run.join(name) != path)) {
         return None;
     }
-    let mut head = [0; 13];
-    if path.extension()?.eq_ignore_ascii_case("fkb") {
-        std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).ok()?;
-        return foreknow_runtime::tree::inner::is_recording(&head).then_some("recording");
+    if baked::is_recording(disk, path) {
+        return Some("recording");
     }
-    Some(match kind_of(path)? {
+    Some(match kind_of(disk, path)? {
         FileKind::Tree => "tree",
         FileKind::Machine => "machine",
         FileKind::FindMe => "kripke",
@@ -199,20 +209,26 @@ fn kind(path: &Path) -> Option<&'static str> {
 }
 
 fn is_editable(path: &Path) -> bool {
-    path.extension().is_some_and(|own| EDITABLE.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+    Format::of(path).is_some_and(|format| format.is_text)
 }
 
-impl Catalogue {
-    pub(crate) fn list(&self) -> Value {
+impl Listing {
+    pub(crate) fn list(&self, disk: &FileSystem) -> Value {
         let mut known = locked(&self.0);
-        let sight = |path: PathBuf| {
-            let stamp = path.metadata().ok().and_then(|data| Some((data.modified().ok()?, data.len())));
-            let kind = known.get(&path).filter(|old| old.0 == stamp).map_or_else(|| kind(&path), |old| old.1);
-            (path, (stamp, kind))
+        let look_at = |path: PathBuf| {
+            let stamp = disk.stamp(&path);
+            let kind = match known.get(&path) {
+                Some(old) if old.stamp == stamp => old.kind,
+                _ => kind(disk, &path),
+            };
+            (path, Listed { stamp, kind })
         };
-        *known = files_in(Path::new("."), drop).into_iter().map(sight).collect();
-        let files = known.iter().filter_map(|(path, (stamp, kind))| {
-            Some(json!({ "path": tidy(path), "kind": (*kind)?, "stamp": (*kind == Some("recording")).then(|| format!("{stamp:?}")) }))
+        *known = files_in(disk, Path::new(".")).into_iter().map(look_at).collect();
+        let files = known.iter().filter_map(|(path, Listed { stamp, kind })| {
+            let kind = (*kind)?;
+            // The page holds no version of a recording, so this is how it sees one change.
+            let stamp = (kind == "recording").then(|| format!("{stamp:?}"));
+            Some(json!({ "path": page_path(path), "kind": kind, "stamp": stamp }))
         });
         let templates = TEMPLATES.iter().map(|template| json!({ "name": template.name, "about": template.about }));
         let folder = std::env::current_dir().unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use foreknow_model::formats::btcpp::written_nodes;
 use foreknow_model::machine::MachineFile;
 use foreknow_model::tree::{Played, TreeFile, visits};
 use foreknow_runtime::machine::chart::ROOT;
@@ -37,8 +38,9 @@ pub(crate) fn written(value: &foreknow_model::Value) -> String {
 
 impl Frame {
     /// Marks a machine's state and those that it is in, and the transition that led there.
-    pub(crate) fn place_in(&mut self, design: &MachineFile, leaf: &str, fired: Option<usize>) {
-        let (chart, mut mark) = (design.chart(), "active");
+    pub(crate) fn place_in(&mut self, machine_file: &MachineFile, leaf: &str, fired: Option<usize>) {
+        let chart = machine_file.chart();
+        let mut mark = "active";
         let key = |state: usize| if state == ROOT { ANY_STATE.into() } else { chart.states[state].name.clone() };
         let mut state = chart.states.iter().position(|state| state.name == leaf).unwrap_or(ROOT);
         while state != ROOT {
@@ -51,8 +53,8 @@ impl Frame {
     }
 }
 
-/// Tells the ticks of one agent of a tree, in order.
-pub(crate) struct Narrator<'a> {
+/// Describes the ticks of one agent of a tree, in order.
+pub(crate) struct TickDescriber<'a> {
     tree: &'a Tree,
     /// The row of each node.
     rows: Vec<Option<usize>>,
@@ -60,7 +62,7 @@ pub(crate) struct Narrator<'a> {
     results: Vec<Option<Status>>,
 }
 
-impl<'a> Narrator<'a> {
+impl<'a> TickDescriber<'a> {
     /// For a picture of the compiled tree itself.
     pub(crate) fn new(tree: &'a Tree) -> Self {
         Self { tree, rows: (0..tree.node_count()).map(Some).collect(), results: vec![None; tree.node_count()] }
@@ -68,21 +70,26 @@ impl<'a> Narrator<'a> {
 
     /// For a picture of the file, in which every use of a subtree shares its rows.
     pub(crate) fn of_file(file: &'a TreeFile) -> Option<Self> {
-        let (compiled, written) = (file.compiled().ok()?, file.written());
+        let compiled = file.compiled().ok()?;
+        let written = written_nodes(file);
         let rows: HashMap<_, _> =
             written.iter().enumerate().map(|(row, (_, place))| ((place.file(), place.position()), row)).collect();
         let rows = compiled.places.iter().map(|place| rows.get(&(place.file(), place.position())).copied()).collect();
         Some(Self { rows, ..Self::new(&compiled.tree) })
     }
 
-    pub(crate) fn tell(&mut self, events: &[(usize, Result<Event, Fault>)], frame: &mut Frame) {
-        let (program, mut halted, mut news) = (self.tree.program(), Vec::new(), Vec::new());
-        let (plan, mut causes) = (&program.plan.nodes, Vec::new());
+    pub(crate) fn describe(&mut self, events: &[(usize, Result<Event, Fault>)], frame: &mut Frame) {
+        let program = self.tree.program();
+        let mut halted = Vec::new();
+        let mut news = Vec::new();
+        let plan = &program.plan.nodes;
+        let mut causes = Vec::new();
         for &(node, event) in events {
             let name = &plan[node].name;
             let mark = match event {
                 Ok(Event::Returned(status)) => {
-                    let (before, verb) = (self.results[node].replace(status), Played::verb(Some(status)));
+                    let before = self.results[node].replace(status);
+                    let verb = Played::verb(Some(status));
                     if plan[node].children == 0 && before != Some(status) {
                         // A node that has changed its answer says more than one that is merely reached.
                         news.push((before.is_some() && status != Status::Running, format!("{name} now {verb}")));
@@ -90,7 +97,9 @@ impl<'a> Narrator<'a> {
                     ["success", "failure", "running", "skipped"][status as usize]
                 }
                 Ok(Event::Halted) => {
-                    halted.extend((plan[node].children == 0).then_some(&**name));
+                    if plan[node].children == 0 {
+                        halted.push(&**name);
+                    }
                     causes.append(&mut news);
                     "halted"
                 }
@@ -107,12 +116,13 @@ impl<'a> Narrator<'a> {
             };
             frame.marks.extend(self.rows.get(node).copied().flatten().map(|row| (row.to_string(), mark)));
         }
-        let has_reason = causes.iter().any(|cause| cause.0);
-        let causes = Vec::from_iter(causes.into_iter().filter(|cause| cause.0 == has_reason).map(|cause| cause.1));
+        let has_reason = causes.iter().any(|&(is_reason, _)| is_reason);
+        let causes =
+            Vec::from_iter(causes.into_iter().filter(|&(is_reason, _)| is_reason == has_reason).map(|(_, text)| text));
         frame.interruption = (!halted.is_empty()).then(|| match &causes[..] {
             [] => format!("{} is interrupted.", halted.join(", ")),
             _ => format!("{} is interrupted, as {}.", halted.join(", "), causes.join(", and ")),
         });
-        frame.lines = visits(self.tree, events).iter().map(|visit| visit.told(self.tree)).collect();
+        frame.lines = visits(self.tree, events).iter().map(|visit| visit.describe(self.tree)).collect();
     }
 }

@@ -8,13 +8,14 @@ use foreknow_games::labyrinth::{Labyrinth, Manhunt};
 use foreknow_games::ocean::Ocean;
 use foreknow_games::samples;
 use foreknow_games::zombies::{Map, Zombies};
-use foreknow_model::{Diagnostic, Model};
+use foreknow_model::Diagnostic;
 use foreknow_runtime::machine::Machine;
+use foreknow_source::FileSystem;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::api::{Reply, locked, refusal};
-use crate::files::Name;
+use crate::api::{Reply, locked, usage_error};
+use crate::files::{Name, load};
 
 /// How many replays, and how many matches, are held.
 const KEPT: usize = 8;
@@ -35,31 +36,32 @@ pub(crate) enum Hunt {
 }
 
 /// The latest few things, by number.
-struct Shelf<T>(Mutex<BTreeMap<u64, T>>);
+struct Recent<T>(Mutex<BTreeMap<u64, T>>);
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for Recent<T> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<T> Shelf<T> {
+impl<T> Recent<T> {
     fn put(&self, thing: T) -> u64 {
         let mut things = locked(&self.0);
-        let number = things.last_key_value().map_or(0, |last| last.0 + 1);
+        let number = things.last_key_value().map_or(0, |(last, _)| last + 1);
         things.retain(|&old, _| old + KEPT as u64 > number);
-        (things.insert(number, thing), number).1
+        things.insert(number, thing);
+        number
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Games {
-    replays: Shelf<String>,
-    hunts: Shelf<Manhunt>,
+    replays: Recent<String>,
+    hunts: Recent<Manhunt>,
 }
 
 fn unplayable(error: impl std::fmt::Display) -> Diagnostic {
-    refusal(error.to_string())
+    usage_error(error.to_string())
 }
 
 impl Games {
@@ -69,17 +71,18 @@ impl Games {
 
     /// Keeps a page, and gives its address.
     pub(crate) fn show(&self, page: Option<String>) -> Reply {
-        Ok(format!("replay/{}", self.replays.put(page.ok_or_else(|| refusal("this game makes no replays"))?)).into())
+        Ok(format!("replay/{}", self.replays.put(page.ok_or_else(|| usage_error("this game makes no replays"))?))
+            .into())
     }
 
-    pub(crate) fn watch(&self, game: &Game) -> Reply {
+    pub(crate) fn watch(&self, disk: &FileSystem, game: &Game) -> Reply {
         self.show(match game {
             Game::Labyrinth { seed, runners, hunter } => {
                 let game = Labyrinth::new().seed(*seed).runners(runners.parse().map_err(unplayable)?);
                 Some(game.hunter(hunter.parse().map_err(unplayable)?).replay().map_err(unplayable)?)
             }
             Game::Ocean { seed, machine, fish } => {
-                let model = machine.as_ref().map_or_else(|| samples::ocean(None), |name| Model::read(name.path()))?;
+                let model = machine.as_ref().map_or_else(|| samples::ocean(None), |name| load(disk, name))?;
                 let ocean =
                     Ocean::new(&Machine::from_bytes(&model.bake()?).map_err(unplayable)?).map_err(unplayable)?;
                 Some(ocean.seed(*seed).fish((*fish).min(1000).into()).replay().map_err(unplayable)?)
@@ -88,10 +91,11 @@ impl Games {
                 let map = Map::ALL
                     .into_iter()
                     .find(|each| each.name() == map)
-                    .ok_or_else(|| refusal("there is no such map"))?;
-                let (experiment, usual) = samples::zombies(map.zombies())?;
+                    .ok_or_else(|| usage_error("there is no such map"))?;
+                let (experiment, usual) = samples::zombies(disk, map.zombies())?;
                 let tree = tree.as_ref().map_or(Ok(usual), |name| experiment.candidate(name.path()))?;
-                let (game, trial) = (Zombies::new().map(map), Trial::of_one(*seed, tree, map.zombies()));
+                let game = Zombies::new().map(map);
+                let trial = Trial::of_one(*seed, tree, map.zombies());
                 game.play(&trial).map_err(unplayable)?;
                 game.replay(&trial)
             }
@@ -107,8 +111,10 @@ impl Games {
             Hunt::Step { number, toward } => (*number, Some(*toward)),
         };
         let mut hunts = locked(&self.hunts.0);
-        let game = hunts.get_mut(&number).ok_or_else(|| refusal("that match is over"))?;
-        toward.into_iter().for_each(|toward| game.step(toward));
+        let game = hunts.get_mut(&number).ok_or_else(|| usage_error("that match is over"))?;
+        if let Some(toward) = toward {
+            game.step(toward);
+        }
         Ok(json!({ "number": number, "scene": game.scene() }))
     }
 }

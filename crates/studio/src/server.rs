@@ -10,8 +10,9 @@ use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use foreknow_model::Diagnostic;
+use foreknow_source::FileSystem;
 
-use crate::api::Workshop;
+use crate::api::Session;
 use crate::assets;
 use crate::guard::{Guard, Refusal};
 
@@ -26,13 +27,18 @@ const REPLAY_POLICY: &str = "sandbox allow-scripts; default-src 'none'; img-src 
 /// A server that is listening, and does not yet answer.
 pub struct Studio {
     listener: TcpListener,
-    shared: Arc<(Guard, Workshop)>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    guard: Guard,
+    session: Session,
 }
 
 /// Sets its flag when it is dropped.
-struct Alarm(Arc<AtomicBool>);
+struct StopOnDrop(Arc<AtomicBool>);
 
-impl Drop for Alarm {
+impl Drop for StopOnDrop {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
     }
@@ -43,24 +49,24 @@ fn failure(what: &str, cause: impl std::fmt::Display) -> Diagnostic {
 }
 
 impl Studio {
-    /// Listens on loopback, at any free port if `port` is 0. The whole process moves into `folder`, and is kept to it.
+    /// Listens on loopback, at any free port if `port` is 0. The process moves into `folder`, and no file outside that is used.
     pub fn bind(folder: &Path, port: u16) -> Result<Self, Diagnostic> {
         let listening =
             TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) =
             listening.map_err(|error| failure(&format!("cannot listen on port {port}"), error))?;
         let guard = Guard::new(address.port()).map_err(|error| failure("cannot make a token", error))?;
-        let entered = std::env::set_current_dir(folder).and_then(|()| foreknow_source::fence(Path::new(".")));
-        entered.map_err(|error| {
+        let entered = std::env::set_current_dir(folder).and_then(|()| FileSystem::confined_to(Path::new(".")));
+        let disk = entered.map_err(|error| {
             let name = folder.to_string_lossy();
             Diagnostic::error("unreadable-file", format!("cannot open the folder `{name}`: {error}")).in_file(&name)
         })?;
-        Ok(Self { listener, shared: Arc::new((guard, Workshop::default())) })
+        Ok(Self { listener, shared: Arc::new(Shared { guard, session: Session::new(disk) }) })
     }
 
     /// The address of the page. Whoever has it can edit the folder.
     pub fn address(&self) -> String {
-        format!("http://127.0.0.1:{}/{}/", self.shared.0.port, self.shared.0.token)
+        format!("http://127.0.0.1:{}/{}/", self.shared.guard.port, self.shared.guard.token)
     }
 
     /// Answers until the process ends.
@@ -90,20 +96,22 @@ fn respond(kind: &str, policy: &str, body: impl IntoResponse) -> Response {
     (headers, body).into_response()
 }
 
-async fn answer(State(shared): State<Arc<(Guard, Workshop)>>, request: Request) -> Result<Response, Refusal> {
-    let ((head, body), absent) = (request.into_parts(), (StatusCode::NOT_FOUND, "There is no such page."));
-    let path = shared.0.admit(&head.method, head.uri.path(), &head.headers)?;
+async fn answer(State(shared): State<Arc<Shared>>, request: Request) -> Result<Response, Refusal> {
+    let (head, body) = request.into_parts();
+    let absent = (StatusCode::NOT_FOUND, "There is no such page.");
+    let path = shared.guard.admit(&head.method, head.uri.path(), &head.headers)?;
     match (&head.method, path.strip_prefix("replay/")) {
         (&Method::GET, Some(number)) => {
-            let page = number.parse().ok().and_then(|number| shared.1.games.replay(number)).ok_or(absent)?;
+            let page = number.parse().ok().and_then(|number| shared.session.games.replay(number)).ok_or(absent)?;
             Ok(respond("text/html", REPLAY_POLICY, page))
         }
         (&Method::GET, None) => assets::find(path).map(|(kind, text)| respond(kind, PAGE_POLICY, text)).ok_or(absent),
         (&Method::POST, _) if path == "api" => {
             let too_large = (StatusCode::PAYLOAD_TOO_LARGE, "The studio takes at most 16 MiB at a time.");
-            let (body, alarm) = (to_bytes(body, LARGEST_REQUEST).await.map_err(|_| too_large)?, Alarm(Arc::default()));
-            let stop = alarm.0.clone();
-            let reply = tokio::task::spawn_blocking(move || shared.1.answer(&body, &stop)).await;
+            let body = to_bytes(body, LARGEST_REQUEST).await.map_err(|_| too_large)?;
+            let on_drop = StopOnDrop(Arc::default());
+            let stop = on_drop.0.clone();
+            let reply = tokio::task::spawn_blocking(move || shared.session.answer(&body, &stop)).await;
             let reply = reply.map_err(|_| {
                 (StatusCode::INTERNAL_SERVER_ERROR, "The studio failed at this. Its terminal says how.")
             })?;

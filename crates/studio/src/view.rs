@@ -6,6 +6,7 @@ use std::time::Duration;
 use foreknow_check::json::Json;
 use foreknow_check::{Options, conversion};
 use foreknow_model::behaviour::{Behaviour, Converted};
+use foreknow_model::formats::btcpp;
 use foreknow_model::machine::MachineFile;
 use foreknow_model::rules::Domain;
 use foreknow_model::tree::{Compiled, TreeFile};
@@ -13,48 +14,50 @@ use foreknow_model::{Error, Model, Structure};
 use foreknow_runtime::machine::chart::ROOT;
 use foreknow_runtime::tree::Status;
 use foreknow_runtime::tree::inner::{self, Kind};
-use foreknow_source::files_read_by;
+use foreknow_source::FileSystem;
 use serde_json::{Value, json};
 
-use crate::api::told;
-use crate::files::{Name, stored, tidy};
+use crate::api::diagnostics_json;
+use crate::files::{Name, load, page_path, stored};
 use crate::{edit, picture};
 
 /// The key of the box that a machine's own transitions leave. No state can have this name.
 pub(crate) const ANY_STATE: &str = "any state";
 
-pub(crate) fn design_of(model: &Model) -> Option<&MachineFile> {
+pub(crate) fn machine_of(model: &Model) -> Option<&MachineFile> {
     model.behaviour()?.downcast()
 }
 
 /// Each of these files, with its values if it is TOML or JSON. The page watches them all.
-pub(crate) fn data_of(reads: &[PathBuf]) -> Value {
-    let data = |name: &Name| edit::data(name, &stored(name).ok()?.text?);
-    let names = reads.iter().filter_map(|path| Name::try_from(tidy(path)).ok());
+pub(crate) fn data_of(disk: &FileSystem, reads: &[PathBuf]) -> Value {
+    let data = |name: &Name| edit::data(name, &stored(disk, name).ok()?.text?);
+    let names = reads.iter().filter_map(|path| Name::try_from(page_path(path)).ok());
     names.map(|name| (name.text().to_owned(), data(&name))).collect()
 }
 
-pub(crate) fn of(name: &Name, folded: &[String], options: Options) -> Value {
-    let (model, reads) = files_read_by(|| Model::read(name.path()));
+pub(crate) fn of(disk: &FileSystem, name: &Name, folded: &[String], options: Options) -> Value {
+    let disk = &disk.recording();
+    let model = load(disk, name);
     let errors = model.as_ref().err().cloned().or_else(|| model.as_ref().ok()?.behaviour()?.rulebook().err());
     let warnings = model.iter().flat_map(Model::warnings);
     let mut view = json!({
-        "problems": told(errors.iter().flat_map(Error::diagnostics).chain(warnings)),
-        "data": data_of(&reads),
+        "problems": diagnostics_json(errors.iter().flat_map(Error::diagnostics).chain(warnings)),
+        "data": data_of(disk, &disk.requested()),
         "runs": errors.is_none(),
     });
     let Ok(model) = model else { return view };
-    view["picture"] = match (TreeFile::of(&model), design_of(&model)) {
+    view["picture"] = match (TreeFile::of(&model), machine_of(&model)) {
         (Ok(file), _) => {
             view["inputs"] = json!(file.compiled().ok().map(tree_inputs));
-            let stencils =
-                file.palette().into_iter().map(|(id, each)| (id, json!({ "group": each.group, "ports": each.ports })));
-            view["palette"] = stencils.collect();
+            let palette = btcpp::palette(file)
+                .into_iter()
+                .map(|(id, each)| (id, json!({ "group": each.group, "ports": each.ports })));
+            view["palette"] = palette.collect();
             tree(file, folded)
         }
-        (_, Some(design)) => {
-            view["inputs"] = machine_inputs(design);
-            machine(design, folded)
+        (_, Some(machine_file)) => {
+            view["inputs"] = machine_inputs(machine_file);
+            machine(machine_file, folded)
         }
         _ => listed(&model, folded, options),
     };
@@ -63,24 +66,28 @@ pub(crate) fn of(name: &Name, folded: &[String], options: Options) -> Value {
 
 fn tree(file: &TreeFile, folded: &[String]) -> Value {
     let mut picture = picture::of_tree(&file.rows(), folded, &[]);
-    for (row, (node, place)) in file.written().into_iter().enumerate() {
+    for (row, (node, place)) in btcpp::written_nodes(file).into_iter().enumerate() {
         let shown = &mut picture["nodes"][row];
-        (shown["id"], shown["tag"], shown["attributes"]) = (node.id().into(), json!(node.tag), json!(node.attributes));
-        (shown["file"], shown["line"]) = (tidy(place.file()).into(), place.position().0.into());
+        shown["id"] = node.id().into();
+        shown["tag"] = json!(node.tag);
+        shown["attributes"] = json!(node.attributes);
+        shown["file"] = page_path(place.file()).into();
+        shown["line"] = place.position().0.into();
     }
     picture
 }
 
-fn machine(design: &MachineFile, folded: &[String]) -> Value {
-    let Ok((Converted::Graph(listing), _)) = design.convert("svg", &[]) else { return Value::Null };
-    let states = &design.chart().states[1..];
+fn machine(machine_file: &MachineFile, folded: &[String]) -> Value {
+    let Ok((Converted::Graph(listing), _)) = machine_file.convert("svg", &[]) else { return Value::Null };
+    let states = &machine_file.chart().states[1..];
     let (mut keys, mut parents): (Vec<_>, Vec<_>) =
         states.iter().map(|state| (state.name.clone(), (state.parent != ROOT).then(|| state.parent - 1))).unzip();
     keys.resize(listing.states.len(), ANY_STATE.into());
     parents.resize(listing.states.len(), None);
     let mut picture = picture::of_graph(&listing, &keys, &parents, folded);
-    for (node, state) in picture["nodes"].as_array_mut().into_iter().flatten().zip(&design.states[1..]) {
-        (node["file"], node["line"]) = (tidy(state.place.file()).into(), state.place.position().0.into());
+    for (node, state) in picture["nodes"].as_array_mut().into_iter().flatten().zip(&machine_file.states[1..]) {
+        node["file"] = page_path(state.place.file()).into();
+        node["line"] = state.place.position().0.into();
     }
     picture
 }
@@ -92,7 +99,7 @@ fn listed(model: &Model, folded: &[String], options: Options) -> Value {
         return picture::undrawn("its states cannot be listed, or are too many to draw");
     };
     let key = |lines: &[String]| if is_findme { lines[0].clone() } else { lines.join(", ") };
-    let keys = Vec::from_iter(listing.states.iter().map(|state| key(&state.0)));
+    let keys = Vec::from_iter(listing.states.iter().map(|(lines, _)| key(lines)));
     picture::of_graph(&listing, &keys, &vec![None; keys.len()], folded)
 }
 
@@ -109,16 +116,16 @@ pub(crate) fn field(name: &str, domain: &Domain) -> Value {
     }
 }
 
-fn machine_inputs(design: &MachineFile) -> Value {
-    let chart = design.chart();
+fn machine_inputs(machine_file: &MachineFile) -> Value {
+    let chart = machine_file.chart();
     let facts = chart.layout.facts().map(|slot| {
-        let domain = design.domain(slot as u32);
+        let domain = machine_file.domain(slot as u32);
         let mut fact = field(&chart.slots[slot].name, &domain);
         fact["start"] = json!(Json(&domain.value(chart.slots[slot].start)));
         fact
     });
     let events = chart.slots[chart.layout.events()].iter().map(|slot| &*slot.name);
-    let npcs = chart.npcs.iter().map(|npc| &*npc.0);
+    let npcs = chart.npcs.iter().map(|(name, _)| &**name);
     json!({ "facts": Value::from_iter(facts), "events": Value::from_iter(events), "npcs": Value::from_iter(npcs), "leaves": [] })
 }
 

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use foreknow_evolve::{Arena, Trial, rate};
 use foreknow_games::samples;
 use foreknow_games::zombies::{MOST_HUMANS, MOST_SECONDS, Map, Zombies};
-use foreknow_source::printable;
+use foreknow_source::{FileSystem, printable};
 
 use crate::console::{Console, Failure, Status, counted};
 use crate::experiment::measures_text;
@@ -56,7 +56,7 @@ fn named(name: String) -> Result<Map, &'static str> {
 pub(super) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let Arguments { seed, matches, map, humans, seconds, .. } = *arguments;
     let zombies = arguments.zombies.map_or(map.zombies(), usize::from);
-    let (experiment, usual) = samples::zombies(zombies)?;
+    let (experiment, usual) = samples::zombies(&FileSystem::disk(), zombies)?;
     let tree = arguments.tree.as_ref().map_or(Ok(usual), |path| experiment.candidate(path))?;
     let game = Zombies::new().map(map).humans(humans.into()).seconds(seconds.into());
     let score = rate(&experiment, tree.clone(), &game, seed, matches as usize)?;

@@ -50,7 +50,7 @@ fn blocks<'a>(page: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
 /// A folder with the examples in it, and what commands on other pages would have made.
 fn checkout() -> Desk {
     let desk = Desk::with("empty", "");
-    for file in foreknow_model::folder::files_in(&root().join("examples"), |error| panic!("{error}")) {
+    for file in foreknow_model::folder::files_in(&foreknow_source::FileSystem::disk(), &root().join("examples")) {
         let copy = desk.0.path().join(file.strip_prefix(root()).unwrap());
         std::fs::create_dir_all(copy.parent().unwrap()).and_then(|()| std::fs::copy(&file, copy)).unwrap();
     }

@@ -1,4 +1,4 @@
-//! From one generation to the next. Each child has dice of its own, so children are bred in parallel.
+//! From one generation to the next. Each child has an RNG of its own, so children are bred in parallel.
 //!
 //! A child must keep as many rules as its first parent, and trees rank by rules kept before fitness. So a population
 //! that starts out breaking rules is steered towards keeping them, and one that keeps them all never stops.
@@ -8,11 +8,11 @@ use rustc_hash::FxHashSet;
 
 use super::state::{Lineage, Member, Summary};
 use crate::Rng;
-use crate::assay::VerdictCache;
-use crate::dice::Purpose;
 use crate::experiment::{Population, Variation};
 use crate::genome::Genome;
+use crate::rng::Purpose;
 use crate::selection::Selection;
+use crate::verdict_cache::VerdictCache;
 
 /// A child is a copy of its parent after this many draws that change nothing, or this many changes that are refused.
 const MOST_DRAWS: usize = 50;
@@ -23,21 +23,21 @@ const MOST_VETERANS: usize = 4;
 pub(super) struct Breeder<'a> {
     pub(super) population: &'a Population,
     pub(super) number: usize,
-    pub(super) assay: &'a VerdictCache,
+    pub(super) verdicts: &'a VerdictCache,
     pub(super) seed: u64,
 }
 
 impl Breeder<'_> {
     pub(super) fn member(&self, tree: &Genome) -> Option<Member> {
-        self.assay.admit(self.population, tree, 0).map(|(kept, _)| Member { tree: tree.clone(), kept })
+        self.verdicts.admit(self.population, tree, 0).map(|(kept, _)| Member { tree: tree.clone(), kept })
     }
 
-    pub(super) fn founders(&self, generation: usize) -> Vec<Member> {
-        let Population { starts, size, founding: (rounds, variation), .. } = self.population;
+    pub(super) fn first_generation(&self, generation: usize) -> Vec<Member> {
+        let Population { starts, size, initial_variation: (rounds, variation), .. } = self.population;
         let starts = starts.iter().map(|tree| self.member(tree).unwrap_or(Member { tree: tree.clone(), kept: 0 }));
         let first = Vec::from_iter(starts).into_iter().cycle().take(*size).collect();
         (0..*rounds).fold(first, |members: Vec<_>, round| {
-            self.breed(&members, Selection::BLIND, variation, Purpose::Founding, generation * rounds + round)
+            self.breed(&members, Selection::RANDOM, variation, Purpose::FirstGeneration, generation * rounds + round)
         })
     }
 
@@ -50,7 +50,7 @@ impl Breeder<'_> {
     pub(super) fn take_in(&self, members: &mut [Member], migrant: Option<&Member>) {
         let (Some(migrant), Some(last)) = (migrant, members.last_mut()) else { return };
         let locked = |tree: &Genome| {
-            let sites = self.population.anatomy.sites(tree).into_iter().filter(|site| site.is_locked);
+            let sites = self.population.grammar.sites(tree).into_iter().filter(|site| site.is_locked);
             Vec::from_iter(sites.map(|site| tree.at(&site.path).clone()))
         };
         let fits = locked(&migrant.tree) == locked(&last.tree) && migrant.tree.nodes() <= self.population.max_nodes;
@@ -73,10 +73,10 @@ impl Breeder<'_> {
             if number < elites {
                 return ranked[number].clone();
             }
-            let mut dice = Rng::for_purpose(self.seed, purpose, &[self.number, round, number]);
-            let [parent, mate] = selection.parents(number, ranked.len(), &mut dice).map(|rank| &ranked[rank]);
+            let mut rng = Rng::for_purpose(self.seed, purpose, &[self.number, round, number]);
+            let [parent, mate] = selection.parents(number, ranked.len(), &mut rng).map(|rank| &ranked[rank]);
             let is_new = |tree: &Genome| !variation.mutation.always || !present.contains(tree);
-            self.child(parent, &mate.tree, variation, is_new, &mut dice).unwrap_or_else(|| parent.clone())
+            self.child(parent, &mate.tree, variation, is_new, &mut rng).unwrap_or_else(|| parent.clone())
         };
         (0..ranked.len()).into_par_iter().with_max_len(1).map(child).collect()
     }
@@ -87,35 +87,35 @@ impl Breeder<'_> {
         mate: &Genome,
         variation: &Variation,
         is_new: impl Fn(&Genome) -> bool,
-        dice: &mut Rng,
+        rng: &mut Rng,
     ) -> Option<Member> {
         let population = self.population;
         let draws = (0..MOST_DRAWS).map(|_| {
             let mut tree = parent.tree.clone();
-            variation.crossover.apply(&mut tree, mate, &population.anatomy, dice);
-            variation.mutation.apply(&mut tree, population, dice);
+            variation.crossover.apply(&mut tree, mate, &population.grammar, rng);
+            variation.mutation.apply(&mut tree, population, rng);
             tree
         });
         let fits = |tree: &Genome| tree.nodes() <= population.max_nodes.max(parent.tree.nodes());
         draws
             .filter(|tree| fits(tree) && is_new(tree))
             .take(MOST_REFUSALS)
-            .find_map(|tree| self.assay.admit(population, &tree, parent.kept).map(|(kept, _)| Member { tree, kept }))
+            .find_map(|tree| self.verdicts.admit(population, &tree, parent.kept).map(|(kept, _)| Member { tree, kept }))
     }
 }
 
 impl Lineage {
     /// The recent leaders and the best of the last generation, by turns. All keep every rule.
-    pub(super) fn hopefuls(&self, rules: usize) -> impl Iterator<Item = &Genome> {
+    pub(super) fn best_trees(&self, rules: usize) -> impl Iterator<Item = &Genome> {
         let last = self.members.iter().filter(|member| member.kept == rules).map(|member| &member.tree);
         let mut turns = Vec::from_iter(self.hall.iter().enumerate().chain(last.enumerate()));
-        turns.sort_by_key(|turn| turn.0);
-        turns.into_iter().map(|turn| turn.1)
+        turns.sort_by_key(|&(rank, _)| rank);
+        turns.into_iter().map(|(_, tree)| tree)
     }
 
     /// Sets the best trees aside for the final race, as the population starts afresh.
     pub(super) fn retire(&mut self, rules: usize, finalists: usize) {
-        let best = Vec::from_iter(self.hopefuls(rules).take(finalists.div_ceil(2)).cloned());
+        let best = Vec::from_iter(self.best_trees(rules).take(finalists.div_ceil(2)).cloned());
         self.veterans.splice(..0, best);
         self.veterans.truncate(MOST_VETERANS * finalists);
         self.hall.clear();
@@ -125,7 +125,7 @@ impl Lineage {
     pub(super) fn record(&mut self, members: Vec<Member>, fitness: Vec<f64>, rules: usize, finalists: usize) {
         let count = members.len() as f64;
         let mut ranked = Vec::from_iter(members.into_iter().zip(fitness.iter().copied()));
-        ranked.sort_by(|a, b| b.0.kept.cmp(&a.0.kept).then(b.1.total_cmp(&a.1)));
+        ranked.sort_by(|(a, a_fitness), (b, b_fitness)| b.kept.cmp(&a.kept).then(b_fitness.total_cmp(a_fitness)));
         let mut sorted = fitness;
         sorted.sort_by(f64::total_cmp);
         let (leader, best) = ranked[0].clone();
@@ -135,13 +135,13 @@ impl Lineage {
             median: (sorted[sorted.len() / 2] + sorted[(sorted.len() - 1) / 2]) / 2.0,
             worst: sorted[0],
             best_size: leader.tree.size(),
-            mean_size: ranked.iter().map(|each| each.0.tree.size()).sum::<usize>() as f64 / count,
-            distinct: FxHashSet::from_iter(ranked.iter().map(|each| &each.0.tree)).len(),
+            mean_size: ranked.iter().map(|(member, _)| member.tree.size()).sum::<usize>() as f64 / count,
+            distinct: FxHashSet::from_iter(ranked.iter().map(|(member, _)| &member.tree)).len(),
             rules_kept: leader.kept,
-            lawful: ranked.iter().filter(|each| each.0.kept == rules).count(),
+            keeping_all_rules: ranked.iter().filter(|(member, _)| member.kept == rules).count(),
         };
         if leader.kept == rules {
-            if self.peak.as_ref().is_none_or(|peak| summary.mean > peak.0) {
+            if self.peak.as_ref().is_none_or(|(highest, _)| summary.mean > *highest) {
                 self.peak = Some((summary.mean, leader.tree.clone()));
             }
             self.hall.retain(|tree| *tree != leader.tree);
@@ -149,6 +149,6 @@ impl Lineage {
             self.hall.truncate(finalists);
         }
         self.history.push(summary);
-        self.members = ranked.into_iter().map(|each| each.0).collect();
+        self.members = ranked.into_iter().map(|(member, _)| member).collect();
     }
 }

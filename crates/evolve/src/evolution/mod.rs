@@ -6,14 +6,14 @@ pub(crate) mod state;
 
 use foreknow_model::{Diagnostic, Error};
 
-use crate::assay::VerdictCache;
-use crate::dice::Purpose;
 use crate::genome::Genome;
+use crate::rng::Purpose;
+use crate::round::{Record, Round};
 use crate::score::compiled;
-use crate::seating::{Record, Round};
+use crate::verdict_cache::VerdictCache;
 use crate::{Arena, Candidate, EvolutionResult, Experiment, Measures, Rng, Score, Trial};
 use breeding::Breeder;
-use finals::Steward;
+use finals::FinalSelection;
 use state::{Contest, Finals, Member, State};
 
 /// One run of an experiment, without its repeats or grid. [`ask`](Self::ask) for trials, play them anywhere, and
@@ -21,9 +21,15 @@ use state::{Contest, Finals, Member, State};
 pub struct Evolution {
     experiment: Experiment,
     state: State,
-    assays: Vec<VerdictCache>,
-    /// The trials that have been asked for, and the generation that is in them.
-    pending: Option<(Round, Vec<Vec<Member>>)>,
+    verdicts: Vec<VerdictCache>,
+    pending: Option<Pending>,
+}
+
+/// The trials that have been asked for.
+struct Pending {
+    round: Round,
+    /// The members of each population, if they are the trials of a generation.
+    generation: Vec<Vec<Member>>,
 }
 
 /// What a run is doing.
@@ -90,8 +96,8 @@ impl Evolution {
     pub(crate) fn of(experiment: &Experiment, mut state: State) -> Result<Self, Error> {
         experiment.populations.iter().try_for_each(|population| population.fitness.require())?;
         state.fit(experiment)?;
-        let assays = experiment.populations.iter().map(VerdictCache::new).collect();
-        let mut evolution = Self { experiment: experiment.clone(), state, assays, pending: None };
+        let verdicts = experiment.populations.iter().map(VerdictCache::new).collect();
+        let mut evolution = Self { experiment: experiment.clone(), state, verdicts, pending: None };
         evolution.recount_rules();
         Ok(evolution)
     }
@@ -100,9 +106,9 @@ impl Evolution {
     ///
     /// It changes nothing in a checkpoint of this release.
     fn recount_rules(&mut self) {
-        let populations = self.experiment.populations.iter().zip(&self.assays);
-        for (number, (population, assay)) in populations.enumerate().filter(|(_, (each, _))| each.rules > 0) {
-            let kept = |tree: &Genome| assay.admit(population, tree, 0).map_or(0, |(kept, _)| kept);
+        let populations = self.experiment.populations.iter().zip(&self.verdicts);
+        for (number, (population, verdicts)) in populations.enumerate().filter(|(_, (each, _))| each.rules > 0) {
+            let kept = |tree: &Genome| verdicts.admit(population, tree, 0).map_or(0, |(kept, _)| kept);
             let keeps_all = |tree: &Genome| kept(tree) == population.rules;
             let lineage = &mut self.state.lineages[number];
             for member in &mut lineage.members {
@@ -126,7 +132,8 @@ impl Evolution {
 
     /// How far it has come.
     pub fn progress(&self) -> Progress {
-        let (State { generation, generations, .. }, last) = (&self.state, self.state.lineages[0].history.last());
+        let State { generation, generations, .. } = &self.state;
+        let last = self.state.lineages[0].history.last();
         let stage = match &self.state.finals {
             None if generation < generations => Stage::Breeding,
             Some(Finals { is_scored: true, .. }) => Stage::Done,
@@ -151,7 +158,7 @@ impl Evolution {
     /// How the model checker came by its answers in this process.
     #[doc(hidden)]
     pub fn tally(&self) -> foreknow_check::Tally {
-        self.assays[0].sieve.tally()
+        self.verdicts[0].filter.tally()
     }
 
     /// The trials to play next, in any order. They stay the same until they are told. There are none once it is done.
@@ -162,12 +169,12 @@ impl Evolution {
         while self.pending.is_none() {
             self.pending = match self.progress().stage {
                 Stage::Breeding => Some(self.generation()?),
-                Stage::Racing => self.leg()?.map(|round| (round, Vec::new())),
-                Stage::Scoring => Some((self.scoring()?, Vec::new())),
+                Stage::Racing => self.leg()?.map(|round| Pending { round, generation: Vec::new() }),
+                Stage::Scoring => Some(Pending { round: self.scoring()?, generation: Vec::new() }),
                 Stage::Done => break,
             };
         }
-        Ok(self.pending.as_ref().map_or(&[], |pending| &pending.0.trials))
+        Ok(self.pending.as_ref().map_or(&[], |pending| &pending.round.trials))
     }
 
     /// Takes the measures of each agent of each trial that was asked for, in order.
@@ -176,8 +183,9 @@ impl Evolution {
     /// If they are too few or too many, or a fitness is not finite. The trials can then be told again.
     pub fn tell(&mut self, results: Vec<Vec<Measures>>) -> Result<(), Error> {
         let unasked = || Diagnostic::error("usage", "no trials have been asked for");
-        let records = self.pending.as_ref().ok_or_else(unasked)?.0.tally(&self.experiment, results)?;
-        let (generation, stage) = (self.pending.take().ok_or_else(unasked)?.1, self.progress().stage);
+        let records = self.pending.as_ref().ok_or_else(unasked)?.round.tally(&self.experiment, results)?;
+        let generation = self.pending.take().ok_or_else(unasked)?.generation;
+        let stage = self.progress().stage;
         for (name, _) in records.iter().flatten().flat_map(|record| record.measures.iter()) {
             if self.state.measures.iter().all(|known| known != name) {
                 self.state.measures.push(name.to_owned());
@@ -198,10 +206,11 @@ impl Evolution {
         for (contest, records) in finals.contests.iter_mut().zip(records) {
             match stage {
                 Stage::Scoring => contest.scores = records.iter().map(Score::of).collect(),
-                _ => Steward::after_leg(contest, records.iter().map(|record| record.fitness.iter().sum())),
+                _ => FinalSelection::after_leg(contest, records.iter().map(|record| record.fitness.iter().sum())),
             }
         }
-        (finals.leg, finals.is_scored) = (finals.leg + 1, stage == Stage::Scoring);
+        finals.leg = finals.leg + 1;
+        finals.is_scored = stage == Stage::Scoring;
         Ok(())
     }
 
@@ -211,13 +220,13 @@ impl Evolution {
     /// As [`ask`](Self::ask) and [`tell`](Self::tell), or if the game fails.
     pub fn step(&mut self, arena: &dyn Arena) -> Result<bool, Error> {
         self.experiment.check_measures(arena)?;
-        match self.ask()? {
-            [] => Ok(false),
-            trials => crate::arena::play(arena, trials)
-                .map_err(Error::from)
-                .and_then(|results| self.tell(results))
-                .map(|()| true),
+        let trials = self.ask()?;
+        if trials.is_empty() {
+            return Ok(false);
         }
+        let results = crate::arena::play(arena, trials)?;
+        self.tell(results)?;
+        Ok(true)
     }
 
     /// Plays all that is left in `arena`.
@@ -237,10 +246,10 @@ impl Evolution {
         EvolutionResult::of(&self.experiment, &self.state, None)
     }
 
-    /// Another name for [`Self::result`].
+    /// The earlier name of [`result`](Self::result).
     ///
     /// # Errors
-    /// As for that.
+    /// If it is not done.
     pub fn harvest(&self) -> Result<EvolutionResult, Error> {
         self.result()
     }
@@ -249,19 +258,22 @@ impl Evolution {
         Breeder {
             population: &self.experiment.populations[number],
             number,
-            assay: &self.assays[number],
+            verdicts: &self.verdicts[number],
             seed: self.state.seed,
         }
     }
 
-    fn steward(&self, number: usize) -> Steward<'_> {
-        Steward { breeder: self.breeder(number), settings: self.experiment.finals }
+    fn final_selection(&self, number: usize) -> FinalSelection<'_> {
+        FinalSelection { breeder: self.breeder(number), settings: self.experiment.finals }
     }
 
     fn candidates<'a>(&self, number: usize, trees: impl Iterator<Item = &'a Genome>) -> Result<Vec<Candidate>, Error> {
-        let Breeder { population, assay, .. } = self.breeder(number);
-        let candidate =
-            |tree| assay.admit(population, tree, 0).map_or_else(|| compiled(population, tree), |known| Ok(known.1));
+        let Breeder { population, verdicts, .. } = self.breeder(number);
+        let candidate = |tree| {
+            verdicts
+                .admit(population, tree, 0)
+                .map_or_else(|| compiled(population, tree), |(_, candidate)| Ok(candidate))
+        };
         trees.map(candidate).collect()
     }
 
@@ -282,14 +294,16 @@ impl Evolution {
         Ok(Round::teams(&self.experiment, contestants, &champions, seeds))
     }
 
-    fn generation(&self) -> Result<(Round, Vec<Vec<Member>>), Error> {
-        let (State { generation, lineages, .. }, every) = (&self.state, self.experiment.migrate_every);
-        let (mut members, mut contestants) = (Vec::new(), Vec::new());
+    fn generation(&self) -> Result<Pending, Error> {
+        let State { generation, lineages, .. } = &self.state;
+        let every = self.experiment.migrate_every;
+        let mut members = Vec::new();
+        let mut contestants = Vec::new();
         for (number, lineage) in lineages.iter().enumerate() {
             let breeder = self.breeder(number);
             let is_fresh = self.experiment.starts_afresh(*generation);
             let mut next = if is_fresh {
-                breeder.founders(*generation)
+                breeder.first_generation(*generation)
             } else {
                 breeder.successors(&lineage.members, *generation)
             };
@@ -300,38 +314,38 @@ impl Evolution {
             members.push(next);
         }
         let seeds = self.seeds(Purpose::Generation, *generation, self.experiment.worlds);
-        match self.experiment.in_teams {
-            true => Ok((self.teams(&contestants, &seeds)?, members)),
-            false => Ok((Round::shared(&self.experiment, &contestants, &seeds), members)),
-        }
+        let round = if self.experiment.in_teams {
+            self.teams(&contestants, &seeds)?
+        } else {
+            Round::shared(&self.experiment, &contestants, &seeds)
+        };
+        Ok(Pending { round, generation: members })
     }
 
     /// The next leg of the race. With `None` a race has begun or ended instead.
     fn leg(&mut self) -> Result<Option<Round>, Error> {
         let Some(mut finals) = self.state.finals.clone() else {
             let lineages = self.state.lineages.iter().enumerate();
-            let contests = lineages.map(|(number, lineage)| self.steward(number).first_race(lineage)).collect();
+            let contests = lineages.map(|(number, lineage)| self.final_selection(number).first_race(lineage)).collect();
             self.state.finals = Some(Finals { contests, ..Finals::default() });
             return Ok(None);
         };
         let settings = self.experiment.finals;
         if finals.contests.iter().any(|contest| contest.field.len() > 1) {
             let field = |(number, contest): (usize, &Contest)| {
-                self.candidates(
-                    number,
-                    contest.field.iter().map(|runner| &runner.0).filter(|_| contest.field.len() > 1),
-                )
+                self.candidates(number, contest.field.iter().map(|(tree, _)| tree).filter(|_| contest.field.len() > 1))
             };
             let contestants = finals.contests.iter().enumerate().map(field).collect::<Result<Vec<_>, _>>()?;
             let seeds = self.seeds(Purpose::Race, 16 * finals.race + finals.leg, settings.trials << finals.leg);
             return self.teams(&contestants, &seeds).map(Some);
         }
         finals.is_raced = settings.as_paper || finals.race >= settings.polish;
-        (finals.race, finals.leg) = (finals.race + 1, 0);
+        finals.race = finals.race + 1;
+        finals.leg = 0;
         for (number, contest) in finals.contests.iter_mut().enumerate() {
-            self.steward(number).after_race(contest);
+            self.final_selection(number).after_race(contest);
             if !finals.is_raced {
-                self.steward(number).next_race(contest, finals.race);
+                self.final_selection(number).next_race(contest, finals.race);
             }
         }
         self.state.finals = Some(finals);
@@ -343,7 +357,7 @@ impl Evolution {
             let start = &self.experiment.populations[number].starts[0];
             self.candidates(number, self.state.shown(number).into_iter().chain([start]))
         };
-        let contestants = (0..self.assays.len()).map(shown).collect::<Result<Vec<_>, _>>()?;
+        let contestants = (0..self.verdicts.len()).map(shown).collect::<Result<Vec<_>, _>>()?;
         self.teams(&contestants, &self.seeds(Purpose::Report, 0, self.experiment.finals.score_trials))
     }
 }

@@ -1,4 +1,4 @@
-//! All that a run has come to, and the checkpoint that holds it. Rng are made from the seed as they are needed.
+//! All that a run has come to, and the checkpoint that holds it. RNGs are made from the seed as they are needed.
 
 use foreknow_model::Diagnostic;
 use serde::{Deserialize, Serialize};
@@ -33,7 +33,7 @@ pub(crate) struct Lineage {
     pub(crate) history: Vec<Summary>,
     /// The latest distinct trees that led a generation and kept every rule, the latest first.
     pub(crate) hall: Vec<Genome>,
-    /// The hopefuls from before the latest restarts, the latest first.
+    /// The best trees from before the latest restarts, the latest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) veterans: Vec<Genome>,
     /// The highest mean of a generation that such a tree led, and that tree.
@@ -61,7 +61,8 @@ pub(crate) struct Summary {
     /// By the leader.
     pub(crate) rules_kept: usize,
     /// The trees that keep every rule.
-    pub(crate) lawful: usize,
+    #[serde(rename = "lawful")]
+    pub(crate) keeping_all_rules: usize,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -130,7 +131,8 @@ impl State {
             let hint = "start a new run in another folder, perhaps from this one's best tree".to_owned();
             Err(Diagnostic::error("other-run", message).with_hint(hint))
         };
-        let (old, new) = (&self.settings, &experiment.settings());
+        let old = &self.settings;
+        let new = &experiment.settings();
         if let Some((key, _)) = old.iter().chain(new).find(|setting| !old.contains(setting) || !new.contains(setting)) {
             let key = if key.contains(' ') { key.clone() } else { format!("`{key}`") };
             return refuse(format!("the run began with another experiment, which differs in {key}"));
@@ -138,7 +140,7 @@ impl State {
             return refuse(format!("the run began with seed {}, and not {}", self.seed, experiment.seed));
         } else if self.generation > experiment.generations {
             return refuse(format!("the run has played {} generations already", self.generation));
-        } else if !self.is_sound(experiment) {
+        } else if !self.is_valid(experiment) {
             return Err(Diagnostic::error("damaged-file", "the checkpoint is damaged"));
         }
         if std::mem::replace(&mut self.generations, experiment.generations) != self.generations {
@@ -147,7 +149,7 @@ impl State {
         Ok(())
     }
 
-    fn is_sound(&self, experiment: &Experiment) -> bool {
+    fn is_valid(&self, experiment: &Experiment) -> bool {
         let populations = &experiment.populations;
         let is_whole = |(lineage, population): (&Lineage, &crate::experiment::Population)| {
             lineage.members.len() == population.size * self.generation.min(1)

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use foreknow_model::Diagnostic;
 use foreknow_model::rules::{Content, Item, Table};
+use foreknow_source::FileSystem;
 
 const MOST_LAYERS: usize = 16;
 
@@ -17,21 +18,22 @@ pub(super) fn merge(under: &mut Table, over: &Table) {
     }
 }
 
-pub(super) fn open(path: &Path) -> Result<Table, Diagnostic> {
-    extended(Table::open(path)?)
+pub(super) fn open(files: &FileSystem, path: &Path) -> Result<Table, Diagnostic> {
+    extended(files, Table::open(files, path)?)
 }
 
 /// `file` over all that it `extends`.
-pub(super) fn extended(mut file: Table) -> Result<Table, Diagnostic> {
+pub(super) fn extended(files: &FileSystem, mut file: Table) -> Result<Table, Diagnostic> {
     for layers in 0.. {
         let Some(at) = file.items.iter().position(|item| item.key == "extends") else { break };
-        let (item, mut errors) = (file.items.remove(at), Vec::new());
+        let item = file.items.remove(at);
+        let mut errors = Vec::new();
         if layers == MOST_LAYERS {
             let message = format!("experiments extend each other in a circle, or over {MOST_LAYERS} deep");
             return Err(Diagnostic::error("too-large", message).at(item.place));
         }
         let path = item.path(&mut errors).ok_or_else(|| errors.remove(0))?;
-        let mut under = Table::open(&path).map_err(|error| placed(error, &item))?;
+        let mut under = Table::open(files, &path).map_err(|error| placed(error, &item))?;
         merge(&mut under, &file);
         file = Table { items: under.items, place: file.place };
     }

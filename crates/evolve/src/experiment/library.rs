@@ -1,8 +1,8 @@
 //! The nodes that evolution may use: fixed ones, and templates whose properties it chooses.
 
 use foreknow_model::Diagnostic;
+use foreknow_model::formats::btcpp::XmlNode;
 use foreknow_model::rules::{Content, Errors, Item, Table};
-use foreknow_model::tree::Sketch;
 use foreknow_source::{Place, did_you_mean};
 
 use crate::Rng;
@@ -34,7 +34,7 @@ pub(crate) struct Library {
 pub(crate) struct Entry {
     pub(crate) role: Role,
     /// The node and what is fixed to it.
-    pub(crate) gene: Sketch,
+    pub(crate) gene: XmlNode,
     /// None if it is fixed.
     properties: Vec<Property>,
     pub(crate) place: Place,
@@ -68,7 +68,7 @@ impl Library {
     pub(super) fn read(file: &Table, errors: &mut Errors) -> Self {
         let empty = Table { items: Vec::new(), place: file.place.clone() };
         let table = file.get("library").and_then(|item| item.table(errors)).unwrap_or(&empty);
-        table.allow(&[&ROLES.map(|role| role.2)[..], &["template", "keys"]].concat(), "the library", errors);
+        table.allow(&[&ROLES.map(|(_, _, list)| list)[..], &["template", "keys"]].concat(), "the library", errors);
         let mut entries = Vec::new();
         for (role, _, list) in ROLES {
             entries.extend(table.each(list).iter().filter_map(|item| fixed(role, item, errors)));
@@ -76,7 +76,7 @@ impl Library {
         let usual = ["Fallback", "Sequence"].into_iter().filter(|_| table.get("composites").is_none());
         entries.extend(usual.map(|id| Entry {
             role: Role::Composite,
-            gene: Sketch::new(id, Vec::new()),
+            gene: XmlNode::new(id, Vec::new()),
             properties: Vec::new(),
             place: table.place.clone(),
         }));
@@ -86,14 +86,14 @@ impl Library {
         Self { entries }
     }
 
-    pub(crate) fn draw(&self, role: Role, source: Source, dice: &mut Rng) -> Option<Sketch> {
+    pub(crate) fn draw(&self, role: Role, source: Source, rng: &mut Rng) -> Option<XmlNode> {
         let barred = |entry: &Entry| if entry.properties.is_empty() { Source::Template } else { Source::Fixed };
-        dice.pick(self.entries.iter().filter(|entry| entry.role == role && barred(entry) != source))
-            .map(|entry| entry.instance(|values| values.any(dice)))
+        rng.pick(self.entries.iter().filter(|entry| entry.role == role && barred(entry) != source))
+            .map(|entry| entry.instance(|values| values.any(rng)))
     }
 
     /// The template that a node could have been made from.
-    pub(crate) fn template_of(&self, node: &Sketch) -> Option<&Entry> {
+    pub(crate) fn template_of(&self, node: &XmlNode) -> Option<&Entry> {
         self.entries.iter().filter(|entry| !entry.properties.is_empty()).find(|entry| entry.fits(node))
     }
 }
@@ -101,22 +101,22 @@ impl Library {
 fn fixed(role: Role, item: &Item, errors: &mut Errors) -> Option<Entry> {
     let text = item.text(errors)?.trim();
     let xml = if text.starts_with('<') { text.to_owned() } else { format!("<{text}/>") };
-    let gene = Sketch::parse(&xml).map_err(|error| errors.push(error.at(item.place.clone()))).ok()?;
+    let gene = XmlNode::parse(&xml).map_err(|error| errors.push(error.at(item.place.clone()))).ok()?;
     Some(Entry { role, gene, properties: Vec::new(), place: item.place.clone() })
 }
 
 fn template(item: &Item, keys: &[(&str, &str)], errors: &mut Errors) -> Option<Entry> {
     let table = item.table(errors)?;
-    let Some((role, node)) = ROLES.iter().find_map(|role| Some((role.0, table.get(role.1)?))) else {
+    let Some((role, node)) = ROLES.iter().find_map(|&(role, key, _)| Some((role, table.get(key)?))) else {
         let error = Diagnostic::error("missing-key", "a template needs `task`, `decorator`, `service` or `composite`");
         errors.push(error.at(table.place.clone()));
         return None;
     };
     let mut entry = fixed(role, node, errors)?;
     let property = |item: &Item| {
-        let has_port = |node: &Sketch| node.attributes.iter().any(|port| port.0 == item.key);
+        let has_port = |node: &XmlNode| node.attributes.iter().any(|(port, _)| *port == item.key);
         let owner = entry.gene.children.iter().position(has_port).filter(|_| !has_port(&entry.gene));
-        if Sketch::parse(&format!("<a {}=\"\"/>", item.key)).is_err() {
+        if XmlNode::parse(&format!("<a {}=\"\"/>", item.key)).is_err() {
             errors.push(Diagnostic::error("syntax", "this cannot be the name of a port").at(item.key_place.clone()));
         }
         Some(Property { port: item.key.clone(), owner, values: Values::read(item, keys, errors)? })
@@ -126,14 +126,16 @@ fn template(item: &Item, keys: &[(&str, &str)], errors: &mut Errors) -> Option<E
 }
 
 impl Entry {
-    fn instance(&self, mut value: impl FnMut(&Values) -> String) -> Sketch {
+    fn instance(&self, mut value: impl FnMut(&Values) -> String) -> XmlNode {
         let mut gene = self.gene.clone();
-        self.properties.iter().for_each(|property| property.set(&mut gene, value(&property.values)));
+        for property in &self.properties {
+            property.set(&mut gene, value(&property.values));
+        }
         gene
     }
 
     /// It with its least values and with its greatest, to see that it compiles.
-    pub(crate) fn extremes(&self) -> [Sketch; 2] {
+    pub(crate) fn extremes(&self) -> [XmlNode; 2] {
         [false, true].map(|is_greatest| {
             self.instance(|values| match values {
                 Values::Integer(min, max) | Values::Float(min, max) => {
@@ -144,8 +146,8 @@ impl Entry {
         })
     }
 
-    fn fits(&self, node: &Sketch) -> bool {
-        let like = |own: &Sketch, other: &Sketch, owner: Option<usize>| {
+    fn fits(&self, node: &XmlNode) -> bool {
+        let like = |own: &XmlNode, other: &XmlNode, owner: Option<usize>| {
             let is_free = |port: &str| self.properties.iter().any(|each| each.port == port && each.owner == owner);
             own.id() == other.id()
                 && own.attributes.iter().all(|(port, value)| is_free(port) || other.get(port) == Some(value))
@@ -157,24 +159,24 @@ impl Entry {
     }
 
     /// Changes one property of a node that [fits](Self::fits).
-    pub(crate) fn perturb(&self, node: &mut Sketch, step: Step, dice: &mut Rng) {
-        let property = &self.properties[dice.below(self.properties.len())];
+    pub(crate) fn perturb(&self, node: &mut XmlNode, step: Step, rng: &mut Rng) {
+        let property = &self.properties[rng.below(self.properties.len())];
         let old = property.owner.map_or(&*node, |owner| &node.children[owner]).get(&property.port);
         let new = match (&property.values, old.and_then(|old| old.trim().parse::<f64>().ok())) {
             (values @ &(Values::Integer(min, max) | Values::Float(min, max)), Some(old)) if old.is_finite() => {
-                let change = dice.normal() * step.share * if step.of_value { old.abs() } else { max - min };
+                let change = rng.normal() * step.share * if step.of_value { old.abs() } else { max - min };
                 // A whole number would otherwise often stay as it is.
                 let least = if matches!(values, Values::Integer(..)) { 1.0 } else { 0.0 };
                 values.spell((old + change.abs().max(least).copysign(change)).clamp(min, max))
             }
-            (values, _) => values.any(dice),
+            (values, _) => values.any(rng),
         };
         property.set(node, new);
     }
 }
 
 impl Property {
-    fn set(&self, node: &mut Sketch, value: String) {
+    fn set(&self, node: &mut XmlNode, value: String) {
         match self.owner {
             Some(owner) => node.children[owner].set(&self.port, value),
             None => node.set(&self.port, value),
@@ -203,13 +205,17 @@ impl Values {
         let mut names = Vec::new();
         for item in item.list() {
             let kind = item.text(errors)?;
-            if keys.iter().all(|key| key.1 != kind) {
+            if keys.iter().all(|&(_, key_type)| key_type != kind) {
                 let error =
                     Diagnostic::error("undeclared-name", format!("`[library.keys]` has no key of type `{kind}`"));
-                errors.push(error.at(item.place.clone()).with_hint(did_you_mean(kind, keys.iter().map(|key| key.1))));
+                errors.push(
+                    error
+                        .at(item.place.clone())
+                        .with_hint(did_you_mean(kind, keys.iter().map(|&(_, key_type)| key_type))),
+                );
                 return None;
             }
-            names.extend(keys.iter().filter(|key| key.1 == kind).map(|key| format!("{{{}}}", key.0)));
+            names.extend(keys.iter().filter(|&&(_, key_type)| key_type == kind).map(|(name, _)| format!("{{{name}}}")));
         }
         if names.is_empty() { item.refuse("a type, or several", errors) } else { Some(Self::Listed(names)) }
     }
@@ -222,11 +228,11 @@ impl Values {
         Some(if is_whole { Self::Integer(min, max) } else { Self::Float(min, max) })
     }
 
-    fn any(&self, dice: &mut Rng) -> String {
+    fn any(&self, rng: &mut Rng) -> String {
         match self {
-            Self::Integer(min, max) => self.spell((min + dice.fraction() * (max - min + 1.0)).floor()),
-            Self::Float(min, max) => self.spell(min + dice.fraction() * (max - min)),
-            Self::Listed(list) => list[dice.below(list.len())].clone(),
+            Self::Integer(min, max) => self.spell((min + rng.fraction() * (max - min + 1.0)).floor()),
+            Self::Float(min, max) => self.spell(min + rng.fraction() * (max - min)),
+            Self::Listed(list) => list[rng.below(list.len())].clone(),
         }
     }
 

@@ -12,10 +12,11 @@ use std::sync::Arc;
 
 use foreknow_model::rules::{Content, Errors, Item, Table};
 use foreknow_model::{Diagnostic, Error};
-use foreknow_source::{Place, conclude};
+use foreknow_source::{FileSystem, Place, conclude};
 
 use crate::{Arena, Measures};
 use fitness::OwnRule;
+pub(crate) use fitness::{UnknownMeasure, Weight};
 pub(crate) use layers::{canonical, placed};
 pub(crate) use population::{Population, Variation, errors_in};
 pub(crate) use section::Section;
@@ -47,6 +48,8 @@ type Point = Vec<(String, String)>;
 /// What to evolve, from what, and towards what.
 #[derive(Clone)]
 pub struct Experiment {
+    /// Every file that it names is read through this, and its results are written through it.
+    pub(crate) files: FileSystem,
     pub(crate) table: Table,
     pub(crate) own_rule: Option<OwnRule>,
     pub(crate) seed: u64,
@@ -87,7 +90,19 @@ impl Experiment {
     /// # Errors
     /// Every error in them.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::of(layers::open(path.as_ref())?, None)
+        Self::read_from(&FileSystem::disk(), path.as_ref())
+    }
+
+    /// As [`read`](Self::read), with these files in place of the disk.
+    #[doc(hidden)]
+    pub fn read_from(files: &FileSystem, path: &Path) -> Result<Self, Error> {
+        Self::of(files, layers::open(files, path)?, None)
+    }
+
+    /// The same experiment, which from now on reads and writes these files.
+    #[doc(hidden)]
+    pub fn file_system(self, files: &FileSystem) -> Self {
+        Self { files: files.clone(), ..self }
     }
 
     /// Reads `text` as if it were the file `name`.
@@ -95,7 +110,8 @@ impl Experiment {
     /// # Errors
     /// As [`read`](Self::read).
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        Self::of(layers::extended(Table::of_text(name, text)?.versioned()?)?, None)
+        let files = FileSystem::disk();
+        Self::of(&files, layers::extended(&files, Table::of_text(name, text)?.versioned()?)?, None)
     }
 
     /// This experiment, with the keys of another file in place of its own.
@@ -103,7 +119,7 @@ impl Experiment {
     /// # Errors
     /// As [`read`](Self::read).
     pub fn with(&self, path: impl AsRef<Path>) -> Result<Self, Error> {
-        self.under(&layers::open(path.as_ref())?)
+        self.under(&layers::open(&self.files, path.as_ref())?)
     }
 
     /// This experiment, with one key changed, as in `selection.size = 2`. A value that is not TOML is taken as text.
@@ -122,15 +138,15 @@ impl Experiment {
             let quoted = |(key, value): (&str, &str)| format!("{key}={}", serde_json::Value::from(value.trim()));
             let layer = Table::of_text("--set", assignment)
                 .or_else(|error| Table::of_text("--set", &assignment.split_once('=').map(quoted).ok_or(error)?))?;
-            layers::merge(&mut table, &layers::extended(layer)?);
+            layers::merge(&mut table, &layers::extended(&self.files, layer)?);
         }
-        Self::of(table, self.own_rule.clone())
+        Self::of(&self.files, table, self.own_rule.clone())
     }
 
     fn under(&self, layer: &Table) -> Result<Self, Error> {
         let mut table = self.table.clone();
         layers::merge(&mut table, layer);
-        Self::of(table, self.own_rule.clone())
+        Self::of(&self.files, table, self.own_rule.clone())
     }
 
     /// This experiment, with `rule` as the fitness of every population.
@@ -163,7 +179,7 @@ impl Experiment {
         Path::new(self.table.place.file()).file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    fn of(table: Table, own_rule: Option<OwnRule>) -> Result<Self, Error> {
+    fn of(files: &FileSystem, table: Table, own_rule: Option<OwnRule>) -> Result<Self, Error> {
         let errors = &mut Vec::new();
         table.allow(&[&KEYS[..], &population::KEYS].concat(), "an experiment", errors);
         let keys = ["pick", "finalists", "trials", "polish", "prune", "keep", "score_trials"];
@@ -177,9 +193,10 @@ impl Experiment {
             keep: last.count("keep", 5, 1, 100),
             score_trials: last.count("score_trials", 30, 1, 100_000),
         };
-        let populations: Arc<[Population]> = populations(&table, &own_rule, errors).into();
+        let populations: Arc<[Population]> = populations(files, &table, &own_rule, errors).into();
         let mut top = Section::whole(&table, errors);
         let experiment = Self {
+            files: files.clone(),
             seed: top.count("seed", 0, 0, i64::MAX as usize) as u64,
             generations: top.count("generations", 100, 1, MOST_GENERATIONS),
             worlds: top.count("worlds", 4, 1, 10_000),
@@ -204,14 +221,15 @@ impl Experiment {
 
     fn check_size(&self, errors: &mut Errors) {
         let sum = |count: fn(&Population) -> usize| self.populations.iter().map(count).sum::<usize>();
-        let (trees, seats) = (sum(|each| each.size), sum(|each| each.agents));
-        let generation = self.worlds * if self.in_teams { trees * seats } else { trees.max(seats) };
+        let trees = sum(|each| each.size);
+        let agents = sum(|each| each.agents);
+        let generation = self.worlds * if self.in_teams { trees * agents } else { trees.max(agents) };
         let Finals { finalists, trials, keep, score_trials, .. } = self.finals;
-        let finals = (finalists * trials).max((keep + 1) * score_trials) * self.populations.len() * seats;
-        errors.extend((generation.max(finals) > MOST_AGENTS).then(|| {
+        let finals = (finalists * trials).max((keep + 1) * score_trials) * self.populations.len() * agents;
+        if generation.max(finals) > MOST_AGENTS {
             let message = format!("one round of trials would have over {MOST_AGENTS} agents in all");
-            Diagnostic::error("too-large", message).at(self.place())
-        }));
+            errors.push(Diagnostic::error("too-large", message).at(self.place()));
+        }
     }
 
     /// Refuses a fitness that names a measure which the game says that it lacks.
@@ -219,8 +237,9 @@ impl Experiment {
     pub fn check_measures(&self, arena: &dyn Arena) -> Result<(), Error> {
         let Some(known) = arena.measures() else { return Ok(()) };
         let known = Vec::from_iter(known.iter().map(String::as_str));
-        let strangers = self.populations.iter().flat_map(|population| population.fitness.strangers(&known));
-        let errors = strangers.map(|(name, place, hint)| {
+        let unknown_measures =
+            self.populations.iter().flat_map(|population| population.fitness.unknown_measures(&known));
+        let errors = unknown_measures.map(|UnknownMeasure { name, place, hint }| {
             let error = Diagnostic::error("unknown-measure", format!("the game has no measure `{name}`")).at(place);
             error.with_hint(hint).with_note(format!("its measures are {}", known.join(", ")))
         });
@@ -229,13 +248,16 @@ impl Experiment {
 
     /// One experiment for each point of the grid and each repeat, with the grid's keys and values there.
     pub(crate) fn runs(&self) -> Result<Vec<(Self, Point)>, Error> {
-        let (mut errors, mut axes) = (Vec::new(), Vec::new());
+        let mut errors = Vec::new();
+        let mut axes = Vec::new();
         axes_of(self.table.section("grid", &mut errors), "", &mut axes, &mut errors);
-        let runs = axes.iter().try_fold(self.repeats, |runs, axis| runs.checked_mul(axis.1.len()));
-        errors.extend(runs.is_none_or(|runs| runs > MOST_RUNS).then(|| {
-            Diagnostic::error("too-large", format!("the grid and its repeats make over {MOST_RUNS} runs"))
-                .at(self.place())
-        }));
+        let runs = axes.iter().try_fold(self.repeats, |runs, (_, values)| runs.checked_mul(values.len()));
+        if runs.is_none_or(|runs| runs > MOST_RUNS) {
+            errors.push(
+                Diagnostic::error("too-large", format!("the grid and its repeats make over {MOST_RUNS} runs"))
+                    .at(self.place()),
+            );
+        }
         conclude(errors)?;
         let mut points = vec![(self.table.clone(), Vec::new())];
         for (key, values) in &axes {
@@ -253,7 +275,7 @@ impl Experiment {
         }
         let mut runs = Vec::new();
         for (table, label) in points {
-            let point = Self::of(table, self.own_rule.clone())?;
+            let point = Self::of(&self.files, table, self.own_rule.clone())?;
             let repeat = |number| Self { seed: self.seed.wrapping_add(number as u64), ..point.clone() };
             runs.extend((0..self.repeats).map(|number| (repeat(number), label.clone())));
         }
@@ -275,10 +297,10 @@ impl Experiment {
         }
         let mut settings = Vec::new();
         flatten(&self.table.items, "", &mut settings);
-        for Population { name, mould, starts, .. } in self.populations.iter() {
-            let starts = starts.iter().map(|tree| mould.document(&tree.0));
+        for Population { name, context, starts, .. } in self.populations.iter() {
+            let starts = starts.iter().map(|tree| context.to_xml(&tree.0));
             settings.push((format!("the starting trees of `{name}`"), starts.collect()));
-            let rules = mould.rules().and_then(|text| Table::of_text("", text).ok());
+            let rules = context.rules().and_then(|text| Table::of_text("", text).ok());
             settings.extend(
                 rules.map(|rules| (format!("the rules of `{name}`"), layers::canonical(&Content::Table(rules)))),
             );
@@ -287,10 +309,10 @@ impl Experiment {
     }
 }
 
-fn populations(file: &Table, own_rule: &Option<OwnRule>, errors: &mut Errors) -> Vec<Population> {
+fn populations(files: &FileSystem, file: &Table, own_rule: &Option<OwnRule>, errors: &mut Errors) -> Vec<Population> {
     let several = file.section("populations", errors);
     if several.is_empty() {
-        return vec![Population::read("main", file, own_rule.clone(), errors)];
+        return vec![Population::read(files, "main", file, own_rule.clone(), errors)];
     }
     let mut populations = Vec::<Population>::new();
     for item in several {
@@ -299,17 +321,17 @@ fn populations(file: &Table, own_rule: &Option<OwnRule>, errors: &mut Errors) ->
         let is_plain = item.key.starts_with(char::is_alphanumeric)
             && item.key.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
         let is_taken = populations.iter().any(|other| other.name.to_lowercase() == item.key.to_lowercase());
-        let fault = match () {
-            () if !is_plain || is_taken => "a population's name goes in file names: make it a distinct word".into(),
-            () if populations.len() == MOST_POPULATIONS => format!("there are over {MOST_POPULATIONS} populations"),
-            () => {
-                let mut table = file.clone();
-                layers::merge(&mut table, own);
-                populations.push(Population::read(&item.key, &table, own_rule.clone(), errors));
-                continue;
-            }
+        let problem = if !is_plain || is_taken {
+            "a population's name goes in file names: make it a distinct word".into()
+        } else if populations.len() == MOST_POPULATIONS {
+            format!("there are over {MOST_POPULATIONS} populations")
+        } else {
+            let mut table = file.clone();
+            layers::merge(&mut table, own);
+            populations.push(Population::read(files, &item.key, &table, own_rule.clone(), errors));
+            continue;
         };
-        errors.push(Diagnostic::error("wrong-value", fault).at(item.key_place.clone()));
+        errors.push(Diagnostic::error("wrong-value", problem).at(item.key_place.clone()));
     }
     populations
 }

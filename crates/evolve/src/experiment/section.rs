@@ -15,7 +15,9 @@ impl<'a, 'e> Section<'a, 'e> {
     /// The table under `name`, which may have these `keys` and no others.
     pub(crate) fn of(file: &'a Table, name: &str, keys: &[&str], errors: &'e mut Errors) -> Self {
         let table = file.get(name).and_then(|item| item.table(errors));
-        table.into_iter().for_each(|table| _ = table.allow(keys, &format!("`[{name}]`"), errors));
+        if let Some(table) = table {
+            table.allow(keys, &format!("`[{name}]`"), errors);
+        }
         Self { table, errors }
     }
 

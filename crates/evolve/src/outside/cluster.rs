@@ -7,15 +7,15 @@ use foreknow_model::rules::{Content, Item, Table};
 use foreknow_model::{Diagnostic, Error};
 use serde_json::{Value, json};
 
-use super::command::{GRACE, failure, folder_of};
-use super::process::{Patience, Process};
+use super::command::{GRACE, GameFailure, failure, folder_of};
+use super::process::{Process, WaitLimits};
 use super::protocol::{read_results, write_trial};
 use crate::experiment::canonical;
 use crate::{Arena, ArenaError, Experiment, Measures, Trial};
 
 static NEVER: AtomicBool = AtomicBool::new(false);
 /// The workers time their own games, and Dask waits for a worker that is lost.
-static PATIENCE: Patience<'static> = Patience { timeout: None, is_interrupted: &NEVER };
+static NO_LIMITS: WaitLimits<'static> = WaitLimits { timeout: None, is_interrupted: &NEVER };
 
 /// An experiment's `[game]`, as a text from which another process can make it.
 pub fn portable(experiment: &Experiment) -> Result<String, Diagnostic> {
@@ -43,15 +43,17 @@ impl Cluster {
     /// `FOREKNOW_PYTHON` names the Python that has `foreknow[dask]`, unless that is `python3`.
     pub fn connect(scheduler: &str, experiment: &Experiment, local: Box<dyn Arena + Send>) -> Result<Self, Error> {
         let python = std::env::var("FOREKNOW_PYTHON").unwrap_or("python3".into());
-        let refusal = |mishap| {
+        let refusal = |failed| {
             let hint =
                 format!("see that a scheduler is there, and that `{python}` or FOREKNOW_PYTHON has `foreknow[dask]`");
-            failure(&format!("cannot use the Dask scheduler at `{scheduler}`"), mishap).with_hint(hint)
+            failure(&format!("cannot use the Dask scheduler at `{scheduler}`"), failed).with_hint(hint)
         };
         let words = [&*python, "-m", "foreknow._cluster", scheduler].map(String::from);
-        let mut relay =
-            Process::start(&words, ".".as_ref()).map_err(|error| refusal((error.to_string(), Vec::new())))?;
-        relay.receive("it had connected", PATIENCE).map_err(|cause| refusal((cause, relay.log())))?;
+        let mut relay = Process::start(&words, ".".as_ref())
+            .map_err(|error| refusal(GameFailure { cause: error.to_string(), log: Vec::new() }))?;
+        relay
+            .receive("it had connected", NO_LIMITS)
+            .map_err(|cause| refusal(GameFailure { cause, log: relay.log() }))?;
         Ok(Self { relay: relay.into(), game: portable(experiment)?, local })
     }
 }
@@ -63,7 +65,7 @@ impl Arena for Cluster {
 
     fn play_all(&self, trials: &[Trial]) -> Result<Vec<Vec<Measures>>, ArenaError> {
         let request = json!({ "game": self.game, "trials": Vec::from_iter(trials.iter().map(|trial| write_trial(trial).to_string())) });
-        let answer = self.relay.lock().unwrap_or_else(PoisonError::into_inner).ask(request, PATIENCE);
+        let answer = self.relay.lock().unwrap_or_else(PoisonError::into_inner).ask(request, NO_LIMITS);
         Ok(answer.and_then(|answer| read_results(&answer["results"], trials)).map_err(|cause| {
             let mut lines = cause.lines();
             let error =

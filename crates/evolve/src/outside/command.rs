@@ -10,7 +10,7 @@ use foreknow_model::rules::{Errors, Table};
 use foreknow_source::Place;
 use serde::Deserialize;
 
-use super::process::{Patience, Process};
+use super::process::{Process, WaitLimits};
 use super::protocol::{read_measures, write_trial};
 use crate::experiment::Section;
 use crate::{Arena, ArenaError, Measures, Trial};
@@ -30,17 +30,19 @@ pub struct CommandArena {
     is_interrupted: AtomicBool,
 }
 
-/// What went wrong, and the game's last output.
-pub(super) type Mishap = (String, Vec<String>);
+pub(super) struct GameFailure {
+    pub(super) cause: String,
+    /// The game's last output.
+    pub(super) log: Vec<String>,
+}
 
 /// The folder of the file that `command` is written in.
 pub(super) fn folder_of(place: &Place) -> PathBuf {
-    let folder =
-        Path::new(place.file()).parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = foreknow_source::folder_of(Path::new(place.file()));
     std::path::absolute(folder).unwrap_or(folder.into())
 }
 
-pub(super) fn failure(what: &str, (cause, log): Mishap) -> Diagnostic {
+pub(super) fn failure(what: &str, GameFailure { cause, log }: GameFailure) -> Diagnostic {
     let error = Diagnostic::error("game-failed", format!("{what}: {cause}"));
     let heading = if log.is_empty() { "it printed nothing" } else { "its last output was:" };
     log.into_iter().fold(error.with_note(heading), |error, line| error.with_note(format!("| {line}")))
@@ -59,16 +61,15 @@ impl CommandArena {
         };
         let words = words.collect::<Option<_>>()?;
         let timeout = game.get("timeout").and_then(|item| item.number(0.01, 1e6, errors)).unwrap_or(120.0);
-        let (idle, measures, is_interrupted) = Default::default();
         Some(Self {
             words,
             folder: folder_of(&command.place),
             timeout: Duration::from_secs_f64(timeout),
             retries: Section::whole(game, errors).count("retries", 2, 0, 100),
             place: command.place.clone(),
-            idle,
-            measures,
-            is_interrupted,
+            idle: Mutex::default(),
+            measures: OnceLock::new(),
+            is_interrupted: AtomicBool::new(false),
         })
     }
 
@@ -82,8 +83,8 @@ impl CommandArena {
         &self.words
     }
 
-    fn patience(&self) -> Patience<'_> {
-        Patience { timeout: Some(self.timeout), is_interrupted: &self.is_interrupted }
+    fn limits(&self) -> WaitLimits<'_> {
+        WaitLimits { timeout: Some(self.timeout), is_interrupted: &self.is_interrupted }
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Process>> {
@@ -91,24 +92,26 @@ impl CommandArena {
     }
 
     /// A new copy that has said that it is ready.
-    pub(super) fn start(&self) -> Result<Process, Mishap> {
+    pub(super) fn start(&self) -> Result<Process, GameFailure> {
         let started = Process::start(&self.words, &self.folder);
-        let mut copy =
-            started.map_err(|error| (format!("`{}` cannot be started: {error}", self.words[0]), Vec::new()))?;
-        let named = copy.receive("its first message, {\"foreknow\": 1}", self.patience()).and_then(|hello| {
+        let mut copy = started.map_err(|error| GameFailure {
+            cause: format!("`{}` cannot be started: {error}", self.words[0]),
+            log: Vec::new(),
+        })?;
+        let named = copy.receive("its first message, {\"foreknow\": 1}", self.limits()).and_then(|hello| {
             Option::deserialize(&hello["measures"])
                 .map_err(|_| "`measures` in its first message is not a list of names".to_owned())
         });
-        let named = named.map_err(|cause| (cause, copy.log()))?;
+        let named = named.map_err(|cause| GameFailure { cause, log: copy.log() })?;
         self.measures.get_or_init(|| named);
         Ok(copy)
     }
 
-    pub(super) fn play_on(&self, copy: &mut Process, trial: &Trial) -> Result<Vec<Measures>, Mishap> {
-        let answer = copy.ask(write_trial(trial), self.patience());
+    pub(super) fn play_on(&self, copy: &mut Process, trial: &Trial) -> Result<Vec<Measures>, GameFailure> {
+        let answer = copy.ask(write_trial(trial), self.limits());
         answer
             .and_then(|answer| read_measures(&answer["agents"], trial.agents().len()))
-            .map_err(|cause| (cause, copy.log()))
+            .map_err(|cause| GameFailure { cause, log: copy.log() })
     }
 }
 
@@ -126,9 +129,9 @@ impl Arena for CommandArena {
                     self.idle().push(copy);
                     return Ok(measures);
                 }
-                Err(mishap) if tries > self.retries || self.is_interrupted.load(Ordering::Relaxed) => {
+                Err(failed) if tries > self.retries || self.is_interrupted.load(Ordering::Relaxed) => {
                     let times = if tries == 1 { String::new() } else { format!(" {tries} times in a row") };
-                    return Err(failure(&format!("the game failed{times} on seed {}", trial.seed()), mishap)
+                    return Err(failure(&format!("the game failed{times} on seed {}", trial.seed()), failed)
                         .at(self.place.clone())
                         .into());
                 }
@@ -149,8 +152,14 @@ impl Arena for CommandArena {
 
 impl Drop for CommandArena {
     fn drop(&mut self) {
-        let (mut copies, deadline) = (self.idle(), Instant::now() + GRACE);
-        copies.iter_mut().for_each(Process::close_input);
-        copies.iter_mut().for_each(|copy| _ = copy.ends_by(deadline));
+        let mut copies = self.idle();
+        let deadline = Instant::now() + GRACE;
+        // All are told first, so that they end side by side.
+        for copy in copies.iter_mut() {
+            copy.close_input();
+        }
+        for copy in copies.iter_mut() {
+            let _ = copy.ends_by(deadline);
+        }
     }
 }

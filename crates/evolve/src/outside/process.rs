@@ -19,7 +19,7 @@ use super::protocol::{self, VERSION};
 const LONGEST_LINE: u64 = 1 << 28;
 const KEPT_LINES: usize = 20;
 const KEPT_CHARACTERS: usize = 300;
-const GLANCE: Duration = Duration::from_millis(25);
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
 type Log = Arc<Mutex<VecDeque<String>>>;
 
@@ -35,7 +35,7 @@ pub(super) struct Process {
 
 /// The bounds on a wait.
 #[derive(Clone, Copy)]
-pub(super) struct Patience<'a> {
+pub(super) struct WaitLimits<'a> {
     pub(super) timeout: Option<Duration>,
     pub(super) is_interrupted: &'a AtomicBool,
 }
@@ -57,7 +57,8 @@ fn keep(_: &mut Command) -> io::Result<Option<Child>> {
 
 fn listen(stream: impl Read + Send + 'static, log: Log, messages: SyncSender<Option<Value>>) -> io::Result<()> {
     let work = move || {
-        let (mut stream, mut bytes) = (BufReader::new(stream), Vec::new());
+        let mut stream = BufReader::new(stream);
+        let mut bytes = Vec::new();
         while stream.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes).is_ok_and(|length| length > 0) {
             let line = String::from_utf8_lossy(&bytes);
             let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
@@ -92,9 +93,15 @@ impl Process {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let mut keeper = keep(&mut command)?;
-        let mut child = command.spawn().inspect_err(|_| keeper.iter_mut().for_each(|keeper| _ = keeper.wait()))?;
-        let (streams, log) = ((child.stdin.take(), child.stdout.take(), child.stderr.take()), Log::default());
-        let ((requests, queued), (heard, messages)) = (mpsc::channel::<String>(), mpsc::sync_channel(16));
+        let mut child = command.spawn().inspect_err(|_| {
+            if let Some(keeper) = &mut keeper {
+                let _ = keeper.wait();
+            }
+        })?;
+        let streams = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let log = Log::default();
+        let (requests, queued) = mpsc::channel::<String>();
+        let (heard, messages) = mpsc::sync_channel(16);
         let process = Self { child, keeper, requests: Some(requests), messages, log: log.clone(), asked: 0 };
         if let (Some(mut input), Some(output), Some(errors)) = streams {
             listen(output, log.clone(), heard.clone())?;
@@ -106,20 +113,21 @@ impl Process {
     }
 
     /// The next message. `awaited` is what to call it.
-    pub(super) fn receive(&mut self, awaited: &str, patience: Patience<'_>) -> Result<Value, String> {
-        let (started, mut ending) = (Instant::now(), None);
+    pub(super) fn receive(&mut self, awaited: &str, limits: WaitLimits<'_>) -> Result<Value, String> {
+        let started = Instant::now();
+        let mut ending = None;
         let message = loop {
-            match self.messages.recv_timeout(GLANCE) {
+            match self.messages.recv_timeout(POLL_INTERVAL) {
                 Ok(message) => break message.ok_or("it printed a message that is not JSON, or is not on one line")?,
-                Err(RecvTimeoutError::Disconnected) => std::thread::sleep(GLANCE),
+                Err(RecvTimeoutError::Disconnected) => std::thread::sleep(POLL_INTERVAL),
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            // Its last words may still be on their way, so an ending counts from the next glance.
+            // Its last words may still be on their way, so an ending counts from the next poll.
             if let Some(status) = std::mem::replace(&mut ending, self.child.try_wait().ok().flatten()) {
                 return Err(format!("it ended ({status}) before {awaited}"));
-            } else if patience.is_interrupted.load(Ordering::Relaxed) {
+            } else if limits.is_interrupted.load(Ordering::Relaxed) {
                 return Err("it was interrupted".into());
-            } else if let Some(timeout) = patience.timeout.filter(|&timeout| started.elapsed() > timeout) {
+            } else if let Some(timeout) = limits.timeout.filter(|&timeout| started.elapsed() > timeout) {
                 return Err(format!(
                     "{} s passed before {awaited}; if it was printed, flush the output",
                     timeout.as_secs_f64()
@@ -138,15 +146,19 @@ impl Process {
     }
 
     /// Sends an object, and waits for the message with its `id`.
-    pub(super) fn ask(&mut self, mut request: Value, patience: Patience<'_>) -> Result<Value, String> {
+    pub(super) fn ask(&mut self, mut request: Value, limits: WaitLimits<'_>) -> Result<Value, String> {
         self.asked += 1;
-        (request["foreknow"], request["id"]) = (VERSION.into(), self.asked.into());
+        request["foreknow"] = VERSION.into();
+        request["id"] = self.asked.into();
         // If it has gone, the wait says so.
-        self.requests.iter().for_each(|requests| _ = requests.send(format!("{request}\n")));
-        let answer = self.receive("its answer", patience)?;
-        match answer["id"].as_f64() == Some(self.asked as f64) {
-            true => Ok(answer),
-            false => Err(format!("its answer has the `id` {}, and the request had {}", answer["id"], self.asked)),
+        if let Some(requests) = &self.requests {
+            let _ = requests.send(format!("{request}\n"));
+        }
+        let answer = self.receive("its answer", limits)?;
+        if answer["id"].as_f64() == Some(self.asked as f64) {
+            Ok(answer)
+        } else {
+            Err(format!("its answer has the `id` {}, and the request had {}", answer["id"], self.asked))
         }
     }
 
@@ -165,7 +177,7 @@ impl Process {
             if Instant::now() >= deadline {
                 return false;
             }
-            std::thread::sleep(GLANCE / 5);
+            std::thread::sleep(POLL_INTERVAL / 5);
         }
         true
     }
@@ -173,7 +185,11 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        let _ = self.child.kill();
         // Waiting for the keeper closes its pipe.
-        let _ = (self.child.kill(), self.keeper.as_mut().map(Child::wait), self.child.wait());
+        if let Some(keeper) = &mut self.keeper {
+            let _ = keeper.wait();
+        }
+        let _ = self.child.wait();
     }
 }

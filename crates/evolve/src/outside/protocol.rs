@@ -8,7 +8,7 @@ use foreknow_runtime::tree::Tree;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::arena::Cast;
+use crate::arena::{CompiledCandidate, Xml};
 use crate::{Candidate, Measures, Trial};
 
 pub const VERSION: u64 = 1;
@@ -33,9 +33,16 @@ pub fn write_trial(trial: &Trial) -> Value {
 
 pub fn read_trial(trial: &Value) -> Option<Trial> {
     let tree = |tree: &Value| {
-        let (population, xml) = (tree["population"].as_str()?.to_owned(), tree["xml"].as_str()?.to_owned());
-        let (size, baked) = (tree["size"].as_u64()? as usize, BASE64_STANDARD.decode(tree["baked"].as_str()?).ok()?);
-        Some(Candidate(Arc::new(Cast { population, xml, tree: Tree::from_bytes(&baked).ok()?, size })))
+        let population = tree["population"].as_str()?.to_owned();
+        let xml = tree["xml"].as_str()?.to_owned();
+        let size = tree["size"].as_u64()? as usize;
+        let baked = BASE64_STANDARD.decode(tree["baked"].as_str()?).ok()?;
+        Some(Candidate(Arc::new(CompiledCandidate {
+            population,
+            xml: Xml::Known(xml),
+            tree: Tree::from_bytes(&baked).ok()?,
+            size,
+        })))
     };
     let trees = trial["trees"].as_array()?.iter().map(tree).collect::<Option<Vec<_>>>()?;
     let agents = Vec::<usize>::deserialize(&trial["agents"])

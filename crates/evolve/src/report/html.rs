@@ -38,7 +38,9 @@ impl Page {
         self.within("table", |page| {
             for (number, row) in rows.iter().enumerate() {
                 page.within("tr", |page| {
-                    row.iter().for_each(|cell| page.text(if number == 0 { "th" } else { "td" }, cell))
+                    for cell in row {
+                        page.text(if number == 0 { "th" } else { "td" }, cell);
+                    }
                 });
             }
         });

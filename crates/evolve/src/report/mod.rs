@@ -8,15 +8,17 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use crate::evolution::state::Summary;
 use crate::experiment::Population;
-use crate::harvest::Crop;
-use crate::sheet::rounded;
+use crate::result::PopulationResult;
+use crate::table::rounded;
 use crate::{EvolutionResult, Winner};
 pub(crate) use html::Page;
 
-pub(crate) fn page(harvest: &EvolutionResult) -> String {
-    let experiment = &harvest.experiment;
+pub(crate) fn page(result: &EvolutionResult) -> String {
+    let experiment = &result.experiment;
     let mut page = Page::new(&format!("Evolution of {}", experiment.title()));
-    let (generations, worlds, seed) = (experiment.generations, experiment.worlds, experiment.seed);
+    let generations = experiment.generations;
+    let worlds = experiment.worlds;
+    let seed = experiment.seed;
     let scored = experiment.finals.score_trials;
     page.text(
         "p class=note",
@@ -25,47 +27,53 @@ pub(crate) fn page(harvest: &EvolutionResult) -> String {
              agent runs the tree, with its 95% interval, over {scored} worlds that evolution never played."
         ),
     );
-    harvest.warnings().iter().for_each(|warning| page.text("p class=unknown", &warning.message()));
-    if !harvest.runs.is_empty() {
+    for warning in result.warnings() {
+        page.text("p class=unknown", &warning.message());
+    }
+    if !result.runs.is_empty() {
         page.text("h2", "All runs");
-        page.table(&harvest.runs);
+        page.table(&result.runs);
         page.text("p class=note", "The rest of this page is about the run with the highest score.");
     }
-    for (crop, population) in harvest.crops.iter().zip(experiment.populations.iter()) {
-        if harvest.crops.len() > 1 {
+    for (outcome, population) in result.outcomes.iter().zip(experiment.populations.iter()) {
+        if result.outcomes.len() > 1 {
             page.text("h1", &population.name);
         }
-        verdict(&mut page, crop);
-        curves(&mut page, crop, population);
-        sources(&mut page, crop, population);
-        trees(&mut page, crop);
-        rules(&mut page, crop, population);
+        verdict(&mut page, outcome);
+        curves(&mut page, outcome, population);
+        sources(&mut page, outcome, population);
+        trees(&mut page, outcome);
+        rules(&mut page, outcome, population);
     }
-    if let Some(replay) = &harvest.replay {
+    if let Some(replay) = &result.replay {
         page.text("h2", "Replay");
         page.frame("Replay of the best tree", replay);
     }
     page.finish()
 }
 
-fn verdict(page: &mut Page, Crop { trees, is_delivered, start, .. }: &Crop) {
-    let (best, from) = (&trees[0], start.score());
-    page.within("p", |page| match is_delivered {
-        true => page.text(
-            "b",
-            &format!(
-                "The best tree scores {} with {} nodes. The starting tree scores {from}.",
-                best.score(),
-                best.nodes()
-            ),
-        ),
-        false => page.text("b class=broken", "No tree was found that keeps every rule. This page shows the closest."),
+fn verdict(page: &mut Page, PopulationResult { trees, is_delivered, start, .. }: &PopulationResult) {
+    let best = &trees[0];
+    let from = start.score();
+    page.within("p", |page| {
+        if *is_delivered {
+            page.text(
+                "b",
+                &format!(
+                    "The best tree scores {} with {} nodes. The starting tree scores {from}.",
+                    best.score(),
+                    best.nodes()
+                ),
+            )
+        } else {
+            page.text("b class=broken", "No tree was found that keeps every rule. This page shows the closest.")
+        }
     });
 }
 
-fn curves(page: &mut Page, crop: &Crop, population: &Population) {
+fn curves(page: &mut Page, outcome: &PopulationResult, population: &Population) {
     let line =
-        |name: &str, figure: fn(&Summary) -> f64| (name.to_owned(), Vec::from_iter(crop.history.iter().map(figure)));
+        |name: &str, figure: fn(&Summary) -> f64| (name.to_owned(), Vec::from_iter(outcome.history.iter().map(figure)));
     page.text("h2", "Fitness by generation");
     page.within("div class=row", |page| {
         page.markup(&chart::lines(
@@ -75,23 +83,26 @@ fn curves(page: &mut Page, crop: &Crop, population: &Population) {
         ));
         let mut counts =
             vec![line("mean size", |each| each.mean_size), line("distinct trees", |each| each.distinct as f64)];
-        counts.extend((population.rules > 0).then(|| line("keep every rule", |each| each.lawful as f64)));
+        if population.rules > 0 {
+            counts.push(line("keep every rule", |each| each.keeping_all_rules as f64));
+        }
         page.markup(&chart::lines("The population", &counts, (480, 300)));
     });
 }
 
-fn sources(page: &mut Page, crop: &Crop, population: &Population) {
-    let mean =
-        |tree: &Winner, name: &str| tree.score().measures().find(|each| each.0 == name).map_or(0.0, |each| each.1);
+fn sources(page: &mut Page, outcome: &PopulationResult, population: &Population) {
+    let mean = |tree: &Winner, name: &str| {
+        tree.score().measures().find(|&(known, _)| known == name).map_or(0.0, |(_, mean)| mean)
+    };
     let weights = &population.fitness.weights;
-    let weight = |name: &str| weights.iter().find(|each| each.0 == name).map(|each| each.1);
-    let mut names = Vec::from_iter(weights.iter().map(|each| &*each.0));
-    names.extend(crop.trees[0].score().measures().map(|each| each.0).filter(|name| weight(name).is_none()));
+    let weight = |name: &str| weights.iter().find(|weight| weight.measure == name).map(|weight| weight.factor);
+    let mut names = Vec::from_iter(weights.iter().map(|weight| &*weight.measure));
+    names.extend(outcome.trees[0].score().measures().map(|(name, _)| name).filter(|name| weight(name).is_none()));
     let mut rows =
         vec![["Measure", "Weight", "Start", "Best", "Points at start", "Points of best"].map(String::from).to_vec()];
     let mut bars = Vec::new();
     for name in names {
-        let means = [&crop.start, &crop.trees[0]].map(|tree| mean(tree, name));
+        let means = [&outcome.start, &outcome.trees[0]].map(|tree| mean(tree, name));
         let points = weight(name).map(|weight| means.map(|mean| mean * weight));
         let cells =
             [weight(name), Some(means[0]), Some(means[1]), points.map(|each| each[0]), points.map(|each| each[1])];
@@ -123,52 +134,61 @@ pub(crate) fn changes(old: &[Row], new: &[Row]) -> [Vec<Option<Mark>>; 2] {
         let DiffOp::Equal { old_index, new_index, len } = step else { continue };
         for (from, to) in (old_index..old_index + len).zip(new_index..) {
             let mark = (old[from].details != new[to].details).then_some(Mark::Changed);
-            (marks[0][from], marks[1][to]) = (mark, mark);
+            marks[0][from] = mark;
+            marks[1][to] = mark;
         }
     }
     marks
 }
 
-fn trees(page: &mut Page, crop: &Crop) {
-    let shown =
-        [("At the start", &crop.start), (if crop.is_delivered { "Evolved" } else { "Closest" }, &crop.trees[0])];
+fn trees(page: &mut Page, outcome: &PopulationResult) {
+    let shown = [
+        ("At the start", &outcome.start),
+        (if outcome.is_delivered { "Evolved" } else { "Closest" }, &outcome.trees[0]),
+    ];
     page.text("h2", "The tree");
     page.within("div class=row", |page| {
-        for ((title, tree), marks) in shown.into_iter().zip(changes(&crop.start.rows, &crop.trees[0].rows)) {
+        for ((title, tree), marks) in shown.into_iter().zip(changes(&outcome.start.rows, &outcome.trees[0].rows)) {
             page.within("div", |page| {
                 page.text("h3", title);
                 page.markup(&Outline::of_rows(&tree.rows).marked(&marks).to_svg());
             });
         }
     });
-    for (tree, place) in crop.trees.iter().zip(1..).skip(1) {
+    for (tree, place) in outcome.trees.iter().zip(1..).skip(1) {
         page.within("details", |page| {
             page.text("summary", &format!("Place {place} scores {} with {} nodes", tree.score(), tree.nodes()));
-            page.markup(&Outline::of_rows(&tree.rows).marked(&changes(&crop.start.rows, &tree.rows)[1]).to_svg());
+            page.markup(&Outline::of_rows(&tree.rows).marked(&changes(&outcome.start.rows, &tree.rows)[1]).to_svg());
         });
     }
 }
 
-fn rules(page: &mut Page, crop: &Crop, population: &Population) {
-    let rulings = crop.trees[0].rulings();
+fn rules(page: &mut Page, outcome: &PopulationResult, population: &Population) {
+    let rule_results = outcome.trees[0].rule_results();
     page.text("h2", "Rules");
     page.text(
         "p class=note",
-        match (rulings.is_empty(), population.rules) {
+        match (rule_results.is_empty(), population.rules) {
             (true, _) => "The experiment has no rules.",
             (_, 0) => "Evolution was not held to these rules. This is what the model checker says of the result.",
             _ => "Each tree was model checked against these before it played.",
         },
     );
-    for ruling in rulings {
-        let before = crop.start.rulings().iter().find(|old| old.name == ruling.name && old.verdict != ruling.verdict);
+    for rule_result in rule_results {
+        let before = outcome
+            .start
+            .rule_results()
+            .iter()
+            .find(|old| old.name == rule_result.name && old.verdict != rule_result.verdict);
         page.within("p", |page| {
-            page.text(&format!("b class={}", ruling.verdict), ruling.verdict);
-            page.text("span", &ruling.name);
+            page.text(&format!("b class={}", rule_result.verdict), rule_result.verdict);
+            page.text("span", &rule_result.name);
             if let Some(old) = before {
                 page.text("span class=note", &format!("({} at the start)", old.verdict));
             }
         });
-        ruling.story.iter().for_each(|story| page.text("pre", story));
+        if let Some(trace_text) = &rule_result.trace_text {
+            page.text("pre", trace_text);
+        }
     }
 }

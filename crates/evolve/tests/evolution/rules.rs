@@ -17,8 +17,8 @@ fn unconstrained_it_digs_through_the_rocks_and_under_rules_it_ducks() {
         let [free, bound] =
             ["verify = false", VERIFY].map(|verify| evolve(&miner(&[verify, &format!("seed = {seed}")])));
         let (free, bound) = (free.best().unwrap(), bound.best().unwrap());
-        assert_eq!((&*body(free.xml()), free.rulings()[0].verdict()), ("<Dig/>", "broken"));
-        assert!(bound.rulings().iter().all(|ruling| ruling.is_kept()));
+        assert_eq!((&*body(free.xml()), free.rule_results()[0].verdict()), ("<Dig/>", "broken"));
+        assert!(bound.rule_results().iter().all(|rule_result| rule_result.is_kept()));
         assert!(
             (bound.score().mean() - 11.6).abs() < 0.11 && (free.score().mean() - 15.9).abs() < 1e-9,
             "{}",
@@ -50,9 +50,9 @@ fn a_rule_that_cannot_be_kept_is_unknown_or_has_no_premise_leaves_no_winner() {
     ];
     for (rule, setting, verdict) in cases {
         let (_folder, rules) = rules(rule);
-        let harvest = evolve(&miner(&[VERIFY, &rules, setting]));
-        assert!(harvest.best().is_none(), "{rule}");
-        assert_eq!(harvest.closest().next().unwrap().rulings()[2].verdict(), verdict);
+        let result = evolve(&miner(&[VERIFY, &rules, setting]));
+        assert!(result.best().is_none(), "{rule}");
+        assert_eq!(result.closest().next().unwrap().rule_results()[2].verdict(), verdict);
     }
 }
 
@@ -106,9 +106,9 @@ fn a_rule_that_only_an_abstraction_meets_is_not_kept() {
     let (_folder, rules) = rules("possible = 'ticked(Blink)'");
     let settings = [VERIFY, &rules, &start, "locked = ['all']", "generations = 1", "first_population.rounds = 0"];
     let mut evolution = Evolution::new(&miner(&settings)).unwrap();
-    let harvest = evolution.finish(&mine).unwrap();
-    assert_eq!((evolution.progress().rules_kept, harvest.best().is_none()), (2, true));
-    assert_eq!(harvest.closest().next().unwrap().rulings()[2].verdict(), "broken");
+    let result = evolution.finish(&mine).unwrap();
+    assert_eq!((evolution.progress().rules_kept, result.best().is_none()), (2, true));
+    assert_eq!(result.closest().next().unwrap().rule_results()[2].verdict(), "broken");
 }
 
 #[test]
@@ -128,11 +128,11 @@ fn a_checkpoint_that_counts_an_unproved_rule_as_kept_delivers_no_such_tree() {
 fn a_rule_may_name_any_node_that_a_tree_could_have() {
     let (_start_folder, start) = start(r#"<Fallback><Guard if="rock"><Duck/></Guard><Nap name="Lunch"/></Fallback>"#);
     let (folder, rules) = rules("never = 'ticked(Whistle) | ticked(Lunch) | ticked(Wait)'");
-    let harvest = evolve(&miner(&[VERIFY, &rules, &start, "library.tasks = ['Dig', 'Duck', 'Whistle']"]));
-    let best = harvest.best().unwrap();
-    assert!(best.rulings().iter().all(|ruling| ruling.is_kept()) && !body(best.xml()).contains("Lunch"));
+    let result = evolve(&miner(&[VERIFY, &rules, &start, "library.tasks = ['Dig', 'Duck', 'Whistle']"]));
+    let best = result.best().unwrap();
+    assert!(best.rule_results().iter().all(|rule_result| rule_result.is_kept()) && !body(best.xml()).contains("Lunch"));
     // What is delivered can be checked on its own.
-    harvest.save(folder.path()).unwrap();
+    result.save(folder.path()).unwrap();
     let model = foreknow_model::Model::read(folder.path().join("best.xml")).unwrap();
     let report = foreknow_check::check(&model, model.specs(), &foreknow_check::Options::new()).unwrap();
     assert_eq!(report.outcomes()[2].verdict(), foreknow_check::Verdict::True);

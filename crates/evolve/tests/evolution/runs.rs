@@ -103,13 +103,13 @@ fn a_run_never_overwrites_another() {
 fn a_grid_with_repeats_delivers_its_best_run() {
     let folder = tempfile::tempdir().unwrap();
     let grid = ["grid.max_nodes = [1, 12]", "grid.library.tasks = ['Nap', 'Dig']", "repeats = 2", "generations = 5"];
-    let harvest = Run::new(&miner(&grid), folder.path()).play(&mine).unwrap().unwrap();
+    let result = Run::new(&miner(&grid), folder.path()).play(&mine).unwrap().unwrap();
     let table = std::fs::read_to_string(folder.path().join("runs.csv")).unwrap();
     assert!(
         table.starts_with("run,seed,max_nodes,library.tasks,mean,ci95,nodes\nrun-1,0,1,Nap,-4.1,0,1\nrun-2,1,1,Nap,"),
         "{table}"
     );
-    assert_eq!((table.lines().count(), &*body(harvest.best().unwrap().xml())), (9, "<Dig/>"));
+    assert_eq!((table.lines().count(), &*body(result.best().unwrap().xml())), (9, "<Dig/>"));
     assert!(folder.path().join("run-8/report.html").exists() && folder.path().join("best.xml").exists());
 }
 
@@ -123,9 +123,9 @@ fn populations_share_worlds_and_each_has_its_own_fitness() {
             mine(trial)
         };
         let experiment = miner(&[populations, "migrate_every = 5", &format!("play = '{play}'")]);
-        let (harvest, folder) =
+        let (result, folder) =
             (Evolution::new(&experiment).unwrap().finish(&both).unwrap(), tempfile::tempdir().unwrap());
-        harvest.save(folder.path()).unwrap();
+        result.save(folder.path()).unwrap();
         let trees = ["best", "best-diggers", "best-duckers"]
             .map(|name| body(&std::fs::read_to_string(folder.path().join(name).with_extension("xml")).unwrap()));
         assert_eq!(trees, ["<Dig/>", "<Dig/>", "<Duck/>"]);
@@ -137,9 +137,9 @@ fn a_rule_in_the_file_or_in_code_replaces_the_weighted_sum() {
     let written = miner(&["fitness.rule = 'Gold > 0 ? -100 : max(weighted, -50) / 2'"]);
     let coded = miner(&[]).fitness(|agent| -agent.get("Bruises") - agent.get("ChromosomeSize"));
     for (experiment, mean) in [(written, -0.05), (coded, -1.0)] {
-        let harvest = evolve(&experiment);
-        assert_eq!(body(harvest.best().unwrap().xml()), "<Duck/>");
-        assert!((harvest.best().unwrap().score().mean() - mean).abs() < 1e-9);
+        let result = evolve(&experiment);
+        assert_eq!(body(result.best().unwrap().xml()), "<Duck/>");
+        assert!((result.best().unwrap().score().mean() - mean).abs() < 1e-9);
     }
 }
 
@@ -148,8 +148,8 @@ fn evolution_plays_even_seeds_and_scores_come_from_odd_ones() {
     let mut evolution = Evolution::new(&miner(&[])).unwrap();
     while let trials @ [_, ..] = &evolution.ask().unwrap().to_vec()[..] {
         assert!(trials.iter().all(|trial| trial.seed() % 2 == u64::from(evolution.progress().stage == Stage::Scoring)));
-        assert!(evolution.tell(Vec::new()).is_err() && evolution.harvest().is_err());
+        assert!(evolution.tell(Vec::new()).is_err() && evolution.result().is_err());
         evolution.tell(trials.iter().map(|trial| mine(trial).unwrap()).collect()).unwrap();
     }
-    assert!(evolution.harvest().unwrap().best().is_some());
+    assert!(evolution.result().unwrap().best().is_some());
 }

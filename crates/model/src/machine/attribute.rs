@@ -63,7 +63,8 @@ impl Attribute {
         let ends = match &item.content {
             Content::Text(text) => self.parse(text),
             Content::List(ends) if self.is_range && ends.len() == 2 => {
-                let (low, high) = (self.read(&ends[0], errors)?, self.read(&ends[1], errors)?);
+                let low = self.read(&ends[0], errors)?;
+                let high = self.read(&ends[1], errors)?;
                 ordered([low[0], high[1]], item.place.text())
             }
             _ => return self.declaration.domain.read(item, errors).map(|value| [value; 2]),
@@ -87,9 +88,10 @@ impl Attribute {
             (Some(ends), _) if self.is_range => ordered(ends, text),
             (_, Some(mut values)) if self.is_range => {
                 values.sort_by(f64::total_cmp);
-                match values.windows(2).all(|pair| pair[1] - pair[0] <= 1.0) {
-                    true => Ok([values[0], values[values.len() - 1]]),
-                    false => Err(format!("`{text}` has a gap, and `{}` is one unbroken range", self.declaration.name)),
+                if values.windows(2).all(|pair| pair[1] - pair[0] <= 1.0) {
+                    Ok([values[0], values[values.len() - 1]])
+                } else {
+                    Err(format!("`{text}` has a gap, and `{}` is one unbroken range", self.declaration.name))
                 }
             }
             _ => Err(self.refusal(text)),
@@ -108,13 +110,14 @@ impl Attribute {
             }
             _ => (domain.describe(), None),
         };
-        let (range, hint) =
-            (if self.is_range { " or a range of them" } else { "" }, hint.map(|hint| format!("; {hint}")));
+        let range = if self.is_range { " or a range of them" } else { "" };
+        let hint = hint.map(|hint| format!("; {hint}"));
         format!("`{name}` must be {wanted}{range}, not `{text}`{}", hint.unwrap_or_default())
     }
 
     fn single(&self, text: &str) -> Option<f64> {
-        let (text, domain) = (text.trim(), &self.declaration.domain);
+        let text = text.trim();
+        let domain = &self.declaration.domain;
         let lower = text.to_lowercase().replace('−', "-");
         let grade = self.prefix.as_ref().and_then(|prefix| lower.strip_prefix(&prefix.to_lowercase()));
         let grade = grade.and_then(|digits| digits.trim().parse::<i32>().ok()).map(f64::from);

@@ -3,13 +3,12 @@
 //! Reading compiles it to the [`Program`] that a game runs. Everything else is made from that program, and not from
 //! the text a second time.
 
-mod amendment;
 mod attribute;
 mod names;
 mod overview;
 mod reader;
 mod roster;
-mod sheet;
+mod roster_edit;
 mod smv;
 mod smv_terms;
 mod states;
@@ -23,11 +22,11 @@ use foreknow_source::{Place, Source};
 use crate::behaviour::{Behaviour, Converted, Summary};
 use crate::rules::{Domain, Expression, Rulebook, Thresholds};
 use crate::{Diagnostic, Error, Spec};
-pub use amendment::Amendment;
 pub use attribute::Attribute;
 use names::Names;
 pub use names::Observation;
-pub(crate) use reader::{KEYS as MACHINE_KEYS, read};
+pub(crate) use reader::{KEYS as MACHINE_KEYS, compile};
+pub use roster_edit::RosterEdit;
 pub use smv::Exported;
 pub(crate) use states::STATE_KEYS;
 
@@ -113,8 +112,11 @@ impl MachineFile {
     /// For each slot that the world chooses, the values that `expressions` can tell apart. The two ends of a range
     /// have the same ones, so that their order is kept.
     pub fn samples(&self, expressions: &[Expression]) -> Result<Vec<Vec<f64>>, Diagnostic> {
-        let (mut thresholds, chart) = (Thresholds::default(), self.chart());
-        expressions.iter().for_each(|expression| thresholds.add(expression, &|input| self.domain(input)));
+        let mut thresholds = Thresholds::default();
+        let chart = self.chart();
+        for expression in expressions.iter() {
+            thresholds.add(expression, &|input| self.domain(input));
+        }
         let end = if self.uses_roster { chart.layout.own().start } else { chart.slots.len() };
         let mut samples = vec![Vec::new(); chart.slots.len()];
         for slot in chart.layout.facts().start..end {
@@ -142,7 +144,8 @@ impl MachineFile {
 
     /// A transition as in "`Patrol` to `Chase`".
     pub fn transition_name(&self, transition: usize) -> String {
-        let (chart, transition) = (self.chart(), &self.chart().transitions[transition]);
+        let chart = self.chart();
+        let transition = &self.chart().transitions[transition];
         let name = |state: usize| match state {
             0 => "any state".to_owned(),
             _ => format!("`{}`", chart.states[state].name),

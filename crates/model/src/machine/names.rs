@@ -38,8 +38,7 @@ pub(super) enum Meaning {
 #[derive(Debug, Default)]
 pub(super) struct Names {
     pub(super) layout: Layout,
-    /// Each slot's values, and where it was declared.
-    pub(super) slots: Vec<(Domain, Place)>,
+    pub(super) slots: Vec<SlotType>,
     pub(super) attributes: Vec<Attribute>,
     pub(super) commands: Vec<String>,
     /// The roster's names, if it is in use.
@@ -47,7 +46,21 @@ pub(super) struct Names {
     pub(super) observations: Vec<Observation>,
     /// Those of definitions, which are read when first named.
     pub(super) errors: Errors,
-    meanings: BTreeMap<String, (Meaning, &'static str)>,
+    meanings: BTreeMap<String, Declared>,
+}
+
+#[derive(Debug)]
+pub(super) struct SlotType {
+    pub(super) domain: Domain,
+    /// Where it was declared.
+    pub(super) place: Place,
+}
+
+#[derive(Debug)]
+struct Declared {
+    meaning: Meaning,
+    /// As in "a fact".
+    noun: &'static str,
 }
 
 impl Names {
@@ -55,29 +68,29 @@ impl Names {
     pub(super) fn declare(&mut self, name: &str, place: &Place, noun: &'static str, meaning: Meaning) {
         let taken = match self.meanings.get(name) {
             _ if name == "state" => "the active state",
-            Some(earlier) => earlier.1,
-            None => return drop(self.meanings.insert(name.to_owned(), (meaning, noun))),
+            Some(earlier) => earlier.noun,
+            None => return drop(self.meanings.insert(name.to_owned(), Declared { meaning, noun })),
         };
         let error = Diagnostic::error("repeated-name", format!("`{name}` is already the name of {taken}"));
         self.errors.push(error.at(place.clone()).with_hint("each name in a machine means one thing".to_owned()));
     }
 
     pub(super) fn meaning(&self, name: &str) -> Option<&Meaning> {
-        self.meanings.get(name).map(|entry| &entry.0)
+        self.meanings.get(name).map(|declared| &declared.meaning)
     }
 
     /// The names that were declared as `noun`.
     pub(super) fn all(&self, noun: &str) -> impl Iterator<Item = &str> {
-        self.meanings.iter().filter(move |entry| entry.1.1 == noun).map(|entry| entry.0.as_str())
+        self.meanings.iter().filter(move |(_, declared)| declared.noun == noun).map(|(name, _)| name.as_str())
     }
 
     pub(super) fn place(&self, slot: usize) -> Place {
-        self.slots[slot].1.clone()
+        self.slots[slot].place.clone()
     }
 
     pub(super) fn domain(&self, input: u32) -> Domain {
         match self.slots.get(input as usize) {
-            Some(slot) => slot.0.clone(),
+            Some(slot) => slot.domain.clone(),
             None => match (self.observations[input as usize - self.slots.len()], &self.npcs) {
                 (Observation::Own | Observation::Other, Some(npcs)) => Domain::List(npcs.clone()),
                 _ => Domain::Boolean,
@@ -92,12 +105,14 @@ impl Names {
     fn observe(&mut self, observation: Observation) -> Typed {
         let known = self.observations.iter().position(|&other| other == observation);
         let at = known.unwrap_or(self.observations.len());
-        self.observations.extend(known.is_none().then_some(observation));
+        if known.is_none() {
+            self.observations.push(observation);
+        }
         self.input(self.slots.len() + at)
     }
 
     fn definition(&mut self, name: &str, text: &Place) -> Option<Typed> {
-        let set = |names: &mut Self, meaning| names.meanings.get_mut(name).map(|entry| entry.0 = meaning);
+        let set = |names: &mut Self, meaning| names.meanings.get_mut(name).map(|declared| declared.meaning = meaning);
         set(self, Meaning::BeingRead);
         let mut errors = Vec::new();
         let mut typer = Typer::new(self, &mut errors);
@@ -160,7 +175,11 @@ impl Names {
             Expression::Constant(_) => {}
             Expression::Input(slot) if self.layout.own().contains(&(*slot as usize)) => *slot += count,
             Expression::Input(slot) => *slot -= count,
-            Expression::Apply(_, operands) => operands.iter_mut().for_each(|operand| self.mirror(operand)),
+            Expression::Apply(_, operands) => {
+                for operand in operands {
+                    self.mirror(operand);
+                }
+            }
         }
     }
 }
@@ -168,7 +187,7 @@ impl Names {
 impl Scope for Names {
     fn declares(&self, word: &str) -> bool {
         let lists =
-            self.slots.iter().filter_map(|slot| if let Domain::List(list) = &slot.0 { Some(list) } else { None });
+            self.slots.iter().filter_map(|slot| if let Domain::List(list) = &slot.domain { Some(list) } else { None });
         self.meanings.contains_key(word)
             || self.commands.iter().any(|command| command == word)
             || lists.chain(&self.npcs).any(|list| list.iter().any(|member| **member == *word))

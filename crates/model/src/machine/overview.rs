@@ -1,4 +1,4 @@
-//! A machine at a glance: what `info` says of it, and its picture.
+//! What `info` says of a machine, and its picture.
 
 use foreknow_runtime::machine::Machine;
 use foreknow_runtime::machine::chart::ROOT;
@@ -12,8 +12,9 @@ use crate::{Diagnostic, Error};
 /// The most pairs that `info --relations` lists.
 const MOST_PAIRS: usize = 5_000_000;
 
-pub(super) fn summary(design: &MachineFile, with_relations: bool) -> Result<Summary, Error> {
-    let (chart, mut summary) = (design.chart(), Summary::default());
+pub(super) fn summary(file: &MachineFile, with_relations: bool) -> Result<Summary, Error> {
+    let chart = file.chart();
+    let mut summary = Summary::default();
     let layout = chart.layout;
     summary.add("kind", "machine");
     summary.list("states", chart.states[1..].iter().map(|state| &*state.name));
@@ -22,35 +23,35 @@ pub(super) fn summary(design: &MachineFile, with_relations: bool) -> Result<Summ
         summary.list(key, chart.slots[slots].iter().map(|slot| &*slot.name));
     }
     summary.list("commands", chart.commands.iter().map(String::as_str));
-    summary.list("attributes", design.attributes().iter().map(|attribute| &*attribute.declaration.name));
-    summary.list("npcs", chart.npcs.iter().map(|npc| &*npc.0));
-    if with_relations && !design.uses_roster {
+    summary.list("attributes", file.attributes().iter().map(|attribute| &*attribute.declaration.name));
+    summary.list("npcs", chart.npcs.iter().map(|(name, _)| &**name));
+    if with_relations && !file.uses_roster {
         let error = Diagnostic::error("usage", "relations are listed for the NPCs of a roster, and none is in use");
-        return Err(error.at(design.place()).with_hint("name one with `--roster`".to_owned()).into());
+        return Err(error.at(file.place()).with_hint("name one with `--roster`".to_owned()).into());
     }
     if with_relations {
         summary.text.clear();
-        relations(design, &mut summary)?;
+        relations(file, &mut summary)?;
     } else {
-        summary.list("relation_names", chart.relations.iter().map(|relation| &*relation.0));
+        summary.list("relation_names", chart.relations.iter().map(|(name, _)| &**name));
     }
     Ok(summary)
 }
 
 /// The relations are those that a game would compute, from the baked file.
-fn relations(design: &MachineFile, summary: &mut Summary) -> Result<(), Diagnostic> {
-    let refusal = |code, message: String| Diagnostic::error(code, message).at(design.place());
+fn relations(file: &MachineFile, summary: &mut Summary) -> Result<(), Diagnostic> {
+    let refusal = |code, message: String| Diagnostic::error(code, message).at(file.place());
     let machine =
-        Machine::from_bytes(&design.chart().to_bytes()).map_err(|error| refusal("internal", error.to_string()))?;
-    let (mut data, mut room) = (serde_json::Map::new(), MOST_PAIRS);
-    for (name, relation) in
-        design.chart().relations.iter().filter_map(|(name, _)| Some((name, machine.relation(name)?)))
+        Machine::from_bytes(&file.chart().to_bytes()).map_err(|error| refusal("internal", error.to_string()))?;
+    let mut data = serde_json::Map::new();
+    let mut room = MOST_PAIRS;
+    for (name, relation) in file.chart().relations.iter().filter_map(|(name, _)| Some((name, machine.relation(name)?)))
     {
         let mut pairs = Vec::new();
         for (own, attributes) in machine.npcs() {
             let related =
-                machine.npcs().filter(|other| other.0 != own && machine.relates(relation, attributes, other.1));
-            let others = Vec::from_iter(related.map(|other| other.0));
+                machine.npcs().filter(|&(other, others)| other != own && machine.relates(relation, attributes, others));
+            let others = Vec::from_iter(related.map(|(other, _)| other));
             room = (room.checked_sub(others.len()))
                 .ok_or_else(|| refusal("too-large", format!("there are over {MOST_PAIRS} pairs to list")))?;
             if !others.is_empty() {
@@ -71,11 +72,12 @@ fn relations(design: &MachineFile, summary: &mut Summary) -> Result<(), Diagnost
 }
 
 /// A box for each state. One that holds others has an arrow to the first of them, and each of those says where it is.
-pub(super) fn picture(design: &MachineFile) -> Listing {
-    let (chart, mut listing) = (design.chart(), Listing::default());
+pub(super) fn picture(file: &MachineFile) -> Listing {
+    let chart = file.chart();
+    let mut listing = Listing::default();
     let any = chart.states.len() - 1;
     let node = |state: usize| if state == ROOT { any } else { state - 1 };
-    for (number, (state, written)) in chart.states.iter().zip(&design.states).enumerate().skip(1) {
+    for (number, (state, written)) in chart.states.iter().zip(&file.states).enumerate().skip(1) {
         let inside = (state.parent != ROOT).then(|| format!("inside {}", chart.states[state.parent].name));
         let lines = [state.name.clone()].into_iter().chain(inside).chain(written.lines.iter().cloned());
         let lines = lines.chain(written.is_final.then(|| "final".to_owned())).collect();
@@ -85,12 +87,17 @@ pub(super) fn picture(design: &MachineFile) -> Listing {
     if chart.transitions.iter().any(|transition| transition.source == ROOT) {
         listing.states.push((vec!["any state".into()], false));
     }
-    for (transition, written) in chart.transitions.iter().zip(&design.transitions) {
+    for (transition, written) in chart.transitions.iter().zip(&file.transitions) {
         let label =
             if transition.target.is_some() { written.label.clone() } else { format!("stays:\n{}", written.label) };
-        let (from, to) = (node(transition.source), node(transition.target.unwrap_or(transition.source)));
-        let shares_arrow =
-            listing.transitions.iter().rev().take_while(|arrow| arrow.0 == from).any(|arrow| arrow.1 == to);
+        let from = node(transition.source);
+        let to = node(transition.target.unwrap_or(transition.source));
+        let shares_arrow = listing
+            .transitions
+            .iter()
+            .rev()
+            .take_while(|&&(source, _, _)| source == from)
+            .any(|&(_, target, _)| target == to);
         listing.transitions.push((from, to, if shares_arrow { format!("or {label}") } else { label }));
     }
     listing

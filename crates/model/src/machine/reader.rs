@@ -1,4 +1,4 @@
-//! Reads a machine file's declarations, relations, roster and rules. Its states are read by [`states`].
+//! Compiles a machine's declarations, relations, roster and rules. Its states are read by [`states`].
 
 use std::path::Path;
 use std::sync::Arc;
@@ -7,9 +7,9 @@ use foreknow_runtime::machine::chart::{Chart, Layout, Slot};
 use foreknow_runtime::machine::step::Program;
 use foreknow_source::{Place, Source, conclude};
 
-use super::names::{ATTRIBUTE, EVENT, Meaning, Names, STATE, VARIABLE};
+use super::names::{ATTRIBUTE, EVENT, Meaning, Names, STATE, SlotType, VARIABLE};
 use super::roster::{self, Roster};
-use super::states::{self, Outline, compile};
+use super::states::{self, Outline};
 use super::{Attribute, MachineFile};
 use crate::rules::{Domain, Errors, Kind, Rulebook, Scope, Table, check_name, declarations};
 use crate::{Diagnostic, Error, LoadOptions, Spec};
@@ -32,43 +32,44 @@ pub(crate) const KEYS: [&str; 14] = [
 ];
 
 /// The machine, its rules, and any warnings.
-pub(crate) fn read(
-    source: &Arc<Source>,
-    companions: &LoadOptions,
-) -> Result<(MachineFile, Vec<Spec>, Vec<Diagnostic>), Error> {
-    LoadOptions { tree: companions.tree.clone(), ..LoadOptions::new() }.refuse(source, "a machine", true)?;
-    let (file, mut errors) = (Table::read(source)?, Vec::new());
+pub(crate) fn compile(file: &Table, options: &LoadOptions) -> Result<(MachineFile, Vec<Spec>, Vec<Diagnostic>), Error> {
+    let source = &file.place.source;
+    let mut errors = Vec::new();
     if file.get("states").is_none() && file.get("state").is_none() {
-        let error = Diagnostic::error("missing-key", "this is not a machine, as it has no states").at(file.place);
+        let error =
+            Diagnostic::error("missing-key", "this is not a machine, as it has no states").at(file.place.clone());
         return Err(error
             .with_hint("add a table such as `[states.Idle]`; if these are a tree's rules, name the tree".to_owned())
             .into());
     }
     file.allow(&KEYS, "a machine", &mut errors);
-    let outline = Outline::read(&file, &mut errors);
-    let (mut names, mut chart) = (Names::default(), Chart::default());
-    declare(&file, &outline, &mut names, &mut chart, &mut errors);
+    let outline = Outline::read(file, &mut errors);
+    let mut names = Names::default();
+    let mut chart = Chart::default();
+    declare(file, &outline, &mut names, &mut chart, &mut errors);
     let keeps_other = file.get("keeps_other").and_then(|item| item.boolean(&mut errors)).unwrap_or(false);
     // A name whose declaration has an error would be reported again at each use.
     errors.append(&mut names.errors);
     let mut errors = conclude(errors)?;
 
-    chart.npcs = npcs(&file, source, companions, &names.attributes, &mut errors);
-    let uses_roster = !chart.npcs.is_empty() && !companions.all_attributes;
+    chart.npcs = npcs(file, source, options, &names.attributes, &mut errors);
+    let uses_roster = !chart.npcs.is_empty() && !options.all_attributes;
     let mut errors = conclude(errors)?;
-    names.npcs = uses_roster.then(|| chart.npcs.iter().map(|npc| Arc::from(&*npc.0)).collect());
+    names.npcs = uses_roster.then(|| chart.npcs.iter().map(|(name, _)| Arc::from(&**name)).collect());
     names.commands = outline.commands();
-    define(&file, &mut names, &mut chart, &mut errors);
+    define(file, &mut names, &mut chart, &mut errors);
     let (states, transitions) = states::read(&outline, &mut names, &mut chart, &mut errors);
     chart.commands.clone_from(&names.commands);
 
-    let own_rules = match &companions.rules {
-        Some(path) => Some(Table::read(&Source::read(path)?)?),
+    let own_rules = match &options.rules {
+        Some(path) => Some(Table::open(&options.files, path)?),
         None => None,
     };
-    own_rules.iter().for_each(|rules| _ = rules.allow(&["format", "rule"], "a machine's rules file", &mut errors));
+    if let Some(rules) = &own_rules {
+        rules.allow(&["format", "rule"], "a machine's rules file", &mut errors);
+    }
     let mut book = Rulebook::default();
-    let specs = book.read(own_rules.as_ref().unwrap_or(&file), source, &mut names, &mut errors);
+    let specs = book.read(own_rules.as_ref().unwrap_or(file), source, &mut names, &mut errors);
     errors.append(&mut names.errors);
     let warnings = conclude(errors)?;
     let program = Program::new(chart).ok_or_else(|| {
@@ -88,10 +89,10 @@ fn declare(file: &Table, outline: &Outline<'_>, names: &mut Names, chart: &mut C
             } else {
                 Vec::new()
             };
-            let (start, is_whole) =
-                (start.unwrap_or(0.0_f64.max(min).min(max)), !matches!(domain, Domain::Float { .. }));
+            let start = start.unwrap_or(0.0_f64.max(min).min(max));
+            let is_whole = !matches!(domain, Domain::Float { .. });
             chart.slots.push(Slot { name, min, max, start, is_whole, is_upper_end, members });
-            names.slots.push((domain.clone(), place.clone()));
+            names.slots.push(SlotType { domain: domain.clone(), place: place.clone() });
             Meaning::Slot(names.slots.len() - 1)
         };
     let leaves = outline.states.iter().filter(|state| state.is_leaf()).map(|state| Arc::from(state.name));
@@ -123,10 +124,13 @@ fn declare(file: &Table, outline: &Outline<'_>, names: &mut Names, chart: &mut C
     for event in file.each("events") {
         let name = event.text(errors).filter(|name| check_name(name, &event.place, errors));
         let meaning = add(names, name.unwrap_or_default().to_owned(), &Domain::Boolean, &event.place, None, false);
-        name.into_iter().for_each(|name| names.declare(name, &event.place, EVENT, meaning.clone()));
+        if let Some(name) = name {
+            names.declare(name, &event.place, EVENT, meaning.clone());
+        }
     }
 
-    let (mut attributes, mut width) = (Vec::new(), 0);
+    let mut attributes = Vec::new();
+    let mut width = 0;
     for declaration in declarations(file, "attributes", &Attribute::KEYS, errors) {
         names.declare(&declaration.name, &declaration.place, ATTRIBUTE, Meaning::Attribute(attributes.len()));
         attributes.push(Attribute::new(declaration, width, errors));
@@ -136,8 +140,8 @@ fn declare(file: &Table, outline: &Outline<'_>, names: &mut Names, chart: &mut C
         for attribute @ Attribute { declaration, .. } in &attributes {
             let ends: &[&str] = if attribute.is_range { &[".min", ".max"] } else { &[""] };
             for (at, end) in ends.iter().enumerate() {
-                let (name, start) =
-                    (format!("{owner}{}{end}", declaration.name), attribute.default.map(|ends| ends[at]));
+                let name = format!("{owner}{}{end}", declaration.name);
+                let start = attribute.default.map(|ends| ends[at]);
                 add(names, name, &declaration.domain, &declaration.place, start, at == 1);
             }
         }
@@ -149,18 +153,22 @@ fn declare(file: &Table, outline: &Outline<'_>, names: &mut Names, chart: &mut C
             names.declare(&item.key, &item.key_place, noun, meaning);
         }
     }
-    let (timers, events) = (longest.len(), file.each("events").len());
+    let timers = longest.len();
+    let events = file.each("events").len();
     chart.layout = Layout { timers, variables: variables.len(), facts: facts.len(), events, attributes: width };
-    (names.layout, names.attributes) = (chart.layout, attributes);
+    names.layout = chart.layout;
+    names.attributes = attributes;
 }
 
 /// Reads the definitions, used or not, and compiles the relations.
 fn define(file: &Table, names: &mut Names, chart: &mut Chart, errors: &mut Errors) {
-    file.section("definitions", errors).iter().for_each(|item| _ = names.name(&item.key));
+    for item in file.section("definitions", errors) {
+        let _ = names.name(&item.key);
+    }
     for item in file.section("relations", errors) {
         match names.name(&item.key) {
             Some(Ok(typed)) if typed.kind == Kind::Boolean && names.is_of_attributes(&typed.expression) => {
-                chart.relations.push((item.key.clone(), compile(&typed.expression, &mut chart.code)));
+                chart.relations.push((item.key.clone(), states::compile(&typed.expression, &mut chart.code)));
             }
             Some(Ok(_)) => {
                 let message = "a relation is a condition on the attributes of `self` and `other`, and on nothing else";
@@ -172,16 +180,10 @@ fn define(file: &Table, names: &mut Names, chart: &mut Chart, errors: &mut Error
     }
 }
 
-fn npcs(
-    file: &Table,
-    source: &Source,
-    companions: &LoadOptions,
-    attributes: &[Attribute],
-    errors: &mut Errors,
-) -> Roster {
-    let found = match (&companions.roster, &companions.roster_text, file.get("roster")) {
+fn npcs(file: &Table, source: &Source, options: &LoadOptions, attributes: &[Attribute], errors: &mut Errors) -> Roster {
+    let found = match (&options.roster, &options.roster_text, file.get("roster")) {
         (Some(path), Some(text), _) => Source::new(&path.to_string_lossy(), text.clone()),
-        (Some(path), None, _) => Source::read(path),
+        (Some(path), None, _) => options.files.read_text(path),
         (None, _, None) => return roster::of_table(file, attributes, errors),
         (None, _, Some(item)) if file.get("npcs").is_some() => {
             Err(Diagnostic::error("two-rosters", "the machine has both `roster` and `[npcs]`")
@@ -191,7 +193,7 @@ fn npcs(
         (None, _, Some(item)) => {
             let Some(name) = item.text(errors) else { return Vec::new() };
             let folder = Path::new(&source.name).parent().unwrap_or(Path::new(""));
-            Source::read(&folder.join(name.replace('\\', "/"))).map_err(|error| error.at(item.place.clone()))
+            options.files.read_text(&folder.join(name.replace('\\', "/"))).map_err(|error| error.at(item.place.clone()))
         }
     };
     match found {

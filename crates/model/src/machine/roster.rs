@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foreknow_source::{Place, Source, did_you_mean};
 
 use super::attribute::{Attribute, Ends};
-use super::sheet::{self, Cell, Row};
 use crate::Diagnostic;
+use crate::formats::csv::{self, Cell, Row};
 use crate::rules::{Errors, Table};
 
 pub(super) type Roster = Vec<(String, Vec<f64>)>;
@@ -17,7 +17,7 @@ const NAME_HEADINGS: [&str; 5] = ["name", "npc", "npcname", "object", "id"];
 
 pub(super) fn is_toml(source: &Source) -> bool {
     let extension = Path::new(&source.name).extension().unwrap_or_default().to_ascii_lowercase();
-    extension == "toml" || extension != "csv" && crate::folder::has_top_key(&source.text, &["npcs"])
+    extension == "toml" || extension != "csv" && crate::formats::toml::has_top_key(&source.text, &["npcs"])
 }
 
 /// Reads a roster's own file.
@@ -59,9 +59,9 @@ pub(super) fn of_table(file: &Table, attributes: &[Attribute], errors: &mut Erro
         let value = |attribute: &Attribute| match (table.get(&attribute.declaration.name), attribute.default) {
             (Some(item), _) => attribute.read(item, errors),
             (None, default) => {
-                errors.extend(
-                    (default.is_none() && is_spelt_right).then(|| missing(&npc.key, attribute, &npc.key_place)),
-                );
+                if default.is_none() && is_spelt_right {
+                    errors.push(missing(&npc.key, attribute, &npc.key_place));
+                }
                 default
             }
         };
@@ -77,8 +77,8 @@ fn plain(heading: &str) -> String {
 }
 
 fn is_heading(cell: &Cell, attribute: &Attribute) -> bool {
-    let (heading, mut names) =
-        (plain(&cell.text), attribute.column.as_deref().into_iter().chain([&*attribute.declaration.name]));
+    let heading = plain(&cell.text);
+    let mut names = attribute.column.as_deref().into_iter().chain([&*attribute.declaration.name]);
     !heading.is_empty() && names.any(|name| plain(name) == heading)
 }
 
@@ -98,7 +98,7 @@ pub(super) fn survey(source: &Arc<Source>, attributes: &[Attribute], errors: &mu
         let found = attributes.iter().filter(|attribute| row.iter().any(|cell| is_heading(cell, attribute)));
         found.count() + usize::from(row.iter().any(|cell| NAME_HEADINGS.contains(&&*plain(&cell.text))))
     };
-    let Some((separator, header, mut rows)) = sheet::table(source, score) else {
+    let Some((separator, header, mut rows)) = csv::table(source, score) else {
         let names = Vec::from_iter(attributes.iter().map(|attribute| &*attribute.declaration.name));
         let error = Diagnostic::error("no-header", "no row of the roster names its columns");
         let place = Place { source: source.clone(), range: 0..0 };
@@ -123,7 +123,8 @@ fn of_sheet(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors)
     let Some(Sheet { header, rows, names, columns, .. }) = survey(source, attributes, errors) else {
         return Vec::new();
     };
-    let (mut roster, mut seen) = (Roster::new(), rustc_hash::FxHashSet::default());
+    let mut roster = Roster::new();
+    let mut seen = rustc_hash::FxHashSet::default();
     for row in &rows {
         let cell = |column: Option<usize>| row.get(column?).filter(|cell| !cell.text.is_empty());
         let name = cell(names).map_or_else(|| format!("npc{}", roster.len() + 1), |cell| cell.text.clone());
@@ -143,7 +144,9 @@ fn of_sheet(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors)
                 .ok(),
             (None, default) => {
                 let place = &column.and_then(|at| row.get(at)).unwrap_or(&row[row.len() - 1]).place;
-                errors.extend(default.is_none().then(|| missing(&name, attribute, place)));
+                if default.is_none() {
+                    errors.push(missing(&name, attribute, place));
+                }
                 default
             }
         };
@@ -154,8 +157,8 @@ fn of_sheet(source: &Arc<Source>, attributes: &[Attribute], errors: &mut Errors)
 }
 
 fn column(header: &[Cell], attribute: &Attribute, attributes: &[Attribute], errors: &mut Errors) -> Option<usize> {
-    let (name, mut found) =
-        (&attribute.declaration.name, (0..header.len()).filter(|&at| is_heading(&header[at], attribute)));
+    let name = &attribute.declaration.name;
+    let mut found = (0..header.len()).filter(|&at| is_heading(&header[at], attribute));
     let first = found.next();
     if let Some(second) = found.next() {
         let error = Diagnostic::error("repeated-name", format!("two columns are headed `{name}`"));

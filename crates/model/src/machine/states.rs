@@ -16,10 +16,10 @@ const TRANSITION_KEYS: [&str; 8] = ["to", "on", "when", "after", "priority", "we
 
 /// The states, each before those inside it. The first is the whole file.
 pub(super) struct Outline<'a> {
-    pub(super) states: Vec<Sketch<'a>>,
+    pub(super) states: Vec<OutlinedState<'a>>,
 }
 
-pub(super) struct Sketch<'a> {
+pub(super) struct OutlinedState<'a> {
     pub(super) name: &'a str,
     pub(super) place: Place,
     /// The positions of the leaves that it is or holds.
@@ -28,16 +28,17 @@ pub(super) struct Sketch<'a> {
     parent: usize,
     depth: usize,
     children: Vec<usize>,
+    /// Each with its `after`.
     transitions: Vec<(&'a Table, Option<i32>)>,
 }
 
-impl Sketch<'_> {
+impl OutlinedState<'_> {
     pub(super) fn is_leaf(&self) -> bool {
         self.children.is_empty()
     }
 
     fn longest(&self) -> i32 {
-        self.transitions.iter().filter_map(|transition| transition.1).max().unwrap_or(0)
+        self.transitions.iter().filter_map(|&(_, after)| after).max().unwrap_or(0)
     }
 }
 
@@ -62,15 +63,26 @@ impl<'a> Outline<'a> {
         first: usize,
         errors: &mut Errors,
     ) {
-        let (number, depth) = (self.states.len(), self.states.get(parent).map_or(0, |parent| parent.depth + 1));
+        let number = self.states.len();
+        let depth = self.states.get(parent).map_or(0, |parent| parent.depth + 1);
         let transition = |item: &'a Item| {
             let table = item.table(errors)?;
             table.allow(&TRANSITION_KEYS, "a transition", errors);
             Some((table, table.get("after").and_then(|after| after.integer(1, errors))))
         };
         let transitions = table.each("transitions").iter().filter_map(transition).collect();
-        let (place, leaves) = (place.clone(), first..first);
-        self.states.push(Sketch { name, place, leaves, table, parent, depth, children: Vec::new(), transitions });
+        let place = place.clone();
+        let leaves = first..first;
+        self.states.push(OutlinedState {
+            name,
+            place,
+            leaves,
+            table,
+            parent,
+            depth,
+            children: Vec::new(),
+            transitions,
+        });
         for item in table.section("states", errors) {
             let Some(inner) = item.table(errors) else { continue };
             check_name(&item.key, &item.key_place, errors);
@@ -91,15 +103,18 @@ impl<'a> Outline<'a> {
     /// The longest `after` of the states at each depth.
     pub(super) fn longest_by_depth(&self) -> Vec<i32> {
         let mut longest = vec![0; self.states.iter().map(|state| state.depth + 1).max().unwrap_or(0)];
-        self.states.iter().for_each(|state| longest[state.depth] = longest[state.depth].max(state.longest()));
+        for state in &self.states {
+            longest[state.depth] = longest[state.depth].max(state.longest());
+        }
         longest
     }
 
     /// Each command once, in the order of the states.
     pub(super) fn commands(&self) -> Vec<String> {
-        let (mut commands, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let mut commands = Vec::new();
+        let mut seen = rustc_hash::FxHashSet::default();
         for state in &self.states {
-            let given = state.transitions.iter().flat_map(|transition| transition.0.each("do"));
+            let given = state.transitions.iter().flat_map(|(table, _)| table.each("do"));
             for item in state.table.each("enter").iter().chain(state.table.each("exit")).chain(given) {
                 commands.extend(item.text(&mut Vec::new()).filter(|&name| seen.insert(name)).map(str::to_owned));
             }
@@ -132,14 +147,16 @@ pub(super) fn compile(expression: &Expression, code: &mut Vec<Code>) -> usize {
         Expression::Input(slot) => code.push(Code::Slot(slot)),
         Expression::Apply(operation, ref operands) => {
             code.push(Code::Constant(0.0));
-            operands.iter().for_each(|operand| _ = compile(operand, code));
+            for operand in operands.iter() {
+                let _ = compile(operand, code);
+            }
             code[start] = Code::Apply { operation, count: operands.len() as u32, end: code.len() as u32 };
         }
     }
     start
 }
 
-struct Compiler<'a> {
+struct StateCompiler<'a> {
     names: &'a mut Names,
     chart: &'a mut Chart,
     errors: &'a mut Errors,
@@ -152,27 +169,28 @@ pub(super) fn read(
     chart: &mut Chart,
     errors: &mut Errors,
 ) -> (Vec<WrittenState>, Vec<WrittenTransition>) {
-    let mut compiler = Compiler { names, chart, errors };
-    let (mut states, mut transitions) = (Vec::new(), Vec::new());
-    for (number, sketch) in outline.states.iter().enumerate() {
-        let table = sketch.table;
+    let mut compiler = StateCompiler { names, chart, errors };
+    let mut states = Vec::new();
+    let mut transitions = Vec::new();
+    for (number, outlined) in outline.states.iter().enumerate() {
+        let table = outlined.table;
         let state = State {
-            name: sketch.name.to_owned(),
-            parent: sketch.parent,
-            initial: compiler.initial(sketch),
-            longest: sketch.longest() as u32,
+            name: outlined.name.to_owned(),
+            parent: outlined.parent,
+            initial: compiler.initial(outlined),
+            longest: outlined.longest() as u32,
             enter: [compiler.assignments(table), compiler.commands(table, "enter")].concat(),
             exit: compiler.commands(table, "exit"),
         };
         compiler.chart.states.push(state);
         let is_final = table.get("final").and_then(|item| item.boolean(compiler.errors)).unwrap_or(false);
         states.push(WrittenState {
-            place: sketch.place.clone(),
+            place: outlined.place.clone(),
             is_final,
             lines: words(table, &["set", "enter", "exit"]),
         });
-        for &(table, after) in &sketch.transitions {
-            let transition = compiler.transition(number, sketch.depth, table, after);
+        for &(table, after) in &outlined.transitions {
+            let transition = compiler.transition(number, outlined.depth, table, after);
             compiler.chart.transitions.push(transition);
             let label = words(table, &TRANSITION_KEYS[1..]).join("\n");
             let is_unconditional = ["on", "when", "after"].into_iter().all(|key| table.get(key).is_none());
@@ -197,7 +215,7 @@ fn words(table: &Table, keys: &[&str]) -> Vec<String> {
     keys.iter().filter_map(|key| Some(format!("{key} {}", written(table.get(key)?)))).collect()
 }
 
-impl Compiler<'_> {
+impl StateCompiler<'_> {
     /// The state or the slot that `name` was declared for, if it was declared as `noun`.
     fn find(&mut self, name: &str, place: &Place, noun: &str) -> Option<usize> {
         let kind = match self.names.meaning(name) {
@@ -206,11 +224,11 @@ impl Compiler<'_> {
             Some(&Meaning::Slot(slot)) if self.chart.layout.variables().contains(&slot) => Some((VARIABLE, slot)),
             _ => None,
         };
-        kind.filter(|kind| kind.0 == noun).map(|kind| kind.1).or_else(|| {
+        kind.filter(|&(found, _)| found == noun).map(|(_, number)| number).or_else(|| {
             let declare = match noun {
-                STATE => {
-                    name.rsplit_once('.').map_or(format!("add `[states.{name}]`"), |last| format!("write `{}`", last.1))
-                }
+                STATE => name
+                    .rsplit_once('.')
+                    .map_or(format!("add `[states.{name}]`"), |(_, last)| format!("write `{last}`")),
                 EVENT => "list it in `events`".into(),
                 _ => "declare it under `[variables]`".into(),
             };
@@ -227,14 +245,14 @@ impl Compiler<'_> {
     }
 
     /// The child that is named, or else the first.
-    fn initial(&mut self, sketch: &Sketch<'_>) -> Option<usize> {
-        let Some(item) = sketch.table.get("initial") else { return sketch.children.first().copied() };
+    fn initial(&mut self, outlined: &OutlinedState<'_>) -> Option<usize> {
+        let Some(item) = outlined.table.get("initial") else { return outlined.children.first().copied() };
         let message = match self.named(item, STATE)? {
-            child if sketch.children.contains(&child) => return Some(child),
-            _ if sketch.depth == 0 => {
+            child if outlined.children.contains(&child) => return Some(child),
+            _ if outlined.depth == 0 => {
                 "`initial` must name an outermost state, which can have an `initial` of its own".into()
             }
-            _ => format!("`initial` must name a state that is directly inside `{}`", sketch.name),
+            _ => format!("`initial` must name a state that is directly inside `{}`", outlined.name),
         };
         self.errors.push(Diagnostic::error("bad-initial", message).at(item.place.clone()));
         None
@@ -257,7 +275,8 @@ impl Compiler<'_> {
             Kind::Degree => typer.value(term).and_then(|typed| typer.as_degree(term, typed)),
             _ => typer.of_kind(term, kind),
         };
-        let (expression, mut is_for_rules) = (typed?.expression, false);
+        let expression = typed?.expression;
+        let mut is_for_rules = false;
         expression.inputs(&mut |input| is_for_rules |= input as usize >= self.chart.slots.len());
         if is_for_rules {
             let message = "only a rule can use `entered`, `exited`, `did`, or the name of an NPC";

@@ -26,7 +26,7 @@ enum Part {
     Choice(Box<[Part; 3]>),
 }
 
-struct Reader {
+struct ArithmeticReader {
     tree: Tree,
     sources: Sources,
     names: Vec<(String, foreknow_source::Place)>,
@@ -35,7 +35,7 @@ struct Reader {
 impl Arithmetic {
     pub fn read(item: &Item, errors: &mut Errors) -> Option<Self> {
         let place = item.formula(errors)?;
-        let mut reader = Reader { tree: Tree::default(), sources: Sources::default(), names: Vec::new() };
+        let mut reader = ArithmeticReader { tree: Tree::default(), sources: Sources::default(), names: Vec::new() };
         let start = reader.sources.add(place.source.clone()).ok()? + place.range.start as u32;
         let parsed = parse_formula(place.text(), start, &reader.sources, &mut reader.tree, &|_| false);
         let (_, term) = parsed.map_err(|error| errors.extend_from_slice(error.diagnostics())).ok()?;
@@ -74,7 +74,7 @@ fn binary(operator: Operator) -> Option<fn(f64, f64) -> f64> {
     })
 }
 
-impl Reader {
+impl ArithmeticReader {
     fn part(&mut self, term: Term, depth: usize) -> Result<Part, Diagnostic> {
         let place = self.sources.place(self.tree.span(term));
         if depth > DEEPEST {
@@ -91,8 +91,10 @@ impl Reader {
             Form::Real(number) => return Ok(Part::Number(number)),
             Form::Name(name) | Form::Quoted(name) => {
                 let name = self.tree.names.text(name).trim_matches('"');
-                let known = self.names.iter().position(|known| known.0 == name);
-                self.names.extend(known.is_none().then(|| (name.to_owned(), place)));
+                let known = self.names.iter().position(|(known, _)| *known == name);
+                if known.is_none() {
+                    self.names.push((name.to_owned(), place));
+                }
                 return Ok(Part::Name(known.unwrap_or(self.names.len() - 1)));
             }
             Form::Negate(a) => return Ok(Part::Map(|a| -a, self.part(a, depth + 1)?.into())),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foreknow_source::{Place, did_you_mean};
 
-use super::document::{Content, Errors, Item, Table};
+use super::table::{Content, Errors, Item, Table};
 use crate::{Diagnostic, Value};
 
 /// The values that a name can have. Each is held as an `f64`, a member of a list as its position.
@@ -97,10 +97,12 @@ pub(crate) fn check_name(name: &str, place: &Place, errors: &mut Errors) -> bool
         ["and", "or", "not", "true", "false", "self", "other", "in", "mod", "xor", "xnor", "union"];
     let spelt =
         name.starts_with(|c: char| c.is_alphabetic() || c == '_') && name.chars().all(crate::syntax::is_in_word);
-    let hint = match TAKEN.contains(&name) || matches!(name, "TRUE" | "FALSE" | "U" | "V" | "BU") {
-        true => "expressions need that word; choose another",
-        false if !spelt => "use letters, digits and `_`, and start with a letter",
-        false => return true,
+    let hint = if TAKEN.contains(&name) || matches!(name, "TRUE" | "FALSE" | "U" | "V" | "BU") {
+        "expressions need that word; choose another"
+    } else if !spelt {
+        "use letters, digits and `_`, and start with a letter"
+    } else {
+        return true;
     };
     let error = Diagnostic::error("bad-name", format!("`{name}` cannot be a name"));
     errors.push(error.at(place.clone()).with_hint(hint.to_owned()));
@@ -131,7 +133,8 @@ fn domain(item: &Item, extra: &[&str], errors: &mut Errors) -> Option<Domain> {
     if !table.allow(&[&["type", "min", "max", "values"], extra].concat(), &format!("`{}`", item.key), errors) {
         return None;
     }
-    let (min, max) = (table.get("min"), table.get("max"));
+    let min = table.get("min");
+    let max = table.get("max");
     if let Some(values) = table.get("values") {
         return match min.or(max).or(table.get("type")) {
             Some(other) => fail(&other.key_place, format!("`{}` does not go with `values`", other.key), None, errors),
@@ -188,7 +191,8 @@ fn numbers(item: &Item, float: bool, min: Option<&Item>, max: Option<&Item>, err
 }
 
 fn list(item: &Item, errors: &mut Errors) -> Option<Domain> {
-    let (mut names, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+    let mut names = Vec::new();
+    let mut seen = rustc_hash::FxHashSet::default();
     for element in item.list() {
         let name = element.text(errors)?;
         if !seen.insert(name) {

@@ -1,5 +1,6 @@
 //! A checked expression over numbered inputs. It is total, and of bounded depth and size.
 
+use foreknow_ir::{Bounds, Op};
 use foreknow_runtime::Operation;
 
 /// Values are as [`Operation`] describes them.
@@ -49,7 +50,11 @@ impl Expression {
     pub fn inputs(&self, visit: &mut impl FnMut(u32)) {
         match self {
             Self::Input(number) => visit(*number),
-            _ => self.operands().iter().for_each(|operand| operand.inputs(visit)),
+            _ => {
+                for operand in self.operands() {
+                    operand.inputs(visit);
+                }
+            }
         }
     }
 
@@ -65,22 +70,67 @@ impl Expression {
     }
 }
 
-/// The bounds of a result, from those of the operands. A divisor's must not take in 0.
+/// The bounds of a result, from those of the operands. The arithmetic of whole numbers is the IR's.
 pub(super) fn bounds(operation: Operation, operands: &[(f64, f64)]) -> (f64, f64) {
-    use Operation::{Add, Choose, Divide, Max, Min, Mod, Multiply, Subtract};
-    match (operation, operands) {
-        (Choose, &[_, a, b]) => (a.0.min(b.0), a.1.max(b.1)),
-        (Mod, &[a, b]) => {
-            let most = b.0.abs().max(b.1.abs()) - 1.0;
-            (a.0.min(0.0).max(-most), a.1.max(0.0).min(most))
+    let (op, a, b) = match (operation, operands) {
+        (Operation::Choose, &[_, (a_low, a_high), (b_low, b_high)]) => return (a_low.min(b_low), a_high.max(b_high)),
+        (Operation::Min, &[(a_low, a_high), (b_low, b_high)]) => return (a_low.min(b_low), a_high.min(b_high)),
+        (Operation::Max, &[(a_low, a_high), (b_low, b_high)]) => return (a_low.max(b_low), a_high.max(b_high)),
+        (Operation::Add, &[a, b]) => (Op::Add, a, b),
+        (Operation::Subtract, &[a, b]) => (Op::Subtract, a, b),
+        (Operation::Multiply, &[a, b]) => (Op::Multiply, a, b),
+        (Operation::Divide, &[a, b]) => (Op::Divide, a, b),
+        (Operation::Mod, &[a, b]) => (Op::Remainder, a, b),
+        // A truth, or a fuzzy degree.
+        _ => return (0.0, 1.0),
+    };
+    if let (Some(a), Some(b)) = (whole(a), whole(b)) {
+        let Bounds { low, high } = op.bounds(a, b);
+        return (low as f64, high as f64);
+    }
+    // What is left are weights. They are never negative, and are only added and multiplied.
+    let (a_low, a_high) = a;
+    let (b_low, b_high) = b;
+    match op {
+        Op::Add => (a_low + b_low, a_high + b_high),
+        // `max` turns the NaN of infinity times zero into zero.
+        Op::Multiply if a_low >= 0.0 && b_low >= 0.0 => (a_low * b_low, (a_high * b_high).max(0.0)),
+        _ => (f64::NEG_INFINITY, f64::INFINITY),
+    }
+}
+
+/// Bounds whose ends are whole numbers of 32 bits, so that no product of two overflows the IR's 64.
+fn whole((low, high): (f64, f64)) -> Option<Bounds> {
+    let fits = |end: f64| end.fract() == 0.0 && end.abs() <= -f64::from(i32::MIN);
+    (fits(low) && fits(high)).then_some(Bounds { low: low as i64, high: high as i64 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_covers(operation: Operation, a: [f64; 3], b: [f64; 3]) {
+        let (low, high) = bounds(operation, &[(a[0], a[2]), (b[0], b[2])]);
+        for (x, y) in a.into_iter().flat_map(|x| b.map(|y| (x, y))) {
+            let applied = Expression::Apply(operation, vec![Expression::Constant(x), Expression::Constant(y)]);
+            assert!((low..=high).contains(&applied.value(&mut |_| 0.0)), "{operation:?} of {x} and {y}");
         }
-        (Add | Subtract | Multiply | Divide | Min | Max, &[a, b]) => {
-            let corners = [[a.0, b.0], [a.0, b.1], [a.1, b.0], [a.1, b.1]].map(|corner| {
-                let mut ends = corner.into_iter();
-                operation.apply(2, |_| ends.next().unwrap_or(0.0))
-            });
-            (corners.into_iter().fold(f64::INFINITY, f64::min), corners.into_iter().fold(f64::NEG_INFINITY, f64::max))
+    }
+
+    #[test]
+    fn bounds_cover_what_the_runtime_computes() {
+        use Operation::{Add, Divide, Max, Min, Mod, Multiply, Subtract};
+        let ranges = [-2e9, -9.0, -3.0, 1.0, 6.0, 2e9].map(|low| [low, low + 1.0, low + 2.0]);
+        for (a, b) in ranges.into_iter().flat_map(|a| ranges.map(|b| (a, b))) {
+            for operation in [Add, Subtract, Multiply, Divide, Mod, Min, Max] {
+                assert_covers(operation, a, b);
+            }
         }
-        _ => (0.0, 1.0),
+        let weights = [[0.0, 0.0, 0.0], [0.0, 0.5, 1.0], [0.25, 3.0, 7.5], [2.0, 1e12, 1e15]];
+        for (a, b) in weights.into_iter().flat_map(|a| weights.map(|b| (a, b))) {
+            for operation in [Add, Multiply, Min, Max] {
+                assert_covers(operation, a, b);
+            }
+        }
     }
 }

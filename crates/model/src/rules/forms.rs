@@ -9,7 +9,7 @@ use foreknow_runtime::{Atom, Quantifier};
 use foreknow_source::{Place, Source, Sources, Span, conclude};
 
 use super::typing::{Kind, Scope, Typer};
-use super::wording::{moral, sentence};
+use super::wording::{consequence, sentence};
 use super::{Errors, Expression, Item, Table};
 use crate::formula::{self, Vocabulary};
 use crate::spec::Wording;
@@ -34,7 +34,7 @@ const QUALIFIERS: [&str; 5] = ["whenever", "within", "until", "allow", "since"];
 
 /// Whether a key of a `[[rule]]` is one that gives it its form.
 pub(crate) fn is_form(key: &str) -> bool {
-    FORMS.iter().any(|form| form.0 == key)
+    FORMS.iter().any(|&(form, _)| form == key)
 }
 
 /// The conditions of all the rules and specs of one model.
@@ -50,7 +50,7 @@ pub struct Rulebook {
 #[derive(Clone)]
 struct Part(Term, String);
 
-struct Builder<'a> {
+struct RuleBuilder<'a> {
     typer: Typer<'a>,
     book: &'a mut Rulebook,
     /// Where the operators that are added are said to be.
@@ -69,15 +69,15 @@ impl Rulebook {
         let rule = |item: &Item| {
             let table = item.table(errors)?;
             let form = form_of(table, errors)?;
-            Builder { typer: Typer::new(scope, errors), book: self, span: Span::default() }.rule(table, form, model)
+            RuleBuilder { typer: Typer::new(scope, errors), book: self, span: Span::default() }.rule(table, form, model)
         };
         file.each("rule").iter().filter_map(rule).collect()
     }
 
-    /// Reads the condition that picks the situations to start from.
+    /// Reads the condition that picks the states to start from.
     pub(crate) fn start_from(&mut self, text: &Place, scope: &mut dyn Scope) -> Result<(), Error> {
         let mut errors = Vec::new();
-        let mut builder = Builder { typer: Typer::new(scope, &mut errors), book: self, span: Span::default() };
+        let mut builder = RuleBuilder { typer: Typer::new(scope, &mut errors), book: self, span: Span::default() };
         let atom = builder.typer.parse(text).and_then(|term| builder.atom(term, false));
         self.start = atom.map(|atom| (atom, text.clone()));
         conclude(errors).map(drop)
@@ -90,9 +90,12 @@ impl Rulebook {
         model: &Arc<Source>,
         scope: &mut dyn Scope,
     ) -> Result<Spec, Error> {
-        let (mut errors, place) = (Vec::new(), text.clone());
-        let mut builder = Builder { typer: Typer::new(scope, &mut errors), book: self, span: Span::default() };
-        let (mut kind, mut question, mut text) = (SpecKind::Ctl, Question::Unanswerable, String::new());
+        let mut errors = Vec::new();
+        let place = text.clone();
+        let mut builder = RuleBuilder { typer: Typer::new(scope, &mut errors), book: self, span: Span::default() };
+        let mut kind = SpecKind::Ctl;
+        let mut question = Question::Unanswerable;
+        let mut text = String::new();
         if let Some((section, term)) = builder.typer.parse_led(&place) {
             let mut part = builder.part(term);
             match section {
@@ -100,7 +103,8 @@ impl Rulebook {
                 Some(Section::InvarSpec) => part = builder.temporal(Quantifier::All, Tense::Always, None, part),
                 _ => {}
             }
-            (question, text) = (builder.question(kind, part.0), part.1);
+            question = builder.question(kind, part.0);
+            text = part.1;
         }
         conclude(errors)?;
         Ok(Spec { kind, name: None, text, place, question, model: model.clone(), wording: None })
@@ -109,13 +113,18 @@ impl Rulebook {
 
 /// The key that gives a rule its form, if its keys go together.
 fn form_of<'a>(rule: &'a Table, errors: &mut Errors) -> Option<&'a Item> {
-    let keys = [&ANY_FORM[..], &FORMS.map(|form| form.0), &QUALIFIERS].concat();
-    rule.allow(&keys, "a rule", errors).then_some(())?;
+    let keys = [&ANY_FORM[..], &FORMS.map(|(form, _)| form), &QUALIFIERS].concat();
+    if !rule.allow(&keys, "a rule", errors) {
+        return None;
+    }
     let mut refuse = |place: &Place, message: String, hint: &str| {
         errors.push(Diagnostic::error("bad-rule", message).at(place.clone()).with_hint(hint.to_owned()));
         None
     };
-    let mut found = rule.items.iter().filter_map(|item| Some((item, FORMS.iter().find(|form| form.0 == item.key)?.1)));
+    let mut found = rule
+        .items
+        .iter()
+        .filter_map(|item| FORMS.iter().find(|&&(form, _)| form == item.key).map(|&(_, partners)| (item, partners)));
     let Some((form, partners)) = found.next() else {
         let hint = match (rule.get("whenever"), rule.get("allow")) {
             (Some(_), _) => "add `then`, `next`, `possible`, `never` or `always`",
@@ -144,7 +153,7 @@ fn form_of<'a>(rule: &'a Table, errors: &mut Errors) -> Option<&'a Item> {
     }
 }
 
-impl Builder<'_> {
+impl RuleBuilder<'_> {
     fn rule(&mut self, rule: &Table, form: &Item, model: &Arc<Source>) -> Option<Spec> {
         use Quantifier::{All, Exists};
         let before = self.typer.errors.len();
@@ -204,8 +213,11 @@ impl Builder<'_> {
         }
         let kind = if form.key == "ltl" { SpecKind::Ltl } else { SpecKind::Ctl };
         let question = self.question(kind, whole.0);
-        let wording =
-            Some(Arc::new(Wording { expected, sentence: sentence(rule, &form.key), moral: moral(rule, &form.key) }));
+        let wording = Some(Arc::new(Wording {
+            expected,
+            sentence: sentence(rule, &form.key),
+            consequence: consequence(rule, &form.key),
+        }));
         Some(Spec { kind, name, text: whole.1, place: form.place.clone(), question, model: model.clone(), wording })
     }
 
@@ -214,7 +226,8 @@ impl Builder<'_> {
     }
 
     fn reads_fact(&mut self, term: Term) -> bool {
-        let (errors, mut reads) = (self.typer.errors.len(), false);
+        let errors = self.typer.errors.len();
+        let mut reads = false;
         if let Some(typed) = self.typer.of_kind(term, &Kind::Boolean) {
             typed.expression.inputs(&mut |input| reads |= self.typer.scope.is_fact(input));
         }
@@ -291,14 +304,14 @@ impl Builder<'_> {
     }
 }
 
-impl Vocabulary for Builder<'_> {
+impl Vocabulary for RuleBuilder<'_> {
     fn syntax(&self) -> (&Tree, &Sources) {
         (&self.typer.tree, &self.typer.sources)
     }
 
     fn atom(&mut self, term: Term, _checked: bool) -> Option<Atom> {
         let condition = self.typer.of_kind(term, &Kind::Boolean)?.expression;
-        let known = self.book.atoms.iter().position(|atom| atom.0 == condition);
+        let known = self.book.atoms.iter().position(|(known, _)| *known == condition);
         let number = known.unwrap_or_else(|| {
             self.book.atoms.push((condition, self.typer.text(term).to_owned()));
             self.book.atoms.len() - 1

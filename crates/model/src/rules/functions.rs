@@ -35,7 +35,8 @@ impl Typer<'_> {
     pub(super) fn call(&mut self, term: Term, function: &str, arguments: &[Term]) -> Option<Typed> {
         match (function, arguments) {
             ("overlaps", &[a, b]) => {
-                let ([low, high], [other_low, other_high]) = (self.ends(a, None)?, self.ends(b, None)?);
+                let [low, high] = self.ends(a, None)?;
+                let [other_low, other_high] = self.ends(b, None)?;
                 self.both_ordered([low, other_high], [other_low, high])
             }
             ("rising", &[x, low, high]) => self.slope(Operation::Rising, x, low, high),
@@ -43,13 +44,13 @@ impl Typer<'_> {
             ("triangle", &[x, a, b, d]) => self.hill(x, [a, b, b, d]),
             ("trapezoid", &[x, a, b, c, d]) => self.hill(x, [a, b, c, d]),
             _ => {
-                if let Some((_, usage)) = FUNCTIONS.iter().find(|known| known.0 == function) {
+                if let Some((_, usage)) = FUNCTIONS.iter().find(|&&(known, _)| known == function) {
                     return self.error("arguments", term, format!("`{function}` is called as in `{usage}`"), None);
                 }
                 let argument = self.path(arguments[0]).filter(|_| arguments.len() == 1);
                 match (self.scope.call(function, argument.as_deref().unwrap_or_default()), argument) {
                     (None, _) => {
-                        let ours = || did_you_mean(function, FUNCTIONS.map(|known| known.0));
+                        let ours = || did_you_mean(function, FUNCTIONS.map(|(known, _)| known));
                         let hint = self.suggest(function).or_else(ours);
                         self.error("undeclared-name", term, format!("there is no function `{function}`"), hint)
                     }
@@ -64,7 +65,8 @@ impl Typer<'_> {
     /// `subject in {a, b}`, `subject in 2..4`, or `subject in self.depth`.
     pub(super) fn member(&mut self, subject: Term, set: Term) -> Option<Typed> {
         if let Form::Set(list) = self.tree.form(set) {
-            let (value, elements) = (self.value(subject)?, self.tree.terms(list));
+            let value = self.value(subject)?;
+            let elements = self.tree.terms(list);
             let equal = |element| {
                 let other = self.beside(element, &value)?;
                 self.compare(Operation::Equal, (subject, value.clone()), (element, other))
@@ -82,7 +84,8 @@ impl Typer<'_> {
             let outer = self.ends(set, Some(&inner[0].1))?;
             (inner, outer)
         };
-        let ([low, high], [outer_low, outer_high]) = (inner, outer);
+        let [low, high] = inner;
+        let [outer_low, outer_high] = outer;
         self.both_ordered([outer_low, low], [high, outer_high])
     }
 
@@ -115,14 +118,18 @@ impl Typer<'_> {
     }
 
     fn slope(&mut self, operation: Operation, x: Term, low: Term, high: Term) -> Option<Typed> {
-        let (x, low, high) = (self.number(x)?, self.number(low)?, self.number(high)?);
+        let x = self.number(x)?;
+        let low = self.number(low)?;
+        let high = self.number(high)?;
         for end in [&low, &high] {
             if end.1.is_free_float() {
                 return self.mismatch(end.0, &end.1.kind, "a whole or fixed number");
             }
             self.can_cut(&x.1, end)?;
         }
-        if low.1.bounds.0 > high.1.bounds.1 {
+        let (least, _) = low.1.bounds;
+        let (_, most) = high.1.bounds;
+        if least > most {
             let hint = "the numbers go from low to high, also in `falling`".to_owned();
             return self.error("empty-range", high.0, "this is below the number before it".into(), Some(hint));
         }

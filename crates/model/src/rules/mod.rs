@@ -1,4 +1,4 @@
-//! What machine files and a tree's rules file share: TOML with places, `[facts]`, conditions and `[[rule]]`s.
+//! What machine files and a tree's rules file share: a [`Table`] with places, `[facts]`, conditions and `[[rule]]`s.
 //!
 //! A reader of such a file goes through these steps, gathering every error in one list for `conclude`:
 //!
@@ -12,11 +12,11 @@
 //!    float's or a wide integer's.
 
 mod arithmetic;
-mod document;
 mod domain;
 mod expression;
 mod forms;
 mod functions;
+mod table;
 #[cfg(test)]
 mod tests;
 mod thresholds;
@@ -24,11 +24,11 @@ mod typing;
 mod wording;
 
 pub use arithmetic::Arithmetic;
-pub use document::{Content, Errors, Item, Table};
 pub use domain::{Declaration, Domain};
 pub(crate) use domain::{check_name, declarations};
 pub use expression::Expression;
 pub use forms::Rulebook;
 pub(crate) use forms::is_form;
+pub use table::{Content, Errors, Item, Table};
 pub use thresholds::Thresholds;
 pub(crate) use typing::{Kind, Scope, Typed, Typer, condition};

@@ -42,7 +42,9 @@ impl Scope for Facts {
 
 fn read(rule: &str) -> Result<(Spec, Rulebook, Facts), String> {
     let source = Source::new("t.toml", format!("{FACTS}[[rule]]\n{rule}")).unwrap();
-    let (file, mut errors, mut book) = (Table::read(&source).unwrap(), Vec::new(), Rulebook::default());
+    let file = Table::read(&source).unwrap();
+    let mut errors = Vec::new();
+    let mut book = Rulebook::default();
     let mut facts = Facts(declarations(&file, "facts", &[], &mut errors));
     let mut specs = book.read(&file, &source, &mut facts, &mut errors);
     conclude(errors).map(|_| (specs.remove(0), book, facts)).map_err(|error| {

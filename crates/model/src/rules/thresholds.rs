@@ -33,9 +33,15 @@ impl Thresholds {
             }
             (Expression::Apply(operation @ (Rising | Falling), _), [x, low, high]) => {
                 self.compare(x, if *operation == Rising { low } else { high }, domain);
-                [low, high].into_iter().for_each(|end| self.add(end, domain));
+                for end in [low, high] {
+                    self.add(end, domain);
+                }
             }
-            (_, operands) => operands.iter().for_each(|operand| self.add(operand, domain)),
+            (_, operands) => {
+                for operand in operands {
+                    self.add(operand, domain);
+                }
+            }
         }
     }
 
@@ -44,7 +50,9 @@ impl Thresholds {
             (&Expression::Input(input), &Expression::Constant(at)) => self.cut(input, at),
             (&Expression::Input(input), _) if matches!(domain(input), Domain::Float { .. }) => {
                 let (least, most) = other.bounds(&|input| domain(input).bounds());
-                (least as i64..=most as i64).for_each(|at| self.cut(input, at as f64));
+                for at in least as i64..=most as i64 {
+                    self.cut(input, at as f64);
+                }
             }
             _ => self.add(subject, domain),
         }
@@ -70,9 +78,12 @@ impl Thresholds {
         let mut samples = match domain {
             Domain::Float { .. } => {
                 cuts.extend([min, max].into_iter().filter(|end| end.is_finite()));
-                cuts.extend(cuts.is_empty().then_some(0.0));
+                if cuts.is_empty() {
+                    cuts.push(0.0);
+                }
                 cuts.sort_by(f64::total_cmp);
-                let (first, last) = (cuts[0], cuts[cuts.len() - 1]);
+                let first = cuts[0];
+                let last = cuts[cuts.len() - 1];
                 let outside = [(first - 1.0).min(first.next_down()), (last + 1.0).max(last.next_up())];
                 let between = cuts.windows(2).map(|pair| pair[0].midpoint(pair[1]));
                 between.chain(outside).chain(cuts.iter().copied()).collect()

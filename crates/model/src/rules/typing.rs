@@ -324,7 +324,8 @@ impl<'a> Typer<'a> {
     fn binary(&mut self, term: Term, operator: Operator, a: Term, b: Term) -> Option<Typed> {
         let (operation, swapped) = match operator {
             Operator::Implies => {
-                let (p, q) = (self.logic(Operation::Not, &[a]), self.of_kind(b, &Kind::Boolean));
+                let p = self.logic(Operation::Not, &[a]);
+                let q = self.of_kind(b, &Kind::Boolean);
                 return Some(Typed::apply(Operation::Or, vec![p?, q?], Kind::Boolean));
             }
             Operator::Iff | Operator::Xnor => return self.logic(Operation::Equal, &[a, b]),
@@ -344,9 +345,10 @@ impl<'a> Typer<'a> {
             _ => return self.unsupported(term),
         };
         let (left, right) = self.pair(a, b)?;
-        match swapped {
-            true => self.compare(operation, (b, right), (a, left)),
-            false => self.compare(operation, (a, left), (b, right)),
+        if swapped {
+            self.compare(operation, (b, right), (a, left))
+        } else {
+            self.compare(operation, (a, left), (b, right))
         }
     }
 
@@ -376,14 +378,17 @@ impl<'a> Typer<'a> {
     }
 
     pub(super) fn arithmetic(&mut self, operation: Operation, a: Term, b: Term) -> Option<Typed> {
-        let (left, right) = (self.value(a), self.value(b));
-        let (left, right) = (left?, right?);
+        let left = self.value(a);
+        let right = self.value(b);
+        let left = left?;
+        let right = right?;
         let whole = left.kind == Kind::Integer && right.kind == Kind::Integer;
         if !whole && !matches!(operation, Operation::Subtract | Operation::Divide | Operation::Mod) {
             let operands = vec![self.as_degree(a, left)?, self.as_degree(b, right)?];
             return Some(Typed::apply(operation, operands, Kind::Degree));
         }
-        if let Some((term, typed)) = [(a, &left), (b, &right)].into_iter().find(|side| side.1.kind != Kind::Integer) {
+        if let Some((term, typed)) = [(a, &left), (b, &right)].into_iter().find(|(_, side)| side.kind != Kind::Integer)
+        {
             return self.mismatch(term, &typed.kind, "a whole number");
         }
         if matches!(operation, Operation::Divide | Operation::Mod) && (right.bounds.0..=right.bounds.1).contains(&0.0) {
@@ -393,7 +398,7 @@ impl<'a> Typer<'a> {
         Some(Typed::apply(operation, vec![left, right], Kind::Integer))
     }
 
-    /// A number as a weight. One below zero counts as zero, unless it is fixed, which must be a slip.
+    /// A number as a weight. One below zero counts as zero, unless it is fixed, which must be a mistake.
     pub(crate) fn as_degree(&mut self, term: Term, typed: Typed) -> Option<Typed> {
         match typed.kind {
             Kind::Degree => Some(typed),

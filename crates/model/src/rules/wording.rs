@@ -27,8 +27,8 @@ pub(super) fn sentence(rule: &Table, form: &str) -> String {
     words.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-/// The last line of the story of a broken rule.
-pub(super) fn moral(rule: &Table, form: &str) -> Option<String> {
+/// The last line of the trace of a broken rule.
+pub(super) fn consequence(rule: &Table, form: &str) -> Option<String> {
     let main = text(rule, form)?;
     let cause = text(rule, "whenever").map(|cause| format!(" after `{cause}`")).unwrap_or_default();
     let until = text(rule, "until").map(|until| format!(", before `{until}`")).unwrap_or_default();

@@ -1,28 +1,40 @@
-//! The built-in nodes: their IDs, children and ports.
+//! The built-in nodes: their IDs, children and ports, and how those become the runtime's arguments.
 
 use std::ops::RangeInclusive;
 
-use foreknow_runtime::tree::inner::{Kind, Program};
+use foreknow_runtime::tree::Status;
+use foreknow_runtime::tree::inner::{Binary, Expr, ExprId, Kind, Program};
 
-use super::xml::Element;
+use super::arguments::Ports;
+use super::syntax::PortType;
+use crate::Diagnostic;
 
 /// Who knows a node.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
     Both,
     Version3,
     Version4,
     Foreknow,
 }
 
-#[derive(Clone)]
-pub(super) struct Builtin {
-    pub(super) id: &'static str,
-    pub(super) kind: Kind,
-    pub(super) children: RangeInclusive<usize>,
-    pub(super) ports: &'static [&'static str],
-    pub(super) origin: Origin,
+#[derive(Debug)]
+pub struct Builtin {
+    pub(crate) id: &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) children: RangeInclusive<usize>,
+    pub(crate) ports: &'static [&'static str],
+    pub(crate) origin: Origin,
+    pub(super) arguments: Arguments,
 }
+
+/// Reads a node's ports as the arguments that its [`Kind`] lists.
+type Arguments = fn(&mut Ports<'_, '_>) -> Result<Vec<ExprId>, Diagnostic>;
+
+const NONE: Arguments = |_| Ok(Vec::new());
+const COUNT: Arguments =
+    |ports| Ok(vec![ports.whole(ports.builtin.ports[0], None, i32::MIN.into()..=i32::MAX.into())?]);
+const TIME: Arguments = |ports| Ok(vec![ports.ticks(ports.builtin.ports[0])?]);
 
 const ANY: RangeInclusive<usize> = 1..=usize::MAX;
 const SEVERAL: RangeInclusive<usize> = 2..=usize::MAX;
@@ -33,9 +45,19 @@ const CHECK: &[&str] = &["value_A", "value_B", "return_on_mismatch"];
 
 /// Names that early releases of version 3 had, each with the node that it stands for.
 const FORMER_NAMES: [(&str, &str); 2] = [("RetryUntilSuccesful", "RetryUntilSuccessful"), ("FallbackStar", "Fallback")];
-/// The ports of `Parallel`: version 3's name, and then version 4's.
-pub(super) const RENAMED_PORTS: [(&str, &str); 3] =
-    [("success_threshold", "success_count"), ("failure_threshold", "failure_count"), ("threshold", "success_count")];
+
+/// A port of `Parallel`, by its name in each version.
+#[derive(Clone, Copy)]
+pub(crate) struct RenamedPort {
+    pub(crate) in_3: &'static str,
+    pub(crate) in_4: &'static str,
+}
+
+pub(crate) const RENAMED_PORTS: [RenamedPort; 3] = [
+    RenamedPort { in_3: "success_threshold", in_4: "success_count" },
+    RenamedPort { in_3: "failure_threshold", in_4: "failure_count" },
+    RenamedPort { in_3: "threshold", in_4: "success_count" },
+];
 
 const fn node(
     id: &'static str,
@@ -43,84 +65,104 @@ const fn node(
     children: RangeInclusive<usize>,
     ports: &'static [&'static str],
     origin: Origin,
+    arguments: Arguments,
 ) -> Builtin {
-    Builtin { id, kind, children, ports, origin }
+    Builtin { id, kind, children, ports, origin, arguments }
 }
 
 const fn switch(id: &'static str, cases: usize) -> Builtin {
-    node(id, Kind::Switch, cases + 1..=cases + 1, CASES.split_at(cases + 1).0, Origin::Both)
+    node(id, Kind::Switch, cases + 1..=cases + 1, CASES.split_at(cases + 1).0, Origin::Both, |ports| ports.cases())
 }
 
-pub(super) const BUILTINS: &[Builtin] = {
+pub(crate) const BUILTINS: &[Builtin] = {
     use Kind::*;
     use Origin::*;
     &[
-        node("Sequence", Sequence, ANY, &[], Both),
-        node("Fallback", Fallback, ANY, &[], Both),
-        node("ReactiveSequence", ReactiveSequence, ANY, &[], Both),
-        node("ReactiveFallback", ReactiveFallback, ANY, &[], Both),
-        node("SequenceWithMemory", SequenceWithMemory, ANY, &[], Version4),
-        node("SequenceStar", SequenceStar, ANY, &[], Version3),
-        node("AsyncSequence", AsyncSequence, ANY, &[], Version4),
-        node("AsyncFallback", AsyncFallback, ANY, &[], Version4),
-        node("Parallel", Parallel, ANY, &["success_count", "failure_count"], Both),
-        node("ParallelAll", ParallelAll, ANY, &["max_failures"], Version4),
-        node("IfThenElse", IfThenElse, 2..=3, &[], Both),
-        node("WhileDoElse", WhileDoElse, 2..=3, &[], Both),
-        node("TryCatch", TryCatch, SEVERAL, &["catch_on_halt"], Version4),
+        node("Sequence", Sequence, ANY, &[], Both, NONE),
+        node("Fallback", Fallback, ANY, &[], Both, NONE),
+        node("ReactiveSequence", ReactiveSequence, ANY, &[], Both, NONE),
+        node("ReactiveFallback", ReactiveFallback, ANY, &[], Both, NONE),
+        node("SequenceWithMemory", SequenceWithMemory, ANY, &[], Version4, NONE),
+        node("SequenceStar", SequenceStar, ANY, &[], Version3, NONE),
+        node("AsyncSequence", AsyncSequence, ANY, &[], Version4, NONE),
+        node("AsyncFallback", AsyncFallback, ANY, &[], Version4, NONE),
+        node("Parallel", Parallel, ANY, &["success_count", "failure_count"], Both, |ports| ports.thresholds()),
+        node("ParallelAll", ParallelAll, ANY, &["max_failures"], Version4, |ports| {
+            Ok(vec![ports.threshold("max_failures", 1)?])
+        }),
+        node("IfThenElse", IfThenElse, 2..=3, &[], Both, NONE),
+        node("WhileDoElse", WhileDoElse, 2..=3, &[], Both, NONE),
+        node("TryCatch", TryCatch, SEVERAL, &["catch_on_halt"], Version4, |ports| {
+            Ok(vec![ports.flag("catch_on_halt", false)?])
+        }),
         switch("Switch2", 2),
         switch("Switch3", 3),
         switch("Switch4", 4),
         switch("Switch5", 5),
         switch("Switch6", 6),
-        node("Inverter", Inverter, 1..=1, &[], Both),
-        node("ForceSuccess", ForceSuccess, 1..=1, &[], Both),
-        node("ForceFailure", ForceFailure, 1..=1, &[], Both),
-        node("KeepRunningUntilFailure", KeepRunningUntilFailure, 1..=1, &[], Both),
-        node("Repeat", Repeat, 1..=1, &["num_cycles"], Both),
-        node("RetryUntilSuccessful", Retry, 1..=1, &["num_attempts"], Both),
-        node("RunOnce", RunOnce, 1..=1, &["then_skip"], Version4),
-        node("Precondition", Precondition, 1..=1, &["if", "else"], Version4),
-        node("Timeout", Timeout, 1..=1, &["msec", "ticks"], Both),
-        node("Delay", Delay, 1..=1, &["delay_msec", "ticks"], Both),
-        node("LoopInt", Loop, 1..=1, LOOP, Version4),
-        node("LoopBool", Loop, 1..=1, LOOP, Version4),
-        node("LoopDouble", Loop, 1..=1, LOOP, Version4),
-        node("LoopString", Loop, 1..=1, LOOP, Version4),
-        node("SkipUnlessUpdated", Updated, 1..=1, &["entry"], Version4),
-        node("WaitValueUpdate", Updated, 1..=1, &["entry"], Version4),
-        node("WasEntryUpdated", Updated, 0..=0, &["entry"], Version4),
-        node("AlwaysSuccess", Test, 0..=0, &[], Both),
-        node("AlwaysFailure", Test, 0..=0, &[], Both),
-        node("ScriptCondition", Test, 0..=0, &["code"], Version4),
-        node("Script", Script, 0..=0, &["code"], Version4),
-        node("SetBlackboard", Script, 0..=0, &["output_key", "value"], Both),
-        node("UnsetBlackboard", Script, 0..=0, &["key"], Version4),
-        node("Sleep", Wait, 0..=0, &["msec", "ticks"], Version4),
-        node("BlackboardCheckInt", Check, 1..=1, CHECK, Version3),
-        node("BlackboardCheckDouble", Check, 1..=1, CHECK, Version3),
-        node("BlackboardCheckBool", Check, 1..=1, CHECK, Version3),
-        node("BlackboardCheckString", Check, 1..=1, CHECK, Version3),
-        node("Wait", Wait, 0..=0, &["ticks"], Foreknow),
-        node("Cooldown", Cooldown, 1..=1, &["ticks", "after_failure", "after_halt"], Foreknow),
-        node("RandomSelector", Random, RANDOM, &[], Foreknow),
-        node("WeightedSelector", Random, RANDOM, &["weights"], Foreknow),
-        node("Service", Service, SEVERAL, &["ticks"], Foreknow),
-        node("Guard", Guard, 1..=2, &["if", "aborts"], Foreknow),
+        node("Inverter", Inverter, 1..=1, &[], Both, NONE),
+        node("ForceSuccess", ForceSuccess, 1..=1, &[], Both, NONE),
+        node("ForceFailure", ForceFailure, 1..=1, &[], Both, NONE),
+        node("KeepRunningUntilFailure", KeepRunningUntilFailure, 1..=1, &[], Both, NONE),
+        node("Repeat", Repeat, 1..=1, &["num_cycles"], Both, COUNT),
+        node("RetryUntilSuccessful", Retry, 1..=1, &["num_attempts"], Both, COUNT),
+        node("RunOnce", RunOnce, 1..=1, &["then_skip"], Version4, |ports| Ok(vec![ports.flag("then_skip", true)?])),
+        node("Precondition", Precondition, 1..=1, &["if", "else"], Version4, |ports| {
+            Ok(vec![ports.script("if", PortType::TEXT)?, ports.status("else", Status::Failure)?])
+        }),
+        node("Timeout", Timeout, 1..=1, &["msec", "ticks"], Both, TIME),
+        node("Delay", Delay, 1..=1, &["delay_msec", "ticks"], Both, TIME),
+        node("LoopInt", Loop, 1..=1, LOOP, Version4, |ports| ports.loop_over(PortType::INT)),
+        node("LoopBool", Loop, 1..=1, LOOP, Version4, |ports| ports.loop_over(PortType::BOOL)),
+        node("LoopDouble", Loop, 1..=1, LOOP, Version4, |ports| ports.loop_over(PortType::DOUBLE)),
+        node("LoopString", Loop, 1..=1, LOOP, Version4, |ports| ports.loop_over(PortType::TEXT)),
+        node("SkipUnlessUpdated", Updated, 1..=1, &["entry"], Version4, |ports| ports.watched_entry(Status::Skipped)),
+        node("WaitValueUpdate", Updated, 1..=1, &["entry"], Version4, |ports| ports.watched_entry(Status::Running)),
+        node("WasEntryUpdated", Updated, 0..=0, &["entry"], Version4, |ports| ports.watched_entry(Status::Failure)),
+        node("AlwaysSuccess", Test, 0..=0, &[], Both, |ports| Ok(vec![ports.add(Expr::Bool(true))])),
+        node("AlwaysFailure", Test, 0..=0, &[], Both, |ports| Ok(vec![ports.add(Expr::Bool(false))])),
+        node("ScriptCondition", Test, 0..=0, &["code"], Version4, |ports| {
+            Ok(vec![ports.script("code", PortType::NONE)?])
+        }),
+        node("Script", Script, 0..=0, &["code"], Version4, |ports| Ok(vec![ports.script("code", PortType::TEXT)?])),
+        node("SetBlackboard", Script, 0..=0, &["output_key", "value"], Both, |ports| Ok(vec![ports.set()?])),
+        node("UnsetBlackboard", Script, 0..=0, &["key"], Version4, |ports| Ok(vec![ports.unset()?])),
+        node("Sleep", Wait, 0..=0, &["msec", "ticks"], Version4, TIME),
+        node("BlackboardCheckInt", Check, 1..=1, CHECK, Version3, |ports| ports.check(Binary::SameInt)),
+        node("BlackboardCheckDouble", Check, 1..=1, CHECK, Version3, |ports| ports.check(Binary::SameReal)),
+        node("BlackboardCheckBool", Check, 1..=1, CHECK, Version3, |ports| ports.check(Binary::SameBool)),
+        node("BlackboardCheckString", Check, 1..=1, CHECK, Version3, |ports| ports.check(Binary::SameText)),
+        node("Wait", Wait, 0..=0, &["ticks"], Foreknow, TIME),
+        node("Cooldown", Cooldown, 1..=1, &["ticks", "after_failure", "after_halt"], Foreknow, |ports| {
+            Ok(vec![ports.ticks("ticks")?, ports.fixed_flag("after_failure")?, ports.fixed_flag("after_halt")?])
+        }),
+        node("RandomSelector", Random, RANDOM, &[], Foreknow, |ports| ports.weights()),
+        node("WeightedSelector", Random, RANDOM, &["weights"], Foreknow, |ports| ports.weights()),
+        node("Service", Service, SEVERAL, &["ticks"], Foreknow, TIME),
+        node("Guard", Guard, 1..=2, &["if", "aborts"], Foreknow, |ports| ports.guard()),
     ]
 };
 
-pub(super) fn by_id(id: &str) -> Option<&'static Builtin> {
-    let id = FORMER_NAMES.iter().find(|names| names.0 == id).map_or(id, |names| names.1);
-    BUILTINS.iter().find(|builtin| builtin.id == id)
-}
+/// The kinds that the compiler chooses by itself, and that no ID stands for.
+const UNNAMED: [Kind; 5] = [Kind::Leaf, Kind::SubTree, Kind::OrderedParallel, Kind::RepeatAtOnce, Kind::RetryAtOnce];
 
-/// The built-in node that an element is. A game's own leaf may have the name of one that BehaviorTree.CPP lacks.
-pub(super) fn of(element: &Element) -> Option<&'static Builtin> {
-    let is_leaf = element.children().next().is_none();
-    by_id(element.id()).filter(|builtin| match builtin.kind {
-        _ if element.is_subtree() => false,
-        Kind::Wait => builtin.ports.iter().any(|port| element.attribute(port).is_some()),
-        _ => builtin.origin != Origin::Foreknow || !is_leaf || element.attribute("ticks").is_some(),
-    })
+// A kind that is added to the runtime and forgotten here fails the build.
+const _: () = {
+    let mut is_listed = [false; Kind::ALL.len()];
+    let mut row = 0;
+    while row < BUILTINS.len() + UNNAMED.len() {
+        let kind = if row < BUILTINS.len() { BUILTINS[row].kind } else { UNNAMED[row - BUILTINS.len()] };
+        is_listed[kind as usize] = true;
+        row += 1;
+    }
+    let mut kind = 0;
+    while kind < is_listed.len() {
+        assert!(is_listed[kind], "a kind of node has no row in `BUILTINS`");
+        kind += 1;
+    }
+};
+
+pub(crate) fn by_id(id: &str) -> Option<&'static Builtin> {
+    let id = FORMER_NAMES.iter().find(|(former, _)| *former == id).map_or(id, |(_, present)| present);
+    BUILTINS.iter().find(|builtin| builtin.id == id)
 }

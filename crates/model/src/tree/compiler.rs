@@ -1,64 +1,66 @@
-//! From elements to a blueprint: expands subtrees, and tells the game's leaves from the built-in nodes.
+//! From the syntax tree to a blueprint: expands subtrees, and resolves each port.
 
 use foreknow_runtime::tree::inner::{Contract, DEEPEST, Expr, ExprId, Hook, Kind, LARGEST, NodePlan, exact_real};
 use foreknow_runtime::tree::{Key, Status};
 use foreknow_source::{Place, deeper, did_you_mean};
+use rustc_hash::FxHashMap;
 
-use super::board::{Board, ROOT, ScopeId, Sharing};
+use super::builder::{Builder, ROOT, ScopeId};
 use super::catalogue::BUILTINS;
 use super::indirect::IndirectPort;
-use super::library::{Definition, Library};
-use super::ports::{
-    PortType, SHARING, bare_output, braced, is_hook, maps_bare_names, pointer, sharing_attribute, truth,
-};
-use super::refinement::Undecided;
+use super::refinement::PlainForms;
+use super::rules_file::RulesFile;
 use super::script;
-use super::terms::Terms;
-use super::xml::{Attribute, Element};
+use super::syntax::{
+    Blackboard, Call, Definition, Dialect, Direction, Document, Mapping, Node, NodeType, Port, PortType,
+};
 use crate::rules::Errors;
 use crate::{Diagnostic, Severity};
 
 pub(super) struct Compiler<'a> {
-    pub(super) library: &'a Library<'a>,
-    pub(super) terms: &'a Terms,
-    pub(super) board: Board,
-    /// Of each node.
-    pub(super) places: Vec<Place>,
+    document: &'a Document,
+    /// The tree that each ID stands for.
+    trees: FxHashMap<&'a str, &'a Definition>,
+    pub(super) rules: &'a RulesFile,
+    pub(super) builder: Builder,
+    /// What each node of the blueprint was compiled from.
+    pub(super) origins: Vec<&'a Node>,
     pub(super) errors: &'a mut Errors,
     /// The trees being expanded, outermost first.
-    pub(super) open: Vec<&'a str>,
+    open: Vec<&'a str>,
     /// Whether the length of a tick has been assumed, and that said.
-    pub(super) assumed: bool,
+    pub(super) has_assumed_rate: bool,
     pub(super) indirect_ports: Vec<IndirectPort>,
-    pub(super) undecided: Undecided,
+    pub(super) plain_forms: PlainForms,
 }
 
 /// Where a node stands.
 #[derive(Clone, Copy)]
 pub(super) struct Context {
     pub(super) scope: ScopeId,
-    pub(super) version: u8,
+    pub(super) dialect: Dialect,
     depth: usize,
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn new(library: &'a Library<'a>, terms: &'a Terms, board: Board, errors: &'a mut Errors) -> Self {
+    pub(super) fn new(document: &'a Document, rules: &'a RulesFile, builder: Builder, errors: &'a mut Errors) -> Self {
         Self {
-            library,
-            terms,
-            board,
+            document,
+            trees: document.trees.iter().filter(|tree| tree.is_callable).map(|tree| (&*tree.id, tree)).collect(),
+            rules,
+            builder,
             errors,
-            places: Vec::new(),
+            origins: Vec::new(),
             open: Vec::new(),
-            assumed: false,
+            has_assumed_rate: false,
             indirect_ports: Vec::new(),
-            undecided: Undecided::default(),
+            plain_forms: PlainForms::default(),
         }
     }
 
-    /// An error ends the work. Lesser ones go to `errors`.
-    pub(super) fn main(&mut self, tree: Definition<'a>) -> Result<(), Diagnostic> {
-        self.tree(tree, ROOT, 0)?;
+    /// Compiles the tree whose ID is written `at`. An error that is returned ends the work. Lesser ones go to `errors`.
+    pub(super) fn main(&mut self, id: &str, at: &Place) -> Result<(), Diagnostic> {
+        self.tree(self.find(id, at)?, ROOT, 0)?;
         // A node with an error lacks its arguments.
         if self.errors.iter().all(|error| error.severity() != Severity::Error) {
             self.refine()?;
@@ -70,211 +72,165 @@ impl<'a> Compiler<'a> {
         self.errors.push(Diagnostic::warning(code, message).at(at.clone()).with_hint(hint));
     }
 
-    fn tree(&mut self, tree: Definition<'a>, scope: ScopeId, depth: usize) -> Result<(), Diagnostic> {
-        let [root] = Vec::from_iter(tree.element.children())[..] else {
-            let message =
-                format!("`{}` must hold exactly one node, and has {}", tree.id, tree.element.children().count());
+    /// Notes the error, if there is one, so that the rest of the tree is still compiled.
+    fn report<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|error| self.errors.push(error)).ok()
+    }
+
+    fn find(&self, id: &str, at: &Place) -> Result<&'a Definition, Diagnostic> {
+        self.trees.get(id).copied().ok_or_else(|| self.document.missing_tree(id).at(at.clone()))
+    }
+
+    fn tree(&mut self, tree: &'a Definition, scope: ScopeId, depth: usize) -> Result<(), Diagnostic> {
+        let [root] = &tree.roots[..] else {
+            let message = format!("`{}` must hold exactly one node, and has {}", tree.id, tree.roots.len());
             let hint = "put its nodes under one `<Sequence>` or `<Fallback>`".to_owned();
-            let error = Diagnostic::error("wrong-children", message).with_child_count(tree.element.children().count());
-            return Err(error.at(tree.element.place.clone()).with_hint(hint));
+            let error = Diagnostic::error("wrong-children", message).with_child_count(tree.roots.len());
+            return Err(error.at(tree.place.clone()).with_hint(hint));
         };
-        self.open.push(tree.id);
-        self.node(root, Context { scope, version: tree.version, depth })?;
+        self.open.push(&tree.id);
+        self.node(root, Context { scope, dialect: tree.dialect, depth })?;
         self.open.pop();
         Ok(())
     }
 
-    fn kept<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
-        result.map_err(|error| self.errors.push(error)).ok()
-    }
-
-    fn node(&mut self, element: &'a Element, context: Context) -> Result<(), Diagnostic> {
-        if context.depth >= DEEPEST || self.places.len() >= LARGEST {
+    fn node(&mut self, node: &'a Node, context: Context) -> Result<(), Diagnostic> {
+        if context.depth >= DEEPEST || self.origins.len() >= LARGEST {
             let message =
                 format!("with its subtrees the tree is over {DEEPEST} nodes deep or has over {LARGEST} nodes");
-            return Err(Diagnostic::error("too-large", message).at(element.place.clone()));
+            return Err(Diagnostic::error("too-large", message).at(node.place.clone()));
         }
         let mut plan = NodePlan {
             kind: Kind::Leaf,
-            id: element.id().to_owned(),
-            name: element.label().to_owned(),
-            children: element.children().count() as u32,
+            id: node.id.clone(),
+            name: node.label().to_owned(),
+            children: node.children.len() as u32,
             args: Vec::new(),
-            hooks: self.hooks(element, context.scope),
+            hooks: self.hooks(node, context.scope),
             ports: Vec::new(),
             contract: Contract::default(),
         };
-        if element.is_categorised() && element.given("ID").is_none() {
-            let error = Diagnostic::error("missing-port", format!("`<{}>` needs an `ID`", element.tag));
-            self.errors.push(error.at(element.place.clone()));
-        }
-        self.places.push(element.place.clone());
-        if self.library.is_reference(element, context.version) {
-            self.board.plan.nodes.push(NodePlan { kind: Kind::SubTree, children: 1, ..plan });
-            return self.subtree(element, context);
-        }
-        let filled = match (self.terms.stand_in(element), self.library.builtin(element, context.version)) {
-            (Some((builtin, like)), _) => self.builtin(builtin, &like, context, &mut plan),
-            (_, Some(builtin)) => self.builtin(builtin, element, context, &mut plan),
-            _ if plan.children == 0 && !matches!(&*element.tag, "Control" | "Decorator") => {
-                self.leaf(element, context, &mut plan)
+        self.errors.extend_from_slice(&node.diagnostics);
+        self.origins.push(node);
+        let filled = match (&node.node_type, self.rules.stand_in(node, context.dialect)) {
+            (NodeType::Subtree(call), _) => {
+                self.builder.plan.nodes.push(NodePlan { kind: Kind::SubTree, children: 1, ..plan });
+                return self.subtree(node, call, context);
             }
-            _ => Err(unknown(element)),
+            (_, Some((builtin, stand_in))) => self.builtin(builtin, &stand_in, context, &mut plan),
+            (NodeType::Builtin(builtin), None) => self.builtin(builtin, node, context, &mut plan),
+            (NodeType::Leaf, None) if node.children.is_empty() => self.leaf(node, context, &mut plan),
+            (NodeType::Leaf | NodeType::Custom, None) => Err(unknown(node)),
         };
-        self.kept(filled);
-        self.board.plan.nodes.push(plan);
+        self.report(filled);
+        self.builder.plan.nodes.push(plan);
         let below = Context { depth: context.depth + 1, ..context };
-        deeper(|| element.children().try_for_each(|child| self.node(child, below)))
+        deeper(|| node.children.iter().try_for_each(|child| self.node(child, below)))
     }
 
-    fn hooks(&mut self, element: &Element, scope: ScopeId) -> [Option<ExprId>; 8] {
-        Hook::ALL.map(Hook::attribute).map(|name| {
-            let hook = element.given(name)?;
-            let parsed = script::parse(&hook.value, &hook.place, &mut self.board, scope);
-            self.kept(parsed)
+    fn hooks(&mut self, node: &Node, scope: ScopeId) -> [Option<ExprId>; 8] {
+        Hook::ALL.map(|hook| {
+            let script = node.hooks.iter().find(|script| script.hook == hook)?;
+            let parsed = script::parse(&script.text, &script.place, &mut self.builder, scope);
+            self.report(parsed)
         })
     }
 
     /// The entry or the text that a port gives. `made_as` is the type with which the port makes its entry, if it does.
     pub(super) fn value(
         &mut self,
-        port: &Attribute,
+        port: &Port,
         context: Context,
         made_as: Option<PortType>,
     ) -> Result<ExprId, Diagnostic> {
-        let Some(name) = pointer(port, context.version) else {
-            self.warn_of_near_pointer(port, context.version);
-            return Ok(self.board.text(&port.value));
-        };
-        if let Some(constant) = self.board.constant_in(context.scope, name) {
-            return Ok(self.board.add(constant));
+        self.errors.extend(port.warning.clone());
+        let Some(name) = &port.entry else { return Ok(self.builder.text(&port.text)) };
+        if let Some(constant) = self.builder.constant_in(context.scope, name) {
+            return Ok(self.builder.add(constant));
         }
-        let key = self.board.key(context.scope, name, &port.place)?;
+        let key = self.builder.key(context.scope, name, &port.place)?;
         if let Some(port_type) = made_as {
-            self.board.declare_port(key, port_type.in_version(context.version), context.scope, &port.place);
+            self.builder.declare_port(key, port_type.in_dialect(context.dialect), context.scope, &port.place);
         }
-        Ok(self.board.add(Expr::Entry(key)))
+        Ok(self.builder.add(Expr::Entry(key)))
     }
 
-    /// Warns of a literal that the other version would take for the name of an entry.
-    fn warn_of_near_pointer(&mut self, port: &Attribute, version: u8) {
-        if let Some(name) = braced(port, if version == 3 { 4 } else { 3 }) {
-            let message = format!("in version {version} `{}` is a text, and not an entry", port.value);
-            self.warn("other-version", message, &port.place, Some(format!("write `{{{name}}}`")));
-        }
-    }
-
-    /// The attributes of a node, and the defaults that its model gives for the other ports.
-    fn ports(&self, element: &Element) -> Vec<Attribute> {
-        element.attributes.iter().cloned().chain(self.library.defaults(element)).collect()
-    }
-
-    fn leaf(&mut self, element: &Element, context: Context, plan: &mut NodePlan) -> Result<(), Diagnostic> {
-        let (model, terms) = (self.library.models.get(element.id()), self.terms.of_leaf(element));
-        let terms = terms.as_ref();
-        let finishing = Status::Success.bit() | Status::Failure.bit();
-        let unbound = Contract { results: finishing | Status::Running.bit(), ..Contract::default() };
-        plan.contract = terms.map_or(unbound, |terms| terms.contract.clone());
-        if self.library.conditions.contains(element.id()) {
-            match terms.and_then(|terms| terms.runs.clone()) {
-                None => plan.contract.results &= !Status::Running.bit(),
-                Some(at) => {
-                    let message = format!("`{}` is a `Condition` in the tree file, so it never runs", element.id());
-                    return Err(Diagnostic::error("bad-contract", message).at(at));
-                }
+    fn leaf(&mut self, node: &Node, context: Context, plan: &mut NodePlan) -> Result<(), Diagnostic> {
+        let written = self.rules.contract_of(node);
+        let any_result = Status::Success.bit() | Status::Failure.bit() | Status::Running.bit();
+        plan.contract = match &written {
+            Some(written) => written.contract.clone(),
+            None => Contract { results: any_result, ..Contract::default() },
+        };
+        if node.is_condition {
+            if let Some(at) = written.as_ref().and_then(|written| written.runs.clone()) {
+                let message = format!("`{}` is a `Condition` in the tree file, so it never runs", node.id);
+                return Err(Diagnostic::error("bad-contract", message).at(at));
             }
+            plan.contract.results &= !Status::Running.bit();
         }
-        let lists_writes = terms.is_some_and(|terms| terms.lists_writes);
-        let mut written: Vec<Key> = Vec::new();
-        for port in self.ports(element).into_iter().filter(|port| element.is_port(&port.name)) {
-            let declared = model.and_then(|model| model.declared_port(&port.name));
-            let direction = declared.map(|declared| &*declared.tag);
+        let lists_writes = written.is_some_and(|written| written.lists_writes);
+        let mut writes: Vec<Key> = Vec::new();
+        for port in &node.ports {
             // A default makes no entry.
-            let made_as = element.attribute(&port.name).map(|_| declared.map_or(PortType::NONE, PortType::declared));
-            let mut value = self.value(&port, context, made_as)?;
-            let bare_name = bare_output(&port, declared).filter(|_| context.version == 3);
-            if let Some(name) = pointer(&port, context.version).or(bare_name) {
-                let key = self.board.key(context.scope, name, &port.place);
-                let writable = key.clone().and_then(|key| self.board.writable(key, &port.place).map(|()| key));
+            let made_as = if port.is_default { None } else { Some(port.declared_type) };
+            let mut value = self.value(port, context, made_as)?;
+            let bare_name = bare_output(port, context.dialect);
+            if let Some(name) = port.entry.as_deref().or(bare_name) {
+                let key = self.builder.key(context.scope, name, &port.place);
+                let writable = key.and_then(|key| self.builder.writable(key, &port.place).map(|()| key));
                 // `writes` names entries of the main tree, and in a subtree the same name can stand for another entry.
-                let has_that_name = |listed: &Key| self.board.plan.entries[listed.index()].name == name;
+                let has_that_name = |listed: &Key| self.builder.plan.entries[listed.index()].name == name;
                 let is_listed = plan.contract.writes.iter().any(has_that_name);
-                if direction == Some("output_port") {
-                    written.push(writable?);
+                if port.direction == Direction::Output {
+                    let key = writable?;
+                    writes.push(key);
                     if bare_name.is_some() {
-                        value = self.board.add(Expr::Entry(key?));
+                        value = self.builder.add(Expr::Entry(key));
                     }
-                } else if is_listed || !lists_writes && direction != Some("input_port") {
+                } else if is_listed || !lists_writes && port.direction != Direction::Input {
                     // A fact or a constant is taken to be only read.
-                    written.extend(writable);
+                    writes.extend(writable);
                 }
             }
-            plan.ports.push((port.name, value));
+            plan.ports.push((port.name.clone(), value));
         }
-        plan.contract.writes.append(&mut written);
+        plan.contract.writes.append(&mut writes);
         plan.contract.writes.sort_unstable();
         plan.contract.writes.dedup();
         Ok(())
     }
 
-    fn subtree(&mut self, element: &'a Element, context: Context) -> Result<(), Diagnostic> {
-        let (id, at) = (element.id(), element.given("ID").map_or(&element.place, |id| &id.place));
-        if self.open.contains(&id) {
-            let message = format!("`{id}` holds itself, by way of {}", self.open.join(", "));
-            return Err(Diagnostic::error("recursive-tree", message).at(at.clone()));
+    fn subtree(&mut self, node: &'a Node, call: &Call, context: Context) -> Result<(), Diagnostic> {
+        if self.open.contains(&&*node.id) {
+            let message = format!("`{}` holds itself, by way of {}", node.id, self.open.join(", "));
+            return Err(Diagnostic::error("recursive-tree", message).at(call.place.clone()));
         }
-        let found = self.library.find(id, at);
-        let (tree, scope) = (self.kept(found), self.remap(element, context));
-        match (tree, self.kept(scope)) {
+        let tree = self.report(self.find(&node.id, &call.place));
+        let scope = self.open_blackboard(node, call, context);
+        match (tree, self.report(scope)) {
             (Some(tree), Some(scope)) => self.tree(tree, scope, context.depth + 1),
             _ => Ok(()),
         }
     }
 
-    /// The blackboard of a subtree.
-    fn remap(&mut self, element: &Element, context: Context) -> Result<ScopeId, Diagnostic> {
-        let heeded = sharing_attribute(element, context.version);
-        for other in SHARING.into_iter().filter(|&name| name != heeded).filter_map(|name| element.given(name)) {
-            let message =
-                format!("in version {} `{}` does nothing on a `<{}>`", context.version, other.name, element.tag);
-            if truth(other).unwrap_or(true) {
-                self.warn("other-version", message, &other.place, Some(format!("write `{heeded}`")));
+    fn open_blackboard(&mut self, node: &Node, call: &Call, context: Context) -> Result<ScopeId, Diagnostic> {
+        match call.blackboard.as_ref().map_err(Clone::clone)? {
+            Blackboard::Callers => Ok(context.scope),
+            Blackboard::Own { sharing, mappings } => {
+                let scope = self.builder.open(context.scope, node.label(), *sharing);
+                for mapping in mappings {
+                    self.map_port(mapping, context, scope)?;
+                }
+                Ok(scope)
             }
         }
-        let shares = element.given(heeded).map_or(Ok(false), truth)?;
-        let sharing = match (shares, context.version) {
-            (false, _) => Sharing::Nothing,
-            (true, 4) => Sharing::Public,
-            (true, _) if maps_bare_names(element, 3) => return Ok(context.scope),
-            (true, _) => Sharing::Everything,
-        };
-        let scope = self.board.open(context.scope, element.label(), sharing);
-        let mut ports = if shares || context.version == 3 { element.attributes.clone() } else { self.ports(element) };
-        // Version 3 also maps the entries whose names start with `_`.
-        let is_reserved = |name: &str| SHARING.contains(&name) || name == "_description" || is_hook(name);
-        let is_private = |name: &str| context.version == 3 && name.starts_with('_') && !is_reserved(name);
-        ports.retain(|port| element.is_port(&port.name) || is_private(&port.name));
-        for child in element.children() {
-            match (&*child.tag, child.get("internal"), child.given("external")) {
-                ("remap", Some(name), Some(external)) => {
-                    ports.push(Attribute { name: name.into(), ..external.clone() })
-                }
-                _ => {
-                    let error = Diagnostic::error("wrong-children", "a `<SubTree>` has no children of its own");
-                    return Err(error.at(child.place.clone()));
-                }
-            }
-        }
-        for port in &ports {
-            self.map_port(port, maps_bare_names(element, context.version), context, scope)?;
-        }
-        Ok(scope)
     }
 
     /// Lets a subtree's port take the place of a constant with its name, if there is one.
-    fn shadow_constant(&mut self, port: &Attribute, inner: ScopeId) {
-        let Some(constant) = self.board.constant(&port.name) else { return };
-        self.board.shadow(inner, &port.name);
+    fn shadow_constant(&mut self, port: &Port, inner: ScopeId) {
+        let Some(constant) = self.builder.constant(&port.name) else { return };
+        self.builder.shadow(inner, &port.name);
         if matches!(constant, Expr::Int(_)) {
             let name = &port.name;
             let message = format!("in this subtree `{{{name}}}` is this port, but a script's `{name}` is the constant");
@@ -283,59 +239,52 @@ impl<'a> Compiler<'a> {
     }
 
     /// Binds a name in the blackboard `inner` to an entry of its parent, or makes an entry there for a literal.
-    fn map_port(&mut self, port: &Attribute, is_bare: bool, outer: Context, inner: ScopeId) -> Result<(), Diagnostic> {
-        let in_braces = braced(port, outer.version);
-        let outer_name = in_braces.or(is_bare.then_some(port.value.trim()));
-        let constant = outer_name.and_then(|name| self.board.constant_in(outer.scope, name));
+    fn map_port(&mut self, mapping: &Mapping, outer: Context, inner: ScopeId) -> Result<(), Diagnostic> {
+        let port = &mapping.port;
+        let constant = mapping.constant.as_ref().and_then(|name| self.builder.constant_in(outer.scope, name));
         // A port that hands a constant down under its own name changes nothing.
-        if constant.is_none() || outer_name != Some(&port.name) {
+        if constant.is_none() || mapping.constant.as_ref() != Some(&port.name) {
             self.shadow_constant(port, inner);
         }
-        let entry = if is_bare { Some(&*port.value) } else { in_braces };
-        if let Some(name) = entry.filter(|_| constant.is_none()) {
-            if let Some(meant) = in_braces.filter(|_| is_bare) {
-                let message =
-                    format!("a version 3 `<SubTree>` takes `{name}`, braces and all, as the name of an entry");
-                self.warn(
-                    "other-version",
-                    message,
-                    &port.place,
-                    Some(format!("write `{meant}`, or use `<SubTreePlus>`")),
-                );
-            }
-            let key = self.board.key(outer.scope, name, &port.place)?;
-            self.board.bind(inner, &port.name, key);
-            return Ok(());
-        }
         if constant.is_none() {
-            self.warn_of_near_pointer(port, outer.version);
+            self.errors.extend(port.warning.clone());
+            if let Some(name) = &port.entry {
+                let key = self.builder.key(outer.scope, name, &port.place)?;
+                self.builder.bind(inner, &port.name, key);
+                return Ok(());
+            }
         }
-        let number = exact_real(&port.value).map(|real| port.value.parse().map_or(Expr::Real(real), Expr::Int));
-        let literal = constant.or(number).unwrap_or_else(|| Expr::Text(self.board.spell(&port.value)));
-        let initial = self.board.add(literal);
-        let key = self.board.create(inner, &port.name, Some(initial), &port.place);
+        let number = exact_real(&port.text).map(|real| port.text.parse().map_or(Expr::Real(real), Expr::Int));
+        let literal = constant.or(number).unwrap_or_else(|| Expr::Text(self.builder.intern(&port.text)));
+        let initial = self.builder.add(literal);
+        let key = self.builder.create(inner, &port.name, Some(initial), &port.place);
         let port_type = match literal {
             Expr::Int(_) => PortType::INT,
             Expr::Real(_) => PortType::DOUBLE,
             _ => PortType::NONE,
         };
-        self.board.declare_literal(key, port_type, outer.version, &port.place);
-        if outer.version == 3 && constant.is_none() && number.is_some() {
-            self.undecided.spelt_numbers.push((key, port.value.clone()));
+        self.builder.declare_literal(key, port_type, outer.dialect, &port.place);
+        if outer.dialect == Dialect::Btcpp3 && constant.is_none() && number.is_some() {
+            self.plain_forms.spelt_numbers.push((key, port.text.clone()));
         }
         Ok(())
     }
 }
 
-fn unknown(element: &Element) -> Diagnostic {
-    let id = element.id();
-    let error =
-        Diagnostic::error("unknown-node", format!("`{id}` has children, and is not a node that Foreknow knows"));
+/// In version 3, a literal on a port that a leaf may write is the name of the entry that it writes.
+fn bare_output(port: &Port, dialect: Dialect) -> Option<&str> {
+    let is_output = matches!(port.direction, Direction::Output | Direction::InOut);
+    let is_bare = port.entry.is_none() && !port.text.trim().is_empty();
+    (dialect == Dialect::Btcpp3 && is_output && is_bare).then_some(&port.text)
+}
+
+fn unknown(node: &Node) -> Diagnostic {
+    let id = &node.id;
     let like = if id.contains("Selector") || id.contains("Fallback") { "Fallback" } else { "Sequence" };
-    let supply = format!("say what it behaves like in the rules file: `[nodes.{id}]` and `like = \"{like}\"`");
-    match did_you_mean(id, BUILTINS.iter().map(|builtin| builtin.id)) {
-        Some(guess) => error.with_hint(format!("{guess} If not, {supply}")),
-        None => error.with_hint(supply),
+    let mut hint = format!("say what it behaves like in the rules file: `[nodes.{id}]` and `like = \"{like}\"`");
+    if let Some(guess) = did_you_mean(id, BUILTINS.iter().map(|builtin| builtin.id)) {
+        hint = format!("{guess} If not, {hint}");
     }
-    .at(element.place.clone())
+    let message = format!("`{id}` has children, and is not a node that Foreknow knows");
+    Diagnostic::error("unknown-node", message).at(node.place.clone()).with_hint(hint)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foreknow_runtime::Operation;
 use foreknow_runtime::tree::inner::{Binary, Expr, ExprId, Unary};
 
-use super::board::Board;
+use super::builder::Builder;
 use super::names::{Input, Names};
 use crate::rules::{Domain, Expression};
 
@@ -24,14 +24,14 @@ fn members<'a>(expression: &Expression, names: &'a Names) -> Members<'a> {
 }
 
 /// A contract's condition, as the runtime evaluates it.
-pub(super) fn translate(expression: &Expression, list: Members<'_>, board: &mut Board, names: &Names) -> ExprId {
+pub(super) fn translate(expression: &Expression, list: Members<'_>, builder: &mut Builder, names: &Names) -> ExprId {
     let (operation, operands) = match expression {
         &Expression::Constant(value) => match list {
-            Some(members) => return board.text(&members[value as usize]),
-            None => return board.add(Expr::Real(value)),
+            Some(members) => return builder.text(&members[value as usize]),
+            None => return builder.add(Expr::Real(value)),
         },
         &Expression::Input(input) => match names.inputs[input as usize] {
-            Input::Entry(key, _) => return board.add(Expr::Entry(key)),
+            Input::Entry(key, _) => return builder.add(Expr::Entry(key)),
             Input::Node(..) | Input::Absent(_) => unreachable!("no node is known yet when contracts are read"),
         },
         Expression::Apply(operation, operands) => (*operation, operands),
@@ -42,11 +42,11 @@ pub(super) fn translate(expression: &Expression, list: Members<'_>, board: &mut 
         _ => None,
     };
     let operand = |(place, operand)| {
-        translate(operand, list.filter(|_| operation != Operation::Choose || place > 0), board, names)
+        translate(operand, list.filter(|_| operation != Operation::Choose || place > 0), builder, names)
     };
     let operands = Vec::from_iter(operands.iter().enumerate().map(operand));
     let mut binary = |operator| {
-        operands[1..].iter().fold(operands[0], |left, &right| board.add(Expr::Binary(operator, left, right)))
+        operands[1..].iter().fold(operands[0], |left, &right| builder.add(Expr::Binary(operator, left, right)))
     };
     let expr = match operation {
         Operation::Not => Expr::Unary(Unary::Not, operands[0]),
@@ -56,8 +56,8 @@ pub(super) fn translate(expression: &Expression, list: Members<'_>, board: &mut 
         Operation::Max => Expr::Choice(binary(Binary::Less), operands[1], operands[0]),
         // With `||` a condition would read facts that cannot matter, and the verifier would try all their values.
         Operation::And | Operation::Or => {
-            let settled = board.add(Expr::Bool(operation == Operation::Or));
-            return lazily(&operands, operation == Operation::Or, settled, board);
+            let settled = builder.add(Expr::Bool(operation == Operation::Or));
+            return lazily(&operands, operation == Operation::Or, settled, builder);
         }
         Operation::Equal => return binary(Binary::Same),
         Operation::Less => return binary(Binary::Less),
@@ -69,14 +69,15 @@ pub(super) fn translate(expression: &Expression, list: Members<'_>, board: &mut 
         Operation::Mod => return binary(Binary::Remainder),
         _ => unreachable!("a degree cannot be part of a condition"),
     };
-    board.add(expr)
+    builder.add(expr)
 }
 
-fn lazily(operands: &[ExprId], is_or: bool, settled: ExprId, board: &mut Board) -> ExprId {
+fn lazily(operands: &[ExprId], is_or: bool, settled: ExprId, builder: &mut Builder) -> ExprId {
     if let [only] = *operands {
         return only;
     }
     let (first, rest) = operands.split_at(operands.len() / 2);
-    let (first, rest) = (lazily(first, is_or, settled, board), lazily(rest, is_or, settled, board));
-    board.add(if is_or { Expr::Choice(first, settled, rest) } else { Expr::Choice(first, rest, settled) })
+    let first = lazily(first, is_or, settled, builder);
+    let rest = lazily(rest, is_or, settled, builder);
+    builder.add(if is_or { Expr::Choice(first, settled, rest) } else { Expr::Choice(first, rest, settled) })
 }

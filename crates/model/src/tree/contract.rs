@@ -8,7 +8,7 @@ use foreknow_runtime::tree::inner::{Contract, ExprId, Kind, NodePlan};
 use foreknow_runtime::tree::{Key, Status};
 use foreknow_source::Place;
 
-use super::board::{Board, ROOT};
+use super::builder::{Builder, ROOT};
 use super::condition::translate;
 use super::names::Names;
 use super::script;
@@ -50,7 +50,7 @@ enum Setting {
 }
 
 /// One table under `[leaves]`.
-pub(super) struct Written {
+pub(super) struct ContractTable {
     /// A leaf's name or ID.
     pub(super) name: String,
     pub(super) place: Place,
@@ -58,7 +58,7 @@ pub(super) struct Written {
 }
 
 /// The whole contract of one leaf.
-pub(super) struct Leaf {
+pub(super) struct LeafContract {
     pub(super) contract: Contract,
     /// Where `results` says that it may run.
     pub(super) runs: Option<Place>,
@@ -75,18 +75,23 @@ impl Clause {
     }
 }
 
-pub(super) fn read_all(file: &Table, board: &mut Board, names: &mut Names, errors: &mut Errors) -> Vec<Written> {
-    file.section("leaves", errors).iter().filter_map(|item| read(item, board, names, errors)).collect()
+pub(super) fn read_all(
+    file: &Table,
+    builder: &mut Builder,
+    names: &mut Names,
+    errors: &mut Errors,
+) -> Vec<ContractTable> {
+    file.section("leaves", errors).iter().filter_map(|item| read(item, builder, names, errors)).collect()
 }
 
-fn read(item: &Item, board: &mut Board, names: &mut Names, errors: &mut Errors) -> Option<Written> {
+fn read(item: &Item, builder: &mut Builder, names: &mut Names, errors: &mut Errors) -> Option<ContractTable> {
     let table = item.table(errors)?;
     table.allow(&KEYS, "a leaf's contract", errors);
     let mut clauses = Vec::new();
     // The order of the keys decides the order of a baked file's expressions, and so the hash in its snapshots.
     for key in KEYS {
         if let Some(given) = table.get(key)
-            && let Some(value) = setting(given, board, names, errors)
+            && let Some(value) = setting(given, builder, names, errors)
         {
             clauses.push(Clause { key: key.to_owned(), place: given.place.clone(), value });
         }
@@ -95,10 +100,10 @@ fn read(item: &Item, board: &mut Board, names: &mut Names, errors: &mut Errors) 
         let message = format!("the contract of `{}` cannot be kept: {cause}", item.key);
         errors.push(Diagnostic::error("bad-contract", message).at(item.key_place.clone()));
     }
-    Some(Written { name: item.key.clone(), place: item.key_place.clone(), clauses })
+    Some(ContractTable { name: item.key.clone(), place: item.key_place.clone(), clauses })
 }
 
-fn setting(item: &Item, board: &mut Board, names: &mut Names, errors: &mut Errors) -> Option<Setting> {
+fn setting(item: &Item, builder: &mut Builder, names: &mut Names, errors: &mut Errors) -> Option<Setting> {
     Some(match &*item.key {
         "once" | "finishes" => Setting::Flag(item.boolean(errors)?),
         "results" => {
@@ -107,20 +112,20 @@ fn setting(item: &Item, board: &mut Board, names: &mut Names, errors: &mut Error
         }
         "on_success" | "on_failure" => {
             let place = item.formula(errors)?;
-            let parsed = script::parse(place.text(), &place, board, ROOT);
+            let parsed = script::parse(place.text(), &place, builder, ROOT);
             Setting::Expr(parsed.map_err(|error| errors.push(error)).ok()?)
         }
-        "writes" => Setting::Entries(item.list().iter().filter_map(|name| writable(name, board, errors)).collect()),
+        "writes" => Setting::Entries(item.list().iter().filter_map(|name| writable(name, builder, errors)).collect()),
         _ => {
             let expression = condition(&item.formula(errors)?, names, errors)?;
-            Setting::Expr(translate(&expression, None, board, names))
+            Setting::Expr(translate(&expression, None, builder, names))
         }
     })
 }
 
-fn writable(name: &Item, board: &mut Board, errors: &mut Errors) -> Option<Key> {
-    let key = board.key(ROOT, name.text(errors)?, &name.place);
-    key.and_then(|key| board.writable(key, &name.place).map(|()| key)).map_err(|error| errors.push(error)).ok()
+fn writable(name: &Item, builder: &mut Builder, errors: &mut Errors) -> Option<Key> {
+    let key = builder.key(ROOT, name.text(errors)?, &name.place);
+    key.and_then(|key| builder.writable(key, &name.place).map(|()| key)).map_err(|error| errors.push(error)).ok()
 }
 
 fn status(item: &Item, errors: &mut Errors) -> Option<Status> {
@@ -184,7 +189,7 @@ fn contradiction(clauses: &[Clause]) -> Option<&'static str> {
 }
 
 /// The contract of a leaf with this ID and name, if either has a table.
-pub(super) fn of_leaf(tables: &[Written], id: &str, name: &str) -> Option<Leaf> {
+pub(super) fn of_leaf(tables: &[ContractTable], id: &str, name: &str) -> Option<LeafContract> {
     let table = |wanted: &str| tables.iter().find(|table| table.name == wanted);
     let mut applying = [table(name), table(id)].into_iter().flatten();
     let mut clauses = applying.next()?.clauses.clone();
@@ -200,13 +205,17 @@ pub(super) fn of_leaf(tables: &[Written], id: &str, name: &str) -> Option<Leaf> 
     }
     let contract = assemble(&clauses);
     let runs = find(&clauses, "results").filter(|_| contract.results & RUNNING != 0).map(|clause| clause.place.clone());
-    Some(Leaf { runs, lists_writes: find(&clauses, "writes").is_some(), contract, clauses, overruled })
+    Some(LeafContract { runs, lists_writes: find(&clauses, "writes").is_some(), contract, clauses, overruled })
 }
 
 /// The nodes that are meant to be tested only once, and the clauses of each node.
 ///
 /// Warns where the table under a leaf's name contradicts the one under its ID.
-pub(super) fn by_node(tables: &[Written], nodes: &[NodePlan], errors: &mut Errors) -> (Vec<usize>, Vec<Vec<Clause>>) {
+pub(super) fn by_node(
+    tables: &[ContractTable],
+    nodes: &[NodePlan],
+    errors: &mut Errors,
+) -> (Vec<usize>, Vec<Vec<Clause>>) {
     let mut checked_once = Vec::new();
     let mut clauses = vec![Vec::new(); nodes.len()];
     let mut warned = BTreeSet::new();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use foreknow_runtime::tree::inner::{Event, Frame, Hook, Kind, Remark, read_recording};
 use foreknow_runtime::tree::{Fault, Status, Tree};
-use foreknow_source::{did_you_mean, printable};
+use foreknow_source::{FileSystem, did_you_mean, printable};
 use serde_json::json;
 
 use crate::Diagnostic;
@@ -30,8 +30,9 @@ pub struct Visit {
 
 impl Visit {
     /// Its node's depth, and a line on what that did.
-    pub fn told(&self, tree: &Tree) -> (usize, String) {
-        let (program, words) = (tree.program(), self.words.join(", "));
+    pub fn describe(&self, tree: &Tree) -> (usize, String) {
+        let program = tree.program();
+        let words = self.words.join(", ");
         let above =
             std::iter::successors(Some(self.node), |&node| (node > 0).then(|| program.nodes[node].parent as usize));
         let plan = &program.plan.nodes[self.node];
@@ -41,8 +42,8 @@ impl Visit {
     }
 }
 
-fn word(tree: &Tree, happening: Result<Event, Fault>) -> Option<String> {
-    Some(match happening {
+fn word(tree: &Tree, event: Result<Event, Fault>) -> Option<String> {
+    Some(match event {
         Ok(Event::Started) => return None,
         Ok(Event::Resumed) => "is resumed".into(),
         Ok(Event::Returned(status)) => super::Played::verb(Some(status)).into(),
@@ -55,26 +56,31 @@ fn word(tree: &Tree, happening: Result<Event, Fault>) -> Option<String> {
 
 /// The events of one tick, node by node.
 pub fn visits(tree: &Tree, events: &[(usize, Result<Event, Fault>)]) -> Vec<Visit> {
-    let (mut lines, mut open) = (Vec::<Visit>::new(), vec![None; tree.node_count()]);
-    for &(node, happening) in events {
+    let mut lines = Vec::<Visit>::new();
+    let mut open = vec![None; tree.node_count()];
+    for &(node, event) in events {
         let at = *open[node].get_or_insert(lines.len());
-        lines.extend((at == lines.len()).then_some(Visit { node, words: Vec::new() }));
-        lines[at].words.extend(word(tree, happening));
-        if matches!(happening, Ok(Event::Returned(_) | Event::Halted)) {
+        if at == lines.len() {
+            lines.push(Visit { node, words: Vec::new() });
+        }
+        lines[at].words.extend(word(tree, event));
+        if matches!(event, Ok(Event::Returned(_) | Event::Halted)) {
             open[node] = None;
         }
     }
     // A branch is halted from its leaves up, and reads from its root down.
     let halts = lines.chunk_by_mut(|a, b| a.words == ["is halted"] && a.words == b.words);
-    halts.for_each(|branch| branch.sort_by_key(|line| line.node));
+    for branch in halts {
+        branch.sort_by_key(|line| line.node);
+    }
     lines
 }
 
 /// Whether an action was started and went on, or was halted, or something went wrong.
 fn is_turning_point(tree: &Tree, frame: &Frame, previous: Option<&Frame>) -> bool {
     let running = |frame: &Frame| {
-        let ends = frame.events.iter().filter(|event| event.1 == Ok(Event::Returned(Status::Running)));
-        Vec::from_iter(ends.map(|event| event.0).filter(|&node| tree.program().plan.nodes[node].children == 0))
+        let ends = frame.events.iter().filter(|&&(_, event)| event == Ok(Event::Returned(Status::Running)));
+        Vec::from_iter(ends.map(|&(node, _)| node).filter(|&node| tree.program().plan.nodes[node].children == 0))
     };
     let stands_out = |event: &(usize, Result<Event, Fault>)| {
         matches!(event.1, Err(_) | Ok(Event::Halted | Event::Noted(Remark::Reopened)))
@@ -103,29 +109,29 @@ pub fn recording_of(name: &str, bytes: &[u8]) -> Result<(Tree, Vec<Frame>), Diag
     })
 }
 
-/// Reads the recording at `path`, and tells of the ticks that `inquest` picks.
-pub fn explain(path: &Path, inquest: &RecordingQuery) -> Result<Summary, Diagnostic> {
+/// Reads the recording at `path`, and tells of the ticks that `query` picks.
+pub fn explain(files: &FileSystem, path: &Path, query: &RecordingQuery) -> Result<Summary, Diagnostic> {
     let name = path.to_string_lossy();
     let refusal = |code, message: String| Diagnostic::error(code, message).in_file(&name);
-    let bytes =
-        std::fs::read(path).map_err(|error| refusal("unreadable-file", format!("cannot read `{name}`: {error}")))?;
+    let bytes = files.read_bytes(path)?;
     let (tree, mut frames) = recording_of(&name, &bytes)?;
-    let (program, agents) =
-        (tree.program(), std::collections::BTreeSet::from_iter(frames.iter().map(|frame| frame.agent)));
-    let agent = inquest.agent.or(agents.first().copied()).filter(|agent| agents.contains(agent));
+    let program = tree.program();
+    let agents = std::collections::BTreeSet::from_iter(frames.iter().map(|frame| frame.agent));
+    let agent = query.agent.or(agents.first().copied()).filter(|agent| agents.contains(agent));
     let agent = agent.ok_or_else(|| refusal("usage", "the recording has no tick of such an agent".into()))?;
     frames.retain(|frame| frame.agent == agent);
-    let (first, last) = (frames[0].tick, frames[frames.len() - 1].tick);
-    if inquest.tick.is_some_and(|tick| !(first..=last).contains(&tick)) {
+    let first = frames[0].tick;
+    let last = frames[frames.len() - 1].tick;
+    if query.tick.is_some_and(|tick| !(first..=last).contains(&tick)) {
         return Err(refusal("usage", format!("the recording has ticks {first} to {last} of agent {agent}")));
     }
     let names = || program.plan.nodes.iter().flat_map(|node| [&*node.name, &*node.id]);
-    if let Some(node) = inquest.node.as_deref().filter(|&node| names().all(|known| known != node)) {
+    if let Some(node) = query.node.as_deref().filter(|&node| names().all(|known| known != node)) {
         return Err(
             refusal("undeclared-name", format!("the tree has no node `{node}`")).with_hint(did_you_mean(node, names()))
         );
     }
-    let is_wanted = |&at: &usize| match (inquest.tick, &inquest.node) {
+    let is_wanted = |&at: &usize| match (query.tick, &query.node) {
         (Some(tick), _) => frames[at].tick == tick,
         (_, Some(name)) => frames[at].events.iter().any(|&(node, event)| {
             matches!(event, Ok(Event::Started | Event::Halted))
@@ -134,20 +140,22 @@ pub fn explain(path: &Path, inquest: &RecordingQuery) -> Result<Summary, Diagnos
         _ => is_turning_point(&tree, &frames[at], at.checked_sub(1).map(|before| &frames[before])),
     };
     let wanted = Vec::from_iter((0..frames.len()).filter(is_wanted));
-    let shown = &wanted[wanted.len().saturating_sub(inquest.last)..];
+    let shown = &wanted[wanted.len().saturating_sub(query.last)..];
     let text = format!(
         "agent {agent} of {} recorded, ticks {first} to {last}: the last {} of {} that match\n",
         agents.len(),
         shown.len(),
         wanted.len()
     );
-    let (mut summary, mut ticks) = (Summary { text, ..Summary::default() }, Vec::new());
+    let mut summary = Summary { text, ..Summary::default() };
+    let mut ticks = Vec::new();
     for &at in shown {
-        let (frame, lines) = (&frames[at], visits(&tree, &frames[at].events));
+        let frame = &frames[at];
+        let lines = visits(&tree, &frames[at].events);
         let value = |frame: &Frame, key| program.load(&frame.memory, key).to_string();
         let is_new = |key| at == 0 || value(&frames[at - 1], key) != value(frame, key);
         let changed = Vec::from_iter(
-            tree.keys().filter(|entry| is_new(entry.0)).map(|(key, name)| format!("{name} = {}", value(frame, key))),
+            tree.keys().filter(|&(key, _)| is_new(key)).map(|(key, name)| format!("{name} = {}", value(frame, key))),
         );
         let heading = if frame.is_tick {
             format!("tick {}", frame.tick)
@@ -159,7 +167,7 @@ pub fn explain(path: &Path, inquest: &RecordingQuery) -> Result<Summary, Diagnos
             if changed.is_empty() { "" } else { ", with " },
             printable(&changed.join(", "))
         );
-        for (depth, line) in lines.iter().map(|visit| visit.told(&tree)) {
+        for (depth, line) in lines.iter().map(|visit| visit.describe(&tree)) {
             summary.text += &format!("{:1$}{2}\n", "", 2 * depth + 2, printable(&line));
         }
         let nodes = lines

@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Binary, Expr, ExprId};
 
-use super::board::ScopeId;
+use super::builder::ScopeId;
 use super::compiler::Compiler;
 use super::refinement::Setting;
 use super::script;
+use super::syntax::{Dialect, Port};
 use super::values::{ANY_TEXT, Analysis, FRACTION, GAME, MOST_TEXTS, Values};
-use super::xml::Attribute;
 use crate::Diagnostic;
 
 /// Up to so many whole numbers are tried as texts too.
@@ -22,10 +22,10 @@ const MOST_NUMBERS: f64 = 16.0;
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
     Script,
-    /// The target of a `SetBlackboard` of this version, with its value.
+    /// The target of a `SetBlackboard` of this dialect, with its value.
     Set {
         value: ExprId,
-        version: u8,
+        dialect: Dialect,
     },
     Unset,
 }
@@ -33,7 +33,7 @@ pub(super) enum Purpose {
 /// A node whose first argument is still to be made.
 pub(super) struct IndirectPort {
     pub(super) node: usize,
-    pub(super) port: Attribute,
+    pub(super) port: Port,
     pub(super) scope: ScopeId,
     /// The entry that holds the script or the name.
     pub(super) holder: Key,
@@ -66,7 +66,7 @@ impl Compiler<'_> {
         }
         // A branch may write the entry that another port reads, so this goes on until none is added.
         loop {
-            let analysis = Analysis::of(&self.board);
+            let analysis = Analysis::of(&self.builder);
             // A branch may make an entry, but never one that a port reads.
             let known = Vec::from_iter(ports.iter().map(|port| texts_of(analysis.entry(port.holder))));
             let mut has_grown = false;
@@ -83,18 +83,18 @@ impl Compiler<'_> {
     fn add_branches(&mut self, port: &mut IndirectPort, texts: &[String], is_open: bool) -> Result<bool, Diagnostic> {
         let before = port.branches.len();
         let any_name = is_open && !matches!(port.purpose, Purpose::Script);
-        let names = if any_name { self.board.writable_names(port.scope) } else { Vec::new() };
+        let names = if any_name { self.builder.writable_names(port.scope) } else { Vec::new() };
         for (place, text) in texts.iter().chain(&names).enumerate() {
             if port.branches.contains_key(text) {
                 continue;
             }
             if port.branches.len() == MOST_TEXTS {
                 let message = format!("`{}` may be given over {MOST_TEXTS} different texts", port.port.name);
-                return Err(self.refusal("too-large", message, port));
+                return Err(self.undeclared_texts("too-large", message, port));
             }
             let branch = self.branch(port, text)?;
             if place >= texts.len() {
-                self.board.possible_writes.insert(branch);
+                self.builder.possible_writes.insert(branch);
             }
             port.branches.insert(text.clone(), branch);
         }
@@ -104,27 +104,27 @@ impl Compiler<'_> {
     fn branch(&mut self, port: &IndirectPort, text: &str) -> Result<ExprId, Diagnostic> {
         let at = &port.port.place;
         match port.purpose {
-            Purpose::Script => script::parse(text, at, &mut self.board, port.scope)
+            Purpose::Script => script::parse(text, at, &mut self.builder, port.scope)
                 .map_err(|error| error.with_note(format!("`{}` may hold the script `{text}`", self.holder(port)))),
-            Purpose::Set { value, version } => {
-                let key = self.board.key(port.scope, text, at)?;
-                self.board.writable(key, at)?;
-                let expr = self.board.add(Expr::Create(key, value));
-                self.undecided.settings.push(Setting { expr, version });
+            Purpose::Set { value, dialect } => {
+                let key = self.builder.key(port.scope, text, at)?;
+                self.builder.writable(key, at)?;
+                let expr = self.builder.add(Expr::Create(key, value));
+                self.plain_forms.settings.push(Setting { expr, dialect });
                 Ok(expr)
             }
             Purpose::Unset => {
-                let removal = self.board.removal(port.scope, text, at)?;
-                Ok(self.board.add(removal.map_or(Expr::Bool(true), Expr::Unset)))
+                let removal = self.builder.removal(port.scope, text, at)?;
+                Ok(self.builder.add(removal.map_or(Expr::Bool(true), Expr::Unset)))
             }
         }
     }
 
     fn holder(&self, port: &IndirectPort) -> &str {
-        &self.board.plan.entries[port.holder.index()].name
+        &self.builder.plan.entries[port.holder.index()].name
     }
 
-    fn refusal(&self, code: &'static str, message: String, port: &IndirectPort) -> Diagnostic {
+    fn undeclared_texts(&self, code: &'static str, message: String, port: &IndirectPort) -> Diagnostic {
         let hint = format!("declare `{}` in the rules file, as the list of its texts", self.holder(port));
         Diagnostic::error(code, message).at(port.port.place.clone()).with_hint(hint)
     }
@@ -135,7 +135,7 @@ impl Compiler<'_> {
             let (message, hint) = match port.purpose {
                 Purpose::Script if port.branches.is_empty() => {
                     let message = format!("the script is read from `{holder}`, and the tree does not spell it out");
-                    return Err(self.refusal("unsupported", message, port));
+                    return Err(self.undeclared_texts("unsupported", message, port));
                 }
                 Purpose::Script => (
                     format!("`{holder}` may hold a script that the tree does not spell out, and that is a fault"),
@@ -148,17 +148,17 @@ impl Compiler<'_> {
             };
             self.errors.push(Diagnostic::warning("indirect-port", message).at(port.port.place.clone()).with_hint(hint));
         }
-        let read = self.board.add(Expr::Entry(port.holder));
+        let read = self.builder.add(Expr::Entry(port.holder));
         // There is nothing to remove under a name that the tree does not know.
         let is_removal = matches!(port.purpose, Purpose::Unset);
-        let mut choice = self.board.add(if is_removal { Expr::Bool(true) } else { Expr::Unforeseen(port.holder) });
+        let mut choice = self.builder.add(if is_removal { Expr::Bool(true) } else { Expr::Unforeseen(port.holder) });
         for (text, &branch) in &port.branches {
-            let text = self.board.text(text);
-            let is_held = self.board.add(Expr::Binary(Binary::SameText, read, text));
-            choice = self.board.add(Expr::Choice(is_held, branch, choice));
+            let text = self.builder.text(text);
+            let is_held = self.builder.add(Expr::Binary(Binary::SameText, read, text));
+            choice = self.builder.add(Expr::Choice(is_held, branch, choice));
         }
         // The tests pass over an entry without a value, and reading it first makes that a fault.
-        self.board.plan.nodes[port.node].args[0] = self.board.add(Expr::Binary(Binary::Then, read, choice));
+        self.builder.plan.nodes[port.node].args[0] = self.builder.add(Expr::Binary(Binary::Then, read, choice));
         Ok(())
     }
 }

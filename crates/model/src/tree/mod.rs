@@ -1,75 +1,62 @@
-//! Behaviour trees: BehaviorTree.CPP's XML, and the rules file beside it.
+//! Behaviour trees, in any format: from the [`syntax`] tree and the rules file beside it to the tree that a game ticks.
 //!
-//! Any well-formed file can be described, converted and drawn. What keeps it from being compiled is held back until
-//! it is to be run, baked or checked.
+//! Any file that can be read can be described, converted and drawn. What keeps it from being compiled is held back
+//! until it is to be run, baked or checked.
 
 mod arguments;
-mod board;
-mod catalogue;
+mod builder;
+pub(crate) mod catalogue;
 mod compiler;
 mod condition;
 mod contract;
 mod explanation;
 mod indirect;
-mod library;
-mod mould;
 mod names;
-mod neighbours;
 mod outline;
-mod palette;
-mod part;
 mod playback;
-mod ports;
-mod project;
+mod port;
 mod refinement;
-mod refusals;
+mod rules_file;
 mod scenario;
-mod script;
-mod sketch;
-mod spelling;
-mod surgery;
-mod terms;
-mod translation;
+pub(crate) mod script;
+pub mod syntax;
+#[cfg(test)]
+mod tests;
 mod values;
-mod version;
-mod writer;
-mod xml;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use foreknow_runtime::tree::inner::{DEEPEST, Kind, LARGEST, NodePlan};
 use foreknow_runtime::tree::{Status, Tree};
-use foreknow_source::{Place, Source, conclude, did_you_mean};
+use foreknow_source::{Place, conclude, did_you_mean};
+use rustc_hash::FxHashSet;
 
 use crate::behaviour::{Behaviour, Converted, Summary};
+use crate::formats::toml::rules_beside;
+use crate::model::Body;
+use crate::options::Setting;
 use crate::rules::{Errors, Rulebook, Table};
 use crate::{Diagnostic, Error, LoadOptions, Model, Severity, Spec};
-use board::{Board, PortUse};
+pub(crate) use arguments::{loops_agree, parallels_agree};
+use builder::Builder;
+pub(crate) use builder::PortUse;
 use compiler::Compiler;
 pub use contract::Clause;
 pub use explanation::{RecordingQuery, Visit, explain, recording_of, visits};
-use library::Library;
-pub use mould::TreeContext;
 use names::Names;
 pub use names::{Input, NodeEvent};
-pub(crate) use neighbours::Search;
 pub use outline::{Role, Row, baked_rows, text as outline_text};
-pub use palette::Stencil;
-pub use part::Parts;
 pub use playback::Played;
-use project::Project;
+use rules_file::RulesFile;
 pub use scenario::Scenario;
-pub use sketch::Sketch;
-pub use surgery::{Operation, operate};
-use terms::Terms;
+use syntax::Document;
 
 const NOUN: &str = "a behaviour tree";
 
 #[derive(Debug)]
 pub struct TreeFile {
-    source: Arc<Source>,
-    project: Project,
+    document: Document,
     rules: Option<Arc<Table>>,
     compiled: Result<Compiled, Error>,
 }
@@ -94,88 +81,80 @@ pub struct Compiled {
     pub stand_ins: Vec<Option<&'static str>>,
     /// For each entry, whether the tree gives it a value of its own accord, and not only if the game names it.
     pub own_entries: Vec<bool>,
-    port_uses: Vec<PortUse>,
+    pub(crate) port_uses: Vec<PortUse>,
     names: Names,
 }
 
-pub(crate) type Read = (TreeFile, Vec<Spec>, Vec<Diagnostic>);
-
-/// Whether a file is to be read as a tree, by its extension or else by its text.
-pub(crate) fn is_tree(source: &Source) -> bool {
-    match Path::new(&source.name).extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "xml" | "btproj" => true,
-        "smv" | "json" | "toml" => false,
-        _ => source.text.trim_start().starts_with('<'),
+/// The rules that the options give, or else those beside the tree at `path`.
+fn rules_of(path: &Path, options: &LoadOptions) -> Result<Option<Arc<Table>>, Diagnostic> {
+    if let Some(rules) = &options.read_rules {
+        return Ok(rules.clone());
     }
-}
-
-fn rules_of(source: &Source, companions: &LoadOptions) -> Result<Option<Arc<Table>>, Diagnostic> {
-    let beside = crate::folder::rules_beside(Path::new(&source.name));
-    let rules = match &companions.rules {
-        Some(path) => Some(Source::read(path)),
-        // It is asked for even if it is not there, so that a watcher sees it come.
-        None => Some(Source::read(&beside)).filter(|read| read.is_ok() || beside.symlink_metadata().is_ok()),
-    };
-    rules.map(|rules| Table::read(&rules?).map(Arc::new)).transpose()
+    let file = options.rules.clone().unwrap_or_else(|| rules_beside(path));
+    if options.rules.is_none() && !options.files.exists(&file) {
+        // A watcher is to see it come.
+        options.files.record(&file);
+        return Ok(None);
+    }
+    Ok(Some(Arc::new(Table::open(&options.files, &file)?)))
 }
 
 impl TreeFile {
-    pub(crate) fn read(source: &Arc<Source>, companions: &LoadOptions) -> Result<Read, Error> {
-        LoadOptions { tree: None, tick_once: None, search: Search::default(), ..companions.clone() }
-            .refuse(source, NOUN, true)?;
-        let rules = companions.read_rules.clone().map_or_else(|| rules_of(source, companions), Ok);
-        let sound_rules = rules.clone().ok().flatten();
-        let mut warnings = Vec::new();
-        let project = Project::read(source, &companions.search, &mut warnings)?;
-        let library = project.library();
-        library.warn_of_overrides(&mut warnings);
-        version::warn_of_guesses(&library, &mut warnings);
-        version::warn_of_mixing(&library, &mut warnings);
-        let (mut specs, mut errors) = (Vec::new(), Vec::new());
-        let compiled =
-            rules.and_then(|rules| compile(&library, rules.as_deref(), companions, source, &mut specs, &mut errors));
-        let compiled = match compiled.map_err(|error| errors.push(error)) {
-            Ok(Some(compiled)) => conclude(errors).map(|mut found| warnings.append(&mut found)).map(|()| compiled),
-            _ => Err(conclude(errors).err().unwrap_or_else(|| {
-                let message = format!("a script or a condition is over {DEEPEST} operators deep or {LARGEST} long");
-                Diagnostic::error("too-large", message).at(project.place()).into()
-            })),
+    /// The model of the file at `path`, whose syntax tree `read` gives.
+    pub(crate) fn load(
+        path: &Path,
+        options: &LoadOptions,
+        read: impl FnOnce() -> Result<Document, Diagnostic>,
+    ) -> Result<Model, Error> {
+        options.refuse(&path.to_string_lossy(), NOUN, &[Setting::Roster, Setting::Attributes])?;
+        // The rules come first, so that they are watched even while the tree cannot be parsed.
+        let rules = rules_of(path, options);
+        let mut document = read()?;
+        let mut warnings = std::mem::take(&mut document.warnings);
+        let mut specs = Vec::new();
+        let compiled = match &rules {
+            Ok(rules) => compile(&document, rules.as_deref(), options).map(|compilation| {
+                specs = compilation.specs;
+                warnings.extend(compilation.warnings);
+                compilation.compiled
+            }),
+            Err(error) => Err(error.clone().into()),
         };
-        specs.retain(|_| compiled.is_ok());
-        Ok((Self { source: source.clone(), project, rules: sound_rules, compiled }, specs, warnings))
+        let source = document.place.source.clone();
+        let file = Self { document, rules: rules.ok().flatten(), compiled };
+        Ok(Model::new(source, Body::Behaviour(Box::new(file)), specs, warnings))
     }
 
     /// The model, where only a behaviour tree will do.
     pub fn of(model: &Model) -> Result<&Self, Diagnostic> {
-        let refusal =
+        let not_a_tree =
             || Diagnostic::error("usage", "that is for a behaviour tree, and this is not one").at(model.place());
-        model.behaviour().and_then(|behaviour| behaviour.downcast()).ok_or_else(refusal)
+        model.behaviour().and_then(|behaviour| behaviour.downcast()).ok_or_else(not_a_tree)
     }
 
     pub fn compiled(&self) -> Result<&Compiled, Error> {
         self.compiled.as_ref().map_err(Clone::clone)
     }
 
-    /// The file as it is to be saved at `output`, in its own version unless another is given. The warnings say
-    /// what that changes, and what BehaviorTree.CPP would refuse.
-    pub fn to_xml(&self, version: Option<u8>, output: &Path) -> (String, Vec<Diagnostic>) {
-        let library = self.project.library();
-        let (document, mut warnings) = writer::write(&library, self.rules.as_deref(), version, output);
-        let version = version.unwrap_or(self.project.files[0].version);
-        warnings.extend(refusals::of(&document, version, &library));
-        if let Ok(compiled) = &self.compiled {
-            warnings.extend(refusals::of_types(&compiled.port_uses, &compiled.tree, version));
-        }
-        (document.to_document(), warnings)
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// Its rules file, if it has one that could be parsed.
+    pub(crate) fn rules(&self) -> Option<&Table> {
+        self.rules.as_deref()
     }
 
     pub fn rows(&self) -> Vec<Row> {
-        let library = self.project.library();
         let nodes = self.compiled.iter().flat_map(|compiled| &compiled.tree.program().plan.nodes);
-        let tests = nodes.filter(|node| node.contract.succeeds_if.is_some() && node.contract.on_success.is_none());
-        let tests: rustc_hash::FxHashSet<&str> =
-            tests.filter(|node| node.contract.results & Status::Running.bit() == 0).map(|node| &*node.name).collect();
-        outline::rows(&library, &|node| library.conditions.contains(node.id()) || tests.contains(node.label()))
+        let only_tests = |node: &&NodePlan| {
+            let contract = &node.contract;
+            contract.succeeds_if.is_some()
+                && contract.on_success.is_none()
+                && contract.results & Status::Running.bit() == 0
+        };
+        let tests = FxHashSet::from_iter(nodes.filter(only_tests).map(|node| &*node.name));
+        outline::rows(&self.document, &|node| node.is_condition || tests.contains(node.label()))
     }
 }
 
@@ -186,71 +165,97 @@ impl Compiled {
     }
 }
 
+struct Compilation {
+    compiled: Compiled,
+    specs: Vec<Spec>,
+    warnings: Vec<Diagnostic>,
+}
+
+fn compile(document: &Document, table: Option<&Table>, options: &LoadOptions) -> Result<Compilation, Error> {
+    let mut errors = document.diagnostics.clone();
+    let mut specs = Vec::new();
+    let compiled = build(document, table, options, &mut specs, &mut errors).unwrap_or_else(|fatal| {
+        errors.push(fatal);
+        None
+    });
+    let warnings = conclude(errors)?;
+    let compiled = compiled.ok_or_else(|| {
+        let message = format!("a script or a condition is over {DEEPEST} operators deep or {LARGEST} long");
+        Diagnostic::error("too-large", message).at(document.place.clone())
+    })?;
+    Ok(Compilation { compiled, specs, warnings })
+}
+
 /// `None` if there are `errors`, or the runtime refuses the blueprint.
-fn compile(
-    library: &Library<'_>,
-    rules: Option<&Table>,
-    companions: &LoadOptions,
-    source: &Arc<Source>,
+fn build(
+    document: &Document,
+    table: Option<&Table>,
+    options: &LoadOptions,
     specs: &mut Vec<Spec>,
     errors: &mut Errors,
 ) -> Result<Option<Compiled>, Diagnostic> {
-    let (mut board, mut names) = (Board::new(), Names::default());
-    spelling::check(library, errors);
-    let terms = rules.map(|rules| Terms::read(rules, &mut board, &mut names, errors)).unwrap_or_default();
-    let root = library.project.place();
-    let chosen = companions.tree.as_deref();
-    let main = library.main(chosen.map(|id| (id, &root)).or(terms.main.as_ref().map(|(id, at)| (&**id, at))))?;
-    board.plan.tick_once = companions.tick_once.unwrap_or(terms.tick_once);
-    let mut compiler = Compiler::new(library, &terms, board, errors);
-    compiler.main(main)?;
-    let Compiler { mut board, places, .. } = compiler;
-    board.make_room();
-    // Where nothing can wake the tree up, both kinds of tick are the same.
-    board.plan.tick_once &= board.plan.nodes.iter().any(|node| node.kind.wakes_up());
-    let own_entries = board.own_entries();
-    let leaves = || {
-        board
-            .plan
-            .nodes
-            .iter()
-            .filter(|node| node.kind == Kind::Leaf || node.kind == Kind::Test)
-            .flat_map(|node| [&*node.name, &*node.id])
+    let mut builder = Builder::new();
+    let mut names = Names::default();
+    let rules = table.map(|table| RulesFile::read(table, &mut builder, &mut names, errors)).unwrap_or_default();
+    let (id, named_at) = match (&options.tree, &rules.main) {
+        (Some(id), _) => (id, &document.place),
+        (None, Some((id, place))) => (id, place),
+        (None, None) => (document.main.as_ref().map_err(Clone::clone)?, &document.place),
     };
-    // One that the file has a model of is no slip of the pen.
-    let is_unknown = |name: &str| !library.models.contains_key(name) && leaves().all(|known| known != name);
-    for unused in terms.leaves.iter().filter(|leaf| is_unknown(&leaf.name)) {
-        let message = format!("the tree has no leaf `{}`, so nothing ever happens to it", unused.name);
-        let warning = Diagnostic::warning("unused-contract", message).at(unused.place.clone());
-        errors.push(warning.with_hint(did_you_mean(&unused.name, leaves())));
-    }
-    let failed = |errors: &Errors| errors.iter().any(|error| error.severity() == Severity::Error);
-    if failed(errors) {
+    builder.plan.tick_once = options.tick_once.unwrap_or(rules.tick_once);
+    let mut compiler = Compiler::new(document, &rules, builder, errors);
+    compiler.main(id, named_at)?;
+    let Compiler { mut builder, origins, .. } = compiler;
+    let places = origins.iter().map(|node| node.place.clone()).collect();
+    let conditions = origins.iter().map(|node| node.is_condition).collect();
+    builder.make_room();
+    // Where nothing can wake the tree up, both kinds of tick are the same.
+    builder.plan.tick_once &= builder.plan.nodes.iter().any(|node| node.kind.wakes_up());
+    let own_entries = builder.own_entries();
+    let nodes = &builder.plan.nodes;
+    warn_of_unused_contracts(document, &rules, nodes, errors);
+    if errors.iter().any(|error| error.severity() == Severity::Error) {
         return Ok(None);
     }
-    names.learn(&board.plan, terms.leaves.iter().map(|leaf| &*leaf.name));
-    names.allow_absent(library.models.keys().copied().chain(catalogue::BUILTINS.iter().map(|builtin| builtin.id)));
+
+    names.learn(&builder.plan, rules.leaves.iter().map(|leaf| &*leaf.name));
+    names.allow_absent(document.declared_ids.iter().map(String::as_str));
+    names.allow_absent(catalogue::BUILTINS.iter().map(|builtin| builtin.id));
     let mut rulebook = Rulebook::default();
-    specs.extend(rules.into_iter().flat_map(|rules| rulebook.read(rules, source, &mut names, errors)));
-    let (checked_once, clauses) = contract::by_node(&terms.leaves, &board.plan.nodes, errors);
-    let stand_in = |node: &NodePlan| terms.like(&node.id).filter(|_| node.kind != Kind::SubTree);
-    let stand_ins = board.plan.nodes.iter().map(stand_in).collect();
-    let conditions = board.plan.nodes.iter().map(|node| library.conditions.contains(&*node.id)).collect();
-    let (id, entry_places) = (main.id.to_owned(), board.places);
-    Ok(Tree::from_blueprint(board.plan).map(|tree| Compiled {
+    if let Some(table) = table {
+        *specs = rulebook.read(table, &document.place.source, &mut names, errors);
+    }
+    let (checked_once, clauses) = contract::by_node(&rules.leaves, nodes, errors);
+    let stand_ins = nodes.iter().map(|node| rules.like(&node.id).filter(|_| node.kind != Kind::SubTree)).collect();
+    Ok(Tree::from_blueprint(builder.plan).map(|tree| Compiled {
         tree,
-        id,
+        id: id.clone(),
         places,
-        entry_places,
+        entry_places: builder.places,
         rulebook,
         checked_once,
         conditions,
         clauses,
         stand_ins,
         own_entries,
-        port_uses: board.port_uses,
+        port_uses: builder.port_uses,
         names,
     }))
+}
+
+fn warn_of_unused_contracts(document: &Document, rules: &RulesFile, nodes: &[NodePlan], warnings: &mut Errors) {
+    let leaves = || {
+        let leaves = nodes.iter().filter(|node| node.kind == Kind::Leaf || node.kind == Kind::Test);
+        leaves.flat_map(|node| [&*node.name, &*node.id])
+    };
+    for contract in &rules.leaves {
+        // A name that the file declares is no typo.
+        if leaves().all(|known| known != contract.name) && !document.declared_ids.contains(&contract.name) {
+            let message = format!("the tree has no leaf `{}`, so nothing ever happens to it", contract.name);
+            let warning = Diagnostic::warning("unused-contract", message).at(contract.place.clone());
+            warnings.push(warning.with_hint(did_you_mean(&contract.name, leaves())));
+        }
+    }
 }
 
 impl Behaviour for TreeFile {
@@ -263,12 +268,12 @@ impl Behaviour for TreeFile {
     }
 
     fn place(&self) -> Place {
-        self.project.place()
+        self.document.place.clone()
     }
 
     fn parse_spec(&mut self, text: &Place) -> Result<Spec, Error> {
         let Compiled { rulebook, names, .. } = self.compiled.as_mut().map_err(|error| error.clone())?;
-        rulebook.parse_spec(text, &self.source, names)
+        rulebook.parse_spec(text, &self.document.place.source, names)
     }
 
     fn start_from(&mut self, text: &Place) -> Result<(), Error> {
@@ -280,18 +285,17 @@ impl Behaviour for TreeFile {
         if relations {
             return Err(Diagnostic::error("usage", "only a machine has relations").at(self.place()).into());
         }
-        let (file, mut summary) = (&self.project.files[0], Summary::default());
+        let mut summary = Summary::default();
         summary.add("kind", "tree");
-        summary.add("format", file.version);
-        summary.add("behavior_trees", file.root().tagged("BehaviorTree").count());
-        summary.add("nodes", file.nodes().count());
-        summary.list("includes", file.root().tagged("include").filter_map(|include| include.get("path")));
+        if let Some(original) = &self.document.original {
+            original.describe(&mut summary);
+        }
         summary.data.insert("runs".into(), self.compiled.is_ok().into());
         match &self.compiled {
             Ok(Compiled { tree, id, .. }) => {
                 summary.add("main_tree", id.as_str());
                 summary.list("leaves", tree.actions());
-                summary.list("blackboard", tree.keys().map(|key| key.1));
+                summary.list("blackboard", tree.keys().map(|(_, name)| name));
                 summary.add("bytes_per_agent", tree.bytes_per_agent());
             }
             Err(error) => {
@@ -299,7 +303,9 @@ impl Behaviour for TreeFile {
                 let mut causes = Vec::from_iter(errors.map(Diagnostic::message));
                 let mut seen = std::collections::BTreeSet::new();
                 causes.retain(|cause| seen.insert(cause.clone()));
-                causes.iter().take(10).for_each(|cause| summary.line("cannot_run", cause));
+                for cause in causes.iter().take(10) {
+                    summary.line("cannot_run", cause);
+                }
                 summary.data.insert("cannot_run".into(), causes.into());
             }
         }

@@ -18,7 +18,7 @@ pub enum NodeEvent {
     Running,
 }
 
-const HAPPENINGS: [(&str, NodeEvent); 6] = [
+const EVENTS: [(&str, NodeEvent); 6] = [
     ("ticked", NodeEvent::Ticked),
     ("started", NodeEvent::Started),
     ("succeeded", NodeEvent::Succeeded),
@@ -54,7 +54,8 @@ pub(super) struct Names {
 impl NodeEvent {
     /// The function that asks for it in a rule.
     pub fn name(self) -> &'static str {
-        HAPPENINGS[self as usize].0
+        let (name, _) = EVENTS[self as usize];
+        name
     }
 }
 
@@ -74,7 +75,7 @@ impl Names {
     }
 
     pub(super) fn entry(&self, name: &str) -> Option<Key> {
-        self.entries.get(name).map(|entry| entry.0)
+        self.entries.get(name).map(|&(key, _)| key)
     }
 
     /// Lets rules name nodes with these IDs even if the tree has none.
@@ -130,7 +131,9 @@ const ANY_NUMBER: Domain = Domain::Float { min: f64::NEG_INFINITY, max: f64::INF
 
 /// The type of an entry that scripts assign these values to, if that is plain.
 fn inferred(plan: &Blueprint, values: &[ExprId]) -> Option<Domain> {
-    let (mut texts, mut truths, mut numbers) = (BTreeSet::new(), false, false);
+    let mut texts = BTreeSet::new();
+    let mut truths = false;
+    let mut numbers = false;
     let mut pending = values.to_vec();
     while let Some(value) = pending.pop() {
         match plan.exprs[value as usize] {
@@ -176,9 +179,9 @@ impl Scope for Names {
     }
 
     fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>> {
-        let (_, happening) = HAPPENINGS.into_iter().find(|known| known.0 == function)?;
+        let (_, event) = EVENTS.into_iter().find(|&(name, _)| name == function)?;
         Some(match self.nodes.get(argument) {
-            Some(nodes) => Ok(self.input(Input::Node(happening, nodes.clone()), &Domain::Boolean)),
+            Some(nodes) => Ok(self.input(Input::Node(event, nodes.clone()), &Domain::Boolean)),
             None if self.nodes.is_empty() => {
                 Err(("a contract speaks of facts and variables, not of nodes".into(), None))
             }
@@ -198,6 +201,6 @@ impl Scope for Names {
 
     fn candidates(&self) -> Vec<String> {
         let names = self.entries.keys().chain(self.constants.keys()).cloned();
-        names.chain(HAPPENINGS.map(|known| known.0.to_owned())).collect()
+        names.chain(EVENTS.map(|(name, _)| name.to_owned())).collect()
     }
 }

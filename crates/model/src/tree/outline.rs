@@ -5,8 +5,7 @@ use foreknow_runtime::tree::{Status, Tree};
 use foreknow_source::printable;
 
 use super::catalogue;
-use super::library::Library;
-use super::xml::Element;
+use super::syntax::{Document, Node, NodeType};
 
 /// What a node is, as far as a picture shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,37 +28,44 @@ pub struct Row {
     pub details: Vec<String>,
 }
 
-/// Every tree of a project, each under a row of its own.
-pub(super) fn rows(library: &Library<'_>, is_condition: &dyn Fn(&Element) -> bool) -> Vec<Row> {
+/// Every tree of a document, each under a row of its own.
+pub(super) fn rows(document: &Document, is_condition: &dyn Fn(&Node) -> bool) -> Vec<Row> {
     let mut rows = Vec::new();
-    for tree in &library.trees {
-        rows.push(Row { depth: 0, role: Role::Tree, title: tree.id.to_owned(), details: Vec::new() });
-        let mut pending = Vec::from_iter(tree.element.children().rev().map(|child| (child, 1)));
+    for tree in &document.trees {
+        rows.push(Row { depth: 0, role: Role::Tree, title: tree.id.clone(), details: Vec::new() });
+        let mut pending = Vec::from_iter(tree.roots.iter().rev().map(|root| (root, 1)));
         while let Some((node, depth)) = pending.pop() {
-            let builtin = library.builtin(node, tree.version);
-            let role = match builtin.map_or(node.children().count(), |builtin| *builtin.children.end()) {
-                _ if library.is_reference(node, tree.version) => Role::Tree,
-                0 if builtin.is_some_and(|builtin| builtin.kind == Kind::Test) || is_condition(node) => Role::Condition,
-                0 => Role::Action,
-                1 => Role::Decorator,
-                _ => Role::Control,
-            };
-            let mut title = format!("{}{}", if role == Role::Tree { "SubTree " } else { "" }, node.id());
-            title.extend(node.get("name").filter(|&name| name != node.id()).map(|name| format!(" \"{name}\"")));
-            let shown = node.attributes.iter().filter(|port| !matches!(&*port.name, "ID" | "name" | "_description"));
-            let details = shown
-                .filter(|port| !port.value.trim().is_empty())
-                .map(|port| format!("{}: {}", port.name, Vec::from_iter(port.value.split_whitespace()).join(" ")));
-            rows.push(Row { depth, role, title, details: details.collect() });
-            pending.extend(node.children().rev().map(|child| (child, depth + 1)));
+            let role = role(node, is_condition);
+            let mut title = if role == Role::Tree { format!("SubTree {}", node.id) } else { node.id.clone() };
+            if node.label() != node.id {
+                title += &format!(" \"{}\"", node.label());
+            }
+            rows.push(Row { depth, role, title, details: node.details.clone() });
+            pending.extend(node.children.iter().rev().map(|child| (child, depth + 1)));
         }
     }
     rows
 }
 
+fn role(node: &Node, is_condition: &dyn Fn(&Node) -> bool) -> Role {
+    let most_children = match node.node_type {
+        NodeType::Subtree(_) => return Role::Tree,
+        NodeType::Builtin(builtin) if builtin.kind == Kind::Test => return Role::Condition,
+        NodeType::Builtin(builtin) => *builtin.children.end(),
+        NodeType::Leaf | NodeType::Custom => node.children.len(),
+    };
+    match most_children {
+        0 if is_condition(node) => Role::Condition,
+        0 => Role::Action,
+        1 => Role::Decorator,
+        _ => Role::Control,
+    }
+}
+
 /// A compiled tree, with its subtrees expanded. It no longer has the text of its scripts.
 pub fn baked_rows(tree: &Tree) -> Vec<Row> {
-    let (program, mut rows) = (tree.program(), Vec::<Row>::new());
+    let program = tree.program();
+    let mut rows = Vec::<Row>::new();
     for (node, plan) in program.plan.nodes.iter().enumerate() {
         let role = match (plan.kind, plan.children) {
             (Kind::SubTree, _) => Role::Tree,
@@ -83,7 +89,8 @@ pub fn baked_rows(tree: &Tree) -> Vec<Row> {
 
 pub fn text(rows: &[Row]) -> String {
     // From the bottom up, it is known whether a later sibling follows at each depth.
-    let (mut follows, mut lines) = (Vec::new(), Vec::new());
+    let mut follows = Vec::new();
+    let mut lines = Vec::new();
     for row in rows.iter().rev() {
         follows.resize(row.depth + 1, false);
         let mut line: String = (1..=row.depth)
@@ -95,10 +102,16 @@ pub fn text(rows: &[Row]) -> String {
             })
             .collect();
         line += &row.title;
-        line.extend((row.role == Role::Condition).then_some("?"));
-        line.extend((!row.details.is_empty()).then(|| format!("  [{}]", row.details.join(", "))));
+        if row.role == Role::Condition {
+            line.push('?');
+        }
+        if !row.details.is_empty() {
+            line += &format!("  [{}]", row.details.join(", "));
+        }
         lines.push(printable(&line) + "\n");
-        lines.extend((row.depth == 0).then(|| "\n".to_owned()));
+        if row.depth == 0 {
+            lines.push("\n".to_owned());
+        }
         follows[row.depth] = true;
     }
     lines.into_iter().rev().skip(1).collect()

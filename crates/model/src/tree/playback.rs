@@ -92,8 +92,9 @@ impl Leaves for Stubs<'_> {
 
 impl Compiled {
     /// An error for each entry that `scenario` names and the tree lacks, and a warning for each such node.
-    fn strangers(&self, scenario: &Scenario) -> Vec<Diagnostic> {
-        let (nodes, mut found) = (&self.tree.program().plan.nodes, Vec::new());
+    fn unknown_names(&self, scenario: &Scenario) -> Vec<Diagnostic> {
+        let nodes = &self.tree.program().plan.nodes;
+        let mut found = Vec::new();
         let written = scenario.writes.values().flatten().flat_map(BTreeMap::keys);
         for name in scenario
             .facts
@@ -103,7 +104,9 @@ impl Compiled {
             .filter(|name| self.tree.key(name).is_none())
         {
             let error = Diagnostic::error("undeclared-name", format!("the tree has no entry `{name}`"));
-            found.push(scenario.point(error, name).with_hint(did_you_mean(name, self.tree.keys().map(|key| key.1))));
+            found.push(
+                scenario.point(error, name).with_hint(did_you_mean(name, self.tree.keys().map(|(_, name)| name))),
+            );
         }
         let named = scenario.leaves.keys().chain(scenario.writes.keys()).map(|name| (name, Kind::Leaf, "leaf"));
         for (name, kind, noun) in named.chain(scenario.picks.keys().map(|name| (name, Kind::Random, "random selector")))
@@ -136,31 +139,42 @@ impl Compiled {
     ///
     /// A tick with a fault has no status, and is the last unless the script says `keep_going`.
     pub fn play(&self, scenario: &Scenario, records: bool) -> Result<Playback, Error> {
-        let mut diagnostics = foreknow_source::conclude(self.strangers(scenario))?;
+        let mut diagnostics = foreknow_source::conclude(self.unknown_names(scenario))?;
         diagnostics.extend(self.undeclared_skips(scenario));
-        let (tree, mut agents, mut ticks) = (&self.tree, Agents::new(&self.tree, 1, scenario.seed), Vec::new());
+        let tree = &self.tree;
+        let mut agents = Agents::new(&self.tree, 1, scenario.seed);
+        let mut ticks = Vec::new();
         let mut recorder = Recorder::new(&agents, if records { RECORDING_BYTES } else { 0 });
-        let (results, writes, picks, calls) = Default::default();
-        let mut stubs = Stubs { compiled: self, scenario, results, writes, picks, calls, error: None };
+        let mut stubs = Stubs {
+            compiled: self,
+            scenario,
+            results: Counts::new(),
+            writes: Counts::new(),
+            picks: Counts::new(),
+            calls: Vec::new(),
+            error: None,
+        };
         let mut known = vec![None; tree.keys().len()];
-        let mut faults_told = std::collections::HashSet::new();
+        let mut reported_faults = std::collections::HashSet::new();
         for tick in 0..scenario.ticks {
             let facts =
                 scenario.facts.iter().filter_map(|(name, values)| Some((name, values[tick % values.len()].as_ref()?)));
             for (name, value) in scenario.blackboard.iter().filter(|_| tick == 0).chain(facts) {
-                tree.key(name)
-                    .map_or(Ok(()), |key| agents.set(0, key, value.to_entry()))
-                    .map_err(|fault| stubs.refusal(name, fault))?;
+                if let Some(key) = tree.key(name) {
+                    agents.set(0, key, value.to_entry()).map_err(|fault| stubs.refusal(name, fault))?;
+                }
             }
             let result = agents.tick(0, &mut recorder.record(&mut stubs));
-            stubs.error.take().map_or(Ok(()), Err)?;
+            if let Some(error) = stubs.error.take() {
+                return Err(error.into());
+            }
             let mut played =
                 Played { calls: std::mem::take(&mut stubs.calls), status: result.ok(), changes: Vec::new() };
             for ((key, name), known) in tree.keys().zip(&mut known) {
                 let value = Value::of_entry(&agents.get(0, key));
-                played
-                    .changes
-                    .extend((std::mem::replace(known, value.clone()) != value).then(|| (name.to_owned(), value)));
+                if std::mem::replace(known, value.clone()) != value {
+                    played.changes.push((name.to_owned(), value));
+                }
             }
             ticks.push(played);
             if let Err(error) = result {
@@ -170,7 +184,7 @@ impl Compiled {
                     diagnostics.push(Diagnostic::error("tick-fault", message).at(place));
                     break;
                 }
-                if faults_told.insert((error.node, error.fault)) {
+                if reported_faults.insert((error.node, error.fault)) {
                     diagnostics.push(Diagnostic::warning("tick-fault", message).at(place));
                 }
             }

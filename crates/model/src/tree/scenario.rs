@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use foreknow_runtime::tree::Status;
-use foreknow_source::{Place, Source, did_you_mean};
+use foreknow_source::{FileSystem, Place, did_you_mean};
 use serde_json::{Map, Value as Json, json};
 
 use crate::{Diagnostic, Value};
@@ -37,13 +37,14 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let source = Source::read(path)?;
+    pub fn read(files: &FileSystem, path: &Path) -> Result<Self, Diagnostic> {
+        let source = files.read_text(path)?;
         let file: Json = serde_json::from_str(&source.text).map_err(|error| {
             let line: usize =
                 source.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-            let (at, message) = (line + error.column(), error.to_string());
-            let cause = message.rsplit_once(" at line").map_or(&*message, |parts| parts.0);
+            let at = line + error.column();
+            let message = error.to_string();
+            let cause = message.rsplit_once(" at line").map_or(&*message, |(cause, _)| cause);
             Diagnostic::error("syntax", cause).at(Place::within(&source, at.saturating_sub(1)..at))
         })?;
         let mut scenario = Self { text: Some(Place::whole(source)), ..Self::default() };

@@ -7,7 +7,7 @@ use foreknow_runtime::tree::inner::{Binary, Domain, Expr, ExprId, Unary};
 use foreknow_source::Place;
 use logos::Logos;
 
-use super::board::{Board, ScopeId};
+use super::builder::{Builder, ROOT, ScopeId};
 use crate::Diagnostic;
 
 const DEEPEST: usize = 100;
@@ -31,21 +31,21 @@ enum Token {
 
 type Parsed = Result<ExprId, Diagnostic>;
 
-struct Parser<'a> {
+struct ScriptParser<'a> {
     text: &'a str,
     place: &'a Place,
     /// The last first.
     tokens: Vec<(Option<Token>, Range<usize>)>,
-    board: &'a mut Board,
+    builder: &'a mut Builder,
     scope: ScopeId,
     depth: usize,
 }
 
 /// Reads `text`, which is written at `place`, perhaps with escapes.
-pub(super) fn parse(text: &str, place: &Place, board: &mut Board, scope: ScopeId) -> Parsed {
+pub(super) fn parse(text: &str, place: &Place, builder: &mut Builder, scope: ScopeId) -> Parsed {
     let mut tokens = Vec::from_iter(Token::lexer(text).spanned().map(|(token, range)| (token.ok(), range)));
     tokens.reverse();
-    let mut parser = Parser { text, place, tokens, board, scope, depth: 0 };
+    let mut parser = ScriptParser { text, place, tokens, builder, scope, depth: 0 };
     let mut statements = vec![parser.expression(0)?];
     loop {
         while parser.take(";") {}
@@ -59,8 +59,13 @@ pub(super) fn parse(text: &str, place: &Place, board: &mut Board, scope: ScopeId
     }
 }
 
+/// The error in a script, whatever tree it is in.
+pub(crate) fn check(text: &str, place: &Place) -> Result<(), Diagnostic> {
+    parse(text, place, &mut Builder::new(), ROOT).map(drop)
+}
+
 /// What this reader takes in a script and BehaviorTree.CPP's does not, if there is anything.
-pub(super) fn extension(text: &str) -> Option<&'static str> {
+pub(crate) fn extension(text: &str) -> Option<&'static str> {
     Token::lexer(text).spanned().find_map(|(token, range)| match (token, &text[range]) {
         (Ok(Token::Text), quoted) if quoted.starts_with('"') => Some("a text in double quotes"),
         (Ok(Token::Name), name) if !name.is_ascii() => Some("a name that is not ASCII"),
@@ -104,9 +109,9 @@ fn infix(sign: &str) -> Option<(Binary, u8)> {
     })
 }
 
-impl<'a> Parser<'a> {
+impl<'a> ScriptParser<'a> {
     fn peek(&self) -> &'a str {
-        self.tokens.last().and_then(|token| self.text.get(token.1.clone())).unwrap_or_default()
+        self.tokens.last().and_then(|(_, range)| self.text.get(range.clone())).unwrap_or_default()
     }
 
     fn take(&mut self, sign: &str) -> bool {
@@ -139,8 +144,9 @@ impl<'a> Parser<'a> {
             return only;
         }
         let (first, second) = statements.split_at(statements.len() / 2);
-        let (first, second) = (self.in_order(first), self.in_order(second));
-        self.board.add(Expr::Binary(Binary::Then, first, second))
+        let first = self.in_order(first);
+        let second = self.in_order(second);
+        self.builder.add(Expr::Binary(Binary::Then, first, second))
     }
 
     fn expression(&mut self, least: u8) -> Parsed {
@@ -148,11 +154,12 @@ impl<'a> Parser<'a> {
         if self.depth > DEEPEST {
             return Err(Diagnostic::error("too-large", format!("this is nested over {DEEPEST} deep")).at(self.here()));
         }
-        let (start, mut left) = (self.here(), self.operand()?);
+        let start = self.here();
+        let mut left = self.operand()?;
         let mut chain = None;
         while let Some((operator, level)) = infix(self.peek()).filter(|&(_, level)| level >= least) {
             self.tokens.pop();
-            let first_part = self.board.plan.exprs.len();
+            let first_part = self.builder.plan.exprs.len();
             let right = self.expression(level + 1)?;
             if let Some(chain) = chain.as_mut().filter(|_| level == COMPARISON) {
                 left = self.extend_chain(chain, left, operator, right, first_part);
@@ -174,7 +181,7 @@ impl<'a> Parser<'a> {
             let then = self.expression(0)?;
             self.expect(":")?;
             let otherwise = self.expression(1)?;
-            left = self.board.add(Expr::Choice(left, then, otherwise));
+            left = self.builder.add(Expr::Choice(left, then, otherwise));
         } else if least == 0 && matches!(self.peek(), ":=" | "=" | "+=" | "-=" | "*=" | "/=") {
             left = self.assignment(left, start)?;
         }
@@ -184,32 +191,35 @@ impl<'a> Parser<'a> {
 
     /// The entries that are assigned in the expressions from `first_part` on.
     fn writes_since(&self, first_part: usize) -> impl Iterator<Item = Key> {
-        self.board.plan.exprs[first_part..].iter().filter_map(|expr| expr.assignment()).map(|(key, _)| key)
+        self.builder.plan.exprs[first_part..].iter().filter_map(|expr| expr.assignment()).map(|(key, _)| key)
     }
 
     fn binary(&mut self, operator: Binary, left: ExprId, right: ExprId) -> ExprId {
         let [left, right] = [left, right].map(|side| if operator == Binary::Join { self.joinable(side) } else { side });
-        self.board.add(Expr::Binary(operator, left, right))
+        self.builder.add(Expr::Binary(operator, left, right))
     }
 
     /// The game's `bool` is spelt `1` when it is joined to a text, unlike a script's `true`, which is a double.
     fn joinable(&mut self, operand: ExprId) -> ExprId {
-        let Expr::Entry(key) = self.board.plan.exprs[operand as usize] else { return operand };
-        let entry = &self.board.plan.entries[key.index()];
+        let Expr::Entry(key) = self.builder.plan.exprs[operand as usize] else { return operand };
+        let entry = &self.builder.plan.entries[key.index()];
         if !entry.fact || entry.domain != Domain::Bool {
             return operand;
         }
-        let [one, zero] = [1, 0].map(|number| self.board.add(Expr::Int(number)));
-        self.board.add(Expr::Choice(operand, one, zero))
+        let [one, zero] = [1, 0].map(|number| self.builder.add(Expr::Int(number)));
+        self.builder.add(Expr::Choice(operand, one, zero))
     }
 
     /// Whether the expressions from `first_part` on are arithmetic on numbers that are sure to be there.
     fn is_harmless_since(&self, first_part: usize) -> bool {
-        self.board.plan.exprs[first_part..].iter().all(|expr| match *expr {
+        self.builder.plan.exprs[first_part..].iter().all(|expr| match *expr {
             Expr::Bool(_) | Expr::Int(_) | Expr::Real(_) | Expr::Unary(..) => true,
             Expr::Binary(Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide, ..) => true,
             Expr::Entry(key) => {
-                matches!(self.board.plan.entries[key.index()].domain, Domain::Bool | Domain::Int(..) | Domain::Real(..))
+                matches!(
+                    self.builder.plan.entries[key.index()].domain,
+                    Domain::Bool | Domain::Int(..) | Domain::Real(..)
+                )
             }
             _ => false,
         })
@@ -235,52 +245,53 @@ impl<'a> Parser<'a> {
         chain.links.push((operator, right));
         if chain.middle_writes {
             for (operator, right) in chain.links.drain(..) {
-                chain.start = self.board.add(Expr::Chain(operator, chain.start, right));
+                chain.start = self.builder.add(Expr::Chain(operator, chain.start, right));
             }
             return chain.start;
         }
-        let further = self.board.add(Expr::Binary(operator, middle, right));
+        let further = self.builder.add(Expr::Binary(operator, middle, right));
         if middle_is_harmless && chain.last_is_harmless {
-            return self.board.add(Expr::Binary(Binary::And, so_far, further));
+            return self.builder.add(Expr::Binary(Binary::And, so_far, further));
         }
-        let otherwise = self.board.add(Expr::Bool(false));
-        self.board.add(Expr::Choice(so_far, further, otherwise))
+        let otherwise = self.builder.add(Expr::Bool(false));
+        self.builder.add(Expr::Choice(so_far, further, otherwise))
     }
 
     fn assignment(&mut self, target: ExprId, at: Place) -> Parsed {
         let sign = self.peek();
-        let Expr::Entry(key) = self.board.plan.exprs[target as usize] else {
+        let Expr::Entry(key) = self.builder.plan.exprs[target as usize] else {
             let error = Diagnostic::error("syntax", format!("only an entry can be on the left of `{sign}`"));
             return Err(error.at(at).with_hint((sign == "=").then(|| "to compare, write `==`".to_owned())));
         };
-        self.board.writable(key, &at)?;
+        self.builder.writable(key, &at)?;
         self.tokens.pop();
-        let first_part = self.board.plan.exprs.len();
+        let first_part = self.builder.plan.exprs.len();
         let mut value = self.expression(0)?;
         if let Some((operator, _)) = infix(&sign[..1]) {
             // `+=` reads the entry after its right side has been evaluated.
             let changes_entry = self.writes_since(first_part).any(|written| written == key);
             let combined = if changes_entry { Expr::RightFirst } else { Expr::Binary };
-            value = self.board.add(combined(operator, target, value));
+            value = self.builder.add(combined(operator, target, value));
         }
-        self.board.notes[key.index()].is_assigned |= sign == "=";
-        Ok(self.board.add(if sign == ":=" { Expr::Create(key, value) } else { Expr::Assign(key, value) }))
+        self.builder.notes[key.index()].is_assigned |= sign == "=";
+        Ok(self.builder.add(if sign == ":=" { Expr::Create(key, value) } else { Expr::Assign(key, value) }))
     }
 
     fn operand(&mut self) -> Parsed {
-        let (text, at) = (self.peek(), self.here());
+        let text = self.peek();
+        let at = self.here();
         let too_large = || Diagnostic::error("too-large", format!("`{text}` is too large a number")).at(at.clone());
-        let expr = match (self.tokens.last().and_then(|token| token.0), text) {
+        let expr = match (self.tokens.last().and_then(|&(token, _)| token), text) {
             (Some(Token::Name), "true" | "false") => Expr::Bool(text == "true"),
-            (Some(Token::Name), _) => match self.board.constant(text) {
+            (Some(Token::Name), _) => match self.builder.constant(text) {
                 Some(constant @ Expr::Int(_)) => {
-                    self.board.enum_literals.push(self.board.plan.exprs.len() as ExprId);
+                    self.builder.enum_literals.push(self.builder.plan.exprs.len() as ExprId);
                     constant
                 }
                 // An enum comes before any entry, as in the library. Other constants stand for entries.
-                _ => match self.board.constant_in(self.scope, text) {
+                _ => match self.builder.constant_in(self.scope, text) {
                     Some(constant) => constant,
-                    None => Expr::Entry(self.board.key(self.scope, text, &at)?),
+                    None => Expr::Entry(self.builder.key(self.scope, text, &at)?),
                 },
             },
             (Some(Token::Whole), _) => Expr::Int(
@@ -293,7 +304,7 @@ impl<'a> Parser<'a> {
             (Some(Token::Real), _) => {
                 Expr::Real(text.parse().ok().filter(|x| f64::is_finite(*x)).ok_or_else(too_large)?)
             }
-            (Some(Token::Text), _) => Expr::Text(self.board.spell(&text[1..text.len() - 1])),
+            (Some(Token::Text), _) => Expr::Text(self.builder.intern(&text[1..text.len() - 1])),
             (_, "(") => {
                 self.tokens.pop();
                 let inner = self.expression(0)?;
@@ -302,18 +313,18 @@ impl<'a> Parser<'a> {
             (_, "-" | "!" | "~") => {
                 self.tokens.pop();
                 let operand = self.expression(PREFIX)?;
-                let expr = match (text, self.board.plan.exprs[operand as usize]) {
+                let expr = match (text, self.builder.plan.exprs[operand as usize]) {
                     ("-", Expr::Int(number)) => Expr::Real(-(number as f64)),
                     ("-", Expr::Real(number)) => Expr::Real(-number),
                     ("-", _) => Expr::Unary(Unary::Negate, operand),
                     ("!", _) => Expr::Unary(Unary::Not, operand),
                     _ => Expr::Unary(Unary::Complement, operand),
                 };
-                return Ok(self.board.add(expr));
+                return Ok(self.builder.add(expr));
             }
             _ => return Err(self.unexpected("a value")),
         };
         self.tokens.pop();
-        Ok(self.board.add(expr))
+        Ok(self.builder.add(expr))
     }
 }

@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use foreknow_runtime::tree::Key;
-use foreknow_runtime::tree::inner::{Binary, Blueprint, Domain, EntryType, Expr, ExprId, Kind, NodePlan, Unary};
+use foreknow_runtime::tree::inner::{Binary, Blueprint, Domain, EntryType, Expr, ExprId, NodePlan, Unary};
 
-use super::board::Board;
+use super::builder::Builder;
 
 /// A set of sorts of value, as bits.
 pub(super) type Sorts = u8;
@@ -88,15 +88,15 @@ pub(super) struct Analysis {
 }
 
 impl Analysis {
-    pub(super) fn of(board: &Board) -> Self {
-        let plan = &board.plan;
-        let is_own = board.own_entries();
-        let entries = (0..plan.entries.len()).map(|index| at_first(board, Key::new(index), is_own[index])).collect();
+    pub(super) fn of(builder: &Builder) -> Self {
+        let plan = &builder.plan;
+        let is_own = builder.own_entries();
+        let entries = (0..plan.entries.len()).map(|index| at_first(builder, Key::new(index), is_own[index])).collect();
         let mut analysis = Self { entries, exprs: Vec::new() };
         for key in plan.nodes.iter().flat_map(|node| &node.contract.writes) {
             analysis.give(plan, *key, &Values::between(GAME, f64::INFINITY, f64::NEG_INFINITY));
         }
-        while analysis.pass(board) {}
+        while analysis.pass(builder) {}
         analysis
     }
 
@@ -109,8 +109,8 @@ impl Analysis {
     }
 
     /// Follows every write once. Says whether any entry gained a value.
-    fn pass(&mut self, board: &Board) -> bool {
-        let plan = &board.plan;
+    fn pass(&mut self, builder: &Builder) -> bool {
+        let plan = &builder.plan;
         let mut has_grown = false;
         self.exprs.clear();
         for (id, &expr) in (0..).zip(&plan.exprs) {
@@ -118,7 +118,7 @@ impl Analysis {
                 has_grown |= self.give(plan, key, &self.expr(value).clone());
             }
             let mut values = self.evaluate(plan, expr);
-            if board.enum_literals.binary_search(&id).is_ok() {
+            if builder.enum_literals.binary_search(&id).is_ok() {
                 values.sorts = ENUM;
             }
             self.exprs.push(values);
@@ -198,20 +198,20 @@ impl Analysis {
 
 /// The entry in which a loop stores its items.
 pub(super) fn loop_target(plan: &Blueprint, node: &NodePlan) -> Option<Key> {
-    let target = node.args.get(3).filter(|_| node.kind == Kind::Loop)?;
+    let target = node.args.get(3).filter(|_| node.kind.traits().stores_items)?;
     plan.exprs[*target as usize].key()
 }
 
 /// What an entry may hold before the tree writes it.
-fn at_first(board: &Board, key: Key, is_own: bool) -> Values {
-    match &board.plan.entries[key.index()].domain {
+fn at_first(builder: &Builder, key: Key, is_own: bool) -> Values {
+    match &builder.plan.entries[key.index()].domain {
         Domain::Bool => Values::between(BOOL, 0.0, 1.0),
         &Domain::Int(min, max) => Values::between(INT, min as f64, max as f64),
         &Domain::Real(min, max) => Values::between(FRACTION, min, max),
-        Domain::Symbols(symbols) => Values::of_texts(symbols.iter().map(|&text| &*board.plan.texts[text as usize])),
+        Domain::Symbols(symbols) => Values::of_texts(symbols.iter().map(|&text| &*builder.plan.texts[text as usize])),
         Domain::Text => Values { sorts: ANY_TEXT, ..Values::NONE },
         Domain::Any => {
-            let typed = match board.notes[key.index()].first_type() {
+            let typed = match builder.notes[key.index()].first_type() {
                 EntryType::Int => INT,
                 EntryType::Double | EntryType::Float => FRACTION,
                 EntryType::Bool => BOOL,

@@ -27,7 +27,7 @@ fn entries(text: &str, within: &Range<usize>) -> Option<Vec<Entry>> {
             .map(|(key, value)| (Step::Key(key), value))
             .collect(),
     };
-    values.sort_by_key(|each| each.1.get().as_ptr());
+    values.sort_by_key(|(_, value)| value.get().as_ptr());
     let mut end = within.start + 1;
     let entry = |(step, value): (Step, &RawValue)| {
         let at = value.get().as_ptr().addr() - text.as_ptr().addr();
@@ -95,7 +95,9 @@ pub(super) fn apply(mut text: String, change: &Change) -> Result<String, Diagnos
             let items = items()?;
             let [first, second] =
                 [a.min(b), a.max(b)].map(|at| items.get(at).map(|item| item.value.clone()).ok_or_else(absent));
-            let (first, second, old) = (first?, second?, text.clone());
+            let first = first?;
+            let second = second?;
+            let old = text.clone();
             text.replace_range(second.clone(), &old[first.clone()]);
             text.replace_range(first, &old[second]);
         }

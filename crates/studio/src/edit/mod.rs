@@ -6,14 +6,14 @@ mod outline;
 mod spelling;
 mod toml;
 
-use foreknow_model::tree::{Operation, Sketch, operate};
-use foreknow_model::{Diagnostic, Error, Model};
-use foreknow_source::with_files;
+use foreknow_model::formats::btcpp::{self, Edit, XmlNode};
+use foreknow_model::{Diagnostic, Error};
+use foreknow_source::FileSystem;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::api::{Reply, refusal};
-use crate::files::Name;
+use crate::api::{Reply, usage_error};
+use crate::files::{Name, load};
 
 /// One step of the way to a value.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -60,7 +60,7 @@ pub(crate) struct Request {
 }
 
 pub(crate) fn absent() -> Diagnostic {
-    refusal("the file no longer has what was to be changed")
+    usage_error("the file no longer has what was to be changed")
 }
 
 /// The values in a TOML or JSON file.
@@ -77,35 +77,38 @@ pub(crate) fn change_toml(text: &str, changes: &[Change]) -> Result<String, Diag
 }
 
 /// Refuses a `text` for the file `path` if `model` has no error now, and would have one then.
-pub(crate) fn spare(model: &Name, path: &Name, text: &str) -> Result<(), Error> {
-    let read = || {
-        Model::read(model.path()).and_then(|model| model.behaviour().map_or(Ok(()), |each| each.rulebook().map(drop)))
+pub(crate) fn refuse_if_it_breaks(disk: &FileSystem, model: &Name, path: &Name, text: &str) -> Result<(), Error> {
+    let compile = |disk: &FileSystem| match load(disk, model)?.behaviour() {
+        Some(behaviour) => behaviour.rulebook().map(drop),
+        None => Ok(()),
     };
-    if read().is_ok() { with_files(vec![(path.path().into(), text.into())], read) } else { Ok(()) }
+    if compile(disk).is_ok() { compile(&disk.clone().with_text(path.path(), text)) } else { Ok(()) }
 }
 
 impl Request {
-    pub(crate) fn answer(self) -> Reply {
+    pub(crate) fn answer(self, disk: &FileSystem) -> Reply {
         fn parsed<T: serde::de::DeserializeOwned>(changes: Vec<Value>) -> Result<Vec<T>, Diagnostic> {
-            serde_json::from_value(changes.into()).map_err(|error| refusal(error.to_string()))
+            serde_json::from_value(changes.into()).map_err(|error| usage_error(error.to_string()))
         }
         let (text, node) = match &*self.path.extension() {
             "toml" => (toml::apply(&self.text, &parsed(self.changes)?)?, None),
             "json" => (parsed(self.changes)?.iter().try_fold(self.text, json::apply)?, None),
             _ => parsed(self.changes)?.into_iter().try_fold((self.text, None), |(text, _), change| {
-                let (node, operation) = match change {
-                    TreeChange::Insert(node, at, new) => (node, Operation::Insert(at, Sketch::parse(&new)?)),
-                    TreeChange::Remove(node) => (node, Operation::Remove),
-                    TreeChange::Move(node, parent, at) => (node, Operation::Move(parent, at)),
-                    TreeChange::Wrap(node, new) => (node, Operation::Wrap(Sketch::parse(&new)?)),
-                    TreeChange::Unwrap(node) => (node, Operation::Unwrap),
-                    TreeChange::Retag(node, id) => (node, Operation::Retag(id)),
-                    TreeChange::Set(node, key, value) => (node, Operation::Set(key, value)),
+                let (node, edit) = match change {
+                    TreeChange::Insert(node, at, new) => (node, Edit::Insert(at, XmlNode::parse(&new)?)),
+                    TreeChange::Remove(node) => (node, Edit::Remove),
+                    TreeChange::Move(node, parent, at) => (node, Edit::Move(parent, at)),
+                    TreeChange::Wrap(node, new) => (node, Edit::Wrap(XmlNode::parse(&new)?)),
+                    TreeChange::Unwrap(node) => (node, Edit::Unwrap),
+                    TreeChange::Retag(node, id) => (node, Edit::Retag(id)),
+                    TreeChange::Set(node, key, value) => (node, Edit::Set(key, value)),
                 };
-                operate(self.path.text(), &text, node, &operation)
+                btcpp::edit(self.path.text(), &text, node, &edit)
             })?,
         };
-        self.model.iter().try_for_each(|model| spare(model, &self.path, &text))?;
+        if let Some(model) = &self.model {
+            refuse_if_it_breaks(disk, model, &self.path, &text)?;
+        }
         Ok(json!({ "text": text, "node": node.map(|node| node.to_string()) }))
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
 use super::{Change, Step, absent};
-use crate::api::refusal;
+use crate::api::usage_error;
 
 pub(super) fn data(text: &str) -> Option<Json> {
     fn of(content: &Content) -> Json {
@@ -50,7 +50,8 @@ fn gaps(list: &Array) -> Vec<String> {
 
 /// Rebuilds a list from these of its items, each with its own comments. `None` stands for `new`.
 fn arrange(list: &mut Array, order: &[Option<usize>], new: Option<Value>) {
-    let (gaps, old) = (gaps(list), Vec::from_iter(list.iter().cloned()));
+    let gaps = gaps(list);
+    let old = Vec::from_iter(list.iter().cloned());
     let is_tall = gaps.iter().any(|gap| gap.contains('\n')) || order.len() > 1 && new.is_some();
     // The end of the line before, and all after it.
     let parts = |at: usize| gaps[at].split_once('\n').unwrap_or(("", if at == old.len() { "" } else { "  " }));
@@ -163,13 +164,14 @@ fn relocate(root: &mut Item, from: &[Step], to: &[Step]) -> Result<(), Diagnosti
     }
     let (target, new) = table(root, to)?;
     if target.contains_key(new) || to.starts_with(from) {
-        return Err(refusal(format!("`{new}` is there already")));
+        return Err(usage_error(format!("`{new}` is there already")));
     }
-    let (new, (source, old)) = (new.to_owned(), table(root, from)?);
+    let new = new.to_owned();
+    let (source, old) = table(root, from)?;
     let decor = source.key(old).ok_or_else(absent)?.leaf_decor().clone();
     // What is only renamed keeps its place among the others.
     let is_renamed = from[..from.len() - 1] == to[..to.len() - 1];
-    let keys = source.iter().map(|entry| entry.0).skip_while(|key| *key != old).skip(1).filter(|_| is_renamed);
+    let keys = source.iter().map(|(key, _)| key).skip_while(|key| *key != old).skip(1).filter(|_| is_renamed);
     let later = Vec::from_iter(keys.filter_map(|key| source.key(key).cloned()));
     let moved = source.remove(old).map(|item| (Key::new(new).with_leaf_decor(decor), item));
     let entries = Vec::from_iter(
@@ -215,7 +217,7 @@ fn swap(list: &mut Item, a: usize, b: usize) -> Result<(), Diagnostic> {
 }
 
 pub(super) fn apply(text: &str, changes: &[Change]) -> Result<String, Diagnostic> {
-    let mut document: DocumentMut = text.parse().map_err(|_| refusal("mend the text first, as it is not TOML"))?;
+    let mut document: DocumentMut = text.parse().map_err(|_| usage_error("fix the text first, as it is not TOML"))?;
     for change in changes {
         let root = document.as_item_mut();
         match change {
@@ -226,7 +228,7 @@ pub(super) fn apply(text: &str, changes: &[Change]) -> Result<String, Diagnostic
         }?;
     }
     let deletes = changes.iter().all(|change| matches!(change, Change::Set(..)));
-    let unfit = || refusal("this change cannot be made in the file's layout; make it in the text");
+    let unfit = || usage_error("this change cannot be made in the file's layout; make it in the text");
     let printed = document.to_string();
     printed.parse::<DocumentMut>().map_err(|_| unfit())?;
     let respelt = super::spelling::restore(text, &printed).ok_or_else(unfit)?;
@@ -247,7 +249,9 @@ fn same(a: &Item, b: &Item) -> bool {
         match item.as_table_like() {
             Some(table) => {
                 let members = table.iter().map(|(key, item)| (key, plain(item)));
-                members.filter(|each| each.1 != serde_json::json!({}) && each.1 != serde_json::json!([])).collect()
+                members
+                    .filter(|(_, value)| *value != serde_json::json!({}) && *value != serde_json::json!([]))
+                    .collect()
             }
             None if item.is_array() || item.is_array_of_tables() => items.collect(),
             None => item.as_value().map(super::outline::scalar_meaning).into(),
@@ -283,7 +287,8 @@ never = "B"
 
     #[test]
     fn comments_and_layout_stay_with_what_they_are_about() {
-        let (one, two) = ("  { to = \"B\" },  # one\n", "  # two\n  { to = \"A\", after = 5 },\n");
+        let one = "  { to = \"B\" },  # one\n";
+        let two = "  # two\n  { to = \"A\", after = 5 },\n";
         let list = ["states", "A", "transitions"];
         for (change, old, new) in [
             (json!({ "set": [["initial"], "B"] }), "\"A\"   #", "\"B\"   #"),

@@ -1,29 +1,41 @@
 //! Says what a binary file of the runtime's is: a baked model, a snapshot or a recording.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::Path;
 
 use foreknow_runtime::machine::Machine;
 use foreknow_runtime::tree::Tree;
-use foreknow_runtime::tree::inner::read_recording;
+use foreknow_runtime::tree::inner::{self, read_recording};
 use foreknow_runtime::{Baked, BakedKind, LoadError};
-use foreknow_source::read_bytes;
+use foreknow_source::FileSystem;
 
+use super::Format;
 use crate::Diagnostic;
 use crate::behaviour::Summary;
 use crate::tree::{baked_rows, outline_text};
+
+pub(super) const NAME: &str = "baked";
+
+/// Whether a file is named and starts as a recording of a tree's agents.
+pub fn is_recording(files: &FileSystem, path: &Path) -> bool {
+    let mut head = [0; 13];
+    Format::of(path).is_some_and(|format| format.name == NAME)
+        && files.open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+        && inner::is_recording(&head)
+}
 
 /// What `info` prints of a file of the runtime's. `None` for any other file.
 ///
 /// # Errors
 /// If it is such a file, but cannot be loaded.
-pub fn baked_summary(path: &Path) -> Result<Option<Summary>, Diagnostic> {
+pub fn baked_summary(files: &FileSystem, path: &Path) -> Result<Option<Summary>, Diagnostic> {
     // A pipe can be read only once, and most likely holds a model's text.
-    if !path.is_file() {
+    if !files.is_file(path) {
         return Ok(None);
     }
     let name = path.to_string_lossy();
-    match summary(&read_bytes(path)?) {
+    match summary(&files.read_bytes(path)?) {
         Ok(summary) => Ok(Some(summary)),
         Err(LoadError::NotBaked) => Ok(None),
         Err(error) => Err(Diagnostic::error("not-text", format!("`{name}` cannot be loaded: {error}")).in_file(&name)),

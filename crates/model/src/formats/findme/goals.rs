@@ -38,7 +38,8 @@ impl Kripke {
         let question = if kind == SpecKind::Ltl { ltl::read(&mut goal, term) } else { formula::ctl(&mut goal, term) };
         conclude(goal.diagnostics)?;
         let span = goal.tree.span(term);
-        let (text, place) = (goal.sources.text(span).to_owned(), goal.sources.place(span));
+        let text = goal.sources.text(span).to_owned();
+        let place = goal.sources.place(span);
         Ok(Spec { kind, name: None, text, place, question, model, wording: None })
     }
 
@@ -97,7 +98,8 @@ impl Vocabulary for Goal<'_> {
 
 impl<'a> Goal<'a> {
     fn parse(kripke: &'a mut Kripke, text: Arc<Source>) -> Result<(Self, SpecKind, Term), Error> {
-        let (mut tree, mut sources) = (Tree::default(), Sources::default());
+        let mut tree = Tree::default();
+        let mut sources = Sources::default();
         let base = sources.add(text.clone())?;
         let (section, term) =
             parse_formula(&text.text, base, &sources, &mut tree, &|name| kripke.property(name).is_some())?;
@@ -154,7 +156,8 @@ impl<'a> Goal<'a> {
             Form::Not(p) => Some(self.booleans(p)?.into_iter().map(|holds| !holds).collect()),
             form @ (Form::And(list) | Form::Or(list)) => {
                 let operands: Vec<_> = self.tree.terms(list).into_iter().map(|term| self.booleans(term)).collect();
-                let (operands, or) = (operands.into_iter().collect::<Option<Vec<_>>>()?, matches!(form, Form::Or(_)));
+                let operands = operands.into_iter().collect::<Option<Vec<_>>>()?;
+                let or = matches!(form, Form::Or(_));
                 Some(
                     (0..operands[0].len()).map(|state| operands.iter().any(|holds| holds[state] == or) == or).collect(),
                 )
@@ -183,7 +186,8 @@ impl<'a> Goal<'a> {
 
     fn name(&mut self, term: Term, name: &str) -> Option<Column> {
         if let Some(property) = self.kripke.property(name) {
-            let (kind, values) = (Kind::of(&property.values.first()?.1), self.kripke.column(property));
+            let kind = Kind::of(&property.values.first()?.1);
+            let values = self.kripke.column(property);
             return Some(match kind {
                 Kind::Boolean => values.into_iter().map(|value| value == Some(Value::Bool(true))).collect(),
                 _ => Column { kind, values },
@@ -204,7 +208,8 @@ impl<'a> Goal<'a> {
             Operator::Divide => return self.arithmetic(term, a, b, i64::checked_div, |a, b| a / b),
             Operator::Mod => return self.arithmetic(term, a, b, i64::checked_rem, |a, b| a % b),
             Operator::Implies | Operator::Iff | Operator::Xor | Operator::Xnor => {
-                let (a, b) = (self.booleans(a), self.booleans(b));
+                let a = self.booleans(a);
+                let b = self.booleans(b);
                 let holds = |(a, b): (bool, bool)| match operator {
                     Operator::Implies => !a || b,
                     _ => (a == b) != (operator == Operator::Xor),
@@ -222,7 +227,8 @@ impl<'a> Goal<'a> {
             Operator::AtLeast => Ordering::is_ge,
             _ => return self.unsupported(term),
         };
-        let (a, b) = (self.of_kind(a, Kind::Number), self.of_kind(b, Kind::Number));
+        let a = self.of_kind(a, Kind::Number);
+        let b = self.of_kind(b, Kind::Number);
         Some(ordered(&a?, &b?, wanted).into_iter().collect())
     }
 
@@ -232,7 +238,8 @@ impl<'a> Goal<'a> {
             Form::Set(list) if sets => self.tree.terms(list),
             Form::Binary(Operator::Union, a, b) if sets => vec![a, b],
             Form::Range(low, high) if sets && subject.kind == Kind::Number => {
-                let (low, high) = (self.of_kind(low, Kind::Number)?, self.of_kind(high, Kind::Number)?);
+                let low = self.of_kind(low, Kind::Number)?;
+                let high = self.of_kind(high, Kind::Number)?;
                 let above = ordered(&subject.values, &low, Ordering::is_ge);
                 return Some(
                     ordered(&subject.values, &high, Ordering::is_le)
@@ -260,7 +267,8 @@ impl<'a> Goal<'a> {
     ) -> Option<Column> {
         let left = self.of_kind(a, Kind::Number);
         let right = if a == b { left.clone() } else { self.of_kind(b, Kind::Number) };
-        let (left, right) = (left?, right?);
+        let left = left?;
+        let right = right?;
         let integers = left.iter().chain(&right).flatten().all(|value| matches!(value, Value::Int(_)));
         let mut values = Vec::with_capacity(left.len());
         for (state, (a, b)) in left.iter().zip(&right).enumerate() {

@@ -3,6 +3,7 @@
 mod goals;
 mod json;
 mod reader;
+pub(crate) mod recognition;
 mod stored;
 mod writer;
 
@@ -13,9 +14,17 @@ pub use writer::smv_formula;
 
 use std::sync::Arc;
 
-use crate::Value;
+use super::Input;
+use crate::model::Body;
+use crate::options::Setting;
+use crate::{Error, Model, Value};
 
-pub(crate) use reader::read;
+pub(super) fn read(input: &Input<'_>) -> Result<Model, Error> {
+    let source = input.text()?;
+    input.options.refuse(&source.name, "a FindMe model", &Setting::ALL)?;
+    let (kripke, specs, warnings) = reader::read(&source)?;
+    Ok(Model::new(source, Body::FindMe(Box::new(kripke)), specs, warnings))
+}
 
 /// A named value that states may have.
 #[derive(Clone, Debug)]
@@ -62,7 +71,9 @@ impl Kripke {
     /// A property's value in every state.
     fn column(&self, property: &Property) -> Vec<Option<Value>> {
         let mut column = vec![None; self.ids.len()];
-        property.values.iter().for_each(|(state, value)| column[*state as usize] = Some(value.clone()));
+        for (state, value) in &property.values {
+            column[*state as usize] = Some(value.clone());
+        }
         column
     }
 

@@ -10,7 +10,7 @@ use super::json::{Document, Json, Object};
 use super::{Kind, Kripke, Property, Transition, stored};
 use crate::{Diagnostic, Error, Spec};
 
-struct Reader<'a> {
+struct KripkeReader<'a> {
     document: Document<'a>,
     kripke: Kripke,
     states: FxHashMap<i64, u32>,
@@ -21,7 +21,7 @@ struct Reader<'a> {
 /// The model, its stored formulas and its warnings.
 pub(crate) fn read(source: &Arc<Source>) -> Result<(Kripke, Vec<Spec>, Vec<Diagnostic>), Error> {
     let (document, root) = Document::parse(source)?;
-    let mut reader = Reader {
+    let mut reader = KripkeReader {
         document,
         kripke: Kripke::default(),
         states: FxHashMap::default(),
@@ -32,7 +32,7 @@ pub(crate) fn read(source: &Arc<Source>) -> Result<(Kripke, Vec<Spec>, Vec<Diagn
     Ok((reader.kripke, specs, conclude(reader.document.diagnostics)?))
 }
 
-impl<'a> Reader<'a> {
+impl<'a> KripkeReader<'a> {
     fn model(&mut self, root: Json<'a>) -> Option<Vec<Spec>> {
         let model = self.document.object(root, &["states", "transitions", "formulas"])?;
         let listed = self.document.required(&model, "states")?;
@@ -52,7 +52,8 @@ impl<'a> Reader<'a> {
     fn state(&mut self, state: Json<'a>) -> Option<()> {
         let object = self.document.object(state, &["id", "properties"])?;
         let written = self.document.required(&object, "id")?;
-        let (id, number) = (self.document.integer(written)?, self.kripke.ids.len() as u32);
+        let id = self.document.integer(written)?;
+        let number = self.kripke.ids.len() as u32;
         if self.states.insert(id, number).is_some() {
             self.document.error::<()>("declared-twice", written, format!("two states have the id {id}"), None);
         }
@@ -71,7 +72,8 @@ impl<'a> Reader<'a> {
                     self.document.error("declared-twice", member.key, format!("the key `{name}` appears twice"), None)
                 }
                 Some((last, earlier)) if Kind::of(earlier) != Kind::of(&value) => {
-                    let (here, there) = (Kind::of(&value).noun(), Kind::of(earlier).noun());
+                    let here = Kind::of(&value).noun();
+                    let there = Kind::of(earlier).noun();
                     let message =
                         format!("`{name}` is {here} here, but {there} in state {}", self.kripke.ids[*last as usize]);
                     self.document.error("type-mismatch", member.value, message, None)

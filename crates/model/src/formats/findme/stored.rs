@@ -34,7 +34,7 @@ struct Stored {
     loose: bool,
 }
 
-struct Reader<'a, 'b> {
+struct FormulaReader<'a, 'b> {
     document: &'b mut Document<'a>,
     kripke: &'b mut Kripke,
     builder: FormulaBuilder,
@@ -43,8 +43,9 @@ struct Reader<'a, 'b> {
 }
 
 pub(super) fn read<'a>(document: &mut Document<'a>, kripke: &mut Kripke, formulas: &[Json<'a>]) -> Vec<Spec> {
-    let mut reader = Reader { document, kripke, builder: FormulaBuilder::new(), earlier: FxHashMap::default() };
-    let (mut specs, mut nodes) = (Vec::new(), 0);
+    let mut reader = FormulaReader { document, kripke, builder: FormulaBuilder::new(), earlier: FxHashMap::default() };
+    let mut specs = Vec::new();
+    let mut nodes = 0;
     for &formula in formulas {
         let Some(object) = reader.document.object(formula, &KEYS) else { continue };
         let Some(written) = reader.document.required(&object, "id") else { continue };
@@ -74,13 +75,14 @@ pub(super) fn read<'a>(document: &mut Document<'a>, kripke: &mut Kripke, formula
     specs
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> FormulaReader<'a, '_> {
     fn node(&mut self, object: &Object<'a>, id: i64) -> Option<Stored> {
         let paths = |operator: &str| if operator.starts_with('E') { Quantifier::Exists } else { Quantifier::All };
         let (node, text, loose) = match self.document.choice(object, "type", &TYPES)? {
             "Unary" => {
                 let operator = self.document.choice(object, "operator", &["NOT", "EX", "AX", "EF", "AF", "EG", "AG"]);
-                let ((p, text), operator) = (self.operand(object, "subformula_id", id)?, operator?);
+                let (p, text) = self.operand(object, "subformula_id", id)?;
+                let operator = operator?;
                 let node = match &operator[1..] {
                     "X" => Node::Next(paths(operator), p),
                     "F" => Node::Eventually(paths(operator), None, p),
@@ -91,8 +93,10 @@ impl<'a> Reader<'a, '_> {
             }
             "Binary" => {
                 let operator = self.document.choice(object, "operator", &["AND", "OR", "EU", "AU"]);
-                let (left, right) = (self.operand(object, "left_id", id), self.operand(object, "right_id", id));
-                let ((p, left), (q, right)) = (left?, right?);
+                let left = self.operand(object, "left_id", id);
+                let right = self.operand(object, "right_id", id);
+                let (p, left) = left?;
+                let (q, right) = right?;
                 match operator? {
                     "AND" => (Node::And(p, q), format!("{left} & {right}"), true),
                     "OR" => (Node::Or(p, q), format!("{left} | {right}"), true),

@@ -6,6 +6,7 @@
 mod assignments;
 mod dialect;
 mod faults;
+pub(crate) mod file;
 mod instances;
 mod meaning;
 mod names;
