@@ -75,11 +75,15 @@ class Signatures:
         if kind == "parenthesized":
             output = f" -> {self.type(args['output'])}" if args["output"] else ""
             return f"{name}({', '.join(map(self.type, args['inputs']))}){output}"
-        parts = [self.lifetime(each["lifetime"]) if "lifetime" in each else self.type(each["type"]) for each in args["args"]]
+        parts = [
+            self.lifetime(each["lifetime"]) if "lifetime" in each else self.type(each["type"]) for each in args["args"]
+        ]
         for each in args["constraints"]:
             kind, binding = tagged(each["binding"])
             is_equality = kind == "equality"
-            parts.append(each["name"] + (f" = {self.type(binding['type'])}" if is_equality else f": {self.bounds(binding)}"))
+            parts.append(
+                each["name"] + (f" = {self.type(binding['type'])}" if is_equality else f": {self.bounds(binding)}")
+            )
         return name + angled([*parts, *constraints])
 
     def lifetime(self, name):
@@ -180,7 +184,10 @@ class Uses(Signatures):
         output = f" -> {self.type(function['sig']['output'])}" if function["sig"]["output"] else ""
         self.elided = "'_"
         parameters, clause = self.generics(*outer, function["generics"], lifetimes=lifetimes)
-        names = [name if name.isidentifier() and name not in ("self", "_") else f"arg{at}" for at, (name, _) in enumerate(inputs)]
+        names = [
+            name if name.isidentifier() and name not in ("self", "_") else f"arg{at}"
+            for at, (name, _) in enumerate(inputs)
+        ]
         arguments = ", ".join(f"{name}: {each}" for name, each in zip(names, types, strict=True))
         const = "const " if function["header"]["is_const"] else ""
         return f"{const}fn _{next(NUMBERS)}{parameters}({arguments}){output}{clause} {{ {callee}({', '.join(names)}) }}"
@@ -284,7 +291,8 @@ def c(header):
     yield "#define SAME(old, new) _Static_assert((old) == (new), #new)"
     yield "#define FIELD(name, field) \\"
     yield "  SAME(offsetof(struct old_##name, field), offsetof(name, field)); \\"
-    yield "  SAME(1, __builtin_types_compatible_p(__typeof__(((struct old_##name *)0)->field), __typeof__(((name *)0)->field)))\n"
+    old_type = "__typeof__(((struct old_##name *)0)->field)"
+    yield f"  SAME(1, __builtin_types_compatible_p({old_type}, __typeof__(((name *)0)->field)))\n"
     for name, value in re.findall(r"\b(FK_\w+)(?: =)? (\d+)", text):
         yield f"SAME({value}u, {name});"
     for old, name in re.findall(r"^typedef (\w+) (fk_\w+);", text, re.MULTILINE):

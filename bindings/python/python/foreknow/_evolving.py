@@ -91,7 +91,9 @@ def _winner(each: dict[str, Any]) -> Winner:
 def _result(text: str) -> EvolutionResult:
     found = json.loads(text)
     winners, closest = ([_winner(each) for each in found[key]] for key in ("winners", "closest"))
-    return EvolutionResult(found["best"] and winners[0], _winner(found["start"]), winners, closest, diagnostics_of(found))
+    return EvolutionResult(
+        found["best"] and winners[0], _winner(found["start"]), winners, closest, diagnostics_of(found)
+    )
 
 
 def _toml(value: object) -> str:
