@@ -17,7 +17,9 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
             let brief = ["generations = 1", "worlds = 1", "game.seconds = 1", "final.polish = 0", "verify = false"];
             let experiment =
                 experiment.set(&format!("verify = {verify}"))?.set_all(crate::or_briefly(&[], &brief[..]))?;
-            let (arena, mut evolution, start) = (arena_of(&experiment)?, Evolution::new(&experiment)?, Instant::now());
+            let arena = arena_of(&experiment)?;
+            let mut evolution = Evolution::new(&experiment)?;
+            let start = Instant::now();
             on_threads(Some(1), || evolution.finish(&*arena))?.best().ok_or("no tree keeps the rules")?;
             *seconds = start.elapsed().as_secs_f64();
             if verify {
@@ -28,6 +30,7 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
         figures.add(format!("{name}_s"), seconds[0]);
         figures.add(format!("{name}_with_rules_over_without"), seconds[1] / seconds[0]);
         if name == "paper" {
+            // The paper's run is 1,000 generations of 90 seconds.
             figures.add("paper_times_real_time", 1000.0 * 90.0 / seconds[0]);
         }
     }

@@ -15,9 +15,9 @@ impl Figures {
     }
 
     pub(crate) fn json(&self) -> String {
-        let member = |(name, value): &(String, f64)| match value.is_finite() {
-            true => format!("{name:?}: {value}"),
-            false => format!("{name:?}: null"),
+        // JSON has no infinity.
+        let member = |(name, value): &(String, f64)| {
+            if value.is_finite() { format!("{name:?}: {value}") } else { format!("{name:?}: null") }
         };
         format!("{{{}}}", self.0.iter().map(member).collect::<Vec<_>>().join(", "))
     }

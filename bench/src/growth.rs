@@ -8,19 +8,28 @@ use crate::figures::Figures;
 use crate::timing::quantile;
 use crate::{Outcome, peer};
 
-/// A job's files, of which the command is given the first, and the words before it.
-type Job = (Vec<(&'static str, String)>, String);
+struct Job {
+    /// Each file's name and text. The command is given the first.
+    files: Vec<(&'static str, String)>,
+    /// The words before that file.
+    words: String,
+}
+
+impl Job {
+    fn on(file: &'static str, text: String, words: &str) -> Self {
+        Self { files: vec![(file, text)], words: words.into() }
+    }
+}
+
 type Maker = fn(usize) -> Job;
 
 /// Each job's name, its usual size, and what its output must hold.
 const JOBS: [(&str, usize, &str, Maker); 8] = [
-    ("check_smv_states", 100_000, "1 true", |size| (vec![("m.smv", ring(size))], "check --engine explicit".into())),
-    ("check_findme_states", 10_000, "1 true", |size| {
-        (vec![("m.json", listed(size))], "check --spec AG(EF(home))".into())
-    }),
-    ("check_machine_states", 100, "2 ok", |size| (vec![("m.toml", machine(size))], "check".into())),
-    ("check_tree_concerns", 11, "8 ok, 2 broken", |size| (tree(size), "check".into())),
-    ("plan_states", 100_000, "far", |size| (vec![("m.smv", ring(size))], "plan --goal EF(end=far)".into())),
+    ("check_smv_states", 100_000, "1 true", |size| Job::on("m.smv", ring(size), "check --engine explicit")),
+    ("check_findme_states", 10_000, "1 true", |size| Job::on("m.json", listed(size), "check --spec AG(EF(home))")),
+    ("check_machine_states", 100, "2 ok", |size| Job::on("m.toml", machine(size), "check")),
+    ("check_tree_concerns", 11, "8 ok, 2 broken", |size| Job { files: tree(size), words: "check".into() }),
+    ("plan_states", 100_000, "far", |size| Job::on("m.smv", ring(size), "plan --goal EF(end=far)")),
     ("run_ticks", 10_000, "tick 1", ticking),
     ("evolve_trees", 50, "scores", |size| evolving(&format!("population={size} --set generations=10"))),
     ("evolve_generations", 10, "scores", |size| evolving(&format!("generations={size}"))),
@@ -44,7 +53,8 @@ fn listed(size: usize) -> String {
 
 fn machine(size: usize) -> String {
     let state = |at: usize| {
-        let (next, back) = ((at + 1) % size, at / 2);
+        let next = (at + 1) % size;
+        let back = at / 2;
         format!(
             "[states.S{at}]\ntransitions = [{{ to = 'S{next}', when = 'go' }}, {{ to = 'S{back}', after = 3, priority = -1 }}]\n"
         )
@@ -91,7 +101,9 @@ fn ticking(ticks: usize) -> Job {
     let script = format!(
         r#"{{"ticks": {ticks}, "facts": {{"wanted9": [true, true, false]}}, "leaves": {{"Prepare9": "RS", "Act9": "R"}}}}"#
     );
-    ([tree(11), vec![("script.json", script)]].concat(), "run --script FOLDER/script.json".into())
+    let mut files = tree(11);
+    files.push(("script.json", script));
+    Job { files, words: "run --script FOLDER/script.json".into() }
 }
 
 fn evolving(change: &str) -> Job {
@@ -99,21 +111,27 @@ fn evolving(change: &str) -> Job {
     let experiment = format!(
         "format = 1\nextends = {base:?}\nworlds = 1\nfinal = {{ pick = 'paper', score_trials = 1, prune = false }}"
     );
-    (vec![("e.toml", experiment)], format!("evolve --jobs 1 --out FOLDER/run --set {change}"))
+    Job::on("e.toml", experiment, &format!("evolve --jobs 1 --out FOLDER/run --set {change}"))
 }
 
 pub(crate) fn run(figures: &mut Figures) -> Outcome {
     let command = peer::foreknow()?;
     for (name, usual, wanted, make) in JOBS {
-        let (sizes, mut runs) = (crate::or_briefly([usual, 10 * usual], [11; 2]), [Vec::new(), Vec::new()]);
+        let sizes = crate::or_briefly([usual, 10 * usual], [11; 2]);
+        let mut runs = [Vec::new(), Vec::new()];
         for turn in 0..crate::or_briefly(6, 2) {
-            let (folder, (files, words)) = (tempfile::tempdir()?, make(sizes[turn % 2]));
-            let model = folder.path().join(files[0].0);
-            files.into_iter().try_for_each(|(file, text)| std::fs::write(folder.path().join(file), text))?;
+            let folder = tempfile::tempdir()?;
+            let Job { files, words } = make(sizes[turn % 2]);
+            let (first_file, _) = files[0];
+            let model = folder.path().join(first_file);
+            for (file, text) in files {
+                std::fs::write(folder.path().join(file), text)?;
+            }
             let words =
                 Vec::from_iter(words.split(' ').map(|word| word.replace("FOLDER", &folder.path().to_string_lossy())));
             // The output goes to a file, as memory that this process took to hold it would count against later runs.
-            let (output, program) = (folder.path().join("output"), command.to_string_lossy());
+            let output = folder.path().join("output");
+            let program = command.to_string_lossy();
             let shell = ["-c", r#"exec "$@" >"$0""#, &output.to_string_lossy(), &program];
             let words = Vec::from_iter(shell.into_iter().chain(words.iter().map(String::as_str)));
             let run = peer::run(Path::new("sh"), &words, &model)?;

@@ -10,6 +10,7 @@ mod scale;
 mod smv;
 mod ticks;
 mod timing;
+mod verdicts;
 
 use std::process::ExitCode;
 

@@ -18,7 +18,8 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/ocean");
     let model = Model::read_with(folder.join("fish.toml"), &LoadOptions::new().roster(folder.join("stock.csv")))?;
     let machine = Machine::from_bytes(&model.bake()?)?;
-    let (ocean, mut times) = (Ocean::new(&machine)?.seconds(crate::or_briefly(SECONDS, 1)), [Vec::new(), Vec::new()]);
+    let ocean = Ocean::new(&machine)?.seconds(crate::or_briefly(SECONDS, 1));
+    let mut times = [Vec::new(), Vec::new()];
     for _ in 0..crate::or_briefly(ROUNDS, 1) {
         for (fish, times) in [1_000, 10_000].into_iter().zip(&mut times) {
             let start = Instant::now();
@@ -31,13 +32,15 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
     figures.add("times_real_time_10000", f64::from(SECONDS) / large);
     figures.add("growth_to_10000", large / small);
 
-    let (near, roster) = (machine.fact("near").ok_or("the fish has no `near`")?, Vec::from_iter(machine.npcs()));
-    let mut agents = Vec::from_iter((0..10_000).map(|seed| machine.agent(roster[seed % roster.len()].1, seed as u64)));
-    let (start, ticks) = (Instant::now(), 500);
+    let near = machine.fact("near").ok_or("the fish has no `near`")?;
+    let roster = Vec::from_iter(machine.npcs().map(|(_, npc)| npc));
+    let mut agents = Vec::from_iter((0..10_000).map(|seed| machine.agent(roster[seed % roster.len()], seed as u64)));
+    let ticks = 500;
+    let start = Instant::now();
     let counted = allocation_counter::measure(|| {
         for tick in 0..ticks {
             for (number, agent) in agents.iter_mut().enumerate() {
-                agent.meet(roster[(number + tick / 20) % roster.len()].1);
+                agent.meet(roster[(number + tick / 20) % roster.len()]);
                 agent.set(near, (number + tick / 20) % 3 > 0);
                 agent.step(|command| _ = black_box(command));
             }

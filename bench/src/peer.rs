@@ -22,7 +22,7 @@ pub(crate) fn run(program: &Path, flags: &[&str], model: &Path) -> Outcome<Run> 
     Ok(run_within(program, flags, model, 1e6)?.ok_or("the process did not end")?)
 }
 
-/// Whether NuSMV finds an error in a model, which it does within moments if at all.
+/// Whether NuSMV finds an error in a model, which it does at once if at all.
 pub(crate) fn rejects(nusmv: &Path, model: &Path) -> Outcome<bool> {
     Ok(run_within(nusmv, &[], model, 0.5)?.is_some_and(|run| run.code != Some(0)))
 }
@@ -39,13 +39,14 @@ pub(crate) fn run_within(program: &Path, flags: &[&str], model: &Path, seconds: 
         .env_remove("LD_LIBRARY_PATH")
         .spawn()
         .map_err(|error| format!("cannot run {}: {error}", program.display()))?;
-    let (mut stdout, (tell, told)) =
-        (child.stdout.take().ok_or("the process has no output")?, std::sync::mpsc::channel());
+    let mut stdout = child.stdout.take().ok_or("the process has no output")?;
+    // Its output ends when it does, so waiting for that with a time limit needs no polling.
+    let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         let mut bytes = Vec::new();
-        tell.send(stdout.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned()))
+        sender.send(stdout.read_to_end(&mut bytes).map(|_| String::from_utf8_lossy(&bytes).into_owned()))
     });
-    let Ok(output) = told.recv_timeout(std::time::Duration::from_secs_f64(seconds)) else {
+    let Ok(output) = receiver.recv_timeout(std::time::Duration::from_secs_f64(seconds)) else {
         child.kill()?;
         child.wait()?;
         return Ok(None);
@@ -93,17 +94,4 @@ pub(crate) fn models(folder: &Path) -> Outcome<Vec<PathBuf>> {
     let mut models = foreknow_model::folder::models_in(folder).map_err(|error| error.message())?;
     models.retain(|path| path.extension().is_some_and(|extension| extension == "smv"));
     if models.is_empty() { Err(format!("{} has no .smv files", folder.display()).into()) } else { Ok(models) }
-}
-
-impl Run {
-    /// How many specs `foreknow` or NuSMV called true, and how many false. The two list them in different orders.
-    pub(crate) fn tally(&self) -> [usize; 2] {
-        ["true", "false"].map(|word| {
-            let theirs = format!(" is {word}");
-            self.output
-                .lines()
-                .filter(|line| line.starts_with(word) || (line.starts_with("-- ") && line.ends_with(&theirs)))
-                .count()
-        })
-    }
 }

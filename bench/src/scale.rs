@@ -41,7 +41,8 @@ fn scattered(states: u64) -> (String, u64) {
 const SPECS: &str = "\nSPEC AG EF home\nSPEC EG !danger\nSPEC AG (danger -> EX !danger)\nSPEC AG AF home\n";
 
 pub(crate) fn run(figures: &mut Figures) -> Outcome {
-    let (command, folder) = (peer::foreknow()?, tempfile::tempdir()?);
+    let command = peer::foreknow()?;
+    let folder = tempfile::tempdir()?;
     let million = crate::or_briefly(1_000_000, 1000);
     for (name, model) in [("grid", grid as fn(u64) -> (String, u64)), ("scattered", scattered)] {
         let sizes = [("1m", model(million)), ("10m", model(10 * million))];

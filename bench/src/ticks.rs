@@ -70,11 +70,15 @@ fn answer<T: Copy>(agent: usize, tick: u32, leaf: u32, statuses: [T; 3]) -> T {
     statuses[if succeeds { 0 } else { 2 - (CONDITIONS >> leaf & 1) as usize }]
 }
 
-/// Leaf calls and root successes.
-type Counts = (u64, u64);
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Counts {
+    leaf_calls: u64,
+    root_successes: u64,
+}
 
 fn tick_ours(agents: &mut Agents) -> Counts {
-    let (mut calls, mut successes) = (0, 0);
+    let mut calls = 0;
+    let mut successes = 0;
     for tick in 0..TICKS {
         let mut leaves = |call: &mut Call<'_>| {
             calls += 1;
@@ -82,12 +86,14 @@ fn tick_ours(agents: &mut Agents) -> Counts {
         };
         agents.tick_all(&mut leaves, |_, status| successes += u64::from(status == Ok(Status::Success)));
     }
-    (calls, successes)
+    Counts { leaf_calls: calls, root_successes: successes }
 }
 
 fn tick_bonsai(agents: &mut [BT<u32, ()>]) -> Counts {
     use bonsai_bt::{Failure, Running, Success};
-    let (event, mut calls, mut successes) = (Event::from(UpdateArgs { dt: 0.0 }), 0, 0);
+    let event = Event::from(UpdateArgs { dt: 0.0 });
+    let mut calls = 0;
+    let mut successes = 0;
     for tick in 0..TICKS {
         for (agent, tree) in agents.iter_mut().enumerate() {
             let status = tree.tick(&event, &mut |call, ()| {
@@ -100,11 +106,11 @@ fn tick_bonsai(agents: &mut [BT<u32, ()>]) -> Counts {
             }
         }
     }
-    (calls, successes)
+    Counts { leaf_calls: calls, root_successes: successes }
 }
 
 /// What `make` returns, and the heap that it holds for each agent.
-fn weighed<T>(make: impl FnOnce() -> T) -> Outcome<(T, f64)> {
+fn with_heap_size<T>(make: impl FnOnce() -> T) -> Outcome<(T, f64)> {
     let mut made = None;
     let counted = allocation_counter::measure(|| made = Some(make()));
     Ok((made.ok_or("nothing was made")?, counted.bytes_current as f64 / AGENTS as f64))
@@ -115,16 +121,16 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
     let xml = format!(r#"<root BTCPP_format="4"><BehaviorTree ID="Guard">{}</BehaviorTree></root>"#, shape.xml());
     let tree = Tree::from_bytes(&Model::parse("guard.xml", xml)?.bake()?)?;
     let bonsais = || Vec::from_iter((0..AGENTS).map(|_| BT::new(shape.bonsai(), ())));
-    let (mut ours, our_bytes) = weighed(|| Agents::new(&tree, AGENTS, 0))?;
-    let (mut theirs, their_bytes) = weighed(bonsais)?;
+    let (mut ours, our_bytes) = with_heap_size(|| Agents::new(&tree, AGENTS, 0))?;
+    let (mut theirs, their_bytes) = with_heap_size(bonsais)?;
 
-    let mut counts = (0, 0);
+    let mut counts = Counts::default();
     let counted = allocation_counter::measure(|| counts = tick_ours(&mut ours));
     let their_counts = tick_bonsai(&mut theirs);
-    figures.add("leaf_calls", counts.0 as f64);
-    figures.add("root_successes", counts.1 as f64);
-    figures.add("bonsai_leaf_calls", their_counts.0 as f64);
-    figures.add("bonsai_root_successes", their_counts.1 as f64);
+    figures.add("leaf_calls", counts.leaf_calls as f64);
+    figures.add("root_successes", counts.root_successes as f64);
+    figures.add("bonsai_leaf_calls", their_counts.leaf_calls as f64);
+    figures.add("bonsai_root_successes", their_counts.root_successes as f64);
 
     // Each round has fresh agents, as the peer slows down once its heap is scattered.
     let (mut ours, mut theirs): (Vec<_>, Vec<_>) =

@@ -91,7 +91,10 @@ impl Crowd {
                 self.proven += 1;
                 match decision.action() {
                     Some(way) => *place = step(*place, way),
-                    None => (*landmark, self.arrivals) = ((*landmark + 1) % LANDMARKS.len(), self.arrivals + 1),
+                    None => {
+                        *landmark = (*landmark + 1) % LANDMARKS.len();
+                        self.arrivals += 1;
+                    }
                 }
             }
         }
@@ -109,7 +112,9 @@ impl Crowd {
 pub(super) fn run(figures: &mut Figures) -> Outcome<u64> {
     // Every replay does the same work, so a frame's least time over them is its cost without the machine's noise.
     let mut least = vec![f64::INFINITY; FRAMES];
-    let (mut worst_seen, mut allocated, mut tallies) = (0.0, 0, Vec::new());
+    let mut worst_seen = 0.0;
+    let mut allocated = 0;
+    let mut tallies = Vec::new();
     for _ in 0..REPLAYS {
         let mut crowd = Crowd::new()?;
         allocated += allocations(|| {
@@ -117,7 +122,8 @@ pub(super) fn run(figures: &mut Figures) -> Outcome<u64> {
                 let start = Instant::now();
                 crowd.frame(number);
                 let micros = start.elapsed().as_secs_f64() * 1e6;
-                (*least, worst_seen) = (least.min(micros), f64::max(worst_seen, micros));
+                *least = least.min(micros);
+                worst_seen = f64::max(worst_seen, micros);
             }
         });
         tallies.push((crowd.proven, crowd.arrivals));

@@ -38,7 +38,8 @@ impl<const SCATTERED: bool> Grid<SCATTERED> {
         let mut visit =
             |action, next: Cell| visit(action, if SCATTERED { fold(next.wrapping_mul(0x85eb_ca6b)) } else { next });
         for axis in 0..3 {
-            let (place, stride) = (cell >> (8 * axis) & 0xff, 1 << (8 * axis));
+            let place = cell >> (8 * axis) & 0xff;
+            let stride = 1 << (8 * axis);
             if place > 0 {
                 visit(2 * axis, cell - stride);
             }

@@ -21,13 +21,15 @@ fn sum(states: usize, action: impl Fn(usize) -> usize) -> usize {
 
 /// Returns how many times the lookups allocated.
 pub(super) fn run(figures: &mut Figures) -> Outcome<u64> {
-    let (mut worst, mut allocated) = (0.0, 0);
+    let mut worst = 0.0;
+    let mut allocated = 0;
     for sides in [[10, 5, 5], MILLION] {
         let (mut solver, goal) = search::solver(Grid::<false> { sides, target: NEARBY })?;
         let baking = solver.bake(&[0], &[("reach", goal)])?;
         let bytes = baking.finish(baking.actions().iter().map(u8::to_string).collect(), None)?.to_bytes();
         let baked = Baked::from_bytes(&bytes)?;
-        let (goal, states) = (baked.goal("reach").ok_or("the goal was not baked")?, baked.state_count());
+        let goal = baked.goal("reach").ok_or("the goal was not baked")?;
+        let states = baked.state_count();
 
         // Both tables are hidden from the optimiser at each lookup, as they would be between the NPCs of a game.
         let decide = |state| black_box(&baked).decide(goal, state).and_then(|found| found.action()).unwrap_or(0);

@@ -35,7 +35,9 @@ fn plainly_refutes<const SCATTERED: bool>(
     mut is_new: impl FnMut(Cell) -> bool,
 ) -> bool {
     queue.clear();
-    queue.extend(is_new(0).then_some(0));
+    if is_new(0) {
+        queue.push(0);
+    }
     let mut head = 0;
     while let Some(&cell) = queue.get(head) {
         if cell == grid.target {
@@ -116,8 +118,11 @@ pub(super) fn exhaust(figures: &mut Figures) -> Outcome<u64> {
 pub(super) fn whole_against_lazy(figures: &mut Figures) -> Outcome {
     for sides in [[5, 2, 1], [5, 5, 4], [10, 5, 5], MILLION] {
         let grid: Grid = black_box(Grid { sides, target: NEARBY });
-        let (size, (mut whole, goal), (mut lazy, lazy_goal)) = (grid.size(), solver(grid)?, solver(grid)?);
-        let (bakes, queries) = ((100_000 / size).max(1), 10_000);
+        let size = grid.size();
+        let (mut whole, goal) = solver(grid)?;
+        let (mut lazy, lazy_goal) = solver(grid)?;
+        let bakes = (100_000 / size).max(1);
+        let queries = 10_000;
         let mut bake = || whole.bake(&[0], &[("reach", goal)]).is_ok_and(|baking| baking.states().len() == size);
         let mut query = || {
             lazy.clear();
