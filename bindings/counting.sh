@@ -55,6 +55,17 @@ prints() {
   passed=$((passed + 1))
 }
 
+# Makes a folder in which to follow a guide, with the checkout's bindings in it.
+reader_folder() {
+  mkdir -p "$2"
+  ln -s "$1/bindings" "$2/bindings"
+}
+
+# Runs a command in a folder that is also its home, but for Rust's own files.
+at_home() {
+  CARGO_HOME=${CARGO_HOME:-$HOME/.cargo} RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup} env -C "$1" HOME="$1" "${@:2}"
+}
+
 # The code in one language that a page shows.
 snippet() {
   awk -v fence='```'"$1" '$0 == "```" { inside = 0 } inside { print } $0 == fence { inside = 1 }' "$2"

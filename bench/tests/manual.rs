@@ -1,20 +1,26 @@
-//! Runs each benchmark that the manual names, briefly. `FOREKNOW` may name the command to measure.
+//! Runs each benchmark that the manual names, briefly and in this build. `FOREKNOW` may name the command to measure.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
 #[test]
 fn every_benchmark_of_the_manual_runs_and_its_contenders_agree() {
-    let (bench, root) =
-        (Path::new(env!("CARGO_BIN_EXE_foreknow-bench")), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
-    let commands =
-        include_str!("../../docs/performance.md").lines().filter_map(|line| line.split_once("-p foreknow-bench -- "));
-    let commands = Vec::from_iter(commands.map(|parts| parts.1.replace("FOLDER", "examples")));
-    assert_eq!(commands.len(), 7);
-    for words in commands {
-        let mut command = Command::new(bench);
-        command.args(words.split(' ')).args(["--brief", "--json"]).current_dir(&root);
-        let output = command.output().unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let mut count = 0;
+    for line in include_str!("../../docs/performance.md").lines() {
+        let command = line.trim_start_matches("NUSMV=path/to/NuSMV ");
+        let Some(words) = command.strip_prefix("cargo run --release -p foreknow-bench -- ") else { continue };
+        let mut bench = Command::new(env!("CARGO_BIN_EXE_foreknow-bench"));
+        bench.args(words.replace("FOLDER", "examples").split(' ')).args(["--brief", "--json"]).current_dir(&root);
+        let output = bench.output().unwrap();
         assert!(output.status.success() && output.stdout.starts_with(b"{\""), "{words}: {output:?}");
+        count += 1;
+        // For `.ci/manual audit`.
+        if let Some(path) = std::env::var_os("MANUAL_LOG") {
+            let mut log = std::fs::File::options().create(true).append(true).open(path).unwrap();
+            log.write_all(format!("{line}\n").as_bytes()).unwrap();
+        }
     }
+    assert_eq!(count, 7);
 }

@@ -23,6 +23,10 @@ def client():
         yield client
 
 
+def run_from_the_guide(pattern, *words):
+    subprocess.run([os.environ["MANUAL"], "run", "docs/your-game.md", pattern, *words], check=True)
+
+
 def results(folder):
     return [Path(folder, name).read_bytes() for name in ("best.xml", "generations.csv", "report.html")]
 
@@ -36,8 +40,7 @@ def adapters():
 
 
 def test_verified_evolution_improves_a_poor_watchman_in_panda3d():
-    subprocess.run(["foreknow", "adapter", "yard/yard.toml"], check=True)
-    subprocess.run(["foreknow", "evolve", "yard/yard.toml", "--out", "run"], check=True)
+    run_from_the_guide("^foreknow (new|adapter)|--out run$")
     assert not foreknow.check("yard/watchman.xml").ok and foreknow.check("run/best.xml").ok
     poor, best = (foreknow.score("yard/yard.toml", tree, trials=10) for tree in ("yard/watchman.xml", "run/best.xml"))
     assert best.mean - best.ci95 > poor.mean + poor.ci95 and poor.measures["Catches"] == 0 < best.measures["Catches"]
@@ -71,21 +74,14 @@ def test_two_workers_give_the_same_files_as_one_thread_though_one_is_killed(clie
     assert killed and results("spread") == results("alone") and not adapters()
 
 
-def test_the_command_line_takes_a_scheduler(client):
-    words = [
-        "foreknow",
-        "evolve",
-        "yard/yard.toml",
-        "--generations",
-        "2",
-        "--set",
-        "verify=false",
-        "--set",
-        "final.polish=0",
-    ]
+def test_the_command_line_takes_a_scheduler(client, monkeypatch):
+    monkeypatch.chdir("yard")
+    monkeypatch.setenv("SCHEDULER", client.scheduler.address)
+    brief = ["--generations", "2", "--set", "verify=false", "--set", "final.polish=0"]
+    words = ["foreknow", "evolve", "yard.toml", *brief]
     subprocess.run([*words, "--out", "alone"], check=True)
-    subprocess.run([*words, "--out", "spread", "--scheduler", client.scheduler.address], check=True)
-    assert results("spread") == results("alone") and not adapters()
+    run_from_the_guide("--scheduler", *brief)
+    assert results("run") == results("alone") and not adapters()
     failing = ["--set", "game.command=['python3', '-c', 'raise SystemExit(\"no licence\")']", "--out", "failing"]
     failed = subprocess.run([*words, *failing, "--scheduler", client.scheduler.address], capture_output=True, text=True)
     assert failed.returncode == 2 and "no licence" in failed.stderr

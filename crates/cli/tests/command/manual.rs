@@ -1,32 +1,23 @@
 //! The manual: its commands run, print what it says, and its links lead somewhere.
+//!
+//! The commands that are not `foreknow`'s, or that need Python, are run by the bindings' test scripts and by `.ci/run`.
+//! That ends with `.ci/manual audit`, which fails if a page shows a command that nothing has run.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::Desk;
 
-/// The commands that are not `foreknow`'s, or that need Python. Each is how one starts, and a file that runs the like.
-const ELSEWHERE: [(&str, &str, &str); 17] = [
-    ("cargo install --locked --path crates/cli", ".ci/run", "cargo install --locked --path crates/cli"),
-    ("cargo test", ".ci/run", "cargo test\n"),
-    ("cargo run -p foreknow-runtime --example", ".ci/run", "--example game_loop"),
-    ("cargo run --release -p foreknow-bench", ".ci/run", "-p foreknow-bench"),
-    ("node crates/studio/browser/bench.js", "crates/studio/browser/test", "node bench.js"),
-    ("bindings/c/bench", "bindings/c/test", "bench --brief"),
-    ("python bindings/python/bench.py", "bindings/python/test", "bench.py --brief"),
-    ("cargo add foreknow-bevy", "bindings/bevy/test", "-p foreknow-bevy"),
-    ("bindings/c/install", "bindings/c/test", "./install"),
-    ("export PKG_CONFIG_PATH", "bindings/c/test", "PKG_CONFIG_PATH"),
-    ("cc guard.c", "bindings/c/test", "./guard.small"),
-    ("dotnet ", "bindings/csharp/test", "Guard.cs"),
-    ("cp -r bindings/unreal", "bindings/c/test", "bindings/unreal/Foreknow"),
-    ("pip install", "bindings/python/test", "[dask]"),
-    ("foreknow adapter yard.toml", "bindings/python/tests/test_outside.py", "\"adapter\", \"yard/yard.toml\""),
-    ("foreknow evolve yard.toml --out run --scheduler", "bindings/python/tests/test_outside.py", "--scheduler"),
-    ("foreknow evolve yard.toml", "bindings/python/tests/test_outside.py", "\"evolve\", \"yard/yard.toml\""),
-];
+/// Tells `.ci/manual audit` that a line of the manual was run.
+fn log_as_run(line: &str) {
+    if let Some(path) = std::env::var_os("MANUAL_LOG") {
+        let mut log = std::fs::File::options().create(true).append(true).open(path).unwrap();
+        log.write_all(format!("{line}\n").as_bytes()).unwrap();
+    }
+}
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -62,18 +53,22 @@ fn checkout() -> Desk {
 fn every_command_runs_and_prints_what_is_shown() {
     let mut count = 0;
     for path in pages() {
-        let (page, desk, mut printed) = (read(&path), checkout(), String::new());
-        let lines = blocks(&page, "sh").flat_map(str::lines).map(|line| line.split(" # ").next().unwrap());
-        for command in lines.flat_map(|line| line.split(" && ")).filter(|command| command.trim() != "./guard") {
-            let command = Vec::from_iter(command.trim().split(' ').skip_while(|word| word.contains('='))).join(" ");
-            if let Some((_, file, words)) = ELSEWHERE.iter().find(|each| command.starts_with(each.0)) {
-                assert!(read(file).contains(words), "{file} no longer runs `{command}`");
+        let page = read(&path);
+        let desk = checkout();
+        let mut printed = String::new();
+        for line in blocks(&page, "sh").flat_map(str::lines).map(|line| line.split(" # ").next().unwrap().trim()) {
+            // The yard is a game in Python.
+            if !line.starts_with("foreknow ") || line.contains("yard.toml") {
                 continue;
             }
-            assert!(command.starts_with("foreknow "), "nothing runs `{command}` of {path:?}");
-            let (code, said) = desk.briefly(&command);
-            assert!(code == 0 || code == 1 && command.starts_with("foreknow check"), "{path:?}: {command}\n{said}");
-            (printed, count) = (printed + &said, count + 1);
+            for command in line.split(" && ") {
+                assert!(command.starts_with("foreknow "), "{path:?} mixes programs in `{line}`");
+                let (code, said) = desk.briefly(command);
+                assert!(code == 0 || code == 1 && command.starts_with("foreknow check"), "{path:?}: {command}\n{said}");
+                printed += &said;
+                count += 1;
+            }
+            log_as_run(line);
         }
         // The tutorial's reader edits a file between its commands, which a test of its own follows.
         for line in
