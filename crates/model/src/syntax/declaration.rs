@@ -3,9 +3,9 @@
 use foreknow_source::{Span, did_you_mean};
 
 use super::expression::Level;
-use super::parser::{Parsed, Parser};
+use super::parser::{Abandoned, Parsed, Parser};
 use super::token::{Keyword, Token};
-use super::{Builtin, Form, Item, List, Module, Moment, Name, Section, SpecSyntax, Term, TypeSyntax};
+use super::{AssignmentKind, Builtin, Form, Item, List, Module, Name, Section, SpecSyntax, Term, TypeSyntax};
 
 impl Parser<'_> {
     pub(super) fn modules(&mut self) -> Vec<Module> {
@@ -20,9 +20,10 @@ impl Parser<'_> {
             } else {
                 Err(self.unexpected("`MODULE`"))
             };
+            // The body under a broken header is still parsed, as a module with no name. It may have been `main`.
             let mut module = header.unwrap_or_else(|_| {
                 self.recover(false);
-                self.doubt("main");
+                self.note_maybe_declared("main");
                 Module { name: self.tree.names.intern(""), span: self.span, parameters: Vec::new(), items: Vec::new() }
             });
             while !matches!(self.token, Token::End | Token::Section(Section::Module)) {
@@ -37,21 +38,20 @@ impl Parser<'_> {
         let (name, span) = self.name()?;
         let mut parameters = Vec::new();
         if self.eat(Token::OpenParen) && !self.eat(Token::CloseParen) {
-            let read = self.commas(|parser| parser.name().map(|parameter| parameters.push(parameter)));
-            if read.and_then(|()| self.expect(Token::CloseParen, "`,` or `)`")).is_err() {
-                self.doubt(self.sources.text(span));
-                return Err(super::parser::Abandoned);
+            if self.parameters(&mut parameters).is_err() {
+                self.note_maybe_declared(self.sources.text(span));
+                return Err(Abandoned);
             }
         }
         Ok(Module { name, span, parameters, items: Vec::new() })
     }
 
-    fn commas(&mut self, mut each: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
-        each(self)?;
+    fn parameters(&mut self, parameters: &mut Vec<(Name, Span)>) -> Parsed<()> {
+        parameters.push(self.name()?);
         while self.eat(Token::Comma) {
-            each(self)?;
+            parameters.push(self.name()?);
         }
-        Ok(())
+        self.expect(Token::CloseParen, "`,` or `)`")
     }
 
     fn name(&mut self) -> Parsed<(Name, Span)> {
@@ -94,27 +94,39 @@ impl Parser<'_> {
                 }
             }
             _ => match self.single(section, items) {
-                Ok(()) => drop(self.eat(Token::Semicolon)),
+                Ok(()) => {
+                    self.eat(Token::Semicolon);
+                }
                 Err(_) => self.recover(false),
             },
         }
     }
 
+    /// Whether the name in hand is close to that of a section, and does not start a declaration.
     fn is_misspelt_section(&self) -> bool {
         self.token == Token::Name
             && !matches!(self.peek(), Token::Colon | Token::Becomes | Token::Dot | Token::OpenBracket | Token::Equal)
             && self.section_hint().is_some()
     }
 
+    /// A section that holds one item, or a list with commas.
     fn single(&mut self, section: Section, items: &mut Vec<Item>) -> Parsed<()> {
         let item = match section {
             Section::Constants => {
                 if self.token == Token::Semicolon {
                     return Ok(());
                 }
-                return self.commas(|parser| parser.path().map(|name| items.push(Item::Constant(name))));
+                loop {
+                    items.push(Item::Constant(self.path()?));
+                    if !self.eat(Token::Comma) {
+                        return Ok(());
+                    }
+                }
             }
-            Section::Isa => self.name().map(|(name, span)| Item::Isa(name, span))?,
+            Section::Isa => {
+                let (name, span) = self.name()?;
+                Item::Isa(name, span)
+            }
             Section::Compassion => {
                 let (p, q) = self.pair(Token::OpenParen, "`(`", Token::CloseParen, "`)`")?;
                 Item::Compassion(p, q)
@@ -126,7 +138,7 @@ impl Parser<'_> {
                 let word = self.sources.text(self.previous);
                 let hint = (word == "PSLSPEC").then(|| "write it as a CTLSPEC or an LTLSPEC".into());
                 self.report(self.previous, format!("`{word}` is not supported"), hint);
-                return Err(super::parser::Abandoned);
+                return Err(Abandoned);
             }
             _ => Item::Constraint(section, self.expression()?),
         };
@@ -155,7 +167,8 @@ impl Parser<'_> {
             if !self.eat(Token::Keyword(Keyword::Min)) {
                 self.expect(Token::Keyword(Keyword::Max), "`MIN` or `MAX`")?;
             }
-            self.pair(Token::OpenBracket, "`[`", Token::CloseBracket, "`]`").map(|(from, to)| (from, Some(to)))?
+            let (from, to) = self.pair(Token::OpenBracket, "`[`", Token::CloseBracket, "`]`")?;
+            (from, Some(to))
         } else {
             (self.expression()?, None)
         };
@@ -168,31 +181,34 @@ impl Parser<'_> {
     fn define(&mut self, items: &mut Vec<Item>) -> Parsed<()> {
         let name = self.path()?;
         let parsed = self.expect(Token::Becomes, "`:=`").and_then(|()| self.expression());
-        let body = parsed.as_ref().map_or_else(|_| self.add(Form::Broken, self.span), |&body| body);
+        let body = match parsed {
+            Ok(body) => body,
+            Err(Abandoned) => self.add(Form::Broken, self.span),
+        };
         items.push(Item::Define { name, body });
         parsed.map(drop)
     }
 
     fn assignment(&mut self, items: &mut Vec<Item>) -> Parsed<()> {
-        let moment = match self.token {
-            Token::Keyword(Keyword::Init) => Moment::Initially,
-            Token::Keyword(Keyword::Next) => Moment::Next,
+        let kind = match self.token {
+            Token::Keyword(Keyword::Init) => AssignmentKind::Init,
+            Token::Keyword(Keyword::Next) => AssignmentKind::Next,
             Token::Name if self.peek() == Token::OpenParen => {
                 let hint = did_you_mean(self.text(), ["init", "next"]);
                 return Err(self.fail(format!("expected `init` or `next`, found `{}`", self.text()), hint));
             }
-            _ => Moment::Always,
+            _ => AssignmentKind::Always,
         };
-        if moment != Moment::Always {
+        if kind != AssignmentKind::Always {
             self.advance();
             self.expect(Token::OpenParen, "`(`")?;
         }
         let target = self.path()?;
-        if moment != Moment::Always {
+        if kind != AssignmentKind::Always {
             self.expect(Token::CloseParen, "`)`")?;
         }
         self.expect(Token::Becomes, "`:=`")?;
-        items.push(Item::Assignment { moment, target, value: self.expression()? });
+        items.push(Item::Assignment { kind, target, value: self.expression()? });
         Ok(())
     }
 
@@ -202,8 +218,11 @@ impl Parser<'_> {
         let (declared, outcome) = match self.expect(Token::Colon, "`:`").and_then(|()| self.declared_type()) {
             Ok(declared) => (declared, Ok(())),
             Err(abandoned) => {
+                // A broken enumeration may have declared any of the words read so far.
                 let read = self.sources.text(start.to(self.previous));
-                read.split(|c: char| c.is_whitespace() || ":{,".contains(c)).for_each(|word| self.doubt(word));
+                for word in read.split(|c: char| c.is_whitespace() || ":{,".contains(c)) {
+                    self.note_maybe_declared(word);
+                }
                 (TypeSyntax::Broken, Err(abandoned))
             }
         };

@@ -3,7 +3,7 @@
 use foreknow_runtime::Quantifier;
 use foreknow_source::deeper;
 
-use super::parser::{Parsed, Parser};
+use super::parser::{Abandoned, Parsed, Parser};
 use super::token::{Keyword, Token};
 use super::{Form, List, Operator, Tense, Term, literal};
 
@@ -30,6 +30,19 @@ pub(super) enum Level {
     Concat,
 }
 
+/// What stands between two operands.
+#[derive(Clone, Copy)]
+enum Infix {
+    Binary(Operator),
+    And,
+    Or,
+    Range,
+    /// `?`
+    Choice,
+    /// `U`, `V`, `S` or `T`.
+    Temporal,
+}
+
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Term> {
         self.tighter_than(Level::Anything)
@@ -44,31 +57,10 @@ impl Parser<'_> {
         let term = deeper(|| {
             let start = self.span;
             let mut left = self.prefixed()?;
-            while let Some((level, operator)) = self.infix().filter(|(level, _)| *level > floor) {
-                let (token, letter) = (self.token, self.text().as_bytes()[0]);
-                self.advance();
-                let form = match (operator, level) {
-                    (Some(Operator::Implies), _) => Form::Binary(Operator::Implies, left, self.expression()?),
-                    (Some(operator), _) => Form::Binary(operator, left, self.tighter_than(level)?),
-                    (None, Level::Range) => Form::Range(left, self.tighter_than(level)?),
-                    (None, Level::Until) => {
-                        let right = self.tighter_than(level)?;
-                        Form::Ltl { letter, window: false, operands: self.tree.add_list(&[left, right]) }
-                    }
-                    (None, Level::Choice) => {
-                        let then = self.expression()?;
-                        self.expect(Token::Colon, "`:`")?;
-                        Form::Choice { guard: left, then, otherwise: self.tighter_than(Level::Iff)? }
-                    }
-                    (None, _) => {
-                        let mut operands = vec![left, self.tighter_than(level)?];
-                        while self.eat(token) {
-                            operands.push(self.tighter_than(level)?);
-                        }
-                        let list = self.tree.add_list(&operands);
-                        if level == Level::And { Form::And(list) } else { Form::Or(list) }
-                    }
-                };
+            while let Some((level, infix)) = self.infix()
+                && level > floor
+            {
+                let form = self.infixed(left, level, infix)?;
                 left = self.add(form, start);
             }
             Ok(left)
@@ -77,14 +69,46 @@ impl Parser<'_> {
         term
     }
 
-    fn infix(&self) -> Option<(Level, Option<Operator>)> {
+    /// Takes the operator in hand and what follows it. Only `->` and `?:` group to the right.
+    fn infixed(&mut self, left: Term, level: Level, infix: Infix) -> Parsed<Form> {
+        let token = self.token;
+        let letter = self.text().as_bytes()[0];
+        self.advance();
+        Ok(match infix {
+            Infix::Binary(Operator::Implies) => Form::Binary(Operator::Implies, left, self.expression()?),
+            Infix::Binary(operator) => Form::Binary(operator, left, self.tighter_than(level)?),
+            Infix::And => Form::And(self.chain(left, token, level)?),
+            Infix::Or => Form::Or(self.chain(left, token, level)?),
+            Infix::Range => Form::Range(left, self.tighter_than(level)?),
+            Infix::Choice => {
+                let then = self.expression()?;
+                self.expect(Token::Colon, "`:`")?;
+                Form::Choice { guard: left, then, otherwise: self.tighter_than(Level::Iff)? }
+            }
+            Infix::Temporal => {
+                let right = self.tighter_than(level)?;
+                Form::Ltl { letter, window: false, operands: self.tree.add_list(&[left, right]) }
+            }
+        })
+    }
+
+    /// The operands of a run of one operator, as a list, so that a long conjunction is not a deep tree.
+    fn chain(&mut self, first: Term, operator: Token, level: Level) -> Parsed<List> {
+        let mut operands = vec![first, self.tighter_than(level)?];
+        while self.eat(operator) {
+            operands.push(self.tighter_than(level)?);
+        }
+        Ok(self.tree.add_list(&operands))
+    }
+
+    fn infix(&self) -> Option<(Level, Infix)> {
         let (level, operator) = match self.token {
-            Token::Question => return Some((Level::Choice, None)),
-            Token::Or => return Some((Level::Or, None)),
-            Token::And => return Some((Level::And, None)),
-            Token::Dots => return Some((Level::Range, None)),
+            Token::Question => return Some((Level::Choice, Infix::Choice)),
+            Token::Or => return Some((Level::Or, Infix::Or)),
+            Token::And => return Some((Level::And, Infix::And)),
+            Token::Dots => return Some((Level::Range, Infix::Range)),
             Token::Temporal if !self.inside_until && matches!(self.text(), "U" | "V" | "S" | "T") => {
-                return Some((Level::Until, None));
+                return Some((Level::Until, Infix::Temporal));
             }
             Token::Implies => (Level::Implies, Operator::Implies),
             Token::Iff => (Level::Iff, Operator::Iff),
@@ -108,16 +132,18 @@ impl Parser<'_> {
             Token::Concat => (Level::Concat, Operator::Concat),
             _ => return None,
         };
-        Some((level, Some(operator)))
+        Some((level, Infix::Binary(operator)))
     }
 
     fn prefixed(&mut self) -> Parsed<Term> {
-        let (start, token) = (self.span, self.token);
+        let start = self.span;
+        let token = self.token;
         let form = match token {
             Token::Not | Token::Minus | Token::WordNot => {
                 self.advance();
                 let operand = self.tighter_than(if token == Token::WordNot { Level::Until } else { Level::Concat })?;
                 match (token, self.tree.form(operand)) {
+                    // As one literal, the least integer is in range.
                     (Token::Minus, Form::Integer(value)) => Form::Integer(-value),
                     (Token::Minus, _) => Form::Negate(operand),
                     _ => Form::Not(operand),
@@ -135,14 +161,17 @@ impl Parser<'_> {
 
     /// A FindMe property may be called `A` or `count`. In a goal it is the property unless an operand follows.
     fn is_reserved_word_used_as_name(&self) -> bool {
+        let Some(declared) = self.lexer.declared else { return false };
+        let next = self.peek();
         // So may a node, as in `running(A)`.
         let is_argument = matches!(self.token, Token::Temporal | Token::Builtin(_))
             && self.sources.text(self.previous) == "("
-            && self.peek() == Token::CloseParen;
-        self.lexer.declared.is_some_and(|declared| is_argument || declared(self.text()))
-            && (self.text().len() == 1
-                || !matches!(self.peek(), Token::Name | Token::Quoted | Token::Not | Token::WordNot | Token::Temporal))
-            && !matches!(self.peek(), Token::OpenParen | Token::OpenBracket)
+            && next == Token::CloseParen;
+        // What follows a single letter may be an operator of the formula around it, as in `E [A U B]`.
+        let operand_follows = self.text().len() != 1
+            && matches!(next, Token::Name | Token::Quoted | Token::Not | Token::WordNot | Token::Temporal);
+        let bracket_follows = matches!(next, Token::OpenParen | Token::OpenBracket);
+        (is_argument || declared(self.text())) && !operand_follows && !bracket_follows
     }
 
     fn temporal(&mut self) -> Parsed<Form> {
@@ -170,7 +199,7 @@ impl Parser<'_> {
                 return Ok(Form::Ltl { letter: word.as_bytes()[0], window, operands: self.tree.add_list(&terms) });
             }
         };
-        if word.len() == 3 {
+        if matches!(word, "EBF" | "ABF" | "EBG" | "ABG") {
             terms.extend(self.window()?);
         }
         terms.insert(0, self.tighter_than(Level::Until)?);
@@ -204,7 +233,7 @@ impl Parser<'_> {
             let word = self.sources.text(self.previous);
             let message = format!("`{word}` is a reserved word, as in `{word} [p U q]`");
             self.report(self.previous, message, Some("a `[` must follow it".into()));
-            return Err(super::parser::Abandoned);
+            return Err(Abandoned);
         }
         let outer = std::mem::replace(&mut self.inside_until, true);
         let mut terms = vec![self.expression()?];
@@ -256,7 +285,10 @@ impl Parser<'_> {
                 let index = self.expression()?;
                 let low = if self.eat(Token::Colon) { Some(self.expression()?) } else { None };
                 self.expect(Token::CloseBracket, "`]`")?;
-                low.map_or(Form::Index(term, index), |low| Form::Bits { word: term, high: index, low })
+                match low {
+                    Some(low) => Form::Bits { word: term, high: index, low },
+                    None => Form::Index(term, index),
+                }
             } else {
                 return Ok(term);
             };
@@ -265,7 +297,9 @@ impl Parser<'_> {
     }
 
     fn primary(&mut self) -> Parsed<Term> {
-        let (start, token, text) = (self.span, self.token, self.text());
+        let start = self.span;
+        let token = self.token;
+        let text = self.text();
         let form = match token {
             Token::Name if self.lexer.declared.is_some() && self.peek() == Token::OpenParen => {
                 let function = self.tree.names.intern(text);
@@ -290,7 +324,10 @@ impl Parser<'_> {
                 self.tree.widen(inner, start.to(self.previous));
                 return Ok(inner);
             }
-            _ => return self.compound().map(|form| self.add(form, start)),
+            _ => {
+                let form = self.compound()?;
+                return Ok(self.add(form, start));
+            }
         };
         self.advance();
         Ok(self.add(form, start))
@@ -347,7 +384,9 @@ impl Parser<'_> {
             match self.branch() {
                 Ok(branch) => terms.extend(branch),
                 Err(abandoned) => {
-                    self.skip_branch(depth).ok_or(abandoned)?;
+                    if !self.skip_branch(depth) {
+                        return Err(abandoned);
+                    }
                     terms.extend([self.add(Form::Broken, start); 2]);
                 }
             }
@@ -372,20 +411,22 @@ impl Parser<'_> {
         Ok([guard, value])
     }
 
-    /// Skips the rest of a broken branch of the `case` at `depth`. `None` if that `case` has no end.
-    fn skip_branch(&mut self, depth: usize) -> Option<()> {
+    /// Skips the rest of a broken branch of the `case` at `depth`. Says whether that `case` goes on.
+    fn skip_branch(&mut self, depth: usize) -> bool {
         loop {
             match self.token {
+                // No `case` holds any of these, so its `esac` is missing.
                 Token::End | Token::Section(_) | Token::Becomes | Token::Keyword(Keyword::Init) => {
                     self.open_cases = 0;
-                    return None;
+                    return false;
                 }
                 Token::Semicolon if self.open_cases == depth => {
                     self.advance();
-                    return Some(());
+                    return true;
                 }
-                Token::Keyword(Keyword::Esac) if self.open_cases == depth => return Some(()),
-                Token::Keyword(Keyword::Esac) => self.open_cases = self.open_cases.checked_sub(1)?,
+                Token::Keyword(Keyword::Esac) if self.open_cases == depth => return true,
+                Token::Keyword(Keyword::Esac) if self.open_cases == 0 => return false,
+                Token::Keyword(Keyword::Esac) => self.open_cases -= 1,
                 Token::Keyword(Keyword::Case) => self.open_cases += 1,
                 _ => {}
             }

@@ -4,6 +4,8 @@ mod declaration;
 mod expression;
 mod literal;
 mod parser;
+#[cfg(test)]
+pub(crate) mod tests;
 mod token;
 mod tree;
 

@@ -1,4 +1,4 @@
-//! The parser's cursor over tokens, its errors, and how it finds its feet after one.
+//! The parser's cursor over tokens, its errors, and its recovery from them (panic mode).
 
 use foreknow_source::{Sources, Span, conclude};
 
@@ -33,7 +33,9 @@ pub(super) struct Parser<'a> {
     /// Whether `U` ends the operand, as it does inside `E [ .. U .. ]`.
     pub(super) inside_until: bool,
     diagnostics: &'a mut Vec<Diagnostic>,
+    /// The names in text that was skipped after an error.
     skipped: Vec<Name>,
+    /// Where the text starts among all the sources.
     base: u32,
 }
 
@@ -62,12 +64,9 @@ pub(crate) fn parse_formula(
     let section = [Section::CtlSpec, Section::LtlSpec, Section::InvarSpec]
         .into_iter()
         .find(|&section| !declared(parser.text()) && parser.eat(Token::Section(section)));
-    let term = parser.expression().and_then(|term| {
-        parser.eat(Token::Semicolon);
-        parser.expect(Token::End, "an operator or the end of the formula").map(|()| term)
-    });
-    let term = term.unwrap_or_else(|_| parser.add(Form::Broken, parser.span));
-    conclude(diagnostics).map(|_| (section, term))
+    let term = parser.whole_formula().unwrap_or_else(|_| parser.add(Form::Broken, parser.span));
+    conclude(diagnostics)?;
+    Ok((section, term))
 }
 
 impl<'a> Parser<'a> {
@@ -97,21 +96,30 @@ impl<'a> Parser<'a> {
         parser
     }
 
+    fn whole_formula(&mut self) -> Parsed<Term> {
+        let term = self.expression()?;
+        self.eat(Token::Semicolon);
+        self.expect(Token::End, "an operator or the end of the formula")?;
+        Ok(term)
+    }
+
     pub(super) fn advance(&mut self) {
         self.previous = self.span;
         self.token = self.lexer.next();
         let range = self.lexer.range();
         self.span = match self.token {
+            // An error at the end points just after the last token, and not at the comments or blanks after it.
             Token::End => Span { start: self.previous.end, end: self.previous.end },
             _ => Span { start: self.base + range.start as u32, end: self.base + range.end as u32 },
         };
         if matches!(self.token, Token::Loose | Token::BlockComment) {
-            self.mend_token();
+            self.report_bad_token();
         }
     }
 
+    /// Reports an operator that only goals have and goes on as if it were SMV's, or reports an endless comment.
     #[cold]
-    fn mend_token(&mut self) {
+    fn report_bad_token(&mut self) {
         if self.token == Token::Loose {
             let (token, spelling) = strict_spelling(self.text());
             self.report(self.span, format!("SMV has no `{}`", self.text()), Some(format!("write `{spelling}`")));
@@ -157,6 +165,7 @@ impl<'a> Parser<'a> {
         Err(self.unexpected("an operator or `;`"))
     }
 
+    /// A term from `start` to the last token taken.
     pub(super) fn add(&mut self, form: Form, start: Span) -> Term {
         self.tree.add(form, start.to(self.previous))
     }
@@ -218,7 +227,7 @@ impl<'a> Parser<'a> {
                 Token::Semicolon if to_semicolon && self.open_cases == 0 => break self.advance(),
                 Token::Keyword(Keyword::Case) => self.open_cases += 1,
                 Token::Keyword(Keyword::Esac) => self.open_cases = self.open_cases.saturating_sub(1),
-                Token::Name => self.doubt(self.text()),
+                Token::Name => self.note_maybe_declared(self.text()),
                 _ => {}
             }
             self.advance();
@@ -227,7 +236,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Notes that broken text may have declared `name`, so that its uses are not reported too.
-    pub(super) fn doubt(&mut self, name: &str) {
+    pub(super) fn note_maybe_declared(&mut self, name: &str) {
         self.skipped.push(self.tree.names.intern(name));
     }
 }

@@ -226,8 +226,12 @@ impl<'a> Lexer<'a> {
                 },
                 (Ok(Token::Name), None) => return self.file_word(),
                 (Ok(Token::Name), Some(declared)) => return self.goal_word(declared),
-                (Ok(Token::Loose), Some(_)) => return strict_spelling(self.text()).0,
+                (Ok(Token::Loose), Some(_)) => {
+                    let (token, _) = strict_spelling(self.text());
+                    return token;
+                }
                 (Ok(token), _) => return token,
+                // The patterns know only ASCII, so a name in another script starts as an error.
                 (Err(()), declared) if self.text().chars().all(char::is_alphabetic) => {
                     return if let Some(declared) = declared { self.goal_word(declared) } else { self.file_word() };
                 }
@@ -236,18 +240,21 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Takes the rest of a name or a reserved word of a file.
     fn file_word(&mut self) -> Token {
         let rest = self.inner.remainder();
         self.inner.bump(rest.find(|c| !is_in_word(c) && !matches!(c, '$' | '#' | '-')).unwrap_or(rest.len()));
         reserved(self.text()).unwrap_or(Token::Name)
     }
 
+    /// Takes the rest of a word of a goal. It runs on through a `-` only as far as that makes a declared name.
     fn goal_word(&mut self, declared: Declared<'_>) -> Token {
         let rest = self.inner.remainder();
         let within = |c: char| is_in_word(c) || matches!(c, '$' | '#');
         let shortest = rest.find(|c| !within(c)).unwrap_or(rest.len());
         let longest = rest.find(|c| !within(c) && c != '-').unwrap_or(rest.len());
-        let (source, range) = (self.inner.source(), self.range());
+        let source = self.inner.source();
+        let range = self.range();
         let cuts = rest[..longest].match_indices('-').map(|(at, _)| at).chain([longest]).take(64);
         let length = cuts.filter(|cut| declared(&source[range.start..range.end + cut])).last();
         self.inner.bump(length.unwrap_or(shortest));
@@ -256,6 +263,7 @@ impl<'a> Lexer<'a> {
             return token;
         }
         match word.to_ascii_lowercase().as_str() {
+            // The model's own names go before the words that only goals have.
             _ if length.is_some() => Token::Name,
             "and" => Token::And,
             "or" => Token::Or,
@@ -277,7 +285,8 @@ pub(crate) fn starts_with_module(text: &str) -> bool {
 /// SMV text on one line, with one space wherever it had blanks or comments.
 pub(crate) fn without_comments(text: &str) -> String {
     let mut lexer = Lexer::new(text, None);
-    let (mut line, mut end) = (String::with_capacity(text.len()), 0);
+    let mut line = String::with_capacity(text.len());
+    let mut end = 0;
     while lexer.next() != Token::End {
         if lexer.range().start > end && end > 0 {
             line.push(' ');

@@ -17,6 +17,7 @@ impl Name {
     }
 }
 
+/// All names, end to end in one string.
 #[derive(Debug, Default)]
 pub(crate) struct Names {
     text: String,
@@ -61,6 +62,7 @@ pub(crate) struct List {
     end: u32,
 }
 
+/// What a [`Term`] is, with its operands.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Form {
     /// Stands for text that did not parse, which has been reported.
@@ -249,7 +251,7 @@ impl Section {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct TermData {
     form: Form,
     span: Span,
     /// Whether a temporal operator is here or under the boolean connectives here.
@@ -259,7 +261,7 @@ struct Node {
 /// Every expression and name of a model and of the goals asked of it.
 #[derive(Debug, Default)]
 pub(crate) struct Tree {
-    nodes: Vec<Node>,
+    nodes: Vec<TermData>,
     lists: Vec<Term>,
     pub(crate) names: Names,
 }
@@ -275,7 +277,7 @@ impl Tree {
             }
             _ => false,
         };
-        self.nodes.push(Node { form, span, temporal });
+        self.nodes.push(TermData { form, span, temporal });
         Term(self.nodes.len() as u32 - 1)
     }
 
@@ -332,10 +334,10 @@ pub(crate) enum TypeSyntax {
     },
 }
 
-/// When an assignment holds.
+/// `init(x) := e`, `next(x) := e` or `x := e`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Moment {
-    Initially,
+pub(crate) enum AssignmentKind {
+    Init,
     Next,
     Always,
 }
@@ -346,7 +348,7 @@ pub(crate) enum Item {
     Variable { section: Section, name: Term, declared: TypeSyntax },
     Define { name: Term, body: Term },
     Constant(Term),
-    Assignment { moment: Moment, target: Term, value: Term },
+    Assignment { kind: AssignmentKind, target: Term, value: Term },
     Constraint(Section, Term),
     Compassion(Term, Term),
     Spec(SpecSyntax),

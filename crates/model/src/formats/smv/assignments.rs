@@ -10,12 +10,12 @@ use super::Smv;
 use super::instances::{InstanceId, Items};
 use super::meaning::{Meaning, Shape, Type};
 use crate::Diagnostic;
-use crate::syntax::{Item, Moment, Section, Term};
+use crate::syntax::{AssignmentKind, Item, Section, Term};
 
 /// An assignment as written. One to an array stands for one to each element.
 #[derive(Clone, Copy)]
 struct Written {
-    moment: Moment,
+    kind: AssignmentKind,
     target: Term,
     value: Term,
     process: InstanceId,
@@ -29,20 +29,33 @@ struct Assignment {
 
 type Assignments = BTreeMap<VarId, Vec<Assignment>>;
 
+/// How far the search for cycles has come with an expression.
+enum Visit {
+    /// It is being followed, and was met with this many assignments on the path.
+    Open {
+        depth: usize,
+    },
+    Finished,
+}
+
 impl Smv {
     pub(super) fn constrain(&mut self, items: &Items<'_>) {
         let mut assignments = Assignments::new();
         for &(item, scope) in items {
             match *item {
-                Item::Assignment { moment, target, value } => {
-                    let written = Written { moment, target, value, process: self.instances[scope.index()].process };
-                    let (target, value) = (self.meaning(target, scope), self.meaning(value, scope));
+                Item::Assignment { kind, target, value } => {
+                    let written = Written { kind, target, value, process: self.instances[scope.index()].process };
+                    let target = self.meaning(target, scope);
+                    let value = self.meaning(value, scope);
                     self.assign(written, target, value, &mut assignments);
                 }
-                Item::Constraint(section, term) => drop(self.constraint(section, term, scope)),
+                Item::Constraint(section, term) => {
+                    self.constraint(section, term, scope);
+                }
                 Item::Compassion(p, q) => {
-                    let (p, q) = (self.fairness(p, scope), self.fairness(q, scope));
-                    self.system.compassion.extend(p.zip(q));
+                    if let (Some(asked), Some(granted)) = (self.fairness(p, scope), self.fairness(q, scope)) {
+                        self.system.compassion.push((asked, granted));
+                    }
                 }
                 _ => {}
             }
@@ -51,12 +64,13 @@ impl Smv {
         self.report_initial_faults();
         self.system.total = self.is_total(items, &assignments);
         for id in (0..self.system.exprs.slot_count() as u32 / 2).map(VarId) {
-            let steps = assignments.get(&id).into_iter().flatten().filter(|a| a.written.moment == Moment::Next);
+            let steps = assignments.get(&id).into_iter().flatten().filter(|a| a.written.kind == AssignmentKind::Next);
             let branches: Vec<_> = steps.map(|step| (self.running(step.written.process), step.holds)).collect();
             if !branches.is_empty() || self.frozen.contains(&id) {
                 // While other processes run, a variable that one assigns keeps its value.
                 let exprs = &mut self.system.exprs;
-                let (next, now) = (exprs.read(id.next()), exprs.read(id.now()));
+                let next = exprs.read(id.next());
+                let now = exprs.read(id.now());
                 let kept = exprs.equal(next, now);
                 self.system.assigned_next.insert(self.system.transitions.len(), Assigned { target: id, value: None });
                 self.system.transitions.push(exprs.case(&branches, kept));
@@ -70,13 +84,14 @@ impl Smv {
         let exprs = &self.system.exprs;
         let is_derived = |slot: Slot| {
             slot.is_next()
-                && assignments.get(&slot.variable()).is_some_and(|all| all[0].written.moment == Moment::Always)
+                && assignments.get(&slot.variable()).is_some_and(|all| all[0].written.kind == AssignmentKind::Always)
         };
         let mut values = assignments.values().flatten().flat_map(|assignment| self.parts(assignment.value));
         !items.iter().any(|(item, _)| matches!(item, Item::Constraint(Section::Invar | Section::Trans, _)))
             && !values.any(|value| exprs.reads_next(value) && exprs.support(value).into_iter().any(is_derived))
     }
 
+    /// That `process` is the one that takes the step.
     fn running(&mut self, process: InstanceId) -> ExprId {
         let Some((selector, selected)) = self.selector.zip(self.instances[process.index()].selected) else {
             return ExprId::TRUE;
@@ -106,15 +121,19 @@ impl Smv {
             self.system.justice.push(holds);
             return Some(());
         }
-        let (value, span) = (self.boolean(term, scope)?, self.tree.span(term));
+        let value = self.boolean(term, scope)?;
+        let span = self.tree.span(term);
         match section {
             Section::Init => {
                 self.refuse_step(&[value.expr], span, "INIT", false)?;
+                // Each conjunct is a constraint of its own, so that another start can replace only some.
                 let parts = match &self.system.exprs[value.expr] {
                     Expr::And(parts) if value.fault == ExprId::FALSE => parts.to_vec(),
                     _ => vec![value.expr],
                 };
-                parts.into_iter().for_each(|holds| self.add_initial(holds, None, value.fault));
+                for holds in parts {
+                    self.add_initial(holds, None, value.fault);
+                }
             }
             Section::Invar => {
                 self.refuse_step(&[value.expr], span, "INVAR", false)?;
@@ -163,10 +182,11 @@ impl Smv {
                     return self.mismatch(written.value, value, "an array of the same bounds as its target");
                 }
                 let pairs: Vec<_> = to.elements.iter().copied().zip(from.elements.iter().copied()).collect();
-                pairs.into_iter().try_for_each(|(to, from)| {
+                for (to, from) in pairs {
                     let from = Meaning { fault: self.first_fault([value.fault, from.fault]), ty: value.ty, ..from };
-                    deeper(|| self.assign(written, to, from, all))
-                })
+                    deeper(|| self.assign(written, to, from, all))?;
+                }
+                Some(())
             }
             (Shape::Scalar(read), Shape::Scalar(_) | Shape::Set(_) | Shape::Broken) => {
                 let Expr::Read(slot) = self.system.exprs[read] else { return None };
@@ -182,20 +202,21 @@ impl Smv {
 
     fn may_assign(&mut self, written: Written, id: VarId, earlier: &[Assignment]) -> Option<()> {
         let variable = self.system.exprs.variable(id);
-        let clash = earlier.iter().map(|earlier| earlier.written).find(|other| match (other.moment, written.moment) {
-            (Moment::Next, Moment::Next) => other.process == written.process,
-            (Moment::Initially, Moment::Next) | (Moment::Next, Moment::Initially) => false,
+        let clash = earlier.iter().map(|earlier| earlier.written).find(|other| match (other.kind, written.kind) {
+            (AssignmentKind::Next, AssignmentKind::Next) => other.process == written.process,
+            (AssignmentKind::Init, AssignmentKind::Next) | (AssignmentKind::Next, AssignmentKind::Init) => false,
             _ => true,
         });
         let name = &variable.name;
         let (message, hint) = if variable.input {
             (format!("the input `{name}` cannot be assigned"), "constrain it in TRANS, or declare it under VAR".into())
-        } else if self.frozen.contains(&id) && written.moment != Moment::Initially {
+        } else if self.frozen.contains(&id) && written.kind != AssignmentKind::Init {
             (format!("`{name}` is frozen"), format!("only `init({name})` can be assigned"))
         } else if let Some(other) = clash {
-            let hint = match other.target == written.target {
-                true => "each instance of this module assigns it".into(),
-                false => format!("it is also assigned on line {}", self.line(self.tree.span(other.target))),
+            let hint = if other.target == written.target {
+                "each instance of this module assigns it".into()
+            } else {
+                format!("it is also assigned on line {}", self.line(self.tree.span(other.target)))
             };
             (format!("`{name}` is assigned twice"), hint)
         } else {
@@ -210,32 +231,35 @@ impl Smv {
         if ty.join(value.ty) != Some(ty) {
             let name = &self.system.exprs.variable(id).name;
             let message = format!("`{name}` is {ty}, but is assigned {}", value.ty);
-            return (!value.is_broken()).then(|| self.error("type-mismatch", span, message, None)).and(None);
+            if !value.is_broken() {
+                self.error("type-mismatch", span, message, None);
+            }
+            return None;
         }
         self.note_bits(ty, [(written.value, value.ty)]);
-        match written.moment {
-            Moment::Next => {}
-            Moment::Initially => self.refuse_step(&self.parts(value.shape), span, "an initial value", false)?,
-            Moment::Always => {
+        match written.kind {
+            AssignmentKind::Next => {}
+            AssignmentKind::Init => self.refuse_step(&self.parts(value.shape), span, "an initial value", false)?,
+            AssignmentKind::Always => {
                 self.refuse_step(&self.parts(value.shape), span, "an assignment without `next`", false)?
             }
         }
         let out_of_range = self.out_of_range(id, value, span);
         let fault = self.first_fault([value.fault, out_of_range]);
-        let target = self.system.exprs.read(if written.moment == Moment::Next { id.next() } else { id.now() });
+        let target = self.system.exprs.read(if written.kind == AssignmentKind::Next { id.next() } else { id.now() });
         let holds = self.membership(target, value.shape);
-        match written.moment {
-            Moment::Next => {
+        match written.kind {
+            AssignmentKind::Next => {
                 let running = self.running(written.process);
                 let fault = self.system.exprs.case(&[(running, fault)], ExprId::FALSE);
                 self.rule_out(fault);
             }
-            Moment::Initially => {
+            AssignmentKind::Init => {
                 // A value out of range is refused whatever the other variables start as.
                 let undecided = self.report_faults(out_of_range, ExprId::TRUE);
                 self.add_initial(holds, Some(id), if undecided { fault } else { value.fault });
             }
-            Moment::Always => {
+            AssignmentKind::Always => {
                 let value = match value.shape {
                     Shape::Scalar(value) if !self.rule_out(fault) => Some(value),
                     _ => None,
@@ -249,14 +273,15 @@ impl Smv {
 
     fn out_of_range(&mut self, id: VarId, value: Meaning, span: Span) -> ExprId {
         let variable = self.system.exprs.variable(id).clone();
-        let escapes = self.escapes(value.shape, &variable.domain);
-        if escapes == ExprId::FALSE {
-            return escapes;
+        let is_outside = self.has_member_outside(value.shape, &variable.domain);
+        if is_outside == ExprId::FALSE {
+            return ExprId::FALSE;
         }
-        let escapee = self.escapee(value.shape, &variable.domain);
+        let culprit = self.member_outside(value.shape, &variable.domain);
+        // Where the value is undefined already, that is the error to report.
         let undefined = self.is_faulty(value.fault);
-        let escapes = self.system.exprs.case(&[(undefined, ExprId::FALSE)], escapes);
-        self.fault_if(escapes, span, Some((escapee, "value", variable.sort)), |smv| {
+        let is_outside = self.system.exprs.case(&[(undefined, ExprId::FALSE)], is_outside);
+        self.fault_if(is_outside, span, Some((culprit, "value", variable.sort)), |smv| {
             let show = |value| smv.system.value(variable.sort, value).to_string();
             let ty = match *variable.domain.ranges() {
                 [(low, high)] if high < foreknow_ir::FIRST_SYMBOL => format!("{low}..{high}"),
@@ -276,18 +301,18 @@ impl Smv {
     fn refuse_cycles(&mut self, assignments: &Assignments) {
         let mut groups: BTreeMap<Option<usize>, BTreeMap<Slot, &Assignment>> = BTreeMap::new();
         for (id, assignment) in assignments.iter().flat_map(|(id, list)| list.iter().map(move |one| (id, one))) {
-            match assignment.written.moment {
-                Moment::Next => {
+            match assignment.written.kind {
+                AssignmentKind::Next => {
                     groups.entry(Some(assignment.written.process.index())).or_default().insert(id.next(), assignment)
                 }
                 _ => groups.entry(None).or_default().insert(id.now(), assignment),
             };
         }
         for (process, group) in &groups {
-            let mut finished = FxHashMap::default();
+            let mut visits = FxHashMap::default();
             for slot in group.keys() {
                 let read = self.system.exprs.read(*slot);
-                self.find_cycle(read, process.is_some(), group, &mut finished, &mut Vec::new());
+                self.find_cycle(read, process.is_some(), group, &mut visits, &mut Vec::new());
             }
         }
     }
@@ -298,7 +323,7 @@ impl Smv {
         id: ExprId,
         next: bool,
         group: &BTreeMap<Slot, &Assignment>,
-        finished: &mut FxHashMap<ExprId, Result<(), usize>>,
+        visits: &mut FxHashMap<ExprId, Visit>,
         path: &mut Vec<Slot>,
     ) {
         let exprs = &self.system.exprs;
@@ -306,9 +331,9 @@ impl Smv {
             return;
         }
         let depth = path.len();
-        match finished.get(&id) {
-            Some(Ok(())) => return,
-            Some(&Err(start)) => {
+        match visits.get(&id) {
+            Some(Visit::Finished) => return,
+            Some(&Visit::Open { depth: start }) => {
                 let names: Vec<_> = path[start..]
                     .iter()
                     .take(8)
@@ -320,7 +345,7 @@ impl Smv {
                 self.error("circular", self.tree.span(group[&path[start]].written.target), message, hint);
                 return;
             }
-            None => finished.insert(id, Err(depth)),
+            None => visits.insert(id, Visit::Open { depth }),
         };
         let operands = match exprs[id] {
             Expr::Read(slot) if group.contains_key(&slot) => {
@@ -329,8 +354,10 @@ impl Smv {
             }
             ref expr => expr.operands().to_vec(),
         };
-        deeper(|| operands.into_iter().for_each(|operand| self.find_cycle(operand, next, group, finished, path)));
+        for operand in operands {
+            deeper(|| self.find_cycle(operand, next, group, visits, path));
+        }
         path.truncate(depth);
-        finished.insert(id, Ok(()));
+        visits.insert(id, Visit::Finished);
     }
 }

@@ -17,7 +17,8 @@ impl Smv {
 
     /// Warns once of all the uses noted, and returns today's spelling of each, in the order of the text.
     pub(super) fn warn_of_old_dialect(&mut self) -> Vec<(Span, String)> {
-        let (mut pending, mut mends) = (std::mem::take(&mut self.old_dialect), Vec::new());
+        let mut pending = std::mem::take(&mut self.old_dialect);
+        let mut rewrites = Vec::new();
         while let Some(term) = pending.pop() {
             let span = self.tree.span(term);
             match self.tree.form(term) {
@@ -26,33 +27,37 @@ impl Smv {
                 Form::Binary(Operator::Union, a, b) | Form::Choice { then: a, otherwise: b, .. } => {
                     pending.extend([a, b])
                 }
-                Form::Integer(0) => mends.push((span, "FALSE".to_owned())),
-                Form::Integer(_) => mends.push((span, "TRUE".to_owned())),
-                Form::Range(..) if self.sources.text(span) == "0..1" => mends.push((span, "{FALSE, TRUE}".to_owned())),
-                _ => mends.push((span, format!("bool({})", self.sources.text(span)))),
+                Form::Integer(0) => rewrites.push((span, "FALSE".to_owned())),
+                Form::Integer(_) => rewrites.push((span, "TRUE".to_owned())),
+                Form::Range(..) if self.sources.text(span) == "0..1" => {
+                    rewrites.push((span, "{FALSE, TRUE}".to_owned()))
+                }
+                _ => rewrites.push((span, format!("bool({})", self.sources.text(span)))),
             }
         }
-        mends.sort_by_key(|(span, _)| span.start);
-        mends.dedup_by(|later, earlier| later.0.start < earlier.0.end);
-        if let Some(((first, mend), rest)) = mends.split_first() {
+        rewrites.sort_by_key(|(span, _)| span.start);
+        // A module's text is noted once for each instance, and one rewrite may lie within another.
+        rewrites.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
+        if let Some(((first, spelling), rest)) = rewrites.split_first() {
             let mut warning = Diagnostic::warning("old-dialect", "`0` and `1` as booleans are an old dialect of SMV")
                 .at(self.sources.place(*first))
-                .with_hint(format!("write `{mend}`"));
+                .with_hint(format!("write `{spelling}`"));
             if !rest.is_empty() {
                 warning.add_note(self.further_uses(&rest.iter().map(|(span, _)| *span).collect::<Vec<_>>()));
             }
             self.diagnostics.push(warning);
         }
-        mends
+        rewrites
     }
 
     /// The text of the file in today's dialect, with its layout and comments.
     pub(crate) fn modern_text(&self) -> String {
         let source = self.main().source;
-        let (mut text, mut done) = (String::with_capacity(source.text.len()), 0);
-        for (span, mend) in &self.mends {
+        let mut text = String::with_capacity(source.text.len());
+        let mut done = 0;
+        for (span, spelling) in &self.rewrites {
             text.push_str(&source.text[done..span.start as usize]);
-            text.push_str(mend);
+            text.push_str(spelling);
             done = span.end as usize;
         }
         text + &source.text[done..]

@@ -64,7 +64,9 @@ impl Smv {
             return undecided;
         }
         let undecided = self.report_faults(fault, ExprId::TRUE);
-        self.system.hazards.extend(undecided.then_some(fault));
+        if undecided {
+            self.system.hazards.push(fault);
+        }
         self.settled.insert(fault, undecided);
         undecided
     }
@@ -72,6 +74,7 @@ impl Smv {
     /// Reports each site of `fault` that can happen where `given` holds. Says if that could not be decided.
     pub(super) fn report_faults(&mut self, fault: ExprId, given: ExprId) -> bool {
         let mut unreported = Values::range(1, i64::MAX);
+        // Each site found is taken out of the next search. The bound keeps one long `case` from giving endless errors.
         while fault != ExprId::FALSE && unreported.ranges().len() <= 8 {
             let happens = self.system.exprs.among(fault, &unreported);
             let happens = self.system.exprs.and(&[happens, given]);

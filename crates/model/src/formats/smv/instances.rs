@@ -45,11 +45,11 @@ pub(super) struct Definition {
     pub(super) span: Span,
     pub(super) parameter: bool,
     pub(super) mentions_step: bool,
-    pub(super) state: Progress,
+    pub(super) state: DefinitionState,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Progress {
+pub(super) enum DefinitionState {
     /// A `DEFINE` or an argument, and the scope that it is read in.
     Expression(Term, InstanceId),
     Variable {
@@ -87,7 +87,7 @@ impl Smv {
         self.add_instance(String::new(), None, false);
         let name = self.tree.names.intern("main");
         let Some(&main) = expansion.modules.get(&name) else {
-            if !self.doubtful.contains(&name) {
+            if !self.maybe_declared.contains(&name) {
                 let near = modules.iter().find(|m| did_you_mean(self.tree.names.text(m.name), ["main"]).is_some());
                 let span = near.or(modules.first()).map_or(Span::default(), |module| module.span);
                 let hint = if near.is_some() { "did you mean `main`?" } else { "a model starts from `MODULE main`" };
@@ -98,7 +98,7 @@ impl Smv {
         self.main = main.span;
         if let Some(&(_, span)) = main.parameters.first() {
             self.error("arguments", span, "`main` cannot have parameters".into(), None);
-            self.doubtful.extend(main.parameters.iter().map(|&(name, _)| name));
+            self.maybe_declared.extend(main.parameters.iter().map(|&(name, _)| name));
         }
         self.expand(main, main.span, InstanceId::MAIN, &mut expansion);
         self.add_processes();
@@ -110,7 +110,7 @@ impl Smv {
         for variables in [true, false] {
             for index in 0..self.definitions.len() {
                 let definition = &self.definitions[index];
-                if !definition.parameter && matches!(definition.state, Progress::Variable { .. }) == variables {
+                if !definition.parameter && matches!(definition.state, DefinitionState::Variable { .. }) == variables {
                     self.definition(index, definition.span);
                 }
             }
@@ -128,15 +128,16 @@ impl Smv {
     fn expand<'a>(&mut self, module: &'a Module, at: Span, scope: InstanceId, expansion: &mut Expansion<'a>) {
         if expansion.open.contains(&module.name) {
             let message = format!("module `{}` contains itself", self.tree.names.text(module.name));
-            self.doubt_members(module);
+            self.note_members_maybe_declared(module);
             self.error("recursive-module", at, message, None);
             return;
         }
         expansion.size += 1 + module.items.len() + self.instances[scope.index()].path.len() / 16;
+        // A few lines of modules within modules can expand to exponentially many.
         if expansion.size > MOST_ITEMS {
             let message = format!("the model has more than {MOST_ITEMS} declarations once its modules are expanded");
             self.error("too-large", self.main, message, None);
-            return self.doubt_members(module);
+            return self.note_members_maybe_declared(module);
         }
         expansion.open.push(module.name);
         for item in &module.items {
@@ -153,7 +154,13 @@ impl Smv {
                 }
                 Item::Define { name, body } => {
                     if let Some(simple) = self.simple_name(name) {
-                        self.declare(scope, simple, self.tree.span(name), Progress::Expression(body, scope), false);
+                        self.declare(
+                            scope,
+                            simple,
+                            self.tree.span(name),
+                            DefinitionState::Expression(body, scope),
+                            false,
+                        );
                     }
                 }
                 Item::Constant(term) => self.add_symbol(term),
@@ -168,10 +175,10 @@ impl Smv {
         expansion.open.pop();
     }
 
-    fn doubt_members(&mut self, module: &Module) {
+    fn note_members_maybe_declared(&mut self, module: &Module) {
         for item in &module.items {
             if let Item::Variable { name, .. } | Item::Define { name, .. } = item {
-                self.doubtful.extend(self.simple_name(*name));
+                self.maybe_declared.extend(self.simple_name(*name));
             }
         }
     }
@@ -186,7 +193,7 @@ impl Smv {
                 let message = format!("module `{text}` takes {wanted} argument{plural}, but is given {given}");
                 self.error("arguments", span, message, None);
             }
-            None if self.doubtful.contains(&name) => {}
+            None if self.maybe_declared.contains(&name) => {}
             None => {
                 let known = expansion.modules.keys().map(|&name| self.tree.names.text(name));
                 let hint = did_you_mean(text, known.chain(["boolean"]))
@@ -214,14 +221,14 @@ impl Smv {
             module = None;
         }
         let Some(module) = module else {
-            return self.declare(owner, name, self.tree.span(term), Progress::Done(Meaning::BROKEN), false);
+            return self.declare(owner, name, self.tree.span(term), DefinitionState::Done(Meaning::BROKEN), false);
         };
         let outer = (!process).then_some(self.instances[scope.index()].process);
         let instance = self.add_instance(self.full_name(owner, name), outer, false);
         let meaning = Meaning::new(Shape::Instance(instance), Type::None);
-        self.declare(owner, name, self.tree.span(term), Progress::Done(meaning), false);
+        self.declare(owner, name, self.tree.span(term), DefinitionState::Done(meaning), false);
         for (&(parameter, at), &argument) in module.parameters.iter().zip(&arguments) {
-            self.declare(instance, parameter, at, Progress::Expression(argument, scope), true);
+            self.declare(instance, parameter, at, DefinitionState::Expression(argument, scope), true);
         }
         self.expand(module, span, instance, expansion);
     }
@@ -231,7 +238,8 @@ impl Smv {
     }
 
     pub(super) fn full_name(&self, owner: InstanceId, name: Name) -> String {
-        let (path, name) = (&self.instances[owner.index()].path, self.tree.names.text(name));
+        let path = &self.instances[owner.index()].path;
+        let name = self.tree.names.text(name);
         if path.is_empty() || name.starts_with('[') { [path, name].concat() } else { [path, ".", name].concat() }
     }
 
@@ -242,24 +250,25 @@ impl Smv {
         section: Section,
         ty: &TypeSyntax,
         scope: InstanceId,
-    ) -> Progress {
-        Progress::Variable { name: self.full_name(owner, name), section, declared: ty.clone(), scope }
+    ) -> DefinitionState {
+        DefinitionState::Variable { name: self.full_name(owner, name), section, declared: ty.clone(), scope }
     }
 
-    fn declare(&mut self, owner: InstanceId, name: Name, span: Span, state: Progress, parameter: bool) {
+    fn declare(&mut self, owner: InstanceId, name: Name, span: Span, state: DefinitionState, parameter: bool) {
         if let Some(&first) = self.instances[owner.index()].members.get(&name) {
             return self.declared_twice(name, span, self.definitions[first].span);
         }
         self.instances[owner.index()].members.insert(name, self.definitions.len());
         let mentions_step = match state {
-            Progress::Variable { section, .. } => section == Section::InputVar,
-            Progress::Done(Meaning { shape: Shape::Scalar(expr), .. }) => self.system.exprs.reads_step(expr),
+            DefinitionState::Variable { section, .. } => section == Section::InputVar,
+            DefinitionState::Done(Meaning { shape: Shape::Scalar(expr), .. }) => self.system.exprs.reads_step(expr),
             _ => false,
         };
         self.definitions.push(Definition { span, parameter, mentions_step, state });
     }
 
     pub(super) fn declared_twice(&mut self, name: Name, span: Span, first: Span) {
+        // Dotted names are entered last, but the error belongs on whichever comes later in the text.
         let (span, first) = if span.start < first.start { (first, span) } else { (span, first) };
         let message = format!("`{}` is declared twice", self.tree.names.text(name));
         self.error("declared-twice", span, message, format!("it is also on line {}", self.line(first)));
@@ -275,7 +284,7 @@ impl Smv {
         let Some((owner, name)) = self.home_of(term, scope) else { return };
         let state = match *item {
             Item::Variable { section, ref declared, .. } => self.variable_state(owner, name, section, declared, scope),
-            Item::Define { body, .. } => Progress::Expression(body, scope),
+            Item::Define { body, .. } => DefinitionState::Expression(body, scope),
             _ => return,
         };
         self.declare(owner, name, self.tree.span(term), state, false);
@@ -295,25 +304,20 @@ impl Smv {
                 return None;
             }
         };
-        if !matches!(self.tree.form(prefix), Form::This) {
-            let (owner, part) = deeper(|| self.home_of(prefix, scope))?;
-            let span = self.tree.span(prefix);
-            if !self.instances[owner.index()].members.contains_key(&part) {
-                let process = Some(self.instances[owner.index()].process);
-                let implied = self.add_instance(self.full_name(owner, part), process, true);
-                self.declare(
-                    owner,
-                    part,
-                    span,
-                    Progress::Done(Meaning::new(Shape::Instance(implied), Type::None)),
-                    false,
-                );
-            }
-            let meaning = self.definition(self.instances[owner.index()].members[&part], span);
-            let Shape::Instance(home) = meaning.shape else { return self.mismatch(prefix, meaning, "a module") };
-            return Some((home, name));
+        if matches!(self.tree.form(prefix), Form::This) {
+            return Some((scope, name));
         }
-        Some((scope, name))
+        let (owner, part) = deeper(|| self.home_of(prefix, scope))?;
+        let span = self.tree.span(prefix);
+        if !self.instances[owner.index()].members.contains_key(&part) {
+            let process = Some(self.instances[owner.index()].process);
+            let implied = self.add_instance(self.full_name(owner, part), process, true);
+            let meaning = Meaning::new(Shape::Instance(implied), Type::None);
+            self.declare(owner, part, span, DefinitionState::Done(meaning), false);
+        }
+        let meaning = self.definition(self.instances[owner.index()].members[&part], span);
+        let Shape::Instance(home) = meaning.shape else { return self.mismatch(prefix, meaning, "a module") };
+        Some((home, name))
     }
 
     fn add_symbols(&mut self, declared: &TypeSyntax) {
@@ -360,7 +364,7 @@ impl Smv {
         for (name, index) in clashes.map(|(&name, &index)| (name, index)).collect::<Vec<_>>() {
             let message = format!("`{}` is also the name of a value of an enumeration", self.tree.names.text(name));
             self.error("declared-twice", self.definitions[index].span, message, "rename one of them".to_owned());
-            self.definitions[index].state = Progress::Done(Meaning::BROKEN);
+            self.definitions[index].state = DefinitionState::Done(Meaning::BROKEN);
         }
     }
 
@@ -368,6 +372,7 @@ impl Smv {
     fn add_processes(&mut self) {
         let ids = (0..self.instances.len() as u32).map(InstanceId);
         let processes: Vec<InstanceId> = ids.filter(|id| self.instances[id.index()].process == *id).collect();
+        // `main` is always one.
         if processes.len() == 1 {
             return;
         }
@@ -378,7 +383,13 @@ impl Smv {
         self.selector = Some(selector);
         let read = self.system.exprs.read(selector.now());
         let name = self.tree.names.intern("_process_selector_");
-        self.declare(InstanceId::MAIN, name, self.main, Progress::Done(Scalar::sure(read, Type::Symbol).into()), false);
+        self.declare(
+            InstanceId::MAIN,
+            name,
+            self.main,
+            DefinitionState::Done(Scalar::sure(read, Type::Symbol).into()),
+            false,
+        );
         let name = self.tree.names.intern("running");
         for process in processes {
             let path = self.instances[process.index()].path.as_str();
@@ -389,7 +400,7 @@ impl Smv {
                 let message = "`running` is reserved in a model with processes".into();
                 self.error("declared-twice", self.definitions[own].span, message, None);
             } else {
-                self.declare(process, name, self.main, Progress::Done(running.into()), true);
+                self.declare(process, name, self.main, DefinitionState::Done(running.into()), true);
             }
         }
     }

@@ -14,6 +14,8 @@ mod operators;
 mod selection;
 mod sets;
 mod specs;
+#[cfg(test)]
+mod tests;
 mod variables;
 mod words;
 
@@ -52,13 +54,13 @@ pub(crate) struct Smv {
     /// Faults already looked for, and whether each is undecided.
     settled: FxHashMap<ExprId, bool>,
     /// Names that text with a syntax error may have declared.
-    doubtful: FxHashSet<Name>,
+    maybe_declared: FxHashSet<Name>,
     /// For each undeclared name: its diagnostic, and every use.
     undeclared: FxHashMap<Name, (usize, Vec<Span>)>,
     /// Where `0` or `1` stands for a boolean.
     old_dialect: Vec<Term>,
     /// What to write in those places of the file.
-    mends: Vec<(Span, String)>,
+    rewrites: Vec<(Span, String)>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -67,12 +69,13 @@ impl Smv {
     pub(crate) fn read(source: &Arc<Source>) -> Result<(Self, Vec<Spec>, Vec<Diagnostic>), Error> {
         let mut smv = Self::default();
         let base = smv.sources.add(source.clone())?;
-        let (modules, doubtful) = parse_modules(&source.text, base, &smv.sources, &mut smv.tree, &mut smv.diagnostics);
-        smv.doubtful.extend(doubtful);
+        let (modules, maybe_declared) =
+            parse_modules(&source.text, base, &smv.sources, &mut smv.tree, &mut smv.diagnostics);
+        smv.maybe_declared.extend(maybe_declared);
         let items = smv.instantiate(&modules);
         smv.constrain(&items);
         let specs = smv.specs(&items);
-        smv.mends = smv.warn_of_old_dialect();
+        smv.rewrites = smv.warn_of_old_dialect();
         let warnings = smv.conclude()?;
         Ok((smv, specs, warnings))
     }

@@ -3,7 +3,7 @@
 use foreknow_source::{Span, did_you_mean};
 
 use super::Smv;
-use super::instances::{InstanceId, Progress};
+use super::instances::{DefinitionState, InstanceId};
 use super::meaning::{Meaning, Scalar, Shape, Type};
 use crate::syntax::{Name, Term};
 
@@ -50,33 +50,35 @@ impl Smv {
     /// The meaning of a definition that is used at `used`. It is worked out once.
     pub(super) fn definition(&mut self, index: usize, used: Span) -> Meaning {
         self.mentions_step |= self.definitions[index].mentions_step;
-        if let Progress::Done(meaning) = self.definitions[index].state {
+        if let DefinitionState::Done(meaning) = self.definitions[index].state {
             return meaning;
         }
-        let (span, parameter) = (self.definitions[index].span, self.definitions[index].parameter);
-        let meaning = match std::mem::replace(&mut self.definitions[index].state, Progress::Evaluating) {
-            Progress::Expression(term, scope) => {
+        let span = self.definitions[index].span;
+        let parameter = self.definitions[index].parameter;
+        let meaning = match std::mem::replace(&mut self.definitions[index].state, DefinitionState::Evaluating) {
+            DefinitionState::Expression(term, scope) => {
                 let outer = std::mem::take(&mut self.mentions_step);
                 let meaning = self.meaning(term, scope);
                 self.definitions[index].mentions_step = self.mentions_step;
                 self.mentions_step |= outer;
+                // An argument is passed by reference, while a `DEFINE` of a variable is only its value.
                 Meaning { assignable: meaning.assignable && parameter, ..meaning }
             }
-            Progress::Variable { name, section, declared, scope } => {
+            DefinitionState::Variable { name, section, declared, scope } => {
                 self.variables(&name, section, &declared, scope, span).unwrap_or(Meaning::BROKEN)
             }
-            Progress::Evaluating | Progress::Done(_) => {
+            DefinitionState::Evaluating | DefinitionState::Done(_) => {
                 let message = format!("`{}` is defined in terms of itself", self.sources.text(span));
                 return self.error("circular", used, message, format!("it is declared on line {}", self.line(span)));
             }
         };
-        self.definitions[index].state = Progress::Done(meaning);
+        self.definitions[index].state = DefinitionState::Done(meaning);
         meaning
     }
 
     #[cold]
     fn undeclared(&mut self, name: Name, span: Span, scope: InstanceId, owner: Option<Term>) -> Meaning {
-        if self.doubtful.contains(&name) {
+        if self.maybe_declared.contains(&name) {
             return Meaning::BROKEN;
         }
         if let Some((_, uses)) = self.undeclared.get_mut(&name) {
@@ -89,11 +91,12 @@ impl Smv {
             Some(owner) => format!("{} has no `{text}`", self.quote(owner)),
             None => format!("`{text}` is not declared"),
         };
-        let hint = (self.undeclared.len() <= MOST_SUGGESTIONS).then(|| self.mend(name, scope, owner.is_none()));
+        let hint = (self.undeclared.len() <= MOST_SUGGESTIONS).then(|| self.suggestion(name, scope, owner.is_none()));
         self.error("undeclared-name", span, message, hint.flatten())
     }
 
-    fn mend(&self, name: Name, scope: InstanceId, unqualified: bool) -> Option<String> {
+    /// A hint for an undeclared name. One that is `unqualified` may also have been meant as a constant.
+    fn suggestion(&self, name: Name, scope: InstanceId, unqualified: bool) -> Option<String> {
         let text = self.tree.names.text(name);
         let members = self.instances[scope.index()].members.keys().map(|&member| self.tree.names.text(member));
         let symbols = self.system.symbols.iter().map(|symbol| &**symbol).chain(["TRUE", "FALSE"]);
@@ -143,6 +146,7 @@ impl Smv {
 
     pub(super) fn line(&self, span: Span) -> usize {
         let place = self.sources.place(span);
-        place.source.position(place.range.start).0
+        let (line, _) = place.position();
+        line
     }
 }

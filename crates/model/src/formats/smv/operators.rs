@@ -16,6 +16,7 @@ pub(super) const INTEGER_BITS: u8 = 32;
 impl Smv {
     pub(super) fn meaning(&mut self, term: Term, scope: InstanceId) -> Meaning {
         match self.tree.form(term) {
+            // A constant is the commonest term, and needs no more stack.
             Form::Name(name) if self.symbol(name).is_some() => self.name(name, self.tree.span(term), scope),
             form => deeper(|| self.compound(form, term, scope)).unwrap_or(Meaning::BROKEN),
         }
@@ -148,6 +149,7 @@ impl Smv {
         self.join(terms, &operands, or)
     }
 
+    /// `&` or `|` of booleans, or bit by bit of words. An operand that is `None` had an error.
     fn join(&mut self, terms: &[Term], operands: &[Option<Scalar>], or: bool) -> Option<Scalar> {
         if let Some(mut joined @ Scalar { ty: Type::Word { .. }, .. }) = operands[0] {
             for (&term, &operand) in terms.iter().zip(operands).skip(1) {
@@ -169,23 +171,24 @@ impl Smv {
     }
 
     /// Checks that values of these two terms can be equal.
-    fn comparable(&mut self, a: (Term, Type), b: (Term, Type), span: Span) -> Option<()> {
-        match a.1.join(b.1) {
-            Some(Type::Mixed) if a.1 != Type::Mixed && b.1 != Type::Mixed => {}
+    fn comparable(&mut self, (a, a_type): (Term, Type), (b, b_type): (Term, Type), span: Span) -> Option<()> {
+        match a_type.join(b_type) {
+            // An integer and a symbol can share a set, but can never be equal.
+            Some(Type::Mixed) if a_type != Type::Mixed && b_type != Type::Mixed => {}
             Some(joined) => {
-                self.note_bits(joined, [a, b]);
+                self.note_bits(joined, [(a, a_type), (b, b_type)]);
                 return Some(());
             }
             None => {}
         }
-        let message =
-            format!("{} is {} and cannot be compared with {}, {}", self.quote(a.0), a.1, self.quote(b.0), b.1);
+        let message = format!("{} is {a_type} and cannot be compared with {}, {b_type}", self.quote(a), self.quote(b));
         self.error("type-mismatch", span, message, None);
         None
     }
 
     fn inclusion(&mut self, a: Term, b: Term, span: Span, scope: InstanceId) -> Option<Scalar> {
-        let (part, whole) = (self.meaning(a, scope), self.meaning(b, scope));
+        let part = self.meaning(a, scope);
+        let whole = self.meaning(b, scope);
         for (term, side) in [(a, part), (b, whole)] {
             if !matches!(side.shape, Shape::Scalar(_) | Shape::Set(_)) {
                 return self.mismatch(term, side, "a value or a set");
@@ -225,7 +228,8 @@ impl Smv {
                 return if operator == Operator::Xor { Some(differing) } else { self.negation(left, differing) };
             }
             Operator::Iff | Operator::Xor | Operator::Xnor => {
-                let (a, b) = (self.as_boolean(left, a), self.as_boolean(right, b));
+                let a = self.as_boolean(left, a);
+                let b = self.as_boolean(right, b);
                 (self.system.exprs.equal(a?.expr, b?.expr), operator == Operator::Xor)
             }
             Operator::Equal | Operator::Unequal => {
@@ -233,7 +237,8 @@ impl Smv {
                 (self.system.exprs.equal(a.expr, b.expr), operator == Operator::Unequal)
             }
             _ => {
-                let (a, b) = (self.as_number(left, a), self.as_number(right, b));
+                let a = self.as_number(left, a);
+                let b = self.as_number(right, b);
                 let (a, b) = (a?, b?);
                 self.same_type(right, b, a.ty)?;
                 match operator {
@@ -279,6 +284,7 @@ impl Smv {
         Scalar { expr, ty: a.ty, fault: self.first_fault([a.fault, b.fault]) }
     }
 
+    /// `exact` in 32 bits, with a warning if that can change it.
     pub(super) fn as_integer(&mut self, exact: ExprId, span: Span) -> ExprId {
         let wrapped = self.system.exprs.wrap(exact, INTEGER_BITS, true);
         if wrapped != exact {

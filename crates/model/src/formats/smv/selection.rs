@@ -75,9 +75,10 @@ impl Smv {
     /// Whether the guards that test the first one's subject leave out none of its values.
     fn cover_one_subject(&self, guards: &[ExprId]) -> bool {
         let exprs = &self.system.exprs;
-        let subject = exprs.as_membership(guards[0]).0;
+        let (subject, _) = exprs.as_membership(guards[0]);
         let mut ranges = Vec::with_capacity(guards.len());
-        for (_, values) in guards.iter().map(|&guard| exprs.as_membership(guard)).filter(|test| test.0 == subject) {
+        for (_, values) in guards.iter().map(|&guard| exprs.as_membership(guard)).filter(|&(other, _)| other == subject)
+        {
             ranges.extend(values.ranges());
         }
         Values::from_ranges(ranges).complement().intersection(&exprs.possible(subject)).is_empty()
@@ -143,6 +144,7 @@ impl Smv {
         let message = |smv: &Self, verb: &str| {
             format!("{} {verb} outside the bounds of {}, which are {low}..{high}", smv.quote(term), smv.quote(owner))
         };
+        // Only the elements that the index can reach are chosen among, so a constant one costs nothing.
         let Some(reach) = Values::range(low, high).within(self.system.exprs.bounds(index.expr)) else {
             return Some(self.error("index-out-of-bounds", self.tree.span(term), message(self, "is"), None));
         };
@@ -153,7 +155,7 @@ impl Smv {
         let guards: Vec<ExprId> =
             (reach.low..reach.high).map(|at| exprs.among(index.expr, &Values::range(at, at))).collect();
         let outside = exprs.among(index.expr, &Values::range(low, high).complement());
-        let astray =
+        let out_of_bounds =
             self.fault_if(outside, self.tree.span(term), Some((index.expr, "index", index.ty.sort())), |smv| {
                 Diagnostic::error("index-out-of-bounds", message(smv, "can be"))
             });
@@ -161,7 +163,7 @@ impl Smv {
             let message = format!("the elements of {} are not all arrays of the same bounds", self.quote(owner));
             return Some(self.error("type-mismatch", span, message, None));
         };
-        let fault = self.first_fault([array.fault, index.fault, astray, element.fault]);
+        let fault = self.first_fault([array.fault, index.fault, out_of_bounds, element.fault]);
         Some(Meaning { fault, ty: array.ty, assignable: array.assignable && fixed, ..element })
     }
 }

@@ -36,7 +36,9 @@ impl Smv {
     /// `{a, b}` or `a union b`.
     pub(super) fn union(&mut self, terms: &[Term], scope: InstanceId) -> Option<Meaning> {
         let members: Vec<Meaning> = terms.iter().map(|&term| self.meaning(term, scope)).collect();
-        let (mut ranges, mut others) = (Vec::with_capacity(terms.len()), Vec::new());
+        // The constants become one set of ranges.
+        let mut ranges = Vec::with_capacity(terms.len());
+        let mut others = Vec::new();
         for (&term, &member) in terms.iter().zip(&members) {
             match member.shape {
                 _ if matches!(member.ty, Type::Word { .. }) => {
@@ -117,25 +119,29 @@ impl Smv {
     /// Whether all of `values` are in `set`. If one is missing, then the least such is the start of a range of
     /// `values` or follows a member of `set`, so only those need testing.
     fn covers(&mut self, set: Shape, values: &Values) -> ExprId {
-        let mut candidates: Vec<ExprId> = values.ranges().iter().map(|r| self.system.exprs.constant(r.0)).collect();
+        let mut candidates: Vec<ExprId> =
+            values.ranges().iter().map(|&(low, _)| self.system.exprs.constant(low)).collect();
         let mut leaf = |smv: &mut Self, leaf: Leaf<'_>| {
             let exprs = &mut smv.system.exprs;
             match leaf {
                 Leaf::One(member) => candidates.push(exprs.binary(Op::Add, member, ExprId::TRUE)),
-                Leaf::Many(members) => candidates.extend(members.ranges().iter().map(|r| exprs.constant(r.1 + 1))),
+                Leaf::Many(members) => {
+                    candidates.extend(members.ranges().iter().map(|&(_, high)| exprs.constant(high + 1)))
+                }
             }
             ExprId::FALSE
         };
         self.fold(set, &mut leaf, &Exprs::or, &mut FxHashMap::default());
         for candidate in &mut candidates {
-            let (wanted, present) = (self.system.exprs.among(*candidate, values), self.membership(*candidate, set));
+            let wanted = self.system.exprs.among(*candidate, values);
+            let present = self.membership(*candidate, set);
             *candidate = self.system.exprs.implies(wanted, present);
         }
         self.system.exprs.and(&candidates)
     }
 
     /// Whether `set` has a member outside `domain`.
-    pub(super) fn escapes(&mut self, set: Shape, domain: &Values) -> ExprId {
+    pub(super) fn has_member_outside(&mut self, set: Shape, domain: &Values) -> ExprId {
         let outside = domain.complement();
         let mut done = FxHashMap::default();
         let mut leaf = |smv: &mut Self, leaf: Leaf<'_>| match leaf {
@@ -147,7 +153,7 @@ impl Smv {
     }
 
     /// A member of `set` that is outside `domain`, wherever there is one.
-    pub(super) fn escapee(&mut self, set: Shape, domain: &Values) -> ExprId {
+    pub(super) fn member_outside(&mut self, set: Shape, domain: &Values) -> ExprId {
         let outside = domain.complement();
         let mut leaf = |smv: &mut Self, leaf: Leaf<'_>| match leaf {
             Leaf::One(member) => member,
@@ -165,15 +171,17 @@ impl Smv {
 
     /// The guards and members of a set that are not constant.
     pub(super) fn parts(&self, shape: Shape) -> Vec<ExprId> {
-        let (mut pending, mut seen, mut parts) = (vec![shape], FxHashSet::default(), Vec::new());
+        let mut pending = vec![shape];
+        let mut seen = FxHashSet::default();
+        let mut parts = Vec::new();
         while let Some(shape) = pending.pop() {
             match shape {
                 Shape::Scalar(expr) => parts.push(expr),
                 Shape::Set(id) => match &self.sets[id.0 as usize] {
                     Set::Union(members) if seen.insert(id) => pending.extend(members),
                     Set::Case(branches, otherwise) if seen.insert(id) => {
-                        parts.extend(branches.iter().map(|branch| branch.0));
-                        pending.extend(branches.iter().map(|branch| branch.1).chain([*otherwise]));
+                        parts.extend(branches.iter().map(|&(guard, _)| guard));
+                        pending.extend(branches.iter().map(|&(_, value)| value).chain([*otherwise]));
                     }
                     _ => {}
                 },
@@ -196,8 +204,11 @@ impl Smv {
         deeper(|| match shape {
             Shape::Scalar(expr) => Shape::Scalar(self.system.exprs.shift(expr)),
             Shape::Array(id) => {
-                let (low, mut elements) = (self.arrays[id as usize].low, self.arrays[id as usize].elements.clone());
-                elements.iter_mut().for_each(|element| *element = self.shifted(*element));
+                let low = self.arrays[id as usize].low;
+                let mut elements = self.arrays[id as usize].elements.clone();
+                for element in &mut elements {
+                    *element = self.shifted(*element);
+                }
                 self.add_array(low, elements, Type::None).shape
             }
             Shape::Set(id) if done.contains_key(&id) => done[&id],
@@ -209,7 +220,8 @@ impl Smv {
                     }
                     Set::Case(mut branches, otherwise) => {
                         for (guard, part) in &mut branches {
-                            (*guard, *part) = (self.system.exprs.shift(*guard), self.shifted_shape(*part, done));
+                            *guard = self.system.exprs.shift(*guard);
+                            *part = self.shifted_shape(*part, done);
                         }
                         Set::Case(branches, self.shifted_shape(otherwise, done))
                     }

@@ -12,47 +12,53 @@ use crate::formula::{self, Vocabulary};
 use crate::syntax::{Form, Item, Operator, Section, SpecSyntax, Term, Tree, without_comments};
 use crate::{Diagnostic, Spec, SpecKind, ltl};
 
-struct Scoped<'a>(&'a mut Smv, InstanceId, SpecKind);
+/// The names of one instance, for a spec of one kind.
+struct Scoped<'a> {
+    smv: &'a mut Smv,
+    scope: InstanceId,
+    kind: SpecKind,
+}
 
 impl Vocabulary for Scoped<'_> {
     fn syntax(&self) -> (&Tree, &Sources) {
-        (&self.0.tree, &self.0.sources)
+        (&self.smv.tree, &self.smv.sources)
     }
 
     fn atom(&mut self, term: Term, checked: bool) -> Option<Atom> {
-        let value = self.0.boolean(term, self.1)?;
-        if self.2 != SpecKind::Ltl {
-            self.0.refuse_step(&[value.expr], self.0.tree.span(term), "a CTL formula", false)?;
+        let value = self.smv.boolean(term, self.scope)?;
+        if self.kind != SpecKind::Ltl {
+            self.smv.refuse_step(&[value.expr], self.smv.tree.span(term), "a CTL formula", false)?;
         }
         if !checked {
-            self.0.rule_out(value.fault);
+            self.smv.rule_out(value.fault);
         }
-        if self.2 != SpecKind::Ctl {
+        if self.kind != SpecKind::Ctl {
             return Some(Atom::new(value.expr.0));
         }
-        self.0.system.atoms.entry(value.expr).or_insert_with(|| {
-            let text = without_comments(self.0.sources.text(self.0.tree.span(term)));
-            if self.1 == InstanceId::MAIN {
+        self.smv.system.atoms.entry(value.expr).or_insert_with(|| {
+            let text = without_comments(self.smv.sources.text(self.smv.tree.span(term)));
+            if self.scope == InstanceId::MAIN {
                 text
             } else {
-                format!("{text} IN {}", self.0.instances[self.1.index()].path)
+                format!("{text} IN {}", self.smv.instances[self.scope.index()].path)
             }
         });
         Some(Atom::new(value.expr.0))
     }
 
     fn step_count(&mut self, term: Term) -> Option<i64> {
-        self.0.constant(term, self.1)
+        self.smv.constant(term, self.scope)
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
-        self.0.diagnostics.push(diagnostic);
+        self.smv.diagnostics.push(diagnostic);
     }
 }
 
 impl Smv {
     pub(super) fn specs(&mut self, items: &Items<'_>) -> Vec<Spec> {
-        let (mut specs, mut names) = (Vec::new(), FxHashMap::default());
+        let mut specs = Vec::new();
+        let mut names = FxHashMap::default();
         for &(item, scope) in items {
             let Item::Spec(syntax) = *item else { continue };
             let Some(context) = syntax.context.map_or(Some(scope), |term| self.context(term, scope)) else { continue };
@@ -82,7 +88,8 @@ impl Smv {
 
     /// A spec from outside the file. With no word before it, it is CTL.
     pub(super) fn free_standing_spec(&mut self, section: Option<Section>, body: Term) -> Spec {
-        let (section, span) = (section.unwrap_or(Section::CtlSpec), self.tree.span(body));
+        let section = section.unwrap_or(Section::CtlSpec);
+        let span = self.tree.span(body);
         let syntax = SpecSyntax { section, name: None, body, second: None, most: false, context: None, span };
         Spec { text: self.sources.text(span).to_owned(), ..self.spec(syntax, InstanceId::MAIN) }
     }
@@ -90,9 +97,13 @@ impl Smv {
     fn spec(&mut self, syntax: SpecSyntax, scope: InstanceId) -> Spec {
         let (kind, question) = match syntax.section {
             Section::InvarSpec => (SpecKind::Invariant, self.invariant(syntax.body, scope)),
-            Section::LtlSpec => (SpecKind::Ltl, Some(ltl::read(&mut Scoped(self, scope, SpecKind::Ltl), syntax.body))),
+            Section::LtlSpec => {
+                (SpecKind::Ltl, Some(ltl::read(&mut Scoped { smv: self, scope, kind: SpecKind::Ltl }, syntax.body)))
+            }
             Section::Compute => (SpecKind::Compute, self.compute(syntax, scope)),
-            _ => (SpecKind::Ctl, Some(formula::ctl(&mut Scoped(self, scope, SpecKind::Ctl), syntax.body))),
+            _ => {
+                (SpecKind::Ctl, Some(formula::ctl(&mut Scoped { smv: self, scope, kind: SpecKind::Ctl }, syntax.body)))
+            }
         };
         let mut text = without_comments(self.sources.text(syntax.span));
         if scope != InstanceId::MAIN {
@@ -111,7 +122,7 @@ impl Smv {
     }
 
     fn compute(&mut self, syntax: SpecSyntax, scope: InstanceId) -> Option<Question> {
-        let mut read = |term| formula::ctl(&mut Scoped(self, scope, SpecKind::Compute), term);
+        let mut read = |term| formula::ctl(&mut Scoped { smv: self, scope, kind: SpecKind::Compute }, term);
         match (read(syntax.body), read(syntax.second?)) {
             (Question::Ctl(from, _), Question::Ctl(to, _)) => {
                 Some(Question::Compute { most: syntax.most, ends: [from, to] })

@@ -56,7 +56,9 @@ impl Smv {
 
     pub(super) fn range(&mut self, low: Term, high: Term, scope: InstanceId) -> Option<Bounds> {
         let span = self.tree.span(low).to(self.tree.span(high));
-        let (low, high) = (self.constant(low, scope), self.constant(high, scope));
+        // Both ends are checked before either error ends the work.
+        let low = self.constant(low, scope);
+        let high = self.constant(high, scope);
         let (low, high) = (low?, high?);
         if low > high {
             self.error("empty-range", span, format!("the range `{low}..{high}` is empty"), None);
@@ -95,12 +97,20 @@ impl Smv {
                     None
                 }
             };
-            members.extend(value.map(|value| (value, term)));
+            if let Some(value) = value {
+                members.push((value, term));
+            }
         }
         members.sort_by_key(|&(value, _)| value);
-        for pair in members.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            let message = format!("{} is listed twice", self.quote(pair[1].1));
-            self.error("declared-twice", self.tree.span(pair[1].1), message, None);
+        for (&(earlier, _), &(value, term)) in members.iter().zip(members.iter().skip(1)) {
+            if value == earlier {
+                self.error(
+                    "declared-twice",
+                    self.tree.span(term),
+                    format!("{} is listed twice", self.quote(term)),
+                    None,
+                );
+            }
         }
         if members.len() < terms.len() {
             return None;

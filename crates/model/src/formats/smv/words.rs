@@ -48,7 +48,9 @@ impl Smv {
 
     pub(super) fn bits(&mut self, word: Term, high: Term, low: Term, scope: InstanceId) -> Option<Scalar> {
         let span = self.tree.span(high).to(self.tree.span(low));
-        let (value, high, low) = (self.scalar(word, scope), self.constant(high, scope), self.constant(low, scope));
+        let value = self.scalar(word, scope);
+        let high = self.constant(high, scope);
+        let low = self.constant(low, scope);
         let (value, high, low) = (value?, high?, low?);
         let (_, width) = self.as_word(word, value)?;
         if !(0 <= low && low <= high && high < i64::from(width)) {
@@ -60,46 +62,45 @@ impl Smv {
         Some(self.word(shifted, false, (high - low + 1) as u8, value.fault))
     }
 
-    pub(super) fn concatenation(&mut self, high: (Term, Scalar), low: (Term, Scalar), span: Span) -> Option<Scalar> {
-        let (above, below) = (self.as_word(high.0, high.1), self.as_word(low.0, low.1));
+    pub(super) fn concatenation(
+        &mut self,
+        (high_term, high): (Term, Scalar),
+        (low_term, low): (Term, Scalar),
+        span: Span,
+    ) -> Option<Scalar> {
+        let above = self.as_word(high_term, high);
+        let below = self.as_word(low_term, low);
         let ((_, above), (_, below)) = (above?, below?);
         let width = self.checked_width(i64::from(above + below), span)?;
-        let top = self.by_constant(Op::ShiftLeft, high.1.expr, i64::from(below));
-        let bottom = self.system.exprs.wrap(low.1.expr, below, false);
+        let top = self.by_constant(Op::ShiftLeft, high.expr, i64::from(below));
+        let bottom = self.system.exprs.wrap(low.expr, below, false);
         let joined = self.system.exprs.binary(Op::BitOr, top, bottom);
-        let fault = self.first_fault([high.1.fault, low.1.fault]);
+        let fault = self.first_fault([high.fault, low.fault]);
         Some(self.word(joined, false, width, fault))
     }
 
     pub(super) fn shift(
         &mut self,
         operator: Operator,
-        word: (Term, Scalar),
+        (word_term, word): (Term, Scalar),
         (term, by): (Term, Scalar),
     ) -> Option<Scalar> {
-        let (_, width) = self.as_word(word.0, word.1)?;
+        let (_, width) = self.as_word(word_term, word)?;
         if !by.ty.is_integer() && !matches!(by.ty, Type::Word { signed: false, .. }) {
             return self.not_of_type(term, by.into(), Type::Integer, "an integer or an unsigned word");
         }
         let op = match operator {
             Operator::ShiftLeft => Op::ShiftLeft,
-            _ if word.1.ty == Type::FULL_WORD => Op::UnsignedShiftRight,
+            _ if word.ty == Type::FULL_WORD => Op::UnsignedShiftRight,
             _ => Op::ShiftRight,
         };
         let span = self.tree.span(term);
         let outside = self.system.exprs.among(by.expr, &Values::range(0, i64::from(width)).complement());
-        let too_far = self.fault_if(
-            outside,
-            span,
-            Some((by.expr, "shift", Sort::Scalar)).filter(|_| by.ty.is_integer()),
-            |smv| {
-                Diagnostic::error(
-                    "shift-out-of-range",
-                    format!("the shift {} can be outside 0..{width}", smv.quote(term)),
-                )
-            },
-        );
-        let result = self.arithmetic(op, word.1, by, span);
+        let culprit = by.ty.is_integer().then_some((by.expr, "shift", Sort::Scalar));
+        let too_far = self.fault_if(outside, span, culprit, |smv| {
+            Diagnostic::error("shift-out-of-range", format!("the shift {} can be outside 0..{width}", smv.quote(term)))
+        });
+        let result = self.arithmetic(op, word, by, span);
         Some(Scalar { fault: self.first_fault([result.fault, too_far]), ..result })
     }
 
@@ -111,8 +112,10 @@ impl Smv {
             (Max | Min, &[a, b]) => self.extreme(builtin == Max, a, b, scope),
             (Extend | Resize, &[word, bits]) => self.resize(builtin == Extend, word, bits, scope),
             (UnsignedConstant | SignedConstant, &[value, width]) => {
-                let (signed, at) = (builtin == SignedConstant, self.tree.span(value));
-                let (value, width) = (self.constant(value, scope), self.width(width, scope));
+                let signed = builtin == SignedConstant;
+                let at = self.tree.span(value);
+                let value = self.constant(value, scope);
+                let width = self.width(width, scope);
                 let (value, width) = (value?, width?);
                 if !Bounds::of_word(width, signed).covers(Bounds::exactly(value)) || (value < 0 && !signed) {
                     let message = format!("{value} does not fit in {}", Type::Word { signed, width });
@@ -137,12 +140,16 @@ impl Smv {
 
     fn count(&mut self, terms: &[Term], span: Span, scope: InstanceId) -> Option<Scalar> {
         let operands: Vec<_> = terms.iter().map(|&term| self.boolean(term, scope)).collect();
-        let zero = Scalar::sure(ExprId::FALSE, Type::Integer);
-        operands.into_iter().try_fold(zero, |sum, operand| Some(self.arithmetic(Op::Add, sum, operand?, span)))
+        let mut sum = Scalar::sure(ExprId::FALSE, Type::Integer);
+        for operand in operands {
+            sum = self.arithmetic(Op::Add, sum, operand?, span);
+        }
+        Some(sum)
     }
 
     fn extreme(&mut self, greatest: bool, left: Term, right: Term, scope: InstanceId) -> Option<Scalar> {
-        let (a, b) = (self.number(left, scope), self.number(right, scope));
+        let a = self.number(left, scope);
+        let b = self.number(right, scope);
         let (a, b) = (a?, b?);
         self.same_type(right, b, a.ty)?;
         let take_b = if greatest { self.less(a, b) } else { self.less(b, a) };
@@ -151,8 +158,10 @@ impl Smv {
     }
 
     fn resize(&mut self, relative: bool, word: Term, bits: Term, scope: InstanceId) -> Option<Scalar> {
-        let (value, span) = (self.scalar(word, scope), self.tree.span(bits));
-        let (bits, value) = (self.constant(bits, scope)?, value?);
+        let span = self.tree.span(bits);
+        let value = self.scalar(word, scope);
+        let bits = self.constant(bits, scope)?;
+        let value = value?;
         let (signed, old) = self.as_word(word, value)?;
         if relative && bits < 0 {
             self.error("word-width", span, "`extend` cannot take bits away".into(), "use `resize`".to_owned());
@@ -164,8 +173,8 @@ impl Smv {
         }
         // A signed word keeps its sign bit, above its lowest bits.
         let sign = -1_i64 << (width - 1);
-        let (low, filled) =
-            (self.by_constant(Op::BitAnd, value.expr, !sign), self.by_constant(Op::BitOr, value.expr, sign));
+        let low = self.by_constant(Op::BitAnd, value.expr, !sign);
+        let filled = self.by_constant(Op::BitOr, value.expr, sign);
         let negative = self.by_constant(Op::Less, value.expr, 0);
         let expr = self.system.exprs.case(&[(negative, filled)], low);
         Some(self.word(expr, true, width, value.fault))
