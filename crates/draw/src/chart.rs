@@ -42,6 +42,7 @@ fn span(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
 }
 
 fn plain(number: &f64) -> String {
+    // Adding 0 turns -0 into 0.
     let text = format!("{:.3}", number + 0.0);
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
@@ -59,7 +60,8 @@ fn framed(title: &str, legend: &[&str], size: (u32, u32), draw: impl FnOnce(&Are
             top.draw(&Text::new(&*name, (x + 17, 26), FONT))?;
             x += 32 + 7 * name.chars().count() as i32;
         }
-        draw(&rest).and_then(|()| whole.present())
+        draw(&rest)?;
+        whole.present()
     };
     // Drawing in memory cannot fail.
     let _ = paint();
@@ -69,12 +71,12 @@ fn framed(title: &str, legend: &[&str], size: (u32, u32), draw: impl FnOnce(&Are
 
 /// One line for each series, whose values are for generations 1, 2 and so on.
 pub fn lines(title: &str, series: &[(String, Vec<f64>)], size: (u32, u32)) -> String {
-    framed(title, &Vec::from_iter(series.iter().map(|each| &*each.0)), size, |area| {
-        let longest = series.iter().map(|each| each.1.len()).max().unwrap_or(0).max(2);
+    framed(title, &Vec::from_iter(series.iter().map(|(name, _)| &**name)), size, |area| {
+        let longest = series.iter().map(|(_, values)| values.len()).max().unwrap_or(0).max(2);
         let mut builder = ChartBuilder::on(area);
         builder.margin_right(18).margin_top(6).x_label_area_size(38).y_label_area_size(52);
-        let mut chart =
-            builder.build_cartesian_2d(1.0..longest as f64, span(series.iter().flat_map(|each| &each.1).copied()))?;
+        let mut chart = builder
+            .build_cartesian_2d(1.0..longest as f64, span(series.iter().flat_map(|(_, values)| values).copied()))?;
         let mut mesh = chart.configure_mesh();
         mesh.max_light_lines(1)
             .light_line_style(TRANSPARENT)
@@ -122,7 +124,7 @@ type Plane = Cartesian2d<plotters::coord::types::RangedCoordf64, plotters::coord
 /// Two bars for each name.
 pub fn bars(title: &str, legend: [&str; 2], values: &[(String, [f64; 2])]) -> String {
     framed(title, &legend, (480, 72 + 26 * values.len() as u32), |area| {
-        let names = Vec::from_iter(values.iter().map(|each| short(&each.0)));
+        let names = Vec::from_iter(values.iter().map(|(name, _)| short(name)));
         let bars = values.iter().enumerate().flat_map(|(row, (_, pair))| {
             let bar = move |side: usize| {
                 let top = 0.38 - 0.38 * side as f32 - row as f32;
@@ -130,19 +132,20 @@ pub fn bars(title: &str, legend: [&str; 2], values: &[(String, [f64; 2])]) -> St
             };
             [0, 1].map(bar)
         });
-        rows(area, &names, span(values.iter().flat_map(|each| each.1).chain([0.0])))?.draw_series(bars).map(drop)
+        rows(area, &names, span(values.iter().flat_map(|(_, pair)| *pair).chain([0.0])))?.draw_series(bars).map(drop)
     })
 }
 
 /// For each name, the quartiles of its values, with whiskers to the least and the greatest.
 pub fn boxes(title: &str, groups: &[(String, Vec<f64>)], size: (u32, u32)) -> String {
     framed(title, &[], size, |area| {
-        let names = Vec::from_iter(groups.iter().map(|each| short(&each.0)));
-        let mut chart = rows(area, &names, span(groups.iter().flat_map(|each| &each.1).copied()))?;
-        for (row, (_, values)) in groups.iter().enumerate().filter(|group| !group.1.1.is_empty()) {
+        let names = Vec::from_iter(groups.iter().map(|(name, _)| short(name)));
+        let mut chart = rows(area, &names, span(groups.iter().flat_map(|(_, values)| values).copied()))?;
+        for (row, (_, values)) in groups.iter().enumerate().filter(|(_, (_, values))| !values.is_empty()) {
             let [_, low, median, high, _] = Quartiles::new(values).values().map(f64::from);
             let [least, most] = [f64::min, f64::max].map(|end| values.iter().copied().fold(median, end));
-            let (y, colour) = (-(row as f32), colour(row));
+            let y = -(row as f32);
+            let colour = colour(row);
             chart.draw_series([Rectangle::new([(low, y + 0.3), (high, y - 0.3)], colour.mix(0.45).filled())])?;
             let strokes = [[(least, y), (low, y)], [(high, y), (most, y)], [(median, y + 0.3), (median, y - 0.3)]];
             chart.draw_series(strokes.map(|ends| PathElement::new(ends, colour.stroke_width(2))))?;

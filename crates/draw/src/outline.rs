@@ -40,13 +40,13 @@ pub enum Mark {
 /// One or more trees, to be drawn. Labels are plain text, as in a [`Diagram`](crate::Diagram).
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
-    nodes: Vec<Node>,
+    nodes: Vec<OutlineNode>,
     /// The last node and its ancestors.
     open: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
-struct Node {
+struct OutlineNode {
     parent: Option<usize>,
     shape: Shape,
     label: String,
@@ -66,6 +66,31 @@ impl Shape {
     }
 }
 
+impl Mark {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Added => "new",
+            Self::Removed => "removed",
+            Self::Changed => "changed",
+        }
+    }
+
+    fn colour(self) -> &'static str {
+        match self {
+            Self::Added => "#15803d",
+            Self::Removed => "#b91c1c",
+            Self::Changed => "#b45309",
+        }
+    }
+}
+
+/// The top right corner of a node, from which the lines to its children start.
+#[derive(Clone, Copy)]
+struct Corner {
+    right: f64,
+    top: f64,
+}
+
 impl Outline {
     /// An outline with no nodes.
     pub fn new() -> Self {
@@ -75,7 +100,7 @@ impl Outline {
     /// Adds a node under the last one that is less deep. Depth 0 starts a tree. The first line of `label` is its title.
     pub fn add_node(&mut self, depth: usize, shape: Shape, label: &str) {
         self.open.truncate(depth);
-        self.nodes.push(Node { parent: self.open.last().copied(), shape, label: label.to_owned(), mark: None });
+        self.nodes.push(OutlineNode { parent: self.open.last().copied(), shape, label: label.to_owned(), mark: None });
         self.open.push(self.nodes.len() - 1);
     }
 
@@ -100,7 +125,9 @@ impl Outline {
     pub fn marked(mut self, marks: &[Option<Mark>]) -> Self {
         for (node, &mark) in self.nodes.iter_mut().zip(marks) {
             node.mark = mark;
-            node.label.extend(mark.map(|mark| ["\n(new)", "\n(removed)", "\n(changed)"][mark as usize]));
+            if let Some(mark) = mark {
+                node.label += &format!("\n({})", mark.word());
+            }
         }
         self
     }
@@ -110,53 +137,63 @@ impl Outline {
         let mut dot =
             "digraph tree {\n  ordering=out;\n  node [shape=box, style=filled, fontname=\"Helvetica\"];\n".to_owned();
         for (number, node) in self.nodes.iter().enumerate() {
-            let _ =
-                writeln!(dot, "  n{number} [label={}, fillcolor=\"{}\"];", quoted(&node.label), node.shape.style().0);
-            node.parent.into_iter().for_each(|parent| _ = writeln!(dot, "  n{parent} -> n{number};"));
+            let (fill, _) = node.shape.style();
+            let _ = writeln!(dot, "  n{number} [label={}, fillcolor=\"{fill}\"];", quoted(&node.label));
+            if let Some(parent) = node.parent {
+                let _ = writeln!(dot, "  n{parent} -> n{number};");
+            }
         }
         dot + "}\n"
     }
 
     /// The trees as an SVG picture.
     pub fn to_svg(&self) -> String {
-        // The right side and the top of each node. A first child is level with its parent.
-        let (mut corners, mut body, mut far) = (Vec::<(f64, f64)>::new(), String::new(), (0.0_f64, 0.0_f64));
+        let mut corners: Vec<Corner> = Vec::new();
+        let mut body = String::new();
+        // How far the nodes so far reach.
+        let mut right = 0.0_f64;
+        let mut bottom = 0.0_f64;
         for (number, node) in self.nodes.iter().enumerate() {
             let (title, details) = label::title_and_body(&node.label);
             let width = label::columns(&title).max(label::columns(&details)) as f64 * CHARACTER + 3.0 * PADDING;
             let height = (title.len() + details.len()) as f64 * LINE + 2.0 * PADDING;
             let (x, y) = match node.parent {
-                Some(parent) => {
-                    (corners[parent].0 + ACROSS, if parent + 1 == number { corners[parent].1 } else { far.1 + BETWEEN })
-                }
-                None => (2.0 * BETWEEN, far.1 + 2.0 * BETWEEN),
+                // A first child is level with its parent.
+                Some(parent) if parent + 1 == number => (corners[parent].right + ACROSS, corners[parent].top),
+                Some(parent) => (corners[parent].right + ACROSS, bottom + BETWEEN),
+                None => (2.0 * BETWEEN, bottom + 2.0 * BETWEEN),
             };
-            if let Some((side, top)) = node.parent.map(|parent| corners[parent]) {
-                let (from, to) = (top + PADDING + LINE / 2.0, y + PADDING + LINE / 2.0);
+            if let Some(Corner { right: side, top }) = node.parent.map(|parent| corners[parent]) {
+                let from = top + PADDING + LINE / 2.0;
+                let to = y + PADDING + LINE / 2.0;
                 let _ = write!(
                     body,
                     r##"<path d="M{side:.1} {from}h{}V{to}H{x:.1}" fill="none" stroke="#64748b"/>"##,
                     ACROSS / 2.0
                 );
             }
-            let ((fill, radius), class) = (node.shape.style(), format!("node {:?}", node.shape).to_lowercase());
-            let edge = node.mark.map_or(r##"stroke="#64748b""##.into(), |mark| {
-                format!(r#"stroke="{}" stroke-width="2.5""#, ["#15803d", "#b91c1c", "#b45309"][mark as usize])
-            });
+            let (fill, radius) = node.shape.style();
+            let class = format!("node {:?}", node.shape).to_lowercase();
+            let edge = match node.mark {
+                Some(mark) => format!(r#"stroke="{}" stroke-width="2.5""#, mark.colour()),
+                None => r##"stroke="#64748b""##.into(),
+            };
             let _ = write!(
                 body,
                 r##"<g class="{class}"><rect x="{x:.1}" y="{y}" width="{width:.1}" height="{height}" rx="{radius}" fill="{fill}" {edge}/>"##
             );
             for (row, line) in title.iter().chain(&details).enumerate() {
-                let (left, base) = (x + 1.5 * PADDING, y + PADDING + (row + 1) as f64 * LINE - 3.5);
+                let left = x + 1.5 * PADDING;
+                let base = y + PADDING + (row + 1) as f64 * LINE - 3.5;
                 let style = if row < title.len() { r#"font-weight="bold""# } else { r##"fill="#475569""## };
                 let _ = write!(body, r#"<text x="{left:.1}" y="{base}" {style}>{}</text>"#, escape_xml(line));
             }
             body.push_str("</g>\n");
-            corners.push((x + width, y));
-            far = (far.0.max(x + width), far.1.max(y + height));
+            corners.push(Corner { right: x + width, top: y });
+            right = right.max(x + width);
+            bottom = bottom.max(y + height);
         }
-        let [width, height] = [far.0, far.1].map(|side| (side + 2.0 * BETWEEN).ceil());
+        let [width, height] = [right, bottom].map(|side| (side + 2.0 * BETWEEN).ceil());
         let size = format!(r#"width="{width}" height="{height}""#);
         let font = format!(r##"font-family="{FONTS}" font-size="12" fill="#0f172a""##);
         format!(

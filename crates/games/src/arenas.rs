@@ -21,7 +21,8 @@ pub fn outside_game(game: &Item) -> Result<Option<CommandArena>, Error> {
     let mut errors = Vec::new();
     let table = game.table(&mut errors).filter(|table| table.get("command").is_some());
     let arena = table.and_then(|table| CommandArena::read(table, &mut errors));
-    conclude(errors).map(|_| arena)
+    conclude(errors)?;
+    Ok(arena)
 }
 
 /// As [`arena_of`], of a `[game]` alone.
@@ -29,15 +30,24 @@ pub fn arena_of_game(item: &Item) -> Result<Box<dyn Arena + Send>, Error> {
     if let Some(arena) = outside_game(item)? {
         return Ok(Box::new(arena));
     }
-    let (errors, mut game) = (&mut Vec::new(), Zombies::new());
+    let errors = &mut Vec::new();
+    let mut game = Zombies::new();
     if let Some(table) = item.table(errors) {
         table.allow(&["name", "command", "map", "humans", "seconds"], "`[game]`", errors);
-        table.require("name", "`[game]`", errors).and_then(|name| name.choice(&[("zombies", ())], errors));
+        if let Some(name) = table.require("name", "`[game]`", errors) {
+            name.choice(&[("zombies", ())], errors);
+        }
         let maps = Map::ALL.map(|map| (map.name(), map));
-        game = table.get("map").and_then(|map| map.choice(&maps, errors)).into_iter().fold(game, Zombies::map);
-        let mut count = |key, most| table.get(key).and_then(|item| item.count(1, most, errors)).into_iter();
-        game = count("humans", MOST_HUMANS).fold(game, Zombies::humans);
-        game = count("seconds", MOST_SECONDS).fold(game, Zombies::seconds);
+        if let Some(map) = table.get("map").and_then(|map| map.choice(&maps, errors)) {
+            game = game.map(map);
+        }
+        let mut count = |key, most| table.get(key).and_then(|item| item.count(1, most, errors));
+        if let Some(humans) = count("humans", MOST_HUMANS) {
+            game = game.humans(humans);
+        }
+        if let Some(seconds) = count("seconds", MOST_SECONDS) {
+            game = game.seconds(seconds);
+        }
     }
     conclude(std::mem::take(errors))?;
     Ok(Box::new(game))

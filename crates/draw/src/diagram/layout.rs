@@ -125,6 +125,13 @@ struct Slot {
     band: usize,
 }
 
+/// A strip across the page that holds a row of boxes or of labels.
+#[derive(Clone, Copy)]
+struct Band {
+    top: f64,
+    bottom: f64,
+}
+
 /// The slot of each state, and of each link in every band that it passes.
 struct Slots {
     states: Vec<Slot>,
@@ -144,17 +151,26 @@ impl Layout {
 
     /// The top left and bottom right corners of the picture.
     pub(super) fn bounds(&self) -> (Point, Point) {
-        let (mut left, mut right, mut bottom) = (f64::MAX, 0.0_f64, 0.0_f64);
+        let mut left = f64::MAX;
+        let mut right = 0.0_f64;
+        let mut bottom = 0.0_f64;
         let mut cover = |from: f64, to: f64, down_to: f64| {
-            (left, right, bottom) = (left.min(from), right.max(to), bottom.max(down_to));
+            left = left.min(from);
+            right = right.max(to);
+            bottom = bottom.max(down_to);
         };
         for state in &self.states {
-            let (panel, (before, after)) = (&state.panel, state.overhang());
+            let panel = &state.panel;
+            let (before, after) = state.overhang();
             cover(panel.left() - before, panel.right() + after, panel.centre.y + state.height() / 2.0);
         }
         for route in &self.routes {
-            route.points.iter().for_each(|point| cover(point.x, point.x, point.y));
-            route.label.iter().for_each(|label| cover(label.left(), label.right(), label.bottom()));
+            for point in &route.points {
+                cover(point.x, point.x, point.y);
+            }
+            if let Some(label) = &route.label {
+                cover(label.left(), label.right(), label.bottom());
+            }
         }
         (Point { x: left.min(right) - MARGIN, y: -MARGIN }, Point { x: right + MARGIN, y: bottom + MARGIN })
     }
@@ -219,7 +235,7 @@ impl Layout {
 
     fn place(&mut self, links: &[Link], slots: &Slots) {
         let bands = self.bands(links, slots);
-        let centre = |slot: Slot| Point { x: slot.x, y: (bands[slot.band].0 + bands[slot.band].1) / 2.0 };
+        let centre = |slot: Slot| Point { x: slot.x, y: (bands[slot.band].top + bands[slot.band].bottom) / 2.0 };
         for (state, &slot) in self.states.iter_mut().zip(&slots.states) {
             state.panel.centre = centre(slot);
             if let Some(label) = &mut state.loop_label {
@@ -231,11 +247,11 @@ impl Layout {
         for (index, (link, route)) in links.iter().zip(&mut self.routes).enumerate() {
             let way = &slots.links[index];
             let mut run = |x, top, bottom| route.points.extend([Point { x, y: top }, Point { x, y: bottom }]);
-            run(exits[index], self.states[link.upper].panel.bottom(), bands[slots.states[link.upper].band].1);
+            run(exits[index], self.states[link.upper].panel.bottom(), bands[slots.states[link.upper].band].bottom);
             for slot in way {
-                run(slot.x, bands[slot.band].0, bands[slot.band].1);
+                run(slot.x, bands[slot.band].top, bands[slot.band].bottom);
             }
-            run(entries[index], bands[slots.states[link.lower].band].0, self.states[link.lower].panel.top());
+            run(entries[index], bands[slots.states[link.lower].band].top, self.states[link.lower].panel.top());
             if link.points_up {
                 route.points.reverse();
             }
@@ -247,11 +263,12 @@ impl Layout {
 
     /// The top and bottom of each band. A gap grows with the distance that arrows cross in it, which
     /// keeps them from running together.
-    fn bands(&self, links: &[Link], slots: &Slots) -> Vec<(f64, f64)> {
+    fn bands(&self, links: &[Link], slots: &Slots) -> Vec<Band> {
         /// Room for a straight arrowhead above and below a row of boxes.
         const HEADROOM: f64 = 8.0;
         let count = slots.states.iter().map(|slot| slot.band + 1).max().unwrap_or(0);
-        let (mut heights, mut gaps) = (vec![0.0_f64; count], vec![12.0_f64; count]);
+        let mut heights = vec![0.0_f64; count];
+        let mut gaps = vec![12.0_f64; count];
         for (state, slot) in self.states.iter().zip(&slots.states) {
             heights[slot.band] = heights[slot.band].max(state.height() + 2.0 * HEADROOM);
         }
@@ -267,7 +284,7 @@ impl Layout {
         }
         let mut top = -HEADROOM;
         let band = |(height, gap): (f64, f64)| {
-            let band = (top, top + height);
+            let band = Band { top, bottom: top + height };
             top += height + gap;
             band
         };
@@ -283,7 +300,7 @@ impl Layout {
             ports.push(0.0);
         }
         for (state, mut side) in sides {
-            side.sort_by(|a, b| a.0.total_cmp(&b.0));
+            side.sort_by(|(a, _), (b, _)| a.total_cmp(b));
             let panel = &self.states[state].panel;
             let mut previous = panel.left();
             for (place, &(toward, link)) in side.iter().enumerate() {

@@ -51,11 +51,12 @@ impl Diagram {
     #[doc(hidden)]
     pub fn of_listing(listing: &Listing) -> Self {
         let mut diagram = Self::new();
-        listing.states.iter().for_each(|(lines, initial)| _ = diagram.add_state(&lines.join("\n"), *initial));
-        listing
-            .transitions
-            .iter()
-            .for_each(|(from, to, label)| diagram.add_transition(StateId(*from), StateId(*to), label));
+        for (lines, initial) in &listing.states {
+            diagram.add_state(&lines.join("\n"), *initial);
+        }
+        for (from, to, label) in &listing.transitions {
+            diagram.add_transition(StateId(*from), StateId(*to), label);
+        }
         diagram
     }
 

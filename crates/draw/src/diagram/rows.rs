@@ -76,7 +76,8 @@ fn span(states: usize, links: &[Link]) -> usize {
     let total = |ends: fn(&Link) -> (usize, usize)| {
         let mut row = vec![0; states];
         let mut moved = true;
-        while std::mem::take(&mut moved) {
+        while moved {
+            moved = false;
             for (near, far) in links.iter().map(ends) {
                 if row[far] <= row[near] {
                     row[far] = row[near] + 1;

@@ -24,20 +24,21 @@ impl fmt::Display for Svg<'_> {
         write!(f, r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="{x} {y} {} {}""#, far.x - x, far.y - y)?;
         writeln!(f, r#" font-family="{FONTS}" font-size="{TEXT_SIZE}" text-anchor="middle" fill="{INK}">"#)?;
         writeln!(f, r#"<rect x="{x}" y="{y}" {size} fill="white"/>"#)?;
-        self.0.routes.iter().try_for_each(|route| arrow(f, route))?;
-        self.0.states.iter().enumerate().try_for_each(|(number, state_box)| state(f, number, state_box))?;
+        for route in &self.0.routes {
+            arrow(f, route)?;
+        }
+        for (number, state_box) in self.0.states.iter().enumerate() {
+            state(f, number, state_box)?;
+        }
         writeln!(f, "</svg>")
     }
 }
 
 fn arrow(f: &mut fmt::Formatter<'_>, route: &Route) -> fmt::Result {
     let (Some(start), Some((&tip, bends))) = (route.points.first(), route.points.split_last()) else { return Ok(()) };
+    let (source, target) = route.ends;
     let (colour, down) = if route.points_up { (RETURN_LINE, -1.0) } else { (LINE, 1.0) };
-    write!(
-        f,
-        r#"<g class="transition" data-ends="{} {}"><path d="M{} {}"#,
-        route.ends.0, route.ends.1, start.x, start.y
-    )?;
+    write!(f, r#"<g class="transition" data-ends="{source} {target}"><path d="M{} {}"#, start.x, start.y)?;
     for step in bends.windows(2) {
         let (from, to) = (step[0], step[1]);
         let middle = (from.y + to.y) / 2.0;

@@ -18,17 +18,17 @@ const GATE_ROOM: usize = 30;
 
 /// What the hunter can tell of one runner in a tick.
 #[derive(Clone, Copy)]
-pub(super) enum Sign {
+pub(super) enum Perception {
     At(Tile),
     Nothing,
     /// Shot or escaped.
     Gone,
 }
 
-pub(super) struct Hunt {
+pub(super) struct HunterController {
     kind: Hunter,
     maze: Maze,
-    dice: Rng,
+    rng: Rng,
     /// From each tile, worked out when first needed.
     distances: Layer<OnceCell<Distances>>,
     threats: Layer<OnceCell<Threat>>,
@@ -41,13 +41,14 @@ pub(super) struct Hunt {
     sensed: bool,
 }
 
-impl Hunt {
-    pub(super) fn new(kind: Hunter, maze: Maze, dice: Rng) -> Self {
-        let (distances, threats) = (maze.grid.layer(OnceCell::new()), maze.grid.layer(OnceCell::new()));
+impl HunterController {
+    pub(super) fn new(kind: Hunter, maze: Maze, rng: Rng) -> Self {
+        let distances = maze.grid.layer(OnceCell::new());
+        let threats = maze.grid.layer(OnceCell::new());
         Self {
             kind,
             maze,
-            dice,
+            rng,
             distances,
             threats,
             guesses: [None; 2],
@@ -58,12 +59,12 @@ impl Hunt {
     }
 
     /// Brings its guesses up to date. It is called in every tick, also while reloading.
-    pub(super) fn notice(&mut self, here: Tile, signs: [Sign; 2]) {
-        self.sensed = signs.iter().any(|sign| matches!(sign, Sign::At(_)));
-        self.guesses = [0, 1].map(|runner| match signs[runner] {
-            Sign::At(tile) => Some(tile),
-            Sign::Nothing => self.guesses[runner].and_then(|guess| self.reckon(here, guess)),
-            Sign::Gone => None,
+    pub(super) fn notice(&mut self, here: Tile, perceptions: [Perception; 2]) {
+        self.sensed = perceptions.iter().any(|perception| matches!(perception, Perception::At(_)));
+        self.guesses = [0, 1].map(|runner| match perceptions[runner] {
+            Perception::At(tile) => Some(tile),
+            Perception::Nothing => self.guesses[runner].and_then(|guess| self.predict(here, guess)),
+            Perception::Gone => None,
         });
     }
 
@@ -74,7 +75,7 @@ impl Hunt {
     /// Where to be in the next tick.
     pub(super) fn step(&mut self, here: Tile) -> Tile {
         if self.post.is_none_or(|post| post == here) {
-            self.post = self.dice.pick(self.maze.open_gates().filter(|&gate| gate != here));
+            self.post = self.rng.pick(self.maze.open_gates().filter(|&gate| gate != here));
         }
         let prey = self.guesses.into_iter().flatten().min_by_key(|&guess| self.steps(here, guess));
         let cost = |next: Tile| match (prey, self.kind) {
@@ -91,8 +92,9 @@ impl Hunt {
     }
 
     /// A runner that is not in sight has probably gone on toward its nearest open gate, by a way that is not.
-    fn reckon(&self, here: Tile, guess: Tile) -> Option<Tile> {
-        let (grid, out) = (&self.maze.grid, self.to(self.nearest_gate(guess)));
+    fn predict(&self, here: Tile, guess: Tile) -> Option<Tile> {
+        let grid = &self.maze.grid;
+        let out = self.to(self.nearest_gate(guess));
         let hidden = grid.moves(guess).filter(|&tile| !grid.in_sight(here, tile));
         hidden.min_by_key(|&tile| out.at(tile)).filter(|&tile| out.at(tile) > 0)
     }
@@ -105,18 +107,23 @@ impl Hunt {
 
     /// How many tiles the prey is nearer to than a hunter on `place` is.
     fn ground(&self, place: Tile, prey: Tile) -> usize {
-        let (hunter, runner) = (self.to(place), self.to(prey));
+        let hunter = self.to(place);
+        let runner = self.to(prey);
         self.maze.grid.floors().filter(|&tile| runner.at(tile) < hunter.at(tile)).count()
     }
 
     /// How many tiles the prey can get to before a hunter on `place` can fire on them.
     fn room(&self, place: Tile, prey: Tile) -> usize {
         let grid = &self.maze.grid;
-        let (threat, run) = (self.threats[place].get_or_init(|| Threat::new(grid, place)), self.to(prey));
-        let (mut met, mut pending, mut room) = (grid.layer(false), vec![prey], 0);
+        let threat = self.threats[place].get_or_init(|| Threat::new(grid, place));
+        let run = self.to(prey);
+        let mut met = grid.layer(false);
+        let mut pending = vec![prey];
+        let mut room = 0;
         while let Some(tile) = pending.pop() {
             for next in grid.neighbours(tile) {
-                if !std::mem::replace(&mut met[next], true) && run.at(next) <= threat.fire[next] {
+                if !met[next] && run.at(next) <= threat.fire[next] {
+                    met[next] = true;
                     room += if self.maze.gates.contains(&next) { GATE_ROOM } else { 1 };
                     pending.push(next);
                 }

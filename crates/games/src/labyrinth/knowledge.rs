@@ -35,7 +35,8 @@ impl Knowledge {
         for tile in self.map.tiles() {
             if !self.seen[tile] && here.within(VIEW, tile) {
                 self.learned |= self.map[tile] != maze.grid[tile] || self.gates.contains(&tile);
-                (self.seen[tile], self.map[tile]) = (true, maze.grid[tile]);
+                self.seen[tile] = true;
+                self.map[tile] = maze.grid[tile];
             }
         }
         let older = self.sighting.map(|(tile, age)| (tile, age + 1));

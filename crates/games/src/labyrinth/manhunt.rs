@@ -17,7 +17,8 @@ impl Manhunt {
     /// Plays a tick, in which the hunter takes a step toward a tile. It waits if that is none, or is not a floor.
     pub fn step(&mut self, toward: Option<[i16; 2]>) {
         let Self(game) = self;
-        let (grid, here) = (&game.maze.grid, game.hunter);
+        let grid = &game.maze.grid;
+        let here = game.hunter;
         let target = toward.map(|[x, y]| Tile::new(x, y)).filter(|&target| grid.floors().any(|floor| floor == target));
         let next = target.and_then(|target| Distances::new(grid, [target]).step(grid, here));
         if !game.is_over() {
@@ -28,13 +29,15 @@ impl Manhunt {
     /// How things stand, as a recording of one frame.
     pub fn scene(&self) -> Value {
         let Self(game) = self;
-        let (mut scene, mut frame) = (replay::scenery(game), replay::frame(game));
+        let mut scene = replay::scenery(game);
+        let mut frame = replay::frame(game);
         for (number, runner) in game.runners.iter().enumerate().filter(|(_, runner)| runner.fate == Fate::Inside) {
             replay::add_intent(&mut frame["runners"][number], runner);
         }
         frame["hunter"]["guesses"] = json!([]);
-        (scene["frames"], scene["ticksLeft"], scene["isOver"]) =
-            (json!([frame]), (TIME_LIMIT - game.tick).into(), game.is_over().into());
+        scene["frames"] = json!([frame]);
+        scene["ticksLeft"] = (TIME_LIMIT - game.tick).into();
+        scene["isOver"] = game.is_over().into();
         scene
     }
 }

@@ -19,11 +19,11 @@ pub(super) struct Maze {
 }
 
 impl Maze {
-    pub(super) fn new(dice: &mut Rng) -> Self {
+    pub(super) fn new(rng: &mut Rng) -> Self {
         let mut grid = loop {
             let mut grid = Grid::new(SIDE, SIDE, false);
-            carve(&mut grid, dice);
-            cut_loops(&mut grid, dice);
+            carve(&mut grid, rng);
+            cut_loops(&mut grid, rng);
             // A cell by the outer hedge does not count, since it may get a gate.
             let inner = |cell: &Tile| (3..SIDE - 3).contains(&cell.x) && (3..SIDE - 3).contains(&cell.y);
             if cells(&grid).filter(inner).filter(|&cell| is_dead_end(&grid, cell)).count() >= FEWEST_DEAD_ENDS {
@@ -32,11 +32,11 @@ impl Maze {
         };
 
         // Past the middle of each side, so that no gate is right by the runners.
-        let mut along = || SIDE / 2 + 2 * dice.below(SIDE as usize / 4) as i16;
+        let mut along = || SIDE / 2 + 2 * rng.below(SIDE as usize / 4) as i16;
         let far = SIDE - 1;
         let gates = [Tile::new(along(), 0), Tile::new(far, along()), Tile::new(along(), far), Tile::new(0, along())];
-        for _ in 0..2 + dice.below(2) {
-            if let Some(gate) = dice.pick(gates.into_iter().filter(|&gate| !grid[gate])) {
+        for _ in 0..2 + rng.below(2) {
+            if let Some(gate) = rng.pick(gates.into_iter().filter(|&gate| !grid[gate])) {
                 grid[gate] = true;
             }
         }
@@ -63,12 +63,13 @@ fn hedges(grid: &Grid, cell: Tile) -> impl Iterator<Item = (Tile, Tile)> + Clone
     sides.filter(|&(hedge, behind)| grid.contains(behind) && !grid[hedge])
 }
 
-fn carve(grid: &mut Grid, dice: &mut Rng) {
+fn carve(grid: &mut Grid, rng: &mut Rng) {
     grid[HUNTER_START] = true;
     let mut trail = vec![HUNTER_START];
     while let Some(&cell) = trail.last() {
-        if let Some((hedge, behind)) = dice.pick(hedges(grid, cell).filter(|&(_, behind)| !grid[behind])) {
-            (grid[hedge], grid[behind]) = (true, true);
+        if let Some((hedge, behind)) = rng.pick(hedges(grid, cell).filter(|&(_, behind)| !grid[behind])) {
+            grid[hedge] = true;
+            grid[behind] = true;
             trail.push(behind);
         } else {
             trail.pop();
@@ -76,10 +77,10 @@ fn carve(grid: &mut Grid, dice: &mut Rng) {
     }
 }
 
-fn cut_loops(grid: &mut Grid, dice: &mut Rng) {
+fn cut_loops(grid: &mut Grid, rng: &mut Rng) {
     for cell in cells(grid) {
-        if dice.chance(if is_dead_end(grid, cell) { CUT_DEAD_END } else { CUT })
-            && let Some((hedge, _)) = dice.pick(hedges(grid, cell))
+        if rng.chance(if is_dead_end(grid, cell) { CUT_DEAD_END } else { CUT })
+            && let Some((hedge, _)) = rng.pick(hedges(grid, cell))
         {
             grid[hedge] = true;
         }

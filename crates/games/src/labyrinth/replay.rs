@@ -17,7 +17,9 @@ pub(super) fn page(seed: u64, runners: Runners, hunter: Hunter) -> Result<String
     let mut seen_at = [0, 1].map(|_| game.maze.grid.layer(None));
     let mut frames = Vec::new();
     while !game.is_over() {
-        let (mut frame, tick, fates) = (frame(&game), game.tick, game.runners.each_ref().map(|runner| runner.fate));
+        let mut frame = frame(&game);
+        let tick = game.tick;
+        let fates = game.runners.each_ref().map(|runner| runner.fate);
         game.step();
         for (number, runner) in game.runners.iter().enumerate().filter(|&(number, _)| fates[number] == Fate::Inside) {
             add_intent(&mut frame["runners"][number], runner);

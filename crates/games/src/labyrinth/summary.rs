@@ -63,13 +63,19 @@ impl Summary {
     /// two trials, by how alike their fates were (Kish's effective sample size).
     pub fn ci95(&self) -> (f64, f64) {
         const Z: f64 = 1.959_964;
-        let (matches, rate) = (self.matches() as f64, self.escape_rate());
+        let matches = self.matches() as f64;
+        let rate = self.escape_rate();
         let mean_square = (self.by_escapes[1] as f64 / 4.0 + self.by_escapes[2] as f64) / matches;
-        let (of_runner, of_match) = (rate * (1.0 - rate), mean_square - rate * rate);
+        // The variances of one runner's escape, and of the share of a match's runners that escape.
+        let of_runner = rate * (1.0 - rate);
+        let of_match = mean_square - rate * rate;
         let trials = matches * if of_match > 0.0 { (of_runner / of_match).clamp(1.0, 2.0) } else { 1.0 };
         let pull = Z * Z / trials;
-        let (centre, spread) = (rate + pull / 2.0, (pull * (of_runner + pull / 4.0)).sqrt());
-        (((centre - spread) / (1.0 + pull)).clamp(0.0, rate), ((centre + spread) / (1.0 + pull)).clamp(rate, 1.0))
+        let centre = rate + pull / 2.0;
+        let spread = (pull * (of_runner + pull / 4.0)).sqrt();
+        let low = ((centre - spread) / (1.0 + pull)).clamp(0.0, rate);
+        let high = ((centre + spread) / (1.0 + pull)).clamp(rate, 1.0);
+        (low, high)
     }
 }
 
@@ -98,12 +104,12 @@ mod tests {
 
     #[test]
     fn the_interval_holds_the_true_rate_about_19_times_in_20() {
-        let mut dice = Rng::new(1, 0);
+        let mut rng = Rng::new(1, 0);
         let mut series = || {
             let mut by_escapes = [0; 3];
             for _ in 0..200 {
-                let first = dice.chance(80);
-                let second = if dice.chance(60) { first } else { dice.chance(80) };
+                let first = rng.chance(80);
+                let second = if rng.chance(60) { first } else { rng.chance(80) };
                 by_escapes[usize::from(first) + usize::from(second)] += 1;
             }
             interval(by_escapes)

@@ -8,7 +8,7 @@ use super::game::{Fate, Game};
 use super::knowledge::Knowledge;
 use super::maze::{Maze, is_dead_end};
 use super::rules::{HUNTER_START, LISTEN_EVERY, RUNNERS_START, TIME_LIMIT, VIEW, in_line_of_fire};
-use super::runner::mind;
+use super::runner::controller;
 use super::{Hunter, Runners};
 use crate::world::{Grid, Rng, Tile};
 
@@ -122,9 +122,9 @@ fn first_steps(rows: &[&str], here: Tile, hunter: Tile) -> [Tile; 3] {
     Grid::from_rows(rows).floors().for_each(|tile| maze.grid[tile] = true);
     [Runners::Foreknow, Runners::Scripted, Runners::ShortestPath].map(|kind| {
         let mut knowledge = Knowledge::new(maze.gates);
-        let mut mind = mind(kind, 0, Rng::new(0, 0), &knowledge).unwrap();
+        let mut controller = controller(kind, 0, Rng::new(0, 0), &knowledge).unwrap();
         knowledge.look(&maze, here, hunter);
-        mind.decide(&knowledge).path[0]
+        controller.decide(&knowledge).path[0]
     })
 }
 

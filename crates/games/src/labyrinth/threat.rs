@@ -19,10 +19,15 @@ impl Threat {
         let walk = Distances::new(grid, [hunter]);
         let place = |tile: Tile| (tile.y as usize + 1) * STRIDE + tile.x as usize + 1;
         let mut steps = [Distances::UNREACHABLE; FRAMED];
-        grid.tiles().for_each(|tile| steps[place(tile)] = walk.at(tile));
-        let (along_rows, along_columns) = (least_in_range(&steps, 1), least_in_range(&steps, STRIDE));
+        for tile in grid.tiles() {
+            steps[place(tile)] = walk.at(tile);
+        }
+        let along_rows = least_in_range(&steps, 1);
+        let along_columns = least_in_range(&steps, STRIDE);
         let mut fire = grid.layer(Distances::UNREACHABLE);
-        grid.tiles().for_each(|tile| fire[tile] = along_rows[place(tile)].min(along_columns[place(tile)]));
+        for tile in grid.tiles() {
+            fire[tile] = along_rows[place(tile)].min(along_columns[place(tile)]);
+        }
         Self { walk, fire }
     }
 }

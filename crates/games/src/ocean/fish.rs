@@ -1,8 +1,8 @@
-//! A fish's body: how it carries out the last order of its machine. Height is measured from the sea floor.
+//! A fish's body: how it carries out the last command of its machine. Height is measured from the sea floor.
 
 use foreknow_runtime::machine::Agent;
 
-use super::wiring::{Order, Wiring};
+use super::bindings::{Bindings, Command};
 use crate::world::{METRE, Point, Rng};
 
 /// The height of one depth grade.
@@ -18,13 +18,13 @@ pub(super) struct Fish {
     pub(super) agent: Agent,
     pub(super) place: Point,
     pub(super) velocity: Point,
-    pub(super) order: Order,
+    pub(super) command: Command,
     /// The fish that it faces, by its position in the sea's list as this tick began.
     pub(super) faces: Option<usize>,
     /// Ticks until it is due to grow.
-    pub(super) youth: u32,
+    pub(super) ticks_to_growth: u32,
     /// Where it last saw the one that it faced.
-    pub(super) mark: Point,
+    pub(super) last_seen: Point,
 }
 
 impl Fish {
@@ -33,34 +33,40 @@ impl Fish {
     }
 
     /// The least and the greatest height that it lives at.
-    pub(super) fn heights(&self, wiring: &Wiring) -> (i32, i32) {
-        ((self.grade(wiring.depth[0]) - 1) * BAND + BAND / 16, self.grade(wiring.depth[1]) * BAND - BAND / 16)
+    pub(super) fn heights(&self, bindings: &Bindings) -> (i32, i32) {
+        ((self.grade(bindings.depth[0]) - 1) * BAND + BAND / 16, self.grade(bindings.depth[1]) * BAND - BAND / 16)
     }
 
     pub(super) fn has_cover(&self) -> bool {
         self.place.y < BAND / 2 || (self.place.y < WEED.y && (self.place.x + STRETCH / 2) % STRETCH < WEED.x)
     }
 
-    pub(super) fn swim(&mut self, wiring: &Wiring, width: i32, dice: &mut Rng) {
-        let [slowest, fastest] = wiring.speed.map(|end| self.grade(end) * PACE);
-        let (lowest, highest) = self.heights(wiring);
-        let (heading, pace) = match self.order {
-            Order::Dash => (self.mark.to(self.place), fastest),
-            Order::Approach | Order::Court | Order::Breed => (self.place.to(self.mark), slowest),
-            Order::Hide if self.place.y < BAND / 2 && self.place.y > lowest => {
+    pub(super) fn swim(&mut self, bindings: &Bindings, width: i32, rng: &mut Rng) {
+        let [slowest, fastest] = bindings.speed.map(|end| self.grade(end) * PACE);
+        let (lowest, highest) = self.heights(bindings);
+        let (heading, pace) = match self.command {
+            Command::Dash => (self.last_seen.to(self.place), fastest),
+            Command::Approach | Command::Court | Command::Breed => (self.place.to(self.last_seen), slowest),
+            Command::Hide if self.place.y < BAND / 2 && self.place.y > lowest => {
                 (Point { x: self.velocity.x.signum(), y: -8 }, fastest)
             }
-            Order::Hide | Order::ChangeColour => return,
-            Order::Cruise => {
-                let ahead = if (self.velocity.x < 0) == (dice.below(300) == 0) { 64 } else { -64 };
+            Command::Hide | Command::ChangeColour => return,
+            Command::Cruise => {
+                // It keeps its direction, but for a turn about once in 300 ticks.
+                let ahead = if (self.velocity.x < 0) == (rng.below(300) == 0) { 64 } else { -64 };
                 let slope = (self.velocity.y * 64 / self.velocity.x.abs().max(1)).clamp(-24, 24);
-                (Point { x: ahead, y: slope + dice.below(13) as i32 - 6 }, self.grade(wiring.rest) * PACE)
+                (Point { x: ahead, y: slope + rng.below(13) as i32 - 6 }, self.grade(bindings.rest) * PACE)
             }
         };
         self.velocity = heading.scaled_to(pace);
         let wanted = Point { x: self.place.x + self.velocity.x, y: self.place.y + self.velocity.y };
         self.place = Point { x: wanted.x.clamp(0, width), y: wanted.y.clamp(lowest, highest) };
-        self.velocity.x *= if self.place.x == wanted.x { 1 } else { -1 };
-        self.velocity.y *= if self.place.y == wanted.y { 1 } else { -1 };
+        // It bounces off the ends of the sea and of its own depths.
+        if self.place.x != wanted.x {
+            self.velocity.x = -self.velocity.x;
+        }
+        if self.place.y != wanted.y {
+            self.velocity.y = -self.velocity.y;
+        }
     }
 }

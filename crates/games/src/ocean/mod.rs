@@ -1,16 +1,16 @@
 //! Kim, Jeong, Hur and Kim's virtual ocean, in which one state machine drives every fish.
 
+mod bindings;
 mod fish;
 mod replay;
 mod sea;
-mod wiring;
 
 use std::fmt;
 
 use foreknow_runtime::machine::Machine;
 
+use bindings::Bindings;
 use sea::{Sea, TICKS_PER_SECOND};
-use wiring::Wiring;
 
 const MOST_FISH: usize = 1_000_000;
 const MOST_SECONDS: u32 = 86_400;
@@ -19,7 +19,7 @@ const MOST_SECONDS: u32 = 86_400;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Ocean {
-    wiring: Wiring,
+    bindings: Bindings,
     seed: u64,
     fish: usize,
     seconds: u32,
@@ -80,7 +80,7 @@ impl Ocean {
     /// If the machine has no roster, lacks an attribute that the game needs, or has a fact or a command that the game
     /// does not know.
     pub fn new(machine: &Machine) -> Result<Self, OceanError> {
-        Ok(Self { wiring: Wiring::new(machine).map_err(OceanError::Machine)?, seed: 0, fish: 120, seconds: 60 })
+        Ok(Self { bindings: Bindings::new(machine).map_err(OceanError::Machine)?, seed: 0, fish: 120, seconds: 60 })
     }
 
     /// Sets the seed.
@@ -99,9 +99,13 @@ impl Ocean {
     }
 
     fn sea(&self) -> Result<Sea<'_>, OceanError> {
-        (1..=MOST_FISH).contains(&self.fish).then_some(()).ok_or(OceanError::Fish(self.fish))?;
-        (1..=MOST_SECONDS).contains(&self.seconds).then_some(()).ok_or(OceanError::Seconds(self.seconds))?;
-        Ok(Sea::new(&self.wiring, self.fish, self.seed))
+        if !(1..=MOST_FISH).contains(&self.fish) {
+            return Err(OceanError::Fish(self.fish));
+        }
+        if !(1..=MOST_SECONDS).contains(&self.seconds) {
+            return Err(OceanError::Seconds(self.seconds));
+        }
+        Ok(Sea::new(&self.bindings, self.fish, self.seed))
     }
 
     /// Plays it on one thread.
@@ -110,7 +114,9 @@ impl Ocean {
     /// If the number of fish or of seconds is out of range.
     pub fn play(&self) -> Result<Census, OceanError> {
         let mut sea = self.sea()?;
-        (0..self.seconds * TICKS_PER_SECOND).for_each(|_| sea.step());
+        for _ in 0..self.seconds * TICKS_PER_SECOND {
+            sea.step();
+        }
         Ok(sea.census())
     }
 

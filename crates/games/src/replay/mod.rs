@@ -9,7 +9,8 @@ use serde_json::Value;
 /// draws a frame to `startReplay`.
 pub(crate) fn page(recording: &Value, script: &str) -> String {
     let recording = script_data(recording);
-    let (style, player) = (include_str!("page.css"), include_str!("player.js"));
+    let style = include_str!("page.css");
+    let player = include_str!("player.js");
     format!(include_str!("page.html"), style = style, recording = recording, player = player, script = script)
 }
 

@@ -3,12 +3,12 @@
 //! Time passes in ticks of a fixed length. Everything here is integer arithmetic, so a seed gives the
 //! same game on every machine.
 
-mod crowd;
 mod grid;
 mod paths;
 mod sight;
+mod spatial;
 
-pub(crate) use crowd::{Crowd, METRE, Point};
 pub(crate) use foreknow_evolve::Rng;
 pub(crate) use grid::{Grid, Heading, Layer, Tile};
 pub(crate) use paths::Distances;
+pub(crate) use spatial::{METRE, Point, SpatialGrid};

@@ -18,8 +18,12 @@ impl Distances {
     pub(crate) fn new(grid: &Grid, targets: impl IntoIterator<Item = Tile>) -> Self {
         let mut steps = grid.layer(Self::UNREACHABLE);
         let mut queue: Vec<Tile> = targets.into_iter().collect();
-        queue.iter().for_each(|&target| steps[target] = 0);
-        let (mut done, mut end) = (0, queue.len());
+        for &target in &queue {
+            steps[target] = 0;
+        }
+        let mut done = 0;
+        let mut end = queue.len();
+        // Every neighbour is written at `end`, and kept only if it is new, so the queue has one slot to spare.
         queue.resize(end + grid.area() + 1, Tile::default());
         while done < end {
             let tile = queue[done];
@@ -86,7 +90,7 @@ mod tests {
     }
 
     #[test]
-    fn a_dear_tile_is_walked_round() {
+    fn a_costly_tile_is_walked_round() {
         let grid = Grid::from_rows(&["...", "..."]);
         let cost = |tile| if tile == Tile::new(1, 0) { 9 } else { 1 };
         let distances = Distances::weighted(&grid, [(Tile::new(2, 0), 0)], cost);
@@ -96,8 +100,11 @@ mod tests {
     #[test]
     fn unit_costs_give_the_number_of_steps() {
         for seed in 0..50 {
-            let (mut grid, mut dice) = (Grid::new(9, 7, true), Rng::new(seed, 0));
-            grid.tiles().skip(1).for_each(|tile| grid[tile] = dice.chance(70));
+            let mut grid = Grid::new(9, 7, true);
+            let mut rng = Rng::new(seed, 0);
+            for tile in grid.tiles().skip(1) {
+                grid[tile] = rng.chance(70);
+            }
             let target = Tile::new(0, 0);
             assert_eq!(Distances::weighted(&grid, [(target, 0)], |_| 1).0, Distances::new(&grid, [target]).0);
         }

@@ -19,7 +19,8 @@ impl Grid {
             if at == to {
                 return true;
             }
-            let (beside, below) = (Tile::new(at.x + dx, at.y), Tile::new(at.x, at.y + dy));
+            let beside = Tile::new(at.x + dx, at.y);
+            let below = Tile::new(at.x, at.y + dy);
             (at, lead) = match lead.cmp(&0) {
                 Ordering::Greater => (beside, lead - 2 * down),
                 Ordering::Less => (below, lead + 2 * across),
@@ -49,8 +50,11 @@ mod tests {
     #[test]
     fn sight_is_blocked_exactly_when_the_line_touches_a_wall() {
         for seed in 0..20 {
-            let (mut grid, mut dice) = (Grid::new(8, 7, true), Rng::new(seed, 0));
-            grid.tiles().for_each(|tile| grid[tile] = dice.chance(85));
+            let mut grid = Grid::new(8, 7, true);
+            let mut rng = Rng::new(seed, 0);
+            for tile in grid.tiles() {
+                grid[tile] = rng.chance(85);
+            }
             for (from, to) in grid.tiles().flat_map(|from| grid.tiles().map(move |to| (from, to))) {
                 let blocked = grid.tiles().any(|wall| !grid[wall] && touches(from, to, wall));
                 assert_eq!(grid.in_sight(from, to), !blocked, "seed {seed}, {from:?} to {to:?}");

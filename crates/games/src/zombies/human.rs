@@ -29,25 +29,24 @@ pub(super) struct Human {
     is_winded: bool,
     is_afraid: bool,
     dead_for: u32,
-    dice: Rng,
+    rng: Rng,
 }
 
 impl Human {
-    pub(super) fn new(terrain: &Terrain, mut dice: Rng) -> Self {
-        let place = terrain.anywhere(&mut dice);
-        let heading = Vector::at_angle(dice.below(360) as f32);
-        let (is_sprinting, is_winded, is_afraid) = (false, false, false);
+    pub(super) fn new(terrain: &Terrain, mut rng: Rng) -> Self {
+        let place = terrain.anywhere(&mut rng);
+        let heading = Vector::at_angle(rng.below(360) as f32);
         Self {
             place,
             health: HEALTH,
-            is_sprinting,
+            is_sprinting: false,
             heading,
             goal: place,
             stamina: STAMINA,
-            is_winded,
-            is_afraid,
+            is_winded: false,
+            is_afraid: false,
             dead_for: 0,
-            dice,
+            rng,
         }
     }
 
@@ -60,7 +59,7 @@ impl Human {
         if !self.is_alive() {
             self.dead_for += 1;
             if self.dead_for == RESPAWN {
-                *self = Self::new(terrain, self.dice.clone());
+                *self = Self::new(terrain, self.rng.clone());
             }
             return;
         }
@@ -75,25 +74,32 @@ impl Human {
         for _ in 0..2 {
             let Some(heading) = (self.goal - self.place).unit() else { break };
             let length = half.min((self.goal - self.place).length());
-            (self.place, self.heading) = (terrain.step(self.place, heading * length, true).0, heading);
+            (self.place, _) = terrain.step(self.place, heading * length, true);
+            self.heading = heading;
         }
     }
 
     fn think(&mut self, now: u32, terrain: &Terrain, zombies: &[Zombie], ways: &[Vector; WAYS]) {
-        let (mut room, mut nearest) = ([SIGHT * SIGHT; WAYS], None::<Vector>);
+        // For each way, the square of the distance from its end to the nearest zombie that is sensed.
+        let mut room = [SIGHT * SIGHT; WAYS];
+        let mut nearest: Option<Vector> = None;
         let spots = ways.map(|way| self.place + way * STRIDE);
         for zombie in zombies {
             let offset = zombie.place - self.place;
             let is_heard = zombie.noisy_until > now && offset.is_within(HEARING);
             if is_heard || offset.is_within(SIGHT) && terrain.in_sight(self.place, zombie.place) {
-                room.iter_mut().zip(spots).for_each(|(room, spot)| *room = room.min((zombie.place - spot).squared()));
-                nearest =
-                    nearest.filter(|&known| (known - self.place).squared() <= offset.squared()).or(Some(zombie.place));
+                for (room, spot) in room.iter_mut().zip(spots) {
+                    *room = room.min((zombie.place - spot).squared());
+                }
+                if nearest.is_none_or(|known| offset.squared() < (known - self.place).squared()) {
+                    nearest = Some(zombie.place);
+                }
             }
         }
         self.is_afraid = nearest.is_some();
-        let (mut scored, mut count) = ([(0.0, 0); WAYS], 0);
-        for (way, spot) in spots.into_iter().enumerate().filter(|spot| terrain.is_open(spot.1)) {
+        let mut scored = [(0.0, 0); WAYS];
+        let mut count = 0;
+        for (way, spot) in spots.into_iter().enumerate().filter(|&(_, spot)| terrain.is_open(spot)) {
             let is_hidden = nearest.is_some_and(|zombie| !terrain.in_sight(zombie, spot));
             let score = 2.0 * room[way].sqrt() / SIGHT
                 + 0.5 * ways[way].dot(self.heading)
@@ -102,9 +108,11 @@ impl Human {
             scored[count] = (score, way);
             count += 1;
         }
-        scored[..count].sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        scored[..count].sort_unstable_by(|(a, a_way), (b, b_way)| b.total_cmp(a).then(a_way.cmp(b_way)));
         if count > 0 {
-            self.goal = spots[scored[self.dice.below(count.div_ceil(4))].1];
+            // Any of the best quarter.
+            let (_, way) = scored[self.rng.below(count.div_ceil(4))];
+            self.goal = spots[way];
         }
     }
 }

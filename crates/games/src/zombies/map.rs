@@ -66,8 +66,8 @@ impl Map {
 
 /// A hut or a wall in each of thirty fields.
 fn fields() -> Vec<Block> {
-    let mut dice = Rng::new(0, 0);
-    let mut upto = |bound: usize| dice.below(bound) as i16;
+    let mut rng = Rng::new(0, 0);
+    let mut upto = |bound: usize| rng.below(bound) as i16;
     let block = |field: i16| {
         let [width, height] = [[3 + upto(6), 3 + upto(6)], [6 + upto(5), 1], [1, 6 + upto(5)]][upto(3) as usize];
         [field % 6 * 22 + 3 + upto(8), field / 6 * 23 + 3 + upto(9), width, height]
@@ -81,8 +81,8 @@ impl Terrain {
         let corners =
             (0..copies * copies).map(|copy| Tile::new(1 + copy % copies * part.x, 1 + copy / copies * part.y));
         let shifted = |by: Tile| blocks.iter().map(move |&[x, y, width, height]| [x + by.x, y + by.y, width, height]);
-        let (blocks, size) =
-            (Vec::from_iter(corners.clone().flat_map(shifted)), Tile::new(part.x * copies + 2, part.y * copies + 2));
+        let blocks = Vec::from_iter(corners.clone().flat_map(shifted));
+        let size = Tile::new(part.x * copies + 2, part.y * copies + 2);
         let mut grid = Grid::new(size.x, size.y, false);
         let covers = |[x, y, width, height]: Block, tile: Tile| {
             (x..x + width).contains(&tile.x) && (y..y + height).contains(&tile.y)
@@ -91,12 +91,14 @@ impl Terrain {
             grid[tile] =
                 covers([1, 1, size.x - 2, size.y - 2], tile) && !blocks.iter().any(|&block| covers(block, tile));
         }
-        let (floors, mut dice, mut spots) = (Vec::from_iter(grid.floors()), Rng::new(0, 1), Vec::<Tile>::new());
+        let floors = Vec::from_iter(grid.floors());
+        let mut rng = Rng::new(0, 1);
+        let mut spots: Vec<Tile> = Vec::new();
         let first = Vec::from_iter(floors.iter().filter(|tile| tile.x <= part.x && tile.y <= part.y));
         // Mitchell's best candidate spreads them out.
         while spots.len() < waypoints {
             let room = |tile: &Tile| spots.iter().map(|spot| spot.steps_to(*tile)).min();
-            spots.extend((0..10).map(|_| *first[dice.below(first.len())]).max_by_key(room));
+            spots.extend((0..10).map(|_| *first[rng.below(first.len())]).max_by_key(room));
         }
         let placed =
             |by: Tile| spots.iter().map(move |spot| Vector::centre_of(Tile::new(spot.x + by.x - 1, spot.y + by.y - 1)));
@@ -118,13 +120,13 @@ impl Terrain {
         self.grid.in_sight(from.tile(), to.tile())
     }
 
-    pub(super) fn anywhere(&self, dice: &mut Rng) -> Vector {
-        Vector::centre_of(self.floors[dice.below(self.floors.len())])
+    pub(super) fn anywhere(&self, rng: &mut Rng) -> Vector {
+        Vector::centre_of(self.floors[rng.below(self.floors.len())])
     }
 
     /// The centre of a floor tile within `radius` of a place on the floor.
-    pub(super) fn near(&self, place: Vector, radius: f32, dice: &mut Rng) -> Vector {
-        let mut side = || (2.0 * dice.fraction() as f32 - 1.0) * radius;
+    pub(super) fn near(&self, place: Vector, radius: f32, rng: &mut Rng) -> Vector {
+        let mut side = || (2.0 * rng.fraction() as f32 - 1.0) * radius;
         let offsets = std::iter::repeat_with(|| Vector { x: side(), y: side() }).take(16);
         let found = offsets
             .filter(|offset| offset.is_within(radius))
@@ -133,12 +135,12 @@ impl Terrain {
         Vector::centre_of(found.unwrap_or(place).tile())
     }
 
-    /// Where a step of at most a tile ends. One that meets a wall slides along it, and keeps its length if `deftly`.
-    pub(super) fn step(&self, from: Vector, step: Vector, deftly: bool) -> (Vector, bool) {
+    /// Where a step of at most a tile ends, and whether it met a wall. It then slides along that wall.
+    pub(super) fn step(&self, from: Vector, step: Vector, keeps_speed: bool) -> (Vector, bool) {
         if self.is_open(from + step) {
             return (from + step, false);
         }
-        let part = |side: f32| if deftly { step.length().copysign(side) } else { side };
+        let part = |side: f32| if keeps_speed { step.length().copysign(side) } else { side };
         let mut slides = [Vector { x: part(step.x), y: 0.0 }, Vector { x: 0.0, y: part(step.y) }];
         if step.y.abs() > step.x.abs() {
             slides.reverse();

@@ -2,14 +2,14 @@
 //!
 //! Lengths are in centimetres. `docs/zombies.md` lists the leaves, the facts and the measures.
 
-mod deeds;
 mod human;
+mod leaves;
 mod map;
-mod night;
-mod orders;
+mod measures;
 mod replay;
 mod routes;
-mod tally;
+mod simulation;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod vector;
@@ -18,7 +18,7 @@ mod zombie;
 use foreknow_evolve::{Arena, ArenaError, Measures, Trial};
 
 pub use map::Map;
-use night::Night;
+use simulation::Simulation;
 
 const TICKS_PER_SECOND: u32 = 10;
 /// In seconds.
@@ -67,23 +67,25 @@ impl Zombies {
         Self { seconds: seconds.min(MOST_SECONDS), ..self }
     }
 
-    fn night(&self, trial: &Trial) -> Result<Night, String> {
-        Night::new(self.map.terrain(), self.humans, trial)
+    fn simulation(&self, trial: &Trial) -> Result<Simulation, String> {
+        Simulation::new(self.map.terrain(), self.humans, trial)
     }
 }
 
 impl Arena for Zombies {
     fn play(&self, trial: &Trial) -> Result<Vec<Measures>, ArenaError> {
-        let mut night = self.night(trial)?;
-        (0..self.seconds as u32 * TICKS_PER_SECOND).for_each(|_| night.step());
-        Ok(night.zombies.iter().map(|zombie| zombie.tally.measures()).collect())
+        let mut simulation = self.simulation(trial)?;
+        for _ in 0..self.seconds as u32 * TICKS_PER_SECOND {
+            simulation.step();
+        }
+        Ok(simulation.zombies.iter().map(|zombie| zombie.stats.measures()).collect())
     }
 
     fn measures(&self) -> Option<Vec<String>> {
-        Some(tally::MEASURES.map(String::from).to_vec())
+        Some(measures::MEASURES.map(String::from).to_vec())
     }
 
     fn replay(&self, trial: &Trial) -> Option<String> {
-        self.night(trial).ok().map(|night| replay::page(night, self, trial.seed()))
+        self.simulation(trial).ok().map(|simulation| replay::page(simulation, self, trial.seed()))
     }
 }

@@ -24,7 +24,8 @@ impl Routes {
                 .any(|(x, y)| !is_floor(x, y) && is_floor(x, 0) && is_floor(0, y))
         };
         let corners = Vec::from_iter(grid.floors().filter(is_corner));
-        let (mut in_sight, mut lengths) = (Layer::new(size.x, size.y, Vec::new()), grid.layer(Vec::new()));
+        let mut in_sight = Layer::new(size.x, size.y, Vec::new());
+        let mut lengths = grid.layer(Vec::new());
         for tile in grid.floors() {
             let seen = corners.iter().zip(0..).filter(|(corner, _)| **corner != tile && grid.in_sight(tile, **corner));
             let length =
@@ -35,10 +36,14 @@ impl Routes {
         let mut between = vec![vec![FAR; corners.len()]; corners.len()];
         for (from, &corner) in corners.iter().enumerate() {
             between[from][from] = 0;
-            in_sight[corner].iter().for_each(|&(to, length)| between[from][usize::from(to)] = length);
+            for &(to, length) in &in_sight[corner] {
+                between[from][usize::from(to)] = length;
+            }
         }
         let shorten = |row: &mut [u16], first: u16, onward: &[u16]| {
-            row.iter_mut().zip(onward).for_each(|(known, rest)| *known = (*known).min(first + rest));
+            for (known, rest) in row.iter_mut().zip(onward) {
+                *known = (*known).min(first + rest);
+            }
         };
         for via in 0..corners.len() {
             let onward = between[via].clone();
@@ -49,9 +54,9 @@ impl Routes {
         }
         for tile in grid.floors() {
             lengths[tile] = vec![FAR; corners.len()];
-            in_sight[tile]
-                .iter()
-                .for_each(|&(via, first)| shorten(&mut lengths[tile], first, &between[usize::from(via)]));
+            for &(via, first) in &in_sight[tile] {
+                shorten(&mut lengths[tile], first, &between[usize::from(via)]);
+            }
         }
         Self { corners, in_sight, lengths }
     }
@@ -62,6 +67,7 @@ impl Routes {
             return to;
         }
         let lengths = &self.lengths[to];
+        // With the length above the corner in one number, finding the shortest takes no branch.
         let ways = self.in_sight[from]
             .iter()
             .map(|&(corner, first)| u32::from(first + lengths[usize::from(corner)]) << 16 | u32::from(corner));

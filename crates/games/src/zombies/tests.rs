@@ -29,14 +29,14 @@ fn a_walk_by_path_arrives_in_no_more_than_the_steps_of_a_grid_path() {
     {
         let mut zombie = Zombie::new(terrain, Rng::new(seed, 0));
         let offset = vector::Vector::at_angle(seed as f32) * 49.0;
-        let goal = terrain.anywhere(&mut zombie.dice) + offset;
+        let goal = terrain.anywhere(&mut zombie.rng) + offset;
         let metres = u32::from(Distances::new(&terrain.grid, [goal.tile()]).at(zombie.place.tile()));
         zombie.enemy = (seed % 2 == 0).then_some(0);
         let mut has_arrived = || {
             zombie.walk = Some(Walk::ByPath(goal));
             zombie.stride(terrain);
             assert!(terrain.is_open(zombie.place));
-            orders::has_arrived(goal - zombie.place)
+            tasks::has_arrived(goal - zombie.place)
         };
         assert!((0..(metres + 3) * 100 / if seed % 2 == 0 { 40 } else { 15 }).any(|_| has_arrived()), "seed {seed}");
     }
@@ -47,17 +47,17 @@ fn the_leaves_keep_their_contracts_under_random_trees() {
     let experiment = experiment().set_all(&["first_population.rounds = 6", "population = 300", "worlds = 1"]).unwrap();
     let (mut evolution, mut calls) = (Evolution::new(&experiment).unwrap(), std::collections::BTreeSet::new());
     for trial in evolution.ask().unwrap() {
-        let mut night = Zombies::new().map(Map::Small).night(trial).unwrap();
-        let mut monitors = Vec::from_iter(night.minds.iter().map(|mind| Monitor::new(&mind.agent, 50)));
+        let mut simulation = Zombies::new().map(Map::Small).simulation(trial).unwrap();
+        let mut monitors = Vec::from_iter(simulation.brains.iter().map(|brain| Monitor::new(&brain.agent, 50)));
         calls.extend(trial.trees().iter().flat_map(|tree| tree.tree().actions().map(str::to_owned)));
         for _ in 0..300 {
             let mut monitors = monitors.iter_mut();
-            night.step_with(|agent, deeds| {
+            simulation.step_with(|agent, leaves| {
                 let tree = agent.tree().clone();
-                let alarm = |breach: foreknow_runtime::tree::ContractViolation| {
-                    panic!("{:?} {}", tree.node_name(breach.node), breach.kind)
+                let alarm = |violation: foreknow_runtime::tree::ContractViolation| {
+                    panic!("{:?} {}", tree.node_name(violation.node), violation.kind)
                 };
-                agent.tick(0, &mut monitors.next().unwrap().watch(deeds, alarm)).unwrap();
+                agent.tick(0, &mut monitors.next().unwrap().watch(leaves, alarm)).unwrap();
             });
         }
     }
@@ -65,7 +65,7 @@ fn the_leaves_keep_their_contracts_under_random_trees() {
 }
 
 #[test]
-fn a_seed_gives_the_same_night_everywhere() {
+fn a_seed_gives_the_same_measures_everywhere() {
     let trial = Trial::of_one(7, experiment().candidate(example("manual-1.xml")).unwrap(), 20);
     let measures = Zombies::new().map(Map::Small).play(&trial).unwrap();
     let bits = measures.iter().flat_map(|each| each.iter()).map(|measure| measure.1.to_bits());

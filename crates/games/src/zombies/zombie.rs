@@ -2,7 +2,7 @@
 
 use super::human::Human;
 use super::map::Terrain;
-use super::tally::Tally;
+use super::measures::Stats;
 use super::vector::Vector;
 use super::{TICK, ticks};
 use crate::world::{Rng, Tile};
@@ -13,7 +13,9 @@ const SIGHT: f32 = 1000.0;
 /// The cosine of 45°.
 const FIELD_OF_VIEW: f32 = std::f32::consts::FRAC_1_SQRT_2;
 /// How far a full noise carries: through walls, and in line of sight.
-const HEARING: [f32; 2] = [800.0, 2400.0];
+const HEARING_THROUGH_WALLS: f32 = 800.0;
+const HEARING_IN_SIGHT: f32 = 2400.0;
+/// How loud a human is, as a share of a full noise.
 const FOOTSTEPS: f32 = 0.25;
 const SENSES_EVERY: u32 = ticks(0.5);
 const MEMORY: u32 = ticks(2.0);
@@ -49,18 +51,18 @@ pub(super) struct Zombie {
     /// Whether its last straight walk ran into a wall.
     pub(super) is_stuck: bool,
     pub(super) noisy_until: u32,
-    pub(super) tally: Tally,
-    pub(super) dice: Rng,
+    pub(super) stats: Stats,
+    pub(super) rng: Rng,
     sensed_at: u32,
     /// The tile that it is bound for, and the one that it walks straight to on the way.
     route: Option<(Tile, Tile)>,
 }
 
 impl Zombie {
-    pub(super) fn new(terrain: &Terrain, mut dice: Rng) -> Self {
+    pub(super) fn new(terrain: &Terrain, mut rng: Rng) -> Self {
         Self {
-            place: terrain.anywhere(&mut dice),
-            heading: Vector::at_angle(dice.below(360) as f32),
+            place: terrain.anywhere(&mut rng),
+            heading: Vector::at_angle(rng.below(360) as f32),
             enemy: None,
             last_known: None,
             waypoint: None,
@@ -69,8 +71,8 @@ impl Zombie {
             walk: None,
             is_stuck: false,
             noisy_until: 0,
-            tally: Tally::default(),
-            dice,
+            stats: Stats::default(),
+            rng,
             sensed_at: 0,
             route: None,
         }
@@ -94,21 +96,23 @@ impl Zombie {
             let senses = |human: &Human| {
                 let offset = human.place - self.place;
                 let is_seen =
-                    || offset.is_within(HEARING[1] * FOOTSTEPS) || offset.is_in_cone(self.heading, FIELD_OF_VIEW);
+                    || offset.is_within(HEARING_IN_SIGHT * FOOTSTEPS) || offset.is_in_cone(self.heading, FIELD_OF_VIEW);
                 offset.is_within(SIGHT)
                     && human.is_alive()
-                    && (offset.is_within(HEARING[0] * FOOTSTEPS)
+                    && (offset.is_within(HEARING_THROUGH_WALLS * FOOTSTEPS)
                         || is_seen() && terrain.in_sight(self.place, human.place))
             };
             let away = |human: &Human| (human.place - self.place).squared();
-            let sensed = humans.iter().enumerate().filter(|human| senses(human.1));
-            if let Some((enemy, human)) = sensed.min_by(|a, b| away(a.1).total_cmp(&away(b.1))) {
-                (self.enemy, self.last_known, self.sensed_at) = (Some(enemy), Some(human.place), now);
+            let sensed = humans.iter().enumerate().filter(|(_, human)| senses(human));
+            if let Some((enemy, human)) = sensed.min_by(|(_, a), (_, b)| away(a).total_cmp(&away(b))) {
+                self.enemy = Some(enemy);
+                self.last_known = Some(human.place);
+                self.sensed_at = now;
             }
         }
         if self.enemy.is_some_and(|enemy| now - self.sensed_at >= MEMORY || !humans[enemy].is_alive()) {
             self.enemy = None;
-            self.tally.lose_sight(self.last_known);
+            self.stats.lose_sight(self.last_known);
         }
     }
 
@@ -126,25 +130,29 @@ impl Zombie {
         let step = end - self.place;
         self.route = self.route.filter(|_| by_path && !is_blocked);
         self.is_stuck = !by_path && is_blocked && step.is_within(length / 4.0);
-        (self.place, self.heading) = (end, heading);
+        self.place = end;
+        self.heading = heading;
         step
     }
 
     fn aim(&mut self, goal: Vector, terrain: &Terrain) -> Vector {
-        let (here, there) = (self.place.tile(), goal.tile());
-        let known = self.route.filter(|&(to, next)| to == there && (next != here || next == there));
-        let (_, next) =
-            *self.route.insert(known.unwrap_or_else(|| (there, terrain.routes.aim(&terrain.grid, here, there))));
+        let here = self.place.tile();
+        let there = goal.tile();
+        // The route is good until the goal moves to another tile, or the corner is reached.
+        let next = match self.route {
+            Some((to, next)) if to == there && (next != here || next == there) => next,
+            _ => terrain.routes.aim(&terrain.grid, here, there),
+        };
+        self.route = Some((there, next));
         if next == there { goal } else { Vector::centre_of(next) }
     }
 
     /// Harms the first human in reach, and returns the damage.
     pub(super) fn bite(&self, humans: &mut [Human]) -> f32 {
         let victim = humans.iter_mut().find(|human| (human.place - self.place).is_within(REACH) && human.is_alive());
-        victim.map_or(0.0, |victim| {
-            let damage = victim.health.min(DAMAGE * TICK);
-            victim.health -= damage;
-            damage
-        })
+        let Some(victim) = victim else { return 0.0 };
+        let damage = victim.health.min(DAMAGE * TICK);
+        victim.health -= damage;
+        damage
     }
 }

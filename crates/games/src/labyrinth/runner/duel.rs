@@ -75,7 +75,9 @@ impl Duel {
             // The hunter's other replies cannot matter.
             out.add(step, Position::Shot);
         } else {
-            self.map.moves(hunter).for_each(|hunter| out.add(step, Position::RunnerToMove { runner, hunter }));
+            for hunter in self.map.moves(hunter) {
+                out.add(step, Position::RunnerToMove { runner, hunter });
+            }
         }
     }
 }
@@ -93,7 +95,9 @@ impl System for Duel {
                     *slot = is_on_course.then(|| Step::new(runner, to, hunter));
                 }
                 steps.sort_unstable();
-                steps.into_iter().flatten().for_each(|step| self.add_replies(step, hunter, out));
+                for step in steps.into_iter().flatten() {
+                    self.add_replies(step, hunter, out);
+                }
             }
             Position::HunterToMove { runner, hunter } => {
                 self.add_replies(Step::new(runner, runner, hunter), hunter, out)

@@ -9,8 +9,8 @@ use foreknow_runtime::{
 };
 
 use super::duel::{ALIVE, Duel, ESCAPED, Position};
-use super::route::{ARRIVED, Route, Stage, UNSAFE};
-use super::{Compass, Intent, Mind, Query};
+use super::route::{ARRIVED, Route, RouteState, UNSAFE};
+use super::{Controller, Intent, Navigator, Query};
 use crate::labyrinth::knowledge::Knowledge;
 use crate::labyrinth::threat::Threat;
 use crate::world::{Distances, Tile};
@@ -28,11 +28,11 @@ const PATIENCE: u32 = 20;
 const BUDGET: u64 = 20_000;
 const DUEL_STATES: usize = 4096;
 /// A position has up to five steps with five replies each.
-const DUEL_ROOM: Capacity = Capacity::states(DUEL_STATES).transitions(25 * DUEL_STATES);
-const ROUTE_ROOM: Capacity = Capacity::states(512);
+const DUEL_CAPACITY: Capacity = Capacity::states(DUEL_STATES).transitions(25 * DUEL_STATES);
+const ROUTE_CAPACITY: Capacity = Capacity::states(512);
 
 pub(super) struct Foreknow {
-    compass: Compass,
+    navigator: Navigator,
     dash: Solver<Duel>,
     escape: Goal,
     duel: Solver<Duel>,
@@ -45,35 +45,38 @@ pub(super) struct Foreknow {
 }
 
 impl Foreknow {
-    pub(super) fn new(compass: Compass, knowledge: &Knowledge) -> Result<Self, SetupError> {
-        let mut dash = Solver::new(Duel::dash(knowledge), DUEL_ROOM)?;
+    pub(super) fn new(navigator: Navigator, knowledge: &Knowledge) -> Result<Self, SetupError> {
+        let mut dash = Solver::new(Duel::dash(knowledge), DUEL_CAPACITY)?;
         let escape = dash.goal(&Formula::atom(ALIVE).force_until(Formula::atom(ESCAPED)))?;
 
-        let mut duel = Solver::new(Duel::free(knowledge), DUEL_ROOM)?;
+        let mut duel = Solver::new(Duel::free(knowledge), DUEL_CAPACITY)?;
         let survive = HORIZONS.iter().map(|&(ticks, _)| duel.goal(&survival(ticks))).collect::<Result<_, _>>()?;
 
-        let (map, at_least) = (knowledge.map.clone(), Distances::new(&knowledge.map, []));
+        // Each tick gives the solver a real route.
+        let map = knowledge.map.clone();
+        let at_least = Distances::new(&map, []);
         let nowhere = Route { map, targets: Vec::new(), at_least, threat: None, unsafe_steps: Vec::new() };
-        let mut route = Solver::new(nowhere, ROUTE_ROOM)?;
+        let mut route = Solver::new(nowhere, ROUTE_CAPACITY)?;
         let arrive = route.goal(&(!Formula::atom(UNSAFE)).eu(Formula::atom(ARRIVED)))?;
-        Ok(Self { compass, dash, escape, duel, survive, route, arrive, queries: Vec::new() })
+        Ok(Self { navigator, dash, escape, duel, survive, route, arrive, queries: Vec::new() })
     }
 
-    /// Tells the solvers what has changed, and names the goal. The duels keep their answers for as long as the map stays the same.
+    /// Tells the solvers what has changed, and names the goal. The duels keep their answers for as long as the map
+    /// stays the same.
     fn update(&mut self, knowledge: &Knowledge) -> &'static str {
         if knowledge.learned {
             *self.dash.system_mut() = Duel::dash(knowledge);
             *self.duel.system_mut() = Duel::free(knowledge);
         }
-        let bearing = self.compass.bearing(knowledge, PATIENCE);
+        let destination = self.navigator.destination(knowledge, PATIENCE);
         *self.route.system_mut() = Route {
             map: knowledge.map.clone(),
-            targets: bearing.targets.to_vec(),
-            at_least: bearing.distances.clone(),
+            targets: destination.targets.to_vec(),
+            at_least: destination.distances.clone(),
             threat: knowledge.hunter(MEMORY).map(|hunter| Threat::new(&knowledge.map, hunter)),
             unsafe_steps: Vec::new(),
         };
-        bearing.goal
+        destination.goal
     }
 
     /// A run to an open gate that the hunter cannot stop.
@@ -81,7 +84,8 @@ impl Foreknow {
         if self.dash.system().steps_left(runner) > DASH_STEPS {
             return None;
         }
-        let (start, mut plan) = (Position::RunnerToMove { runner, hunter }, Plan::default());
+        let start = Position::RunnerToMove { runner, hunter };
+        let mut plan = Plan::default();
         let verdict = make_room(&mut self.dash).plan(self.escape, &start, &mut Budget::new(BUDGET), &mut plan);
         self.note("<<npc>> [alive U escaped]", None, verdict)
             .then(|| plan.actions().iter().map(|step| step.to).collect())
@@ -92,7 +96,8 @@ impl Foreknow {
         for (horizon, (_, formula)) in HORIZONS.into_iter().enumerate() {
             while let Some(path) = self.cheapest_route(runner) {
                 let step = *path.first()?;
-                let (goal, after) = (self.survive[horizon], Position::HunterToMove { runner: step, hunter });
+                let goal = self.survive[horizon];
+                let after = Position::HunterToMove { runner: step, hunter };
                 let verdict = make_room(&mut self.duel).check(goal, &after, &mut Budget::new(BUDGET));
                 if self.note(formula, Some(step), verdict) {
                     return Some(path);
@@ -106,7 +111,7 @@ impl Foreknow {
 
     fn cheapest_route(&mut self, runner: Tile) -> Option<Vec<Tile>> {
         let mut plan = Plan::default();
-        let verdict = self.route.plan(self.arrive, &Stage::Start(runner), &mut Budget::new(BUDGET), &mut plan);
+        let verdict = self.route.plan(self.arrive, &RouteState::Start(runner), &mut Budget::new(BUDGET), &mut plan);
         self.note("E [!unsafe U arrived]", None, verdict).then(|| plan.actions().iter().flatten().copied().collect())
     }
 
@@ -117,9 +122,10 @@ impl Foreknow {
     }
 }
 
-impl Mind for Foreknow {
+impl Controller for Foreknow {
     fn decide(&mut self, knowledge: &Knowledge) -> Intent {
-        let (goal, here) = (self.update(knowledge), knowledge.here);
+        let goal = self.update(knowledge);
+        let here = knowledge.here;
         let (goal, path) = match knowledge.hunter(0) {
             None => (goal, self.cheapest_route(here)),
             Some(hunter) => {

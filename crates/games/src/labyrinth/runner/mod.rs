@@ -1,8 +1,8 @@
 //! The four kinds of runner. Each turns what it has seen into its next step.
 
-mod compass;
 mod duel;
 mod foreknow;
+mod navigator;
 mod route;
 mod scripted;
 mod simple;
@@ -12,9 +12,9 @@ use foreknow_runtime::Verdict;
 use super::knowledge::Knowledge;
 use super::{PlayError, Runners};
 use crate::world::{Rng, Tile};
-use compass::Compass;
+use navigator::Navigator;
 
-pub(super) trait Mind: Send {
+pub(super) trait Controller: Send {
     /// Called once in each tick, after the runner has looked around.
     fn decide(&mut self, knowledge: &Knowledge) -> Intent;
 }
@@ -43,14 +43,19 @@ pub(super) struct Query {
     pub(super) verdict: Verdict,
 }
 
-/// The mind of runner 0 or 1.
-pub(super) fn mind(kind: Runners, number: usize, dice: Rng, knowledge: &Knowledge) -> Result<Box<dyn Mind>, PlayError> {
+/// The controller of runner 0 or 1.
+pub(super) fn controller(
+    kind: Runners,
+    number: usize,
+    rng: Rng,
+    knowledge: &Knowledge,
+) -> Result<Box<dyn Controller>, PlayError> {
     Ok(match kind {
         Runners::Foreknow => {
-            Box::new(foreknow::Foreknow::new(Compass::new(number, dice), knowledge).map_err(PlayError::Solver)?)
+            Box::new(foreknow::Foreknow::new(Navigator::new(number, rng), knowledge).map_err(PlayError::Solver)?)
         }
-        Runners::Scripted => Box::new(scripted::Scripted(Compass::new(number, dice))),
-        Runners::ShortestPath => Box::new(simple::ShortestPath(Compass::new(number, dice))),
-        Runners::Random => Box::new(simple::Random::new(dice)),
+        Runners::Scripted => Box::new(scripted::Scripted(Navigator::new(number, rng))),
+        Runners::ShortestPath => Box::new(simple::ShortestPath(Navigator::new(number, rng))),
+        Runners::Random => Box::new(simple::Random::new(rng)),
     })
 }

@@ -13,7 +13,7 @@ pub(super) const ARRIVED: Atom = Atom::new(1);
 const WAITING: u32 = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Stage {
+pub(super) enum RouteState {
     Start(Tile),
     FirstStep(Tile),
     Later(Tile),
@@ -31,48 +31,48 @@ pub(super) struct Route {
 }
 
 impl Route {
-    /// A tile is dearer the sooner the hunter can have it under fire.
+    /// A tile costs more the sooner the hunter can have it under fire.
     fn cost(&self, tile: Tile) -> u32 {
         1 + 3 * u32::from(self.threat.as_ref().map_or(0, |threat| 4_u16.saturating_sub(threat.fire[tile])))
     }
 }
 
 impl System for Route {
-    type State = Stage;
+    type State = RouteState;
     /// The runner's next tile, or none to end the route.
     type Action = Option<Tile>;
 
-    fn successors(&mut self, stage: &Stage, out: &mut Successors<'_, Stage, Option<Tile>>) {
-        match *stage {
-            Stage::Start(tile) => {
+    fn successors(&mut self, state: &RouteState, out: &mut Successors<'_, RouteState, Option<Tile>>) {
+        match *state {
+            RouteState::Start(tile) => {
                 for next in self.map.moves(tile) {
                     let waiting = if next == tile { WAITING } else { 0 };
-                    out.add_with_cost(Some(next), Stage::FirstStep(next), self.cost(next) + waiting);
+                    out.add_with_cost(Some(next), RouteState::FirstStep(next), self.cost(next) + waiting);
                 }
             }
-            Stage::FirstStep(tile) | Stage::Later(tile) => {
+            RouteState::FirstStep(tile) | RouteState::Later(tile) => {
                 for next in self.map.neighbours(tile) {
-                    out.add_with_cost(Some(next), Stage::Later(next), self.cost(next));
+                    out.add_with_cost(Some(next), RouteState::Later(next), self.cost(next));
                 }
                 if let Some(&(_, cost)) = self.targets.iter().find(|&&(target, _)| target == tile) {
-                    out.add_with_cost(None, Stage::Arrived, 1 + u32::from(cost));
+                    out.add_with_cost(None, RouteState::Arrived, 1 + u32::from(cost));
                 }
             }
-            Stage::Arrived => {}
+            RouteState::Arrived => {}
         }
     }
 
-    fn holds(&mut self, stage: &Stage, atom: Atom) -> bool {
-        match stage {
-            Stage::FirstStep(tile) => atom == UNSAFE && self.unsafe_steps.contains(tile),
-            Stage::Arrived => atom == ARRIVED,
-            Stage::Start(_) | Stage::Later(_) => false,
+    fn holds(&mut self, state: &RouteState, atom: Atom) -> bool {
+        match state {
+            RouteState::FirstStep(tile) => atom == UNSAFE && self.unsafe_steps.contains(tile),
+            RouteState::Arrived => atom == ARRIVED,
+            RouteState::Start(_) | RouteState::Later(_) => false,
         }
     }
 
-    fn estimate(&mut self, stage: &Stage, atom: Atom) -> u32 {
-        match *stage {
-            Stage::Start(tile) | Stage::FirstStep(tile) | Stage::Later(tile) if atom == ARRIVED => {
+    fn estimate(&mut self, state: &RouteState, atom: Atom) -> u32 {
+        match *state {
+            RouteState::Start(tile) | RouteState::FirstStep(tile) | RouteState::Later(tile) if atom == ARRIVED => {
                 1 + u32::from(self.at_least.at(tile))
             }
             _ => 0,

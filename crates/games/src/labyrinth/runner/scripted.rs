@@ -8,7 +8,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Compass, Intent, Mind};
+use super::{Controller, Intent, Navigator};
 use crate::labyrinth::knowledge::Knowledge;
 use crate::labyrinth::maze::is_dead_end;
 use crate::labyrinth::threat::Threat;
@@ -22,26 +22,30 @@ const REFUGE_REACH: u16 = 20;
 const MEMORY: u32 = 20;
 const PATIENCE: u32 = 12;
 
-pub(super) struct Scripted(pub(super) Compass);
+pub(super) struct Scripted(pub(super) Navigator);
 
-impl Mind for Scripted {
+impl Controller for Scripted {
     fn decide(&mut self, knowledge: &Knowledge) -> Intent {
-        let (map, here) = (&knowledge.map, knowledge.here);
-        let bearing = self.0.bearing(knowledge, PATIENCE);
+        let map = &knowledge.map;
+        let here = knowledge.here;
+        let destination = self.0.destination(knowledge, PATIENCE);
         let Some(hunter) = knowledge.hunter(MEMORY) else {
-            return Intent::new(bearing.goal, bearing.distances.path(map, here));
+            return Intent::new(destination.goal, destination.distances.path(map, here));
         };
         let threat = Threat::new(map, hunter);
         let risk = |tile| if knowledge.gates.contains(&tile) { 0 } else { 2_u16.saturating_sub(threat.fire[tile]) };
         let mut cover = map.clone();
-        map.floors().for_each(|tile| cover[tile] = risk(tile) == 0 || tile == here);
+        for tile in map.floors() {
+            cover[tile] = risk(tile) == 0 || tile == here;
+        }
 
         let afraid = threat.walk.at(here) <= FEAR || threat.fire[here] == 0;
-        let (goal, grid, way) = match afraid.then(|| refuge(knowledge, &cover, &threat)).flatten() {
+        let refuge = if afraid { refuge(knowledge, &cover, &threat) } else { None };
+        let (goal, grid, way) = match refuge {
             Some(refuge) => ("Flee", &cover, Distances::new(&cover, [refuge])),
             None => {
-                let targets = bearing.targets.iter().copied();
-                (bearing.goal, map, Distances::weighted(map, targets, |tile| 1 + toll(&threat, tile)))
+                let targets = destination.targets.iter().copied();
+                (destination.goal, map, Distances::weighted(map, targets, |tile| 1 + danger_cost(&threat, tile)))
             }
         };
         let rank = |tile| (risk(tile), tile == here && !afraid, way.at(tile), Reverse(threat.walk.at(tile)));
@@ -51,13 +55,14 @@ impl Mind for Scripted {
 }
 
 /// The steps of a detour that it is worth to keep off `tile`.
-fn toll(threat: &Threat, tile: Tile) -> u16 {
+fn danger_cost(threat: &Threat, tile: Tile) -> u16 {
     3 * 8_u16.saturating_sub(threat.walk.at(tile)) + 3_u16.saturating_sub(threat.fire[tile])
 }
 
 /// The best tile to run to under `cover`. An open gate is better than any other.
 fn refuge(knowledge: &Knowledge, cover: &Grid, threat: &Threat) -> Option<Tile> {
-    let (run, through) = (Distances::new(cover, [knowledge.here]), without_dead_ends(knowledge));
+    let run = Distances::new(cover, [knowledge.here]);
+    let through = without_dead_ends(knowledge);
     let in_time = |&tile: &Tile| run.at(tile) < threat.fire[tile];
     let worth = |&tile: &Tile| u32::from(threat.walk.at(tile)) + 3 * u32::from(threat.fire[tile]);
     let gate = knowledge.exits().filter(in_time).min_by_key(|&gate| run.at(gate));

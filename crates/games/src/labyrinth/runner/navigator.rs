@@ -7,9 +7,9 @@ use crate::labyrinth::knowledge::Knowledge;
 use crate::labyrinth::maze::cells;
 use crate::world::{Distances, Rng, Tile};
 
-pub(super) struct Compass {
+pub(super) struct Navigator {
     number: usize,
-    dice: Rng,
+    rng: Rng,
     detour: Option<Tile>,
     /// Each with the cost of ending there, in steps.
     targets: Vec<(Tile, u16)>,
@@ -19,25 +19,27 @@ pub(super) struct Compass {
     stalled: u32,
 }
 
-impl Compass {
-    pub(super) fn new(number: usize, dice: Rng) -> Self {
-        Self { number, dice, detour: None, targets: Vec::new(), distances: None, nearest: u16::MAX, stalled: 0 }
+impl Navigator {
+    pub(super) fn new(number: usize, rng: Rng) -> Self {
+        Self { number, rng, detour: None, targets: Vec::new(), distances: None, nearest: u16::MAX, stalled: 0 }
     }
 
     /// Called once in each tick. After `patience` ticks without progress it picks a detour.
-    pub(super) fn bearing(&mut self, knowledge: &Knowledge, patience: u32) -> Bearing<'_> {
+    pub(super) fn destination(&mut self, knowledge: &Knowledge, patience: u32) -> Destination<'_> {
         let here = knowledge.here;
         let mut detour = self.detour;
         if self.stalled > patience {
-            detour = self.dice.pick(cells(&knowledge.map));
+            detour = self.rng.pick(cells(&knowledge.map));
             self.stalled = 0;
         }
         detour = detour.filter(|&cell| cell != here);
         if detour != self.detour || knowledge.learned {
-            (self.detour, self.distances, self.nearest) = (detour, None, u16::MAX);
+            self.detour = detour;
+            self.distances = None;
+            self.nearest = u16::MAX;
         }
         let distances = self.distances.get_or_insert_with(|| {
-            let gates = knowledge.possible_exits().map(|gate| (gate, reluctance(knowledge, self.number, gate)));
+            let gates = knowledge.possible_exits().map(|gate| (gate, gate_cost(knowledge, self.number, gate)));
             self.targets = detour.map_or_else(|| gates.collect(), |cell| vec![(cell, 0)]);
             Distances::weighted(&knowledge.map, self.targets.iter().copied(), |_| 1)
         });
@@ -48,13 +50,13 @@ impl Compass {
             None if knowledge.exits().next().is_some() => "Reach an open gate",
             None => "Find an open gate",
         };
-        Bearing { goal, targets: &self.targets, distances }
+        Destination { goal, targets: &self.targets, distances }
     }
 }
 
-/// The cost of heading for `gate`, in steps. A gate that is known to be open comes first. Among the others each runner prefers its own side of the
-/// diagonal, so that the two split up.
-fn reluctance(knowledge: &Knowledge, number: usize, gate: Tile) -> u16 {
+/// The cost of heading for `gate`, in steps. A gate that is known to be open comes first. Among the others each runner
+/// prefers its own side of the diagonal, so that the two split up.
+fn gate_cost(knowledge: &Knowledge, number: usize, gate: Tile) -> u16 {
     match (knowledge.seen[gate], (gate.x > gate.y) == (number == 0)) {
         (true, _) => 0,
         (false, true) => 15,
@@ -62,7 +64,7 @@ fn reluctance(knowledge: &Knowledge, number: usize, gate: Tile) -> u16 {
     }
 }
 
-pub(super) struct Bearing<'a> {
+pub(super) struct Destination<'a> {
     pub(super) goal: &'static str,
     /// Each with the cost of ending there.
     pub(super) targets: &'a [(Tile, u16)],

@@ -10,7 +10,7 @@ use super::zombie::Target;
 const ARRIVAL: f32 = 50.0;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Order {
+pub(super) enum Task {
     /// Not one of the game's leaves.
     None,
     Move(Target),
@@ -39,11 +39,11 @@ const TARGETS: [(&str, Target); 4] = [
     ("patrol_location", Target::PatrolLocation),
 ];
 
-type Reader = fn(&Ports<'_>) -> Result<Order, String>;
+type TaskReader = fn(&Ports<'_>) -> Result<Task, String>;
 
-const LEAVES: [(&str, Reader); 22] = {
-    use Order::*;
+const LEAVES: [(&str, TaskReader); 22] = {
     use Target::*;
+    use Task::*;
     [
         ("MoveToEnemy", |_| Ok(Move(Enemy))),
         ("MoveToWaypoint", |_| Ok(Move(Waypoint))),
@@ -76,25 +76,26 @@ struct Ports<'a> {
 }
 
 /// One for each node.
-pub(super) fn of(program: &Program) -> Result<Vec<Order>, String> {
-    let order = |(node, plan): (usize, &foreknow_runtime::tree::inner::NodePlan)| match LEAVES
-        .iter()
-        .find(|leaf| leaf.0 == plan.id)
-    {
-        _ if plan.kind != Kind::Leaf => Ok(Order::None),
-        Some((_, read)) => read(&Ports { program, node }),
-        None => {
-            let hint = did_you_mean(&plan.id, LEAVES.map(|leaf| leaf.0)).map(|hint| format!("; {hint}"));
-            Err(format!("zombies have no leaf `{}`{}", plan.id, hint.unwrap_or_default()))
-        }
+pub(super) fn of(program: &Program) -> Result<Vec<Task>, String> {
+    (0..program.plan.nodes.len()).map(|node| task(program, node)).collect()
+}
+
+fn task(program: &Program, node: usize) -> Result<Task, String> {
+    let plan = &program.plan.nodes[node];
+    if plan.kind != Kind::Leaf {
+        return Ok(Task::None);
+    }
+    let Some((_, read)) = LEAVES.iter().find(|(id, _)| *id == plan.id) else {
+        let hint = did_you_mean(&plan.id, LEAVES.map(|(id, _)| id)).map(|hint| format!("; {hint}"));
+        return Err(format!("zombies have no leaf `{}`{}", plan.id, hint.unwrap_or_default()));
     };
-    program.plan.nodes.iter().enumerate().map(order).collect()
+    read(&Ports { program, node })
 }
 
 impl Ports<'_> {
     fn read<T>(&self, port: &str, wanted: &str, read: impl Fn(u32) -> Option<T>) -> Result<T, String> {
         let plan = &self.program.plan.nodes[self.node];
-        let value = plan.ports.iter().find(|each| each.0 == port).and_then(|each| read(each.1));
+        let value = plan.ports.iter().find(|(name, _)| name == port).and_then(|&(_, expr)| read(expr));
         value.ok_or_else(|| format!("`{}` needs `{port}` to be {wanted}", plan.id))
     }
 
@@ -102,7 +103,7 @@ impl Ports<'_> {
         self.read(port, "{enemy}, {waypoint}, {last_known} or {patrol_location}", |expr| {
             let Expr::Entry(key) = self.program.plan.exprs[expr as usize] else { return None };
             let name = self.program.plan.entries[key.index()].name.rsplit('/').next()?;
-            TARGETS.iter().find(|target| target.0 == name).map(|target| target.1)
+            TARGETS.iter().find(|&&(key, _)| key == name).map(|&(_, target)| target)
         })
     }
 

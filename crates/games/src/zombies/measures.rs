@@ -19,11 +19,20 @@ pub(super) const MEASURES: [&str; 8] = [
 const MOST_DISTANCE: f32 = 5000.0;
 const SEARCH_RADIUS: f32 = 200.0;
 const SEARCH_TIME: u32 = ticks(8.0);
-/// The distance, the cosine of the angle (20° and 30°) and the time that start a chase, and that end one.
-const STARTS: (f32, f32, u32) = (600.0, 0.939_692_6, ticks(0.7));
-const ENDS: (f32, f32, u32) = (800.0, 0.866_025_4, ticks(1.0));
-/// This many chases of one human within this time cost nothing.
-const FREE_CHASES: (usize, u32) = (2, ticks(30.0));
+/// A chase starts after this long within 20°, and ends after this long outside 30°.
+const STARTS: Pursuit = Pursuit { distance: 600.0, cosine: 0.939_692_6, ticks: ticks(0.7) };
+const ENDS: Pursuit = Pursuit { distance: 800.0, cosine: 0.866_025_4, ticks: ticks(1.0) };
+/// This many chases of one human within [`CHASE_WINDOW`] cost nothing.
+const FREE_CHASES: usize = 2;
+const CHASE_WINDOW: u32 = ticks(30.0);
+
+/// How near and how straight a zombie must walk to be after a human, and for how long.
+#[derive(Clone, Copy)]
+struct Pursuit {
+    distance: f32,
+    cosine: f32,
+    ticks: u32,
+}
 
 #[derive(Clone, Copy, Default)]
 enum Chase {
@@ -36,7 +45,7 @@ enum Chase {
 }
 
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct Stats {
     pub(super) damage: f32,
     distance: f32,
     still: u32,
@@ -50,7 +59,7 @@ pub(super) struct Tally {
     chases: Vec<(usize, u32)>,
 }
 
-impl Tally {
+impl Stats {
     pub(super) fn lose_sight(&mut self, place: Option<Vector>) {
         self.search = place.map(|place| (place, SEARCH_TIME));
     }
@@ -65,12 +74,14 @@ impl Tally {
         let is_moving = length > 1.0;
         self.distance += length;
         self.still += u32::from(!is_moving);
-        self.search = self.search.filter(|search| !has_enemy && search.1 > 0);
-        if let Some((_, left)) = self.search.as_mut().filter(|search| (search.0 - place).is_within(SEARCH_RADIUS)) {
+        self.search = self.search.filter(|&(_, left)| !has_enemy && left > 0);
+        if let Some((lost_at, left)) = &mut self.search
+            && (*lost_at - place).is_within(SEARCH_RADIUS)
+        {
             *left -= 1;
             self.searching += 1;
         }
-        let is_after = |human: &Human, (distance, cosine, _): (f32, f32, u32)| {
+        let is_after = |human: &Human, Pursuit { distance, cosine, .. }| {
             let offset = human.place - (place - step);
             offset.is_within(distance)
                 && is_moving
@@ -79,11 +90,14 @@ impl Tally {
         };
         self.chase = match self.chase {
             Chase::On(human, _) if is_after(&humans[human], ENDS) => Chase::On(human, 0),
-            Chase::On(human, off) if off + 1 < ENDS.2 => Chase::On(human, off + 1),
-            Chase::Nearing(human, time) if is_after(&humans[human], STARTS) => match time + 1 < STARTS.2 {
-                true => Chase::Nearing(human, time + 1),
-                false => self.begin(human, now),
-            },
+            Chase::On(human, off) if off + 1 < ENDS.ticks => Chase::On(human, off + 1),
+            Chase::Nearing(human, time) if is_after(&humans[human], STARTS) => {
+                if time + 1 < STARTS.ticks {
+                    Chase::Nearing(human, time + 1)
+                } else {
+                    self.begin(human, now)
+                }
+            }
             _ if !is_moving => Chase::None,
             _ => humans
                 .iter()
@@ -94,8 +108,8 @@ impl Tally {
     }
 
     fn begin(&mut self, human: usize, now: u32) -> Chase {
-        self.chases.retain(|chase| now - chase.1 < FREE_CHASES.1);
-        self.over_limit += u32::from(self.chases.iter().filter(|chase| chase.0 == human).count() >= FREE_CHASES.0);
+        self.chases.retain(|&(_, start)| now - start < CHASE_WINDOW);
+        self.over_limit += u32::from(self.chases.iter().filter(|&&(chased, _)| chased == human).count() >= FREE_CHASES);
         self.chases.push((human, now));
         Chase::On(human, 0)
     }
@@ -123,18 +137,19 @@ mod tests {
     use crate::world::Rng;
     use crate::zombies::Map;
 
-    /// A tally, and a way to walk for some ticks at an angle to a human who is `away` to the east.
+    /// A way to walk for some ticks at an angle to a human who is `away` to the east.
     fn watcher() -> impl FnMut(u32, f32, f32) -> Measures {
-        let (mut tally, mut now) = (Tally::default(), 0);
+        let mut stats = Stats::default();
+        let mut now = 0;
         let mut human = [Human::new(Map::Small.terrain(), Rng::new(0, 0))];
         move |ticks, degrees, away| {
             human[0].place = Vector { x: away, y: 0.0 };
             for _ in 0..ticks {
                 now += 1;
                 let step = Vector::at_angle(degrees) * 15.0;
-                tally.watch(now, step, step, true, &human);
+                stats.watch(now, step, step, true, &human);
             }
-            tally.measures()
+            stats.measures()
         }
     }
 
@@ -149,19 +164,25 @@ mod tests {
     #[test]
     fn the_third_chase_within_thirty_seconds_is_over_the_limit_and_distance_is_capped() {
         let mut walk = watcher();
-        let over =
-            [20, 20, 300, 20].map(|pause| (walk(7, 0.0, 100.0), walk(pause, 90.0, 100.0)).1.get("OverChaseLimit"));
+        let over = [20, 20, 300, 20].map(|pause| {
+            walk(7, 0.0, 100.0);
+            walk(pause, 90.0, 100.0).get("OverChaseLimit")
+        });
         assert_eq!(over, [0.0, 0.0, 1.0, 1.0]);
         assert_eq!(walk(1, 0.0, 0.0).get("MovementDistance"), 5000.0);
     }
 
     #[test]
     fn a_search_counts_for_eight_seconds_near_the_place() {
-        let (mut tally, still) = (Tally::default(), Vector::default());
-        tally.lose_sight(Some(still));
-        (0..50).for_each(|now| tally.watch(now, Vector { x: 201.0, y: 0.0 }, still, false, &[]));
-        (0..100).for_each(|now| tally.watch(now, Vector { x: 199.0, y: 0.0 }, still, false, &[]));
-        let measures = tally.measures();
+        let mut stats = Stats::default();
+        let still = Vector::default();
+        stats.lose_sight(Some(still));
+        for (ticks, x) in [(50, 201.0), (100, 199.0)] {
+            for now in 0..ticks {
+                stats.watch(now, Vector { x, y: 0.0 }, still, false, &[]);
+            }
+        }
+        let measures = stats.measures();
         assert_eq!(
             ["NearLastKnownEnemyLocation", "TimeStandingStill", "HasNeverMoved"].map(|name| measures.get(name)),
             [8.0, 15.0, 1.0]

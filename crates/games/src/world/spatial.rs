@@ -25,7 +25,7 @@ impl Point {
     }
 }
 
-pub(crate) struct Crowd {
+pub(crate) struct SpatialGrid {
     reach: i32,
     rows: usize,
     /// Where each cell's bodies start, column by column, and then where the last one's end.
@@ -33,7 +33,7 @@ pub(crate) struct Crowd {
     bodies: Vec<(usize, Point)>,
 }
 
-impl Crowd {
+impl SpatialGrid {
     /// For places from the origin to `size`, and neighbours up to `reach` away.
     pub(crate) fn new(size: Point, reach: i32) -> Self {
         let [columns, rows] = [size.x, size.y].map(|side| (side / reach) as usize + 3);
@@ -45,13 +45,17 @@ impl Crowd {
         (place.x / self.reach + 1) as usize * self.rows + (place.y / self.reach + 1) as usize
     }
 
+    /// Puts the bodies in their cells, by a counting sort.
     pub(crate) fn sort(&mut self, places: impl ExactSizeIterator<Item = Point> + Clone) {
+        // A cell is counted two places on. The sums then put its start one place on, and filling it moves that to its end.
         self.starts.fill(0);
         for place in places.clone() {
             let cell = self.cell(place);
             self.starts[cell + 2] += 1;
         }
-        (2..self.starts.len()).for_each(|cell| self.starts[cell] += self.starts[cell - 1]);
+        for cell in 2..self.starts.len() {
+            self.starts[cell] += self.starts[cell - 1];
+        }
         self.bodies.resize(places.len(), Default::default());
         for (number, place) in places.enumerate() {
             let cell = self.cell(place);
@@ -66,7 +70,7 @@ impl Crowd {
         let column = |cell: usize| &self.bodies[self.starts[cell - 1] as usize..self.starts[cell + 2] as usize];
         let bodies = [middle - self.rows, middle, middle + self.rows].into_iter().flat_map(column);
         let measured = bodies.map(move |&(number, other)| (number, place.to(other).length_squared()));
-        measured.filter(|body| body.1 <= i64::from(self.reach).pow(2))
+        measured.filter(|&(_, squared)| squared <= i64::from(self.reach).pow(2))
     }
 }
 
@@ -77,11 +81,12 @@ mod tests {
 
     #[test]
     fn neighbours_are_those_that_a_scan_of_everyone_finds() {
-        let (mut dice, mut crowd) = (Rng::new(1, 1), Crowd::new(Point { x: 900, y: 250 }, 100));
-        let places = Vec::from_iter((0..300).map(|_| Point { x: dice.below(901) as i32, y: dice.below(251) as i32 }));
-        crowd.sort(places.iter().copied());
+        let mut rng = Rng::new(1, 1);
+        let mut neighbours = SpatialGrid::new(Point { x: 900, y: 250 }, 100);
+        let places = Vec::from_iter((0..300).map(|_| Point { x: rng.below(901) as i32, y: rng.below(251) as i32 }));
+        neighbours.sort(places.iter().copied());
         for &place in &places {
-            let mut found = Vec::from_iter(crowd.around(place).map(|body| body.0));
+            let mut found = Vec::from_iter(neighbours.around(place).map(|(number, _)| number));
             found.sort_unstable();
             assert_eq!(
                 found,

@@ -4,7 +4,7 @@ use foreknow_runtime::machine::{Fact, Machine, Relation};
 
 /// What a machine can tell a fish to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Order {
+pub(super) enum Command {
     Cruise,
     Dash,
     ChangeColour,
@@ -14,23 +14,23 @@ pub(super) enum Order {
     Breed,
 }
 
-const ORDERS: [(&str, Order); 7] = [
-    ("cruise", Order::Cruise),
-    ("dash", Order::Dash),
-    ("change_colour", Order::ChangeColour),
-    ("hide", Order::Hide),
-    ("approach", Order::Approach),
-    ("court", Order::Court),
-    ("breed", Order::Breed),
+const COMMANDS: [(&str, Command); 7] = [
+    ("cruise", Command::Cruise),
+    ("dash", Command::Dash),
+    ("change_colour", Command::ChangeColour),
+    ("hide", Command::Hide),
+    ("approach", Command::Approach),
+    ("court", Command::Court),
+    ("breed", Command::Breed),
 ];
 const FACTS: [&str; 3] = ["near", "distance", "cover"];
 const GRADES: [&str; 5] = ["depth.min", "depth.max", "speed.min", "speed.max", "rest"];
 
 #[derive(Clone, Debug)]
-pub(super) struct Wiring {
+pub(super) struct Bindings {
     pub(super) machine: Machine,
     /// By the index of the command.
-    pub(super) orders: Vec<Order>,
+    pub(super) commands: Vec<Command>,
     pub(super) near: Option<Fact>,
     pub(super) distance: Option<Fact>,
     pub(super) cover: Option<Fact>,
@@ -44,29 +44,31 @@ pub(super) struct Wiring {
     pub(super) rest: usize,
 }
 
-impl Wiring {
+impl Bindings {
     pub(super) fn new(machine: &Machine) -> Result<Self, String> {
         let attribute = |name: &str| machine.attribute(name).ok_or_else(|| format!("it has no attribute `{name}`"));
-        let order = |name: &str| {
-            let known =
-                || format!("the game knows no command `{name}`, only {}", ORDERS.map(|order| order.0).join(", "));
-            ORDERS.iter().find(|order| order.0 == name).map(|order| order.1).ok_or_else(known)
+        let command = |name: &str| match COMMANDS.iter().find(|&&(known, _)| known == name) {
+            Some(&(_, command)) => Ok(command),
+            None => {
+                Err(format!("the game knows no command `{name}`, only {}", COMMANDS.map(|(known, _)| known).join(", ")))
+            }
         };
         if let Some(name) = machine.facts().find(|name| !FACTS.contains(name)) {
             return Err(format!("the game sets no fact `{name}`, only {}", FACTS.join(", ")));
         }
-        let (species, growth) = (attribute("species")?, attribute("growth")?);
+        let species = attribute("species")?;
+        let growth = attribute("growth")?;
         machine.members("species").next().ok_or("its `species` is not a list of names")?;
         machine.npcs().next().ok_or("it has no roster to stock the ocean from")?;
         for name in GRADES {
             let at = attribute(name)?;
-            if let Some((npc, _)) = machine.npcs().find(|npc| !(1.0..=5.0).contains(&npc.1[at])) {
+            if let Some((npc, _)) = machine.npcs().find(|(_, values)| !(1.0..=5.0).contains(&values[at])) {
                 return Err(format!("the `{name}` of `{npc}` is not a grade from 1 to 5"));
             }
         }
         Ok(Self {
             machine: machine.clone(),
-            orders: machine.commands().map(order).collect::<Result<_, _>>()?,
+            commands: machine.commands().map(command).collect::<Result<_, _>>()?,
             near: machine.fact("near"),
             distance: machine.fact("distance"),
             cover: machine.fact("cover"),
