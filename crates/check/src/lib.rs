@@ -23,42 +23,45 @@
 //! ```
 
 mod assumption;
-mod atlas;
-mod behaviours;
 mod bits;
-mod checker;
+mod choices;
 mod compile;
 #[doc(hidden)]
 pub mod conversion;
 mod ctl;
-mod enumerated;
-mod explore;
-mod exported;
+mod engines;
+mod explicit;
+mod explicit_system;
+mod findme;
 mod graph;
+mod job;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "hidden")]
 pub mod json;
 mod lazy;
+mod lowered;
 mod ltl;
 mod machine;
 mod meter;
 mod options;
+mod pipeline;
 mod policy;
 mod race;
 mod replay;
 mod report;
-mod space;
+mod smv;
+mod strategy;
 mod symbolic;
 mod trace;
+mod trace_text;
 mod tree;
 mod vacuity;
 mod warnings;
 
 pub use assumption::{Assumption, AssumptionKind};
-pub use atlas::{ExplicitSystem, ExplicitSystem as Atlas};
-pub use checker::check;
-pub use lazy::{bake, plan};
+pub use explicit_system::{ExplicitSystem, ExplicitSystem as Atlas};
 pub use options::{Engine, Limit, Options, Progress};
+pub use pipeline::{bake, check, plan};
 pub use policy::{Policy, Reaction};
 pub use report::{Count, Outcome, Plan, Report, RuleStatus, Verdict};
 pub use trace::{Action, State, Trace};

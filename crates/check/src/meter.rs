@@ -5,11 +5,18 @@ use std::time::{Duration, Instant};
 
 use crate::{Limit, Options, Progress};
 
-/// Another engine, which works while this one waits.
-pub(crate) trait Rival {
-    /// Lets it catch up with `work`, beside the `bytes` that this engine holds. An error ends this engine's run.
-    fn catch_up(&self, work: u64, bytes: u64) -> Result<(), Limit>;
+/// The work of an engine, in units of about one transition.
+#[derive(Clone, Copy)]
+pub(crate) struct Work {
+    pub(crate) done: u64,
+    /// With the work that is known to lie ahead, so that an engine soon yields where its states explode.
+    pub(crate) projected: u64,
+}
 
+/// The other engines, which work while this one waits.
+pub(crate) trait Rival {
+    /// Lets them catch up with `work`, beside the `bytes` that this engine holds. An error ends this engine's run.
+    fn catch_up(&self, work: Work, bytes: u64) -> Result<(), Limit>;
     fn has_given_up(&self) -> bool;
 }
 
@@ -22,6 +29,7 @@ pub(crate) struct Meter<'a> {
     next_report: Cell<Duration>,
     progress: Cell<Progress>,
     work: Cell<u64>,
+    most_work: Cell<u64>,
     rival: Option<&'a dyn Rival>,
     /// States found, and those of them that are expanded.
     outlook: Cell<(usize, usize)>,
@@ -42,6 +50,7 @@ impl<'a> Meter<'a> {
             next_report: Cell::new(Duration::from_millis(500)),
             progress: Cell::default(),
             work: Cell::new(0),
+            most_work: Cell::new(u64::MAX),
         }
     }
 
@@ -63,12 +72,32 @@ impl<'a> Meter<'a> {
         if before >> 12 == self.work.get() >> 12 { Ok(()) } else { self.pause() }
     }
 
+    /// Counts work, and looks at the limits at once.
+    pub(crate) fn spend_now(&self, units: u64) -> Result<(), Limit> {
+        self.work.set(self.work.get() + units);
+        self.pause()
+    }
+
     fn pause(&self) -> Result<(), Limit> {
         self.allow(0)?;
-        let ((found, expanded), work) = (self.outlook.get(), self.work.get());
-        let least_in_all =
-            (u128::from(work) * found.max(1) as u128 / expanded.max(1) as u128).min((MOST_OUTLOOK * work).into());
-        self.rival.map_or(Ok(()), |rival| rival.catch_up(least_in_all as u64, self.progress.get().bytes))
+        let done = self.work.get();
+        if done > self.most_work.get() {
+            return Err(Limit::Budget);
+        }
+        let Some(rival) = self.rival else { return Ok(()) };
+        let (found, expanded) = self.outlook.get();
+        let projected = u128::from(done) * found.max(1) as u128 / expanded.max(1) as u128;
+        let projected = projected.min((MOST_OUTLOOK * done).into()) as u64;
+        rival.catch_up(Work { done, projected }, self.progress.get().bytes)
+    }
+
+    pub(crate) fn work_done(&self) -> u64 {
+        self.work.get()
+    }
+
+    /// Ends the run once its work in all has passed `most`. A lower limit from before stays.
+    pub(crate) fn limit_work(&self, most: Option<u64>) {
+        self.most_work.set(self.most_work.get().min(most.unwrap_or(u64::MAX)));
     }
 
     /// Notes how much of a search is known to lie ahead.

@@ -1,140 +1,218 @@
-//! The automatic choice of engine: the explicit one and the symbolic one take turns until one has every answer.
+//! Lets any number of engines take turns at one job.
 //!
-//! Turns are measured in work and never overlap, so the winner is the same on every run. The explicit engine is
-//! charged for the states that it has found and must still expand, and so soon yields to the other where they explode.
+//! Turns are measured in work and never overlap, so the winner is the same on every run. The *lead* runs on the
+//! caller's thread, and each *challenger* on one of its own, which is started at its first turn. The caller's
+//! [`Referee`] says how long the turns are and what ends the race.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::Scope;
 
-use foreknow_model::Error;
+use crate::engines::CheckEngine;
+use crate::job::{Job, NoReport};
+use crate::meter::{Meter, Rival, Work};
+use crate::{Limit, Report};
 
-use crate::meter::{Meter, Rival};
-use crate::symbolic::{Stop, Watcher};
-use crate::{Limit, Options, Report, Verdict};
+const STACK_BYTES: usize = 8 << 20;
 
-/// The symbolic steps for each unit of explicit work. It gives that engine about two thirds of the time.
-const STEPS_A_UNIT: u64 = 4;
+pub(crate) type Answer = Result<Report, NoReport>;
 
-type Answer = Result<Report, Error>;
+pub(crate) trait Referee {
+    /// The work that each challenger may have done in all, by the time that the lead has done this much.
+    fn allowance(&self, lead: Work) -> u64;
 
-/// The symbolic engine may go on up to this many steps, while the other holds this many bytes.
-type Turn = (u64, u64);
+    /// Whether a challenger's answer makes the others' needless. With no `lead`, that engine has ended.
+    fn is_decisive(&self, answer: &Answer, lead: Option<Work>) -> bool;
 
-enum News {
-    /// The turn is over, and it holds this many bytes.
-    Paused(u64),
-    Finished(Answer),
+    /// Whether the lead's answer makes the challengers' needless.
+    fn is_final(&self, answer: &Answer) -> bool;
 }
 
-/// The symbolic engine, on a thread that is started at its first turn.
-struct Contender<'scope, 'env> {
-    scope: &'scope Scope<'scope, 'env>,
-    run: &'env (dyn Fn(Watcher<'_>) -> Answer + Sync),
-    options: &'env Options,
-    head_start: u64,
+pub(crate) struct Results {
+    pub(crate) lead: Answer,
+    /// Whether the lead was stopped for a challenger's answer.
+    pub(crate) is_overtaken: bool,
+    /// Those of the challengers that came to an end, in their order.
+    pub(crate) challengers: Vec<Answer>,
+}
+
+/// What a challenger may do until it next waits.
+#[derive(Clone, Copy)]
+struct Turn {
+    /// Its work in all.
+    work: u64,
+    /// What the other engines hold.
+    others_bytes: u64,
+}
+
+enum News {
+    /// The turn is over, and the challenger holds this many bytes.
+    Paused(u64),
+    Finished(Box<Answer>),
+}
+
+/// A challenger's end of the line to the lead.
+struct Waiting {
+    turn: Cell<Turn>,
+    turns: Receiver<Turn>,
+    news: Sender<News>,
+    megabytes: u64,
+}
+
+struct Challenger<'env> {
+    engine: &'env dyn CheckEngine,
+    /// `None` inside if its thread could not be started.
     line: OnceCell<Option<(Sender<Turn>, Receiver<News>)>>,
-    granted: Cell<u64>,
     bytes: Cell<u64>,
     answer: RefCell<Option<Answer>>,
 }
 
-/// Stops the symbolic engine once it has had as long as the caller's budget would give the explicit one.
-pub(crate) fn within_budget(options: &Options, steps: u64) -> Result<(), Stop> {
-    let is_over = options.budget.is_some_and(|budget| steps / STEPS_A_UNIT > budget);
-    if is_over { Err(Limit::Budget.into()) } else { Ok(()) }
+struct Race<'scope, 'env> {
+    scope: &'scope Scope<'scope, 'env>,
+    job: Job<'env>,
+    meter: &'env Meter<'env>,
+    referee: &'env dyn Referee,
+    challengers: Vec<Challenger<'env>>,
+    granted: Cell<u64>,
+    is_overtaken: Cell<bool>,
 }
 
-fn is_settled(answer: &Answer, options: &Options) -> bool {
-    answer.as_ref().map_or(true, |report| {
-        let is_cut_short = report.outcomes.is_empty() && report.warnings.iter().any(|it| it.code() == "limit-reached");
-        let is_counted = report.reachable_states.is_some() || !(options.count_states || is_cut_short);
-        // A tree's rule is left to its abstraction only after the symbolic engine has had its own turn at it.
-        let is_open = |verdict| matches!(verdict, Verdict::Unknown(limit) if limit != Limit::Abstraction);
-        is_counted && !report.outcomes.iter().any(|outcome| is_open(outcome.verdict))
-    })
-}
-
-impl Contender<'_, '_> {
-    fn start(&self) -> Option<(Sender<Turn>, Receiver<News>)> {
-        let ((give, turns), (tell, news), run, room) = (channel::<Turn>(), channel(), self.run, self.options.megabytes);
-        let work = move || {
-            let Ok(first) = turns.recv() else { return };
-            let turn = Cell::new(first);
-            let answer = run(&|steps, bytes| {
-                while steps >= turn.get().0 || (turn.get().1 > 0 && (turn.get().1 + bytes as u64) >> 20 >= room) {
-                    tell.send(News::Paused(bytes as u64)).map_err(|_| Stop::Overtaken)?;
-                    turn.set(turns.recv().map_err(|_| Stop::Overtaken)?);
-                }
-                Ok(())
-            });
-            let _ = tell.send(News::Finished(answer));
-        };
-        std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(self.scope, work).ok().map(|_| (give, news))
-    }
-
-    fn take_turn(&self, turn: Turn) {
-        let Some((give, news)) = self.line.get_or_init(|| self.start()) else { return };
-        match give.send(turn).ok().and_then(|()| news.recv().ok()) {
-            Some(News::Paused(bytes)) => self.bytes.set(bytes),
-            Some(News::Finished(answer)) => *self.answer.borrow_mut() = Some(answer),
-            None => {}
-        }
-    }
-}
-
-impl Rival for Contender<'_, '_> {
-    fn catch_up(&self, work: u64, bytes: u64) -> Result<(), Limit> {
-        let steps = work.saturating_sub(self.head_start) * STEPS_A_UNIT;
-        if self.answer.borrow().is_none() && steps > self.granted.get() + self.granted.get() / 8 {
-            self.granted.set(steps);
-            self.take_turn((steps, bytes));
-        }
-        match &*self.answer.borrow() {
-            Some(answer) if is_settled(answer, self.options) => Err(Limit::Time),
-            None if (bytes + self.bytes.get()) >> 20 >= self.options.megabytes => Err(Limit::Memory),
-            _ => Ok(()),
+impl Rival for Waiting {
+    /// Waits until there is work and room for this engine. The line is closed once the race is over.
+    fn catch_up(&self, work: Work, bytes: u64) -> Result<(), Limit> {
+        loop {
+            let turn = self.turn.get();
+            let is_crowded = turn.others_bytes > 0 && (turn.others_bytes + bytes) >> 20 >= self.megabytes;
+            if work.done < turn.work && !is_crowded {
+                return Ok(());
+            }
+            self.news.send(News::Paused(bytes)).map_err(|_| Limit::Time)?;
+            self.turn.set(self.turns.recv().map_err(|_| Limit::Time)?);
         }
     }
 
     fn has_given_up(&self) -> bool {
-        self.answer.borrow().is_some()
+        false
     }
 }
 
-/// The explicit engine works alone for `head_start`.
-pub(crate) fn race(
-    meter: &Meter<'_>,
-    head_start: u64,
-    explicit: impl FnOnce(&Meter<'_>) -> Answer,
-    symbolic: impl Fn(Watcher<'_>) -> Answer + Sync,
-) -> Answer {
-    let options = meter.options;
-    std::thread::scope(|scope| {
-        let (line, granted, bytes, answer) = Default::default();
-        let contender = Contender { scope, run: &symbolic, options, head_start, line, granted, bytes, answer };
-        let first = explicit(&Meter::since(options, meter.started, Some(&contender)));
-        if !contender.has_given_up() {
-            if is_settled(&first, options) {
-                return first;
+impl Challenger<'_> {
+    fn is_running(&self) -> bool {
+        self.answer.borrow().is_none() && !matches!(self.line.get(), Some(None))
+    }
+}
+
+impl<'env> Race<'_, 'env> {
+    fn start(&self, engine: &'env dyn CheckEngine) -> Option<(Sender<Turn>, Receiver<News>)> {
+        let (give_turn, turns) = channel();
+        let (news, hear_news) = channel();
+        let job = self.job;
+        let Meter { options, started, .. } = *self.meter;
+        let work = move || {
+            let Ok(first) = turns.recv() else { return };
+            let waiting = Waiting { turn: Cell::new(first), turns, news, megabytes: options.megabytes };
+            let answer = engine.check(job, &Meter::since(options, started, Some(&waiting)));
+            // No one listens if the race is over.
+            let _ = waiting.news.send(News::Finished(Box::new(answer)));
+        };
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, work).ok()?;
+        Some((give_turn, hear_news))
+    }
+
+    fn take_turn(&self, challenger: &Challenger<'env>, work: u64, lead_bytes: u64) {
+        let others_bytes = lead_bytes + self.bytes() - challenger.bytes.get();
+        let Some((turns, news)) = challenger.line.get_or_init(|| self.start(challenger.engine)) else { return };
+        let news = turns.send(Turn { work, others_bytes }).ok().and_then(|()| news.recv().ok());
+        match news.expect("an engine has panicked") {
+            News::Paused(bytes) => challenger.bytes.set(bytes),
+            News::Finished(answer) => {
+                challenger.bytes.set(0);
+                challenger.answer.replace(Some(*answer));
             }
-            contender.take_turn((u64::MAX, 0));
-        }
-        match contender.answer.take() {
-            Some(second) if is_settled(&second, options) => second,
-            Some(second) if !is_settled(&first, options) => Ok(merge(first?, second?)),
-            _ => first,
-        }
-    })
-}
-
-/// Both ended at a limit, and each may have answers that the other lacks.
-fn merge(mut first: Report, second: Report) -> Report {
-    for (own, other) in first.outcomes.iter_mut().zip(second.outcomes) {
-        if matches!(own.verdict, Verdict::Unknown(_)) && !matches!(other.verdict, Verdict::Unknown(_)) {
-            *own = other;
         }
     }
-    first.add_warnings(second.warnings);
-    Report { reachable_states: first.reachable_states.or(second.reachable_states), ..first }
+
+    /// What the challengers hold.
+    fn bytes(&self) -> u64 {
+        self.challengers.iter().map(|challenger| challenger.bytes.get()).sum()
+    }
+
+    fn running(&self) -> impl Iterator<Item = &Challenger<'env>> {
+        self.challengers.iter().filter(|challenger| challenger.is_running())
+    }
+
+    fn is_decided(&self, lead: Option<Work>) -> bool {
+        let is_decisive = |answer: &Answer| self.referee.is_decisive(answer, lead);
+        self.challengers.iter().any(|challenger| challenger.answer.borrow().as_ref().is_some_and(is_decisive))
+    }
+
+    /// Lets the challengers go on once the lead has ended, with turns that double.
+    fn finish(&self) {
+        let mut work = self.granted.get().max(1 << 12);
+        while !self.is_decided(None) {
+            let running = Vec::from_iter(self.running());
+            match running[..] {
+                [] => return,
+                [last] => self.take_turn(last, u64::MAX, 0),
+                // They could wait for each other's memory for ever, so the first gives way once the turns are endless.
+                [first, ..] if work == u64::MAX => {
+                    first.bytes.set(0);
+                    first.answer.replace(Some(Ok(Report::unknown(self.job.specs.len(), Limit::Memory))));
+                }
+                _ => {
+                    work = work.saturating_mul(2);
+                    for challenger in running {
+                        self.take_turn(challenger, work, 0);
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Rival for Race<'_, '_> {
+    fn catch_up(&self, work: Work, bytes: u64) -> Result<(), Limit> {
+        let allowance = self.referee.allowance(work);
+        // A turn costs two switches of thread, so each is at least an eighth of all before it.
+        if allowance > self.granted.get() + self.granted.get() / 8 {
+            self.granted.set(allowance);
+            for challenger in self.running() {
+                self.take_turn(challenger, allowance, bytes);
+            }
+        }
+        if self.is_decided(Some(work)) {
+            self.is_overtaken.set(true);
+            return Err(Limit::Time);
+        }
+        let is_crowded = self.bytes() > 0 && (bytes + self.bytes()) >> 20 >= self.meter.options.megabytes;
+        if is_crowded { Err(Limit::Memory) } else { Ok(()) }
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.running().next().is_none()
+    }
+}
+
+pub(crate) fn race<'env>(
+    lead: &dyn CheckEngine,
+    challengers: &[&'env dyn CheckEngine],
+    job: Job<'env>,
+    meter: &'env Meter<'env>,
+    referee: &'env dyn Referee,
+) -> Results {
+    std::thread::scope(|scope| {
+        let challenger =
+            |&engine| Challenger { engine, line: OnceCell::new(), bytes: Cell::new(0), answer: RefCell::new(None) };
+        let challengers = challengers.iter().map(challenger).collect();
+        let race =
+            Race { scope, job, meter, referee, challengers, granted: Cell::new(0), is_overtaken: Cell::new(false) };
+        let lead = lead.check(job, &Meter::since(meter.options, meter.started, Some(&race)));
+        if !referee.is_final(&lead) {
+            race.finish();
+        }
+        // Dropping a challenger's line ends its thread.
+        let challengers =
+            race.challengers.into_iter().filter_map(|challenger| challenger.answer.into_inner()).collect();
+        Results { lead, is_overtaken: race.is_overtaken.get(), challengers }
+    })
 }

@@ -2,6 +2,7 @@
 
 use foreknow_model::{Diagnostic, Spec};
 
+use crate::trace_text::Replayed;
 use crate::{Action, Assumption, Limit, Policy, Trace};
 
 /// The answer to a spec.
@@ -63,6 +64,12 @@ impl Outcome {
             is_vacuous: false,
             expected: true,
         }
+    }
+
+    pub(crate) fn attach(&mut self, replayed: Replayed) {
+        self.trace = Some(replayed.trace);
+        self.story = replayed.text;
+        self.script = replayed.script;
     }
 
     /// True, false or unknown.
@@ -159,9 +166,27 @@ pub struct Report {
     pub(crate) outcomes: Vec<Outcome>,
     pub(crate) reachable_states: Option<Count>,
     pub(crate) warnings: Vec<Diagnostic>,
+    /// The automatic warnings on a machine or a tree, if an engine has worked them out. They join the others in the end.
+    pub(crate) audit: Option<Vec<Diagnostic>>,
+    /// Whether a limit ended the search, which a warning says.
+    pub(crate) is_cut_short: bool,
 }
 
 impl Report {
+    /// One that a limit has left with no verdict on any of its `specs`.
+    pub(crate) fn unknown(specs: usize, limit: Limit) -> Self {
+        Self { outcomes: vec![Outcome::bare(Verdict::Unknown(limit)); specs], is_cut_short: true, ..Self::default() }
+    }
+
+    /// Adds the warnings of the solver, which meets the same dead ends for each goal.
+    pub(crate) fn add_solver_warnings(&mut self, mut warnings: Vec<Diagnostic>) {
+        let is_of_dead_ends = |warning: &Diagnostic| warning.code() == "dead-end";
+        if self.warnings.iter().any(is_of_dead_ends) {
+            warnings.retain(|warning| !is_of_dead_ends(warning));
+        }
+        self.warnings.append(&mut warnings);
+    }
+
     /// Adds those that are not yet told of at their place.
     pub(crate) fn add_warnings(&mut self, warnings: Vec<Diagnostic>) {
         for new in warnings {

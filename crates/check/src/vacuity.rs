@@ -10,7 +10,7 @@ use foreknow_model::rules::{Domain, Expression, Rulebook, Thresholds};
 use foreknow_model::{Diagnostic, Spec};
 use foreknow_runtime::{Atom, Formula, Node, NodeId, Operation};
 
-use crate::enumerated::{ChoiceEnumerator, atoms_of};
+use crate::choices::ChoiceEnumerator;
 
 /// A condition that takes more values to settle is taken to be able to go either way.
 const MOST_TRIES: usize = 20_000;
@@ -23,6 +23,15 @@ pub(crate) enum Declared {
     Behaviour(Domain),
     /// Nothing is.
     Unknown,
+}
+
+/// The atoms that `specs` and the start condition use, sorted, each once.
+pub(crate) fn atoms_of(specs: &[Spec], book: &Rulebook) -> Vec<Atom> {
+    let mut atoms = Vec::from_iter(book.start.iter().map(|&(atom, _)| atom));
+    atoms.extend(specs.iter().flat_map(|spec| spec.question().atoms()));
+    atoms.sort_unstable();
+    atoms.dedup();
+    atoms
 }
 
 struct Folder<'a> {
@@ -130,13 +139,13 @@ impl Folder<'_> {
                 samples.entry(input).or_insert_with(|| thresholds.samples(input, &domain(input)));
             }
         });
-        let mut odometer = ChoiceEnumerator::default();
+        let mut choices = ChoiceEnumerator::default();
         let mut only = None;
         for _ in 0..MOST_TRIES {
             let mut given = std::collections::BTreeMap::new();
             let mut is_open = false;
             let holds = condition.holds(&mut |input| match samples.get(&input) {
-                Some(values) => *given.entry(input).or_insert_with(|| values[odometer.choose(values.len())]),
+                Some(values) => *given.entry(input).or_insert_with(|| values[choices.choose(values.len())]),
                 None => {
                     is_open = true;
                     0.0
@@ -145,7 +154,7 @@ impl Folder<'_> {
             if is_open || *only.get_or_insert(holds) != holds {
                 return None;
             }
-            if !odometer.advance() {
+            if !choices.advance() {
                 self.causes.extend(self.ranges(condition));
                 return only;
             }

@@ -4,42 +4,19 @@ use foreknow_model::{Diagnostic, Model, Spec};
 use foreknow_source::Place;
 use num_bigint::BigUint;
 
-use crate::bits::Bits;
-use crate::space::Space;
 use crate::{Limit, Options, State};
 
-fn states(count: impl Into<BigUint>) -> String {
+/// A count of states, in words.
+pub(crate) fn states(count: impl Into<BigUint>) -> String {
     let count = count.into();
     if count == BigUint::from(1_u8) { "1 state".into() } else { format!("{count} states") }
 }
 
-/// Warns of dead ends, of an empty initial set, and of a limit that was reached.
-pub(crate) fn of_graph(model: &Model, space: &Space<'_>, options: &Options) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
-    if let Some(first) = space.dead_ends().next() {
-        let count = space.dead_ends().count();
-        warnings.push(match space {
-            Space::Explored(_) => of_smv_dead_ends(count, space.is_complete(), &space.state(first)).at(model.place()),
-            Space::Listed(listed) => {
-                let ids: Vec<String> =
-                    space.dead_ends().take(20).map(|state| listed.kripke.ids[state as usize].to_string()).collect();
-                let more = if count > ids.len() { ", ..." } else { "" };
-                of_dead_ends(count, true)
-                    .at(listed.kripke.places[first as usize].clone())
-                    .with_note(format!("a dead end is taken to loop to itself: {}{more}", ids.join(", ")))
-            }
-        });
-    }
-    warnings.extend((space.is_complete() && space.graph().len() == 0).then(|| of_no_initial_state(model)));
-    if let (Some(limit), Space::Explored(explored)) = (space.limit(), space) {
-        warnings.push(of_limit(
-            limit,
-            &format!("after finding {}", states(explored.found.states.len())),
-            model.place(),
-            options,
-        ));
-    }
-    warnings
+/// The error for a trace that an engine found and the model does not have.
+pub(crate) fn unreplayable(spec: &Spec) -> Diagnostic {
+    Diagnostic::error("internal", "the trace found for this formula is not a path of the model")
+        .at(spec.place())
+        .with_note("this is a bug in Foreknow, so it gives no verdict; please report it")
 }
 
 pub(crate) fn of_no_initial_state(model: &Model) -> Diagnostic {
@@ -47,7 +24,7 @@ pub(crate) fn of_no_initial_state(model: &Model) -> Diagnostic {
         .at(model.place())
 }
 
-fn of_dead_ends(count: impl Into<BigUint>, all: bool) -> Diagnostic {
+pub(crate) fn of_dead_ends(count: impl Into<BigUint>, all: bool) -> Diagnostic {
     let count = count.into();
     let least = if all { "" } else { "at least " };
     let have = if count == BigUint::from(1_u8) { "has" } else { "have" };
@@ -74,6 +51,11 @@ pub(crate) fn of_limit(limit: Limit, when: &str, place: Place, options: &Options
     Diagnostic::warning("limit-reached", format!("{limit} was reached {when}")).at(place)
 }
 
+/// The same as an error, for a job that has no partial result.
+pub(crate) fn limit_error(limit: Limit, when: &str, model: &Model, options: &Options) -> Diagnostic {
+    Diagnostic::error("limit-reached", of_limit(limit, when, model.place(), options).message()).at(model.place())
+}
+
 pub(crate) fn of_no_start(goal: &Spec) -> Diagnostic {
     Diagnostic::warning("no-start", "there is no state for a plan to start from").at(goal.place())
 }
@@ -84,12 +66,20 @@ pub(crate) fn of_partial_plan(goal: &Spec) -> Diagnostic {
         .with_hint("to do one thing after another, nest them: `EF (a & EF b)`".to_owned())
 }
 
-/// Warns if CTL ignores initial states because no fair path leaves them.
-pub(crate) fn of_fairness(model: &Model, space: &Space<'_>, initial: &Bits, fair: &Bits) -> Option<Diagnostic> {
-    let ignored = initial.without(fair);
-    let first = ignored.iter().next()?;
-    let share = format!("{} of the {}", ignored.count(), initial.count());
-    Some(of_unfair_starts(model, space.graph().justice > 0, (ignored != *initial).then(|| (share, space.state(first)))))
+/// Warns that a goal can be met from only `meeting` of `all` initial states, of which `example` is one.
+pub(crate) fn of_some_starts(goal: &Spec, meeting: usize, all: usize, example: Option<State>) -> Diagnostic {
+    let warning = |message: &str| Diagnostic::warning("some-starts", message).at(goal.place());
+    match example {
+        Some(state) => warning(&format!("the goal can be met from only {meeting} of the {all} initial states"))
+            .with_note(format!("one is {state}")),
+        // The states of a machine or a tree also hold the atoms of the goal, so their count would mean nothing.
+        None => warning("the goal can be met from only some of the initial states")
+            .with_hint("pick among them with `--from`".to_owned()),
+    }
+}
+
+pub(crate) fn of_lost_trace(limit: Limit, spec: &Spec, options: &Options) -> Diagnostic {
+    of_limit(limit, "while building this trace", spec.place(), options)
 }
 
 /// Unless it is all of them, `some` says how many initial states are ignored, and gives one.

@@ -55,10 +55,9 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
             let written = write(&model, &Output { path: &arguments.output, version: arguments.xml_version })?;
             (Converted::Text(written.text), written.warnings)
         }
-        (_, Some(Writer::Smv)) if TreeFile::of(&model).is_ok() => text((
-            arguments.limits.run(|options| conversion::tree_to_smv(&model, TreeFile::of(&model)?, &options))?,
-            Vec::new(),
-        )),
+        (_, Some(Writer::Smv)) if TreeFile::of(&model).is_ok() => {
+            text(arguments.limits.run(|options| conversion::tree_to_smv(&model, TreeFile::of(&model)?, &options))?)
+        }
         (_, None) if format == "txt" => TreeFile::of(&model)?.convert("txt", &[])?,
         (Some(behaviour), _) => behaviour.convert(&format, model.specs())?,
         (_, Some(Writer::Smv)) => model.to_smv().map(text)?,

@@ -22,6 +22,12 @@ impl<'a> Evaluator<'a> {
         self.visit(id, slots)
     }
 
+    /// The values of several expressions, whose common parts are worked out once.
+    pub fn values(&mut self, ids: impl IntoIterator<Item = ExprId>, slots: &[i64]) -> Vec<i64> {
+        self.round += 1;
+        ids.into_iter().map(|id| self.visit(id, slots)).collect()
+    }
+
     pub fn all_hold(&mut self, ids: impl IntoIterator<Item = ExprId>, slots: &[i64]) -> bool {
         self.round += 1;
         ids.into_iter().all(|id| self.visit(id, slots) != 0)

@@ -160,6 +160,12 @@ impl Exprs {
         if let Expr::Constant(value) = self[id] { Some(value) } else { None }
     }
 
+    /// The expression for a constant, if there is one already.
+    pub fn find_constant(&self, value: i64) -> Option<ExprId> {
+        let expr = Expr::Constant(value);
+        self.table.find(FxBuildHasher.hash_one(&expr), |&id| self[id] == expr).copied()
+    }
+
     pub fn reads_state(&self, id: ExprId) -> bool {
         self.nodes[id.index()].reads & STATE != 0
     }
@@ -265,6 +271,44 @@ impl Exprs {
 
     pub fn equal(&mut self, a: ExprId, b: ExprId) -> ExprId {
         self.binary(Op::Equal, a, b)
+    }
+
+    /// `a` and not `b`.
+    pub fn without(&mut self, a: ExprId, b: ExprId) -> ExprId {
+        if a == b {
+            return ExprId::FALSE;
+        }
+        let not_b = self.not(b);
+        self.and(&[a, not_b])
+    }
+
+    /// That `subject` has this value.
+    pub fn is(&mut self, subject: ExprId, value: i64) -> ExprId {
+        self.among(subject, &Values::range(value, value))
+    }
+
+    pub fn less(&mut self, a: ExprId, b: ExprId) -> ExprId {
+        self.binary(Op::Less, a, b)
+    }
+
+    pub fn at_most(&mut self, a: ExprId, b: ExprId) -> ExprId {
+        let is_greater = self.less(b, a);
+        self.not(is_greater)
+    }
+
+    pub fn min(&mut self, a: ExprId, b: ExprId) -> ExprId {
+        let is_b_less = self.less(b, a);
+        self.case(&[(is_b_less, b)], a)
+    }
+
+    pub fn max(&mut self, a: ExprId, b: ExprId) -> ExprId {
+        let is_a_less = self.less(a, b);
+        self.case(&[(is_a_less, b)], a)
+    }
+
+    pub fn plus(&mut self, a: ExprId, number: i64) -> ExprId {
+        let magnitude = self.constant(number.abs());
+        self.binary(if number < 0 { Op::Subtract } else { Op::Add }, a, magnitude)
     }
 
     pub fn binary(&mut self, op: Op, a: ExprId, b: ExprId) -> ExprId {

@@ -3,168 +3,41 @@
 //! Every value is an `i64`: a boolean is 0 or 1, a symbol is [`FIRST_SYMBOL`] plus its number, and a word
 //! is its signed or unsigned value (the bits of it, for an unsigned word of 64). Evaluation is total. What
 //! SMV leaves undefined, such as division by zero, is refused when the model is read, or is a hazard.
+//!
+//! An SMV file is read into a [`System`]. Machines, trees and FindMe models are [`Lowered`] to one.
+//!
+//! ```
+//! use foreknow_ir::{Lowered, Sort, Values, smv};
+//!
+//! let mut lamp = Lowered::default();
+//! let lit = lamp.add_state("lit", Sort::Boolean, Values::range(0, 1));
+//! let was_lit = lamp.system.exprs.read(lit.now());
+//! let toggled = lamp.system.exprs.not(was_lit);
+//! lamp.assign_next(lit, toggled);
+//! let printed = smv::print(&lamp, &[], &|_| true).unwrap();
+//! assert!(printed.text.contains("next(lit) := !lit;"));
+//! ```
 #![allow(missing_docs, reason = "it is not a stable interface")]
 
 mod evaluation;
 mod expression;
+mod lowered;
 mod ltl;
 mod operation;
+mod question;
 mod satisfaction;
+pub mod smv;
+mod system;
 mod value;
 mod values;
 
-use std::sync::Arc;
-
-use foreknow_runtime::{Formula, NodeId};
-use foreknow_source::{Diagnostic, Place};
-
 pub use evaluation::Evaluator;
 pub use expression::{Expr, ExprId, Exprs, Slot, VarId};
+pub use lowered::{Definition, Lowered};
 pub use ltl::{Ltl, LtlId, LtlNode};
 pub use operation::{Bounds, Op, wrap};
+pub use question::{Premise, Question, atoms_in};
 pub use satisfaction::{Finding, Search};
+pub use system::{Assigned, FIRST_SYMBOL, Initial, Site, Sort, System, Variable};
 pub use value::Value;
 pub use values::Values;
-
-/// The value of symbol number 0. Integers have 32 bits, so none is this large.
-pub const FIRST_SYMBOL: i64 = 1 << 40;
-
-/// How a value is shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
-    Boolean,
-    /// An integer or a symbol.
-    Scalar,
-    Word {
-        signed: bool,
-        width: u8,
-    },
-}
-
-#[derive(Clone, Debug)]
-pub struct Variable {
-    pub name: Arc<str>,
-    pub sort: Sort,
-    pub domain: Values,
-    /// An input labels a transition and is no part of a state.
-    pub input: bool,
-}
-
-/// Something that SMV leaves undefined, and where it is written.
-#[derive(Clone, Debug)]
-pub struct Site {
-    pub error: Diagnostic,
-    /// The offending value, what to call it, and how to show it.
-    pub culprit: Option<(ExprId, &'static str, Sort)>,
-}
-
-/// A constraint on initial states.
-#[derive(Clone, Copy, Debug)]
-pub struct Initial {
-    pub holds: ExprId,
-    /// The variable, if this is an `init` assignment.
-    pub target: Option<VarId>,
-    /// A fault that an engine must look for in the initial states. `holds` is true wherever it happens.
-    pub fault: ExprId,
-}
-
-/// What a constraint gives values to, if it was written as an assignment or as one for each process.
-#[derive(Clone, Copy, Debug)]
-pub struct Assigned {
-    pub target: VarId,
-    /// The value, if it is a single one that can have no fault.
-    pub value: Option<ExprId>,
-}
-
-/// A fair transition system over finite variables. Assignments have become constraints.
-#[derive(Debug, Default)]
-pub struct System {
-    pub exprs: Exprs,
-    pub symbols: Vec<Arc<str>>,
-    pub initial: Vec<Initial>,
-    /// What holds in every state.
-    pub invariants: Vec<ExprId>,
-    /// What holds of a state, the inputs and the next state.
-    pub transitions: Vec<ExprId>,
-    /// Whether every state is sure to have a successor, as the model is made of plain assignments.
-    pub total: bool,
-    /// The assignments among `invariants` and among `transitions`, by index. Short of a hazard, the target of each has
-    /// a value that meets it, whatever the values of the other variables.
-    pub assigned_always: std::collections::BTreeMap<usize, Assigned>,
-    pub assigned_next: std::collections::BTreeMap<usize, Assigned>,
-    pub justice: Vec<ExprId>,
-    pub compassion: Vec<(ExprId, ExprId)>,
-    /// Faults that reading the model could neither show nor rule out, which an engine must look for as it goes.
-    /// A fault is 0, or one more than the number of the [`Site`] that is to blame.
-    pub hazards: Vec<ExprId>,
-    pub sites: Vec<Site>,
-    /// The text of each atom of a CTL formula.
-    pub atoms: std::collections::BTreeMap<ExprId, String>,
-}
-
-impl System {
-    pub fn value(&self, sort: Sort, value: i64) -> Value {
-        match sort {
-            Sort::Boolean => Value::Bool(value != 0),
-            Sort::Word { signed, width } => Value::Word { signed, width, bits: wrap(value, width, false) as u64 },
-            Sort::Scalar if value >= FIRST_SYMBOL => {
-                Value::Symbol(self.symbols[(value - FIRST_SYMBOL) as usize].clone())
-            }
-            Sort::Scalar => Value::Int(value),
-        }
-    }
-
-    /// The error for a `fault` that happens under these values. `shown` are the ones worth naming.
-    pub fn fault_error(&self, fault: ExprId, values: &[i64], shown: &[Slot]) -> Diagnostic {
-        let mut evaluator = Evaluator::new(&self.exprs);
-        let site = &self.sites[evaluator.value(fault, values) as usize - 1];
-        let mut parts: Vec<String> = Vec::new();
-        for &slot in shown.iter().take(12) {
-            let variable = self.exprs.variable(slot.variable());
-            let value = self.value(variable.sort, values[slot.index()]);
-            let name = &variable.name;
-            parts.push(if slot.is_next() { format!("next({name}) = {value}") } else { format!("{name} = {value}") });
-        }
-        let when = (!parts.is_empty()).then(|| format!("when {}", parts.join(", ")));
-        let culprit = site
-            .culprit
-            .map(|(expr, noun, sort)| format!("the {noun} is {}", self.value(sort, evaluator.value(expr, values))));
-        match (culprit, when) {
-            (Some(culprit), Some(when)) => site.error.clone().with_note(format!("{culprit} {when}")),
-            (Some(culprit), None) => site.error.clone().with_note(culprit),
-            (None, Some(when)) => site.error.clone().with_note(format!("this happens {when}")),
-            (None, None) => site.error.clone(),
-        }
-    }
-}
-
-/// The left side of a `->` that would make its spec true by never holding.
-#[derive(Clone, Debug)]
-pub struct Premise {
-    pub node: NodeId,
-    pub place: Place,
-    pub text: String,
-    /// Whether it is outside every temporal operator, so that only initial states can meet it.
-    pub initially: bool,
-}
-
-/// What a spec asks. An atom's number is an [`ExprId`] in a [`System`], and a row of a Kripke structure's atoms otherwise.
-#[derive(Clone, Debug)]
-pub enum Question {
-    Ctl(Formula, Vec<Premise>),
-    /// One that is `on_steps` is asked of each transition, and so not of a dead end.
-    Invariant {
-        holds: ExprId,
-        on_steps: bool,
-        premise: Option<(ExprId, Place, String)>,
-    },
-    /// Its atoms may speak of the transition that leaves a state.
-    Ltl(Ltl),
-    /// The fewest steps, or the `most`, from a state that meets one CTL formula to one that meets the other.
-    Compute {
-        most: bool,
-        ends: [Formula; 2],
-    },
-    /// It has errors.
-    Unanswerable,
-}

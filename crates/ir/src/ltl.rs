@@ -1,6 +1,7 @@
 //! LTL formulas with past operators, in negation normal form. Each node is stored beside its negation.
 
 use foreknow_runtime::Atom;
+use foreknow_source::Place;
 use rustc_hash::FxHashMap;
 
 /// A node of an [`Ltl`] formula. Its operands have smaller ids.
@@ -77,7 +78,7 @@ pub struct Ltl {
     known: FxHashMap<LtlNode, LtlId>,
     pub root: LtlId,
     /// In a rule, the left side of each `->` that speaks of one tick, with its place and text.
-    pub premises: Vec<(Atom, super::Place, String)>,
+    pub premises: Vec<(Atom, Place, String)>,
 }
 
 impl Default for Ltl {
@@ -130,30 +131,31 @@ impl Ltl {
         self.nodes.iter().filter_map(atom).collect()
     }
 
-    /// It in SMV's syntax, unless that is too long.
-    pub fn to_smv(&self, atom: &dyn Fn(Atom) -> String) -> Option<String> {
-        let (mut texts, mut room) = (vec![String::new(); self.nodes.len()], 1_usize << 24);
-        for id in self.parts(self.root) {
-            let between = |p: LtlId, mark, q: LtlId| format!("({} {mark} {})", texts[p.index()], texts[q.index()]);
-            let before = |mark, p: LtlId| format!("({mark} {})", texts[p.index()]);
-            let text = match self[id] {
-                LtlNode::Constant(value) => if value { "TRUE" } else { "FALSE" }.into(),
-                LtlNode::Atom(name, sense) => format!("{}({})", if sense { "" } else { "!" }, atom(name)),
-                LtlNode::And(p, q) => between(p, '&', q),
-                LtlNode::Or(p, q) => between(p, '|', q),
-                LtlNode::Next(p) => before('X', p),
-                LtlNode::Until(LtlId::TRUE, p) => before('F', p),
-                LtlNode::Release(LtlId::FALSE, p) => before('G', p),
-                LtlNode::Until(p, q) => between(p, 'U', q),
-                LtlNode::Release(p, q) => between(p, 'V', q),
-                LtlNode::Before(p, at_first) => before(if at_first { 'Z' } else { 'Y' }, p),
-                LtlNode::Since(p, q) => between(p, 'S', q),
-                LtlNode::Trigger(p, q) => between(p, 'T', q),
-            };
-            room = room.checked_sub(text.len())?;
-            texts[id.index()] = text;
+    /// The same formula about other atoms. Two of them may become one, and so the nodes get new ids.
+    pub fn map_atoms(&self, map: &dyn Fn(Atom) -> Atom) -> Self {
+        let mut mapped = Self::default();
+        let mut ids: Vec<LtlId> = Vec::with_capacity(self.nodes.len());
+        // The second node of each pair is the negation of the first.
+        for &node in self.nodes.iter().step_by(2) {
+            let of = |operand: LtlId| ids[operand.index()];
+            let id = mapped.add(match node {
+                LtlNode::Constant(_) => node,
+                LtlNode::Atom(atom, sense) => LtlNode::Atom(map(atom), sense),
+                LtlNode::And(p, q) => LtlNode::And(of(p), of(q)),
+                LtlNode::Or(p, q) => LtlNode::Or(of(p), of(q)),
+                LtlNode::Next(p) => LtlNode::Next(of(p)),
+                LtlNode::Until(p, q) => LtlNode::Until(of(p), of(q)),
+                LtlNode::Release(p, q) => LtlNode::Release(of(p), of(q)),
+                LtlNode::Before(p, at_first) => LtlNode::Before(of(p), at_first),
+                LtlNode::Since(p, q) => LtlNode::Since(of(p), of(q)),
+                LtlNode::Trigger(p, q) => LtlNode::Trigger(of(p), of(q)),
+            });
+            ids.extend([id, !id]);
         }
-        Some(texts.swap_remove(self.root.index()))
+        mapped.root = ids[self.root.index()];
+        mapped.premises =
+            self.premises.iter().map(|(atom, place, text)| (map(*atom), place.clone(), text.clone())).collect();
+        mapped
     }
 
     /// For a past operator: the node whose last value it needs, and what stands in for that at the first step.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use foreknow_ir::System;
+use foreknow_ir::{Question, System};
 use foreknow_source::{Place, Source};
 
 use crate::behaviour::{Behaviour, Converted};
@@ -12,7 +12,7 @@ use crate::formats::smv::Smv;
 use crate::formats::{Input, Reader};
 use crate::tree::TreeFile;
 use crate::tree::syntax::Document;
-use crate::{Diagnostic, Error, LoadOptions, Spec};
+use crate::{Diagnostic, Error, LoadOptions, Spec, SpecKind};
 
 #[derive(Debug)]
 pub(crate) enum Body {
@@ -183,6 +183,33 @@ impl Model {
         Arc::ptr_eq(&self.source, &spec.model)
     }
 
+    /// The FindMe model that `kripke` is, with the CTL specs of this one, whose states it lists.
+    ///
+    /// `predicate` names the boolean property that an atom is.
+    #[doc(hidden)]
+    pub fn listed_as(&self, mut kripke: Kripke, predicate: &dyn Fn(foreknow_runtime::Atom) -> String) -> Self {
+        // A source of its own keeps the specs of the two models apart.
+        let source = Source::new(&self.source.name, String::new()).unwrap_or_else(|_| self.source.clone());
+        kripke.places = vec![self.place(); kripke.ids.len()];
+        let specs = kripke.store(&self.specs, predicate, &source, &self.place());
+        Self { source, body: Body::FindMe(Box::new(kripke)), specs, warnings: Vec::new() }
+    }
+
+    /// A spec that an engine asks for its own ends.
+    #[doc(hidden)]
+    pub fn spec_of(&self, question: Question) -> Spec {
+        let model = self.source.clone();
+        Spec {
+            kind: SpecKind::Ctl,
+            name: None,
+            text: String::new(),
+            place: self.place(),
+            question,
+            model,
+            wording: None,
+        }
+    }
+
     /// The text that the model was read from.
     #[doc(hidden)]
     pub fn text(&self) -> &str {
@@ -197,7 +224,7 @@ impl Model {
                 (Converted::Text(text), warnings) => (text, warnings),
                 _ => return Err(Diagnostic::error("unsupported", "this cannot be written as SMV").into()),
             },
-            Body::FindMe(kripke) => kripke.to_smv(&self.specs),
+            Body::FindMe(kripke) => kripke.to_smv(&self.specs)?,
             Body::Smv(smv) => match smv.modern_text() {
                 text if text == self.source.text || Self::parse("modern.smv", text.as_str()).is_ok() => {
                     (text, Vec::new())

@@ -81,4 +81,10 @@ impl Spec {
     pub fn question(&self) -> &Question {
         &self.question
     }
+
+    /// The same spec, as it is asked of a lowered model.
+    #[doc(hidden)]
+    pub fn with_question(&self, question: Question) -> Self {
+        Self { question, ..self.clone() }
+    }
 }

@@ -31,7 +31,7 @@ pub(crate) struct Machine<'a> {
     clock: i64,
     loaded_at: i64,
     /// The instructions run since this was last taken: a measure of work that is the same on every machine.
-    pub(crate) executed: u64,
+    pub(super) executed: u64,
 }
 
 impl<'a> Machine<'a> {
@@ -70,6 +70,11 @@ impl<'a> Machine<'a> {
     /// The value of each slot. Just after a record is emitted, they are those of its transition.
     pub(crate) fn slots(&self) -> &[i64] {
         &self.registers[..self.program.code.slots]
+    }
+
+    /// The work since this was last asked, in units of about one transition.
+    pub(crate) fn take_work(&mut self) -> u64 {
+        std::mem::take(&mut self.executed) / 12
     }
 
     #[inline]

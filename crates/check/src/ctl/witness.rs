@@ -29,6 +29,14 @@ pub(crate) struct Path {
     pub(crate) partial: bool,
 }
 
+impl Path {
+    /// The two ends of each step, with the one that closes a loop.
+    pub(crate) fn moves(&self) -> impl Iterator<Item = (u32, u32)> {
+        let targets = self.states.iter().skip(1).chain(self.loop_from.map(|start| &self.states[start]));
+        self.states.iter().copied().zip(targets.copied())
+    }
+}
+
 /// A state, a temporal claim that holds in it, and the pair one step before.
 #[derive(Clone, Copy)]
 struct Pair {

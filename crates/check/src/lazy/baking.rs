@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::World;
 use super::room::Room;
-use crate::explore::Halt;
+use crate::explicit::Halt;
 use crate::meter::Meter;
 use crate::{Action, Limit, warnings};
 

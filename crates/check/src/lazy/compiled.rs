@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::World;
 use crate::compile::{Condition, Machine, Observed, Program, Run, Watch};
-use crate::explore::{Halt, StateTable, hazards};
+use crate::explicit::{Halt, StateTable};
 use crate::meter::Meter;
-use crate::space::Wanted;
+use crate::smv::{Wanted, hazards};
 use crate::{Action, Options, State, Trace, replay, warnings};
 
 /// The most words of successors that are listed at a time.

@@ -5,16 +5,15 @@ use foreknow_model::{Diagnostic, Model};
 use foreknow_runtime::{Atom, Successors, System};
 
 use super::World;
-use crate::space::Space;
-use crate::{Action, Options, State, Trace, warnings};
+use crate::findme::FindMeSystem;
+use crate::{Action, State, Trace};
 
 /// What the dearest transition costs the solver, where costs must be scaled to whole numbers.
 const DEAREST: f64 = 1e9;
 
 pub(super) struct Table<'a> {
-    space: &'a Space<'a>,
+    system: &'a FindMeSystem<'a>,
     kripke: &'a Kripke,
-    options: &'a Options,
     starts: Vec<u32>,
     /// What a cost of 1 comes to.
     scale: f64,
@@ -29,8 +28,9 @@ pub(crate) fn scale(kripke: &Kripke) -> f64 {
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn new(space: &'a Space<'a>, kripke: &'a Kripke, options: &'a Options) -> Self {
-        Self { space, kripke, options, starts: vec![kripke.initial], scale: scale(kripke) }
+    pub(super) fn new(system: &'a FindMeSystem<'a>) -> Self {
+        let kripke = system.kripke;
+        Self { system, kripke, starts: vec![kripke.initial], scale: scale(kripke) }
     }
 
     pub(super) fn starting_anywhere(self) -> Self {
@@ -38,8 +38,7 @@ impl<'a> Table<'a> {
     }
 
     fn leaving(&self, from: u32) -> impl Iterator<Item = &'a Transition> + use<'a> {
-        let listed = if let Space::Listed(listed) = self.space { Some(listed) } else { None };
-        listed.into_iter().flat_map(move |listed| listed.transitions(from))
+        self.system.transitions(from)
     }
 }
 
@@ -64,7 +63,7 @@ impl World for Table<'_> {
     }
 
     fn state(&self, number: u32) -> State {
-        self.space.state(number)
+        self.system.state(number)
     }
 
     fn action(&self, action: u32) -> Action {
@@ -83,7 +82,7 @@ impl World for Table<'_> {
         Some(Trace { states: states.iter().map(|&state| self.state(state)).collect(), actions, loop_from })
     }
 
-    fn warnings(&self, model: &Model) -> Vec<Diagnostic> {
-        warnings::of_graph(model, self.space, self.options)
+    fn warnings(&self, _: &Model) -> Vec<Diagnostic> {
+        Vec::from_iter(self.system.dead_end_warning())
     }
 }

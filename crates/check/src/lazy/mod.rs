@@ -8,16 +8,17 @@ mod room;
 
 use foreknow_ir::Question;
 use foreknow_model::{Diagnostic, Error, Model, Spec, Structure};
-use foreknow_runtime::{Baked, BakedDecision, Formula, Node, Quantifier, System};
+use foreknow_runtime::{Baked, Formula, Node, Quantifier, System};
 
-use crate::checker::{plan_whole, wanted};
-use crate::explore::Halt;
+use crate::explicit::Halt;
+use crate::findme::FindMeSystem;
 use crate::meter::Meter;
-use crate::space::{Space, Wanted};
-use crate::{Action, Limit, Options, Outcome, Plan, State, Trace, Verdict};
+use crate::smv::Wanted;
+use crate::{Action, Limit, Options, Plan, State, Trace};
 use compiled::{Blueprint, Compiled};
 use listed::Table;
 pub(crate) use listed::scale;
+pub(crate) use room::BEYOND_SOLVER;
 
 /// A model whose states take no more bits than this is cheap to explore whole.
 const SMALL_BITS: usize = 20;
@@ -87,107 +88,83 @@ fn refuse_action_for_findme(options: &Options) -> Result<(), Diagnostic> {
     options.action.as_ref().map_or(Ok(()), error)
 }
 
-/// Finds the steps that meet a CTL `goal`, or the policy that wins a forcing one. It must have come from `model`.
-///
-/// The steps are the fewest for `EF`, `EU` and `EX`, or the cheapest if transitions have costs, and a lasso for
-/// `EG`. Only the states that the answer needs are explored, and each leg of a nested goal is the shortest from where
-/// the last one ended. In a FindMe model without costs, or an SMV model of up to 2^20 valuations, a nested goal with no
-/// budget gets the path that is shortest in all.
-///
-/// # Errors
-/// As for [`check`](crate::check); if the goal is not CTL; and for a forcing goal on an SMV model that has fairness
-/// constraints or is given no [`Options::action`].
-pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error> {
-    plan_within(model, goal, &Meter::start(options))
-}
-
 /// Whether `spec` asks what the NPC can force, which only the solver answers.
 pub(crate) fn forces(spec: &Spec) -> bool {
     formula_of(spec).is_ok_and(|formula| Shape::of(formula).forces)
 }
 
-/// The outcome of a forcing `spec`, and its warnings. No one path shows that every policy loses, so it has no trace.
-pub(crate) fn check_forcing(
-    model: &Model,
-    spec: &Spec,
-    meter: &Meter<'_>,
-) -> Result<(Outcome, Vec<Diagnostic>), Error> {
-    let plan = plan_within(model, spec, meter)?;
-    let mut outcome = Outcome::bare(plan.verdict);
-    if let Structure::Kripke(kripke) = model.structure()
-        && meter.options.satisfying
-        && !matches!(plan.verdict, Verdict::Unknown(_))
-    {
-        let table = bake(model, &[("spec", spec)], meter.options)?;
-        let wins = |state| table.goals().any(|goal| table.decide(goal.1, state).is_some_and(BakedDecision::holds));
-        let mut ids: Vec<i64> =
-            (0..kripke.ids.len()).filter(|&state| wins(state)).map(|state| kripke.ids[state]).collect();
-        ids.sort_unstable();
-        outcome.satisfying = Some(ids);
-    }
-    Ok((outcome, plan.warnings))
+/// A model, made ready for the solver.
+enum Prepared<'a> {
+    FindMe(FindMeSystem<'a>),
+    Smv(Box<Blueprint<'a>>),
 }
 
-fn plan_within(model: &Model, goal: &Spec, meter: &Meter<'_>) -> Result<Plan, Error> {
-    let formula = formula_of(goal)?;
-    let wanted = wanted(model, std::slice::from_ref(goal), true)?;
-    let (shape, options) = (Shape::of(formula), meter.options);
-    let may_be_whole = !shape.forces && options.budget.is_none();
-    // A universal operator around a search would start that search anew in every state.
-    let asks_everywhere = shape.nested && matches!(formula.nodes().last(), Some(Node::Always(Quantifier::All, ..)));
-    let lazily = match model.structure() {
-        Structure::Behaviour(behaviour) => return crate::behaviours::plan(model, behaviour, goal, formula, meter),
-        Structure::Kripke(kripke) => {
-            refuse_action_for_findme(options)?;
-            if may_be_whole && shape.nested && kripke.transitions.iter().all(|transition| transition.cost.is_none()) {
-                return plan_whole(model, goal, formula, meter);
+impl<'a> Prepared<'a> {
+    /// To be `baked`, every move needs a name.
+    fn new(model: &'a Model, goals: &[Spec], baked: bool, options: &Options) -> Result<Self, Diagnostic> {
+        match model.structure() {
+            Structure::Kripke(kripke) => {
+                refuse_action_for_findme(options)?;
+                Ok(Self::FindMe(FindMeSystem::new(kripke)))
             }
-            let space = Space::new(model.structure(), &Wanted::default(), meter)?;
-            query::ask(model, goal, formula, meter, || Ok(Table::new(&space, kripke, options)))
-        }
-        Structure::System(system) => {
-            let blueprint = Blueprint::new(system, &wanted, shape.forces.then_some(goal), false, options)?;
-            let is_small = blueprint.program.layout.bits <= SMALL_BITS;
-            if may_be_whole && (asks_everywhere || (is_small && (shape.nested || blueprint.has_many_starts()))) {
-                return plan_whole(model, goal, formula, meter);
+            Structure::System(system) => {
+                let forcing = goals.iter().find(|goal| forces(goal));
+                let blueprint = Blueprint::new(system, &Wanted::of(system, goals, true), forcing, baked, options)?;
+                Ok(Self::Smv(Box::new(blueprint)))
             }
-            query::ask(model, goal, formula, meter, || Compiled::new(&blueprint, meter))
+            Structure::Behaviour(behaviour) => {
+                let message = format!("{} is run, and not planned in", behaviour.noun());
+                Err(Diagnostic::error("unsupported", message).at(model.place()))
+            }
         }
-    };
-    match lazily {
-        // The labeller has no bound on windows or on justice constraints.
-        Err(error) if may_be_whole && error.code() == room::BEYOND_SOLVER => plan_whole(model, goal, formula, meter),
-        result => Ok(result?),
     }
 }
 
-/// Solves named goals in every state of `model`, into a table that a game loads without a parser.
-///
-/// The states of a FindMe model are numbered in the order of the file. Those of an SMV model are the reachable ones,
-/// initial states first. [`Baked::facts`] finds either from its values.
-///
-/// # Errors
-/// As for [`plan`], and with the code `limit-reached` if the model does not fit the limits.
-pub fn bake(model: &Model, goals: &[(&str, &Spec)], options: &Options) -> Result<Baked, Error> {
-    let specs: Vec<Spec> = goals.iter().map(|goal| goal.1.clone()).collect();
-    let wanted = wanted(model, &specs, true)?;
+/// Plans for one goal.
+pub(crate) struct Planner<'a> {
+    model: &'a Model,
+    goal: &'a Spec,
+    formula: &'a Formula,
+    prepared: Prepared<'a>,
+}
+
+impl<'a> Planner<'a> {
+    pub(crate) fn new(model: &'a Model, goal: &'a Spec, options: &Options) -> Result<Self, Error> {
+        let formula = formula_of(goal)?;
+        Ok(Self { model, goal, formula, prepared: Prepared::new(model, std::slice::from_ref(goal), false, options)? })
+    }
+
+    /// Whether labelling the whole graph would be cheap and give a shorter plan, or would be quicker.
+    pub(crate) fn is_better_whole(&self) -> bool {
+        let is_nested = Shape::of(self.formula).nested;
+        match &self.prepared {
+            Prepared::FindMe(system) => is_nested && system.kripke.transitions.iter().all(|step| step.cost.is_none()),
+            Prepared::Smv(blueprint) => {
+                // A universal operator around a search would start that search anew in every state.
+                let is_invariant = matches!(self.formula.nodes().last(), Some(Node::Always(Quantifier::All, ..)));
+                let is_small = blueprint.program.layout.bits <= SMALL_BITS;
+                (is_nested && is_invariant) || (is_small && (is_nested || blueprint.has_many_starts()))
+            }
+        }
+    }
+
+    pub(crate) fn plan(&self, meter: &Meter<'_>) -> Result<Plan, Diagnostic> {
+        let Self { model, goal, formula, .. } = *self;
+        match &self.prepared {
+            Prepared::FindMe(system) => query::ask(model, goal, formula, meter, || Ok(Table::new(system))),
+            Prepared::Smv(blueprint) => query::ask(model, goal, formula, meter, || Compiled::new(blueprint, meter)),
+        }
+    }
+}
+
+/// Solves named goals in every state of `model`.
+pub(crate) fn bake(model: &Model, goals: &[(&str, &Spec)], meter: &Meter<'_>) -> Result<Baked, Error> {
+    let specs = Vec::from_iter(goals.iter().map(|&(_, spec)| spec.clone()));
     let formulas = specs.iter().map(formula_of).collect::<Result<Vec<_>, _>>()?;
-    let named: Vec<_> = goals.iter().zip(&formulas).map(|(&(name, spec), &formula)| (name, spec, formula)).collect();
-    let meter = Meter::start(options);
-    Ok(match model.structure() {
-        Structure::Behaviour(behaviour) => {
-            return Err(crate::behaviours::unsupported(model, behaviour, "be baked with goals").into());
-        }
-        Structure::Kripke(kripke) => {
-            refuse_action_for_findme(options)?;
-            let space = Space::new(model.structure(), &Wanted::default(), &meter)?;
-            baking::bake(model, &named, &meter, || Ok(Table::new(&space, kripke, options).starting_anywhere()))?
-        }
-        Structure::System(system) => {
-            let forcing = named.iter().find(|goal| Shape::of(goal.2).forces).map(|goal| goal.1);
-            let blueprint = Blueprint::new(system, &wanted, forcing, true, options)?;
-            baking::bake(model, &named, &meter, || Compiled::new(&blueprint, &meter))?
-        }
+    let named = Vec::from_iter(goals.iter().zip(&formulas).map(|(&(name, spec), &formula)| (name, spec, formula)));
+    Ok(match Prepared::new(model, &specs, true, meter.options)? {
+        Prepared::FindMe(system) => baking::bake(model, &named, meter, || Ok(Table::new(&system).starting_anywhere()))?,
+        Prepared::Smv(blueprint) => baking::bake(model, &named, meter, || Compiled::new(&blueprint, meter))?,
     })
 }
 

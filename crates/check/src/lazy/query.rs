@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::room::Room;
 use super::{Shape, World};
 use crate::ctl::Claims;
-use crate::explore::Halt;
+use crate::explicit::Halt;
 use crate::meter::Meter;
-use crate::{Limit, Plan, Policy, Progress, Reaction, Verdict, checker, warnings};
+use crate::{Limit, Plan, Policy, Progress, Reaction, Verdict, warnings};
 
 /// The work between two looks at the clock.
 const SLICE: u64 = 1 << 18;
@@ -152,7 +152,7 @@ impl<W: World> Query<'_, W> {
         if let Some(best) = best.filter(|_| !is_universal) {
             self.allow_naming(best.states().len())?;
             let trace = self.solver.system().trace(best.states(), best.actions(), best.loop_from());
-            plan.trace = Some(trace.ok_or_else(|| checker::refuted(spec).diagnostics()[0].clone())?);
+            plan.trace = Some(trace.ok_or_else(|| warnings::unreplayable(spec))?);
             plan.warnings.extend(branches(formula).then(|| warnings::of_partial_plan(spec)));
         }
         Ok(None)

@@ -5,11 +5,11 @@ use foreknow_runtime::{Capacity, Formula, Goal, Paths, SetupError, Solver};
 
 use super::{Shape, World};
 use crate::Limit;
-use crate::explore::Halt;
+use crate::explicit::Halt;
 use crate::meter::Meter;
 
 /// The code of an error for a goal that is well formed, but that the solver does not take.
-pub(super) const BEYOND_SOLVER: &str = "too-large";
+pub(crate) const BEYOND_SOLVER: &str = "too-large";
 
 /// Each solver is this much larger than the last, so the work that is done again is a small part of the whole.
 const GROWTH: u64 = 8;

@@ -4,14 +4,14 @@ use foreknow_model::machine::{MachineFile, Observation};
 use foreknow_runtime::machine::chart::Effect;
 use foreknow_runtime::machine::step::{Stage, World};
 
-use super::meetings::{Meeting, Npc};
-use crate::enumerated::ChoiceEnumerator;
+use super::pairings::{Npc, Pairing};
+use crate::choices::ChoiceEnumerator;
 
-pub(super) struct Trial<'a> {
-    design: &'a MachineFile,
+pub(super) struct MachineWorld<'a> {
+    file: &'a MachineFile,
     samples: &'a [Vec<f64>],
-    pub(super) meeting: &'a Meeting,
-    pub(super) odometer: ChoiceEnumerator,
+    pub(super) pairing: &'a Pairing,
+    pub(super) choices: ChoiceEnumerator,
     pub(super) values: Vec<f64>,
     /// For each fact and event: which of its samples is settled on, and which is tried first.
     picks: Vec<Pick>,
@@ -30,8 +30,8 @@ struct Pick {
 }
 
 impl Pick {
-    fn settle(&mut self, count: usize, odometer: &mut ChoiceEnumerator) -> usize {
-        *self.settled.get_or_insert_with(|| (self.first + odometer.choose(count)) % count)
+    fn settle(&mut self, count: usize, choices: &mut ChoiceEnumerator) -> usize {
+        *self.settled.get_or_insert_with(|| (self.first + choices.choose(count)) % count)
     }
 
     fn current(self) -> usize {
@@ -39,14 +39,14 @@ impl Pick {
     }
 }
 
-impl<'a> Trial<'a> {
-    pub(super) fn new(design: &'a MachineFile, samples: &'a [Vec<f64>], meeting: &'a Meeting) -> Self {
-        let layout = design.chart().layout;
+impl<'a> MachineWorld<'a> {
+    pub(super) fn new(file: &'a MachineFile, samples: &'a [Vec<f64>], pairing: &'a Pairing) -> Self {
+        let layout = file.chart().layout;
         Self {
-            design,
+            file,
             samples,
-            meeting,
-            odometer: ChoiceEnumerator::default(),
+            pairing,
+            choices: ChoiceEnumerator::default(),
             values: vec![0.0; layout.memory().len()],
             picks: vec![Pick::default(); layout.own().start],
             other: Pick::default(),
@@ -64,19 +64,19 @@ impl<'a> Trial<'a> {
 
     pub(super) fn start(&mut self) {
         self.forget();
-        self.picks[self.design.chart().layout.events()].iter_mut().for_each(|event| event.settled = Some(0));
-        self.design.program.start(self);
+        self.picks[self.file.chart().layout.events()].iter_mut().for_each(|event| event.settled = Some(0));
+        self.file.program.start(self);
     }
 
     pub(super) fn step(&mut self, memory: impl Iterator<Item = f64>) {
         self.forget();
         self.values.iter_mut().zip(memory).for_each(|(slot, value)| *slot = value);
-        self.fired = self.design.program.step(self);
+        self.fired = self.file.program.step(self);
     }
 
-    /// Has later runs try this one's facts first, so that a story changes as little as it can.
+    /// Has later runs try this one's facts first, so that a trace changes as little as it can.
     pub(super) fn prefer_these(&mut self) {
-        let facts = &mut self.picks[self.design.chart().layout.facts()];
+        let facts = &mut self.picks[self.file.chart().layout.facts()];
         facts.iter_mut().chain([&mut self.other]).for_each(|pick| pick.first = pick.current());
     }
 
@@ -87,24 +87,24 @@ impl<'a> Trial<'a> {
 
     /// The NPC that it faces, and whether that mattered.
     pub(super) fn faces(&self) -> (&'a Npc, bool) {
-        (&self.meeting.others[self.other.current()], self.other.settled.is_some())
+        (&self.pairing.others[self.other.current()], self.other.settled.is_some())
     }
 
     fn settle_other(&mut self) -> &'a Npc {
-        &self.meeting.others[self.other.settle(self.meeting.others.len(), &mut self.odometer)]
+        &self.pairing.others[self.other.settle(self.pairing.others.len(), &mut self.choices)]
     }
 
     /// The value of a slot, or of what only a rule can observe.
     pub(super) fn input(&mut self, input: u32) -> f64 {
-        let Some(at) = (input as usize).checked_sub(self.design.chart().slots.len()) else {
+        let Some(at) = (input as usize).checked_sub(self.file.chart().slots.len()) else {
             return self.read(input as usize);
         };
-        let gives = |command, &stage: &Stage| self.design.program.effects(stage).contains(&Effect::Command(command));
-        match self.design.observations()[at] {
+        let gives = |command, &stage: &Stage| self.file.program.effects(stage).contains(&Effect::Command(command));
+        match self.file.observations()[at] {
             Observation::Entered(state) => self.stages.contains(&Stage::Enter(state)).into(),
             Observation::Exited(state) => self.stages.contains(&Stage::Exit(state)).into(),
             Observation::Did(command) => self.stages.iter().any(|stage| gives(command, stage)).into(),
-            Observation::Own => self.meeting.own.number as f64,
+            Observation::Own => self.pairing.own.number as f64,
             Observation::Other => self.settle_other().number as f64,
         }
     }
@@ -115,37 +115,35 @@ impl<'a> Trial<'a> {
         transition: usize,
         mut work: impl FnMut() -> Result<(), E>,
     ) -> Result<bool, E> {
-        let (design, odometer, other) = (self.design, std::mem::take(&mut self.odometer), self.other);
+        let (file, choices, other) = (self.file, std::mem::take(&mut self.choices), self.other);
         std::mem::swap(&mut self.values, &mut self.guarded);
         let (mut opened, mut is_ready) = (Vec::new(), Ok(false));
         while let Ok(false) = is_ready {
-            let weight = design.program.weight(transition, &mut |slot| {
+            let weight = file.program.weight(transition, &mut |slot| {
                 opened.extend(self.picks.get(slot).is_some_and(|pick| pick.settled.is_none()).then_some(slot));
                 self.read(slot)
             });
             opened.drain(..).for_each(|slot| self.picks[slot].settled = None);
             self.other = other;
             is_ready = work().map(|()| weight > 0.0);
-            if !self.odometer.advance() {
+            if !self.choices.advance() {
                 break;
             }
         }
         std::mem::swap(&mut self.values, &mut self.guarded);
-        self.odometer = odometer;
+        self.choices = choices;
         is_ready
     }
 }
 
-impl World for Trial<'_> {
+impl World for MachineWorld<'_> {
     fn read(&mut self, slot: usize) -> f64 {
         let own = self.picks.len();
         match slot {
             _ if slot < self.values.len() => self.values[slot],
-            _ if slot < own => {
-                self.samples[slot][self.picks[slot].settle(self.samples[slot].len(), &mut self.odometer)]
-            }
-            _ => match (slot - own).checked_sub(self.meeting.own.attributes.len()) {
-                None => self.meeting.own.attributes[slot - own],
+            _ if slot < own => self.samples[slot][self.picks[slot].settle(self.samples[slot].len(), &mut self.choices)],
+            _ => match (slot - own).checked_sub(self.pairing.own.attributes.len()) {
+                None => self.pairing.own.attributes[slot - own],
                 Some(at) => self.settle_other().attributes[at],
             },
         }
@@ -156,7 +154,7 @@ impl World for Trial<'_> {
     }
 
     fn takes(&mut self, _weight: f64, _total: f64) -> bool {
-        self.odometer.choose(2) == 0
+        self.choices.choose(2) == 0
     }
 
     fn command(&mut self, _command: usize) {}

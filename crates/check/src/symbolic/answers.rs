@@ -22,6 +22,7 @@ impl Session<'_, '_> {
     /// `None` if the trace is not one of the model.
     pub(super) fn answer(&mut self, spec: &Spec, task: &Task<'_>) -> BddResult<Option<Outcome>> {
         self.forget();
+        let traces = self.context.request.traces;
         let (route, broken) = match (task, spec.question()) {
             (Task::Ctl { formula, atoms, .. }, _) => (self.ctl(formula, atoms)?, Broken::Nothing),
             (Task::Ltl { formula, tableau, .. }, _) => (self.ltl(tableau)?, Broken::Ltl(formula)),
@@ -29,7 +30,7 @@ impl Session<'_, '_> {
                 let test = self.relation.test(self.circuit, broken, on_steps)?;
                 self.circuit.forget();
                 (
-                    self.can_pass(&test)?.then(|| self.route_to(&test)),
+                    self.can_pass(&test)?.then(|| if traces { self.route_to(&test) } else { Ok(Route::default()) }),
                     Broken::Invariant(Condition { expr: holds, sense: false, on_steps }),
                 )
             }
@@ -45,16 +46,13 @@ impl Session<'_, '_> {
             _ => return Ok(Some(Outcome::bare(Verdict::Unknown(Limit::Unsupported)))),
         };
         let Some(route) = route else { return Ok(Some(Outcome::bare(Verdict::True))) };
+        if !traces {
+            return Ok(Some(Outcome::bare(Verdict::False)));
+        }
         let trace = match route.and_then(|route| self.trace(&route, broken)) {
             Ok(None) => return Ok(None),
             Err(Stop::Limit(limit)) => {
-                let options = self.context.meter.options;
-                self.warnings.push(warnings::of_limit(
-                    limit,
-                    "while building this formula's trace",
-                    spec.place(),
-                    options,
-                ));
+                self.warnings.push(warnings::of_lost_trace(limit, spec, self.context.meter.options));
                 None
             }
             trace => trace?,
@@ -112,6 +110,9 @@ impl Session<'_, '_> {
         let scopes: &[Scope] =
             if is_monotone.contains(&true) { &[Scope::Found, Scope::Valid] } else { &[Scope::Valid] };
         let (failing, scope) = self.settle(scopes, watch.as_ref(), attempt)?;
+        if !self.context.request.traces {
+            return Ok((!failing.is_false()).then(|| Ok(Route::default())));
+        }
         let witness = |labeller: &mut Labeller<'_, '_>, _: &Bdd| {
             labeller.witness(Walk::new(labeller.relation, failing.clone()), claim)
         };
@@ -182,8 +183,8 @@ impl Session<'_, '_> {
         };
         let leaving = &steps[..steps.len() - usize::from(loop_from.is_none())];
         // Whether a constraint is waived depends on other paths than this one.
-        let mut justice = system.justice.clone();
-        for waiver in self.context.waivers.iter().filter(|waiver| waiver.could_finish.is_some()) {
+        let mut justice = if self.context.request.is_fair { system.justice.clone() } else { Vec::new() };
+        for waiver in self.context.request.waivers.iter().filter(|waiver| waiver.could_finish.is_some()) {
             justice[waiver.justice] = foreknow_ir::ExprId::TRUE;
         }
         Ok(replay::is_path_under(system, &justice, &steps, loop_from, broken).then(|| Trace {

@@ -82,14 +82,19 @@ impl<'s, 'm> Session<'s, 'm> {
         let justice = flat.justice.iter().map(|&holds| relation.test(circuit, holds, false));
         let mut justice = justice.collect::<BddResult<Vec<Test>>>()?;
         let mut compassion = Vec::new();
-        for waiver in context.waivers {
+        for waiver in context.request.waivers {
             let Test::State(just) = &mut justice[waiver.justice] else { continue };
             let waits = circuit.truth(flat.kept_value(waiver.waits).unwrap_or(ExprId::FALSE))?;
             let mut granted = bdds.and_not(just, &waits)?;
             if let Some(could_finish) = flat.kept_value(waiver.could_finish) {
-                let lingering = bdds.and_not(&Self::states_that_meet(circuit, cone, &invariants)?, &granted)?;
+                // These are the sets of `explicit::fairness`: where the leaf is never able to finish, and where the
+                // facts that it would finish on are ruled out for ever by what another leaf ensures.
+                let all = Self::states_that_meet(circuit, cone, &invariants)?;
+                let lingering = bdds.and_not(&all, &granted)?;
                 let able = relation.until(&lingering, &circuit.truth(could_finish)?)?;
                 granted = bdds.or(&granted, &bdds.and_not(&lingering, &able)?)?;
+                let never_stops = bdds.and_not(&all, &relation.until(&all, &bdds.and(&all, &granted)?)?)?;
+                granted = bdds.or(&granted, &never_stops)?;
             }
             *just = bdds.or(&granted, &waits)?;
             if !waits.is_false() {
@@ -247,7 +252,7 @@ impl<'s, 'm> Session<'s, 'm> {
 
     /// The claim of each node of `formula`.
     pub(super) fn claims_of(&mut self, formula: &Formula, atoms: &Atoms) -> BddResult<Vec<Claim>> {
-        for atom in crate::checker::atoms(formula) {
+        for atom in foreknow_ir::atoms_in(formula) {
             let truth = self.circuit.truth(atoms[&atom])?;
             if (truth.is_true() || truth.is_false()) && !self.claims.fixed_atoms.contains(&(atom, truth.is_true())) {
                 self.claims.fixed_atoms.push((atom, truth.is_true()));

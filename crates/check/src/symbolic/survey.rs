@@ -193,6 +193,13 @@ impl Session<'_, '_> {
                     self.warnings.push(warnings::of_premise(place, text, false));
                 }
             }
+            Task::Ltl { formula, ref atoms, .. } => {
+                for (premise, place, text) in &formula.premises {
+                    if self.briefly(|session| session.is_met(atoms[premise], false))? == Some(false) {
+                        self.warnings.push(warnings::of_premise(place, text, false));
+                    }
+                }
+            }
             Task::Ctl { formula, premises, ref atoms } if !premises.is_empty() => {
                 self.briefly(|session| {
                     let claims = session.claims_of(formula, atoms)?;

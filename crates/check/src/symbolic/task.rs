@@ -26,14 +26,12 @@ impl<'a> Task<'a> {
         let mut atoms =
             |all: Vec<Atom>| all.into_iter().map(|atom| (atom, inline(ExprId(atom.index() as u32)))).collect();
         match spec.question() {
-            Question::Ctl(formula, premises) => {
-                Self::Ctl { formula, premises, atoms: atoms(crate::checker::atoms(formula).collect()) }
-            }
+            Question::Ctl(formula, premises) => Self::Ctl { formula, premises, atoms: atoms(spec.question().atoms()) },
             Question::Compute { most, ends } => {
-                Self::Compute { most: *most, ends, atoms: atoms(ends.iter().flat_map(crate::checker::atoms).collect()) }
+                Self::Compute { most: *most, ends, atoms: atoms(spec.question().atoms()) }
             }
             Question::Ltl(formula) => {
-                let atoms = atoms(formula.atoms());
+                let atoms = atoms(spec.question().atoms());
                 Self::Ltl { formula, tableau: Tableau::new(exprs, pool, formula, &atoms, &flat.compassion), atoms }
             }
             &Question::Invariant { holds, on_steps, ref premise } => {

@@ -18,7 +18,7 @@ use foreknow_runtime::tree::{Key, Value};
 use rustc_hash::FxHashSet;
 
 use super::samples::{Source, Usage};
-use crate::enumerated::ChoiceEnumerator;
+use crate::choices::ChoiceEnumerator;
 use crate::options::Thresholds;
 
 /// How closely a graph follows the game.

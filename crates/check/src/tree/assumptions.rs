@@ -7,8 +7,8 @@ use foreknow_runtime::tree::inner::{Domain, Kind};
 use foreknow_runtime::{Node, Quantifier};
 
 use super::samples::{Source, Usage, usages};
-use crate::enumerated::atoms_of;
 use crate::options::Thresholds;
+use crate::vacuity::atoms_of;
 use crate::{Assumption, AssumptionKind};
 
 /// Whether what happens only in the limit can matter to `spec`. Finite runs count whatever is said to finish.

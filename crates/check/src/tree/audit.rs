@@ -8,14 +8,16 @@ use foreknow_runtime::tree::inner::{Event, Kind, Program, Remark, is_running};
 use foreknow_runtime::tree::{Fault, Status};
 
 use super::abstraction::{Abstracted, Precision};
+use super::lowering::Observation;
 use super::refinement::{budgets, closer_looks};
-use super::subject::Subject;
+use super::system::TreeSystem;
 use super::unkeepable::Reports;
-use crate::enumerated::{ExplicitChecker, Fidelity, atoms_of};
+use crate::explicit::{ExplicitChecker, Fidelity};
 use crate::meter::Meter;
+use crate::vacuity::atoms_of;
 use crate::{Limit, Options, Report};
 
-/// The most runs of a tick that are spent on telling whether what an abstraction shows is real.
+/// The most runs of a tick that are spent on trace_text whether what an abstraction shows is real.
 const CONFIRMING_BUDGET: u64 = 400_000;
 
 /// What a node has been seen to do, in any run.
@@ -63,6 +65,21 @@ impl Record {
         }
     }
 
+    /// Takes in what the symbolic engine has found to happen.
+    pub(super) fn observe(&mut self, node: usize, observation: Observation) {
+        let seen = &mut self.seen[node];
+        match observation {
+            Observation::Visited => seen.visited = true,
+            Observation::Started => seen.started = true,
+            Observation::Resumed => seen.resumed = true,
+            Observation::Ran => seen.ran = true,
+            Observation::Finished => seen.finished = true,
+            Observation::Reopened => seen.reopened = true,
+            Observation::Fault(fault) => _ = self.faults.entry(node).or_insert(fault),
+            Observation::Starves(later) => _ = self.starvers.entry(node).or_insert(later),
+        }
+    }
+
     /// The leaf that runs under a reactive sequence, before that is ticked.
     pub(super) fn later_runner(&self, program: &Program, node: usize, words: &[u64]) -> Option<usize> {
         (program.nodes[node].kind == Kind::ReactiveSequence).then(|| running_leaf(program, node, words))?
@@ -81,9 +98,9 @@ impl Record {
 /// A report with the warnings, and with no verdict yet.
 pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> Result<Report, Error> {
     let plain =
-        |precision| Subject::new(compiled, atoms_of(&[], &compiled.rulebook), precision, meter.options.thresholds);
-    let subject = |precision| plain(precision).for_warnings();
-    let mut coarse = ExplicitChecker::new(model, subject(Precision::Coarse), meter)?;
+        |precision| TreeSystem::new(compiled, atoms_of(&[], &compiled.rulebook), precision, meter.options.thresholds);
+    let system = |precision| plain(precision).for_warnings();
+    let mut coarse = ExplicitChecker::new(model, system(Precision::Coarse), meter)?;
     let mut contracts = Reports::default();
     let mut doubts_contracts = contracts.gather(&mut coarse);
     if coarse.found.limit.is_some() {
@@ -92,7 +109,7 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
     }
     let mut faults = Faults::default();
     let mut doubts_faults = faults.gather(&coarse);
-    let mut left = closer_looks(&coarse.subject, meter.options.thresholds);
+    let mut left = closer_looks(&coarse.system, meter.options.thresholds);
     left.retain(|&precision| precision != Precision::Fine);
     for budget in budgets(CONFIRMING_BUDGET) {
         let options = Options { budget: Some(budget), ..meter.options.clone() };
@@ -101,7 +118,7 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
                 break;
             }
             let meter = Meter::since(&options, meter.started, None);
-            let mut closer = ExplicitChecker::new(model, subject(precision), &meter)?;
+            let mut closer = ExplicitChecker::new(model, system(precision), &meter)?;
             doubts_contracts &= contracts.gather(&mut closer);
             doubts_faults &= faults.gather(&closer);
             if closer.found.limit == Some(Limit::Budget) {
@@ -109,24 +126,30 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
             }
         }
     }
-    coarse.warnings.append(&mut contracts.warnings);
-    let mut found = warnings(&coarse.subject, &faults);
-    // What a node never does must hold of the runs too in which a leaf leaves its output unset.
-    let says_never = |warning: &Diagnostic| matches!(warning.code(), "never-ticked" | "never-finishes");
-    if coarse.subject.has_trusted_outputs() && found.iter().any(says_never) {
+    let mut found = warnings(compiled, &coarse.system.record, &faults);
+    if coarse.system.has_trusted_outputs() && found.iter().any(says_never) {
         let whole = ExplicitChecker::new(model, plain(Precision::Coarse), meter)?;
-        found.retain(|warning| !says_never(warning));
-        if whole.found.limit.is_none() {
-            found.extend(warnings(&whole.subject, &Faults::default()).into_iter().filter(says_never));
-        }
+        confirm_nevers(&mut found, compiled, whole.found.is_complete.then_some(&whole.system.record));
     }
-    coarse.warnings.append(&mut found);
-    Ok(coarse.report(Vec::new()))
+    contracts.warnings.append(&mut found);
+    Ok(Report { audit: Some(contracts.warnings), ..coarse.report(Vec::new()) })
+}
+
+pub(super) fn says_never(warning: &Diagnostic) -> bool {
+    matches!(warning.code(), "never-ticked" | "never-finishes")
+}
+
+/// What a node never does must hold of the runs too in which a leaf leaves its output unset. `whole` has those.
+pub(super) fn confirm_nevers(found: &mut Vec<Diagnostic>, compiled: &Compiled, whole: Option<&Record>) {
+    found.retain(|warning| !says_never(warning));
+    if let Some(whole) = whole {
+        found.extend(warnings(compiled, whole, &Faults::default()).into_iter().filter(says_never));
+    }
 }
 
 /// The first fault of each node.
 #[derive(Default)]
-struct Faults {
+pub(super) struct Faults {
     real: BTreeMap<usize, Fault>,
     /// Those that happen with exact values, if long timers and counts can end at any time.
     ///
@@ -135,14 +158,19 @@ struct Faults {
 }
 
 impl Faults {
+    /// Those of a record that is exact.
+    pub(super) fn real(record: &Record) -> Self {
+        Self { real: record.faults.clone(), likely: BTreeMap::new() }
+    }
+
     /// Takes in what a look shows. Says whether a closer look might show more.
-    fn gather(&mut self, inquiry: &ExplicitChecker<'_, Subject<'_>>) -> bool {
-        let Fidelity { adds_runs, drops_runs, .. } = inquiry.found.fidelity;
-        let seen = &inquiry.subject.record.faults;
+    fn gather(&mut self, checker: &ExplicitChecker<'_, TreeSystem<'_>>) -> bool {
+        let Fidelity { adds_runs, drops_runs, .. } = checker.found.fidelity;
+        let seen = &checker.system.record.faults;
         let is_of_time = |abstracted: &Abstracted| matches!(abstracted, Abstracted::Timer(_) | Abstracted::Count(_));
         if !adds_runs {
             self.real.extend(seen);
-        } else if inquiry.subject.abstracted().iter().all(is_of_time) {
+        } else if checker.system.abstracted().iter().all(is_of_time) {
             self.likely.extend(seen);
         }
         self.likely.retain(|node, _| !self.real.contains_key(node) && (drops_runs || seen.contains_key(node)));
@@ -151,9 +179,10 @@ impl Faults {
 }
 
 /// The warnings on a tree that was explored whole.
-fn warnings(subject: &Subject<'_>, faults: &Faults) -> Vec<Diagnostic> {
-    let (compiled, Record { seen, starvers, .. }) = (subject.compiled, &subject.record);
-    let (program, mut warnings) = (compiled.tree.program(), Vec::new());
+pub(super) fn warnings(compiled: &Compiled, record: &Record, faults: &Faults) -> Vec<Diagnostic> {
+    let Record { seen, starvers, .. } = record;
+    let program = compiled.tree.program();
+    let mut warnings = Vec::new();
     let (plans, name) = (&program.plan.nodes, |node: usize| &program.plan.nodes[node].name);
     let mut warn = |code, node: usize, message: String, hint: &str| {
         let warning = Diagnostic::warning(code, message).at(compiled.places[node].clone());

@@ -8,9 +8,9 @@ use foreknow_runtime::tree::inner::{Contract, Driver, Event, ExprId, Program};
 use foreknow_runtime::tree::{Fault, Key, Status};
 
 use super::samples::{Source, Usage, keys_of};
-use crate::enumerated::ChoiceEnumerator;
+use crate::choices::ChoiceEnumerator;
 
-const FINISHED: u8 = Status::Success.bit() | Status::Failure.bit();
+pub(super) const FINISHED: u8 = Status::Success.bit() | Status::Failure.bit();
 /// The most values of the facts that one question tries.
 const MOST_TRIES: usize = 100_000;
 
@@ -31,6 +31,7 @@ pub(super) enum Answer {
 }
 
 /// What the `ensures` that fall due allow of a tick's facts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Promises {
     /// Only runs that break just the promises of one of these sets of leaves. It is the empty set if that can be had.
     Break(Vec<Vec<usize>>),
@@ -45,10 +46,15 @@ pub(super) fn allowed<D: Driver>(program: &Program, driver: &mut D, node: usize)
     let must_fail_too = results == Status::Success.bit()
         && succeeds_if.is_some()
         && fails_if.is_some_and(|condition| program.test(driver, node, condition));
-    match results == 0 || must_fail_too {
-        true => Allowed { results: FINISHED, is_unkeepable: true },
-        false => Allowed { results, is_unkeepable: false },
-    }
+    let is_unkeepable = results == 0 || must_fail_too;
+    Allowed { results: if is_unkeepable { FINISHED } else { results }, is_unkeepable }
+}
+
+/// The result for which the answer of a guide stands: itself if that is `allowed`, and else the first that is.
+pub(super) fn given_status(allowed: u8, answer: usize) -> Status {
+    let is_allowed = |status: &Status| allowed & status.bit() != 0;
+    let named = Status::ALL.get(answer).copied().filter(is_allowed);
+    named.or(Status::ALL.into_iter().find(is_allowed)).unwrap_or(Status::Failure)
 }
 
 /// Whether a call or an `ensures` of this leaf might find no way to keep its contract.
@@ -92,7 +98,7 @@ pub(super) struct Probe<'a> {
     program: &'a Program,
     usages: &'a [Usage],
     words: Vec<u64>,
-    odometer: ChoiceEnumerator,
+    choices: ChoiceEnumerator,
     /// The facts that the try in hand has given a value.
     chosen: Vec<Key>,
     /// Whether the try in hand has met an unknown value, so that it shows nothing.
@@ -109,7 +115,7 @@ impl<'a> Probe<'a> {
             program,
             usages,
             words: Vec::new(),
-            odometer: ChoiceEnumerator::default(),
+            choices: ChoiceEnumerator::default(),
             chosen: Vec::new(),
             is_guessed: false,
             is_partial: false,
@@ -119,7 +125,7 @@ impl<'a> Probe<'a> {
 
     /// Whether `test` passes for some facts, starting from `memory` each time.
     fn exists(&mut self, memory: &[u64], mut test: impl FnMut(&mut Self) -> bool) -> Answer {
-        self.odometer = ChoiceEnumerator::default();
+        self.choices = ChoiceEnumerator::default();
         self.is_partial = false;
         for _ in 0..MOST_TRIES {
             memory.clone_into(&mut self.words);
@@ -131,7 +137,7 @@ impl<'a> Probe<'a> {
                 return Answer::Yes;
             }
             self.is_partial |= self.is_guessed;
-            if !self.odometer.advance() {
+            if !self.choices.advance() {
                 return if self.is_partial { Answer::Maybe } else { Answer::No };
             }
         }
@@ -215,7 +221,7 @@ impl<'a> Probe<'a> {
 
     fn choose(&mut self, key: Key) {
         let usage = &self.usages[key.index()];
-        let value = usage.value(self.program, key, self.odometer.choose(usage.samples.len()));
+        let value = usage.value(self.program, key, self.choices.choose(usage.samples.len()));
         self.is_partial |= !usage.is_exact;
         // A value of the wrong type for an undeclared entry is not stored in the game either.
         let _ = self.program.store(&mut self.words, key, &value);

@@ -14,9 +14,10 @@ use rustc_hash::FxHashSet;
 use super::abstraction::Precision;
 use super::contracts;
 use super::samples::{Source, Usage, usages};
-use super::subject::Subject;
+use super::system::TreeSystem;
 use crate::Options;
-use crate::enumerated::{ChoiceEnumerator, ExplicitChecker};
+use crate::choices::ChoiceEnumerator;
+use crate::explicit::ExplicitChecker;
 use crate::meter::Meter;
 use crate::options::Thresholds;
 
@@ -28,16 +29,19 @@ fn compiled(model: &Model) -> Option<&Compiled> {
 pub fn never_ticked(model: &Model, budget: u64) -> Option<Vec<bool>> {
     let (compiled, options) = (compiled(model)?, Options::new().budget(budget));
     let meter = Meter::start(&options);
-    let inquiry =
-        ExplicitChecker::new(model, Subject::new(compiled, Vec::new(), Precision::Coarse, options.thresholds), &meter)
-            .ok()?;
+    let checker = ExplicitChecker::new(
+        model,
+        TreeSystem::new(compiled, Vec::new(), Precision::Coarse, options.thresholds),
+        &meter,
+    )
+    .ok()?;
     let nodes = 0..compiled.tree.node_count();
-    inquiry.found.limit.is_none().then(|| nodes.map(|node| !inquiry.subject.record.was_visited(node)).collect())
+    checker.found.limit.is_none().then(|| nodes.map(|node| !checker.system.record.was_visited(node)).collect())
 }
 
 /// What the game sees of a tick.
 #[derive(PartialEq)]
-enum Deed {
+enum GameCall {
     /// A leaf, by a number that is the same for its twins, and whether it was running.
     Call(usize, bool),
     /// The same, of a leaf that only tests.
@@ -60,11 +64,11 @@ struct Side<'a> {
 struct World<'a> {
     first: &'a Program,
     usages: &'a [Usage],
-    odometer: ChoiceEnumerator,
+    choices: ChoiceEnumerator,
     /// For each fact that has been read, which of its samples it has.
     facts: Vec<Option<usize>>,
-    /// Each deed of the first tree, with its answer and the values that it wrote.
-    deeds: Vec<(Deed, usize, Vec<u32>)>,
+    /// Each call of the first tree, with its answer and the values that it wrote.
+    calls: Vec<(GameCall, usize, Vec<u32>)>,
     is_refuted: bool,
 }
 
@@ -72,7 +76,7 @@ struct Stepper<'a, 's> {
     side: &'s Side<'a>,
     world: &'s mut World<'a>,
     words: &'s mut [u64],
-    /// For the second tree, how many deeds it has matched.
+    /// For the second tree, how many calls it has matched.
     matched: Option<usize>,
 }
 
@@ -105,8 +109,8 @@ fn compare(whole: &Compiled, reduced: &Compiled, mut budget: u64) -> Option<()> 
     let (first, second, mut signatures) = (whole.tree.program(), reduced.tree.program(), Vec::new());
     let sides = [side(whole, whole, &mut signatures)?, side(reduced, whole, &mut signatures)?];
     let (usages, split) = (usages(whole, &[], Thresholds::default().samples), first.initial.len());
-    let (odometer, facts, deeds) = Default::default();
-    let mut world = World { first, usages: &usages, odometer, facts, deeds, is_refuted: false };
+    let (choices, facts, calls) = Default::default();
+    let mut world = World { first, usages: &usages, choices, facts, calls, is_refuted: false };
     let start = [&first.initial[..], &second.initial].concat();
     let (mut seen, mut pending) = (FxHashSet::from_iter([start.clone()]), vec![start]);
     while let Some(from) = pending.pop() {
@@ -114,7 +118,7 @@ fn compare(whole: &Compiled, reduced: &Compiled, mut budget: u64) -> Option<()> 
             budget = budget.checked_sub(1)?;
             let mut words = from.clone();
             let (one, other) = words.split_at_mut(split);
-            world.deeds.clear();
+            world.calls.clear();
             world.facts.clear();
             world.facts.resize(usages.len(), None);
             let status = Stepper { side: &sides[0], world: &mut world, words: one, matched: None }.tick()?;
@@ -129,7 +133,7 @@ fn compare(whole: &Compiled, reduced: &Compiled, mut budget: u64) -> Option<()> 
                 seen.insert(words.clone());
                 pending.push(words);
             }
-            if !world.odometer.advance() {
+            if !world.choices.advance() {
                 break;
             }
         }
@@ -146,32 +150,32 @@ impl Stepper<'_, '_> {
             cell.watchers.iter().chain([&cell.code]).for_each(|field| field.set(self.words, 0));
             self.words[cell.data.clone()].fill(0);
         }
-        let rest = &self.world.deeds[self.matched.unwrap_or(self.world.deeds.len())..];
-        (!self.world.is_refuted && rest.iter().all(|deed| matches!(deed.0, Deed::Test(_)))).then_some(status)
+        let rest = &self.world.calls[self.matched.unwrap_or(self.world.calls.len())..];
+        (!self.world.is_refuted && rest.iter().all(|call| matches!(call.0, GameCall::Test(_)))).then_some(status)
     }
 
-    /// Does a deed, whose answer must be one of `answers`, and stores what it writes to `keys`.
-    fn act(&mut self, deed: Deed, answers: &[usize], keys: &[Key]) -> usize {
+    /// Does a call, whose answer must be one of `answers`, and stores what it writes to `keys`.
+    fn act(&mut self, call: GameCall, answers: &[usize], keys: &[Key]) -> usize {
         let Self { side, world, words, matched } = self;
         let is_read = |key: &&Key| world.usages[side.keys[key.index()].index()].is_read;
         let keys = Vec::from_iter(keys.iter().filter(is_read).copied());
         let at = match matched {
             Some(matched) => {
-                let rest = &world.deeds[*matched..];
-                let next = rest.iter().position(|each| each.0 == deed || !matches!(each.0, Deed::Test(_)));
-                let found = next.filter(|&next| rest[next].0 == deed && answers.contains(&rest[next].1));
+                let rest = &world.calls[*matched..];
+                let next = rest.iter().position(|each| each.0 == call || !matches!(each.0, GameCall::Test(_)));
+                let found = next.filter(|&next| rest[next].0 == call && answers.contains(&rest[next].1));
                 found.map(|next| *matched + next).inspect(|at| *matched = at + 1)
             }
             None => {
                 let counts = keys.iter().map(|&key| written_count(side.program, key)).collect::<Option<Vec<_>>>();
-                counts.zip(answers.get(world.odometer.choose(answers.len()))).map(|(counts, &answer)| {
-                    let values = counts.iter().map(|&count| world.odometer.choose(count as usize) as u32).collect();
-                    world.deeds.push((deed, answer, values));
-                    world.deeds.len() - 1
+                counts.zip(answers.get(world.choices.choose(answers.len()))).map(|(counts, &answer)| {
+                    let values = counts.iter().map(|&count| world.choices.choose(count as usize) as u32).collect();
+                    world.calls.push((call, answer, values));
+                    world.calls.len() - 1
                 })
             }
         };
-        let Some((_, answer, values)) = at.map(|at| &world.deeds[at]) else {
+        let Some((_, answer, values)) = at.map(|at| &world.calls[at]) else {
             world.is_refuted = true;
             return answers.first().copied().unwrap_or(Status::Failure as usize);
         };
@@ -208,17 +212,20 @@ impl Driver for Stepper<'_, '_> {
         let (allowed, contract) = (contracts::allowed(program, self, node).results, &program.plan.nodes[node].contract);
         let answers = Vec::from_iter((0..4).filter(|status| allowed >> status & 1 == 1));
         let is_test = self.side.conditions[node] && only_tests(contract);
-        Status::ALL
-            [self.act(if is_test { Deed::Test(leaf) } else { Deed::Call(leaf, resumed) }, &answers, &contract.writes)]
+        Status::ALL[self.act(
+            if is_test { GameCall::Test(leaf) } else { GameCall::Call(leaf, resumed) },
+            &answers,
+            &contract.writes,
+        )]
     }
 
     fn halt_leaf(&mut self, node: usize) {
-        self.act(Deed::Halt(self.side.leaves[node]), &[0], &self.side.program.plan.nodes[node].contract.writes);
+        self.act(GameCall::Halt(self.side.leaves[node]), &[0], &self.side.program.plan.nodes[node].contract.writes);
     }
 
     fn pick(&mut self, _node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize {
         let places = Vec::from_iter(weights.clone().enumerate().filter(|weight| weight.1 > 0).map(|weight| weight.0));
-        self.act(Deed::Pick(weights.collect()), &places, &[])
+        self.act(GameCall::Pick(weights.collect()), &places, &[])
     }
 
     fn fault(&mut self, _node: usize, _: Fault) {
@@ -236,7 +243,7 @@ impl Driver for Stepper<'_, '_> {
             Source::Tree => {}
             Source::Fact if usage.is_exact => {
                 let fact = &mut world.facts[common.index()];
-                let sample = *fact.get_or_insert_with(|| world.odometer.choose(usage.samples.len()));
+                let sample = *fact.get_or_insert_with(|| world.choices.choose(usage.samples.len()));
                 let value: Value<'_> = usage.value(world.first, common, sample);
                 let _ = self.side.program.store(self.words, key, &value);
             }

@@ -37,6 +37,7 @@ impl<'a> Walker<'a, '_> {
         // At the start only the rules read it, unless the next tick may find it as it is.
         let is_exact = usage.is_exact || self.is_start && usage.is_exact_for_rules && !usage.is_watched;
         let setting = match self.guide.as_ref().map(|guide| guide.samples[key.index()]) {
+            Some(sample) if sample == usage.samples.len() => Setting::Leaves,
             Some(sample) => Setting::Stores(usage.value(self.program, key, sample)),
             None => self.choose_setting(key, is_exact, usage.is_watched),
         };
@@ -55,7 +56,7 @@ impl<'a> Walker<'a, '_> {
             self.memo.fidelity.drops_runs |= self.shape.is_concrete;
         }
         let values = if is_listed { usage.samples.len() } else { 1 };
-        let choice = self.odometer.choose(usize::from(may_leave) + values);
+        let choice = self.choices.choose(usize::from(may_leave) + values);
         match choice.checked_sub(may_leave.into()) {
             None => Setting::Leaves,
             Some(sample) if is_listed => Setting::Stores(usage.value(self.program, key, sample)),
@@ -88,12 +89,10 @@ impl<'a> Walker<'a, '_> {
             self.mark(mark);
         }
         let status = match &mut self.guide {
-            Some(guide) => {
-                guide.results[node].pop_front().map(|input| super::export::given_status(allowed.results, input))
-            }
+            Some(guide) => guide.results[node].pop_front().map(|input| contracts::given_status(allowed.results, input)),
             None => {
                 let mut statuses = Status::ALL.into_iter().filter(|status| allowed.results & status.bit() != 0);
-                statuses.nth(self.odometer.choose(allowed.results.count_ones() as usize))
+                statuses.nth(self.choices.choose(allowed.results.count_ones() as usize))
             }
         };
         // A guide has run out of answers.
@@ -154,7 +153,12 @@ impl<'a> Walker<'a, '_> {
                 && status == Some(Status::Success)
                 && program.load(&self.words, key) == Value::Unset;
             self.memo.has_trusted_outputs |= must_write;
-            if let Setting::Stores(value) = self.choose_setting(key, is_exact, !must_write)
+            let setting = match self.guide.as_mut().and_then(|guide| guide.writes[node].pop_front()) {
+                Some(0) if !must_write => Setting::Leaves,
+                Some(given) => Setting::Stores(usage.value(program, key, given.saturating_sub(1))),
+                None => self.choose_setting(key, is_exact, !must_write),
+            };
+            if let Setting::Stores(value) = setting
                 && program.store(&mut self.words, key, &value).is_ok()
             {
                 self.clear_blame(key);

@@ -12,7 +12,7 @@ use foreknow_runtime::tree::inner::Program;
 
 use super::contracts::{may_be_unkeepable, may_get_stuck};
 use super::samples::Usage;
-use crate::enumerated::Justice;
+use crate::explicit::Justice;
 
 /// The marks that a node sets, as bits of the verifier's memory.
 #[derive(Clone, Default)]

@@ -8,11 +8,11 @@
 //! in the footprint of each node that can write the variable.
 
 use foreknow_runtime::tree::Key;
-use foreknow_runtime::tree::inner::{ExprId, Hook, set_running};
+use foreknow_runtime::tree::inner::{ExprId, Hook, Program, set_running};
 
 use super::contracts::{Answer, Promises, is_subset};
 use super::footprints::settled_bit;
-use super::samples::{Source, assigned_by, evaluated, keys_of};
+use super::samples::{Source, Usage, assigned_by, evaluated, keys_of};
 use super::walker::{Unkeepable, Walker};
 
 impl Walker<'_, '_> {
@@ -56,10 +56,7 @@ impl Walker<'_, '_> {
 
     /// Notes that the variables by which a leaf keeps its promise are as it left them.
     pub(super) fn blame(&mut self, leaf: usize) {
-        // Its hooks have run by now, and what they set is the tree's doing.
-        let hooks = [Hook::OnSuccess, Hook::Post].map(|hook| self.program.plan.nodes[leaf].hooks[hook as usize]);
-        let set_again = Vec::from_iter(hooks.into_iter().flatten().flat_map(|hook| assigned_by(self.program, hook)));
-        for key in self.variables_left_by(leaf).into_iter().filter(|key| !set_again.contains(key)) {
+        for key in variables_blamed_on(self.program, &self.shape.usages, leaf) {
             self.mark(settled_bit(self.program, key));
         }
     }
@@ -74,7 +71,7 @@ impl Walker<'_, '_> {
     /// At the end of a tick in which a leaf was marked: whether it is to blame for a promise that cannot be kept.
     pub(super) fn has_left_promise_broken(&mut self, leaf: usize) -> Answer {
         let Some(promise) = self.program.plan.nodes[leaf].contract.ensures else { return Answer::No };
-        if !self.variables_left_by(leaf).into_iter().all(|key| self.is_blamed(key)) {
+        if !variables_left_by(self.program, &self.shape.usages, leaf).into_iter().all(|key| self.is_blamed(key)) {
             return Answer::No;
         }
         match self.probe(|probe, memory| probe.can_keep(memory, leaf, promise)) {
@@ -86,26 +83,37 @@ impl Walker<'_, '_> {
 
     /// Whether a node uses a value that a leaf wrote against its promise, so that a fault here is not the tree's.
     pub(super) fn reads_broken_promise(&self, node: usize) -> bool {
-        let mut variables = evaluated(self.program, node).flat_map(|root| self.variables_of(root));
+        let mut variables =
+            evaluated(self.program, node).flat_map(|root| variables_of(self.program, &self.shape.usages, root));
         !self.program.promisers.is_empty() && (self.at_fault.is_some() || variables.any(|key| self.is_blamed(key)))
     }
 
     fn is_blamed(&self, variable: Key) -> bool {
         self.is_marked(settled_bit(self.program, variable))
     }
+}
 
-    /// The variables of a leaf's promise that it sets, by its writes or its `on_success`.
-    fn variables_left_by(&self, leaf: usize) -> Vec<Key> {
-        let contract = &self.program.plan.nodes[leaf].contract;
-        let by_script = contract.on_success.map_or(Vec::new(), |script| assigned_by(self.program, script));
-        let mut variables = contract.ensures.map_or(Vec::new(), |promise| self.variables_of(promise));
-        variables.retain(|key| contract.writes.contains(key) || by_script.contains(key));
-        variables
-    }
+/// The variables of a leaf's promise that it sets, by its writes or its `on_success`.
+pub(super) fn variables_left_by(program: &Program, usages: &[Usage], leaf: usize) -> Vec<Key> {
+    let contract = &program.plan.nodes[leaf].contract;
+    let by_script = contract.on_success.map_or(Vec::new(), |script| assigned_by(program, script));
+    let mut variables = contract.ensures.map_or(Vec::new(), |promise| variables_of(program, usages, promise));
+    variables.retain(|key| contract.writes.contains(key) || by_script.contains(key));
+    variables
+}
 
-    fn variables_of(&self, root: ExprId) -> Vec<Key> {
-        let mut keys = keys_of(self.program, root);
-        keys.retain(|key| self.shape.usages[key.index()].source == Source::Tree);
-        keys
-    }
+/// Those of them that are still as the leaf left them when it returns.
+pub(super) fn variables_blamed_on(program: &Program, usages: &[Usage], leaf: usize) -> Vec<Key> {
+    // Its hooks have run by then, and what they set is the tree's doing.
+    let hooks = [Hook::OnSuccess, Hook::Post].map(|hook| program.plan.nodes[leaf].hooks[hook as usize]);
+    let set_again = Vec::from_iter(hooks.into_iter().flatten().flat_map(|hook| assigned_by(program, hook)));
+    let mut variables = variables_left_by(program, usages, leaf);
+    variables.retain(|key| !set_again.contains(key));
+    variables
+}
+
+pub(super) fn variables_of(program: &Program, usages: &[Usage], root: ExprId) -> Vec<Key> {
+    let mut keys = keys_of(program, root);
+    keys.retain(|key| usages[key.index()].source == Source::Tree);
+    keys
 }

@@ -11,15 +11,16 @@ use foreknow_source::printable;
 
 use super::abstraction::{Abstracted, Precision};
 use super::samples::Source;
-use super::subject::Subject;
+use super::system::TreeSystem;
 use crate::ctl::Claims;
-use crate::enumerated::{Enumerable, ExplicitChecker, atoms_of};
+use crate::explicit::{ExplicitChecker, TransitionSystem};
 use crate::meter::Meter;
 use crate::options::Thresholds;
+use crate::vacuity::atoms_of;
 use crate::{Limit, Options, Verdict};
 
 /// The most runs of a tick in one closer look, unless the caller gives a budget. It takes about a second.
-pub(super) const BUDGET: u64 = 6_000_000;
+pub(crate) const BUDGET: u64 = 6_000_000;
 /// The budget of the first closer look. Most bugs are a few ticks deep, so it grows only while there is no answer.
 const FIRST_BUDGET: u64 = 1_500;
 const GROWTH: u64 = 16;
@@ -45,14 +46,14 @@ pub(super) fn shape_of(spec: &Spec) -> Shape {
 }
 
 /// The tree, made ready to be asked about `specs`.
-pub(super) fn subject<'a>(
+pub(super) fn system_for<'a>(
     compiled: &'a Compiled,
     specs: &[Spec],
     precision: Precision,
     thresholds: Thresholds,
-) -> Subject<'a> {
+) -> TreeSystem<'a> {
     let speaks_of_some_run = specs.iter().any(|spec| !shape_of(spec).is_universal);
-    Subject::new(compiled, atoms_of(specs, &compiled.rulebook), precision, thresholds)
+    TreeSystem::new(compiled, atoms_of(specs, &compiled.rulebook), precision, thresholds)
         .with_must_steps(speaks_of_some_run)
 }
 
@@ -80,10 +81,10 @@ pub(super) struct Doubt {
 /// Looks at `spec` more closely than `coarse` did, until `ask` has a verdict or there is no closer look left.
 pub(super) fn refine<T>(
     model: &Model,
-    coarse: &Subject<'_>,
+    coarse: &TreeSystem<'_>,
     spec: &Spec,
     meter: &Meter<'_>,
-    mut ask: impl FnMut(&mut ExplicitChecker<'_, Subject<'_>>) -> Result<(T, Verdict), Error>,
+    mut ask: impl FnMut(&mut ExplicitChecker<'_, TreeSystem<'_>>) -> Result<(T, Verdict), Error>,
 ) -> Result<Refined<T>, Error> {
     let Options { thresholds, budget: given_budget, .. } = *meter.options;
     let mut doubt = Doubt { precision: Precision::Coarse, abstracted: coarse.abstracted().clone(), limit: None };
@@ -93,22 +94,22 @@ pub(super) fn refine<T>(
         let options = Options { budget: Some(budget), ..meter.options.clone() };
         for precision in std::mem::take(&mut left) {
             let meter = Meter::since(&options, meter.started, None);
-            let subject = subject(coarse.compiled, std::slice::from_ref(spec), precision, thresholds);
-            let mut inquiry = ExplicitChecker::new(model, subject, &meter)?;
-            let limit = inquiry.found.limit;
+            let system = system_for(coarse.compiled, std::slice::from_ref(spec), precision, thresholds);
+            let mut checker = ExplicitChecker::new(model, system, &meter)?;
+            let limit = checker.found.limit;
             // The caller hears of a limit only if no later look has an answer.
-            inquiry.warnings.clear();
-            let (answer, verdict) = ask(&mut inquiry)?;
+            checker.warnings.clear();
+            let (answer, verdict) = ask(&mut checker)?;
             let Verdict::Unknown(cause) = verdict else { return Ok(Refined::Settled(answer)) };
             // Sampled values can show a run, and can never show that there is none.
-            let is_hopeless = inquiry.subject.fidelity().drops_runs && !shape.is_universal && !shape.is_existential;
+            let is_hopeless = checker.system.fidelity().drops_runs && !shape.is_universal && !shape.is_existential;
             match limit.unwrap_or(cause) {
                 Limit::Time => return Ok(Refined::Open(Doubt { limit: Some(Limit::Time), ..doubt })),
                 Limit::Budget if !is_hopeless => left.push(precision),
                 Limit::Memory | Limit::Size if !is_hopeless => doubt.limit = limit,
                 Limit::Abstraction if precision > doubt.precision && precision != Precision::Concrete => {
                     doubt.precision = precision;
-                    doubt.abstracted = inquiry.subject.abstracted().clone();
+                    doubt.abstracted = checker.system.abstracted().clone();
                 }
                 _ => {}
             }
@@ -121,7 +122,7 @@ pub(super) fn refine<T>(
 }
 
 /// The precisions at which the graph would differ from the coarse one and from each other, the smallest graph first.
-pub(super) fn closer_looks(coarse: &Subject<'_>, thresholds: Thresholds) -> Vec<Precision> {
+pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> Vec<Precision> {
     if !coarse.fidelity().adds_runs {
         return Vec::new();
     }
@@ -155,8 +156,8 @@ pub(super) fn closer_looks(coarse: &Subject<'_>, thresholds: Thresholds) -> Vec<
 }
 
 impl Doubt {
-    /// What was abstracted and what could be declared instead, a line for each. `symbolic` says how that engine fared.
-    pub(super) fn reason(&self, coarse: &Subject<'_>, options: &Options, symbolic: Option<String>) -> String {
+    /// What was abstracted and what could be declared instead, a line for each.
+    pub(super) fn reason(&self, coarse: &TreeSystem<'_>, options: &Options) -> String {
         let mut reason = "It is neither proved nor refuted, as these are abstracted:\n".to_owned();
         let mut lines = Vec::from_iter(self.abstracted.iter().map(|&abstracted| describe(coarse, abstracted)));
         // A subtree that is used twice is told of once.
@@ -179,14 +180,11 @@ impl Doubt {
             Some(Limit::Memory | Limit::Size) => reason += "A closer search ran out of memory.\n",
             _ => {}
         }
-        if let Some(symbolic) = symbolic {
-            let _ = writeln!(reason, "{}", printable(&symbolic));
-        }
         reason
     }
 }
 
-fn describe(coarse: &Subject<'_>, abstracted: Abstracted) -> String {
+fn describe(coarse: &TreeSystem<'_>, abstracted: Abstracted) -> String {
     let compiled = coarse.compiled;
     let program = compiled.tree.program();
     let node_at = |node: usize| {

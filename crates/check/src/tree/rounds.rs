@@ -12,7 +12,7 @@ use foreknow_runtime::tree::inner::Rounds;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walker::{Trail, Walker};
-use crate::enumerated::ChoiceEnumerator;
+use crate::choices::ChoiceEnumerator;
 
 /// A memory's place in [`Search::memories`].
 type MemoryId = usize;
@@ -109,19 +109,18 @@ impl Walker<'_, '_> {
             _ => self.search(rounds, round),
         };
         self.words.copy_from_slice(&before);
-        let Some(end) = search.ends.get(self.odometer.choose(search.ends.len())).filter(|_| self.limit.is_none())
-        else {
+        let Some(end) = search.ends.get(self.choices.choose(search.ends.len())).filter(|_| self.limit.is_none()) else {
             self.is_void = true;
             return Some(Status::Failure);
         };
         let last_step = end.step.map(|step| &search.steps[step]);
         if self.notes.is_some() {
-            let outer = std::mem::take(&mut self.odometer);
+            let outer = std::mem::take(&mut self.choices);
             for step in search.path(end) {
-                self.odometer = ChoiceEnumerator::set_to(&search.choices[search.steps[step].choices.clone()]);
+                self.choices = ChoiceEnumerator::set_to(&search.choices[search.steps[step].choices.clone()]);
                 round(self);
             }
-            self.odometer = outer;
+            self.choices = outer;
         } else {
             let memory = last_step.map_or_else(|| search.level(end.level)[end.place].memory, |step| step.to);
             self.words.copy_from_slice(&search.memories[memory]);
@@ -135,7 +134,7 @@ impl Walker<'_, '_> {
     }
 
     fn search(&mut self, rounds: Rounds, round: &dyn Fn(&mut Self) -> Option<Status>) -> Search {
-        let outer = std::mem::take(&mut self.odometer);
+        let outer = std::mem::take(&mut self.choices);
         let trail = std::mem::take(&mut self.trail);
         let notes = self.notes.take();
         let mut search = Search::default();
@@ -172,7 +171,7 @@ impl Walker<'_, '_> {
             self.spend(next.len() as u64, search.bytes);
             search.levels.push(next);
         }
-        self.odometer = outer;
+        self.choices = outer;
         self.trail = trail;
         self.notes = notes;
         search
@@ -199,12 +198,12 @@ impl Walker<'_, '_> {
                 let to = search.id_of(&self.words);
                 if seen.insert((to, status)) {
                     let start = search.choices.len();
-                    search.choices.extend(self.odometer.choices());
+                    search.choices.extend(self.choices.choices());
                     search.steps.push(Step { to, status, choices: start..search.choices.len() });
                     search.bytes += 80 + 8 * (search.choices.len() - start);
                 }
             }
-            if !self.spend(1, search.bytes) || !self.odometer.advance() {
+            if !self.spend(1, search.bytes) || !self.choices.advance() {
                 break;
             }
         }

@@ -6,10 +6,10 @@ use foreknow_model::Diagnostic;
 use foreknow_model::tree::{Clause, Compiled};
 
 use super::contracts::{Answer, Probe};
-use super::subject::Subject;
+use super::system::TreeSystem;
 use super::walker::{Note, Unkeepable};
 use crate::assumption::listed;
-use crate::enumerated::{Enumerable, ExplicitChecker, Justice};
+use crate::explicit::{ExplicitChecker, Justice, TransitionSystem};
 
 /// The reports so far, from one look at the tree or from several.
 #[derive(Default)]
@@ -22,53 +22,58 @@ pub(super) struct Reports {
 
 impl Reports {
     /// Takes in what a look shows by a real run. Says whether a closer look might show more.
-    pub(super) fn gather(&mut self, inquiry: &mut ExplicitChecker<'_, Subject<'_>>) -> bool {
+    pub(super) fn gather(&mut self, checker: &mut ExplicitChecker<'_, TreeSystem<'_>>) -> bool {
         let mut has_doubts = false;
-        for (leaf, flag) in inquiry.subject.shape.marks.unkeepable.clone() {
-            let states = &inquiry.found.states;
-            let first = inquiry.found.graph.states().find(|&state| inquiry.subject.has_flag(states.state(state), flag));
+        for (leaf, flag) in checker.system.shape.marks.unkeepable.clone() {
+            let states = &checker.found.states;
+            let first = checker.found.graph.states().find(|&state| checker.system.has_flag(states.state(state), flag));
             let Some(state) = first.filter(|_| !self.broken.contains(&leaf)) else { continue };
-            match inquiry.story_of_way_to(state) {
-                Some(story) => self.add_broken(inquiry, leaf, state, &story),
+            match checker.text_of_run_to(state) {
+                Some(run_text) => {
+                    let way = checker.found.path_to(state);
+                    let before = checker.found.states.state(way[way.len() - 2]);
+                    self.add_broken(&checker.system, leaf, before, &run_text);
+                }
                 None => has_doubts = true,
             }
         }
-        for (constraint, state) in inquiry.found.stuck.clone() {
-            let leaf = inquiry.subject.shape.marks.finishing[constraint].node;
+        for (constraint, state) in checker.found.stuck.clone() {
+            let leaf = checker.system.shape.marks.finishing[constraint].node;
             if !self.stuck.contains(&leaf)
-                && let Some(story) = inquiry.story_of_way_to(state)
+                && let Some(run_text) = checker.text_of_run_to(state)
             {
-                self.add_stuck(inquiry.subject.compiled, leaf, &story);
+                self.add_stuck(checker.system.compiled, leaf, &run_text);
             }
         }
         // An abstraction can show a way to finish where the game has none.
-        let subject = &inquiry.subject;
-        let mut finishing = subject.shape.marks.finishing.iter().zip(subject.justice());
-        let may_hide_one = inquiry.found.fidelity.adds_runs
+        let system = &checker.system;
+        let mut finishing = system.shape.marks.finishing.iter().zip(system.justice());
+        let may_hide_one = checker.found.fidelity.adds_runs
             && finishing.any(|(leaf, &justice)| justice == Justice::MayGetStuck && !self.stuck.contains(&leaf.node));
-        has_doubts || may_hide_one || inquiry.found.fidelity.drops_runs
+        has_doubts || may_hide_one || checker.found.fidelity.drops_runs
     }
 
-    /// `state` ends the run that was just replayed.
-    fn add_broken(&mut self, inquiry: &ExplicitChecker<'_, Subject<'_>>, leaf: usize, state: u32, story: &str) {
-        let subject = &inquiry.subject;
-        let compiled = subject.compiled;
+    pub(super) fn has_broken(&self, leaf: usize) -> bool {
+        self.broken.contains(&leaf)
+    }
+
+    /// The contract was broken in the last tick of the run that `system` has just replayed, from the state `before`.
+    pub(super) fn add_broken(&mut self, system: &TreeSystem<'_>, leaf: usize, before: &[u64], run_text: &str) {
+        let compiled = system.compiled;
         let program = compiled.tree.program();
         let name = |node: usize| &program.plan.nodes[node].name;
         self.broken.insert(leaf);
         let is_call = |note: &Note<'_>| matches!(*note, Note::Unkeepable(node, Unkeepable::Results) if node == leaf);
-        if subject.last_notes.iter().any(is_call) {
+        if system.last_notes.iter().any(is_call) {
             let clauses = clauses(compiled, leaf, &["results", "succeeds_if", "succeeds_only_if", "fails_if"]);
             let message =
                 format!("`{}` can be called when no result keeps its contract: {}", name(leaf), quoted(&clauses));
             let hint = "the rules are checked as if it may then succeed or fail";
-            return self.add(message, hint, &clauses, story);
+            return self.add(message, hint, &clauses, run_text);
         }
         let own = clauses(compiled, leaf, &["ensures"]);
-        let way = inquiry.found.path_to(state);
-        let before = inquiry.found.states.state(way[way.len() - 2]);
         let can_hold_alone = program.plan.nodes[leaf].contract.ensures.is_some_and(|promise| {
-            Probe::new(program, &subject.shape.usages).can_keep(before, leaf, promise) == Answer::Yes
+            Probe::new(program, &system.shape.usages).can_keep(before, leaf, promise) == Answer::Yes
         });
         let message = if can_hold_alone {
             let due = program.promisers.iter().map(|&node| node as usize);
@@ -85,30 +90,31 @@ impl Reports {
         } else {
             format!("`{}` can succeed when nothing can make {} hold in the next tick", name(leaf), quoted(&own))
         };
-        let hint = match can_hold_alone {
-            true => "the rules are checked as if any one of them may give way",
-            false => "if the leaf sets a variable, list that under `writes` or set it in `on_success`",
+        let hint = if can_hold_alone {
+            "the rules are checked as if any one of them may give way"
+        } else {
+            "if the leaf sets a variable, list that under `writes` or set it in `on_success`"
         };
-        self.add(message, hint, &own, story);
+        self.add(message, hint, &own, run_text);
     }
 
-    fn add_stuck(&mut self, compiled: &Compiled, leaf: usize, story: &str) {
+    pub(super) fn add_stuck(&mut self, compiled: &Compiled, leaf: usize, run_text: &str) {
         self.stuck.insert(leaf);
         let name = &compiled.tree.program().plan.nodes[leaf].name;
         let causes = quoted(&clauses(compiled, leaf, &["results", "succeeds_if", "succeeds_only_if", "fails_if"]));
         let message = format!("`{name}` is said to finish, but can be left with no way to by {causes}");
         let hint = "the rules are checked as if it may then run for ever";
-        self.add(message, hint, &clauses(compiled, leaf, &["finishes"]), story);
+        self.add(message, hint, &clauses(compiled, leaf, &["finishes"]), run_text);
     }
 
-    fn add(&mut self, message: String, hint: &str, clauses: &[&Clause], story: &str) {
+    fn add(&mut self, message: String, hint: &str, clauses: &[&Clause], run_text: &str) {
         let mut warning = Diagnostic::warning("unkeepable-contract", message).with_hint(hint.to_owned());
         if let Some(first) = clauses.first() {
             warning = warning.at(first.place.clone());
         }
         // Leaves of one name have one contract, which is told of once.
         if self.warnings.iter().all(|known| known.message() != warning.message()) {
-            self.warnings.push(story.lines().fold(warning, Diagnostic::with_note));
+            self.warnings.push(run_text.lines().fold(warning, Diagnostic::with_note));
         }
     }
 }

@@ -4,7 +4,7 @@
 //! That merges runs and loses none. A subtree's tick reads and changes only its footprint, and sets marks. Two runs
 //! that leave the same footprint, marks and status cannot be told apart by the rest of the tick or by any rule.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 
 use foreknow_runtime::tree::inner::{Driver, Event, Place, Program, Rounds, Use, is_running, set_running};
@@ -20,7 +20,8 @@ use super::ranges::Ranges;
 use super::rounds::Search;
 use super::samples::{Source, Usage};
 use crate::Limit;
-use crate::enumerated::{ChoiceEnumerator, Fidelity};
+use crate::choices::ChoiceEnumerator;
+use crate::explicit::Fidelity;
 
 /// One thing that happened in a run that is being retold.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +63,7 @@ pub(super) struct Walker<'a, 'w> {
     /// Is told of work and of the memory in use, and may end the run.
     pub(super) pace: &'w mut dyn FnMut(u64, usize) -> Result<(), Limit>,
     pub(super) words: Vec<u64>,
-    pub(super) odometer: ChoiceEnumerator,
+    pub(super) choices: ChoiceEnumerator,
     /// Whether the run in hand breaks a contract that could have been kept, and so is none of the model's.
     pub(super) is_void: bool,
     /// Whether there is no tick, and the rules are asked about the start.
@@ -98,10 +99,19 @@ impl Trail {
 /// The answers for one run, in place of trying them all.
 #[derive(Clone)]
 pub(super) struct Guide {
-    /// By node, the inputs of the SMV form for its calls.
-    pub(super) results: Vec<std::collections::VecDeque<usize>>,
-    /// By fact.
+    /// By node, the result of each call of a leaf, or each pick of a random selector.
+    pub(super) results: Vec<VecDeque<usize>>,
+    /// By leaf, what it writes at each chance: 0 for nothing, and else one more than a sample.
+    pub(super) writes: Vec<VecDeque<usize>>,
+    /// By entry, the sample that the game sets. One past the last says that it sets none.
     pub(super) samples: Vec<usize>,
+}
+
+impl Guide {
+    pub(super) fn empty(program: &Program) -> Self {
+        let none = vec![VecDeque::new(); program.nodes.len()];
+        Self { results: none.clone(), writes: none, samples: vec![0; program.cells.len()] }
+    }
 }
 
 /// What stays the same from tick to tick.
@@ -194,7 +204,7 @@ impl<'a> Walker<'a, '_> {
     /// Lists the endings of `node` from the memory in hand.
     fn list(&mut self, node: usize) -> Range<usize> {
         let (footprint, marked) = (&self.shape.footprints[node].bits, self.shape.marked.clone());
-        let (before, outer) = (self.words.clone(), std::mem::take(&mut self.odometer));
+        let (before, outer) = (self.words.clone(), std::mem::take(&mut self.choices));
         let trail = std::mem::replace(&mut self.trail, Trail::of(self.program, node));
         let (mut seen, mut found, mut ending) = (FxHashSet::default(), Vec::new(), Vec::new());
         loop {
@@ -208,16 +218,16 @@ impl<'a> Walker<'a, '_> {
                 let Memo { stored, choices, bytes, .. } = &mut *self.memo;
                 let (words, first) = (stored.len(), choices.len());
                 stored.extend(&ending);
-                choices.extend(self.odometer.choices());
+                choices.extend(self.choices.choices());
                 *bytes += 80 + 16 * ending.len() + 4 * (choices.len() - first);
                 found.push(Ending { status, words, choices: first..choices.len() });
                 seen.insert(ending.clone());
             }
-            if !self.work() || !self.odometer.advance() {
+            if !self.work() || !self.choices.advance() {
                 break;
             }
         }
-        (self.words, self.odometer, self.trail) = (before, outer, trail);
+        (self.words, self.choices, self.trail) = (before, outer, trail);
         self.memo.endings.append(&mut found);
         self.memo.endings.len() - seen.len()..self.memo.endings.len()
     }
@@ -253,9 +263,13 @@ impl Driver for Walker<'_, '_> {
     }
 
     fn pick(&mut self, node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize {
-        let mut places = weights.enumerate().filter(|weight| weight.1 > 0).map(|weight| weight.0);
-        let place = places.clone().count();
-        let place = places.nth(self.odometer.choose(place)).unwrap_or(0);
+        let mut places = weights.enumerate().filter(|&(_, weight)| weight > 0).map(|(place, _)| place);
+        let place = match self.guide.as_mut().and_then(|guide| guide.results[node].pop_front()) {
+            Some(given) if places.clone().any(|place| place == given) => Some(given),
+            Some(_) => places.next(),
+            None => places.nth(self.choices.choose(places.clone().count())),
+        };
+        let place = place.unwrap_or(0);
         self.tell(Note::Picked(node, place));
         place
     }
@@ -303,15 +317,15 @@ impl Driver for Walker<'_, '_> {
         let notes = self.notes.take();
         let mut endings = self.endings(node);
         self.notes = notes;
-        let Some(at) = endings.nth(self.odometer.choose(endings.len())) else {
+        let Some(at) = endings.nth(self.choices.choose(endings.len())) else {
             self.is_void = true;
             return Status::Failure;
         };
         let Ending { status, words, choices } = self.memo.endings[at].clone();
         if self.notes.is_some() {
-            let outer = std::mem::replace(&mut self.odometer, ChoiceEnumerator::set_to(&self.memo.choices[choices]));
+            let outer = std::mem::replace(&mut self.choices, ChoiceEnumerator::set_to(&self.memo.choices[choices]));
             let status = self.visit(node);
-            self.odometer = outer;
+            self.choices = outer;
             return status;
         }
         let (footprint, stored) = (&self.shape.footprints[node].bits, &self.memo.stored[words..]);
@@ -325,7 +339,7 @@ impl Driver for Walker<'_, '_> {
 
     fn reached(&mut self, parent: usize, place: Place) {
         if self.trail.node == Some(parent) && !self.is_void {
-            self.trail.places.push((place, self.odometer.progress().0));
+            self.trail.places.push((place, self.choices.progress().0));
             self.trail.words.extend(&self.words);
         }
     }
@@ -335,12 +349,12 @@ impl Driver for Walker<'_, '_> {
         if *node != Some(parent) {
             return place;
         }
-        let (asked, common) = self.odometer.progress();
+        let (asked, common) = self.choices.progress();
         // The runs may have parted before this node's first child.
         let shared = places.partition_point(|earlier| asked <= common && earlier.1 <= common);
         let last = shared.checked_sub(1).map(|last| {
             self.words.copy_from_slice(&words[last * width..][..width]);
-            self.odometer.skip_to(places[last].1);
+            self.choices.skip_to(places[last].1);
             places[last].0
         });
         places.truncate(shared.saturating_sub(1));
@@ -365,7 +379,7 @@ impl Driver for Walker<'_, '_> {
 
     fn guess(&mut self) -> bool {
         self.mark_as_guessed();
-        self.odometer.choose(2) == 0
+        self.choices.choose(2) == 0
     }
 
     fn faults(&mut self, used: Use) -> bool {

@@ -35,6 +35,27 @@ fn the_smv_export_gives_the_same_verdicts() {
     assert!(tally[0] > 40 && tally[1] > 40, "{tally:?}");
 }
 
+#[test]
+fn both_engines_give_the_same_automatic_warnings() {
+    let mut codes = std::collections::BTreeSet::new();
+    for seed in peer::seeds(80) {
+        let text = Generator::new(seed).machine();
+        let model = Model::parse("m.toml", &text).unwrap();
+        let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
+            let report = check(&model, &[], &Options::new().engine(engine)).unwrap();
+            Vec::from_iter(
+                report
+                    .warnings()
+                    .iter()
+                    .map(|warning| (warning.code().to_owned(), warning.message(), warning.position())),
+            )
+        });
+        assert_eq!(explicit, symbolic, "seed {seed}\n{text}");
+        codes.extend(symbolic.into_iter().map(|(code, ..)| code));
+    }
+    assert_eq!(Vec::from_iter(codes), ["competing-transitions", "dead-transition", "trap-state", "unreachable-state"]);
+}
+
 /// Sets every fact at random, and says what they are.
 fn sense(machine: &Machine, agent: &mut Agent, rng: &mut impl Rng) -> String {
     let (seen, health, level) = (rng.random_bool(0.5), rng.random_range(0..=40), rng.random_range(-1..=2));

@@ -1,12 +1,13 @@
 //! Random trees, with their rules files.
 
+use foreknow_model::Model;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64;
 
 pub(crate) struct Generator {
     pub(crate) rng: Pcg64,
-    /// Whether to keep to what has an SMV form.
+    /// Whether to keep to trees whose values can all be listed, and whose ticks make few rounds.
     is_plain: bool,
     /// Of BehaviorTree.CPP.
     version: u8,
@@ -15,6 +16,8 @@ pub(crate) struct Generator {
     uses_blackboard: bool,
     pub(crate) leaves: Vec<String>,
     contracts: String,
+    /// The trees that the main one calls.
+    subtrees: Vec<String>,
 }
 
 const DECLARATIONS: &str = "format = 1
@@ -53,7 +56,7 @@ const BLACKBOARD_LEAVES: [&str; 21] = [
 ];
 
 /// The nodes with children that take a port from an entry, and how many children each has.
-const BLACKBOARD_PARENTS: [(&str, usize); 17] = [
+const BLACKBOARD_PARENTS: [(&str, usize); 19] = [
     (r#"Repeat num_cycles="{n}""#, 1),
     (r#"Repeat num_cycles="{ammo}""#, 1),
     (r#"RetryUntilSuccessful num_attempts="{ammo}""#, 1),
@@ -62,6 +65,8 @@ const BLACKBOARD_PARENTS: [(&str, usize); 17] = [
     (r#"LoopString queue="{q}" value="{n}""#, 1),
     (r#"LoopDouble queue="1;2.5" value="{s}" if_empty="FAILURE""#, 1),
     (r#"SkipUnlessUpdated entry="n""#, 1),
+    (r#"WaitValueUpdate entry="ammo""#, 1),
+    (r#"Cooldown ticks="{n}" after_halt="true""#, 1),
     (r#"BlackboardCheckInt value_A="{n}" value_B="{ammo}" return_on_mismatch="FAILURE""#, 1),
     (r#"BlackboardCheckDouble value_A="{range}" value_B="{n}" return_on_mismatch="RUNNING""#, 1),
     (r#"BlackboardCheckString value_A="{s}" value_B="{mood}" return_on_mismatch="SUCCESS""#, 1),
@@ -73,13 +78,29 @@ const BLACKBOARD_PARENTS: [(&str, usize); 17] = [
     (r#"Parallel @success="{n}" @failure="{ammo}""#, 2),
 ];
 
+pub(crate) fn model((tree, rules): &(String, String)) -> Model {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("t.xml"), tree).unwrap();
+    std::fs::write(folder.path().join("t.rules.toml"), rules).unwrap();
+    Model::read(folder.path().join("t.xml")).unwrap_or_else(|error| panic!("{tree}\n{rules}\n{error}"))
+}
+
 impl Generator {
     pub(crate) fn new(seed: u64, is_plain: bool) -> Self {
         let mut rng: Pcg64 = rand::SeedableRng::seed_from_u64(seed);
         let version = if rng.random_bool(0.3) { 3 } else { 4 };
         let tick_once = !is_plain && version == 4 && rng.random_bool(0.3);
         let uses_blackboard = !is_plain && rng.random_bool(0.4);
-        Self { rng, is_plain, version, tick_once, uses_blackboard, leaves: Vec::new(), contracts: String::new() }
+        Self {
+            rng,
+            is_plain,
+            version,
+            tick_once,
+            uses_blackboard,
+            leaves: Vec::new(),
+            contracts: String::new(),
+            subtrees: Vec::new(),
+        }
     }
 
     /// An opening tag in the words of the tree's version.
@@ -126,7 +147,7 @@ impl Generator {
                     self.pick(&["ammo -= 1", "ammo = 2", "ammo = seen ? 0 : 1"])
                 );
             }
-            2 => return format!("<Wait ticks=\"{}\"{hook}/>", self.pick(&["0", "2", "9"])),
+            2 => return format!("<Wait ticks=\"{}\"{hook}/>", self.pick(&["0", "2", "9", "{ammo}"])),
             _ => self.leaves.push(name.clone()),
         }
         let contracts = [
@@ -141,8 +162,13 @@ impl Generator {
             "succeeds_only_if = 'mood = calm'",
             "writes = ['ammo']",
             "ensures = '!seen'",
+            "ensures = 'seen | ammo = 2'",
+            "writes = ['ammo']\nensures = 'ammo > 0'",
+            "finishes = true\nresults = ['success', 'running']\nsucceeds_if = 'seen & ammo > 0'",
+            "succeeds_if = 'seen'\nfails_if = 'ammo = 0'",
+            "finishes = true\nresults = ['failure', 'running', 'skipped']",
         ];
-        let contract = self.pick(&contracts[..contracts.len() - if self.is_plain { 2 } else { 0 }]);
+        let contract = self.pick(&contracts);
         self.contracts += &format!("[leaves.{name}]\n{contract}\n");
         format!("<{name}{hook}/>")
     }
@@ -150,9 +176,9 @@ impl Generator {
     pub(crate) fn node(&mut self, size: usize) -> String {
         let hook = match self.rng.random_range(0..30) {
             0 => " _onSuccess=\"ammo = 0\"".into(),
-            1 if !self.is_plain => " _onHalted=\"ammo = seen ? 2 : 0\"".into(),
-            2 | 3 if !self.is_plain => {
-                format!(" {}=\"{}\"", self.pick(&["_skipIf", "_while", "_failureIf"]), self.test())
+            1 => " _onHalted=\"ammo = seen ? 2 : 0\"".into(),
+            2 | 3 => {
+                format!(" {}=\"{}\"", self.pick(&["_skipIf", "_while", "_failureIf", "_successIf"]), self.test())
             }
             _ => String::new(),
         };
@@ -163,7 +189,21 @@ impl Generator {
             let &(opening, count) = BLACKBOARD_PARENTS.choose(&mut self.rng).unwrap();
             return self.parent(opening, &hook, count, size);
         }
+        if self.rng.random_bool(0.04) {
+            let body = self.node(size - 1);
+            let id = format!("Sub{}", self.subtrees.len());
+            self.subtrees.push(format!("<BehaviorTree ID=\"{id}\">{body}</BehaviorTree>"));
+            let shares = if self.version == 3 { "__shared_blackboard" } else { "_autoremap" };
+            return format!("<SubTree ID=\"{id}\" {shares}=\"true\"{hook}/>");
+        }
         let decorators = [
+            "ForceFailure",
+            "Precondition if='#' else='SKIPPED'",
+            "Precondition if='#' else='RUNNING'",
+            "RunOnce then_skip='false'",
+            "LoopInt queue='0;2' value='{ammo}'",
+            "SkipUnlessUpdated entry='seen'",
+            "Timeout ticks='{ammo}'",
             "Inverter",
             "ForceSuccess",
             "KeepRunningUntilFailure",
@@ -191,6 +231,8 @@ impl Generator {
             "ReactiveFallback",
             "SequenceWithMemory",
             "AsyncFallback",
+            "AsyncSequence",
+            "Switch2 variable='{mood}' case_1='calm' case_2='{ammo}'",
             "Parallel",
             "Parallel @success='1' @failure='2'",
             "ParallelAll",
@@ -201,17 +243,15 @@ impl Generator {
             "Service ticks='2'",
             "TryCatch catch_on_halt='true'",
         ];
-        let (kinds, unplain) =
-            if size == 2 || self.rng.random_bool(0.3) { (&decorators[..], 1) } else { (&controls[..], 3) };
-        let opening = self
-            .pick(&kinds[..kinds.len() - if self.is_plain { unplain } else { 0 }])
-            .replace('\'', "\"")
-            .replace('#', &self.test());
-        // Version 3 goes round within a tick, and only a few such rounds have an SMV form.
+        let is_decorator = size == 2 || self.rng.random_bool(0.3);
+        let opening = self.pick(if is_decorator { &decorators } else { &controls });
+        let opening = opening.replace('\'', "\"").replace('#', &self.test());
+        // Version 3 goes round within a tick, and only so many such rounds are lowered.
         let opening =
             if self.is_plain && self.version == 3 { opening.replace("-1", "3").replace('9', "2") } else { opening };
         let count = match &*opening {
-            _ if unplain == 1 => 1,
+            _ if is_decorator => 1,
+            _ if opening.starts_with("Switch2") => 3,
             "Guard" => 2,
             _ => self.rng.random_range(2..=3),
         };
@@ -254,7 +294,8 @@ impl Generator {
             body = format!("<Sequence>{start}{body}</Sequence>");
         }
         let version = self.version;
-        let tree = format!("<root BTCPP_format=\"{version}\"><BehaviorTree ID=\"Main\">{body}</BehaviorTree></root>");
+        let trees = format!("<BehaviorTree ID=\"Main\">{body}</BehaviorTree>{}", self.subtrees.concat());
+        let tree = format!("<root BTCPP_format=\"{version}\" main_tree_to_execute=\"Main\">{trees}</root>");
         let mode = if self.tick_once { "tick_mode = 'tickOnce'\n" } else { "" };
         let rules = String::from_iter((0..6).map(|_| self.rule()));
         (tree, format!("{mode}{DECLARATIONS}{}{rules}", self.contracts))

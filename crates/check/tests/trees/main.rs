@@ -4,42 +4,88 @@ mod generator;
 #[path = "../peer/mod.rs"]
 mod peer;
 
-use foreknow_check::{Engine, Options, Verdict, check, conversion};
+use std::collections::BTreeSet;
+
+use foreknow_check::{Engine, Options, Report, Verdict, check, conversion};
 use foreknow_model::Model;
 use foreknow_runtime::tree::{Agents, Call, Leaves, Monitor, Status, Tree};
-use generator::Generator;
+use generator::{Generator, model};
 use rand::Rng;
 use rand_pcg::Pcg64;
 
-fn model((tree, rules): &(String, String)) -> Model {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("t.xml"), tree).unwrap();
-    std::fs::write(folder.path().join("t.rules.toml"), rules).unwrap();
-    Model::read(folder.path().join("t.xml")).unwrap()
+/// The warnings that both engines must agree on, by their codes and lines. The wording may name another example.
+fn findings(report: &Report) -> BTreeSet<(&str, Option<(usize, usize)>)> {
+    report.warnings().iter().map(|warning| (warning.code(), warning.position())).collect()
 }
 
 #[test]
-fn both_engines_give_the_same_verdicts() {
+fn both_engines_and_the_smv_form_give_the_same_verdicts() {
     let mut tally = [0, 0];
-    for seed in peer::seeds(150) {
-        let files = Generator::new(seed, true).files(3 + seed as usize % 14);
-        let (model, text) = (model(&files), format!("seed {seed}\n{}\n{}", files.0, files.1));
-        let run = |engine| {
-            check(&model, model.specs(), &Options::new().engine(engine)).unwrap_or_else(|error| panic!("{text}{error}"))
-        };
-        let (explicit, symbolic) = (run(Engine::Explicit), run(Engine::Symbolic));
+    let mut warning_codes = BTreeSet::new();
+    let mut printed = 0;
+    for seed in peer::seeds(200) {
+        let files = Generator::new(seed, true).files(3 + seed as usize % 12);
+        let model = model(&files);
+        let text = format!("seed {seed}\n{}\n{}", files.0, files.1);
+        // With nothing abstracted, the explicit engine's warnings are exact too.
+        let options = Options::new().abstract_beyond(100, 100, 4096);
+        let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
+            check(&model, model.specs(), &options.clone().engine(engine))
+                .unwrap_or_else(|error| panic!("{text}{error}"))
+        });
         let mut verdicts = Vec::new();
         for ((spec, ours), theirs) in model.specs().iter().zip(explicit.outcomes()).zip(symbolic.outcomes()) {
             assert_eq!(ours.verdict(), theirs.verdict(), "{text}{}", spec.text());
             tally[usize::from(ours.verdict() == Verdict::True)] += 1;
             verdicts.push((spec.kind() as u8, theirs.verdict()));
         }
-        verdicts.sort_by_key(|verdict| verdict.0);
-        let smv =
-            conversion::tree_to_smv(&model, model.behaviour().unwrap().downcast().unwrap(), &Options::new()).unwrap();
-        peer::compare(&smv, &Vec::from_iter(verdicts.into_iter().map(|verdict| verdict.1)));
+        assert_eq!(findings(&explicit), findings(&symbolic), "{text}");
+        warning_codes.extend(symbolic.warnings().iter().map(|warning| warning.code().to_owned()));
+
+        let (smv, _) =
+            conversion::tree_to_smv(&model, model.behaviour().unwrap().downcast().unwrap(), &options).unwrap();
+        let read = Model::parse("t.smv", &smv).unwrap_or_else(|error| panic!("{smv}\n{error}"));
+        // The file says so where SMV's fairness cannot be that of the tree.
+        if !smv.contains("its JUSTICE") {
+            verdicts.sort_by_key(|&(kind, _)| kind);
+            let verdicts = Vec::from_iter(verdicts.into_iter().map(|(_, verdict)| verdict));
+            let report = check(&read, read.specs(), &Options::new().engine(Engine::Symbolic)).unwrap();
+            assert_eq!(
+                Vec::from_iter(report.outcomes().iter().map(|outcome| outcome.verdict())),
+                verdicts,
+                "{text}{smv}"
+            );
+            peer::compare(&smv, &verdicts);
+            printed += 1;
+        }
     }
-    assert!(tally[0] > 150 && tally[1] > 150, "{tally:?}");
+    assert!(tally[0] > 200 && tally[1] > 200 && printed > 120, "{tally:?} {printed}");
+    for code in ["never-ticked", "never-finishes", "restarted-action", "tick-fault", "unkeepable-contract", "vacuous"] {
+        assert!(warning_codes.contains(code), "{code}");
+    }
+}
+
+#[test]
+fn the_symbolic_engine_takes_trees_whose_values_and_rounds_cannot_all_be_listed() {
+    let mut settled = 0;
+    let mut asked = 0;
+    for seed in peer::seeds(120) {
+        let files = Generator::new(seed, false).files(3 + seed as usize % 6);
+        let model = model(&files);
+        let text = format!("seed {seed}\n{}\n{}", files.0, files.1);
+        let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
+            let options = Options::new().engine(engine).budget(300_000);
+            check(&model, model.specs(), &options).unwrap_or_else(|error| panic!("{text}{error}"))
+        });
+        for ((spec, ours), theirs) in model.specs().iter().zip(explicit.outcomes()).zip(symbolic.outcomes()) {
+            asked += 1;
+            if [ours, theirs].iter().all(|outcome| !matches!(outcome.verdict(), Verdict::Unknown(_))) {
+                assert_eq!(ours.verdict(), theirs.verdict(), "{text}{}", spec.text());
+                settled += 1;
+            }
+        }
+    }
+    assert!(settled * 5 > asked * 4, "{settled} of {asked}");
 }
 
 /// Leaves that answer at random, and keep count of what happened.

@@ -21,6 +21,7 @@ use crate::tree::syntax::Document;
 use crate::{Diagnostic, Error, LoadOptions, Model};
 pub(crate) use kind::kind_by_start;
 pub use kind::{FileKind, kind_of};
+pub use smv::write::with_rules as write_smv;
 
 /// In the order in which they are offered a text whose extension does not tell.
 pub static FORMATS: &[Format] = &[

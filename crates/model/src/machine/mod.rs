@@ -4,13 +4,13 @@
 //! the text a second time.
 
 mod attribute;
+mod lowered_terms;
+mod lowering;
 mod names;
 mod overview;
 mod reader;
 mod roster;
 mod roster_edit;
-mod smv;
-mod smv_terms;
 mod states;
 
 use std::sync::Arc;
@@ -23,11 +23,11 @@ use crate::behaviour::{Behaviour, Converted, Summary};
 use crate::rules::{Domain, Expression, Rulebook, Thresholds};
 use crate::{Diagnostic, Error, Spec};
 pub use attribute::Attribute;
+pub use lowering::{Decoded, LoweredMachine};
 use names::Names;
 pub use names::Observation;
 pub(crate) use reader::{KEYS as MACHINE_KEYS, compile};
 pub use roster_edit::RosterEdit;
-pub use smv::Exported;
 pub(crate) use states::STATE_KEYS;
 
 /// A fact or an attribute may stand for this many values.
@@ -138,8 +138,16 @@ impl MachineFile {
         Ok(samples)
     }
 
-    pub fn to_smv(&self, specs: &[Spec]) -> Result<Exported, Error> {
-        smv::write(self, specs)
+    /// The machine and `specs` as SMV, with a warning for each thing that SMV cannot hold.
+    fn to_smv(&self, specs: &[Spec]) -> Result<(String, Vec<Diagnostic>), Diagnostic> {
+        let lowered = LoweredMachine::new(self)?.lowered;
+        let (text, mut warnings) =
+            crate::formats::write_smv(&lowered, specs).map_err(|error| error.at(self.place()))?;
+        if let Some((_, place)) = &self.book.start {
+            let warning = Diagnostic::warning("not-converted", "the SMV model starts where the machine does");
+            warnings.insert(0, warning.at(place.clone()));
+        }
+        Ok((text, warnings))
     }
 
     /// A transition as in "`Patrol` to `Chase`".
@@ -184,7 +192,10 @@ impl Behaviour for MachineFile {
 
     fn convert(&self, extension: &str, specs: &[Spec]) -> Result<(Converted, Vec<Diagnostic>), Error> {
         match extension {
-            "smv" => smv::write(self, specs).map(|smv| (Converted::Text(smv.text), smv.warnings)),
+            "smv" => {
+                let (text, warnings) = self.to_smv(specs)?;
+                Ok((Converted::Text(text), warnings))
+            }
             "svg" | "dot" => Ok((Converted::Graph(overview::picture(self)), Vec::new())),
             _ => Err(Diagnostic::error("unsupported", format!("a machine cannot be written as .{extension}"))
                 .in_file(&self.source.name)

@@ -158,7 +158,7 @@ impl Program {
     }
 
     /// A threshold of a parallel node. A negative one counts back from all the children, and the flag says so.
-    fn threshold<D: Driver>(&self, driver: &mut D, index: usize, arg: usize) -> Result<(usize, bool), Fault> {
+    pub fn threshold<D: Driver>(&self, driver: &mut D, index: usize, arg: usize) -> Result<(usize, bool), Fault> {
         let plan = &self.plan.nodes[index];
         let children = i64::from(plan.children);
         // Each threshold beyond these does what the nearest of them does.
@@ -273,9 +273,9 @@ impl Program {
         Ok(self.ended(driver, index, status))
     }
 
-    /// `state` is the running child's distance from the switch, or 0.
-    pub(super) fn switch<D: Driver>(&self, driver: &mut D, index: usize) -> Status {
-        let node = &self.nodes[index];
+    /// The place among its children of the one that a switch takes.
+    #[inline]
+    pub fn switch_case<D: Driver>(&self, driver: &mut D, index: usize) -> usize {
         let args = &self.plan.nodes[index].args;
         let variable = self.evaluate(driver, args[0]).unwrap_or(Value::Unset);
         let taken = args[1..].iter().position(|&case| match (&variable, self.evaluate(driver, case)) {
@@ -283,7 +283,13 @@ impl Program {
             (Value::Unknown, _) | (_, Ok(Value::Unknown)) => driver.guess(),
             (variable, Ok(case)) => matches_case(variable, &case),
         });
-        let chosen = self.children(index).nth(taken.unwrap_or(args.len() - 1)).unwrap_or(index + 1);
+        taken.unwrap_or(args.len() - 1)
+    }
+
+    /// `state` is the running child's distance from the switch, or 0.
+    pub(super) fn switch<D: Driver>(&self, driver: &mut D, index: usize) -> Status {
+        let node = &self.nodes[index];
+        let chosen = self.children(index).nth(self.switch_case(driver, index)).unwrap_or(index + 1);
         let previous = index + node.state.get(driver.words()) as usize;
         if previous != chosen && (index + 1..node.end as usize).contains(&previous) {
             self.reset(driver, previous);

@@ -120,7 +120,7 @@ impl Program {
     }
 
     /// A count or a length that a node is given, unless it is unknown. `used` says which of the two it is.
-    pub(super) fn amount<D: Driver>(
+    pub fn amount<D: Driver>(
         &self,
         driver: &mut D,
         expr: ExprId,
@@ -136,7 +136,7 @@ impl Program {
     pub const UNKNOWN_TICKS: u32 = 1 << 31;
 
     /// The flag that is a node's first argument, if it can be read.
-    pub(super) fn flag_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Option<bool> {
+    pub fn flag_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Option<bool> {
         match self.evaluate(driver, self.plan.nodes[index].args[0]).ok()? {
             Value::Unknown => Some(driver.guess()),
             value => port_bool(&value),
@@ -144,7 +144,7 @@ impl Program {
     }
 
     /// The status that is a node's second argument.
-    pub(super) fn status_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
+    pub fn status_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
         let value = self.evaluate(driver, self.plan.nodes[index].args[1])?;
         if value == Value::Unknown {
             return Status::ALL.into_iter().find(|_| driver.guess()).ok_or(Fault::BadOperand);

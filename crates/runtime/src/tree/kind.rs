@@ -94,8 +94,8 @@ pub struct Traits {
     pub(super) child_roles: ChildRoles,
     /// Whether it may return "skipped" though no child does.
     pub(super) skips_itself: bool,
-    pub(super) after_skip: AfterSkip,
-    pub(super) on_halt: OnHalt,
+    pub after_skip: AfterSkip,
+    pub on_halt: OnHalt,
     pub yields: Yields,
     /// Whether it may tick a child more than once in a tick.
     pub repeats: bool,
@@ -189,7 +189,7 @@ pub(super) enum ChildRoles {
 
 /// Whether it counts as running after it has returned "skipped". Most of BehaviorTree.CPP's nodes do.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum AfterSkip {
+pub enum AfterSkip {
     Running,
     /// Only if it was running before.
     AsBefore,
@@ -200,7 +200,7 @@ pub(super) enum AfterSkip {
 
 /// Which of its own fields a halt clears.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum OnHalt {
+pub enum OnHalt {
     ClearsAll,
     ClearsFlag,
     ClearsState,

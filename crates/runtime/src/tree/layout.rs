@@ -102,10 +102,11 @@ pub struct Program {
     pub(super) is_plain: bool,
     pub(super) timers: Vec<Field>,
     /// The timers that wake the tree up when they run out.
-    pub(super) waking_timers: Vec<Field>,
+    pub waking_timers: Vec<Field>,
     /// For each node, the rounds that it may make in one tick. Empty if nothing loops within a tick.
     pub most_rounds: Vec<u32>,
-    pub(super) most_passes: u32,
+    /// The most passes through the tree in one tick.
+    pub most_passes: u32,
     /// Whether any script has a `..`.
     pub(super) joins_texts: bool,
     /// The leaves with an `ensures`.

@@ -305,7 +305,7 @@ impl Program {
     }
 
     /// Empties that entry, so that an idle loop always has the same memory.
-    pub(super) fn drop_list_copy<D: Driver>(&self, driver: &mut D, index: usize) {
+    pub fn drop_list_copy<D: Driver>(&self, driver: &mut D, index: usize) {
         if let Some(copy) = self.list_copy(index) {
             let _ = self.write(driver, copy, &Value::Unset);
         }
@@ -358,27 +358,40 @@ impl Program {
         result
     }
 
+    /// Hands out the item after the first `taken`, and says how many are taken then. `None` at the end of the list.
+    #[inline]
+    pub fn take_item<D: Driver>(
+        &self,
+        driver: &mut D,
+        index: usize,
+        resumed: bool,
+        taken: u32,
+    ) -> Result<Option<u32>, Fault> {
+        let list = self.list(driver, index, resumed)?;
+        let item = match &list {
+            // It may be no text, or have an item that is not of the loop's type.
+            Value::Unknown if driver.guess() => return Err(Fault::BadOperand),
+            Value::Unknown => driver.guess().then_some(Value::Unknown),
+            list => {
+                let mut items = list.as_str().ok_or(Fault::BadOperand)?.split_terminator(';');
+                items.nth(taken as usize).filter(|_| taken < self.nodes[index].state.most()).map(Value::from)
+            }
+        };
+        let Some(item) = item else { return Ok(None) };
+        self.store_item(driver, index, item)?;
+        Ok(Some(taken + u32::from(item != Value::Unknown)))
+    }
+
     fn next_item<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Result<Status, Fault> {
         let node = &self.nodes[index];
         if node.flag.get(driver.words()) == 0 {
             let taken = if resumed { node.state.get(driver.words()) } else { 0 };
-            let list = self.list(driver, index, resumed)?;
-            let item = match &list {
-                // It may be no text, or have an item that is not of the loop's type.
-                Value::Unknown if driver.guess() => return Err(Fault::BadOperand),
-                Value::Unknown => driver.guess().then_some(Value::Unknown),
-                list => {
-                    let mut items = list.as_str().ok_or(Fault::BadOperand)?.split_terminator(';');
-                    items.nth(taken as usize).filter(|_| taken < node.state.most()).map(Value::from)
-                }
-            };
-            let Some(item) = item else {
+            let Some(taken) = self.take_item(driver, index, resumed, taken)? else {
                 let status = self.status_arg(driver, index)?;
                 node.state.set(driver.words(), if status.is_finished() { 0 } else { taken });
                 return Ok(status);
             };
-            self.store_item(driver, index, item)?;
-            node.state.set(driver.words(), taken + u32::from(item != Value::Unknown));
+            node.state.set(driver.words(), taken);
         }
         let status = self.child_out_of_line(driver, index + 1);
         node.flag.set(driver.words(), u32::from(status == Status::Running));

@@ -73,7 +73,7 @@ pub mod inner {
     pub use super::conversion::{
         exact_real, leading_integer, leading_real, matches_case, port_bool, port_text, ports_match,
     };
-    pub use super::kind::{Kind, Reads, State, Traits, Yields};
+    pub use super::kind::{AfterSkip, Kind, OnHalt, Reads, State, Traits, Yields};
     pub use super::layout::{Cell, DEEPEST, Field, LARGEST, Node, Program};
     pub use super::leaves::Observation;
     pub use super::loops::{MOST_ROUNDS, MOST_WORK, Rounds};

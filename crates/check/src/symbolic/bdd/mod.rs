@@ -19,7 +19,7 @@ use crate::Limit;
 use apply::{FIRST_FREE_TAG, Levels};
 use saturation::{Event, Saturation};
 use sifting::Sifter;
-pub(crate) use store::Watcher;
+use store::Watcher;
 use store::{Edge, FALSE, Interrupted, Store, TRUE};
 
 /// Garbage is first collected at this many nodes.
@@ -38,8 +38,6 @@ pub(crate) enum Stop {
     Limit(Limit),
     /// The steps given by [`Manager::within`] are used up.
     Budget,
-    /// Another engine has the answers.
-    Overtaken,
 }
 
 impl From<Limit> for Stop {

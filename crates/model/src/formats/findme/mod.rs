@@ -2,15 +2,14 @@
 
 mod goals;
 mod json;
+mod lowering;
+mod numbered;
 mod reader;
 pub(crate) mod recognition;
 mod stored;
 mod writer;
 
 use foreknow_source::{Place, did_you_mean};
-
-pub(crate) use writer::Namer;
-pub use writer::smv_formula;
 
 use std::sync::Arc;
 

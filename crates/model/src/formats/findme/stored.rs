@@ -1,10 +1,14 @@
 //! The formulas that a FindMe file stores. Each numbered node becomes a spec.
 
+use std::sync::Arc;
+
 use foreknow_ir::Question;
 use foreknow_runtime::{Atom, FormulaBuilder, Node, NodeId, Quantifier};
+use foreknow_source::{Place, Source};
 use rustc_hash::FxHashMap;
 
 use super::json::{Document, Json, Object};
+use super::numbered::{Entry, Numbered};
 use super::{Kind, Kripke, compare};
 use crate::syntax::is_plain_name;
 use crate::{Diagnostic, Spec, SpecKind, Value};
@@ -32,6 +36,94 @@ struct Stored {
     text: String,
     /// Whether the text needs brackets to be an operand.
     loose: bool,
+}
+
+fn quantifier(operator: &str) -> Quantifier {
+    if operator.starts_with('E') { Quantifier::Exists } else { Quantifier::All }
+}
+
+fn property_text(name: &str) -> String {
+    if is_plain_name(name) { name.to_owned() } else { format!("\"{name}\"") }
+}
+
+impl Stored {
+    fn atom(builder: &mut FormulaBuilder, kripke: &mut Kripke, text: String, holds: Vec<bool>) -> Self {
+        let node = builder.add(Node::Atom(Atom::new(kripke.atoms.len() as u32)));
+        kripke.atoms.push((text.clone(), holds));
+        Self { node, text, loose: false }
+    }
+
+    fn unary(builder: &mut FormulaBuilder, operator: &str, operand: Self) -> Self {
+        let node = match &operator[1..] {
+            "X" => Node::Next(quantifier(operator), operand.node),
+            "F" => Node::Eventually(quantifier(operator), None, operand.node),
+            "G" => Node::Always(quantifier(operator), None, operand.node),
+            _ => Node::Not(operand.node),
+        };
+        let text =
+            if operator == "NOT" { format!("!{}", operand.text) } else { format!("{operator} {}", operand.text) };
+        Self { node: builder.add(node), text, loose: false }
+    }
+
+    fn binary(builder: &mut FormulaBuilder, operator: &str, left: Self, right: Self) -> Self {
+        let (node, text) = match operator {
+            "AND" => (Node::And(left.node, right.node), format!("{} & {}", left.text, right.text)),
+            "OR" => (Node::Or(left.node, right.node), format!("{} | {}", left.text, right.text)),
+            until => {
+                let text = format!("{} [{} U {}]", &until[..1], left.text, right.text);
+                (Node::Until(quantifier(until), None, left.node, right.node), text)
+            }
+        };
+        Self { node: builder.add(node), text, loose: matches!(operator, "AND" | "OR") }
+    }
+
+    /// The formula with this `id`, with the text that it has inside another.
+    fn as_operand(&self, id: i64) -> Self {
+        let text = match &self.text {
+            text if text.len() > LONGEST_OPERAND => format!("#{id}"),
+            text if self.loose => format!("({text})"),
+            text => text.clone(),
+        };
+        Self { node: self.node, text, loose: false }
+    }
+}
+
+impl Kripke {
+    /// Stores `specs` of another model as a FindMe file would, with a spec for each operator.
+    ///
+    /// `predicate` names the boolean property that an atom is. The new specs belong to `source`, and are at `place`.
+    pub(crate) fn store(
+        &mut self,
+        specs: &[Spec],
+        predicate: &dyn Fn(Atom) -> String,
+        source: &Arc<Source>,
+        place: &Place,
+    ) -> Vec<Spec> {
+        let mut builder = FormulaBuilder::new();
+        let mut all: Vec<Stored> = Vec::new();
+        for entry in Numbered::of(specs, predicate).0.entries {
+            let operand = |id: usize| all[id - 1].as_operand(id as i64);
+            all.push(match entry {
+                Entry::Atom(name) => {
+                    let column = self.property(&name).map(|property| self.column(property)).unwrap_or_default();
+                    let holds = column.into_iter().map(|value| value == Some(Value::Bool(true))).collect();
+                    Stored::atom(&mut builder, self, property_text(&name), holds)
+                }
+                Entry::Unary(operator, p) => Stored::unary(&mut builder, &operator, operand(p)),
+                Entry::Binary(operator, p, q) => Stored::binary(&mut builder, &operator, operand(p), operand(q)),
+            });
+        }
+        let spec = |(stored, id): (Stored, usize)| Spec {
+            wording: None,
+            kind: SpecKind::Ctl,
+            name: Some(id.to_string()),
+            text: stored.text,
+            place: place.clone(),
+            question: Question::Ctl(builder.formula(stored.node), Vec::new()),
+            model: source.clone(),
+        };
+        all.into_iter().zip(1..).map(spec).collect()
+    }
 }
 
 struct FormulaReader<'a, 'b> {
@@ -77,54 +169,32 @@ pub(super) fn read<'a>(document: &mut Document<'a>, kripke: &mut Kripke, formula
 
 impl<'a> FormulaReader<'a, '_> {
     fn node(&mut self, object: &Object<'a>, id: i64) -> Option<Stored> {
-        let paths = |operator: &str| if operator.starts_with('E') { Quantifier::Exists } else { Quantifier::All };
-        let (node, text, loose) = match self.document.choice(object, "type", &TYPES)? {
+        Some(match self.document.choice(object, "type", &TYPES)? {
             "Unary" => {
                 let operator = self.document.choice(object, "operator", &["NOT", "EX", "AX", "EF", "AF", "EG", "AG"]);
-                let (p, text) = self.operand(object, "subformula_id", id)?;
-                let operator = operator?;
-                let node = match &operator[1..] {
-                    "X" => Node::Next(paths(operator), p),
-                    "F" => Node::Eventually(paths(operator), None, p),
-                    "G" => Node::Always(paths(operator), None, p),
-                    _ => Node::Not(p),
-                };
-                (node, if operator == "NOT" { format!("!{text}") } else { format!("{operator} {text}") }, false)
+                let operand = self.operand(object, "subformula_id", id)?;
+                Stored::unary(&mut self.builder, operator?, operand)
             }
             "Binary" => {
                 let operator = self.document.choice(object, "operator", &["AND", "OR", "EU", "AU"]);
+                // Both are read before either is given up on, so that each error is reported.
                 let left = self.operand(object, "left_id", id);
                 let right = self.operand(object, "right_id", id);
-                let (p, left) = left?;
-                let (q, right) = right?;
-                match operator? {
-                    "AND" => (Node::And(p, q), format!("{left} & {right}"), true),
-                    "OR" => (Node::Or(p, q), format!("{left} | {right}"), true),
-                    until => {
-                        (Node::Until(paths(until), None, p, q), format!("{} [{left} U {right}]", &until[..1]), false)
-                    }
-                }
+                Stored::binary(&mut self.builder, operator?, left?, right?)
             }
             kind => {
                 let (text, holds) = self.atom(object, kind, id)?;
-                self.kripke.atoms.push((text.clone(), holds));
-                (
-                    Node::Atom(Atom::new(self.kripke.atoms.len() as u32 - 1)),
-                    text,
-                    !matches!(kind, "Atomic" | "AtomicBool"),
-                )
+                let loose = !matches!(kind, "Atomic" | "AtomicBool");
+                Stored { loose, ..Stored::atom(&mut self.builder, self.kripke, text, holds) }
             }
-        };
-        Some(Stored { node: self.builder.add(node), text, loose })
+        })
     }
 
-    fn operand(&mut self, object: &Object<'a>, key: &str, user: i64) -> Option<(NodeId, String)> {
+    fn operand(&mut self, object: &Object<'a>, key: &str, user: i64) -> Option<Stored> {
         let written = self.document.required(object, key)?;
         let id = self.document.integer(written)?;
         match self.earlier.get(&id) {
-            Some(Some(stored)) if stored.text.len() > LONGEST_OPERAND => Some((stored.node, format!("#{id}"))),
-            Some(Some(stored)) if stored.loose => Some((stored.node, format!("({})", stored.text))),
-            Some(Some(stored)) => Some((stored.node, stored.text.clone())),
+            Some(Some(stored)) => Some(stored.as_operand(id)),
             Some(None) => self.leave_out(written, format!("formula {user} is left out, as formula {id} is"), None),
             None => {
                 self.document.error("unknown-formula", written, format!("no earlier formula has the id {id}"), None)
@@ -147,7 +217,7 @@ impl<'a> FormulaReader<'a, '_> {
             "AtomicString" => (Kind::Text, self.document.choice(object, "comparison_type", &["="])?),
             _ => (Kind::Number, self.document.choice(object, "comparison_type", &["=", ">=", "<="])?),
         };
-        let mut text = if is_plain_name(&name) { name.to_string() } else { format!("\"{name}\"") };
+        let mut text = property_text(&name);
         let mut other = Value::Bool(true);
         if wanted != Kind::Boolean {
             let written = self.document.required(object, "comparison_value")?;

@@ -18,6 +18,7 @@ mod specs;
 mod tests;
 mod variables;
 mod words;
+pub(crate) mod write;
 
 use std::sync::Arc;
 

@@ -1,0 +1,162 @@
+//! Checks a machine with the symbolic engine, and asks that engine what the automatic warnings need to know.
+
+use foreknow_model::machine::{Decoded, LoweredMachine, MachineFile};
+use foreknow_runtime::Formula;
+use foreknow_runtime::machine::chart::{LEAF, ROOT};
+
+use super::audit::{Coverage, Firings, is_tie};
+use super::pairings::{Npc, Pairing};
+use super::trace_text;
+use super::traps::Trap;
+use super::world::MachineWorld;
+use crate::job::{Job, NoReport};
+use crate::lowered::{LoweredChecker, LoweredRun, Unanswered, holds};
+use crate::meter::Meter;
+use crate::trace_text::Replayed;
+use crate::vacuity::atoms_of;
+use crate::{Limit, Report};
+
+struct SymbolicMachine<'a> {
+    file: &'a MachineFile,
+    machine: LoweredMachine,
+    checker: &'a LoweredChecker<'a>,
+}
+
+pub(crate) fn check_symbolically(job: Job<'_>, file: &MachineFile, meter: &Meter<'_>) -> Result<Report, NoReport> {
+    let machine = LoweredMachine::new(file).map_err(NoReport::Declined)?;
+    let checker = &LoweredChecker { model: job.model, meter };
+    let mut symbolic = SymbolicMachine { file, machine, checker };
+    let verdicts = checker.verdicts(&symbolic.machine.lowered, &[], job.specs, |run| symbolic.replay(job, run));
+    checker.report(job, verdicts.map_err(Unanswered::from), || Ok(symbolic.coverage()?.warnings(file)))
+}
+
+fn pairing_in(file: &MachineFile, state: &Decoded) -> Pairing {
+    let layout = file.chart().layout;
+    let npc = |number: Option<usize>, slots: std::ops::Range<usize>| Npc {
+        number: number.unwrap_or(0),
+        attributes: state.slots[slots].into(),
+    };
+    Pairing { own: npc(state.own, layout.own()), others: vec![npc(state.other, layout.other())] }
+}
+
+impl SymbolicMachine<'_> {
+    /// Runs the machine along a trace of its lowering. `None` if it does not go that way.
+    fn replay(&self, job: Job<'_>, run: &LoweredRun) -> Result<Option<Replayed>, Limit> {
+        let file = self.file;
+        let layout = file.chart().layout;
+        let atoms = atoms_of(job.specs, &file.book);
+        let mut ticks = Vec::new();
+        let mut memory: Option<Vec<f64>> = None;
+        for step in &run.steps {
+            let Some(state) = self.machine.decode(step) else { return Ok(None) };
+            let pairing = pairing_in(file, &state);
+            let samples = Vec::from_iter(state.slots[..layout.own().start].iter().map(|&value| vec![value]));
+            let wanted = state.slots[layout.memory()].to_vec();
+            let mut world = MachineWorld::new(file, &samples, &pairing);
+            // The facts are given, so only the draws are left to try.
+            loop {
+                match &memory {
+                    Some(memory) => world.step(memory.iter().copied()),
+                    None => world.start(),
+                }
+                self.checker.meter.spend(1)?;
+                if world.values == wanted && world.fired == state.fired {
+                    break;
+                }
+                if !world.choices.advance() {
+                    return Ok(None);
+                }
+            }
+            // A fact that a rule reads belongs in the trace.
+            for atom in &atoms {
+                file.book.atoms[atom.index()].0.holds(&mut |input| world.input(input));
+            }
+            ticks.push(trace_text::summary(file, &world));
+            memory = Some(wanted);
+        }
+        Ok(Some(Replayed::of_ticks(ticks, run.loop_from, None)))
+    }
+
+    fn coverage(&mut self) -> Result<Coverage, Unanswered> {
+        let chart = self.file.chart();
+        let conditions = [&self.machine.within[..], &self.machine.fires].concat();
+        let mut is_visited = self.checker.reachable(&mut self.machine.lowered, &conditions)?;
+        let fired = is_visited.split_off(chart.states.len());
+        let has_several_npcs = if self.file.uses_roster { chart.npcs.len() > 1 } else { chart.layout.attributes > 0 };
+        let firings = self.firings(fired)?;
+        let traps = self.traps(&is_visited)?;
+        Ok(Coverage { is_visited, firings, traps, has_several_npcs })
+    }
+
+    fn firings(&mut self, fired: Vec<bool>) -> Result<Firings, Unanswered> {
+        let file = self.file;
+        let choices = file.program.choices();
+        // Each loser and winner that a warning could speak of, the winners in the order of trial.
+        let mut pairs = Vec::new();
+        for (position, winners) in choices.iter().enumerate() {
+            for &winner in winners.iter().filter(|&&winner| fired[winner]) {
+                let losers = choices[position + 1..].iter().flatten().copied();
+                pairs.extend(
+                    losers.filter(|&loser| !fired[loser] || is_tie(file, loser, winner)).map(|loser| (loser, winner)),
+                );
+            }
+        }
+        let LoweredMachine { lowered, ready, fires, .. } = &mut self.machine;
+        let beats = |&(loser, winner): &(usize, usize)| lowered.system.exprs.and(&[fires[winner], ready[loser]]);
+        let conditions = Vec::from_iter(pairs.iter().map(beats));
+        let mut firings = Firings { fired, ..Firings::new(file) };
+        for ((loser, winner), happens) in pairs.into_iter().zip(self.checker.reachable(lowered, &conditions)?) {
+            if happens {
+                firings.beaten_by[loser].get_or_insert(winner);
+                if is_tie(file, loser, winner) {
+                    firings.ties.insert((loser, winner));
+                }
+            }
+        }
+        Ok(firings)
+    }
+
+    /// What [`traps::find`](super::traps::find) finds in a graph, as CTL.
+    fn traps(&self, is_visited: &[bool]) -> Result<Vec<Trap>, Unanswered> {
+        let file = self.file;
+        let chart = file.chart();
+        let lowered = &self.machine.lowered;
+        let inside = |state: usize| holds(self.machine.within[state]);
+        let depth = |state: usize| chart.lineage(state).count() - 1;
+        let visited = Vec::from_iter((1..chart.states.len()).filter(|&state| is_visited[state]));
+        let visited_leaves = Vec::from_iter(file.program.leaves().iter().copied().filter(|&leaf| is_visited[leaf]));
+        let first_leaf = file.program.leaves()[file.program.descend(ROOT, &mut |_| {})];
+
+        let can_keep =
+            self.checker.possible(lowered, visited.iter().map(|&state| inside(state).ag().ef()).collect())?;
+        let keeping = Vec::from_iter(visited.iter().zip(can_keep).filter(|&(_, can)| can).map(|(&state, _)| state));
+        let mut traps = Vec::new();
+        for &state in keeping.iter().filter(|&&state| !file.states[state].is_final) {
+            // A run that can still end in a state further in is told of there.
+            let deeper = keeping.iter().filter(|&&other| depth(other) > depth(state));
+            let explained = deeper.fold(Formula::constant(false), |any, &other| any.or(inside(other).ag())).ef();
+            let caught = inside(state).ag().and(!explained);
+            let leaves = inside(state).and((!inside(state)).ef());
+            let mut is_caught = caught.clone().ef();
+            // That some NPCs never have cause to leave their first state is a matter of the roster.
+            if chart.is_within(first_leaf, state) {
+                is_caught = is_caught.and(leaves.clone());
+            }
+            let is_only_leaf = visited_leaves == [state] && file.program.leaves().len() > 1;
+            let [is_caught, can_leave] = self.checker.possible(lowered, vec![is_caught, leaves.ef()])?[..] else {
+                continue;
+            };
+            if !is_caught && !is_only_leaf {
+                continue;
+            }
+            let Some(run) = self.checker.runs_to(lowered, vec![caught])?.remove(0) else { continue };
+            let states = Vec::from_iter(run.steps.iter().filter_map(|step| self.machine.decode(step)));
+            let way = states.iter().map(|state| file.program.leaves()[state.slots[LEAF] as usize]).collect();
+            if let Some(last) = states.last() {
+                let memory = last.slots[chart.layout.memory()].to_vec();
+                traps.push(Trap { state, can_leave, way, npc: pairing_in(file, last).own, memory });
+            }
+        }
+        Ok(traps)
+    }
+}

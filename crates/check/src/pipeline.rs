@@ -1,0 +1,135 @@
+//! The entry points. Each refuses what no engine can answer, asks the [strategy](crate::strategy), and adds what does
+//! not depend on the engine: assumptions, vacuity by declaration, and names that the model lacks.
+
+use foreknow_ir::Question;
+use foreknow_model::{Diagnostic, Error, Model, Spec};
+use foreknow_runtime::Baked;
+use foreknow_source::Place;
+
+use crate::engines::{ModelKind, unsupported};
+use crate::meter::Meter;
+use crate::{Assumption, Options, Plan, Report, lazy, machine, strategy, tree, vacuity};
+
+/// Checks `specs`, which must have come from `model`.
+///
+/// # Errors
+/// If a reachable state divides by zero or the like, in a way that reading the model could not foresee; and as
+/// [`plan`] does for a forcing spec.
+pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report, Error> {
+    if options.satisfying && !matches!(model.structure(), foreknow_model::Structure::Kripke(_)) {
+        let message = "satisfying states are listed by id, and only a FindMe model has ids";
+        return Err(Diagnostic::error("usage", message).into());
+    }
+    specs.iter().try_for_each(|spec| admit(model, spec))?;
+    let kind = ModelKind::of(model)?;
+    let mut report = strategy::check(model, specs, &Meter::start(options))?;
+
+    let mut warnings = Vec::new();
+    match kind {
+        ModelKind::Smv(system) => drop(options.order.as_ref().map(|order| order.resolve(&system.exprs, &mut warnings))),
+        ModelKind::FindMe(_) => {}
+        ModelKind::Machine(_) | ModelKind::Tree(_) => match report.audit.take() {
+            Some(audit) => warnings = audit,
+            None if report.is_cut_short => {}
+            None => report.warnings.push(not_audited(model)),
+        },
+    }
+    report.warnings.splice(..0, warnings);
+    if model.behaviour().is_some() {
+        annotate_rules(kind, specs, &mut report);
+    }
+    Ok(report.expecting(specs))
+}
+
+/// Finds the steps that meet a CTL `goal`, or the policy that wins a forcing one. It must have come from `model`.
+///
+/// The steps are the fewest for `EF`, `EU` and `EX`, or the cheapest if transitions have costs, and a lasso for
+/// `EG`. Only the states that the answer needs are explored, and each leg of a nested goal is the shortest from where
+/// the last one ended. In a FindMe model without costs, or an SMV model of up to 2^20 valuations, a nested goal with no
+/// budget gets the path that is shortest in all.
+///
+/// # Errors
+/// As for [`check`]; if the goal is not CTL; and for a forcing goal on an SMV model that has fairness
+/// constraints or is given no [`Options::action`].
+pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error> {
+    admit(model, goal)?;
+    let plan = strategy::plan(model, goal, &Meter::start(options))?;
+    Ok(Plan { assumptions: assumptions(ModelKind::of(model)?, goal), ..plan })
+}
+
+/// Solves named goals in every state of `model`, into a table that a game loads without a parser.
+///
+/// The states of a FindMe model are numbered in the order of the file. Those of an SMV model are the reachable ones,
+/// initial states first. [`Baked::facts`] finds either from its values.
+///
+/// # Errors
+/// As for [`plan`], and with the code `limit-reached` if the model does not fit the limits.
+pub fn bake(model: &Model, goals: &[(&str, &Spec)], options: &Options) -> Result<Baked, Error> {
+    if let Some(behaviour) = model.behaviour() {
+        return Err(unsupported(model, behaviour, "be baked with goals").into());
+    }
+    goals.iter().try_for_each(|(_, goal)| admit(model, goal))?;
+    lazy::bake(model, goals, &Meter::start(options))
+}
+
+fn admit(model: &Model, spec: &Spec) -> Result<(), Diagnostic> {
+    if !model.owns(spec) {
+        return Err(Diagnostic::error("usage", "this spec is of another model").at(spec.place()));
+    }
+    if let Some(behaviour) = model.behaviour()
+        && lazy::forces(spec)
+    {
+        let message = format!("{} makes its own choices, so none is left for `<<npc>>`", behaviour.noun());
+        let hint = "ask whether it must happen, with `AF`, or can, with `EF`".to_owned();
+        return Err(Diagnostic::error("usage", message).at(spec.place()).with_hint(hint));
+    }
+    Ok(())
+}
+
+fn not_audited(model: &Model) -> Diagnostic {
+    Diagnostic::warning("not-audited", "the rules were settled, but no engine came to the end of the automatic checks")
+        .at(model.place())
+        .with_hint("`--engine explicit` makes them, if the memory allows".to_owned())
+}
+
+fn assumptions(kind: ModelKind<'_>, spec: &Spec) -> Vec<Assumption> {
+    match kind {
+        ModelKind::Smv(_) | ModelKind::FindMe(_) => Vec::new(),
+        ModelKind::Machine(file) => machine::assumptions(file),
+        ModelKind::Tree(compiled) => tree::assumptions::of(compiled, spec),
+    }
+}
+
+fn annotate_rules(kind: ModelKind<'_>, specs: &[Spec], report: &mut Report) {
+    for (spec, outcome) in specs.iter().zip(&mut report.outcomes) {
+        outcome.assumptions = assumptions(kind, spec);
+        let vacuity = match kind {
+            ModelKind::Smv(_) | ModelKind::FindMe(_) => None,
+            ModelKind::Machine(file) => vacuity::warning(spec, &file.book, &|input| machine::declared(file, input)),
+            ModelKind::Tree(compiled) => {
+                vacuity::warning(spec, &compiled.rulebook, &|input| tree::declared(compiled, input))
+            }
+        };
+        if let Some(warning) = vacuity {
+            // It says why a premise never holds, which is more than the engine's own warning does.
+            report.warnings.retain(|known| !is_vacuity_of(known, spec));
+            report.warnings.push(warning);
+        }
+        outcome.is_vacuous = report.warnings.iter().any(|warning| is_vacuity_of(warning, spec));
+        if let ModelKind::Tree(compiled) = kind {
+            report.warnings.extend(tree::absent_nodes(compiled, spec));
+        }
+    }
+}
+
+/// Whether a warning says that `spec` holds for want of a premise.
+fn is_vacuity_of(warning: &Diagnostic, spec: &Spec) -> bool {
+    let mut places = vec![spec.place()];
+    match spec.question() {
+        Question::Ctl(_, premises) => places.extend(premises.iter().map(|premise| premise.place.clone())),
+        Question::Ltl(formula) => places.extend(formula.premises.iter().map(|(_, place, _)| place.clone())),
+        Question::Invariant { .. } | Question::Compute { .. } | Question::Unanswerable => {}
+    }
+    let is_at = |place: &Place| warning.file() == Some(place.file()) && warning.position() == Some(place.position());
+    warning.code() == "vacuous" && places.iter().any(is_at)
+}

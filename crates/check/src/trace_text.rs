@@ -1,0 +1,130 @@
+//! A replayed run, as a trace for programs and as text for people.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use foreknow_model::Value;
+use foreknow_source::printable;
+use rustc_hash::FxHashMap;
+
+use crate::{Action, State, Trace};
+
+/// A text with more lines than this keeps only its first and its last, where the cause and the bug usually are.
+const MOST_LINES: usize = 60;
+const FIRST_LINES: usize = 15;
+const LAST_LINES: usize = 25;
+
+/// A path that the model itself has followed.
+pub(crate) struct Replayed {
+    pub(crate) trace: Trace,
+    /// For a machine or a tree, a line for each tick.
+    pub(crate) text: Option<String>,
+    /// For a tree, the JSON that `foreknow run` plays.
+    pub(crate) script: Option<String>,
+}
+
+/// One tick of a run, or its start.
+pub(crate) struct TickSummary {
+    pub(crate) state: State,
+    /// What led here.
+    pub(crate) action: Action,
+    /// Where the NPC now is, for a text that starts here.
+    pub(crate) position: String,
+    /// What mattered of the world, each under a name. It is shown if it has changed, or has no name.
+    pub(crate) inputs: Vec<(Arc<str>, String)>,
+    /// What the NPC did.
+    pub(crate) effects: Vec<String>,
+}
+
+/// Ticks in a row that read the same.
+struct Line {
+    first: usize,
+    last: usize,
+    text: String,
+}
+
+/// `name = value`, as a designer would write it.
+pub(crate) fn assignment(name: &str, value: &Value) -> String {
+    match value {
+        Value::Bool(value) => format!("{name} = {value}"),
+        _ => format!("{name} = {value}"),
+    }
+}
+
+impl From<Trace> for Replayed {
+    fn from(trace: Trace) -> Self {
+        Self { trace, text: None, script: None }
+    }
+}
+
+impl Replayed {
+    /// In a lasso, `ticks` ends with the one that closes the loop.
+    pub(crate) fn of_ticks(ticks: Vec<TickSummary>, mut loop_from: Option<usize>, script: Option<String>) -> Self {
+        let text = text_of(&ticks, loop_from);
+        let (mut states, mut actions): (Vec<_>, Vec<_>) =
+            ticks.into_iter().map(|tick| (tick.state, tick.action)).unzip();
+        // Nothing leads to the start.
+        actions.remove(0);
+        match &mut loop_from {
+            Some(start) if states.last() == states.get(*start) => drop(states.pop()),
+            // The loop closed under other facts than it opened with. Its first tick can follow either.
+            Some(start) => {
+                actions.push(actions[*start].clone());
+                *start += 1;
+            }
+            None => {}
+        }
+        Self { trace: Trace { states, actions, loop_from }, text: Some(text), script }
+    }
+}
+
+fn span(first: usize, last: usize) -> String {
+    if first == last { format!("tick {first}") } else { format!("ticks {first} to {last}") }
+}
+
+fn lines_of(ticks: &[TickSummary], loop_from: Option<usize>) -> Vec<Line> {
+    let mut shown = FxHashMap::default();
+    let mut lines: Vec<Line> = Vec::new();
+    for (number, tick) in ticks.iter().enumerate() {
+        // A loop is read by itself, so it states all its inputs.
+        let opens_loop = loop_from.is_some_and(|start| number == start + 1);
+        if opens_loop {
+            shown.clear();
+        }
+        let changed =
+            tick.inputs.iter().filter(|(name, text)| name.is_empty() || shown.insert(name, text) != Some(text));
+        let changed = Vec::from_iter(changed.map(|(_, text)| text.as_str())).join(", ");
+        let text = match tick.effects.join("; ") {
+            _ if number == 0 && changed.is_empty() => tick.position.clone(),
+            _ if number == 0 => format!("{}; {changed}", tick.position),
+            effects if effects.is_empty() && changed.is_empty() => "nothing changes".into(),
+            effects if effects.is_empty() || changed.is_empty() => changed + &effects,
+            effects => format!("{changed}: {effects}"),
+        };
+        match lines.last_mut() {
+            Some(line) if line.first > 0 && line.text == text && !opens_loop => line.last = number,
+            _ => lines.push(Line { first: number, last: number, text }),
+        }
+    }
+    lines
+}
+
+fn text_of(ticks: &[TickSummary], loop_from: Option<usize>) -> String {
+    let mut lines = lines_of(ticks, loop_from);
+    if lines.len() > MOST_LINES {
+        let middle = FIRST_LINES..lines.len() - LAST_LINES;
+        let text = "(left out; `--json` has every tick)".into();
+        let left_out = Line { first: lines[middle.start].first, last: lines[middle.end - 1].last, text };
+        lines.splice(middle, [left_out]);
+    }
+    let label = |line: &Line| if line.first == 0 { "start".into() } else { span(line.first, line.last) };
+    let width = lines.iter().map(|line| label(line).len()).max().unwrap_or(0);
+    let mut text = String::new();
+    for line in &lines {
+        let _ = writeln!(text, "{:width$}  {}", label(line), printable(&line.text));
+    }
+    if let Some(start) = loop_from {
+        let _ = writeln!(text, "{:width$}  and {} again, for ever", "", span(start + 1, ticks.len() - 1));
+    }
+    text
+}

@@ -1,0 +1,355 @@
+//! Lowers anything that the runtime does with the blackboard, by having it do that for each value of what it reads.
+//!
+//! So there is no second meaning of a script to get wrong. The cost is the product of the values that one operation
+//! reads, and [`scripts`](super::scripts) keeps that small by splitting statements and conditions first.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use foreknow_ir::{ExprId, Exprs, Sort, Values};
+use foreknow_runtime::tree::inner::{Driver, Event};
+use foreknow_runtime::tree::{Fault, Key, Status, Value};
+
+use super::memory::Register;
+use super::{Cutoff, Lowering, Unlowered};
+use crate::choices::ChoiceEnumerator;
+use crate::tree::samples::Source;
+
+const MOST_CASES: usize = 200_000;
+
+/// The result of an operation in each case.
+pub(super) struct Table<T> {
+    /// Where the operation is done at all.
+    when: ExprId,
+    /// In the order of a depth-first search, so those that suppose the same first values are side by side.
+    cases: Vec<Case<T>>,
+}
+
+struct Case<T> {
+    supposed: Vec<Supposition>,
+    result: T,
+    writes: BTreeMap<Register, i64>,
+    /// The entries that got a value which their registers cannot hold.
+    overflows: Vec<Key>,
+}
+
+#[derive(Clone, Copy)]
+struct Supposition {
+    subject: ExprId,
+    value: i64,
+}
+
+/// The driver with which the runtime does an operation in one case. It fills in an entry when that is first read.
+pub(super) struct Probe<'l, 'a> {
+    lowering: &'l mut Lowering<'a>,
+    choices: &'l mut ChoiceEnumerator,
+    /// How many values each entry had before the operation. The choices of its cases must not change on the way.
+    counts: &'l [i64],
+    pub(super) words: Vec<u64>,
+    supposed: Vec<Supposition>,
+    /// The entries that `words` holds, each with the value of its register, unless it was written first or has none.
+    loaded: BTreeMap<Key, Option<i64>>,
+    written: Vec<Key>,
+    /// The undeclared entries that the game is known to have set, or to be too late for.
+    settled: Vec<Key>,
+    /// Work beyond the case itself.
+    pub(super) work: u64,
+}
+
+impl<T> Table<T> {
+    pub(super) fn results(&self) -> impl Iterator<Item = &T> {
+        self.cases.iter().map(|case| &case.result)
+    }
+}
+
+impl Probe<'_, '_> {
+    /// The value of `subject` in this case. Wherever it matters, that is within `range`.
+    pub(super) fn suppose(&mut self, subject: ExprId, range: RangeInclusive<i64>) -> i64 {
+        if let Some(known) = self.supposed.iter().find(|known| known.subject == subject) {
+            return known.value;
+        }
+        let bounds = self.lowering.exprs().bounds(subject);
+        let low = bounds.low.clamp(*range.start(), *range.end());
+        let high = bounds.high.clamp(low, *range.end());
+        let value = low + self.choices.choose((high - low + 1) as usize) as i64;
+        if low < high {
+            self.supposed.push(Supposition { subject, value });
+        }
+        value
+    }
+
+    pub(super) fn suppose_truth(&mut self, condition: ExprId) -> bool {
+        self.suppose(condition, 0..=1) == 1
+    }
+
+    /// Fills in an entry as the memory has it, whatever the game has yet to do with it.
+    pub(super) fn load(&mut self, key: Key) {
+        let usage = &self.lowering.usages[key.index()];
+        if self.loaded.contains_key(&key) || (usage.source == Source::Fact && !usage.is_stored()) {
+            return;
+        }
+        let program = self.lowering.program;
+        let register = self.lowering.get(Register::Entry(key));
+        let value = self.suppose(register, 0..=self.counts[key.index()] - 1);
+        self.lowering.tree.sizes.store(program, Register::Entry(key), value, &mut self.words);
+        self.loaded.insert(key, Some(value));
+    }
+
+    /// Stores one of an entry's samples, as the game or a leaf would.
+    pub(super) fn store_sample(&mut self, key: Key, sample: usize) {
+        let program = self.lowering.program;
+        let usage = &self.lowering.usages[key.index()];
+        if !usage.is_exact {
+            self.lowering.tree.sampled.get_or_insert(key);
+        }
+        // Without a declared range, what is stored depends on what is there.
+        if program.plan.entries[key.index()].domain.count().is_none() {
+            self.load(key);
+        }
+        if program.store(&mut self.words, key, &usage.value(program, key, sample)).is_ok() {
+            self.written(key);
+        }
+    }
+
+    /// What the game does with an entry before the tick. If a node can tell, it may also leave the entry alone.
+    pub(super) fn set_by_game(&mut self, key: Key) {
+        let usage = &self.lowering.usages[key.index()];
+        let last = (usage.samples.len() + usize::from(usage.is_watched) - 1) as i64;
+        let setting = self.lowering.setting(key, last);
+        let sample = self.suppose(setting, 0..=last) as usize;
+        if sample < usage.samples.len() {
+            self.store_sample(key, sample);
+        }
+    }
+
+    pub(super) fn is_unset(&mut self, key: Key) -> bool {
+        let program = self.lowering.program;
+        if program.plan.entries[key.index()].domain.count().is_some() {
+            return false;
+        }
+        self.load(key);
+        program.load(&self.words, key) == Value::Unset
+    }
+
+    /// Reads what the case has done to the memory.
+    fn into_case<T>(self, result: T) -> Case<T> {
+        let Self { lowering, words, supposed, loaded, written, settled, .. } = self;
+        let program = lowering.program;
+        let mut writes = BTreeMap::from_iter(settled.into_iter().map(|key| (Register::Settled(key), 1)));
+        let mut overflows = Vec::new();
+        for (key, before) in loaded {
+            let usage = &lowering.usages[key.index()];
+            // No register holds such a fact: each operation fills it in from its input.
+            if usage.source == Source::Fact && !usage.is_stored() {
+                continue;
+            }
+            match lowering.tree.sizes.number_of(program, key, &words) {
+                Some(after) if Some(after) != before => _ = writes.insert(Register::Entry(key), after),
+                Some(_) => {}
+                None => overflows.push(key),
+            }
+        }
+        for key in written {
+            for watcher in &program.cells[key.index()].watchers {
+                let node = program.nodes.iter().position(|node| node.flag == *watcher);
+                writes.extend(node.map(|node| (Register::Flag(node), watcher.get(&words).into())));
+            }
+            // A variable is no longer as a leaf left it.
+            if lowering.usages[key.index()].source == Source::Tree {
+                writes.insert(Register::Settled(key), 0);
+            }
+        }
+        Case { supposed, result, writes, overflows }
+    }
+}
+
+impl Driver for Probe<'_, '_> {
+    fn words(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
+    fn leaf(&mut self, _: usize, _: bool) -> Status {
+        unreachable!("a probe evaluates expressions, and ticks no node")
+    }
+
+    fn halt_leaf(&mut self, _: usize) {}
+
+    fn pick(&mut self, _: usize, _: impl Iterator<Item = u64> + Clone) -> usize {
+        unreachable!("a probe evaluates expressions, and ticks no node")
+    }
+
+    fn fault(&mut self, _: usize, _: Fault) {}
+
+    fn promised(&mut self, _: usize, _: bool) {}
+
+    fn note(&mut self, _: usize, _: Event) {}
+
+    fn reading(&mut self, key: Key) {
+        let usage = &self.lowering.usages[key.index()];
+        self.load(key);
+        if usage.is_stored() {
+            return;
+        }
+        if usage.source == Source::Fact {
+            if !self.loaded.contains_key(&key) {
+                self.set_by_game(key);
+                self.loaded.insert(key, None);
+            }
+        } else if !self.settled.contains(&key) {
+            let is_settled = self.lowering.get(Register::Settled(key));
+            if !self.suppose_truth(is_settled) {
+                self.set_by_game(key);
+            }
+            self.settled.push(key);
+        }
+    }
+
+    fn written(&mut self, key: Key) {
+        self.loaded.entry(key).or_insert(None);
+        self.written.push(key);
+        // The game sets such an entry before the tick, so it is too late for that once the tree has written it.
+        if self.lowering.usages[key.index()].source == Source::Game {
+            self.settled.push(key);
+        }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    /// The input that says which sample of an entry the game sets in this tick, from 0 to `last`.
+    fn setting(&mut self, key: Key, last: i64) -> ExprId {
+        if last == 0 {
+            return ExprId::FALSE;
+        }
+        if let Some(setting) = self.tree.settings[key.index()] {
+            return setting;
+        }
+        let name = format!("fact{}_{}", key.index(), self.program.plan.entries[key.index()].name);
+        let input = self.tree.lowered.add_input(&name, Sort::Scalar, Values::range(0, last));
+        let setting = self.exprs().read(input.now());
+        self.tree.settings[key.index()] = Some(setting);
+        setting
+    }
+
+    /// Does `operation` in every case, and makes its writes under `when`. `node` is to blame if there are too many.
+    pub(super) fn cases<T>(
+        &mut self,
+        node: usize,
+        when: ExprId,
+        operation: impl Fn(&mut Probe<'_, 'a>) -> T,
+    ) -> Table<T> {
+        let mut table = Table { when, cases: Vec::new() };
+        let mut choices = ChoiceEnumerator::default();
+        if when == ExprId::FALSE {
+            return table;
+        }
+        let counts =
+            Vec::from_iter((0..self.usages.len()).map(|index| self.tree.sizes.count(self.program, Key::new(index))));
+        loop {
+            let mut probe = Probe {
+                words: self.program.initial.clone(),
+                lowering: self,
+                choices: &mut choices,
+                counts: &counts,
+                supposed: Vec::new(),
+                loaded: BTreeMap::new(),
+                written: Vec::new(),
+                settled: Vec::new(),
+                work: 0,
+            };
+            let result = operation(&mut probe);
+            let work = 4 + probe.work;
+            table.cases.push(probe.into_case(result));
+            if table.cases.len() > MOST_CASES {
+                self.failure = Some(Unlowered::TooLarge(node, "computes with too many values at once"));
+            }
+            if !self.goes_on(node, work) {
+                table.cases.clear();
+                return table;
+            }
+            if !choices.advance() {
+                break;
+            }
+        }
+        self.make_writes(&table);
+        table
+    }
+
+    fn make_writes<T>(&mut self, table: &Table<T>) {
+        let mut registers = Vec::from_iter(table.cases.iter().flat_map(|case| case.writes.keys().copied()));
+        registers.sort_unstable();
+        registers.dedup();
+        for register in registers {
+            let old = self.get(register);
+            let new = decide(self.exprs(), &table.cases, 0, &|exprs, case| {
+                case.writes.get(&register).map_or(old, |&value| exprs.constant(value))
+            });
+            self.set(register, table.when, new);
+        }
+        let mut overflowing = Vec::from_iter(table.cases.iter().flat_map(|case| case.overflows.iter().copied()));
+        overflowing.sort_unstable();
+        overflowing.dedup();
+        for key in overflowing {
+            let overflows = decide(self.exprs(), &table.cases, 0, &|exprs, case| {
+                exprs.constant(case.overflows.contains(&key).into())
+            });
+            let when = self.and(table.when, overflows);
+            self.cut_off(Cutoff::Value(key), when);
+        }
+    }
+
+    /// Where the operation is done, and its result passes `test`.
+    pub(super) fn select<T>(&mut self, table: &Table<T>, test: impl Fn(&T) -> bool) -> ExprId {
+        let passes = self.number(table, |result| test(result).into());
+        self.and(table.when, passes)
+    }
+
+    /// A number that follows from the result. It means nothing where the operation is not done.
+    pub(super) fn number<T>(&mut self, table: &Table<T>, number: impl Fn(&T) -> i64) -> ExprId {
+        decide(self.exprs(), &table.cases, 0, &|exprs, case| exprs.constant(number(&case.result)))
+    }
+}
+
+/// A decision tree over what `cases` suppose after their first `depth` suppositions, which they share.
+fn decide<T>(
+    exprs: &mut Exprs,
+    cases: &[Case<T>],
+    depth: usize,
+    leaf: &dyn Fn(&mut Exprs, &Case<T>) -> ExprId,
+) -> ExprId {
+    let Some(first) = cases.first() else { return ExprId::FALSE };
+    // The runtime is deterministic, so cases that agree so far all ask about the same subject next, or about none.
+    let Some(&Supposition { subject, .. }) = first.supposed.get(depth) else { return leaf(exprs, first) };
+    let mut outcomes = Vec::new();
+    for same in cases.chunk_by(|a, b| a.supposed[depth].value == b.supposed[depth].value) {
+        outcomes.push((same[0].supposed[depth].value, decide(exprs, same, depth + 1, leaf)));
+    }
+    let mut groups = grouped(outcomes.iter().copied());
+    // A table such as that of `ammo -= 1` is far shorter as a sum.
+    if groups.len() > 3
+        && outcomes.iter().all(|&(_, outcome)| outcome == subject || exprs.as_constant(outcome).is_some())
+    {
+        let offset = |&(value, outcome): &(i64, ExprId)| exprs.as_constant(outcome).map_or(0, |number| number - value);
+        let offsets = grouped(outcomes.iter().map(|outcome| (outcome.0, offset(outcome))));
+        if offsets.len() < groups.len() / 2 {
+            groups = offsets.into_iter().map(|(offset, values)| (exprs.plus(subject, offset), values)).collect();
+        }
+    }
+    let (otherwise, _) = groups.pop().unwrap_or((ExprId::FALSE, Vec::new()));
+    let mut branches = Vec::new();
+    for (outcome, values) in groups {
+        let values = Values::from_ranges(values.into_iter().map(|value| (value, value)).collect());
+        branches.push((exprs.among(subject, &values), outcome));
+    }
+    exprs.case(&branches, otherwise)
+}
+
+/// Each outcome with the values that lead to it. The commonest comes last.
+fn grouped<O: Ord>(outcomes: impl Iterator<Item = (i64, O)>) -> Vec<(O, Vec<i64>)> {
+    let mut groups: BTreeMap<O, Vec<i64>> = BTreeMap::new();
+    for (value, outcome) in outcomes {
+        groups.entry(outcome).or_default().push(value);
+    }
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(_, values)| values.len());
+    groups
+}

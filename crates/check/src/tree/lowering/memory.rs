@@ -1,0 +1,315 @@
+//! An agent's memory as variables, and its value at each point of the tick as expressions over those.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foreknow_ir::{ExprId, Exprs, Sort, Values};
+use foreknow_runtime::tree::inner::{Field, Kind, Program, is_running, set_running};
+use foreknow_runtime::tree::{Key, Status};
+
+use super::Lowering;
+use crate::tree::samples::Source;
+
+/// The most values of an entry that has no declared range.
+const MOST_CONTENTS: usize = 4096;
+
+/// A part of the memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Register {
+    /// The number of its value in its declared range, or else among its [`Content`]s.
+    Entry(Key),
+    WakeUp,
+    Running(usize),
+    State(usize),
+    Flag(usize),
+    Timer(usize),
+    Done(usize),
+    /// The verifier's bit of this name. Like a mark, it is false as a tick begins, and no state holds it.
+    Settled(Key),
+    Mark(usize),
+}
+
+/// All the bits of an entry that has no declared range.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Content {
+    code: u32,
+    data: Vec<u64>,
+    entry_type: u32,
+}
+
+/// The contents that an entry has been seen with, by number.
+#[derive(Default)]
+struct Contents {
+    list: Vec<Content>,
+    numbers: BTreeMap<Content, i64>,
+}
+
+/// What one pass of the lowering hands to the next.
+pub(super) struct Sizes {
+    /// By entry. Empty for one with a declared range.
+    contents: Vec<Contents>,
+    /// The greatest value of each register whose field is far wider than what it will hold.
+    widest: BTreeMap<Register, i64>,
+    /// The nodes that can return "skipped".
+    pub(super) skipping: BTreeSet<usize>,
+    /// Whether any of these has grown in this pass.
+    pub(super) has_grown: bool,
+    pub(super) takes_new_values: bool,
+}
+
+impl Register {
+    fn is_boolean(self) -> bool {
+        match self {
+            Self::WakeUp | Self::Running(_) | Self::Flag(_) | Self::Settled(_) | Self::Mark(_) => true,
+            Self::Entry(_) | Self::State(_) | Self::Timer(_) | Self::Done(_) => false,
+        }
+    }
+
+    /// Where the runtime keeps it, if that is one field.
+    fn field(self, program: &Program) -> Option<Field> {
+        match self {
+            Self::WakeUp => Some(program.wake_up),
+            Self::State(node) => Some(program.nodes[node].state),
+            Self::Flag(node) => Some(program.nodes[node].flag),
+            Self::Timer(node) => Some(program.nodes[node].timer),
+            Self::Done(node) => Some(program.nodes[node].done),
+            Self::Entry(_) | Self::Running(_) | Self::Settled(_) | Self::Mark(_) => None,
+        }
+    }
+
+    /// Whether its domain is found as the tick is lowered, and not taken from its field.
+    fn is_widened(self, program: &Program) -> bool {
+        self == Self::WakeUp || self.field(program).is_some_and(|field| field.most() >= u16::MAX.into())
+    }
+}
+
+impl Content {
+    fn of(program: &Program, key: Key, words: &[u64]) -> Self {
+        let cell = &program.cells[key.index()];
+        Self {
+            code: cell.code.get(words),
+            data: words[cell.data.clone()].to_vec(),
+            entry_type: cell.entry_type.get(words),
+        }
+    }
+}
+
+impl Sizes {
+    /// Each entry begins with the contents that it has in `starts`.
+    pub(super) fn new(program: &Program, starts: &[Vec<u64>]) -> Self {
+        let mut sizes = Self {
+            contents: program.cells.iter().map(|_| Contents::default()).collect(),
+            widest: BTreeMap::new(),
+            skipping: BTreeSet::new(),
+            has_grown: false,
+            takes_new_values: true,
+        };
+        for start in starts {
+            for key in (0..program.cells.len()).map(Key::new) {
+                sizes.number_of(program, key, start);
+            }
+        }
+        sizes
+    }
+
+    /// How many values an entry's register has.
+    pub(super) fn count(&self, program: &Program, key: Key) -> i64 {
+        let declared = program.plan.entries[key.index()].domain.count();
+        declared.map_or(self.contents[key.index()].list.len() as i64, i64::from)
+    }
+
+    /// The value of an entry's register in this memory. `None` if that is a new one, and there is no room for it.
+    pub(super) fn number_of(&mut self, program: &Program, key: Key, words: &[u64]) -> Option<i64> {
+        if program.plan.entries[key.index()].domain.count().is_some() {
+            return Some(program.cells[key.index()].code.get(words).into());
+        }
+        let content = Content::of(program, key, words);
+        let Contents { list, numbers } = &mut self.contents[key.index()];
+        if let Some(&number) = numbers.get(&content) {
+            return Some(number);
+        }
+        if !self.takes_new_values || list.len() >= MOST_CONTENTS {
+            return None;
+        }
+        self.has_grown = true;
+        numbers.insert(content.clone(), list.len() as i64);
+        list.push(content);
+        Some(list.len() as i64 - 1)
+    }
+
+    /// The value of a register in an initial state of the runtime.
+    pub(super) fn value_in(&mut self, program: &Program, register: Register, start: &[u64]) -> i64 {
+        match register {
+            Register::Entry(key) => self.number_of(program, key, start).unwrap_or_default(),
+            Register::Running(node) => is_running(start, node).into(),
+            _ => register.field(program).unwrap_or_default().get(start).into(),
+        }
+    }
+
+    /// Gives a register this value in the runtime's memory.
+    pub(super) fn store(&self, program: &Program, register: Register, value: i64, words: &mut [u64]) {
+        match register {
+            Register::Running(node) => set_running(words, node, value == 1),
+            Register::Entry(key) => {
+                let cell = &program.cells[key.index()];
+                match self.contents[key.index()].list.get(value as usize) {
+                    Some(content) => {
+                        cell.code.set(words, content.code);
+                        words[cell.data.clone()].copy_from_slice(&content.data);
+                        cell.entry_type.set(words, content.entry_type);
+                    }
+                    None => cell.code.set(words, value as u32),
+                }
+            }
+            _ => register.field(program).unwrap_or_default().set(words, value as u32),
+        }
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn exprs(&mut self) -> &mut Exprs {
+        &mut self.tree.lowered.system.exprs
+    }
+
+    pub(super) fn and(&mut self, a: ExprId, b: ExprId) -> ExprId {
+        self.exprs().and(&[a, b])
+    }
+
+    pub(super) fn or(&mut self, a: ExprId, b: ExprId) -> ExprId {
+        self.exprs().or(&[a, b])
+    }
+
+    pub(super) fn without(&mut self, a: ExprId, b: ExprId) -> ExprId {
+        self.exprs().without(a, b)
+    }
+
+    /// The greatest value that a state can hold in a register.
+    pub(super) fn most(&self, register: Register) -> i64 {
+        match register {
+            Register::Entry(key) => {
+                // What the game sets anew before each tick is not kept, except for the type that an entry has taken.
+                let is_kept =
+                    self.usages[key.index()].is_stored() || self.program.cells[key.index()].entry_type.exists();
+                if is_kept { self.tree.sizes.count(self.program, key) - 1 } else { 0 }
+            }
+            Register::Running(node) => {
+                let plan = &self.program.plan.nodes[node];
+                let is_instant_leaf = plan.kind == Kind::Leaf && plan.contract.results & Status::Running.bit() == 0;
+                i64::from(!is_instant_leaf && plan.kind != Kind::Test && plan.kind != Kind::Script)
+            }
+            _ if register.is_widened(self.program) => self.tree.sizes.widest.get(&register).copied().unwrap_or(0),
+            _ => register.field(self.program).map_or(0, |field| field.most().into()),
+        }
+    }
+
+    /// Makes room for values up to `most`. Whatever can write more than 65,534 to a register must call this.
+    pub(super) fn widen(&mut self, register: Register, most: i64) {
+        if register.is_widened(self.program) && most > self.most(register) {
+            self.tree.sizes.widest.insert(register, most);
+            self.tree.sizes.has_grown = true;
+        }
+    }
+
+    /// Gives a variable to each register that has more than one value.
+    pub(super) fn declare_memory(&mut self) {
+        let plan = &self.program.plan;
+        for (index, entry) in plan.entries.iter().enumerate() {
+            self.declare(Register::Entry(Key::new(index)), &format!("entry{index}_{}", entry.name));
+        }
+        self.declare(Register::WakeUp, "wake_up");
+        for (node, plan) in plan.nodes.iter().enumerate() {
+            for (register, part) in [
+                (Register::Running(node), "running"),
+                (Register::State(node), "state"),
+                (Register::Flag(node), "flag"),
+                (Register::Timer(node), "timer"),
+                (Register::Done(node), "done"),
+            ] {
+                self.declare(register, &format!("n{node}_{}_{part}", plan.name));
+            }
+        }
+    }
+
+    fn declare(&mut self, register: Register, name: &str) {
+        let most = self.most(register);
+        if most > 0 {
+            let sort = if register.is_boolean() { Sort::Boolean } else { Sort::Scalar };
+            let variable = self.tree.lowered.add_state(name, sort, Values::range(0, most));
+            self.tree.variables.insert(register, variable);
+        }
+    }
+
+    /// The value of a register at this point of the tick.
+    pub(super) fn get(&mut self, register: Register) -> ExprId {
+        match (self.values.get(&register), self.tree.variables.get(&register)) {
+            (Some(&value), _) => value,
+            (None, Some(&variable)) => self.exprs().read(variable.now()),
+            (None, None) => ExprId::FALSE,
+        }
+    }
+
+    /// `when`, and that a register has this value.
+    pub(super) fn is(&mut self, when: ExprId, register: Register, value: i64) -> ExprId {
+        let held = self.get(register);
+        let is_so = self.exprs().is(held, value);
+        self.and(when, is_so)
+    }
+
+    pub(super) fn while_running(&mut self, node: usize, when: ExprId) -> ExprId {
+        self.is(when, Register::Running(node), 1)
+    }
+
+    /// As in the runtime, a field that a node does not have stays 0.
+    pub(super) fn set(&mut self, register: Register, when: ExprId, value: ExprId) {
+        let is_missing = match register {
+            Register::Running(_) => self.most(register) == 0,
+            _ => register.field(self.program).is_some_and(|field| !field.exists()),
+        };
+        let old = self.get(register);
+        if is_missing || when == ExprId::FALSE || value == old {
+            return;
+        }
+        let new = match value {
+            ExprId::TRUE if register.is_boolean() => self.or(old, when),
+            ExprId::FALSE if register.is_boolean() => self.without(old, when),
+            _ => self.exprs().case(&[(when, value)], old),
+        };
+        self.values.insert(register, new);
+    }
+
+    pub(super) fn put(&mut self, register: Register, when: ExprId, value: i64) {
+        let value = self.exprs().constant(value);
+        self.set(register, when, value);
+    }
+
+    pub(super) fn mark(&mut self, marks: &[usize], when: ExprId) {
+        for &mark in marks {
+            self.put(Register::Mark(mark), when, 1);
+        }
+    }
+
+    /// What the next state holds in a register.
+    pub(super) fn next_value(&mut self, register: Register) -> ExprId {
+        let value = self.get(register);
+        if let Register::Entry(_) = register {
+            return value;
+        }
+        // A count can pass its limit only in a state that is never reached, but an assignment must hold there too.
+        let most = self.most(register);
+        let most = self.exprs().constant(most);
+        self.exprs().min(value, most)
+    }
+
+    /// Empties the undeclared entries that the game sets anew. Each keeps the type that it has taken.
+    pub(super) fn forget_game_entries(&mut self) {
+        for (index, usage) in self.usages.iter().enumerate() {
+            let cell = &self.program.cells[index];
+            if usage.source == Source::Game && !usage.is_stored() && cell.entry_type.exists() {
+                self.cases(0, ExprId::TRUE, |probe| {
+                    probe.load(Key::new(index));
+                    cell.code.set(&mut probe.words, 0);
+                    probe.words[cell.data.clone()].fill(0);
+                });
+            }
+        }
+    }
+}

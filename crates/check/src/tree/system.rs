@@ -1,0 +1,513 @@
+//! A tree as a model: its states, and the ticks between them.
+//!
+//! A state is an agent's memory without what the game sets anew before each tick, then a bit for each atom, and then
+//! the flags of the [`MarkTable`].
+
+use std::collections::BTreeSet;
+
+use foreknow_model::rules::{Domain, Expression};
+use foreknow_model::tree::{Compiled, Input, NodeEvent};
+use foreknow_runtime::tree::inner::{Driver, is_running, set_running};
+use foreknow_runtime::tree::{Key, Value};
+use foreknow_runtime::{Atom, Operation};
+
+use super::abstraction::{Abstracted, Abstraction, Precision};
+use super::audit::Record;
+use super::contracts::{Answer, Promises};
+use super::marks::{MarkTable, Meaning};
+use super::ranges::Ranges;
+use super::samples::usages;
+use super::trace_text::Tick;
+use super::walker::{Guide, Memo, Note, Shape, Trail, Walker};
+use super::{footprints, trace_text};
+use crate::Limit;
+use crate::bits::Bits;
+use crate::choices::ChoiceEnumerator;
+use crate::ctl::Path;
+use crate::explicit::{self, Exploration, Explorer, Fidelity, Format, Halt, Justice, TransitionSystem};
+use crate::meter::Meter;
+use crate::options::Thresholds;
+use crate::replay::Broken;
+use crate::trace_text::{Replayed, TickSummary};
+
+pub(super) struct TreeSystem<'a> {
+    pub(super) compiled: &'a Compiled,
+    pub(super) record: Record,
+    pub(super) atoms: Vec<Atom>,
+    pub(super) shape: Shape,
+    memo: Memo,
+    abstraction: Abstraction,
+    /// The bits that no state holds: those of the entries that the game sets anew, and which are settled.
+    outside: Vec<u64>,
+    lists_must_steps: bool,
+    /// What happened in the last tick of the run that was last replayed.
+    pub(super) last_notes: Vec<Note<'a>>,
+}
+
+/// What [`TreeSystem::each_run`] shows.
+enum Step<'r, 'a> {
+    Run(Run<'r, 'a>),
+    /// All the runs of one case of the abstraction have been shown.
+    EndOfCase,
+}
+
+/// One run of a tick.
+struct Run<'r, 'a> {
+    state: &'r [u64],
+    notes: &'r [Note<'a>],
+    /// Whether it supposed something of an unknown value.
+    is_guessed: bool,
+}
+
+/// Which runs of a tick to make.
+#[derive(Default)]
+struct Search<'s> {
+    /// Only the first that ends in this state, with its notes.
+    ending_in: Option<&'s [u64]>,
+    /// Only those that the game is sure to have.
+    must_be_real: bool,
+    /// Only the one with these answers.
+    guide: Option<Guide>,
+}
+
+fn bit(words: &[u64], first_word: usize, number: usize) -> bool {
+    is_running(&words[first_word..], number)
+}
+
+/// The numbers of the bits that are set.
+fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(at, &word)| {
+        let rests =
+            std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1))).take_while(|&rest| rest != 0);
+        rests.map(move |rest| 64 * at + rest.trailing_zeros() as usize)
+    })
+}
+
+impl<'a> TreeSystem<'a> {
+    /// The tree, with the states that it takes to tell whether each of `atoms` holds.
+    pub(super) fn new(compiled: &'a Compiled, atoms: Vec<Atom>, precision: Precision, thresholds: Thresholds) -> Self {
+        let program = compiled.tree.program();
+        let conditions = Vec::from_iter(atoms.iter().map(|atom| &compiled.rulebook.atoms[atom.index()].0));
+        let usages = usages(compiled, &conditions, thresholds.samples);
+        let abstraction = Abstraction::new(program, &usages, precision, thresholds);
+        let width = program.initial.len() + usages.len().div_ceil(64);
+        let marks = MarkTable::new(compiled, &usages, &conditions, abstraction.timers.len(), width);
+
+        let keys = || (0..usages.len()).map(Key::new);
+        let mut outside = vec![0; width];
+        for key in keys().filter(|key| !usages[key.index()].is_stored()) {
+            footprints::cover(program, key, &mut outside);
+        }
+        let mut read_after_tick = Vec::from_iter(keys().filter(|key| usages[key.index()].is_watched));
+        for condition in &conditions {
+            condition.inputs(&mut |input| {
+                if let Input::Entry(key, _) = compiled.inputs()[input as usize] {
+                    read_after_tick.push(key);
+                }
+            });
+        }
+        let shape = Shape {
+            footprints: footprints::of(program, &usages, &read_after_tick, width),
+            ranges: Ranges::new(program, &usages),
+            marked: marks.words(),
+            is_concrete: precision == Precision::Concrete,
+            most_written: if precision == Precision::Coarse { thresholds.values } else { thresholds.samples },
+            longest_count: abstraction.longest_count.unwrap_or(u32::MAX),
+            trusts_outputs: false,
+            usages,
+            marks,
+        };
+        Self {
+            compiled,
+            record: Record::new(program),
+            atoms,
+            shape,
+            memo: Memo::default(),
+            abstraction,
+            outside,
+            lists_must_steps: false,
+            last_notes: Vec::new(),
+        }
+    }
+
+    /// The same, for the automatic warnings and for no verdict.
+    pub(super) fn for_warnings(mut self) -> Self {
+        self.shape.marks.flag_unkeepable_contracts(self.compiled.tree.program());
+        self.shape.marked = self.shape.marks.words();
+        self.shape.trusts_outputs = true;
+        self
+    }
+
+    /// Whether some run has been left out because a leaf was taken to have set its output.
+    pub(super) fn has_trusted_outputs(&self) -> bool {
+        self.memo.has_trusted_outputs
+    }
+
+    /// The same, with what it takes to prove of an abstraction that some run exists, if that is `wanted`.
+    pub(super) fn with_must_steps(self, wanted: bool) -> Self {
+        let has_unknown_inputs = self.shape.usages.iter().any(|usage| usage.is_read && !usage.is_exact);
+        let may_add_runs = !self.shape.is_concrete && (has_unknown_inputs || !self.abstraction.is_empty());
+        Self { lists_must_steps: wanted && may_add_runs, ..self }
+    }
+
+    /// What the runs so far have not followed exactly.
+    pub(super) fn abstracted(&self) -> &BTreeSet<Abstracted> {
+        &self.memo.abstracted
+    }
+
+    pub(super) fn has_flag(&self, state: &[u64], flag: usize) -> bool {
+        bit(state, self.memory_words(), self.atoms.len() + flag)
+    }
+
+    /// Makes the runs of one tick from the state `from`, or of the start.
+    fn each_run(
+        &mut self,
+        from: Option<&[u64]>,
+        search: Search<'_>,
+        pace: &mut dyn FnMut(u64, usize) -> Result<(), Limit>,
+        mut visit: impl FnMut(Step<'_, 'a>) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        let memory = self.memory_words();
+        let mut state = vec![0; self.words()];
+        let Self { compiled, record, atoms, shape, memo, abstraction, outside, .. } = self;
+        let program = compiled.tree.program();
+        let mut before = vec![0; shape.marked.end];
+        before[..memory].copy_from_slice(from.map_or(&program.initial, |from| &from[..memory]));
+        let mut walker = Walker {
+            program,
+            shape,
+            memo,
+            record,
+            pace,
+            words: before.clone(),
+            choices: ChoiceEnumerator::default(),
+            is_void: false,
+            is_start: from.is_none(),
+            promises: Promises::Break(Vec::new()),
+            at_fault: None,
+            broken: Vec::new(),
+            limit: None,
+            notes: search.guide.as_ref().map(|_| Vec::new()),
+            trail: Trail::default(),
+            guide: search.guide,
+        };
+        walker.settle_promises();
+        let mut ending = Ending { compiled, atoms, outside, abstraction };
+        let mut cases = ChoiceEnumerator::default();
+        let mut start = before.clone();
+        loop {
+            start.copy_from_slice(&before);
+            let lingers = |words: &mut [u64], timer| set_running(words, shape.marks.first_timer + timer, true);
+            let mut is_abstract_case = false;
+            ending.abstraction.pick_case(&mut start, &mut cases, lingers, |abstracted| {
+                is_abstract_case = true;
+                walker.memo.abstracted.insert(abstracted);
+            });
+            walker.memo.fidelity.adds_runs |= is_abstract_case;
+            if is_abstract_case && search.must_be_real {
+                return Ok(());
+            }
+            // The places that an earlier case reached have that case's memory.
+            walker.trail = if walker.notes.is_some() { Trail::default() } else { Trail::of(program, 0) };
+            loop {
+                walker.words.copy_from_slice(&start);
+                if from.is_some() {
+                    walker.tick();
+                }
+                if ending.pack(&mut walker, &mut state) {
+                    let is_guessed = walker.is_marked(shape.marks.guessed);
+                    let is_wanted = search.ending_in == Some(&state) && !(is_guessed && search.must_be_real);
+                    match &walker.notes {
+                        Some(notes) if is_wanted || search.ending_in.is_none() => {
+                            return visit(Step::Run(Run { state: &state, notes, is_guessed }));
+                        }
+                        None if search.ending_in.is_none() => {
+                            visit(Step::Run(Run { state: &state, notes: &[], is_guessed }))?;
+                        }
+                        // The same run is made once more, this time in full and with notes.
+                        None if is_wanted => {
+                            walker.choices = ChoiceEnumerator::set_to(&Vec::from_iter(walker.choices.choices()));
+                            walker.notes = Some(Vec::new());
+                            walker.trail = Trail::default();
+                            continue;
+                        }
+                        _ => {}
+                    }
+                }
+                if !walker.work() || walker.notes.is_some() {
+                    return walker.limit.map_or(Ok(()), Err);
+                }
+                if !walker.choices.advance() {
+                    break;
+                }
+            }
+            visit(Step::EndOfCase)?;
+            if !cases.advance() {
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// Turns the memory at the end of a run into a state.
+struct Ending<'e> {
+    compiled: &'e Compiled,
+    atoms: &'e [Atom],
+    outside: &'e [u64],
+    abstraction: &'e mut Abstraction,
+}
+
+impl Ending<'_> {
+    /// Says whether the run is one of the model's.
+    fn pack(&mut self, walker: &mut Walker<'_, '_>, state: &mut [u64]) -> bool {
+        if std::mem::take(&mut walker.is_void) || walker.limit.is_some() {
+            return false;
+        }
+        let (program, shape) = (walker.program, walker.shape);
+        let (memory, bits) = state.split_at_mut(program.initial.len());
+        bits.fill(0);
+        for (number, atom) in self.atoms.iter().enumerate() {
+            let condition = &self.compiled.rulebook.atoms[atom.index()].0;
+            set_running(bits, number, holds(condition, self.compiled.inputs(), walker));
+        }
+        // Few marks are set in any one tick, however many there are.
+        let first_flag = self.atoms.len();
+        let has_meaning = |&mark: &usize| !matches!(shape.marks.meanings[mark], Meaning::Nothing);
+        let mut surely_breaks_contract = false;
+        let mut may_break_contract = false;
+        for mark in Vec::from_iter(ones(&walker.words[shape.marked.clone()]).filter(has_meaning)) {
+            match shape.marks.meanings[mark] {
+                Meaning::Nothing => {}
+                Meaning::Flag(flag) => set_running(bits, first_flag + flag, true),
+                Meaning::WroteAgainstPromise { leaf, is_sure } => match walker.has_left_promise_broken(leaf) {
+                    Answer::Yes if is_sure => surely_breaks_contract = true,
+                    Answer::Yes | Answer::Maybe => may_break_contract = true,
+                    Answer::No => {}
+                },
+            }
+        }
+        // With a doubt about one leaf, it is not known which of them set an entry last.
+        if may_break_contract {
+            if shape.is_concrete {
+                walker.memo.fidelity.drops_runs = true;
+                return false;
+            }
+            walker.mark_as_guessed();
+        } else if surely_breaks_contract {
+            // The next tick would find the promise broken. The leaf could have kept it with other values, and those
+            // runs are kept, so nothing that the game does under its contracts is hidden.
+            return false;
+        }
+        for leaf in &shape.marks.finishing {
+            if is_running(&walker.words, leaf.node) && !walker.is_marked(leaf.interrupted) {
+                let flag = if walker.is_marked(leaf.resumed) { leaf.lingers } else { leaf.waits };
+                set_running(bits, first_flag + flag, true);
+            }
+        }
+        for ((kept, word), outside) in memory.iter_mut().zip(&walker.words).zip(self.outside) {
+            *kept = word & !outside;
+        }
+        // The flags of the timers follow those of the leaves that finish.
+        let first_timer = first_flag + shape.marks.finishing.len();
+        let restarted = |timer| set_running(bits, first_timer + timer, false);
+        self.abstraction.apply(program, memory, restarted, |entry| _ = walker.memo.abstracted.insert(entry));
+        true
+    }
+}
+
+/// The value of an entry, as a rule holds it.
+pub(super) fn number_of(value: &Value<'_>, domain: &Domain) -> f64 {
+    let number = match domain {
+        Domain::List(members) => {
+            members.iter().position(|member| Some(&**member) == value.as_str()).map(|at| at as f64)
+        }
+        // An undeclared entry that scripts set to true and false may be given any number too.
+        Domain::Boolean => value.to_f64().map(|number| f64::from(number != 0.0)),
+        _ => value.to_f64(),
+    };
+    // An entry that is not set equals nothing.
+    number.unwrap_or(if *domain == Domain::Boolean { 0.0 } else { f64::NAN })
+}
+
+/// Whether a condition holds at the end of the run in hand. It may settle facts that the tick did not read.
+///
+/// Each comparison of an unknown value is guessed, so some run has the outcomes that the real value would.
+fn holds(condition: &Expression, inputs: &[Input], walker: &mut Walker<'_, '_>) -> bool {
+    match condition {
+        Expression::Apply(Operation::Not, operands) => return !holds(&operands[0], inputs, walker),
+        Expression::Apply(Operation::And, operands) => return operands.iter().all(|each| holds(each, inputs, walker)),
+        Expression::Apply(Operation::Or, operands) => return operands.iter().any(|each| holds(each, inputs, walker)),
+        _ => {}
+    }
+    let program = walker.program;
+    let mut is_unknown = false;
+    let holds = condition.holds(&mut |input| match &inputs[input as usize] {
+        Input::Node(NodeEvent::Running, nodes) => nodes.iter().any(|&node| is_running(&walker.words, node)).into(),
+        Input::Node(..) => walker.is_marked(walker.shape.marks.first + input as usize).into(),
+        Input::Absent(_) => 0.0,
+        Input::Entry(key, domain) => {
+            walker.reading(*key);
+            let value = program.load(&walker.words, *key);
+            is_unknown |= value == Value::Unknown;
+            number_of(&value, domain)
+        }
+    });
+    if is_unknown { walker.guess() } else { holds }
+}
+
+impl TransitionSystem for TreeSystem<'_> {
+    fn format(&self) -> Format {
+        Format::of_words(self.words(), self.memory_words())
+    }
+
+    fn initial(&mut self, explorer: &mut Explorer<'_>) -> Result<(), Halt> {
+        self.list(None, explorer)?;
+        let fidelity = &mut self.memo.fidelity;
+        fidelity.has_inexact_start = fidelity.adds_runs || fidelity.drops_runs;
+        Ok(())
+    }
+
+    fn successors(&mut self, state: &[u64], explorer: &mut Explorer<'_>) -> Result<(), Halt> {
+        self.list(Some(state), explorer)
+    }
+
+    fn atom(&self, found: &Exploration, atom: Atom) -> Bits {
+        let number = self.atoms.binary_search(&atom);
+        let memory = self.memory_words();
+        found.select(|state| number.is_ok_and(|number| bit(state, memory, number)))
+    }
+
+    fn replay(
+        &mut self,
+        found: &Exploration,
+        path: &Path,
+        broken: Broken<'_>,
+        meter: &Meter<'_>,
+    ) -> Result<Option<Replayed>, Limit> {
+        let Some(run) = explicit::Run::if_fair(self, found, path, broken) else { return Ok(None) };
+        Ok(self.retell(&run.states, &[], meter)?.map(|(ticks, script)| run.told(ticks, Some(script))))
+    }
+
+    fn fidelity(&self) -> Fidelity {
+        self.memo.fidelity
+    }
+
+    fn lists_must_steps(&self) -> bool {
+        self.lists_must_steps
+    }
+
+    fn justice(&self) -> &[Justice] {
+        &self.shape.marks.justice
+    }
+
+    fn is_just(&self, state: &[u64], constraint: usize) -> bool {
+        !self.has_flag(state, constraint) && !self.is_waiting(state, constraint)
+    }
+
+    fn is_waiting(&self, state: &[u64], constraint: usize) -> bool {
+        self.shape.marks.finishing.get(constraint).is_some_and(|leaf| self.has_flag(state, leaf.waits))
+    }
+
+    fn could_finish(&self, state: &[u64], constraint: usize) -> bool {
+        self.shape.marks.finishing[constraint].could_finish.is_none_or(|flag| self.has_flag(state, flag))
+    }
+}
+
+impl<'a> TreeSystem<'a> {
+    /// The length of a state.
+    pub(super) fn words(&self) -> usize {
+        self.memory_words() + (self.atoms.len() + self.shape.marks.flags).div_ceil(64)
+    }
+
+    /// The length of an agent's memory.
+    pub(super) fn memory_words(&self) -> usize {
+        self.compiled.tree.program().initial.len()
+    }
+
+    /// The initial states, of which there is at least one.
+    pub(super) fn initial_states(&mut self, meter: &Meter<'_>) -> Result<Vec<Vec<u64>>, Limit> {
+        let mut starts = BTreeSet::new();
+        self.each_run(None, Search::default(), &mut |units, _| meter.spend(units), |step| {
+            let Step::Run(run) = step else { return Ok(()) };
+            starts.insert(run.state.to_vec());
+            meter.allow_memory(starts.len() * (256 + 8 * run.state.len()))
+        })?;
+        Ok(starts.into_iter().collect())
+    }
+
+    /// What happens in a real run through `states`, and that run as a script. `guides` has the answers for each tick, if
+    /// they are known.
+    pub(super) fn retell(
+        &mut self,
+        states: &[&[u64]],
+        guides: &[Guide],
+        meter: &Meter<'_>,
+    ) -> Result<Option<(Vec<TickSummary>, String)>, Limit> {
+        let Some(mut ticks) = self.ticks_along(states, guides, true, meter)? else { return Ok(None) };
+        let Some(script) = trace_text::script(self.compiled, &ticks) else { return Ok(None) };
+        let summaries = ticks.iter().map(|(state, notes)| trace_text::summary(self.compiled, state, notes)).collect();
+        self.last_notes = ticks.pop().map(|(_, notes)| notes).unwrap_or_default();
+        Ok(Some((summaries, script)))
+    }
+
+    /// What happens in each tick of a run through `states`, unless there is no such run.
+    ///
+    /// A run that `must_be_real` guesses nothing, and starts no tick with an abstracted timer or count under way.
+    pub(super) fn ticks_along(
+        &mut self,
+        states: &[&[u64]],
+        guides: &[Guide],
+        must_be_real: bool,
+        meter: &Meter<'_>,
+    ) -> Result<Option<Vec<Tick<'a>>>, Limit> {
+        let mut ticks = Vec::new();
+        for (tick, &wanted) in states.iter().enumerate() {
+            let before = tick.checked_sub(1);
+            let guide = before.and_then(|before| guides.get(before)).cloned();
+            let search = Search { ending_in: Some(wanted), must_be_real, guide };
+            self.each_run(before.map(|before| states[before]), search, &mut |units, _| meter.spend(units), |step| {
+                let Step::Run(run) = step else { return Ok(()) };
+                ticks.push((run.state.to_vec(), run.notes.to_vec()));
+                meter.allow_memory(ticks.len() * (1024 + 128 * run.notes.len()))
+            })?;
+            if ticks.len() == tick {
+                return Ok(None);
+            }
+        }
+        Ok(Some(ticks))
+    }
+
+    /// The state that one tick under these answers leads to, unless they break a contract.
+    pub(super) fn guided(&mut self, from: &[u64], guide: Guide) -> Option<Vec<u64>> {
+        let mut next = None;
+        let search = Search { guide: Some(guide), ..Search::default() };
+        let _ = self.each_run(Some(from), search, &mut |_, _| Ok(()), |step| {
+            if let Step::Run(run) = step {
+                next = Some(run.state.to_vec());
+            }
+            Ok(())
+        });
+        next
+    }
+
+    fn list(&mut self, from: Option<&[u64]>, explorer: &mut Explorer<'_>) -> Result<(), Halt> {
+        let lists_must_steps = self.lists_must_steps && from.is_some();
+        let explorer = std::cell::RefCell::new(explorer);
+        let mut pace = |units, bytes| {
+            explorer.borrow_mut().hold(bytes);
+            explorer.borrow_mut().work(units)
+        };
+        let visit = |step: Step<'_, '_>| {
+            let mut explorer = explorer.borrow_mut();
+            match step {
+                // A run that guesses nothing is made by every real state of its case.
+                Step::Run(run) if lists_must_steps && !run.is_guessed => explorer.add_must_step(run.state)?,
+                Step::Run(run) => explorer.add(run.state)?,
+                Step::EndOfCase if lists_must_steps => explorer.close_case(),
+                Step::EndOfCase => {}
+            }
+            Ok(())
+        };
+        Ok(self.each_run(from, Search::default(), &mut pace, visit)?)
+    }
+}

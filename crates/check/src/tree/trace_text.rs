@@ -1,0 +1,108 @@
+//! A run of a tree in the designer's own names, and as a script that the runtime has been seen to play.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foreknow_model::Value;
+use foreknow_model::tree::{Compiled, Played, Scenario};
+use foreknow_runtime::tree::Key;
+use foreknow_runtime::tree::inner::{Event, Kind, is_running};
+
+use super::walker::{Note, Unkeepable};
+use crate::trace::Named;
+use crate::trace_text::{TickSummary, assignment};
+use crate::{Action, Course, State};
+
+/// The state that a tick ended in, and what happened in it.
+pub(super) type Tick<'a> = (Vec<u64>, Vec<Note<'a>>);
+
+pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) -> TickSummary {
+    let program = compiled.tree.program();
+    let (nodes, entries) = (&program.plan.nodes, &program.plan.entries);
+    let named = |key: Key, value| Some((Arc::<str>::from(&*entries[key.index()].name), Value::of_entry(&value)?));
+    let (mut facts, mut deeds, mut names, mut calls) = (Vec::<Named>::new(), Vec::new(), Vec::new(), Vec::new());
+    for &note in notes {
+        let mut say = |node: usize, what: &str| calls.push(format!("{} {what}", nodes[node].name));
+        match note {
+            Note::Fact(key, value) => facts.extend(named(key, value)),
+            Note::Call(node, status) => say(node, Played::verb(status)),
+            Note::Event(node, Event::Returned(status)) if matches!(nodes[node].kind, Kind::Wait | Kind::Test) => {
+                say(node, Played::verb(Some(status)))
+            }
+            Note::Event(node, Event::Halted) if nodes[node].kind == Kind::Wait => say(node, Played::verb(None)),
+            Note::Event(node, Event::Noted(remark)) => say(node, &format!("({})", remark.describe())),
+            Note::Event(node, Event::Blocked(hook)) => say(node, &format!("(stopped by its {})", hook.attribute())),
+            Note::Fault(node, fault) => say(node, &format!("(fault: {})", fault.describe(&compiled.tree))),
+            Note::Unkeepable(node, Unkeepable::Results) => say(node, "(has no result that keeps its contract)"),
+            Note::Unkeepable(node, Unkeepable::Ensures) => say(node, "(what it ensures does not hold)"),
+            _ => {}
+        }
+    }
+    names.extend(calls.iter().map(|call| Arc::from(&**call)));
+    deeds.extend((!calls.is_empty()).then(|| calls.join(", ")));
+    let keys = (0..entries.len()).map(Key::new).filter(|key| !entries[key.index()].fact);
+    let board = Vec::from_iter(keys.filter_map(|key| named(key, program.load(state, key))));
+    let senses = facts.iter().chain(&board).map(|(name, value)| (name.clone(), assignment(name, value))).collect();
+    let active = (0..nodes.len())
+        .filter(|&node| is_running(state, node) && program.children(node).all(|child| !is_running(state, child)));
+    let running = Vec::from_iter(active.map(|node| &*nodes[node].name)).join(", ");
+    let scene = if running.is_empty() { "nothing is running".into() } else { format!("running: {running}") };
+    let values = [("running".into(), Value::Symbol(running.into()))]
+        .into_iter()
+        .chain(facts.iter().cloned())
+        .chain(board)
+        .collect();
+    let events = notes.iter().filter_map(|note| match *note {
+        Note::Event(node, event) => Some((node, Ok(event))),
+        Note::Fault(node, fault) => Some((node, Err(fault))),
+        _ => None,
+    });
+    let action = Action { names, inputs: facts, course: Course::Tree(events.collect()) };
+    TickSummary { state: State { id: None, values }, action, position: scene, inputs: senses, effects: deeds }
+}
+
+/// The script that plays `ticks`, of which the first is the start. `None` if the runtime does not then do the same.
+pub(super) fn script(compiled: &Compiled, ticks: &[Tick<'_>]) -> Option<String> {
+    let program = compiled.tree.program();
+    let entry_name = |key: Key| program.plan.entries[key.index()].name.clone();
+    let ((_, start_notes), ticks) = ticks.split_first()?;
+    let mut scenario = Scenario::default();
+    scenario.ticks = ticks.len();
+    for note in start_notes {
+        if let Note::Fact(key, value) = *note {
+            scenario.blackboard.extend(Value::of_entry(&value).map(|value| (entry_name(key), value)));
+        }
+    }
+    let mut calls = Vec::new();
+    let mut last_called = "";
+    for (tick, (_, notes)) in ticks.iter().enumerate() {
+        for &note in notes {
+            match note {
+                Note::Fact(key, value) => {
+                    let values = scenario.facts.entry(entry_name(key)).or_insert_with(|| vec![None; ticks.len()]);
+                    values[tick] = Value::of_entry(&value);
+                }
+                Note::Call(node, status) => {
+                    last_called = &program.plan.nodes[node].name;
+                    scenario.leaves.entry(last_called.to_owned()).or_default().extend(status);
+                    scenario.writes.entry(last_called.to_owned()).or_default().push(BTreeMap::new());
+                    calls.push((node, status));
+                }
+                Note::Wrote(key, value) => {
+                    let writes = scenario.writes.get_mut(last_called)?.last_mut()?;
+                    writes.extend(Value::of_entry(&value).map(|value| (entry_name(key), value)));
+                }
+                Note::Picked(node, place) => {
+                    scenario.picks.entry(program.plan.nodes[node].name.clone()).or_default().push(place);
+                }
+                Note::Fault(..) => scenario.keep_going |= tick + 1 < ticks.len(),
+                Note::Event(..) | Note::Unkeepable(..) => {}
+            }
+        }
+    }
+    scenario.writes.retain(|_, calls| calls.iter().any(|writes| !writes.is_empty()));
+    let (played, ..) = compiled.play(&scenario, false).ok()?;
+    let is_same_length = played.len() == ticks.len();
+    let made = Vec::from_iter(played.into_iter().flat_map(|tick| tick.calls));
+    (is_same_length && made == calls).then(|| format!("{}\n", scenario.to_json()))
+}
