@@ -135,7 +135,8 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
     // Each round has fresh agents, as the peer slows down once its heap is scattered.
     let (mut ours, mut theirs): (Vec<_>, Vec<_>) =
         (0..=crate::or_briefly(ROUNDS, 0)).map(|_| (Agents::new(&tree, AGENTS, 0), bonsais())).unzip();
-    let (mut ours, mut theirs) = (ours.iter_mut(), theirs.iter_mut());
+    let mut ours = ours.iter_mut();
+    let mut theirs = theirs.iter_mut();
     let mut our_round = || ours.next().is_some_and(|agents| tick_ours(agents) == counts);
     let mut their_round = || theirs.next().is_some_and(|agents| tick_bonsai(agents) == their_counts);
     let times = race(ROUNDS, [&mut our_round, &mut their_round])?;

@@ -19,7 +19,7 @@ PILLARS = [(x, y, 0.8, 0.8) for x in (-4.5, 4) for y in (-4, 4.5)]
 
 class Yard:
     def __init__(self, seed: int, watchmen: int) -> None:
-        self.dice = random.Random(seed)
+        self.rng = random.Random(seed)
         self.world = BulletWorld()
         self.scene = NodePath("yard")
         for x, y, width, depth in WALLS + PILLARS:
@@ -41,8 +41,8 @@ class Yard:
         return path
 
     def gate(self) -> Point3:
-        along, side = self.dice.uniform(-10, 10), self.dice.choice((-10.5, 10.5))
-        return Point3(along, side, 0) if self.dice.random() < 0.5 else Point3(side, along, 0)
+        along, side = self.rng.uniform(-10, 10), self.rng.choice((-10.5, 10.5))
+        return Point3(along, side, 0) if self.rng.random() < 0.5 else Point3(side, along, 0)
 
     def step(self) -> list[tuple[int, str, bool]]:
         """Moves everyone, and returns the actions that have ended: whose, which, and whether it succeeded."""
@@ -58,8 +58,8 @@ class Yard:
 class Watchman:
     def __init__(self, yard: Yard) -> None:
         self.yard = yard
-        self.body = yard.body(BulletSphereShape(0.4), yard.dice.choice(POSTS) + Vec3(yard.dice.random(), 0, 0), mass=80)
-        self.heading = yard.dice.uniform(0, math.tau)
+        self.body = yard.body(BulletSphereShape(0.4), yard.rng.choice(POSTS) + Vec3(yard.rng.random(), 0, 0), mass=80)
+        self.heading = yard.rng.uniform(0, math.tau)
         self.action: str | None = None
         self.post = CHEST
         self.ticks = 0
@@ -69,7 +69,7 @@ class Watchman:
 
     def begin(self, action: str) -> None:
         self.action, self.ticks = action, 0
-        self.post = self.yard.dice.choice(POSTS) if action == "Patrol" else CHEST + Vec3(1.5, 0, 0)
+        self.post = self.yard.rng.choice(POSTS) if action == "Patrol" else CHEST + Vec3(1.5, 0, 0)
 
     def stop(self) -> None:
         self.action = None

@@ -26,7 +26,9 @@ fn exercise(mut agents: Agents) {
             call.contract_status().unwrap_or(Status::ALL[calls % 3])
         };
         agents.tick_all(&mut leaves, |_, _| {});
-        agents.tree().keys().for_each(|(key, _)| drop(agents.get(0, key).to_string()));
+        for (key, _) in agents.tree().keys() {
+            drop(agents.get(0, key).to_string());
+        }
     }
 }
 
@@ -46,7 +48,9 @@ pub fn machine(bytes: &[u8]) {
     let Ok(machine) = Machine::from_bytes(&sealed(bytes)) else { return };
     let mut agent = machine.agent(machine.npcs().next().map_or(&[], |npc| npc.1), 1);
     for tick in 0..8 {
-        machine.facts().filter_map(|name| machine.fact(name)).for_each(|fact| agent.set(fact, tick % 3));
+        for fact in machine.facts().filter_map(|name| machine.fact(name)) {
+            agent.set(fact, tick % 3);
+        }
         agent.step(|command| _ = machine.command_name(command));
         machine.state_name(agent.state());
     }
@@ -64,8 +68,12 @@ pub fn tree(bytes: &[u8]) {
 pub fn recording(bytes: &[u8]) {
     let Ok((tree, frames)) = read_recording(&sealed(bytes)) else { return };
     for frame in frames {
-        tree.keys().for_each(|(key, _)| drop(tree.program().load(&frame.memory, key).to_string()));
-        frame.events.iter().filter_map(|event| event.1.err()).for_each(|fault| drop(fault.describe(&tree).to_string()));
+        for (key, _) in tree.keys() {
+            drop(tree.program().load(&frame.memory, key).to_string());
+        }
+        for fault in frame.events.iter().filter_map(|event| event.1.err()) {
+            drop(fault.describe(&tree).to_string());
+        }
     }
 }
 
@@ -81,10 +89,14 @@ pub fn snapshot(bytes: &[u8]) {
         exercise(agents);
     }
     if command_agents.restore(&bytes).is_ok() {
-        (0..4).for_each(|_| _ = command_agents.tick_all());
+        for _ in 0..4 {
+            _ = command_agents.tick_all();
+        }
     }
     if agent.restore(&bytes).is_ok() {
-        (0..4).for_each(|_| agent.step(|command| _ = machine.command_name(command)));
+        for _ in 0..4 {
+            agent.step(|command| _ = machine.command_name(command));
+        }
         machine.state_name(agent.state());
     }
 }

@@ -28,7 +28,9 @@ fn with_file(name: &str, bytes: &[u8], work: impl FnOnce(&FileSystem) -> Result<
 fn briefly(model: &Model, specs: &[Spec]) -> Result<(), Error> {
     let report = check(model, specs, &Options::new().jobs(1).memory(64).timeout(Duration::from_millis(20)))?;
     assert_eq!(report.outcomes().len(), specs.len());
-    model.warnings().iter().chain(report.warnings()).for_each(|warning| assert!(!warning.to_string().is_empty()));
+    for warning in model.warnings().iter().chain(report.warnings()) {
+        assert!(!warning.to_string().is_empty());
+    }
     Ok(())
 }
 

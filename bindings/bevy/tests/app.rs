@@ -61,13 +61,17 @@ fn frame(app: &mut App) -> Vec<String> {
 fn the_scenario_ends_in_the_known_hash_also_by_way_of_a_snapshot() {
     use scenario::*;
     for moves in [false, true] {
-        let ((mut app, tree, _), mut hash) = (guards(AGENTS), Hash::START);
+        let (mut app, tree, _) = guards(AGENTS);
+        let mut hash = Hash::START;
         for tick in 0..TICKS {
             let sense = move |mut trees: ResMut<Trees>, brains: Query<&Brain>| {
-                let (keys, actions) = (FACTS.map(|name| trees[tree].key(name).unwrap()), trees[tree].actions().len());
+                let keys = FACTS.map(|name| trees[tree].key(name).unwrap());
+                let actions = trees[tree].actions().len();
                 for brain in &brains {
                     let (facts, action, succeeded) = draw(brain.agent() as u32, tick, actions);
-                    keys.into_iter().zip(facts).for_each(|(key, fact)| trees.set(brain, key, fact).unwrap());
+                    for (key, fact) in keys.into_iter().zip(facts) {
+                        trees.set(brain, key, fact).unwrap();
+                    }
                     trees.finish(brain, action, succeeded);
                 }
             };
@@ -120,7 +124,8 @@ fn a_broken_contract_raises_an_alarm_and_ticks_are_recorded() {
 
 #[test]
 fn a_mind_sends_its_commands() {
-    let (mut app, machine) = (new_app(), Machine::from_bytes(&compiled("examples/sentry.toml")).unwrap());
+    let mut app = new_app();
+    let machine = Machine::from_bytes(&compiled("examples/sentry.toml")).unwrap();
     let mut mind = MachineAgent(machine.agent(&[], 1));
     mind.set(machine.fact("health").unwrap(), 100);
     mind.set(machine.fact("sees_player").unwrap(), true);
@@ -132,12 +137,13 @@ fn a_mind_sends_its_commands() {
 
 #[test]
 fn a_baked_table_and_a_model_give_the_same_decision() {
-    let (mut app, mut model) = (new_app(), Model::read(path("examples/vault.json")).unwrap());
+    let mut app = new_app();
+    let mut model = Model::read(path("examples/vault.json")).unwrap();
     let spec = model.parse_spec("goal", "<<npc>> F exit").unwrap();
     let table = Arc::new(bake(&model, &[("escape", &spec)], &Options::new()).unwrap());
     let mut system = ExplicitSystem::new(model).unwrap();
-    let (formula, mut solver) =
-        (system.formula("<<npc>> F exit").unwrap(), Solver::new(system, Capacity::states(10)).unwrap());
+    let formula = system.formula("<<npc>> F exit").unwrap();
+    let mut solver = Solver::new(system, Capacity::states(10)).unwrap();
     let intents = (
         Intent::<ExplicitSystem>::new(solver.goal(&formula).unwrap(), 0),
         BakedIntent::new(table.clone(), table.goal("escape").unwrap(), 0),
@@ -175,7 +181,8 @@ impl runtime::System for Corridors {
 
 #[test]
 fn the_budget_is_kept_and_a_hard_goal_neither_starves_the_others_nor_is_starved() {
-    let (mut app, mut solver) = (App::new(), Solver::new(Corridors, Capacity::states(50_000)).unwrap());
+    let mut app = App::new();
+    let mut solver = Solver::new(Corridors, Capacity::states(50_000)).unwrap();
     let goal = solver.goal(&Formula::atom(Atom::new(0)).ef()).unwrap();
     app.add_plugins(PlannerPlugin::<Corridors>::default()).insert_resource(Planner::new(solver));
     app.world_mut().resource_mut::<FrameBudget>().units = 500;

@@ -25,7 +25,8 @@ fn the_header_is_up_to_date() {
 fn plain(header: &str) -> String {
     let is_wrapper =
         |name: &str| name == "Text" || ["In_", "Out_", "InOut_", "Buffer_"].iter().any(|start| name.starts_with(start));
-    let (mut kept, mut spellings) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut spellings = Vec::new();
     for block in header.split("\n\n") {
         let last =
             block.lines().last().and_then(|line| line.strip_prefix("typedef ")?.strip_suffix(';')?.rsplit_once('*'));

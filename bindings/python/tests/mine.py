@@ -6,6 +6,6 @@ import foreknow
 
 
 def mine(trial):
-    dice = random.Random(trial.seed)
+    rng = random.Random(trial.seed)
     first = [[command.action for command in foreknow.Agents(tree).tick()] for tree in trial.trees]
-    return [{"Gold": (actions == ["Dig"]) + dice.random() / 10} for actions in first]
+    return [{"Gold": (actions == ["Dig"]) + rng.random() / 10} for actions in first]

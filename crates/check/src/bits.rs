@@ -14,7 +14,9 @@ impl Bits {
 
     pub(crate) fn full(len: usize) -> Self {
         let mut words = vec![u64::MAX; len / 64];
-        words.extend((!len.is_multiple_of(64)).then(|| (1 << (len % 64)) - 1));
+        if !len.is_multiple_of(64) {
+            words.push((1 << (len % 64)) - 1);
+        }
         Self { words, len }
     }
 
@@ -81,7 +83,9 @@ impl Bits {
 impl FromIterator<bool> for Bits {
     fn from_iter<I: IntoIterator<Item = bool>>(members: I) -> Self {
         let mut bits = Self::default();
-        members.into_iter().for_each(|member| bits.push(member));
+        for member in members {
+            bits.push(member);
+        }
         bits
     }
 }

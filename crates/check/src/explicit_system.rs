@@ -16,7 +16,8 @@ use crate::{Options, conversion, lazy};
 ///
 /// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/vault.json");
 /// let mut vault = ExplicitSystem::new(Model::read(path)?)?;
-/// let (escape, hall) = (vault.formula("<<npc>> F exit")?, vault.facts().find(&[("room", Value::Text("hall"))])?);
+/// let escape = vault.formula("<<npc>> F exit")?;
+/// let hall = vault.facts().find(&[("room", Value::Text("hall"))])?;
 /// let mut solver = Solver::new(vault, Capacity::states(100))?;
 /// let escape = solver.goal(&escape)?;
 /// let action = solver.decide(escape, &hall, &mut Budget::new(1000)).action().unwrap();

@@ -26,8 +26,12 @@ impl Rows {
     /// Sorts `(row, target)` pairs into rows by counting, and keeps their order within each row.
     pub(crate) fn new(rows: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts = vec![0_u32; rows + 2];
+        // The counts stand two places late, so filling the rows below leaves each start in its place. The pairs are
+        // usually a `flat_map`, which is much faster with `for_each` than in a loop.
         pairs.clone().for_each(|(row, _)| starts[row as usize + 2] += 1);
-        (2..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+        for row in 2..starts.len() {
+            starts[row] += starts[row - 1];
+        }
         let mut targets = vec![0; starts[rows + 1] as usize];
         pairs.for_each(|(row, target)| {
             let next = &mut starts[row as usize + 1];

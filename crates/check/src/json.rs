@@ -141,7 +141,7 @@ pub struct CheckedSpec<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    story: Option<&'a str>,
+    trace_text: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     script: Option<&'a RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -165,7 +165,7 @@ pub fn checked<'a>(spec: &'a Spec, outcome: &'a Outcome) -> CheckedSpec<'a> {
         expect: spec.sentence().map(|_| spec.expected()),
         assumptions: outcome.assumptions().iter().map(Json).collect(),
         reason: outcome.reason(),
-        story: outcome.trace_text(),
+        trace_text: outcome.trace_text(),
         script: outcome.script().and_then(|script| serde_json::from_str(script).ok()),
         limit: limit_of(outcome.verdict()),
         trace: outcome.trace().map(Json),
@@ -219,6 +219,7 @@ pub fn played(compiled: &Compiled, tick: &Played) -> serde_json::Value {
         Vec::from_iter(calls.map(|call| compiled.tree.node_name(call.0)))
     };
     let changes = tick.changes.iter().map(|(name, value)| (name.clone(), json!(value.as_ref().map(Json))));
-    let (status, changes) = (tick.status.map_or("FAULT", |status| status.name()), serde_json::Map::from_iter(changes));
+    let status = tick.status.map_or("FAULT", |status| status.name());
+    let changes = serde_json::Map::from_iter(changes);
     json!({ "ticked": names(true), "halted": names(false), "status": status, "changed": changes })
 }

@@ -67,6 +67,6 @@ pub use report::{Count, Outcome, Plan, Report, RuleStatus, Verdict};
 pub use trace::{Action, State, Trace};
 #[doc(hidden)]
 pub use {
-    trace::Course,
+    trace::TickEvents,
     tree::{RuleFilter, Tally, acts_alike, never_ticked},
 };

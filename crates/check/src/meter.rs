@@ -14,14 +14,14 @@ pub(crate) struct Work {
 }
 
 /// The other engines, which work while this one waits.
-pub(crate) trait Rival {
+pub(crate) trait OtherEngines {
     /// Lets them catch up with `work`, beside the `bytes` that this engine holds. An error ends this engine's run.
     fn catch_up(&self, work: Work, bytes: u64) -> Result<(), Limit>;
     fn has_given_up(&self) -> bool;
 }
 
 /// The most by which the states that wait are taken to multiply the work so far.
-const MOST_OUTLOOK: u64 = 16;
+const MOST_PROJECTION: u64 = 16;
 
 pub(crate) struct Meter<'a> {
     pub(crate) options: &'a Options,
@@ -30,9 +30,9 @@ pub(crate) struct Meter<'a> {
     progress: Cell<Progress>,
     work: Cell<u64>,
     most_work: Cell<u64>,
-    rival: Option<&'a dyn Rival>,
+    others: Option<&'a dyn OtherEngines>,
     /// States found, and those of them that are expanded.
-    outlook: Cell<(usize, usize)>,
+    frontier: Cell<(usize, usize)>,
 }
 
 impl<'a> Meter<'a> {
@@ -41,12 +41,12 @@ impl<'a> Meter<'a> {
     }
 
     /// A meter for one engine of a run that has `started`.
-    pub(crate) fn since(options: &'a Options, started: Instant, rival: Option<&'a dyn Rival>) -> Self {
+    pub(crate) fn since(options: &'a Options, started: Instant, others: Option<&'a dyn OtherEngines>) -> Self {
         Self {
             options,
             started,
-            rival,
-            outlook: Cell::new((1, 1)),
+            others,
+            frontier: Cell::new((1, 1)),
             next_report: Cell::new(Duration::from_millis(500)),
             progress: Cell::default(),
             work: Cell::new(0),
@@ -84,11 +84,11 @@ impl<'a> Meter<'a> {
         if done > self.most_work.get() {
             return Err(Limit::Budget);
         }
-        let Some(rival) = self.rival else { return Ok(()) };
-        let (found, expanded) = self.outlook.get();
+        let Some(others) = self.others else { return Ok(()) };
+        let (found, expanded) = self.frontier.get();
         let projected = u128::from(done) * found.max(1) as u128 / expanded.max(1) as u128;
-        let projected = projected.min((MOST_OUTLOOK * done).into()) as u64;
-        rival.catch_up(Work { done, projected }, self.progress.get().bytes)
+        let projected = projected.min((MOST_PROJECTION * done).into()) as u64;
+        others.catch_up(Work { done, projected }, self.progress.get().bytes)
     }
 
     pub(crate) fn work_done(&self) -> u64 {
@@ -102,12 +102,12 @@ impl<'a> Meter<'a> {
 
     /// Notes how much of a search is known to lie ahead.
     pub(crate) fn look_ahead(&self, found: usize, expanded: usize) {
-        self.outlook.set((found, expanded));
+        self.frontier.set((found, expanded));
     }
 
     /// Whether the work must be counted exactly, and so on one thread.
     pub(crate) fn is_racing(&self) -> bool {
-        self.rival.is_some_and(|rival| !rival.has_given_up())
+        self.others.is_some_and(|others| !others.has_given_up())
     }
 
     /// Checks that there is room for `extra` bytes beside the graph.

@@ -10,7 +10,7 @@ use std::thread::Scope;
 
 use crate::engines::CheckEngine;
 use crate::job::{Job, NoReport};
-use crate::meter::{Meter, Rival, Work};
+use crate::meter::{Meter, OtherEngines, Work};
 use crate::{Limit, Report};
 
 const STACK_BYTES: usize = 8 << 20;
@@ -45,7 +45,7 @@ struct Turn {
     others_bytes: u64,
 }
 
-enum News {
+enum Message {
     /// The turn is over, and the challenger holds this many bytes.
     Paused(u64),
     Finished(Box<Answer>),
@@ -55,14 +55,14 @@ enum News {
 struct Waiting {
     turn: Cell<Turn>,
     turns: Receiver<Turn>,
-    news: Sender<News>,
+    messages: Sender<Message>,
     megabytes: u64,
 }
 
 struct Challenger<'env> {
     engine: &'env dyn CheckEngine,
     /// `None` inside if its thread could not be started.
-    line: OnceCell<Option<(Sender<Turn>, Receiver<News>)>>,
+    line: OnceCell<Option<(Sender<Turn>, Receiver<Message>)>>,
     bytes: Cell<u64>,
     answer: RefCell<Option<Answer>>,
 }
@@ -77,7 +77,7 @@ struct Race<'scope, 'env> {
     is_overtaken: Cell<bool>,
 }
 
-impl Rival for Waiting {
+impl OtherEngines for Waiting {
     /// Waits until there is work and room for this engine. The line is closed once the race is over.
     fn catch_up(&self, work: Work, bytes: u64) -> Result<(), Limit> {
         loop {
@@ -86,7 +86,7 @@ impl Rival for Waiting {
             if work.done < turn.work && !is_crowded {
                 return Ok(());
             }
-            self.news.send(News::Paused(bytes)).map_err(|_| Limit::Time)?;
+            self.messages.send(Message::Paused(bytes)).map_err(|_| Limit::Time)?;
             self.turn.set(self.turns.recv().map_err(|_| Limit::Time)?);
         }
     }
@@ -103,29 +103,29 @@ impl Challenger<'_> {
 }
 
 impl<'env> Race<'_, 'env> {
-    fn start(&self, engine: &'env dyn CheckEngine) -> Option<(Sender<Turn>, Receiver<News>)> {
+    fn start(&self, engine: &'env dyn CheckEngine) -> Option<(Sender<Turn>, Receiver<Message>)> {
         let (give_turn, turns) = channel();
-        let (news, hear_news) = channel();
+        let (messages, incoming) = channel();
         let job = self.job;
         let Meter { options, started, .. } = *self.meter;
         let work = move || {
             let Ok(first) = turns.recv() else { return };
-            let waiting = Waiting { turn: Cell::new(first), turns, news, megabytes: options.megabytes };
+            let waiting = Waiting { turn: Cell::new(first), turns, messages, megabytes: options.megabytes };
             let answer = engine.check(job, &Meter::since(options, started, Some(&waiting)));
             // No one listens if the race is over.
-            let _ = waiting.news.send(News::Finished(Box::new(answer)));
+            let _ = waiting.messages.send(Message::Finished(Box::new(answer)));
         };
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, work).ok()?;
-        Some((give_turn, hear_news))
+        Some((give_turn, incoming))
     }
 
     fn take_turn(&self, challenger: &Challenger<'env>, work: u64, lead_bytes: u64) {
         let others_bytes = lead_bytes + self.bytes() - challenger.bytes.get();
-        let Some((turns, news)) = challenger.line.get_or_init(|| self.start(challenger.engine)) else { return };
-        let news = turns.send(Turn { work, others_bytes }).ok().and_then(|()| news.recv().ok());
-        match news.expect("an engine has panicked") {
-            News::Paused(bytes) => challenger.bytes.set(bytes),
-            News::Finished(answer) => {
+        let Some((turns, messages)) = challenger.line.get_or_init(|| self.start(challenger.engine)) else { return };
+        let messages = turns.send(Turn { work, others_bytes }).ok().and_then(|()| messages.recv().ok());
+        match messages.expect("an engine has panicked") {
+            Message::Paused(bytes) => challenger.bytes.set(bytes),
+            Message::Finished(answer) => {
                 challenger.bytes.set(0);
                 challenger.answer.replace(Some(*answer));
             }
@@ -170,7 +170,7 @@ impl<'env> Race<'_, 'env> {
     }
 }
 
-impl Rival for Race<'_, '_> {
+impl OtherEngines for Race<'_, '_> {
     fn catch_up(&self, work: Work, bytes: u64) -> Result<(), Limit> {
         let allowance = self.referee.allowance(work);
         // A turn costs two switches of thread, so each is at least an eighth of all before it.

@@ -42,7 +42,7 @@ pub struct Outcome {
     pub(crate) verdict: Verdict,
     pub(crate) trace: Option<Trace>,
     pub(crate) satisfying: Option<Vec<i64>>,
-    pub(crate) story: Option<String>,
+    pub(crate) trace_text: Option<String>,
     pub(crate) script: Option<String>,
     pub(crate) assumptions: Vec<Assumption>,
     pub(crate) reason: Option<String>,
@@ -57,7 +57,7 @@ impl Outcome {
             verdict,
             trace: None,
             satisfying: None,
-            story: None,
+            trace_text: None,
             script: None,
             assumptions: Vec::new(),
             reason: None,
@@ -68,7 +68,7 @@ impl Outcome {
 
     pub(crate) fn attach(&mut self, replayed: Replayed) {
         self.trace = Some(replayed.trace);
-        self.story = replayed.text;
+        self.trace_text = replayed.text;
         self.script = replayed.script;
     }
 
@@ -97,7 +97,7 @@ impl Outcome {
 
     /// For a machine or a tree, the trace as people read it: a line for each tick, in the designer's own names.
     pub fn trace_text(&self) -> Option<&str> {
-        self.story.as_deref()
+        self.trace_text.as_deref()
     }
 
     /// Another name for [`Self::trace_text`].
@@ -233,7 +233,7 @@ impl Report {
 pub struct Plan {
     pub(crate) verdict: Verdict,
     pub(crate) trace: Option<Trace>,
-    pub(crate) story: Option<String>,
+    pub(crate) trace_text: Option<String>,
     pub(crate) policy: Option<Policy>,
     pub(crate) best_effort: Option<Action>,
     pub(crate) expanded: u64,
@@ -246,7 +246,7 @@ impl Plan {
         Self {
             verdict,
             trace: None,
-            story: None,
+            trace_text: None,
             policy: None,
             best_effort: None,
             expanded: 0,
@@ -267,7 +267,7 @@ impl Plan {
 
     /// For a machine or a tree, the steps as people read them.
     pub fn trace_text(&self) -> Option<&str> {
-        self.story.as_deref()
+        self.trace_text.as_deref()
     }
 
     /// Another name for [`Self::trace_text`].

@@ -157,7 +157,8 @@ fn check_paths(job: Job<'_>, meter: &Meter<'_>) -> Result<Report, Error> {
 /// The first of `engines` must take every job.
 fn check_with(engines: &[&dyn CheckEngine], job: Job<'_>, meter: &Meter<'_>) -> Result<Report, Error> {
     let options = meter.options;
-    let (lead, others) = (engines[0], &engines[1..]);
+    let lead = engines[0];
+    let others = &engines[1..];
     let challengers = Vec::from_iter(others.iter().copied().filter(|engine| engine.refusal(job, options).is_none()));
     let handover = if job.model.behaviour().is_some() { FOR_NPCS } else { FOR_SMV };
     let rules = RaceRules { job, options, handover };

@@ -22,15 +22,15 @@ pub struct State {
 pub struct Action {
     pub(crate) names: Vec<Arc<str>>,
     pub(crate) inputs: Vec<Named>,
-    pub(crate) course: Course,
+    pub(crate) events: TickEvents,
 }
 
-/// The way that a tick took through a machine or a tree.
+/// What happened in a tick of a machine or a tree.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[allow(missing_docs, reason = "hidden, and plain")]
-pub enum Course {
+pub enum TickEvents {
     #[default]
-    Untold,
+    None,
     /// The transition that fired, if any, and all that the tick did in words.
     Machine(Option<usize>, Vec<String>),
     /// What happened to which node.
@@ -60,7 +60,7 @@ impl State {
 
     /// The value of one variable or property.
     pub fn value(&self, name: &str) -> Option<&Value> {
-        self.values().find(|pair| pair.0 == name).map(|pair| pair.1)
+        self.values().find(|&(known, _)| known == name).map(|(_, value)| value)
     }
 
     /// What differs from `earlier`, as `name = value`.
@@ -72,7 +72,7 @@ impl State {
                 .iter()
                 .zip(&earlier.values)
                 .filter(|(now, then)| now != then)
-                .map(|pair| assignment(pair.0))
+                .map(|(now, _)| assignment(now))
                 .collect();
         }
         let gone = earlier
@@ -98,8 +98,8 @@ impl Action {
     }
 
     #[doc(hidden)]
-    pub fn course(&self) -> &Course {
-        &self.course
+    pub fn events(&self) -> &TickEvents {
+        &self.events
     }
 
     /// The name of a FindMe action, or its names if it has one for each character. The loop of a dead end has none.
@@ -145,8 +145,8 @@ impl fmt::Display for State {
 
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let inputs = self.inputs.iter().map(|input| match &*input.0 {
-            "_process_selector_" => printable(&format!("{} runs", input.1)),
+        let inputs = self.inputs.iter().map(|input @ (name, value)| match &**name {
+            "_process_selector_" => printable(&format!("{value} runs")),
             _ => assignment(input),
         });
         f.write_str(&self.names().map(printable).chain(inputs).collect::<Vec<_>>().join(", "))

@@ -242,7 +242,8 @@ fn check(
 
 /// Reads every formula, and reports the errors of them all.
 pub(crate) fn parse_specs(model: &mut Model, flag: &str, formulas: &[String]) -> Result<Vec<Spec>, Failure> {
-    let (mut specs, mut errors) = (Vec::new(), Vec::new());
+    let mut specs = Vec::new();
+    let mut errors = Vec::new();
     for formula in formulas {
         match model.parse_spec(flag, formula) {
             Ok(spec) => specs.push(spec),

@@ -80,6 +80,7 @@ fn describe(progress: Progress) -> String {
         );
     }
     let doing = if progress.exploring { "exploring" } else { "checking" };
-    let (states, transitions) = (HumanCount(progress.states), HumanCount(progress.transitions));
+    let states = HumanCount(progress.states);
+    let transitions = HumanCount(progress.transitions);
     format!("{doing}: {states} states, {transitions} transitions, {}", HumanBytes(progress.bytes))
 }

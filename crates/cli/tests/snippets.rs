@@ -45,7 +45,9 @@ impl System for Ring {
 
 #[test]
 fn an_npc_decides_in_each_frame() -> Outcome {
-    let (world, place, mut performed) = (Corridor { door: -4 }, 0, Vec::new());
+    let world = Corridor { door: -4 };
+    let place = 0;
+    let mut performed = Vec::new();
     let mut perform = |action| performed.push(action);
     // At load. These two allocate.
     let mut solver = Solver::new(world, Capacity::states(100_000))?;
@@ -65,8 +67,10 @@ fn an_npc_decides_in_each_frame() -> Outcome {
 
 #[test]
 fn a_small_model_is_baked() -> Outcome {
-    let (mut solver, start, place, goal) =
-        (Solver::new(Ring, Capacity::states(10))?, 0, 1, Formula::atom(AT_DOOR).ef());
+    let mut solver = Solver::new(Ring, Capacity::states(10))?;
+    let start = 0;
+    let place = 1;
+    let goal = Formula::atom(AT_DOOR).ef();
     let goal = solver.goal(&goal)?;
     // In a build step.
     let baking = solver.bake(&[start], &[("escape", goal)])?;
@@ -92,8 +96,8 @@ fn a_small_model_is_baked() -> Outcome {
 /// The only test here that uses the working folder.
 #[test]
 fn a_machine_and_a_tree_run_in_a_game() -> Outcome {
-    let (folder, examples) =
-        (tempfile::tempdir()?, std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"));
+    let folder = tempfile::tempdir()?;
+    let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
     std::env::set_current_dir(&folder)?;
     std::fs::write("sentry.fkb", Model::read(examples.join("sentry.toml"))?.bake()?)?;
     std::fs::write("guard.fkb", Model::read(examples.join("guard.xml"))?.bake()?)?;
@@ -108,7 +112,8 @@ fn a_machine_and_a_tree_run_in_a_game() -> Outcome {
     use foreknow_runtime::machine::Machine;
 
     let machine = Machine::from_bytes(&std::fs::read("sentry.fkb")?)?;
-    let (sees_player, health) = (machine.fact("sees_player").unwrap(), machine.fact("health").unwrap());
+    let sees_player = machine.fact("sees_player").unwrap();
+    let health = machine.fact("health").unwrap();
     let mut sentry = machine.agent(&[], 7); // attributes, and a seed
 
     // Each tick:
@@ -118,7 +123,8 @@ fn a_machine_and_a_tree_run_in_a_game() -> Outcome {
 
     assert_eq!(machine.state_name(sentry.state()), "Chase");
 
-    let (seed, mut game) = (7, |call: &mut Call<'_>| call.contract_status().unwrap_or(Status::Running));
+    let seed = 7;
+    let mut game = |call: &mut Call<'_>| call.contract_status().unwrap_or(Status::Running);
     let tree = Tree::from_bytes(&std::fs::read("guard.fkb")?)?;
     let mut guards = Agents::new(&tree, 1000, seed);
     guards.set(3, tree.key("sees_enemy").unwrap(), true)?;

@@ -52,7 +52,8 @@ fn markup_and_control_characters_stay_text_in_dot() {
 #[test]
 fn parallel_transitions_share_an_arrow_that_lists_each_label_once() {
     let mut diagram = Diagram::new();
-    let (a, b) = (diagram.add_state("A", true), diagram.add_state("B", false));
+    let a = diagram.add_state("A", true);
+    let b = diagram.add_state("B", false);
     for label in ["run", "", "hide", "run"] {
         diagram.add_transition(a, b, label);
     }
@@ -85,7 +86,9 @@ fn the_same_graph_gives_the_same_bytes() {
 fn the_initial_state_of_a_cycle_is_on_top() {
     let mut diagram = Diagram::new();
     let ids = [false, true, false].map(|initial| diagram.add_state("S", initial));
-    (0..3).for_each(|index| diagram.add_transition(ids[index], ids[(index + 1) % 3], ""));
+    for index in 0..3 {
+        diagram.add_transition(ids[index], ids[(index + 1) % 3], "");
+    }
     let boxes = rectangles(&diagram.to_svg().unwrap());
     assert!(boxes[2][1] < boxes[3][1] && boxes[3][1] < boxes[1][1]);
 }

@@ -20,7 +20,8 @@
 //! // The game: each agent is ticked ten times, and earns gold whenever it digs.
 //! let mine = |trial: &Trial| -> Result<Vec<Measures>, ArenaError> {
 //!     trial.agents().iter().map(|&tree| {
-//!         let (mut miner, mut measures) = (Agents::new(trial.trees()[tree].tree(), 1, trial.seed()), Measures::new());
+//!         let mut miner = Agents::new(trial.trees()[tree].tree(), 1, trial.seed());
+//!         let mut measures = Measures::new();
 //!         for _ in 0..10 {
 //!             miner.tick(0, &mut |call: &mut Call<'_>| {
 //!                 measures.add("Gold", f64::from(call.id() == "Dig"));

@@ -60,7 +60,8 @@ fn a_series_is_its_matches_played_alone_and_seeds_wrap_round() {
 #[test]
 fn a_replay_shows_the_match_that_is_counted() {
     for series in every_pairing().map(|series| series.seed(3)) {
-        let (summary, recording) = (series.play().unwrap(), recording(&series));
+        let summary = series.play().unwrap();
+        let recording = recording(&series);
         let frames = recording["frames"].as_array().unwrap();
         let runners = frames.last().unwrap()["runners"].as_array().unwrap();
         let count = |fate| runners.iter().filter(|runner| runner["fate"] == fate).count() as u64;
@@ -74,7 +75,8 @@ fn each_step_of_a_foreknow_runner_has_a_goal_a_verdict_and_a_plan_that_it_follow
     let recording = recording(&Labyrinth::new());
     for pair in recording["frames"].as_array().unwrap().windows(2) {
         for number in (0..2).filter(|&number| pair[0]["runners"][number]["fate"] == "inside") {
-            let (now, next) = (&pair[0]["runners"][number], &pair[1]["runners"][number]);
+            let now = &pair[0]["runners"][number];
+            let next = &pair[1]["runners"][number];
             assert!(now["goal"].is_string());
             assert_eq!(now["queries"].as_array().unwrap().last().unwrap()["verdict"], "true");
             assert_eq!(now["plan"][0], next["tile"]);

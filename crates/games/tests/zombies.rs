@@ -23,8 +23,9 @@ fn random_trees(count: usize) -> (Experiment, Vec<String>) {
 
 #[test]
 fn the_sieve_agrees_with_check_whatever_counterexamples_it_knows() {
-    let (sieve, rules, mut lawful) =
-        (RuleFilter::new(300_000), LoadOptions::new().rules(example("zombie.rules.toml")), 0);
+    let filter = RuleFilter::new(300_000);
+    let rules = LoadOptions::new().rules(example("zombie.rules.toml"));
+    let mut lawful = 0;
     for xml in random_trees(150).1 {
         let model = Model::parse_with("tree.xml", &*xml, &rules).unwrap();
         let is_kept = |spec| {
@@ -35,24 +36,26 @@ fn the_sieve_agrees_with_check_whatever_counterexamples_it_knows() {
         let kept = Vec::from_iter(model.specs().iter().map(is_kept));
         let count = kept.iter().filter(|&&kept| kept).count();
         lawful += usize::from(count == 4);
-        assert_eq!(sieve.kept(&model, count).as_ref(), Some(&kept), "{xml}");
-        assert!(sieve.kept(&model, 4).is_none_or(|again| again == kept), "{xml}");
+        assert_eq!(filter.kept(&model, count).as_ref(), Some(&kept), "{xml}");
+        assert!(filter.kept(&model, 4).is_none_or(|again| again == kept), "{xml}");
     }
-    assert!((20..130).contains(&lawful) && sieve.tally().refuted > 20, "{lawful} {:?}", sieve.tally());
+    assert!((20..130).contains(&lawful) && filter.tally().refuted > 20, "{lawful} {:?}", filter.tally());
 }
 
 #[test]
 fn a_pruned_tree_plays_the_very_same_night() {
-    let ((experiment, trees), folder, mut removed) = (random_trees(80), tempfile::tempdir().unwrap(), 0);
+    let (experiment, trees) = random_trees(80);
+    let folder = tempfile::tempdir().unwrap();
+    let mut removed = 0;
     let [whole, pruned] = ["whole.xml", "pruned.xml"].map(|name| folder.path().join(name));
     for xml in trees {
         std::fs::write(&whole, &xml).unwrap();
         let still =
             ["first_population.rounds = 0", "population = 1", "agents = 1", "generations = 1", "final.pick = 'paper'"];
         let alone = experiment.set_all(&[&still[..], &[&format!("start = {whole:?}")]].concat()).unwrap();
-        let harvest = Evolution::new(&alone).unwrap().finish(&|_: &Trial| Ok(vec![Measures::new()])).unwrap();
-        std::fs::write(&pruned, harvest.best().unwrap().xml()).unwrap();
-        removed += harvest.start().nodes() - harvest.best().unwrap().nodes();
+        let result = Evolution::new(&alone).unwrap().finish(&|_: &Trial| Ok(vec![Measures::new()])).unwrap();
+        std::fs::write(&pruned, result.best().unwrap().xml()).unwrap();
+        removed += result.start().nodes() - result.best().unwrap().nodes();
         let game = Zombies::new().map(Map::Small).seconds(30);
         let night = |path| game.play(&Trial::of_one(1, experiment.candidate(path).unwrap(), 10)).unwrap();
         assert_eq!(night(&whole), night(&pruned), "{xml}");

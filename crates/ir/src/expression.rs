@@ -181,7 +181,9 @@ impl Exprs {
 
     /// The slots that `root` reads, in order.
     pub fn support(&self, root: ExprId) -> Vec<Slot> {
-        let (mut seen, mut pending, mut slots) = (FxHashSet::default(), vec![root], Vec::new());
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![root];
+        let mut slots = Vec::new();
         while let Some(id) = pending.pop() {
             if let Expr::Read(slot) = self[id] {
                 slots.push(slot);
@@ -201,7 +203,8 @@ impl Exprs {
             (_, Some(value)) => return self.constant(value),
             _ => expr.operands().iter().fold(0, |reads, operand| reads | self.nodes[operand.index()].reads),
         };
-        let (hash, nodes) = (FxBuildHasher.hash_one(&expr), &mut self.nodes);
+        let hash = FxBuildHasher.hash_one(&expr);
+        let nodes = &mut self.nodes;
         if let Some(&id) = self.table.find(hash, |id| nodes[id.index()].expr == expr) {
             return id;
         }

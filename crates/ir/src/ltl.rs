@@ -119,7 +119,9 @@ impl Ltl {
         needed[root.index()] = true;
         for index in (0..=root.index()).rev() {
             if needed[index] {
-                self.nodes[index].operands().for_each(|operand| needed[operand.index()] = true);
+                for operand in self.nodes[index].operands() {
+                    needed[operand.index()] = true;
+                }
             }
         }
         (0..=root.0).map(LtlId).filter(|id| needed[id.index()]).collect()

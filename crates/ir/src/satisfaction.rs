@@ -62,7 +62,9 @@ impl Search {
             }
             break Finding::Never;
         };
-        splits.iter().for_each(|(slot, ..)| self.narrowed[slot.index()] = None);
+        for (slot, ..) in splits.iter() {
+            self.narrowed[slot.index()] = None;
+        }
         finding
     }
 
@@ -95,7 +97,8 @@ impl Search {
             Expr::And(operands) => self.junction(exprs, operands, false),
             Expr::Or(operands) => self.junction(exprs, operands, true),
             Expr::Binary(op, [a, b]) => {
-                let (a, b) = (self.estimate(exprs, *a), self.estimate(exprs, *b));
+                let a = self.estimate(exprs, *a);
+                let b = self.estimate(exprs, *b);
                 let width = |bounds: Bounds| bounds.high.abs_diff(bounds.low);
                 (op.bounds(a.0, b.0), if width(a.0) >= width(b.0) { a.1 } else { b.1 })
             }
@@ -127,7 +130,9 @@ impl Search {
     /// Splits first where a branch may be other than 0, as the guards of the other branches seldom matter.
     fn case(&mut self, exprs: &Exprs, parts: &[ExprId]) -> Estimate {
         let (branches, otherwise) = Exprs::branches(parts);
-        let (mut hull, mut promising, mut first_open) = (None::<Bounds>, None, None);
+        let mut hull = None::<Bounds>;
+        let mut promising = None;
+        let mut first_open = None;
         for (guard, value) in branches.chain([(ExprId::TRUE, otherwise)]) {
             let (holds, guard_slot) = self.estimate(exprs, guard);
             if holds.high == 0 {

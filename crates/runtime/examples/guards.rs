@@ -33,10 +33,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let tree = Tree::from_bytes(&std::fs::read(baked)?)?;
     let key = |name: &str| tree.key(name).ok_or_else(|| format!("the tree has no `{name}`"));
-    let (health, sees_enemy) = (key("health")?, key("sees_enemy")?);
+    let health = key("health")?;
+    let sees_enemy = key("sees_enemy")?;
     let mut guards = Agents::new(&tree, 1000, 7);
     let mut castle = Castle { ticks_left: vec![0; guards.len()] };
-    let (mut monitor, mut recorder) = (Monitor::new(&guards, 600), Recorder::new(&guards, 8 << 20));
+    let mut monitor = Monitor::new(&guards, 600);
+    let mut recorder = Recorder::new(&guards, 8 << 20);
     for tick in 0..30 {
         for guard in 0..guards.len() {
             guards.set(guard, health, 100 - 3 * tick)?;
@@ -45,7 +47,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut watched =
             monitor.watch(&mut castle, |violation| eprintln!("guard {}: {}", violation.agent, violation.kind));
         guards.tick_all(&mut recorder.record(&mut watched), |guard, status| {
-            status.err().into_iter().for_each(|error| eprintln!("guard {guard}: {error}"));
+            if let Err(error) = status {
+                eprintln!("guard {guard}: {error}");
+            }
         });
     }
     Ok(std::fs::write(recording, recorder.to_bytes())?)

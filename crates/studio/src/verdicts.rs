@@ -1,7 +1,7 @@
 //! A model's verdicts, each with the frames of its counterexample.
 
 use foreknow_check::json::Json;
-use foreknow_check::{Assumption, Course, Options, Outcome, RuleStatus, Trace, check};
+use foreknow_check::{Assumption, Options, Outcome, RuleStatus, TickEvents, Trace, check};
 use foreknow_model::tree::TreeFile;
 use foreknow_model::{Model, Spec, SpecKind};
 use foreknow_source::FileSystem;
@@ -67,12 +67,15 @@ fn frames(model: &Model, trace: &Trace) -> Vec<Frame> {
             state.values().filter(|(name, _)| is_own(name)).map(|(name, value)| (name.to_owned(), written(value)));
         let mut frame = Frame { title: title(tick), values: values.collect(), ..Frame::default() };
         let action = tick.checked_sub(1).and_then(|before| trace.actions().get(before));
-        match (action.map_or(&Course::Untold, |action| action.course()), &mut describer, machine_of(model)) {
-            (Course::Tree(events), Some(describer), _) => describer.describe(events, &mut frame),
+        match (action.map_or(&TickEvents::None, |action| action.events()), &mut describer, machine_of(model)) {
+            (TickEvents::Tree(events), Some(describer), _) => describer.describe(events, &mut frame),
             (_, Some(_), _) => {}
-            (course, _, Some(machine_file)) => {
-                let (fired, effects) =
-                    if let Course::Machine(fired, effects) = course { (*fired, &effects[..]) } else { (None, &[][..]) };
+            (events, _, Some(machine_file)) => {
+                let (fired, effects) = if let TickEvents::Machine(fired, effects) = events {
+                    (*fired, &effects[..])
+                } else {
+                    (None, &[][..])
+                };
                 frame.place_in(machine_file, &state.value("state").map(written).unwrap_or_default(), fired);
                 frame.lines = effects.iter().map(|effect| (0, effect.clone())).collect();
                 let events = &machine_file.chart().slots[machine_file.chart().layout.events()];

@@ -155,7 +155,7 @@ impl Assembler {
     /// Turns labels into addresses, and shortens jumps.
     pub(super) fn finish(mut self) -> Code {
         let code = &mut self.code;
-        // Only now is it known which slots are ever asked about. Binding the others needs no entry on the trail.
+        // Only now is it known which slots are ever asked about. Binding the others needs no entry on the resume_points.
         for instruction in &mut code.instructions {
             if let Instruction::Store { trailed, to, .. } = instruction {
                 *trailed = self.asked.get(*to as usize) == Some(&true);

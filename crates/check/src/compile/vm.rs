@@ -1,4 +1,4 @@
-//! The virtual machine that runs a compiled program, with choice points and a trail as in Warren's machine for Prolog.
+//! The virtual machine that runs a compiled program, with choice points and a resume_points as in Warren's machine for Prolog.
 //!
 //! A run can pause and go on, so no state has too many successors to be stopped.
 
@@ -23,8 +23,8 @@ pub(crate) struct Machine<'a> {
     packed: Vec<u64>,
     bound: Vec<bool>,
     /// The slots in `bound`, newest last.
-    trail: Vec<u32>,
-    /// Where to resume, and the length of the trail there.
+    resume_points: Vec<u32>,
+    /// Where to resume, and the length of the resume_points there.
     choices: Vec<(Address, u32)>,
     returns: Vec<Address>,
     /// Counts loads and backtracks, and so dates the results of subroutines.
@@ -41,7 +41,7 @@ impl<'a> Machine<'a> {
             registers: program.code.registers.clone(),
             packed: vec![0; program.record_words + program.label_words],
             bound: vec![false; program.code.slots],
-            trail: Vec::new(),
+            resume_points: Vec::new(),
             choices: Vec::new(),
             returns: Vec::new(),
             clock: 1,
@@ -84,7 +84,8 @@ impl<'a> Machine<'a> {
 
     /// Appends records to `out` until there are no more, `out` is `room` words long, or some time has passed.
     pub(crate) fn run(&mut self, out: &mut Vec<u64>, room: usize) -> Run {
-        let Self { program, registers, packed, bound, trail, choices, returns, clock, loaded_at, executed } = self;
+        let Self { program, registers, packed, bound, resume_points, choices, returns, clock, loaded_at, executed } =
+            self;
         let code = &program.code;
         // As slices, their addresses and lengths stay in the processor's registers.
         let registers = &mut registers[..];
@@ -119,8 +120,8 @@ impl<'a> Machine<'a> {
                     end!(Run::Paused);
                 }
                 let Some((resume, kept)) = choices.pop() else { end!(Run::Finished) };
-                while trail.len() > kept as usize {
-                    if let Some(slot) = trail.pop() {
+                while resume_points.len() > kept as usize {
+                    if let Some(slot) = resume_points.pop() {
                         bound[slot as usize] = false;
                     }
                 }
@@ -196,27 +197,27 @@ impl<'a> Machine<'a> {
                     *word = *word & !(mask << shift) | (value.wrapping_sub(base) as u64 & mask) << shift;
                     if trailed {
                         bound[to as usize] = true;
-                        trail.push(to);
+                        resume_points.push(to);
                     }
                 }
-                Instruction::Fork(target) => choices.push((target, trail.len() as u32)),
+                Instruction::Fork(target) => choices.push((target, resume_points.len() as u32)),
                 Instruction::Count { to, low, high } => {
                     r!(to) = r!(low);
                     if r!(low) < r!(high) {
-                        choices.push((at, trail.len() as u32));
+                        choices.push((at, resume_points.len() as u32));
                     }
                     at = if r!(low) > r!(high) { FAIL } else { at + 1 };
                 }
                 Instruction::Recount { to, high } => {
                     r!(to) += 1;
                     if r!(to) < r!(high) {
-                        choices.push((at - 1, trail.len() as u32));
+                        choices.push((at - 1, resume_points.len() as u32));
                     }
                 }
                 Instruction::Pick { to, cursor, start } => {
                     r!(cursor) = i64::from(start);
                     r!(to) = code.ranges[start as usize].0;
-                    choices.push((at, trail.len() as u32));
+                    choices.push((at, resume_points.len() as u32));
                     at += 1;
                 }
                 Instruction::Repick { to, cursor, end } => {
@@ -227,7 +228,7 @@ impl<'a> Machine<'a> {
                         r!(to) = code.ranges[r!(cursor) as usize].0;
                     }
                     if r!(to) < code.ranges[end as usize - 1].1 {
-                        choices.push((at - 1, trail.len() as u32));
+                        choices.push((at - 1, resume_points.len() as u32));
                     }
                 }
             }

@@ -245,7 +245,7 @@ impl<'a, S: TransitionSystem> ExplicitChecker<'a, S> {
         })?;
         Ok(Plan {
             trace: outcome.trace,
-            story: outcome.story,
+            trace_text: outcome.trace_text,
             expanded: self.found.expanded as u64,
             warnings: std::mem::take(&mut self.warnings),
             ..Plan::bare(outcome.verdict)

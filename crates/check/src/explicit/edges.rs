@@ -16,13 +16,21 @@ pub(super) struct Edges {
     stride: usize,
     offset: usize,
     /// The first transition with each mark. Those of justice are not looked for.
-    pub(super) first_marked: Vec<Option<(u32, u32)>>,
+    pub(super) first_marked: FirstMarked,
     /// How many edges the open state had when its repeats were last merged.
     merged: usize,
-    sorted: Vec<(u32, u32)>,
+    /// Scratch space for merging.
+    sorted: Vec<SortedEdge>,
     spare_marks: Vec<u8>,
     /// Until the graph is finished, each edge has this many more marks after those of justice.
     distinct: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SortedEdge {
+    target: u32,
+    /// Its position before sorting, which is where its marks are.
+    position: u32,
 }
 
 /// Up to this many edges, looking through them is the quickest way to find a repeat.
@@ -92,7 +100,8 @@ impl Edges {
     }
 
     fn add_many(&mut self, targets: &[u32], records: &[u64]) {
-        let (from, justice) = (self.expanded(), self.graph.justice);
+        let from = self.expanded();
+        let justice = self.graph.justice;
         self.graph.forward.targets.extend_from_slice(targets);
         for (&to, record) in
             targets.iter().zip(records.chunks_exact(self.stride)).take_while(|_| self.stride > self.offset)
@@ -106,6 +115,7 @@ impl Edges {
                 }
             }
         }
+        // A state with very many transitions to a few targets must not hold them all at once.
         if self.open().len() > 2 * self.merged + (1 << 16) {
             self.merge();
         }
@@ -122,26 +132,30 @@ impl Edges {
 
     /// Sorts the open state's edges and merges repeats. The result does not depend on when this was last done.
     fn merge(&mut self) {
-        let (open, justice) = (self.open(), self.graph.justice);
+        let open = self.open();
+        let justice = self.graph.justice;
         let width = (justice + self.distinct).div_ceil(8);
-        let (targets, marks) = (&mut self.graph.forward.targets, &mut self.graph.marks);
+        let targets = &mut self.graph.forward.targets;
+        let marks = &mut self.graph.marks;
         if !targets[open.clone()].is_sorted_by(|a, b| a < b) {
             self.sorted.clear();
-            self.sorted.extend(targets.drain(open.clone()).zip(0..));
+            self.sorted
+                .extend(targets.drain(open.clone()).zip(0..).map(|(target, position)| SortedEdge { target, position }));
             self.spare_marks.clear();
             self.spare_marks.extend(marks.drain(open.start * width..));
-            let label = |edge: &(u32, u32)| {
-                let marks = &self.spare_marks[edge.1 as usize * width..];
+            let label = |edge: &SortedEdge| {
+                let marks = &self.spare_marks[edge.position as usize * width..];
                 (justice..justice + self.distinct).map(|mark| marks[mark / 8] >> (mark % 8) & 1)
             };
             match self.distinct {
                 0 => self.sorted.sort_unstable(),
-                _ => self.sorted.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| label(a).cmp(label(b)))),
+                _ => self.sorted.sort_unstable_by(|a, b| a.target.cmp(&b.target).then_with(|| label(a).cmp(label(b)))),
             }
-            for same in self.sorted.chunk_by(|a, b| a.0 == b.0 && label(a).eq(label(b))) {
-                targets.push(same[0].0);
-                let byte =
-                    |at: usize| same.iter().fold(0, |all, edge| all | self.spare_marks[edge.1 as usize * width + at]);
+            for same in self.sorted.chunk_by(|a, b| a.target == b.target && label(a).eq(label(b))) {
+                targets.push(same[0].target);
+                let byte = |at: usize| {
+                    same.iter().fold(0, |all, edge| all | self.spare_marks[edge.position as usize * width + at])
+                };
                 marks.extend((0..width).map(byte));
             }
         }
@@ -153,13 +167,14 @@ impl Edges {
         if !complete {
             self.close_state();
         }
-        let (justice, mut labels) = (self.graph.justice, vec![Bits::default(); self.distinct]);
+        let justice = self.graph.justice;
+        let mut labels = vec![Bits::default(); self.distinct];
         let all = std::mem::take(&mut self.graph.marks);
         for marks in all.chunks_exact((justice + self.distinct).div_ceil(8).max(1)) {
-            labels
-                .iter_mut()
-                .zip(justice..)
-                .for_each(|(label, mark)| label.push(marks[mark / 8] >> (mark % 8) & 1 == 1));
+            for (label, mark) in labels.iter_mut().zip(justice..) {
+                label.push(marks[mark / 8] >> (mark % 8) & 1 == 1);
+            }
+            // Only the marks of justice stay in the graph.
             let own = |byte: usize| marks[byte] & u8::MAX >> (byte * 8 + 8).saturating_sub(justice);
             self.graph.marks.extend((0..justice.div_ceil(8)).map(own));
         }

@@ -77,7 +77,9 @@ impl StateTable {
         let Index::Hashed(old) = &self.index else { return };
         if self.bits <= 32 && 1 << self.bits <= old.len() * 4 {
             let mut slots = vec![0; 1 << self.bits];
-            self.states.iter().zip(1..).for_each(|(&state, number)| slots[state as usize] = number);
+            for (&state, number) in self.states.iter().zip(1..) {
+                slots[state as usize] = number;
+            }
             self.index = Index::Direct(slots);
             return;
         }
@@ -104,7 +106,9 @@ impl StateTable {
             let mut hashes = [0; GROUP];
             if let Index::Hashed(slots) = &self.index {
                 // Touching every slot first lets the cache misses overlap.
-                states.clone().zip(&mut hashes).for_each(|(state, hash)| *hash = self.hash(state));
+                for (state, hash) in states.clone().zip(&mut hashes) {
+                    *hash = self.hash(state);
+                }
                 let first = hashes[..states.len()].iter().map(|hash| slots[(hash >> self.shift) as usize]);
                 std::hint::black_box(first.fold(0, |all, entry| all | entry));
             }
@@ -126,7 +130,9 @@ impl StateTable {
                     loop {
                         let number = (slots[at] as u32).wrapping_sub(1);
                         if slots[at] == 0 {
-                            state.iter().for_each(|&word| self.states.push(word));
+                            for &word in state.iter() {
+                                self.states.push(word);
+                            }
                             self.len += 1;
                             slots[at] = u64::from(hash) << 32 | self.len as u64;
                             return self.len as u32 - 1;
@@ -155,7 +161,8 @@ mod tests {
                 [n.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48 << (bits.clamp(16, 64) - 16) >> (16 - bits.min(16)), n % 3]
             };
             let records: Vec<u64> = (0..100_000).flat_map(|n| state(n % 70_000)).collect();
-            let (mut table, mut numbers) = (StateTable::new(words, bits), Vec::new());
+            let mut table = StateTable::new(words, bits);
+            let mut numbers = Vec::new();
             table.number(&records, 2, &mut numbers);
             let mut plain = std::collections::HashMap::new();
             for (record, number) in records.chunks(2).zip(numbers) {

@@ -70,7 +70,8 @@ fn an_assumption_rules_out_the_run_that_waits_for_ever() {
 
 #[test]
 fn a_model_too_large_to_explore_can_still_break_an_invariant() {
-    let (endless, options) = (|| Counter { top: u64::MAX, must_finish: false }, Options::new().memory(1));
+    let endless = || Counter { top: u64::MAX, must_finish: false };
+    let options = Options::new().memory(1);
     assert_eq!(answer(endless(), "AG EF three", &options), (Verdict::Unknown(Limit::Memory), None));
     assert_eq!(answer(endless(), "AG three", &options), (Verdict::False, Some((4, None))));
 }

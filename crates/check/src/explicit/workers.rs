@@ -44,7 +44,8 @@ impl Workers {
 
     /// A worker's loop.
     pub(super) fn serve(&self, program: &Program) {
-        let (_closer, mut machine) = (Closer(self), Machine::new(program));
+        let _closer = Closer(self);
+        let mut machine = Machine::new(program);
         let mut queues = self.lock();
         while !queues.closed {
             queues = match queues.waiting.pop_front() {

@@ -34,7 +34,8 @@ fn solve<W: World>(
     world: impl Fn() -> Result<W, Halt>,
 ) -> Result<Baked, Halt> {
     let refuse = |cause: &dyn std::fmt::Display| Diagnostic::error("unbakeable", cause.to_string()).at(model.place());
-    let (mut room, formulas) = (Room::first(), Vec::from_iter(goals.iter().map(|goal| (goal.1, goal.2))));
+    let mut room = Room::first();
+    let formulas = Vec::from_iter(goals.iter().map(|goal| (goal.1, goal.2)));
     loop {
         let (mut solver, handles) = room.solver(world()?, &formulas)?;
         let named: Vec<_> = goals.iter().map(|goal| goal.0).zip(handles).collect();
@@ -86,7 +87,8 @@ fn facts<W: World>(
         }
     }
     let rows = baking.states().iter().map(|&state| {
-        let (state, mut row) = (world.state(state), vec![runtime::Value::Absent; names.len()]);
+        let state = world.state(state);
+        let mut row = vec![runtime::Value::Absent; names.len()];
         if let Some(id) = state.id.filter(|_| state.value("id").is_none()) {
             row[columns["id"]] = runtime::Value::Int(id);
         }

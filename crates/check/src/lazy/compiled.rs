@@ -71,12 +71,14 @@ impl<'a> Blueprint<'a> {
         let observed = Observed { labels, marks, every_input: baked && action.is_none(), action, distinct: 0 };
         let inputs =
             system.exprs.variables().filter(|&(id, variable)| variable.input && action.is_none_or(|a| a == id));
-        let (naming, names_all) = (inputs.map(|(id, _)| id).collect(), baked || action.is_some());
+        let naming = inputs.map(|(id, _)| id).collect();
+        let names_all = baked || action.is_some();
         Ok(Self { system, program: Program::new(system, &observed), observed, naming, names_all })
     }
 
     pub(super) fn has_many_starts(&self) -> bool {
-        let (mut machine, mut records) = (Machine::new(&self.program), Vec::new());
+        let mut machine = Machine::new(&self.program);
+        let mut records = Vec::new();
         machine.start(self.program.initial);
         machine.run(&mut records, 2 * self.program.record_words) == Run::Paused
     }
@@ -127,10 +129,12 @@ fn action_of(
 impl<'a> Compiled<'a> {
     pub(super) fn new(blueprint: &'a Blueprint<'a>, meter: &'a Meter<'a>) -> Result<Self, Halt> {
         let program = &blueprint.program;
-        let (mut machine, mut states) =
-            (Machine::new(program), StateTable::new(program.layout.words, program.layout.bits));
+        let mut machine = Machine::new(program);
+        let mut states = StateTable::new(program.layout.words, program.layout.bits);
         hazards::look_for(blueprint.system, &program.initial_hazards, true, &mut machine, meter)?;
-        let (mut records, mut numbers, mut run) = (Vec::new(), Vec::new(), Run::Paused);
+        let mut records = Vec::new();
+        let mut numbers = Vec::new();
+        let mut run = Run::Paused;
         machine.start(program.initial);
         while run == Run::Paused {
             run = machine.run(&mut records, ROOM);
@@ -172,7 +176,8 @@ impl<'a> Compiled<'a> {
         let room = if is_named { 0 } else { ROOM };
         self.load(state)?;
         self.machine.start(blueprint.program.step);
-        let (mut run, mut any) = (Run::Paused, false);
+        let mut run = Run::Paused;
+        let mut any = false;
         while run == Run::Paused && !out.is_closed() {
             self.records.clear();
             self.numbers.clear();
@@ -195,7 +200,9 @@ impl<'a> Compiled<'a> {
                 self.meter.allow(0)?;
             }
         }
-        self.dead_ends.extend((!any).then_some(state));
+        if !any {
+            self.dead_ends.push(state);
+        }
         Ok(())
     }
 
@@ -274,7 +281,9 @@ impl World for Compiled<'_> {
 
     fn trace(&self, states: &[u32], moves: &[Move], loop_from: Option<usize>) -> Option<Trace> {
         let Blueprint { system, program, observed, .. } = self.blueprint;
-        let (mut machine, mut record, mut steps) = (Machine::new(program), Vec::new(), Vec::new());
+        let mut machine = Machine::new(program);
+        let mut record = Vec::new();
+        let mut steps = Vec::new();
         let targets = states.iter().skip(1).chain(loop_from.map(|start| &states[start]));
         for (step, (&from, &to)) in states.iter().zip(targets).enumerate() {
             let wanted = moves.get(step)?;

@@ -39,7 +39,8 @@ pub(crate) fn ask<W: World>(
         let warning = warnings::of_limit(limit, "before the goal was settled", spec.place(), meter.options);
         Ok::<_, Diagnostic>(Plan { expanded, warnings: vec![warning], ..Plan::bare(Verdict::Unknown(limit)) })
     };
-    let (mut room, endless) = (Room::first(), Formula::constant(true).eg());
+    let mut room = Room::first();
+    let endless = Formula::constant(true).eg();
     loop {
         let (solver, goals) = match world().and_then(|world| room.solver(world, &[(spec, formula), (spec, &endless)])) {
             Ok(made) => made,
@@ -136,7 +137,8 @@ impl<W: World> Query<'_, W> {
         starts: &[u32],
         plan: &mut Plan,
     ) -> Result<Option<u32>, Halt> {
-        let (mut best, mut path) = (None::<runtime::Plan<_, _>>, runtime::Plan::default());
+        let mut best = None::<runtime::Plan<_, _>>;
+        let mut path = runtime::Plan::default();
         for &start in starts {
             if !self.settle(|solver, budget| solver.plan(goal, &start, budget, &mut path))? {
                 return Ok(Some(start));
@@ -153,14 +155,18 @@ impl<W: World> Query<'_, W> {
             self.allow_naming(best.states().len())?;
             let trace = self.solver.system().trace(best.states(), best.actions(), best.loop_from());
             plan.trace = Some(trace.ok_or_else(|| warnings::unreplayable(spec))?);
-            plan.warnings.extend(branches(formula).then(|| warnings::of_partial_plan(spec)));
+            if branches(formula) {
+                plan.warnings.push(warnings::of_partial_plan(spec));
+            }
         }
         Ok(None)
     }
 
     /// Puts the policy for all of `starts` in `plan`, or returns a start from which the NPC loses.
     fn policy(&mut self, goal: Goal, starts: &[u32], shape: Shape, plan: &mut Plan) -> Result<Option<u32>, Halt> {
-        let (mut rules, mut covered, mut policy) = (Vec::new(), FxHashSet::default(), runtime::Policy::default());
+        let mut rules = Vec::new();
+        let mut covered = FxHashSet::default();
+        let mut policy = runtime::Policy::default();
         for &start in starts {
             if covered.contains(&(start, goal)) {
                 continue;

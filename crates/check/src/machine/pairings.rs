@@ -45,7 +45,9 @@ pub(super) fn list(
     meter: &Meter<'_>,
 ) -> Result<Vec<Pairing>, Limit> {
     let mut probes = Vec::new();
-    expressions.iter().for_each(|expression| gather_probes(file, expression, &mut probes));
+    for expression in expressions.iter() {
+        gather_probes(file, expression, &mut probes);
+    }
     let mut filter = PairingFilter::new(file, probes.clone());
     if file.uses_roster {
         let npcs = distinct_npcs(file);
@@ -62,34 +64,42 @@ pub(super) fn list(
 
 /// Gathers the largest parts that read the two NPCs and nothing else.
 fn gather_probes<'a>(file: &MachineFile, expression: &'a Expression, probes: &mut Vec<&'a Expression>) {
-    let (chart, mut reads) = (file.chart(), [false; 2]);
+    let chart = file.chart();
+    let mut reads_npcs = false;
+    let mut reads_more = false;
     expression.inputs(&mut |input| {
         let is_of_npcs = match (input as usize).checked_sub(chart.slots.len()) {
             Some(at) => matches!(file.observations()[at], Observation::Own | Observation::Other),
             None => input as usize >= chart.layout.own().start,
         };
-        reads[usize::from(is_of_npcs)] = true;
+        reads_npcs |= is_of_npcs;
+        reads_more |= !is_of_npcs;
     });
-    match reads {
-        [false, true] if !probes.contains(&expression) => probes.push(expression),
-        [true, true] => expression.operands().iter().for_each(|operand| gather_probes(file, operand, probes)),
-        _ => {}
+    if reads_npcs && reads_more {
+        for operand in expression.operands() {
+            gather_probes(file, operand, probes);
+        }
+    } else if reads_npcs && !probes.contains(&expression) {
+        probes.push(expression);
     }
 }
 
 /// The roster. Unless a rule names NPCs, two of those with the same attributes are enough: each can face the other.
 fn distinct_npcs(file: &MachineFile) -> Vec<Npc> {
     let names_count = file.observations().iter().any(|seen| matches!(seen, Observation::Own | Observation::Other));
-    let (mut counts, mut npcs) = (FxHashMap::default(), Vec::new());
+    let mut counts = FxHashMap::default();
+    let mut npcs = Vec::new();
     for (number, (_, attributes)) in file.chart().npcs.iter().enumerate() {
         let count = counts.entry(Vec::from_iter(attributes.iter().map(|value| value.to_bits()))).or_insert(0_usize);
         *count += 1;
-        npcs.extend((names_count || *count <= 2).then(|| Npc { number, attributes: attributes[..].into() }));
+        if names_count || *count <= 2 {
+            npcs.push(Npc { number, attributes: attributes[..].into() });
+        }
     }
     npcs
 }
 
-/// Pairings that stand for all values of the attributes. Those that no one test reads together are sifted apart, and
+/// Pairings that stand for all values of the attributes. Those that no one test reads together are filtered apart, and
 /// then combined, which makes a sum of what would be a product.
 fn possible(
     file: &MachineFile,
@@ -97,8 +107,11 @@ fn possible(
     samples: &[Vec<f64>],
     meter: &Meter<'_>,
 ) -> Result<Vec<Pairing>, Limit> {
-    let (slots, layout) = (&file.chart().slots, file.chart().layout);
-    let (own, mut tests, mut pending) = (layout.own(), Vec::new(), probes.to_vec());
+    let slots = &file.chart().slots;
+    let layout = file.chart().layout;
+    let own = layout.own();
+    let mut tests = Vec::new();
+    let mut pending = probes.to_vec();
     while let Some(part) = pending.pop() {
         match part {
             Expression::Apply(Not | And | Or, operands) => pending.extend(operands),
@@ -114,10 +127,9 @@ fn possible(
     };
     for test in &tests {
         let joined = groups_of(test, &groups);
-        groups
-            .iter_mut()
-            .filter(|group| joined.contains(group))
-            .for_each(|group| *group = *joined.first().unwrap_or(group));
+        for group in groups.iter_mut().filter(|group| joined.contains(group)) {
+            *group = *joined.first().unwrap_or(group);
+        }
     }
     let plain = Npc { number: 0, attributes: own.clone().map(|slot| slots[slot].min.max(samples[slot][0])).collect() };
     let mut pairings = vec![Pairing { own: plain.clone(), others: vec![plain.clone()] }];
@@ -136,7 +148,8 @@ fn possible(
             })
         };
         let reading = tests.iter().copied().filter(|test| groups_of(test, &groups).contains(&group));
-        let (mut filter, others) = (PairingFilter::new(file, reading.collect()), valuations(own.end)?);
+        let mut filter = PairingFilter::new(file, reading.collect());
+        let others = valuations(own.end)?;
         valuations(own.start)?.iter().try_for_each(|npc| filter.add(npc, others.iter(), meter))?;
         let size = |pairings: &[Pairing]| pairings.iter().map(|pairing| pairing.others.len() + 1).sum::<usize>();
         meter.allow(size(&pairings).saturating_mul(size(&filter.kept)).saturating_mul(48 + own.len() * 8))?;
@@ -153,7 +166,9 @@ fn possible(
 impl Npc {
     fn with(&self, positions: &[usize], value: impl Fn(usize) -> f64) -> Self {
         let mut attributes = self.attributes.to_vec();
-        positions.iter().for_each(|&at| attributes[at] = value(at));
+        for &at in positions.iter() {
+            attributes[at] = value(at);
+        }
         Self { number: self.number, attributes: attributes.into() }
     }
 }
@@ -164,8 +179,11 @@ impl<'a> PairingFilter<'a> {
     }
 
     fn add<'n>(&mut self, own: &Npc, others: impl Iterator<Item = &'n Npc>, meter: &Meter<'_>) -> Result<(), Limit> {
-        let (file, chart) = (self.file, self.file.chart());
-        let (first, mut values, mut found) = (chart.layout.own().start, Vec::new(), BTreeMap::new());
+        let file = self.file;
+        let chart = self.file.chart();
+        let first = chart.layout.own().start;
+        let mut values = Vec::new();
+        let mut found = BTreeMap::new();
         for other in others {
             let mut input = |input: u32| match (input as usize).checked_sub(chart.slots.len()) {
                 Some(at) if file.observations()[at] == Observation::Own => own.number as f64,

@@ -57,31 +57,39 @@ impl<'a> MachineWorld<'a> {
     }
 
     fn forget(&mut self) {
-        self.picks.iter_mut().chain([&mut self.other]).for_each(|pick| pick.settled = None);
+        for pick in self.picks.iter_mut().chain([&mut self.other]) {
+            pick.settled = None;
+        }
         self.stages.clear();
         self.fired = None;
     }
 
     pub(super) fn start(&mut self) {
         self.forget();
-        self.picks[self.file.chart().layout.events()].iter_mut().for_each(|event| event.settled = Some(0));
+        for event in self.picks[self.file.chart().layout.events()].iter_mut() {
+            event.settled = Some(0);
+        }
         self.file.program.start(self);
     }
 
     pub(super) fn step(&mut self, memory: impl Iterator<Item = f64>) {
         self.forget();
-        self.values.iter_mut().zip(memory).for_each(|(slot, value)| *slot = value);
+        for (slot, value) in self.values.iter_mut().zip(memory) {
+            *slot = value;
+        }
         self.fired = self.file.program.step(self);
     }
 
     /// Has later runs try this one's facts first, so that a trace changes as little as it can.
     pub(super) fn prefer_these(&mut self) {
         let facts = &mut self.picks[self.file.chart().layout.facts()];
-        facts.iter_mut().chain([&mut self.other]).for_each(|pick| pick.first = pick.current());
+        for pick in facts.iter_mut().chain([&mut self.other]) {
+            pick.first = pick.current();
+        }
     }
 
     /// The value of a fact or an event, and whether it mattered.
-    pub(super) fn sense(&self, slot: usize) -> (f64, bool) {
+    pub(super) fn fact_or_event(&self, slot: usize) -> (f64, bool) {
         (self.samples[slot][self.picks[slot].current()], self.picks[slot].settled.is_some())
     }
 
@@ -115,15 +123,22 @@ impl<'a> MachineWorld<'a> {
         transition: usize,
         mut work: impl FnMut() -> Result<(), E>,
     ) -> Result<bool, E> {
-        let (file, choices, other) = (self.file, std::mem::take(&mut self.choices), self.other);
+        let file = self.file;
+        let choices = std::mem::take(&mut self.choices);
+        let other = self.other;
         std::mem::swap(&mut self.values, &mut self.guarded);
-        let (mut opened, mut is_ready) = (Vec::new(), Ok(false));
+        let mut opened = Vec::new();
+        let mut is_ready = Ok(false);
         while let Ok(false) = is_ready {
             let weight = file.program.weight(transition, &mut |slot| {
-                opened.extend(self.picks.get(slot).is_some_and(|pick| pick.settled.is_none()).then_some(slot));
+                if self.picks.get(slot).is_some_and(|pick| pick.settled.is_none()) {
+                    opened.push(slot);
+                }
                 self.read(slot)
             });
-            opened.drain(..).for_each(|slot| self.picks[slot].settled = None);
+            for slot in opened.drain(..) {
+                self.picks[slot].settled = None;
+            }
             self.other = other;
             is_ready = work().map(|()| weight > 0.0);
             if !self.choices.advance() {

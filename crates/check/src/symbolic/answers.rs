@@ -120,7 +120,8 @@ impl Session<'_, '_> {
     }
 
     fn ltl(&mut self, tableau: &Tableau) -> BddResult<Option<BddResult<Route>>> {
-        let (bdds, justice) = (self.bdds, self.justice.clone());
+        let bdds = self.bdds;
+        let justice = self.justice.clone();
         let own = tableau
             .justice
             .iter()
@@ -158,22 +159,24 @@ impl Session<'_, '_> {
 
     /// The values of the cone's variables at a point of a route.
     pub(super) fn decode(&self, point: &Point) -> Partial {
-        let (exprs, mut values) = (&self.circuit.exprs, vec![None; self.cone.0.len()]);
-        self.cone
-            .variables()
-            .for_each(|id| values[id.index()] = Some(self.circuit.encoding.decode(exprs, id.now(), &point.values)));
-        self.context.flat.constants.iter().for_each(|&(id, value)| values[id.index()] = exprs.as_constant(value));
-        point
-            .by
-            .and_then(|by| self.relation.moves[by].fixed)
-            .into_iter()
-            .for_each(|(id, value)| values[id.index()] = Some(value));
+        let exprs = &self.circuit.exprs;
+        let mut values = vec![None; self.cone.0.len()];
+        for id in self.cone.variables() {
+            values[id.index()] = Some(self.circuit.encoding.decode(exprs, id.now(), &point.values));
+        }
+        for &(id, value) in self.context.flat.constants.iter() {
+            values[id.index()] = exprs.as_constant(value);
+        }
+        if let Some((id, value)) = point.by.and_then(|by| self.relation.moves[by].fixed) {
+            values[id.index()] = Some(value);
+        }
         values
     }
 
     /// Extends a route to the whole model, and replays it. `None` if it is not a path.
     fn trace(&self, route: &Route, broken: Broken<'_>) -> BddResult<Option<Trace>> {
-        let (system, path) = (self.context.system, Vec::from_iter(route.points.iter().map(|point| self.decode(point))));
+        let system = self.context.system;
+        let path = Vec::from_iter(route.points.iter().map(|point| self.decode(point)));
         let (steps, loop_from) = complete(system, &path, route.loop_from, self.context.meter)?;
         let named = |slots: &[i64], input: bool| {
             let variables = system.exprs.variables().filter(|(_, variable)| variable.input == input);

@@ -214,7 +214,11 @@ fn groups(exprs: &Exprs, flat: &Flat, tasks: &[Task<'_>], counts: bool) -> Vec<G
         }
     }
     // With no specs there are still dead ends to look for.
-    groups.extend(groups.is_empty().then(|| Group { cone: flat.cone(exprs, &[]), members: Vec::new() }));
-    groups.iter_mut().for_each(|group| group.members.sort_unstable());
+    if groups.is_empty() {
+        groups.push(Group { cone: flat.cone(exprs, &[]), members: Vec::new() });
+    }
+    for group in groups.iter_mut() {
+        group.members.sort_unstable();
+    }
     groups
 }

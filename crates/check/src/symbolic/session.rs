@@ -74,7 +74,9 @@ impl<'s, 'm> Session<'s, 'm> {
         cone: &'s Cone,
         warnings: &'s mut Vec<Diagnostic>,
     ) -> BddResult<Self> {
-        let (flat, bdds, variables) = (context.flat, circuit.bdds, Vec::from_iter(cone.variables()));
+        let flat = context.flat;
+        let bdds = circuit.bdds;
+        let variables = Vec::from_iter(cone.variables());
         let invariants = cone.select(&flat.invariants);
         let initial = Self::states_that_meet(circuit, cone, &[&cone.select(&flat.initial)[..], &invariants].concat())?;
         let events = events::split(&mut circuit.exprs, &variables, &cone.select(&flat.transitions), &invariants);
@@ -102,7 +104,8 @@ impl<'s, 'm> Session<'s, 'm> {
             }
         }
         circuit.forget();
-        let (reach, allowance) = (Reach::new(&initial), FIRST_ALLOWANCE.max(bdds.steps() / 4));
+        let reach = Reach::new(&initial);
+        let allowance = FIRST_ALLOWANCE.max(bdds.steps() / 4);
         let (claims, valid, atoms, labels) = Default::default();
         Ok(Self {
             context,
@@ -172,7 +175,9 @@ impl<'s, 'm> Session<'s, 'm> {
         watch: Option<&Test>,
         attempt: impl Fn(&mut Self, Scope) -> BddResult<Option<T>>,
     ) -> Settled<T> {
-        let (bdds, mut allowance, mut tried_at) = (self.bdds, self.allowance, None);
+        let bdds = self.bdds;
+        let mut allowance = self.allowance;
+        let mut tried_at = None;
         let mut watch = watch;
         while !self.is_explored() {
             let is_seen = watch.map_or(Ok(false), |test| self.relation.passes(&self.reach.found, test))?;
@@ -200,7 +205,8 @@ impl<'s, 'm> Session<'s, 'm> {
     /// Whether a reachable state passes `test`, or a transition from one.
     pub(super) fn can_pass(&mut self, test: &Test) -> BddResult<bool> {
         let attempt = |session: &mut Self, scope| {
-            let (states, relation) = (session.states(scope)?, &session.relation);
+            let states = session.states(scope)?;
+            let relation = &session.relation;
             if scope != Scope::Valid {
                 return Ok(Some(relation.passes(&states, test)?).filter(|&passes| passes || scope == Scope::Reachable));
             }
@@ -222,8 +228,8 @@ impl<'s, 'm> Session<'s, 'm> {
     ) -> BddResult<T> {
         let states = self.states(scope)?;
         let fairness = Fairness { justice: self.justice.iter().collect(), compassion: self.compassion.clone() };
-        let (labels, all_fair) =
-            (&mut self.labels[scope as usize], self.justice.is_empty() && self.context.flat.is_total());
+        let labels = &mut self.labels[scope as usize];
+        let all_fair = self.justice.is_empty() && self.context.flat.is_total();
         let fair = match &labels.fair {
             Some(fair) => fair.clone(),
             None if all_fair => states,
@@ -236,8 +242,10 @@ impl<'s, 'm> Session<'s, 'm> {
             }
             None => labels.fair.insert(self.relation.fair_states(&states, &fairness)?).clone(),
         };
-        let (relation, claims, atoms, is_closed) =
-            (&*self.relation, &self.claims, &self.atoms, !all_fair || scope != Scope::Found);
+        let relation = &*self.relation;
+        let claims = &self.claims;
+        let atoms = &self.atoms;
+        let is_closed = !all_fair || scope != Scope::Found;
         work(
             &mut Labeller { relation, fairness: &fairness, claims, atoms, fair, is_closed, sets: &mut labels.sets },
             &self.initial,
@@ -247,7 +255,9 @@ impl<'s, 'm> Session<'s, 'm> {
     /// Lets go of what was worked out for the last spec.
     pub(super) fn forget(&mut self) {
         self.atoms.clear();
-        self.labels.iter_mut().for_each(|labels| labels.sets.clear());
+        for labels in self.labels.iter_mut() {
+            labels.sets.clear();
+        }
     }
 
     /// The claim of each node of `formula`.

@@ -118,13 +118,13 @@ impl Abstraction {
 
     /// Gives each timer and count that is under way a real value for a tick to start from.
     ///
-    /// `lingers` is told of each timer, by its place in `timers`, that is not to run out in this tick. `picked` is told
+    /// `goes_on` is told of each timer, by its place in `timers`, that is not to run out in this tick. `picked` is told
     /// of each choice.
     pub(super) fn pick_case(
         &self,
         words: &mut [u64],
         cases: &mut ChoiceEnumerator,
-        mut lingers: impl FnMut(&mut [u64], usize),
+        mut goes_on: impl FnMut(&mut [u64], usize),
         mut picked: impl FnMut(Abstracted),
     ) {
         for (number, timer) in self.timers.iter().enumerate() {
@@ -132,7 +132,7 @@ impl Abstraction {
                 picked(Abstracted::Timer(timer.node));
                 if cases.choose(2) == 1 {
                     timer.field.set(words, 2);
-                    lingers(words, number);
+                    goes_on(words, number);
                 }
             }
         }

@@ -77,7 +77,8 @@ pub(crate) fn of(compiled: &Compiled, spec: &Spec) -> Vec<Assumption> {
         }
     }
     for (index, usage) in usages.iter().enumerate().filter(|(_, usage)| usage.is_read) {
-        let (entry, place) = (&plan.entries[index], &compiled.entry_places[index]);
+        let entry = &plan.entries[index];
+        let place = &compiled.entry_places[index];
         let name = &entry.name;
         match usage.source {
             Source::Fact => continue,

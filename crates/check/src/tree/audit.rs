@@ -17,7 +17,7 @@ use crate::meter::Meter;
 use crate::vacuity::atoms_of;
 use crate::{Limit, Options, Report};
 
-/// The most runs of a tick that are spent on trace_text whether what an abstraction shows is real.
+/// The most runs of a tick that are spent on telling whether what an abstraction shows is real.
 const CONFIRMING_BUDGET: u64 = 400_000;
 
 /// What a node has been seen to do, in any run.
@@ -102,25 +102,25 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
     let system = |precision| plain(precision).for_warnings();
     let mut coarse = ExplicitChecker::new(model, system(Precision::Coarse), meter)?;
     let mut contracts = Reports::default();
-    let mut doubts_contracts = contracts.gather(&mut coarse);
+    let mut may_find_contracts = contracts.gather(&mut coarse);
     if coarse.found.limit.is_some() {
         coarse.warnings.append(&mut contracts.warnings);
         return Ok(coarse.report(Vec::new()));
     }
     let mut faults = Faults::default();
-    let mut doubts_faults = faults.gather(&coarse);
+    let mut may_find_faults = faults.gather(&coarse);
     let mut left = closer_looks(&coarse.system, meter.options.thresholds);
     left.retain(|&precision| precision != Precision::Fine);
     for budget in budgets(CONFIRMING_BUDGET) {
         let options = Options { budget: Some(budget), ..meter.options.clone() };
         for precision in std::mem::take(&mut left) {
-            if !doubts_faults && !doubts_contracts {
+            if !may_find_faults && !may_find_contracts {
                 break;
             }
             let meter = Meter::since(&options, meter.started, None);
             let mut closer = ExplicitChecker::new(model, system(precision), &meter)?;
-            doubts_contracts &= contracts.gather(&mut closer);
-            doubts_faults &= faults.gather(&closer);
+            may_find_contracts &= contracts.gather(&mut closer);
+            may_find_faults &= faults.gather(&closer);
             if closer.found.limit == Some(Limit::Budget) {
                 left.push(precision);
             }
@@ -183,7 +183,8 @@ pub(super) fn warnings(compiled: &Compiled, record: &Record, faults: &Faults) ->
     let Record { seen, starvers, .. } = record;
     let program = compiled.tree.program();
     let mut warnings = Vec::new();
-    let (plans, name) = (&program.plan.nodes, |node: usize| &program.plan.nodes[node].name);
+    let plans = &program.plan.nodes;
+    let name = |node: usize| &program.plan.nodes[node].name;
     let mut warn = |code, node: usize, message: String, hint: &str| {
         let warning = Diagnostic::warning(code, message).at(compiled.places[node].clone());
         // A subtree that is used twice is told of once.
@@ -197,7 +198,8 @@ pub(super) fn warnings(compiled: &Compiled, record: &Record, faults: &Faults) ->
         (node..program.nodes[node].end as usize).find(|&node| seen[node].resumed && plans[node].children == 0)
     };
     for (node, plan) in plans.iter().enumerate() {
-        let (own, parent) = (seen[node], program.nodes[node].parent as usize);
+        let own = seen[node];
+        let parent = program.nodes[node].parent as usize;
         let may_finish = plan.contract.results & (Status::Success.bit() | Status::Failure.bit()) != 0;
         if !own.started && !own.finished && seen[parent].started {
             let hint = if own.visited {

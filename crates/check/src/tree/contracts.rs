@@ -160,7 +160,8 @@ impl<'a> Probe<'a> {
     ///
     /// `memory` has its writes, and its `on_success` has yet to run.
     pub(super) fn wrote_against_promise(&mut self, memory: &[u64], node: usize) -> Answer {
-        let (program, usages) = (self.program, self.usages);
+        let program = self.program;
+        let usages = self.usages;
         let Contract { ensures: Some(promise), on_success, ref writes, .. } = program.plan.nodes[node].contract else {
             return Answer::No;
         };

@@ -27,7 +27,8 @@ fn compiled(model: &Model) -> Option<&Compiled> {
 
 /// For each node, whether no run reaches it. `None` if `budget` runs of a tick do not settle that.
 pub fn never_ticked(model: &Model, budget: u64) -> Option<Vec<bool>> {
-    let (compiled, options) = (compiled(model)?, Options::new().budget(budget));
+    let compiled = compiled(model)?;
+    let options = Options::new().budget(budget);
     let meter = Meter::start(&options);
     let checker = ExplicitChecker::new(
         model,
@@ -88,7 +89,8 @@ pub fn acts_alike(model: &Model, reduced: &Model, budget: u64) -> bool {
 }
 
 fn side<'a>(compiled: &'a Compiled, first: &Compiled, signatures: &mut Vec<String>) -> Option<Side<'a>> {
-    let (program, plan) = (compiled.tree.program(), &compiled.tree.program().plan);
+    let program = compiled.tree.program();
+    let plan = &compiled.tree.program().plan;
     let port = |expr: u32| match plan.exprs[expr as usize] {
         Expr::Entry(key) => format!("{{{}}}", plan.entries[key.index()].name),
         _ => format!("{:?}", program.literal(expr)),
@@ -106,13 +108,17 @@ fn side<'a>(compiled: &'a Compiled, first: &Compiled, signatures: &mut Vec<Strin
 }
 
 fn compare(whole: &Compiled, reduced: &Compiled, mut budget: u64) -> Option<()> {
-    let (first, second, mut signatures) = (whole.tree.program(), reduced.tree.program(), Vec::new());
+    let first = whole.tree.program();
+    let second = reduced.tree.program();
+    let mut signatures = Vec::new();
     let sides = [side(whole, whole, &mut signatures)?, side(reduced, whole, &mut signatures)?];
-    let (usages, split) = (usages(whole, &[], Thresholds::default().samples), first.initial.len());
+    let usages = usages(whole, &[], Thresholds::default().samples);
+    let split = first.initial.len();
     let (choices, facts, calls) = Default::default();
     let mut world = World { first, usages: &usages, choices, facts, calls, is_refuted: false };
     let start = [&first.initial[..], &second.initial].concat();
-    let (mut seen, mut pending) = (FxHashSet::from_iter([start.clone()]), vec![start]);
+    let mut seen = FxHashSet::from_iter([start.clone()]);
+    let mut pending = vec![start];
     while let Some(from) = pending.pop() {
         loop {
             budget = budget.checked_sub(1)?;
@@ -147,7 +153,9 @@ impl Stepper<'_, '_> {
         let status = program.step(&mut self);
         let facts = program.plan.entries.iter().zip(&program.cells).filter(|(entry, _)| entry.fact);
         for (_, cell) in facts {
-            cell.watchers.iter().chain([&cell.code]).for_each(|field| field.set(self.words, 0));
+            for field in cell.watchers.iter().chain([&cell.code]) {
+                field.set(self.words, 0);
+            }
             self.words[cell.data.clone()].fill(0);
         }
         let rest = &self.world.calls[self.matched.unwrap_or(self.world.calls.len())..];
@@ -208,8 +216,10 @@ impl Driver for Stepper<'_, '_> {
     }
 
     fn leaf(&mut self, node: usize, resumed: bool) -> Status {
-        let (program, leaf) = (self.side.program, self.side.leaves[node]);
-        let (allowed, contract) = (contracts::allowed(program, self, node).results, &program.plan.nodes[node].contract);
+        let program = self.side.program;
+        let leaf = self.side.leaves[node];
+        let allowed = contracts::allowed(program, self, node).results;
+        let contract = &program.plan.nodes[node].contract;
         let answers = Vec::from_iter((0..4).filter(|status| allowed >> status & 1 == 1));
         let is_test = self.side.conditions[node] && only_tests(contract);
         Status::ALL[self.act(
@@ -237,7 +247,8 @@ impl Driver for Stepper<'_, '_> {
     fn note(&mut self, _node: usize, _: Event) {}
 
     fn reading(&mut self, key: Key) {
-        let (world, common) = (&mut *self.world, self.side.keys[key.index()]);
+        let world = &mut *self.world;
+        let common = self.side.keys[key.index()];
         let usage = &world.usages[common.index()];
         match usage.source {
             Source::Tree => {}

@@ -20,7 +20,9 @@ pub(super) struct Footprint {
 /// Sets the bits that hold an entry, and the one after the agent's memory that says whether it is settled.
 pub(super) fn cover(program: &Program, key: Key, words: &mut [u64]) {
     let cell = &program.cells[key.index()];
-    cell.watchers.iter().chain([&cell.code]).for_each(|field| field.set(words, u32::MAX));
+    for field in cell.watchers.iter().chain([&cell.code]) {
+        field.set(words, u32::MAX);
+    }
     words[cell.data.clone()].fill(u64::MAX);
     set_running(words, settled_bit(program, key), true);
 }
@@ -31,19 +33,23 @@ pub(super) fn settled_bit(program: &Program, key: Key) -> usize {
 
 /// One for each node. `kept` are the facts that are read after the tick, and `width` is the words before the marks.
 pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize) -> Vec<Footprint> {
-    let (nodes, parent) = (&program.nodes, |node: usize| program.nodes[node].parent as usize);
+    let nodes = &program.nodes;
+    let parent = |node: usize| program.nodes[node].parent as usize;
     // For each node, the nearest at or above it that nothing can tick twice in one tick.
     let repeats = |node: usize| {
         nodes[node].kind.traits().repeats || program.children(node).any(|child| program.guard_of(child).is_some())
     };
-    let (repeats, mut single) = (Vec::from_iter((0..nodes.len()).map(repeats)), vec![0; nodes.len()]);
+    let repeats = Vec::from_iter((0..nodes.len()).map(repeats));
+    let mut single = vec![0; nodes.len()];
     for node in 1..nodes.len() {
         let above = parent(node);
         single[node] = if single[above] == above && !repeats[above] { node } else { single[above] };
     }
     // A halt can come from anywhere, at any time.
     let mut runs_on_halt = vec![false; nodes.len()];
-    let (mut homes, mut masks) = (vec![None; usages.len()], Vec::new());
+    // For each entry, the lowest node that is ticked at most once in a tick and has all its readers below it.
+    let mut scopes = vec![None; usages.len()];
+    let mut footprints = Vec::new();
     for (node, plan) in program.plan.nodes.iter().enumerate() {
         let traits = plan.kind.traits();
         runs_on_halt[node] = traits.ticks_on_halt || runs_on_halt[parent(node)];
@@ -52,19 +58,21 @@ pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize
             || plan.hooks[Hook::OnHalted as usize].is_some()
             || plan.contract.ensures.is_some();
         let mut keys = plan.contract.writes.clone();
-        evaluated(program, node).for_each(|root| walk(program, root, &mut |expr| keys.extend(expr.key())));
+        for root in evaluated(program, node) {
+            walk(program, root, &mut |expr| keys.extend(expr.key()));
+        }
         for key in &keys {
-            let mut home = if is_late { 0 } else { single[node] };
-            while homes[key.index()].is_some_and(|earlier| earlier < home) {
-                home = single[parent(home)];
+            let mut scope = if is_late { 0 } else { single[node] };
+            while scopes[key.index()].is_some_and(|earlier| earlier < scope) {
+                scope = single[parent(scope)];
             }
-            homes[key.index()] = Some(home);
+            scopes[key.index()] = Some(scope);
         }
         let mut mask = vec![0; width];
         set_running(&mut mask, node, true);
-        [nodes[node].state, nodes[node].flag, nodes[node].timer, nodes[node].done]
-            .iter()
-            .for_each(|field| field.set(&mut mask, u32::MAX));
+        for field in [nodes[node].state, nodes[node].flag, nodes[node].timer, nodes[node].done].iter() {
+            field.set(&mut mask, u32::MAX);
+        }
         for &key in &keys {
             cover(program, key, &mut mask);
             // A state keeps the type even of an entry that the game sets anew, so `cover` leaves that out.
@@ -73,18 +81,18 @@ pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize
         if traits.yields != Yields::Never {
             program.wake_up.set(&mut mask, 1);
         }
-        let bits = mask.into_iter().enumerate().filter(|word| word.1 != 0).collect();
-        masks.push(Footprint {
+        let bits = mask.into_iter().enumerate().filter(|&(_, bits)| bits != 0).collect();
+        footprints.push(Footprint {
             bits,
             last_reads: Vec::new(),
             is_worth_merging: node > 0 && (plan.children > 0 || !keys.is_empty()),
         });
     }
     for node in (1..nodes.len()).rev() {
-        let own = masks[node].bits.clone();
-        let above = &mut masks[parent(node)].bits;
+        let own = footprints[node].bits.clone();
+        let above = &mut footprints[parent(node)].bits;
         for (word, bits) in own {
-            match above.binary_search_by_key(&word, |each| each.0) {
+            match above.binary_search_by_key(&word, |&(word, _)| word) {
                 Ok(at) => above[at].1 |= bits,
                 Err(at) => above.insert(at, (word, bits)),
             }
@@ -92,12 +100,12 @@ pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize
     }
     // All the passes of one tick see the same facts, so none is forgotten in any.
     if program.plan.tick_once {
-        return masks;
+        return footprints;
     }
-    for (key, home) in (0..).map(Key::new).zip(homes) {
-        if let (Some(home), Source::Fact, false) = (home, &usages[key.index()].source, kept.contains(&key)) {
-            masks[home].last_reads.push(key);
+    for (key, scope) in (0..).map(Key::new).zip(scopes) {
+        if let (Some(scope), Source::Fact, false) = (scope, &usages[key.index()].source, kept.contains(&key)) {
+            footprints[scope].last_reads.push(key);
         }
     }
-    masks
+    footprints
 }

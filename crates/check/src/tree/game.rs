@@ -44,7 +44,7 @@ impl<'a> Walker<'a, '_> {
         if let Setting::Stores(value) = setting
             && self.program.store(&mut self.words, key, &value).is_ok()
         {
-            self.tell(Note::Fact(key, self.example(key, value)));
+            self.add_note(Note::Fact(key, self.example(key, value)));
         }
     }
 
@@ -97,7 +97,7 @@ impl<'a> Walker<'a, '_> {
         };
         // A guide has run out of answers.
         self.is_void |= status.is_none();
-        self.tell(Note::Call(node, status));
+        self.add_note(Note::Call(node, status));
         self.write_outputs(node, status);
         if status == Some(Status::Success) {
             self.judge_writes(node);
@@ -142,7 +142,8 @@ impl<'a> Walker<'a, '_> {
     ///
     /// An entry that nothing reads is left out, as its value can make no difference.
     pub(super) fn write_outputs(&mut self, node: usize, status: Option<Status>) {
-        let (program, shape) = (self.program, self.shape);
+        let program = self.program;
+        let shape = self.shape;
         for &key in &program.plan.nodes[node].contract.writes {
             let usage = &shape.usages[key.index()];
             if !usage.is_read {
@@ -162,7 +163,7 @@ impl<'a> Walker<'a, '_> {
                 && program.store(&mut self.words, key, &value).is_ok()
             {
                 self.clear_blame(key);
-                self.tell(Note::Wrote(key, self.example(key, value)));
+                self.add_note(Note::Wrote(key, self.example(key, value)));
             }
         }
     }
@@ -171,6 +172,6 @@ impl<'a> Walker<'a, '_> {
         if let Some(mark) = self.shape.marks.by_node[node].unkeepable {
             self.mark(mark);
         }
-        self.tell(Note::Unkeepable(node, part));
+        self.add_note(Note::Unkeepable(node, part));
     }
 }

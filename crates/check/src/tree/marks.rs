@@ -56,7 +56,7 @@ pub(super) struct Finishing {
     /// It was started anew or returned "skipped". Either way it has not only gone on, though it may count as running.
     pub(super) interrupted: usize,
     /// The flag that says that it has only gone on.
-    pub(super) lingers: usize,
+    pub(super) only_resumed: usize,
     /// The flag that says that it runs and was not called.
     pub(super) waits: usize,
     /// The flag of [`Marks::could_finish`], if it may get stuck.
@@ -187,7 +187,7 @@ impl MarkTable {
             marks.skipped.push(interrupted);
             let waits = self.new_flag();
             let could_finish = could_finish[number];
-            self.finishing.push(Finishing { node, resumed, interrupted, lingers: number, waits, could_finish });
+            self.finishing.push(Finishing { node, resumed, interrupted, only_resumed: number, waits, could_finish });
         }
     }
 }

@@ -84,16 +84,16 @@ fn answer(model: &Model, compiled: &Compiled, spec: &Spec, meter: &Meter<'_>) ->
     }
     // The graph is let go of before the next one is built.
     let coarse = checker.into_system();
-    let doubt = match refine(model, &coarse, spec, meter, ask)? {
+    let unsettled = match refine(model, &coarse, spec, meter, ask)? {
         Refined::Settled(answer) => return Ok(answer),
-        Refined::Open(doubt) => doubt,
+        Refined::Open(unsettled) => unsettled,
     };
     if verdict == Verdict::Unknown(Limit::Abstraction) {
-        if doubt.limit == Some(Limit::Time) {
+        if unsettled.limit == Some(Limit::Time) {
             first.outcome.verdict = Verdict::Unknown(Limit::Time);
             first.warnings.push(warnings::of_limit(Limit::Time, "while checking this rule", spec.place(), options));
         }
-        first.outcome.reason = Some(doubt.reason(&coarse, options));
+        first.outcome.reason = Some(unsettled.reason(&coarse, options));
     }
     Ok(first)
 }
@@ -119,10 +119,10 @@ pub(crate) fn plan(
     let coarse = checker.into_system();
     match refine(model, &coarse, goal, meter, ask)? {
         Refined::Settled(plan) => return Ok(plan),
-        Refined::Open(doubt) if verdict == Verdict::Unknown(Limit::Abstraction) => {
+        Refined::Open(unsettled) if verdict == Verdict::Unknown(Limit::Abstraction) => {
             let warning =
                 Diagnostic::warning("abstraction", "no plan was found, and none was ruled out").at(goal.place());
-            plan.warnings = vec![doubt.reason(&coarse, meter.options).lines().fold(warning, Diagnostic::with_note)];
+            plan.warnings = vec![unsettled.reason(&coarse, meter.options).lines().fold(warning, Diagnostic::with_note)];
         }
         Refined::Open(_) => {}
     }

@@ -66,11 +66,11 @@ pub(super) fn budgets(most: u64) -> impl Iterator<Item = u64> {
 /// What the closer looks came to.
 pub(super) enum Refined<T> {
     Settled(T),
-    Open(Doubt),
+    Open(Unsettled),
 }
 
 /// Why a question is still open.
-pub(super) struct Doubt {
+pub(super) struct Unsettled {
     /// The closest abstraction that was explored whole, and what it abstracted.
     precision: Precision,
     abstracted: BTreeSet<Abstracted>,
@@ -87,7 +87,8 @@ pub(super) fn refine<T>(
     mut ask: impl FnMut(&mut ExplicitChecker<'_, TreeSystem<'_>>) -> Result<(T, Verdict), Error>,
 ) -> Result<Refined<T>, Error> {
     let Options { thresholds, budget: given_budget, .. } = *meter.options;
-    let mut doubt = Doubt { precision: Precision::Coarse, abstracted: coarse.abstracted().clone(), limit: None };
+    let mut unsettled =
+        Unsettled { precision: Precision::Coarse, abstracted: coarse.abstracted().clone(), limit: None };
     let mut left = closer_looks(coarse, thresholds);
     let shape = shape_of(spec);
     for budget in budgets(given_budget.unwrap_or(BUDGET)) {
@@ -102,23 +103,23 @@ pub(super) fn refine<T>(
             let (answer, verdict) = ask(&mut checker)?;
             let Verdict::Unknown(cause) = verdict else { return Ok(Refined::Settled(answer)) };
             // Sampled values can show a run, and can never show that there is none.
-            let is_hopeless = checker.system.fidelity().drops_runs && !shape.is_universal && !shape.is_existential;
+            let cannot_settle = checker.system.fidelity().drops_runs && !shape.is_universal && !shape.is_existential;
             match limit.unwrap_or(cause) {
-                Limit::Time => return Ok(Refined::Open(Doubt { limit: Some(Limit::Time), ..doubt })),
-                Limit::Budget if !is_hopeless => left.push(precision),
-                Limit::Memory | Limit::Size if !is_hopeless => doubt.limit = limit,
-                Limit::Abstraction if precision > doubt.precision && precision != Precision::Concrete => {
-                    doubt.precision = precision;
-                    doubt.abstracted = checker.system.abstracted().clone();
+                Limit::Time => return Ok(Refined::Open(Unsettled { limit: Some(Limit::Time), ..unsettled })),
+                Limit::Budget if !cannot_settle => left.push(precision),
+                Limit::Memory | Limit::Size if !cannot_settle => unsettled.limit = limit,
+                Limit::Abstraction if precision > unsettled.precision && precision != Precision::Concrete => {
+                    unsettled.precision = precision;
+                    unsettled.abstracted = checker.system.abstracted().clone();
                 }
                 _ => {}
             }
         }
     }
     if !left.is_empty() {
-        doubt.limit = Some(Limit::Budget);
+        unsettled.limit = Some(Limit::Budget);
     }
-    Ok(Refined::Open(doubt))
+    Ok(Refined::Open(unsettled))
 }
 
 /// The precisions at which the graph would differ from the coarse one and from each other, the smallest graph first.
@@ -127,8 +128,10 @@ pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> V
         return Vec::new();
     }
     let program = coarse.compiled.tree.program();
-    let (mut values_get_finer, mut values_stay_abstracted) = (false, false);
-    let (mut timers_get_finer, mut timers_stay_abstracted) = (false, false);
+    let mut values_get_finer = false;
+    let mut values_stay_abstracted = false;
+    let mut timers_get_finer = false;
+    let mut timers_stay_abstracted = false;
     for abstracted in coarse.abstracted() {
         match *abstracted {
             Abstracted::Input(key) if coarse.shape.usages[key.index()].is_exact => values_get_finer = true,
@@ -155,7 +158,7 @@ pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> V
     looks
 }
 
-impl Doubt {
+impl Unsettled {
     /// What was abstracted and what could be declared instead, a line for each.
     pub(super) fn reason(&self, coarse: &TreeSystem<'_>, options: &Options) -> String {
         let mut reason = "It is neither proved nor refuted, as these are abstracted:\n".to_owned();

@@ -32,10 +32,10 @@ struct WorldTick {
     results: BTreeMap<String, usize>,
 }
 
-/// What the world did in a counterexample. It never ends: after its last turn it goes on from `loop_from`.
+/// What the world did in a counterexample. It never ends: after its last step it goes on from `loop_from`.
 #[derive(Clone, Debug)]
 pub(super) struct WorldScript {
-    turns: Vec<WorldTick>,
+    steps: Vec<WorldTick>,
     loop_from: usize,
 }
 
@@ -43,9 +43,10 @@ impl WorldScript {
     /// `ticks` begins with the start, and the last `looping` of them repeat.
     pub(super) fn of(compiled: &Compiled, ticks: &[Tick<'_>], looping: Option<usize>) -> Self {
         let plan = &compiled.tree.program().plan;
-        let (mut turns, mut turn) = (Vec::new(), WorldTick::default());
+        let mut steps = Vec::new();
+        let mut step = WorldTick::default();
         for (_, notes) in &ticks[1..] {
-            turn.results.clear();
+            step.results.clear();
             for note in notes {
                 match *note {
                     Note::Fact(key, value) => {
@@ -56,23 +57,25 @@ impl WorldScript {
                             }
                             _ => Domain::Float { min: f64::NEG_INFINITY, max: f64::INFINITY },
                         };
-                        turn.facts.insert(entry.name.clone(), number_of(&value, &domain));
+                        step.facts.insert(entry.name.clone(), number_of(&value, &domain));
                     }
                     Note::Call(node, Some(status)) => {
-                        _ = turn.results.insert(plan.nodes[node].name.clone(), status as usize)
+                        _ = step.results.insert(plan.nodes[node].name.clone(), status as usize)
                     }
                     _ => {}
                 }
             }
-            turns.push(turn.clone());
+            steps.push(step.clone());
         }
         // From then on every leaf succeeds, which meets any assumption.
-        turns.extend(looping.is_none().then(|| WorldTick { results: BTreeMap::new(), ..turn }));
-        Self { loop_from: turns.len() - looping.unwrap_or(1), turns }
+        if looping.is_none() {
+            steps.push(WorldTick { results: BTreeMap::new(), ..step });
+        }
+        Self { loop_from: steps.len() - looping.unwrap_or(1), steps }
     }
 }
 
-/// A tree that is held to a script. A state is the tree's, and then the number of the next turn.
+/// A tree that is held to a script. A state is the tree's, and then the number of the next step.
 pub(super) struct Rerun<'r, 'a> {
     system: &'r mut TreeSystem<'a>,
     guides: Vec<Guide>,
@@ -83,13 +86,13 @@ pub(super) struct Rerun<'r, 'a> {
 impl<'r, 'a> Rerun<'r, 'a> {
     pub(super) fn new(system: &'r mut TreeSystem<'a>, script: &WorldScript, start: &[u64]) -> Self {
         let plan = &system.compiled.tree.program().plan;
-        let guide = |turn: &WorldTick| {
+        let guide = |step: &WorldTick| {
             let results = plan.nodes.iter().map(|node| match node.kind {
-                inner::Kind::Leaf => [turn.results.get(&node.name).copied().unwrap_or(0); MOST_CALLS].into(),
+                inner::Kind::Leaf => [step.results.get(&node.name).copied().unwrap_or(0); MOST_CALLS].into(),
                 _ => VecDeque::new(),
             });
             let samples = plan.entries.iter().zip(&system.shape.usages).map(|(entry, usage)| {
-                let (Source::Fact, Some(given)) = (usage.source, turn.facts.get(&entry.name)) else { return 0 };
+                let (Source::Fact, Some(given)) = (usage.source, step.facts.get(&entry.name)) else { return 0 };
                 usage.samples.iter().rposition(|sample| sample <= given).unwrap_or(0)
             });
             Guide {
@@ -98,7 +101,7 @@ impl<'r, 'a> Rerun<'r, 'a> {
                 ..Guide::empty(system.compiled.tree.program())
             }
         };
-        let guides = script.turns.iter().map(guide).collect();
+        let guides = script.steps.iter().map(guide).collect();
         Self { system, guides, loop_from: script.loop_from, start: [start, &[0]].concat() }
     }
 }
@@ -113,9 +116,10 @@ impl TransitionSystem for Rerun<'_, '_> {
     }
 
     fn successors(&mut self, state: &[u64], explorer: &mut Explorer<'_>) -> Result<(), Halt> {
-        let (own, turn) = (&state[..state.len() - 1], state[state.len() - 1] as usize);
-        let mut next = self.system.guided(own, self.guides[turn].clone()).ok_or(Limit::Unsupported)?;
-        next.push(if turn + 1 < self.guides.len() { turn + 1 } else { self.loop_from } as u64);
+        let own = &state[..state.len() - 1];
+        let step = state[state.len() - 1] as usize;
+        let mut next = self.system.guided(own, self.guides[step].clone()).ok_or(Limit::Unsupported)?;
+        next.push(if step + 1 < self.guides.len() { step + 1 } else { self.loop_from } as u64);
         Ok(explorer.add(&next)?)
     }
 

@@ -11,7 +11,7 @@ use foreknow_runtime::tree::Status;
 use foreknow_runtime::tree::inner::Rounds;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::walker::{Trail, Walker};
+use super::walker::{ResumePoints, Walker};
 use crate::choices::ChoiceEnumerator;
 
 /// A memory's place in [`Search::memories`].
@@ -135,7 +135,7 @@ impl Walker<'_, '_> {
 
     fn search(&mut self, rounds: Rounds, round: &dyn Fn(&mut Self) -> Option<Status>) -> Search {
         let outer = std::mem::take(&mut self.choices);
-        let trail = std::mem::take(&mut self.trail);
+        let resume_points = std::mem::take(&mut self.resume_points);
         let notes = self.notes.take();
         let mut search = Search::default();
         let start = search.id_of(&self.words);
@@ -172,7 +172,7 @@ impl Walker<'_, '_> {
             search.levels.push(next);
         }
         self.choices = outer;
-        self.trail = trail;
+        self.resume_points = resume_points;
         self.notes = notes;
         search
     }
@@ -190,7 +190,8 @@ impl Walker<'_, '_> {
         }
         let first = search.steps.len();
         let mut seen = FxHashSet::default();
-        self.trail = if rounds.node.is_none() { Trail::of(self.program, 0) } else { Trail::default() };
+        self.resume_points =
+            if rounds.node.is_none() { ResumePoints::of(self.program, 0) } else { ResumePoints::default() };
         loop {
             self.words.copy_from_slice(&search.memories[memory]);
             let status = round(self);

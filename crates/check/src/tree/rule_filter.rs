@@ -60,10 +60,11 @@ impl RuleFilter {
 
     /// For each rule, whether the tree keeps it. `None` if it is plain without that that fewer than `least` are kept.
     pub fn kept(&self, model: &Model, least: usize) -> Option<Vec<bool>> {
-        let (compiled, specs) = (TreeFile::of(model).ok()?.compiled().ok()?, model.specs());
+        let compiled = TreeFile::of(model).ok()?.compiled().ok()?;
+        let specs = model.specs();
         let mut broken = vec![false; specs.len()];
         let scripts = Vec::from_iter(self.scripts.lock().unwrap_or_else(PoisonError::into_inner).values().cloned());
-        if least > 0 && retry(model, compiled, &scripts, &mut broken, specs.len().saturating_sub(least)) {
+        if least > 0 && rerun_scripts(model, compiled, &scripts, &mut broken, specs.len().saturating_sub(least)) {
             self.refuted.fetch_add(1, Relaxed);
             return None;
         }
@@ -78,10 +79,9 @@ impl RuleFilter {
             if finding.verdict == Verdict::Unknown(Limit::Abstraction) {
                 open.push(rule);
             }
-            let is_news = least > 0 && !kept[rule] && !broken[rule] && is_refutable(spec);
-            if let Some(script) = finding.path.filter(|_| is_news).and_then(|path| script(&mut checker, &path, &meter))
-            {
-                retry(model, compiled, std::slice::from_ref(&script), &mut broken, specs.len());
+            let is_new = least > 0 && !kept[rule] && !broken[rule] && is_refutable(spec);
+            if let Some(script) = finding.path.filter(|_| is_new).and_then(|path| script(&mut checker, &path, &meter)) {
+                rerun_scripts(model, compiled, std::slice::from_ref(&script), &mut broken, specs.len());
                 self.scripts.lock().unwrap_or_else(PoisonError::into_inner).insert(rule, script);
             }
         }
@@ -124,7 +124,7 @@ fn script(
 }
 
 /// Marks the rules that `scripts` show to be broken, and says whether they are more than `allowed`.
-fn retry(
+fn rerun_scripts(
     model: &Model,
     compiled: &Compiled,
     scripts: &[Arc<WorldScript>],

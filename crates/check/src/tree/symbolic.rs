@@ -224,14 +224,14 @@ impl<'a> SymbolicTree<'a> {
         let marks = &self.system.shape.marks;
         let unkeepable = marks.unkeepable.clone();
         let stuck_flags =
-            |leaf: &super::marks::Finishing| Some((leaf.node, [leaf.lingers, leaf.waits, leaf.could_finish?]));
+            |leaf: &super::marks::Finishing| Some((leaf.node, [leaf.only_resumed, leaf.waits, leaf.could_finish?]));
         let may_get_stuck = Vec::from_iter(marks.finishing.iter().filter_map(stuck_flags));
 
         let mut goals = Vec::from_iter(unkeepable.iter().map(|&(_, flag)| self.flag(flag)));
         for (_, flags) in &may_get_stuck {
             // These are the sets of `explicit::fairness`.
-            let [lingers, waits, could_finish] = flags.map(|flag| self.flag(flag));
-            let goes_on = lingers.or(waits.clone());
+            let [only_resumed, waits, could_finish] = flags.map(|flag| self.flag(flag));
+            let goes_on = only_resumed.or(waits.clone());
             let never_able = goes_on.clone().and(!goes_on.clone().eu(could_finish));
             let never_stops = !(!goes_on).or(never_able.clone()).ef();
             goals.push(never_able.or(never_stops).eg().and(!waits));

@@ -18,7 +18,7 @@ use super::marks::{MarkTable, Meaning};
 use super::ranges::Ranges;
 use super::samples::usages;
 use super::trace_text::Tick;
-use super::walker::{Guide, Memo, Note, Shape, Trail, Walker};
+use super::walker::{Guide, Memo, Note, ResumePoints, Shape, Walker};
 use super::{footprints, trace_text};
 use crate::Limit;
 use crate::bits::Bits;
@@ -188,7 +188,7 @@ impl<'a> TreeSystem<'a> {
             broken: Vec::new(),
             limit: None,
             notes: search.guide.as_ref().map(|_| Vec::new()),
-            trail: Trail::default(),
+            resume_points: ResumePoints::default(),
             guide: search.guide,
         };
         walker.settle_promises();
@@ -197,9 +197,9 @@ impl<'a> TreeSystem<'a> {
         let mut start = before.clone();
         loop {
             start.copy_from_slice(&before);
-            let lingers = |words: &mut [u64], timer| set_running(words, shape.marks.first_timer + timer, true);
+            let goes_on = |words: &mut [u64], timer| set_running(words, shape.marks.first_timer + timer, true);
             let mut is_abstract_case = false;
-            ending.abstraction.pick_case(&mut start, &mut cases, lingers, |abstracted| {
+            ending.abstraction.pick_case(&mut start, &mut cases, goes_on, |abstracted| {
                 is_abstract_case = true;
                 walker.memo.abstracted.insert(abstracted);
             });
@@ -208,7 +208,8 @@ impl<'a> TreeSystem<'a> {
                 return Ok(());
             }
             // The places that an earlier case reached have that case's memory.
-            walker.trail = if walker.notes.is_some() { Trail::default() } else { Trail::of(program, 0) };
+            walker.resume_points =
+                if walker.notes.is_some() { ResumePoints::default() } else { ResumePoints::of(program, 0) };
             loop {
                 walker.words.copy_from_slice(&start);
                 if from.is_some() {
@@ -228,7 +229,7 @@ impl<'a> TreeSystem<'a> {
                         None if is_wanted => {
                             walker.choices = ChoiceEnumerator::set_to(&Vec::from_iter(walker.choices.choices()));
                             walker.notes = Some(Vec::new());
-                            walker.trail = Trail::default();
+                            walker.resume_points = ResumePoints::default();
                             continue;
                         }
                         _ => {}
@@ -263,7 +264,8 @@ impl Ending<'_> {
         if std::mem::take(&mut walker.is_void) || walker.limit.is_some() {
             return false;
         }
-        let (program, shape) = (walker.program, walker.shape);
+        let program = walker.program;
+        let shape = walker.shape;
         let (memory, bits) = state.split_at_mut(program.initial.len());
         bits.fill(0);
         for (number, atom) in self.atoms.iter().enumerate() {
@@ -300,7 +302,7 @@ impl Ending<'_> {
         }
         for leaf in &shape.marks.finishing {
             if is_running(&walker.words, leaf.node) && !walker.is_marked(leaf.interrupted) {
-                let flag = if walker.is_marked(leaf.resumed) { leaf.lingers } else { leaf.waits };
+                let flag = if walker.is_marked(leaf.resumed) { leaf.only_resumed } else { leaf.waits };
                 set_running(bits, first_flag + flag, true);
             }
         }
@@ -385,7 +387,7 @@ impl TransitionSystem for TreeSystem<'_> {
         meter: &Meter<'_>,
     ) -> Result<Option<Replayed>, Limit> {
         let Some(run) = explicit::Run::if_fair(self, found, path, broken) else { return Ok(None) };
-        Ok(self.retell(&run.states, &[], meter)?.map(|(ticks, script)| run.told(ticks, Some(script))))
+        Ok(self.replay_states(&run.states, &[], meter)?.map(|(ticks, script)| run.told(ticks, Some(script))))
     }
 
     fn fidelity(&self) -> Fidelity {
@@ -437,7 +439,7 @@ impl<'a> TreeSystem<'a> {
 
     /// What happens in a real run through `states`, and that run as a script. `guides` has the answers for each tick, if
     /// they are known.
-    pub(super) fn retell(
+    pub(super) fn replay_states(
         &mut self,
         states: &[&[u64]],
         guides: &[Guide],

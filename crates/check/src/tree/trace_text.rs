@@ -11,16 +11,20 @@ use foreknow_runtime::tree::inner::{Event, Kind, is_running};
 use super::walker::{Note, Unkeepable};
 use crate::trace::Named;
 use crate::trace_text::{TickSummary, assignment};
-use crate::{Action, Course, State};
+use crate::{Action, State, TickEvents};
 
 /// The state that a tick ended in, and what happened in it.
 pub(super) type Tick<'a> = (Vec<u64>, Vec<Note<'a>>);
 
 pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) -> TickSummary {
     let program = compiled.tree.program();
-    let (nodes, entries) = (&program.plan.nodes, &program.plan.entries);
+    let nodes = &program.plan.nodes;
+    let entries = &program.plan.entries;
     let named = |key: Key, value| Some((Arc::<str>::from(&*entries[key.index()].name), Value::of_entry(&value)?));
-    let (mut facts, mut deeds, mut names, mut calls) = (Vec::<Named>::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut facts = Vec::<Named>::new();
+    let mut effects = Vec::new();
+    let mut names = Vec::new();
+    let mut calls = Vec::new();
     for &note in notes {
         let mut say = |node: usize, what: &str| calls.push(format!("{} {what}", nodes[node].name));
         match note {
@@ -39,14 +43,16 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
         }
     }
     names.extend(calls.iter().map(|call| Arc::from(&**call)));
-    deeds.extend((!calls.is_empty()).then(|| calls.join(", ")));
+    if !calls.is_empty() {
+        effects.push(calls.join(", "));
+    }
     let keys = (0..entries.len()).map(Key::new).filter(|key| !entries[key.index()].fact);
     let board = Vec::from_iter(keys.filter_map(|key| named(key, program.load(state, key))));
-    let senses = facts.iter().chain(&board).map(|(name, value)| (name.clone(), assignment(name, value))).collect();
+    let input_texts = facts.iter().chain(&board).map(|(name, value)| (name.clone(), assignment(name, value))).collect();
     let active = (0..nodes.len())
         .filter(|&node| is_running(state, node) && program.children(node).all(|child| !is_running(state, child)));
     let running = Vec::from_iter(active.map(|node| &*nodes[node].name)).join(", ");
-    let scene = if running.is_empty() { "nothing is running".into() } else { format!("running: {running}") };
+    let position = if running.is_empty() { "nothing is running".into() } else { format!("running: {running}") };
     let values = [("running".into(), Value::Symbol(running.into()))]
         .into_iter()
         .chain(facts.iter().cloned())
@@ -57,8 +63,8 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
         Note::Fault(node, fault) => Some((node, Err(fault))),
         _ => None,
     });
-    let action = Action { names, inputs: facts, course: Course::Tree(events.collect()) };
-    TickSummary { state: State { id: None, values }, action, position: scene, inputs: senses, effects: deeds }
+    let action = Action { names, inputs: facts, events: TickEvents::Tree(events.collect()) };
+    TickSummary { state: State { id: None, values }, action, position, inputs: input_texts, effects }
 }
 
 /// The script that plays `ticks`, of which the first is the start. `None` if the runtime does not then do the same.

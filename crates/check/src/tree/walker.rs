@@ -23,7 +23,7 @@ use crate::Limit;
 use crate::choices::ChoiceEnumerator;
 use crate::explicit::Fidelity;
 
-/// One thing that happened in a run that is being retold.
+/// One thing that happened in a run that is being replayed.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Note<'a> {
     Event(usize, Event),
@@ -76,13 +76,13 @@ pub(super) struct Walker<'a, 'w> {
     pub(super) limit: Option<Limit>,
     pub(super) notes: Option<Vec<Note<'a>>>,
     pub(super) guide: Option<Guide>,
-    pub(super) trail: Trail,
+    pub(super) resume_points: ResumePoints,
 }
 
 /// The places that the last run of one node reached. The next run starts from the last that it has in common with that
 /// one, so a wide node's children are not all ticked again for each way in which a late one can end.
 #[derive(Default)]
-pub(super) struct Trail {
+pub(super) struct ResumePoints {
     node: Option<usize>,
     /// Each with the number of choices made before it.
     places: Vec<(Place, usize)>,
@@ -90,7 +90,7 @@ pub(super) struct Trail {
     words: Vec<u64>,
 }
 
-impl Trail {
+impl ResumePoints {
     pub(super) fn of(program: &Program, node: usize) -> Self {
         Self { node: (program.plan.nodes[node].children > 2).then_some(node), ..Self::default() }
     }
@@ -155,8 +155,10 @@ pub(super) struct Memo {
 }
 
 impl<'a> Walker<'a, '_> {
-    pub(super) fn tell(&mut self, note: Note<'a>) {
-        self.notes.iter_mut().for_each(|notes| notes.push(note));
+    pub(super) fn add_note(&mut self, note: Note<'a>) {
+        if let Some(notes) = &mut self.notes {
+            notes.push(note);
+        }
     }
 
     pub(super) fn mark(&mut self, bit: usize) {
@@ -187,26 +189,35 @@ impl<'a> Walker<'a, '_> {
     /// Makes a fact open again.
     pub(super) fn forget(&mut self, key: Key) {
         let cell = &self.program.cells[key.index()];
-        cell.watchers.iter().chain([&cell.code]).for_each(|field| field.set(&mut self.words, 0));
+        for field in cell.watchers.iter().chain([&cell.code]) {
+            field.set(&mut self.words, 0);
+        }
         self.words[cell.data.clone()].fill(0);
         set_running(&mut self.words, settled_bit(self.program, key), false);
     }
 
     fn visit(&mut self, node: usize) -> Status {
-        let (program, shape) = (self.program, self.shape);
+        let program = self.program;
+        let shape = self.shape;
         let waiting = self.record.later_runner(program, node, &self.words);
         let status = program.visit(self, node);
-        shape.footprints[node].last_reads.iter().for_each(|&key| self.forget(key));
+        for &key in shape.footprints[node].last_reads.iter() {
+            self.forget(key);
+        }
         self.record.returned(program, node, waiting, &self.words);
         status
     }
 
     /// Lists the endings of `node` from the memory in hand.
     fn list(&mut self, node: usize) -> Range<usize> {
-        let (footprint, marked) = (&self.shape.footprints[node].bits, self.shape.marked.clone());
-        let (before, outer) = (self.words.clone(), std::mem::take(&mut self.choices));
-        let trail = std::mem::replace(&mut self.trail, Trail::of(self.program, node));
-        let (mut seen, mut found, mut ending) = (FxHashSet::default(), Vec::new(), Vec::new());
+        let footprint = &self.shape.footprints[node].bits;
+        let marked = self.shape.marked.clone();
+        let before = self.words.clone();
+        let outer = std::mem::take(&mut self.choices);
+        let resume_points = std::mem::replace(&mut self.resume_points, ResumePoints::of(self.program, node));
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
+        let mut ending = Vec::new();
         loop {
             self.words.copy_from_slice(&before);
             self.words[marked.clone()].fill(0);
@@ -214,9 +225,11 @@ impl<'a> Walker<'a, '_> {
             ending.clear();
             ending.extend(footprint.iter().map(|&(word, bits)| self.words[word] & bits));
             ending.extend(self.words[marked.clone()].iter().copied().chain([status as u64]));
+            // A void run broke a contract, so it is no ending.
             if !std::mem::take(&mut self.is_void) && !seen.contains(&ending) {
                 let Memo { stored, choices, bytes, .. } = &mut *self.memo;
-                let (words, first) = (stored.len(), choices.len());
+                let words = stored.len();
+                let first = choices.len();
                 stored.extend(&ending);
                 choices.extend(self.choices.choices());
                 *bytes += 80 + 16 * ending.len() + 4 * (choices.len() - first);
@@ -227,7 +240,9 @@ impl<'a> Walker<'a, '_> {
                 break;
             }
         }
-        (self.words, self.choices, self.trail) = (before, outer, trail);
+        self.words = before;
+        self.choices = outer;
+        self.resume_points = resume_points;
         self.memo.endings.append(&mut found);
         self.memo.endings.len() - seen.len()..self.memo.endings.len()
     }
@@ -243,7 +258,9 @@ impl<'a> Walker<'a, '_> {
         let key: Box<[u64]> = key[..].into();
         let endings = foreknow_source::deeper(|| self.list(node));
         self.memo.bytes += 64 + 8 * key.len();
-        self.memo.known.extend(self.limit.is_none().then(|| (key, endings.clone())));
+        if self.limit.is_none() {
+            self.memo.known.insert(key, endings.clone());
+        }
         endings
     }
 }
@@ -258,7 +275,7 @@ impl Driver for Walker<'_, '_> {
     }
 
     fn halt_leaf(&mut self, node: usize) {
-        self.tell(Note::Call(node, None));
+        self.add_note(Note::Call(node, None));
         self.write_outputs(node, None);
     }
 
@@ -270,7 +287,7 @@ impl Driver for Walker<'_, '_> {
             None => places.nth(self.choices.choose(places.clone().count())),
         };
         let place = place.unwrap_or(0);
-        self.tell(Note::Picked(node, place));
+        self.add_note(Note::Picked(node, place));
         place
     }
 
@@ -278,7 +295,7 @@ impl Driver for Walker<'_, '_> {
         if !self.is_void && !self.reads_broken_promise(node) {
             self.record.faults.entry(node).or_insert(fault);
         }
-        self.tell(Note::Fault(node, fault));
+        self.add_note(Note::Fault(node, fault));
     }
 
     fn promised(&mut self, node: usize, kept: bool) {
@@ -298,14 +315,16 @@ impl Driver for Walker<'_, '_> {
             Event::Halted => &marks.halted,
             _ => &[],
         };
-        bits.iter().for_each(|&bit| set_running(&mut self.words, bit, true));
+        for &bit in bits.iter() {
+            set_running(&mut self.words, bit, true);
+        }
         if let Some(leaf) = self.at_fault.take_if(|_| matches!(event, Event::Returned(_))) {
             self.blame(leaf);
         }
         if !self.is_void {
             self.record.note(node, event);
         }
-        self.tell(Note::Event(node, event));
+        self.add_note(Note::Event(node, event));
     }
 
     fn child(&mut self, _: &Program, node: usize) -> Status {
@@ -322,40 +341,46 @@ impl Driver for Walker<'_, '_> {
             return Status::Failure;
         };
         let Ending { status, words, choices } = self.memo.endings[at].clone();
+        // The stored ending has no notes, so for a trace the subtree is ticked again with the choices that led to it.
         if self.notes.is_some() {
             let outer = std::mem::replace(&mut self.choices, ChoiceEnumerator::set_to(&self.memo.choices[choices]));
             let status = self.visit(node);
             self.choices = outer;
             return status;
         }
-        let (footprint, stored) = (&self.shape.footprints[node].bits, &self.memo.stored[words..]);
-        footprint.iter().zip(stored).for_each(|(&(word, bits), new)| self.words[word] = self.words[word] & !bits | new);
-        self.words[self.shape.marked.clone()]
-            .iter_mut()
-            .zip(&stored[footprint.len()..])
-            .for_each(|(word, new)| *word |= new);
+        let footprint = &self.shape.footprints[node].bits;
+        let stored = &self.memo.stored[words..];
+        for (&(word, bits), new) in footprint.iter().zip(stored) {
+            self.words[word] = self.words[word] & !bits | new;
+        }
+        for (word, new) in self.words[self.shape.marked.clone()].iter_mut().zip(&stored[footprint.len()..]) {
+            *word |= new;
+        }
         status
     }
 
     fn reached(&mut self, parent: usize, place: Place) {
-        if self.trail.node == Some(parent) && !self.is_void {
-            self.trail.places.push((place, self.choices.progress().0));
-            self.trail.words.extend(&self.words);
+        if self.resume_points.node == Some(parent) && !self.is_void {
+            let (asked, _) = self.choices.progress();
+            self.resume_points.places.push((place, asked));
+            self.resume_points.words.extend(&self.words);
         }
     }
 
     fn begins(&mut self, parent: usize, place: Place) -> Place {
-        let (Trail { node, places, words }, width) = (&mut self.trail, self.words.len());
+        let ResumePoints { node, places, words } = &mut self.resume_points;
+        let width = self.words.len();
         if *node != Some(parent) {
             return place;
         }
         let (asked, common) = self.choices.progress();
         // The runs may have parted before this node's first child.
-        let shared = places.partition_point(|earlier| asked <= common && earlier.1 <= common);
+        let shared = places.partition_point(|&(_, choices_before)| asked <= common && choices_before <= common);
         let last = shared.checked_sub(1).map(|last| {
+            let (place, choices_before) = places[last];
             self.words.copy_from_slice(&words[last * width..][..width]);
-            self.choices.skip_to(places[last].1);
-            places[last].0
+            self.choices.skip_to(choices_before);
+            place
         });
         places.truncate(shared.saturating_sub(1));
         words.truncate(places.len() * width);

@@ -95,7 +95,8 @@ impl Generator {
         if depth == 0 {
             return self.condition(0);
         }
-        let (p, q) = (self.temporal(depth - 1, unary, binary), self.temporal(depth / 2, unary, binary));
+        let p = self.temporal(depth - 1, unary, binary);
+        let q = self.temporal(depth / 2, unary, binary);
         match self.rng.random_range(0..8) {
             0 | 1 => format!("({p} {} {q})", self.pick(&["&", "|", "->", "<->"])),
             2 | 3 => self.pick(binary).replace('#', &p).replace('@', &q),

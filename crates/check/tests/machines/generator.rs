@@ -157,8 +157,9 @@ impl Generator {
         if self.has_attributes {
             text += ATTRIBUTES;
             for npc in 0..self.rng.random_range(0..5) {
-                let (size, band, kind) =
-                    (self.rng.random_range(1..4), self.pick(&["1", "1~2", "3", "2~3"]), self.pick(&["cat", "dog"]));
+                let size = self.rng.random_range(1..4);
+                let band = self.pick(&["1", "1~2", "3", "2~3"]);
+                let kind = self.pick(&["cat", "dog"]);
                 text += &format!("[npcs.npc{npc}]\nsize = {size}\nband = \"{band}\"\nkind = \"{kind}\"\n");
             }
         }

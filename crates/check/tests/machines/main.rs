@@ -30,7 +30,9 @@ fn the_smv_export_gives_the_same_verdicts() {
         assert_eq!(ours, verdicts(&model, Engine::Symbolic), "seed {seed}\n{text}");
         assert_eq!((&ours, warnings.len()), (&verdicts(&exported, Engine::Symbolic), 0), "seed {seed}\n{text}\n{smv}");
         peer::compare(&smv, &ours);
-        ours.iter().for_each(|verdict| tally[usize::from(*verdict == Verdict::True)] += 1);
+        for verdict in ours.iter() {
+            tally[usize::from(*verdict == Verdict::True)] += 1;
+        }
     }
     assert!(tally[0] > 40 && tally[1] > 40, "{tally:?}");
 }
@@ -58,8 +60,11 @@ fn both_engines_give_the_same_automatic_warnings() {
 
 /// Sets every fact at random, and says what they are.
 fn sense(machine: &Machine, agent: &mut Agent, rng: &mut impl Rng) -> String {
-    let (seen, health, level) = (rng.random_bool(0.5), rng.random_range(0..=40), rng.random_range(-1..=2));
-    let (range, weather) = (f64::from(rng.random_range(-8..20)) / 4.0, rng.random_range(0..3_u8));
+    let seen = rng.random_bool(0.5);
+    let health = rng.random_range(0..=40);
+    let level = rng.random_range(-1..=2);
+    let range = f64::from(rng.random_range(-8..20)) / 4.0;
+    let weather = rng.random_range(0..3_u8);
     for (name, value) in [
         ("seen", seen.into()),
         ("health", health.into()),
@@ -78,7 +83,8 @@ fn every_simulated_run_is_a_path_of_the_verified_model() {
     for seed in peer::seeds(150) {
         let mut generator = Generator::new(seed);
         let text = generator.machine();
-        let (mut model, rng) = (Model::parse("m.toml", &text).unwrap(), &mut generator.rng);
+        let mut model = Model::parse("m.toml", &text).unwrap();
+        let rng = &mut generator.rng;
         let machine = Machine::from_bytes(&model.bake().unwrap()).unwrap();
         let anyone = |rng: &mut _| [0, 1, 2, 3].map(|_| f64::from(Rng::random_range(rng, 0..4))).to_vec();
         let mut roster = Vec::from_iter(machine.npcs().map(|npc| npc.1.to_vec()));
@@ -86,9 +92,11 @@ fn every_simulated_run_is_a_path_of_the_verified_model() {
             roster.extend([0; 4].map(|_| anyone(rng)));
         }
         let own = if roster.len() > 1 { roster.remove(0) } else { roster[0].clone() };
-        let (mut agent, mut steps) = (machine.agent(&own, seed), Vec::new());
+        let mut agent = machine.agent(&own, seed);
+        let mut steps = Vec::new();
         for tick in 0..12 {
-            let (mut facts, mut waved) = (sense(&machine, &mut agent, rng), false);
+            let mut facts = sense(&machine, &mut agent, rng);
+            let mut waved = false;
             if tick == 0 || !text.contains("keeps_other = true") {
                 agent.meet(roster.choose(rng).unwrap());
             }
@@ -104,8 +112,8 @@ fn every_simulated_run_is_a_path_of_the_verified_model() {
             }
             let [count, angry, last] =
                 ["count", "angry", "last"].map(|name| agent.get(machine.variable(name).unwrap()));
-            let (state, last) =
-                (machine.state_name(agent.state()), machine.members("last").nth(last as usize).unwrap());
+            let state = machine.state_name(agent.state());
+            let last = machine.members("last").nth(last as usize).unwrap();
             // Naming the facts adds thresholds, so most runs leave them out.
             let facts = if seed % 10 == 0 && tick < 3 { facts } else { "true".into() };
             steps.push(format!(
@@ -127,14 +135,17 @@ fn a_restored_agent_goes_on_as_the_original_does() {
         let mut generator = Generator::new(seed);
         let machine =
             Machine::from_bytes(&Model::parse("m.toml", generator.machine()).unwrap().bake().unwrap()).unwrap();
-        let (mut agent, mut copy) = (machine.agent(&[], seed), machine.agent(&[], seed + 1));
+        let mut agent = machine.agent(&[], seed);
+        let mut copy = machine.agent(&[], seed + 1);
         for tick in 0..40 {
             if tick == 10 {
                 copy.restore(&agent.snapshot()).unwrap();
             }
             sense(&machine, &mut copy, &mut generator.rng.clone());
             sense(&machine, &mut agent, &mut generator.rng);
-            [&mut agent, &mut copy].into_iter().for_each(|agent| agent.step(|_| {}));
+            for agent in [&mut agent, &mut copy] {
+                agent.step(|_| {});
+            }
         }
         assert_eq!(agent.snapshot(), copy.snapshot(), "seed {seed}");
     }

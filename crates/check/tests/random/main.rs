@@ -34,7 +34,9 @@ fn verdict(holds: bool) -> Verdict {
 
 #[test]
 fn verdicts_agree_with_naive_fixpoints_and_every_counterexample_replays() {
-    let (mut failures, mut lassos, mut long) = (0, 0, 0);
+    let mut failures = 0;
+    let mut lassos = 0;
+    let mut long = 0;
     for_each_model(0..1500, |rng, sketch, naive, model, text| {
         let formulas: Vec<Ctl> = (0..8).map(|index| Ctl::random(rng, sketch, 1 + index % 4)).collect();
         let specs: Vec<_> =
@@ -72,7 +74,9 @@ fn invariants_fail_by_a_shortest_path() {
         let spec = model.parse_spec("spec", &format!("INVARSPEC {holds}")).unwrap();
         let report = check(model, &[spec], &either_engine(rng)).unwrap_or_else(|error| panic!("{text}{error}"));
         let trace = report.outcomes()[0].trace();
-        trace.into_iter().for_each(|trace| drop(naive.replay(trace)));
+        if let Some(trace) = trace {
+            naive.replay(trace);
+        }
         let nearest = match ["next", "i0", "i1"].iter().any(|word| holds.to_string().contains(word)) {
             true => naive.nearest_step_against(&holds).map(|steps| steps + 1),
             false => naive.nearest_state_against(&holds),

@@ -72,7 +72,9 @@ impl Sketch {
                 Expr::Chain("|", alternatives)
             });
         }
-        sketch.invars.extend(rng.random_bool(0.2).then(|| sketch.invariant(rng, false)));
+        if rng.random_bool(0.2) {
+            sketch.invars.push(sketch.invariant(rng, false));
+        }
         for _ in 0..*[0, 0, 0, 1, 2, 9].choose(rng).unwrap() {
             sketch.justice.push(sketch.boolean(rng, 0, Reach(true, 0)));
         }
@@ -102,7 +104,8 @@ impl Sketch {
     }
 
     fn case(&self, rng: &mut Pcg32, reach: Reach, value: &dyn Fn(&mut Pcg32) -> Expr) -> Expr {
-        let (count, subject) = (*[1, 2, 7].choose(rng).unwrap(), self.variable(rng, reach));
+        let count = *[1, 2, 7].choose(rng).unwrap();
+        let subject = self.variable(rng, reach);
         let guard = |rng: &mut Pcg32| match rng.random_range(0..8) {
             0 => self.boolean(rng, 0, reach),
             1 | 2 => Expr::Chain("&", vec![key(rng, &subject), self.boolean(rng, 0, reach)]),
@@ -115,7 +118,8 @@ impl Sketch {
 
     /// A long disjunction, or conjunction of implications, keyed on one variable.
     fn table(&self, rng: &mut Pcg32, reach: Reach) -> Expr {
-        let (subject, (outer, inner)) = (self.variable(rng, reach), *[("|", "&"), ("&", "->")].choose(rng).unwrap());
+        let subject = self.variable(rng, reach);
+        let (outer, inner) = *[("|", "&"), ("&", "->")].choose(rng).unwrap();
         let rows = (0..rng.random_range(8..14))
             .map(|_| Expr::Chain(inner, vec![key(rng, &subject), self.boolean(rng, 1, reach)]));
         Expr::Chain(outer, rows.collect())

@@ -40,7 +40,8 @@ pub(crate) fn fixpoint(mut set: Set, step: impl Fn(Set) -> Set) -> Set {
 
 impl<'a> Naive<'a> {
     pub(crate) fn new(sketch: &'a Sketch) -> Self {
-        let (states, inputs) = (valuations(&sketch.sizes), valuations(&sketch.inputs));
+        let states = valuations(&sketch.sizes);
+        let inputs = valuations(&sketch.inputs);
         let successors = vec![vec![0; states.len()]; 1 + sketch.justice.len()];
         let mut naive = Self { sketch, states, inputs, initial: 0, transitions: Vec::new(), successors, fair: 0 };
         let valid = sketch.invars.iter().fold(Set::MAX, |valid, holds| valid & naive.meeting(holds));
@@ -66,7 +67,8 @@ impl<'a> Naive<'a> {
     }
 
     fn triples(&self) -> impl Iterator<Item = (usize, usize, usize)> + use<> {
-        let (states, inputs) = (self.states.len(), self.inputs.len());
+        let states = self.states.len();
+        let inputs = self.inputs.len();
         (0..states * inputs * states).map(move |n| (n / states / inputs, n / states % inputs, n % states))
     }
 
@@ -168,7 +170,8 @@ impl<'a> Naive<'a> {
     }
 
     pub(crate) fn nearest_state_against(&self, holds: &Expr) -> Option<usize> {
-        let (steps, meeting) = (self.distances(|_| true), self.meeting(holds));
+        let steps = self.distances(|_| true);
+        let meeting = self.meeting(holds);
         (0..steps.len()).filter(|&state| !has(meeting, state)).filter_map(|state| steps[state]).min()
     }
 

@@ -36,7 +36,9 @@ fn winning(kind: usize, p: Set, q: Set, force: impl Fn(Set) -> Set) -> Set {
 
 #[test]
 fn lazy_plans_agree_with_naive_fixpoints_and_a_small_budget_never_gives_a_wrong_verdict() {
-    let (mut plans, mut lassos, mut cut_short) = (0, 0, 0);
+    let mut plans = 0;
+    let mut lassos = 0;
+    let mut cut_short = 0;
     for_each_model(6000..7000, |rng, sketch, naive, model, text| {
         for depth in 1..4 {
             let goal = Ctl::random(rng, sketch, depth);
@@ -59,14 +61,17 @@ fn lazy_plans_agree_with_naive_fixpoints_and_a_small_budget_never_gives_a_wrong_
 
 #[test]
 fn a_forcing_goal_holds_exactly_where_its_policy_wins() {
-    let (mut wins, mut losses) = (0, 0);
+    let mut wins = 0;
+    let mut losses = 0;
     for_each_model(8000..11000, |rng, sketch, naive, model, text| {
         if sketch.inputs.is_empty() || !sketch.justice.is_empty() {
             return;
         }
-        let (p, q) = (sketch.invariant(rng, false), sketch.condition(rng));
+        let p = sketch.invariant(rng, false);
+        let q = sketch.condition(rng);
         let goals = [format!("<<npc>> X {q}"), format!("<<npc>> [{p} U {q}]"), format!("<<npc>> G {p}")];
-        let (p, q) = (naive.meeting(&p), naive.meeting(&q));
+        let p = naive.meeting(&p);
+        let q = naive.meeting(&q);
         for (kind, goal) in goals.iter().enumerate() {
             let freely =
                 |set| naive.select(|from| (0..sketch.inputs[0]).any(|a| enters(outcomes(naive, from, a), set)));

@@ -215,7 +215,8 @@ impl Generator {
         let earlier = self.case.leaves.choose(&mut self.rng).filter(|leaf| leaf.name == leaf.id);
         // A second leaf of one ID, with a name and a few keys of its own.
         if let Some(Leaf { id, contract: base, .. }) = earlier.filter(|_| self.rng.random_bool(0.25)) {
-            let (id, base) = (id.clone(), base.clone());
+            let id = id.clone();
+            let base = base.clone();
             let name = format!("N{number}");
             let ensures = self.maybe(0.3, self.theme.conditions);
             let own = Contract { finishes: self.maybe(0.7, &[true, false]), ensures, ..Contract::default() };

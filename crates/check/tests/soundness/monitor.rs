@@ -17,7 +17,7 @@ fn the_monitor_tells_of_a_variable_that_the_game_sets_and_of_an_entry_that_it_do
     let breaches = |monitor: &mut Monitor, agents: &mut Agents| {
         let mut found = Vec::new();
         let mut leaves = |_: &mut Call<'_>| Status::Success;
-        let alarm = |breach: ContractViolation| found.push((breach.agent, breach.kind));
+        let alarm = |violation: ContractViolation| found.push((violation.agent, violation.kind));
         agents.tick_all(&mut monitor.watch(&mut leaves, alarm), |_, _| {});
         found
     };

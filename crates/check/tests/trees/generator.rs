@@ -265,7 +265,8 @@ impl Generator {
             }
             _ => this.pick(&["seen", "health < 5", "ammo = 1", "range > 2"]),
         };
-        let (a, b) = (atom(self), atom(self));
+        let a = atom(self);
+        let b = atom(self);
         self.pick(&[&a, &format!("!({a})"), &format!("{a} & {b}"), &format!("{a} | {b}")])
     }
 

@@ -25,7 +25,8 @@ fn evolve<'a>(out: &'a str, flags: &[&'a str]) -> Vec<&'a str> {
 
 #[test]
 fn verified_evolution_delivers_a_tree_that_check_passes_and_kills_and_threads_change_no_byte() {
-    let (desk, length) = (desk(), ["--seed", "3", "--generations", "20"]);
+    let desk = desk();
+    let length = ["--seed", "3", "--generations", "20"];
     let answer = desk.json(&evolve("one", &[&length[..], &["--jobs", "1"]].concat()));
     assert_eq!(answer.code, 0);
     assert!(answer.json["best"]["mean"].as_f64() > answer.json["start"]["mean"].as_f64());

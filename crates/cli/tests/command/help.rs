@@ -17,7 +17,8 @@ fn every_command_has_examples_and_they_all_run() {
         "my-game.toml",
         "format = 1\nlibrary.tasks = ['Dig']\nfitness.weights.Gold = 1\ngame.command = ['no-such-game']",
     );
-    let (commands, games) = (section(&desk, &[], "Commands:"), section(&desk, &["play"], "Games:"));
+    let commands = section(&desk, &[], "Commands:");
+    let games = section(&desk, &["play"], "Games:");
     for (name, about) in commands.iter().filter_map(|line| line.split_once("  ")).filter(|each| each.0 != "help") {
         assert!(desk.text(&[name, "--help"]).1.starts_with(about.trim()), "{name}");
     }

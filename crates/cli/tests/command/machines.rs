@@ -63,7 +63,7 @@ fn a_story_tells_what_mattered_and_where_it_loops() {
 }
 
 #[test]
-fn a_plan_starts_from_any_situation_that_can_come_about() {
+fn a_plan_starts_from_any_state_that_can_come_about() {
     let desk = Desk::with("m.toml", format!("format = 1\n{DOOR}"));
     let plan = desk.json(&["plan", "m.toml", "--from", "Open", "--goal", "EF Opening"]).json["plan"]["states"].clone();
     assert_eq!(
@@ -116,13 +116,13 @@ fn each_kind_of_mistake_is_named_at_its_line() {
 }
 
 #[test]
-fn a_machine_with_too_many_situations_to_list_is_checked_symbolically() {
+fn a_machine_with_too_many_states_to_list_is_checked_symbolically() {
     let names = (0..40).map(|n| format!("v{n}"));
     let variables = String::from_iter(names.clone().map(|name| format!("{name} = 'bool'\n")));
     let flips = String::from_iter(names.map(|name| format!("{{ weight = 1, set = {{ {name} = '!{name}' }} }},\n")));
     let body = format!("[variables]\n{variables}[states.A]\ntransitions = [{flips}]");
     let answer = machine(&body, &["--memory", "16", "--spec", "AG EF (v3 & !v39)", "--spec", "AG (v7 -> AX v7)"]);
-    assert_eq!((answer.verdicts(), answer.codes()), (json!([true, false]), json!(["not-audited"])));
+    assert_eq!((answer.verdicts(), answer.codes()), (json!([true, false]), json!([])));
     assert!(answer.json["specs"][1]["story"].as_str().unwrap().ends_with("tick 2  v7 = false\n"));
 }
 
@@ -179,11 +179,11 @@ fn the_tutorial_goes_as_it_is_written() {
             include_str!("../../../../docs/tutorial.md").split("```").filter_map(|block| block.strip_prefix(kind)),
         )
     };
-    let (edits, outputs) = (blocks("toml\n"), blocks("text\n"));
+    let edits = blocks("toml\n");
+    let outputs = blocks("text\n");
     let flawed = example("sentry.toml") + edits[0];
-    let mended = flawed.replacen("\n[facts]", &format!("{}[facts]", edits[1]), 1);
-    for (text, code, output) in [(example("sentry.toml"), 0, outputs[0]), (flawed, 1, outputs[1]), (mended, 0, "3 ok")]
-    {
+    let fixed = flawed.replacen("\n[facts]", &format!("{}[facts]", edits[1]), 1);
+    for (text, code, output) in [(example("sentry.toml"), 0, outputs[0]), (flawed, 1, outputs[1]), (fixed, 0, "3 ok")] {
         let said = Desk::with("sentry.toml", text).text(&["check", "sentry.toml"]);
         assert!(said.0 == code && said.1.contains(output) && said.2.is_empty(), "{said:?}");
     }

@@ -7,14 +7,14 @@ mod code_pages;
 mod converting;
 mod engines;
 mod evolving;
+#[cfg(target_os = "linux")]
+mod failures;
 mod findme;
 mod folders;
 mod help;
 mod limits;
 mod machines;
 mod manual;
-#[cfg(target_os = "linux")]
-mod mishaps;
 mod mistakes;
 mod ocean;
 mod outputs;

@@ -88,7 +88,9 @@ fn every_rust_snippet_is_part_of_a_test() {
         pages().into_iter().filter(|page| page.starts_with(root().join("docs"))),
     );
     for page in manual.map(read) {
-        blocks(&page, "rust").for_each(|snippet| assert!(tests.contains(&squeezed(snippet)), "{snippet}"));
+        for snippet in blocks(&page, "rust") {
+            assert!(tests.contains(&squeezed(snippet)), "{snippet}");
+        }
     }
 }
 
@@ -123,7 +125,9 @@ fn every_link_leads_to_a_file_and_a_heading() {
 
 /// Every key of every object, but for those under a key whose own keys are the user's names.
 fn keys(value: &Value, found: &mut BTreeSet<String>) {
-    value.as_array().into_iter().flatten().for_each(|item| keys(item, found));
+    for item in value.as_array().into_iter().flatten() {
+        keys(item, found);
+    }
     for (key, inner) in value.as_object().into_iter().flatten() {
         let is_the_users = "states actions measures depths changed blackboard relations script policy best_effort"
             .split(' ')
@@ -136,7 +140,8 @@ fn keys(value: &Value, found: &mut BTreeSet<String>) {
 
 #[test]
 fn every_json_key_is_in_the_manual() {
-    let (desk, mut found) = (checkout(), BTreeSet::new());
+    let desk = checkout();
+    let mut found = BTreeSet::new();
     let commands = "new guard; new yard; check examples --count-states; check examples/vault.json --satisfying; \
         check guard.xml --spec \"AG !halted(Attack)\" --script s.json; run guard.xml --script s.json --record r.fkb; why r.fkb; \
         plan examples/vault.json --goal \"<<npc>> F exit\"; plan examples/guard.smv --goal \"EF health = 1\" --budget 5; \

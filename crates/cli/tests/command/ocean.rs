@@ -44,7 +44,8 @@ fn a_roster_reads_the_same_however_a_spreadsheet_saves_it() {
         "flees": [["object2", "object6"], ["object5", "object3"]],
         "may_propagate": [["object1", "object7"], ["object7", "object1"]],
     });
-    let (desk, plain) = (sea(), example("ocean/seven-fish.csv"));
+    let desk = sea();
+    let plain = example("ocean/seven-fish.csv");
     for text in [
         plain.clone(),
         format!("\u{feff}Table 3: the fish;;\r\n;;\r\n{}", plain.replace(',', ";").replace('\n', "\r\n")),
@@ -70,8 +71,8 @@ fn a_roster_reads_the_same_however_a_spreadsheet_saves_it() {
 fn every_behaviour_is_seen_and_no_fish_leaves_its_depths() {
     let desk = sea();
     let census = desk.json(&["play", "ocean", "--seconds", "200", "--replay", "o.html"]).json;
-    for deed in ["flights", "hidings", "colour_changes", "courtships", "births", "growths", "deaths"] {
-        assert!(census[deed].as_u64() > Some(0), "{deed}");
+    for action in ["flights", "hidings", "colour_changes", "courtships", "births", "growths", "deaths"] {
+        assert!(census[action].as_u64() > Some(0), "{action}");
     }
     let depths = json!({"Flatfish": [1, 1], "Gurnard": [1, 2], "Ray": [1, 2], "Shark": [2, 4], "Bream": [2, 4], "Saury": [3, 5]});
     assert_eq!(census["depths"], depths);

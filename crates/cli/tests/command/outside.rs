@@ -25,14 +25,14 @@ fitness.weights = { Gold = 10, ChromosomeSize = -1 }
 final = { finalists = 2, trials = 1, polish = 0, score_trials = 1 }
 game = { command = ['sh', 'game.sh'], timeout = 3 }";
 
-fn desk(mishap: &str) -> Desk {
+fn desk(failure: &str) -> Desk {
     let desk = Desk::with("mine.toml", EXPERIMENT);
-    install(&desk, mishap);
+    install(&desk, failure);
     desk
 }
 
-fn install(desk: &Desk, mishap: &str) {
-    std::fs::write(desk.path("game.sh"), GAME.replace("MISHAP", mishap)).unwrap();
+fn install(desk: &Desk, failure: &str) {
+    std::fs::write(desk.path("game.sh"), GAME.replace("MISHAP", failure)).unwrap();
 }
 
 fn results(desk: &Desk) -> [Vec<u8>; 2] {
@@ -65,11 +65,12 @@ fn a_crash_a_hang_and_nonsense_are_tried_again_and_change_nothing() {
 
 #[test]
 fn repeated_failure_stops_the_run_with_the_last_output_and_loses_no_generation() {
-    let (calm, failing) = (desk(":"), desk("[ $n -gt 9 ] && echo 'out of video memory' >&2 && exit 7"));
+    let calm = desk(":");
+    let failing = desk("[ $n -gt 9 ] && echo 'out of video memory' >&2 && exit 7");
     let answer = failing.json(&[&EVOLVE[..], &["--jobs", "1"]].concat());
-    ["3 times in a row", "exit status: 7", "out of video memory"]
-        .into_iter()
-        .for_each(|words| answer.assert_refused(words));
+    for words in ["3 times in a row", "exit status: 7", "out of video memory"] {
+        answer.assert_refused(words);
+    }
     assert!(std::fs::read_to_string(failing.path("run/checkpoint.json")).unwrap().contains("\"generation\":2"));
     install(&failing, ":");
     assert_eq!((failing.json(&EVOLVE).code, calm.json(&EVOLVE).code), (0, 0));
@@ -98,11 +99,11 @@ fn the_adapter_command_says_what_is_wrong() {
         (r#"echo '{"foreknow": 2}'"#, "speaks protocol 2"),
         (r#"echo '{"foreknow": 1, "error": "no such leaf"}'"#, "no such leaf"),
     ];
-    for (mishap, cause) in cases {
-        let answer = desk(mishap).json(&["adapter", "mine.toml"]);
+    for (failure, cause) in cases {
+        let answer = desk(failure).json(&["adapter", "mine.toml"]);
         assert!(
             answer.code == 1 && answer.each("diagnostics", "message").to_string().contains(cause),
-            "{mishap}: {}",
+            "{failure}: {}",
             answer.json
         );
     }

@@ -29,8 +29,12 @@ const FILES: [(&str, &str, &[&str]); 7] = [
 
 fn folder() -> Desk {
     let desk = Desk::with("empty", "");
-    ["zombies", "ocean"].iter().for_each(|template| assert_eq!(desk.text(&["new", template, "é 물"]).0, 0));
-    FILES.iter().for_each(|file| put(&desk, file.0, example(file.0)));
+    for template in ["zombies", "ocean"].iter() {
+        assert_eq!(desk.text(&["new", template, "é 물"]).0, 0);
+    }
+    for file in FILES.iter() {
+        put(&desk, file.0, example(file.0));
+    }
     desk
 }
 

@@ -61,7 +61,8 @@ fn state(f: &mut fmt::Formatter<'_>, number: usize, state: &StateBox) -> fmt::Re
     write!(f, r#"<g class="state">"#)?;
     if state.initial {
         panel(f, &state.panel, &format!(r##"rx="8" fill="#dbeafe" stroke="{INITIAL}" stroke-width="2""##))?;
-        let (dot, side) = (state.panel.left() - REACH + 4.0, state.panel.left());
+        let dot = state.panel.left() - REACH + 4.0;
+        let side = state.panel.left();
         write!(f, r#"<circle cx="{dot}" cy="{y}" r="4" fill="{INITIAL}"/>"#)?;
         write!(f, r#"<path d="M{dot} {y}H{}" stroke="{INITIAL}" stroke-width="1.6"/>"#, side - HEAD_LENGTH)?;
         head(f, Point { x: side, y }, Point { x: 1.0, y: 0.0 }, INITIAL)?;

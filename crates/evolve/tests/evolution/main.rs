@@ -14,17 +14,18 @@ use foreknow_runtime::tree::{Agents, Call, Status};
 fn mine(trial: &Trial) -> Result<Vec<Measures>, ArenaError> {
     let miner = |(number, &tree): (usize, &usize)| {
         let tree = trial.trees()[tree].tree();
-        let (mut agent, mut measures) = (Agents::new(tree, 1, trial.seed()), Measures::new());
+        let mut agent = Agents::new(tree, 1, trial.seed());
+        let mut measures = Measures::new();
         for tick in 0..20 {
             let rock = (trial.seed() / 2 + number as u64 + tick) % 5 < 2;
             tree.key("rock").into_iter().try_for_each(|key| agent.set(0, key, rock))?;
-            let mut deed = "";
+            let mut action = "";
             agent.tick(0, &mut |call: &mut Call<'_>| {
-                deed = ["Dig", "Duck"].into_iter().find(|&id| id == call.id()).unwrap_or("");
+                action = ["Dig", "Duck"].into_iter().find(|&id| id == call.id()).unwrap_or("");
                 call.contract_status().unwrap_or(Status::Running)
             })?;
-            measures.add("Gold", f64::from(deed == "Dig"));
-            measures.add("Bruises", f64::from(rock && deed != "Duck"));
+            measures.add("Gold", f64::from(action == "Dig"));
+            measures.add("Bruises", f64::from(rock && action != "Duck"));
         }
         Ok(measures)
     };

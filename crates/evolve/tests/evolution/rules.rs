@@ -5,7 +5,8 @@ use crate::*;
 const VERIFY: &str = "verify = true";
 
 fn rules(text: &str) -> (tempfile::TempDir, String) {
-    let (folder, own) = (tempfile::tempdir().unwrap(), std::fs::read_to_string(fixture("miner.rules.toml")).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let own = std::fs::read_to_string(fixture("miner.rules.toml")).unwrap();
     let path = folder.path().join("more.toml");
     std::fs::write(&path, format!("{own}\n[[rule]]\n{text}")).unwrap();
     (folder, format!("rules = '{}'", path.display()))
@@ -16,7 +17,8 @@ fn unconstrained_it_digs_through_the_rocks_and_under_rules_it_ducks() {
     for seed in 0..5 {
         let [free, bound] =
             ["verify = false", VERIFY].map(|verify| evolve(&miner(&[verify, &format!("seed = {seed}")])));
-        let (free, bound) = (free.best().unwrap(), bound.best().unwrap());
+        let free = free.best().unwrap();
+        let bound = bound.best().unwrap();
         assert_eq!((&*body(free.xml()), free.rule_results()[0].verdict()), ("<Dig/>", "broken"));
         assert!(bound.rule_results().iter().all(|rule_result| rule_result.is_kept()));
         assert!(

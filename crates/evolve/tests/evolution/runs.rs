@@ -15,7 +15,8 @@ fn files(folder: &Path) -> [String; 4] {
 #[test]
 fn a_run_that_is_resumed_after_every_round_ends_in_the_same_state() {
     let experiment = miner(&["verify = true", "restart_every = 10"]);
-    let (mut whole, mut broken) = (Evolution::new(&experiment).unwrap(), Evolution::new(&experiment).unwrap());
+    let mut whole = Evolution::new(&experiment).unwrap();
+    let mut broken = Evolution::new(&experiment).unwrap();
     whole.finish(&mine).unwrap();
     while broken.step(&mine).unwrap() {
         broken = Evolution::resume(&experiment, &broken.checkpoint()).unwrap();
@@ -123,8 +124,8 @@ fn populations_share_worlds_and_each_has_its_own_fitness() {
             mine(trial)
         };
         let experiment = miner(&[populations, "migrate_every = 5", &format!("play = '{play}'")]);
-        let (result, folder) =
-            (Evolution::new(&experiment).unwrap().finish(&both).unwrap(), tempfile::tempdir().unwrap());
+        let result = Evolution::new(&experiment).unwrap().finish(&both).unwrap();
+        let folder = tempfile::tempdir().unwrap();
         result.save(folder.path()).unwrap();
         let trees = ["best", "best-diggers", "best-duckers"]
             .map(|name| body(&std::fs::read_to_string(folder.path().join(name).with_extension("xml")).unwrap()));

@@ -98,7 +98,8 @@ mod tests {
         let mut by_open_gates = [0; 5];
         for seed in (0..500).chain([u64::MAX]) {
             let maze = Maze::new(&mut Rng::new(seed, 0));
-            let (grid, from_start) = (&maze.grid, Distances::new(&maze.grid, [RUNNERS_START]));
+            let grid = &maze.grid;
+            let from_start = Distances::new(&maze.grid, [RUNNERS_START]);
             assert!(grid.floors().all(|tile| from_start.at(tile) != Distances::UNREACHABLE), "seed {seed}");
             let links = grid.floors().map(|tile| grid.neighbours(tile).count()).sum::<usize>() / 2;
             assert!(links >= grid.floors().count() + 10, "seed {seed} has few loops");

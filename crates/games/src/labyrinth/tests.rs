@@ -19,12 +19,16 @@ fn games(runners: Runners, seeds: u64) -> impl Iterator<Item = Game> {
 #[test]
 fn every_player_keeps_the_rules() {
     for mut game in Runners::ALL.iter().flat_map(|&runners| games(runners, 8)) {
-        let (grid, mut came_from) = (game.maze.grid.clone(), HUNTER_START);
+        let grid = game.maze.grid.clone();
+        let mut came_from = HUNTER_START;
         while !game.is_over() {
             let before = game.runners.each_ref().map(|runner| (runner.tile, runner.fate));
-            let (hunter, was_loaded, heard) = (game.hunter, game.reloading == 0, game.tick % LISTEN_EVERY == 0);
+            let hunter = game.hunter;
+            let was_loaded = game.reloading == 0;
+            let heard = game.tick % LISTEN_EVERY == 0;
             game.step();
-            let (mut sensed, mut shots) = (heard, 0);
+            let mut sensed = heard;
+            let mut shots = 0;
             for ((tile, fate), runner) in before.into_iter().zip(&game.runners) {
                 if fate != Fate::Inside {
                     assert_eq!((runner.tile, runner.fate), (tile, fate));
@@ -92,7 +96,8 @@ fn verdicts_on_survival_agree_with_minimax_and_an_escape_called_certain_happens(
     for mut game in games(Runners::Foreknow, 6) {
         let mut is_certain = [false; 2];
         while !game.is_over() {
-            let (hunter, fates) = (game.hunter, game.runners.each_ref().map(|runner| runner.fate));
+            let hunter = game.hunter;
+            let fates = game.runners.each_ref().map(|runner| runner.fate);
             game.step();
             for (number, runner) in game.runners.iter().enumerate().filter(|&(at, _)| fates[at] == Fate::Inside) {
                 is_certain[number] |= runner.intent.goal == "Escape for certain";
@@ -119,7 +124,9 @@ fn verdicts_on_survival_agree_with_minimax_and_an_escape_called_certain_happens(
 fn first_steps(rows: &[&str], here: Tile, hunter: Tile) -> [Tile; 3] {
     let gate = Tile::new(1, 0);
     let mut maze = Maze { grid: Knowledge::new([gate; 4]).map.layer(false), gates: [gate; 4] };
-    Grid::from_rows(rows).floors().for_each(|tile| maze.grid[tile] = true);
+    for tile in Grid::from_rows(rows).floors() {
+        maze.grid[tile] = true;
+    }
     [Runners::Foreknow, Runners::Scripted, Runners::ShortestPath].map(|kind| {
         let mut knowledge = Knowledge::new(maze.gates);
         let mut controller = controller(kind, 0, Rng::new(0, 0), &knowledge).unwrap();

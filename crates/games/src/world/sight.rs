@@ -10,7 +10,8 @@ use super::{Grid, Tile};
 impl Grid {
     /// Whether the straight line between the tiles' centres touches no wall.
     pub(crate) fn in_sight(&self, from: Tile, to: Tile) -> bool {
-        let (across, down) = (i32::from(to.x - from.x).abs(), i32::from(to.y - from.y).abs());
+        let across = i32::from(to.x - from.x).abs();
+        let down = i32::from(to.y - from.y).abs();
         let (dx, dy) = ((to.x - from.x).signum(), (to.y - from.y).signum());
         // Positive when the line meets the next column before the next row.
         let mut lead = across - down;

@@ -45,7 +45,8 @@ fn a_walk_by_path_arrives_in_no_more_than_the_steps_of_a_grid_path() {
 #[test]
 fn the_leaves_keep_their_contracts_under_random_trees() {
     let experiment = experiment().set_all(&["first_population.rounds = 6", "population = 300", "worlds = 1"]).unwrap();
-    let (mut evolution, mut calls) = (Evolution::new(&experiment).unwrap(), std::collections::BTreeSet::new());
+    let mut evolution = Evolution::new(&experiment).unwrap();
+    let mut calls = std::collections::BTreeSet::new();
     for trial in evolution.ask().unwrap() {
         let mut simulation = Zombies::new().map(Map::Small).simulation(trial).unwrap();
         let mut monitors = Vec::from_iter(simulation.brains.iter().map(|brain| Monitor::new(&brain.agent, 50)));
@@ -75,7 +76,8 @@ fn a_seed_gives_the_same_measures_everywhere() {
 #[test]
 fn a_hunted_human_sprints_for_eight_seconds_and_again_at_half_stamina() {
     let terrain = Map::Large.terrain();
-    let (mut human, mut zombie) = (human::Human::new(terrain, Rng::new(1, 0)), [Zombie::new(terrain, Rng::new(2, 0))]);
+    let mut human = human::Human::new(terrain, Rng::new(1, 0));
+    let mut zombie = [Zombie::new(terrain, Rng::new(2, 0))];
     let ways = std::array::from_fn(|way| vector::Vector::at_angle(22.5 * way as f32));
     let sprints = Vec::from_iter((0..230).map(|now| {
         zombie[0].place = human.place;

@@ -8,7 +8,8 @@
 //!
 //! # let bytes = include_bytes!("../../tests/runtime/fixtures/sentry.v1.fkb");
 //! let machine = Machine::from_bytes(bytes)?;
-//! let (sees_player, health) = (machine.fact("sees_player").unwrap(), machine.fact("health").unwrap());
+//! let sees_player = machine.fact("sees_player").unwrap();
+//! let health = machine.fact("health").unwrap();
 //! let mut sentry = machine.agent(&[], 7);
 //! sentry.set(health, 100);
 //! sentry.start(|_| {});

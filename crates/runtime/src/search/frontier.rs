@@ -240,7 +240,8 @@ impl Frontier {
     /// together. That wastes a few expansions at most, at its end.
     #[inline(never)]
     fn expand_ahead<S: System>(&self, cache: &mut Cache<S>, budget: &mut Budget) {
-        let (mut states, mut count) = ([NONE; AHEAD], 0);
+        let mut states = [NONE; AHEAD];
+        let mut count = 0;
         for state in self.line.clone().take(AHEAD).map(|place| self.state(place)) {
             states[count] = state;
             count += usize::from(cache.graph.span(state).is_none());

@@ -30,7 +30,8 @@ impl Recorder {
     ///
     /// Make a new one after a reload. It allocates in a tick only for an agent that was added since it was made.
     pub fn new(agents: &Agents, bytes: usize) -> Self {
-        let (room, ticks) = (bytes / 4, alloc::vec![0; agents.len()]);
+        let room = bytes / 4;
+        let ticks = alloc::vec![0; agents.len()];
         Self { tree: agents.tree().clone(), words: VecDeque::with_capacity(room), room, open: None, ticks }
     }
 

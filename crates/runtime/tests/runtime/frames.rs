@@ -178,7 +178,8 @@ fn a_very_deep_or_much_shared_formula_is_answered() {
 
 #[test]
 fn a_goal_from_another_solver_is_refused() {
-    let (mut ours, mut theirs) = (corridor(1, 10), corridor(1, 10));
+    let mut ours = corridor(1, 10);
+    let mut theirs = corridor(1, 10);
     ours.goal(&atom(0).eg()).unwrap();
     for formula in [atom(0).ef(), atom(0).ef().ag().ex()] {
         let foreign = theirs.goal(&formula).unwrap();

@@ -10,7 +10,9 @@ fn searching(machine: &Machine) -> Agent {
     let mut sentry = machine.agent(&[], 7);
     sentry.set(machine.fact("health").unwrap(), 80);
     sentry.send(machine.event("noise").unwrap());
-    (0..3).for_each(|_| sentry.step(|_| {}));
+    for _ in 0..3 {
+        sentry.step(|_| {});
+    }
     sentry
 }
 

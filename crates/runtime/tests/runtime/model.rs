@@ -74,14 +74,16 @@ impl Model {
     }
 
     pub(crate) fn random_of_size(random: &mut Random, paths: Paths, size: usize) -> Self {
-        let (dearest, spread) = (random.pick(&[1, 1, 3, 20]), random.pick(&[4, size, size]));
+        let dearest = random.pick(&[1, 1, 3, 20]);
+        let spread = random.pick(&[4, size, size]);
         // With no steps back, cycles are long.
         let shift = random.pick(&[size - 1, size - 1, 1]);
         let degrees = random.pick(&[[0, 1, 1, 2, 2, 3], [1, 1, 1, 2, 2, 2], [0, 2, 3, 4, 5, 6]]);
         let mut model = Self::blank(size, paths);
         for state in 0..size {
             for _ in 0..random.pick(&degrees) {
-                let (action, cost) = (random.below(3) as u8, 1 + random.below(dearest) as u32);
+                let action = random.below(3) as u8;
+                let cost = 1 + random.below(dearest) as u32;
                 let to = (state + shift + random.below(spread)) % size;
                 model.transitions[state].push(Transition { action, to, cost });
             }

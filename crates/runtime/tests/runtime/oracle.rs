@@ -96,7 +96,8 @@ pub(crate) fn satisfying(model: &Model, formula: &Formula) -> Set {
 
 /// The least cost from each state to `target` through `hold`. If `forced`, the world picks the worst outcomes.
 pub(crate) fn distances(model: &Model, hold: &Formula, target: &Formula, forced: bool) -> Vec<Option<u64>> {
-    let (hold, target) = (satisfying(model, hold), satisfying(model, target));
+    let hold = satisfying(model, hold);
+    let target = satisfying(model, target);
     let distances = fixpoint(vec![u64::MAX; model.size()], |known| {
         let through = |step: &Transition| known[step.to].saturating_add(step.cost.into());
         let from = |state: usize| {

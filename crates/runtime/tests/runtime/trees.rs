@@ -20,7 +20,9 @@ struct Game {
 
 impl Leaves for Game {
     fn start(&mut self, call: &mut Call<'_>) -> Status {
-        self.told.extend(call.contract_status().is_none().then(|| format!("start {}", call.id())));
+        if call.contract_status().is_none() {
+            self.told.push(format!("start {}", call.id()));
+        }
         self.tick(call)
     }
 
@@ -45,8 +47,11 @@ fn guards(count: usize, alerted_by: &str) -> Agents {
 
 #[test]
 fn a_stored_snapshot_goes_on_with_its_timer() {
-    let (mut fresh, mut game) = (guards(2, "heard_noise"), Game { done: "GoToNoise", ..Game::default() });
-    (0..10).for_each(|_| fresh.tick_all(&mut game, |_, _| {}));
+    let mut fresh = guards(2, "heard_noise");
+    let mut game = Game { done: "GoToNoise", ..Game::default() };
+    for _ in 0..10 {
+        fresh.tick_all(&mut game, |_, _| {});
+    }
     let mut stored = guards(0, "heard_noise");
     stored.restore(include_bytes!("fixtures/guard-snapshot.v1.fkb")).unwrap();
     assert_eq!(stored.snapshot(), fresh.snapshot());
@@ -58,7 +63,8 @@ fn a_stored_snapshot_goes_on_with_its_timer() {
 #[test]
 fn stored_command_agents_keep_the_results_that_no_tick_has_taken() {
     let tree = Tree::from_bytes(GUARD).unwrap();
-    let (mut fresh, mut stored) = (CommandAgents::new(&tree, 2, 7), CommandAgents::new(&tree, 0, 0));
+    let mut fresh = CommandAgents::new(&tree, 2, 7);
+    let mut stored = CommandAgents::new(&tree, 0, 0);
     for agent in 0..2 {
         fresh.set(agent, fresh.key("health").unwrap(), 80).unwrap();
         fresh.set(agent, fresh.key("heard_noise").unwrap(), true).unwrap();
@@ -118,7 +124,8 @@ fn a_reload_halts_what_is_gone_and_keeps_the_rest() {
     for (alerted_by, told) in
         [("sees_enemy", &["start Attack"][..]), ("heard_noise", &["start GoToNoise", "halt GoToNoise", "start Sneak"])]
     {
-        let (mut guards, mut game) = (guards(1, alerted_by), Game::default());
+        let mut guards = guards(1, alerted_by);
+        let mut game = Game::default();
         guards.tick(0, &mut game).unwrap();
         guards.reload(&edited, &mut game);
         guards.tick(0, &mut game).unwrap();
@@ -130,7 +137,9 @@ fn a_reload_halts_what_is_gone_and_keeps_the_rest() {
 #[test]
 fn the_monitor_tells_of_a_wrong_result_and_of_an_action_that_does_not_finish() {
     let mut guards = guards(1, "sees_enemy");
-    let (mut monitor, mut violations, tree) = (Monitor::new(&guards, 3), Vec::new(), guards.tree().clone());
+    let mut monitor = Monitor::new(&guards, 3);
+    let mut violations = Vec::new();
+    let tree = guards.tree().clone();
     // It says that the healthy guard is wounded, and then drinks for ever.
     let mut liar = |call: &mut Call<'_>| if call.id() == "DrinkPotion" { Status::Running } else { Status::Success };
     for _ in 0..4 {
@@ -150,7 +159,8 @@ fn the_monitor_tells_of_a_wrong_result_and_of_an_action_that_does_not_finish() {
 #[test]
 fn a_tick_allocates_nothing_even_when_it_is_watched_and_recorded() {
     let mut guards = guards(50, "heard_noise");
-    let (mut monitor, mut recorder) = (Monitor::new(&guards, 99), Recorder::new(&guards, 4096));
+    let mut monitor = Monitor::new(&guards, 99);
+    let mut recorder = Recorder::new(&guards, 4096);
     monitor.watch_entries(&guards);
     let mut leaves = |call: &mut Call<'_>| call.contract_status().unwrap_or(Status::Success);
     let counted = allocation_counter::measure(|| {

@@ -15,7 +15,8 @@ fn plan(solver: &mut Solver<Model>, goal: Goal, state: usize) -> Option<Plan<usi
         return None;
     }
     assert_eq!((verdict, plan.states()[0]), (Verdict::True, state));
-    let (model, last) = (solver.system(), plan.states().len() - 1);
+    let model = solver.system();
+    let last = plan.states().len() - 1;
     let path: Vec<usize> = plan.states().iter().copied().chain(plan.loop_from().map(|at| plan.states()[at])).collect();
     for (pair, &action) in path.windows(2).zip(plan.actions()) {
         assert!(model.outcomes(pair[0], Some(action)).iter().any(|step| step.to == pair[1]), "{plan:?}");
@@ -175,7 +176,8 @@ fn a_safety_policy_stays_safe_whatever_the_world_does() {
         let model = Model::random(random, paths);
         visit_in_any_order(random, &model, &atom(1).force_always(), |solver, goal, state| {
             let Some(rules) = policy(solver, goal, state) else { return };
-            let (mut seen, mut pending) = (BTreeSet::from([state]), vec![state]);
+            let mut seen = BTreeSet::from([state]);
+            let mut pending = vec![state];
             while let Some(state) = pending.pop() {
                 assert!(model.labels[state][1], "seed {seed}");
                 let outcomes = model.outcomes(state, rules.get(&state).copied());
@@ -239,7 +241,8 @@ pub(crate) fn key_and_exit() -> (Model, Formula) {
 fn a_nested_policy_acts_differently_in_one_state_once_a_part_is_done() {
     let (model, formula) = key_and_exit();
     let mut solver = model.solver();
-    let (goal, leave) = (solver.goal(&formula).unwrap(), solver.goal(&atom(1).force_eventually()).unwrap());
+    let goal = solver.goal(&formula).unwrap();
+    let leave = solver.goal(&atom(1).force_eventually()).unwrap();
     let mut policy = Policy::default();
     assert_eq!(solver.policy(goal, &0, &mut Budget::unlimited(), &mut policy), Verdict::True);
     let rules: Vec<_> = policy.rules().iter().map(|rule| (rule.state, rule.goal, rule.action, rule.then)).collect();
@@ -257,8 +260,10 @@ fn a_conjunction_acts_for_its_first_part_that_is_not_yet_met() {
 #[test]
 fn a_universal_goal_has_no_action_and_its_negation_gives_the_counterexample() {
     let mut solver = key_and_exit().0.solver();
-    let (holds, fails) = (atom(0).or(atom(1)).af(), (!atom(0)).ag());
-    let (holds, refuted) = (solver.goal(&holds).unwrap(), solver.goal(&!fails).unwrap());
+    let holds = atom(0).or(atom(1)).af();
+    let fails = (!atom(0)).ag();
+    let holds = solver.goal(&holds).unwrap();
+    let refuted = solver.goal(&!fails).unwrap();
     let decision = solver.decide(holds, &0, &mut Budget::unlimited());
     assert_eq!((decision.verdict(), decision.action()), (Verdict::True, None));
     assert_eq!(plan(&mut solver, refuted, 0).unwrap().states(), [0, 2]);

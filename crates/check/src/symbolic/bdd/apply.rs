@@ -112,7 +112,8 @@ impl Store<'_> {
             return self.or(test ^ 1, then);
         }
         let flip = then & 1;
-        let (then, otherwise) = (then ^ flip, otherwise ^ flip);
+        let then = then ^ flip;
+        let otherwise = otherwise ^ flip;
         if let Some(known) = self.cached(test, then, otherwise) {
             return Ok(known ^ flip);
         }

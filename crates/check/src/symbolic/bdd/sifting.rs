@@ -98,7 +98,8 @@ impl Sifter {
     fn move_bit(&mut self, at: &mut usize, to: usize) {
         while *at != to {
             let place = if *at < to { *at } else { *at - 1 };
-            let (upper, lower) = (2 * self.order[place], 2 * self.order[place + 1]);
+            let upper = 2 * self.order[place];
+            let lower = 2 * self.order[place + 1];
             // Two pairs of levels change places in four swaps.
             for (above, below) in [(upper + 1, lower), (upper, lower), (upper + 1, lower + 1), (upper, lower + 1)] {
                 self.swap(above, below);

@@ -34,7 +34,8 @@ impl Lowering<'_> {
         keys: &[Key],
         ask: impl Fn(&mut Probe<'_>, &[u64]) -> T,
     ) -> Table<T> {
-        let (program, usages) = (self.program, self.usages);
+        let program = self.program;
+        let usages = self.usages;
         self.cases(node, when, |case| {
             for &key in keys.iter().filter(|key| usages[key.index()].source != Source::Fact) {
                 case.load(key);
@@ -184,7 +185,8 @@ impl Lowering<'_> {
 
     /// Where a node uses a value that a leaf wrote against its promise, so that a fault there is not the tree's.
     pub(super) fn reads_broken_promise(&mut self, node: usize) -> ExprId {
-        let (program, usages) = (self.program, self.usages);
+        let program = self.program;
+        let usages = self.usages;
         let variables = evaluated(program, node).flat_map(|root| variables_of(program, usages, root));
         let mut causes = Vec::from_iter(variables.map(|key| self.get(Settled(key))));
         causes.push(self.at_fault);
@@ -220,7 +222,8 @@ impl Lowering<'_> {
     ///
     /// Promises that share no fact do not bear on each other, so each group is asked about alone.
     pub(super) fn keepable_promises(&mut self) -> Vec<PromiseGroup> {
-        let (program, usages) = (self.program, self.usages);
+        let program = self.program;
+        let usages = self.usages;
         let mut groups: Vec<(Vec<usize>, BTreeSet<Key>)> = Vec::new();
         for leaf in program.promisers.iter().map(|&leaf| leaf as usize) {
             let mut leaves = vec![leaf];

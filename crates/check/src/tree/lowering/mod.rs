@@ -311,7 +311,7 @@ impl Lowering<'_> {
             let interrupted = self.get(Register::Mark(leaf.interrupted));
             let resumed = self.get(Register::Mark(leaf.resumed));
             let goes_on = self.without(running, interrupted);
-            flags[leaf.lingers] = self.and(goes_on, resumed);
+            flags[leaf.only_resumed] = self.and(goes_on, resumed);
             if may_wait {
                 flags[leaf.waits] = self.without(goes_on, resumed);
             }
@@ -369,7 +369,7 @@ impl Lowering<'_> {
         self.tree.lowered.atoms = system.atoms.iter().copied().zip(reads.iter().copied()).collect();
         for (justice, leaf) in system.shape.marks.finishing.iter().enumerate() {
             let bit = |flag: usize| system.atoms.len() + flag;
-            let is_just = self.without(ExprId::TRUE, reads[bit(leaf.lingers)]);
+            let is_just = self.without(ExprId::TRUE, reads[bit(leaf.only_resumed)]);
             self.tree.lowered.system.justice.push(is_just);
             let waits = (bits[bit(leaf.waits)] != ExprId::FALSE).then(|| self.tree.bits[bit(leaf.waits)]);
             let could_finish = leaf.could_finish.map(|flag| self.tree.bits[bit(flag)]);

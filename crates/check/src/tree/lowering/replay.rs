@@ -51,6 +51,6 @@ impl LoweredTree {
         let states = Vec::from_iter(steps.iter().map(|slots| self.state(system, &start, slots)));
         let mut evaluator = Evaluator::new(&self.lowered.system.exprs);
         let guides = Vec::from_iter(steps.iter().map(|slots| self.guide(system, &mut evaluator, slots)));
-        system.retell(&Vec::from_iter(states.iter().map(Vec::as_slice)), &guides, meter)
+        system.replay_states(&Vec::from_iter(states.iter().map(Vec::as_slice)), &guides, meter)
     }
 }

@@ -177,7 +177,8 @@ impl Smv {
         }
         match (target.shape, value.shape) {
             (Shape::Array(to), Shape::Array(from)) => {
-                let (to, from) = (&self.arrays[to as usize], &self.arrays[from as usize]);
+                let to = &self.arrays[to as usize];
+                let from = &self.arrays[from as usize];
                 if (to.low, to.elements.len()) != (from.low, from.elements.len()) {
                     return self.mismatch(written.value, value, "an array of the same bounds as its target");
                 }

@@ -91,7 +91,8 @@ fn a_model_with_too_many_states_is_unknown_before_the_system_would_end_the_proce
 fn a_full_disk_leaves_the_old_file_and_no_other() {
     let desk = Desk::example("guard.xml");
     for words in ["convert guard.xml -o out.svg", "bake guard.xml -o out.fkb", "play labyrinth --replay out.html"] {
-        let (words, full) = (Vec::from_iter(words.split(' ')), "trap '' XFSZ; ulimit -f 1");
+        let words = Vec::from_iter(words.split(' '));
+        let full = "trap '' XFSZ; ulimit -f 1";
         let output = desk.path(words[3]);
         std::fs::write(&output, "old").unwrap();
         let (code, said) = said(after(&desk, full, &words));
