@@ -137,7 +137,7 @@ fn every_run_that_keeps_the_contracts_is_a_path_of_the_verified_model() {
         let mut steps = Vec::new();
         let mut monitor = Monitor::new(&agents, 99);
         let mut leaves = Chance { rng: generator.rng.clone(), happened: Vec::new() };
-        for _ in 0..12 {
+        for _ in 0..13 {
             let before = agents.snapshot();
             let mut is_kept = false;
             for _ in 0..50 {
@@ -167,6 +167,8 @@ fn every_run_that_keeps_the_contracts_is_a_path_of_the_verified_model() {
                 agents.get(0, tree.key("ammo").unwrap())
             ));
         }
+        // Only the next tick shows whether the leaves have kept their `ensures`.
+        steps.pop();
         ticks += steps.len();
         let run = steps.into_iter().rev().fold("true".to_owned(), |rest, step| format!("EX ({step} & {rest})"));
         let mut specs = vec![model.parse_spec("run", &run).unwrap()];
