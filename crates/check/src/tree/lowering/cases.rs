@@ -22,12 +22,14 @@ pub(super) struct Table<T> {
     /// Where the operation is done at all.
     when: ExprId,
     /// In the order of a depth-first search, so those that suppose the same first values are side by side.
-    cases: Vec<Case<T>>,
+    cases: Vec<Case>,
+    results: Vec<T>,
 }
 
-struct Case<T> {
+struct Case {
+    /// Its position among the cases.
+    number: usize,
     supposed: Vec<Supposition>,
-    result: T,
     writes: BTreeMap<Register, i64>,
     /// The entries that got a value which their registers cannot hold.
     overflows: Vec<Key>,
@@ -58,7 +60,7 @@ pub(super) struct Probe<'l, 'a> {
 
 impl<T> Table<T> {
     pub(super) fn results(&self) -> impl Iterator<Item = &T> {
-        self.cases.iter().map(|case| &case.result)
+        self.results.iter()
     }
 }
 
@@ -132,10 +134,13 @@ impl Probe<'_, '_> {
     }
 
     /// Reads what the case has done to the memory.
-    fn into_case<T>(self, result: T) -> Case<T> {
+    fn into_case(self, number: usize) -> Case {
         let Self { lowering, words, supposed, loaded, written, settled, .. } = self;
         let program = lowering.program;
-        let mut writes = BTreeMap::from_iter(settled.into_iter().map(|key| (Register::Settled(key), 1)));
+        let mut writes = BTreeMap::new();
+        for key in settled {
+            writes.insert(Register::Settled(key), 1);
+        }
         let mut overflows = Vec::new();
         for (key, before) in loaded {
             let usage = &lowering.usages[key.index()];
@@ -159,7 +164,7 @@ impl Probe<'_, '_> {
                 writes.insert(Register::Settled(key), 0);
             }
         }
-        Case { supposed, result, writes, overflows }
+        Case { number, supposed, writes, overflows }
     }
 }
 
@@ -237,10 +242,18 @@ impl<'a> Lowering<'a> {
         when: ExprId,
         operation: impl Fn(&mut Probe<'_, 'a>) -> T,
     ) -> Table<T> {
-        let mut table = Table { when, cases: Vec::new() };
+        let mut results = Vec::new();
+        let cases = self.each_case(node, when, &mut |probe| results.push(operation(probe)));
+        results.truncate(cases.len());
+        Table { when, cases, results }
+    }
+
+    /// Returns no case if the lowering has failed.
+    fn each_case(&mut self, node: usize, when: ExprId, operation: &mut dyn FnMut(&mut Probe<'_, 'a>)) -> Vec<Case> {
+        let mut cases = Vec::new();
         let mut choices = ChoiceEnumerator::default();
         if when == ExprId::FALSE {
-            return table;
+            return cases;
         }
         let counts =
             Vec::from_iter((0..self.usages.len()).map(|index| self.tree.sizes.count(self.program, Key::new(index))));
@@ -256,43 +269,41 @@ impl<'a> Lowering<'a> {
                 settled: Vec::new(),
                 work: 0,
             };
-            let result = operation(&mut probe);
+            operation(&mut probe);
             let work = 4 + probe.work;
-            table.cases.push(probe.into_case(result));
-            if table.cases.len() > MOST_CASES {
+            cases.push(probe.into_case(cases.len()));
+            if cases.len() > MOST_CASES {
                 self.failure = Some(Unlowered::TooLarge(node, "computes with too many values at once"));
             }
             if !self.goes_on(node, work) {
-                table.cases.clear();
-                return table;
+                return Vec::new();
             }
             if !choices.advance() {
                 break;
             }
         }
-        self.make_writes(&table);
-        table
+        self.make_writes(when, &cases);
+        cases
     }
 
-    fn make_writes<T>(&mut self, table: &Table<T>) {
-        let mut registers = Vec::from_iter(table.cases.iter().flat_map(|case| case.writes.keys().copied()));
+    fn make_writes(&mut self, when: ExprId, cases: &[Case]) {
+        let mut registers = Vec::from_iter(cases.iter().flat_map(|case| case.writes.keys().copied()));
         registers.sort_unstable();
         registers.dedup();
         for register in registers {
             let old = self.get(register);
-            let new = decide(self.exprs(), &table.cases, 0, &|exprs, case| {
+            let new = decide(self.exprs(), cases, 0, &|exprs, case| {
                 case.writes.get(&register).map_or(old, |&value| exprs.constant(value))
             });
-            self.set(register, table.when, new);
+            self.set(register, when, new);
         }
-        let mut overflowing = Vec::from_iter(table.cases.iter().flat_map(|case| case.overflows.iter().copied()));
+        let mut overflowing = Vec::from_iter(cases.iter().flat_map(|case| case.overflows.iter().copied()));
         overflowing.sort_unstable();
         overflowing.dedup();
         for key in overflowing {
-            let overflows = decide(self.exprs(), &table.cases, 0, &|exprs, case| {
-                exprs.constant(case.overflows.contains(&key).into())
-            });
-            let when = self.and(table.when, overflows);
+            let overflows =
+                decide(self.exprs(), cases, 0, &|exprs, case| exprs.constant(case.overflows.contains(&key).into()));
+            let when = self.and(when, overflows);
             self.cut_off(Cutoff::Value(key), when);
         }
     }
@@ -305,17 +316,12 @@ impl<'a> Lowering<'a> {
 
     /// A number that follows from the result. It means nothing where the operation is not done.
     pub(super) fn number<T>(&mut self, table: &Table<T>, number: impl Fn(&T) -> i64) -> ExprId {
-        decide(self.exprs(), &table.cases, 0, &|exprs, case| exprs.constant(number(&case.result)))
+        decide(self.exprs(), &table.cases, 0, &|exprs, case| exprs.constant(number(&table.results[case.number])))
     }
 }
 
 /// A decision tree over what `cases` suppose after their first `depth` suppositions, which they share.
-fn decide<T>(
-    exprs: &mut Exprs,
-    cases: &[Case<T>],
-    depth: usize,
-    leaf: &dyn Fn(&mut Exprs, &Case<T>) -> ExprId,
-) -> ExprId {
+fn decide(exprs: &mut Exprs, cases: &[Case], depth: usize, leaf: &dyn Fn(&mut Exprs, &Case) -> ExprId) -> ExprId {
     let Some(first) = cases.first() else { return ExprId::FALSE };
     // The runtime is deterministic, so cases that agree so far all ask about the same subject next, or about none.
     let Some(&Supposition { subject, .. }) = first.supposed.get(depth) else { return leaf(exprs, first) };
@@ -329,7 +335,7 @@ fn decide<T>(
         && outcomes.iter().all(|&(_, outcome)| outcome == subject || exprs.as_constant(outcome).is_some())
     {
         let offset = |&(value, outcome): &(i64, ExprId)| exprs.as_constant(outcome).map_or(0, |number| number - value);
-        let offsets = grouped(outcomes.iter().map(|outcome| (outcome.0, offset(outcome))));
+        let offsets = grouped(outcomes.iter().map(|outcome @ &(value, _)| (value, offset(outcome))));
         if offsets.len() < groups.len() / 2 {
             groups = offsets.into_iter().map(|(offset, values)| (exprs.plus(subject, offset), values)).collect();
         }
