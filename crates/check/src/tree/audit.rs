@@ -141,9 +141,14 @@ pub(super) fn says_never(warning: &Diagnostic) -> bool {
 
 /// What a node never does must hold of the runs too in which a leaf leaves its output unset. `whole` has those.
 pub(super) fn confirm_nevers(found: &mut Vec<Diagnostic>, compiled: &Compiled, whole: Option<&Record>) {
-    found.retain(|warning| !says_never(warning));
-    if let Some(whole) = whole {
-        found.extend(warnings(compiled, whole, &Faults::default()).into_iter().filter(says_never));
+    let suspected = Vec::from_iter(found.extract_if(.., |warning| says_never(warning)));
+    let Some(whole) = whole else { return };
+    for warning in warnings(compiled, whole, &Faults::default()).into_iter().filter(says_never) {
+        // "Never finishes" also says that the node starts, which may be so only in a run that breaks a contract.
+        let is_same = |other: &Diagnostic| other.code() == warning.code() && other.position() == warning.position();
+        if warning.code() == "never-ticked" || suspected.iter().any(is_same) {
+            found.push(warning);
+        }
     }
 }
 

@@ -46,6 +46,12 @@ impl Walker<'_, '_> {
     pub(super) fn judge_writes(&mut self, leaf: usize) {
         let Some(against) = self.shape.marks.by_node[leaf].wrote_against_promise else { return };
         match self.probe(|probe, memory| probe.wrote_against_promise(memory, leaf)) {
+            // Whether the run is dropped is known only as the tick ends, and by then the warnings would have noted it.
+            Answer::Yes if self.shape.trusts_outputs => {
+                self.memo.has_trusted_outputs = true;
+                self.is_void = true;
+                return;
+            }
             Answer::Yes => self.mark(against.surely),
             Answer::Maybe => self.mark(against.perhaps),
             Answer::No => return,

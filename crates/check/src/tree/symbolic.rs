@@ -80,7 +80,15 @@ fn about_cutoff(compiled: &Compiled, cutoff: Cutoff) -> Diagnostic {
     match cutoff {
         Cutoff::Value(key) => about_entry(compiled, key),
         Cutoff::Round(node) => about_node(compiled, node, "can be gone through too often in one tick"),
-        Cutoff::Contract(leaf) => about_node(compiled, leaf, "has a contract on facts with too many values"),
+        Cutoff::Contract(leaf) => {
+            let contract = &compiled.tree.program().plan.nodes[leaf].contract;
+            let what = if contract.ensures.is_some() && contract.on_success.is_some() && !contract.writes.is_empty() {
+                "keeps its `ensures` by what it writes and by an `on_success`, and these depend on facts"
+            } else {
+                "has a contract on facts with too many values"
+            };
+            about_node(compiled, leaf, what)
+        }
     }
 }
 
@@ -113,8 +121,9 @@ impl<'a> SymbolicTree<'a> {
         let is_sampled = |usage: &super::samples::Usage| {
             usage.is_read && !usage.is_exact && (usage.source != Source::Tree || usage.is_written_by_leaves)
         };
-        if !accepts_samples && let Some(index) = system.shape.usages.iter().position(is_sampled) {
-            return Err(declined(about_entry(compiled, Key::new(index))));
+        let first_sampled = system.shape.usages.iter().position(is_sampled).map(Key::new);
+        if !accepts_samples && let Some(key) = first_sampled {
+            return Err(declined(about_entry(compiled, key)));
         }
         let mut depth = FIRST_DEPTH;
         let mut shallower = None;
@@ -125,7 +134,9 @@ impl<'a> SymbolicTree<'a> {
                 (Err(Unlowered::TooLarge(..)), Some(shallower)) => break shallower,
                 (Err(Unlowered::TooLarge(node, why)), None) => return Err(declined(about_node(compiled, node, why))),
             };
-            if let Some(key) = tree.sampled {
+            // A rule may read at the start what no tick comes to read.
+            let sampled_at_start = first_sampled.filter(|_| system.fidelity().drops_runs);
+            if let Some(key) = tree.sampled.or(sampled_at_start) {
                 break (tree, Some(about_entry(compiled, key)));
             }
             let conditions = Vec::from_iter(tree.cutoffs.values().copied());

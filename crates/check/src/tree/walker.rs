@@ -128,7 +128,8 @@ pub(super) struct Shape {
     pub(super) most_written: usize,
     /// A loop that can lose count does so after this many rounds.
     pub(super) longest_count: u32,
-    /// Whether a leaf that succeeds is taken to have set each of its entries that had no value.
+    /// Whether a leaf that succeeds is taken to have set each of its entries that had no value, and to have kept its
+    /// `ensures` by what it wrote.
     ///
     /// This drops runs, so no verdict is given with it. It keeps the warnings from saying of every output port that it
     /// might not be written.

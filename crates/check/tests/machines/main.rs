@@ -167,3 +167,27 @@ fn a_draw_falls_to_each_transition_in_proportion_to_its_weight() {
         "{counts:?}"
     );
 }
+
+#[test]
+fn the_top_of_a_hill_takes_in_its_vertical_edges() {
+    for (weight, at, is_positive) in [
+        ("trapezoid(health, 0, 0, 20, 40)", 0, true),
+        ("trapezoid(health, 0, 10, 20, 20)", 20, true),
+        ("trapezoid(health, 0, 10, 20, 20)", 21, false),
+        ("trapezoid(health, 0, 10, 20, 20)", 0, false),
+        ("triangle(health, 1, 1, 3)", 1, true),
+        ("triangle(health, 1, 1, 3)", 0, false),
+    ] {
+        let text = format!(
+            "format = 1
+            facts.health = {{ min = 0, max = 100 }}
+            states.Fight.transitions = [{{ to = 'Flee', weight = '{weight}' }}]
+            states.Flee.final = true
+            rule = [{{ possible = 'entered(Flee) & health = {at}' }}]"
+        );
+        let model = Model::parse("m.toml", &text).unwrap();
+        for engine in [Engine::Explicit, Engine::Symbolic] {
+            assert_eq!(verdicts(&model, engine)[0] == Verdict::True, is_positive, "{weight} at {at}");
+        }
+    }
+}

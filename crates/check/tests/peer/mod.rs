@@ -38,7 +38,12 @@ pub(crate) fn ask_nusmv(smv: &str, count: usize) -> Option<Vec<Verdict>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, smv).unwrap();
     let mut command = Command::new(nusmv);
-    command.args(["-dcx", "-int"]).arg(file.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(["-dcx", "-dynamic", "-int"])
+        .arg(file.path())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     // Left to itself, NuSMV checks specs in an order of its own.
     let checks = String::from_iter((0..count).map(|number| format!("check_property -n {number}\n")));

@@ -514,3 +514,32 @@ fn a_weight_beyond_the_integers_of_smv_is_still_above_zero() {
         assert_eq!(verdicts(&report), [Verdict::False, Verdict::True]);
     }
 }
+
+#[test]
+fn the_symbolic_engine_proves_nothing_from_a_sample_of_the_starts() {
+    // Every tick has `ticked(C)`, so only the start reads `x`.
+    let nodes = "<ReactiveSequence><Condition ID='C'/><A/></ReactiveSequence>";
+    let rules =
+        |most| format!("facts.x = {{ min = 0, max = {most} }}\nrule = [{{ ctl = 'AG (ticked(C) | x * 7 != 86415)' }}]");
+    let symbolic = Options::new().engine(Engine::Symbolic);
+    assert_eq!(verdicts(&report_with(nodes, &rules(20_000), &symbolic)), [Verdict::False]);
+    assert_eq!(verdicts(&report_with(nodes, &rules(5_000_000), &symbolic)), [UNKNOWN]);
+}
+
+#[test]
+fn no_warning_rests_on_a_run_that_breaks_a_contract() {
+    let rules = "variables.v = { min = 0, max = 2, initial = 1 }
+        variables.w = { min = 0, max = 2, initial = 1 }
+        leaves.Reload = { writes = ['v'], ensures = 'v > 0', results = ['success'] }";
+    let copies = "<Sequence><Reload/><Script code='w = v'/><Script code='w -= 1'/></Sequence>";
+    let branches = "<ReactiveSequence><Reload/><Fallback><ScriptCondition code='v > 0'/><Beg/></Fallback>
+        <Shoot/></ReactiveSequence>";
+    for (nodes, engine) in
+        [copies, branches].into_iter().flat_map(|nodes| [(nodes, Engine::Explicit), (nodes, Engine::Symbolic)])
+    {
+        let report = report_with(nodes, rules, &Options::new().engine(engine));
+        for code in ["tick-fault", "restarted-action", "never-finishes"] {
+            assert_eq!(warnings(&report, code), [""; 0], "{nodes}");
+        }
+    }
+}

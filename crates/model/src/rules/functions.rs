@@ -138,6 +138,14 @@ impl Typer<'_> {
 
     fn hill(&mut self, x: Term, [a, b, c, d]: [Term; 4]) -> Option<Typed> {
         let sides = vec![self.slope(Operation::Rising, x, a, b)?, self.slope(Operation::Falling, x, c, d)?];
-        Some(Typed::apply(Operation::Min, sides, Kind::Degree))
+        let sloped = Typed::apply(Operation::Min, sides, Kind::Degree);
+        let [x, a, b, c, d] = [self.number(x)?, self.number(a)?, self.number(b)?, self.number(c)?, self.number(d)?];
+        let may_be_vertical = |(_, low): &(Term, Typed), (_, high): &(Term, Typed)| low.bounds.1 >= high.bounds.0;
+        if !may_be_vertical(&a, &b) && !may_be_vertical(&c, &d) {
+            return Some(sloped);
+        }
+        // A slope without width is 0 at its one point, but the top of a hill takes in both its ends.
+        let is_on_top = self.both_ordered([b, x.clone()], [x, c])?;
+        Some(Typed::apply(Operation::Choose, vec![is_on_top, Typed::constant(1.0, Kind::Degree), sloped], Kind::Degree))
     }
 }

@@ -168,6 +168,11 @@ impl Lowering<'_> {
         let answers = self.probe(leaf, when, &keys, |probe, memory| probe.wrote_against_promise(memory, leaf));
         let surely = self.select(&answers, |&answer| answer == Answer::Yes);
         let perhaps = self.select(&answers, |&answer| answer == Answer::Maybe);
+        // As in the explicit engine, the warnings are made without these runs.
+        if self.system.shape.trusts_outputs && surely != ExprId::FALSE {
+            self.tree.has_trusted_outputs = true;
+            self.void = self.or(self.void, surely);
+        }
         self.mark(&[against.surely], surely);
         self.mark(&[against.perhaps], perhaps);
         self.at_fault = self.or(surely, perhaps);
