@@ -38,6 +38,7 @@ impl Value {
             tree::Value::Bool(truth) => Self::Bool(truth),
             tree::Value::Int(number) => Self::Int(number),
             tree::Value::Real(number) => Self::Real(number),
+            tree::Value::Vec3(_) => Self::Symbol(value.to_string().into()),
             _ => Self::Symbol(value.as_str()?.into()),
         })
     }

@@ -138,7 +138,9 @@ fn tree_inputs(compiled: &Compiled) -> Value {
         inner::Domain::Symbols(texts) => {
             field(&entry.name, &Domain::List(texts.iter().map(|&at| (*plan.texts[at as usize]).into()).collect()))
         }
-        inner::Domain::Any | inner::Domain::Text => json!({ "name": entry.name, "type": "any" }),
+        inner::Domain::Any | inner::Domain::Text(_) | inner::Domain::Vec3 | inner::Domain::Entity => {
+            json!({ "name": entry.name, "type": "any" })
+        }
     };
     let facts = plan.entries.iter().filter(|entry| entry.fact || entry.domain == inner::Domain::Any).map(fact);
     let mut seen = std::collections::BTreeSet::new();

@@ -85,7 +85,8 @@ impl Abstraction {
         let mut abstraction = Self { most_values, ..Self::default() };
         for (index, (entry, usage)) in program.plan.entries.iter().zip(usages).enumerate() {
             let is_wide = entry.domain.count().is_none_or(|count| count as usize > most_values);
-            if is_wide && usage.source == Source::Tree {
+            // An opaque entry only ever holds the few values that are tried.
+            if is_wide && usage.source == Source::Tree && !entry.domain.is_opaque() {
                 abstraction.entries.push(WideEntry { key: Key::new(index), kept: FxHashSet::default() });
             }
         }

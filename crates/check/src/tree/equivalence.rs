@@ -110,6 +110,10 @@ fn side<'a>(compiled: &'a Compiled, first: &Compiled, signatures: &mut Vec<Strin
 fn compare(whole: &Compiled, reduced: &Compiled, mut budget: u64) -> Option<()> {
     let first = whole.tree.program();
     let second = reduced.tree.program();
+    // The few values that are tried for an opaque entry do not show whether both trees store the same in it.
+    if first.plan.entries.iter().any(|entry| entry.domain.is_opaque()) {
+        return None;
+    }
     let mut signatures = Vec::new();
     let sides = [side(whole, whole, &mut signatures)?, side(reduced, whole, &mut signatures)?];
     let usages = usages(whole, &[], Thresholds::default().samples);

@@ -149,7 +149,9 @@ impl<'a> Walker<'a, '_> {
             if !usage.is_read {
                 continue;
             }
-            let is_exact = usage.is_exact && (shape.is_concrete || usage.samples.len() <= shape.most_written);
+            let is_opaque = program.plan.entries[key.index()].domain.is_opaque();
+            let is_exact =
+                usage.is_exact && (shape.is_concrete || is_opaque || usage.samples.len() <= shape.most_written);
             let must_write = shape.trusts_outputs
                 && status == Some(Status::Success)
                 && program.load(&self.words, key) == Value::Unset;

@@ -15,6 +15,7 @@ mod footprints;
 mod game;
 mod lowering;
 mod marks;
+mod opaque;
 mod promises;
 mod ranges;
 mod refinement;

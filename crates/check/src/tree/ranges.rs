@@ -223,7 +223,7 @@ impl Ranges {
             Domain::Bool => stored.numbers.is_whole_within(0.0, 1.0),
             Domain::Int(min, max) => stored.numbers.is_whole_within(min as f64, max as f64),
             Domain::Real(min, max) => stored.numbers.is_within(min, max),
-            Domain::Symbols(_) | Domain::Text => false,
+            Domain::Symbols(_) | Domain::Text(_) | Domain::Vec3 | Domain::Entity => false,
         };
         stored.has(TEXT) || !fits
     }
@@ -309,7 +309,9 @@ fn before_any_script(program: &Program, index: usize, usage: &Usage) -> Values {
         Domain::Bool => Values::TRUTHS,
         Domain::Int(min, max) => Values { types: INT, numbers: Interval::whole(min as f64, max as f64) },
         Domain::Real(min, max) => Values { types: REAL, numbers: Interval { min, max, has_fractions: true } },
-        Domain::Symbols(_) | Domain::Text => Values::TEXTS,
+        Domain::Symbols(_) => Values::TEXTS,
+        // These are never unknown, and meet no value of another type.
+        Domain::Text(_) | Domain::Vec3 | Domain::Entity => Values::NONE,
         Domain::Any => {
             // Each verdict lists the assumption that these are of the type that the tree uses them as.
             let from_outside = match usage.used_as {

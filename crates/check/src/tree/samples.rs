@@ -10,6 +10,7 @@ use foreknow_model::tree::{Compiled, Input};
 use foreknow_runtime::tree::inner::{self, Binary, EPSILON, Expr, ExprId, Kind, Program, Unary};
 use foreknow_runtime::tree::{Key, Value};
 
+use super::opaque;
 use super::undeclared::{self, Type};
 
 /// The most values that are tried for a fact that only rules compute with.
@@ -44,6 +45,8 @@ pub(super) struct Usage {
     pub(super) is_exact_for_rules: bool,
     /// For an undeclared entry, what the tree uses it as.
     pub(super) used_as: Type,
+    /// For an opaque entry, the value of each sample.
+    opaque_values: Vec<Value<'static>>,
 }
 
 impl Usage {
@@ -59,7 +62,8 @@ impl Usage {
         match &program.plan.entries[key.index()].domain {
             inner::Domain::Int(..) => Value::Int(sample as i64),
             inner::Domain::Real(..) => Value::Real(sample),
-            inner::Domain::Any | inner::Domain::Text => self.used_as.value(program, sample),
+            inner::Domain::Any => self.used_as.value(program, sample),
+            domain if domain.is_opaque() => self.opaque_values[sample as usize],
             domain => program.member(domain, sample as u32),
         }
     }
@@ -106,24 +110,24 @@ pub(super) fn number(program: &Program, id: ExprId) -> Option<f64> {
 
 /// Whether an entry has no declared list or range of values.
 fn is_open(entry: &inner::Entry) -> bool {
-    matches!(entry.domain, inner::Domain::Any | inner::Domain::Text)
+    entry.domain == inner::Domain::Any
 }
 
 fn domain_of(entry: &inner::Entry) -> Domain {
     match entry.domain {
         inner::Domain::Int(min, max) => Domain::Integer { min: min as i32, max: max as i32 },
         inner::Domain::Real(min, max) => Domain::Float { min, max },
-        inner::Domain::Any | inner::Domain::Text => Domain::Float { min: f64::NEG_INFINITY, max: f64::INFINITY },
+        inner::Domain::Any => Domain::Float { min: f64::NEG_INFINITY, max: f64::INFINITY },
         ref domain => Domain::List(vec!["".into(); domain.count().unwrap_or(1) as usize].into()),
     }
 }
 
-/// An expression of a rule, over the numbers of entries. All that happens to nodes is one input past those.
+/// An expression of a rule, over the numbers of entries. All else is one boolean input past those.
 fn by_entry(expression: &Expression, inputs: &[Input], entries: u32) -> Expression {
     match expression {
         Expression::Input(input) => match inputs[*input as usize] {
             Input::Entry(key, _) => Expression::Input(key.index() as u32),
-            Input::Node(..) | Input::Absent(_) => Expression::Input(entries),
+            Input::Node(..) | Input::Absent(_) | Input::Same(..) => Expression::Input(entries),
         },
         Expression::Apply(operation, operands) => {
             Expression::Apply(*operation, operands.iter().map(|each| by_entry(each, inputs, entries)).collect())
@@ -176,7 +180,7 @@ impl Survey<'_> {
 
     fn expr(&mut self, expr: Expr) {
         match expr {
-            Expr::Entry(key) => self.uses[key.index()].reads += 1,
+            Expr::Entry(key) | Expr::IsSet(key) => self.uses[key.index()].reads += 1,
             Expr::Assign(key, _) => self.uses[key.index()].is_assigned = true,
             Expr::Create(key, _) | Expr::Put(key, _) | Expr::Overwrite(key, _) => {
                 self.uses[key.index()].is_created = true
@@ -232,16 +236,20 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
     }
     let Survey { uses, mut thresholds, .. } = survey;
 
-    // The samples of an undeclared entry are never exact, so what a rule compares it with does not matter.
-    let domain = |input: u32| match entries.get(input as usize) {
-        Some(entry) if !is_open(entry) => domain_of(entry),
-        _ => Domain::Boolean,
-    };
+    // An undeclared entry may be any float, so what is compared with it cannot be cut either.
+    let domain = |input: u32| entries.get(input as usize).map_or(Domain::Boolean, domain_of);
+    let mut is_asked = vec![false; entries.len()];
+    let mut inputs = Vec::new();
+    for condition in conditions {
+        condition.inputs(&mut |input| inputs.push(&compiled.inputs()[input as usize]));
+    }
+    for key in inputs.iter().flat_map(|input| input.keys()) {
+        is_asked[key.index()] = true;
+    }
+    let opaque_values = opaque::samples(program, &inputs);
     let conditions = conditions.iter().map(|condition| by_entry(condition, compiled.inputs(), entries.len() as u32));
     let conditions = Vec::from_iter(conditions);
-    let mut is_asked = vec![false; entries.len() + 1];
     for condition in &conditions {
-        condition.inputs(&mut |input| is_asked[input as usize] = true);
         thresholds.add(condition, &domain);
     }
 
@@ -269,8 +277,13 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
             is_exact: true,
             is_exact_for_rules: true,
             used_as: types[index],
+            opaque_values: opaque_values[index].clone(),
         };
         if source == Source::Tree && !(uses.is_written_by_leaves && usage.is_read) {
+            return usage;
+        }
+        if entry.domain.is_opaque() {
+            usage.samples = (0..usage.opaque_values.len()).map(|sample| sample as f64).collect();
             return usage;
         }
         let input = index as u32;

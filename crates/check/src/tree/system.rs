@@ -19,7 +19,7 @@ use super::ranges::Ranges;
 use super::samples::usages;
 use super::trace_text::Tick;
 use super::walker::{Guide, Memo, Note, ResumePoints, Shape, Walker};
-use super::{footprints, trace_text};
+use super::{footprints, opaque, trace_text};
 use crate::Limit;
 use crate::bits::Bits;
 use crate::choices::ChoiceEnumerator;
@@ -100,11 +100,7 @@ impl<'a> TreeSystem<'a> {
         }
         let mut read_after_tick = Vec::from_iter(keys().filter(|key| usages[key.index()].is_watched));
         for condition in &conditions {
-            condition.inputs(&mut |input| {
-                if let Input::Entry(key, _) = compiled.inputs()[input as usize] {
-                    read_after_tick.push(key);
-                }
-            });
+            condition.inputs(&mut |input| read_after_tick.extend(compiled.inputs()[input as usize].keys()));
         }
         let shape = Shape {
             footprints: footprints::of(program, &usages, &read_after_tick, width),
@@ -347,6 +343,12 @@ fn holds(condition: &Expression, inputs: &[Input], walker: &mut Walker<'_, '_>) 
         Input::Node(NodeEvent::Running, nodes) => nodes.iter().any(|&node| is_running(&walker.words, node)).into(),
         Input::Node(..) => walker.is_marked(walker.shape.marks.first + input as usize).into(),
         Input::Absent(_) => 0.0,
+        same @ Input::Same(key, operand) => {
+            for key in same.keys() {
+                walker.reading(key);
+            }
+            opaque::is_same(program, &walker.words, *key, operand).into()
+        }
         Input::Entry(key, domain) => {
             walker.reading(*key);
             let value = program.load(&walker.words, *key);

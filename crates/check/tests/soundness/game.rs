@@ -210,6 +210,10 @@ impl Leaves for Caller<'_> {
         self.write(call);
     }
 
+    fn observes_nodes(&self) -> bool {
+        true
+    }
+
     fn observe(&mut self, _: usize, words: &[u64], observation: Observation) {
         words.clone_into(&mut self.words);
         match observation {

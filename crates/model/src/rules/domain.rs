@@ -111,16 +111,15 @@ pub(crate) fn check_name(name: &str, place: &Place, errors: &mut Errors) -> bool
 
 /// Reads the table under `key`. A name declared by a table of its own may have the `extra` keys too.
 pub(crate) fn declarations(file: &Table, key: &str, extra: &[&str], errors: &mut Errors) -> Vec<Declaration> {
-    let declare = |item: &Item| {
-        check_name(&item.key, &item.key_place, errors);
-        let details = if let Content::Table(table) = &item.content { Some(table.clone()) } else { None };
-        let domain = domain(item, extra, errors)?;
-        Some(Declaration { name: item.key.as_str().into(), domain, place: item.key_place.clone(), details })
-    };
-    let mut unreadable = Vec::new();
-    let declared = file.section(key, &mut unreadable).iter().filter_map(declare).collect();
-    errors.append(&mut unreadable);
-    declared
+    file.section(key, errors).iter().filter_map(|item| declaration(item, extra, errors)).collect()
+}
+
+/// Reads one name of such a table.
+pub(crate) fn declaration(item: &Item, extra: &[&str], errors: &mut Errors) -> Option<Declaration> {
+    check_name(&item.key, &item.key_place, errors);
+    let details = if let Content::Table(table) = &item.content { Some(table.clone()) } else { None };
+    let domain = domain(item, extra, errors)?;
+    Some(Declaration { name: item.key.as_str().into(), domain, place: item.key_place.clone(), details })
 }
 
 fn domain(item: &Item, extra: &[&str], errors: &mut Errors) -> Option<Domain> {
@@ -163,9 +162,13 @@ fn named(item: &Item, min: Option<&Item>, max: Option<&Item>, errors: &mut Error
         },
         "float" => numbers(item, true, min, max, errors),
         "int" | "integer" => numbers(item, false, min, max, errors),
+        name @ ("vec3" | "entity" | "text") => {
+            let hint = "give a machine what it decides by, such as a distance or a bool".to_owned();
+            fail(&item.place, format!("only a tree can hold a `{name}`"), Some(hint), errors)
+        }
         name => {
             let usual = "write \"bool\", \"float\", { min = 0, max = 9 } or a list of names";
-            let hint = did_you_mean(name, ["bool", "float"]).unwrap_or(usual.into());
+            let hint = did_you_mean(name, ["bool", "float", "vec3", "entity", "text"]).unwrap_or(usual.into());
             fail(&item.place, format!("`{name}` is not a type"), Some(hint), errors)
         }
     }

@@ -25,10 +25,10 @@ mod wording;
 
 pub use arithmetic::Arithmetic;
 pub use domain::{Declaration, Domain};
-pub(crate) use domain::{check_name, declarations};
+pub(crate) use domain::{check_name, declaration, declarations};
 pub use expression::Expression;
 pub use forms::Rulebook;
 pub(crate) use forms::is_form;
 pub use table::{Content, Errors, Item, Table};
 pub use thresholds::Thresholds;
-pub(crate) use typing::{Kind, Scope, Typed, Typer, condition};
+pub(crate) use typing::{Kind, Scope, Typed, Typer, Word, condition};

@@ -1,7 +1,7 @@
 //! Cuts the range of each input at the numbers that it is compared with.
 //!
 //! Between two cuts no condition changes and no weight turns zero, so one value stands for all of them, and nothing
-//! is lost. That holds for floats because the reader lets them be compared only with whole or fixed numbers.
+//! is lost. That does not hold of a float that is compared with another, or with a whole number of very many values.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,12 +9,17 @@ use foreknow_runtime::Operation;
 
 use super::{Domain, Expression};
 
+/// A float can be cut at each value of a whole number that has up to this many.
+pub(super) const MOST_CUTS: f64 = 10_000.0;
+
 /// What each input is compared with.
 #[derive(Clone, Debug, Default)]
 pub struct Thresholds {
     cuts: BTreeMap<u32, Vec<f64>>,
     /// The inputs that are computed with, so that each of their values counts.
     computed: BTreeSet<u32>,
+    /// The floats for which no cuts will do.
+    uncut: BTreeSet<u32>,
 }
 
 impl Thresholds {
@@ -50,6 +55,12 @@ impl Thresholds {
             (&Expression::Input(input), &Expression::Constant(at)) => self.cut(input, at),
             (&Expression::Input(input), _) if matches!(domain(input), Domain::Float { .. }) => {
                 let (least, most) = other.bounds(&|input| domain(input).bounds());
+                let is_float =
+                    matches!(*other, Expression::Input(other) if matches!(domain(other), Domain::Float { .. }));
+                if is_float || most - least > MOST_CUTS {
+                    self.uncut.insert(input);
+                    return;
+                }
                 for at in least as i64..=most as i64 {
                     self.cut(input, at as f64);
                 }
@@ -63,9 +74,10 @@ impl Thresholds {
         self.cuts.entry(input).or_default().push(at + 0.0);
     }
 
-    /// How many values [`Self::samples`] would give, at most.
+    /// How many values [`Self::samples`] would give, at most. `usize::MAX` if no samples stand for all values.
     pub fn count(&self, input: u32, domain: &Domain) -> usize {
         match *domain {
+            _ if self.uncut.contains(&input) => usize::MAX,
             Domain::Integer { min, max } if self.computed.contains(&input) => min.abs_diff(max) as usize + 1,
             _ => self.samples(input, domain).len(),
         }

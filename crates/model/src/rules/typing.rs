@@ -1,7 +1,8 @@
 //! From the syntax of a condition to an [`Expression`]. A [`Scope`] says what the names mean.
 //!
 //! What could fail while a game runs is refused here: a divisor that may be 0, and a whole number that may pass 32
-//! bits. So is any use of a float that [`Thresholds`](super::Thresholds) could not cut exactly.
+//! bits. So is any use of a float that [`Thresholds`](super::Thresholds) could not cut exactly, unless the
+//! scope allows it.
 
 use std::sync::Arc;
 
@@ -9,14 +10,13 @@ use foreknow_runtime::Operation;
 use foreknow_source::{Place, Sources, deeper, did_you_mean};
 
 use super::expression::bounds;
+use super::thresholds::MOST_CUTS;
 use super::{Domain, Errors, Expression};
 use crate::Diagnostic;
 use crate::syntax::{Form, Operator, Section, Term, Tree, parse_formula};
 
 const DEEPEST: u32 = 100;
 const LARGEST: u32 = 20_000;
-/// A float may be compared with a whole number that has up to this many values.
-const MOST_CUTS: f64 = 10_000.0;
 
 /// What the names and calls of a file mean.
 pub(crate) trait Scope {
@@ -30,11 +30,28 @@ pub(crate) trait Scope {
     /// is a message and a hint about the argument.
     fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>>;
 
+    /// What `name = other` stands for, if `name` is of a type that has nothing but equality. An error is its message.
+    fn equality(&mut self, _name: &str, _other: Option<Word<'_>>) -> Option<Result<Typed, String>> {
+        None
+    }
+
+    /// Whether a float may be compared with anything. The verifier must then be able to abstract it.
+    fn compares_floats(&self) -> bool {
+        false
+    }
+
     /// Whether the world sets this input anew for each tick.
     fn is_fact(&self, input: u32) -> bool;
 
     /// The names and functions to offer for a misspelt one.
     fn candidates(&self) -> Vec<String>;
+}
+
+/// A name, or a text in quotes.
+#[derive(Clone, Copy)]
+pub(crate) struct Word<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) is_quoted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -344,6 +361,15 @@ impl<'a> Typer<'a> {
             Operator::AtLeast => (Operation::AtMost, true),
             _ => return self.unsupported(term),
         };
+        if matches!(operation, Operation::Equal | Operation::Unequal)
+            && let Some(equal) = self.opaque_equality(a, b).or_else(|| self.opaque_equality(b, a))
+        {
+            return match equal {
+                Ok(equal) if operation == Operation::Equal => Some(equal),
+                Ok(equal) => Some(Typed::apply(Operation::Not, vec![equal], Kind::Boolean)),
+                Err(message) => self.error("type-mismatch", term, message, None),
+            };
+        }
         let (left, right) = self.pair(a, b)?;
         if swapped {
             self.compare(operation, (b, right), (a, left))
@@ -352,9 +378,17 @@ impl<'a> Typer<'a> {
         }
     }
 
+    fn opaque_equality(&mut self, subject: Term, other: Term) -> Option<Result<Typed, String>> {
+        let name = self.path(subject)?;
+        let text = self.path(other);
+        let is_quoted = matches!(self.tree.form(other), Form::Quoted(_));
+        self.scope.equality(&name, text.as_deref().map(|text| Word { text, is_quoted }))
+    }
+
     pub(super) fn compare(&mut self, operation: Operation, a: (Term, Typed), b: (Term, Typed)) -> Option<Typed> {
         let ordered = matches!(operation, Operation::Less | Operation::AtMost);
         match (&a.1.kind, &b.1.kind) {
+            (Kind::Integer | Kind::Float, Kind::Integer | Kind::Float) if self.scope.compares_floats() => {}
             (Kind::Integer | Kind::Float, Kind::Integer | Kind::Float) => {
                 self.can_cut(&a.1, &b)?;
                 self.can_cut(&b.1, &a)?;

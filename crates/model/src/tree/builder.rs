@@ -76,6 +76,8 @@ pub(super) struct Builder {
     pub(super) possible_writes: FxHashSet<ExprId>,
     /// In the order in which the library meets them.
     pub(super) port_uses: Vec<PortUse>,
+    /// The entries on ports whose type is the game's own, each with the name of that type.
+    pub(super) game_types: Vec<(Key, String)>,
     scopes: Vec<Scope>,
     prefixes: FxHashMap<String, usize>,
     texts: FxHashMap<String, u32>,
@@ -247,6 +249,7 @@ impl Builder {
         visible
             .into_iter()
             .filter(|(name, key)| !self.plan.entries[key.index()].fact && !is_constant(name))
+            .filter(|(_, key)| !self.plan.entries[key.index()].domain.is_opaque())
             .map(|(name, _)| name.into())
             .collect()
     }

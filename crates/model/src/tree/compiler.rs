@@ -63,7 +63,9 @@ impl<'a> Compiler<'a> {
         self.tree(self.find(id, at)?, ROOT, 0)?;
         // A node with an error lacks its arguments.
         if self.errors.iter().all(|error| error.severity() != Severity::Error) {
+            self.builder.infer_opaque_types();
             self.refine()?;
+            self.check_opaque_uses();
         }
         Ok(())
     }
@@ -192,6 +194,9 @@ impl<'a> Compiler<'a> {
                     // A fact or a constant is taken to be only read.
                     writes.extend(writable);
                 }
+            }
+            if let (Expr::Entry(key), Some(game_type)) = (self.builder.plan.exprs[value as usize], &port.game_type) {
+                self.builder.game_types.push((key, game_type.clone()));
             }
             plan.ports.push((port.name.clone(), value));
         }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use foreknow_runtime::Operation;
+use foreknow_runtime::tree::Value;
 use foreknow_runtime::tree::inner::{Binary, Expr, ExprId, Unary};
 
 use super::builder::Builder;
-use super::names::{Input, Names};
+use super::names::{Input, Names, Operand};
 use crate::rules::{Domain, Expression};
 
 type Members<'a> = Option<&'a [Arc<str>]>;
@@ -32,6 +33,16 @@ pub(super) fn translate(expression: &Expression, list: Members<'_>, builder: &mu
         },
         &Expression::Input(input) => match names.inputs[input as usize] {
             Input::Entry(key, _) => return builder.add(Expr::Entry(key)),
+            Input::Same(key, ref operand) => {
+                let entry = builder.add(Expr::Entry(key));
+                let other = match *operand {
+                    Operand::Entry(other) => builder.add(Expr::Entry(other)),
+                    Operand::Literal(Value::Unset) => builder.add(Expr::Bool(false)),
+                    Operand::Literal(Value::Int(handle)) => builder.add(Expr::Int(handle)),
+                    Operand::Literal(literal) => builder.text(&literal.to_string()),
+                };
+                return builder.add(Expr::Binary(Binary::Identical, entry, other));
+            }
             Input::Node(..) | Input::Absent(_) => unreachable!("no node is known yet when contracts are read"),
         },
         Expression::Apply(operation, operands) => (*operation, operands),

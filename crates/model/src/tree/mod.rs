@@ -12,6 +12,7 @@ mod contract;
 mod explanation;
 mod indirect;
 mod names;
+mod opaque;
 mod outline;
 mod playback;
 mod port;
@@ -45,7 +46,7 @@ use compiler::Compiler;
 pub use contract::Clause;
 pub use explanation::{RecordingQuery, Visit, explain, recording_of, visits};
 use names::Names;
-pub use names::{Input, NodeEvent};
+pub use names::{Input, NodeEvent, Operand};
 pub use outline::{Role, Row, baked_rows, text as outline_text};
 pub use playback::Played;
 use rules_file::RulesFile;
@@ -223,6 +224,10 @@ fn build(
     names.allow_absent(catalogue::BUILTINS.iter().map(|builtin| builtin.id));
     let mut rulebook = Rulebook::default();
     if let Some(table) = table {
+        // A definition with an error would be reported again by each rule that uses it.
+        if !names.check_definitions(errors) {
+            return Ok(None);
+        }
         *specs = rulebook.read(table, &document.place.source, &mut names, errors);
     }
     let (checked_once, clauses) = contract::by_node(&rules.leaves, nodes, errors);

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{self, Binary, Blueprint, EntryType, Expr, ExprId, Unary};
-use foreknow_source::did_you_mean;
+use foreknow_runtime::tree::{Key, Value};
+use foreknow_source::{Place, deeper, did_you_mean};
 
-use crate::rules::{Domain, Kind, Scope, Typed};
+use super::opaque;
+use crate::rules::{Domain, Errors, Kind, Scope, Typed, Typer, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeEvent {
@@ -35,13 +36,44 @@ pub enum Input {
     Node(NodeEvent, Vec<usize>),
     /// Something about a built-in or declared node of this name, which the tree lacks. It never holds.
     Absent(String),
+    /// Whether an opaque entry is equal to something.
+    Same(Key, Operand),
+}
+
+/// What an opaque entry is compared with.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    Entry(Key),
+    Literal(Value<'static>),
+}
+
+impl Input {
+    /// The entries that it reads.
+    pub fn keys(&self) -> Vec<Key> {
+        match *self {
+            Self::Same(key, Operand::Entry(other)) => vec![key, other],
+            Self::Same(key, Operand::Literal(_)) | Self::Entry(key, _) => vec![key],
+            Self::Node(..) | Self::Absent(_) => Vec::new(),
+        }
+    }
+}
+
+/// A name for an expression.
+#[derive(Debug)]
+pub(super) struct Definition {
+    pub(super) text: Place,
+    pub(super) is_being_read: bool,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Names {
     pub(super) inputs: Vec<Input>,
     pub(super) facts: Vec<Key>,
+    pub(super) definitions: BTreeMap<String, Definition>,
+    /// Those that have been read, unless they have an error.
+    read_definitions: BTreeMap<String, Option<Typed>>,
     entries: BTreeMap<String, (Key, Domain)>,
+    opaque_entries: BTreeMap<String, (Key, inner::Domain)>,
     /// The entries whose type is not known.
     untyped: BTreeSet<String>,
     constants: BTreeMap<String, Typed>,
@@ -64,6 +96,44 @@ impl Names {
         self.entries.insert(name.to_owned(), (key, domain));
     }
 
+    pub(super) fn declare_opaque(&mut self, name: &str, key: Key, domain: inner::Domain) {
+        self.opaque_entries.insert(name.to_owned(), (key, domain));
+    }
+
+    /// Reads each definition, used or not, and says whether all are sound.
+    pub(super) fn check_definitions(&mut self, errors: &mut Errors) -> bool {
+        let before = errors.len();
+        for name in Vec::from_iter(self.definitions.keys().cloned()) {
+            self.read_definition(&name, errors);
+        }
+        errors.len() == before
+    }
+
+    fn read_definition(&mut self, name: &str, errors: &mut Errors) -> Option<Typed> {
+        if let Some(typed) = self.read_definitions.get(name) {
+            return typed.clone();
+        }
+        let definition = self.definitions.get_mut(name)?;
+        definition.is_being_read = true;
+        let text = definition.text.clone();
+        let mut typer = Typer::new(self, errors);
+        let typed = deeper(|| typer.parse(&text).and_then(|term| typer.value(term)));
+        self.definitions.get_mut(name)?.is_being_read = false;
+        self.read_definitions.insert(name.to_owned(), typed.clone());
+        typed
+    }
+
+    fn definition(&mut self, name: &str) -> Result<Typed, String> {
+        if self.definitions[name].is_being_read {
+            return Err(format!("`{name}` is defined by way of itself"));
+        }
+        let mut errors = Vec::new();
+        self.read_definition(name, &mut errors).ok_or_else(|| match errors.first() {
+            Some(cause) => format!("in the definition of `{name}`, {}", cause.message()),
+            None => format!("`{name}` has an error of its own"),
+        })
+    }
+
     pub(super) fn define(&mut self, name: &str, value: Expr) {
         let typed = match value {
             Expr::Bool(truth) => Typed::constant(truth.into(), Kind::Boolean),
@@ -75,7 +145,8 @@ impl Names {
     }
 
     pub(super) fn entry(&self, name: &str) -> Option<Key> {
-        self.entries.get(name).map(|&(key, _)| key)
+        let opaque = self.opaque_entries.get(name).map(|&(key, _)| key);
+        opaque.or(self.entries.get(name).map(|&(key, _)| key))
     }
 
     /// Lets rules name nodes with these IDs even if the tree has none.
@@ -94,6 +165,9 @@ impl Names {
             if node.name != node.id {
                 self.nodes.entry(node.name.clone()).or_default().push(index);
             }
+        }
+        for (index, entry) in plan.entries.iter().enumerate().filter(|(_, entry)| entry.domain.is_opaque()) {
+            self.declare_opaque(&entry.name, Key::new(index), entry.domain.clone());
         }
         let mut assigned = vec![Vec::new(); plan.entries.len()];
         for expr in &plan.exprs {
@@ -140,7 +214,9 @@ fn inferred(plan: &Blueprint, values: &[ExprId]) -> Option<Domain> {
             Expr::Text(text) => _ = texts.insert(plan.texts[text as usize].as_str()),
             Expr::Bool(_) | Expr::Unary(Unary::Not, _) | Expr::Binary(Binary::And | Binary::Or, ..) => truths = true,
             Expr::Binary(operator, ..) if operator.compares() => truths = true,
-            Expr::Chain(..) => truths = true,
+            Expr::Chain(..) | Expr::IsSet(_) | Expr::Binary(Binary::Identical | Binary::NotIdentical, ..) => {
+                truths = true
+            }
             Expr::Choice(_, a, b) => pending.extend([a, b]),
             Expr::Int(_) | Expr::Real(_) => numbers = true,
             Expr::Binary(Binary::Join, ..) => return None,
@@ -159,7 +235,7 @@ fn inferred(plan: &Blueprint, values: &[ExprId]) -> Option<Domain> {
 
 impl Scope for Names {
     fn declares(&self, word: &str) -> bool {
-        self.entries.contains_key(word) || self.constants.contains_key(word)
+        self.entry(word).is_some() || self.constants.contains_key(word) || self.definitions.contains_key(word)
     }
 
     fn name(&mut self, name: &str) -> Option<Result<Typed, String>> {
@@ -168,6 +244,11 @@ impl Scope for Names {
         }
         Some(match self.constants.get(name) {
             Some(constant) => Ok(constant.clone()),
+            None if self.definitions.contains_key(name) => self.definition(name),
+            None if self.opaque_entries.contains_key(name) => {
+                let noun = opaque::noun(&self.opaque_entries[name].1);
+                Err(format!("`{name}` is {noun}; compare it with `=` or `!=`, as in `{name} != none`"))
+            }
             None if self.untyped.contains(name) => {
                 Err(format!("the type of `{name}` is not known; declare it under `[facts]` or `[variables]`"))
             }
@@ -195,12 +276,33 @@ impl Scope for Names {
         })
     }
 
+    fn equality(&mut self, name: &str, other: Option<Word<'_>>) -> Option<Result<Typed, String>> {
+        let (key, domain) = self.opaque_entries.get(name).cloned()?;
+        let noun = opaque::noun(&domain);
+        let operand = match (other, other.and_then(|word| self.opaque_entries.get(word.text))) {
+            (Some(Word { text, is_quoted: true }), _) if !text.contains('/') || self.entry(text).is_none() => {
+                opaque::literal(&domain, &text.into()).map(Operand::Literal)
+            }
+            (_, Some((other, other_domain))) if domain == *other_domain => Ok(Operand::Entry(*other)),
+            (Some(Word { text: "none", .. }), None) => Ok(Operand::Literal(Value::Unset)),
+            _ => Err(format!(
+                "`{name}` is {noun}, so it can be compared with another, with `none` or with a \"literal\""
+            )),
+        };
+        Some(operand.map(|operand| self.input(Input::Same(key, operand), &Domain::Boolean)))
+    }
+
+    fn compares_floats(&self) -> bool {
+        true
+    }
+
     fn is_fact(&self, input: u32) -> bool {
-        matches!(&self.inputs[input as usize], Input::Entry(key, _) if self.facts.contains(key))
+        self.inputs[input as usize].keys().iter().any(|key| self.facts.contains(key))
     }
 
     fn candidates(&self) -> Vec<String> {
-        let names = self.entries.keys().chain(self.constants.keys()).cloned();
+        let entries = self.entries.keys().chain(self.opaque_entries.keys());
+        let names = entries.chain(self.constants.keys()).chain(self.definitions.keys()).cloned();
         names.chain(EVENTS.map(|(name, _)| name.to_owned())).collect()
     }
 }

@@ -15,6 +15,8 @@ pub struct Port {
     pub entry: Option<String>,
     pub direction: Direction,
     pub declared_type: PortType,
+    /// The name of that type, if it is one of the game's own.
+    pub game_type: Option<String>,
     /// Whether it comes from the node's model, and the node itself leaves it out.
     pub is_default: bool,
     /// To be given if it is compiled as it was read, and not replaced by a constant.
@@ -84,6 +86,7 @@ impl Port {
             entry: None,
             direction: Direction::Undeclared,
             declared_type: PortType::NONE,
+            game_type: None,
             is_default: false,
             warning: None,
             place,

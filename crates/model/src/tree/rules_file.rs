@@ -1,18 +1,31 @@
 //! What a rules file says of the game: its facts, variables and constants, its leaves' contracts, and its own nodes.
 
+use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{self, Expr};
 use foreknow_source::{Place, did_you_mean};
 
 use super::builder::{Builder, ROOT};
 use super::catalogue::{self, BUILTINS, Builtin};
 use super::contract::{self, ContractTable, LeafContract};
-use super::names::Names;
+use super::names::{Definition, Names};
+use super::opaque;
 use super::syntax::{Dialect, Node, NodeType, Port};
 use crate::Diagnostic;
-use crate::rules::{Content, Domain, Errors, Item, Table, declarations};
+use crate::rules::{Content, Declaration, Domain, Errors, Item, Scope, Table, check_name, declaration};
 
-const KEYS: [&str; 10] =
-    ["format", "tree", "ticks_per_second", "tick_mode", "facts", "variables", "constants", "leaves", "nodes", "rule"];
+const KEYS: [&str; 11] = [
+    "format",
+    "tree",
+    "ticks_per_second",
+    "tick_mode",
+    "facts",
+    "variables",
+    "constants",
+    "definitions",
+    "leaves",
+    "nodes",
+    "rule",
+];
 
 #[derive(Default)]
 pub(super) struct RulesFile {
@@ -80,32 +93,18 @@ fn declare(file: &Table, builder: &mut Builder, names: &mut Names, errors: &mut 
         Diagnostic::error("duplicate-name", format!("`{name}` is declared twice")).at(at.clone())
     };
     for (section, extra) in [("facts", &[][..]), ("variables", &["initial"])] {
-        for declared in declarations(file, section, extra, errors) {
-            if names.entry(&declared.name).is_some() {
-                errors.push(twice(&declared.name, &declared.place));
+        for item in file.section(section, errors) {
+            if names.entry(&item.key).is_some() {
+                errors.push(twice(&item.key, &item.key_place));
             }
-            let initial =
-                declared.details.as_ref().and_then(|details| declared.domain.read(details.get("initial")?, errors));
-            let initial = initial.map(|value| match &declared.domain {
-                Domain::List(members) => builder.text(&members[value as usize]),
-                _ => builder.add(Expr::Real(value)),
-            });
-            let domain = match declared.domain {
-                Domain::Boolean => inner::Domain::Bool,
-                Domain::Integer { min, max } => inner::Domain::Int(min.into(), max.into()),
-                Domain::Float { min, max } => inner::Domain::Real(min, max),
-                Domain::List(ref members) => {
-                    inner::Domain::Symbols(members.iter().map(|name| builder.intern(name)).collect())
-                }
+            let key = match opaque::type_name(item) {
+                Some(type_name) => opaque::declare(item, type_name, extra, builder, names, errors),
+                None => declaration(item, extra, errors).map(|plain| declare_plain(plain, builder, names, errors)),
             };
-            let key = builder.create(ROOT, &declared.name, initial, &declared.place);
-            let entry = &mut builder.plan.entries[key.index()];
-            entry.domain = domain;
-            entry.fact = section == "facts";
-            if entry.fact {
+            if let Some(key) = key.filter(|_| section == "facts") {
+                builder.plan.entries[key.index()].fact = true;
                 names.facts.push(key);
             }
-            names.declare(&declared.name, key, declared.domain);
         }
     }
     for item in file.section("constants", errors) {
@@ -124,6 +123,33 @@ fn declare(file: &Table, builder: &mut Builder, names: &mut Names, errors: &mut 
             names.define(&item.key, value);
         }
     }
+    for item in file.section("definitions", errors) {
+        if names.declares(&item.key) {
+            errors.push(twice(&item.key, &item.key_place));
+        }
+        if let Some(text) = item.formula(errors).filter(|_| check_name(&item.key, &item.key_place, errors)) {
+            names.definitions.insert(item.key.clone(), Definition { text, is_being_read: false });
+        }
+    }
+}
+
+/// Makes the entry of a bool, a number or a list.
+fn declare_plain(declared: Declaration, builder: &mut Builder, names: &mut Names, errors: &mut Errors) -> Key {
+    let initial = declared.details.as_ref().and_then(|details| declared.domain.read(details.get("initial")?, errors));
+    let initial = initial.map(|value| match &declared.domain {
+        Domain::List(members) => builder.text(&members[value as usize]),
+        _ => builder.add(Expr::Real(value)),
+    });
+    let domain = match declared.domain {
+        Domain::Boolean => inner::Domain::Bool,
+        Domain::Integer { min, max } => inner::Domain::Int(min.into(), max.into()),
+        Domain::Float { min, max } => inner::Domain::Real(min, max),
+        Domain::List(ref members) => inner::Domain::Symbols(members.iter().map(|name| builder.intern(name)).collect()),
+    };
+    let key = builder.create(ROOT, &declared.name, initial, &declared.place);
+    builder.plan.entries[key.index()].domain = domain;
+    names.declare(&declared.name, key, declared.domain);
+    key
 }
 
 fn stand_in(item: &Item, errors: &mut Errors) -> Option<StandIn> {

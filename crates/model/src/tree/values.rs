@@ -191,6 +191,7 @@ impl Analysis {
             Expr::Unary(Unary::Not, _) | Expr::Unset(_) | Expr::Put(..) | Expr::Overwrite(..) | Expr::Chain(..) => {
                 truth
             }
+            Expr::IsSet(_) => truth,
             Expr::Unforeseen(_) => Values::NONE,
         }
     }
@@ -209,7 +210,8 @@ fn at_first(builder: &Builder, key: Key, is_own: bool) -> Values {
         &Domain::Int(min, max) => Values::between(INT, min as f64, max as f64),
         &Domain::Real(min, max) => Values::between(FRACTION, min, max),
         Domain::Symbols(symbols) => Values::of_texts(symbols.iter().map(|&text| &*builder.plan.texts[text as usize])),
-        Domain::Text => Values { sorts: ANY_TEXT, ..Values::NONE },
+        // These meet no value of another type.
+        Domain::Text(_) | Domain::Vec3 | Domain::Entity => Values::NONE,
         Domain::Any => {
             let typed = match builder.notes[key.index()].first_type() {
                 EntryType::Int => INT,

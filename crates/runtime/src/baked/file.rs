@@ -53,7 +53,7 @@ impl Kind {
     /// The latest version of such a file. A later version is written only for what an earlier one cannot hold.
     fn newest_version(self) -> u32 {
         match self {
-            Self::Tree | Self::TreeRecording => 2,
+            Self::Tree | Self::TreeRecording => 3,
             _ => 1,
         }
     }

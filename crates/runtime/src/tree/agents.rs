@@ -18,6 +18,24 @@ pub struct Agents {
     pub(super) seed: u64,
 }
 
+/// The entries of one agent.
+#[derive(Debug)]
+pub struct Blackboard<'a> {
+    program: &'a Program,
+    words: &'a mut [u64],
+}
+
+impl Blackboard<'_> {
+    /// Writes an entry.
+    ///
+    /// # Errors
+    /// As [`Agents::set`].
+    #[inline(always)]
+    pub fn set<'v>(&mut self, key: Key, value: impl Into<Value<'v>>) -> Result<(), Fault> {
+        self.program.set(self.words, key, &value.into())
+    }
+}
+
 impl Agents {
     /// `count` idle agents. The seed and an agent's number decide its random choices.
     pub fn new(tree: &Tree, count: usize, seed: u64) -> Self {
@@ -123,11 +141,19 @@ impl Agents {
         node < self.tree.node_count() && self.memory(agent).is_some_and(|words| is_running(words, node))
     }
 
-    /// Reads an entry of an agent's blackboard.
+    /// Reads an entry of an agent's blackboard. It is unset if [`try_get`](Self::try_get) would fail.
     pub fn get(&self, agent: usize, key: Key) -> Value<'_> {
+        self.try_get(agent, key).unwrap_or(Value::Unset)
+    }
+
+    /// Reads an entry of an agent's blackboard.
+    ///
+    /// # Errors
+    /// If there is no such agent, or the key is not one of this tree's.
+    pub fn try_get(&self, agent: usize, key: Key) -> Result<Value<'_>, Fault> {
         let program = self.tree.program();
-        let words = self.memory(agent);
-        words.filter(|_| key.index() < program.cells.len()).map_or(Value::Unset, |words| program.load(words, key))
+        program.cell(key).ok_or(Fault::NotFound)?;
+        Ok(program.load(self.memory(agent).ok_or(Fault::NotFound)?, key))
     }
 
     /// The value of a leaf's port for an agent, as [`Call::input`](super::Call::input) gives it.
@@ -143,12 +169,21 @@ impl Agents {
     /// Writes an entry of an agent's blackboard. This is how facts go in.
     ///
     /// # Errors
-    /// If the value is not of the entry's type or in its range. The entry is then left as it was.
-    #[inline]
+    /// If the value is not of the entry's type or in its range, or the key is not one of this tree's. The entry is then
+    /// left as it was.
+    #[inline(always)]
     pub fn set<'v>(&mut self, agent: usize, key: Key, value: impl Into<Value<'v>>) -> Result<(), Fault> {
+        self.blackboard(agent)?.set(key, value)
+    }
+
+    /// An agent's blackboard, to set many entries with less work than as many calls of [`set`](Self::set).
+    ///
+    /// # Errors
+    /// If there is no such agent.
+    #[inline]
+    pub fn blackboard(&mut self, agent: usize) -> Result<Blackboard<'_>, Fault> {
         let (program, words) = self.parts(agent)?;
-        program.cells.get(key.index()).ok_or(Fault::NotFound)?;
-        program.store(words, key, &value.into())
+        Ok(Blackboard { program, words })
     }
 
     /// Everything that the agents remember, as bytes that are the same on every platform.

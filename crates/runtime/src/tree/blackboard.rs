@@ -1,14 +1,14 @@
 //! Reading and writing entries. Equal values are stored as equal bits, so memories can be compared whole.
 
-use super::layout::Cell;
+use super::layout::{Cell, PlainType};
 use super::tick::faults;
 use super::value::ROOM;
 use super::{Domain, Driver, Fault, Key, Program, Text, Use, Value};
 
 // The tags of an entry that is not stored by number. A `LITERAL` is one of the tree's texts, and a `SHORT` any other.
-const UNSET: u32 = 0;
+pub(super) const UNSET: u32 = 0;
 const BOOL: u32 = 1;
-const INT: u32 = 2;
+pub(super) const INT: u32 = 2;
 const REAL: u32 = 3;
 const LITERAL: u32 = 4;
 const SHORT: u32 = 5;
@@ -40,8 +40,10 @@ impl Cell {
     /// Stores a text that the tree does not spell out, in the entry's own words.
     #[inline(never)]
     fn store_short_text(&self, words: &mut [u64], text: &Text<'_>) -> Result<(), Fault> {
-        let bytes = Text::joined(format_args!("{}", &**text)).filter(|_| self.data.len() > 1);
-        let bytes = bytes.ok_or(Fault::NoRoom)?;
+        let has_room = (self.is_opaque || self.data.len() > 1) && text.len() < 8 * self.data.len();
+        let mut bytes = Text::joined(format_args!("{}", &**text)).filter(|_| has_room).ok_or(Fault::NoRoom)?;
+        // The length is the last byte that the entry has.
+        bytes.swap(ROOM, 8 * self.data.len() - 1);
         self.code.set(words, SHORT);
         for (word, chunk) in words[self.data.clone()].iter_mut().zip(bytes.as_chunks().0) {
             *word = u64::from_le_bytes(*chunk);
@@ -98,7 +100,10 @@ impl Program {
 
     #[inline]
     pub fn load(&self, words: &[u64], key: Key) -> Value<'_> {
-        let Cell { code, data, .. } = &self.cells[key.index()];
+        let cell @ Cell { code, data, .. } = &self.cells[key.index()];
+        if cell.is_vec3 {
+            return cell.load_vec3(words);
+        }
         let code = code.get(words);
         if data.is_empty() {
             return self.member(&self.plan.entries[key.index()].domain, code);
@@ -115,6 +120,7 @@ impl Program {
                 for (chunk, word) in chunks.iter_mut().zip(&words[data.clone()]) {
                     *chunk = word.to_le_bytes();
                 }
+                bytes.swap(ROOM, 8 * data.len() - 1);
                 Value::Text(Text::short(bytes))
             }
             UNKNOWN => Value::Unknown,
@@ -128,6 +134,35 @@ impl Program {
         self.store_converted(words, key, value, Writer::Game)
     }
 
+    /// As [`store`](Self::store), for a live agent. A fact of its declared type takes a few instructions.
+    #[inline(always)]
+    pub(super) fn set(&self, words: &mut [u64], key: Key, value: &Value<'_>) -> Result<(), Fault> {
+        let cell = self.cell(key).ok_or(Fault::NotFound)?;
+        match (*value, &cell.plain_type) {
+            (Value::Bool(truth), PlainType::Bool) => cell.code.set(words, truth.into()),
+            (Value::Int(number), &PlainType::Int { min, max }) if (min..=max).contains(&number) => {
+                cell.code.set(words, number.wrapping_sub(min) as u32);
+            }
+            // Its tag never changes.
+            (Value::Real(number), &PlainType::Real { min, max }) if (min..=max).contains(&number) => {
+                words[cell.data.start] = number.to_bits();
+            }
+            (Value::Int(handle), PlainType::Entity) => cell.store_entity(words, handle),
+            (Value::Vec3(floats @ [x, y, z]), PlainType::Vec3) if !(x + y + z).is_nan() => {
+                cell.store_vec3(words, floats);
+            }
+            // It is copied, or the caller would have to keep all of it in memory on the quick paths too.
+            (other, _) => return self.store(words, key, &{ other }),
+        }
+        Ok(())
+    }
+
+    /// The entry of a key that the game gives, unless another tree returned it for another entry.
+    #[inline(always)]
+    pub(super) fn cell(&self, key: Key) -> Option<&Cell> {
+        self.cells.get(key.index()).filter(|cell| key.name_hash == cell.name_hash || key.name_hash == 0)
+    }
+
     /// Stores a value as the entry's type.
     fn store_converted(&self, words: &mut [u64], key: Key, value: &Value<'_>, writer: Writer) -> Result<(), Fault> {
         let cell = &self.cells[key.index()];
@@ -135,6 +170,10 @@ impl Program {
             cell.code.set(words, self.code_of(key, value)?);
             cell.notify_watchers(words, value);
             return Ok(());
+        }
+        if cell.is_opaque {
+            let is_unset = writer == Writer::Tree && *value == Value::Bool(false);
+            return self.store_opaque(words, key, if is_unset { &Value::Unset } else { value });
         }
         if cell.entry_type.exists() {
             return self.store_typed(words, key, value);
@@ -172,6 +211,7 @@ impl Program {
             // Platforms differ in the bits of a NaN.
             Value::Real(number) => (REAL, if number.is_nan() { 0x7ff8 << 48 } else { number.to_bits() }),
             Value::Unknown => (UNKNOWN, 0),
+            Value::Vec3(_) => return Err(Fault::WrongType(key)),
             Value::Text(ref text) => match self.literal_index(text) {
                 Some(index) => (LITERAL, index.into()),
                 None => return cell.store_short_text(words, text),
@@ -195,7 +235,7 @@ impl Program {
         found.ok().map(|at| self.sorted_texts[at])
     }
 
-    fn code_of(&self, key: Key, value: &Value<'_>) -> Result<u32, Fault> {
+    pub(super) fn code_of(&self, key: Key, value: &Value<'_>) -> Result<u32, Fault> {
         let domain = &self.plan.entries[key.index()].domain;
         let within = |min: i64, max: i64| match value.to_i64().ok_or(Fault::WrongType(key))? {
             number if (min..=max).contains(&number) => Ok(number.abs_diff(min) as u32),
@@ -221,7 +261,7 @@ impl Program {
             Value::Int(_) => INT,
             Value::Real(_) => REAL,
             Value::Text(_) => LITERAL,
-            Value::Unknown => UNKNOWN,
+            Value::Vec3(_) | Value::Unknown => UNKNOWN,
         };
         self.converted(tag, key, value)
     }

@@ -69,7 +69,7 @@ pub fn port_text<'a>(value: &Value<'a>) -> Option<Text<'a>> {
         Value::Bool(truth) => Text::joined(format_args!("{}", u8::from(truth))),
         Value::Int(number) => Text::joined(format_args!("{number}")),
         Value::Real(number) => Text::joined(format_args!("{number:.6}")),
-        Value::Unset | Value::Unknown => None,
+        Value::Unset | Value::Unknown | Value::Vec3(_) => None,
     };
     bytes.map(Text::short)
 }

@@ -1,5 +1,5 @@
 //! A plan as the body of a baked file: its texts, expressions, entries and nodes, each as a list.
-//! Version 2 goes on with the type of each entry, the enums, and the kind of tick.
+//! Version 2 goes on with the type of each entry, the enums, and the kind of tick. Version 3 has opaque entries.
 //!
 //! Only the bytes are checked here. [`Program::new`](super::Program::new) checks what they say.
 
@@ -21,6 +21,9 @@ fn read_optionals<const N: usize>(reader: &mut Reader<'_>) -> Result<[Option<Exp
 impl TreePlan {
     /// The earliest version of the format that can hold it.
     pub fn version(&self) -> u32 {
+        if self.entries.iter().any(|entry| entry.domain.is_opaque()) {
+            return 3;
+        }
         let is_new_expr = |expr: &Expr| match expr {
             Expr::Put(..) | Expr::Overwrite(..) | Expr::Chain(..) | Expr::RightFirst(..) | Expr::Unforeseen(_) => true,
             Expr::Binary(operator, ..) => operator.reads_ports(),
@@ -87,18 +90,19 @@ fn write_expr(writer: &mut Writer, expr: &Expr) {
         Expr::Int(number) => long(1, number as u64),
         Expr::Real(number) => long(2, number.to_bits()),
         Expr::Text(text) => [3, text, 0, 0],
-        Expr::Entry(key) => [4, key.0, 0, 0],
+        Expr::Entry(key) => [4, key.index, 0, 0],
         Expr::Unary(operator, operand) => [5, operator as u32, operand, 0],
         Expr::Binary(operator, left, right) => [6, operator as u32, left, right],
         Expr::Choice(test, then, otherwise) => [7, test, then, otherwise],
-        Expr::Create(key, value) => [8, key.0, value, 0],
-        Expr::Assign(key, value) => [9, key.0, value, 0],
-        Expr::Unset(key) => [10, key.0, 0, 0],
-        Expr::Put(key, value) => [11, key.0, value, 0],
-        Expr::Overwrite(key, value) => [12, key.0, value, 0],
+        Expr::Create(key, value) => [8, key.index, value, 0],
+        Expr::Assign(key, value) => [9, key.index, value, 0],
+        Expr::Unset(key) => [10, key.index, 0, 0],
+        Expr::Put(key, value) => [11, key.index, value, 0],
+        Expr::Overwrite(key, value) => [12, key.index, value, 0],
         Expr::Chain(operator, earlier, right) => [13, operator as u32, earlier, right],
         Expr::RightFirst(operator, left, right) => [14, operator as u32, left, right],
-        Expr::Unforeseen(key) => [15, key.0, 0, 0],
+        Expr::Unforeseen(key) => [15, key.index, 0, 0],
+        Expr::IsSet(key) => [16, key.index, 0, 0],
     });
 }
 
@@ -114,18 +118,19 @@ fn read_expr(reader: &mut Reader<'_>) -> Result<Expr, LoadError> {
         1 => Expr::Int(long as i64),
         2 => Expr::Real(f64::from_bits(long)),
         3 => Expr::Text(a),
-        4 => Expr::Entry(Key(a)),
+        4 => Expr::Entry(Key::numbered(a)),
         5 => Expr::Unary(Unary::numbered(a).ok_or(LoadError::Damaged)?, b),
         6 => Expr::Binary(operator()?, b, c),
         7 => Expr::Choice(a, b, c),
-        8 => Expr::Create(Key(a), b),
-        9 => Expr::Assign(Key(a), b),
-        10 => Expr::Unset(Key(a)),
-        11 => Expr::Put(Key(a), b),
-        12 => Expr::Overwrite(Key(a), b),
+        8 => Expr::Create(Key::numbered(a), b),
+        9 => Expr::Assign(Key::numbered(a), b),
+        10 => Expr::Unset(Key::numbered(a)),
+        11 => Expr::Put(Key::numbered(a), b),
+        12 => Expr::Overwrite(Key::numbered(a), b),
         13 => Expr::Chain(operator()?, b, c),
         14 => Expr::RightFirst(operator()?, b, c),
-        15 => Expr::Unforeseen(Key(a)),
+        15 => Expr::Unforeseen(Key::numbered(a)),
+        16 => Expr::IsSet(Key::numbered(a)),
         _ => return Err(LoadError::Damaged),
     })
 }
@@ -140,12 +145,17 @@ fn write_entry(writer: &mut Writer, entry: &Entry) {
         Domain::Int(min, max) => (2, Some([min as u64, max as u64])),
         Domain::Real(min, max) => (3, Some([min.to_bits(), max.to_bits()])),
         Domain::Symbols(_) => (4, None),
-        Domain::Text => (5, None),
+        Domain::Text(_) => (5, None),
+        Domain::Vec3 => (6, None),
+        Domain::Entity => (7, None),
     };
     writer.word(tag);
     if let Some([min, max]) = ends {
         writer.long(min);
         writer.long(max);
+    }
+    if let Domain::Text(length) = entry.domain {
+        writer.word(length);
     }
     if let Domain::Symbols(symbols) = &entry.domain {
         writer.list(symbols, |writer, &symbol| writer.word(symbol));
@@ -162,7 +172,9 @@ fn read_entry(reader: &mut Reader<'_>) -> Result<Entry, LoadError> {
         2 => Domain::Int(reader.long()? as i64, reader.long()? as i64),
         3 => Domain::Real(f64::from_bits(reader.long()?), f64::from_bits(reader.long()?)),
         4 => Domain::Symbols(reader.list(Reader::word)?),
-        5 => Domain::Text,
+        5 => Domain::Text(reader.word()?),
+        6 => Domain::Vec3,
+        7 => Domain::Entity,
         _ => return Err(LoadError::Damaged),
     };
     Ok(Entry { name, domain, fact: flags & 1 != 0, roomy: flags & 2 != 0, initial, first_type: None })
@@ -185,7 +197,7 @@ fn write_node(writer: &mut Writer, node: &NodePlan) {
         for expr in node.contract.exprs() {
             optional(writer, expr);
         }
-        writer.list(&node.contract.writes, |writer, key| writer.word(key.0));
+        writer.list(&node.contract.writes, |writer, key| writer.word(key.index));
     }
 }
 
@@ -206,7 +218,7 @@ fn read_node(reader: &mut Reader<'_>) -> Result<NodePlan, LoadError> {
         let [succeeds_if, succeeds_only_if, fails_if, ensures, on_success, on_failure] = read_optionals(reader)?;
         let results = flags as u8;
         let finishes = flags >> 8 != 0;
-        let writes = reader.list(|reader| reader.word().map(Key))?;
+        let writes = reader.list(|reader| reader.word().map(Key::numbered))?;
         node.contract = Contract {
             results,
             finishes,

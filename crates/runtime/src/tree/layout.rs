@@ -8,8 +8,12 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::blackboard::{LAST_TAG, ROOMY_WORDS};
+use super::bytecode::Bytecode;
 use super::kind::{Flag, Remembers, State, Timer};
+use super::opaque::UNSET_VEC3;
+use super::value::ROOM;
 use super::{Binary, Domain, EntryType, Expr, ExprId, Hook, Key, Kind, NodePlan, Status, TreePlan, Value};
+use crate::splitmix;
 
 /// How deep nodes, and the operators of a script, may nest.
 pub const DEEPEST: usize = 200;
@@ -35,6 +39,20 @@ impl Field {
         let word = &mut words[self.word as usize];
         let shift = self.shift & 63;
         *word = *word & !(u64::from(self.mask) << shift) | u64::from(value & self.mask) << shift;
+    }
+
+    /// The bit that says whether a node runs.
+    pub(super) fn running(node: usize) -> Self {
+        Self { word: (node / 64) as u32, shift: (node % 64) as u32, mask: 1 }
+    }
+
+    pub(super) fn word(self) -> u32 {
+        self.word
+    }
+
+    /// Its word, if it holds `value` and all else is 0.
+    pub(super) fn in_place(self, value: u32) -> u64 {
+        u64::from(value & self.mask) << self.shift
     }
 
     pub fn exists(self) -> bool {
@@ -84,6 +102,36 @@ pub struct Cell {
     pub entry_type: Field,
     /// Whether a port names it, so that it exists before it has a value.
     pub is_port: bool,
+    pub(super) is_opaque: bool,
+    pub(super) is_vec3: bool,
+    pub(super) plain_type: PlainType,
+    /// What the keys that the tree hands out for it carry. Never 0.
+    pub(super) name_hash: u32,
+}
+
+/// The declared type of an entry that a write only has to store: no node waits for it, and nothing is converted.
+#[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
+pub(super) enum PlainType {
+    None,
+    Bool,
+    Int { min: i64, max: i64 },
+    Real { min: f64, max: f64 },
+    Entity,
+    Vec3,
+}
+
+impl PlainType {
+    fn of(domain: &Domain) -> Self {
+        match *domain {
+            Domain::Bool => Self::Bool,
+            Domain::Int(min, max) if domain.count().is_some() => Self::Int { min, max },
+            Domain::Real(min, max) => Self::Real { min, max },
+            Domain::Entity => Self::Entity,
+            Domain::Vec3 => Self::Vec3,
+            Domain::Any | Domain::Int(..) | Domain::Symbols(_) | Domain::Text(_) => Self::None,
+        }
+    }
 }
 
 /// A plan that can be ticked.
@@ -100,7 +148,7 @@ pub struct Program {
     pub wake_up: Field,
     /// Whether a tick is one pass from the root and nothing else.
     pub(super) is_plain: bool,
-    pub(super) timers: Vec<Field>,
+    pub(super) timers: Vec<Timers>,
     /// The timers that wake the tree up when they run out.
     pub waking_timers: Vec<Field>,
     /// For each node, the rounds that it may make in one tick. Empty if nothing loops within a tick.
@@ -114,6 +162,16 @@ pub struct Program {
     /// The first leaf with each ID.
     pub(super) actions: Vec<u32>,
     pub(super) sorted_texts: Vec<u32>,
+    pub(super) bytecode: Bytecode,
+}
+
+/// The timers in one word of the memory.
+#[derive(Debug)]
+pub(super) struct Timers {
+    pub(super) word: usize,
+    /// All their bits.
+    pub(super) mask: u64,
+    pub(super) fields: Vec<Field>,
 }
 
 struct Space {
@@ -198,6 +256,7 @@ impl TreePlan {
                     Domain::Int(min, max) => min <= max,
                     Domain::Real(min, max) => min <= max,
                     Domain::Symbols(symbols) => !symbols.is_empty() && symbols.iter().copied().all(is_text),
+                    Domain::Text(length) => *length as usize <= ROOM,
                     _ => true,
                 }
         }) && self.nodes.iter().all(|node| {
@@ -273,11 +332,13 @@ impl Program {
             most_passes: 1,
             promisers: Vec::new(),
             actions: Vec::new(),
+            bytecode: Bytecode::default(),
         };
         program.place_nodes(&mut space);
         program.place_entries(&mut space)?;
         program.allot_rounds();
         program.is_plain = program.timers.is_empty() && program.promisers.is_empty() && !program.plan.tick_once;
+        program.bytecode = Bytecode::of(&program);
         Some(program)
     }
 
@@ -366,7 +427,12 @@ impl Program {
             node.watchful = traits.watches_guards && self.children(index).any(|child| self.guard_of(child).is_some());
             node.watched = node.aborts_lower && self.is_watched(index);
             if node.timer.exists() {
-                self.timers.push(node.timer);
+                let word = node.timer.word as usize;
+                let same_word = self.timers.pop_if(|timers| timers.word == word);
+                let mut timers = same_word.unwrap_or(Timers { word, mask: 0, fields: Vec::new() });
+                timers.mask |= node.timer.in_place(u32::MAX);
+                timers.fields.push(node.timer);
+                self.timers.push(timers);
             }
             if self.plan.tick_once && plan.kind.wakes_up() && node.timer.exists() {
                 self.waking_timers.push(node.timer);
@@ -390,17 +456,32 @@ impl Program {
 
     fn place_entries(&mut self, space: &mut Space) -> Option<()> {
         for (entry, is_port) in self.plan.entries.iter().zip(self.plan.port_entries()) {
-            let (data, last_code) = match entry.domain.count() {
-                Some(count) => (0..0, count),
-                None => (space.whole(if entry.roomy { ROOMY_WORDS } else { 1 }), LAST_TAG),
+            let (data, last_code) = match (&entry.domain, entry.domain.count()) {
+                (_, Some(count)) => (0..0, count),
+                (Domain::Vec3, _) => (space.whole(1), 0),
+                (&Domain::Text(length), _) => (space.whole(length as usize / 8 + 1), LAST_TAG),
+                _ => (space.whole(if entry.roomy { ROOMY_WORDS } else { 1 }), LAST_TAG),
             };
-            let code = space.field(last_code);
-            let entry_type = space.field(entry.first_type.map_or(0, |_| EntryType::Unknown as u32));
-            self.cells.push(Cell { code, data, watchers: Vec::new(), entry_type, is_port });
+            self.cells.push(Cell {
+                code: space.field(last_code),
+                data,
+                watchers: Vec::new(),
+                entry_type: space.field(entry.first_type.map_or(0, |_| EntryType::Unknown as u32)),
+                is_port,
+                is_opaque: entry.domain.is_opaque(),
+                is_vec3: entry.domain == Domain::Vec3,
+                plain_type: PlainType::of(&entry.domain),
+                name_hash: entry.name.bytes().fold(0, |hash, byte| splitmix::mix(hash ^ u64::from(byte))) as u32 | 1,
+            });
+        }
+        // The third floats come last, so that each two share a word.
+        for cell in self.cells.iter_mut().filter(|cell| cell.is_vec3) {
+            cell.code = space.field(u32::MAX);
         }
         for index in (0..self.nodes.len()).filter(|&index| self.nodes[index].kind == Kind::Updated) {
             let key = self.named(index, 0)?;
             self.cells[key.index()].watchers.push(self.nodes[index].flag);
+            self.cells[key.index()].plain_type = PlainType::None;
         }
         let mut initial = vec![0; space.words];
         for (index, entry) in self.plan.entries.iter().enumerate() {
@@ -408,7 +489,10 @@ impl Program {
                 (Some(literal), _) => self.literal(literal)?,
                 (None, &Domain::Int(min, max)) => Value::Int(0.clamp(min, max)),
                 (None, &Domain::Real(min, max)) => Value::Real(0.0_f64.clamp(min, max)),
-                (None, Domain::Text) => "".into(),
+                (None, Domain::Vec3) => {
+                    self.cells[index].code.set(&mut initial, UNSET_VEC3);
+                    continue;
+                }
                 _ => continue,
             };
             self.store(&mut initial, Key::new(index), &value).ok()?;

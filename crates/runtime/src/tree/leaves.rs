@@ -1,6 +1,6 @@
 //! The game's side of a tick: its leaves, and what each is told when it is called.
 
-use super::{Driver, Event, Expr, Fault, Key, Program, Status, TickError, Value};
+use super::{Driver, Event, Expr, ExprId, Fault, Key, Place, Program, Status, TickError, Value};
 use crate::splitmix;
 
 /// The game's actions and conditions. A closure that takes a `&mut Call` is one, with nothing to do on a halt.
@@ -18,6 +18,13 @@ pub trait Leaves {
     #[inline(always)]
     fn halt(&mut self, call: &mut Call<'_>) {
         let _ = call;
+    }
+
+    /// Whether [`observe`](Self::observe) is to hear of every node. The tick is then interpreted.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn observes_nodes(&self) -> bool {
+        false
     }
 
     #[doc(hidden)]
@@ -128,16 +135,16 @@ impl<'a> Call<'a> {
     /// Reads any entry.
     #[inline]
     pub fn get(&self, key: Key) -> Value<'a> {
-        if key.index() < self.program.cells.len() { self.program.load(self.words, key) } else { Value::Unset }
+        if self.program.cell(key).is_some() { self.program.load(self.words, key) } else { Value::Unset }
     }
 
     /// Writes any entry. A proof covers only those of the leaf's ports and of its contract's `writes`.
     ///
     /// # Errors
     /// If the value does not fit the entry.
+    #[inline]
     pub fn set<'v>(&mut self, key: Key, value: impl Into<Value<'v>>) -> Result<(), Fault> {
-        self.program.cells.get(key.index()).ok_or(Fault::NotFound)?;
-        self.program.store(self.words, key, &value.into())?;
+        self.program.set(self.words, key, &value.into())?;
         if !self.program.plan.nodes[self.node].contract.writes.contains(&key) {
             self.stray = Some(key);
         }
@@ -169,16 +176,18 @@ impl<'a> Call<'a> {
 /// Drives a tick with the game's leaves and the agent's RNG.
 pub(super) struct Live<'a, L: ?Sized> {
     program: &'a Program,
-    words: &'a mut [u64],
+    pub(super) words: &'a mut [u64],
     agent: usize,
     leaves: &'a mut L,
     pub(super) error: Option<TickError>,
+    /// A node that the bytecode has ticked, and its status, which its parent is now to be given.
+    pub(super) returned: Option<(usize, Status)>,
 }
 
 impl<'a, L: Leaves + ?Sized> Live<'a, L> {
     #[inline(always)]
     pub(super) fn new(program: &'a Program, words: &'a mut [u64], agent: usize, leaves: &'a mut L) -> Self {
-        Self { program, words, agent, leaves, error: None }
+        Self { program, words, agent, leaves, error: None, returned: None }
     }
 
     #[inline(always)]
@@ -199,6 +208,36 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
     fn leaf(&mut self, node: usize, resumed: bool) -> Status {
         let call = &mut Call { program: self.program, words: self.words, agent: self.agent, node, stray: None };
         if resumed { self.leaves.tick(call) } else { self.leaves.start(call) }
+    }
+
+    #[inline(always)]
+    fn child(&mut self, program: &Program, node: usize) -> Status {
+        if !self.leaves.observes_nodes() {
+            if let Some((_, status)) = self.returned {
+                self.returned = None;
+                return status;
+            }
+            if let Some(status) = self.run_region(program, node) {
+                return status;
+            }
+        }
+        program.visit(self, node)
+    }
+
+    #[inline(always)]
+    fn begins(&mut self, parent: usize, place: Place) -> Place {
+        // No child before that one was skipped.
+        self.returned.map_or(place, |(child, _)| (child, child > parent + 1))
+    }
+
+    #[inline(always)]
+    fn quick_truth(&mut self, program: &Program, condition: ExprId) -> Option<bool> {
+        if self.leaves.observes_nodes() { None } else { self.run_condition(program, condition) }
+    }
+
+    #[inline(always)]
+    fn quick_script(&mut self, program: &Program, node: usize, script: ExprId) -> Option<bool> {
+        if self.leaves.observes_nodes() { None } else { self.run_script(program, node, script) }
     }
 
     #[inline(always)]

@@ -27,6 +27,8 @@ mod layout;
 #[allow(missing_docs, reason = "as above")]
 mod loops;
 #[allow(missing_docs, reason = "as above")]
+mod opaque;
+#[allow(missing_docs, reason = "as above")]
 mod plan;
 #[allow(missing_docs, reason = "as above")]
 mod script;
@@ -36,6 +38,7 @@ mod tick;
 mod typed;
 
 mod agents;
+mod bytecode;
 mod command_agents;
 mod commands;
 mod controls;
@@ -43,6 +46,7 @@ mod conversion;
 mod decorators;
 mod error;
 mod file;
+mod key;
 mod leaves;
 mod monitor;
 mod recorder;
@@ -52,10 +56,11 @@ mod value;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-pub use agents::Agents;
+pub use agents::{Agents, Blackboard};
 pub use command_agents::{CommandAgents, CommandAgents as Troupe};
 pub use commands::{Command, CommandKind};
 pub use error::{Fault, TickError};
+pub use key::Key;
 pub use leaves::{Call, Leaves};
 pub use monitor::{
     ContractViolation, ContractViolation as Breach, Monitor, ViolationKind, ViolationKind as BreachKind,
@@ -131,23 +136,6 @@ impl Status {
 
     fn of_ending(ending: u32) -> Option<Self> {
         (ending > 0).then(|| Self::of(ending == 1))
-    }
-}
-
-/// An entry of the blackboard of the [`Tree`] that returned it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(u32);
-
-impl Key {
-    #[doc(hidden)]
-    pub fn new(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    /// Its place in [`Tree::keys`].
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
     }
 }
 
@@ -228,7 +216,8 @@ impl Tree {
 
     /// Every entry, with its name.
     pub fn keys(&self) -> impl ExactSizeIterator<Item = (Key, &str)> {
-        self.program.plan.entries.iter().enumerate().map(|(index, entry)| (Key::new(index), entry.name.as_str()))
+        let entries = self.program.plan.entries.iter().zip(&self.program.cells).enumerate();
+        entries.map(|(index, (entry, cell))| (Key { name_hash: cell.name_hash, ..Key::new(index) }, &*entry.name))
     }
 
     fn key_name(&self, key: Key) -> Option<&str> {

@@ -208,6 +208,10 @@ impl<L: Leaves + ?Sized, A: FnMut(ContractViolation)> Leaves for Watched<'_, L, 
         self.report_stray_write(call);
     }
 
+    fn observes_nodes(&self) -> bool {
+        self.leaves.observes_nodes()
+    }
+
     fn observe(&mut self, agent: usize, words: &[u64], observation: Observation) {
         let mut report = |node, kind| (self.alarm)(ContractViolation { agent, node, kind });
         match (observation, &mut self.monitor.entries) {

@@ -123,5 +123,10 @@ pub enum Domain {
     Real(f64, f64),
     /// Indices of texts.
     Symbols(Vec<u32>),
-    Text,
+    /// Any text of 1 to so many bytes, or none.
+    Text(u32),
+    /// Three floats, or none.
+    Vec3,
+    /// The game's handle of 64 bits, or none.
+    Entity,
 }

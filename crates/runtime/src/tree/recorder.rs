@@ -104,14 +104,14 @@ fn encode(event: Result<Event, Fault>) -> u32 {
         Ok(Event::Halted) => (3, 0),
         Ok(Event::Blocked(hook)) => (4, hook as u32),
         Ok(Event::Noted(remark)) => (5, remark as u32),
-        Err(Fault::Unset(key)) => (6, key.0),
-        Err(Fault::WrongType(key)) => (7, key.0),
-        Err(Fault::OutOfRange(key)) => (8, key.0),
+        Err(Fault::Unset(key)) => (6, key.index),
+        Err(Fault::WrongType(key)) => (7, key.index),
+        Err(Fault::OutOfRange(key)) => (8, key.index),
         Err(Fault::NoRoom) => (9, 0),
         Err(Fault::SkippedCondition) => (10, 0),
         Err(Fault::BadOperand | Fault::NotFound) => (11, 0),
         Err(Fault::Endless) => (12, 0),
-        Err(Fault::Unforeseen(key)) => (13, key.0),
+        Err(Fault::Unforeseen(key)) => (13, key.index),
     };
     detail << 8 | tag
 }
@@ -125,14 +125,14 @@ fn decode(code: u32) -> Option<Result<Event, Fault>> {
         3 => Ok(Event::Halted),
         4 => Ok(Event::Blocked(Hook::numbered(detail)?)),
         5 => Ok(Event::Noted(Remark::numbered(detail)?)),
-        6 => Err(Fault::Unset(Key(detail))),
-        7 => Err(Fault::WrongType(Key(detail))),
-        8 => Err(Fault::OutOfRange(Key(detail))),
+        6 => Err(Fault::Unset(Key::numbered(detail))),
+        7 => Err(Fault::WrongType(Key::numbered(detail))),
+        8 => Err(Fault::OutOfRange(Key::numbered(detail))),
         9 => Err(Fault::NoRoom),
         10 => Err(Fault::SkippedCondition),
         11 => Err(Fault::BadOperand),
         12 => Err(Fault::Endless),
-        13 => Err(Fault::Unforeseen(Key(detail))),
+        13 => Err(Fault::Unforeseen(Key::numbered(detail))),
         _ => return None,
     })
 }
@@ -153,6 +153,10 @@ impl<L: Leaves + ?Sized> Leaves for Recorded<'_, L> {
 
     fn halt(&mut self, call: &mut Call<'_>) {
         self.leaves.halt(call);
+    }
+
+    fn observes_nodes(&self) -> bool {
+        true
     }
 
     fn observe(&mut self, agent: usize, words: &[u64], observation: Observation) {

@@ -5,6 +5,7 @@
 use core::fmt;
 
 use super::conversion::{ports_match, real_number};
+use super::opaque::are_identical;
 use super::plan::numbered;
 use super::tick::faults;
 use super::{Driver, EntryType, Fault, Key, Program, Text, Use, Value};
@@ -39,6 +40,8 @@ pub enum Expr {
     RightFirst(Binary, ExprId, ExprId),
     /// The fault of an entry that holds none of the names or scripts that were compiled for it.
     Unforeseen(Key),
+    /// Whether an opaque entry has a value.
+    IsSet(Key),
 }
 
 numbered! {
@@ -82,6 +85,9 @@ numbered! {
         SameInt,
         SameReal,
         SameBool,
+        /// Equality of two opaque values.
+        Identical,
+        NotIdentical,
     }
 }
 
@@ -92,7 +98,7 @@ impl Binary {
 
     /// Whether it compares two ports, so that an operand without a value makes it false and is no fault.
     pub fn reads_ports(self) -> bool {
-        self as u8 >= Self::SameCase as u8
+        (Self::SameCase as u8..=Self::SameBool as u8).contains(&(self as u8))
     }
 }
 
@@ -110,7 +116,7 @@ impl Expr {
 
     pub fn key(self) -> Option<Key> {
         match self {
-            Self::Entry(key) | Self::Unset(key) | Self::Unforeseen(key) => Some(key),
+            Self::Entry(key) | Self::Unset(key) | Self::Unforeseen(key) | Self::IsSet(key) => Some(key),
             _ => self.assignment().map(|(key, _)| key),
         }
     }
@@ -157,9 +163,10 @@ impl Program {
             Expr::Real(number) => Value::Real(number),
             Expr::Text(text) => self.plan.texts[text as usize].as_str().into(),
             Expr::Entry(key) => match self.read(driver, key) {
-                Value::Unset => return Err(Fault::Unset(key)),
+                Value::Unset => self.unset_in_script(key)?,
                 value => value,
             },
+            Expr::IsSet(key) => Value::Bool(self.read(driver, key) != Value::Unset),
             Expr::Unary(operator, operand) => match (operator, self.evaluate(driver, operand)?) {
                 (_, value) if faults(driver, &value, Use::Operand(expr)) => return Err(Fault::BadOperand),
                 (Unary::Not, Value::Unknown) => Value::Bool(driver.guess()),
@@ -188,7 +195,10 @@ impl Program {
                 } else {
                     self.write(driver, key, &value)?;
                 }
-                self.load(driver.words(), key)
+                match self.load(driver.words(), key) {
+                    Value::Unset => self.unset_in_script(key).unwrap_or(Value::Unset),
+                    stored => stored,
+                }
             }
             Expr::Unset(key) => {
                 self.write(driver, key, &Value::Unset)?;
@@ -244,7 +254,7 @@ impl Program {
         if self.is_typed(key) {
             self.entry_type(driver, key) != EntryType::Missing
         } else {
-            has_value || self.cells[key.index()].is_port
+            has_value || self.cells[key.index()].is_port || self.cells[key.index()].is_opaque
         }
     }
 
@@ -263,7 +273,7 @@ impl Program {
                 return Ok(code == wanted);
             }
         }
-        self.any_truth(driver, expr)
+        driver.quick_truth(self, expr).map_or_else(|| self.any_truth(driver, expr), Ok)
     }
 
     #[inline(never)]
@@ -286,7 +296,11 @@ impl Program {
 
     /// Runs a script of `node`, and says whether it ran to its end.
     pub(super) fn perform<D: Driver>(&self, driver: &mut D, node: usize, expr: Option<ExprId>) -> bool {
-        expr.is_none_or(|expr| self.evaluate(driver, expr).map_err(|fault| driver.fault(node, fault)).is_ok())
+        let Some(expr) = expr else { return true };
+        if let Some(has_ended) = driver.quick_script(self, node, expr) {
+            return has_ended;
+        }
+        self.evaluate(driver, expr).map_err(|fault| driver.fault(node, fault)).is_ok()
     }
 }
 
@@ -329,6 +343,8 @@ impl Program {
         let unknown = D::HAS_UNKNOWNS && (matches!(left, Value::Unknown) || matches!(right, Value::Unknown));
         Ok(match operator {
             Binary::Then => *right,
+            Binary::Identical => Value::Bool(are_identical(left, right)),
+            Binary::NotIdentical => Value::Bool(!are_identical(left, right)),
             _ if unknown && driver.faults(Use::Operand(expr)) => return Err(Fault::BadOperand),
             Binary::And | Binary::Or => {
                 let settling = operator == Binary::Or;

@@ -92,6 +92,18 @@ pub trait Driver: Sized {
         program.visit(self, node)
     }
 
+    /// The truth of a condition, if the driver has a quicker way to it than evaluating it.
+    #[inline(always)]
+    fn quick_truth(&mut self, _: &Program, _condition: ExprId) -> Option<bool> {
+        None
+    }
+
+    /// Likewise runs a hook or an effect, and says whether it ran to its end.
+    #[inline(always)]
+    fn quick_script(&mut self, _: &Program, _node: usize, _script: ExprId) -> Option<bool> {
+        None
+    }
+
     /// A sequence or a fallback is about to tick a child, with only `place` left of what it has done so far.
     #[inline(always)]
     fn reached(&mut self, _parent: usize, _place: Place) {}
@@ -182,9 +194,13 @@ impl Program {
         if self.waking_timers.iter().any(|timer| timer.get(driver.words()) == 1) {
             self.wake_up(driver);
         }
-        for timer in &self.timers {
-            let words = driver.words();
-            timer.set(words, timer.get(words).saturating_sub(1));
+        let words = driver.words();
+        for timers in &self.timers {
+            if words[timers.word] & timers.mask != 0 {
+                let left = words[timers.word];
+                let under_way = timers.fields.iter().filter(|timer| left & timer.in_place(u32::MAX) != 0);
+                words[timers.word] -= under_way.map(|timer| timer.in_place(1)).sum::<u64>();
+            }
         }
         for node in self.promisers.iter().map(|&node| node as usize) {
             let due = self.nodes[node].flag;
@@ -225,7 +241,7 @@ impl Program {
 
     /// In BehaviorTree.CPP most nodes mark themselves as running on entry, and stay so if they return "skipped".
     #[cold]
-    fn after_skip<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) {
+    pub(super) fn after_skip<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) {
         let node = &self.nodes[index];
         let marked = match node.kind.traits().after_skip {
             AfterSkip::Running => true,

@@ -43,6 +43,7 @@ impl EntryType {
             Value::Int(_) => Self::Int,
             Value::Real(_) => Self::Double,
             Value::Text(_) => Self::Text,
+            Value::Vec3(_) => Self::Opaque,
             Value::Unknown => Self::Unknown,
         }
     }
@@ -68,7 +69,8 @@ impl Program {
             Domain::Bool => EntryType::Bool,
             Domain::Int(..) => EntryType::Int,
             Domain::Real(..) => EntryType::Double,
-            Domain::Symbols(_) | Domain::Text => EntryType::Text,
+            Domain::Symbols(_) | Domain::Text(_) => EntryType::Text,
+            Domain::Vec3 | Domain::Entity => EntryType::Opaque,
         }
     }
 

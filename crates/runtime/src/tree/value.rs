@@ -14,7 +14,7 @@ pub enum Value<'a> {
     Unset,
     /// True or false.
     Bool(bool),
-    /// A whole number. Also the place for a handle to something of the game's.
+    /// A whole number, or an `entity`: the game's handle, cast to this type.
     Int(i64),
     /// A real number.
     Real(f64),
@@ -23,6 +23,8 @@ pub enum Value<'a> {
     /// Any value at all. Only the verifier makes one.
     #[doc(hidden)]
     Unknown,
+    /// A position or a direction. Only an entry that is declared as a `vec3` holds one.
+    Vec3([f32; 3]),
 }
 
 /// A string on the blackboard. It dereferences to `str`.
@@ -89,7 +91,7 @@ impl Value<'_> {
             Self::Int(number) => Some(*number as f64),
             Self::Real(number) => Some(*number),
             Self::Text(text) => parse_number(text),
-            Self::Unset | Self::Unknown => None,
+            Self::Unset | Self::Unknown | Self::Vec3(_) => None,
         }
     }
 
@@ -110,6 +112,30 @@ impl Value<'_> {
         self.to_f64().map(|number| number != 0.0)
     }
 
+    /// As three floats. A text is read if it spells them, as in `1.5;0;-2`.
+    #[inline]
+    pub fn to_vec3(&self) -> Option<[f32; 3]> {
+        match self {
+            Self::Vec3(floats) => Some(*floats),
+            Self::Text(text) => parse_vec3(text),
+            _ => None,
+        }
+    }
+
+    /// The same value, with its text copied. `None` if that is over 63 bytes.
+    #[doc(hidden)]
+    pub fn detached(&self) -> Option<Value<'static>> {
+        Some(match *self {
+            Self::Unset => Value::Unset,
+            Self::Bool(truth) => Value::Bool(truth),
+            Self::Int(number) => Value::Int(number),
+            Self::Real(number) => Value::Real(number),
+            Self::Text(text) => Value::Text(Text::short(Text::joined(format_args!("{}", &*text))?)),
+            Self::Unknown => Value::Unknown,
+            Self::Vec3(floats) => Value::Vec3(floats),
+        })
+    }
+
     /// The text, if it is one.
     pub fn as_str(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
@@ -125,6 +151,7 @@ impl fmt::Display for Value<'_> {
             Self::Real(number) => number.fmt(f),
             Self::Text(text) => f.write_str(text),
             Self::Unknown => f.write_str("(any)"),
+            Self::Vec3([x, y, z]) => write!(f, "{x};{y};{z}"),
         }
     }
 }
@@ -136,6 +163,22 @@ fn parse_number(text: &Text<'_>) -> Option<f64> {
         "true" | "True" | "TRUE" => Some(1.0),
         "false" | "False" | "FALSE" => Some(0.0),
         text => text.parse().ok().filter(|number: &f64| number.is_finite()),
+    }
+}
+
+#[inline(never)]
+fn parse_vec3(text: &str) -> Option<[f32; 3]> {
+    let mut parts = text.split(';');
+    // By way of a double, as the parser of those is in a game's library already.
+    let mut next = || Some(parts.next()?.trim().parse::<f64>().ok()? as f32);
+    let floats = [next()?, next()?, next()?];
+    parts.next().is_none().then_some(floats)
+}
+
+impl From<[f32; 3]> for Value<'_> {
+    #[inline]
+    fn from(floats: [f32; 3]) -> Self {
+        Self::Vec3(floats)
     }
 }
 

@@ -279,7 +279,7 @@ impl Lowering<'_> {
                     self.exprs().or(&each)
                 }
                 Input::Node(..) => self.get(Register::Mark(self.system.shape.marks.first + input as usize)),
-                Input::Absent(_) | Input::Entry(..) => ExprId::FALSE,
+                Input::Absent(_) | Input::Entry(..) | Input::Same(..) => ExprId::FALSE,
             };
             happened.insert(input, holds);
         });
@@ -289,6 +289,12 @@ impl Lowering<'_> {
                 Input::Entry(key, domain) => {
                     probe.reading(*key);
                     number_of(&program.load(probe.words(), *key), domain)
+                }
+                same @ Input::Same(key, operand) => {
+                    for key in same.keys() {
+                        probe.reading(key);
+                    }
+                    super::opaque::is_same(program, probe.words(), *key, operand).into()
                 }
                 Input::Node(..) | Input::Absent(_) => probe.suppose_truth(happened[&input]).into(),
             })

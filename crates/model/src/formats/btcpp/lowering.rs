@@ -107,6 +107,9 @@ impl Lowering<'_> {
         for port in &mut ports {
             let declared = model.declared_port(&port.name);
             port.declared_type = declared.map_or(PortType::NONE, declared_type);
+            if port.declared_type == PortType::OPAQUE {
+                port.game_type = declared.and_then(|declared| declared.get("type")).map(|name| name.trim().to_owned());
+            }
             port.direction = match declared.map(|declared| &*declared.tag) {
                 Some("input_port") => Direction::Input,
                 Some("output_port") => Direction::Output,

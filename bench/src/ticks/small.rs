@@ -1,4 +1,4 @@
-//! `ticks`: 10,000 guards on one behaviour tree, beside the `bonsai-bt` crate.
+//! 10,000 guards on a small tree, beside nested `if`s and the `bonsai-bt` crate.
 
 use bonsai_bt::{BT, Behavior, Event, UpdateArgs};
 use foreknow_model::Model;
@@ -89,6 +89,54 @@ fn tick_ours(agents: &mut Agents) -> Counts {
     Counts { leaf_calls: calls, root_successes: successes }
 }
 
+/// What a guard that is written by hand remembers: the leaf at which a sequence or a fallback goes on.
+#[derive(Clone, Copy, Default)]
+struct Resume(u32);
+
+/// The guard as nested `if`s. It calls the same leaves as the tree.
+#[inline(always)]
+fn tick_by_hand(resume: &mut Resume, mut leaf: impl FnMut(u32) -> Status) -> Status {
+    use Status::{Failure, Running, Success};
+    let Resume(at) = *resume;
+    let mut act = |number: u32| (leaf(number), number);
+    let (status, last) = 'chosen: {
+        if act(0).0 == Success {
+            let drinks = at == 2 || at != 3 && act(1).0 == Success;
+            break 'chosen act(if drinks { 2 } else { 3 });
+        }
+        if act(4).0 == Success {
+            let strikes = at == 6 || act(5).0 == Success;
+            break 'chosen act(if strikes { 6 } else { 7 });
+        }
+        if act(8).0 == Success {
+            break 'chosen if at == 10 || act(9).0 == Success { act(10) } else { (Running, 9) };
+        }
+        if act(11).0 == Failure {
+            break 'chosen act(12);
+        }
+        if at < 14 && act(13).0 == Running {
+            break 'chosen (Running, 13);
+        }
+        if at == 15 || act(14).0 == Success { act(15) } else { (Running, 14) }
+    };
+    *resume = Resume(if status == Running { last } else { 0 });
+    status
+}
+
+fn tick_all_by_hand(agents: &mut [Resume]) -> Counts {
+    let mut counts = Counts::default();
+    for tick in 0..TICKS {
+        for (agent, resume) in agents.iter_mut().enumerate() {
+            let status = tick_by_hand(resume, |leaf| {
+                counts.leaf_calls += 1;
+                answer(agent, tick, leaf, [Status::Success, Status::Failure, Status::Running])
+            });
+            counts.root_successes += u64::from(status == Status::Success);
+        }
+    }
+    counts
+}
+
 fn tick_bonsai(agents: &mut [BT<u32, ()>]) -> Counts {
     use bonsai_bt::{Failure, Running, Success};
     let event = Event::from(UpdateArgs { dt: 0.0 });
@@ -116,7 +164,7 @@ fn with_heap_size<T>(make: impl FnOnce() -> T) -> Outcome<(T, f64)> {
     Ok((made.ok_or("nothing was made")?, counted.bytes_current as f64 / AGENTS as f64))
 }
 
-pub(crate) fn run(figures: &mut Figures) -> Outcome {
+pub(super) fn run(figures: &mut Figures) -> Outcome {
     let shape = guard();
     let xml = format!(r#"<root BTCPP_format="4"><BehaviorTree ID="Guard">{}</BehaviorTree></root>"#, shape.xml());
     let tree = Tree::from_bytes(&Model::parse("guard.xml", xml)?.bake()?)?;
@@ -139,9 +187,12 @@ pub(crate) fn run(figures: &mut Figures) -> Outcome {
     let mut theirs = theirs.iter_mut();
     let mut our_round = || ours.next().is_some_and(|agents| tick_ours(agents) == counts);
     let mut their_round = || theirs.next().is_some_and(|agents| tick_bonsai(agents) == their_counts);
-    let times = race(ROUNDS, [&mut our_round, &mut their_round])?;
-    let [our_time, their_time] = times.map(|seconds| seconds * 1e9 / (AGENTS as f64 * f64::from(TICKS)));
+    let mut round_by_hand = || tick_all_by_hand(&mut vec![Resume::default(); AGENTS]) == counts;
+    let times = race(ROUNDS, [&mut our_round, &mut round_by_hand, &mut their_round])?;
+    let [our_time, time_by_hand, their_time] = times.map(|seconds| seconds * 1e9 / (AGENTS as f64 * f64::from(TICKS)));
     figures.add("tick_ns", our_time);
+    figures.add("by_hand_tick_ns", time_by_hand);
+    figures.add("times_by_hand", our_time / time_by_hand);
     figures.add("bonsai_tick_ns", their_time);
     figures.add("speedup_over_bonsai", their_time / our_time);
     figures.add("bytes_per_agent", our_bytes);
