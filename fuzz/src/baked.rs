@@ -8,6 +8,8 @@ use foreknow_runtime::tree::{Agents, Call, CommandAgents, Status, Tree};
 const TREE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/guard.v1.fkb");
 const MACHINE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/sentry.v1.fkb");
 
+const RENAMES: &[(&str, &str)] = &[("health", "potions"), ("Chase", "Flee")];
+
 fn sealed(bytes: &[u8]) -> Vec<u8> {
     let mut file = bytes.to_vec();
     // The header has 24 bytes, of which the last 8 are the length of the body. The checksum has 4.
@@ -77,7 +79,7 @@ pub fn recording(bytes: &[u8]) {
     }
 }
 
-/// A snapshot of a machine's agent, or of either kind of a tree's agents.
+/// A snapshot or a save of a machine's agent, or of either kind of a tree's agents.
 pub fn snapshot(bytes: &[u8]) {
     let bytes = sealed(bytes);
     let tree = Tree::from_bytes(TREE).unwrap();
@@ -85,15 +87,15 @@ pub fn snapshot(bytes: &[u8]) {
     let mut agents = Agents::new(&tree, 1, 1);
     let mut command_agents = CommandAgents::new(&tree, 1, 1);
     let mut agent = machine.agent(&[], 1);
-    if agents.restore(&bytes).is_ok() {
+    if agents.restore(&bytes).is_ok() || agents.load(&bytes, RENAMES).is_ok() {
         exercise(agents);
     }
-    if command_agents.restore(&bytes).is_ok() {
+    if command_agents.restore(&bytes).is_ok() || command_agents.load(&bytes, RENAMES).is_ok() {
         for _ in 0..4 {
             _ = command_agents.tick_all();
         }
     }
-    if agent.restore(&bytes).is_ok() {
+    if agent.restore(&bytes).is_ok() || agent.load(&bytes, RENAMES, |_| {}).is_ok() {
         for _ in 0..4 {
             agent.step(|command| _ = machine.command_name(command));
         }

@@ -45,6 +45,7 @@ mod formula;
 mod goal;
 mod graph;
 mod hash;
+mod load_report;
 pub mod machine;
 mod operation;
 mod search;
@@ -64,6 +65,7 @@ pub use facts::{Facts, FactsError, Value};
 pub use formula::{Atom, Formula, FormulaBuilder, Node, NodeId, Quantifier, Window};
 pub use goal::Goal;
 pub use graph::Successors;
+pub use load_report::{LoadItem, LoadOutcome, LoadReport, LoadSubject};
 #[doc(hidden)]
 pub use operation::Operation;
 pub use solver::{BakeError, Baking, Guidance, Plan, Policy, Rule, Solver};

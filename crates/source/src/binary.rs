@@ -11,7 +11,9 @@ fn noun(kind: BakedKind) -> &'static str {
         BakedKind::Tree => "a baked tree",
         BakedKind::MachineSnapshot => "a snapshot of a machine's agent",
         BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "a snapshot of a tree's agents",
-        BakedKind::TreeRecording => "a recording",
+        BakedKind::MachineSave => "a save of a machine's agent",
+        BakedKind::TreeSave => "a save of a tree's agents",
+        BakedKind::TreeRecording | BakedKind::TreeEventRecording => "a recording",
     }
 }
 
@@ -21,7 +23,8 @@ fn advice(kind: BakedKind) -> &'static str {
             "a game loads it, and `foreknow info` describes it; name the file that it was baked from"
         }
         BakedKind::MachineSnapshot | BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "a game restores it",
-        BakedKind::TreeRecording => "`foreknow why` explains it",
+        BakedKind::MachineSave | BakedKind::TreeSave => "a game loads it",
+        BakedKind::TreeRecording | BakedKind::TreeEventRecording => "`foreknow why` explains it",
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A run by hand is played from its start at each call, on the runtime that a game ships. So it follows each edit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -84,7 +84,7 @@ impl Request {
             // A fault is among the tick's events.
             let _ = agents.tick(0, &mut recorder.record(&mut leaves));
         }
-        let (_, ticks) = recording_of("", &recorder.to_bytes())?;
+        let ticks = recording_of("", &recorder.to_bytes(), None)?.frames;
         let start = Frame { title: title(0), ..Frame::default() };
         let frames = ticks.iter().filter_map(|tick| Some(recorded(tree, tick, describer.as_mut()?)));
         Ok(json!(Vec::from_iter([start].into_iter().chain(frames))))
@@ -180,11 +180,9 @@ impl Recording {
             Some(bytes) => BASE64_STANDARD.decode(bytes).ok(),
             None => bytes_of(disk, &self.path, LARGEST_RECORDING)?,
         };
-        let (tree, mut ticks) =
-            recording_of(self.path.text(), &bytes.ok_or_else(|| usage_error("there is no such recording"))?)?;
-        let agents = BTreeSet::from_iter(ticks.iter().map(|tick| tick.agent));
-        let agent = self.agent.filter(|agent| agents.contains(agent)).or(agents.first().copied());
-        ticks.retain(|tick| Some(tick.agent) == agent);
+        let bytes = bytes.ok_or_else(|| usage_error("there is no such recording"))?;
+        let foreknow_model::tree::Recording { tree, agents, agent, frames: ticks } =
+            recording_of(self.path.text(), &bytes, self.agent)?;
         let pages = Vec::from_iter(ticks.rchunks(MOST_TICKS).rev());
         let page = self.page.unwrap_or(usize::MAX).min(pages.len().saturating_sub(1));
         let mut describer = TickDescriber::new(&tree);

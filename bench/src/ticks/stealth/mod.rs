@@ -8,7 +8,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use foreknow_model::Model;
-use foreknow_runtime::tree::Tree;
+use foreknow_runtime::tree::inner::read_recording_where;
+use foreknow_runtime::tree::{Recorder, Tree};
 
 use crate::figures::Figures;
 use crate::{Outcome, or_briefly};
@@ -18,6 +19,7 @@ use game::{Game, Senses};
 
 const AGENTS: usize = 1000;
 const FRAMES: u32 = 1800;
+const RECORDING_BYTES: usize = 50_000_000;
 
 #[inline(never)]
 fn tick_by_hand(guards: &mut [Guard], senses: &[Senses], game: &mut Game) {
@@ -78,5 +80,29 @@ pub(super) fn run(figures: &mut Figures) -> Outcome {
     figures.add("stealth_times_by_hand", ours / by_hand);
     figures.add("stealth_bytes_per_agent", tree.bytes_per_agent() as f64);
     figures.add("stealth_allocations_in_ticks", allocations as f64);
+    record(&tree, figures)
+}
+
+/// Plays the same minute again with every guard recorded.
+fn record(tree: &Tree, figures: &mut Figures) -> Outcome {
+    let mut senses = Vec::from_iter((0..AGENTS).map(Senses::new));
+    let mut guards = Guards::new(tree, AGENTS)?;
+    let mut actions = Actions::new(tree)?;
+    let mut recorder = Recorder::new(&guards.agents, RECORDING_BYTES);
+    let mut frames = Vec::new();
+    for frame in 0..or_briefly(FRAMES, 30) {
+        advance(&mut senses, frame);
+        actions.game.frame = frame;
+        let start = Instant::now();
+        guards.tick(&senses, &mut recorder.record(&mut actions));
+        frames.push(start.elapsed());
+    }
+    let recording = recorder.to_bytes();
+    let (_, ticks) = read_recording_where(&recording, &mut |agent, _| agent == 0)?;
+    if ticks.len() != frames.len() {
+        return Err(format!("the recording has only {} ticks of the first guard", ticks.len()).into());
+    }
+    figures.add("stealth_recorded_tick_ns", median_ns(frames));
+    figures.add("stealth_recording_mb", recording.len() as f64 / 1e6);
     Ok(())
 }

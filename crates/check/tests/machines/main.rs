@@ -7,6 +7,7 @@ mod peer;
 use foreknow_check::{Engine, Options, Verdict, check};
 use foreknow_model::Model;
 use foreknow_runtime::machine::{Agent, Machine};
+use foreknow_runtime::{LoadOutcome, LoadSubject};
 use generator::Generator;
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -190,4 +191,46 @@ fn the_top_of_a_hill_takes_in_its_vertical_edges() {
             assert_eq!(verdicts(&model, engine)[0] == Verdict::True, is_positive, "{weight} at {at}");
         }
     }
+}
+
+#[test]
+fn a_save_loads_into_any_other_machine_and_ends_in_a_state_that_it_allows() {
+    let baked = |text: &str| Machine::from_bytes(&Model::parse("m.toml", text).unwrap().bake().unwrap()).unwrap();
+    let mut outcomes = std::collections::BTreeSet::new();
+    for seed in peer::seeds(150) {
+        let mut generator = Generator::new(seed);
+        let text = generator.machine();
+        let old = baked(&text);
+        let mut saved = old.agent(&[], seed);
+        for _ in 0..20 {
+            sense(&old, &mut saved, &mut generator.rng);
+            saved.step(|_| {});
+        }
+        let mut same = old.agent(&[], 0);
+        assert!(same.load(&saved.save(), &[], |_| panic!("no state is entered")).unwrap().is_whole(), "{text}");
+        assert_eq!(same.snapshot(), saved.snapshot(), "{text}");
+
+        // Random machines share most of their names, and nest their states differently.
+        let edited =
+            Generator::new(seed + 1000).machine().replace(r#"["sun", "rain", "snow"]"#, r#"["snow", "sun", "rain"]"#);
+        let new = baked(&edited);
+        let mut loaded = saved.clone();
+        let report = loaded.reload(&new, |_| {});
+        outcomes.extend(report.items().iter().map(|item| item.outcome as u8));
+        // A snapshot is refused unless every slot holds a value that its declaration allows.
+        assert_eq!(new.agent(&[], 0).restore(&loaded.snapshot()), Ok(()), "{text}{edited}");
+        assert!(new.state(old.state_name(saved.state())).is_none_or(|state| loaded.is_in(state)), "{text}{edited}");
+        let last = |machine: &Machine, agent: &Agent| {
+            machine.members("last").nth(agent.get(machine.variable("last").unwrap()) as usize).unwrap().to_owned()
+        };
+        // Entering a state may set it.
+        if report.items().iter().all(|item| item.subject != LoadSubject::State || item.outcome != LoadOutcome::Reset) {
+            assert_eq!(last(&new, &loaded), last(&old, &saved), "{text}{edited}");
+        }
+        for _ in 0..10 {
+            sense(&new, &mut loaded, &mut generator.rng);
+            loaded.step(|_| {});
+        }
+    }
+    assert_eq!(outcomes.len(), 4);
 }

@@ -1,8 +1,11 @@
 //! Random trees: the verifier against running agents, and against the tree's SMV form.
 
 mod generator;
+mod opaque;
 #[path = "../peer/mod.rs"]
 mod peer;
+mod running;
+mod scripts;
 
 use std::collections::BTreeSet;
 

@@ -1,8 +1,9 @@
 //! Answers "why did it do that?" from a recording: each tick that changed what an agent does, node by node.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use foreknow_runtime::tree::inner::{Event, Frame, Hook, Kind, Remark, read_recording};
+use foreknow_runtime::tree::inner::{Event, Frame, Hook, Kind, Remark, read_recording_where};
 use foreknow_runtime::tree::{Fault, Status, Tree};
 use foreknow_source::{FileSystem, did_you_mean, printable};
 use serde_json::json;
@@ -95,9 +96,26 @@ fn is_turning_point(tree: &Tree, frame: &Frame, previous: Option<&Frame>) -> boo
         })
 }
 
-/// The tree and the ticks in the bytes of the file `name`.
-pub fn recording_of(name: &str, bytes: &[u8]) -> Result<(Tree, Vec<Frame>), Diagnostic> {
-    read_recording(bytes).map_err(|error| {
+/// What a recording holds of one agent.
+#[derive(Debug)]
+pub struct Recording {
+    pub tree: Tree,
+    /// All that have a tick in it.
+    pub agents: BTreeSet<usize>,
+    pub agent: Option<usize>,
+    pub frames: Vec<Frame>,
+}
+
+/// Reads the ticks of the `wanted` agent, or else of the first, from the bytes of the file `name`.
+pub fn recording_of(name: &str, bytes: &[u8], wanted: Option<usize>) -> Result<Recording, Diagnostic> {
+    let mut agents = BTreeSet::new();
+    let listed = read_recording_where(bytes, &mut |agent, _| {
+        agents.insert(agent);
+        false
+    });
+    let agent = wanted.filter(|wanted| agents.contains(wanted)).or(agents.first().copied());
+    let read = listed.and_then(|_| read_recording_where(bytes, &mut |each, _| Some(each) == agent));
+    read.map(|(tree, frames)| Recording { tree, agents, agent, frames }).map_err(|error| {
         if error == foreknow_runtime::LoadError::OtherKind
             && let Some(refusal) = foreknow_source::binary::refusal("not-a-recording", name, bytes, "a recording")
         {
@@ -114,12 +132,10 @@ pub fn explain(files: &FileSystem, path: &Path, query: &RecordingQuery) -> Resul
     let name = path.to_string_lossy();
     let refusal = |code, message: String| Diagnostic::error(code, message).in_file(&name);
     let bytes = files.read_bytes(path)?;
-    let (tree, mut frames) = recording_of(&name, &bytes)?;
+    let Recording { tree, agents, agent, frames } = recording_of(&name, &bytes, query.agent)?;
     let program = tree.program();
-    let agents = std::collections::BTreeSet::from_iter(frames.iter().map(|frame| frame.agent));
-    let agent = query.agent.or(agents.first().copied()).filter(|agent| agents.contains(agent));
+    let agent = agent.filter(|&agent| query.agent.is_none_or(|wanted| wanted == agent));
     let agent = agent.ok_or_else(|| refusal("usage", "the recording has no tick of such an agent".into()))?;
-    frames.retain(|frame| frame.agent == agent);
     let first = frames[0].tick;
     let last = frames[frames.len() - 1].tick;
     if query.tick.is_some_and(|tick| !(first..=last).contains(&tick)) {

@@ -44,7 +44,7 @@ use builder::Builder;
 pub(crate) use builder::PortUse;
 use compiler::Compiler;
 pub use contract::Clause;
-pub use explanation::{RecordingQuery, Visit, explain, recording_of, visits};
+pub use explanation::{Recording, RecordingQuery, Visit, explain, recording_of, visits};
 use names::Names;
 pub use names::{Input, NodeEvent, Operand};
 pub use outline::{Role, Row, baked_rows, text as outline_text};

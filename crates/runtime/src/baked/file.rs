@@ -22,10 +22,14 @@ pub enum Kind {
     SolvedModel = 1,
     Machine = 2,
     MachineSnapshot = 3,
+    MachineSave = 4,
     Tree = 16,
     TreeSnapshot = 17,
-    TreeRecording = 18,
+    /// A recording that lists every event. It is only read.
+    TreeEventRecording = 18,
     TroupeSnapshot = 19,
+    TreeRecording = 20,
+    TreeSave = 21,
 }
 
 impl Kind {
@@ -43,6 +47,9 @@ impl Kind {
             Self::TreeSnapshot,
             Self::TreeRecording,
             Self::TroupeSnapshot,
+            Self::TreeEventRecording,
+            Self::MachineSave,
+            Self::TreeSave,
         ];
         let stated = kinds.into_iter().find(|&kind| bytes.get(12) == Some(&(kind as u8)));
         // With no known kind, opening it as any one tells what is wrong.
@@ -53,7 +60,9 @@ impl Kind {
     /// The latest version of such a file. A later version is written only for what an earlier one cannot hold.
     fn newest_version(self) -> u32 {
         match self {
-            Self::Tree | Self::TreeRecording => 3,
+            // These hold a tree, and have its version.
+            Self::Tree | Self::TreeRecording | Self::TreeSave => 3,
+            Self::TreeEventRecording => 2,
             _ => 1,
         }
     }
@@ -92,8 +101,12 @@ impl fmt::Display for LoadError {
                 write!(f, "the baked file has format {version}, which this runtime does not read; bake it again")
             }
             Self::OtherKind => f.write_str("the baked file holds another kind of thing than the one asked for"),
-            Self::OtherMachine => f.write_str("the snapshot is of another machine, or of another version of this one"),
-            Self::OtherTree => f.write_str("the snapshot is of another tree; restore it there, and then reload"),
+            Self::OtherMachine => {
+                f.write_str("the snapshot is of another machine, or of another version of this one; a save would load")
+            }
+            Self::OtherTree => {
+                f.write_str("the snapshot is of another tree; restore it there, and then reload or save")
+            }
             Self::Truncated => f.write_str("the baked file is cut short; copy or bake it again"),
             Self::Damaged => f.write_str("the baked file is damaged; copy or bake it again"),
         }
@@ -130,6 +143,10 @@ impl Writer {
 
     pub(crate) fn long(&mut self, long: u64) {
         self.0.extend(long.to_le_bytes());
+    }
+
+    pub(crate) fn bytes(&mut self, bytes: impl Iterator<Item = u8>) {
+        self.0.extend(bytes);
     }
 
     pub(crate) fn text(&mut self, text: &str) {

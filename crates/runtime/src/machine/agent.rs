@@ -15,16 +15,16 @@ use crate::{LoadError, splitmix};
 /// For rollback, keep a clone and copy with `clone_from`, which does not allocate.
 #[derive(Debug)]
 pub struct Agent {
-    machine: Machine,
-    slots: Box<[f64]>,
-    rng: u64,
-    has_started: bool,
+    pub(super) machine: Machine,
+    pub(super) slots: Box<[f64]>,
+    pub(super) rng: u64,
+    pub(super) has_started: bool,
 }
 
-struct Game<'a, Act> {
-    slots: &'a mut [f64],
-    rng: &'a mut u64,
-    act: Act,
+pub(super) struct Game<'a, Act> {
+    pub(super) slots: &'a mut [f64],
+    pub(super) rng: &'a mut u64,
+    pub(super) act: Act,
 }
 
 impl<Act: FnMut(Command)> World for Game<'_, Act> {
@@ -145,7 +145,8 @@ impl Agent {
         self.slots.get(variable.0).map_or(0, |&value| value as i32)
     }
 
-    /// All that its future depends on, as bytes for a saved game. They are the same on every platform.
+    /// All that its future depends on, as bytes that are the same on every platform. Only this very machine takes them, so
+    /// for a saved game use [`save`](Self::save).
     pub fn snapshot(&self) -> Vec<u8> {
         let mut writer = Writer::new(Kind::MachineSnapshot);
         writer.words(&[self.machine.checksum, self.has_started.into()]);

@@ -24,6 +24,7 @@ mod agent;
 #[doc(hidden)]
 pub mod chart;
 mod file;
+mod save;
 #[doc(hidden)]
 pub mod step;
 

@@ -234,7 +234,7 @@ impl Program {
         }
     }
 
-    fn pass(&self, stage: Stage, world: &mut impl World) {
+    pub(super) fn pass(&self, stage: Stage, world: &mut impl World) {
         world.passes(stage);
         if let Stage::Exit(state) = stage {
             world.write(self.timer(state), 0.0);

@@ -93,8 +93,9 @@ impl Agents {
     /// The tick's first fault.
     #[inline]
     pub fn tick<L: Leaves + ?Sized>(&mut self, agent: usize, leaves: &mut L) -> Result<Status, TickError> {
+        let fingerprint = self.tree.fingerprint;
         let (program, words) = self.parts(agent).map_err(|fault| TickError { node: 0, fault })?;
-        tick(program, words, agent, leaves)
+        tick(program, fingerprint, words, agent, leaves)
     }
 
     /// Ticks every agent in order, and tells `each` the agent's number and what [`tick`](Self::tick) would return.
@@ -105,7 +106,7 @@ impl Agents {
     ) {
         let program = self.tree.program();
         for (agent, words) in self.words.chunks_exact_mut(program.initial.len()).enumerate() {
-            each(agent, tick(program, words, agent, leaves));
+            each(agent, tick(program, self.tree.fingerprint, words, agent, leaves));
         }
     }
 
@@ -114,9 +115,10 @@ impl Agents {
     /// # Errors
     /// The first fault in an `_onHalted` script.
     pub fn halt<L: Leaves + ?Sized>(&mut self, agent: usize, leaves: &mut L) -> Result<(), TickError> {
+        let fingerprint = self.tree.fingerprint;
         let (program, words) = self.parts(agent).map_err(|fault| TickError { node: 0, fault })?;
         let mut live = Live::new(program, words, agent, leaves);
-        live.observe(Observation::Begins { tick: false });
+        live.observe(Observation::Begins { tick: false, fingerprint });
         program.reset(&mut live, 0);
         live.observe(Observation::Ends);
         live.error.map_or(Ok(()), Err)
@@ -230,12 +232,13 @@ impl Agents {
 #[inline(always)]
 fn tick<L: Leaves + ?Sized>(
     program: &Program,
+    fingerprint: u64,
     words: &mut [u64],
     agent: usize,
     leaves: &mut L,
 ) -> Result<Status, TickError> {
     let mut live = Live::new(program, words, agent, leaves);
-    live.observe(Observation::Begins { tick: true });
+    live.observe(Observation::Begins { tick: true, fingerprint });
     let status = program.step(&mut live);
     live.observe(Observation::Ends);
     live.error.map_or(Ok(status), Err)

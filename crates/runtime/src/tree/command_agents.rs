@@ -8,8 +8,8 @@ use super::commands::{CommandLeaves, LeafInfo};
 use super::{
     Agents, Command, ContractViolation, Fault, Kind, Leaves, Monitor, Recorder, Status, TickError, Tree, Value,
 };
-use crate::LoadError;
 use crate::baked::file::{Kind as Contents, Reader, Writer, require};
+use crate::{LoadError, LoadReport};
 
 /// [`Agents`] for a game that would rather read a list of commands than implement [`Leaves`].
 ///
@@ -42,6 +42,8 @@ pub struct CommandAgents {
     /// Each with what it was made from, to make it again after a reload.
     monitor: Option<(Monitor, u32)>,
     recorder: Option<(Recorder, usize)>,
+    /// The agents to record, unless that is all.
+    recorded_agents: Option<Vec<usize>>,
     alarms: Vec<ContractViolation>,
 }
 
@@ -88,6 +90,7 @@ impl CommandAgents {
             entries: Vec::new(),
             monitor: None,
             recorder: None,
+            recorded_agents: None,
             alarms: Vec::new(),
         };
         new.index_tree();
@@ -118,9 +121,20 @@ impl CommandAgents {
         if let Some((monitor, patience)) = &mut self.monitor {
             *monitor = Monitor::new(&self.agents, *patience);
         }
-        if let Some((recorder, bytes)) = &mut self.recorder {
-            *recorder = Recorder::new(&self.agents, *bytes);
+        if let Some((_, bytes)) = self.recorder {
+            self.start_recording(bytes);
         }
+    }
+
+    fn start_recording(&mut self, bytes: usize) {
+        // The old one's space is given back first.
+        self.recorder = None;
+        let recorder = match &self.recorded_agents {
+            _ if bytes == 0 => return,
+            Some(chosen) => Recorder::of_agents(&self.agents, chosen.iter().copied(), bytes),
+            None => Recorder::new(&self.agents, bytes),
+        };
+        self.recorder = Some((recorder, bytes));
     }
 
     /// The agents, to ask which nodes run and what their ports hold.
@@ -286,12 +300,49 @@ impl CommandAgents {
 
     /// From now on, keeps the latest ticks in `bytes` of memory. 0 stops it.
     pub fn record(&mut self, bytes: usize) {
-        self.recorder = (bytes > 0).then(|| (Recorder::new(&self.agents, bytes), bytes));
+        self.recorded_agents = None;
+        self.start_recording(bytes);
+    }
+
+    /// The same for the `chosen` agents alone.
+    pub fn record_agents(&mut self, chosen: &[usize], bytes: usize) {
+        self.recorded_agents = Some(chosen.into());
+        self.start_recording(bytes);
     }
 
     /// The latest ticks as a file for `foreknow why`, if they are being kept.
     pub fn recording(&self) -> Option<Vec<u8>> {
         self.recorder.as_ref().map(|(recorder, _)| recorder.to_bytes())
+    }
+
+    /// The agents and the game's reports as a saved game. See [`Agents::save`].
+    pub fn save(&self) -> Vec<u8> {
+        let nodes = self.leaves.leaf_info.len();
+        let reports = self.leaves.reports.iter().enumerate().filter(|&(_, &report)| report != 0);
+        let results = reports.map(|(place, &report)| [(place / nodes) as u32, (place % nodes) as u32, report.into()]);
+        self.agents.save_with(&results.collect())
+    }
+
+    /// Replaces the agents with those of a save, as [`Agents::load`] does. There are no commands, and a recording starts
+    /// afresh.
+    ///
+    /// # Errors
+    /// If the bytes are not a whole save of a tree's agents. Nothing is changed then.
+    pub fn load(&mut self, save: &[u8], renames: &[(&str, &str)]) -> Result<LoadReport, LoadError> {
+        let (saved, results) = Agents::from_save(save, renames)?;
+        let nodes = saved.tree().node_count();
+        let mut loaded = Self::new(saved.tree(), saved.len(), 0);
+        loaded.agents = saved.clone();
+        for [agent, node, report] in results {
+            require((agent as usize) < saved.len() && (node as usize) < nodes && matches!(report, 1 | 2))?;
+            loaded.leaves.reports[agent as usize * nodes + node as usize] = report as u8;
+        }
+        loaded.reload(self.agents.tree());
+        self.agents = loaded.agents;
+        self.index_tree();
+        self.leaves.reports = loaded.leaves.reports;
+        self.leaves.clear();
+        Ok(self.agents.report_since(&saved))
     }
 
     /// The agents' memories and the game's reports, as bytes that are the same on every platform.

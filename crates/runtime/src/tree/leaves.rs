@@ -52,7 +52,11 @@ pub enum Observation {
     /// A tick starts, or a halt from outside.
     Begins {
         tick: bool,
+        /// Of the tree.
+        fingerprint: u64,
     },
+    /// An agent is about to move to another tree, and what is not kept is halted.
+    Reloads,
     Event(usize, Event),
     Fault(usize, Fault),
     BrokenPromise(usize),
@@ -68,6 +72,7 @@ pub struct Call<'a> {
     pub(super) node: usize,
     /// An entry that it wrote against its contract.
     pub(super) stray: Option<Key>,
+    pub(super) has_written: bool,
 }
 
 impl<'a> Call<'a> {
@@ -145,6 +150,7 @@ impl<'a> Call<'a> {
     #[inline]
     pub fn set<'v>(&mut self, key: Key, value: impl Into<Value<'v>>) -> Result<(), Fault> {
         self.program.set(self.words, key, &value.into())?;
+        self.has_written = true;
         if !self.program.plan.nodes[self.node].contract.writes.contains(&key) {
             self.stray = Some(key);
         }
@@ -206,7 +212,14 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
 
     #[inline(always)]
     fn leaf(&mut self, node: usize, resumed: bool) -> Status {
-        let call = &mut Call { program: self.program, words: self.words, agent: self.agent, node, stray: None };
+        let call = &mut Call {
+            program: self.program,
+            words: self.words,
+            agent: self.agent,
+            node,
+            stray: None,
+            has_written: false,
+        };
         if resumed { self.leaves.tick(call) } else { self.leaves.start(call) }
     }
 
@@ -242,7 +255,14 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
 
     #[inline(always)]
     fn halt_leaf(&mut self, node: usize) {
-        self.leaves.halt(&mut Call { program: self.program, words: self.words, agent: self.agent, node, stray: None });
+        self.leaves.halt(&mut Call {
+            program: self.program,
+            words: self.words,
+            agent: self.agent,
+            node,
+            stray: None,
+            has_written: false,
+        });
     }
 
     fn pick(&mut self, node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize {

@@ -49,8 +49,10 @@ mod file;
 mod key;
 mod leaves;
 mod monitor;
-mod recorder;
+mod profiler;
+mod recording;
 mod reload;
+mod save;
 mod value;
 
 use alloc::sync::Arc;
@@ -65,7 +67,8 @@ pub use leaves::{Call, Leaves};
 pub use monitor::{
     ContractViolation, ContractViolation as Breach, Monitor, ViolationKind, ViolationKind as BreachKind,
 };
-pub use recorder::Recorder;
+pub use profiler::{NodeProfile, Profiler};
+pub use recording::Recorder;
 pub use value::{Text, Value};
 
 use crate::baked::file::{Kind as Contents, Reader, Writer};
@@ -84,7 +87,7 @@ pub mod inner {
     pub use super::loops::{MOST_ROUNDS, MOST_WORK, Rounds};
     pub use super::plan::TreePlan as Blueprint;
     pub use super::plan::{Contract, Domain, Entry, Enum, Hook, NodePlan, TreePlan};
-    pub use super::recorder::{Frame, is_recording, read_recording};
+    pub use super::recording::{Frame, is_recording, read_recording, read_recording_where};
     pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, covering};
     pub use super::tick::{Driver, Event, Place, Remark, Use, is_running, set_running};
     pub use super::typed::EntryType;

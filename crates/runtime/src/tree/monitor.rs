@@ -217,7 +217,7 @@ impl<L: Leaves + ?Sized, A: FnMut(ContractViolation)> Leaves for Watched<'_, L, 
         match (observation, &mut self.monitor.entries) {
             (Observation::BrokenPromise(node), _) => report(node, ViolationKind::Ensures),
             (Observation::Fault(node, fault), Some(_)) => report(node, ViolationKind::Faulted(fault)),
-            (Observation::Begins { .. }, Some(entries)) => {
+            (Observation::Begins { .. } | Observation::Reloads, Some(entries)) => {
                 for key in entries.changed(agent, words) {
                     report(0, ViolationKind::SetByGame(key));
                 }

@@ -27,7 +27,7 @@ impl Agents {
             self.words.chunks_exact_mut(old.initial.len()).zip(moved.words.chunks_exact_mut(new.initial.len()));
         for (agent, (from, to)) in memories.enumerate() {
             let mut live = Live::new(old, from, agent, leaves);
-            live.observe(Observation::Begins { tick: false });
+            live.observe(Observation::Reloads);
             for (node, counterpart) in counterparts.iter().enumerate() {
                 if counterpart.is_none() && is_running(live.words(), node) {
                     old.halt(&mut live, node);

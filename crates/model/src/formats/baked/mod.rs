@@ -6,7 +6,7 @@ use std::path::Path;
 
 use foreknow_runtime::machine::Machine;
 use foreknow_runtime::tree::Tree;
-use foreknow_runtime::tree::inner::{self, read_recording};
+use foreknow_runtime::tree::inner::{self, read_recording_where};
 use foreknow_runtime::{Baked, BakedKind, LoadError};
 use foreknow_source::FileSystem;
 
@@ -53,7 +53,9 @@ fn summary(bytes: &[u8]) -> Result<Summary, LoadError> {
             BakedKind::Tree => "baked-tree",
             BakedKind::MachineSnapshot => "machine-snapshot",
             BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "tree-snapshot",
-            BakedKind::TreeRecording => "recording",
+            BakedKind::MachineSave => "machine-save",
+            BakedKind::TreeSave => "tree-save",
+            BakedKind::TreeRecording | BakedKind::TreeEventRecording => "recording",
         },
     );
     summary.add("bytes", bytes.len());
@@ -73,14 +75,21 @@ fn summary(bytes: &[u8]) -> Result<Summary, LoadError> {
             summary.list("npcs", machine.npcs().map(|(name, _)| name));
         }
         BakedKind::Tree => describe_tree(&Tree::from_bytes(bytes)?, &mut summary),
-        BakedKind::TreeRecording => {
-            let (tree, frames) = read_recording(bytes)?;
-            summary.add("agents", BTreeSet::from_iter(frames.iter().map(|frame| frame.agent)).len());
-            summary.add("ticks", frames.iter().filter(|frame| frame.is_tick).count());
+        BakedKind::TreeRecording | BakedKind::TreeEventRecording => {
+            let mut agents = BTreeSet::new();
+            let mut ticks = 0_usize;
+            let (tree, _) = read_recording_where(bytes, &mut |agent, is_tick| {
+                agents.insert(agent);
+                ticks += usize::from(is_tick);
+                false
+            })?;
+            summary.add("agents", agents.len());
+            summary.add("ticks", ticks);
             describe_tree(&tree, &mut summary);
         }
         // A snapshot has no names, and means something only beside what it was taken of.
         BakedKind::MachineSnapshot | BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => {}
+        BakedKind::MachineSave | BakedKind::TreeSave => {}
     }
     Ok(summary)
 }

@@ -1,0 +1,162 @@
+//! Entries of the types `vec3`, `entity` and `text`, and the other things that a rule can speak of.
+
+use foreknow_check::{Engine, Options, Verdict, check};
+use foreknow_model::Model;
+use foreknow_runtime::tree::{Agents, Call, Fault, Status, Tree, Value};
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+
+use crate::generator::model;
+use crate::peer;
+
+fn files(nodes: &str, rules: &str) -> (String, String) {
+    let models = r#"<Action ID="Find"><output_port name="spot" type="Vec3"/></Action>
+        <Action ID="Go"><input_port name="goal" type="Vec3"/></Action>"#;
+    let trees = format!(r#"<BehaviorTree ID="M">{nodes}</BehaviorTree><TreeNodesModel>{models}</TreeNodesModel>"#);
+    (format!(r#"<root BTCPP_format="4">{trees}</root>"#), format!("format = 1\n{rules}"))
+}
+
+fn verdicts(model: &Model, engine: Engine) -> Vec<Verdict> {
+    let report = check(model, model.specs(), &Options::new().engine(engine).budget(500_000)).unwrap();
+    report.outcomes().iter().map(|outcome| outcome.verdict()).collect()
+}
+
+fn refusal(nodes: &str, rules: &str) -> String {
+    let (xml, rules) = files(nodes, rules);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("t.xml"), xml).unwrap();
+    std::fs::write(folder.path().join("t.rules.toml"), rules).unwrap();
+    Model::read(folder.path().join("t.xml")).unwrap().bake().unwrap_err().to_string()
+}
+
+/// The same tree with whole numbers from 0 to 5 for entities, where 0 is none, can be checked value by value.
+#[test]
+fn a_few_values_give_the_verdicts_that_all_would() {
+    let leaves = [
+        r#"<Script code="a := seen"/>"#,
+        r#"<Script code="b := a"/>"#,
+        r#"<Script code="a := b; b := seen"/>"#,
+        r#"<Script code="a := NONE"/>"#,
+        r#"<Script code="b := a == seen ? 1 : seen"/>"#,
+        r#"<ScriptCondition code="a == b"/>"#,
+        r#"<ScriptCondition code="seen != a &amp;&amp; seen != b"/>"#,
+        r#"<ScriptCondition code="seen"/>"#,
+        r#"<ScriptCondition code="!a"/>"#,
+        r#"<ScriptCondition code="b == 1"/>"#,
+        "<Pick/>",
+        "<Act/>",
+    ];
+    let atoms = ["a = b", "a != seen", "b = NONE", "a != b & b != seen & a != seen & a != NONE", "ticked(Goal)"];
+    let mut tally = [0, 0];
+    for seed in peer::seeds(60) {
+        let rng = &mut Pcg64::seed_from_u64(seed);
+        let mut branch = |end: &str| {
+            let children = String::from_iter((0..rng.random_range(1..4)).map(|_| *leaves.choose(rng).unwrap()));
+            format!("<Sequence>{children}{end}</Sequence>")
+        };
+        let nodes = format!("<Fallback>{}{}{}</Fallback>", branch("<Goal/>"), branch("<Act/>"), branch("<Pick/>"));
+        let mut rules = "leaves.Pick = { writes = ['b'], ensures = 'b != seen' }\nrule = [".to_owned();
+        for form in ["never", "always_possible", "possible", "eventually"] {
+            rules += &format!("{{ {form} = '{} & {}' }},", atoms.choose(rng).unwrap(), atoms.choose(rng).unwrap());
+        }
+        let with = |declared: &str, none_in_scripts: &str, none_in_rules: &str| {
+            let declarations = format!("facts.seen = {declared}\nvariables = {{ a = {declared}, b = {declared} }}");
+            let rules = format!("{declarations}\n{}]", rules.replace("NONE", none_in_rules));
+            model(&files(&nodes.replace("NONE", none_in_scripts), &rules))
+        };
+        let expected = verdicts(&with("{ min = 0, max = 5 }", "0", "0"), Engine::Explicit);
+        let entities = with("'entity'", "'none'", "none");
+        for engine in [Engine::Explicit, Engine::Symbolic] {
+            assert_eq!(verdicts(&entities, engine), expected, "seed {seed}\n{nodes}\n{rules}");
+        }
+        tally[0] += expected.iter().filter(|&&verdict| verdict == Verdict::False).count();
+        tally[1] += expected.iter().filter(|&&verdict| verdict == Verdict::True).count();
+    }
+    assert!(tally[0] > 40 && tally[1] > 40, "{tally:?}");
+}
+
+#[test]
+fn rules_speak_of_positions_texts_definitions_and_two_floats() {
+    let nodes = r#"<ReactiveSequence><ScriptCondition code="seen &amp;&amp; name != 'bob'"/>
+        <Script code="goal := seen"/><Go goal="{goal}"/></ReactiveSequence>"#;
+    let rules = r#"facts = { seen = "vec3", name = { type = "text", length = 8 }, near = "float", far = "float" }
+        definitions = { goes = "ticked(Go)", is_lost = "goal = none", lost = "goes & is_lost" }
+        rule = [
+            { never = "lost" },
+            { never = "goes & goal != seen" },
+            { never = 'goes & name = "bob"' },
+            { never = 'goes & name = "al" & goal = "1;2.5;3"' },
+            { never = "goal != seen & goal != none & seen != none" },
+            { never = "goes & near > far" },
+        ]"#;
+    use Verdict::{False, True};
+    for engine in [Engine::Explicit, Engine::Symbolic] {
+        assert_eq!(verdicts(&model(&files(nodes, rules)), engine), [True, True, True, False, False, False]);
+    }
+}
+
+#[test]
+fn a_port_hands_on_a_position_and_the_game_can_unset_one() {
+    let nodes = r#"<Sequence><Go goal="{home}"/><Find spot="{spot}"/><Go goal="{spot}"/><UnsetBlackboard key="spot"/></Sequence>"#;
+    let rules = "facts = { home = 'vec3', boss = 'entity', name = { type = 'text', length = 8 } }";
+    let tree = Tree::from_bytes(&model(&files(nodes, rules)).bake().unwrap()).unwrap();
+    let [home, boss, name, spot] = ["home", "boss", "name", "spot"].map(|name| tree.key(name).unwrap());
+    let mut agents = Agents::new(&tree, 1, 0);
+    assert_eq!([home, boss, name].map(|key| agents.get(0, key)), [Value::Unset; 3]);
+    agents.set(0, home, "1.5; 0; -2").unwrap();
+    let mut goals = Vec::new();
+    let mut leaves = |call: &mut Call<'_>| {
+        goals.extend(call.input("goal").to_vec3());
+        Status::of(call.id() == "Go" || call.output("spot", [7.0, 8.0, 9.0]).is_ok())
+    };
+    assert_eq!(agents.tick(0, &mut leaves), Ok(Status::Success));
+    assert_eq!((goals, agents.get(0, spot)), (vec![[1.5, 0.0, -2.0], [7.0, 8.0, 9.0]], Value::Unset));
+
+    assert_eq!(agents.set(0, home, [f32::NAN, 0.0, 0.0]), Err(Fault::OutOfRange(home)));
+    assert_eq!(agents.set(0, boss, [0.0; 3]), Err(Fault::WrongType(boss)));
+    assert_eq!(agents.set(0, name, "nine long"), Err(Fault::OutOfRange(name)));
+    for (key, value) in [(boss, Value::Int(i64::MIN + 1)), (name, "8 bytes!".into()), (home, Value::Unset)] {
+        agents.set(0, key, value).unwrap();
+        assert_eq!(agents.get(0, key), value);
+    }
+}
+
+#[test]
+fn a_key_of_another_tree_is_never_another_entry() {
+    let tree = |rules| Tree::from_bytes(&model(&files("<Go/>", rules)).bake().unwrap()).unwrap();
+    let old = tree("[facts]\nhungry = 'bool'\nangry = 'bool'");
+    let new = tree("[facts]\nhungry = 'bool'\nafraid = 'bool'\nangry = 'bool'");
+    let mut agents = Agents::new(&new, 1, 0);
+    assert_eq!(agents.set(0, old.key("angry").unwrap(), true), Err(Fault::NotFound));
+    assert_eq!(agents.try_get(0, old.key("angry").unwrap()), Err(Fault::NotFound));
+    assert_eq!(agents.set(0, old.key("hungry").unwrap(), true), Ok(()));
+    assert_eq!(Vec::from_iter(new.keys().map(|(key, _)| agents.get(0, key))), [true, false, false].map(Value::Bool));
+}
+
+#[test]
+fn what_cannot_be_done_with_an_opaque_value_is_refused() {
+    let declared =
+        "variables = { p = 'vec3', e = 'entity', n = 'float', s = 'text', t = { type = 'text', length = 8 } }";
+    for (code, words) in [
+        ("n := e + 1", "`e` is an entity, which a tree can only copy"),
+        ("n := e", "`e` is an entity, which"),
+        ("p := e", "`e` is an entity, but `p` is a vec3"),
+        ("e := n", "only another, a literal or `'none'`"),
+        ("p := '1;2'", "`1;2` is not a vec3"),
+        ("t := s", "up to 63 bytes, but `t` is a text of up to 8"),
+        ("t := 'far too long'", "is not a text of up to 8 bytes"),
+        ("n := s > 'a'", "`s` is a text"),
+    ] {
+        let said = refusal(&format!(r#"<Script code="{code}"/>"#), declared);
+        assert!(said.contains(words), "{said}");
+    }
+    for (rules, words) in [
+        ("rule = [{ never = 'e' }]", "as in `e != none`"),
+        ("rule = [{ never = 'e = p' }]", "it can be compared with another"),
+        ("definitions = { a = 'b', b = '!a' }", "defined by way of itself"),
+    ] {
+        let said = refusal("<Go/>", &format!("{declared}\n{rules}"));
+        assert!(said.contains(words), "{said}");
+    }
+}

@@ -1,0 +1,190 @@
+//! Reads frames, and makes their ticks again.
+
+use alloc::collections::BTreeMap;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::{END, Filter, Frame, HALTED, PICKED, WROTE};
+use crate::tree::leaves::{Live, Observation};
+use crate::tree::{Call, Event, Fault, Leaves, Status, Tree};
+
+/// The words that differ, each with its flipped bits.
+type Changes = Vec<(usize, u64)>;
+
+enum Answer {
+    /// A leaf's status, or else its halt, and what it wrote.
+    Call(Option<Status>, Option<Changes>),
+    Pick {
+        node: usize,
+        place: usize,
+    },
+}
+
+struct Parser<'a> {
+    rest: &'a [u8],
+    /// For each word of a memory, the bits that its last change flipped.
+    flips: Vec<u64>,
+}
+
+impl Parser<'_> {
+    fn byte(&mut self) -> Option<u8> {
+        self.rest.split_off_first().copied()
+    }
+
+    fn number(&mut self) -> Option<u64> {
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = self.byte()?;
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Some(number);
+            }
+        }
+        None
+    }
+
+    fn changes(&mut self) -> Option<Changes> {
+        let mut changes = Vec::new();
+        let mut next = 0_usize;
+        loop {
+            let number = self.number()?;
+            if number == 0 {
+                return Some(changes);
+            }
+            let word = next.checked_add(usize::try_from(number / 2).ok()?.checked_sub(1)?)?;
+            let mut flipped = *self.flips.get(word)?;
+            if number % 2 == 0 {
+                let mask = self.byte()?;
+                flipped = 0;
+                for place in (0..8).filter(|place| mask >> place & 1 == 1) {
+                    flipped |= u64::from(self.byte()?) << (8 * place);
+                }
+            }
+            self.flips[word] = flipped;
+            changes.push((word, flipped));
+            next = word + 1;
+        }
+    }
+
+    fn answers(&mut self) -> Option<Vec<Answer>> {
+        let mut answers = Vec::new();
+        loop {
+            answers.push(match self.byte()? {
+                END => return Some(answers),
+                PICKED => Answer::Pick { node: self.number()? as usize, place: self.number()? as usize },
+                byte if byte & !WROTE <= HALTED => {
+                    let changes = if byte & WROTE == 0 { None } else { Some(self.changes()?) };
+                    Answer::Call(Status::ALL.get(usize::from(byte & !WROTE)).copied(), changes)
+                }
+                _ => return None,
+            });
+        }
+    }
+}
+
+fn apply(changes: &Changes, memory: &mut [u64]) {
+    for &(word, flipped) in changes {
+        memory[word] ^= flipped;
+    }
+}
+
+/// Stands in for the game in one tick.
+struct Player<'a> {
+    answers: &'a [Answer],
+    /// The memory as the recorder last knew it.
+    known: Vec<u64>,
+    events: Vec<(usize, Result<Event, Fault>)>,
+    /// Whether the tick has asked for anything but the next answer.
+    has_strayed: bool,
+}
+
+impl Player<'_> {
+    fn answer(&mut self, call: &mut Call<'_>) -> Option<Status> {
+        let Some(Answer::Call(status, changes)) = self.answers.split_off_first() else {
+            self.has_strayed = true;
+            return None;
+        };
+        if let Some(changes) = changes {
+            apply(changes, &mut self.known);
+            call.words.copy_from_slice(&self.known);
+        }
+        *status
+    }
+}
+
+impl Leaves for Player<'_> {
+    fn tick(&mut self, call: &mut Call<'_>) -> Status {
+        let status = self.answer(call);
+        self.has_strayed |= status.is_none();
+        status.unwrap_or(Status::Running)
+    }
+
+    fn halt(&mut self, call: &mut Call<'_>) {
+        self.has_strayed |= self.answer(call).is_some();
+    }
+
+    fn observes_nodes(&self) -> bool {
+        true
+    }
+
+    fn observe(&mut self, _: usize, _: &[u64], observation: Observation) {
+        match observation {
+            Observation::Event(node, event) => self.events.push((node, Ok(event))),
+            Observation::Fault(node, fault) => self.events.push((node, Err(fault))),
+            _ => {}
+        }
+    }
+
+    fn pick(&mut self, asking: usize) -> Option<usize> {
+        let (&Answer::Pick { node, place }, rest) = self.answers.split_first()? else { return None };
+        if node != asking {
+            return None;
+        }
+        self.answers = rest;
+        Some(place)
+    }
+}
+
+pub(super) fn read(tree: &Tree, body: &[u8], keeps: &mut Filter<'_>) -> Option<Vec<Frame>> {
+    let program = tree.program();
+    let mut parser = Parser { rest: body, flips: vec![0; program.initial.len()] };
+    // Of the agents that are wanted: the number of the last tick, and the memory after it.
+    let mut agents: BTreeMap<u32, (u32, Vec<u64>)> = BTreeMap::new();
+    let mut agent = 0_u32;
+    let mut frames = Vec::new();
+    while !parser.rest.is_empty() {
+        let Some(head) = parser.number()?.checked_sub(1) else {
+            parser.flips.fill(0);
+            agent = 0;
+            continue;
+        };
+        agent = agent.wrapping_add((head / 4) as u32);
+        let is_tick = head & 1 == 0;
+        let first_tick = if head & 2 == 0 { None } else { Some(parser.number()? as u32) };
+        let changes = parser.changes()?;
+        let answers = parser.answers()?;
+        if !keeps(agent as usize, is_tick) {
+            continue;
+        }
+
+        let (tick, mut memory) = match first_tick {
+            Some(tick) => (tick, program.initial.clone()),
+            None => agents.remove(&agent).map(|(tick, memory)| (tick.wrapping_add(is_tick.into()), memory))?,
+        };
+        apply(&changes, &mut memory);
+        let before = memory.clone();
+        let mut player = Player { answers: &answers, known: memory.clone(), events: Vec::new(), has_strayed: false };
+        let live = &mut Live::<dyn Leaves>::new(program, &mut memory, agent as usize, &mut player);
+        if is_tick {
+            program.step(live);
+        } else {
+            program.reset(live, 0);
+        }
+        if player.has_strayed || !player.answers.is_empty() {
+            return None;
+        }
+        frames.push(Frame { agent: agent as usize, tick, is_tick, memory: before, events: player.events });
+        agents.insert(agent, (tick, memory));
+    }
+    Some(frames)
+}
