@@ -1,24 +1,24 @@
 //! The guard of `stealth-guard.xml` on the runtime.
 
-use foreknow_runtime::tree::{Agents, Call, Fault, Key, Leaves, Status, Tree, Value};
+use foreknow_runtime::tree::{Agents, Call, Fault, Key, Leaves, Status, Tree, TypedKey, Value};
 
-use super::game::{Action, Game, Senses};
+use super::game::{Action, Game, Senses, Vec3};
 use crate::Outcome;
 
 /// Declares the keys of the facts, and sets each from the field of its name.
 macro_rules! facts {
-    ($($name:ident),*) => {
-        struct Facts { $($name: Key),* }
+    ($($name:ident: $held:ty),*) => {
+        struct Facts { $($name: TypedKey<$held>),* }
 
         impl Facts {
             fn of(tree: &Tree) -> Option<Self> {
-                Some(Self { $($name: tree.key(stringify!($name))?),* })
+                Some(Self { $($name: tree.typed_key(stringify!($name))?),* })
             }
 
             #[inline(always)]
             fn set(&self, agents: &mut Agents, agent: usize, senses: &Senses) -> Result<(), Fault> {
                 let mut blackboard = agents.blackboard(agent)?;
-                $(blackboard.set(self.$name, senses.$name)?;)*
+                $(blackboard.set(&self.$name, senses.$name)?;)*
                 Ok(())
             }
         }
@@ -26,23 +26,9 @@ macro_rules! facts {
 }
 
 facts!(
-    dt,
-    health,
-    distance,
-    sees_player,
-    sees_body,
-    heard_noise,
-    was_hit,
-    is_stunned,
-    grenade_near,
-    alarm_on,
-    has_radio,
-    ally_in_line,
-    player_id,
-    player_pos,
-    grenade_pos,
-    noise_pos,
-    alarm_pos
+    dt: f32, health: i32, distance: f32, sees_player: bool, sees_body: bool, heard_noise: bool, was_hit: bool,
+    is_stunned: bool, grenade_near: bool, alarm_on: bool, has_radio: bool, ally_in_line: bool, player_id: i64,
+    player_pos: Vec3, grenade_pos: Vec3, noise_pos: Vec3, alarm_pos: Vec3
 );
 
 pub(super) struct Guards {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::leaves::{Live, Observation};
 use super::tick::is_running;
-use super::{Fault, Key, Leaves, Program, Status, TickError, Tree, Value};
+use super::{Blackboard, Fault, Key, Leaves, Program, Status, TickError, Tree, Value};
 use crate::baked::file::{Kind as Contents, Reader, Writer, require};
 use crate::{LoadError, splitmix};
 
@@ -16,24 +16,6 @@ pub struct Agents {
     pub(super) tree: Tree,
     pub(super) words: Vec<u64>,
     pub(super) seed: u64,
-}
-
-/// The entries of one agent.
-#[derive(Debug)]
-pub struct Blackboard<'a> {
-    program: &'a Program,
-    words: &'a mut [u64],
-}
-
-impl Blackboard<'_> {
-    /// Writes an entry.
-    ///
-    /// # Errors
-    /// As [`Agents::set`].
-    #[inline(always)]
-    pub fn set<'v>(&mut self, key: Key, value: impl Into<Value<'v>>) -> Result<(), Fault> {
-        self.program.set(self.words, key, &value.into())
-    }
 }
 
 impl Agents {
@@ -175,17 +157,19 @@ impl Agents {
     /// left as it was.
     #[inline(always)]
     pub fn set<'v>(&mut self, agent: usize, key: Key, value: impl Into<Value<'v>>) -> Result<(), Fault> {
-        self.blackboard(agent)?.set(key, value)
+        let (program, words) = self.parts(agent)?;
+        program.set(words, key, &value.into())
     }
 
-    /// An agent's blackboard, to set many entries with less work than as many calls of [`set`](Self::set).
+    /// An agent's blackboard, whose [`TypedKey`](super::TypedKey)s are the quickest way to set many facts.
     ///
     /// # Errors
     /// If there is no such agent.
     #[inline]
     pub fn blackboard(&mut self, agent: usize) -> Result<Blackboard<'_>, Fault> {
+        let fingerprint = self.tree.fingerprint;
         let (program, words) = self.parts(agent)?;
-        Ok(Blackboard { program, words })
+        Ok(Blackboard { program, fingerprint, words })
     }
 
     /// Everything that the agents remember, as bytes that are the same on every platform.

@@ -46,11 +46,13 @@ impl Field {
         Self { word: (node / 64) as u32, shift: (node % 64) as u32, mask: 1 }
     }
 
+    #[inline(always)]
     pub(super) fn word(self) -> u32 {
         self.word
     }
 
     /// Its word, if it holds `value` and all else is 0.
+    #[inline(always)]
     pub(super) fn in_place(self, value: u32) -> u64 {
         u64::from(value & self.mask) << self.shift
     }
@@ -175,8 +177,10 @@ pub(super) struct Timers {
 }
 
 struct Space {
-    /// The next free bit for a field.
-    next: usize,
+    /// The next free bit of each word that may take more fields.
+    gaps: Vec<usize>,
+    /// Whether a field may go in an earlier word than the last. Snapshots fix the layout of trees before version 3.
+    fills_gaps: bool,
     words: usize,
 }
 
@@ -186,11 +190,18 @@ impl Space {
         if width == 0 {
             return Field::default();
         }
-        if self.next.is_multiple_of(64) || self.next % 64 + width > 64 {
-            self.next = self.whole(1).start * 64;
-        }
-        self.next += width;
-        let start = self.next - width;
+        let fits = |&next: &usize| !next.is_multiple_of(64) && next % 64 + width <= 64;
+        let gap = self.gaps.iter().position(fits).unwrap_or_else(|| {
+            // Only the latest few are kept, so that a large tree takes no longer for each field.
+            if self.gaps.len() == if self.fills_gaps { 8 } else { 1 } {
+                self.gaps.remove(0);
+            }
+            self.gaps.push(64 * self.words);
+            self.words += 1;
+            self.gaps.len() - 1
+        });
+        let start = self.gaps[gap];
+        self.gaps[gap] += width;
         Field { word: (start / 64) as u32, shift: (start % 64) as u32, mask: u32::MAX >> (32 - width) }
     }
 
@@ -315,7 +326,7 @@ impl Program {
         let nodes = plan.shape().filter(|_| plan.references_are_sound())?;
         let mut sorted_texts: Vec<u32> = (0..plan.texts.len() as u32).collect();
         sorted_texts.sort_by_key(|&text| &plan.texts[text as usize]);
-        let mut space = Space { next: nodes.len(), words: nodes.len().div_ceil(64) };
+        let mut space = Space { gaps: vec![nodes.len()], fills_gaps: plan.version() >= 3, words: nodes.len().div_ceil(64) };
         let mut program = Self {
             joins_texts: plan.exprs.iter().any(|expr| matches!(expr, Expr::Binary(Binary::Join, ..))),
             plan,

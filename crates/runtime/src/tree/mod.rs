@@ -53,12 +53,14 @@ mod profiler;
 mod recording;
 mod reload;
 mod save;
+#[allow(missing_docs, unreachable_pub, reason = "a sealed trait")]
+mod typed_key;
 mod value;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-pub use agents::{Agents, Blackboard};
+pub use agents::Agents;
 pub use command_agents::{CommandAgents, CommandAgents as Troupe};
 pub use commands::{Command, CommandKind};
 pub use error::{Fault, TickError};
@@ -69,6 +71,7 @@ pub use monitor::{
 };
 pub use profiler::{NodeProfile, Profiler};
 pub use recording::Recorder;
+pub use typed_key::{Blackboard, EntryValue, TypedKey};
 pub use value::{Text, Value};
 
 use crate::baked::file::{Kind as Contents, Reader, Writer};

@@ -5,7 +5,7 @@
 
 use super::blackboard::{INT, UNSET};
 use super::layout::Cell;
-use super::{Domain, Fault, Key, Program, Value};
+use super::{Domain, Fault, Field, Key, Program, Value};
 
 /// The `code` of a `vec3` holds its third float. This NaN says that it is unset.
 pub(super) const UNSET_VEC3: u32 = u32::MAX;
@@ -37,14 +37,19 @@ impl Domain {
     }
 }
 
+/// None of the floats may be a NaN.
+#[inline(always)]
+pub(super) fn store_vec3(words: &mut [u64], word: usize, code: Field, floats: [f32; 3]) {
+    // Adding zero turns -0 into 0, so that equal values have equal bits.
+    let [x, y, z] = floats.map(|float| (float + 0.0).to_bits());
+    words[word] = u64::from(x) | u64::from(y) << 32;
+    code.set(words, z);
+}
+
 impl Cell {
-    /// None of the floats may be a NaN.
     #[inline(always)]
     pub(super) fn store_vec3(&self, words: &mut [u64], floats: [f32; 3]) {
-        // Adding zero turns -0 into 0, so that equal values have equal bits.
-        let [x, y, z] = floats.map(|float| (float + 0.0).to_bits());
-        words[self.data.start] = u64::from(x) | u64::from(y) << 32;
-        self.code.set(words, z);
+        store_vec3(words, self.data.start, self.code, floats);
     }
 
     #[inline(always)]

@@ -109,7 +109,8 @@ struct Sequel {
 #[derive(Clone, Copy, Debug)]
 #[repr(u8)]
 enum Op {
-    Return(Status),
+    /// Only the first addresses have one, and each stands for the status of its number.
+    Return,
     /// Applies a run of `patches`.
     Patches {
         first: u32,
@@ -133,19 +134,12 @@ enum Op {
         table: u32,
         length: u32,
     },
-    /// Whether some bits of a word are between `low` and `low + span`.
+    /// Whether some bits of a word are between `low` and `low + span`, which may wrap around.
     TestBits {
         word: u32,
         mask: u64,
         low: u64,
         span: u64,
-        branch: Branch,
-    },
-    /// Whether a float entry is between two ends.
-    TestReal {
-        word: u32,
-        low: f64,
-        high: f64,
         branch: Branch,
     },
     /// Whether two opaque entries are equal.
@@ -188,6 +182,8 @@ enum Op {
         max: f64,
         sequel: Sequel,
     },
+    /// Adds a multiple of one float entry to another, as in `heat += dt * 0.5`.
+    Accumulate { key: Key, word: u32, source: u32, factor: f64, min: f64, max: f64, sequel: Sequel },
     /// Copies a `vec3` or an `entity`.
     Copy {
         from_word: u32,
@@ -225,7 +221,6 @@ impl Compiler<'_> {
         self.code.ops.len() > MOST_OPS
     }
 
-    /// The code starts with one [`Op::Return`] for each status.
     fn returning(status: Status) -> Address {
         status as Address
     }
@@ -251,7 +246,7 @@ impl Bytecode {
         let nodes = program.nodes.len();
         let exprs = program.plan.exprs.len();
         let code = Self {
-            ops: Status::ALL.map(Op::Return).into(),
+            ops: vec![Op::Return; Status::ALL.len()],
             is_flattened: vec![false; nodes],
             regions: vec![NO_CODE; nodes],
             conditions: vec![NO_CODE; exprs],

@@ -1,5 +1,7 @@
 //! Runs bytecode on an agent's memory.
 
+use core::hint::black_box;
+
 use super::{Address, Branch, CALLER, Jump, NO_CODE, Op, Operand, Patch, Sequel, TEMPORARIES};
 use crate::tree::kind::State;
 use crate::tree::leaves::Live;
@@ -32,6 +34,12 @@ impl Operand {
     }
 }
 
+/// The status with which code ends at this address.
+#[inline(always)]
+fn returned_at(address: Address) -> Option<Status> {
+    Status::ALL.get(address as usize).copied()
+}
+
 fn known(address: Address) -> Option<Address> {
     (address != NO_CODE).then_some(address)
 }
@@ -54,46 +62,73 @@ impl<L: Leaves + ?Sized> Live<'_, L> {
         Some(self.run(program, known(program.bytecode.scripts[script as usize])?, node) == Status::Success)
     }
 
+    /// Runs code to its end. The common ops are told apart by one test after another, the commonest first.
+    ///
+    /// A `match` would be one indirect jump, which processors predict far worse, and not at all in some virtual machines.
+    /// `black_box` keeps the optimiser from making that of these tests.
     #[inline(never)]
     fn run(&mut self, program: &Program, mut at: Address, caller: usize) -> Status {
         let code = &program.bytecode;
+        loop {
+            let op = &code.ops[at as usize];
+            at = if let Op::TestBits { word, mask, low, span, branch } = op {
+                let passes = (self.words[*word as usize] & mask).wrapping_sub(*low) <= *span;
+                self.follow(program, branch, passes)
+            } else if let Op::Leaf { node, jumps: [succeeded, failed, running] } = op {
+                let node = *node as usize;
+                let resumed = is_running(self.words, node);
+                // Each status has its own branch, so that the processor can go on before the leaf has answered.
+                match self.leaf(node, resumed) {
+                    Status::Success => self.take(program, succeeded),
+                    Status::Failure => self.take(program, failed),
+                    Status::Running => self.take(program, running),
+                    Status::Skipped => return self.skip_leaf(program, node, resumed),
+                }
+            } else if let &Op::Patches { first, end, next } = op {
+                for patch in &code.patches[first as usize..end as usize] {
+                    self.apply(program, patch);
+                }
+                next
+            } else if let &Op::Resume { state, first, table, length } = black_box(op) {
+                match state.get(self.words) {
+                    place if place != 0 && place < length => code.children[(table + place) as usize],
+                    _ => first,
+                }
+            } else if let Op::Accumulate { key, word, source, factor, min, max, sequel } = black_box(op) {
+                let [old, source] = [word, source].map(|&word| f64::from_bits(self.words[word as usize]));
+                let new = old + source * factor;
+                if (*min..=*max).contains(&new) {
+                    self.words[*word as usize] = new.to_bits();
+                    sequel.next
+                } else {
+                    self.interpret_store(program, *key, new, sequel, caller)
+                }
+            } else if let Op::Visit { node, jumps } = black_box(op) {
+                match jumps.get(self.interpret(program, *node as usize) as usize) {
+                    Some(jump) => self.take(program, jump),
+                    None => return self.interpret_rest(program, *node as usize),
+                }
+            } else {
+                self.run_statement(program, at, caller)
+            };
+            if let Some(status) = returned_at(at) {
+                return status;
+            }
+        }
+    }
+
+    /// Runs the other ops, for as long as the register may be needed. Returns where to go on.
+    #[inline(never)]
+    fn run_statement(&mut self, program: &Program, mut at: Address, caller: usize) -> Address {
         let mut register = 0.0;
         let mut temporaries = [0.0; TEMPORARIES];
         loop {
-            at = match &code.ops[at as usize] {
-                &Op::Return(status) => return status,
-                &Op::Patches { first, end, next } => {
-                    for patch in &code.patches[first as usize..end as usize] {
-                        self.apply(program, patch);
-                    }
-                    next
-                }
-                Op::Leaf { node, jumps: [succeeded, failed, running] } => {
-                    let node = *node as usize;
-                    let resumed = is_running(self.words, node);
-                    // Each status has its own branch, so that the processor can go on before the leaf has answered.
-                    match self.leaf(node, resumed) {
-                        Status::Success => self.take(program, succeeded),
-                        Status::Failure => self.take(program, failed),
-                        Status::Running => self.take(program, running),
-                        Status::Skipped => return self.skip_leaf(program, node, resumed),
-                    }
-                }
-                Op::Visit { node, jumps } => match jumps.get(self.interpret(program, *node as usize) as usize) {
-                    Some(jump) => self.take(program, jump),
-                    None => return self.interpret_rest(program, *node as usize),
-                },
-                &Op::Resume { state, first, table, length } => match state.get(self.words) {
-                    place if place != 0 && place < length => code.children[(table + place) as usize],
-                    _ => first,
-                },
+            at = match &program.bytecode.ops[at as usize] {
+                Op::Return | Op::Leaf { .. } | Op::Visit { .. } | Op::Resume { .. } | Op::Accumulate { .. } => return at,
+                Op::Patches { .. } => return at,
                 Op::TestBits { word, mask, low, span, branch } => {
                     let passes = (self.words[*word as usize] & mask).wrapping_sub(*low) <= *span;
                     self.follow(program, branch, passes)
-                }
-                Op::TestReal { word, low, high, branch } => {
-                    let number = f64::from_bits(self.words[*word as usize]);
-                    self.follow(program, branch, (*low <= number) & (number <= *high))
                 }
                 Op::TestIdentical { left, right, branch } => {
                     // Equal values are stored as equal bits.
@@ -108,7 +143,7 @@ impl<L: Leaves + ?Sized> Live<'_, L> {
                 }
                 Op::Test { node, condition, branch } => {
                     let passes = self.interpret_test(program, *node as usize, *condition);
-                    self.follow(program, branch, passes)
+                    return self.follow(program, branch, passes);
                 }
                 Op::Load(operand, next) => {
                     register = operand.value(self.words, &temporaries);
@@ -140,23 +175,23 @@ impl<L: Leaves + ?Sized> Live<'_, L> {
                 }
                 Op::StoreReal { word, min, max, sequel, .. } if (*min..=*max).contains(&register) => {
                     self.words[*word as usize] = register.to_bits();
-                    sequel.next
+                    return sequel.next;
                 }
                 Op::StoreCode { field, min, max, sequel, .. }
                     if (*min..=*max).contains(&register) && register as i64 as f64 == register =>
                 {
                     field.set(self.words, (register - min) as u32);
-                    sequel.next
+                    return sequel.next;
                 }
                 Op::StoreReal { key, sequel, .. } | Op::StoreCode { key, sequel, .. } => {
-                    self.interpret_store(program, *key, register, sequel, caller)
+                    return self.interpret_store(program, *key, register, sequel, caller);
                 }
                 Op::Copy { from_word, from_code, to_word, to_code, next } => {
                     self.words[*to_word as usize] = self.words[*from_word as usize];
                     to_code.set(self.words, from_code.get(self.words));
-                    *next
+                    return *next;
                 }
-                Op::Evaluate { statement, sequel } => self.interpret_statement(program, *statement, sequel, caller),
+                Op::Evaluate { statement, sequel } => return self.interpret_statement(program, *statement, sequel, caller),
             };
         }
     }

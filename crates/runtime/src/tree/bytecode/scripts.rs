@@ -254,15 +254,17 @@ impl Compiler<'_> {
                 }
                 self.test_code(field, passing.start, passing.end - 1, branch)
             }
-            Some(Operand::Real(word)) if operator != Binary::Equal => {
-                let (low, high) = match operator {
-                    Binary::Less => (f64::NEG_INFINITY, bound.next_down()),
-                    Binary::AtMost => (f64::NEG_INFINITY, bound),
-                    Binary::Greater => (bound.next_up(), f64::INFINITY),
-                    Binary::AtLeast => (bound, f64::INFINITY),
-                    _ => (bound, bound),
+            Some(Operand::Real(word)) if !matches!(operator, Binary::Equal | Binary::Same) => {
+                let (highest, branch) = match operator {
+                    Binary::Less => (bound.next_down(), branch),
+                    Binary::AtMost => (bound, branch),
+                    Binary::Greater => (bound, branch.negated()),
+                    _ => (bound.next_down(), branch.negated()),
                 };
-                self.emit(Op::TestReal { word, low, high, branch })
+                // A declared float is never NaN. In the order of their bits come 0 to infinity, and then -0 to -infinity.
+                let (low, high) = if highest < 0.0 { (highest, f64::NEG_INFINITY) } else { (-0.0, highest + 0.0) };
+                let span = high.to_bits().wrapping_sub(low.to_bits());
+                self.emit(Op::TestBits { word, mask: u64::MAX, low: low.to_bits(), span, branch })
             }
             _ => {
                 let compare = self.emit(Op::Compare { operator, right: Operand::Constant(bound), branch });
@@ -364,6 +366,17 @@ impl Compiler<'_> {
             // As in the last branch of a clamp. The entry has a value that it can hold.
             (Domain::Real(..), Expr::Entry(from)) if from == key => return Some(sequel.next),
             _ if !self.is_typed[value as usize] => return None,
+            (&Domain::Real(min, max), Expr::Binary(operator @ (Binary::Add | Binary::Subtract), left, right))
+                if self.expr(left) == Expr::Entry(key) && self.multiple(right).is_some() =>
+            {
+                let (source, factor) = self.multiple(right)?;
+                let sign = if operator == Binary::Add { 1.0 } else { -1.0 };
+                let accumulate = |factor: f64| Op::Accumulate { key, word, source, factor: sign * factor, min, max, sequel };
+                return Some(match factor {
+                    Some(factor) => self.for_each_constant(factor, &accumulate),
+                    None => self.emit(accumulate(1.0)),
+                });
+            }
             (&Domain::Real(min, max), _) => Op::StoreReal { key, word, min, max, sequel },
             _ => {
                 let (min, max) = self.whole_range(key)?;
@@ -372,6 +385,36 @@ impl Compiler<'_> {
         };
         let store = self.emit(store);
         Some(self.number(value, store, 0))
+    }
+
+    /// The word of a float entry, and the factor if it has one, if an expression is a constant multiple of that entry.
+    fn multiple(&self, expr: ExprId) -> Option<(u32, Option<ExprId>)> {
+        let (entry, factor) = match self.expr(expr) {
+            Expr::Binary(Binary::Multiply, left, right) if self.is_constant(right) => (left, Some(right)),
+            Expr::Binary(Binary::Multiply, left, right) if self.is_constant(left) => (right, Some(left)),
+            _ => (expr, None),
+        };
+        if let Some(Operand::Real(word)) = self.operand(entry) { Some((word, factor)) } else { None }
+    }
+
+    /// Whether a typed expression is a constant, or a choice among constants.
+    fn is_constant(&self, expr: ExprId) -> bool {
+        match self.expr(expr) {
+            Expr::Choice(_, then, otherwise) => self.is_constant(then) && self.is_constant(otherwise),
+            _ => matches!(self.operand(expr), Some(Operand::Constant(_))),
+        }
+    }
+
+    /// Code that makes such a choice, and does the op that `op` makes of the constant.
+    fn for_each_constant(&mut self, expr: ExprId, op: &dyn Fn(f64) -> Op) -> Address {
+        match (self.expr(expr), self.operand(expr)) {
+            (_, Some(Operand::Constant(number))) => self.emit(op(number)),
+            (Expr::Choice(test, then, otherwise), _) => {
+                let [yes, no] = [then, otherwise].map(|side| Jump::to(self.for_each_constant(side, op)));
+                self.condition(test, Branch { yes, no }, 0)
+            }
+            _ => unreachable!("it is constant"),
+        }
     }
 
     /// The patch that stores a literal, if that fits the entry.
