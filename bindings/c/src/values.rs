@@ -60,8 +60,11 @@ impl fk_value {
         })
     }
 
-    /// A text that spells a number, as a port's may, comes with that number.
+    /// A text that spells a number, as a port's may, comes with that number. A `vec3` comes as the text `x;y;z`.
     pub(crate) fn of_entry(value: &tree::Value<'_>) -> Self {
+        if let tree::Value::Vec3(_) = value {
+            return Self::of_entry(&value.to_string().as_str().into());
+        }
         let kind = match value {
             tree::Value::Bool(_) => FK_BOOL,
             tree::Value::Int(_) => FK_INT,

@@ -64,6 +64,7 @@ fn to_python(py: Python<'_>, value: Value<'_>) -> PyResult<Py<PyAny>> {
         Value::Bool(truth) => truth.into_py_any(py),
         Value::Int(number) => number.into_py_any(py),
         Value::Real(number) => number.into_py_any(py),
+        Value::Vec3([x, y, z]) => (x, y, z).into_py_any(py),
         _ => value.as_str().into_py_any(py),
     }
 }
@@ -132,8 +133,12 @@ impl Agents {
             Value::Int(number)
         } else if let Ok(number) = value.extract() {
             Value::Real(number)
+        } else if let Ok(floats) = value.extract() {
+            Value::Vec3(floats)
+        } else if value.is_none() {
+            Value::Unset
         } else {
-            return Err(PyTypeError::new_err("a value must be a bool, a number or a str"));
+            return Err(PyTypeError::new_err("a value must be a bool, a number, a str, three numbers or None"));
         };
         let stored = self.0.set(self.agent(agent)?, self.key(key)?, value);
         stored.map_err(|fault| PyValueError::new_err(fault.describe(self.0.agents().tree()).to_string()))

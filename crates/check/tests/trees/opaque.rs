@@ -2,7 +2,7 @@
 
 use foreknow_check::{Engine, Options, Verdict, check};
 use foreknow_model::Model;
-use foreknow_runtime::tree::{Agents, Call, Fault, Status, Tree, Value};
+use foreknow_runtime::tree::{Agents, Call, EntryValue, Fault, Status, Tree, Value};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -68,7 +68,10 @@ fn a_few_values_give_the_verdicts_that_all_would() {
         let expected = verdicts(&with("{ min = 0, max = 5 }", "0", "0"), Engine::Explicit);
         let entities = with("'entity'", "'none'", "none");
         for engine in [Engine::Explicit, Engine::Symbolic] {
-            assert_eq!(verdicts(&entities, engine), expected, "seed {seed}\n{nodes}\n{rules}");
+            for (ours, &expected) in verdicts(&entities, engine).into_iter().zip(&expected) {
+                // All the values can be too many for the budget.
+                assert!(ours == expected || matches!(expected, Verdict::Unknown(_)), "seed {seed}\n{nodes}\n{rules}");
+            }
         }
         tally[0] += expected.iter().filter(|&&verdict| verdict == Verdict::False).count();
         tally[1] += expected.iter().filter(|&&verdict| verdict == Verdict::True).count();
@@ -80,7 +83,7 @@ fn a_few_values_give_the_verdicts_that_all_would() {
 fn rules_speak_of_positions_texts_definitions_and_two_floats() {
     let nodes = r#"<ReactiveSequence><ScriptCondition code="seen &amp;&amp; name != 'bob'"/>
         <Script code="goal := seen"/><Go goal="{goal}"/></ReactiveSequence>"#;
-    let rules = r#"facts = { seen = "vec3", name = { type = "text", length = 8 }, near = "float", far = "float" }
+    let rules = r#"facts = { seen = "vec3", name = { type = "text", length = 8 } }
         definitions = { goes = "ticked(Go)", is_lost = "goal = none", lost = "goes & is_lost" }
         rule = [
             { never = "lost" },
@@ -88,11 +91,12 @@ fn rules_speak_of_positions_texts_definitions_and_two_floats() {
             { never = 'goes & name = "bob"' },
             { never = 'goes & name = "al" & goal = "1;2.5;3"' },
             { never = "goal != seen & goal != none & seen != none" },
-            { never = "goes & near > far" },
         ]"#;
+    let floats = "facts = { near = 'float', far = 'float' }\nrule = [{ never = 'ticked(Go) & near > far' }]";
     use Verdict::{False, True};
     for engine in [Engine::Explicit, Engine::Symbolic] {
-        assert_eq!(verdicts(&model(&files(nodes, rules)), engine), [True, True, True, False, False, False]);
+        assert_eq!(verdicts(&model(&files(nodes, rules)), engine), [True, True, True, False, False]);
+        assert_eq!(verdicts(&model(&files("<Go/>", floats)), engine), [False]);
     }
 }
 
@@ -131,6 +135,8 @@ fn a_key_of_another_tree_is_never_another_entry() {
     assert_eq!(agents.set(0, old.key("angry").unwrap(), true), Err(Fault::NotFound));
     assert_eq!(agents.try_get(0, old.key("angry").unwrap()), Err(Fault::NotFound));
     assert_eq!(agents.set(0, old.key("hungry").unwrap(), true), Ok(()));
+    let mut blackboard = agents.blackboard(0).unwrap();
+    assert_eq!(blackboard.set(&old.typed_key("hungry").unwrap(), false), Err(Fault::NotFound));
     assert_eq!(Vec::from_iter(new.keys().map(|(key, _)| agents.get(0, key))), [true, false, false].map(Value::Bool));
 }
 
@@ -159,4 +165,29 @@ fn what_cannot_be_done_with_an_opaque_value_is_refused() {
         let said = refusal("<Go/>", &format!("{declared}\n{rules}"));
         assert!(said.contains(words), "{said}");
     }
+}
+
+#[test]
+fn a_typed_key_stores_what_a_plain_one_does() {
+    fn compare<T: EntryValue>(agents: &mut Agents, name: &str, values: &[T]) {
+        let typed = agents.tree().typed_key::<T>(name).unwrap();
+        for &value in values {
+            let mut plain = agents.clone();
+            assert_eq!(agents.blackboard(0).unwrap().set(&typed, value), plain.set(0, typed.key(), value), "{name}");
+            assert_eq!(agents.snapshot(), plain.snapshot(), "{name}");
+        }
+    }
+
+    let rules = "facts = { a = 'bool', watched = 'bool', n = { min = -5, max = 9 }, x = { min = 0.5, max = 2.0 }, \
+        wide = { min = -2000000000, max = 2000000000 }, e = 'entity', p = 'vec3' }";
+    let baked = model(&files(r#"<WasEntryUpdated entry="watched"/>"#, rules)).bake().unwrap();
+    let agents = &mut Agents::new(&Tree::from_bytes(&baked).unwrap(), 1, 0);
+    compare(agents, "a", &[true, false, true]);
+    compare(agents, "watched", &[true, false]);
+    compare(agents, "n", &[-5, 9, 10, -6, i32::MIN, 0]);
+    compare(agents, "wide", &[-2_000_000_000, i32::MAX, 7]);
+    compare(agents, "x", &[0.5, 2.0, 2.1, f64::NAN]);
+    compare(agents, "e", &[0, i64::MIN]);
+    compare(agents, "p", &[[1.0, -0.0, 3.0], [f32::NAN; 3], [f32::INFINITY, f32::NEG_INFINITY, 0.0]]);
+    assert!(agents.tree().typed_key::<bool>("n").is_none());
 }

@@ -174,6 +174,7 @@ fn edit((xml, rules): &(String, String), rng: &mut Pcg64) -> (String, String) {
     let leaf = format!("<L{}/>", rng.random_range(0..6));
     let edits = [
         (&*leaf, "<New/>".to_owned()),
+        (&leaf, "<AlwaysSuccess/>".to_owned()),
         (&leaf, format!("<Sequence><New/>{leaf}</Sequence>")),
         ("<Sequence>", "<Sequence><New/>".to_owned()),
         ("<Fallback>", "<Fallback><New/>".to_owned()),
@@ -185,7 +186,8 @@ fn edit((xml, rules): &(String, String), rng: &mut Pcg64) -> (String, String) {
         ("max = 30", "max = 30000".to_owned()),
         ("['calm', 'angry']", "['afraid', 'angry', 'calm']".to_owned()),
     ];
-    let mut files = (xml.clone(), rules.clone());
+    // A rule could name a leaf that is gone.
+    let mut files = (xml.clone(), rules.split("[[rule]]").next().unwrap().to_owned());
     for (old, new) in edits.iter().filter(|_| rng.random_bool(0.4)) {
         files = (files.0.replace(old, new), files.1.replace(old, new));
     }
@@ -236,7 +238,9 @@ fn a_save_loads_into_an_edited_tree_and_ends_in_a_state_that_it_allows() {
                 assert!(i64::from(node.timer.get(memory)) <= length + 1, "node {index} of {text}");
             }
             if matches!(node.kind, Kind::Sequence | Kind::Fallback) && node.state.get(memory) > 0 {
-                assert!(loaded.is_running(0, index + 1 + node.state.get(memory) as usize), "node {index} of {text}");
+                let current = index + 1 + node.state.get(memory) as usize;
+                let is_child = program.children(index).any(|child| child == current);
+                assert!(is_child && loaded.is_running(0, index), "node {index} of {text}");
             }
         }
         compare_ticks(&loaded, seed, &text);

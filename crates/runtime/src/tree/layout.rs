@@ -326,7 +326,8 @@ impl Program {
         let nodes = plan.shape().filter(|_| plan.references_are_sound())?;
         let mut sorted_texts: Vec<u32> = (0..plan.texts.len() as u32).collect();
         sorted_texts.sort_by_key(|&text| &plan.texts[text as usize]);
-        let mut space = Space { gaps: vec![nodes.len()], fills_gaps: plan.version() >= 3, words: nodes.len().div_ceil(64) };
+        let mut space =
+            Space { gaps: vec![nodes.len()], fills_gaps: plan.version() >= 3, words: nodes.len().div_ceil(64) };
         let mut program = Self {
             joins_texts: plan.exprs.iter().any(|expr| matches!(expr, Expr::Binary(Binary::Join, ..))),
             plan,

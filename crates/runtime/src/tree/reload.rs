@@ -29,7 +29,9 @@ impl Agents {
             let mut live = Live::new(old, from, agent, leaves);
             live.observe(Observation::Reloads);
             for (node, counterpart) in counterparts.iter().enumerate() {
-                if counterpart.is_none() && is_running(live.words(), node) {
+                if counterpart.is_none_or(|counterpart| !new.bytecode.can_run(counterpart))
+                    && is_running(live.words(), node)
+                {
                     old.halt(&mut live, node);
                 }
             }
@@ -96,9 +98,8 @@ impl Migration<'_> {
             return Some(0);
         }
         let child = (*self.counterparts.get(node + first + state as usize)?)?;
-        (counterpart + first..self.new.nodes[counterpart].end as usize)
-            .contains(&child)
-            .then(|| (child - counterpart - first) as u32)
+        let is_below = (counterpart + first..self.new.nodes[counterpart].end as usize).contains(&child);
+        (is_below && self.new.bytecode.can_resume(counterpart, child)).then(|| (child - counterpart - first) as u32)
     }
 
     fn entries(&self, from: &[u64], to: &mut [u64], keys: &[(Key, Key)]) {

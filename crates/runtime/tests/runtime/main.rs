@@ -8,5 +8,6 @@ mod laziness;
 mod machines;
 mod model;
 mod oracle;
+mod saves;
 mod trees;
 mod witnesses;

@@ -39,6 +39,8 @@ pub(super) struct Bytecode {
     children: Vec<Address>,
     /// By node, whether it is flattened into a region.
     is_flattened: Vec<bool>,
+    /// By node, whether it can ever count as running. The code leaves out the memory of one that cannot.
+    can_run: Vec<bool>,
     /// By node, the code of the region whose root it is.
     regions: Vec<Address>,
     /// By expression, its code as a condition of an interpreted node.
@@ -183,7 +185,15 @@ enum Op {
         sequel: Sequel,
     },
     /// Adds a multiple of one float entry to another, as in `heat += dt * 0.5`.
-    Accumulate { key: Key, word: u32, source: u32, factor: f64, min: f64, max: f64, sequel: Sequel },
+    Accumulate {
+        key: Key,
+        word: u32,
+        source: u32,
+        factor: f64,
+        min: f64,
+        max: f64,
+        sequel: Sequel,
+    },
     /// Copies a `vec3` or an `entity`.
     Copy {
         from_word: u32,
@@ -203,8 +213,6 @@ enum Op {
 struct Compiler<'a> {
     program: &'a Program,
     code: Bytecode,
-    /// By node, whether it can ever count as running.
-    can_run: Vec<bool>,
     /// By flattened node and child of one, where it is entered.
     entries: Vec<Address>,
     /// By expression, whether it is a number or a truth that has no fault and no effect.
@@ -242,19 +250,28 @@ impl Compiler<'_> {
 }
 
 impl Bytecode {
+    pub(super) fn can_run(&self, node: usize) -> bool {
+        self.can_run[node]
+    }
+
+    /// Whether `parent` can be left to go on at `child` in the next tick.
+    pub(super) fn can_resume(&self, parent: usize, child: usize) -> bool {
+        !self.is_flattened[parent] || self.can_run[child]
+    }
+
     pub(super) fn of(program: &Program) -> Self {
         let nodes = program.nodes.len();
         let exprs = program.plan.exprs.len();
         let code = Self {
             ops: vec![Op::Return; Status::ALL.len()],
             is_flattened: vec![false; nodes],
+            can_run: vec![true; nodes],
             regions: vec![NO_CODE; nodes],
             conditions: vec![NO_CODE; exprs],
             scripts: vec![NO_CODE; exprs],
             ..Self::default()
         };
-        let mut compiler =
-            Compiler { program, code, can_run: vec![true; nodes], entries: vec![NO_CODE; nodes], is_typed: Vec::new() };
+        let mut compiler = Compiler { program, code, entries: vec![NO_CODE; nodes], is_typed: Vec::new() };
         compiler.type_expressions();
         compiler.compile_regions();
         compiler.compile_interpreted_scripts();

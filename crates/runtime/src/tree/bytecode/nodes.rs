@@ -57,9 +57,9 @@ impl Compiler<'_> {
         for node in (0..program.nodes.len()).rev() {
             let is_flattened = self.can_flatten(node);
             let is_script = matches!(program.nodes[node].kind, Kind::Script | Kind::Test);
-            let has_running_child = program.children(node).any(|child| self.can_run[child]);
+            let has_running_child = program.children(node).any(|child| self.code.can_run[child]);
             self.code.is_flattened[node] = is_flattened;
-            self.can_run[node] =
+            self.code.can_run[node] =
                 !is_flattened || !is_script && (has_running_child || program.nodes[node].kind == Kind::Leaf);
         }
         // In this order, whatever a node jumps to has been compiled: its children, and the later children of its ancestors.
@@ -150,7 +150,8 @@ impl Compiler<'_> {
     }
 
     fn keeps_place(&self, node: usize) -> bool {
-        self.program.nodes[node].state.exists() && self.program.children(node).skip(1).any(|child| self.can_run[child])
+        self.program.nodes[node].state.exists()
+            && self.program.children(node).skip(1).any(|child| self.code.can_run[child])
     }
 
     fn jumps(&mut self, node: usize) -> [Jump; 3] {
@@ -162,7 +163,7 @@ impl Compiler<'_> {
         let mut exits = Exits::default();
         let next = loop {
             // The interpreter has done this for a node that it ticks.
-            if self.code.is_flattened[node] && self.can_run[node] {
+            if self.code.is_flattened[node] && self.code.can_run[node] {
                 exits.set(Field::running(node), (status == Status::Running).into());
             }
             let Some(parent) = self.parent_in_region(node) else { break Self::returning(status) };
@@ -186,7 +187,7 @@ impl Compiler<'_> {
         let is_first = child == parent + 1;
         let next = Some(program.nodes[child].end as usize).filter(|&next| next < node.end as usize);
         let onward = Status::of(matches!(node.kind, Kind::Sequence | Kind::ReactiveSequence));
-        let others = program.children(parent).filter(|&other| other != child && self.can_run[other]);
+        let others = program.children(parent).filter(|&other| other != child && self.code.can_run[other]);
         match (node.kind, status, next) {
             (Kind::Inverter | Kind::ForceFailure, Success, _) => return Reaction::Returns(Failure),
             (Kind::Inverter | Kind::ForceSuccess, Failure, _) => return Reaction::Returns(Success),

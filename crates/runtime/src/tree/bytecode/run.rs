@@ -124,7 +124,9 @@ impl<L: Leaves + ?Sized> Live<'_, L> {
         let mut temporaries = [0.0; TEMPORARIES];
         loop {
             at = match &program.bytecode.ops[at as usize] {
-                Op::Return | Op::Leaf { .. } | Op::Visit { .. } | Op::Resume { .. } | Op::Accumulate { .. } => return at,
+                Op::Return | Op::Leaf { .. } | Op::Visit { .. } | Op::Resume { .. } | Op::Accumulate { .. } => {
+                    return at;
+                }
                 Op::Patches { .. } => return at,
                 Op::TestBits { word, mask, low, span, branch } => {
                     let passes = (self.words[*word as usize] & mask).wrapping_sub(*low) <= *span;
@@ -191,7 +193,9 @@ impl<L: Leaves + ?Sized> Live<'_, L> {
                     to_code.set(self.words, from_code.get(self.words));
                     return *next;
                 }
-                Op::Evaluate { statement, sequel } => return self.interpret_statement(program, *statement, sequel, caller),
+                Op::Evaluate { statement, sequel } => {
+                    return self.interpret_statement(program, *statement, sequel, caller);
+                }
             };
         }
     }

@@ -371,7 +371,8 @@ impl Compiler<'_> {
             {
                 let (source, factor) = self.multiple(right)?;
                 let sign = if operator == Binary::Add { 1.0 } else { -1.0 };
-                let accumulate = |factor: f64| Op::Accumulate { key, word, source, factor: sign * factor, min, max, sequel };
+                let accumulate =
+                    |factor: f64| Op::Accumulate { key, word, source, factor: sign * factor, min, max, sequel };
                 return Some(match factor {
                     Some(factor) => self.for_each_constant(factor, &accumulate),
                     None => self.emit(accumulate(1.0)),
