@@ -135,10 +135,8 @@ impl Agents {
             Value::Real(number)
         } else if let Ok(floats) = value.extract() {
             Value::Vec3(floats)
-        } else if value.is_none() {
-            Value::Unset
         } else {
-            return Err(PyTypeError::new_err("a value must be a bool, a number, a str, three numbers or None"));
+            return Err(PyTypeError::new_err("a value must be a bool, a number, a str or three numbers"));
         };
         let stored = self.0.set(self.agent(agent)?, self.key(key)?, value);
         stored.map_err(|fault| PyValueError::new_err(fault.describe(self.0.agents().tree()).to_string()))

@@ -53,6 +53,15 @@ def test_an_exception_carries_its_diagnostics_also_through_pickle():
     assert (diagnostic.severity, diagnostic.line, diagnostic.column) == ("error", 1, 4)
 
 
+def test_a_vec3_is_three_numbers(tmp_path):
+    (tmp_path / "t.xml").write_text('<root BTCPP_format="4"><BehaviorTree ID="T"><Go/></BehaviorTree></root>')
+    (tmp_path / "t.rules.toml").write_text('format = 1\nfacts.home = "vec3"')
+    agents = foreknow.Agents(foreknow.Tree.read(tmp_path / "t.xml"), 1)
+    assert agents.get(0, "home") is None
+    agents.set(0, "home", (1.5, 0, -2))
+    assert agents.get(0, "home") == (1.5, 0.0, -2.0)
+
+
 def test_agents_run_a_tree_and_a_tree_draws_itself():
     tree = pickle.loads(pickle.dumps(foreknow.Tree.read("guard.xml")))
     guards = foreknow.Agents(tree, 2)

@@ -3,7 +3,7 @@ from os import PathLike
 from typing import TypeAlias
 
 _Path: TypeAlias = str | PathLike[str]
-_Value: TypeAlias = bool | int | float | str
+_Value: TypeAlias = bool | int | float | str | tuple[float, float, float]
 
 __version__: str
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 from . import _native
 from ._models import Path
 
-Value: TypeAlias = bool | int | float | str
+Value: TypeAlias = bool | int | float | str | tuple[float, float, float]
 
 
 class Tree:

@@ -189,7 +189,8 @@ impl Session<'_, '_> {
     pub(super) fn look_for_vacuity(&mut self, task: &Task<'_>) -> BddResult<()> {
         match *task {
             Task::Invariant { on_steps, premise: Some((holds, place, text)), .. } if !self.initial.is_false() => {
-                if self.briefly(|session| session.is_met(holds, on_steps))? == Some(false) {
+                let is_met = self.briefly(|session| session.is_met(holds, on_steps))?;
+                if is_met == Some(false) {
                     self.warnings.push(warnings::of_premise(place, text, false));
                 }
             }

@@ -209,7 +209,7 @@ impl Evolution {
                 _ => FinalSelection::after_leg(contest, records.iter().map(|record| record.fitness.iter().sum())),
             }
         }
-        finals.leg = finals.leg + 1;
+        finals.leg += 1;
         finals.is_scored = stage == Stage::Scoring;
         Ok(())
     }
@@ -340,7 +340,7 @@ impl Evolution {
             return self.teams(&contestants, &seeds).map(Some);
         }
         finals.is_raced = settings.as_paper || finals.race >= settings.polish;
-        finals.race = finals.race + 1;
+        finals.race += 1;
         finals.leg = 0;
         for (number, contest) in finals.contests.iter_mut().enumerate() {
             self.final_selection(number).after_race(contest);

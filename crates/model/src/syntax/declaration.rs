@@ -37,11 +37,10 @@ impl Parser<'_> {
     fn header(&mut self) -> Parsed<Module> {
         let (name, span) = self.name()?;
         let mut parameters = Vec::new();
-        if self.eat(Token::OpenParen) && !self.eat(Token::CloseParen) {
-            if self.parameters(&mut parameters).is_err() {
-                self.note_maybe_declared(self.sources.text(span));
-                return Err(Abandoned);
-            }
+        let has_parameters = self.eat(Token::OpenParen) && !self.eat(Token::CloseParen);
+        if has_parameters && self.parameters(&mut parameters).is_err() {
+            self.note_maybe_declared(self.sources.text(span));
+            return Err(Abandoned);
         }
         Ok(Module { name, span, parameters, items: Vec::new() })
     }
