@@ -95,3 +95,16 @@ fn only_the_chosen_agents_are_recorded() {
         [(7, 1), (41, 1), (7, 2), (41, 2)]
     );
 }
+
+#[test]
+fn stored_files_of_the_earlier_versions_of_a_tree_still_open() {
+    let mut porter = Agents::new(&Tree::from_bytes(include_bytes!("fixtures/porter.v2.fkb")).unwrap(), 0, 0);
+    assert!(porter.load(include_bytes!("fixtures/porter-save.v2.fkb"), &[]).unwrap().is_whole());
+    assert_eq!(porter.snapshot(), include_bytes!("fixtures/porter-snapshot.v1.fkb"));
+    let recordings: [&[u8]; 2] =
+        [include_bytes!("fixtures/guard-recording.v1.fkb"), include_bytes!("fixtures/porter-recording.v2.fkb")];
+    for recording in recordings {
+        let (_, frames) = read_recording(recording).unwrap();
+        assert_eq!(Vec::from_iter(frames.iter().map(|frame| frame.tick)), [1, 2, 3]);
+    }
+}
