@@ -87,7 +87,7 @@ fn admit(model: &Model, spec: &Spec) -> Result<(), Diagnostic> {
 }
 
 fn not_audited(model: &Model) -> Diagnostic {
-    Diagnostic::warning("not-audited", "the rules were settled, but no engine came to the end of the automatic checks")
+    Diagnostic::warning("not-audited", "no engine came to the end of the automatic checks")
         .at(model.place())
         .with_hint("`--engine explicit` makes them, if the memory allows".to_owned())
 }

@@ -82,6 +82,8 @@ impl Classes<'_> {
             }
             _ => {
                 if let Some((key, value)) = expr.assignment().filter(|(key, _)| self.domain(key.index()).is_opaque()) {
+                    // That node fails if there is no value to copy.
+                    self.uses[key.index()].is_tested |= matches!(expr, Expr::Put(..));
                     self.meet(key, value);
                 }
             }

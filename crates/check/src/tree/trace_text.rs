@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use foreknow_model::Value;
 use foreknow_model::tree::{Compiled, Played, Scenario};
-use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Event, Kind, is_running};
+use foreknow_runtime::tree::{self, Key};
 
 use super::walker::{Note, Unkeepable};
 use crate::trace::Named;
@@ -47,7 +47,11 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
         effects.push(calls.join(", "));
     }
     let keys = (0..entries.len()).map(Key::new).filter(|key| !entries[key.index()].fact);
-    let board = Vec::from_iter(keys.filter_map(|key| named(key, program.load(state, key))));
+    let shown = |key: Key| match program.load(state, key) {
+        tree::Value::Unset if entries[key.index()].domain.is_opaque() => "none".into(),
+        value => value,
+    };
+    let board = Vec::from_iter(keys.filter_map(|key| named(key, shown(key))));
     let input_texts = facts.iter().chain(&board).map(|(name, value)| (name.clone(), assignment(name, value))).collect();
     let active = (0..nodes.len())
         .filter(|&node| is_running(state, node) && program.children(node).all(|child| !is_running(state, child)));

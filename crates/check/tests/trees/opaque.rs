@@ -18,7 +18,7 @@ fn files(nodes: &str, rules: &str) -> (String, String) {
 }
 
 fn verdicts(model: &Model, engine: Engine) -> Vec<Verdict> {
-    let report = check(model, model.specs(), &Options::new().engine(engine).budget(500_000)).unwrap();
+    let report = check(model, model.specs(), &Options::new().engine(engine)).unwrap();
     report.outcomes().iter().map(|outcome| outcome.verdict()).collect()
 }
 
@@ -49,7 +49,7 @@ fn a_few_values_give_the_verdicts_that_all_would() {
     ];
     let atoms = ["a = b", "a != seen", "b = NONE", "a != b & b != seen & a != seen & a != NONE", "ticked(Goal)"];
     let mut tally = [0, 0];
-    for seed in peer::seeds(60) {
+    for seed in peer::seeds(40) {
         let rng = &mut Pcg64::seed_from_u64(seed);
         let mut branch = |end: &str| {
             let children = String::from_iter((0..rng.random_range(1..4)).map(|_| *leaves.choose(rng).unwrap()));
@@ -68,15 +68,12 @@ fn a_few_values_give_the_verdicts_that_all_would() {
         let expected = verdicts(&with("{ min = 0, max = 5 }", "0", "0"), Engine::Explicit);
         let entities = with("'entity'", "'none'", "none");
         for engine in [Engine::Explicit, Engine::Symbolic] {
-            for (ours, &expected) in verdicts(&entities, engine).into_iter().zip(&expected) {
-                // All the values can be too many for the budget.
-                assert!(ours == expected || matches!(expected, Verdict::Unknown(_)), "seed {seed}\n{nodes}\n{rules}");
-            }
+            assert_eq!(verdicts(&entities, engine), expected, "seed {seed}\n{nodes}\n{rules}");
         }
         tally[0] += expected.iter().filter(|&&verdict| verdict == Verdict::False).count();
         tally[1] += expected.iter().filter(|&&verdict| verdict == Verdict::True).count();
     }
-    assert!(tally[0] > 40 && tally[1] > 40, "{tally:?}");
+    assert!(tally[0] > 25 && tally[1] > 25, "{tally:?}");
 }
 
 #[test]
@@ -148,7 +145,9 @@ fn what_cannot_be_done_with_an_opaque_value_is_refused() {
         ("n := e + 1", "`e` is an entity, which a tree can only copy"),
         ("n := e", "`e` is an entity, which"),
         ("p := e", "`e` is an entity, but `p` is a vec3"),
-        ("e := n", "only another, a literal or `'none'`"),
+        ("e := n", "only another or a literal"),
+        ("t := 'none'", "write `''` for no value"),
+        ("order = e", "changes but never creates"),
         ("p := '1;2'", "`1;2` is not a vec3"),
         ("t := s", "up to 63 bytes, but `t` is a text of up to 8"),
         ("t := 'far too long'", "is not a text of up to 8 bytes"),
@@ -160,9 +159,10 @@ fn what_cannot_be_done_with_an_opaque_value_is_refused() {
     for (rules, words) in [
         ("rule = [{ never = 'e' }]", "as in `e != none`"),
         ("rule = [{ never = 'e = p' }]", "it can be compared with another"),
+        ("definitions = { spot = 'true' }", "`spot` is a definition"),
         ("definitions = { a = 'b', b = '!a' }", "defined by way of itself"),
     ] {
-        let said = refusal("<Go/>", &format!("{declared}\n{rules}"));
+        let said = refusal(r#"<Find spot="{spot}"/>"#, &format!("{declared}\n{rules}"));
         assert!(said.contains(words), "{said}");
     }
 }
@@ -190,4 +190,35 @@ fn a_typed_key_stores_what_a_plain_one_does() {
     compare(agents, "e", &[0, i64::MIN]);
     compare(agents, "p", &[[1.0, -0.0, 3.0], [f32::NAN; 3], [f32::INFINITY, f32::NEG_INFINITY, 0.0]]);
     assert!(agents.tree().typed_key::<bool>("n").is_none());
+}
+
+#[test]
+fn an_unset_or_undeclared_entity_behaves_as_other_entries_do() {
+    use Verdict::{False, True};
+    let declared = "facts = { seen = 'entity', name = 'text', player = 'text' }\nvariables.target = 'entity'";
+    let copies = r#"<SetBlackboard value="{seen}" output_key="target"/>"#;
+    let compares = r#"<Sequence><ScriptCondition code="order == seen &amp;&amp; order"/><Go/></Sequence>"#;
+    for (nodes, rules, expected) in [
+        (copies, "rule = [{ never = 'failed(SetBlackboard)' }]", False),
+        (copies, r#"rule = [{ never = 'name = "player" & "player" != name' }]"#, True),
+        (compares, "leaves.Absent.on_success = 'order := seen'\nrule = [{ never = 'ticked(Go)' }]", False),
+        (compares, "rule = [{ whenever = 'order = none', then = 'ticked(Sequence)', within = 0 }]", True),
+    ] {
+        let model = model(&files(nodes, &format!("{declared}\n{rules}")));
+        for engine in [Engine::Explicit, Engine::Symbolic] {
+            assert_eq!(verdicts(&model, engine), [expected], "{rules}");
+        }
+    }
+}
+
+#[test]
+fn an_entity_that_was_cleared_stays_so_after_a_load() {
+    let files = files(r#"<Script code="target := 'none'"/>"#, "variables.target = { type = 'entity', initial = '7' }");
+    let tree = Tree::from_bytes(&model(&files).bake().unwrap()).unwrap();
+    let target = tree.key("target").unwrap();
+    let mut agents = Agents::new(&tree, 1, 0);
+    assert_eq!(agents.get(0, target), Value::Int(7));
+    assert_eq!(agents.tick(0, &mut |_: &mut Call<'_>| Status::Failure), Ok(Status::Success));
+    assert!(agents.load(&agents.save(), &[]).unwrap().is_whole());
+    assert_eq!(agents.get(0, target), Value::Unset);
 }

@@ -125,18 +125,24 @@ fn a_recording_gives_back_the_latest_ticks_event_for_event() {
     let mut cut_short = 0;
     for seed in peer::seeds(200) {
         let tree = baked(&random_files(seed));
-        let mut agents = Agents::new(&tree, 1, seed);
         let room = [1 << 20, 2000, 300, 20][seed as usize % 4];
-        let mut recorder = Recorder::new(&agents, room);
-        let mut leaves = Wild::new(seed / 4, true);
-        let mut rng = Pcg64::seed_from_u64(seed);
-        for _ in 0..60 {
-            sense(&mut agents, &mut rng);
-            let _ = agents.tick(0, &mut recorder.record(&mut leaves));
-            if rng.random_bool(0.05) {
-                let _ = agents.halt(0, &mut recorder.record(&mut leaves));
+        let play = |is_interpreted: bool| {
+            let mut agents = Agents::new(&tree, 1, seed);
+            let mut recorder = Recorder::new(&agents, room);
+            let mut leaves = Wild::new(seed / 4, is_interpreted);
+            let mut rng = Pcg64::seed_from_u64(seed);
+            for _ in 0..60 {
+                sense(&mut agents, &mut rng);
+                let _ = agents.tick(0, &mut recorder.record(&mut leaves));
+                if rng.random_bool(0.05) {
+                    let _ = agents.halt(0, &mut recorder.record(&mut leaves));
+                }
             }
-        }
+            (recorder, leaves)
+        };
+        // A game records the bytecode, and only the interpreter tells what really happened to each node.
+        let (recorder, _) = play(false);
+        let (_, leaves) = play(true);
         let (_, frames) = read_recording(&recorder.to_bytes()).unwrap();
         // A tick that does not fit by itself is left out.
         assert!(frames.iter().all(|frame| leaves.frames.contains(frame)), "seed {seed}");

@@ -379,7 +379,10 @@ impl<'a> Typer<'a> {
     }
 
     fn opaque_equality(&mut self, subject: Term, other: Term) -> Option<Result<Typed, String>> {
-        let name = self.path(subject)?;
+        // Quotes make a literal, unless they are needed for the name of a subtree's entry.
+        let name = self
+            .path(subject)
+            .filter(|name| name.contains('/') || !matches!(self.tree.form(subject), Form::Quoted(_)))?;
         let text = self.path(other);
         let is_quoted = matches!(self.tree.form(other), Form::Quoted(_));
         self.scope.equality(&name, text.as_deref().map(|text| Word { text, is_quoted }))

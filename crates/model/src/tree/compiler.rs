@@ -63,7 +63,7 @@ impl<'a> Compiler<'a> {
         self.tree(self.find(id, at)?, ROOT, 0)?;
         // A node with an error lacks its arguments.
         if self.errors.iter().all(|error| error.severity() != Severity::Error) {
-            self.builder.infer_opaque_types();
+            self.errors.extend(self.builder.infer_opaque_types());
             self.refine()?;
             self.check_opaque_uses();
         }

@@ -215,6 +215,13 @@ fn build(
     let own_entries = builder.own_entries();
     let nodes = &builder.plan.nodes;
     warn_of_unused_contracts(document, &rules, nodes, errors);
+    for (entry, place) in builder.plan.entries.iter().zip(&builder.places) {
+        if names.definitions.contains_key(&entry.name) && names.entry(&entry.name).is_none() {
+            let message = format!("`{}` is a definition, which only rules and contracts can use", entry.name);
+            let hint = "rename one of the two, or write the expression out here".to_owned();
+            errors.push(Diagnostic::error("duplicate-name", message).at(place.clone()).with_hint(hint));
+        }
+    }
     if errors.iter().any(|error| error.severity() == Severity::Error) {
         return Ok(None);
     }

@@ -168,6 +168,9 @@ impl Names {
         }
         for (index, entry) in plan.entries.iter().enumerate().filter(|(_, entry)| entry.domain.is_opaque()) {
             self.declare_opaque(&entry.name, Key::new(index), entry.domain.clone());
+            if entry.fact {
+                self.facts.push(Key::new(index));
+            }
         }
         let mut assigned = vec![Vec::new(); plan.entries.len()];
         for expr in &plan.exprs {

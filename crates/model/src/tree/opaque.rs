@@ -96,26 +96,44 @@ impl Builder {
 
     /// Gives an undeclared entry the type of an opaque one that it is copied from or to, or compared with. So it does for
     /// one on a port whose type is the game's own, if an opaque entry is on another port of that type.
-    pub(super) fn infer_opaque_types(&mut self) {
+    ///
+    /// Returns an error for each such entry that the tree changes but never creates, as the game must write it too.
+    pub(super) fn infer_opaque_types(&mut self) -> Errors {
+        let mut errors = Vec::new();
         if !self.plan.entries.iter().any(|entry| entry.domain.is_opaque()) {
-            return;
+            return errors;
         }
         let entry_of =
             |expr: ExprId| if let Expr::Entry(key) = self.plan.exprs[expr as usize] { Some(key) } else { None };
         let mut links: Vec<(Key, Key)> = Vec::new();
-        let mut is_written = Vec::from_iter(self.plan.entries.iter().map(|entry| entry.initial.is_some()));
-        for &expr in &self.plan.exprs {
-            if let Expr::Binary(Binary::Equal | Binary::Unequal, left, right) = expr {
-                links.extend(entry_of(left).zip(entry_of(right)));
-            } else if let Expr::Unset(key) = expr {
-                is_written[key.index()] = true;
-            } else if let Some((key, value)) = expr.assignment() {
-                is_written[key.index()] = true;
+        let mut is_created = Vec::from_iter(self.plan.entries.iter().map(|entry| entry.initial.is_some()));
+        let mut is_changed = vec![false; is_created.len()];
+        // The contracts of leaves that the tree lacks have expressions too. Each expression comes after its operands.
+        let mut is_used = vec![false; self.plan.exprs.len()];
+        for root in self.plan.nodes.iter().flat_map(|node| node.exprs()) {
+            is_used[root as usize] = true;
+        }
+        for (id, &expr) in self.plan.exprs.iter().enumerate().rev() {
+            if !is_used[id] {
+                continue;
+            }
+            for operand in expr.operands() {
+                is_used[operand as usize] = true;
+            }
+            match expr {
+                Expr::Binary(Binary::Equal | Binary::Unequal, left, right) => {
+                    links.extend(entry_of(left).zip(entry_of(right)));
+                }
+                Expr::Unset(key) | Expr::Assign(key, _) => is_changed[key.index()] = true,
+                Expr::Create(key, _) => is_created[key.index()] = true,
+                _ => {}
+            }
+            if let Some((key, value)) = expr.assignment() {
                 links.extend(sources(&self.plan.exprs, value).into_iter().map(|source| (key, source)));
             }
         }
         for key in self.plan.nodes.iter().flat_map(|node| &node.contract.writes) {
-            is_written[key.index()] = true;
+            is_created[key.index()] = true;
         }
         let mut first_of_type = BTreeMap::new();
         for (key, type_name) in &self.game_types {
@@ -135,12 +153,20 @@ impl Builder {
                 let entry = &mut self.plan.entries[key.index()];
                 if entry.domain == Domain::Any {
                     entry.domain = domain.clone();
-                    // As with any undeclared entry, the game is taken to set what nothing in the tree does.
-                    entry.fact = !is_written[key.index()];
+                    // As with any undeclared entry, the game is taken to set what nothing in the tree creates.
+                    entry.fact = !is_created[key.index()];
+                    if entry.fact && is_changed[key.index()] {
+                        let message =
+                            format!("`{}` is {} that the tree changes but never creates", entry.name, noun(&domain));
+                        let hint = "declare it under `[variables]`, and give the game's value in a fact".to_owned();
+                        let place = self.places[key.index()].clone();
+                        errors.push(Diagnostic::error("undeclared-name", message).at(place).with_hint(hint));
+                    }
                     pending.push(key);
                 }
             }
         }
+        errors
     }
 
     /// Refuses what cannot be done with an opaque value, and gives what can its own operator. An error is its message.
@@ -194,7 +220,7 @@ impl Builder {
     }
 
     fn check_stored(&mut self, value: ExprId, target: Key) -> Result<(), String> {
-        let Some(source) = self.opaque_entry(value) else { return self.convert_literal(value, target) };
+        let Some(source) = self.opaque_entry(value) else { return self.literal_for(value, target).map(drop) };
         // Texts of two lengths do not meet either: the verifier takes it that any value of one could be the other's.
         if self.domain(source) == self.domain(target) { Ok(()) } else { Err(self.mismatch(source, target)) }
     }
@@ -210,22 +236,29 @@ impl Builder {
 
     /// Spells a literal as the runtime compares it with the opaque entry `key`.
     fn convert_literal(&mut self, id: ExprId, key: Key) -> Result<(), String> {
-        let spelt = match self.plan.exprs[id as usize] {
-            Expr::Bool(false) => return Ok(()),
-            Expr::Int(number) => Value::Int(number),
-            Expr::Real(number) => Value::Real(number),
-            Expr::Text(text) => self.plan.texts[text as usize].as_str().into(),
-            _ => {
-                let (name, noun) = (&self.plan.entries[key.index()].name, noun(self.domain(key)));
-                return Err(format!("`{name}` is {noun}, so only another, a literal or `'none'` goes with it"));
-            }
-        };
-        match literal(self.domain(key), &spelt)? {
+        match self.literal_for(id, key)? {
             Value::Unset => self.plan.exprs[id as usize] = Expr::Bool(false),
             Value::Int(handle) => self.plan.exprs[id as usize] = Expr::Int(handle),
             _ => {}
         }
         Ok(())
+    }
+
+    /// What a literal stands for beside the opaque entry `key`.
+    fn literal_for(&self, id: ExprId, key: Key) -> Result<Value<'static>, String> {
+        let name = &self.plan.entries[key.index()].name;
+        let domain = self.domain(key);
+        let spelt = match self.plan.exprs[id as usize] {
+            Expr::Bool(false) => return Ok(Value::Unset),
+            Expr::Int(number) => Value::Int(number),
+            Expr::Real(number) => Value::Real(number),
+            Expr::Text(text) => self.plan.texts[text as usize].as_str().into(),
+            _ => return Err(format!("`{name}` is {}, so only another or a literal goes with it", noun(domain))),
+        };
+        if matches!(domain, Domain::Text(_)) && spelt.as_str() == Some("none") {
+            return Err(format!("`{name}` is a text, so `'none'` would be a value; write `''` for no value"));
+        }
+        literal(domain, &spelt)
     }
 
     fn misuse(&self, key: Key) -> String {
@@ -261,18 +294,9 @@ impl Compiler<'_> {
         if !builder.plan.entries.iter().any(|entry| entry.domain.is_opaque()) {
             return;
         }
-        for index in 0..builder.plan.entries.len() {
-            let entry = &builder.plan.entries[index];
-            if let Some(initial) = entry.initial.filter(|_| entry.domain.is_opaque()) {
-                match builder.convert_literal(initial, Key::new(index)) {
-                    Ok(()) if builder.plan.exprs[initial as usize] == Expr::Bool(false) => {
-                        builder.plan.entries[index].initial = None;
-                    }
-                    Ok(()) => {}
-                    Err(message) => {
-                        self.errors.push(Diagnostic::error("wrong-value", message).at(builder.places[index].clone()));
-                    }
-                }
+        for (index, entry) in builder.plan.entries.iter().enumerate().filter(|(_, entry)| entry.domain.is_opaque()) {
+            if let Some(Err(message)) = entry.initial.map(|initial| builder.literal_for(initial, Key::new(index))) {
+                self.errors.push(Diagnostic::error("wrong-value", message).at(builder.places[index].clone()));
             }
         }
         for (node, origin) in self.origins.iter().enumerate() {

@@ -304,7 +304,11 @@ impl Compiler<'_> {
         for (setting, key, value, source) in settings {
             let may_be_empty =
                 source.is_some_and(|source| plan.entries[source.index()].initial.is_none() || typed.contains(&source));
-            if may_be_empty || typed.contains(&key) && plan.entries[key.index()].domain == Domain::Any {
+            let is_opaque = plan.entries[key.index()].domain.is_opaque();
+            // A script copies "unset" into such an entry, as version 3 does. Version 4 fails instead.
+            let may_fail =
+                is_opaque && setting.dialect == Dialect::Btcpp4 && matches!(plan.exprs[value as usize], Expr::Entry(_));
+            if may_fail || may_be_empty || typed.contains(&key) && plan.entries[key.index()].domain == Domain::Any {
                 let exact = if setting.dialect == Dialect::Btcpp3 {
                     Expr::Overwrite(key, value)
                 } else {

@@ -113,7 +113,7 @@ impl Migration<'_> {
             if keeps_type && !untouched && self.new.store_as_is(to, new, &value).is_ok() {
                 let entry_type = self.old.cells[old.index()].entry_type.get(from);
                 self.new.cells[new.index()].entry_type.set(to, entry_type);
-            } else if value != Value::Unset && !untouched {
+            } else if (value != Value::Unset || entry.domain.is_opaque()) && !untouched {
                 // A value that no longer fits leaves the entry as new.
                 let _ = self.new.store(to, new, &value);
             }

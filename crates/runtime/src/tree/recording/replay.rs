@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::{END, Filter, Frame, HALTED, PICKED, WROTE};
 use crate::tree::leaves::{Live, Observation};
-use crate::tree::{Call, Event, Fault, Leaves, Status, Tree};
+use crate::tree::{Call, Event, Fault, Leaves, Program, Status, Tree};
 
 /// The words that differ, each with its flipped bits.
 type Changes = Vec<(usize, u64)>;
@@ -93,6 +93,7 @@ struct Player<'a> {
     answers: &'a [Answer],
     /// The memory as the recorder last knew it.
     known: Vec<u64>,
+    entry_bits: &'a [u64],
     events: Vec<(usize, Result<Event, Fault>)>,
     /// Whether the tick has asked for anything but the next answer.
     has_strayed: bool,
@@ -106,7 +107,10 @@ impl Player<'_> {
         };
         if let Some(changes) = changes {
             apply(changes, &mut self.known);
-            call.words.copy_from_slice(&self.known);
+            // In the middle of a tick the bytecode and the interpreter agree on the entries, but not on the nodes' bits.
+            for ((word, known), mask) in call.words.iter_mut().zip(&self.known).zip(self.entry_bits) {
+                *word = *word & !mask | known & mask;
+            }
         }
         *status
     }
@@ -145,11 +149,24 @@ impl Leaves for Player<'_> {
     }
 }
 
+/// The bits of a memory that a write to an entry can change.
+fn entry_bits(program: &Program) -> Vec<u64> {
+    let mut bits = vec![0; program.initial.len()];
+    for cell in &program.cells {
+        bits[cell.data.clone()].fill(u64::MAX);
+        for field in cell.watchers.iter().chain([&cell.code, &cell.entry_type]) {
+            field.set(&mut bits, u32::MAX);
+        }
+    }
+    bits
+}
+
 pub(super) fn read(tree: &Tree, body: &[u8], keeps: &mut Filter<'_>) -> Option<Vec<Frame>> {
     let program = tree.program();
     let mut parser = Parser { rest: body, flips: vec![0; program.initial.len()] };
     // Of the agents that are wanted: the number of the last tick, and the memory after it.
     let mut agents: BTreeMap<u32, (u32, Vec<u64>)> = BTreeMap::new();
+    let entry_bits = entry_bits(program);
     let mut agent = 0_u32;
     let mut frames = Vec::new();
     while !parser.rest.is_empty() {
@@ -173,7 +190,13 @@ pub(super) fn read(tree: &Tree, body: &[u8], keeps: &mut Filter<'_>) -> Option<V
         };
         apply(&changes, &mut memory);
         let before = memory.clone();
-        let mut player = Player { answers: &answers, known: memory.clone(), events: Vec::new(), has_strayed: false };
+        let mut player = Player {
+            answers: &answers,
+            known: memory.clone(),
+            entry_bits: &entry_bits,
+            events: Vec::new(),
+            has_strayed: false,
+        };
         let live = &mut Live::<dyn Leaves>::new(program, &mut memory, agent as usize, &mut player);
         if is_tick {
             program.step(live);
