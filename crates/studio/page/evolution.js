@@ -187,7 +187,11 @@ export class Evolution {
           disabled: stage === "pausing",
         }),
       stage === "paused" &&
-        button("Resume", () => this.#start(true), { kind: "primary", disabled: Boolean(mismatch), title: mismatch ?? "" }),
+        button("Resume", () => this.#start(true), {
+          kind: "primary",
+          disabled: Boolean(mismatch),
+          title: mismatch ?? "",
+        }),
       !isRunning &&
         button(run ? "New run" : "Start", () => this.#start(false), {
           kind: run ? "" : "primary",

@@ -171,7 +171,9 @@ export class Npcs {
         return [
           side > 0 && "~",
           prefix,
-          valueInput({ ...attribute, name }, ends[side], (value) => editRoster({ set: [attribute.name, moved(value)] })),
+          valueInput({ ...attribute, name }, ends[side], (value) =>
+            editRoster({ set: [attribute.name, moved(value)] }),
+          ),
         ];
       };
       return labelled(

@@ -126,7 +126,11 @@ export class TreeKind {
   }
 
   #fields(node) {
-    const [number, attributes, { group, ports }] = [Number(node.key), new Map(node.attributes), this.#paletteEntry(node.id)];
+    const [number, attributes, { group, ports }] = [
+      Number(node.key),
+      new Map(node.attributes),
+      this.#paletteEntry(node.id),
+    ];
     const set = (key, text, details) =>
       this.#change({ set: [number, key, text || null] }, { keepsShape: true, ...details });
     const keys = [...new Set([...ports, ...attributes.keys()])].filter((key) => key !== "name" && key !== "ID");

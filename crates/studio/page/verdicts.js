@@ -56,8 +56,7 @@ export class Verdicts {
     clearTimeout(this.#timer);
     [this.#state, this.#isSlow] = [state, false];
     this.element.dataset.state = state;
-    if (state === "checking")
-      this.#timer = setTimeout(() => ((this.#isSlow = true), this.draw()), SLOW_MILLISECONDS);
+    if (state === "checking") this.#timer = setTimeout(() => ((this.#isSlow = true), this.draw()), SLOW_MILLISECONDS);
     else this.bench.showProblems();
   }
 
