@@ -4,6 +4,8 @@ passed=0
 
 # cargo test with these arguments. An ignored test is a failure, as is none at all.
 cargo_tests() {
+  # `.ci/run` has run them already.
+  [ -z "${TESTED_PACKAGES:-}" ] || return 0
   local log count
   log=$(cargo test "$@" 2>&1) || { echo "$log"; return 1; }
   if grep -qE '; [1-9][0-9]* ignored' <<<"$log"; then echo "$log"; echo "a test was skipped" >&2; return 1; fi
@@ -46,6 +48,9 @@ bake_examples() {
   "$FOREKNOW" bake "$root/examples/ocean/fish.toml" -o "$out/fish.fkb" >/dev/null
   "$FOREKNOW" bake "$root/examples/vault.json" --goal "<<npc>> F exit" -o "$out/vault.fkb" >/dev/null
   "$FOREKNOW" bake "$out/miner.xml" -o "$out/miner.fkb" >/dev/null
+  # The scout and the turret as a patch has left them.
+  local file patch='s/health/hp/; s/MoveTo/Walk/; s/Firing/Shooting/; s/open_fire/shoot/'
+  for file in scout.xml scout.rules.toml turret.toml; do sed "$patch" "$out/$file" >"$out/patched-$file"; done
 }
 
 # Runs a program, which must print these words.

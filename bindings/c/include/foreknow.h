@@ -115,6 +115,51 @@
 // The properties of the states of a table or a model.
 #define FK_PROPERTIES 11
 
+// An entry of a blackboard, or a machine's variable, fact, event or attribute.
+#define FK_LOAD_VALUE 0
+
+// A node that was running, or that remembered something.
+#define FK_LOAD_NODE 1
+
+// A state of a machine.
+#define FK_LOAD_STATE 2
+
+// It goes on as it was.
+#define FK_LOAD_KEPT 0
+
+// It is new, its value no longer fits, or a halt has set it.
+#define FK_LOAD_RESET 1
+
+// It was running or active, and no longer is.
+#define FK_LOAD_HALTED 2
+
+// The save has this value, and there is no such name now.
+#define FK_LOAD_DROPPED 3
+
+// Any type, or none.
+#define FK_TYPE_ANY 0
+
+// True or false.
+#define FK_TYPE_BOOL 1
+
+// A whole number.
+#define FK_TYPE_INT 2
+
+// A real number.
+#define FK_TYPE_FLOAT 3
+
+// Three floats.
+#define FK_TYPE_VEC3 4
+
+// The game's handle of 64 bits.
+#define FK_TYPE_ENTITY 5
+
+// A text of a declared length.
+#define FK_TYPE_TEXT 6
+
+// One of some names.
+#define FK_TYPE_LIST 7
+
 // There is no value.
 #define FK_UNSET 0
 
@@ -302,6 +347,50 @@ typedef struct fk_progress {
   double mean;
 } fk_progress;
 
+// What one node has cost, over all agents.
+typedef struct fk_node_profile {
+  // How often it was ticked.
+  uint64_t calls;
+  // How often it was halted.
+  uint64_t halts;
+  // From being ticked to returning, its children included.
+  uint64_t nanoseconds;
+  // The same without its children.
+  uint64_t own_nanoseconds;
+} fk_node_profile;
+
+// An entry, a node, a state or a member of a list that has another name than when it was saved.
+typedef struct fk_rename {
+  // In the save.
+  const char *old_name;
+  // Now.
+  const char *new_name;
+} fk_rename;
+
+// What a load did with one named thing, for some of the agents.
+typedef struct fk_load_item {
+  // After any rename.
+  const char *name;
+  // FK_LOAD_VALUE, FK_LOAD_NODE or FK_LOAD_STATE.
+  uint32_t subject;
+  // FK_LOAD_KEPT, FK_LOAD_RESET, FK_LOAD_HALTED or FK_LOAD_DROPPED.
+  uint32_t outcome;
+  // Those that this happened to, rising.
+  const uint32_t *agents;
+  // How many they are.
+  size_t agent_count;
+} fk_load_item;
+
+// All that a save held, and all that is new. What it points to lasts until this thread's next load.
+typedef struct fk_load_report {
+  // The first.
+  const struct fk_load_item *items;
+  // How many there are.
+  size_t count;
+  // A line for each that was not kept, for a log.
+  const char *text;
+} fk_load_report;
+
 // One outcome of an action. The NPC picks the action, and the world picks among its outcomes.
 typedef struct fk_transition {
   // The state that it leads to.
@@ -371,6 +460,13 @@ typedef struct fk_property {
   struct fk_value value;
 } fk_property;
 
+// A position or a direction.
+typedef struct fk_vec3 {
+  float x;
+  float y;
+  float z;
+} fk_vec3;
+
 // Another name for FK_MACHINE_AGENTS.
 #define FK_CROWD FK_MACHINE_AGENTS
 
@@ -392,6 +488,9 @@ fk_status fk_agents_reset(fk_handle agents, uint32_t agent);
 
 // Sets a fact, or any other entry of an agent's blackboard.
 fk_status fk_agents_set(fk_handle agents, uint32_t agent, uint32_t key, const struct fk_value *value);
+
+// The same, but a number outside the entry's range counts as the nearest end.
+fk_status fk_agents_set_clamped(fk_handle agents, uint32_t agent, uint32_t key, const struct fk_value *value);
 
 // Sets one entry for agents 0 to `count` - 1. A truth is 0 or 1. It stops at the first value that does not fit.
 fk_status fk_agents_set_all(fk_handle agents, uint32_t key, const double *values, uint32_t count);
@@ -429,6 +528,9 @@ fk_status fk_agents_restore(fk_handle agents, const uint8_t *bytes, size_t lengt
 
 // Keeps the latest ticks in so many bytes of memory. 0 stops it.
 fk_status fk_agents_record(fk_handle agents, size_t bytes);
+
+// The same for the `chosen` agents alone.
+fk_status fk_agents_record_chosen(fk_handle agents, const uint32_t *chosen, size_t count, size_t bytes);
 
 // The latest ticks, as a file for `foreknow why` and the studio.
 fk_status fk_agents_recording(fk_handle agents, uint8_t *buffer, size_t capacity, size_t *length);
@@ -518,6 +620,9 @@ fk_status fk_machine_agents_relates(fk_handle agents, uint32_t relation, uint32_
 // Sets a fact of one agent. A number outside its range counts as the nearest end.
 fk_status fk_machine_agents_set(fk_handle agents, uint32_t agent, uint32_t fact, double value);
 
+// The same, but it refuses a number that the fact cannot hold, as a tree's agents do.
+fk_status fk_machine_agents_try_set(fk_handle agents, uint32_t agent, uint32_t fact, double value);
+
 // Sets one fact for agents 0 to `count` - 1.
 fk_status fk_machine_agents_set_all(fk_handle agents, uint32_t fact, const double *values, uint32_t count);
 
@@ -605,6 +710,38 @@ fk_status fk_crowd_restore(fk_handle crowd, uint32_t agent, const uint8_t *bytes
 // Another name for fk_evolution_result().
 fk_status fk_evolution_harvest(fk_handle evolution, const char *folder, fk_handle *best);
 
+// Counts each node's calls and time from zero, or with 0 stops that. It slows the ticks. A reload or a load starts it
+// afresh.
+fk_status fk_agents_profile(fk_handle agents, uint32_t is_on);
+
+// What has been counted, for each of FK_NODES.
+fk_status fk_agents_node_profiles(fk_handle agents, struct fk_node_profile *buffer, size_t capacity, size_t *length);
+
+// The agents as a saved game. Unlike a snapshot, it loads after the tree has been edited.
+fk_status fk_agents_save(fk_handle agents, uint8_t *buffer, size_t capacity, size_t *length);
+
+// Replaces the agents with those of a save, without any command. `report` may be null. On an error nothing changes.
+fk_status fk_agents_load(fk_handle agents,
+                         const uint8_t *bytes,
+                         size_t length,
+                         const struct fk_rename *renames,
+                         size_t rename_count,
+                         struct fk_load_report *report);
+
+// One agent as a saved game. Unlike a snapshot, it loads after the machine has been edited.
+fk_status fk_machine_agents_save(fk_handle agents, uint32_t agent, uint8_t *buffer, size_t capacity, size_t *length);
+
+// Makes an agent that of a save. `commands` gets those of the states that this newly enters, as from a step. `report` may
+// be null. On an error nothing changes.
+fk_status fk_machine_agents_load(fk_handle agents,
+                                 uint32_t agent,
+                                 const uint8_t *bytes,
+                                 size_t length,
+                                 const struct fk_rename *renames,
+                                 size_t rename_count,
+                                 struct fk_commands *commands,
+                                 struct fk_load_report *report);
+
 // Makes a solver over the game's own functions, with room for so many states and transitions. `system` is copied.
 fk_status fk_solver_new(const struct fk_system *system, uint32_t states, uint32_t transitions, fk_handle *out);
 
@@ -656,6 +793,28 @@ const char *fk_last_error(void);
 
 // The library's version, such as "0.1.0".
 const char *fk_version(void);
+
+// As fk_find() in the FK_KEYS, FK_FACTS or FK_VARIABLES of agents, but the name must be declared with this type.
+// For FK_TYPE_LIST, `members` has the names in their order, each followed by the byte 31. Otherwise it may be null.
+fk_status fk_find_typed(fk_handle agents, int32_t list, const char *name, int32_t value_type, const char *members, uint32_t *number);
+
+// Gives FK_NOT_FOUND if these agents can ask for a leaf or a command that is not among the `known`. That has the names
+// that the game has code for, each followed by the byte 31.
+fk_status fk_require_actions(fk_handle agents, const char *known);
+
+// Sets a vec3 for `count` agents from `first` on. It stops at the first value that does not fit.
+fk_status fk_agents_set_vec3(fk_handle agents, uint32_t first, uint32_t key, const struct fk_vec3 *values, uint32_t count);
+
+// Reads a vec3. One that has no value comes as zeros, with 0 in `is_set`, which may be null.
+fk_status fk_agents_get_vec3(fk_handle agents, uint32_t agent, uint32_t key, struct fk_vec3 *value, uint32_t *is_set);
+
+// The same for a port of a leaf, which may also spell its value as x;y;z.
+fk_status fk_agents_port_vec3(fk_handle agents,
+                              uint32_t agent,
+                              uint32_t node,
+                              const char *port,
+                              struct fk_vec3 *value,
+                              uint32_t *is_set);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -137,6 +137,32 @@ template <class Self> struct Loadable : Handle {
   static Result<Self> parse(const char *file, const char *text) { return detail::make<Self>(fk_parse, file, text); }
 };
 
+// What a load kept, reset, halted and dropped.
+struct LoadReport {
+  struct Item {
+    std::string name;
+    uint32_t subject;  // FK_LOAD_VALUE, FK_LOAD_NODE or FK_LOAD_STATE
+    uint32_t outcome;  // FK_LOAD_KEPT, FK_LOAD_RESET, FK_LOAD_HALTED or FK_LOAD_DROPPED
+    std::vector<uint32_t> agents;
+  };
+  std::vector<Item> items;
+  // A line for each item that was not kept.
+  std::string text;
+  // Those of the states that a machine's agent has newly entered.
+  std::vector<fk_command> commands;
+
+  static Result<LoadReport> of(fk_status code, const fk_load_report &report, const fk_commands &given) {
+    Result<LoadReport> result{code, {}};
+    if (!result) return result;
+    for (const fk_load_item &item : Span<fk_load_item>(report.items, report.count)) {
+      result->items.push_back({item.name, item.subject, item.outcome, {item.agents, item.agents + item.agent_count}});
+    }
+    result->text = report.text;
+    result->commands.assign(given.items, given.items + given.count);
+    return result;
+  }
+};
+
 struct Tree : Loadable<Tree> {};
 
 struct Agents : Handle {
@@ -147,6 +173,21 @@ struct Agents : Handle {
   Result<uint32_t> add() { return detail::get<uint32_t>(fk_agents_add, handle_); }
   Status renew(uint32_t agent) { return {fk_agents_reset(handle_, agent)}; }
   Status set(uint32_t agent, uint32_t key, Value value) { return {fk_agents_set(handle_, agent, key, &value)}; }
+  Status set_clamped(uint32_t agent, uint32_t key, Value value) { return {fk_agents_set_clamped(handle_, agent, key, &value)}; }
+  Status set_vec3(uint32_t agent, uint32_t key, fk_vec3 value) { return set_all_vec3(key, {&value, 1}, agent); }
+  Status set_all_vec3(uint32_t key, Span<fk_vec3> values, uint32_t first = 0) {
+    return {fk_agents_set_vec3(handle_, first, key, values.items, uint32_t(values.count))};
+  }
+  Result<fk_vec3> read_vec3(uint32_t agent, uint32_t key) const {
+    Result<fk_vec3> result;
+    result.code = fk_agents_get_vec3(handle_, agent, key, &result.value, nullptr);
+    return result;
+  }
+  Result<fk_vec3> port_vec3(uint32_t agent, uint32_t node, const char *wanted) const {
+    Result<fk_vec3> result;
+    result.code = fk_agents_port_vec3(handle_, agent, node, wanted, &result.value, nullptr);
+    return result;
+  }
   Status set_all(uint32_t key, Span<double> values) { return {fk_agents_set_all(handle_, key, values.items, uint32_t(values.count))}; }
   Result<Value> read(uint32_t agent, uint32_t key) const { return detail::get<Value>(fk_agents_get, handle_, agent, key); }
   Result<Value> port(uint32_t agent, uint32_t node, const char *wanted) const {
@@ -164,7 +205,20 @@ struct Agents : Handle {
   Result<Span<fk_command>> reload(const Tree &tree) { return detail::commands(fk_agents_reload, handle_, tree.get()); }
   Result<Bytes> snapshot() const { return detail::list<Bytes>(fk_agents_snapshot, handle_); }
   Status restore(Span<uint8_t> bytes) { return {fk_agents_restore(handle_, bytes.items, bytes.count)}; }
+  Result<Bytes> save() const { return detail::list<Bytes>(fk_agents_save, handle_); }
+  Result<LoadReport> load(Span<uint8_t> bytes, const std::vector<fk_rename> &renames = {}) {
+    fk_load_report report{};
+    const fk_status code = fk_agents_load(handle_, bytes.items, bytes.count, renames.data(), renames.size(), &report);
+    return LoadReport::of(code, report, {});
+  }
+  Status profile(bool is_on = true) { return {fk_agents_profile(handle_, is_on)}; }
+  Result<std::vector<fk_node_profile>> node_profiles() const {
+    return detail::list<std::vector<fk_node_profile>>(fk_agents_node_profiles, handle_);
+  }
   Status record(size_t bytes) { return {fk_agents_record(handle_, bytes)}; }
+  Status record_chosen(const std::vector<uint32_t> &chosen, size_t bytes) {
+    return {fk_agents_record_chosen(handle_, chosen.data(), chosen.size(), bytes)};
+  }
   Result<Bytes> recording() const { return detail::list<Bytes>(fk_agents_recording, handle_); }
   Status watch(uint32_t patience) { return {fk_agents_watch(handle_, patience)}; }
   Result<std::vector<fk_alarm>> alarms() const { return detail::list<std::vector<fk_alarm>>(fk_agents_alarms, handle_); }
@@ -189,6 +243,7 @@ struct MachineAgents : Handle {
     return detail::truth(fk_machine_agents_relates, handle_, relation, agent, other);
   }
   Status set(uint32_t agent, uint32_t fact, double value) { return {fk_machine_agents_set(handle_, agent, fact, value)}; }
+  Status try_set(uint32_t agent, uint32_t fact, double value) { return {fk_machine_agents_try_set(handle_, agent, fact, value)}; }
   Status set_all(uint32_t fact, Span<double> values) { return {fk_machine_agents_set_all(handle_, fact, values.items, uint32_t(values.count))}; }
   Status send(uint32_t agent, uint32_t event) { return {fk_machine_agents_send(handle_, agent, event)}; }
   Result<Span<fk_command>> step(uint32_t agent = FK_ANY) { return detail::commands(fk_machine_agents_step, handle_, agent); }
@@ -197,6 +252,14 @@ struct MachineAgents : Handle {
   Result<int32_t> read(uint32_t agent, uint32_t variable) const { return detail::get<int32_t>(fk_machine_agents_get, handle_, agent, variable); }
   Result<Bytes> snapshot(uint32_t agent) const { return detail::list<Bytes>(fk_machine_agents_snapshot, handle_, agent); }
   Status restore(uint32_t agent, Span<uint8_t> bytes) { return {fk_machine_agents_restore(handle_, agent, bytes.items, bytes.count)}; }
+  Result<Bytes> save(uint32_t agent) const { return detail::list<Bytes>(fk_machine_agents_save, handle_, agent); }
+  Result<LoadReport> load(uint32_t agent, Span<uint8_t> bytes, const std::vector<fk_rename> &renames = {}) {
+    fk_commands given{};
+    fk_load_report report{};
+    const fk_status code =
+        fk_machine_agents_load(handle_, agent, bytes.items, bytes.count, renames.data(), renames.size(), &given, &report);
+    return LoadReport::of(code, report, given);
+  }
 };
 
 // Another name for MachineAgents.

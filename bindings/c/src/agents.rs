@@ -93,7 +93,7 @@ fn tree(handle: fk_handle) -> Outcome<Tree> {
     })
 }
 
-fn with_agents(handle: fk_handle, work: impl FnOnce(&mut TreeAgents) -> Outcome) -> fk_status {
+pub(crate) fn with_agents(handle: fk_handle, work: impl FnOnce(&mut TreeAgents) -> Outcome) -> fk_status {
     guarded(|| {
         with(handle, |object| match object {
             Object::Agents(agents) => work(agents),
@@ -108,11 +108,11 @@ fn check_room(tree: &Tree, count: usize) -> Outcome {
 }
 
 impl TreeAgents {
-    fn agent(&self, agent: u32) -> Outcome<usize> {
+    pub(crate) fn agent(&self, agent: u32) -> Outcome<usize> {
         within(agent, self.inner.agents().len(), "agent")
     }
 
-    fn key(&self, key: u32) -> Outcome<usize> {
+    pub(crate) fn key(&self, key: u32) -> Outcome<usize> {
         within(key, self.inner.keys().len(), "key")
     }
 
@@ -194,10 +194,17 @@ pub extern "C" fn fk_agents_reset(agents: fk_handle, agent: u32) -> fk_status {
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_set(agents: fk_handle, agent: u32, key: u32, value: In<fk_value>) -> fk_status {
     with_agents(agents, |agents| {
-        agents
-            .inner
-            .set(agents.agent(agent)?, agents.key(key)?, value.one("value")?.entry()?)
-            .map_err(|fault| agents.refusal(fault))
+        let value = value.one("value")?.entry()?;
+        agents.inner.try_set(agents.agent(agent)?, agents.key(key)?, value).map_err(bad_argument)
+    })
+}
+
+/// The same, but a number outside the entry's range counts as the nearest end.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_agents_set_clamped(agents: fk_handle, agent: u32, key: u32, value: In<fk_value>) -> fk_status {
+    with_agents(agents, |agents| {
+        let value = value.one("value")?.entry()?;
+        agents.inner.set_clamped(agents.agent(agent)?, agents.key(key)?, value).map_err(bad_argument)
     })
 }
 
@@ -337,12 +344,26 @@ pub extern "C" fn fk_agents_restore(agents: fk_handle, bytes: In<u8>, length: us
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_record(agents: fk_handle, bytes: usize) -> fk_status {
     with_agents(agents, |agents| {
-        if bytes > MOST_BYTES {
-            return Err(bad_argument("a recording can take at most 1 GiB"));
-        }
+        check_recording_size(bytes)?;
         agents.inner.record(bytes);
         Ok(())
     })
+}
+
+/// The same for the `chosen` agents alone.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_agents_record_chosen(agents: fk_handle, chosen: In<u32>, count: usize, bytes: usize) -> fk_status {
+    with_agents(agents, |agents| {
+        check_recording_size(bytes)?;
+        let chosen = chosen.slice("chosen", count)?.iter().map(|&agent| agents.agent(agent));
+        let chosen = chosen.collect::<Outcome<Vec<usize>>>()?;
+        agents.inner.record_agents(&chosen, bytes);
+        Ok(())
+    })
+}
+
+fn check_recording_size(bytes: usize) -> Outcome {
+    if bytes <= MOST_BYTES { Ok(()) } else { Err(bad_argument("a recording can take at most 1 GiB")) }
 }
 
 /// The latest ticks, as a file for `foreknow why` and the studio.

@@ -16,7 +16,7 @@ pub(crate) struct MachineAgents {
     variables: Vec<Variable>,
     states: Vec<StateId>,
     relations: Vec<Relation>,
-    commands: Vec<fk_command>,
+    pub(crate) commands: Vec<fk_command>,
 }
 
 fn listed<T>(machine: &Machine, list: i32, find: fn(&Machine, &str) -> Option<T>) -> Vec<T> {
@@ -31,7 +31,7 @@ fn machine(handle: fk_handle) -> Outcome<Machine> {
     })
 }
 
-fn with_agents(handle: fk_handle, work: impl FnOnce(&mut MachineAgents) -> Outcome) -> fk_status {
+pub(crate) fn with_agents(handle: fk_handle, work: impl FnOnce(&mut MachineAgents) -> Outcome) -> fk_status {
     guarded(|| {
         with(handle, |object| match object {
             Object::MachineAgents(agents) => work(agents),
@@ -41,7 +41,7 @@ fn with_agents(handle: fk_handle, work: impl FnOnce(&mut MachineAgents) -> Outco
 }
 
 impl MachineAgents {
-    fn agent(&mut self, agent: u32) -> Outcome<&mut Agent> {
+    pub(crate) fn agent(&mut self, agent: u32) -> Outcome<&mut Agent> {
         within(agent, self.all.len(), "agent").map(|agent| &mut self.all[agent])
     }
 
@@ -169,6 +169,15 @@ pub extern "C" fn fk_machine_agents_set(agents: fk_handle, agent: u32, fact: u32
     with_agents(agents, |agents| {
         let fact = *numbered(&agents.facts, fact, "fact")?;
         agents.agent(agent).map(|agent| agent.set(fact, value))
+    })
+}
+
+/// The same, but it refuses a number that the fact cannot hold, as a tree's agents do.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_machine_agents_try_set(agents: fk_handle, agent: u32, fact: u32, value: f64) -> fk_status {
+    with_agents(agents, |agents| {
+        let fact = *numbered(&agents.facts, fact, "fact")?;
+        agents.agent(agent)?.try_set(fact, value).map_err(bad_argument)
     })
 }
 

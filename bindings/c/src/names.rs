@@ -65,7 +65,7 @@ fn texts(names: &[String]) -> Option<Vec<&str>> {
     Some(names.iter().map(String::as_str).collect())
 }
 
-fn names(object: &Object, list: i32) -> Outcome<Vec<&str>> {
+pub(crate) fn names(object: &Object, list: i32) -> Outcome<Vec<&str>> {
     let names = match (object, list) {
         (Object::Tree(tree), _) => of_tree(tree, list),
         (Object::Agents(agents), FK_KEYS) => texts(agents.inner.keys()),

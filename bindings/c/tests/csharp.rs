@@ -77,6 +77,10 @@ fn csharp_type(name: &str) -> String {
         "fk_path" => "RawPath",
         "fk_property" => "RawProperty",
         "fk_system" => "RawSystem",
+        "fk_load_report" => "RawLoadReport",
+        "fk_node_profile" => "NodeProfile",
+        "fk_rename" => "RawRename",
+        "fk_vec3" => "System.Numerics.Vector3",
         "fk_value" => "RawValue",
         _ => panic!("`{name}` has no C# type yet"),
     };

@@ -1,4 +1,5 @@
 using System;
+using System.Numerics;
 using System.Runtime.InteropServices;
 
 namespace Foreknow
@@ -46,6 +47,37 @@ namespace Foreknow
             finally { Marshal.FreeCoTaskMem(raw.Text); }
         }
 
+        /// <summary>The same, but a number outside the entry's range counts as the nearest end.</summary>
+        public void SetClamped(int agent, int key, Value value)
+        {
+            var raw = value.ToRaw();
+            try { Must(Native.fk_agents_set_clamped(Own, agent, key, &raw)); }
+            finally { Marshal.FreeCoTaskMem(raw.Text); }
+        }
+
+        /// <summary>Sets a vec3.</summary>
+        public void SetVec3(int agent, int key, Vector3 value) => Must(Native.fk_agents_set_vec3(Own, agent, key, &value, 1));
+
+        /// <summary>Sets one vec3 for the first agents.</summary>
+        public void SetAllVec3(int key, ReadOnlySpan<Vector3> values)
+        {
+            fixed (Vector3* first = values) Must(Native.fk_agents_set_vec3(Own, 0, key, first, values.Length));
+        }
+
+        /// <summary>Reads a vec3, which is null if it has no value.</summary>
+        public Vector3? GetVec3(int agent, int key)
+        {
+            Must(Native.fk_agents_get_vec3(Own, agent, key, out var value, out var isSet));
+            return isSet == 0 ? null : value;
+        }
+
+        /// <summary>The same for a port of a command's leaf.</summary>
+        public Vector3? PortVec3(int agent, int node, string port)
+        {
+            Must(Native.fk_agents_port_vec3(Own, agent, node, port, out var value, out var isSet));
+            return isSet == 0 ? null : value;
+        }
+
         /// <summary>Sets one entry for the first agents. A truth is 0 or 1.</summary>
         public void SetAll(int key, ReadOnlySpan<double> values)
         {
@@ -89,6 +121,33 @@ namespace Foreknow
         public void Restore(ReadOnlySpan<byte> snapshot)
         {
             fixed (byte* first = snapshot) Must(Native.fk_agents_restore(Own, first, (UIntPtr)snapshot.Length));
+        }
+
+        /// <summary>The agents as a saved game. Unlike a snapshot, it loads after the tree has been edited.</summary>
+        public byte[] Save() => Filled((byte* b, UIntPtr c, out UIntPtr l) => Native.fk_agents_save(Own, b, c, out l));
+
+        /// <summary>Replaces the agents with those of a save, without any command.</summary>
+        public LoadReport Load(ReadOnlySpan<byte> save, params (string OldName, string NewName)[] renames)
+        {
+            using var native = new NativeRenames(renames);
+            fixed (byte* first = save)
+            fixed (RawRename* pairs = native.Items)
+            {
+                Must(Native.fk_agents_load(Own, first, (UIntPtr)save.Length, pairs, (UIntPtr)renames.Length, out var report));
+                return new LoadReport(report, default);
+            }
+        }
+
+        /// <summary>Counts each node's calls and time from zero, or stops that. It slows the ticks.</summary>
+        public void Profile(bool isOn = true) => Must(Native.fk_agents_profile(Own, isOn ? 1 : 0));
+
+        /// <summary>What has been counted, for each of <see cref="Names.Nodes"/>.</summary>
+        public NodeProfile[] NodeProfiles() => Filled((NodeProfile* b, UIntPtr c, out UIntPtr l) => Native.fk_agents_node_profiles(Own, b, c, out l));
+
+        /// <summary>Keeps the latest ticks of these agents alone in so many bytes.</summary>
+        public void RecordChosen(ReadOnlySpan<int> chosen, int bytes)
+        {
+            fixed (int* first = chosen) Must(Native.fk_agents_record_chosen(Own, first, (UIntPtr)chosen.Length, (UIntPtr)checked((uint)bytes)));
         }
 
         /// <summary>Keeps the latest ticks in so many bytes. 0 stops it.</summary>

@@ -62,6 +62,20 @@ namespace Foreknow
         public readonly AlarmKind Kind;
     }
 
+    /// <summary>What one node has cost, over all agents.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly struct NodeProfile
+    {
+        /// <summary>How often it was ticked.</summary>
+        public readonly ulong Calls;
+        /// <summary>How often it was halted.</summary>
+        public readonly ulong Halts;
+        /// <summary>From being ticked to returning, its children included.</summary>
+        public readonly ulong Nanoseconds;
+        /// <summary>The same without its children.</summary>
+        public readonly ulong OwnNanoseconds;
+    }
+
     [StructLayout(LayoutKind.Sequential)]
     internal readonly unsafe struct RawCommands
     {

@@ -50,8 +50,11 @@ namespace Foreknow
         /// <summary>Whether one agent stands in a relation to another.</summary>
         public bool Relates(int relation, int agent, int other) => Got(Native.fk_machine_agents_relates(Own, relation, agent, other, out var holds), holds) != 0;
 
-        /// <summary>Sets a fact. A truth is 0 or 1.</summary>
+        /// <summary>Sets a fact. A truth is 0 or 1, and a number out of range counts as the nearest end.</summary>
         public void Set(int agent, int fact, double value) => Must(Native.fk_machine_agents_set(Own, agent, fact, value));
+
+        /// <summary>The same, but it throws for a number that the fact cannot hold, as a tree's agents do.</summary>
+        public void SetExactly(int agent, int fact, double value) => Must(Native.fk_machine_agents_try_set(Own, agent, fact, value));
 
         /// <summary>Sets one fact for the first agents.</summary>
         public void SetAll(int fact, ReadOnlySpan<double> values)
@@ -81,6 +84,23 @@ namespace Foreknow
         public void Restore(int agent, ReadOnlySpan<byte> snapshot)
         {
             fixed (byte* first = snapshot) Must(Native.fk_machine_agents_restore(Own, agent, first, (UIntPtr)snapshot.Length));
+        }
+
+        /// <summary>One agent as a saved game. Unlike a snapshot, it loads after the machine has been edited.</summary>
+        public byte[] Save(int agent) => Filled((byte* b, UIntPtr c, out UIntPtr l) => Native.fk_machine_agents_save(Own, agent, b, c, out l));
+
+        /// <summary>Makes an agent that of a save. The report has the commands of the states that this newly enters.</summary>
+        public LoadReport Load(int agent, ReadOnlySpan<byte> save, params (string OldName, string NewName)[] renames)
+        {
+            using var native = new NativeRenames(renames);
+            fixed (byte* first = save)
+            fixed (RawRename* pairs = native.Items)
+            {
+                Must(Native.fk_machine_agents_load(Own, agent, first, (UIntPtr)save.Length, pairs, (UIntPtr)renames.Length, out var commands, out var report));
+                var loaded = new LoadReport(report, commands);
+                GC.KeepAlive(Own);
+                return loaded;
+            }
         }
     }
 

@@ -39,6 +39,9 @@ namespace Foreknow
         [DllImport(__DllName, EntryPoint = "fk_agents_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_set(NativeHandle agents, int agent, int key, RawValue* value);
 
+        [DllImport(__DllName, EntryPoint = "fk_agents_set_clamped", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_set_clamped(NativeHandle agents, int agent, int key, RawValue* value);
+
         [DllImport(__DllName, EntryPoint = "fk_agents_set_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_set_all(NativeHandle agents, int key, double* values, int count);
 
@@ -74,6 +77,9 @@ namespace Foreknow
 
         [DllImport(__DllName, EntryPoint = "fk_agents_record", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_record(NativeHandle agents, System.UIntPtr bytes);
+
+        [DllImport(__DllName, EntryPoint = "fk_agents_record_chosen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_record_chosen(NativeHandle agents, int* chosen, System.UIntPtr count, System.UIntPtr bytes);
 
         [DllImport(__DllName, EntryPoint = "fk_agents_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_recording(NativeHandle agents, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
@@ -153,6 +159,9 @@ namespace Foreknow
         [DllImport(__DllName, EntryPoint = "fk_machine_agents_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_machine_agents_set(NativeHandle agents, int agent, int fact, double value);
 
+        [DllImport(__DllName, EntryPoint = "fk_machine_agents_try_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_machine_agents_try_set(NativeHandle agents, int agent, int fact, double value);
+
         [DllImport(__DllName, EntryPoint = "fk_machine_agents_set_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_machine_agents_set_all(NativeHandle agents, int fact, double* values, int count);
 
@@ -185,6 +194,24 @@ namespace Foreknow
 
         [DllImport(__DllName, EntryPoint = "fk_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_name(NativeHandle handle, int list, int number, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
+
+        [DllImport(__DllName, EntryPoint = "fk_agents_profile", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_profile(NativeHandle agents, int is_on);
+
+        [DllImport(__DllName, EntryPoint = "fk_agents_node_profiles", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_node_profiles(NativeHandle agents, NodeProfile* buffer, System.UIntPtr capacity, out UIntPtr length);
+
+        [DllImport(__DllName, EntryPoint = "fk_agents_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_save(NativeHandle agents, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
+
+        [DllImport(__DllName, EntryPoint = "fk_agents_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_load(NativeHandle agents, byte* bytes, System.UIntPtr length, RawRename* renames, System.UIntPtr rename_count, out RawLoadReport report);
+
+        [DllImport(__DllName, EntryPoint = "fk_machine_agents_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_machine_agents_save(NativeHandle agents, int agent, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
+
+        [DllImport(__DllName, EntryPoint = "fk_machine_agents_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_machine_agents_load(NativeHandle agents, int agent, byte* bytes, System.UIntPtr length, RawRename* renames, System.UIntPtr rename_count, out RawCommands commands, out RawLoadReport report);
 
         [DllImport(__DllName, EntryPoint = "fk_solver_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_solver_new(RawSystem* system, int states, int transitions, out NativeHandle @out);
@@ -230,6 +257,21 @@ namespace Foreknow
 
         [DllImport(__DllName, EntryPoint = "fk_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern byte* fk_version();
+
+        [DllImport(__DllName, EntryPoint = "fk_find_typed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_find_typed(NativeHandle agents, int list, [MarshalAs(UnmanagedType.LPUTF8Str)] string name, int value_type, [MarshalAs(UnmanagedType.LPUTF8Str)] string members, out int number);
+
+        [DllImport(__DllName, EntryPoint = "fk_require_actions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_require_actions(NativeHandle agents, [MarshalAs(UnmanagedType.LPUTF8Str)] string known);
+
+        [DllImport(__DllName, EntryPoint = "fk_agents_set_vec3", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_set_vec3(NativeHandle agents, int first, int key, System.Numerics.Vector3* values, int count);
+
+        [DllImport(__DllName, EntryPoint = "fk_agents_get_vec3", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_get_vec3(NativeHandle agents, int agent, int key, out System.Numerics.Vector3 value, out int is_set);
+
+        [DllImport(__DllName, EntryPoint = "fk_agents_port_vec3", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_port_vec3(NativeHandle agents, int agent, int node, [MarshalAs(UnmanagedType.LPUTF8Str)] string port, out System.Numerics.Vector3 value, out int is_set);
 
 
     }

@@ -1,6 +1,8 @@
 //! Trees, and agents that run them.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use foreknow_draw::Outline;
 use foreknow_model::tree::TreeFile;
@@ -15,6 +17,7 @@ use pyo3::types::PyBool;
 use crate::raised;
 
 const MOST_AGENTS: usize = 10_000_000;
+const LARGEST_RECORDING: usize = 1 << 30;
 
 #[pyclass(frozen)]
 pub(crate) struct Tree(tree::Tree);
@@ -58,6 +61,17 @@ pub(crate) struct Agents(tree::CommandAgents);
 
 /// The agent, the action, the kind and the node.
 type Command = (usize, String, &'static str, usize);
+
+/// The name, the subject, the outcome and the agents.
+type LoadItem = (String, String, String, Vec<usize>);
+
+/// The name, the calls, the halts, and the nanoseconds with and without its children.
+type NodeProfile = (String, u64, u64, u64, u64);
+
+fn nanoseconds() -> u64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_nanos() as u64
+}
 
 fn to_python(py: Python<'_>, value: Value<'_>) -> PyResult<Py<PyAny>> {
     match value {
@@ -122,11 +136,13 @@ impl Agents {
         self.0.keys().to_vec()
     }
 
-    fn set(&mut self, agent: usize, key: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
+    fn set(&mut self, agent: usize, key: &str, value: &Bound<'_, PyAny>, clamp: bool) -> PyResult<()> {
         let text = value.extract::<String>().ok();
         // A bool is an int in Python, and an int converts to a float, so the order matters.
         let value = if let Some(text) = &text {
             Value::from(text.as_str())
+        } else if value.is_none() {
+            Value::Unset
         } else if value.is_instance_of::<PyBool>() {
             Value::Bool(value.is_truthy()?)
         } else if let Ok(number) = value.extract() {
@@ -136,10 +152,12 @@ impl Agents {
         } else if let Ok(floats) = value.extract() {
             Value::Vec3(floats)
         } else {
-            return Err(PyTypeError::new_err("a value must be a bool, a number, a str or three numbers"));
+            return Err(PyTypeError::new_err("a value must be a bool, a number, a str, three numbers or None"));
         };
-        let stored = self.0.set(self.agent(agent)?, self.key(key)?, value);
-        stored.map_err(|fault| PyValueError::new_err(fault.describe(self.0.agents().tree()).to_string()))
+        let agent = self.agent(agent)?;
+        let key = self.key(key)?;
+        let stored = if clamp { self.0.set_clamped(agent, key, value) } else { self.0.try_set(agent, key, value) };
+        stored.map_err(|error| PyValueError::new_err(error.to_string()))
     }
 
     fn get(&self, py: Python<'_>, agent: usize, key: &str) -> PyResult<Py<PyAny>> {
@@ -163,6 +181,56 @@ impl Agents {
     fn tick(&mut self) -> (Vec<Command>, Option<String>) {
         let outcome = self.0.tick_all();
         self.issued(outcome)
+    }
+
+    fn save(&self) -> Vec<u8> {
+        self.0.save()
+    }
+
+    fn load(&mut self, save: &[u8], renames: Vec<(String, String)>) -> PyResult<Vec<LoadItem>> {
+        let renames = Vec::from_iter(renames.iter().map(|(old, new)| (old.as_str(), new.as_str())));
+        let loaded = self.0.load(save, &renames);
+        let report = loaded.map_err(|error| raised(Diagnostic::error("damaged-file", error.to_string())))?;
+        let items = report.items().iter().map(|item| {
+            let subject = format!("{:?}", item.subject).to_lowercase();
+            let outcome = format!("{:?}", item.outcome).to_lowercase();
+            (item.name.clone(), subject, outcome, item.agents.clone())
+        });
+        Ok(items.collect())
+    }
+
+    fn record(&mut self, size: usize, chosen: Option<Vec<usize>>) -> PyResult<()> {
+        if size > LARGEST_RECORDING {
+            return Err(PyValueError::new_err("a recording can take at most 1 GiB"));
+        }
+        match chosen {
+            Some(chosen) => {
+                for &agent in &chosen {
+                    self.agent(agent)?;
+                }
+                self.0.record_agents(&chosen, size);
+            }
+            None => self.0.record(size),
+        }
+        Ok(())
+    }
+
+    fn recording(&self) -> PyResult<Vec<u8>> {
+        self.0.recording().ok_or_else(|| PyValueError::new_err("nothing is being recorded"))
+    }
+
+    fn profile(&mut self, is_on: bool) {
+        self.0.profile(if is_on { Some(nanoseconds) } else { None });
+    }
+
+    fn node_profiles(&self) -> PyResult<Vec<NodeProfile>> {
+        let profiler = self.0.profiler().ok_or_else(|| PyValueError::new_err("nothing is being profiled"))?;
+        let tree = self.0.agents().tree();
+        let profiles = profiler.nodes().iter().enumerate().map(|(node, profile)| {
+            let name = tree.node_name(node).unwrap_or_default().to_owned();
+            (name, profile.calls, profile.halts, profile.time, profile.own_time)
+        });
+        Ok(profiles.collect())
     }
 
     fn snapshot(&self) -> Vec<u8> {

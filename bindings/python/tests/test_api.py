@@ -60,6 +60,42 @@ def test_a_vec3_is_three_numbers(tmp_path):
     assert agents.get(0, "home") is None
     agents.set(0, "home", (1.5, 0, -2))
     assert agents.get(0, "home") == (1.5, 0.0, -2.0)
+    agents.set(0, "home", None)
+    assert agents.get(0, "home") is None
+
+
+def test_a_number_out_of_range_is_named_or_clamped():
+    guards = foreknow.Agents(foreknow.Tree.read("guard.xml"))
+    with pytest.raises(ValueError, match="`health` must be a whole number from 0 to 100, not 120"):
+        guards.set(0, "health", 120)
+    guards.set(0, "health", 120, clamp=True)
+    assert guards.get(0, "health") == 100
+
+
+def test_a_save_loads_into_an_edited_tree(tmp_path):
+    guards = foreknow.Agents(foreknow.Tree.read("guard.xml"), 2)
+    guards.set(1, "health", 70)
+    guards.tick()
+    for name in ["guard.xml", "guard.rules.toml"]:
+        (tmp_path / name).write_text(Path(name).read_text().replace("health", "hp").replace("DrinkPotion", "Eat"))
+    patched = foreknow.Agents(foreknow.Tree.read(tmp_path / "guard.xml"), 0)
+    report = patched.load(guards.save(), {"health": "hp"})
+    assert (len(patched), patched.get(1, "hp")) == (2, 70)
+    assert foreknow.LoadItem("DrinkPotion", "node", "halted", [0]) in report
+    with pytest.raises(foreknow.ForeknowError):
+        patched.load(guards.snapshot())
+
+
+def test_chosen_agents_are_recorded_and_nodes_are_profiled():
+    guards = foreknow.Agents(foreknow.Tree.read("guard.xml"), 100)
+    sizes = []
+    for chosen in [None, [7]]:
+        guards.record(1 << 20, chosen)
+        guards.profile()
+        guards.tick()
+        sizes.append(len(guards.recording()))
+    assert sizes[1] < sizes[0]
+    assert {each.name: each.calls for each in guards.node_profiles()}["DrinkPotion"] == 100
 
 
 def test_agents_run_a_tree_and_a_tree_draws_itself():

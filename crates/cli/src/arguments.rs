@@ -9,7 +9,8 @@ use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
 
 use crate::console::Console;
 use crate::{
-    adapter, bake, check, completions, convert, evolve, examples, info, new, plan, play, run, score, studio, study, why,
+    adapter, bake, bindings, check, completions, convert, evolve, examples, info, new, plan, play, run, score, studio,
+    study, why,
 };
 
 const AFTER_HELP: &str = "Examples:
@@ -30,7 +31,7 @@ pub(crate) struct Arguments {
     pub(crate) json: bool,
 }
 
-// ModelFlags out every command's flags would take a quarter as long again as checking a small model.
+// Laying out every command's flags would take a quarter as long again as checking a small model.
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(crate) enum Command {
@@ -49,6 +50,9 @@ pub(crate) enum Command {
     /// Compile a machine or a tree, or solve goals in every state, into a file that a game loads
     #[command(after_help = examples::BAKE)]
     Bake(bake::Arguments),
+    /// Write a tree's or a machine's names as typed Rust, C++ or C#, so that a rename is a compile error in the game
+    #[command(after_help = examples::BINDINGS)]
+    Bindings(bindings::Arguments),
     /// Write a model in another format, or draw it
     #[command(after_help = examples::CONVERT)]
     Convert(convert::Arguments),

@@ -15,6 +15,7 @@ examples! {
     STUDIO: "studio", "studio sea --no-open";
     PLAN: "plan sentry.toml --goal \"EF state = Flee\"";
     BAKE: "bake guard.xml -o guard.fkb";
+    BINDINGS: "bindings guard.xml -o guard.rs -o guard.hpp -o Guard.cs", "bindings guard.xml -o guard.rs --check";
     CONVERT: "convert sentry.toml -o sentry.svg", "convert guard.xml -o guard.smv";
     RUN: "run guard.xml --script run.json --record run.fkb";
     WHY: "why run.fkb --node Attack";

@@ -3,6 +3,7 @@
 mod adapter;
 mod arguments;
 mod bake;
+mod bindings;
 mod check;
 mod completions;
 mod console;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments, &mut console),
         Command::Plan(arguments) => plan::run(arguments, &mut console),
         Command::Bake(arguments) => bake::run(arguments, &mut console),
+        Command::Bindings(arguments) => bindings::run(arguments, &mut console),
         Command::Convert(arguments) => convert::run(arguments, &mut console),
         Command::Run(arguments) => run::run(arguments, &mut console),
         Command::Why(arguments) => why::run(arguments, &mut console),

@@ -36,6 +36,7 @@
 extern crate alloc;
 
 mod baked;
+mod bindings;
 mod budget;
 mod cache;
 mod decision;
@@ -59,6 +60,9 @@ pub mod tree;
 pub use baked::file::Kind as BakedKind;
 pub use baked::file::LoadError;
 pub use baked::{Baked, BakedDecision, BakedGoal};
+#[doc(hidden)]
+pub use bindings::ValueType;
+pub use bindings::{BindError, Named, ValueError};
 pub use budget::{Budget, Capacity};
 pub use decision::{Decision, Reason, SetupError, Verdict};
 pub use facts::{Facts, FactsError, Value};

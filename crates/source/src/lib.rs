@@ -27,4 +27,4 @@ pub use encoding_rs::Encoding;
 pub use file_system::{Entry, EntryKind, FileSystem, Stamp, UNFINISHED, folder_of};
 pub use source::{LARGEST_INPUT, Place, Source, Sources, Span};
 pub use stack::deeper;
-pub use suggestion::{did_you_mean, nearest};
+pub use suggestion::{did_you_mean, is_likely_misspelling, nearest};

@@ -21,6 +21,31 @@ pub fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str
     nearest(name, candidates).map(|candidate| format!("did you mean `{candidate}`?"))
 }
 
+/// Whether `name` is more likely a misspelling of `known` than a name of its own. This is stricter than [`nearest`], which
+/// is for names that are wrong in any case.
+pub fn is_likely_misspelling(name: &str, known: &str) -> bool {
+    let fold = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
+    let folded = fold(name);
+    let known_folded = fold(known);
+    if folded == known_folded {
+        return name != known;
+    }
+    let is_long_enough = folded.chars().count().max(known_folded.chars().count()) >= 4;
+    let is_close_in_size = folded.len().abs_diff(known_folded.len()) <= 4 && folded.len() <= 200;
+    is_long_enough
+        && is_close_in_size
+        && series(name) != series(known)
+        && strsim::osa_distance(&folded, &known_folded) == 1
+}
+
+/// A name without the number or the single letter that tells the members of a series apart, as in `goal2` and `pos_x`.
+fn series(name: &str) -> &str {
+    match name.rsplit_once('_') {
+        Some((stem, last)) if last.chars().count() == 1 => stem,
+        _ => name.trim_end_matches(|c: char| c.is_ascii_digit()),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -28,6 +53,17 @@ mod tests {
     #[test]
     fn a_change_of_case_beats_an_edit() {
         assert_eq!(nearest("stable1", ["stable", "Stable1"]), Some("Stable1"));
+    }
+
+    #[test]
+    fn a_slip_is_told_from_a_name_of_its_own() {
+        for (name, known) in [("helth", "health"), ("amo", "ammo"), ("seesPlayer", "sees_player"), ("HP", "hp")] {
+            assert!(is_likely_misspelling(name, known), "{name}");
+        }
+        let distinct = [("goal2", "goal"), ("pos_x", "pos_y"), ("min_range", "max_range"), ("mp", "hp"), ("hp", "hp")];
+        for (name, known) in distinct {
+            assert!(!is_likely_misspelling(name, known), "{name}");
+        }
     }
 
     #[test]

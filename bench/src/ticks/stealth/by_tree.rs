@@ -1,6 +1,6 @@
 //! The guard of `stealth-guard.xml` on the runtime.
 
-use foreknow_runtime::tree::{Agents, Call, Fault, Key, Leaves, Status, Tree, TypedKey, Value};
+use foreknow_runtime::tree::{Agents, Call, Key, Leaves, Status, Tree, TypedKey, Value};
 
 use super::game::{Action, Game, Senses, Vec3};
 use crate::Outcome;
@@ -12,11 +12,11 @@ macro_rules! facts {
 
         impl Facts {
             fn of(tree: &Tree) -> Option<Self> {
-                Some(Self { $($name: tree.typed_key(stringify!($name))?),* })
+                Some(Self { $($name: tree.typed_key(stringify!($name)).ok()?),* })
             }
 
             #[inline(always)]
-            fn set(&self, agents: &mut Agents, agent: usize, senses: &Senses) -> Result<(), Fault> {
+            fn set(&self, agents: &mut Agents, agent: usize, senses: &Senses) -> Outcome {
                 let mut blackboard = agents.blackboard(agent)?;
                 $(blackboard.set(&self.$name, senses.$name)?;)*
                 Ok(())

@@ -6,7 +6,7 @@ using System.Runtime.CompilerServices;
 using Foreknow;
 
 /// <summary>Each public method is a test. No framework is used, so that nothing has to be downloaded.</summary>
-internal static class Tests
+internal static partial class Tests
 {
     public static void TheScenarioEndsInTheKnownHashAlsoByWayOfASnapshot()
     {

@@ -4,7 +4,7 @@ from ._diagnostics import Diagnostic, ForeknowError
 from ._evolving import Evolution, EvolutionResult, Harvest, Progress, RuleResult, Ruling, Score, Winner, evolve, score
 from ._models import Assumption, Outcome, Plan, Report, Tick, Trace, check, plan, run
 from ._native import __version__
-from ._trees import Agents, Command, Tree
+from ._trees import Agents, Command, LoadItem, NodeProfile, Tree
 from ._trials import Arena, Measures, Trial
 
 __all__ = [
@@ -17,7 +17,9 @@ __all__ = [
     "EvolutionResult",
     "ForeknowError",
     "Harvest",
+    "LoadItem",
     "Measures",
+    "NodeProfile",
     "Outcome",
     "Plan",
     "Progress",

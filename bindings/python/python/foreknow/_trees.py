@@ -1,5 +1,6 @@
 """Behaviour trees, and agents that run them on the runtime that games ship."""
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from . import _native
@@ -60,6 +61,25 @@ class Command(NamedTuple):
     node: int
 
 
+class LoadItem(NamedTuple):
+    """What a load did with a "value" or a "node", for some agents: "kept", "reset", "halted" or "dropped"."""
+
+    name: str
+    subject: str
+    outcome: str
+    agents: list[int]
+
+
+class NodeProfile(NamedTuple):
+    """What one node has cost, over all agents. Its own time leaves out its children's."""
+
+    name: str
+    calls: int
+    halts: int
+    nanoseconds: int
+    own_nanoseconds: int
+
+
 class Agents:
     """Agents that run one tree, numbered from 0. Facts go in, and commands come out."""
 
@@ -76,9 +96,9 @@ class Agents:
         """The names of the blackboard's entries: those of the rules file, and those that the tree uses."""
         return self._agents.keys()
 
-    def set(self, agent: int, key: str, value: Value) -> None:
-        """Sets a fact, or any other entry."""
-        self._agents.set(agent, key, value)
+    def set(self, agent: int, key: str, value: Value | None, *, clamp: bool = False) -> None:
+        """Sets a fact, or any other entry. A number out of range is an error, or with ``clamp`` the nearest end."""
+        self._agents.set(agent, key, value, clamp)
 
     def get(self, agent: int, key: str) -> Value | None:
         """Reads an entry."""
@@ -100,6 +120,30 @@ class Agents:
     def answer(self, agent: int, condition: str, holds: bool) -> bool:
         """Says what a condition without a contract answers from now on, and whether the tree has it."""
         return self._agents.answer(agent, condition, holds)
+
+    def save(self) -> bytes:
+        """The agents as a saved game. Unlike a snapshot, it loads after the tree has been edited."""
+        return self._agents.save()
+
+    def load(self, save: bytes, renames: Mapping[str, str] | None = None) -> list[LoadItem]:
+        """Replaces the agents with those of a save, without any command. ``renames`` maps old names to new ones."""
+        return [LoadItem(*each) for each in self._agents.load(save, list((renames or {}).items()))]
+
+    def record(self, size: int, agents: Iterable[int] | None = None) -> None:
+        """Keeps the latest ticks of these agents, or of all, in ``size`` bytes. 0 stops it."""
+        self._agents.record(size, None if agents is None else list(agents))
+
+    def recording(self) -> bytes:
+        """The latest ticks, as a file for ``foreknow why``."""
+        return self._agents.recording()
+
+    def profile(self, is_on: bool = True) -> None:
+        """Counts each node's calls and time from zero, or stops that. It slows the ticks."""
+        self._agents.profile(is_on)
+
+    def node_profiles(self) -> list[NodeProfile]:
+        """What has been counted, for each node in document order."""
+        return [NodeProfile(*each) for each in self._agents.node_profiles()]
 
     def snapshot(self) -> bytes:
         """All that the agents remember."""

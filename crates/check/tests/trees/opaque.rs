@@ -133,7 +133,9 @@ fn a_key_of_another_tree_is_never_another_entry() {
     assert_eq!(agents.try_get(0, old.key("angry").unwrap()), Err(Fault::NotFound));
     assert_eq!(agents.set(0, old.key("hungry").unwrap(), true), Ok(()));
     let mut blackboard = agents.blackboard(0).unwrap();
-    assert_eq!(blackboard.set(&old.typed_key("hungry").unwrap(), false), Err(Fault::NotFound));
+    let stale = old.typed_key("hungry").unwrap();
+    assert!(blackboard.set(&stale, false).unwrap_err().to_string().contains("another tree's"));
+    assert_eq!(blackboard.get(&stale), Err(Fault::NotFound));
     assert_eq!(Vec::from_iter(new.keys().map(|(key, _)| agents.get(0, key))), [true, false, false].map(Value::Bool));
 }
 
@@ -169,11 +171,16 @@ fn what_cannot_be_done_with_an_opaque_value_is_refused() {
 
 #[test]
 fn a_typed_key_stores_what_a_plain_one_does() {
-    fn compare<T: EntryValue>(agents: &mut Agents, name: &str, values: &[T]) {
+    fn compare<T: EntryValue<'static> + Into<Value<'static>>>(agents: &mut Agents, name: &str, values: &[T]) {
         let typed = agents.tree().typed_key::<T>(name).unwrap();
         for &value in values {
             let mut plain = agents.clone();
-            assert_eq!(agents.blackboard(0).unwrap().set(&typed, value), plain.set(0, typed.key(), value), "{name}");
+            let stored = agents.blackboard(0).unwrap().set(&typed, value);
+            assert_eq!(stored.is_ok(), plain.set(0, typed.key(), value).is_ok(), "{name}");
+            assert_eq!(stored, plain.try_set(0, typed.key(), value), "{name}");
+            assert_eq!(agents.snapshot(), plain.snapshot(), "{name}");
+            let clamped = agents.blackboard(0).unwrap().set_clamped(&typed, value);
+            assert_eq!(clamped, plain.set_clamped(0, typed.key(), value), "{name}");
             assert_eq!(agents.snapshot(), plain.snapshot(), "{name}");
         }
     }
@@ -189,7 +196,7 @@ fn a_typed_key_stores_what_a_plain_one_does() {
     compare(agents, "x", &[0.5, 2.0, 2.1, f64::NAN]);
     compare(agents, "e", &[0, i64::MIN]);
     compare(agents, "p", &[[1.0, -0.0, 3.0], [f32::NAN; 3], [f32::INFINITY, f32::NEG_INFINITY, 0.0]]);
-    assert!(agents.tree().typed_key::<bool>("n").is_none());
+    assert!(agents.tree().typed_key::<bool>("n").is_err());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The command on SMV and FindMe files, run as a user would.
 
 mod baking;
+mod bindings;
 mod btcpp;
 mod checking;
 mod code_pages;

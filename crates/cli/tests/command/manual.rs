@@ -145,7 +145,7 @@ fn every_json_key_is_in_the_manual() {
     let commands = "new guard; new yard; check examples --count-states; check examples/vault.json --satisfying; \
         check guard.xml --spec \"AG !halted(Attack)\" --script s.json; run guard.xml --script s.json --record r.fkb; why r.fkb; \
         plan examples/vault.json --goal \"<<npc>> F exit\"; plan examples/guard.smv --goal \"EF health = 1\" --budget 5; \
-        bake guard.xml -o b.fkb; bake examples/vault.json -o b.fkb; convert guard.xml -o g.svg; info guard.xml; \
+        bake guard.xml -o b.fkb; bake examples/vault.json -o b.fkb; bindings guard.xml -o g.rs; convert guard.xml -o g.svg; info guard.xml; \
         info examples/sentry.toml; info examples/ocean/fish.toml --relations; info examples/vault.json; info examples/guard.smv; \
         evolve examples/zombies/small-3.toml -o run; score examples/zombies/small-3.toml run/best.xml --trials 1; \
         study examples/zombies/study.toml -o study; play labyrinth; play ocean --seconds 1; play zombies --seconds 1; \

@@ -83,3 +83,14 @@ fn depth_does_not_overflow_the_stack() {
     );
     assert_eq!(smv(&body, &["check"]).verdicts(), json!([true, true, false]));
 }
+
+#[test]
+fn an_entry_that_is_nearly_a_declared_one_is_reported() {
+    let tree = r#"<Sequence><Go to="{targt}" by="{Speed}"/><Go to="{goal2}" by="{flank}"/></Sequence>"#;
+    let desk = crate::Desk::with("t.xml", crate::trees::xml(tree));
+    desk.put("t.rules.toml", "format = 1\nvariables = { target = 'entity', goal1 = 'vec3' }\nconstants.SPEED = 3");
+    let answer = desk.json(&["bake", "t.xml", "-o", "t.fkb"]);
+    assert_eq!(answer.codes(), serde_json::json!(["near-name", "near-name"]));
+    let said = answer.each("diagnostics", "message").to_string();
+    assert!(said.contains("did you mean `target`?") && said.contains("did you mean `SPEED`?"), "{said}");
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Binary, Blueprint, Domain, Entry, EntryType, Enum, Expr, ExprId, Kind, NodePlan};
-use foreknow_source::Place;
+use foreknow_source::{Place, is_likely_misspelling};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::syntax::{Dialect, PortType, Sharing};
@@ -252,6 +252,32 @@ impl Builder {
             .filter(|(_, key)| !self.plan.entries[key.index()].domain.is_opaque())
             .map(|(name, _)| name.into())
             .collect()
+    }
+
+    /// Warns of each undeclared entry whose name is near one under which its blackboard has a declared entry or a
+    /// constant. The first `declared` entries are the rules file's.
+    pub(super) fn misspelt_entries(&self, declared: usize) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        if declared == 0 {
+            return warnings;
+        }
+        // A subtree's literal makes an entry with an initial value, and that names it on purpose.
+        let undeclared = self.plan.entries.iter().enumerate().skip(declared);
+        for (index, entry) in undeclared.filter(|(_, entry)| entry.initial.is_none()) {
+            let scope_id = self.notes[index].scope;
+            let scope = &self.scopes[scope_id.0];
+            let name = &entry.name[scope.prefix.len()..];
+            let entries = scope.keys.iter().filter(|(_, key)| key.index() < declared).map(|(known, _)| known);
+            let constants = self.constants.keys().filter(|_| scope_id == ROOT);
+            if let Some(meant) = entries.chain(constants).filter(|known| is_likely_misspelling(name, known)).min() {
+                let message =
+                    format!("`{name}` is not declared, so it is an entry of its own; did you mean `{meant}`?");
+                let hint = "if it is meant, declare it or give it a more distinct name".to_owned();
+                let warning = Diagnostic::warning("near-name", message).at(self.places[index].clone());
+                warnings.push(warning.with_hint(hint));
+            }
+        }
+        warnings
     }
 
     /// An entry for a loop to keep its list in, which no port or script can name.

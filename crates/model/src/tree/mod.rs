@@ -28,7 +28,7 @@ mod values;
 use std::path::Path;
 use std::sync::Arc;
 
-use foreknow_runtime::tree::inner::{DEEPEST, Kind, LARGEST, NodePlan};
+use foreknow_runtime::tree::inner::{DEEPEST, Domain, Kind, LARGEST, NodePlan};
 use foreknow_runtime::tree::{Status, Tree};
 use foreknow_source::{Place, conclude, did_you_mean};
 use rustc_hash::FxHashSet;
@@ -204,6 +204,8 @@ fn build(
         (None, None) => (document.main.as_ref().map_err(Clone::clone)?, &document.place),
     };
     builder.plan.tick_once = options.tick_once.unwrap_or(rules.tick_once);
+    // The contracts may have named more.
+    let declared_entries = builder.plan.entries.iter().take_while(|entry| entry.domain != Domain::Any).count();
     let mut compiler = Compiler::new(document, &rules, builder, errors);
     compiler.main(id, named_at)?;
     let Compiler { mut builder, origins, .. } = compiler;
@@ -215,6 +217,7 @@ fn build(
     let own_entries = builder.own_entries();
     let nodes = &builder.plan.nodes;
     warn_of_unused_contracts(document, &rules, nodes, errors);
+    errors.extend(builder.misspelt_entries(declared_entries));
     for (entry, place) in builder.plan.entries.iter().zip(&builder.places) {
         if names.definitions.contains_key(&entry.name) && names.entry(&entry.name).is_none() {
             let message = format!("`{}` is a definition, which only rules and contracts can use", entry.name);

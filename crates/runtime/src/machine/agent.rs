@@ -8,7 +8,7 @@ use super::chart::LEAF;
 use super::step::World;
 use super::{Command, Event, Fact, Machine, StateId, Variable};
 use crate::baked::file::{Kind, Reader, Writer, require};
-use crate::{LoadError, splitmix};
+use crate::{LoadError, ValueError, splitmix};
 
 /// One NPC that a [`Machine`] drives.
 ///
@@ -81,6 +81,25 @@ impl Agent {
         if chart.layout.facts().contains(&fact.0) {
             self.slots[fact.0] = chart.slots[fact.0].fit(value.into());
         }
+    }
+
+    /// As [`set`](Self::set), but it refuses what the fact cannot hold, as a tree's agents do.
+    ///
+    /// # Errors
+    /// If the value is out of range, is NaN, or has a fraction and should be whole. The fact is then left as it was.
+    pub fn try_set(&mut self, fact: Fact, value: impl Into<f64>) -> Result<(), ValueError> {
+        let chart = self.machine.chart();
+        if !chart.layout.facts().contains(&fact.0) {
+            return Err(ValueError::not_found("there is no such fact"));
+        }
+        let slot = &chart.slots[fact.0];
+        let value = value.into();
+        let fitted = slot.fit(value);
+        if fitted != value {
+            return Err(ValueError::misfit(&slot.name, &slot.declared(), &value));
+        }
+        self.slots[fact.0] = fitted;
+        Ok(())
     }
 
     /// Sends an event, which holds for the next step only.

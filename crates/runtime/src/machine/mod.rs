@@ -27,6 +27,8 @@ mod file;
 mod save;
 #[doc(hidden)]
 pub mod step;
+#[allow(missing_docs, unreachable_pub, reason = "a sealed trait")]
+mod typed;
 
 use alloc::string::String;
 use alloc::sync::Arc;
@@ -37,6 +39,7 @@ use crate::LoadError;
 pub use agent::Agent;
 use chart::Chart;
 use step::Program;
+pub use typed::{SlotValue, TypedEvent, TypedFact, TypedVariable};
 
 /// A state machine, with its relations and its roster. A clone shares it.
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use super::leaves::{Live, Observation};
 use super::tick::is_running;
 use super::{Blackboard, Fault, Key, Leaves, Program, Status, TickError, Tree, Value};
 use crate::baked::file::{Kind as Contents, Reader, Writer, require};
-use crate::{LoadError, splitmix};
+use crate::{LoadError, ValueError, splitmix};
 
 /// Any number of agents that run one [`Tree`], numbered from 0.
 ///
@@ -159,6 +159,19 @@ impl Agents {
     pub fn set<'v>(&mut self, agent: usize, key: Key, value: impl Into<Value<'v>>) -> Result<(), Fault> {
         let (program, words) = self.parts(agent)?;
         program.set(words, key, &value.into())
+    }
+
+    /// As [`set`](Self::set), with an error that names the entry and says what it can hold. Making that error allocates.
+    pub fn try_set<'v>(&mut self, agent: usize, key: Key, value: impl Into<Value<'v>>) -> Result<(), ValueError> {
+        let (program, words) = self.parts(agent).map_err(|_| ValueError::not_found("there is no such agent"))?;
+        program.try_set(words, key, &value.into())
+    }
+
+    /// As [`try_set`](Self::try_set), but a number out of range counts as the nearest end, and NaN as the value nearest
+    /// to zero. A whole number loses its fraction.
+    pub fn set_clamped<'v>(&mut self, agent: usize, key: Key, value: impl Into<Value<'v>>) -> Result<(), ValueError> {
+        let value = self.tree.program().clamped(key, value.into());
+        self.try_set(agent, key, value)
     }
 
     /// An agent's blackboard, whose [`TypedKey`](super::TypedKey)s are the quickest way to set many facts.

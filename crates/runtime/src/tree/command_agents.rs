@@ -6,10 +6,11 @@ use alloc::vec::Vec;
 
 use super::commands::{CommandLeaves, LeafInfo};
 use super::{
-    Agents, Command, ContractViolation, Fault, Kind, Leaves, Monitor, Recorder, Status, TickError, Tree, Value,
+    Agents, Blackboard, Command, ContractViolation, Fault, Key, Kind, Leaves, Monitor, Profiler, Recorder, Status,
+    TickError, Tree, Value,
 };
 use crate::baked::file::{Kind as Contents, Reader, Writer, require};
-use crate::{LoadError, LoadReport};
+use crate::{LoadError, LoadReport, ValueError};
 
 /// [`Agents`] for a game that would rather read a list of commands than implement [`Leaves`].
 ///
@@ -38,14 +39,17 @@ pub struct CommandAgents {
     keys: Vec<String>,
     /// What each of those is in the present tree.
     action_nodes: Vec<Vec<usize>>,
-    entries: Vec<Option<super::Key>>,
+    entries: Vec<Option<Key>>,
     /// Each with what it was made from, to make it again after a reload.
     monitor: Option<(Monitor, u32)>,
     recorder: Option<(Recorder, usize)>,
+    profiler: Option<(Profiler, Clock)>,
     /// The agents to record, unless that is all.
     recorded_agents: Option<Vec<usize>>,
     alarms: Vec<ContractViolation>,
 }
+
+type Clock = fn() -> u64;
 
 /// The place of `name`, which is added if it is new.
 fn number(names: &mut Vec<String>, name: &str) -> usize {
@@ -90,6 +94,7 @@ impl CommandAgents {
             entries: Vec::new(),
             monitor: None,
             recorder: None,
+            profiler: None,
             recorded_agents: None,
             alarms: Vec::new(),
         };
@@ -120,6 +125,9 @@ impl CommandAgents {
         self.leaves.reports = vec![0; self.agents.len() * tree.node_count()];
         if let Some((monitor, patience)) = &mut self.monitor {
             *monitor = Monitor::new(&self.agents, *patience);
+        }
+        if let Some((profiler, _)) = &mut self.profiler {
+            *profiler = Profiler::new(&tree);
         }
         if let Some((_, bytes)) = self.recorder {
             self.start_recording(bytes);
@@ -188,6 +196,26 @@ impl CommandAgents {
         self.entries.get(key).ok_or(Fault::NotFound)?.map_or(Ok(()), |key| self.agents.set(agent, key, value))
     }
 
+    /// As [`Agents::try_set`].
+    pub fn try_set<'v>(&mut self, agent: usize, key: usize, value: impl Into<Value<'v>>) -> Result<(), ValueError> {
+        self.entry(key)?.map_or(Ok(()), |key| self.agents.try_set(agent, key, value))
+    }
+
+    /// As [`Agents::set_clamped`].
+    pub fn set_clamped<'v>(&mut self, agent: usize, key: usize, value: impl Into<Value<'v>>) -> Result<(), ValueError> {
+        self.entry(key)?.map_or(Ok(()), |key| self.agents.set_clamped(agent, key, value))
+    }
+
+    fn entry(&self, key: usize) -> Result<Option<Key>, ValueError> {
+        self.entries.get(key).copied().ok_or_else(|| ValueError::not_found("there is no such entry"))
+    }
+
+    /// As [`Agents::blackboard`].
+    #[inline]
+    pub fn blackboard(&mut self, agent: usize) -> Result<Blackboard<'_>, Fault> {
+        self.agents.blackboard(agent)
+    }
+
     /// Reads an entry of an agent's blackboard.
     pub fn get(&self, agent: usize, key: usize) -> Value<'_> {
         self.entries.get(key).copied().flatten().map_or(Value::Unset, |key| self.agents.get(agent, key))
@@ -221,17 +249,31 @@ impl CommandAgents {
     }
 
     fn perform(&mut self, request: Request) -> Result<(), TickError> {
-        let Self { agents, leaves, monitor, recorder, alarms, .. } = self;
+        let Self { agents, leaves, monitor, recorder, profiler, alarms, .. } = self;
         leaves.clear();
         alarms.clear();
+        if monitor.is_none() && recorder.is_none() && profiler.is_none() {
+            return request.on(agents, leaves);
+        }
         // Only the plain case is compiled for its own leaves, which keeps the library small.
-        let mut observed = |leaves: &mut dyn Leaves, recorder: &mut Option<(Recorder, usize)>| match recorder {
-            Some((recorder, _)) => request.on::<dyn Leaves>(agents, &mut recorder.record(leaves)),
-            None => request.on(agents, leaves),
+        let mut watched;
+        let leaves: &mut dyn Leaves = match monitor {
+            Some((monitor, _)) => {
+                watched = monitor.watch::<dyn Leaves>(leaves, |violation| alarms.push(violation));
+                &mut watched
+            }
+            None => leaves,
         };
-        match monitor {
-            Some((monitor, _)) => observed(&mut monitor.watch(leaves, |violation| alarms.push(violation)), recorder),
-            None if recorder.is_some() => observed(leaves, recorder),
+        let mut recorded;
+        let leaves: &mut dyn Leaves = match recorder {
+            Some((recorder, _)) => {
+                recorded = recorder.record(leaves);
+                &mut recorded
+            }
+            None => leaves,
+        };
+        match profiler {
+            Some((profiler, clock)) => request.on::<dyn Leaves>(agents, &mut profiler.profile(leaves, *clock)),
             None => request.on(agents, leaves),
         }
     }
@@ -313,6 +355,16 @@ impl CommandAgents {
     /// The latest ticks as a file for `foreknow why`, if they are being kept.
     pub fn recording(&self) -> Option<Vec<u8>> {
         self.recorder.as_ref().map(|(recorder, _)| recorder.to_bytes())
+    }
+
+    /// Counts each node's calls and time by `clock`, from zero. `None` stops it. A reload or a load starts it afresh.
+    pub fn profile(&mut self, clock: Option<fn() -> u64>) {
+        self.profiler = clock.map(|clock| (Profiler::new(self.agents.tree()), clock));
+    }
+
+    /// What has been counted since [`profile`](Self::profile).
+    pub fn profiler(&self) -> Option<&Profiler> {
+        self.profiler.as_ref().map(|(profiler, _)| profiler)
     }
 
     /// The agents and the game's reports as a saved game. See [`Agents::save`].

@@ -43,7 +43,10 @@ mod command_agents;
 mod commands;
 mod controls;
 mod conversion;
+mod declared;
 mod decorators;
+#[allow(missing_docs, unreachable_pub, reason = "a sealed trait")]
+mod entry_value;
 mod error;
 mod file;
 mod key;
@@ -53,8 +56,9 @@ mod profiler;
 mod recording;
 mod reload;
 mod save;
-#[allow(missing_docs, unreachable_pub, reason = "a sealed trait")]
+#[allow(missing_docs, unreachable_pub, reason = "the sealed trait names its `Place`")]
 mod typed_key;
+mod typed_leaves;
 mod value;
 
 use alloc::sync::Arc;
@@ -63,6 +67,7 @@ use alloc::vec::Vec;
 pub use agents::Agents;
 pub use command_agents::{CommandAgents, CommandAgents as Troupe};
 pub use commands::{Command, CommandKind};
+pub use entry_value::EntryValue;
 pub use error::{Fault, TickError};
 pub use key::Key;
 pub use leaves::{Call, Leaves};
@@ -71,7 +76,8 @@ pub use monitor::{
 };
 pub use profiler::{NodeProfile, Profiler};
 pub use recording::Recorder;
-pub use typed_key::{Blackboard, EntryValue, TypedKey};
+pub use typed_key::{Blackboard, TypedKey};
+pub use typed_leaves::{LeafTable, Port};
 pub use value::{Text, Value};
 
 use crate::baked::file::{Kind as Contents, Reader, Writer};

@@ -59,6 +59,12 @@ impl Text<'_> {
     }
 }
 
+impl<'a> From<&'a str> for Text<'a> {
+    fn from(text: &'a str) -> Self {
+        Self(Storage::Borrowed(text))
+    }
+}
+
 impl Deref for Text<'_> {
     type Target = str;
 
@@ -214,6 +220,6 @@ impl From<f32> for Value<'_> {
 
 impl<'a> From<&'a str> for Value<'a> {
     fn from(text: &'a str) -> Self {
-        Self::Text(Text(Storage::Borrowed(text)))
+        Self::Text(text.into())
     }
 }

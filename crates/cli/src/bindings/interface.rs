@@ -1,0 +1,267 @@
+//! The names that a game shares with a tree or a machine, and their types, apart from any language.
+
+use std::collections::BTreeMap;
+
+use foreknow_model::machine::MachineFile;
+use foreknow_model::rules::Domain;
+use foreknow_model::tree::syntax::Node;
+use foreknow_model::tree::{Compiled, TreeFile};
+use foreknow_model::{Diagnostic, Error, Model};
+use foreknow_runtime::tree::Value;
+use foreknow_runtime::tree::inner::{self, EntryType, Expr, ExprId, Kind, Program};
+
+use super::identifiers::{Case, Style};
+
+#[derive(Default)]
+pub(super) struct Interface {
+    pub(super) is_machine: bool,
+    pub(super) keys: Vec<Key>,
+    /// The members of each key that is a list.
+    pub(super) lists: Vec<List>,
+    /// None of them is empty.
+    pub(super) tables: Vec<Table>,
+    /// Of each leaf's ID that has any.
+    pub(super) ports: BTreeMap<String, BTreeMap<String, Type>>,
+}
+
+pub(super) struct Key {
+    pub(super) name: String,
+    pub(super) role: Role,
+    pub(super) value_type: Type,
+    /// A sentence, with none of the user's text.
+    pub(super) description: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// Any entry of a tree. The rest are a machine's.
+    Entry,
+    Fact,
+    Variable,
+    Event,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Type {
+    Any,
+    Bool,
+    Int,
+    Float,
+    Vec3,
+    Entity,
+    Text,
+    /// A place in [`Interface::lists`].
+    List(usize),
+}
+
+pub(super) struct List {
+    /// The name of its key.
+    pub(super) owner: String,
+    pub(super) members: Vec<String>,
+}
+
+/// Names that become an enum.
+pub(super) struct Table {
+    pub(super) kind: TableKind,
+    pub(super) names: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum TableKind {
+    Leaf,
+    Command,
+    State,
+    Attribute,
+    Relation,
+}
+
+impl TableKind {
+    pub(super) fn singular(self) -> &'static str {
+        ["Leaf", "Command", "State", "Attribute", "Relation"][self as usize]
+    }
+
+    pub(super) fn plural(self) -> &'static str {
+        ["Leaves", "Commands", "States", "Attributes", "Relations"][self as usize]
+    }
+
+    /// The list that holds these names in the C library.
+    pub(super) fn native_list(self) -> &'static str {
+        if matches!(self, Self::Leaf | Self::Command) { "Actions" } else { self.plural() }
+    }
+}
+
+impl Interface {
+    pub(super) fn of(model: &Model) -> Result<Self, Error> {
+        let behaviour = model.behaviour();
+        if let Some(machine) = behaviour.and_then(|behaviour| behaviour.downcast::<MachineFile>()) {
+            return Ok(Self::of_machine(machine));
+        }
+        if let Some(file) = behaviour.and_then(|behaviour| behaviour.downcast::<TreeFile>()) {
+            return Ok(Self::of_tree(file, file.compiled()?));
+        }
+        Err(Diagnostic::error("usage", "only a behaviour tree or a machine has bindings").at(model.place()).into())
+    }
+
+    /// The enum of each of [`Self::lists`]. Its ending keeps it apart from the types that every file has.
+    pub(super) fn list_types(&self) -> Result<Vec<String>, Diagnostic> {
+        let style = Style { case: Case::Pascal, reserved: "" };
+        let stems = style.identifiers(self.lists.iter().map(|list| &*list.owner))?;
+        Ok(stems.into_iter().map(|stem| stem + "Value").collect())
+    }
+
+    fn add_list(&mut self, owner: &str, members: Vec<String>) -> Type {
+        self.lists.push(List { owner: owner.to_owned(), members });
+        Type::List(self.lists.len() - 1)
+    }
+
+    fn add_table<'a>(&mut self, kind: TableKind, names: impl Iterator<Item = &'a str>) {
+        // Sorted, so that moving things about in the file does not change the game's code.
+        let mut names = Vec::from_iter(names.map(str::to_owned));
+        names.sort();
+        if !names.is_empty() {
+            self.tables.push(Table { kind, names });
+        }
+    }
+
+    fn of_machine(machine: &MachineFile) -> Self {
+        let mut interface = Self { is_machine: true, ..Self::default() };
+        let chart = machine.chart();
+        let sections = [
+            (Role::Fact, chart.layout.facts(), "A fact"),
+            (Role::Variable, chart.layout.variables(), "A variable"),
+            (Role::Event, chart.layout.events(), "An event"),
+        ];
+        for (role, slots, noun) in sections {
+            for slot in slots {
+                let name = chart.slots[slot].name.clone();
+                let domain = machine.domain(slot as u32);
+                let value_type = match &domain {
+                    Domain::Boolean => Type::Bool,
+                    Domain::Integer { .. } => Type::Int,
+                    Domain::Float { .. } => Type::Float,
+                    Domain::List(_) => interface.add_list(&name, chart.slots[slot].members.clone()),
+                };
+                interface.keys.push(Key { name, role, value_type, description: description(noun, Some(domain)) });
+            }
+        }
+        let attributes = chart.slots[chart.layout.own()].iter().map(|slot| &*slot.name);
+        interface.add_table(TableKind::Command, chart.commands.iter().map(String::as_str));
+        interface.add_table(TableKind::State, chart.states[1..].iter().map(|state| &*state.name));
+        interface.add_table(TableKind::Attribute, attributes);
+        interface.add_table(TableKind::Relation, chart.relations.iter().map(|(name, _)| &**name));
+        interface
+    }
+
+    fn of_tree(file: &TreeFile, compiled: &Compiled) -> Self {
+        let mut interface = Self::default();
+        let program = compiled.tree.program();
+        let mut entry_types = Vec::new();
+        for entry in &program.plan.entries {
+            let mut range = None;
+            let value_type = match entry.domain {
+                inner::Domain::Any => Type::Any,
+                inner::Domain::Bool => Type::Bool,
+                inner::Domain::Int(min, max) => {
+                    range = Some(Domain::Integer { min: min as i32, max: max as i32 });
+                    Type::Int
+                }
+                inner::Domain::Real(min, max) => {
+                    range = Some(Domain::Float { min, max });
+                    Type::Float
+                }
+                inner::Domain::Symbols(ref symbols) => {
+                    let members = symbols.iter().map(|&symbol| program.plan.texts[symbol as usize].clone());
+                    interface.add_list(&entry.name, members.collect())
+                }
+                inner::Domain::Text(_) => Type::Text,
+                inner::Domain::Vec3 => Type::Vec3,
+                inner::Domain::Entity => Type::Entity,
+            };
+            entry_types.push(value_type);
+            // A subtree's own entries are reached through ports.
+            if !entry.name.contains('/') {
+                let noun = match value_type {
+                    Type::Any => "An undeclared entry",
+                    _ if entry.fact => "A fact",
+                    _ => "A variable",
+                };
+                let description = description(noun, range);
+                interface.keys.push(Key { name: entry.name.clone(), role: Role::Entry, value_type, description });
+            }
+        }
+        interface.add_table(TableKind::Leaf, compiled.tree.actions());
+        interface.add_ports(file, program, &entry_types);
+        interface
+    }
+
+    fn add_ports(&mut self, file: &TreeFile, program: &Program, entry_types: &[Type]) {
+        let mut uses: BTreeMap<(&str, &str), Vec<ExprId>> = BTreeMap::new();
+        for node in program.plan.nodes.iter().filter(|node| node.kind == Kind::Leaf) {
+            for (port, value) in &node.ports {
+                uses.entry((&node.id, port)).or_default().push(*value);
+            }
+        }
+        let modelled = modelled_port_types(file);
+        for ((leaf, port), values) in uses {
+            let of_entry = |&value: &ExprId| match program.plan.exprs[value as usize] {
+                Expr::Entry(key) => Some(entry_types[key.index()]),
+                _ => None,
+            };
+            let of_entries = Vec::from_iter(values.iter().filter_map(of_entry));
+            let literals = Vec::from_iter(values.iter().filter_map(|&value| program.literal(value)));
+            let modelled = modelled.get(&(leaf, port)).copied();
+            // An undeclared entry holds what the node's model says, if that says anything.
+            let entry_fits = |held: Type, wanted: Type| held == wanted || held == Type::Any && modelled == Some(wanted);
+            // The first type that every use fits is taken: an entry's, and else the model's.
+            let mut candidates = of_entries.iter().copied().filter(|&held| held != Type::Any).chain(modelled);
+            let port_type = candidates.find(|&candidate| {
+                of_entries.iter().all(|&held| entry_fits(held, candidate))
+                    && literals.iter().all(|literal| self.takes(candidate, literal))
+            });
+            self.ports.entry(leaf.to_owned()).or_default().insert(port.to_owned(), port_type.unwrap_or(Type::Any));
+        }
+    }
+
+    /// Whether every language reads this literal as such a value, with nothing lost.
+    fn takes(&self, port_type: Type, literal: &Value<'_>) -> bool {
+        match port_type {
+            Type::Any => true,
+            Type::Bool => matches!(literal.to_i64(), Some(0 | 1)),
+            Type::Int => literal.to_i64().is_some_and(|number| i32::try_from(number).is_ok()),
+            Type::Float => literal.to_f64().is_some(),
+            Type::Vec3 => literal.to_vec3().is_some(),
+            Type::Entity => literal.to_i64().is_some(),
+            Type::Text => literal.as_str().is_some(),
+            Type::List(list) => self.lists[list].members.iter().any(|member| literal.as_str() == Some(member)),
+        }
+    }
+}
+
+/// The types that the nodes' models give, by the node's ID and the port's name.
+fn modelled_port_types(file: &TreeFile) -> BTreeMap<(&str, &str), Type> {
+    let mut types = BTreeMap::new();
+    let mut pending: Vec<&Node> = file.document().trees.iter().flat_map(|tree| &tree.roots).collect();
+    while let Some(node) = pending.pop() {
+        pending.extend(&node.children);
+        for port in &node.ports {
+            let port_type = match port.declared_type.entry_type {
+                EntryType::Bool => Type::Bool,
+                // A wider whole number would not fit the game's 32 bits.
+                EntryType::Int if port.declared_type.name == "int" => Type::Int,
+                EntryType::Double | EntryType::Float => Type::Float,
+                EntryType::Text => Type::Text,
+                _ => continue,
+            };
+            types.insert((&*node.id, &*port.name), port_type);
+        }
+    }
+    types
+}
+
+/// What a key is, with its range if it holds numbers.
+fn description(noun: &str, domain: Option<Domain>) -> String {
+    match domain {
+        Some(numbers @ (Domain::Integer { .. } | Domain::Float { .. })) => format!("{noun}: {}.", numbers.describe()),
+        _ => format!("{noun}."),
+    }
+}
