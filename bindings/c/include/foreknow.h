@@ -802,6 +802,14 @@ fk_status fk_find_typed(fk_handle agents, int32_t list, const char *name, int32_
 // that the game has code for, each followed by the byte 31.
 fk_status fk_require_actions(fk_handle agents, const char *known);
 
+// As fk_agents_port(), but a value that is not of this type is FK_BAD_ARGUMENT. For FK_TYPE_LIST any text will do.
+fk_status fk_agents_port_typed(fk_handle agents,
+                               uint32_t agent,
+                               uint32_t node,
+                               const char *port,
+                               int32_t value_type,
+                               struct fk_value *value);
+
 // Sets a vec3 for `count` agents from `first` on. It stops at the first value that does not fit.
 fk_status fk_agents_set_vec3(fk_handle agents, uint32_t first, uint32_t key, const struct fk_vec3 *values, uint32_t count);
 

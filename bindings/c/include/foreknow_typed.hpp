@@ -65,6 +65,8 @@ template <class T, class Given> Value to_value(const Given &given) {
   if constexpr (std::is_enum_v<T>) return name_of(given);
   else if constexpr (std::is_same_v<Given, std::string>) return given.c_str();
   else if constexpr (std::is_floating_point_v<T>) return double(given);
+  // As an int64_t, a large unsigned number would be negative.
+  else if constexpr (std::is_same_v<T, int32_t> && std::is_unsigned_v<Given>) return double(given);
   else return given;
 }
 
@@ -133,10 +135,14 @@ template <class T> class TypedKey : public detail::Bound {
 template <class T> struct Port {
   const char *name;
 
-  // Without a value it is zero or empty, or for an enum FK_NOT_FOUND.
+  // A value of another type is an error. Without a value it is zero or empty, or for an enum FK_NOT_FOUND.
   Result<T> get(const Agents &agents, const fk_command &command) const {
-    if constexpr (std::is_same_v<T, fk_vec3>) return agents.port_vec3(command.agent, command.node, name);
-    else return detail::from_value<T>(agents.port(command.agent, command.node, name));
+    if constexpr (std::is_same_v<T, fk_vec3>) {
+      return agents.port_vec3(command.agent, command.node, name);
+    } else {
+      const int32_t type = detail::type_of<T>();
+      return detail::from_value<T>(detail::get<Value>(fk_agents_port_typed, agents.get(), command.agent, command.node, name, type));
+    }
   }
   Result<bool> is_set(const Agents &agents, const fk_command &command) const {
     const auto got = agents.port(command.agent, command.node, name);

@@ -217,8 +217,10 @@ pub extern "C" fn fk_agents_set_all(agents: fk_handle, key: u32, values: In<f64>
             agents.agent(last)?;
         }
         for (agent, &value) in values.slice("values", count as usize)?.iter().enumerate() {
-            if let Err(fault) = agents.inner.set(agent, key, value) {
-                let cause = fault.describe(agents.inner.agents().tree());
+            // The first call is the quick one, and the second says what is wrong.
+            if agents.inner.set(agent, key, value).is_err()
+                && let Err(cause) = agents.inner.try_set(agent, key, value)
+            {
                 return Err(bad_argument(format!("for agent {agent}, {cause}")));
             }
         }

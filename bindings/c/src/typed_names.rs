@@ -1,11 +1,14 @@
-//! What generated bindings ask as they start: whether a file still has their names, with their types.
+//! What generated bindings ask: whether a file still has their names, with their types.
 
+use foreknow_runtime::tree::Value;
 use foreknow_runtime::{BindError, ValueType};
 
+use crate::agents::with_agents;
 use crate::handles::{Object, fk_handle, with};
 use crate::names::{FK_FACTS, FK_KEYS, FK_VARIABLES, names, position};
 use crate::pointers::{Out, Text};
-use crate::status::{Failure, Outcome, bad_argument, fk_status, guarded};
+use crate::status::{Failure, Outcome, bad_argument, fk_status, guarded, within};
+use crate::values::fk_value;
 
 /// Any type, or none.
 pub const FK_TYPE_ANY: i32 = 0;
@@ -91,5 +94,28 @@ pub extern "C" fn fk_require_actions(agents: fk_handle, known: Text) -> fk_statu
             };
             outcome.map_err(mismatch)
         })
+    })
+}
+
+/// As fk_agents_port(), but a value that is not of this type is FK_BAD_ARGUMENT. For FK_TYPE_LIST any text will do.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_agents_port_typed(
+    agents: fk_handle,
+    agent: u32,
+    node: u32,
+    port: Text,
+    value_type: i32,
+    value: Out<fk_value>,
+) -> fk_status {
+    with_agents(agents, |agents| {
+        let agent = agents.agent(agent)?;
+        let agents = agents.inner.agents();
+        let port = port.get("port")?;
+        let given = agents.port(agent, within(node, agents.tree().node_count(), "node")?, port);
+        let wanted = self::value_type(if value_type == FK_TYPE_LIST { FK_TYPE_TEXT } else { value_type }, &[])?;
+        if !wanted.takes(&given) && given != Value::Unset {
+            return Err(bad_argument(format!("the port `{port}` holds `{given}`, and the game takes it for {wanted}")));
+        }
+        value.put("value", fk_value::of_entry(&given))
     })
 }

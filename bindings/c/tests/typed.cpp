@@ -5,6 +5,7 @@
 #include "turret.hpp"
 
 using namespace foreknow;
+namespace turret = turret_bindings;
 
 template <class T> static T must(Result<T> result) {
   EXPECT(result);
@@ -45,6 +46,7 @@ static void a_command_is_an_enum_and_its_ports_have_types() {
   EXPECT(keys.sees_enemy.set(0, true) && keys.enemy.set(0, 42));
   command = must(scouts.tick())[1];
   EXPECT(must(scout::ports::move_to::speed.get(scouts, command)) == 4.5);
+  REFUSED(Port<int32_t>{"speed"}.get(scouts, command).code, FK_BAD_ARGUMENT, "holds `4.5`");
   EXPECT(!must(scout::ports::move_to::goal.is_set(scouts, command)));
   EXPECT(scouts.finish(0, leaves.number(scout::Leaf::MoveTo), true));
   command = must(scouts.tick())[0];
@@ -56,7 +58,7 @@ static void a_number_out_of_range_is_named_or_clamped_by_trees_and_machines_alik
   Agents scouts = agents_of("scout.xml", 1);
   const auto health = must(scout::bind(scouts)).keys.health;
   REFUSED(health.set(0, 120).code, FK_BAD_ARGUMENT, "`health` must be a whole number from 0 to 100, not 120");
-  EXPECT(health.set_clamped(0, 120) && must(health.get(0)) == 100);
+  EXPECT(health.set_clamped(0, UINT64_MAX) && must(health.get(0)) == 100);
 
   MachineAgents turrets = one_agent_of("turret.toml");
   const auto bound = must(turret::bind(turrets));
@@ -64,8 +66,8 @@ static void a_number_out_of_range_is_named_or_clamped_by_trees_and_machines_alik
   REFUSED(keys.armour.set(0, 120).code, FK_BAD_ARGUMENT, "`armour` must be a whole number from 0 to 100, not 120");
   EXPECT(keys.armour.set_clamped(0, 120) && keys.powered.set(0, true) && keys.light.set(0, turret::LightValue::Night));
   EXPECT(keys.hit.send(0));
-  EXPECT(must(bound.commands.of(must(turrets.step())[0].action)) == turret::Command::OpenFire);
-  EXPECT(must(bound.states.of(must(turrets.state(0)))) == turret::State::Firing);
+  EXPECT(must(bound.commands.of(must(turrets.step())[0].action)) == turret::CommandId::OpenFire);
+  EXPECT(must(bound.states.of(must(turrets.state(0)))) == turret::StateId::Firing);
   EXPECT(must(keys.shots.get(0)) == 3 && must(keys.mode.get(0)) == turret::ModeValue::Burst);
 }
 

@@ -57,8 +57,11 @@ namespace Foreknow
 
         internal virtual bool TryGet(Agents agents, int agent, int key, out T value) => TryConvert(agents.Get(agent, key), out value);
 
-        internal virtual bool TryGetPort(Agents agents, Command command, string port, out T value) =>
-            TryConvert(agents.Port(command.Agent, command.Node, port), out value);
+        internal virtual bool TryGetPort(Agents agents, Command command, string port, out T value)
+        {
+            Handle.Must(Native.fk_agents_port_typed(agents.Own, command.Agent, command.Node, port, (int)type, out var raw));
+            return TryConvert(Value.Of(raw), out value);
+        }
 
         /// <summary>A machine holds every value as a number.</summary>
         internal virtual double ToNumber(T value) => toValue(value).Real;

@@ -264,6 +264,9 @@ namespace Foreknow
         [DllImport(__DllName, EntryPoint = "fk_require_actions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_require_actions(NativeHandle agents, [MarshalAs(UnmanagedType.LPUTF8Str)] string known);
 
+        [DllImport(__DllName, EntryPoint = "fk_agents_port_typed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_port_typed(NativeHandle agents, int agent, int node, [MarshalAs(UnmanagedType.LPUTF8Str)] string port, int value_type, out RawValue value);
+
         [DllImport(__DllName, EntryPoint = "fk_agents_set_vec3", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_set_vec3(NativeHandle agents, int first, int key, System.Numerics.Vector3* values, int count);
 

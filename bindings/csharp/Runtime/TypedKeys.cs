@@ -35,7 +35,7 @@ namespace Foreknow
         public bool TryGet(int agent, out T value) => type.TryGet(agents, agent, Number, out value);
     }
 
-    /// <summary>A leaf's port. It is read for the leaf of a command.</summary>
+    /// <summary>A leaf's port. It is read for the leaf of a command, and a value of another type is an exception.</summary>
     public sealed class Port<T>
     {
         private readonly string name;

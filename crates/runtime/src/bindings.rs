@@ -6,6 +6,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
+use crate::tree::Value;
+
 /// An enum whose variants stand for names, such as a tree's leaves or the members of a list.
 pub trait Named: Copy + 'static {
     /// Every variant.
@@ -108,6 +110,22 @@ pub enum ValueType<'a> {
     Entity,
     Text,
     List(&'a [&'a str]),
+}
+
+impl ValueType<'_> {
+    /// Whether every language reads the value as this type, with nothing lost.
+    pub fn takes(self, value: &Value<'_>) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Bool => matches!(value.to_i64(), Some(0 | 1)),
+            Self::Int => value.to_i64().is_some_and(|number| i32::try_from(number).is_ok()),
+            Self::Float => value.to_f64().is_some(),
+            Self::Vec3 => value.to_vec3().is_some(),
+            Self::Entity => value.to_i64().is_some(),
+            Self::Text => value.as_str().is_some(),
+            Self::List(members) => value.as_str().is_some_and(|text| members.contains(&text)),
+        }
+    }
 }
 
 impl fmt::Display for ValueType<'_> {

@@ -91,7 +91,7 @@ impl fmt::Display for LoadReport {
     }
 }
 
-/// The new name of something in a save. `renames` has each old name before its new one.
-pub(crate) fn renamed<'a>(renames: &[(&str, &'a str)], name: &'a str) -> &'a str {
-    renames.iter().find(|&&(old, _)| old == name).map_or(name, |&(_, new)| new)
+/// The new name of something in a save, if one of `renames` gives it one that `exists`. Each has the old name first.
+pub(crate) fn renamed<'a>(renames: &[(&str, &'a str)], name: &'a str, exists: impl Fn(&str) -> bool) -> &'a str {
+    renames.iter().find(|&&(old, new)| old == name && exists(new)).map_or(name, |&(_, new)| new)
 }

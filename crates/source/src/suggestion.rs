@@ -38,12 +38,16 @@ pub fn is_likely_misspelling(name: &str, known: &str) -> bool {
         && strsim::osa_distance(&folded, &known_folded) == 1
 }
 
-/// A name without the number or the single letter that tells the members of a series apart, as in `goal2` and `pos_x`.
-fn series(name: &str) -> &str {
-    match name.rsplit_once('_') {
-        Some((stem, last)) if last.chars().count() == 1 => stem,
-        _ => name.trim_end_matches(|c: char| c.is_ascii_digit()),
+/// A name without the numbers and single letters that tell the members of a series apart, as in `goal2`, `posX` and `l_hand`.
+fn series(name: &str) -> String {
+    let mut spaced = String::new();
+    for c in name.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphabetic() { c } else { ' ' });
     }
+    spaced.split(' ').filter(|word| word.chars().count() > 1).collect()
 }
 
 #[cfg(test)]
@@ -59,6 +63,10 @@ mod tests {
     fn a_slip_is_told_from_a_name_of_its_own() {
         for (name, known) in [("helth", "health"), ("amo", "ammo"), ("seesPlayer", "sees_player"), ("HP", "hp")] {
             assert!(is_likely_misspelling(name, known), "{name}");
+        }
+        for (name, known) in [("way_10", "way_1"), ("posX", "posY"), ("l_hand", "r_hand"), ("door1_open", "door2_open")]
+        {
+            assert!(!is_likely_misspelling(name, known), "{name}");
         }
         let distinct = [("goal2", "goal"), ("pos_x", "pos_y"), ("min_range", "max_range"), ("mp", "hp"), ("hp", "hp")];
         for (name, known) in distinct {

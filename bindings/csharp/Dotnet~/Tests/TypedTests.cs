@@ -38,7 +38,9 @@ internal static partial class Tests
         Expect(bound.Leaves.Of(command.Action) == Leaf.MoveTo && Ports.MoveTo.Goal.Get(scouts, command) == new Vector3(1, 2, 3));
         bound.Keys.SeesEnemy.Set(0, true);
         bound.Keys.Enemy.Set(0, 42);
-        Expect(Ports.MoveTo.Speed.Get(scouts, scouts.Tick()[1]) == 4.5);
+        command = scouts.Tick()[1];
+        Expect(Ports.MoveTo.Speed.Get(scouts, command) == 4.5);
+        Expect(Throws<ForeknowException>(() => new Port<int>("speed", KeyType.Int).Get(scouts, command)).Message.Contains("holds `4.5`"));
         scouts.Finish(0, bound.Leaves.Number(Leaf.MoveTo), true);
         command = scouts.Tick()[0];
         Expect(Ports.Attack.Target.Get(scouts, command) == 42 && Ports.Attack.Mood.Get(scouts, command) == MoodValue.InARage);
@@ -76,7 +78,7 @@ internal static partial class Tests
         bound.Keys.Powered.Set(agent, true);
         bound.Keys.Light.Set(agent, Turret.LightValue.Night);
         bound.Keys.Hit.Send(agent);
-        Expect(bound.Commands.Of(turrets.Step()[0].Action) == Turret.Command.OpenFire && bound.States.Of(turrets.State(agent)) == Turret.State.Firing);
+        Expect(bound.Commands.Of(turrets.Step()[0].Action) == Turret.CommandId.OpenFire && bound.States.Of(turrets.State(agent)) == Turret.StateId.Firing);
         Expect(bound.Keys.Shots.Get(agent) == 3 && bound.Keys.Mode.Get(agent) == Turret.ModeValue.Burst);
     }
 

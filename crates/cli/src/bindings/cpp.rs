@@ -1,6 +1,7 @@
 //! Bindings for C++17, over `foreknow_typed.hpp`.
 
 use foreknow_model::Diagnostic;
+use foreknow_runtime::splitmix;
 
 use super::Code;
 use super::identifiers::{Case, Style};
@@ -26,11 +27,16 @@ struct Writer<'a> {
     code: Code,
 }
 
-/// Without a `namespace`, the `stem` of the file's name gives one.
+/// Without a `namespace`, the `stem` of the designer's file gives one.
 pub(super) fn write(interface: &Interface, namespace: Option<&[&str]>, stem: &str) -> Result<Code, Diagnostic> {
-    let namespace = namespace.map_or_else(|| FIELD.identifier(stem), |parts| parts.join("::"));
+    if let Some(part) =
+        namespace.into_iter().flatten().find(|part| RESERVED.split_whitespace().any(|word| word == **part))
+    {
+        return Err(Diagnostic::error("usage", format!("`{part}` cannot be part of a namespace in C++")));
+    }
+    // The plain name could be that of a function, as `clock` is.
+    let namespace = namespace.map_or_else(|| FIELD.identifier(&format!("{stem}_bindings")), |parts| parts.join("::"));
     let mut writer = Writer { interface, list_types: interface.list_types()?, code: Code::default() };
-    writer.code.lines(0, format!("#pragma once\n\n#include \"foreknow_typed.hpp\"\n\nnamespace {namespace} {{\n"));
     for (list, name) in interface.lists.iter().zip(writer.list_types.clone()) {
         writer.named_enum(&name, &list.members)?;
     }
@@ -39,8 +45,16 @@ pub(super) fn write(interface: &Interface, namespace: Option<&[&str]>, stem: &st
     }
     writer.bindings()?;
     writer.ports()?;
-    writer.code.lines(0, format!("}}  // namespace {namespace}"));
-    Ok(writer.code)
+
+    // A linker keeps only one of two inline functions with the same name, and says nothing. So two headers that are given
+    // the same namespace must still differ in their symbols.
+    let body = writer.code.0;
+    let hash = body.bytes().fold(0, |hash, byte| splitmix::mix(hash ^ u64::from(byte)));
+    let mut code = Code::default();
+    code.lines(0, "#pragma once\n\n#include \"foreknow_typed.hpp\"\n");
+    code.lines(0, format!("namespace {namespace} {{\ninline namespace v{hash:016x} {{\n"));
+    code.lines(0, format!("{body}}}\n}}  // namespace {namespace}"));
+    Ok(code)
 }
 
 /// A string literal in ASCII, which reads the same whatever encoding the compiler assumes.
@@ -78,6 +92,11 @@ impl Writer<'_> {
             self.code.lines(2, format!("{enumerator},"));
         }
         self.code.lines(0, format!("}};\n\ninline ::foreknow::Span<const char *> names_of({name}) {{"));
+        // An array cannot be empty.
+        if names.is_empty() {
+            self.code.lines(0, "  return {};\n}\n");
+            return Ok(());
+        }
         self.code.lines(2, "static const char *const all[] = {");
         for name in names {
             self.code.lines(6, format!("{},", literal(name)));

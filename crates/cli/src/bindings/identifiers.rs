@@ -31,9 +31,10 @@ impl Style<'_> {
         self.spelt_out(if cased.is_empty() { name } else { &cased })
     }
 
-    /// An identifier for each of the distinct `names`. Those that would get the same one keep their own spelling.
+    /// An identifier for each of the distinct `names`. Those that would get the same one each add their own spelling.
     ///
-    /// They are not numbered, since a number would pass to another name when one is removed, with no compile error.
+    /// None of them keeps the usual one, and they are not numbered. Either would let an identifier in the game's code
+    /// pass to another name with no compile error.
     pub(super) fn identifiers<'n>(self, names: impl IntoIterator<Item = &'n str>) -> Result<Vec<String>, Diagnostic> {
         let names = Vec::from_iter(names);
         let mut uses: BTreeMap<String, usize> = BTreeMap::new();
@@ -44,7 +45,7 @@ impl Style<'_> {
         let mut identifiers = Vec::new();
         for name in names {
             let usual = self.identifier(name);
-            let identifier = if uses[&usual] == 1 { usual } else { self.spelt_out(name) };
+            let identifier = if uses[&usual] == 1 { usual } else { self.spelt_out(&format!("{usual}_{name}")) };
             if let Some(other) = taken.insert(identifier.clone(), name) {
                 let message = format!("`{other}` and `{name}` would both be `{identifier}` in the game's code");
                 return Err(Diagnostic::error("duplicate-name", message).with_hint("rename one of the two".to_owned()));
@@ -64,11 +65,11 @@ impl Style<'_> {
                 identifier.push_str(&format!("u{:04X}", u32::from(c)));
             }
         }
-        if !identifier.starts_with(is_xid_start) {
+        if !identifier.starts_with(|c| is_xid_start(c) || c == '_') {
             identifier.insert(0, '_');
         }
         // `_` alone is no identifier in Rust.
-        if identifier == "_" || self.reserved.split_whitespace().any(|word| word == identifier) {
+        while identifier == "_" || self.reserved.split_whitespace().any(|word| word == identifier) {
             identifier.push('_');
         }
         identifier
@@ -106,7 +107,8 @@ mod tests {
 
     #[test]
     fn names_that_differ_only_in_case_or_signs_stay_apart() {
-        assert_eq!(SNAKE.identifiers(["HP", "hp", "-1", "1"]).unwrap(), ["HP", "hp", "u002D1", "_1"]);
-        assert!(SNAKE.identifiers(["type", "type_"]).unwrap_err().message().contains("would both be `type_`"));
+        assert_eq!(SNAKE.identifiers(["HP", "hp", "-1", "1"]).unwrap(), ["hp_HP", "hp_hp", "_1_u002D1", "_1_1"]);
+        let error = SNAKE.identifiers(["HP", "hp", "hp_hp"]).unwrap_err();
+        assert!(error.message().contains("would both be `hp_hp`"));
     }
 }

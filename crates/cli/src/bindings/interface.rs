@@ -7,6 +7,7 @@ use foreknow_model::rules::Domain;
 use foreknow_model::tree::syntax::Node;
 use foreknow_model::tree::{Compiled, TreeFile};
 use foreknow_model::{Diagnostic, Error, Model};
+use foreknow_runtime::ValueType;
 use foreknow_runtime::tree::Value;
 use foreknow_runtime::tree::inner::{self, EntryType, Expr, ExprId, Kind, Program};
 
@@ -18,7 +19,6 @@ pub(super) struct Interface {
     pub(super) keys: Vec<Key>,
     /// The members of each key that is a list.
     pub(super) lists: Vec<List>,
-    /// None of them is empty.
     pub(super) tables: Vec<Table>,
     /// Of each leaf's ID that has any.
     pub(super) ports: BTreeMap<String, BTreeMap<String, Type>>,
@@ -77,7 +77,8 @@ pub(super) enum TableKind {
 
 impl TableKind {
     pub(super) fn singular(self) -> &'static str {
-        ["Leaf", "Command", "State", "Attribute", "Relation"][self as usize]
+        // In C#, the plain words would be ambiguous with types of `Foreknow` and `System`.
+        ["Leaf", "CommandId", "StateId", "AttributeId", "RelationId"][self as usize]
     }
 
     pub(super) fn plural(self) -> &'static str {
@@ -115,10 +116,14 @@ impl Interface {
     }
 
     fn add_table<'a>(&mut self, kind: TableKind, names: impl Iterator<Item = &'a str>) {
-        // Sorted, so that moving things about in the file does not change the game's code.
         let mut names = Vec::from_iter(names.map(str::to_owned));
-        names.sort();
-        if !names.is_empty() {
+        // Sorted, so that moving things about in the file does not change the game's code. But an NPC's attributes are
+        // passed in the file's order.
+        if kind != TableKind::Attribute {
+            names.sort();
+        }
+        // With no leaves or commands there is still something to check: that the loaded file has none either.
+        if !names.is_empty() || matches!(kind, TableKind::Leaf | TableKind::Command) {
             self.tables.push(Table { kind, names });
         }
     }
@@ -156,6 +161,13 @@ impl Interface {
         let mut interface = Self::default();
         let program = compiled.tree.program();
         let mut entry_types = Vec::new();
+        // The entries that a subtree or a loop keeps for itself have its name before their own.
+        let subtrees =
+            Vec::from_iter(program.plan.nodes.iter().filter(|node| node.kind != Kind::Leaf).map(|node| &node.name));
+        let is_in_subtree = |entry_name: &str| {
+            let mut rests = subtrees.iter().filter_map(|subtree| entry_name.strip_prefix(*subtree));
+            rests.any(|rest| rest.starts_with(['/', '#']))
+        };
         for entry in &program.plan.entries {
             let mut range = None;
             let value_type = match entry.domain {
@@ -178,8 +190,8 @@ impl Interface {
                 inner::Domain::Entity => Type::Entity,
             };
             entry_types.push(value_type);
-            // A subtree's own entries are reached through ports.
-            if !entry.name.contains('/') {
+            // Those are reached through ports.
+            if !is_in_subtree(&entry.name) {
                 let noun = match value_type {
                     Type::Any => "An undeclared entry",
                     _ if entry.fact => "A fact",
@@ -210,10 +222,16 @@ impl Interface {
             let of_entries = Vec::from_iter(values.iter().filter_map(of_entry));
             let literals = Vec::from_iter(values.iter().filter_map(|&value| program.literal(value)));
             let modelled = modelled.get(&(leaf, port)).copied();
-            // An undeclared entry holds what the node's model says, if that says anything.
-            let entry_fits = |held: Type, wanted: Type| held == wanted || held == Type::Any && modelled == Some(wanted);
-            // The first type that every use fits is taken: an entry's, and else the model's.
-            let mut candidates = of_entries.iter().copied().filter(|&held| held != Type::Any).chain(modelled);
+            let entry_fits = |held: Type, wanted: Type| match (held, wanted) {
+                // An undeclared entry holds what the node's model says, if that says anything.
+                (Type::Any, _) | (Type::Int, Type::Float) => modelled == Some(wanted),
+                _ => held == wanted,
+            };
+            // The first type that every use fits is taken. A model's float comes first, as a designer may give it a
+            // fraction at any time. Otherwise an entry's type says more than the model's.
+            let modelled_float = modelled.filter(|&known| known == Type::Float);
+            let declared = of_entries.iter().copied().filter(|&held| held != Type::Any);
+            let mut candidates = modelled_float.into_iter().chain(declared).chain(modelled);
             let port_type = candidates.find(|&candidate| {
                 of_entries.iter().all(|&held| entry_fits(held, candidate))
                     && literals.iter().all(|literal| self.takes(candidate, literal))
@@ -222,18 +240,18 @@ impl Interface {
         }
     }
 
-    /// Whether every language reads this literal as such a value, with nothing lost.
     fn takes(&self, port_type: Type, literal: &Value<'_>) -> bool {
-        match port_type {
-            Type::Any => true,
-            Type::Bool => matches!(literal.to_i64(), Some(0 | 1)),
-            Type::Int => literal.to_i64().is_some_and(|number| i32::try_from(number).is_ok()),
-            Type::Float => literal.to_f64().is_some(),
-            Type::Vec3 => literal.to_vec3().is_some(),
-            Type::Entity => literal.to_i64().is_some(),
-            Type::Text => literal.as_str().is_some(),
-            Type::List(list) => self.lists[list].members.iter().any(|member| literal.as_str() == Some(member)),
-        }
+        let wanted = match port_type {
+            Type::Any => ValueType::Any,
+            Type::Bool => ValueType::Bool,
+            Type::Int => ValueType::Int,
+            Type::Float => ValueType::Float,
+            Type::Vec3 => ValueType::Vec3,
+            Type::Entity => ValueType::Entity,
+            Type::Text => ValueType::Text,
+            Type::List(list) => ValueType::List(&Vec::from_iter(self.lists[list].members.iter().map(String::as_str))),
+        };
+        wanted.takes(literal)
     }
 }
 

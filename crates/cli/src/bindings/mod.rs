@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     check: bool,
 
-    /// The namespace in C++ and C#, such as Game.Guard or game::guard [default: from the output's name]
+    /// The namespace in C++ and C#, such as Game.Guard or game::guard [default: as GuardBindings and guard_bindings]
     #[arg(long, value_name = "NAME")]
     namespace: Option<String>,
 
@@ -66,7 +66,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     console.warn(model.warnings());
     let interface = Interface::of(&model)?;
 
-    // All are made before any is written, so that an error leaves the files in step with each other.
+    // All are made before any is written, so that a refusal of one leaves all as they were.
     let mut stale = Vec::new();
     for output in &arguments.output {
         let code = generate(&interface, arguments, output)?;
@@ -88,7 +88,9 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
             match (stale.contains(file), arguments.check) {
                 (false, _) => writeln!(page.out, "{name} is up to date")?,
                 (true, false) => writeln!(page.out, "wrote {name}")?,
-                (true, true) => writeln!(page.out, "{name} is out of date; write it anew without `--check`")?,
+                (true, true) => {
+                    writeln!(page.out, "{name} is missing or out of date; write it anew without `--check`")?
+                }
             }
         }
         Ok(())
@@ -97,7 +99,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
 }
 
 fn generate(interface: &Interface, arguments: &Arguments, output: &Path) -> Result<String, Diagnostic> {
-    let stem = output.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = arguments.file.file_stem().unwrap_or_default().to_string_lossy();
     let namespace = arguments.namespace.as_deref().map(|name| identifiers::path("--namespace", name)).transpose()?;
     let code = match &*output.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         "rs" => rust::write(interface, &identifiers::path("--runtime", &arguments.runtime)?.join("::")),

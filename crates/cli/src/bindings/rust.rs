@@ -65,7 +65,10 @@ impl Writer<'_> {
         let result = format!("::core::result::Result<Bindings, {runtime}::BindError>");
         self.code.lines(0, format!("pub fn bind({noun}: &{runtime}::{source}) -> {result} {{"));
         if has(TableKind::Command) {
-            self.code.lines(4, "machine.require_commands::<Command>()?;");
+            self.code.lines(4, "machine.require_commands::<CommandId>()?;");
+        }
+        if has(TableKind::Attribute) {
+            self.code.lines(4, "machine.require_attributes::<AttributeId>()?;");
         }
         self.code.lines(4, "::core::result::Result::Ok(Bindings {\n    keys: Keys {");
         for (key, field) in interface.keys.iter().zip(&fields) {
@@ -121,7 +124,8 @@ impl Writer<'_> {
         for name in names {
             self.code.lines(8, format!("{name:?},"));
         }
-        self.code.lines(4, "];\n\nfn index(self) -> usize {\n    self as usize\n}");
+        let index = if names.is_empty() { "match self {}" } else { "self as usize" };
+        self.code.lines(4, format!("];\n\nfn index(self) -> usize {{\n    {index}\n}}"));
         self.code.lines(0, "}");
         Ok(())
     }

@@ -5,9 +5,9 @@ mod scout;
 #[path = "generated/turret.rs"]
 mod turret;
 
-use foreknow_runtime::Named;
 use foreknow_runtime::machine::Machine;
 use foreknow_runtime::tree::{Agents, Call, CommandAgents, Fault, Status, Tree, Value};
+use foreknow_runtime::{LoadOutcome, Named};
 use scout::{Leaf, MoodValue, ports};
 use serde_json::json;
 
@@ -112,9 +112,9 @@ fn a_machine_has_typed_facts_events_variables_commands_and_states() {
     agent.set_typed(&keys.light, turret::LightValue::Night).unwrap();
     agent.send_typed(&keys.hit).unwrap();
     let mut commands = Vec::new();
-    agent.step(|command| commands.extend(turret::Command::from_name(machine.command_name(command))));
-    assert_eq!(commands, [turret::Command::OpenFire]);
-    assert_eq!(machine.state_name(agent.state()), turret::State::Firing.name());
+    agent.step(|command| commands.extend(turret::CommandId::from_name(machine.command_name(command))));
+    assert_eq!(commands, [turret::CommandId::OpenFire]);
+    assert_eq!(machine.state_name(agent.state()), turret::StateId::Firing.name());
     assert_eq!((agent.get_typed(&keys.shots), agent.get_typed(&keys.mode)), (Ok(3), Ok(turret::ModeValue::Burst)));
 
     agent.reload(&self::machine(&[("after = 3", "after = 4")]), drop);
@@ -180,4 +180,56 @@ fn a_check_tells_stale_files_and_no_file_of_the_users_is_lost() {
     run(&["-o", "s.py"]).assert_refused("which language");
     run(&["--namespace", "a b"]).assert_refused("`--namespace` must be");
     crate::smv("VAR b : boolean;", &["bindings", "-o", "m.rs"]).assert_refused("only a behaviour tree or a machine");
+}
+
+#[test]
+fn a_new_name_never_takes_over_the_identifier_of_an_old_one() {
+    let desk = desk(&[("{note}", "{Health}"), ("<FindSpot ", "<move_to ")]);
+    assert_eq!(desk.json(&["bindings", "scout.xml", "-o", "S.cs"]).code, 0);
+    let code = String::from_utf8(desk.bytes("S.cs")).unwrap();
+    assert!(code.contains("> Health_health;") && !code.contains("> Health;"), "{code}");
+    assert!(code.contains(" MoveTo_move_to,") && !code.contains(" MoveTo,"), "{code}");
+}
+
+#[test]
+fn a_port_that_is_modelled_as_a_float_stays_one() {
+    let desk = desk(&[(r#"speed="4.5""#, r#"speed="{health}""#)]);
+    assert_eq!(desk.json(&["bindings", "scout.xml", "-o", "s.hpp"]).code, 0);
+    assert!(String::from_utf8(desk.bytes("s.hpp")).unwrap().contains("Port<double> speed"));
+}
+
+#[test]
+fn a_load_halts_a_state_that_is_gone_unless_it_is_told_the_new_name() {
+    let mut saved = machine(&[]).agent(&[], 0);
+    saved.start(drop);
+    let mut agent = machine(&[("Idle", "Rest")]).agent(&[], 0);
+    let report = agent.load(&saved.save(), &[], drop).unwrap();
+    assert_eq!(Vec::from_iter(report.names(LoadOutcome::Halted)), ["Idle"]);
+    assert!(agent.load(&saved.save(), &[("Idle", "Rest")], drop).unwrap().is_whole());
+}
+
+#[test]
+fn a_rename_in_a_save_leaves_alone_what_only_shares_the_name() {
+    let lists = |door: &str| {
+        format!(
+            "[variables]\ndoor = {{ values = ['shut', '{door}'], initial = '{door}' }}\n\
+             chest = {{ values = ['shut', 'open'], initial = 'open' }}\nwindow = ['shut', 'ajar']\n\
+             open = {{ min = 0, max = 9, initial = 3 }}"
+        )
+    };
+    let [before, after] = [lists("open"), lists("ajar")];
+    let renames = [("open", "ajar")];
+
+    let save = Agents::new(&tree(&[("[variables]", &before)]), 1, 0).save();
+    let report = Agents::new(&tree(&[("[variables]", &after)]), 0, 0).load(&save, &renames).unwrap();
+    assert!(report.is_whole(), "{report}");
+    // With no other list to keep the old name, the text itself is renamed, here to one that the tree has already.
+    let alone = |lists: &str| tree(&[("[variables]", &lists.replace("chest", "# chest"))]);
+    let save = Agents::new(&alone(&before), 1, 0).save();
+    let report = Agents::new(&alone(&after), 0, 0).load(&save, &renames).unwrap();
+    assert!(report.is_whole(), "{report}");
+
+    let save = machine(&[("[variables]", &before)]).agent(&[], 0).save();
+    let report = machine(&[("[variables]", &after)]).agent(&[], 0).load(&save, &renames, drop).unwrap();
+    assert!(report.is_whole(), "{report}");
 }

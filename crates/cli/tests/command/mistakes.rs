@@ -93,4 +93,8 @@ fn an_entry_that_is_nearly_a_declared_one_is_reported() {
     assert_eq!(answer.codes(), serde_json::json!(["near-name", "near-name"]));
     let said = answer.each("diagnostics", "message").to_string();
     assert!(said.contains("did you mean `target`?") && said.contains("did you mean `SPEED`?"), "{said}");
+
+    desk.put("t.xml", crate::trees::xml(r#"<Sequence><Script code="speed := SPEED"/><Go by="{SPED}"/></Sequence>"#));
+    desk.put("t.rules.toml", "format = 1\nconstants.SPEED = 3");
+    assert_eq!(desk.json(&["bake", "t.xml", "-o", "t.fkb"]).codes(), serde_json::json!(["near-name"]));
 }

@@ -255,12 +255,9 @@ impl Builder {
     }
 
     /// Warns of each undeclared entry whose name is near one under which its blackboard has a declared entry or a
-    /// constant. The first `declared` entries are the rules file's.
-    pub(super) fn misspelt_entries(&self, declared: usize) -> Vec<Diagnostic> {
+    /// constant. The first `declared` entries are the rules file's, and `is_own` is from [`Self::own_entries`].
+    pub(super) fn misspelt_entries(&self, declared: usize, is_own: &[bool]) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
-        if declared == 0 {
-            return warnings;
-        }
         // A subtree's literal makes an entry with an initial value, and that names it on purpose.
         let undeclared = self.plan.entries.iter().enumerate().skip(declared);
         for (index, entry) in undeclared.filter(|(_, entry)| entry.initial.is_none()) {
@@ -268,7 +265,9 @@ impl Builder {
             let scope = &self.scopes[scope_id.0];
             let name = &entry.name[scope.prefix.len()..];
             let entries = scope.keys.iter().filter(|(_, key)| key.index() < declared).map(|(known, _)| known);
-            let constants = self.constants.keys().filter(|_| scope_id == ROOT);
+            // What the tree writes cannot be meant as a constant.
+            let constants =
+                self.constants.keys().filter(|known| !is_own[index] && self.constant_in(scope_id, known).is_some());
             if let Some(meant) = entries.chain(constants).filter(|known| is_likely_misspelling(name, known)).min() {
                 let message =
                     format!("`{name}` is not declared, so it is an entry of its own; did you mean `{meant}`?");

@@ -158,7 +158,7 @@ pub fn explain(files: &FileSystem, path: &Path, query: &RecordingQuery) -> Resul
     let wanted = Vec::from_iter((0..frames.len()).filter(is_wanted));
     let shown = &wanted[wanted.len().saturating_sub(query.last)..];
     let text = format!(
-        "agent {agent} of {} recorded, ticks {first} to {last}: the last {} of {} that match\n",
+        "agent {agent} ({} recorded), ticks {first} to {last}: the last {} of {} that match\n",
         agents.len(),
         shown.len(),
         wanted.len()

@@ -217,7 +217,7 @@ fn build(
     let own_entries = builder.own_entries();
     let nodes = &builder.plan.nodes;
     warn_of_unused_contracts(document, &rules, nodes, errors);
-    errors.extend(builder.misspelt_entries(declared_entries));
+    errors.extend(builder.misspelt_entries(declared_entries, &own_entries));
     for (entry, place) in builder.plan.entries.iter().zip(&builder.places) {
         if names.definitions.contains_key(&entry.name) && names.entry(&entry.name).is_none() {
             let message = format!("`{}` is a definition, which only rules and contracts can use", entry.name);

@@ -51,17 +51,11 @@ fn write_named(writer: &mut Writer, named: &Named) {
 }
 
 impl Save {
-    fn read(bytes: &[u8], renames: &[(&str, &str)]) -> Result<Self, LoadError> {
+    fn read(bytes: &[u8]) -> Result<Self, LoadError> {
         let named = |reader: &mut Reader<'_>| {
-            let name = reader.text()?;
-            // The ends of a range are named as in `depth.min`.
-            let (stem, end) =
-                name.split_at(name.rfind('.').filter(|_| renamed(renames, name) == name).unwrap_or(name.len()));
-            Ok(Named {
-                name: format!("{}{end}", renamed(renames, stem)),
-                number: f64::from_bits(reader.long()?),
-                member: renamed(renames, reader.text()?).to_owned(),
-            })
+            let name = reader.text()?.to_owned();
+            let number = f64::from_bits(reader.long()?);
+            Ok(Named { name, number, member: reader.text()?.to_owned() })
         };
         let mut reader = Reader::open(bytes, Kind::MachineSave)?;
         let save = Self {
@@ -72,6 +66,31 @@ impl Save {
         };
         reader.finish()?;
         Ok(save)
+    }
+
+    /// A pair applies only where `machine` has the new name, so what merely shares the old name keeps it.
+    fn rename(&mut self, machine: &Machine, renames: &[(&str, &str)]) {
+        for state in &mut self.states {
+            state.name = renamed(renames, &state.name, |name| machine.state(name).is_some()).to_owned();
+        }
+        let chart = machine.chart();
+        for (values, (slots, _)) in self.values.iter_mut().zip(sections(chart.layout)) {
+            let slot = |name: &str| chart.slots[slots.clone()].iter().find(|slot| slot.name == name);
+            for value in values {
+                let whole = renamed(renames, &value.name, |name| slot(name).is_some());
+                // The ends of a range are named as in `depth.min`.
+                value.name = match value.name.rsplit_once('.').filter(|_| whole == value.name) {
+                    Some((stem, end)) => {
+                        let stem = renamed(renames, stem, |stem| slot(&format!("{stem}.{end}")).is_some());
+                        format!("{stem}.{end}")
+                    }
+                    None => whole.to_owned(),
+                };
+                let members = slot(&value.name).map_or(&[][..], |slot| &slot.members);
+                let is_member = |name: &str| members.iter().any(|member| member == name);
+                value.member = renamed(renames, &value.member, is_member).to_owned();
+            }
+        }
     }
 }
 
@@ -125,7 +144,8 @@ impl Agent {
         renames: &[(&str, &str)],
         mut act: impl FnMut(Command),
     ) -> Result<LoadReport, LoadError> {
-        let save = Save::read(save, renames)?;
+        let mut save = Save::read(save)?;
+        save.rename(&self.machine, renames);
         let mut report = LoadReport::default();
         // An attribute that the save lacks is best taken from the NPC that the game has made.
         let attributes = Vec::from(self.attributes());

@@ -149,6 +149,16 @@ impl Machine {
         BindError::unless_known("command", self.commands(), T::NAMES)
     }
 
+    /// Makes sure that [`Named::index`] gives each attribute's place among an NPC's.
+    ///
+    /// # Errors
+    /// If the machine has other attributes than `T`, or has them in another order.
+    pub fn require_attributes<T: Named>(&self) -> Result<(), BindError> {
+        let attributes = self.chart().slots[self.chart().layout.own()].iter().map(|slot| slot.name.as_str());
+        let declared = Declared::List(attributes.collect());
+        if declared.is(T::TYPE) { Ok(()) } else { Err(BindError::other_type("[attributes]", &declared, T::TYPE)) }
+    }
+
     #[doc(hidden)]
     pub fn fact_of_type(&self, name: &str, wanted: ValueType<'_>) -> Result<Fact, BindError> {
         let fact = self.fact(name).ok_or_else(|| BindError::missing("fact", name))?;

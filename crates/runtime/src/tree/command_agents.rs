@@ -381,7 +381,7 @@ impl CommandAgents {
     /// # Errors
     /// If the bytes are not a whole save of a tree's agents. Nothing is changed then.
     pub fn load(&mut self, save: &[u8], renames: &[(&str, &str)]) -> Result<LoadReport, LoadError> {
-        let (saved, results) = Agents::from_save(save, renames)?;
+        let (saved, results) = self.agents.read_save(save, renames)?;
         let nodes = saved.tree().node_count();
         let mut loaded = Self::new(saved.tree(), saved.len(), 0);
         loaded.agents = saved.clone();

@@ -55,6 +55,7 @@ mod monitor;
 mod profiler;
 mod recording;
 mod reload;
+mod renames;
 mod save;
 #[allow(missing_docs, unreachable_pub, reason = "the sealed trait names its `Place`")]
 mod typed_key;

@@ -3,14 +3,13 @@
 //! A save holds the tree that its agents ran, and their memories. So every bit has a name, and a load is a
 //! [reload](super::reload) from that tree: what is gone is halted as it would have been there, `_onHalted` and all.
 
-use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::reload::counterparts;
+use super::renames::rename;
 use super::tick::is_running;
-use super::{Agents, Call, Domain, Key, Node, Status, Tree, TreePlan, Value};
+use super::{Agents, Call, Key, Node, Status, Tree, TreePlan, Value};
 use crate::baked::file::{Kind as Contents, Reader, Writer, require};
-use crate::load_report::renamed;
 use crate::{LoadError, LoadOutcome, LoadReport, LoadSubject};
 
 /// The results that the game has reported and no tick has taken: each with its agent and its node.
@@ -56,7 +55,7 @@ impl Agents {
     /// # Errors
     /// If the bytes are not a whole save of a tree's agents. Nothing is changed then.
     pub fn load(&mut self, save: &[u8], renames: &[(&str, &str)]) -> Result<LoadReport, LoadError> {
-        let (saved, _) = Self::from_save(save, renames)?;
+        let (saved, _) = self.read_save(save, renames)?;
         let mut loaded = saved.clone();
         // As a trait object, so that a game has no more copies of the tick than it needs.
         loaded.reload::<dyn super::Leaves>(&self.tree, &mut |_: &mut Call<'_>| Status::Failure);
@@ -64,11 +63,11 @@ impl Agents {
         Ok(self.report_since(&saved))
     }
 
-    /// The agents of a save in their own tree, with its names changed.
-    pub(super) fn from_save(save: &[u8], renames: &[(&str, &str)]) -> Result<(Self, Results), LoadError> {
+    /// The agents of a save in their own tree, with its names changed to those of this one.
+    pub(super) fn read_save(&self, save: &[u8], renames: &[(&str, &str)]) -> Result<(Self, Results), LoadError> {
         let mut reader = Reader::open(save, Contents::TreeSave)?;
         let mut plan = TreePlan::read(&mut reader)?;
-        rename(&mut plan, renames);
+        rename(&mut plan, &self.tree.program().plan, renames);
         let tree = Tree::from_blueprint(plan).ok_or(LoadError::Damaged)?;
         let results = reader.list(|reader| Ok([reader.word()?, reader.word()?, reader.word()?]))?;
         let seed = reader.long()?;
@@ -127,32 +126,4 @@ fn remembers(node: &Node, memory: &[u64]) -> bool {
 /// A whole number that has become a float is the same number.
 fn is_same(old: &Value<'_>, new: &Value<'_>) -> bool {
     old == new || old.to_f64().is_some_and(|number| Some(number) == new.to_f64())
-}
-
-fn rename(plan: &mut TreePlan, renames: &[(&str, &str)]) {
-    for node in &mut plan.nodes {
-        node.id = renamed(renames, &node.id).into();
-        node.name = renamed(renames, &node.name).into();
-    }
-    let mut is_member = alloc::vec![false; plan.texts.len()];
-    for entry in &mut plan.entries {
-        // A subtree's own entry has the subtree's name before its own.
-        let whole = renamed(renames, &entry.name);
-        let mut name = String::new();
-        for (place, part) in whole.split('/').enumerate() {
-            name.extend([
-                if place == 0 { "" } else { "/" },
-                if whole == entry.name { renamed(renames, part) } else { part },
-            ]);
-        }
-        entry.name = name;
-        if let Domain::Symbols(members) = &entry.domain {
-            for &member in members.iter().filter(|&&member| (member as usize) < plan.texts.len()) {
-                is_member[member as usize] = true;
-            }
-        }
-    }
-    for (text, _) in plan.texts.iter_mut().zip(is_member).filter(|&(_, is_member)| is_member) {
-        *text = renamed(renames, text).into();
-    }
 }

@@ -43,10 +43,11 @@ fn a_load_halts_a_leaf_that_is_gone_unless_it_is_told_the_new_name() {
 
 #[test]
 fn a_load_says_which_values_are_new_and_which_are_gone() {
-    let mut guards = Agents::new(&Tree::from_bytes(GUARD).unwrap(), 0, 0);
-    let report = guards.load(GUARD_SAVE, &[("health", "stamina")]).unwrap();
-    assert_eq!(Vec::from_iter(report.names(LoadOutcome::Reset)), ["health"]);
-    assert_eq!(Vec::from_iter(report.names(LoadOutcome::Dropped)), ["stamina"]);
+    let guard = Tree::from_bytes(GUARD).unwrap();
+    let scout = Tree::from_bytes(SCOUT).unwrap();
+    let report = Agents::new(&scout, 0, 0).load(GUARD_SAVE, &[]).unwrap();
+    assert!(report.names(LoadOutcome::Reset).eq(scout.keys().map(|(_, name)| name)), "{report}");
+    assert!(report.names(LoadOutcome::Dropped).eq(guard.keys().map(|(_, name)| name)), "{report}");
 }
 
 #[test]
@@ -57,9 +58,6 @@ fn a_stored_save_of_a_machine_is_the_agent_of_its_snapshot() {
     assert!(sentry.load(save, &[], |_| panic!("no state is entered")).unwrap().is_whole());
     assert_eq!(sentry.snapshot(), include_bytes!("fixtures/sentry-snapshot.v1.fkb"));
 
-    let active = machine.state_name(sentry.state());
-    let report = sentry.load(save, &[(active, "Gone")], |_| {}).unwrap();
-    assert_eq!(Vec::from_iter(report.names(LoadOutcome::Halted)), ["Gone"]);
     assert_eq!(sentry.load(GUARD_SAVE, &[], |_| {}), Err(LoadError::OtherKind));
 }
 

@@ -72,10 +72,10 @@ pub enum MoodValue {
     Calm,
     InARage,
     Self_,
-    up,
-    UP,
-    u002D1,
-    _1,
+    Up_up,
+    Up_UP,
+    _1_u002D1,
+    _1_1,
     u0022u003Fu003Fu002Fu0020u005C,
 }
 
@@ -85,10 +85,10 @@ impl foreknow_runtime::Named for MoodValue {
         Self::Calm,
         Self::InARage,
         Self::Self_,
-        Self::up,
-        Self::UP,
-        Self::u002D1,
-        Self::_1,
+        Self::Up_up,
+        Self::Up_UP,
+        Self::_1_u002D1,
+        Self::_1_1,
         Self::u0022u003Fu003Fu002Fu0020u005C,
     ];
     const NAMES: &'static [&'static str] = &[

@@ -5,7 +5,7 @@
 #[allow(dead_code, missing_docs, nonstandard_style, unreachable_pub, clippy::all)]
 #[allow(unused_variables)]
 pub fn bind(machine: &foreknow_runtime::machine::Machine) -> ::core::result::Result<Bindings, foreknow_runtime::BindError> {
-    machine.require_commands::<Command>()?;
+    machine.require_commands::<CommandId>()?;
     ::core::result::Result::Ok(Bindings {
         keys: Keys {
             armour: machine.typed_fact("armour")?,
@@ -97,12 +97,12 @@ impl foreknow_runtime::Named for ModeValue {
 #[rustfmt::skip]
 #[allow(dead_code, missing_docs, nonstandard_style, unreachable_pub, clippy::all)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Command {
+pub enum CommandId {
     OpenFire,
 }
 
 #[rustfmt::skip]
-impl foreknow_runtime::Named for Command {
+impl foreknow_runtime::Named for CommandId {
     const ALL: &'static [Self] = &[
         Self::OpenFire,
     ];
@@ -118,13 +118,13 @@ impl foreknow_runtime::Named for Command {
 #[rustfmt::skip]
 #[allow(dead_code, missing_docs, nonstandard_style, unreachable_pub, clippy::all)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum State {
+pub enum StateId {
     Firing,
     Idle,
 }
 
 #[rustfmt::skip]
-impl foreknow_runtime::Named for State {
+impl foreknow_runtime::Named for StateId {
     const ALL: &'static [Self] = &[
         Self::Firing,
         Self::Idle,
