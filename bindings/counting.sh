@@ -48,7 +48,11 @@ bake_examples() {
   "$FOREKNOW" bake "$root/examples/ocean/fish.toml" -o "$out/fish.fkb" >/dev/null
   "$FOREKNOW" bake "$root/examples/vault.json" --goal "<<npc>> F exit" -o "$out/vault.fkb" >/dev/null
   "$FOREKNOW" bake "$out/miner.xml" -o "$out/miner.fkb" >/dev/null
-  # The scout and the turret as a patch has left them.
+}
+
+# Writes the scout and the turret of that folder again, as a patch has left them.
+patch_examples() {
+  local out=$1
   local file patch='s/health/hp/; s/MoveTo/Walk/; s/Firing/Shooting/; s/open_fire/shoot/'
   for file in scout.xml scout.rules.toml turret.toml; do sed "$patch" "$out/$file" >"$out/patched-$file"; done
 }
