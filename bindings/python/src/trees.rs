@@ -156,8 +156,11 @@ impl Agents {
         };
         let agent = self.agent(agent)?;
         let key = self.key(key)?;
-        let stored = if clamp { self.0.set_clamped(agent, key, value) } else { self.0.try_set(agent, key, value) };
-        stored.map_err(|error| PyValueError::new_err(error.to_string()))
+        if clamp {
+            return self.0.set_clamped(agent, key, value).map_err(|error| PyValueError::new_err(error.to_string()));
+        }
+        let stored = self.0.set(agent, key, value);
+        stored.map_err(|fault| PyValueError::new_err(fault.describe(self.0.agents().tree()).to_string()))
     }
 
     fn get(&self, py: Python<'_>, agent: usize, key: &str) -> PyResult<Py<PyAny>> {

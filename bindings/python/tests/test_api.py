@@ -66,7 +66,7 @@ def test_a_vec3_is_three_numbers(tmp_path):
 
 def test_a_number_out_of_range_is_named_or_clamped():
     guards = foreknow.Agents(foreknow.Tree.read("guard.xml"))
-    with pytest.raises(ValueError, match="`health` must be a whole number from 0 to 100, not 120"):
+    with pytest.raises(ValueError, match="`health` is given a value outside its declared range"):
         guards.set(0, "health", 120)
     guards.set(0, "health", 120, clamp=True)
     assert guards.get(0, "health") == 100
