@@ -2,12 +2,15 @@
 export PATH="$PATH:$HOME/.cargo/bin"
 passed=0
 
-# cargo test with these arguments. An ignored test is a failure, as is none at all.
+# cargo test with the arguments after the first. An ignored test is a failure, as is none at all.
+# If TEST_LOG has a run of the whole workspace, its test programs that match the first argument are read from there.
 cargo_tests() {
-  # `.ci/run` has run them already.
-  [ -z "${TESTED_PACKAGES:-}" ] || return 0
   local log count
-  log=$(cargo test "$@" 2>&1) || { echo "$log"; return 1; }
+  if [ -n "${TEST_LOG:-}" ]; then
+    log=$(awk -v own="$1" '/Running.*deps\/|Doc-tests/ { inside = $0 ~ own } inside' "$TEST_LOG")
+  else
+    log=$(cargo test "${@:2}" 2>&1) || { echo "$log"; return 1; }
+  fi
   if grep -qE '; [1-9][0-9]* ignored' <<<"$log"; then echo "$log"; echo "a test was skipped" >&2; return 1; fi
   count=$(awk '/^test result:/ { sum += $4 } END { print sum + 0 }' <<<"$log")
   [ "$count" -gt 0 ]

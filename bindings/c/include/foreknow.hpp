@@ -94,6 +94,13 @@ template <class Function, class... Arguments> Result<Span<fk_command>> commands(
   return {got.code, {got->items, got->count}};
 }
 
+// Calls a function whose last arguments are the places for a vec3 and for whether it is set.
+template <class Function, class... Arguments> Result<fk_vec3> vec3(Function function, Arguments... arguments) {
+  Result<fk_vec3> result;
+  result.code = function(arguments..., &result.value, nullptr);
+  return result;
+}
+
 }  // namespace detail
 
 // Owns one handle. An empty or moved-from one makes every call fail with FK_BAD_HANDLE.
@@ -150,18 +157,22 @@ struct LoadReport {
   std::string text;
   // Those of the states that a machine's agent has newly entered.
   std::vector<fk_command> commands;
-
-  static Result<LoadReport> of(fk_status code, const fk_load_report &report, const fk_commands &given) {
-    Result<LoadReport> result{code, {}};
-    if (!result) return result;
-    for (const fk_load_item &item : Span<fk_load_item>(report.items, report.count)) {
-      result->items.push_back({item.name, item.subject, item.outcome, {item.agents, item.agents + item.agent_count}});
-    }
-    result->text = report.text;
-    result->commands.assign(given.items, given.items + given.count);
-    return result;
-  }
 };
+
+namespace detail {
+
+inline Result<LoadReport> load_report(fk_status code, const fk_load_report &report, const fk_commands &given) {
+  Result<LoadReport> result{code, {}};
+  if (!result) return result;
+  for (const fk_load_item &item : Span<fk_load_item>(report.items, report.count)) {
+    result->items.push_back({item.name, item.subject, item.outcome, {item.agents, item.agents + item.agent_count}});
+  }
+  result->text = report.text;
+  result->commands.assign(given.items, given.items + given.count);
+  return result;
+}
+
+}  // namespace detail
 
 struct Tree : Loadable<Tree> {};
 
@@ -178,15 +189,9 @@ struct Agents : Handle {
   Status set_all_vec3(uint32_t key, Span<fk_vec3> values, uint32_t first = 0) {
     return {fk_agents_set_vec3(handle_, first, key, values.items, uint32_t(values.count))};
   }
-  Result<fk_vec3> read_vec3(uint32_t agent, uint32_t key) const {
-    Result<fk_vec3> result;
-    result.code = fk_agents_get_vec3(handle_, agent, key, &result.value, nullptr);
-    return result;
-  }
+  Result<fk_vec3> read_vec3(uint32_t agent, uint32_t key) const { return detail::vec3(fk_agents_get_vec3, handle_, agent, key); }
   Result<fk_vec3> port_vec3(uint32_t agent, uint32_t node, const char *wanted) const {
-    Result<fk_vec3> result;
-    result.code = fk_agents_port_vec3(handle_, agent, node, wanted, &result.value, nullptr);
-    return result;
+    return detail::vec3(fk_agents_port_vec3, handle_, agent, node, wanted);
   }
   Status set_all(uint32_t key, Span<double> values) { return {fk_agents_set_all(handle_, key, values.items, uint32_t(values.count))}; }
   Result<Value> read(uint32_t agent, uint32_t key) const { return detail::get<Value>(fk_agents_get, handle_, agent, key); }
@@ -209,7 +214,7 @@ struct Agents : Handle {
   Result<LoadReport> load(Span<uint8_t> bytes, const std::vector<fk_rename> &renames = {}) {
     fk_load_report report{};
     const fk_status code = fk_agents_load(handle_, bytes.items, bytes.count, renames.data(), renames.size(), &report);
-    return LoadReport::of(code, report, {});
+    return detail::load_report(code, report, {});
   }
   Status profile(bool is_on = true) { return {fk_agents_profile(handle_, is_on)}; }
   Result<std::vector<fk_node_profile>> node_profiles() const {
@@ -258,7 +263,7 @@ struct MachineAgents : Handle {
     fk_load_report report{};
     const fk_status code =
         fk_machine_agents_load(handle_, agent, bytes.items, bytes.count, renames.data(), renames.size(), &given, &report);
-    return LoadReport::of(code, report, given);
+    return detail::load_report(code, report, given);
   }
 };
 

@@ -118,9 +118,7 @@ template <class T> class TypedKey : public detail::Bound {
   // Without a value it is zero or empty.
   Result<T> get(uint32_t agent) const {
     if constexpr (std::is_same_v<T, fk_vec3>) {
-      Result<fk_vec3> result;
-      result.code = fk_agents_get_vec3(agents_, agent, number_, &result.value, nullptr);
-      return result;
+      return detail::vec3(fk_agents_get_vec3, agents_, agent, number_);
     } else {
       return detail::from_value<T>(detail::get<Value>(fk_agents_get, agents_, agent, number_));
     }

@@ -1,6 +1,6 @@
 //! Agents that run a behaviour tree.
 
-use foreknow_runtime::tree::{CommandAgents, CommandKind, Fault, TickError, Tree, ViolationKind};
+use foreknow_runtime::tree::{CommandAgents, CommandKind, Fault, TickError, Tree, Value, ViolationKind};
 
 use crate::handles::{Object, create, fk_handle, with};
 use crate::pointers::{Buffer, In, Out, Text};
@@ -116,6 +116,13 @@ impl TreeAgents {
         within(key, self.inner.keys().len(), "key")
     }
 
+    pub(crate) fn port(&self, agent: u32, node: u32, port: &Text) -> Outcome<Value<'_>> {
+        let agent = self.agent(agent)?;
+        let agents = self.inner.agents();
+        let node = within(node, agents.tree().node_count(), "node")?;
+        Ok(agents.port(agent, node, port.get("port")?))
+    }
+
     fn action(&self, action: u32) -> Outcome<usize> {
         within(action, self.inner.actions().len(), "action")
     }
@@ -217,10 +224,7 @@ pub extern "C" fn fk_agents_set_all(agents: fk_handle, key: u32, values: In<f64>
             agents.agent(last)?;
         }
         for (agent, &value) in values.slice("values", count as usize)?.iter().enumerate() {
-            // The first call is the quick one, and the second says what is wrong.
-            if agents.inner.set(agent, key, value).is_err()
-                && let Err(cause) = agents.inner.try_set(agent, key, value)
-            {
+            if let Err(cause) = agents.inner.try_set(agent, key, value) {
                 return Err(bad_argument(format!("for agent {agent}, {cause}")));
             }
         }
@@ -245,12 +249,7 @@ pub extern "C" fn fk_agents_port(
     port: Text,
     value: Out<fk_value>,
 ) -> fk_status {
-    with_agents(agents, |agents| {
-        let agent = agents.agent(agent)?;
-        let agents = agents.inner.agents();
-        let node = within(node, agents.tree().node_count(), "node")?;
-        value.put("value", fk_value::of_entry(&agents.port(agent, node, port.get("port")?)))
-    })
+    with_agents(agents, |agents| value.put("value", fk_value::of_entry(&agents.port(agent, node, &port)?)))
 }
 
 /// Whether a node is running for an agent: 0 or 1.

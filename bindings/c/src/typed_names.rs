@@ -7,7 +7,7 @@ use crate::agents::with_agents;
 use crate::handles::{Object, fk_handle, with};
 use crate::names::{FK_FACTS, FK_KEYS, FK_VARIABLES, names, position};
 use crate::pointers::{Out, Text};
-use crate::status::{Failure, Outcome, bad_argument, fk_status, guarded, within};
+use crate::status::{Failure, Outcome, bad_argument, fk_status, guarded};
 use crate::values::fk_value;
 
 /// Any type, or none.
@@ -108,10 +108,8 @@ pub extern "C" fn fk_agents_port_typed(
     value: Out<fk_value>,
 ) -> fk_status {
     with_agents(agents, |agents| {
-        let agent = agents.agent(agent)?;
-        let agents = agents.inner.agents();
+        let given = agents.port(agent, node, &port)?;
         let port = port.get("port")?;
-        let given = agents.port(agent, within(node, agents.tree().node_count(), "node")?, port);
         let wanted = self::value_type(if value_type == FK_TYPE_LIST { FK_TYPE_TEXT } else { value_type }, &[])?;
         if !wanted.takes(&given) && given != Value::Unset {
             return Err(bad_argument(format!("the port `{port}` holds `{given}`, and the game takes it for {wanted}")));

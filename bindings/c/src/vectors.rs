@@ -5,7 +5,7 @@ use foreknow_runtime::tree::Value;
 use crate::agents::with_agents;
 use crate::handles::fk_handle;
 use crate::pointers::{In, Out, Text};
-use crate::status::{Outcome, bad_argument, fk_status, within};
+use crate::status::{Outcome, bad_argument, fk_status};
 
 /// A position or a direction.
 #[repr(C)]
@@ -73,10 +73,5 @@ pub extern "C" fn fk_agents_port_vec3(
     value: Out<fk_vec3>,
     is_set: Out<u32>,
 ) -> fk_status {
-    with_agents(agents, |agents| {
-        let agent = agents.agent(agent)?;
-        let agents = agents.inner.agents();
-        let node = within(node, agents.tree().node_count(), "node")?;
-        hand_over(&agents.port(agent, node, port.get("port")?), value, is_set)
-    })
+    with_agents(agents, |agents| hand_over(&agents.port(agent, node, &port)?, value, is_set))
 }

@@ -143,7 +143,7 @@ impl fmt::Display for ValueType<'_> {
     }
 }
 
-/// What a tree's entry or a machine's fact is declared to hold. Both check, clamp and describe values through this.
+/// What a tree's entry or a machine's fact is declared to hold. Both match and describe types through this.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Declared<'a> {
     Undeclared,

@@ -5,7 +5,7 @@ use foreknow_runtime::splitmix;
 
 use super::Code;
 use super::identifiers::{Case, Style};
-use super::interface::{Interface, Role, Type};
+use super::interface::{Interface, Type};
 
 /// The keywords, the names that the generated code needs, and the macros of common platforms that look like names.
 const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t \
@@ -23,25 +23,19 @@ const ENUMERATOR: Style<'_> = Style { case: Case::Pascal, reserved: RESERVED };
 
 struct Writer<'a> {
     interface: &'a Interface,
-    list_types: Vec<String>,
     code: Code,
 }
 
 /// Without a `namespace`, the `stem` of the designer's file gives one.
 pub(super) fn write(interface: &Interface, namespace: Option<&[&str]>, stem: &str) -> Result<Code, Diagnostic> {
-    if let Some(part) =
-        namespace.into_iter().flatten().find(|part| RESERVED.split_whitespace().any(|word| word == **part))
-    {
+    if let Some(part) = namespace.into_iter().flatten().find(|part| FIELD.reserves(part)) {
         return Err(Diagnostic::error("usage", format!("`{part}` cannot be part of a namespace in C++")));
     }
     // The plain name could be that of a function, as `clock` is.
     let namespace = namespace.map_or_else(|| FIELD.identifier(&format!("{stem}_bindings")), |parts| parts.join("::"));
-    let mut writer = Writer { interface, list_types: interface.list_types()?, code: Code::default() };
-    for (list, name) in interface.lists.iter().zip(writer.list_types.clone()) {
-        writer.named_enum(&name, &list.members)?;
-    }
-    for table in &interface.tables {
-        writer.named_enum(table.kind.singular(), &table.names)?;
+    let mut writer = Writer { interface, code: Code::default() };
+    for (name, names) in interface.enums() {
+        writer.named_enum(name, names)?;
     }
     writer.bindings()?;
     writer.ports()?;
@@ -82,7 +76,7 @@ impl Writer<'_> {
             Type::Vec3 => "::fk_vec3",
             Type::Entity => "::std::int64_t",
             Type::Text => "::std::string",
-            Type::List(list) => &self.list_types[list],
+            Type::List(list) => &self.interface.list_types[list],
         }
     }
 
@@ -111,12 +105,7 @@ impl Writer<'_> {
         self.code.lines(0, "struct Keys {");
         for (key, field) in interface.keys.iter().zip(&fields) {
             let held = self.type_name(key.value_type);
-            let key_type = match key.role {
-                Role::Entry => format!("TypedKey<{held}>"),
-                Role::Fact => format!("TypedFact<{held}>"),
-                Role::Variable => format!("TypedVariable<{held}>"),
-                Role::Event => "TypedEvent".into(),
-            };
+            let key_type = key.role.key_type(held);
             self.code.lines(2, format!("// {}\n::foreknow::{key_type} {field};", key.description));
         }
         self.code.lines(0, "};\n\nstruct Bindings {\n  Keys keys;");

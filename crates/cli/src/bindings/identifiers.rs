@@ -22,6 +22,10 @@ pub(super) struct Style<'a> {
 }
 
 impl Style<'_> {
+    pub(super) fn reserves(self, identifier: &str) -> bool {
+        self.reserved.split_whitespace().any(|word| word == identifier)
+    }
+
     pub(super) fn identifier(self, name: &str) -> String {
         let cased = match self.case {
             Case::Snake => name.to_snake_case(),
@@ -69,7 +73,7 @@ impl Style<'_> {
             identifier.insert(0, '_');
         }
         // `_` alone is no identifier in Rust.
-        while identifier == "_" || self.reserved.split_whitespace().any(|word| word == identifier) {
+        while identifier == "_" || self.reserves(&identifier) {
             identifier.push('_');
         }
         identifier

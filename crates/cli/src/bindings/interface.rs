@@ -19,6 +19,8 @@ pub(super) struct Interface {
     pub(super) keys: Vec<Key>,
     /// The members of each key that is a list.
     pub(super) lists: Vec<List>,
+    /// The name of the enum of each of those.
+    pub(super) list_types: Vec<String>,
     pub(super) tables: Vec<Table>,
     /// Of each leaf's ID that has any.
     pub(super) ports: BTreeMap<String, BTreeMap<String, Type>>,
@@ -41,6 +43,18 @@ pub(super) enum Role {
     Event,
 }
 
+impl Role {
+    /// The type of such a key, which is spelt alike in every language. `held` is the type of its values.
+    pub(super) fn key_type(self, held: &str) -> String {
+        match self {
+            Self::Entry => format!("TypedKey<{held}>"),
+            Self::Fact => format!("TypedFact<{held}>"),
+            Self::Variable => format!("TypedVariable<{held}>"),
+            Self::Event => "TypedEvent".into(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Type {
     Any,
@@ -56,7 +70,7 @@ pub(super) enum Type {
 
 pub(super) struct List {
     /// The name of its key.
-    pub(super) owner: String,
+    owner: String,
     pub(super) members: Vec<String>,
 }
 
@@ -94,20 +108,26 @@ impl TableKind {
 impl Interface {
     pub(super) fn of(model: &Model) -> Result<Self, Error> {
         let behaviour = model.behaviour();
-        if let Some(machine) = behaviour.and_then(|behaviour| behaviour.downcast::<MachineFile>()) {
-            return Ok(Self::of_machine(machine));
-        }
-        if let Some(file) = behaviour.and_then(|behaviour| behaviour.downcast::<TreeFile>()) {
-            return Ok(Self::of_tree(file, file.compiled()?));
-        }
-        Err(Diagnostic::error("usage", "only a behaviour tree or a machine has bindings").at(model.place()).into())
+        let mut interface = if let Some(machine) = behaviour.and_then(|behaviour| behaviour.downcast::<MachineFile>()) {
+            Self::of_machine(machine)
+        } else if let Some(file) = behaviour.and_then(|behaviour| behaviour.downcast::<TreeFile>()) {
+            Self::of_tree(file, file.compiled()?)
+        } else {
+            let error = Diagnostic::error("usage", "only a behaviour tree or a machine has bindings");
+            return Err(error.at(model.place()).into());
+        };
+        let style = Style { case: Case::Pascal, reserved: "" };
+        let stems = style.identifiers(interface.lists.iter().map(|list| &*list.owner));
+        let stems = stems.map_err(|error| error.in_file(&model.place().source.name))?;
+        // The ending keeps them apart from the types that every file has.
+        interface.list_types = stems.into_iter().map(|stem| stem + "Value").collect();
+        Ok(interface)
     }
 
-    /// The enum of each of [`Self::lists`]. Its ending keeps it apart from the types that every file has.
-    pub(super) fn list_types(&self) -> Result<Vec<String>, Diagnostic> {
-        let style = Style { case: Case::Pascal, reserved: "" };
-        let stems = style.identifiers(self.lists.iter().map(|list| &*list.owner))?;
-        Ok(stems.into_iter().map(|stem| stem + "Value").collect())
+    /// The name of each enum, and the names that it stands for.
+    pub(super) fn enums(&self) -> impl Iterator<Item = (&str, &[String])> {
+        let lists = self.list_types.iter().zip(&self.lists).map(|(name, list)| (name.as_str(), &list.members[..]));
+        lists.chain(self.tables.iter().map(|table| (table.kind.singular(), &table.names[..])))
     }
 
     fn add_list(&mut self, owner: &str, members: Vec<String>) -> Type {

@@ -21,18 +21,14 @@ const ATTRIBUTES: &str =
 struct Writer<'a> {
     interface: &'a Interface,
     runtime: &'a str,
-    list_types: Vec<String>,
     code: Code,
 }
 
 pub(super) fn write(interface: &Interface, runtime: &str) -> Result<Code, Diagnostic> {
-    let mut writer = Writer { interface, runtime, list_types: interface.list_types()?, code: Code::default() };
+    let mut writer = Writer { interface, runtime, code: Code::default() };
     writer.bindings()?;
-    for (list, name) in interface.lists.iter().zip(writer.list_types.clone()) {
-        writer.named_enum(&name, &list.members)?;
-    }
-    for table in &interface.tables {
-        writer.named_enum(table.kind.singular(), &table.names)?;
+    for (name, names) in interface.enums() {
+        writer.named_enum(name, names)?;
     }
     writer.ports()?;
     Ok(writer.code)
@@ -49,7 +45,7 @@ impl Writer<'_> {
             Type::Vec3 => "[f32; 3]".into(),
             Type::Entity => "i64".into(),
             Type::Text => format!("{}::tree::Text<'static>", self.runtime),
-            Type::List(list) => format!("{outer}{}", self.list_types[list]),
+            Type::List(list) => format!("{outer}{}", self.interface.list_types[list]),
         }
     }
 
@@ -96,13 +92,8 @@ impl Writer<'_> {
         self.code.lines(0, format!("{ATTRIBUTES}\n#[derive(Clone, Debug)]\npub struct Keys {{"));
         for (key, field) in interface.keys.iter().zip(&fields) {
             let held = self.type_name(key.value_type, "");
-            let key_type = match key.role {
-                Role::Entry => format!("tree::TypedKey<{held}>"),
-                Role::Fact => format!("machine::TypedFact<{held}>"),
-                Role::Variable => format!("machine::TypedVariable<{held}>"),
-                Role::Event => "machine::TypedEvent".into(),
-            };
-            self.code.lines(4, format!("/// {}\npub {field}: {runtime}::{key_type},", key.description));
+            let key_type = key.role.key_type(&held);
+            self.code.lines(4, format!("/// {}\npub {field}: {runtime}::{noun}::{key_type},", key.description));
         }
         self.code.lines(0, "}");
         Ok(())

@@ -162,6 +162,7 @@ impl Agents {
     }
 
     /// As [`set`](Self::set), with an error that names the entry and says what it can hold. Making that error allocates.
+    #[inline(always)]
     pub fn try_set<'v>(&mut self, agent: usize, key: Key, value: impl Into<Value<'v>>) -> Result<(), ValueError> {
         let (program, words) = self.parts(agent).map_err(|_| ValueError::not_found("there is no such agent"))?;
         program.try_set(words, key, &value.into())

@@ -197,6 +197,7 @@ impl CommandAgents {
     }
 
     /// As [`Agents::try_set`].
+    #[inline]
     pub fn try_set<'v>(&mut self, agent: usize, key: usize, value: impl Into<Value<'v>>) -> Result<(), ValueError> {
         self.entry(key)?.map_or(Ok(()), |key| self.agents.try_set(agent, key, value))
     }
@@ -206,6 +207,7 @@ impl CommandAgents {
         self.entry(key)?.map_or(Ok(()), |key| self.agents.set_clamped(agent, key, value))
     }
 
+    #[inline]
     fn entry(&self, key: usize) -> Result<Option<Key>, ValueError> {
         self.entries.get(key).copied().ok_or_else(|| ValueError::not_found("there is no such entry"))
     }

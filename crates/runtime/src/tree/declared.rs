@@ -1,8 +1,10 @@
 //! What the game's writes do with a value that is outside an entry's declaration: refuse it by name, or clamp it.
 
-use super::{Domain, Key, Program, Value};
+use super::{Domain, Fault, Key, Program, Value};
 use crate::ValueError;
 use crate::bindings::Declared;
+
+pub(super) const STALE_KEY: &str = "the key is another tree's, or is from before a reload";
 
 impl Program {
     pub(super) fn declared(&self, key: Key) -> Declared<'_> {
@@ -21,12 +23,17 @@ impl Program {
     }
 
     /// As [`set`](Self::set), with an error that names the entry.
+    #[inline(always)]
     pub(super) fn try_set(&self, words: &mut [u64], key: Key, value: &Value<'_>) -> Result<(), ValueError> {
-        if self.cell(key).is_none() {
-            return Err(ValueError::not_found("the key is another tree's, or is from before a reload"));
+        self.set(words, key, value).map_err(|fault| self.refusal(fault, key, *value))
+    }
+
+    #[cold]
+    fn refusal(&self, fault: Fault, key: Key, value: Value<'_>) -> ValueError {
+        match fault {
+            Fault::NotFound => ValueError::not_found(STALE_KEY),
+            _ => ValueError::misfit(&self.plan.entries[key.index()].name, &self.declared(key), &value),
         }
-        let name = &self.plan.entries[key.index()].name;
-        self.set(words, key, value).map_err(|_| ValueError::misfit(name, &self.declared(key), value))
     }
 
     /// The nearest number that the entry can hold, as a machine's fact would take it. All else is left as it is.

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use super::declared::STALE_KEY;
 use super::layout::PlainType;
 use super::{Call, Domain, EntryValue, Fault, Field, Key, Program, Tree, Value};
 use crate::{BindError, ValueError, ValueType};
@@ -159,7 +160,7 @@ fn set_slowly<'v, T: EntryValue<'v>>(
     value: T,
 ) -> Result<(), ValueError> {
     if place.fingerprint != fingerprint {
-        return Err(ValueError::not_found("the key is another tree's, or is from before a reload"));
+        return Err(ValueError::not_found(STALE_KEY));
     }
     program.try_set(words, place.key, &value.to_value())
 }
