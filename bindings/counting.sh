@@ -47,6 +47,8 @@ bake_examples() {
   mkdir -p "$out"
   cp -r "$root"/examples/{guard.xml,guard.rules.toml,guard.smv,vault.json} "$root"/bindings/scenario/* "$out"
   "$FOREKNOW" bake "$root/examples/guard.xml" -o "$out/guard.fkb" >/dev/null
+  "$FOREKNOW" bake "$root/examples/warden/warden.toml" -o "$out/warden.fkb" >/dev/null
+  "$FOREKNOW" bake "$out/drone.toml" -o "$out/drone.fkb" >/dev/null
   "$FOREKNOW" bake "$root/examples/sentry.toml" -o "$out/sentry.fkb" >/dev/null
   "$FOREKNOW" bake "$root/examples/ocean/fish.toml" -o "$out/fish.fkb" >/dev/null
   "$FOREKNOW" bake "$root/examples/vault.json" --goal "<<npc>> F exit" -o "$out/vault.fkb" >/dev/null

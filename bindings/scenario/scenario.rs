@@ -1,6 +1,7 @@
 //! The scenario of `README.md`, for the tests and the benchmark that are written in Rust.
 
-pub(crate) const AGENTS: u32 = 1000;
+/// Each model, and how many agents run it.
+pub(crate) const MODELS: [(&str, u32); 2] = [("examples/guard.xml", 1000), ("examples/warden/warden.toml", 100)];
 pub(crate) const TICKS: u32 = 1000;
 pub(crate) const FACTS: [&str; 4] = ["sees_enemy", "heard_noise", "health", "distance"];
 
@@ -13,8 +14,8 @@ impl Hash {
         self.0 = numbers.into_iter().fold(self.0, |hash, number| (hash ^ number).wrapping_mul(0x100_0000_01b3));
     }
 
-    pub(crate) fn is_the_known_one(&self) -> bool {
-        format!("{:016x}", self.0) == include_str!("hash.txt").trim()
+    pub(crate) fn is_that_of(&self, model: usize) -> bool {
+        include_str!("hash.txt").lines().nth(model) == Some(&format!("{:016x}", self.0))
     }
 }
 
@@ -30,4 +31,8 @@ pub(crate) fn draw(agent: u32, tick: u32, actions: usize) -> ([f64; 4], usize, b
         ((r >> 12) % 4).into(),
     ];
     (facts, (r.wrapping_add(tick) % actions as u32) as usize, !(r >> 20).is_multiple_of(4))
+}
+
+pub(crate) fn dt(tick: u32) -> std::time::Duration {
+    std::time::Duration::from_secs_f64(f64::from(tick % 7 + 1) / 60.0)
 }

@@ -11,7 +11,7 @@ use bevy_ecs::schedule::ScheduleLabel;
 
 pub use foreknow_runtime as runtime;
 pub use goals::{BakedIntent, FrameBudget, Intent, Planner, PlannerPlugin};
-pub use machines::{MachineAgent, MachineAgent as Mind, MachineCommand};
+pub use machines::{MachineAgent, MachineAgent as Mind, MachineCommand, MachineRecorder};
 pub use trees::{Alarm, Brain, LeafCommand, TickFault, TreeId, Trees};
 #[cfg(feature = "tools")]
 pub use {foreknow_check as check, foreknow_evolve as evolve, foreknow_model as model};
@@ -38,6 +38,10 @@ impl ForeknowPlugin {
         Self { schedule: schedule.intern() }
     }
 }
+
+/// How long the next tick is, for the trees and machines that have `dt`. Set it to `Time::delta` before [`Think`].
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TickLength(pub std::time::Duration);
 
 /// The schedule that [`Think`] is in.
 #[derive(Resource)]

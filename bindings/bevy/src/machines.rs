@@ -3,7 +3,9 @@
 use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
-use foreknow_runtime::machine::{Agent, Command};
+use foreknow_runtime::machine::{Agent, Command, Recorder};
+
+use crate::TickLength;
 
 /// An entity that a state machine drives. It dereferences to its [`Agent`], for facts, events and snapshots.
 #[derive(Component, Clone, Debug)]
@@ -33,8 +35,23 @@ pub struct MachineCommand {
     pub command: Command,
 }
 
-pub(crate) fn step(mut agents: Query<(Entity, &mut MachineAgent)>, mut commands: MessageWriter<MachineCommand>) {
-    for (entity, mut agent) in &mut agents {
-        agent.step(|command| _ = commands.write(MachineCommand { entity, command }));
+/// Records the steps of the [`MachineAgent`] on its entity, for `foreknow why`.
+#[derive(Component, Clone, Debug)]
+pub struct MachineRecorder(pub Recorder);
+
+pub(crate) fn step(
+    mut agents: Query<(Entity, &mut MachineAgent, Option<&mut MachineRecorder>)>,
+    length: Option<Res<TickLength>>,
+    mut commands: MessageWriter<MachineCommand>,
+) {
+    for (entity, mut agent, recorder) in &mut agents {
+        if let Some(length) = &length {
+            agent.set_dt(length.0);
+        }
+        let act = |command| _ = commands.write(MachineCommand { entity, command });
+        match recorder {
+            Some(mut recorder) => recorder.0.step(0, &mut agent, act),
+            None => agent.step(act),
+        }
     }
 }

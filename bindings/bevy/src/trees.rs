@@ -7,6 +7,8 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use foreknow_runtime::tree::{CommandAgents, CommandKind, Fault, TickError, Tree, Value, ViolationKind};
 
+use crate::TickLength;
+
 /// One of the [`Trees`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TreeId(usize);
@@ -176,12 +178,16 @@ fn detach(world: DeferredWorld<'_>, context: HookContext) {
 
 pub(crate) fn tick(
     mut trees: ResMut<Trees>,
+    length: Option<Res<TickLength>>,
     mut commands: MessageWriter<LeafCommand>,
     mut alarms: MessageWriter<Alarm>,
     mut faults: MessageWriter<TickFault>,
 ) {
     commands.write_batch(trees.waiting.drain(..));
     for (tree, pool) in trees.pools.iter_mut().enumerate() {
+        if let Some(length) = &length {
+            pool.agents.set_dt_all(length.0);
+        }
         for agent in 0..pool.entities.len() {
             let Some(entity) = pool.entities[agent] else { continue };
             if let Err(error) = pool.agents.tick(agent) {

@@ -40,8 +40,12 @@ fn spawn(app: &mut App, tree: TreeId) -> Entity {
 }
 
 fn guards(count: u32) -> (App, TreeId, Vec<Entity>) {
+    agents("examples/guard.xml", count)
+}
+
+fn agents(model: &str, count: u32) -> (App, TreeId, Vec<Entity>) {
     let mut app = new_app();
-    let tree = trees(&mut app).add(&Tree::from_bytes(&compiled("examples/guard.xml")).unwrap(), 7);
+    let tree = trees(&mut app).add(&Tree::from_bytes(&compiled(model)).unwrap(), 7);
     let entities = (0..count).map(|_| spawn(&mut app, tree)).collect();
     (app, tree, entities)
 }
@@ -60,8 +64,9 @@ fn frame(app: &mut App) -> Vec<String> {
 #[test]
 fn the_scenario_ends_in_the_known_hash_also_by_way_of_a_snapshot() {
     use scenario::*;
-    for moves in [false, true] {
-        let (mut app, tree, _) = guards(AGENTS);
+    for (model, moves) in [(0, false), (0, true), (1, false), (1, true)] {
+        let (file, count) = MODELS[model];
+        let (mut app, tree, _) = agents(file, count);
         let mut hash = Hash::START;
         for tick in 0..TICKS {
             let sense = move |mut trees: ResMut<Trees>, brains: Query<&Brain>| {
@@ -78,9 +83,10 @@ fn the_scenario_ends_in_the_known_hash_also_by_way_of_a_snapshot() {
             bevy_ecs::system::RunSystemOnce::run_system_once(app.world_mut(), sense).unwrap();
             if moves && tick == TICKS / 2 {
                 let snapshot = trees(&mut app)[tree].snapshot();
-                app = guards(AGENTS).0;
+                app = agents(file, count).0;
                 trees(&mut app)[tree].restore(&snapshot).unwrap();
             }
+            app.insert_resource(TickLength(dt(tick)));
             app.update();
             for each in drain::<LeafCommand>(&mut app) {
                 hash.add([
@@ -91,8 +97,23 @@ fn the_scenario_ends_in_the_known_hash_also_by_way_of_a_snapshot() {
             }
         }
         hash.add(trees(&mut app)[tree].snapshot().into_iter().map(u64::from));
-        assert!(hash.is_the_known_one());
+        assert!(hash.is_that_of(model));
     }
+}
+
+#[test]
+fn a_machine_takes_the_length_of_the_tick_and_is_recorded() {
+    let machine = Machine::from_bytes(&compiled("bindings/scenario/drone.toml")).unwrap();
+    let mut app = new_app();
+    app.insert_resource(TickLength(std::time::Duration::from_millis(250)));
+    let recorder = MachineRecorder(runtime::machine::Recorder::new(&machine, 4096));
+    let drone = app.world_mut().spawn((MachineAgent(machine.agent(&[], 1)), recorder)).id();
+    for commands in [0, 1, 0] {
+        app.update();
+        assert_eq!(drain::<MachineCommand>(&mut app).len(), commands);
+    }
+    let recording = app.world().get::<MachineRecorder>(drone).unwrap().0.to_bytes();
+    assert_eq!(runtime::machine::read_recording(&recording, &mut |_| true).unwrap().1.len(), 3);
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! Plays the scenario in Rust, straight and by way of a snapshot: `scenario guard.fkb`. It prints the seconds that the
-//! straight one took, for `bench` to set beside C's.
+//! Plays the scenario in Rust, straight and by way of a snapshot: `scenario guard.fkb warden.fkb`. It prints the
+//! seconds that each straight one took, for `bench` to set beside C's.
 
 #[path = "../../scenario/scenario.rs"]
 mod scenario;
@@ -8,15 +8,15 @@ use std::error::Error;
 use std::time::Instant;
 
 use foreknow_runtime::tree::{CommandAgents, Tree};
-use scenario::{AGENTS, FACTS, Hash, TICKS, draw};
+use scenario::{FACTS, Hash, MODELS, TICKS, draw, dt};
 
-fn play(tree: &Tree, moves: bool) -> Result<Hash, Box<dyn Error>> {
-    let mut guards = CommandAgents::new(tree, AGENTS as usize, 7);
+fn play(tree: &Tree, agents: u32, moves: bool) -> Result<Hash, Box<dyn Error>> {
+    let mut guards = CommandAgents::new(tree, agents as usize, 7);
     let mut hash = Hash::START;
     let keys = FACTS.map(|name| guards.key(name).unwrap_or(usize::MAX));
     let actions = guards.actions().len();
     for tick in 0..TICKS {
-        for agent in 0..AGENTS {
+        for agent in 0..agents {
             let (facts, action, succeeded) = draw(agent, tick, actions);
             for (key, fact) in keys.into_iter().zip(facts) {
                 guards.set(agent as usize, key, fact)?;
@@ -27,6 +27,7 @@ fn play(tree: &Tree, moves: bool) -> Result<Hash, Box<dyn Error>> {
             let snapshot = std::mem::replace(&mut guards, CommandAgents::new(tree, 0, 0)).snapshot();
             guards.restore(&snapshot)?;
         }
+        guards.set_dt_all(dt(tick));
         guards.tick_all()?;
         hash.add(guards.commands().iter().flat_map(|each| [each.agent as u64, each.action as u64, each.kind as u64]));
     }
@@ -35,13 +36,16 @@ fn play(tree: &Tree, moves: bool) -> Result<Hash, Box<dyn Error>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let tree = Tree::from_bytes(&std::fs::read(std::env::args().nth(1).ok_or("usage: scenario guard.fkb")?)?)?;
-    let start = Instant::now();
-    let straight = play(&tree, false)?;
-    println!("{:016x} in {:.4} s", straight.0, start.elapsed().as_secs_f64());
-    if !straight.is_the_known_one() || !play(&tree, true)?.is_the_known_one() {
-        return Err("the hash is not the known one".into());
+    let mut paths = std::env::args().skip(1);
+    for (model, (_, agents)) in MODELS.into_iter().enumerate() {
+        let tree = Tree::from_bytes(&std::fs::read(paths.next().ok_or("usage: scenario guard.fkb warden.fkb")?)?)?;
+        let start = Instant::now();
+        let straight = play(&tree, agents, false)?;
+        println!("{:016x} in {:.4} s", straight.0, start.elapsed().as_secs_f64());
+        if !straight.is_that_of(model) || !play(&tree, agents, true)?.is_that_of(model) {
+            return Err("the hash is not the known one".into());
+        }
     }
-    println!("2 passed");
+    println!("4 passed");
     Ok(())
 }

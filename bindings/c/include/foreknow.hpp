@@ -205,6 +205,7 @@ struct Agents : Handle {
     const fk_report report{agent, action, node, succeeded};
     return finish({&report, 1});
   }
+  Status set_dt(double seconds, uint32_t agent = FK_ANY) { return {fk_agents_set_dt(handle_, agent, seconds)}; }
   Result<Span<fk_command>> tick(uint32_t agent = FK_ANY) { return detail::commands(fk_agents_tick, handle_, agent); }
   Result<Span<fk_command>> halt(uint32_t agent) { return detail::commands(fk_agents_halt, handle_, agent); }
   Result<Span<fk_command>> reload(const Tree &tree) { return detail::commands(fk_agents_reload, handle_, tree.get()); }
@@ -251,8 +252,17 @@ struct MachineAgents : Handle {
   Status try_set(uint32_t agent, uint32_t fact, double value) { return {fk_machine_agents_try_set(handle_, agent, fact, value)}; }
   Status set_all(uint32_t fact, Span<double> values) { return {fk_machine_agents_set_all(handle_, fact, values.items, uint32_t(values.count))}; }
   Status send(uint32_t agent, uint32_t event) { return {fk_machine_agents_send(handle_, agent, event)}; }
+  Status set_dt(double seconds, uint32_t agent = FK_ANY) { return {fk_machine_agents_set_dt(handle_, agent, seconds)}; }
   Result<Span<fk_command>> step(uint32_t agent = FK_ANY) { return detail::commands(fk_machine_agents_step, handle_, agent); }
   Result<uint32_t> state(uint32_t agent) const { return detail::get<uint32_t>(fk_machine_agents_state, handle_, agent); }
+  Result<std::vector<uint32_t>> states(uint32_t agent) const {
+    return detail::list<std::vector<uint32_t>>(fk_machine_agents_states, handle_, agent);
+  }
+  Status record(size_t bytes) { return {fk_machine_agents_record(handle_, bytes)}; }
+  Status record_chosen(const std::vector<uint32_t> &chosen, size_t bytes) {
+    return {fk_machine_agents_record_chosen(handle_, chosen.data(), chosen.size(), bytes)};
+  }
+  Result<Bytes> recording() const { return detail::list<Bytes>(fk_machine_agents_recording, handle_); }
   Result<bool> is_in(uint32_t agent, uint32_t outer) const { return detail::truth(fk_machine_agents_is_in, handle_, agent, outer); }
   Result<int32_t> read(uint32_t agent, uint32_t variable) const { return detail::get<int32_t>(fk_machine_agents_get, handle_, agent, variable); }
   Result<Bytes> snapshot(uint32_t agent) const { return detail::list<Bytes>(fk_machine_agents_snapshot, handle_, agent); }

@@ -68,7 +68,11 @@ class Npc {
     const auto member = detail::get<uint32_t>(fk_machine_member, machine_agents_.get(), name, value.text);
     return member ? machine_agents_.set(0, found.value, member.value) : Status{member.code};
   }
-  Status send(const char *event) { return with(FK_EVENTS, event, [&](uint32_t found) { return machine_agents_.send(0, found); }); }
+  // A machine that runs trees is baked as a tree, whose events and state are entries.
+  Status send(const char *event) {
+    if (!machine_agents_.get()) return set(event, true);
+    return with(FK_EVENTS, event, [&](uint32_t found) { return machine_agents_.send(0, found); });
+  }
   Status answer(const char *condition, bool holds) {
     return with(FK_ACTIONS, condition, [&](uint32_t found) { return agents_.answer(0, found, holds); });
   }
@@ -76,8 +80,17 @@ class Npc {
     return with(FK_ACTIONS, action, [&](uint32_t found) { return agents_.finish(0, found, succeeded); });
   }
   std::string port(uint32_t node, const char *name) const { return text_of(agents_.port(0, node, name).value); }
-  std::string state() const { return machine_agents_.get() ? machine_agents_.name(FK_STATES, machine_agents_.state(0).value).value : ""; }
+  std::string state() const {
+    if (machine_agents_.get()) return machine_agents_.name(FK_STATES, machine_agents_.state(0).value).value;
+    const auto key = agents_.find(FK_KEYS, "state");
+    return key ? text_of(agents_.read(0, key.value).value) : "";
+  }
 
+  // A tick that comes so many seconds after the last.
+  Status tick(double seconds) {
+    const Status timed = machine_agents_.get() ? machine_agents_.set_dt(seconds) : agents_.set_dt(seconds);
+    return timed ? tick() : timed;
+  }
   Status tick() {
     if (machine_agents_.get()) return take(machine_agents_.step());
     const Status ticked = take(agents_.tick());
@@ -94,7 +107,9 @@ class Npc {
 
   Result<Bytes> snapshot() const { return machine_agents_.get() ? machine_agents_.snapshot(0) : agents_.snapshot(); }
   Status restore(Span<uint8_t> bytes) { return machine_agents_.get() ? machine_agents_.restore(0, bytes) : agents_.restore(bytes); }
-  // For recording and watching.
+  Status record(size_t bytes) { return machine_agents_.get() ? machine_agents_.record(bytes) : agents_.record(bytes); }
+  Result<Bytes> recording() const { return machine_agents_.get() ? machine_agents_.recording() : agents_.recording(); }
+  // For watching and profiling.
   Agents &agents() { return agents_; }
 
  private:

@@ -297,6 +297,25 @@ pub extern "C" fn fk_agents_tick(agents: fk_handle, agent: u32, commands: Out<fk
     })
 }
 
+/// Says how many seconds the next tick of one agent is, or of all with FK_ANY. Call it once before each tick. It matters
+/// only if the rules file has `dt`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_agents_set_dt(agents: fk_handle, agent: u32, seconds: f64) -> fk_status {
+    with_agents(agents, |agents| {
+        let dt = duration(seconds)?;
+        if agent == FK_ANY {
+            agents.inner.set_dt_all(dt);
+            return Ok(());
+        }
+        let agent = agents.agent(agent)?;
+        agents.inner.set_dt(agent, dt).map_err(|_| bad_argument("there is no such agent"))
+    })
+}
+
+pub(crate) fn duration(seconds: f64) -> Outcome<std::time::Duration> {
+    std::time::Duration::try_from_secs_f64(seconds).map_err(|_| bad_argument("`seconds` must be a number from 0 up"))
+}
+
 /// Halts whatever an agent is doing.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_agents_halt(agents: fk_handle, agent: u32, commands: Out<fk_commands>) -> fk_status {
@@ -363,7 +382,7 @@ pub extern "C" fn fk_agents_record_chosen(agents: fk_handle, chosen: In<u32>, co
     })
 }
 
-fn check_recording_size(bytes: usize) -> Outcome {
+pub(crate) fn check_recording_size(bytes: usize) -> Outcome {
     if bytes <= MOST_BYTES { Ok(()) } else { Err(bad_argument("a recording can take at most 1 GiB")) }
 }
 

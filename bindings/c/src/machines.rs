@@ -1,8 +1,8 @@
 //! Agents that run a state machine. Their facts, variables and attributes are all numbers.
 
-use foreknow_runtime::machine::{Agent, Event, Fact, Machine, Relation, StateId, Variable};
+use foreknow_runtime::machine::{Agent, Command, Event, Fact, Machine, Recorder, Relation, StateId, Variable};
 
-use crate::agents::{FK_ANY, FK_DO, MOST_BYTES, fk_command, fk_commands};
+use crate::agents::{FK_ANY, FK_DO, MOST_BYTES, check_recording_size, duration, fk_command, fk_commands};
 use crate::handles::{Object, create, fk_handle, with};
 use crate::names::{self, of_machine, position};
 use crate::pointers::{Buffer, In, Out, Text};
@@ -17,6 +17,13 @@ pub(crate) struct MachineAgents {
     states: Vec<StateId>,
     relations: Vec<Relation>,
     pub(crate) commands: Vec<fk_command>,
+    recording: Option<Recording>,
+}
+
+struct Recording {
+    recorder: Recorder,
+    /// Sorted. `None` stands for all the agents.
+    chosen: Option<Vec<u32>>,
 }
 
 fn listed<T>(machine: &Machine, list: i32, find: fn(&Machine, &str) -> Option<T>) -> Vec<T> {
@@ -43,6 +50,25 @@ pub(crate) fn with_agents(handle: fk_handle, work: impl FnOnce(&mut MachineAgent
 impl MachineAgents {
     pub(crate) fn agent(&mut self, agent: u32) -> Outcome<&mut Agent> {
         within(agent, self.all.len(), "agent").map(|agent| &mut self.all[agent])
+    }
+
+    /// One agent, or all with FK_ANY.
+    fn chosen(&self, agent: u32) -> Outcome<std::ops::Range<usize>> {
+        Ok(if agent == FK_ANY {
+            0..self.all.len()
+        } else {
+            within(agent, self.all.len(), "agent")?..agent as usize + 1
+        })
+    }
+
+    fn number_of(&self, state: StateId) -> u32 {
+        self.states.iter().position(|&each| each == state).map_or(FK_ANY, |number| number as u32)
+    }
+
+    fn record(&mut self, chosen: Option<Vec<u32>>, bytes: usize) -> Outcome {
+        check_recording_size(bytes)?;
+        self.recording = (bytes > 0).then(|| Recording { recorder: Recorder::new(&self.machine, bytes), chosen });
+        Ok(())
     }
 
     fn attributes<'a>(&self, values: &'a In<f64>, count: usize) -> Outcome<&'a [f64]> {
@@ -94,6 +120,7 @@ pub extern "C" fn fk_machine_agents_new(machine: fk_handle, out: Out<fk_handle>)
             machine,
             all: Vec::new(),
             commands: Vec::new(),
+            recording: None,
         })))
     })
 }
@@ -205,30 +232,104 @@ pub extern "C" fn fk_machine_agents_send(agents: fk_handle, agent: u32, event: u
     })
 }
 
+/// Says how many seconds the next step of one agent is, or of all with FK_ANY. Call it once before each step. It matters
+/// only if the machine has `dt`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_machine_agents_set_dt(agents: fk_handle, agent: u32, seconds: f64) -> fk_status {
+    with_agents(agents, |agents| {
+        let dt = duration(seconds)?;
+        for agent in agents.chosen(agent)? {
+            agents.all[agent].set_dt(dt);
+        }
+        Ok(())
+    })
+}
+
 /// Steps one agent, or all of them with FK_ANY.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_machine_agents_step(agents: fk_handle, agent: u32, commands: Out<fk_commands>) -> fk_status {
-    with_agents(agents, |MachineAgents { all: agents, commands: list, .. }| {
+    with_agents(agents, |agents| {
         let store = commands.ready("commands")?;
-        let chosen =
-            if agent == FK_ANY { 0..agents.len() } else { within(agent, agents.len(), "agent")?..agent as usize + 1 };
+        let chosen = agents.chosen(agent)?;
+        let MachineAgents { all, commands: list, recording, .. } = agents;
         list.clear();
-        for agent in chosen {
-            agents[agent].step(|command| {
-                list.push(fk_command { agent: agent as u32, action: command.index() as u32, node: FK_ANY, kind: FK_DO })
-            });
+        for (number, agent) in (chosen.start as u32..).zip(&mut all[chosen]) {
+            let act = |command: Command| {
+                list.push(fk_command { agent: number, action: command.index() as u32, node: FK_ANY, kind: FK_DO })
+            };
+            match recording {
+                Some(Recording { recorder, chosen })
+                    if chosen.as_ref().is_none_or(|chosen| chosen.binary_search(&number).is_ok()) =>
+                {
+                    recorder.step(number, agent, act);
+                }
+                _ => agent.step(act),
+            }
         }
         store(fk_commands::of(list));
         Ok(())
     })
 }
 
-/// The innermost state that an agent is in, as a number in FK_STATES.
+/// Keeps the latest steps in so many bytes of memory. 0 stops it.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_machine_agents_record(agents: fk_handle, bytes: usize) -> fk_status {
+    with_agents(agents, |agents| agents.record(None, bytes))
+}
+
+/// The same for the `chosen` agents alone.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_machine_agents_record_chosen(
+    agents: fk_handle,
+    chosen: In<u32>,
+    count: usize,
+    bytes: usize,
+) -> fk_status {
+    with_agents(agents, |agents| {
+        let mut chosen = chosen.slice("chosen", count)?.to_vec();
+        chosen.sort_unstable();
+        if let Some(&last) = chosen.last() {
+            agents.agent(last)?;
+        }
+        agents.record(Some(chosen), bytes)
+    })
+}
+
+/// The latest steps, as a file for `foreknow why`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_machine_agents_recording(
+    agents: fk_handle,
+    buffer: Buffer<u8>,
+    capacity: usize,
+    length: Out<usize>,
+) -> fk_status {
+    with_agents(agents, |agents| {
+        let recording = agents.recording.as_ref().ok_or_else(|| bad_argument("nothing is being recorded"))?;
+        buffer.fill(capacity, length, &recording.recorder.to_bytes())
+    })
+}
+
+/// The innermost state that an agent is in, as a number in FK_STATES. With parallel regions, it is that of the first.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_machine_agents_state(agents: fk_handle, agent: u32, state: Out<u32>) -> fk_status {
     with_agents(agents, |agents| {
         let own = agents.agent(agent)?.state();
-        state.put("state", agents.states.iter().position(|&each| each == own).map_or(FK_ANY, |number| number as u32))
+        state.put("state", agents.number_of(own))
+    })
+}
+
+/// The innermost state of each region that is active.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_machine_agents_states(
+    agents: fk_handle,
+    agent: u32,
+    buffer: Buffer<u32>,
+    capacity: usize,
+    length: Out<usize>,
+) -> fk_status {
+    with_agents(agents, |agents| {
+        let states = numbered(&agents.all, agent, "agent")?.states().map(|state| agents.number_of(state));
+        buffer.fill(capacity, length, &Vec::from_iter(states))
     })
 }
 

@@ -32,13 +32,15 @@ static inline uint32_t draw(uint32_t agent, uint32_t tick, double facts[4]) {
   return r;
 }
 
+static inline double seconds_of(uint32_t tick) { return (tick % 7 + 1) / 60.0; }
+
 static const uint64_t HASH_START = 0xcbf29ce484222325u;
 
 static inline uint64_t mix(uint64_t hash, uint64_t number) { return (hash ^ number) * 0x100000001b3u; }
 
-static inline uint64_t known_hash(void) {
-  unsigned long long hash = 0;
+static inline uint64_t known_hash(int model) {
+  unsigned long long hashes[2] = {0, 0};
   FILE *file = fopen("hash.txt", "r");
-  EXPECT(file && fscanf(file, "%llx", &hash) == 1 && fclose(file) == 0);
-  return hash;
+  EXPECT(file && fscanf(file, "%llx %llx", &hashes[0], &hashes[1]) == 2 && fclose(file) == 0);
+  return hashes[model];
 }

@@ -11,17 +11,17 @@ template <class T> static T must(Result<T> result) {
   return std::move(result.value);
 }
 
-static void the_scenario_ends_in_the_known_hash_also_by_way_of_a_snapshot() {
-  const Tree tree = must(Tree::open("guard.xml"));
+static void play_both_ways(int model, const char *file, uint32_t agents) {
+  const Tree tree = must(Tree::open(file));
   for (bool moves : {false, true}) {
-    Agents guards = must(Agents::create(tree, 1000, 7));
+    Agents guards = must(Agents::create(tree, agents, 7));
     const uint32_t actions = must(guards.count(FK_ACTIONS));
     const char *names[] = {"sees_enemy", "heard_noise", "health", "distance"};
-    std::vector<std::vector<double>> columns(4, std::vector<double>(1000));
-    std::vector<fk_report> reports(1000);
+    std::vector<std::vector<double>> columns(4, std::vector<double>(agents));
+    std::vector<fk_report> reports(agents);
     uint64_t hash = HASH_START;
     for (uint32_t tick = 0; tick < 1000; tick++) {
-      for (uint32_t agent = 0; agent < 1000; agent++) {
+      for (uint32_t agent = 0; agent < agents; agent++) {
         double facts[4];
         const uint32_t r = draw(agent, tick, facts);
         for (int fact = 0; fact < 4; fact++) columns[fact][agent] = facts[fact];
@@ -34,11 +34,41 @@ static void the_scenario_ends_in_the_known_hash_also_by_way_of_a_snapshot() {
         guards = must(Agents::create(tree, 0, 0));
         EXPECT(guards.restore(saved));
       }
+      EXPECT(guards.set_dt(seconds_of(tick)));
       for (const fk_command &each : must(guards.tick())) hash = mix(mix(mix(hash, each.agent), each.action), each.kind);
     }
     for (uint8_t byte : must(guards.snapshot())) hash = mix(hash, byte);
-    EXPECT(hash == known_hash());
+    EXPECT(hash == known_hash(model));
   }
+}
+
+static void the_scenario_ends_in_the_known_hash_also_by_way_of_a_snapshot() {
+  play_both_ways(0, "guard.xml", 1000);
+  play_both_ways(1, "warden.fkb", 100);
+}
+
+static void a_statechart_counts_seconds_in_each_region_and_is_recorded() {
+  MachineAgents drones = must(MachineAgents::create(must(Machine::open("drone.fkb"))));
+  must(drones.add(1));
+  must(drones.add(2));
+  EXPECT(drones.record_chosen({1}, 4096));
+  EXPECT(drones.set_dt(-1).code == FK_BAD_ARGUMENT);
+  for (size_t commands : {0, 1, 0}) {
+    EXPECT(drones.set_dt(0.25, 1) && drones.set_dt(0.1, 0));
+    EXPECT(must(drones.step()).count == commands);
+  }
+  Texts states;
+  for (uint32_t state : must(drones.states(1))) states.push_back(must(drones.name(FK_STATES, state)));
+  EXPECT((states == Texts{"Spinning", "On"}));
+  EXPECT(must(drones.recording()).size() > 100);
+}
+
+static void by_names_a_machine_that_runs_trees_takes_events_and_tells_its_state() {
+  script::Npc warden;
+  EXPECT(warden.adopt(must(Tree::open("warden.fkb")), 7) && warden.send("heard_noise"));
+  for (int tick = 0; tick < 3; tick++) EXPECT(warden.tick(0.1) && warden.state() == "Rounds");
+  for (int tick = 0; tick < 3; tick++) EXPECT(warden.tick(0.1));
+  EXPECT(warden.state() == "Search");
 }
 
 static void an_owner_frees_once_and_a_moved_one_is_empty() {
@@ -151,6 +181,8 @@ static_assert(std::is_same_v<Crowd, MachineAgents> && std::is_same_v<script::Cha
 
 int main() {
   RUN(the_scenario_ends_in_the_known_hash_also_by_way_of_a_snapshot);
+  RUN(a_statechart_counts_seconds_in_each_region_and_is_recorded);
+  RUN(by_names_a_machine_that_runs_trees_takes_events_and_tells_its_state);
   RUN(an_owner_frees_once_and_a_moved_one_is_empty);
   RUN(a_world_of_ones_own_is_searched_and_its_estimate_is_used);
   RUN(fish_of_a_roster_stand_in_relations);

@@ -105,6 +105,9 @@ namespace Foreknow
             fixed (Report* first = reports) Must(Native.fk_agents_finish(Own, first, (UIntPtr)reports.Length));
         }
 
+        /// <summary>Says how long the next tick is, if the rules file has <c>dt</c>. Call it once before each tick.</summary>
+        public void SetDt(double seconds, int agent = Any) => Must(Native.fk_agents_set_dt(Own, agent, seconds));
+
         /// <summary>Ticks one agent, or all. The next tick, halt or reload overwrites the commands.</summary>
         public ReadOnlySpan<Command> Tick(int agent = Any) => Issued(Native.fk_agents_tick(Own, agent, out var raw), raw);
 

@@ -65,11 +65,29 @@ namespace Foreknow
         /// <summary>Sends an event, which holds for the next step only.</summary>
         public void Send(int agent, int sent) => Must(Native.fk_machine_agents_send(Own, agent, sent));
 
+        /// <summary>Says how long the next step is, if the machine has <c>dt</c>. Call it once before each step.</summary>
+        public void SetDt(double seconds, int agent = Any) => Must(Native.fk_machine_agents_set_dt(Own, agent, seconds));
+
         /// <summary>Steps one agent, or all. The next step overwrites the commands.</summary>
         public ReadOnlySpan<Command> Step(int agent = Any) => Kept(Got(Native.fk_machine_agents_step(Own, agent, out var raw), raw));
 
         /// <summary>The innermost state that an agent is in.</summary>
         public int State(int agent) => Got(Native.fk_machine_agents_state(Own, agent, out var state), state);
+
+        /// <summary>The innermost state of each region that is active.</summary>
+        public int[] States(int agent) => Filled((int* b, UIntPtr c, out UIntPtr l) => Native.fk_machine_agents_states(Own, agent, b, c, out l));
+
+        /// <summary>Keeps the latest steps in so many bytes. 0 stops it.</summary>
+        public void Record(int bytes) => Must(Native.fk_machine_agents_record(Own, (UIntPtr)checked((uint)bytes)));
+
+        /// <summary>The same for the chosen agents alone.</summary>
+        public void RecordChosen(ReadOnlySpan<int> chosen, int bytes)
+        {
+            fixed (int* first = chosen) Must(Native.fk_machine_agents_record_chosen(Own, first, (UIntPtr)chosen.Length, (UIntPtr)checked((uint)bytes)));
+        }
+
+        /// <summary>The latest steps, as a file for <c>foreknow why</c>.</summary>
+        public byte[] Recording() => Filled((byte* b, UIntPtr c, out UIntPtr l) => Native.fk_machine_agents_recording(Own, b, c, out l));
 
         /// <summary>Whether an agent is in a state, or in one inside it.</summary>
         public bool IsIn(int agent, int state) => Got(Native.fk_machine_agents_is_in(Own, agent, state, out var isIn), isIn) != 0;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use foreknow_check::json::{Envelope, checked, planned, played};
+use foreknow_check::json::{Envelope, checked, planned, played, played_machine};
 use foreknow_check::{Options, RuleStatus};
 use foreknow_draw::Diagram;
-use foreknow_model::tree::{Scenario, TreeFile};
+use foreknow_model::machine::MachineFile;
+use foreknow_model::tree::{Compiled, Scenario};
 use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
 use foreknow_source::FileSystem;
 use pyo3::exceptions::PyValueError;
@@ -109,7 +110,10 @@ pub(crate) fn run(py: Python<'_>, request: Request, script: PathBuf, text: Optio
             None => FileSystem::disk(),
         };
         let scenario = Scenario::read(&files, &script)?;
-        let compiled = TreeFile::of(model)?.compiled()?;
+        if let Some(machine) = MachineFile::of(model).filter(|machine| machine.trees.is_none()) {
+            return Ok((json!(played_machine(&machine.play(&scenario, false)?)), Vec::new()));
+        }
+        let compiled = Compiled::of(model)?;
         let (ticks, _, diagnostics) = compiled.play(&scenario, false)?;
         Ok((json!({ "ticks": Vec::from_iter(ticks.iter().map(|tick| played(compiled, tick))) }), diagnostics))
     })

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use foreknow_draw::Outline;
-use foreknow_model::tree::TreeFile;
+use foreknow_model::tree::{Compiled, TreeFile};
 use foreknow_model::{Diagnostic, Model};
 use foreknow_runtime::tree::{self, CommandKind, TickError, Value};
 use foreknow_source::did_you_mean;
@@ -36,7 +36,7 @@ impl Tree {
     fn read(py: Python<'_>, path: PathBuf, rules: Option<PathBuf>) -> PyResult<(Vec<u8>, String)> {
         let read = || {
             let model = crate::models::read(&path, rules.as_deref())?;
-            Ok::<_, foreknow_model::Error>((TreeFile::of(&model)?.compiled()?.tree.to_bytes(), model.text().to_owned()))
+            Ok::<_, foreknow_model::Error>((Compiled::of(&model)?.tree.to_bytes(), model.text().to_owned()))
         };
         py.detach(read).map_err(raised)
     }
@@ -179,6 +179,14 @@ impl Agents {
     fn answer(&mut self, agent: usize, condition: &str, holds: bool) -> PyResult<bool> {
         let agent = self.agent(agent)?;
         Ok(self.0.action(condition).is_some_and(|action| self.0.answer(agent, action, holds).is_ok()))
+    }
+
+    fn set_dt(&mut self, seconds: f64) -> PyResult<()> {
+        let dt = std::time::Duration::try_from_secs_f64(seconds);
+        self.0.set_dt_all(
+            dt.map_err(|_| PyValueError::new_err(format!("dt must be a number of seconds from 0 up, not {seconds}")))?,
+        );
+        Ok(())
     }
 
     fn tick(&mut self) -> (Vec<Command>, Option<String>) {

@@ -188,3 +188,33 @@ def test_the_readmes_example_runs():
     page = (Path(__file__).parent / "README.md").read_text()
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert "<Dig/>" in Path("run/best.xml").read_text()
+
+
+def test_the_scenario_of_the_statechart_ends_in_the_known_hash():
+    tree = foreknow.Tree.read("warden/warden.toml")
+    agents, actions = foreknow.Agents(tree, 100, seed=7), tree.actions
+    numbers = []
+    for tick in range(1000):
+        for agent in range(100):
+            x = (agent * 1000003 + tick // 8) * 2654435761 % 2**32
+            r = (x ^ x >> 15) * 2246822519 % 2**32
+            r ^= r >> 13
+            agents.set(agent, "sees_enemy", r % 4 == 0)
+            agents.set(agent, "heard_noise", (r >> 2) % 4 == 0)
+            agents.set(agent, "health", (r >> 4) % 101)
+            agents.set(agent, "distance", (r >> 12) % 4)
+            agents.finish(agent, actions[(r + tick) % 2**32 % len(actions)], (r >> 20) % 4 != 0)
+        for each in agents.tick((tick % 7 + 1) / 60):
+            numbers += [each.agent, actions.index(each.action), ["start", "halt", "do"].index(each.kind)]
+    hashed = 0xCBF29CE484222325
+    for number in [*numbers, *agents.snapshot()]:
+        hashed = (hashed ^ number) * 0x100000001B3 % 2**64
+    assert f"{hashed:016x}" == Path("hash.txt").read_text().split()[1]
+    with pytest.raises(ValueError, match="from 0 up"):
+        agents.tick(-1)
+
+
+def test_a_machine_is_run_by_a_script():
+    ticks = foreknow.run_machine("drone.toml", {"ticks": 3, "facts": {"dt_msec": 250}})
+    assert [tick.commands for tick in ticks] == [[], [], ["take_off"], []]
+    assert ticks[-1].states == ["Spinning", "On"]

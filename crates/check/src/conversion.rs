@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foreknow_ir::{ExprId, FIRST_SYMBOL};
 use foreknow_model::behaviour::Listing;
 use foreknow_model::findme::{Kripke, Property, Transition};
-use foreknow_model::tree::TreeFile;
+use foreknow_model::tree::Compiled;
 use foreknow_model::{Diagnostic, Error, Model, Spec, Structure, Value};
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
@@ -51,8 +51,8 @@ pub fn to_json(model: &Model, options: &Options) -> Result<(String, Vec<Diagnost
 }
 
 /// A tree and its rules as SMV, with a warning for each rule that SMV cannot hold.
-pub fn tree_to_smv(model: &Model, tree: &TreeFile, options: &Options) -> Result<(String, Vec<Diagnostic>), Error> {
-    crate::tree::to_smv(model, tree.compiled()?, &Meter::start(options))
+pub fn tree_to_smv(model: &Model, options: &Options) -> Result<(String, Vec<Diagnostic>), Error> {
+    crate::tree::to_smv(model, Compiled::of(model)?, &Meter::start(options))
 }
 
 /// The states and transitions to draw: all of a FindMe model, and the reachable ones of an SMV model.

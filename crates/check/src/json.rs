@@ -1,5 +1,6 @@
 //! The JSON form of diagnostics, verdicts, traces and policies.
 
+use foreknow_model::machine::{MachinePlayback, PlayedStep};
 use foreknow_model::tree::{Compiled, Played};
 use foreknow_model::{Diagnostic, Severity, Spec, SpecKind, Value};
 use serde::ser::SerializeStruct;
@@ -223,4 +224,28 @@ pub fn played(compiled: &Compiled, tick: &Played) -> serde_json::Value {
     let status = tick.status.map_or("FAULT", |status| status.name());
     let changes = serde_json::Map::from_iter(changes);
     json!({ "ticked": names(true), "halted": names(false), "status": status, "changed": changes })
+}
+
+/// The start and the ticks of a machine. They are made one at a time, since there may be a million.
+pub fn played_machine<'a>(playback: &'a MachinePlayback<'a>) -> impl Serialize + 'a {
+    struct Ticks<'a>(&'a [PlayedStep<'a>]);
+
+    #[derive(Serialize)]
+    struct Playback<'a> {
+        start: serde_json::Value,
+        ticks: Ticks<'a>,
+    }
+
+    fn step(step: &PlayedStep<'_>) -> serde_json::Value {
+        let changes = step.changes.iter().map(|(name, value)| ((*name).to_owned(), json!(Json(value))));
+        json!({ "states": step.states, "commands": step.commands, "changed": serde_json::Map::from_iter(changes) })
+    }
+
+    impl Serialize for Ticks<'_> {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(self.0.iter().map(step))
+        }
+    }
+
+    Playback { start: step(&playback.steps[0]), ticks: Ticks(&playback.steps[1..]) }
 }

@@ -47,6 +47,7 @@ mod options;
 mod pipeline;
 mod policy;
 mod race;
+mod ranking;
 mod replay;
 mod report;
 mod smv;

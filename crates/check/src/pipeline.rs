@@ -83,6 +83,14 @@ fn admit(model: &Model, spec: &Spec) -> Result<(), Diagnostic> {
         let hint = "ask whether it must happen, with `AF`, or can, with `EF`".to_owned();
         return Err(Diagnostic::error("usage", message).at(spec.place()).with_hint(hint));
     }
+    // A stopwatch would carry what happened before those states into the verdict.
+    if let Some(book) = model.behaviour().and_then(|behaviour| behaviour.rulebook().ok())
+        && book.start.is_some()
+        && book.is_timed(spec)
+    {
+        let error = Diagnostic::error("usage", "a `within` in seconds is checked only from the start").at(spec.place());
+        return Err(error.with_hint("leave out `--from`, and put that condition in `whenever`".to_owned()));
+    }
     Ok(())
 }
 

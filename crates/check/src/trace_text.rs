@@ -19,7 +19,7 @@ pub(crate) struct Replayed {
     pub(crate) trace: Trace,
     /// For a machine or a tree, a line for each tick.
     pub(crate) text: Option<String>,
-    /// For a tree, the JSON that `foreknow run` plays.
+    /// For those, the JSON that `foreknow run` plays.
     pub(crate) script: Option<String>,
 }
 

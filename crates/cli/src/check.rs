@@ -8,7 +8,6 @@ use foreknow_check::json::{CheckedSpec, checked};
 use foreknow_check::{Outcome, Report, RuleStatus, Verdict};
 use foreknow_model::folder::Survey;
 use foreknow_model::formats::btcpp::Parts;
-use foreknow_model::tree::TreeFile;
 use foreknow_model::{Diagnostic, LoadOptions, Model, Spec, SpecKind, VariableOrder};
 use foreknow_source::{FileSystem, printable};
 use serde::Serialize;
@@ -49,7 +48,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     satisfying: bool,
 
-    /// Write the counterexample of a tree's first broken rule, as a script for `foreknow run`
+    /// Write the counterexample of the first broken rule, as a script for `foreknow run`
     #[arg(long, value_name = "OUT.json")]
     script: Option<PathBuf>,
 
@@ -205,7 +204,11 @@ fn check(
     })?;
     console.warn(report.warnings());
     if let Some(path) = &arguments.script {
-        TreeFile::of(&model)?;
+        if model.behaviour().is_none() {
+            return Err(Diagnostic::error("usage", "a script is for a behaviour tree or a machine")
+                .at(model.place())
+                .into());
+        }
         let mut broken = report.outcomes().iter().filter(|outcome| outcome.status() == RuleStatus::Failed);
         match broken.find_map(Outcome::script) {
             Some(script) => save_result(path, script.as_bytes())?,

@@ -7,7 +7,7 @@ use foreknow_check::conversion;
 use foreknow_draw::{Diagram, Outline};
 use foreknow_model::behaviour::{Behaviour, Converted};
 use foreknow_model::formats::{Format, Output, Writer};
-use foreknow_model::tree::TreeFile;
+use foreknow_model::tree::{Compiled, TreeFile};
 use foreknow_model::{Diagnostic, Model};
 use foreknow_source::{FileSystem, printable};
 
@@ -55,8 +55,8 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
             let written = write(&model, &Output { path: &arguments.output, version: arguments.xml_version })?;
             (Converted::Text(written.text), written.warnings)
         }
-        (_, Some(Writer::Smv)) if TreeFile::of(&model).is_ok() => {
-            text(arguments.limits.run(|options| conversion::tree_to_smv(&model, TreeFile::of(&model)?, &options))?)
+        (_, Some(Writer::Smv)) if TreeFile::of(&model).is_ok() || Compiled::of(&model).is_ok() => {
+            text(arguments.limits.run(|options| conversion::tree_to_smv(&model, &options))?)
         }
         (_, None) if format == "txt" => TreeFile::of(&model)?.convert("txt", &[])?,
         (Some(behaviour), _) => behaviour.convert(&format, model.specs())?,

@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", conflicts_with = "node")]
     tick: Option<u32>,
 
-    /// Explain the ticks that started or halted this node [default: those that changed what runs]
+    /// Explain the ticks that started or halted this node or state [default: those that changed what runs]
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
 

@@ -49,11 +49,14 @@ mod hash;
 mod load_report;
 pub mod machine;
 mod operation;
+mod ring;
 mod search;
 mod solver;
 #[doc(hidden)]
 pub mod splitmix;
 mod system;
+#[doc(hidden)]
+pub mod time;
 pub mod tree;
 
 #[doc(hidden)]

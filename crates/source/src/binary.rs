@@ -14,6 +14,7 @@ fn noun(kind: BakedKind) -> &'static str {
         BakedKind::MachineSave => "a save of a machine's agent",
         BakedKind::TreeSave => "a save of a tree's agents",
         BakedKind::TreeRecording | BakedKind::TreeEventRecording => "a recording",
+        BakedKind::MachineRecording => "a recording of a machine's agents",
     }
 }
 
@@ -24,7 +25,9 @@ fn advice(kind: BakedKind) -> &'static str {
         }
         BakedKind::MachineSnapshot | BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "a game restores it",
         BakedKind::MachineSave | BakedKind::TreeSave => "a game loads it",
-        BakedKind::TreeRecording | BakedKind::TreeEventRecording => "`foreknow why` explains it",
+        BakedKind::TreeRecording | BakedKind::TreeEventRecording | BakedKind::MachineRecording => {
+            "`foreknow why` explains it"
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use foreknow_model::formats::btcpp::written_nodes;
 use foreknow_model::machine::MachineFile;
-use foreknow_model::tree::{Played, TreeFile, visits};
+use foreknow_model::tree::{Part, Played, TreeFile, visits};
 use foreknow_runtime::machine::chart::ROOT;
 use foreknow_runtime::tree::inner::Event;
 use foreknow_runtime::tree::{Fault, Status, Tree};
@@ -37,20 +37,27 @@ pub(crate) fn written(value: &foreknow_model::Value) -> String {
 }
 
 impl Frame {
-    /// Marks a machine's state and those that it is in, and the transition that led there.
-    pub(crate) fn place_in(&mut self, machine_file: &MachineFile, leaf: &str, fired: Option<usize>) {
+    /// Marks a machine's innermost states and those that they are in, and the transition that led there.
+    pub(crate) fn place_in(&mut self, machine_file: &MachineFile, leaves: &[String], fired: Option<usize>) {
         let chart = machine_file.chart();
-        let mut mark = "active";
         let key = |state: usize| if state == ROOT { ANY_STATE.into() } else { chart.states[state].name.clone() };
-        let mut state = chart.states.iter().position(|state| state.name == leaf).unwrap_or(ROOT);
-        while state != ROOT {
-            self.marks.insert(key(state), std::mem::replace(&mut mark, "within"));
-            state = chart.states[state].parent;
+        for leaf in leaves.iter().filter_map(|leaf| chart.states.iter().position(|state| state.name == *leaf)) {
+            for state in chart.lineage(leaf).filter(|&state| state != ROOT) {
+                self.marks.insert(key(state), if chart.states[state].initial.is_none() { "active" } else { "within" });
+            }
         }
         self.edge = fired
             .map(|fired| &chart.transitions[fired])
             .map(|each| [each.source, each.target.unwrap_or(each.source)].map(key));
     }
+}
+
+/// The leaf of each of a machine's regions, from the values of a frame.
+pub(crate) fn leaves_among(machine_file: &MachineFile, values: &[(String, String)]) -> Vec<String> {
+    let is_region = |name: &str| {
+        machine_file.program.regions.iter().any(|region| machine_file.chart().slots[region.slot].name == name)
+    };
+    values.iter().filter(|(name, _)| is_region(name)).map(|(_, leaf)| leaf.clone()).collect()
 }
 
 /// Describes the ticks of one agent of a tree, in order.
@@ -66,6 +73,11 @@ impl<'a> TickDescriber<'a> {
     /// For a picture of the compiled tree itself.
     pub(crate) fn new(tree: &'a Tree) -> Self {
         Self { tree, rows: (0..tree.node_count()).map(Some).collect(), results: vec![None; tree.node_count()] }
+    }
+
+    /// For a picture of a machine, which shows no node of its trees.
+    pub(crate) fn of_machine(tree: &'a Tree) -> Self {
+        Self { rows: Vec::new(), ..Self::new(tree) }
     }
 
     /// For a picture of the file, in which every use of a subtree shares its rows.
@@ -90,14 +102,16 @@ impl<'a> TickDescriber<'a> {
                 Ok(Event::Returned(status)) => {
                     let before = self.results[node].replace(status);
                     let verb = Played::verb(Some(status));
-                    if plan[node].children == 0 && before != Some(status) {
+                    if let Some((Part::Transition, ends)) = Part::of(name) {
+                        causes.push((true, format!("the machine goes {ends}")));
+                    } else if plan[node].children == 0 && before != Some(status) && Part::of(name).is_none() {
                         // A node that has changed its answer says more than one that is merely reached.
                         news.push((before.is_some() && status != Status::Running, format!("{name} now {verb}")));
                     }
                     ["success", "failure", "running", "skipped"][status as usize]
                 }
                 Ok(Event::Halted) => {
-                    if plan[node].children == 0 {
+                    if plan[node].children == 0 && Part::of(name).is_none() {
                         halted.push(&**name);
                     }
                     causes.append(&mut news);

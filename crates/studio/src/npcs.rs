@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 use crate::api::{Reply, usage_error};
 use crate::edit::{self, Change, Step};
 use crate::files::{Name, load, page_path, stored};
-use crate::view::{field, machine_of};
+use crate::view::field;
 
 /// The page lists no more.
 const MOST_NPCS: usize = 500;
 
 fn require_machine(model: &Model) -> Result<&MachineFile, foreknow_model::Diagnostic> {
-    machine_of(model).ok_or_else(|| usage_error("only a machine has a roster"))
+    MachineFile::of(model).ok_or_else(|| usage_error("only a machine has a roster"))
 }
 
 pub(crate) fn of(disk: &FileSystem, name: &Name) -> Reply {

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use foreknow_model::machine::MachineFile;
+use foreknow_model::machine::{MachineFile, wording};
 use foreknow_model::rules::Domain;
-use foreknow_model::tree::{TreeFile, baked_rows, recording_of};
-use foreknow_runtime::machine::Machine;
+use foreknow_model::tree::{Compiled, TreeFile, baked_rows, recording_of};
+use foreknow_runtime::machine::{Machine, Tracer};
 use foreknow_runtime::tree::{self, Agents, Call, Recorder, Status, Tree, inner};
 use foreknow_source::FileSystem;
 use serde::Deserialize;
@@ -17,9 +17,8 @@ use serde_json::{Value, json};
 
 use crate::api::{Reply, usage_error};
 use crate::files::{Name, bytes_of, load};
-use crate::frames::{Frame, TickDescriber, title, written};
+use crate::frames::{Frame, TickDescriber, leaves_among, title, written};
 use crate::picture;
-use crate::view::machine_of;
 
 /// The most ticks in a run by hand, and in one page of a recording.
 const MOST_TICKS: usize = 1000;
@@ -49,19 +48,32 @@ impl Request {
             return Err(usage_error(format!("a run by hand has at most {MOST_TICKS} ticks")).into());
         }
         let model = load(disk, &self.path)?;
-        match machine_of(&model) {
+        match MachineFile::of(&model) {
+            Some(machine_file @ MachineFile { trees: Some(trees), .. }) => {
+                let tree = &trees.compiled.tree;
+                let mut frames = self.tree(tree, Some(TickDescriber::of_machine(tree)))?;
+                for frame in &mut frames {
+                    frame.place_in(machine_file, &leaves_among(machine_file, &frame.values), None);
+                }
+                Ok(json!(frames))
+            }
             Some(machine_file) => self.machine(
                 machine_file,
                 &Machine::from_bytes(&model.bake()?).map_err(|error| usage_error(error.to_string()))?,
             ),
-            None => self.tree(TreeFile::of(&model)?),
+            None => {
+                let file = TreeFile::of(&model)?;
+                Ok(json!(self.tree(&file.compiled()?.tree, TickDescriber::of_file(file))?))
+            }
         }
     }
 
-    fn tree(&self, file: &TreeFile) -> Reply {
-        let tree = &file.compiled()?.tree;
+    fn tree(
+        &self,
+        tree: &Tree,
+        mut describer: Option<TickDescriber<'_>>,
+    ) -> Result<Vec<Frame>, foreknow_model::Diagnostic> {
         let mut agents = Agents::new(tree, 1, self.seed);
-        let mut describer = TickDescriber::of_file(file);
         let mut recorder = Recorder::new(&agents, 64 << 20);
         for tick in &self.ticks {
             for (key, value) in tick.facts.iter().filter_map(|(name, value)| Some((tree.key(name)?, value))) {
@@ -70,6 +82,9 @@ impl Request {
                 value
                     .map_or(Ok(()), |value| agents.set(0, key, value))
                     .map_err(|fault| usage_error(fault.describe(tree).to_string()))?;
+            }
+            for event in tick.events.iter().filter_map(|name| tree.key(name)) {
+                let _ = agents.set(0, event, true);
             }
             let mut leaves = |call: &mut Call<'_>| {
                 let allowed = call.allowed();
@@ -87,7 +102,7 @@ impl Request {
         let ticks = recording_of("", &recorder.to_bytes(), None)?.frames;
         let start = Frame { title: title(0), ..Frame::default() };
         let frames = ticks.iter().filter_map(|tick| Some(recorded(tree, tick, describer.as_mut()?)));
-        Ok(json!(Vec::from_iter([start].into_iter().chain(frames))))
+        Ok([start].into_iter().chain(frames).collect())
     }
 
     fn machine(&self, machine_file: &MachineFile, machine: &Machine) -> Reply {
@@ -123,20 +138,18 @@ impl Request {
             if let Some(other) = npc(&tick.other) {
                 agent.meet(other);
             }
-            let before = machine.state_name(agent.state());
-            let mut commands = Vec::new();
-            let act = |command| commands.push(machine.command_name(command));
+            let mut tracer = Tracer { frame: Default::default(), draws: std::iter::empty() };
             let fired = if number == 0 {
-                agent.start(act);
+                agent.start_observed(&mut tracer);
                 None
             } else {
-                agent.fire(act)
+                agent.step_observed(&mut tracer)
             };
-            let after = machine.state_name(agent.state());
-            frame.place_in(machine_file, after, fired);
-            if fired.is_some_and(|fired| chart.transitions[fired].target.is_some()) {
-                frame.lines.push((0, format!("{before} -> {after}")));
-            }
+            let program = machine.program();
+            let after = Vec::from_iter(wording::active_states(program, agent.slots()).into_iter().map(str::to_owned));
+            frame.place_in(machine_file, &after, fired);
+            frame.lines.extend(wording::moves(program, &tracer.frame.stages).into_iter().map(|line| (0, line)));
+            let commands = wording::commands(program, &tracer.frame.stages);
             if !commands.is_empty() {
                 frame.lines.push((0, format!("does {}", commands.join(", "))));
             }
@@ -147,7 +160,7 @@ impl Request {
                     written(&machine_file.domain(slot as u32).value(agent.get(machine.variable(name)?).into())),
                 ))
             });
-            frame.values.splice(..0, [("state".into(), after.into())].into_iter().chain(variables));
+            frame.values.splice(..0, [("state".into(), after.join(" and "))].into_iter().chain(variables));
             frames.push(frame);
         }
         Ok(json!(frames))
@@ -155,7 +168,8 @@ impl Request {
 }
 
 fn recorded(tree: &Tree, tick: &inner::Frame, describer: &mut TickDescriber<'_>) -> Frame {
-    let values = tree.keys().map(|(key, name)| (name.to_owned(), tree.program().load(&tick.memory, key).to_string()));
+    let shown = tree.keys().filter(|(_, name)| !Compiled::is_hidden(name));
+    let values = shown.map(|(key, name)| (name.to_owned(), tree.program().load(&tick.memory, key).to_string()));
     let title =
         if tick.is_tick { title(tick.tick as usize) } else { format!("Halted from outside, after tick {}", tick.tick) };
     let mut frame = Frame { title, values: values.collect(), ..Frame::default() };

@@ -2,6 +2,7 @@
 
 use foreknow_check::json::Json;
 use foreknow_check::{Assumption, Options, Outcome, RuleStatus, TickEvents, Trace, check};
+use foreknow_model::machine::MachineFile;
 use foreknow_model::tree::TreeFile;
 use foreknow_model::{Model, Spec, SpecKind};
 use foreknow_source::FileSystem;
@@ -9,8 +10,7 @@ use serde_json::{Value, json};
 
 use crate::api::{Reply, diagnostics_json};
 use crate::files::{Name, load, page_path};
-use crate::frames::{Frame, TickDescriber, title, written};
-use crate::view::machine_of;
+use crate::frames::{Frame, TickDescriber, leaves_among, title, written};
 
 /// Of a longer run, only the end is shown.
 const MOST_FRAMES: usize = 2000;
@@ -58,7 +58,9 @@ fn verdict(model: &Model, spec: &Spec, outcome: &Outcome) -> Value {
 
 /// In a lasso, the last frame is the step that closes the loop.
 fn frames(model: &Model, trace: &Trace) -> Vec<Frame> {
-    let mut describer = TreeFile::of(model).ok().and_then(TickDescriber::of_file);
+    let trees = MachineFile::of(model).and_then(|machine| machine.trees.as_ref());
+    let of_file = || TreeFile::of(model).ok().and_then(TickDescriber::of_file);
+    let mut describer = trees.map(|trees| TickDescriber::of_machine(&trees.compiled.tree)).or_else(of_file);
     let states = trace.states().iter().chain(trace.loop_from().map(|start| &trace.states()[start]));
     let mut before = None;
     let frame = |(tick, state): (usize, &foreknow_check::State)| {
@@ -67,8 +69,13 @@ fn frames(model: &Model, trace: &Trace) -> Vec<Frame> {
             state.values().filter(|(name, _)| is_own(name)).map(|(name, value)| (name.to_owned(), written(value)));
         let mut frame = Frame { title: title(tick), values: values.collect(), ..Frame::default() };
         let action = tick.checked_sub(1).and_then(|before| trace.actions().get(before));
-        match (action.map_or(&TickEvents::None, |action| action.events()), &mut describer, machine_of(model)) {
-            (TickEvents::Tree(events), Some(describer), _) => describer.describe(events, &mut frame),
+        match (action.map_or(&TickEvents::None, |action| action.events()), &mut describer, MachineFile::of(model)) {
+            (TickEvents::Tree(events), Some(describer), machine_file) => {
+                describer.describe(events, &mut frame);
+                if let Some(machine_file) = machine_file {
+                    frame.place_in(machine_file, &leaves_among(machine_file, &frame.values), None);
+                }
+            }
             (_, Some(_), _) => {}
             (events, _, Some(machine_file)) => {
                 let (fired, effects) = if let TickEvents::Machine(fired, effects) = events {
@@ -76,7 +83,7 @@ fn frames(model: &Model, trace: &Trace) -> Vec<Frame> {
                 } else {
                     (None, &[][..])
                 };
-                frame.place_in(machine_file, &state.value("state").map(written).unwrap_or_default(), fired);
+                frame.place_in(machine_file, &leaves_among(machine_file, &frame.values), fired);
                 frame.lines = effects.iter().map(|effect| (0, effect.clone())).collect();
                 let events = &machine_file.chart().slots[machine_file.chart().layout.events()];
                 frame.values.retain(|(name, value)| value != "false" || events.iter().all(|event| event.name != *name));

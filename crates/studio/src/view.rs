@@ -24,10 +24,6 @@ use crate::{edit, picture};
 /// The key of the box that a machine's own transitions leave. No state can have this name.
 pub(crate) const ANY_STATE: &str = "any state";
 
-pub(crate) fn machine_of(model: &Model) -> Option<&MachineFile> {
-    model.behaviour()?.downcast()
-}
-
 /// Each of these files, with its values if it is TOML or JSON. The page watches them all.
 pub(crate) fn data_of(disk: &FileSystem, reads: &[PathBuf]) -> Value {
     let data = |name: &Name| edit::data(name, &stored(disk, name).ok()?.text?);
@@ -46,7 +42,7 @@ pub(crate) fn of(disk: &FileSystem, name: &Name, folded: &[String], options: Opt
         "runs": errors.is_none(),
     });
     let Ok(model) = model else { return view };
-    view["picture"] = match (TreeFile::of(&model), machine_of(&model)) {
+    view["picture"] = match (TreeFile::of(&model), MachineFile::of(&model)) {
         (Ok(file), _) => {
             view["inputs"] = json!(file.compiled().ok().map(tree_inputs));
             let palette = btcpp::palette(file)
@@ -56,7 +52,10 @@ pub(crate) fn of(disk: &FileSystem, name: &Name, folded: &[String], options: Opt
             tree(file, folded)
         }
         (_, Some(machine_file)) => {
-            view["inputs"] = machine_inputs(machine_file);
+            view["inputs"] = match &machine_file.trees {
+                Some(trees) => tree_inputs(&trees.compiled),
+                None => machine_inputs(machine_file),
+            };
             machine(machine_file, folded)
         }
         _ => listed(&model, folded, options),
@@ -142,15 +141,19 @@ fn tree_inputs(compiled: &Compiled) -> Value {
             json!({ "name": entry.name, "type": "any" })
         }
     };
-    let facts = plan.entries.iter().filter(|entry| entry.fact || entry.domain == inner::Domain::Any).map(fact);
+    let events = Vec::from_iter(plan.events.iter().map(|event| &plan.entries[event.index()].name));
+    let is_given =
+        |entry: &&inner::Entry| entry.fact && !events.contains(&&entry.name) || entry.domain == inner::Domain::Any;
+    let facts = plan.entries.iter().filter(is_given).map(fact);
     let mut seen = std::collections::BTreeSet::new();
     let is_free =
         |node: &&inner::NodePlan| node.contract.succeeds_if.is_none() || node.contract.results.count_ones() > 2;
-    let leaves =
-        plan.nodes.iter().filter(|node| node.kind == Kind::Leaf).filter(is_free).filter(|node| seen.insert(&node.name));
+    let is_command = |node: usize| plan.is_machine && compiled.tree.program().nodes[node].parent == 0;
+    let leaves = plan.nodes.iter().enumerate().filter(|&(node, _)| !is_command(node)).map(|(_, node)| node);
+    let leaves = leaves.filter(|node| node.kind == Kind::Leaf).filter(is_free).filter(|node| seen.insert(&node.name));
     let leaves = leaves.map(|node| {
         let results = Status::ALL.into_iter().filter(|status| node.contract.results & status.bit() != 0);
         json!({ "name": node.name, "results": Value::from_iter(results.map(|status| status.name().to_lowercase())) })
     });
-    json!({ "facts": Value::from_iter(facts), "leaves": Value::from_iter(leaves), "events": [], "npcs": [] })
+    json!({ "facts": Value::from_iter(facts), "leaves": Value::from_iter(leaves), "events": events, "npcs": [] })
 }

@@ -10,14 +10,29 @@ internal static partial class Tests
 {
     public static void TheScenarioEndsInTheKnownHashAlsoByWayOfASnapshot()
     {
-        using var tree = Tree.Load(File.ReadAllBytes("guard.fkb"));
+        foreach (var (model, file, agents) in new[] { (0, "guard.fkb", 1000), (1, "warden.fkb", 100) })
         foreach (var moves in new[] { false, true })
         {
-            var play = new Scenario(tree);
+            using var tree = Tree.Load(File.ReadAllBytes(file));
+            var play = new Scenario(tree, agents);
             for (uint tick = 0; tick < 1000; tick++) play.Tick(tick, moves && tick == 500 ? tree : null);
             foreach (var each in play.Guards.Snapshot()) play.Mix(each);
-            Expect($"{play.Hash:x16}" == File.ReadAllText("hash.txt").Trim());
+            Expect($"{play.Hash:x16}" == File.ReadAllLines("hash.txt")[model]);
         }
+    }
+
+    public static void AStatechartCountsSecondsInEachRegionAndIsRecorded()
+    {
+        using var drones = new MachineAgents(Machine.Open("drone.fkb"));
+        drones.Add(1);
+        drones.Record(4096);
+        foreach (var commands in new[] { 0, 1, 0 })
+        {
+            drones.SetDt(0.25);
+            Expect(drones.Step().Length == commands);
+        }
+        Expect(drones.States(0).Select(state => drones.List(Names.States)[state]).SequenceEqual(new[] { "Spinning", "On" }));
+        Expect(drones.Recording().Length > 100);
     }
 
     public static void ATickAStepAndADecisionMakeNoGarbage()
@@ -173,12 +188,14 @@ internal static partial class Tests
         public ulong Hash = 0xcbf29ce484222325;
         private readonly int[] keys;
         private readonly uint actions;
-        private readonly double[][] columns = { new double[1000], new double[1000], new double[1000], new double[1000] };
-        private readonly Report[] reports = new Report[1000];
+        private readonly double[][] columns;
+        private readonly Report[] reports;
 
-        public Scenario(Tree tree)
+        public Scenario(Tree tree, int agents = 1000)
         {
-            Guards = new Agents(tree, 1000, 7);
+            Guards = new Agents(tree, agents, 7);
+            columns = Enumerable.Range(0, 4).Select(_ => new double[agents]).ToArray();
+            reports = new Report[agents];
             keys = new[] { "sees_enemy", "heard_noise", "health", "distance" }.Select(name => Guards.Find(Names.Keys, name)).ToArray();
             actions = (uint)Guards.List(Names.Actions).Length;
         }
@@ -187,7 +204,7 @@ internal static partial class Tests
 
         public void Tick(uint tick, Tree moveTo)
         {
-            for (var agent = 0; agent < 1000; agent++)
+            for (var agent = 0; agent < reports.Length; agent++)
             {
                 var x = ((uint)agent * 1000003 + tick / 8) * 2654435761;
                 var r = (x ^ x >> 15) * 2246822519;
@@ -204,6 +221,7 @@ internal static partial class Tests
                 Guards = new Agents(moveTo, 0, 0);
                 Guards.Restore(saved);
             }
+            Guards.SetDt((tick % 7 + 1) / 60.0);
             foreach (var command in Guards.Tick())
             {
                 Mix(command.Agent);

@@ -2,7 +2,7 @@
 
 from ._diagnostics import Diagnostic, ForeknowError
 from ._evolving import Evolution, EvolutionResult, Harvest, Progress, RuleResult, Ruling, Score, Winner, evolve, score
-from ._models import Assumption, Outcome, Plan, Report, Tick, Trace, check, plan, run
+from ._models import Assumption, MachineTick, Outcome, Plan, Report, Tick, Trace, check, plan, run, run_machine
 from ._native import __version__
 from ._trees import Agents, Command, LoadItem, NodeProfile, Tree
 from ._trials import Arena, Measures, Trial
@@ -18,6 +18,7 @@ __all__ = [
     "ForeknowError",
     "Harvest",
     "LoadItem",
+    "MachineTick",
     "Measures",
     "NodeProfile",
     "Outcome",
@@ -37,5 +38,6 @@ __all__ = [
     "evolve",
     "plan",
     "run",
+    "run_machine",
     "score",
 ]

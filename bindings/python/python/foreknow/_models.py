@@ -192,9 +192,33 @@ def plan(
 
 def run(path: Path, script: Path | Mapping[str, Any], *, rules: Path | None = None) -> list[Tick]:
     """Ticks a tree with a script in place of the game, such as an outcome's. A fault in a tick raises."""
+    answer = _played(path, script, rules)
+    if "start" in answer:
+        raise ForeknowError("this is a machine that runs no trees, so call `run_machine`")
+    return [Tick(**tick) for tick in answer["ticks"]]
+
+
+@dataclass(frozen=True)
+class MachineTick:
+    """The innermost states that a machine is in after a tick, its commands, and its new values."""
+
+    states: list[str]
+    commands: list[str]
+    changed: dict[str, Any]
+
+
+def run_machine(path: Path, script: Path | Mapping[str, Any]) -> list[MachineTick]:
+    """As :func:`run`, for a machine that runs no trees. The first item is its start."""
+    answer = _played(path, script, None)
+    if "start" not in answer:
+        raise ForeknowError("this is run as a tree, so call `run`")
+    return [MachineTick(**tick) for tick in [answer["start"], *answer["ticks"]]]
+
+
+def _played(path: Path, script: Path | Mapping[str, Any], rules: Path | None) -> Any:
     file, text = ("script", json.dumps(dict(script))) if isinstance(script, Mapping) else (script, None)
     answer = json.loads(_native.run(_request(path, rules=rules), file, text))
     for each in answer["diagnostics"]:
         if each["severity"] == "error":
             raise ForeknowError(each["message"], json.dumps(answer["diagnostics"]))
-    return [Tick(**tick) for tick in answer["ticks"]]
+    return answer

@@ -22,7 +22,7 @@ class Tree:
 
     @classmethod
     def read(cls, path: Path, *, rules: Path | None = None) -> "Tree":
-        """Reads a BehaviorTree.CPP file, with the rules file beside it."""
+        """Reads a BehaviorTree.CPP file with the rules file beside it, or a machine that runs trees."""
         return cls(*_native.Tree.read(path, rules))
 
     @classmethod
@@ -108,8 +108,10 @@ class Agents:
         """Reads a port of a command's leaf: its entry's value if it is written {key}, and else its text."""
         return self._agents.port(command.agent, command.node, name)
 
-    def tick(self) -> list[Command]:
-        """Ticks every agent. An agent's halts of older actions come before its starts."""
+    def tick(self, dt: float | None = None) -> list[Command]:
+        """Ticks every agent, ``dt`` seconds after the last. An agent's halts of older actions come before its starts."""
+        if dt is not None:
+            self._agents.set_dt(dt)
         commands, self.fault = self._agents.tick()
         return [Command(*each) for each in commands]
 

@@ -7,7 +7,7 @@ mod symbolic;
 use foreknow_model::behaviour::Behaviour;
 use foreknow_model::findme::Kripke;
 use foreknow_model::machine::MachineFile;
-use foreknow_model::tree::{Compiled, TreeFile};
+use foreknow_model::tree::Compiled;
 use foreknow_model::{Diagnostic, Error, Model, Structure};
 
 use crate::job::{Job, NoReport};
@@ -45,9 +45,9 @@ impl<'a> ModelKind<'a> {
         Ok(match model.structure() {
             Structure::System(system) => Self::Smv(system),
             Structure::Kripke(kripke) => Self::FindMe(kripke),
-            Structure::Behaviour(behaviour) => match behaviour.downcast::<TreeFile>() {
-                Some(file) => Self::Tree(file.compiled()?),
-                None => Self::Machine(behaviour.downcast().ok_or_else(|| unsupported(model, behaviour, "be checked"))?),
+            Structure::Behaviour(_) => match MachineFile::of(model).filter(|file| file.trees.is_none()) {
+                Some(file) => Self::Machine(file),
+                None => Self::Tree(Compiled::of(model)?),
             },
         })
     }

@@ -39,6 +39,7 @@ pub(super) fn is_tie(file: &MachineFile, loser: usize, winner: usize) -> bool {
     (a.source, a.priority) == (b.source, b.priority)
         && (a.target, &a.effects) != (b.target, &b.effects)
         && !file.transitions[loser].is_unconditional
+        && a.score.or(b.score).is_none()
 }
 
 impl Firings {
@@ -54,17 +55,35 @@ impl Firings {
         world: &mut MachineWorld<'_>,
         explorer: &mut Explorer<'_>,
     ) -> Result<(), Limit> {
-        let Some(winner) = world.fired else { return Ok(()) };
-        self.fired[winner] = true;
-        let agenda = file.program.agenda(world.guarded[LEAF] as usize);
-        for &loser in agenda.skip_while(|choice| !choice.contains(&winner)).skip(1).flatten() {
-            let is_new_tie = is_tie(file, loser, winner) && !self.ties.contains(&(loser, winner));
-            let is_unexplained = !self.fired[loser] && self.beaten_by[loser].is_none();
-            if (is_new_tie || is_unexplained) && world.might_be_ready(loser, || explorer.work(1))? {
-                self.beaten_by[loser] = Some(winner);
-                if is_new_tie {
-                    self.ties.insert((loser, winner));
+        for winner in Vec::from_iter(world.fired()) {
+            self.fired[winner] = true;
+            let mut agenda = file.program.agenda(world.guarded[LEAF] as usize);
+            let Some(won) = agenda.find(|choice| choice.transitions.contains(&winner)) else { continue };
+            for choice in agenda.filter(|choice| choice.regions & won.regions != 0) {
+                if file.program.is_active(choice.source, &mut |slot| world.guarded[slot]) {
+                    for &loser in &choice.transitions {
+                        self.note_loser(file, loser, winner, world, explorer)?;
+                    }
                 }
+            }
+        }
+        Ok(())
+    }
+
+    fn note_loser(
+        &mut self,
+        file: &MachineFile,
+        loser: usize,
+        winner: usize,
+        world: &mut MachineWorld<'_>,
+        explorer: &mut Explorer<'_>,
+    ) -> Result<(), Limit> {
+        let is_new_tie = is_tie(file, loser, winner) && !self.ties.contains(&(loser, winner));
+        let is_unexplained = !self.fired[loser] && self.beaten_by[loser].is_none();
+        if (is_new_tie || is_unexplained) && world.might_be_ready(loser, || explorer.work(1))? {
+            self.beaten_by[loser] = Some(winner);
+            if is_new_tie {
+                self.ties.insert((loser, winner));
             }
         }
         Ok(())
@@ -75,16 +94,26 @@ impl Coverage {
     /// Of a machine that was explored whole.
     pub(super) fn of_graph(system: &MachineSystem<'_>, found: &Exploration) -> Self {
         let file = system.file;
-        let leaf = |node: u32| file.program.leaves()[MachineSystem::field(found.states.state(node), LEAF) as usize];
-        let leaves = Vec::from_iter(found.graph.states().map(leaf));
         let mut visits = vec![0; file.chart().states.len()];
-        for state in leaves.iter().flat_map(|&leaf| file.chart().lineage(leaf)) {
-            visits[state] += 1;
+        let mut traps = Vec::new();
+        for (number, region) in file.program.regions.iter().enumerate() {
+            let leaf =
+                |node: u32| region.leaves.get(MachineSystem::field(found.states.state(node), region.slot) as usize);
+            let leaves = Vec::from_iter(found.graph.states().map(|node| leaf(node).copied()));
+            for &leaf in leaves.iter().flatten() {
+                for state in
+                    file.chart().lineage(leaf).take_while(|&state| file.program.positions[state].region == number)
+                {
+                    visits[state] += 1;
+                }
+            }
+            traps.extend(traps::find(system, found, region, &leaves, &visits));
         }
+        traps.sort_by_key(|trap| trap.state);
         Self {
             is_visited: visits.iter().map(|&count| count > 0).collect(),
             firings: system.firings.clone(),
-            traps: traps::find(system, found, &leaves, &visits),
+            traps,
             has_several_npcs: system.pairings.len() > 1,
         }
     }
@@ -132,6 +161,9 @@ impl Coverage {
                 continue;
             }
             let note = match self.firings.beaten_by[number] {
+                _ if transition.score.is_some() => {
+                    "it never has the highest score while the NPC is elsewhere, or another fires first".into()
+                }
                 Some(winner) => {
                     format!("when it is ready, another fires first, such as the one {}", file.transition_name(winner))
                 }

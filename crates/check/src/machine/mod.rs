@@ -1,6 +1,7 @@
 //! Verifies a state machine: explicitly by running the runtime's own step, or symbolically on its lowering.
 
 mod audit;
+mod inputs;
 mod pairings;
 mod symbolic;
 mod system;

@@ -2,11 +2,12 @@
 
 use foreknow_model::machine::{Decoded, LoweredMachine, MachineFile};
 use foreknow_runtime::Formula;
-use foreknow_runtime::machine::chart::{LEAF, ROOT};
+use foreknow_runtime::machine::regions::Silently;
 
 use super::audit::{Coverage, Firings, is_tie};
+use super::inputs::Inputs;
 use super::pairings::{Npc, Pairing};
-use super::trace_text;
+use super::trace_text::{self, ScriptWriter};
 use super::traps::Trap;
 use super::world::MachineWorld;
 use crate::job::{Job, NoReport};
@@ -46,13 +47,15 @@ impl SymbolicMachine<'_> {
         let layout = file.chart().layout;
         let atoms = atoms_of(job.specs, &file.book);
         let mut ticks = Vec::new();
+        let mut script = ScriptWriter::new(file);
         let mut memory: Option<Vec<f64>> = None;
         for step in &run.steps {
             let Some(state) = self.machine.decode(step) else { return Ok(None) };
             let pairing = pairing_in(file, &state);
             let samples = Vec::from_iter(state.slots[..layout.own().start].iter().map(|&value| vec![value]));
             let wanted = state.slots[layout.memory()].to_vec();
-            let mut world = MachineWorld::new(file, &samples, &pairing);
+            let inputs = Inputs::given(file, samples, (0..state.stopwatches.len()).collect(), self.checker.meter);
+            let mut world = MachineWorld::new(file, &inputs, &pairing);
             // The facts are given, so only the draws are left to try.
             loop {
                 match &memory {
@@ -60,7 +63,10 @@ impl SymbolicMachine<'_> {
                     None => world.start(),
                 }
                 self.checker.meter.spend(1)?;
-                if world.values == wanted && world.fired == state.fired {
+                if world.values == wanted
+                    && world.stopwatches == state.stopwatches
+                    && world.fired().eq(state.fired.iter().copied())
+                {
                     break;
                 }
                 if !world.choices.advance() {
@@ -72,9 +78,10 @@ impl SymbolicMachine<'_> {
                 file.book.atoms[atom.index()].0.holds(&mut |input| world.input(input));
             }
             ticks.push(trace_text::summary(file, &world));
-            memory = Some(wanted);
+            script.add(&world);
+            memory = Some(wanted.into_iter().chain(state.stopwatches.into_iter().map(f64::from)).collect());
         }
-        Ok(Some(Replayed::of_ticks(ticks, run.loop_from, None)))
+        Ok(script.finish().map(|script| Replayed::of_ticks(ticks, run.loop_from, Some(script))))
     }
 
     fn coverage(&mut self) -> Result<Coverage, Unanswered> {
@@ -84,7 +91,11 @@ impl SymbolicMachine<'_> {
         let fired = is_visited.split_off(chart.states.len());
         let has_several_npcs = if self.file.uses_roster { chart.npcs.len() > 1 } else { chart.layout.attributes > 0 };
         let firings = self.firings(fired)?;
-        let traps = self.traps(&is_visited)?;
+        let mut traps = Vec::new();
+        for region in 0..self.file.program.regions.len() {
+            traps.extend(self.traps(region, &is_visited)?);
+        }
+        traps.sort_by_key(|trap| trap.state);
         Ok(Coverage { is_visited, firings, traps, has_several_npcs })
     }
 
@@ -94,8 +105,9 @@ impl SymbolicMachine<'_> {
         // Each loser and winner that a warning could speak of, the winners in the order of trial.
         let mut pairs = Vec::new();
         for (position, winners) in choices.iter().enumerate() {
-            for &winner in winners.iter().filter(|&&winner| fired[winner]) {
-                let losers = choices[position + 1..].iter().flatten().copied();
+            for &winner in winners.transitions.iter().filter(|&&winner| fired[winner]) {
+                let later = choices[position + 1..].iter().filter(|later| later.regions & winners.regions != 0);
+                let losers = later.flat_map(|later| later.transitions.iter().copied());
                 pairs.extend(
                     losers.filter(|&loser| !fired[loser] || is_tie(file, loser, winner)).map(|loser| (loser, winner)),
                 );
@@ -117,15 +129,18 @@ impl SymbolicMachine<'_> {
     }
 
     /// What [`traps::find`](super::traps::find) finds in a graph, as CTL.
-    fn traps(&self, is_visited: &[bool]) -> Result<Vec<Trap>, Unanswered> {
+    fn traps(&self, number: usize, is_visited: &[bool]) -> Result<Vec<Trap>, Unanswered> {
         let file = self.file;
         let chart = file.chart();
         let lowered = &self.machine.lowered;
         let inside = |state: usize| holds(self.machine.within[state]);
         let depth = |state: usize| chart.lineage(state).count() - 1;
-        let visited = Vec::from_iter((1..chart.states.len()).filter(|&state| is_visited[state]));
-        let visited_leaves = Vec::from_iter(file.program.leaves().iter().copied().filter(|&leaf| is_visited[leaf]));
-        let first_leaf = file.program.leaves()[file.program.descend(ROOT, &mut |_| {})];
+        let region = &file.program.regions[number];
+        let is_own = |state: usize| file.program.positions[state].region == number && state != region.root;
+        let visited = Vec::from_iter((0..chart.states.len()).filter(|&state| is_own(state) && is_visited[state]));
+        let visited_leaves = Vec::from_iter(region.leaves.iter().copied().filter(|&leaf| is_visited[leaf]));
+        let mut start = Vec::from_iter(chart.slots.iter().map(|slot| slot.start));
+        file.program.route_in(&mut Silently(&mut start));
 
         let can_keep =
             self.checker.possible(lowered, visited.iter().map(|&state| inside(state).ag().ef()).collect())?;
@@ -139,19 +154,23 @@ impl SymbolicMachine<'_> {
             let leaves = inside(state).and((!inside(state)).ef());
             let mut is_caught = caught.clone().ef();
             // That some NPCs never have cause to leave their first state is a matter of the roster.
-            if chart.is_within(first_leaf, state) {
+            let is_first = file.program.is_active(state, &mut |slot| start[slot]);
+            if is_first {
                 is_caught = is_caught.and(leaves.clone());
             }
-            let is_only_leaf = visited_leaves == [state] && file.program.leaves().len() > 1;
             let [is_caught, can_leave] = self.checker.possible(lowered, vec![is_caught, leaves.ef()])?[..] else {
                 continue;
             };
+            let is_only_leaf = is_first && !can_leave && visited_leaves == [state] && region.leaves.len() > 1;
             if !is_caught && !is_only_leaf {
                 continue;
             }
             let Some(run) = self.checker.runs_to(lowered, vec![caught])?.remove(0) else { continue };
             let states = Vec::from_iter(run.steps.iter().filter_map(|step| self.machine.decode(step)));
-            let way = states.iter().map(|state| file.program.leaves()[state.slots[LEAF] as usize]).collect();
+            let way = states
+                .iter()
+                .filter_map(|state| region.leaves.get(state.slots[region.slot] as usize).copied())
+                .collect();
             if let Some(last) = states.last() {
                 let memory = last.slots[chart.layout.memory()].to_vec();
                 traps.push(Trap { state, can_leave, way, npc: pairing_in(file, last).own, memory });

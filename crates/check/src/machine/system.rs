@@ -4,13 +4,13 @@
 //! is read; NPCs are merged likewise, in [`pairings`]; and a draw may fall to any transition whose weight is above 0.
 
 use foreknow_model::machine::MachineFile;
-use foreknow_model::rules::Expression;
 use foreknow_model::{Error, Spec};
 use foreknow_runtime::Atom;
 
 use super::audit::Firings;
+use super::inputs::Inputs;
 use super::pairings::{self, Pairing};
-use super::trace_text;
+use super::trace_text::{self, ScriptWriter};
 use super::world::MachineWorld;
 use crate::Limit;
 use crate::bits::Bits;
@@ -22,12 +22,11 @@ use crate::replay::Broken;
 use crate::trace_text::Replayed;
 use crate::vacuity::atoms_of;
 
-/// A state is the memory slots and the number of a [`Pairing`], two to a word, and then a bit for each atom.
+/// A state is the memory slots, the stopwatches and the number of a [`Pairing`], two to a word, and then a bit for each atom.
 pub(crate) struct MachineSystem<'a> {
     pub(super) file: &'a MachineFile,
     atoms: Vec<Atom>,
-    /// For each fact and event, the values to try.
-    samples: Vec<Vec<f64>>,
+    inputs: Inputs<'a>,
     pub(super) pairings: Vec<Pairing>,
     /// The limit that was reached while listing the pairings.
     halted: Option<Limit>,
@@ -35,18 +34,17 @@ pub(crate) struct MachineSystem<'a> {
 }
 
 impl<'a> MachineSystem<'a> {
-    pub(crate) fn new(file: &'a MachineFile, specs: &[Spec], meter: &Meter<'_>) -> Result<Self, Error> {
+    pub(crate) fn new(file: &'a MachineFile, specs: &[Spec], meter: &'a Meter<'a>) -> Result<Self, Error> {
         let atoms = atoms_of(specs, &file.book);
-        let mut expressions: Vec<Expression> = file.expressions();
-        expressions.extend(atoms.iter().map(|atom| file.book.atoms[atom.index()].0.clone()));
-        let samples = file.samples(&expressions)?;
-        let listed = pairings::list(file, &expressions, &samples, meter);
+        let conditions = atoms.iter().map(|atom| file.book.atoms[atom.index()].0.clone()).collect();
+        let (inputs, expressions) = Inputs::of(file, conditions, meter)?;
+        let listed = pairings::list(file, &expressions, &inputs.samples, meter);
         let halted = listed.as_ref().err().copied();
-        Ok(Self { file, atoms, samples, pairings: listed.unwrap_or_default(), halted, firings: Firings::new(file) })
+        Ok(Self { file, atoms, inputs, pairings: listed.unwrap_or_default(), halted, firings: Firings::new(file) })
     }
 
     fn memory_slots(&self) -> usize {
-        self.file.chart().layout.memory().len()
+        self.file.chart().layout.memory().len() + self.inputs.stopwatches.len()
     }
 
     pub(super) fn field(state: &[u64], at: usize) -> i32 {
@@ -60,7 +58,8 @@ impl<'a> MachineSystem<'a> {
     /// Writes the state in which `world` ended. The atoms may ask for facts that the step did not.
     fn pack(&self, world: &mut MachineWorld<'_>, pairing: usize, state: &mut [u64]) {
         state.fill(0);
-        let fields = world.values[..self.memory_slots()].iter().map(|&value| value as i32).chain([pairing as i32]);
+        let stopwatches = world.stopwatches.iter().map(|&left| left as i32);
+        let fields = world.values.iter().map(|&value| value as i32).chain(stopwatches).chain([pairing as i32]);
         for (at, field) in fields.enumerate() {
             state[at / 2] |= u64::from(field as u32) << (at % 2 * 32);
         }
@@ -86,6 +85,9 @@ impl<'a> MachineSystem<'a> {
                 None => world.start(),
             }
             self.pack(world, pairing, &mut state);
+            if let Some(limit) = world.limit {
+                return Err(limit);
+            }
             if !visit(world, &state)? || !world.choices.advance() {
                 return Ok(());
             }
@@ -93,7 +95,7 @@ impl<'a> MachineSystem<'a> {
     }
 
     fn world(&self, pairing: usize) -> MachineWorld<'_> {
-        MachineWorld::new(self.file, &self.samples, &self.pairings[pairing])
+        MachineWorld::new(self.file, &self.inputs, &self.pairings[pairing])
     }
 
     fn words(&self) -> usize {
@@ -148,11 +150,13 @@ impl TransitionSystem for MachineSystem<'_> {
         let pairing = self.pairing_of(run.states[0]);
         let mut world = self.world(pairing);
         let mut ticks = Vec::new();
+        let mut script = ScriptWriter::new(self.file);
         for (tick, &wanted) in run.states.iter().enumerate() {
             let from = tick.checked_sub(1).map(|before| run.states[before]);
             self.each_run(&mut world, from, pairing, |world, state| {
                 if state == wanted {
                     ticks.push(trace_text::summary(self.file, world));
+                    script.add(world);
                 }
                 meter.spend(1).map(|()| state != wanted)
             })?;
@@ -162,6 +166,6 @@ impl TransitionSystem for MachineSystem<'_> {
             meter.allow_memory(ticks.len() * (512 + world.values.len() * 64))?;
             world.prefer_these();
         }
-        Ok(Some(run.told(ticks, None)))
+        Ok(script.finish().map(|script| run.told(ticks, Some(script))))
     }
 }

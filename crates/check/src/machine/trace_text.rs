@@ -1,10 +1,11 @@
-//! One run of a tick, in the designer's own names.
+//! A run of a machine in the designer's own names, and as a script that the runtime has been seen to play.
 
 use std::sync::Arc;
 
 use foreknow_model::Value;
-use foreknow_model::machine::MachineFile;
-use foreknow_runtime::machine::chart::{Effect, LEAF};
+use foreknow_model::machine::{MachineFile, wording};
+use foreknow_model::tree::Scenario;
+use foreknow_runtime::machine::step::Stage;
 
 use super::pairings::Npc;
 use super::world::MachineWorld;
@@ -37,15 +38,14 @@ pub(super) fn summary(file: &MachineFile, world: &MachineWorld<'_>) -> TickSumma
     let named =
         |slot: usize, value| (Arc::<str>::from(&*chart.slots[slot].name), file.domain(slot as u32).value(value));
     let assigned = |slot: usize| assignment(&chart.slots[slot].name, &named(slot, world.values[slot]).1);
-    let leaf = |memory: &[f64]| &chart.states[program.leaves()[memory[LEAF] as usize]].name;
     let (other, mattered) = world.faces();
     let has_npcs = file.uses_roster || layout.attributes > 0;
 
     let mut input_texts =
         Vec::from_iter(mattered.then(|| ("other".into(), format!("facing {}", npc_name(file, other)))));
     let mut inputs = if mattered { npc_values(file, "other", other) } else { Vec::new() };
-    let mut values =
-        Vec::from_iter([LEAF].into_iter().chain(layout.variables()).map(|slot| named(slot, world.values[slot])));
+    let regions = program.regions.iter().map(|region| region.slot);
+    let mut values = Vec::from_iter(regions.chain(layout.variables()).map(|slot| named(slot, world.values[slot])));
     for slot in layout.facts().start..layout.events().end {
         let (value, mattered) = world.fact_or_event(slot);
         let (name, shown) = named(slot, value);
@@ -61,25 +61,85 @@ pub(super) fn summary(file: &MachineFile, world: &MachineWorld<'_>) -> TickSumma
     }
     values.extend([npc_values(file, "self", &world.pairing.own), npc_values(file, "other", other)].concat());
 
-    let moved = world.fired.filter(|&fired| chart.transitions[fired].target.is_some());
-    let mut effects = Vec::from_iter(moved.map(|_| format!("{} -> {}", leaf(&world.guarded), leaf(&world.values))));
+    let fired = world.fired().next();
+    let mut effects = wording::moves(program, &world.stages);
     let names = effects.iter().map(|effect| Arc::from(&**effect)).collect();
-    if world.fired.is_some() {
+    if fired.is_some() {
         effects.extend(layout.variables().filter(|&slot| world.values[slot] != world.guarded[slot]).map(assigned));
     }
-    let mut commands = Vec::new();
-    for effect in world.stages.iter().flat_map(|&stage| program.effects(stage)) {
-        if let Effect::Command(command) = *effect {
-            commands.push(&*chart.commands[command]);
-        }
-    }
+    let commands = wording::commands(program, &world.stages);
     if !commands.is_empty() {
         effects.push(format!("does {}", commands.join(", ")));
     }
 
     let who = if has_npcs { format!("{} is ", npc_name(file, &world.pairing.own)) } else { String::new() };
-    let position = [format!("{who}in {}", leaf(&world.values))].into_iter().chain(layout.variables().map(assigned));
+    let states = wording::active_states(program, &world.values).join(" and ");
+    let position = [format!("{who}in {states}")].into_iter().chain(layout.variables().map(assigned));
     let position = Vec::from_iter(position).join(", ");
-    let action = Action { names, inputs, events: TickEvents::Machine(world.fired, effects.clone()) };
+    let action = Action { names, inputs, events: TickEvents::Machine(fired, effects.clone()) };
     TickSummary { state: State { id: None, values }, action, position, inputs: input_texts, effects }
+}
+
+/// Gathers what the world did in a run, from its start on.
+pub(super) struct ScriptWriter<'a> {
+    file: &'a MachineFile,
+    scenario: Scenario,
+    stages: Vec<Vec<Stage>>,
+}
+
+impl<'a> ScriptWriter<'a> {
+    pub(super) fn new(file: &'a MachineFile) -> Self {
+        Self { file, scenario: Scenario::default(), stages: Vec::new() }
+    }
+
+    /// What a script sets to make `who` this NPC.
+    fn npc(&self, who: &str, npc: &Npc) -> Vec<(String, Value)> {
+        let file = self.file;
+        if file.uses_roster {
+            return vec![(who.to_owned(), Value::Symbol(npc_name(file, npc).into()))];
+        }
+        let attribute = |(slot, &value): (usize, &f64)| {
+            (format!("{who}.{}", file.chart().slots[slot].name), file.domain(slot as u32).value(value))
+        };
+        file.chart().layout.own().zip(npc.attributes.iter()).map(attribute).collect()
+    }
+
+    pub(super) fn add(&mut self, world: &MachineWorld<'_>) {
+        let chart = self.file.chart();
+        let (other, has_other_mattered) = world.faces();
+        let mut values = if has_other_mattered { self.npc("other", other) } else { Vec::new() };
+        for slot in chart.layout.facts() {
+            if let (value, true) = world.fact_or_event(slot) {
+                values.push((chart.slots[slot].name.clone(), self.file.domain(slot as u32).value(value)));
+            }
+        }
+        match self.stages.len().checked_sub(1) {
+            None => self.scenario.blackboard.extend(values.into_iter().chain(self.npc("self", &world.pairing.own))),
+            Some(tick) => {
+                for (name, value) in values {
+                    let by_tick = self.scenario.facts.entry(name).or_default();
+                    by_tick.resize(tick, None);
+                    by_tick.push(Some(value));
+                }
+                let sent = chart.layout.events().filter(|&slot| world.fact_or_event(slot) == (1.0, true));
+                self.scenario.events.push(sent.map(|slot| chart.slots[slot].name.clone()).collect());
+            }
+        }
+        self.scenario.draws.extend(&world.draws);
+        self.stages.push(world.stages.clone());
+    }
+
+    /// `None` if the runtime does not do the same with it.
+    pub(super) fn finish(mut self) -> Option<String> {
+        let scenario = &mut self.scenario;
+        scenario.ticks = self.stages.len() - 1;
+        for by_tick in scenario.facts.values_mut() {
+            by_tick.resize(scenario.ticks, None);
+        }
+        if scenario.events.iter().all(Vec::is_empty) {
+            scenario.events.clear();
+        }
+        let played = self.file.play(scenario, false).ok()?;
+        played.steps.iter().map(|step| &step.stages).eq(&self.stages).then(|| format!("{}\n", scenario.to_json()))
+    }
 }

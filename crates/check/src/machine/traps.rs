@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foreknow_model::Diagnostic;
 use foreknow_model::machine::MachineFile;
-use foreknow_runtime::machine::chart::ROOT;
+use foreknow_runtime::machine::regions::Region;
 
 use super::MachineSystem;
 use super::pairings::Npc;
@@ -22,16 +22,22 @@ pub(super) struct Trap {
     pub(super) state: usize,
     /// Whether some other run does leave it.
     pub(super) can_leave: bool,
-    /// The leaf at each tick of a run that is caught.
+    /// The leaf of its region at each tick of a run that is caught.
     pub(super) way: Vec<usize>,
     /// Whose run that is, and the memory that it ends with.
     pub(super) npc: Npc,
     pub(super) memory: Vec<f64>,
 }
 
-/// Each innermost trap of a machine that was explored whole. A *node* is a state of the graph, and `leaves` has the
-/// leaf of each. `visits` has, for each state of the chart, how many nodes are in it.
-pub(super) fn find(system: &MachineSystem<'_>, found: &Exploration, leaves: &[usize], visits: &[usize]) -> Vec<Trap> {
+/// Each innermost trap in one region of a machine that was explored whole. A *node* is a state of the graph, and `leaves`
+/// has the region's leaf in each. `visits` has, for each state of the chart, how many nodes are in it.
+pub(super) fn find(
+    system: &MachineSystem<'_>,
+    found: &Exploration,
+    region: &Region,
+    leaves: &[Option<usize>],
+    visits: &[usize],
+) -> Vec<Trap> {
     let file = system.file;
     let chart = file.chart();
     let graph = &found.graph;
@@ -43,10 +49,13 @@ pub(super) fn find(system: &MachineSystem<'_>, found: &Exploration, leaves: &[us
     let mut can_leave = vec![false; chart.states.len()];
     // The nodes that can still end in a trap further in, and are told of there.
     let mut explained = Bits::empty(graph.len());
-    for level in (1..chart.layout.timers).rev() {
-        let ancestor = |state: usize| chart.lineage(state).nth(depth(state).saturating_sub(level)).unwrap_or(ROOT);
+    // The root of a region is left only with its parallel state. So it also stands for the region's not being active.
+    let deepest = region.leaves.iter().map(|&leaf| depth(leaf)).max().unwrap_or(0);
+    for level in (depth(region.root) + 1..=deepest).rev() {
+        let ancestor =
+            |state: usize| chart.lineage(state).nth(depth(state).saturating_sub(level)).unwrap_or(region.root);
         let holders = Vec::from_iter((0..chart.states.len()).map(ancestor));
-        let holder = |node: u32| holders[leaves[node as usize]];
+        let holder = |node: u32| leaves[node as usize].map_or(region.root, |leaf| holders[leaf]);
         let is_leaving = |node: u32| graph.forward.of(node).iter().any(|&to| holder(to) != holder(node));
         let free = reaching(graph, &all, &graph.states().map(is_leaving).collect());
 
@@ -66,14 +75,15 @@ pub(super) fn find(system: &MachineSystem<'_>, found: &Exploration, leaves: &[us
         }
         explained = reaching(graph, &all, &explained);
     }
-    let first_leaf = leaves[0];
-    if file.program.leaves().len() > 1 && visits[first_leaf] == graph.len() && !file.states[first_leaf].is_final {
+    if let Some(first_leaf) = leaves[0].filter(|&leaf| region.leaves.len() > 1 && visits[leaf] == graph.len())
+        && !file.states[first_leaf].is_final
+    {
         caught.insert(first_leaf, 0);
     }
     let trap = |(state, node): (usize, u32)| Trap {
         state,
         can_leave: can_leave[state],
-        way: found.path_to(node).into_iter().map(|node| leaves[node as usize]).collect(),
+        way: found.path_to(node).into_iter().filter_map(|node| leaves[node as usize]).collect(),
         npc: system.pairings[pairing(node)].own.clone(),
         memory: chart.layout.memory().map(|slot| MachineSystem::field(found.states.state(node), slot).into()).collect(),
     };

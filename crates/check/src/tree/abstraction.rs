@@ -5,6 +5,7 @@
 //!
 //! - A long timer is 0 or 1 between ticks. A tick only asks whether a timer is 0 once it has counted down, so a real
 //!   timer at 1 is matched by 1, and any later one by 2.
+//! - Where the ticks differ in length, every timer of real time is long. A [`Zone`] may then rule out some of the cases.
 //! - A long count is 0 or 1. A tick only asks whether the count has reached its limit, and ends at most two rounds. So
 //!   the last two counts are matched by themselves, and each earlier one by 1.
 //! - A loop that can end many rounds in one tick, or whose limit is an entry, instead loses count after a few rounds.
@@ -13,11 +14,15 @@
 //!   asks the verifier for the outcome of each test, for the type that the entry keeps, and for whether each use of it
 //!   that [could be a fault](super::ranges) is one.
 
+use foreknow_model::rules::Pace;
+use foreknow_model::tree::Compiled;
 use foreknow_runtime::tree::inner::{Field, Program, Yields};
 use foreknow_runtime::tree::{Key, Value};
 use rustc_hash::FxHashSet;
 
 use super::samples::{Source, Usage};
+use super::stopwatches::pick_outcome;
+use super::zone::Zone;
 use crate::choices::ChoiceEnumerator;
 use crate::options::Thresholds;
 
@@ -26,12 +31,25 @@ use crate::options::Thresholds;
 pub(super) enum Precision {
     /// Long timers and counts, and entries with many values, are abstracted.
     Coarse,
+    /// The same, with a zone for the timers of real time. Each closer abstraction has one too.
+    Zones,
     /// Long timers and counts are, and only those entries that have too many values to list.
     Medium,
-    /// Only what cannot be listed is: those entries, and timers whose length is an entry.
+    /// Only what cannot be listed is: those entries, timers whose length is an entry, and ticks of varying length.
     Fine,
-    /// Nothing is. Where the game can give more values than can be listed, only some are tried.
+    /// As `Concrete`, but each tick is as long as it can be, and a timer deviates only to its ends.
+    LongTicks,
+    /// The same, with the shortest tick too.
+    ExtremeTicks,
+    /// Nothing is abstracted. Where the game can give more values than can be listed, only some are tried.
     Concrete,
+}
+
+impl Precision {
+    /// Whether all its runs are the game's.
+    pub(super) fn is_concrete(self) -> bool {
+        self >= Self::LongTicks
+    }
 }
 
 /// Something that a graph does not follow exactly.
@@ -45,11 +63,17 @@ pub(super) enum Abstracted {
     Timer(usize),
     /// The count of this node's rounds.
     Count(usize),
+    /// The time of a rule's `within`.
+    Stopwatch,
+    /// The scores of this selector, which reads a fact that another has read in the same tick.
+    Scores(usize),
 }
 
 pub(super) struct Timer {
-    node: usize,
+    pub(super) node: usize,
     field: Field,
+    /// Its number in the zone.
+    clock: Option<usize>,
 }
 
 struct Count {
@@ -67,6 +91,8 @@ struct WideEntry {
 #[derive(Default)]
 pub(super) struct Abstraction {
     pub(super) timers: Vec<Timer>,
+    /// How many of them have a clock, if there is a zone.
+    pub(super) clocks: Option<usize>,
     counts: Vec<Count>,
     /// After how many rounds a loop loses count, if any loop can get so far.
     pub(super) longest_count: Option<u32>,
@@ -75,18 +101,22 @@ pub(super) struct Abstraction {
 }
 
 impl Abstraction {
-    pub(super) fn new(program: &Program, usages: &[Usage], precision: Precision, thresholds: Thresholds) -> Self {
+    pub(super) fn new(compiled: &Compiled, usages: &[Usage], precision: Precision, thresholds: Thresholds) -> Self {
+        let program = compiled.tree.program();
         let (longest_exact, most_values) = match precision {
-            Precision::Coarse => (thresholds.ticks.into(), thresholds.values),
+            Precision::Coarse | Precision::Zones => (thresholds.ticks.into(), thresholds.values),
             Precision::Medium => (thresholds.ticks.into(), thresholds.samples),
             Precision::Fine => (i64::MAX, thresholds.samples),
-            Precision::Concrete => return Self::default(),
+            Precision::LongTicks | Precision::ExtremeTicks | Precision::Concrete => return Self::default(),
         };
-        let mut abstraction = Self { most_values, ..Self::default() };
+        let ticks_vary = compiled.pace().varying().is_some();
+        let clocks = (ticks_vary && precision != Precision::Coarse).then_some(0);
+        let mut abstraction = Self { most_values, clocks, ..Self::default() };
         for (index, (entry, usage)) in program.plan.entries.iter().zip(usages).enumerate() {
             let is_wide = entry.domain.count().is_none_or(|count| count as usize > most_values);
             // An opaque entry only ever holds the few values that are tried.
-            if is_wide && usage.source == Source::Tree && !entry.domain.is_opaque() {
+            let is_listed = entry.domain.is_opaque() || compiled.control_entries.contains(&Key::new(index));
+            if is_wide && usage.source == Source::Tree && !is_listed {
                 abstraction.entries.push(WideEntry { key: Key::new(index), kept: FxHashSet::default() });
             }
         }
@@ -98,11 +128,21 @@ impl Abstraction {
                 continue;
             }
             let amount = program.fixed(index, 0);
-            if amount.is_some_and(|amount| amount <= longest_exact) {
+            let timing = program.plan.nodes[index].timing;
+            let ticks = match (amount.map(|amount| amount + i64::from(timing.deviation)), compiled.pace()) {
+                _ if timing.is_real_time && ticks_vary => None,
+                (Some(milliseconds), Pace::Measured { least, .. }) if timing.is_real_time => {
+                    Some(milliseconds / i64::from(least))
+                }
+                (ticks, _) => ticks,
+            };
+            if ticks.is_some_and(|ticks| ticks <= longest_exact) {
                 continue;
             }
             if node.timer.exists() {
-                abstraction.timers.push(Timer { node: index, field: node.timer });
+                let clock = abstraction.clocks.filter(|_| timing.is_real_time).map(|clocks| clocks + 1);
+                abstraction.clocks = clock.or(abstraction.clocks);
+                abstraction.timers.push(Timer { node: index, field: node.timer, clock });
             } else if let (Yields::BetweenRounds, Some(limit)) = (node.kind.traits().yields, amount)
                 // With several passes in a tick, a count can rise by more than the two rounds that the cases allow for.
                 && !program.plan.tick_once
@@ -124,6 +164,7 @@ impl Abstraction {
     pub(super) fn pick_case(
         &self,
         words: &mut [u64],
+        mut zone: Option<&mut Zone>,
         cases: &mut ChoiceEnumerator,
         mut goes_on: impl FnMut(&mut [u64], usize),
         mut picked: impl FnMut(Abstracted),
@@ -131,7 +172,7 @@ impl Abstraction {
         for (number, timer) in self.timers.iter().enumerate() {
             if timer.field.get(words) == 1 {
                 picked(Abstracted::Timer(timer.node));
-                if cases.choose(2) == 1 {
+                if pick_outcome(zone.as_deref_mut().zip(timer.clock), cases) {
                     timer.field.set(words, 2);
                     goes_on(words, number);
                 }
@@ -143,6 +184,31 @@ impl Abstraction {
                 field.set(words, [1, limit - 2, limit - 1][cases.choose(3)]);
             }
         }
+    }
+
+    /// Gives the timers that a tick has started their lengths in `zone`. Returns the clocks that run, and whether any is new.
+    pub(super) fn start_clocks(&self, program: &Program, words: &[u64], zone: &mut Zone) -> (Vec<usize>, bool) {
+        let mut running = Vec::new();
+        let mut has_started = false;
+        for timer in &self.timers {
+            let Some(clock) = timer.clock else { continue };
+            let deviation = program.plan.nodes[timer.node].timing.deviation;
+            // The verifier starts an abstracted timer at the most that it can be, and at 2 for a length of 1.
+            let (least, most) = match timer.field.get(words) {
+                0 => continue,
+                1 => {
+                    running.push(clock);
+                    continue;
+                }
+                2 => (1, 2),
+                Program::UNKNOWN_TICKS.. => (1, u32::MAX),
+                most => (most.saturating_sub(deviation).saturating_sub(deviation).max(1), most),
+            };
+            zone.set(clock, least, most);
+            running.push(clock);
+            has_started = true;
+        }
+        (running, has_started)
     }
 
     /// Abstracts the memory after a tick.

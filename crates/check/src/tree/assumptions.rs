@@ -43,13 +43,8 @@ pub(crate) fn of(compiled: &Compiled, spec: &Spec) -> Vec<Assumption> {
     let usages = usages_for(compiled, spec);
     for (index, node) in plan.nodes.iter().enumerate() {
         let name = &node.name;
-        if let Some(like) = compiled.stand_ins[index] {
-            add(
-                AssumptionKind::StandIn,
-                &node.id,
-                format!("`{}` behaves like `{like}`", node.id),
-                &compiled.places[index],
-            );
+        if let Some(how) = compiled.stand_ins.get(&index) {
+            add(AssumptionKind::StandIn, &node.id, format!("`{}` behaves {how}", node.id), &compiled.places[index]);
         }
         let clauses = &compiled.clauses[index];
         let promises = Vec::from_iter(clauses.iter().filter(|clause| !matches!(&*clause.key, "once" | "finishes")));
@@ -82,6 +77,7 @@ pub(crate) fn of(compiled: &Compiled, spec: &Spec) -> Vec<Assumption> {
         let name = &entry.name;
         match usage.source {
             Source::Fact => continue,
+            Source::Tree if Compiled::is_hidden(name) => continue,
             Source::Tree => add(AssumptionKind::TreeWrites, name, format!("only the tree writes `{name}`"), place),
             // That one may also stay as it is, and so unset.
             Source::Game if usage.is_watched => {}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foreknow_model::tree::Compiled;
+use foreknow_model::tree::{Compiled, Part};
 use foreknow_model::{Diagnostic, Error, Model};
 use foreknow_runtime::tree::inner::{Event, Kind, Program, Remark, is_running};
 use foreknow_runtime::tree::{Fault, Status};
@@ -110,7 +110,7 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
     let mut faults = Faults::default();
     let mut may_find_faults = faults.gather(&coarse);
     let mut left = closer_looks(&coarse.system, meter.options.thresholds);
-    left.retain(|&precision| precision != Precision::Fine);
+    left.retain(|precision| !matches!(precision, Precision::Zones | Precision::Fine | Precision::ExtremeTicks));
     for budget in budgets(CONFIRMING_BUDGET) {
         let options = Options { budget: Some(budget), ..meter.options.clone() };
         for precision in std::mem::take(&mut left) {
@@ -136,7 +136,7 @@ pub(super) fn report(model: &Model, compiled: &Compiled, meter: &Meter<'_>) -> R
 }
 
 pub(super) fn says_never(warning: &Diagnostic) -> bool {
-    matches!(warning.code(), "never-ticked" | "never-finishes")
+    matches!(warning.code(), "never-ticked" | "never-finishes" | "unreachable-state" | "dead-transition")
 }
 
 /// What a node never does must hold of the runs too in which a leaf leaves its output unset. `whole` has those.
@@ -146,7 +146,7 @@ pub(super) fn confirm_nevers(found: &mut Vec<Diagnostic>, compiled: &Compiled, w
     for warning in warnings(compiled, whole, &Faults::default()).into_iter().filter(says_never) {
         // "Never finishes" also says that the node starts, which may be so only in a run that breaks a contract.
         let is_same = |other: &Diagnostic| other.code() == warning.code() && other.position() == warning.position();
-        if warning.code() == "never-ticked" || suspected.iter().any(is_same) {
+        if warning.code() != "never-finishes" || suspected.iter().any(is_same) {
             found.push(warning);
         }
     }
@@ -206,7 +206,19 @@ pub(super) fn warnings(compiled: &Compiled, record: &Record, faults: &Faults) ->
         let own = seen[node];
         let parent = program.nodes[node].parent as usize;
         let may_finish = plan.contract.results & (Status::Success.bit() | Status::Failure.bit()) != 0;
-        if !own.started && !own.finished && seen[parent].started {
+        let part = Part::of(&plan.name).filter(|_| program.plan.is_machine);
+        if part.is_some() || program.plan.is_machine && node > 0 && parent == 0 {
+            // Of a machine's own nodes and its commands, only these say something that no other does.
+            match part.filter(|_| !own.started) {
+                Some((Part::Entry, state)) => {
+                    warn("unreachable-state", node, format!("`{state}` can never be reached"), "")
+                }
+                Some((Part::Transition, ends)) if is_entered(program, seen, ends) => {
+                    warn("dead-transition", node, format!("the transition `{ends}` can never fire"), "");
+                }
+                _ => {}
+            }
+        } else if !own.started && !own.finished && seen[parent].started {
             let hint = if own.visited {
                 "its own precondition always skips it"
             } else {
@@ -267,6 +279,13 @@ pub(super) fn warnings(compiled: &Compiled, record: &Record, faults: &Faults) ->
         }
     }
     warnings
+}
+
+/// Whether a machine can be in the source of the transition with these `ends`, as in "Patrol -> Chase".
+fn is_entered(program: &Program, seen: &[Seen], ends: &str) -> bool {
+    let source = ends.split(' ').next().unwrap_or_default();
+    let entry = program.plan.nodes.iter().position(|node| Part::of(&node.name) == Some((Part::Entry, source)));
+    entry.is_none_or(|entry| seen[entry].started)
 }
 
 /// Whether a node only tests something that can turn false.

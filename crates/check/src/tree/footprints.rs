@@ -1,11 +1,13 @@
 //! The bits that ticking a node can read or change, and the node beyond which each fact is not read again in a tick.
 //!
-//! The verifier's memory is an agent's, then a bit for each fact that has been settled in this tick, and then marks
-//! that are only ever set. A variable has such a bit too, which [`promises`](super::promises) uses.
+//! The verifier's memory is an agent's, then three bits for each entry, and then marks that are only ever set. The first
+//! bit says that a fact has been settled in this tick, and for a variable [`promises`](super::promises) uses it. The
+//! others are for [`scores`](super::scores).
 
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Hook, Program, Yields, set_running};
 
+use super::marks::MarkTable;
 use super::samples::{Source, Usage, evaluated, walk};
 
 pub(super) struct Footprint {
@@ -17,22 +19,42 @@ pub(super) struct Footprint {
     pub(super) is_worth_merging: bool,
 }
 
-/// Sets the bits that hold an entry, and the one after the agent's memory that says whether it is settled.
+/// Sets the bits that hold an entry, and its own after the agent's memory.
 pub(super) fn cover(program: &Program, key: Key, words: &mut [u64]) {
     let cell = &program.cells[key.index()];
     for field in cell.watchers.iter().chain([&cell.code]) {
         field.set(words, u32::MAX);
     }
     words[cell.data.clone()].fill(u64::MAX);
-    set_running(words, settled_bit(program, key), true);
+    for bit in entry_bits(program, key) {
+        set_running(words, bit, true);
+    }
+}
+
+/// The words before the marks.
+pub(super) fn width(program: &Program) -> usize {
+    program.initial.len() + (3 * program.cells.len()).div_ceil(64)
+}
+
+pub(super) fn entry_bits(program: &Program, key: Key) -> std::ops::RangeInclusive<usize> {
+    settled_bit(program, key)..=shared_bit(program, key)
 }
 
 pub(super) fn settled_bit(program: &Program, key: Key) -> usize {
-    64 * program.initial.len() + key.index()
+    64 * program.initial.len() + 3 * key.index()
 }
 
-/// One for each node. `kept` are the facts that are read after the tick, and `width` is the words before the marks.
-pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize) -> Vec<Footprint> {
+pub(super) fn ranked_bit(program: &Program, key: Key) -> usize {
+    settled_bit(program, key) + 1
+}
+
+pub(super) fn shared_bit(program: &Program, key: Key) -> usize {
+    settled_bit(program, key) + 2
+}
+
+/// One for each node. `kept` are the facts that are read outside the nodes.
+pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], marks: &MarkTable) -> Vec<Footprint> {
+    let width = width(program);
     let nodes = &program.nodes;
     let parent = |node: usize| program.nodes[node].parent as usize;
     // For each node, the nearest at or above it that nothing can tick twice in one tick.
@@ -43,7 +65,8 @@ pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize
     let mut single = vec![0; nodes.len()];
     for node in 1..nodes.len() {
         let above = parent(node);
-        single[node] = if single[above] == above && !repeats[above] { node } else { single[above] };
+        let is_single = single[above] == above && !repeats[above] && program.most_ticks[node] == 1;
+        single[node] = if is_single { node } else { single[above] };
     }
     // A halt can come from anywhere, at any time.
     let mut runs_on_halt = vec![false; nodes.len()];
@@ -58,6 +81,7 @@ pub(super) fn of(program: &Program, usages: &[Usage], kept: &[Key], width: usize
             || plan.hooks[Hook::OnHalted as usize].is_some()
             || plan.contract.ensures.is_some();
         let mut keys = plan.contract.writes.clone();
+        keys.extend(marks.by_node[node].calls.iter().flat_map(|call| &call.keys));
         for root in evaluated(program, node) {
             walk(program, root, &mut |expr| keys.extend(expr.key()));
         }

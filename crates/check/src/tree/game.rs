@@ -55,6 +55,10 @@ impl<'a> Walker<'a, '_> {
             self.memo.abstracted.insert(Abstracted::Input(key));
             self.memo.fidelity.drops_runs |= self.shape.is_concrete;
         }
+        let classes = &usage.classes;
+        if !classes.is_empty() {
+            return Setting::Stores(usage.value(self.program, key, classes[self.choices.choose(classes.len())].start));
+        }
         let values = if is_listed { usage.samples.len() } else { 1 };
         let choice = self.choices.choose(usize::from(may_leave) + values);
         match choice.checked_sub(may_leave.into()) {

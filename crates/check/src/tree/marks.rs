@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use foreknow_model::rules::Expression;
 use foreknow_model::tree::{Compiled, Input, NodeEvent};
+use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::Program;
 
 use super::contracts::{may_be_unkeepable, may_get_stuck};
@@ -23,12 +24,23 @@ pub(super) struct Marks {
     pub(super) failed: Vec<usize>,
     pub(super) halted: Vec<usize>,
     pub(super) skipped: Vec<usize>,
+    pub(super) calls: Vec<CallMark>,
     /// It was resumed, and some facts would have let it finish.
     pub(super) could_finish: Option<usize>,
     /// It had no way to keep its contract.
     pub(super) unkeepable: Option<usize>,
     /// It succeeded, and broke its `ensures` by what it chose to write.
     pub(super) wrote_against_promise: Option<AgainstPromise>,
+}
+
+/// A mark that is set if something happens to a node while a condition on its ports holds.
+#[derive(Clone)]
+pub(super) struct CallMark {
+    pub(super) mark: usize,
+    pub(super) event: NodeEvent,
+    pub(super) condition: Expression,
+    /// The entries that this reads.
+    pub(super) keys: Vec<Key>,
 }
 
 /// The marks of a leaf that has broken its `ensures` by what it wrote. Abstracted values can leave that open.
@@ -98,7 +110,7 @@ impl MarkTable {
             ..Self::default()
         };
         for condition in conditions {
-            condition.inputs(&mut |input| table.track(&compiled.inputs()[input as usize], input as usize));
+            condition.inputs(&mut |input| table.track(compiled.inputs(), input as usize));
         }
         table.guessed = table.add(Meaning::Nothing);
         table.add_justice(program, usages, timers);
@@ -138,8 +150,17 @@ impl MarkTable {
         self.flags - 1
     }
 
-    fn track(&mut self, input: &Input, number: usize) {
-        let Input::Node(happening, nodes) = input else { return };
+    fn track(&mut self, inputs: &[Input], number: usize) {
+        if let Input::Call(event, node, condition) = &inputs[number] {
+            let mut keys = Vec::new();
+            condition.inputs(&mut |input| keys.extend(inputs[input as usize].keys()));
+            let call = CallMark { mark: self.first + number, event: *event, condition: condition.clone(), keys };
+            let calls = &mut self.by_node[*node].calls;
+            if calls.iter().all(|known| known.mark != call.mark) {
+                calls.push(call);
+            }
+        }
+        let Input::Node(happening, nodes) = &inputs[number] else { return };
         for &node in nodes {
             let Marks { started, resumed, succeeded, failed, halted, .. } = &mut self.by_node[node];
             let lists = match happening {

@@ -23,12 +23,15 @@ mod rerun;
 mod rounds;
 mod rule_filter;
 mod samples;
+mod scores;
+mod stopwatches;
 mod symbolic;
 mod system;
 mod trace_text;
 mod undeclared;
 mod unkeepable;
 mod walker;
+mod zone;
 
 use foreknow_model::tree::{Compiled, Input};
 use foreknow_model::{Diagnostic, Error, Model, Spec};

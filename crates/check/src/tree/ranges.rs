@@ -297,6 +297,7 @@ impl Ranges {
             }
             Expr::Choice(_, then, otherwise) => self.expr(then).join(self.expr(otherwise)),
             Expr::Unforeseen(_) => Values::NONE,
+            Expr::Apply(..) => Values { types: REAL, numbers: Interval::ALL },
             _ => Values::TRUTHS,
         }
     }

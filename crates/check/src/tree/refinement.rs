@@ -108,7 +108,7 @@ pub(super) fn refine<T>(
                 Limit::Time => return Ok(Refined::Open(Unsettled { limit: Some(Limit::Time), ..unsettled })),
                 Limit::Budget if !cannot_settle => left.push(precision),
                 Limit::Memory | Limit::Size if !cannot_settle => unsettled.limit = limit,
-                Limit::Abstraction if precision > unsettled.precision && precision != Precision::Concrete => {
+                Limit::Abstraction if precision > unsettled.precision && !precision.is_concrete() => {
                     unsettled.precision = precision;
                     unsettled.abstracted = checker.system.abstracted().clone();
                 }
@@ -132,6 +132,8 @@ pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> V
     let mut values_stay_abstracted = false;
     let mut timers_get_finer = false;
     let mut timers_stay_abstracted = false;
+    let mut time_is_abstracted = false;
+    let ticks_vary = coarse.compiled.pace().varying().is_some();
     for abstracted in coarse.abstracted() {
         match *abstracted {
             Abstracted::Input(key) if coarse.shape.usages[key.index()].is_exact => values_get_finer = true,
@@ -141,6 +143,11 @@ pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> V
                 values_get_finer = true;
                 values_stay_abstracted |= count.is_none_or(|count| count as usize > thresholds.samples);
             }
+            Abstracted::Stopwatch => time_is_abstracted = true,
+            Abstracted::Timer(node) if ticks_vary && program.plan.nodes[node].timing.is_real_time => {
+                time_is_abstracted = true
+            }
+            Abstracted::Scores(_) => {}
             Abstracted::Timer(node) | Abstracted::Count(node) => match program.fixed(node, 0) {
                 Some(_) => timers_get_finer = true,
                 None => timers_stay_abstracted = true,
@@ -148,11 +155,19 @@ pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> V
         }
     }
     let mut looks = Vec::new();
+    if time_is_abstracted {
+        looks.extend([Precision::Zones, Precision::LongTicks]);
+    }
     if values_get_finer && timers_get_finer {
         looks.push(Precision::Medium);
     }
-    if (values_get_finer || timers_get_finer) && (values_stay_abstracted || timers_stay_abstracted) {
+    if (values_get_finer || timers_get_finer)
+        && (values_stay_abstracted || timers_stay_abstracted || time_is_abstracted)
+    {
         looks.push(Precision::Fine);
+    }
+    if time_is_abstracted {
+        looks.push(Precision::ExtremeTicks);
     }
     looks.push(Precision::Concrete);
     looks
@@ -195,6 +210,19 @@ fn describe(coarse: &TreeSystem<'_>, abstracted: Abstracted) -> String {
         format!("`{}` on line {line}", program.plan.nodes[node].name)
     };
     match abstracted {
+        Abstracted::Stopwatch => {
+            "The time of `within` is known only as it stands to the timers. Narrow the range of `dt`.".into()
+        }
+        Abstracted::Scores(node) => format!(
+            "{} may choose as if a fact had another value than an earlier score in the tick saw. Give it a fact of its own.",
+            node_at(node)
+        ),
+        Abstracted::Timer(node) if program.plan.nodes[node].timing.is_real_time => {
+            format!("{} may take any number of ticks. Narrow the range of `dt`, or shorten the timer.", node_at(node))
+        }
+        Abstracted::Input(key) if program.plan.dt == Some(key) => {
+            "`dt` may have any value, whatever the timers do. Narrow its range.".into()
+        }
         Abstracted::Timer(node) => match program.fixed(node, 0) {
             Some(ticks) => format!(
                 "{} may run out at any tick, and not after its {ticks}. Check with fewer ticks, or fewer long timers.",

@@ -39,6 +39,8 @@ pub(super) struct Usage {
     pub(super) is_watched: bool,
     /// What to try where the game or a leaf sets it. There is at least one, unless neither does.
     pub(super) samples: Vec<f64>,
+    /// The runs of a fact's samples that only a score tells apart. Empty if there are none.
+    pub(super) classes: Vec<std::ops::Range<usize>>,
     /// Whether each other value does just what one of the samples does.
     pub(super) is_exact: bool,
     /// The same, if only the rules look at it.
@@ -127,7 +129,9 @@ fn by_entry(expression: &Expression, inputs: &[Input], entries: u32) -> Expressi
     match expression {
         Expression::Input(input) => match inputs[*input as usize] {
             Input::Entry(key, _) => Expression::Input(key.index() as u32),
-            Input::Node(..) | Input::Absent(_) | Input::Same(..) => Expression::Input(entries),
+            Input::Node(..) | Input::Absent(_) | Input::Same(..) | Input::Call(..) | Input::Stopwatch(..) => {
+                Expression::Input(entries)
+            }
         },
         Expression::Apply(operation, operands) => {
             Expression::Apply(*operation, operands.iter().map(|each| by_entry(each, inputs, entries)).collect())
@@ -146,6 +150,8 @@ struct Uses {
     is_assigned: bool,
     is_created: bool,
     is_written_by_leaves: bool,
+    /// Whether a score or a weight reads it, which does not count among `reads`.
+    is_in_degree: bool,
 }
 
 /// Gathers the uses of every entry, and the numbers that each is compared with.
@@ -156,7 +162,8 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    fn node(&mut self, node: usize) {
+    /// `has_degrees` says that its first arguments are scores or weights, which are surveyed as a rule's conditions are.
+    fn node(&mut self, node: usize, has_degrees: bool) {
         let program = self.program;
         let plan = &program.plan.nodes[node];
         for key in &plan.contract.writes {
@@ -173,7 +180,11 @@ impl Survey<'_> {
         }
         // The entry that such a node waits for is named, and not read.
         let watched = (plan.kind == Kind::Updated).then(|| plan.args[0]);
-        for root in evaluated(program, node).filter(|&root| Some(root) != watched) {
+        let degrees = if has_degrees { plan.children as usize } else { 0 };
+        for key in plan.args[..degrees].iter().flat_map(|&degree| keys_of(program, degree)) {
+            self.uses[key.index()].is_in_degree = true;
+        }
+        for root in evaluated(program, node).skip(degrees).filter(|&root| Some(root) != watched) {
             walk(program, root, &mut |expr| self.expr(expr));
         }
     }
@@ -232,9 +243,10 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
     let entries = &program.plan.entries;
     let mut survey = Survey { program, uses: vec![Uses::default(); entries.len()], thresholds: Thresholds::default() };
     for node in 0..program.nodes.len() {
-        survey.node(node);
+        survey.node(node, compiled.degrees.contains_key(&node));
     }
-    let Survey { uses, mut thresholds, .. } = survey;
+    let Survey { mut uses, mut thresholds, .. } = survey;
+    let conditions = &compiled.with_inner_conditions(conditions.to_vec());
 
     // An undeclared entry may be any float, so what is compared with it cannot be cut either.
     let domain = |input: u32| entries.get(input as usize).map_or(Domain::Boolean, domain_of);
@@ -246,12 +258,29 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
     for key in inputs.iter().flat_map(|input| input.keys()) {
         is_asked[key.index()] = true;
     }
+    // Each millisecond counts to a timer.
+    let counts_time = program.plan.nodes.iter().any(|node| node.timing.is_real_time)
+        || inputs.iter().any(|input| matches!(input, Input::Stopwatch(..)));
+    let counted_dt = program.plan.dt.filter(|_| counts_time);
+    if let Some(dt) = counted_dt {
+        uses[dt.index()].reads += 1;
+    }
     let opaque_values = opaque::samples(program, &inputs);
     let conditions = conditions.iter().map(|condition| by_entry(condition, compiled.inputs(), entries.len() as u32));
     let conditions = Vec::from_iter(conditions);
     for condition in &conditions {
         thresholds.add(condition, &domain);
     }
+
+    let mut add_degrees = |kind: Kind| {
+        let of_kind = compiled.degrees.iter().filter(|&(&node, _)| program.nodes[node].kind == kind);
+        for degree in of_kind.flat_map(|(_, degrees)| degrees) {
+            thresholds.add(&by_entry(degree, compiled.inputs(), entries.len() as u32), &domain);
+        }
+        thresholds.clone()
+    };
+    let without_scores = add_degrees(Kind::Random);
+    let thresholds = add_degrees(Kind::Utility);
 
     let types = undeclared::types(program);
     let usage = |(index, (entry, uses)): (usize, (&inner::Entry, &Uses))| {
@@ -270,10 +299,16 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
         let keeps_type = entry.first_type.is_some() || is_undeclared && uses.is_created;
         let mut usage = Usage {
             source,
-            is_read: uses.reads > 0 || keeps_type || uses.is_assigned || is_watched || is_asked[index],
+            is_read: uses.reads > 0
+                || uses.is_in_degree
+                || keeps_type
+                || uses.is_assigned
+                || is_watched
+                || is_asked[index],
             is_written_by_leaves: uses.is_written_by_leaves,
             is_watched,
             samples: Vec::new(),
+            classes: Vec::new(),
             is_exact: true,
             is_exact_for_rules: true,
             used_as: types[index],
@@ -291,7 +326,9 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
         let is_computed = uses.reads > uses.comparisons;
         usage.is_exact_for_rules = !is_undeclared && thresholds.count(input, &domain) <= MOST_FOR_RULES;
         match domain {
-            Domain::Integer { min, max } if is_computed && (min.abs_diff(max) as usize) < most_samples => {
+            Domain::Integer { min, max }
+                if is_computed && ((min.abs_diff(max) as usize) < most_samples || counted_dt == Some(key)) =>
+            {
                 usage.samples = (min..=max).map(f64::from).collect();
             }
             Domain::List(_) => usage.samples = thresholds.samples(input, &domain),
@@ -315,6 +352,12 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
                     usage.samples = usage.used_as.samples(program, key, std::mem::take(&mut usage.samples));
                 }
             }
+        }
+        // The survey notes no use of a bool or a list but the reading itself.
+        let is_number = matches!(domain, Domain::Integer { .. } | Domain::Float { .. });
+        let has_known_cuts = if is_number { !is_computed } else { uses.reads == 0 };
+        if uses.is_in_degree && source == Source::Fact && usage.is_exact && has_known_cuts && !is_watched {
+            usage.classes = without_scores.classes(input, &domain, &usage.samples);
         }
         usage
     };

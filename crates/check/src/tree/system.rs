@@ -1,7 +1,7 @@
 //! A tree as a model: its states, and the ticks between them.
 //!
-//! A state is an agent's memory without what the game sets anew before each tick, then a bit for each atom, and then
-//! the flags of the [`MarkTable`].
+//! A state is an agent's memory without what the game sets anew before each tick, then the [`Stopwatches`], then a bit for
+//! each atom, and then the flags of the [`MarkTable`].
 
 use std::collections::BTreeSet;
 
@@ -16,7 +16,8 @@ use super::audit::Record;
 use super::contracts::{Answer, Promises};
 use super::marks::{MarkTable, Meaning};
 use super::ranges::Ranges;
-use super::samples::usages;
+use super::samples::{Usage, usages};
+use super::stopwatches::{Stopwatches, TimeCase};
 use super::trace_text::Tick;
 use super::walker::{Guide, Memo, Note, ResumePoints, Shape, Walker};
 use super::{footprints, opaque, trace_text};
@@ -37,6 +38,7 @@ pub(super) struct TreeSystem<'a> {
     pub(super) shape: Shape,
     memo: Memo,
     abstraction: Abstraction,
+    pub(super) stopwatches: Stopwatches<'a>,
     /// The bits that no state holds: those of the entries that the game sets anew, and which are settled.
     outside: Vec<u64>,
     lists_must_steps: bool,
@@ -83,31 +85,56 @@ fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Where the timers are abstracted, the cases say nothing of the tick's length. So whatever else reads that must guess.
+fn sample_dt(usage: &mut Usage, precision: Precision) {
+    let ends = [usage.samples[0], usage.samples[usage.samples.len() - 1]];
+    usage.is_exact = precision == Precision::Concrete;
+    match precision {
+        Precision::LongTicks => usage.samples = ends[1..].to_vec(),
+        Precision::Concrete => {}
+        _ => usage.samples = ends.to_vec(),
+    }
+}
+
 impl<'a> TreeSystem<'a> {
     /// The tree, with the states that it takes to tell whether each of `atoms` holds.
     pub(super) fn new(compiled: &'a Compiled, atoms: Vec<Atom>, precision: Precision, thresholds: Thresholds) -> Self {
         let program = compiled.tree.program();
         let conditions = Vec::from_iter(atoms.iter().map(|atom| &compiled.rulebook.atoms[atom.index()].0));
-        let usages = usages(compiled, &conditions, thresholds.samples);
-        let abstraction = Abstraction::new(program, &usages, precision, thresholds);
-        let width = program.initial.len() + usages.len().div_ceil(64);
-        let marks = MarkTable::new(compiled, &usages, &conditions, abstraction.timers.len(), width);
+        let mut usages = usages(compiled, &conditions, thresholds.samples);
+        let conditions = compiled.with_inner_conditions(conditions);
+        let abstraction = Abstraction::new(compiled, &usages, precision, thresholds);
+        let stopwatches = Stopwatches::new(compiled, &conditions, !precision.is_concrete(), abstraction.clocks);
+        let counts_time = !stopwatches.all.is_empty() || program.plan.nodes.iter().any(|node| node.timing.is_real_time);
+        if let Some(dt) = program.plan.dt.filter(|_| counts_time && compiled.pace().varying().is_some()) {
+            sample_dt(&mut usages[dt.index()], precision);
+        }
+        let width = footprints::width(program);
+        let timers = abstraction.timers.len() + stopwatches.abstracted();
+        let marks = MarkTable::new(compiled, &usages, &conditions, timers, width);
+        let mut abstracted_timers = vec![false; program.nodes.len()];
+        for timer in &abstraction.timers {
+            abstracted_timers[timer.node] = true;
+        }
 
         let keys = || (0..usages.len()).map(Key::new);
         let mut outside = vec![0; width];
         for key in keys().filter(|key| !usages[key.index()].is_stored()) {
             footprints::cover(program, key, &mut outside);
         }
-        let mut read_after_tick = Vec::from_iter(keys().filter(|key| usages[key.index()].is_watched));
+        let mut read_after_tick =
+            Vec::from_iter(keys().filter(|key| usages[key.index()].is_watched).chain(program.plan.dt));
         for condition in &conditions {
             condition.inputs(&mut |input| read_after_tick.extend(compiled.inputs()[input as usize].keys()));
         }
         let shape = Shape {
-            footprints: footprints::of(program, &usages, &read_after_tick, width),
+            footprints: footprints::of(program, &usages, &read_after_tick, &marks),
             ranges: Ranges::new(program, &usages),
             marked: marks.words(),
-            is_concrete: precision == Precision::Concrete,
-            most_written: if precision == Precision::Coarse { thresholds.values } else { thresholds.samples },
+            is_concrete: precision.is_concrete(),
+            samples_deviations: precision != Precision::Concrete && precision.is_concrete(),
+            abstracted_timers,
+            most_written: if precision <= Precision::Zones { thresholds.values } else { thresholds.samples },
             longest_count: abstraction.longest_count.unwrap_or(u32::MAX),
             trusts_outputs: false,
             usages,
@@ -120,6 +147,7 @@ impl<'a> TreeSystem<'a> {
             shape,
             memo: Memo::default(),
             abstraction,
+            stopwatches,
             outside,
             lists_must_steps: false,
             last_notes: Vec::new(),
@@ -142,7 +170,9 @@ impl<'a> TreeSystem<'a> {
     /// The same, with what it takes to prove of an abstraction that some run exists, if that is `wanted`.
     pub(super) fn with_must_steps(self, wanted: bool) -> Self {
         let has_unknown_inputs = self.shape.usages.iter().any(|usage| usage.is_read && !usage.is_exact);
-        let may_add_runs = !self.shape.is_concrete && (has_unknown_inputs || !self.abstraction.is_empty());
+        let has_scores = self.shape.usages.iter().any(|usage| !usage.classes.is_empty());
+        let may_add_runs =
+            !self.shape.is_concrete && (has_unknown_inputs || has_scores || !self.abstraction.is_empty());
         Self { lists_must_steps: wanted && may_add_runs, ..self }
     }
 
@@ -163,14 +193,17 @@ impl<'a> TreeSystem<'a> {
         pace: &mut dyn FnMut(u64, usize) -> Result<(), Limit>,
         mut visit: impl FnMut(Step<'_, 'a>) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
-        let memory = self.memory_words();
         let mut state = vec![0; self.words()];
-        let Self { compiled, record, atoms, shape, memo, abstraction, outside, .. } = self;
+        let Self { compiled, record, atoms, shape, memo, abstraction, stopwatches, outside, .. } = self;
         let program = compiled.tree.program();
+        let memory = program.initial.len();
+        let time_words = from.unwrap_or(&state)[memory..][..stopwatches.words()].to_vec();
         let mut before = vec![0; shape.marked.end];
         before[..memory].copy_from_slice(from.map_or(&program.initial, |from| &from[..memory]));
         let mut walker = Walker {
+            compiled,
             program,
+            selections: Default::default(),
             shape,
             memo,
             record,
@@ -188,17 +221,20 @@ impl<'a> TreeSystem<'a> {
             guide: search.guide,
         };
         walker.settle_promises();
-        let mut ending = Ending { compiled, atoms, outside, abstraction };
+        let mut ending = Ending { compiled, atoms, outside, abstraction, stopwatches, from };
         let mut cases = ChoiceEnumerator::default();
         let mut start = before.clone();
         loop {
             start.copy_from_slice(&before);
             let goes_on = |words: &mut [u64], timer| set_running(words, shape.marks.first_timer + timer, true);
             let mut is_abstract_case = false;
-            ending.abstraction.pick_case(&mut start, &mut cases, goes_on, |abstracted| {
+            let mut picked = |abstracted| {
                 is_abstract_case = true;
                 walker.memo.abstracted.insert(abstracted);
-            });
+            };
+            let mut time = stopwatches.begin_case(&time_words);
+            ending.abstraction.pick_case(&mut start, time.zone.as_mut(), &mut cases, goes_on, &mut picked);
+            stopwatches.pick_case(&mut time, &mut cases, picked);
             walker.memo.fidelity.adds_runs |= is_abstract_case;
             if is_abstract_case && search.must_be_real {
                 return Ok(());
@@ -211,7 +247,7 @@ impl<'a> TreeSystem<'a> {
                 if from.is_some() {
                     walker.tick();
                 }
-                if ending.pack(&mut walker, &mut state) {
+                if ending.pack(&mut walker, &time, &mut state) {
                     let is_guessed = walker.is_marked(shape.marks.guessed);
                     let is_wanted = search.ending_in == Some(&state) && !(is_guessed && search.must_be_real);
                     match &walker.notes {
@@ -252,21 +288,28 @@ struct Ending<'e> {
     atoms: &'e [Atom],
     outside: &'e [u64],
     abstraction: &'e mut Abstraction,
+    stopwatches: &'e Stopwatches<'e>,
+    from: Option<&'e [u64]>,
 }
 
 impl Ending<'_> {
     /// Says whether the run is one of the model's.
-    fn pack(&mut self, walker: &mut Walker<'_, '_>, state: &mut [u64]) -> bool {
+    fn pack(&mut self, walker: &mut Walker<'_, '_>, time: &TimeCase, state: &mut [u64]) -> bool {
         if std::mem::take(&mut walker.is_void) || walker.limit.is_some() {
             return false;
         }
         let program = walker.program;
         let shape = walker.shape;
-        let (memory, bits) = state.split_at_mut(program.initial.len());
+        let (memory, rest) = state.split_at_mut(program.initial.len());
+        let (time_words, bits) = rest.split_at_mut(self.stopwatches.words());
         bits.fill(0);
+        let updated = self.stopwatches.update(time, self.compiled.inputs(), walker);
+        let readings =
+            self.stopwatches.all.iter().zip(&updated).map(|(&(number, _), updated)| (number, updated.readings));
+        let readings = Vec::from_iter(readings);
         for (number, atom) in self.atoms.iter().enumerate() {
             let condition = &self.compiled.rulebook.atoms[atom.index()].0;
-            set_running(bits, number, holds(condition, self.compiled.inputs(), walker));
+            set_running(bits, number, holds(condition, self.compiled.inputs(), &readings, walker));
         }
         // Few marks are set in any one tick, however many there are.
         let first_flag = self.atoms.len();
@@ -307,8 +350,19 @@ impl Ending<'_> {
         }
         // The flags of the timers follow those of the leaves that finish.
         let first_timer = first_flag + shape.marks.finishing.len();
+        for (place, updated) in updated[..self.stopwatches.abstracted()].iter().enumerate() {
+            set_running(bits, first_timer + self.abstraction.timers.len() + place, updated.goes_on);
+        }
+        let mut has_started_clock = false;
+        let zone = time.zone.clone().map(|mut zone| {
+            let running;
+            (running, has_started_clock) = self.abstraction.start_clocks(program, memory, &mut zone);
+            (zone, running)
+        });
         let restarted = |timer| set_running(bits, first_timer + timer, false);
         self.abstraction.apply(program, memory, restarted, |entry| _ = walker.memo.abstracted.insert(entry));
+        let is_idle = zone.is_some() && !has_started_clock && self.from.is_some_and(|from| from.starts_with(memory));
+        self.stopwatches.pack(time, &updated, zone, is_idle, time_words);
         true
     }
 }
@@ -330,18 +384,28 @@ pub(super) fn number_of(value: &Value<'_>, domain: &Domain) -> f64 {
 /// Whether a condition holds at the end of the run in hand. It may settle facts that the tick did not read.
 ///
 /// Each comparison of an unknown value is guessed, so some run has the outcomes that the real value would.
-fn holds(condition: &Expression, inputs: &[Input], walker: &mut Walker<'_, '_>) -> bool {
+/// `readings` has those of each stopwatch, after its number.
+pub(super) fn holds(
+    condition: &Expression,
+    inputs: &[Input],
+    readings: &[(usize, [bool; 3])],
+    walker: &mut Walker<'_, '_>,
+) -> bool {
+    let mut part_holds = |part: &Expression| holds(part, inputs, readings, walker);
     match condition {
-        Expression::Apply(Operation::Not, operands) => return !holds(&operands[0], inputs, walker),
-        Expression::Apply(Operation::And, operands) => return operands.iter().all(|each| holds(each, inputs, walker)),
-        Expression::Apply(Operation::Or, operands) => return operands.iter().any(|each| holds(each, inputs, walker)),
+        Expression::Apply(Operation::Not, operands) => return !part_holds(&operands[0]),
+        Expression::Apply(Operation::And, operands) => return operands.iter().all(part_holds),
+        Expression::Apply(Operation::Or, operands) => return operands.iter().any(part_holds),
         _ => {}
     }
     let program = walker.program;
     let mut is_unknown = false;
     let holds = condition.holds(&mut |input| match &inputs[input as usize] {
         Input::Node(NodeEvent::Running, nodes) => nodes.iter().any(|&node| is_running(&walker.words, node)).into(),
-        Input::Node(..) => walker.is_marked(walker.shape.marks.first + input as usize).into(),
+        Input::Node(..) | Input::Call(..) => walker.is_marked(walker.shape.marks.first + input as usize).into(),
+        Input::Stopwatch(number, reading) => {
+            readings.iter().any(|(own, all)| own == number && all[*reading as usize]).into()
+        }
         Input::Absent(_) => 0.0,
         same @ Input::Same(key, operand) => {
             for key in same.keys() {
@@ -423,9 +487,9 @@ impl<'a> TreeSystem<'a> {
         self.memory_words() + (self.atoms.len() + self.shape.marks.flags).div_ceil(64)
     }
 
-    /// The length of an agent's memory.
+    /// The length of an agent's memory and the stopwatches.
     pub(super) fn memory_words(&self) -> usize {
-        self.compiled.tree.program().initial.len()
+        self.compiled.tree.program().initial.len() + self.stopwatches.words()
     }
 
     /// The initial states, of which there is at least one.

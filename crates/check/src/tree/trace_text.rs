@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foreknow_model::Value;
-use foreknow_model::tree::{Compiled, Played, Scenario};
+use foreknow_model::tree::{Compiled, Part, Played, Scenario};
 use foreknow_runtime::tree::inner::{Event, Kind, is_running};
 use foreknow_runtime::tree::{self, Key};
 
@@ -25,11 +25,25 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
     let mut effects = Vec::new();
     let mut names = Vec::new();
     let mut calls = Vec::new();
+    let part = |node: usize| Part::of(&nodes[node].name).filter(|_| program.plan.is_machine);
     for &note in notes {
+        match note {
+            Note::Event(node, event) if part(node).is_some() => {
+                match (part(node), event) {
+                    (Some((Part::Entry, state)), Event::Started) => calls.push(format!("enters {state}")),
+                    (Some((Part::Transition, ends)), Event::Started) => calls.push(ends.to_owned()),
+                    _ => {}
+                }
+                continue;
+            }
+            // A score may have moved it since it was first read.
+            Note::Fact(key, _) => facts.retain(|(name, _)| **name != *entries[key.index()].name),
+            _ => {}
+        }
         let mut say = |node: usize, what: &str| calls.push(format!("{} {what}", nodes[node].name));
         match note {
             Note::Fact(key, value) => facts.extend(named(key, value)),
-            Note::Call(node, status) => say(node, Played::verb(status)),
+            Note::Call(node, status) => calls.push(compiled.describe_call(node, status)),
             Note::Event(node, Event::Returned(status)) if matches!(nodes[node].kind, Kind::Wait | Kind::Test) => {
                 say(node, Played::verb(Some(status)))
             }
@@ -46,7 +60,9 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
     if !calls.is_empty() {
         effects.push(calls.join(", "));
     }
-    let keys = (0..entries.len()).map(Key::new).filter(|key| !entries[key.index()].fact);
+    let keys = (0..entries.len())
+        .map(Key::new)
+        .filter(|key| !entries[key.index()].fact && !Compiled::is_hidden(&entries[key.index()].name));
     let shown = |key: Key| match program.load(state, key) {
         tree::Value::Unset if entries[key.index()].domain.is_opaque() => "none".into(),
         value => value,
@@ -55,6 +71,7 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
     let input_texts = facts.iter().chain(&board).map(|(name, value)| (name.clone(), assignment(name, value))).collect();
     let active = (0..nodes.len())
         .filter(|&node| is_running(state, node) && program.children(node).all(|child| !is_running(state, child)));
+    let active = active.filter(|&node| part(node).is_none() && !(node == 0 && program.plan.is_machine));
     let running = Vec::from_iter(active.map(|node| &*nodes[node].name)).join(", ");
     let position = if running.is_empty() { "nothing is running".into() } else { format!("running: {running}") };
     let values = [("running".into(), Value::Symbol(running.into()))]

@@ -7,21 +7,25 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 
-use foreknow_runtime::tree::inner::{Driver, Event, Place, Program, Rounds, Use, is_running, set_running};
+use foreknow_model::tree::Compiled;
+use foreknow_runtime::tree::inner::{Driver, Event, Place, Program, Ranking, Rounds, Use, is_running, set_running};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::abstraction::Abstracted;
 use super::audit::Record;
 use super::contracts::{Answer, Promises};
-use super::footprints::{Footprint, settled_bit};
+use super::footprints::{Footprint, entry_bits, settled_bit};
 use super::marks::MarkTable;
 use super::ranges::Ranges;
 use super::rounds::Search;
 use super::samples::{Source, Usage};
+use super::scores::Selection;
+use super::system::holds;
 use crate::Limit;
 use crate::choices::ChoiceEnumerator;
 use crate::explicit::Fidelity;
+use crate::ranking::Ranker;
 
 /// One thing that happened in a run that is being replayed.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +60,7 @@ struct Ending {
 }
 
 pub(super) struct Walker<'a, 'w> {
+    pub(super) compiled: &'a Compiled,
     pub(super) program: &'a Program,
     pub(super) shape: &'w Shape,
     pub(super) memo: &'w mut Memo,
@@ -77,6 +82,8 @@ pub(super) struct Walker<'a, 'w> {
     pub(super) notes: Option<Vec<Note<'a>>>,
     pub(super) guide: Option<Guide>,
     pub(super) resume_points: ResumePoints,
+    /// By node, the latest tick of each utility selector.
+    pub(super) selections: FxHashMap<usize, Selection<'a, 'w>>,
 }
 
 /// The places that the last run of one node reached. The next run starts from the last that it has in common with that
@@ -99,18 +106,20 @@ impl ResumePoints {
 /// The answers for one run, in place of trying them all.
 #[derive(Clone)]
 pub(super) struct Guide {
-    /// By node, the result of each call of a leaf, or each pick of a random selector.
+    /// By node, the result of each call of a leaf, each pick of a random selector, or each deviation of a timer.
     pub(super) results: Vec<VecDeque<usize>>,
     /// By leaf, what it writes at each chance: 0 for nothing, and else one more than a sample.
     pub(super) writes: Vec<VecDeque<usize>>,
     /// By entry, the sample that the game sets. One past the last says that it sets none.
     pub(super) samples: Vec<usize>,
+    /// For each stopwatch, whether it starts anew if it may.
+    pub(super) restarts: Vec<bool>,
 }
 
 impl Guide {
     pub(super) fn empty(program: &Program) -> Self {
         let none = vec![VecDeque::new(); program.nodes.len()];
-        Self { results: none.clone(), writes: none, samples: vec![0; program.cells.len()] }
+        Self { results: none.clone(), writes: none, samples: vec![0; program.cells.len()], restarts: Vec::new() }
     }
 }
 
@@ -124,6 +133,10 @@ pub(super) struct Shape {
     pub(super) marked: Range<usize>,
     /// Whether a value that cannot be listed is sampled, and not taken as unknown.
     pub(super) is_concrete: bool,
+    /// Whether a timer deviates only to its ends.
+    pub(super) samples_deviations: bool,
+    /// For each node, whether its timer is abstracted.
+    pub(super) abstracted_timers: Vec<bool>,
     /// A leaf that could write more values than this to an entry writes an unknown one, unless `is_concrete`.
     pub(super) most_written: usize,
     /// A loop that can lose count does so after this many rounds.
@@ -149,6 +162,7 @@ pub(super) struct Memo {
     pub(super) searches: FxHashMap<Option<usize>, (Rounds, Search)>,
     /// Whether some facts would let a leaf finish, by its number and the rest of what it reads.
     pub(super) ways_to_finish: FxHashMap<Vec<u64>, Answer>,
+    pub(super) ranker: Ranker,
     /// Of all the runs so far.
     pub(super) fidelity: Fidelity,
     pub(super) has_trusted_outputs: bool,
@@ -194,7 +208,9 @@ impl<'a> Walker<'a, '_> {
             field.set(&mut self.words, 0);
         }
         self.words[cell.data.clone()].fill(0);
-        set_running(&mut self.words, settled_bit(self.program, key), false);
+        for bit in entry_bits(self.program, key) {
+            set_running(&mut self.words, bit, false);
+        }
     }
 
     fn visit(&mut self, node: usize) -> Status {
@@ -292,6 +308,38 @@ impl Driver for Walker<'_, '_> {
         place
     }
 
+    fn next_best(&mut self, program: &Program, node: usize, ranking: &mut Ranking) -> Result<Option<usize>, Fault> {
+        if self.guide.is_some() {
+            program.next_best(self, node, ranking)
+        } else {
+            Ok(self.next_by_score(node, ranking))
+        }
+    }
+
+    fn timer_length(&mut self, node: usize, least: u32, most: u32) -> u32 {
+        let spread = (most - least) as usize;
+        let is_abstracted = self.shape.abstracted_timers[node];
+        let offset = match self.guide.as_mut() {
+            _ if spread == 0 || is_abstracted => spread,
+            Some(guide) => guide.results[node].pop_front().unwrap_or(0).min(spread),
+            None if self.shape.samples_deviations => {
+                self.memo.fidelity.drops_runs |= spread > 1;
+                spread * self.choices.choose(2)
+            }
+            None => self.choices.choose(spread + 1),
+        };
+        if spread > 0 {
+            self.add_note(Note::Picked(node, offset));
+        }
+        // A 1 would say that it has only gone on. One that counts ticks is then really about to run out, which is the same.
+        let is_real_time = self.program.plan.nodes[node].timing.is_real_time;
+        (least + offset as u32).max(if is_abstracted && is_real_time { 2 } else { 1 })
+    }
+
+    fn elapsed(&mut self, program: &Program, node: usize) -> u32 {
+        if self.shape.abstracted_timers[node] { 1 } else { program.dt(self) }
+    }
+
     fn fault(&mut self, node: usize, fault: Fault) {
         if !self.is_void && !self.reads_broken_promise(node) {
             self.record.faults.entry(node).or_insert(fault);
@@ -318,6 +366,11 @@ impl Driver for Walker<'_, '_> {
         };
         for &bit in bits.iter() {
             set_running(&mut self.words, bit, true);
+        }
+        for call in marks.calls.iter().filter(|call| call.event.covers(event)) {
+            if holds(&call.condition, self.compiled.inputs(), &[], self) {
+                self.mark(call.mark);
+            }
         }
         if let Some(leaf) = self.at_fault.take_if(|_| matches!(event, Event::Returned(_))) {
             self.blame(leaf);

@@ -8,6 +8,12 @@ pub(crate) struct Generator {
     pub(crate) rng: Pcg64,
     states: Vec<String>,
     has_attributes: bool,
+    /// Whether to use regions, history, real time and scores.
+    is_statechart: bool,
+    /// Whether to leave out the attributes, and what only chance decides.
+    pub(crate) is_determined: bool,
+    parents: Vec<Option<usize>>,
+    is_parallel: Vec<bool>,
 }
 
 const DECLARATIONS: &str = r#"
@@ -35,7 +41,55 @@ fears = "other.size > self.size & overlaps(self.band, other.band)"
 
 impl Generator {
     pub(crate) fn new(seed: u64) -> Self {
-        Self { rng: rand::SeedableRng::seed_from_u64(seed), states: Vec::new(), has_attributes: false }
+        Self {
+            rng: rand::SeedableRng::seed_from_u64(seed),
+            states: Vec::new(),
+            has_attributes: false,
+            is_statechart: seed % 2 == 1,
+            is_determined: false,
+            parents: Vec::new(),
+            is_parallel: Vec::new(),
+        }
+    }
+
+    fn lineage(&self, state: usize) -> Vec<usize> {
+        std::iter::successors(Some(state), |&state| self.parents[state]).collect()
+    }
+
+    /// A state that is not in another region than `source`.
+    fn target(&mut self, source: Option<usize>) -> String {
+        let Some(source) = source.filter(|_| self.is_statechart) else { return self.state() };
+        let can_reach = |&target: &usize| {
+            let shared = self.lineage(source).into_iter().find(|outer| self.lineage(target).contains(outer));
+            shared.is_none_or(|shared| !self.is_parallel[shared] || shared == source || shared == target)
+        };
+        let targets = Vec::from_iter((0..self.states.len()).filter(can_reach));
+        self.states[*targets.choose(&mut self.rng).unwrap()].clone()
+    }
+
+    /// The keys of a statechart's transition.
+    fn timing_and_score(&mut self) -> Vec<(u32, String)> {
+        let timings = [
+            "after = '7ms'",
+            "after = 2",
+            "on = 'call'",
+            "on = 'bang', delay = 2",
+            "on = ['bang', 'call'], delay = '6ms'",
+            "after = '8ms', deviation = '3ms'",
+            "on = 'call', delay = 2, deviation = 1",
+        ];
+        let degrees = [
+            "score = 'falling(range, 0, 3)'",
+            "score = 'rising(health, 0, 8) * count'",
+            "score = 'seen ? 0.5 : level'",
+            "score = 0.5",
+            "weight = 'level'",
+        ];
+        let chance = usize::from(self.is_determined);
+        vec![
+            (45, self.pick(&timings[..timings.len() - 2 * chance])),
+            (40, self.pick(&degrees[..degrees.len() - chance])),
+        ]
     }
 
     fn pick(&mut self, items: &[&str]) -> String {
@@ -86,11 +140,14 @@ impl Generator {
         format!("set = {{ {} }}", self.pick(&sets))
     }
 
-    fn transitions(&mut self, most: u32) -> String {
+    fn transitions(&mut self, source: Option<usize>, most: u32) -> String {
         let mut lines = String::new();
         for _ in 0..self.rng.random_range(0..=most) {
-            let first =
-                if self.rng.random_ratio(5, 6) { format!("to = \"{}\"", self.state()) } else { "do = \"wave\"".into() };
+            let first = if self.rng.random_ratio(5, 6) {
+                format!("to = \"{}\"", self.target(source))
+            } else {
+                "do = \"wave\"".into()
+            };
             let weights = [
                 "1",
                 "0",
@@ -100,7 +157,7 @@ impl Generator {
                 "seen ? 0.5 : 0",
                 "range",
             ];
-            let optional = [
+            let mut optional = vec![
                 (60, format!("when = \"{}\"", self.condition(1, false))),
                 (20, format!("on = {}", self.pick(&["\"bang\"", "[\"bang\", \"call\"]"]))),
                 (20, format!("after = {}", self.rng.random_range(1..4))),
@@ -108,10 +165,15 @@ impl Generator {
                 (35, format!("weight = \"{}\"", self.pick(&weights))),
                 (30, self.assignment()),
             ];
+            if self.is_statechart {
+                optional.retain(|(_, key)| !["on ", "after", "weight"].iter().any(|start| key.starts_with(start)));
+                optional.extend(self.timing_and_score());
+            }
             let kept = optional.into_iter().filter(|key| self.rng.random_ratio(key.0, 100)).map(|key| key.1);
             lines += &format!("  {{ {} }},\n", Vec::from_iter([first].into_iter().chain(kept)).join(", "));
         }
-        format!("transitions = [\n{lines}]\n")
+        let has_hysteresis = lines.contains("score") && self.rng.random_bool(0.5);
+        format!("{}transitions = [\n{lines}]\n", if has_hysteresis { "hysteresis = 0.25\n" } else { "" })
     }
 
     fn rule(&mut self) -> String {
@@ -134,7 +196,15 @@ impl Generator {
             "ltl = 'G F P -> F G Q'",
             "ltl = 'G (P -> Y Q | (Q S R))'",
         ];
-        let mut rule = self.pick(&forms);
+        let timed_forms = [
+            "whenever = P; then = Q; within = \"11ms\"",
+            "whenever = P; always = Q; within = \"6ms\"",
+            "whenever = P; possible = Q; within = \"7ms\"",
+            "possible = P; within = \"5ms\"",
+            "always_possible = P; within = \"9ms\"",
+        ];
+        let is_timed = self.is_statechart && self.rng.random_bool(0.15);
+        let mut rule = self.pick(if is_timed { &timed_forms } else { &forms });
         let [open, close] = if rule.contains('\'') { ["(", ")"] } else { ["\"", "\""] };
         let parts = [0, 1, 2].map(|_| format!("{open}{}{close}", self.condition(1, true)));
         rule = rule.chars().map(|c| "PQR".find(c).map_or(c.into(), |at| parts[at].clone())).collect();
@@ -143,17 +213,26 @@ impl Generator {
 
     pub(crate) fn machine(&mut self) -> String {
         let mut paths: Vec<String> = Vec::new();
-        for number in 0..self.rng.random_range(1..7) {
+        for number in 0..self.rng.random_range(if self.is_statechart { 4..9 } else { 1..7 }) {
             let parent = paths
                 .choose(&mut self.rng)
-                .filter(|_| self.rng.random_bool(0.4))
-                .map_or(String::new(), |path| format!("{path}."));
-            paths.push(format!("{parent}states.S{number}"));
+                .filter(|_| self.rng.random_bool(if self.is_statechart { 0.7 } else { 0.4 }));
+            self.parents.push(paths.iter().position(|path| Some(path) == parent));
+            paths.push(format!("{}states.S{number}", parent.map_or(String::new(), |path| format!("{path}."))));
             self.states.push(format!("S{number}"));
         }
-        self.has_attributes = self.rng.random_bool(0.5);
-        let mut text =
-            format!("format = 1\nkeeps_other = {}\n{}{DECLARATIONS}", self.rng.random_bool(0.3), self.transitions(1));
+        let has_children = Vec::from_iter((0..paths.len()).map(|state| self.parents.contains(&Some(state))));
+        self.is_parallel =
+            has_children.iter().map(|&has| has && self.is_statechart && self.rng.random_bool(0.4)).collect();
+        self.has_attributes = self.rng.random_bool(if self.is_statechart { 0.2 } else { 0.5 }) && !self.is_determined;
+        let mut text = "format = 1\n".to_owned();
+        if !self.is_determined {
+            text += &format!("keeps_other = {}\n", self.rng.random_bool(0.3));
+        }
+        if self.is_statechart {
+            text += &format!("dt = {{ min = '3ms', max = '5ms' }}\nexclusive = {}\n", self.rng.random_bool(0.5));
+        }
+        text += &(self.transitions(None, 1) + DECLARATIONS);
         if self.has_attributes {
             text += ATTRIBUTES;
             for npc in 0..self.rng.random_range(0..5) {
@@ -166,7 +245,13 @@ impl Generator {
         for (number, path) in paths.iter().enumerate() {
             let set = if self.rng.random_bool(0.3) { self.assignment() } else { String::new() };
             let command = if number == 0 { self.pick(&["enter = \"wave\"", "exit = \"wave\""]) } else { String::new() };
-            text += &format!("[{path}]\n{set}\n{command}\n{}", self.transitions(3));
+            let shape = match (self.is_parallel[number], has_children[number] && self.is_statechart) {
+                (true, _) => self.pick(&["parallel = true", "parallel = true\nhistory = 'deep'"]),
+                (_, true) => self.pick(&["", "history = true", "history = 'deep'"]),
+                _ => String::new(),
+            };
+            let most = if self.is_statechart { 2 } else { 3 };
+            text += &format!("[{path}]\n{shape}\n{set}\n{command}\n{}", self.transitions(Some(number), most));
         }
         (0..5).fold(text, |text, _| text + &self.rule())
     }

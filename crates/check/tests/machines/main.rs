@@ -3,6 +3,8 @@
 mod generator;
 #[path = "../peer/mod.rs"]
 mod peer;
+mod statecharts;
+mod trees;
 
 use foreknow_check::{Engine, Options, Verdict, check};
 use foreknow_model::Model;
@@ -75,6 +77,7 @@ fn sense(machine: &Machine, agent: &mut Agent, rng: &mut impl Rng) -> String {
     ] {
         agent.set(machine.fact(name).unwrap(), value);
     }
+    agent.set_dt(std::time::Duration::from_micros(rng.random_range(2500..5500)));
     let weather = machine.members("weather").nth(weather.into()).unwrap();
     format!("seen = {seen} & health = {health} & level = {level} & range = {range:?} & weather = {weather}")
 }
@@ -113,7 +116,7 @@ fn every_simulated_run_is_a_path_of_the_verified_model() {
             }
             let [count, angry, last] =
                 ["count", "angry", "last"].map(|name| agent.get(machine.variable(name).unwrap()));
-            let state = machine.state_name(agent.state());
+            let state = Vec::from_iter(agent.states().map(|state| machine.state_name(state))).join(" & ");
             let last = machine.members("last").nth(last as usize).unwrap();
             // Naming the facts adds thresholds, so most runs leave them out.
             let facts = if seed % 10 == 0 && tick < 3 { facts } else { "true".into() };
@@ -219,7 +222,10 @@ fn a_save_loads_into_any_other_machine_and_ends_in_a_state_that_it_allows() {
         outcomes.extend(report.items().iter().map(|item| item.outcome as u8));
         // A snapshot is refused unless every slot holds a value that its declaration allows.
         assert_eq!(new.agent(&[], 0).restore(&loaded.snapshot()), Ok(()), "{text}{edited}");
-        assert!(new.state(old.state_name(saved.state())).is_none_or(|state| loaded.is_in(state)), "{text}{edited}");
+        // The states of several regions may have come to exclude each other.
+        let kept = Vec::from_iter(saved.states().filter_map(|state| new.state(old.state_name(state))));
+        assert!(saved.states().count() > 1 || kept.iter().all(|&state| loaded.is_in(state)), "{text}{edited}");
+        assert_regions_are_consistent(&new, &loaded);
         let last = |machine: &Machine, agent: &Agent| {
             machine.members("last").nth(agent.get(machine.variable("last").unwrap()) as usize).unwrap().to_owned()
         };
@@ -230,7 +236,45 @@ fn a_save_loads_into_any_other_machine_and_ends_in_a_state_that_it_allows() {
         for _ in 0..10 {
             sense(&new, &mut loaded, &mut generator.rng);
             loaded.step(|_| {});
+            assert_regions_are_consistent(&new, &loaded);
         }
     }
     assert_eq!(outcomes.len(), 4);
+}
+
+/// A region is active just while its parallel state is.
+fn assert_regions_are_consistent(machine: &Machine, agent: &Agent) {
+    let is_active = |state: usize| machine.program().is_active(state, &mut |slot| agent.slots()[slot]);
+    for region in &machine.program().regions {
+        assert_eq!(is_active(region.root), region.root == 0 || is_active(machine.chart().states[region.root].parent));
+    }
+}
+
+#[test]
+fn a_recording_gives_back_the_latest_steps() {
+    use foreknow_runtime::machine::{Frame, Recorder, Tracer, read_recording};
+    let mut cut_short = 0;
+    for seed in peer::seeds(100) {
+        let mut generator = Generator::new(seed);
+        let machine =
+            Machine::from_bytes(&Model::parse("m.toml", generator.machine()).unwrap().bake().unwrap()).unwrap();
+        let mut recorder = Recorder::new(&machine, if seed % 4 < 2 { 1 << 20 } else { 1500 });
+        let mut agents = [5, 9].map(|number| (number, machine.agent(&[], seed + u64::from(number))));
+        let mut made = Vec::new();
+        for tick in 1..60 {
+            for (number, agent) in &mut agents {
+                sense(&machine, agent, &mut generator.rng);
+                agent.send(machine.event(["bang", "call"][tick as usize % 2]).unwrap());
+                let frame = Frame { agent: *number as usize, tick, ..Frame::default() };
+                let mut tracer = Tracer { frame, draws: std::iter::empty() };
+                recorder.step_observed(*number, agent, &mut tracer);
+                made.push(tracer.frame);
+            }
+        }
+        let (_, frames) = read_recording(&recorder.to_bytes(), &mut |_| true).unwrap();
+        assert!(!frames.is_empty() && made.ends_with(&frames), "seed {seed}");
+        assert!(seed % 4 >= 2 || frames == made, "seed {seed}");
+        cut_short += usize::from(frames.len() < made.len());
+    }
+    assert!(cut_short > 30, "{cut_short}");
 }

@@ -14,6 +14,8 @@ pub(crate) struct Generator {
     tick_once: bool,
     /// Whether to use undeclared entries, whose values change their type, and the ports that read entries.
     uses_blackboard: bool,
+    /// Whether to use real time, scores and the nodes that tables define.
+    is_timed: bool,
     pub(crate) leaves: Vec<String>,
     contracts: String,
     /// The trees that the main one calls.
@@ -78,6 +80,37 @@ const BLACKBOARD_PARENTS: [(&str, usize); 19] = [
     (r#"Parallel @success="{n}" @failure="{ammo}""#, 2),
 ];
 
+const TIMED_DECLARATIONS: &str = "[nodes.Twice]
+children = 1
+variables = ['round']
+timer = { msec = 6 }
+start = [{ when = 'timer_runs', return = 'failure', keep = ['timer'] }, { start_timer = true, tick = 0 }]
+success = [{ when = 'round = 0', set = { round = 1 }, halt = 'child', tick = 0 }, { return = 'success', keep = ['timer'] }]
+";
+
+const TIMED_PARENTS: [(&str, usize); 20] = [
+    (r#"Timeout msec="11""#, 1),
+    (r#"Timeout msec="{health}" deviation="1""#, 1),
+    (r#"Delay seconds="0.006" deviation="0.002""#, 1),
+    (r#"Delay ticks="2" deviation="1""#, 1),
+    (r#"Cooldown msec="9" reset_on_leave="true""#, 1),
+    (r#"Cooldown msec="14" deviation="3" after_halt="true""#, 1),
+    (r#"Cooldown ticks="3" reset_on_leave="true""#, 1),
+    (r#"Service msec="7""#, 2),
+    (r#"UtilitySelector scores="falling(range, 0, 3); 0.5" hysteresis="0.2""#, 2),
+    (r#"UtilitySelector scores="ammo; rising(health, 4, 12) * 2; seen ? 1 : 0""#, 3),
+    (r#"UtilitySelector scores="mood = angry ? rising(range, 2, 2) : 0.3; min(ammo, 0.3)" hysteresis="1""#, 2),
+    (r#"WeightedRandom weights="ammo; seen ? 2 : 0; rising(range, 1, 2) * health""#, 3),
+    ("PipelineSequence", 3),
+    ("NonblockingSequence", 2),
+    (r#"RecoveryNode number_of_retries="2""#, 2),
+    (r#"RoundRobin wrap_around="true""#, 3),
+    (r#"RateController hz="125""#, 1),
+    ("GoalUpdatedController", 1),
+    ("SingleTrigger", 1),
+    ("Twice", 1),
+];
+
 pub(crate) fn model((tree, rules): &(String, String)) -> Model {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("t.xml"), tree).unwrap();
@@ -97,6 +130,7 @@ impl Generator {
             version,
             tick_once,
             uses_blackboard,
+            is_timed: seed % 5 >= 3,
             leaves: Vec::new(),
             contracts: String::new(),
             subtrees: Vec::new(),
@@ -137,6 +171,10 @@ impl Generator {
     fn leaf(&mut self, hook: &str) -> String {
         if self.uses_blackboard && self.rng.random_bool(0.4) {
             return format!("<{}{hook}/>", self.pick(&BLACKBOARD_LEAVES));
+        }
+        if self.is_timed && self.rng.random_bool(0.15) {
+            let leaves = ["Wait msec='8'", "Wait msec='13' deviation='2'", "ScriptCondition code='dt > 0.003'"];
+            return format!("<{}{hook}/>", self.pick(&leaves));
         }
         let name = format!("L{}", self.leaves.len());
         match self.rng.random_range(0..12) {
@@ -187,6 +225,10 @@ impl Generator {
         }
         if self.uses_blackboard && self.rng.random_bool(0.4) {
             let &(opening, count) = BLACKBOARD_PARENTS.choose(&mut self.rng).unwrap();
+            return self.parent(opening, &hook, count, size);
+        }
+        if self.is_timed && self.rng.random_bool(0.5) {
+            let &(opening, count) = TIMED_PARENTS.choose(&mut self.rng).unwrap();
             return self.parent(opening, &hook, count, size);
         }
         if self.rng.random_bool(0.04) {
@@ -261,7 +303,13 @@ impl Generator {
     fn condition(&mut self) -> String {
         let atom = |this: &mut Self| match this.leaves.choose(&mut this.rng).cloned() {
             Some(leaf) if this.rng.random_bool(0.75) => {
-                format!("{}({leaf})", this.pick(&["running", "ticked", "started", "succeeded", "failed", "halted"]))
+                let has_condition = this.is_timed && this.rng.random_bool(0.2);
+                let condition =
+                    if has_condition { this.pick(&[", ammo = 1", ", seen & health > 3"]) } else { String::new() };
+                format!(
+                    "{}({leaf}{condition})",
+                    this.pick(&["running", "ticked", "started", "succeeded", "failed", "halted"])
+                )
             }
             _ => this.pick(&["seen", "health < 5", "ammo = 1", "range > 2"]),
         };
@@ -283,7 +331,17 @@ impl Generator {
             "ctl = 'EF EG (#)'",
             "ltl = 'F G (#) | G F (@)'",
         ];
-        format!("[[rule]]\n{}\n", self.pick(&forms).replace('#', &self.condition()).replace('@', &self.condition()))
+        let timed_forms = [
+            "whenever = '#'\nthen = '@'\nwithin = '15ms'",
+            "whenever = '#'\nnever = '@'\nwithin = '7ms'",
+            "whenever = '#'\npossible = '@'\nwithin = '6ms'",
+            "always = '#'\nwithin = '9ms'",
+            "eventually = '#'\nwithin = '12ms'",
+            "possible = '#'\nwithin = '8ms'",
+            "always_possible = '#'\nwithin = '10ms'",
+        ];
+        let forms = if self.is_timed && self.rng.random_bool(0.4) { &timed_forms[..] } else { &forms };
+        format!("[[rule]]\n{}\n", self.pick(forms).replace('#', &self.condition()).replace('@', &self.condition()))
     }
 
     /// The tree and its rules.
@@ -299,6 +357,11 @@ impl Generator {
         let tree = format!("<root BTCPP_format=\"{version}\" main_tree_to_execute=\"Main\">{trees}</root>");
         let mode = if self.tick_once { "tick_mode = 'tickOnce'\n" } else { "" };
         let rules = String::from_iter((0..6).map(|_| self.rule()));
-        (tree, format!("{mode}{DECLARATIONS}{}{rules}", self.contracts))
+        let (dt, nodes) = match self.is_timed {
+            true if self.rng.random_bool(0.8) => ("dt = { min = '2ms', max = '5ms' }\n", TIMED_DECLARATIONS),
+            true => ("dt = '3ms'\n", TIMED_DECLARATIONS),
+            false => ("", ""),
+        };
+        (tree, format!("{mode}{dt}{DECLARATIONS}{nodes}{}{rules}", self.contracts))
     }
 }

@@ -42,8 +42,8 @@ fn both_engines_and_the_smv_form_give_the_same_verdicts() {
             tally[usize::from(ours.verdict() == Verdict::True)] += 1;
             verdicts.push((spec.kind() as u8, theirs.verdict()));
         }
-        if files.0.contains("ticks=\"{") {
-            // The explicit engine lets a timer whose length is an entry end at any tick, so it can prove less.
+        if files.0.contains("ticks=\"{") || files.1.contains("dt =") {
+            // For its warnings the explicit engine lets such a timer end at any tick, so it can prove less.
             let mut proved = findings(&explicit);
             proved.retain(|(code, _)| code.starts_with("never-"));
             assert!(proved.is_subset(&findings(&symbolic)), "{text}");
@@ -52,8 +52,7 @@ fn both_engines_and_the_smv_form_give_the_same_verdicts() {
         }
         warning_codes.extend(symbolic.warnings().iter().map(|warning| warning.code().to_owned()));
 
-        let (smv, _) =
-            conversion::tree_to_smv(&model, model.behaviour().unwrap().downcast().unwrap(), &options).unwrap();
+        let (smv, _) = conversion::tree_to_smv(&model, &options).unwrap();
         let read = Model::parse("t.smv", &smv).unwrap_or_else(|error| panic!("{smv}\n{error}"));
         // The file says so where SMV's fairness cannot be that of the tree.
         if !smv.contains("its JUSTICE") {
@@ -125,6 +124,7 @@ fn sense(agents: &mut Agents, rng: &mut Pcg64) {
     agents.set(0, health, rng.random_range(0..=30)).unwrap();
     agents.set(0, range, rng.random_range(-1.0..4.0)).unwrap();
     agents.set(0, mood, if rng.random() { "calm" } else { "angry" }).unwrap();
+    agents.set_dt(0, std::time::Duration::from_micros(rng.random_range(1500..6000))).unwrap();
 }
 
 #[test]

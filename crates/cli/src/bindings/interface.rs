@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foreknow_model::machine::MachineFile;
 use foreknow_model::rules::Domain;
 use foreknow_model::tree::syntax::Node;
-use foreknow_model::tree::{Compiled, TreeFile};
+use foreknow_model::tree::{Compiled, documents};
 use foreknow_model::{Diagnostic, Error, Model};
 use foreknow_runtime::ValueType;
 use foreknow_runtime::tree::Value;
@@ -107,11 +107,10 @@ impl TableKind {
 
 impl Interface {
     pub(super) fn of(model: &Model) -> Result<Self, Error> {
-        let behaviour = model.behaviour();
-        let mut interface = if let Some(machine) = behaviour.and_then(|behaviour| behaviour.downcast::<MachineFile>()) {
+        let mut interface = if let Some(machine) = MachineFile::of(model).filter(|machine| machine.trees.is_none()) {
             Self::of_machine(machine)
-        } else if let Some(file) = behaviour.and_then(|behaviour| behaviour.downcast::<TreeFile>()) {
-            Self::of_tree(file, file.compiled()?)
+        } else if model.behaviour().is_some() {
+            Self::of_tree(model, Compiled::of(model)?)
         } else {
             let error = Diagnostic::error("usage", "only a behaviour tree or a machine has bindings");
             return Err(error.at(model.place()).into());
@@ -177,7 +176,7 @@ impl Interface {
         interface
     }
 
-    fn of_tree(file: &TreeFile, compiled: &Compiled) -> Self {
+    fn of_tree(model: &Model, compiled: &Compiled) -> Self {
         let mut interface = Self::default();
         let program = compiled.tree.program();
         let mut entry_types = Vec::new();
@@ -189,6 +188,10 @@ impl Interface {
             rests.any(|rest| rest.starts_with(['/', '#']))
         };
         for entry in &program.plan.entries {
+            if program.plan.is_machine && Compiled::is_hidden(&entry.name) {
+                entry_types.push(Type::Any);
+                continue;
+            }
             let mut range = None;
             let value_type = match entry.domain {
                 inner::Domain::Any => Type::Any,
@@ -222,18 +225,18 @@ impl Interface {
             }
         }
         interface.add_table(TableKind::Leaf, compiled.tree.actions());
-        interface.add_ports(file, program, &entry_types);
+        interface.add_ports(model, program, &entry_types);
         interface
     }
 
-    fn add_ports(&mut self, file: &TreeFile, program: &Program, entry_types: &[Type]) {
+    fn add_ports(&mut self, model: &Model, program: &Program, entry_types: &[Type]) {
         let mut uses: BTreeMap<(&str, &str), Vec<ExprId>> = BTreeMap::new();
         for node in program.plan.nodes.iter().filter(|node| node.kind == Kind::Leaf) {
             for (port, value) in &node.ports {
                 uses.entry((&node.id, port)).or_default().push(*value);
             }
         }
-        let modelled = modelled_port_types(file);
+        let modelled = modelled_port_types(model);
         for ((leaf, port), values) in uses {
             let of_entry = |&value: &ExprId| match program.plan.exprs[value as usize] {
                 Expr::Entry(key) => Some(entry_types[key.index()]),
@@ -276,9 +279,10 @@ impl Interface {
 }
 
 /// The types that the nodes' models give, by the node's ID and the port's name.
-fn modelled_port_types(file: &TreeFile) -> BTreeMap<(&str, &str), Type> {
+fn modelled_port_types(model: &Model) -> BTreeMap<(&str, &str), Type> {
     let mut types = BTreeMap::new();
-    let mut pending: Vec<&Node> = file.document().trees.iter().flat_map(|tree| &tree.roots).collect();
+    let mut pending: Vec<&Node> =
+        documents(model).flat_map(|document| &document.trees).flat_map(|tree| &tree.roots).collect();
     while let Some(node) = pending.pop() {
         pending.extend(&node.children);
         for port in &node.ports {

@@ -4,31 +4,40 @@
 //! the text a second time.
 
 mod attribute;
-mod lowered_terms;
+mod controls;
+pub(crate) mod events;
+mod explanation;
 mod lowering;
 mod names;
+pub(crate) mod outline;
 mod overview;
+mod playback;
 mod reader;
 mod roster;
 mod roster_edit;
 mod states;
+pub(crate) mod ways;
+pub mod wording;
 
 use std::sync::Arc;
 
-use foreknow_runtime::machine::chart::{Chart, Code, Effect};
+use foreknow_runtime::machine::chart::{Chart, Effect};
 use foreknow_runtime::machine::step::Program;
 use foreknow_source::{Place, Source};
 
 use crate::behaviour::{Behaviour, Converted, Summary};
 use crate::rules::{Domain, Expression, Rulebook, Thresholds};
-use crate::{Diagnostic, Error, Spec};
+use crate::tree::statechart::Trees;
+use crate::{Diagnostic, Error, Model, Spec};
 pub use attribute::Attribute;
+pub(crate) use explanation::explain;
 pub use lowering::{Decoded, LoweredMachine};
 use names::Names;
 pub use names::Observation;
+pub(crate) use outline::STATE_KEYS;
+pub use playback::{MachinePlayback, PlayedStep};
 pub(crate) use reader::{KEYS as MACHINE_KEYS, compile};
 pub use roster_edit::RosterEdit;
-pub(crate) use states::STATE_KEYS;
 
 /// A fact or an attribute may stand for this many values.
 const MOST_SAMPLES: usize = 1 << 20;
@@ -44,6 +53,8 @@ pub struct MachineFile {
     pub keeps_other: bool,
     /// Whether the attributes are those of the roster, and not all possible ones.
     pub uses_roster: bool,
+    /// If its states run trees, it is compiled with them into one tree. `program` then has only its shape.
+    pub trees: Option<Trees>,
     names: Names,
     source: Arc<Source>,
 }
@@ -65,6 +76,10 @@ pub struct WrittenTransition {
 }
 
 impl MachineFile {
+    pub fn of(model: &Model) -> Option<&Self> {
+        model.behaviour()?.downcast()
+    }
+
     pub fn chart(&self) -> &Chart {
         self.program.chart()
     }
@@ -82,23 +97,13 @@ impl MachineFile {
     }
 
     /// The expression that starts at this place in the code.
-    pub fn expression(&self, mut at: usize) -> Expression {
-        fn take(code: &[Code], at: &mut usize) -> Expression {
-            *at += 1;
-            match code[*at - 1] {
-                Code::Constant(value) => Expression::Constant(value),
-                Code::Slot(slot) => Expression::Input(slot),
-                Code::Apply { operation, count, .. } => {
-                    Expression::Apply(operation, (0..count).map(|_| take(code, at)).collect())
-                }
-            }
-        }
-        take(&self.chart().code, &mut at)
+    pub fn expression(&self, at: usize) -> Expression {
+        wording::expression(self.chart(), at)
     }
 
-    /// Every guard, weight and new value of a variable.
+    /// Every guard, weight and new value of a variable, what starts a delay, and `dt` if a timer counts that.
     pub fn expressions(&self) -> Vec<Expression> {
-        let Chart { states, transitions, .. } = self.chart();
+        let Chart { states, transitions, clock, .. } = self.chart();
         let effects = states.iter().flat_map(|state| state.enter.iter().chain(&state.exit));
         let values =
             effects.chain(transitions.iter().flat_map(|each| &each.effects)).filter_map(|effect| match effect {
@@ -106,7 +111,38 @@ impl MachineFile {
                 Effect::Command(_) => None,
             });
         let tests = transitions.iter().flat_map(|each| [Some(each.guard), each.weight]).flatten();
-        tests.chain(values).map(|at| self.expression(at)).collect()
+        let waits = || states.iter().flat_map(|state| &state.waits);
+        let code = tests.chain(values).chain(waits().filter_map(|wait| wait.event));
+        let dt = clock.filter(|_| waits().any(|wait| wait.is_real_time));
+        code.map(|at| self.expression(at)).chain(dt.map(|clock| Expression::Input(clock.dt as u32))).collect()
+    }
+
+    /// For each transition, its score if it has one.
+    pub fn scores(&self) -> Vec<Option<Expression>> {
+        self.chart().transitions.iter().map(|each| Some(self.expression(each.score?))).collect()
+    }
+
+    /// The numbers of the stopwatches that `conditions` read, rising.
+    pub fn stopwatches_of(&self, conditions: &[Expression]) -> Vec<usize> {
+        let mut numbers = std::collections::BTreeSet::new();
+        for condition in conditions {
+            condition.inputs(&mut |input| {
+                let observed = (input as usize).checked_sub(self.chart().slots.len());
+                if let Some(Observation::Stopwatch(number, _)) = observed.map(|at| self.observations()[at]) {
+                    numbers.insert(number);
+                }
+            });
+        }
+        numbers.into_iter().collect()
+    }
+
+    /// What the machine and these conditions of its rules evaluate, but for its scores.
+    pub fn expressions_with(&self, mut conditions: Vec<Expression>) -> Vec<Expression> {
+        for number in self.stopwatches_of(&conditions) {
+            conditions.extend(self.book.stopwatches[number].conditions().cloned());
+            conditions.extend(self.chart().clock.map(|clock| Expression::Input(clock.dt as u32)));
+        }
+        [self.expressions(), conditions].concat()
     }
 
     /// For each slot that the world chooses, the values that `expressions` can tell apart. The two ends of a range
@@ -150,18 +186,9 @@ impl MachineFile {
         Ok((text, warnings))
     }
 
-    /// A transition as in "`Patrol` to `Chase`".
+    /// A transition as in "from `Patrol` to `Chase`".
     pub fn transition_name(&self, transition: usize) -> String {
-        let chart = self.chart();
-        let transition = &self.chart().transitions[transition];
-        let name = |state: usize| match state {
-            0 => "any state".to_owned(),
-            _ => format!("`{}`", chart.states[state].name),
-        };
-        match transition.target {
-            Some(target) => format!("from {} to {}", name(transition.source), name(target)),
-            None => format!("that stays in {}", name(transition.source)),
-        }
+        wording::transition_name(self.chart(), transition)
     }
 }
 
@@ -171,7 +198,7 @@ impl Behaviour for MachineFile {
     }
 
     fn rulebook(&self) -> Result<&Rulebook, Error> {
-        Ok(&self.book)
+        Ok(self.trees.as_ref().map_or(&self.book, |trees| &trees.compiled.rulebook))
     }
 
     fn place(&self) -> Place {
@@ -179,11 +206,17 @@ impl Behaviour for MachineFile {
     }
 
     fn parse_spec(&mut self, text: &Place) -> Result<Spec, Error> {
-        self.book.parse_spec(text, &self.source, &mut self.names)
+        match &mut self.trees {
+            Some(trees) => trees.compiled.parse_spec(text, &self.source),
+            None => self.book.parse_spec(text, &self.source, &mut self.names),
+        }
     }
 
     fn start_from(&mut self, text: &Place) -> Result<(), Error> {
-        self.book.start_from(text, &mut self.names)
+        match &mut self.trees {
+            Some(trees) => trees.compiled.start_from(text),
+            None => self.book.start_from(text, &mut self.names),
+        }
     }
 
     fn summary(&self, relations: bool) -> Result<Summary, Error> {
@@ -192,7 +225,7 @@ impl Behaviour for MachineFile {
 
     fn convert(&self, extension: &str, specs: &[Spec]) -> Result<(Converted, Vec<Diagnostic>), Error> {
         match extension {
-            "smv" => {
+            "smv" if self.trees.is_none() => {
                 let (text, warnings) = self.to_smv(specs)?;
                 Ok((Converted::Text(text), warnings))
             }
@@ -205,6 +238,6 @@ impl Behaviour for MachineFile {
     }
 
     fn bake(&self) -> Result<Vec<u8>, Error> {
-        Ok(self.chart().to_bytes())
+        Ok(self.trees.as_ref().map_or_else(|| self.chart().to_bytes(), |trees| trees.compiled.tree.to_bytes()))
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foreknow_runtime::Operation;
-use foreknow_runtime::machine::chart::{LEAF, Layout};
+use foreknow_runtime::machine::chart::{Chart, LEAF, Layout, Slot};
 use foreknow_source::{Place, deeper, did_you_mean};
 
-use super::Attribute;
+use super::{Attribute, events};
 use crate::Diagnostic;
-use crate::rules::{Domain, Errors, Expression, Kind, Scope, Typed, Typer};
+use crate::rules::{Domain, Errors, Expression, Kind, Pace, Reading, Scope, Typed, Typer};
 
 /// What only a rule can ask about.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,13 +20,19 @@ pub enum Observation {
     /// The position of `self` in the roster.
     Own,
     Other,
+    /// Of the stopwatch with this number.
+    Stopwatch(usize, Reading),
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Meaning {
     Slot(usize),
-    /// Its number, and the positions of the leaves that it holds.
-    State(usize, std::ops::Range<usize>),
+    State {
+        number: usize,
+        /// That of its region, which holds one of `leaves` while it is active.
+        slot: usize,
+        leaves: std::ops::Range<usize>,
+    },
     Attribute(usize),
     /// A definition or a relation that has not been read yet.
     Unread(Place),
@@ -41,6 +47,9 @@ pub(super) struct Names {
     pub(super) slots: Vec<SlotType>,
     pub(super) attributes: Vec<Attribute>,
     pub(super) commands: Vec<String>,
+    pub(super) pace: Pace,
+    /// For each event, those that count in its place if they are sent with it.
+    pub(super) rivals: Vec<Vec<usize>>,
     /// The roster's names, if it is in use.
     pub(super) npcs: Option<Arc<[Arc<str>]>>,
     pub(super) observations: Vec<Observation>,
@@ -64,6 +73,34 @@ struct Declared {
 }
 
 impl Names {
+    /// Adds a slot to `chart`, and returns its number. By default it starts at the value nearest to zero.
+    pub(super) fn add_slot(
+        &mut self,
+        chart: &mut Chart,
+        name: String,
+        domain: &Domain,
+        place: &Place,
+        start: Option<f64>,
+    ) -> usize {
+        let (min, max) = domain.bounds();
+        let members = match domain {
+            Domain::List(list) => list.iter().map(|name| name.to_string()).collect(),
+            _ => Vec::new(),
+        };
+        let start = start.unwrap_or(0.0_f64.max(min).min(max));
+        let is_whole = !matches!(domain, Domain::Float { .. });
+        chart.slots.push(Slot { name, min, max, start, is_whole, is_upper_end: false, members });
+        self.slots.push(SlotType { domain: domain.clone(), place: place.clone() });
+        self.slots.len() - 1
+    }
+
+    /// That the event in this slot counts as sent.
+    pub(super) fn event(&self, slot: usize) -> Typed {
+        let first = self.layout.events().start;
+        let rivals = self.rivals[slot - first].iter().map(|rival| self.input(first + rival));
+        events::counts(self.input(slot), rivals.collect())
+    }
+
     /// `noun` is as in "a fact".
     pub(super) fn declare(&mut self, name: &str, place: &Place, noun: &'static str, meaning: Meaning) {
         let taken = match self.meanings.get(name) {
@@ -143,10 +180,11 @@ impl Names {
                 Ok(typed)
             }
             (_, Some(_)) => return None,
+            (Meaning::Slot(slot), _) if self.layout.events().contains(&slot) => Ok(self.event(slot)),
             (Meaning::Slot(slot), _) => Ok(self.input(slot)),
-            (Meaning::State(_, leaves), _) => {
+            (Meaning::State { slot, leaves, .. }, _) => {
                 let is = |leaf: usize| {
-                    let sides = vec![self.input(LEAF), Typed::constant(leaf as f64, Kind::Integer)];
+                    let sides = vec![self.input(slot), Typed::constant(leaf as f64, Kind::Integer)];
                     Typed::apply(Operation::Equal, sides, Kind::Boolean)
                 };
                 Ok(match leaves.len() {
@@ -215,8 +253,8 @@ impl Scope for Names {
 
     fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>> {
         let observation = match (function, self.meaning(argument)) {
-            ("entered", Some(&Meaning::State(state, _))) => Observation::Entered(state),
-            ("exited", Some(&Meaning::State(state, _))) => Observation::Exited(state),
+            ("entered", Some(&Meaning::State { number, .. })) => Observation::Entered(number),
+            ("exited", Some(&Meaning::State { number, .. })) => Observation::Exited(number),
             ("entered" | "exited", _) => {
                 return Some(Err((format!("there is no state `{argument}`"), did_you_mean(argument, self.all(STATE)))));
             }
@@ -230,6 +268,14 @@ impl Scope for Names {
             _ => return None,
         };
         Some(Ok(self.observe(observation)))
+    }
+
+    fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    fn stopwatch(&mut self, number: usize, reading: Reading) -> Typed {
+        self.observe(Observation::Stopwatch(number, reading))
     }
 
     fn is_fact(&self, input: u32) -> bool {

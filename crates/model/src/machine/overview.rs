@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::MachineFile;
 use crate::behaviour::{Behaviour, Listing, Summary};
+use crate::tree::Compiled;
 use crate::{Diagnostic, Error};
 
 /// The most pairs that `info --relations` lists.
@@ -19,8 +20,18 @@ pub(super) fn summary(file: &MachineFile, with_relations: bool) -> Result<Summar
     summary.add("kind", "machine");
     summary.list("states", chart.states[1..].iter().map(|state| &*state.name));
     summary.add("transitions", chart.transitions.len());
-    for (key, slots) in [("facts", layout.facts()), ("events", layout.events()), ("variables", layout.variables())] {
-        summary.list(key, chart.slots[slots].iter().map(|slot| &*slot.name));
+    let names = |slots: std::ops::Range<usize>| chart.slots[slots].iter().map(|slot| &*slot.name);
+    if let Some(trees) = &file.trees {
+        let tree = &trees.compiled.tree;
+        let shown = tree.keys().map(|(_, name)| name).filter(|name| !Compiled::is_hidden(name));
+        summary.list("events", names(layout.events()));
+        summary.list("blackboard", shown);
+        summary.list("leaves", tree.actions().filter(|&action| chart.commands.iter().all(|command| command != action)));
+        summary.add("bytes_per_agent", tree.bytes_per_agent());
+    } else {
+        summary.list("facts", names(layout.facts()));
+        summary.list("events", names(layout.events()));
+        summary.list("variables", names(layout.variables()));
     }
     summary.list("commands", chart.commands.iter().map(String::as_str));
     summary.list("attributes", file.attributes().iter().map(|attribute| &*attribute.declaration.name));
@@ -80,9 +91,14 @@ pub(super) fn picture(file: &MachineFile) -> Listing {
     for (number, (state, written)) in chart.states.iter().zip(&file.states).enumerate().skip(1) {
         let inside = (state.parent != ROOT).then(|| format!("inside {}", chart.states[state.parent].name));
         let lines = [state.name.clone()].into_iter().chain(inside).chain(written.lines.iter().cloned());
-        let lines = lines.chain(written.is_final.then(|| "final".to_owned())).collect();
-        listing.states.push((lines, chart.states[ROOT].initial == Some(number)));
-        listing.transitions.extend(state.initial.map(|child| (node(number), node(child), "starts in".to_owned())));
+        let marks = [(state.is_parallel, "parallel"), (written.is_final, "final")];
+        let lines =
+            lines.chain(marks.into_iter().filter(|&(is_so, _)| is_so).map(|(_, word)| word.to_owned())).collect();
+        let root = &chart.states[ROOT];
+        listing.states.push((lines, root.initial == Some(number) || root.is_parallel && state.parent == ROOT));
+        let entered =
+            if state.is_parallel { &file.program.positions[number].children } else { state.initial.as_slice() };
+        listing.transitions.extend(entered.iter().map(|&child| (node(number), node(child), "starts in".to_owned())));
     }
     if chart.transitions.iter().any(|transition| transition.source == ROOT) {
         listing.states.push((vec!["any state".into()], false));

@@ -3,21 +3,30 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use foreknow_runtime::machine::chart::{Chart, Layout, Slot};
+use foreknow_runtime::machine::chart::{Chart, Clock};
 use foreknow_runtime::machine::step::Program;
-use foreknow_source::{Place, Source, conclude};
+use foreknow_runtime::time::DT_FACT;
+use foreknow_source::{Source, conclude};
 
-use super::names::{ATTRIBUTE, EVENT, Meaning, Names, STATE, SlotType, VARIABLE};
+use super::controls::Controls;
+use super::names::{ATTRIBUTE, EVENT, Meaning, Names, STATE, VARIABLE};
+use super::outline::Outline;
 use super::roster::{self, Roster};
-use super::states::{self, Outline};
-use super::{Attribute, MachineFile};
-use crate::rules::{Domain, Errors, Kind, Rulebook, Scope, Table, check_name, declarations};
+use super::{Attribute, MachineFile, events, states};
+use crate::options::Setting;
+use crate::rules::{Domain, Errors, Kind, Pace, Rulebook, Scope, Table, check_name, declarations};
+use crate::tree::statechart;
 use crate::{Diagnostic, Error, LoadOptions, Spec};
 
-pub(crate) const KEYS: [&str; 14] = [
+pub(crate) const KEYS: [&str; 19] = [
     "format",
     "initial",
+    "parallel",
+    "hysteresis",
+    "dt",
+    "ticks_per_second",
     "events",
+    "exclusive",
     "roster",
     "keeps_other",
     "facts",
@@ -30,6 +39,9 @@ pub(crate) const KEYS: [&str; 14] = [
     "npcs",
     "rule",
 ];
+/// What a machine that runs trees may have besides, and what it may not.
+const TREE_KEYS: [&str; 3] = ["constants", "leaves", "nodes"];
+const NPC_KEYS: [&str; 5] = ["roster", "keeps_other", "attributes", "relations", "npcs"];
 
 /// The machine, its rules, and any warnings.
 pub(crate) fn compile(file: &Table, options: &LoadOptions) -> Result<(MachineFile, Vec<Spec>, Vec<Diagnostic>), Error> {
@@ -42,11 +54,14 @@ pub(crate) fn compile(file: &Table, options: &LoadOptions) -> Result<(MachineFil
             .with_hint("add a table such as `[states.Idle]`; if these are a tree's rules, name the tree".to_owned())
             .into());
     }
-    file.allow(&KEYS, "a machine", &mut errors);
     let outline = Outline::read(file, &mut errors);
+    if outline.runs_trees() {
+        return compile_with_trees(file, &outline, options, errors);
+    }
+    file.allow(&KEYS, "a machine", &mut errors);
     let mut names = Names::default();
     let mut chart = Chart::default();
-    declare(file, &outline, &mut names, &mut chart, &mut errors);
+    let controls = declare(file, &outline, &mut names, &mut chart, &mut errors);
     let keeps_other = file.get("keeps_other").and_then(|item| item.boolean(&mut errors)).unwrap_or(false);
     // A name whose declaration has an error would be reported again at each use.
     errors.append(&mut names.errors);
@@ -56,96 +71,116 @@ pub(crate) fn compile(file: &Table, options: &LoadOptions) -> Result<(MachineFil
     let uses_roster = !chart.npcs.is_empty() && !options.all_attributes;
     let mut errors = conclude(errors)?;
     names.npcs = uses_roster.then(|| chart.npcs.iter().map(|(name, _)| Arc::from(&**name)).collect());
-    names.commands = outline.commands();
     define(file, &mut names, &mut chart, &mut errors);
-    let (states, transitions) = states::read(&outline, &mut names, &mut chart, &mut errors);
-    chart.commands.clone_from(&names.commands);
+    let (states, transitions) = states::read(&outline, &controls, &mut names, &mut chart, &mut errors);
 
-    let own_rules = match &options.rules {
-        Some(path) => Some(Table::open(&options.files, path)?),
-        None => None,
-    };
-    if let Some(rules) = &own_rules {
-        rules.allow(&["format", "rule"], "a machine's rules file", &mut errors);
-    }
+    let own_rules = own_rules(options, &mut errors)?;
     let mut book = Rulebook::default();
     let specs = book.read(own_rules.as_ref().unwrap_or(file), source, &mut names, &mut errors);
     errors.append(&mut names.errors);
     let warnings = conclude(errors)?;
-    let program = Program::new(chart).ok_or_else(|| {
-        Diagnostic::error("too-large", "the machine has too many states and transitions").at(file.place.clone())
-    })?;
+    let program = program(chart, file)?;
     let source = source.clone();
-    Ok((MachineFile { program, book, states, transitions, keeps_other, uses_roster, names, source }, specs, warnings))
+    let machine =
+        MachineFile { program, book, states, transitions, keeps_other, uses_roster, trees: None, names, source };
+    Ok((machine, specs, warnings))
+}
+
+/// The chart of such a machine has only its shape, which [`statechart`] turns into the root of one tree.
+fn compile_with_trees(
+    file: &Table,
+    outline: &Outline<'_>,
+    options: &LoadOptions,
+    mut errors: Errors,
+) -> Result<(MachineFile, Vec<Spec>, Vec<Diagnostic>), Error> {
+    let source = file.place.source.clone();
+    let noun = "a machine that runs trees";
+    options.refuse(&source.name, noun, &[Setting::Roster, Setting::Attributes, Setting::TickMode])?;
+    file.allow(&[&KEYS[..], &TREE_KEYS].concat(), "a machine", &mut errors);
+    if let Some(item) = NPC_KEYS.iter().find_map(|key| file.get(key)) {
+        let error = Diagnostic::error("unsupported", format!("{noun} cannot have `{}`", item.key));
+        errors.push(error.at(item.key_place.clone()).with_hint("let the game give what it needs as facts".to_owned()));
+    }
+    let only_events = file.items.iter().filter(|item| matches!(&*item.key, "events" | "exclusive" | "dt"));
+    let only_events = Table { items: only_events.cloned().collect(), place: file.place.clone() };
+    let mut names = Names::default();
+    let mut chart = Chart::default();
+    let controls = declare(&only_events, outline, &mut names, &mut chart, &mut errors);
+    errors.append(&mut names.errors);
+    let mut errors = conclude(errors)?;
+    let (states, transitions) = states::read(outline, &controls, &mut names, &mut chart, &mut errors);
+    let own_rules = own_rules(options, &mut errors)?;
+    let errors = conclude(errors)?;
+    let program = program(chart, file)?;
+
+    let shape = statechart::Shape { outline, program: &program, rivals: &names.rivals };
+    let (trees, specs, warnings) = statechart::compile(&shape, own_rules.as_ref().unwrap_or(file), options, errors)?;
+    let machine = MachineFile {
+        program,
+        book: Rulebook::default(),
+        states,
+        transitions,
+        keeps_other: false,
+        uses_roster: false,
+        trees: Some(trees),
+        names,
+        source,
+    };
+    Ok((machine, specs, warnings))
+}
+
+fn own_rules(options: &LoadOptions, errors: &mut Errors) -> Result<Option<Table>, Diagnostic> {
+    let Some(path) = &options.rules else { return Ok(None) };
+    let rules = Table::open(&options.files, path)?;
+    rules.allow(&["format", "rule"], "a machine's rules file", errors);
+    Ok(Some(rules))
+}
+
+fn program(chart: Chart, file: &Table) -> Result<Program, Diagnostic> {
+    Program::new(chart).ok_or_else(|| {
+        Diagnostic::error("too-large", "the machine has too many states and transitions").at(file.place.clone())
+    })
 }
 
 /// Gives every name its meaning, and lays out the slots.
-fn declare(file: &Table, outline: &Outline<'_>, names: &mut Names, chart: &mut Chart, errors: &mut Errors) {
-    let mut add =
-        |names: &mut Names, name: String, domain: &Domain, place: &Place, start: Option<f64>, is_upper_end| {
-            let (min, max) = domain.bounds();
-            let members = if let Domain::List(list) = domain {
-                list.iter().map(|name| name.to_string()).collect()
-            } else {
-                Vec::new()
-            };
-            let start = start.unwrap_or(0.0_f64.max(min).min(max));
-            let is_whole = !matches!(domain, Domain::Float { .. });
-            chart.slots.push(Slot { name, min, max, start, is_whole, is_upper_end, members });
-            names.slots.push(SlotType { domain: domain.clone(), place: place.clone() });
-            Meaning::Slot(names.slots.len() - 1)
-        };
-    let leaves = outline.states.iter().filter(|state| state.is_leaf()).map(|state| Arc::from(state.name));
-    add(names, "state".into(), &Domain::List(leaves.collect()), &file.place, None, false);
+fn declare(file: &Table, outline: &Outline<'_>, names: &mut Names, chart: &mut Chart, errors: &mut Errors) -> Controls {
+    let controls = Controls::add(outline, names, chart);
     for (number, state) in outline.states.iter().enumerate().skip(1) {
-        names.declare(state.name, &state.place, STATE, Meaning::State(number, state.leaves.clone()));
+        let meaning = Meaning::State { number, slot: controls.regions[state.region], leaves: state.leaves.clone() };
+        names.declare(state.name, &state.place, STATE, meaning);
     }
-    let longest = outline.longest_by_depth();
-    for (depth, &max) in longest.iter().enumerate() {
-        add(names, format!("timer {depth}"), &Domain::Integer { min: 0, max }, &file.place, None, false);
-    }
-
-    let variables = declarations(file, "variables", &["initial"], errors);
-    for variable in &variables {
+    for variable in declarations(file, "variables", &["initial"], errors) {
         if matches!(variable.domain, Domain::Float { .. }) {
             let error = Diagnostic::error("bad-type", "a variable cannot be a float").at(variable.place.clone());
             errors.push(error.with_hint("count in whole steps, or let the game keep it and make it a fact".to_owned()));
         }
         let initial = variable.details.as_ref().and_then(|details| details.get("initial"));
         let start = initial.and_then(|initial| variable.domain.read(initial, errors));
-        let meaning = add(names, variable.name.to_string(), &variable.domain, &variable.place, start, false);
-        names.declare(&variable.name, &variable.place, VARIABLE, meaning);
+        let slot = names.add_slot(chart, variable.name.to_string(), &variable.domain, &variable.place, start);
+        names.declare(&variable.name, &variable.place, VARIABLE, Meaning::Slot(slot));
+        chart.layout.variables += 1;
     }
-    let facts = declarations(file, "facts", &[], errors);
-    for fact in &facts {
-        let meaning = add(names, fact.name.to_string(), &fact.domain, &fact.place, None, false);
-        names.declare(&fact.name, &fact.place, "a fact", meaning);
+    if let (Pace::Measured { least, most }, Some(item)) = (outline.pace, file.get("dt")) {
+        let domain = Domain::Integer { min: least as i32, max: most as i32 };
+        let dt = names.add_slot(chart, DT_FACT.into(), &domain, &item.key_place, None);
+        names.declare(DT_FACT, &item.key_place, "the length of the tick", Meaning::Slot(dt));
+        chart.clock = controls.carried_time.map(|carried| Clock { dt, carried });
+        chart.layout.facts += 1;
+    }
+    for fact in declarations(file, "facts", &[], errors) {
+        let slot = names.add_slot(chart, fact.name.to_string(), &fact.domain, &fact.place, None);
+        names.declare(&fact.name, &fact.place, "a fact", Meaning::Slot(slot));
+        chart.layout.facts += 1;
     }
     for event in file.each("events") {
         let name = event.text(errors).filter(|name| check_name(name, &event.place, errors));
-        let meaning = add(names, name.unwrap_or_default().to_owned(), &Domain::Boolean, &event.place, None, false);
+        let slot = names.add_slot(chart, name.unwrap_or_default().to_owned(), &Domain::Boolean, &event.place, None);
         if let Some(name) = name {
-            names.declare(name, &event.place, EVENT, meaning.clone());
+            names.declare(name, &event.place, EVENT, Meaning::Slot(slot));
         }
+        chart.layout.events += 1;
     }
-
-    let mut attributes = Vec::new();
-    let mut width = 0;
-    for declaration in declarations(file, "attributes", &Attribute::KEYS, errors) {
-        names.declare(&declaration.name, &declaration.place, ATTRIBUTE, Meaning::Attribute(attributes.len()));
-        attributes.push(Attribute::new(declaration, width, errors));
-        width += attributes[attributes.len() - 1].width();
-    }
-    for owner in ["", "other."] {
-        for attribute @ Attribute { declaration, .. } in &attributes {
-            let ends: &[&str] = if attribute.is_range { &[".min", ".max"] } else { &[""] };
-            for (at, end) in ends.iter().enumerate() {
-                let name = format!("{owner}{}{end}", declaration.name);
-                let start = attribute.default.map(|ends| ends[at]);
-                add(names, name, &declaration.domain, &declaration.place, start, at == 1);
-            }
-        }
-    }
+    declare_attributes(file, names, chart, errors);
     for (section, noun) in [("definitions", "a definition"), ("relations", "a relation")] {
         for item in file.section(section, errors) {
             check_name(&item.key, &item.key_place, errors);
@@ -153,10 +188,33 @@ fn declare(file: &Table, outline: &Outline<'_>, names: &mut Names, chart: &mut C
             names.declare(&item.key, &item.key_place, noun, meaning);
         }
     }
-    let timers = longest.len();
-    let events = file.each("events").len();
-    chart.layout = Layout { timers, variables: variables.len(), facts: facts.len(), events, attributes: width };
+    chart.commands = outline.commands().into_iter().map(|(name, _)| name.to_owned()).collect();
+    names.commands.clone_from(&chart.commands);
     names.layout = chart.layout;
+    names.pace = outline.pace;
+    names.rivals = events::rivals(file, errors);
+    controls
+}
+
+fn declare_attributes(file: &Table, names: &mut Names, chart: &mut Chart, errors: &mut Errors) {
+    let mut attributes = Vec::new();
+    for declaration in declarations(file, "attributes", &Attribute::KEYS, errors) {
+        names.declare(&declaration.name, &declaration.place, ATTRIBUTE, Meaning::Attribute(attributes.len()));
+        let attribute = Attribute::new(declaration, chart.layout.attributes, errors);
+        chart.layout.attributes += attribute.width();
+        attributes.push(attribute);
+    }
+    for owner in ["", "other."] {
+        for attribute @ Attribute { declaration, .. } in &attributes {
+            let ends: &[&str] = if attribute.is_range { &[".min", ".max"] } else { &[""] };
+            for (at, end) in ends.iter().enumerate() {
+                let name = format!("{owner}{}{end}", declaration.name);
+                let start = attribute.default.map(|ends| ends[at]);
+                let slot = names.add_slot(chart, name, &declaration.domain, &declaration.place, start);
+                chart.slots[slot].is_upper_end = at == 1;
+            }
+        }
+    }
     names.attributes = attributes;
 }
 

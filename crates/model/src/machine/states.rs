@@ -1,143 +1,18 @@
-//! Reads a machine's states and transitions: first their outline, which gives the names, and then their expressions.
-
-use std::ops::Range;
+//! Compiles the states and transitions of a machine's [`Outline`].
 
 use foreknow_runtime::Operation;
-use foreknow_runtime::machine::chart::{Chart, Code, DEEPEST_STATE, Effect, ROOT, State, Transition};
+use foreknow_runtime::machine::chart::{Chart, Code, Effect, State, Transition, Wait};
+use foreknow_runtime::tree::inner::MOST_SCORED;
 use foreknow_source::{Place, did_you_mean};
 
+use super::controls::Controls;
 use super::names::{EVENT, Meaning, Names, STATE, VARIABLE};
+use super::outline::{Outline, OutlinedState, OutlinedTransition, TRANSITION_KEYS};
 use super::{WrittenState, WrittenTransition};
 use crate::Diagnostic;
-use crate::rules::{Content, Errors, Expression, Item, Kind, Table, Typer, check_name};
+use crate::rules::{self, Content, Errors, Expression, Item, Kind, Table, Typer};
 
-pub(crate) const STATE_KEYS: [&str; 7] = ["initial", "final", "enter", "exit", "set", "transitions", "states"];
-const TRANSITION_KEYS: [&str; 8] = ["to", "on", "when", "after", "priority", "weight", "do", "set"];
-
-/// The states, each before those inside it. The first is the whole file.
-pub(super) struct Outline<'a> {
-    pub(super) states: Vec<OutlinedState<'a>>,
-}
-
-pub(super) struct OutlinedState<'a> {
-    pub(super) name: &'a str,
-    pub(super) place: Place,
-    /// The positions of the leaves that it is or holds.
-    pub(super) leaves: Range<usize>,
-    table: &'a Table,
-    parent: usize,
-    depth: usize,
-    children: Vec<usize>,
-    /// Each with its `after`.
-    transitions: Vec<(&'a Table, Option<i32>)>,
-}
-
-impl OutlinedState<'_> {
-    pub(super) fn is_leaf(&self) -> bool {
-        self.children.is_empty()
-    }
-
-    fn longest(&self) -> i32 {
-        self.transitions.iter().filter_map(|&(_, after)| after).max().unwrap_or(0)
-    }
-}
-
-impl<'a> Outline<'a> {
-    pub(super) fn read(file: &'a Table, errors: &mut Errors) -> Self {
-        let mut outline = Self { states: Vec::new() };
-        let place = file.get("initial").map_or(&file.place, |initial| &initial.key_place);
-        outline.add("", place, file, ROOT, 0, errors);
-        if let Some(states) = file.get("states").filter(|_| outline.states.len() == 1 && errors.is_empty()) {
-            errors
-                .push(Diagnostic::error("missing-key", "a machine needs at least one state").at(states.place.clone()));
-        }
-        outline
-    }
-
-    fn add(
-        &mut self,
-        name: &'a str,
-        place: &Place,
-        table: &'a Table,
-        parent: usize,
-        first: usize,
-        errors: &mut Errors,
-    ) {
-        let number = self.states.len();
-        let depth = self.states.get(parent).map_or(0, |parent| parent.depth + 1);
-        let transition = |item: &'a Item| {
-            let table = item.table(errors)?;
-            table.allow(&TRANSITION_KEYS, "a transition", errors);
-            Some((table, table.get("after").and_then(|after| after.integer(1, errors))))
-        };
-        let transitions = table.each("transitions").iter().filter_map(transition).collect();
-        let place = place.clone();
-        let leaves = first..first;
-        self.states.push(OutlinedState {
-            name,
-            place,
-            leaves,
-            table,
-            parent,
-            depth,
-            children: Vec::new(),
-            transitions,
-        });
-        for item in table.section("states", errors) {
-            let Some(inner) = item.table(errors) else { continue };
-            check_name(&item.key, &item.key_place, errors);
-            allow_in_state(item, inner, errors);
-            if depth == DEEPEST_STATE {
-                let message = format!("states can be nested at most {DEEPEST_STATE} deep");
-                errors.push(Diagnostic::error("too-large", message).at(item.key_place.clone()));
-                continue;
-            }
-            let child = self.states.len();
-            self.add(&item.key, &item.key_place, inner, number, self.states[number].leaves.end, errors);
-            self.states[number].leaves.end = self.states[child].leaves.end;
-            self.states[number].children.push(child);
-        }
-        self.states[number].leaves.end += usize::from(self.states[number].is_leaf());
-    }
-
-    /// The longest `after` of the states at each depth.
-    pub(super) fn longest_by_depth(&self) -> Vec<i32> {
-        let mut longest = vec![0; self.states.iter().map(|state| state.depth + 1).max().unwrap_or(0)];
-        for state in &self.states {
-            longest[state.depth] = longest[state.depth].max(state.longest());
-        }
-        longest
-    }
-
-    /// Each command once, in the order of the states.
-    pub(super) fn commands(&self) -> Vec<String> {
-        let mut commands = Vec::new();
-        let mut seen = rustc_hash::FxHashSet::default();
-        for state in &self.states {
-            let given = state.transitions.iter().flat_map(|(table, _)| table.each("do"));
-            for item in state.table.each("enter").iter().chain(state.table.each("exit")).chain(given) {
-                commands.extend(item.text(&mut Vec::new()).filter(|&name| seen.insert(name)).map(str::to_owned));
-            }
-        }
-        commands
-    }
-}
-
-fn allow_in_state(state: &Item, table: &Table, errors: &mut Errors) {
-    let is_nested = |item: &&Item| {
-        matches!(item.content, Content::Table(_))
-            && !STATE_KEYS.contains(&&*item.key)
-            && did_you_mean(&item.key, STATE_KEYS).is_none()
-    };
-    match table.items.iter().find(is_nested) {
-        Some(item) => errors.push(
-            Diagnostic::error("unknown-key", format!("a state has no key `{}`", item.key))
-                .at(item.key_place.clone())
-                .with_hint(format!("to nest a state, write `[states.{}.states.{}]`", state.key, item.key)),
-        ),
-        None => _ = table.allow(&STATE_KEYS, "a state", errors),
-    }
-}
+const LARGEST_HYSTERESIS: f64 = 1e9;
 
 /// Appends `expression` to `code`, and returns where it starts.
 pub(super) fn compile(expression: &Expression, code: &mut Vec<Code>) -> usize {
@@ -157,44 +32,71 @@ pub(super) fn compile(expression: &Expression, code: &mut Vec<Code>) -> usize {
 }
 
 struct StateCompiler<'a> {
+    outline: &'a Outline<'a>,
     names: &'a mut Names,
     chart: &'a mut Chart,
     errors: &'a mut Errors,
+    /// Whether the expressions are left out. Those of a machine that runs trees are read with the trees' names.
+    is_shape_only: bool,
+}
+
+/// Where a transition's own timer is to go.
+struct WaitSlot {
+    slot: usize,
+    name: String,
 }
 
 /// Adds the states and transitions to `chart`.
 pub(super) fn read(
     outline: &Outline<'_>,
+    controls: &Controls,
     names: &mut Names,
     chart: &mut Chart,
     errors: &mut Errors,
 ) -> (Vec<WrittenState>, Vec<WrittenTransition>) {
-    let mut compiler = StateCompiler { names, chart, errors };
+    let mut compiler = StateCompiler { outline, names, chart, errors, is_shape_only: outline.runs_trees() };
     let mut states = Vec::new();
     let mut transitions = Vec::new();
-    for (number, outlined) in outline.states.iter().enumerate() {
+    for (number, (outlined, slots)) in outline.states.iter().zip(&controls.states).enumerate() {
         let table = outlined.table;
+        let is_region = outlined.region > 0 && outline.regions[outlined.region].root == number;
+        let hysteresis = table.get("hysteresis").and_then(|item| item.number(0.0, LARGEST_HYSTERESIS, compiler.errors));
         let state = State {
             name: outlined.name.to_owned(),
             parent: outlined.parent,
             initial: compiler.initial(outlined),
-            longest: outlined.longest() as u32,
+            longest: outlined.longest(),
             enter: [compiler.assignments(table), compiler.commands(table, "enter")].concat(),
             exit: compiler.commands(table, "exit"),
+            timer: slots.timer,
+            is_parallel: outlined.is_parallel,
+            region: is_region.then(|| controls.regions[outlined.region]),
+            history: outlined.history,
+            last_child: slots.last_child,
+            waits: Vec::new(),
+            hysteresis: hysteresis.unwrap_or(0.0),
         };
         compiler.chart.states.push(state);
         let is_final = table.get("final").and_then(|item| item.boolean(compiler.errors)).unwrap_or(false);
         states.push(WrittenState {
             place: outlined.place.clone(),
             is_final,
-            lines: words(table, &["set", "enter", "exit"]),
+            lines: words(table, &["history", "set", "enter", "tree", "exit"]),
         });
-        for &(table, after) in &outlined.transitions {
-            let transition = compiler.transition(number, outlined.depth, table, after);
-            compiler.chart.transitions.push(transition);
+        let mut wait_slots = slots.waits.iter();
+        for (transition, name) in outlined.transitions.iter().zip(outlined.timer_names()) {
+            let slot = transition.timer.filter(|timer| !timer.is_plain()).and_then(|_| wait_slots.next());
+            let compiled = compiler.transition(number, transition, slot.map(|&slot| WaitSlot { slot, name }));
+            compiler.chart.transitions.push(compiled);
+            let table = transition.table;
             let label = words(table, &TRANSITION_KEYS[1..]).join("\n");
-            let is_unconditional = ["on", "when", "after"].into_iter().all(|key| table.get(key).is_none());
+            let is_unconditional = ["on", "when", "after", "result"].into_iter().all(|key| table.get(key).is_none());
             transitions.push(WrittenTransition { place: table.place.clone(), is_unconditional, label });
+        }
+        let mut scored = outlined.transitions.iter().filter_map(|transition| transition.table.get("score"));
+        if let Some(score) = scored.nth(MOST_SCORED) {
+            let message = format!("at most {MOST_SCORED} transitions of one state can have a score");
+            compiler.errors.push(Diagnostic::error("too-large", message).at(score.key_place.clone()));
         }
     }
     (states, transitions)
@@ -219,7 +121,7 @@ impl StateCompiler<'_> {
     /// The state or the slot that `name` was declared for, if it was declared as `noun`.
     fn find(&mut self, name: &str, place: &Place, noun: &str) -> Option<usize> {
         let kind = match self.names.meaning(name) {
-            Some(&Meaning::State(number, _)) => Some((STATE, number)),
+            Some(&Meaning::State { number, .. }) => Some((STATE, number)),
             Some(&Meaning::Slot(slot)) if self.chart.layout.events().contains(&slot) => Some((EVENT, slot)),
             Some(&Meaning::Slot(slot)) if self.chart.layout.variables().contains(&slot) => Some((VARIABLE, slot)),
             _ => None,
@@ -269,6 +171,9 @@ impl StateCompiler<'_> {
     /// Reads an expression that the game will evaluate.
     fn expression(&mut self, item: &Item, kind: &Kind) -> Option<Expression> {
         let place = item.formula(self.errors)?;
+        if self.is_shape_only {
+            return Some(Expression::Constant(1.0));
+        }
         let mut typer = Typer::new(self.names, self.errors);
         let term = typer.parse(&place)?;
         let typed = match kind {
@@ -282,12 +187,23 @@ impl StateCompiler<'_> {
             let message = "only a rule can use `entered`, `exited`, `did`, or the name of an NPC";
             let hint = "remember it in a variable, or give the NPC an attribute".to_owned();
             self.errors.push(Diagnostic::error("misplaced-name", message).at(place).with_hint(hint));
+            return None;
         }
         Some(expression)
     }
 
+    fn score(&mut self, item: &Item) -> Option<Expression> {
+        let weight = self.expression(item, &Kind::Degree)?;
+        let name_of = |slot: u32| self.chart.slots[slot as usize].name.clone();
+        let score = rules::score(&weight, &item.place, &name_of, &|slot| self.names.domain(slot));
+        score.map_err(|error| self.errors.push(error)).ok()
+    }
+
     fn assignments(&mut self, table: &Table) -> Vec<Effect> {
         let items = table.section("set", self.errors);
+        if self.is_shape_only {
+            return Vec::new();
+        }
         let assignment = |item: &Item| {
             let slot = self.find(&item.key, &item.key_place, VARIABLE)?;
             let domain = self.names.domain(slot as u32);
@@ -301,33 +217,77 @@ impl StateCompiler<'_> {
         items.iter().filter_map(assignment).collect()
     }
 
-    fn transition(&mut self, source: usize, depth: usize, table: &Table, after: Option<i32>) -> Transition {
+    fn target(&mut self, source: usize, item: &Item) -> Option<usize> {
+        let target = self.named(item, STATE)?;
+        if self.outline.crossed(source, target).is_some() {
+            let [from, to] = [source, target].map(|state| self.outline.states[state].name);
+            let message = format!("`{from}` and `{to}` are in different regions, so no transition leads between them");
+            let hint = format!("give the other region a transition of its own, as with `when = \"{from}\"`");
+            self.errors.push(Diagnostic::error("crosses-regions", message).at(item.place.clone()).with_hint(hint));
+        }
+        Some(target)
+    }
+
+    fn refuse_odd_keys(&mut self, source: usize, table: &Table) {
+        if ["to", "do", "set", "weight", "score"].into_iter().all(|key| table.get(key).is_none()) {
+            let hint = "add `to`; one that stays where it is needs `do`, `set`, `weight` or `score`".to_owned();
+            let error = Diagnostic::error("missing-key", "this transition leads nowhere and does nothing");
+            self.errors.push(error.at(table.place.clone()).with_hint(hint));
+        }
+        if let Some(score) = table.get("weight").and(table.get("score")) {
+            let error =
+                Diagnostic::error("wrong-value", "`score` does not go with `weight`").at(score.key_place.clone());
+            self.errors.push(error.with_hint("the highest score wins, and weights are drawn among".to_owned()));
+        }
+        if let Some(result) = table.get("result").filter(|_| self.outline.states[source].table.get("tree").is_none()) {
+            let error =
+                Diagnostic::error("missing-key", "`result` is that of a state's `tree`, and this state has none");
+            self.errors.push(error.at(result.key_place.clone()));
+        }
+    }
+
+    fn transition(&mut self, source: usize, outlined: &OutlinedTransition<'_>, slot: Option<WaitSlot>) -> Transition {
+        let table = outlined.table;
         let join = |operation, mut parts: Vec<Expression>| match parts.len() {
             1 => parts.remove(0),
             _ => Expression::apply(operation, parts),
         };
-        let timer = Expression::Input(self.chart.layout.timer(depth) as u32);
-        let waited =
-            after.map(|ticks| Expression::apply(Operation::AtMost, vec![Expression::Constant(ticks.into()), timer]));
-        let sent = table.get("on").map(|on| {
-            let events = on.list().iter().filter_map(|event| self.named(event, EVENT));
-            join(Operation::Or, events.map(|slot| Expression::Input(slot as u32)).collect())
+        let has_reached = |due: f64, slot: usize| {
+            Expression::apply(Operation::AtMost, vec![Expression::Constant(due), Expression::Input(slot as u32)])
+        };
+        let mut sent = table.get("on").map(|on| {
+            let events = Vec::from_iter(on.list().iter().filter_map(|event| self.named(event, EVENT)));
+            join(Operation::Or, events.into_iter().map(|slot| self.names.event(slot).expression).collect())
         });
+        let mut delay = None;
+        let waited = match (outlined.timer, slot) {
+            (None, _) => None,
+            (Some(timer), None) => Some(has_reached(timer.length.into(), self.chart.states[source].timer)),
+            (Some(timer), Some(WaitSlot { slot, name })) => {
+                delay = timer.is_delay.then_some(slot);
+                let event = sent.take_if(|_| timer.is_delay).map(|event| compile(&event, &mut self.chart.code));
+                let least = timer.length.saturating_sub(timer.deviation).max(1);
+                let most = timer.length + timer.deviation;
+                let wait = Wait { name, slot, event, least, most, is_real_time: timer.is_real_time };
+                let waited = has_reached(wait.due(), slot);
+                self.chart.states[source].waits.push(wait);
+                Some(waited)
+            }
+        };
         let holds = table.get("when").and_then(|when| self.expression(when, &Kind::Boolean));
         let guard = join(Operation::And, [waited, sent, holds].into_iter().flatten().collect());
         let weight = table.get("weight").and_then(|weight| self.expression(weight, &Kind::Degree));
-        if ["to", "do", "set", "weight"].into_iter().all(|key| table.get(key).is_none()) {
-            let hint = "add `to`; one that stays where it is needs `do`, `set` or `weight`".to_owned();
-            let error = Diagnostic::error("missing-key", "this transition leads nowhere and does nothing");
-            self.errors.push(error.at(table.place.clone()).with_hint(hint));
-        }
+        let score = table.get("score").and_then(|score| self.score(score));
+        self.refuse_odd_keys(source, table);
         Transition {
             source,
-            target: table.get("to").and_then(|to| self.named(to, STATE)),
+            target: table.get("to").and_then(|to| self.target(source, to)),
             priority: table.get("priority").and_then(|priority| priority.integer(-i32::MAX, self.errors)).unwrap_or(0),
             guard: compile(&guard, &mut self.chart.code),
             weight: weight.map(|weight| compile(&weight, &mut self.chart.code)),
             effects: [self.assignments(table), self.commands(table, "do")].concat(),
+            score: score.map(|score| compile(&score, &mut self.chart.code)),
+            delay,
         }
     }
 }

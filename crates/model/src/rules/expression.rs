@@ -70,6 +70,81 @@ impl Expression {
     }
 }
 
+impl Expression {
+    /// It with each input replaced.
+    pub(crate) fn substitute(&self, input: &mut impl FnMut(u32) -> Self) -> Self {
+        match self {
+            Self::Constant(_) => self.clone(),
+            Self::Input(number) => input(*number),
+            Self::Apply(operation, operands) => {
+                Self::apply(*operation, operands.iter().map(|operand| operand.substitute(input)).collect())
+            }
+        }
+    }
+
+    /// As [`bounds`](Self::bounds), but it also follows conditions and curves. Where each input has one value, so has this.
+    pub fn narrow_bounds(&self, input: &impl Fn(u32) -> (f64, f64)) -> (f64, f64) {
+        use Operation::{And, Choose, Or};
+        let Self::Apply(operation, operands) = self else { return self.bounds(input) };
+        match operation {
+            And | Or => {
+                let settling = f64::from(u8::from(*operation == Or));
+                let mut is_open = false;
+                for operand in operands {
+                    let (least, most) = operand.narrow_bounds(input);
+                    if least == most && least == settling {
+                        return (settling, settling);
+                    }
+                    is_open |= least != most;
+                }
+                if is_open { (0.0, 1.0) } else { (1.0 - settling, 1.0 - settling) }
+            }
+            Choose => match operands[0].narrow_bounds(input) {
+                (0.0, 0.0) => operands[2].narrow_bounds(input),
+                (1.0, 1.0) => operands[1].narrow_bounds(input),
+                test => bounds(Choose, &[test, operands[1].narrow_bounds(input), operands[2].narrow_bounds(input)]),
+            },
+            _ => {
+                let mut parts = [(0.0, 0.0); 3];
+                for (part, operand) in parts.iter_mut().zip(operands) {
+                    *part = operand.narrow_bounds(input);
+                }
+                narrow_bounds(*operation, &parts[..operands.len()])
+            }
+        }
+    }
+}
+
+fn narrow_bounds(operation: Operation, operands: &[(f64, f64)]) -> (f64, f64) {
+    use Operation::*;
+    let at = |values: &[f64]| {
+        let mut rest = values.iter().copied();
+        operation.apply(operands.len(), |_| rest.next().unwrap_or(0.0))
+    };
+    let is_point = |&(least, most): &(f64, f64)| least == most;
+    match (operation, operands) {
+        _ if operands.iter().all(is_point) => {
+            let value = at(&[0, 1, 2].map(|place| operands.get(place).map_or(0.0, |&(least, _)| least)));
+            (value, value)
+        }
+        (Less | AtMost, &[(a_low, a_high), (b_low, b_high)]) => (at(&[a_high, b_low]), at(&[a_low, b_high])),
+        (Equal | Unequal, &[(a_low, a_high), (b_low, b_high)]) if a_high < b_low || b_high < a_low => {
+            (at(&[a_low, b_low]), at(&[a_low, b_low]))
+        }
+        (RisingSteps | FallingSteps, &[(least, most), low, high]) if is_point(&low) && is_point(&high) => {
+            let [first, last] = [least, most].map(|x| at(&[x, low.0, high.0]));
+            (first.min(last), first.max(last))
+        }
+        // A product that would be too small for a float is made the least normal one, which is above some others.
+        (Multiply, &[(a_low, a_high), (b_low, b_high)]) if a_low >= 0.0 && b_low >= 0.0 => {
+            let most = at(&[a_high, b_high]);
+            ((a_low * b_low).max(0.0), if most > 0.0 { most.max(f64::MIN_POSITIVE) } else { 0.0 })
+        }
+        (Subtract, &[(a_low, a_high), (b_low, b_high)]) => (a_low - b_high, a_high - b_low),
+        _ => bounds(operation, operands),
+    }
+}
+
 /// The bounds of a result, from those of the operands. The arithmetic of whole numbers is the IR's.
 pub(super) fn bounds(operation: Operation, operands: &[(f64, f64)]) -> (f64, f64) {
     let (op, a, b) = match (operation, operands) {

@@ -10,7 +10,7 @@ use foreknow_source::{Place, Source, Sources, Span, conclude};
 
 use super::typing::{Kind, Scope, Typer};
 use super::wording::{consequence, sentence};
-use super::{Errors, Expression, Item, Table};
+use super::{Errors, Expression, Item, Length, Reading, Restart, Stopwatch, Table};
 use crate::formula::{self, Vocabulary};
 use crate::spec::Wording;
 use crate::syntax::{Form, Operator, Section, Tense, Term, Tree};
@@ -44,6 +44,9 @@ pub struct Rulebook {
     pub atoms: Vec<(Expression, String)>,
     /// The condition of `--from`, and where it is written.
     pub start: Option<(Atom, Place)>,
+    pub stopwatches: Vec<Stopwatch>,
+    /// The inputs that are readings of those.
+    readings: Vec<u32>,
 }
 
 /// A part of a formula, and how it is written.
@@ -72,6 +75,15 @@ impl Rulebook {
             RuleBuilder { typer: Typer::new(scope, errors), book: self, span: Span::default() }.rule(table, form, model)
         };
         file.each("rule").iter().filter_map(rule).collect()
+    }
+
+    /// Whether a rule's `within` is measured by a stopwatch.
+    pub fn is_timed(&self, spec: &Spec) -> bool {
+        let mut is_timed = false;
+        for atom in spec.question().atoms() {
+            self.atoms[atom.index()].0.inputs(&mut |input| is_timed |= self.readings.contains(&input));
+        }
+        is_timed
     }
 
     /// Reads the condition that picks the states to start from.
@@ -160,7 +172,13 @@ impl RuleBuilder<'_> {
         let name = rule.get("name").and_then(|name| name.text(self.typer.errors));
         let name = name.filter(|name| !name.trim().is_empty()).map(str::to_owned);
         let expected = rule.get("expect").and_then(|expect| expect.boolean(self.typer.errors)).unwrap_or(true);
-        let within = rule.get("within").and_then(|within| within.integer(0, self.typer.errors));
+        let pace = self.typer.scope.pace();
+        let length = rule.get("within").and_then(|within| Length::read(within, 0, pace, self.typer.errors));
+        let (within, limit) = match length.map(|length| pace.window(length)) {
+            Some(Length::Ticks(ticks)) => (Some(ticks as i32), None),
+            Some(Length::Milliseconds(limit)) => (None, Some(limit as u32)),
+            None => (None, None),
+        };
         let [given, whenever, until, allow, since, main] = ["given", "whenever", "until", "allow", "since", &form.key]
             .map(|key| {
                 let place = rule.get(key)?.formula(self.typer.errors)?;
@@ -169,10 +187,18 @@ impl RuleBuilder<'_> {
         let main = main.filter(|_| self.typer.errors.len() == before)?;
         self.span = self.typer.tree.span(main.0);
         // Before the first tick nothing has read the facts, so nothing can have reacted to them.
-        let is_invariant = matches!(&*form.key, "never" | "always") && within.is_none() && until.is_none();
+        let is_invariant = matches!(&*form.key, "never" | "always") && length.is_none() && until.is_none();
         let trigger = whenever.as_ref().or(is_invariant.then_some(&main));
         let awaits_tick = trigger.is_some_and(|part| self.reads_fact(part.0));
+        let timed = match limit {
+            Some(limit) => {
+                let trigger = whenever.as_ref().map(|part| part.0);
+                Some(self.within_time(&form.key, limit, trigger, awaits_tick, main.clone())?)
+            }
+            None => None,
+        };
         let mut whole = match (&*form.key, until, allow) {
+            _ if timed.is_some() => timed?,
             ("never", Some(until), _) => self.not_before(main, until),
             ("always", Some(until), _) => {
                 let broken = self.not(main);
@@ -219,6 +245,90 @@ impl RuleBuilder<'_> {
             consequence: consequence(rule, &form.key),
         }));
         Some(Spec { kind, name, text: whole.1, place: form.place.clone(), question, model: model.clone(), wording })
+    }
+
+    /// The part of a rule that follows its `whenever`, for a `within` of `limit` milliseconds.
+    ///
+    /// It is not what the rule says of one trigger, but all the triggers together keep it just if they keep the rule.
+    fn within_time(
+        &mut self,
+        form: &str,
+        limit: u32,
+        trigger: Option<Term>,
+        awaits_tick: bool,
+        p: Part,
+    ) -> Option<Part> {
+        use Quantifier::{All, Exists};
+        let mut condition = |term: Term| Some(self.typer.of_kind(term, &Kind::Boolean)?.expression);
+        let mut trigger = match trigger {
+            Some(term) => Some(condition(term)?),
+            None => None,
+        };
+        let restart = match form {
+            "eventually" | "then" => Restart::Earliest(condition(p.0)?),
+            "possible" if trigger.is_some() => Restart::Any,
+            "always_possible" => {
+                trigger = Some(Expression::Constant(1.0));
+                Restart::Any
+            }
+            _ => Restart::Latest,
+        };
+        let may_restart = restart == Restart::Any;
+        self.book.stopwatches.push(Stopwatch { limit, trigger, awaits_tick, restart });
+        let bounded = |operator: &str, operand: &str| format!("{operator} 0..{limit}ms {operand}");
+        let shown = self.operand(&p);
+        let (Part(term, _), text) = match form {
+            "eventually" | "then" => {
+                let late = self.reading(Reading::RanOut);
+                let in_time = self.not(late);
+                (self.temporal(All, Tense::Always, None, in_time), bounded("ABF", &shown))
+            }
+            "never" | "always" => {
+                let broken = if form == "never" { p } else { self.not(p) };
+                let is_running = self.reading(Reading::IsRunning);
+                let too_soon = self.and(is_running, broken);
+                let kept = self.not(too_soon);
+                let shown = if form == "never" { format!("!{shown}") } else { shown };
+                (self.temporal(All, Tense::Always, None, kept), bounded("ABG", &shown))
+            }
+            _ if may_restart => {
+                let possible = self.possible_in_time(p);
+                match form {
+                    "possible" => (possible, bounded("EBF", &shown)),
+                    _ => (self.temporal(All, Tense::Always, None, possible), bounded("AG EBF", &shown)),
+                }
+            }
+            _ => {
+                let is_running = self.reading(Reading::IsRunning);
+                let in_time = self.and(is_running, p);
+                (self.temporal(Exists, Tense::Eventually, None, in_time), bounded("EBF", &shown))
+            }
+        };
+        Some(Part(term, text))
+    }
+
+    /// If the latest stopwatch has just started, `p` holds now or on some run in which that goes on undisturbed.
+    fn possible_in_time(&mut self, p: Part) -> Part {
+        let started = self.reading(Reading::Started);
+        let is_running = self.reading(Reading::IsRunning);
+        let not_started = self.not(started);
+        let goes_on = self.and(not_started.clone(), is_running);
+        let arrives = self.and(goes_on.clone(), p.clone());
+        let list = self.typer.tree.add_list(&[goes_on.0, arrives.0]);
+        let until = self.add(Form::Ctl(Quantifier::Exists, Tense::Until, list), String::new());
+        let later = self.temporal(Quantifier::Exists, Tense::Next, None, Part(until.0, "it".into()));
+        let list = self.typer.tree.add_list(&[not_started.0, p.0, later.0]);
+        self.add(Form::Or(list), p.1)
+    }
+
+    /// A reading of the latest stopwatch.
+    fn reading(&mut self, reading: Reading) -> Part {
+        let typed = self.typer.scope.stopwatch(self.book.stopwatches.len() - 1, reading);
+        typed.expression.inputs(&mut |input| self.book.readings.push(input));
+        // Any term that is not a name or a truth will do, as it is never looked at.
+        let part = self.add(Form::Integer(0), "time".into());
+        self.typer.added.push((part.0, typed));
+        part
     }
 
     fn question(&mut self, kind: SpecKind, term: Term) -> Question {

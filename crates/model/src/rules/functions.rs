@@ -3,16 +3,21 @@
 use foreknow_runtime::Operation;
 use foreknow_source::did_you_mean;
 
+use super::Expression;
 use super::typing::{Kind, Typed, Typer, negated};
 use crate::syntax::{Builtin, Form, Term};
 
-const FUNCTIONS: [(&str, &str); 5] = [
+const FUNCTIONS: [(&str, &str); 7] = [
     ("overlaps", "overlaps(self.depth, other.depth)"),
     ("rising", "rising(hunger, 20, 80)"),
     ("falling", "falling(distance, 2, 10)"),
     ("triangle", "triangle(distance, 2, 5, 10)"),
     ("trapezoid", "trapezoid(distance, 2, 4, 6, 10)"),
+    ("curve", "curve(distance, 0, 1, 5, 0.8, 20, 0)"),
+    ("power", "power(rising(hunger, 20, 80), 2)"),
 ];
+const MOST_POINTS: usize = 32;
+const HIGHEST_POWER: f64 = 8.0;
 
 impl Typer<'_> {
     pub(super) fn builtin(&mut self, term: Term, builtin: Builtin, arguments: &[Term]) -> Option<Typed> {
@@ -43,6 +48,11 @@ impl Typer<'_> {
             ("falling", &[x, low, high]) => self.slope(Operation::Falling, x, low, high),
             ("triangle", &[x, a, b, d]) => self.hill(x, [a, b, b, d]),
             ("trapezoid", &[x, a, b, c, d]) => self.hill(x, [a, b, c, d]),
+            ("curve", &[x, ref points @ ..]) if points.len() >= 4 && points.len() % 2 == 0 => self.curve(x, points),
+            ("power", &[base, exponent]) => self.power(base, exponent),
+            (_, &[node, condition]) if self.scope.sites(function, "").is_some() => {
+                self.call_with_ports(function, node, condition)
+            }
             _ => {
                 if let Some((_, usage)) = FUNCTIONS.iter().find(|&&(known, _)| known == function) {
                     return self.error("arguments", term, format!("`{function}` is called as in `{usage}`"), None);
@@ -60,6 +70,90 @@ impl Typer<'_> {
                 }
             }
         }
+    }
+
+    /// A call such as `ticked(Shoot, target = player)`, which holds if it does of any one node.
+    fn call_with_ports(&mut self, function: &str, node: Term, condition: Term) -> Option<Typed> {
+        let Some(name) = self.path(node) else {
+            return self.error("arguments", node, format!("`{function}` takes the name of a node first"), None);
+        };
+        let sites = match self.scope.sites(function, &name)? {
+            Ok(sites) => sites,
+            Err((message, hint)) => return self.error("undeclared-name", node, message, hint),
+        };
+        let mut alternatives = Vec::new();
+        for &site in &sites {
+            let earlier_errors = self.errors.len();
+            self.scope.enter_site(site, &sites);
+            let holds = self.of_kind(condition, &Kind::Boolean);
+            match self.scope.leave_site(function, site, holds) {
+                Some(Ok(typed)) => alternatives.push(typed),
+                Some(Err(_)) if self.errors.len() > earlier_errors => return None,
+                Some(Err(message)) => return self.error("misplaced-name", condition, message, None),
+                None => self.errors.truncate(earlier_errors),
+            }
+        }
+        if alternatives.is_empty() && !sites.is_empty() {
+            return self.error("undeclared-name", condition, format!("no `{name}` has all of these ports"), None);
+        }
+        Some(Typed::apply(Operation::Or, alternatives, Kind::Boolean))
+    }
+
+    fn fixed(&mut self, term: Term) -> Option<f64> {
+        match self.number(term)? {
+            (_, Typed { expression: Expression::Constant(number), .. }) => Some(number),
+            _ => self.error("not-constant", term, "a fixed number is needed here".into(), None),
+        }
+    }
+
+    /// Straight lines through points, each given as its `x` and its `y`. It is level before the first and after the last.
+    fn curve(&mut self, x: Term, coordinates: &[Term]) -> Option<Typed> {
+        if let Some(&extra) = coordinates.get(2 * MOST_POINTS) {
+            return self.error("too-large", extra, format!("a curve has at most {MOST_POINTS} points"), None);
+        }
+        let (_, x) = self.number(x)?;
+        let mut points: Vec<(f64, f64)> = Vec::new();
+        for pair in coordinates.chunks_exact(2) {
+            let (at, height) = (self.fixed(pair[0])?, self.fixed(pair[1])?);
+            if points.last().is_some_and(|&(before, _)| at <= before) {
+                let hint = "give each point as its x and its y, from left to right".to_owned();
+                return self.error("empty-range", pair[0], "this is not above the x before it".into(), Some(hint));
+            } else if height < 0.0 {
+                return self.error("type-mismatch", pair[1], "a weight or a degree cannot be below 0".into(), None);
+            }
+            points.push((at, height));
+        }
+        let fixed = |number: f64| Typed::constant(number, Kind::Degree);
+        let mut rest = None;
+        for pair in points.windows(2).rev() {
+            let [(left, from), (right, to)] = [pair[0], pair[1]];
+            let direction = if to > from { Operation::Rising } else { Operation::Falling };
+            let slope = Typed::apply(direction, vec![x.clone(), fixed(left), fixed(right)], Kind::Degree);
+            let rise = Typed::apply(Operation::Multiply, vec![fixed((to - from).abs()), slope], Kind::Degree);
+            let line = Typed::apply(Operation::Add, vec![fixed(from.min(to)), rise], Kind::Degree);
+            let is_here = Typed::apply(Operation::AtMost, vec![x.clone(), fixed(right)], Kind::Boolean);
+            rest = Some(match rest {
+                Some(rest) => Typed::apply(Operation::Choose, vec![is_here, line, rest], Kind::Degree),
+                None => line,
+            });
+        }
+        rest
+    }
+
+    fn power(&mut self, base: Term, exponent: Term) -> Option<Typed> {
+        let degree = self.value(base).and_then(|typed| self.as_degree(base, typed))?;
+        let times = self.fixed(exponent)?;
+        if times.fract() != 0.0 || !(1.0..=HIGHEST_POWER).contains(&times) {
+            let hint = "`curve` makes any other shape".to_owned();
+            return self.error(
+                "arguments",
+                exponent,
+                format!("a power is whole, from 1 to {HIGHEST_POWER}"),
+                Some(hint),
+            );
+        }
+        let factors = std::iter::repeat_n(degree, times as usize);
+        factors.reduce(|product, factor| Typed::apply(Operation::Multiply, vec![product, factor], Kind::Degree))
     }
 
     /// `subject in {a, b}`, `subject in 2..4`, or `subject in self.depth`.

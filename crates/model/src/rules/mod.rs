@@ -16,11 +16,15 @@ mod domain;
 mod expression;
 mod forms;
 mod functions;
+mod score;
+mod stopwatch;
 mod table;
 #[cfg(test)]
 mod tests;
 mod thresholds;
+mod time;
 mod typing;
+mod value_table;
 mod wording;
 
 pub use arithmetic::Arithmetic;
@@ -29,6 +33,12 @@ pub(crate) use domain::{check_name, declaration, declarations};
 pub use expression::Expression;
 pub use forms::Rulebook;
 pub(crate) use forms::is_form;
+pub(crate) use score::{score, weight};
+pub use stopwatch::{LoweredTick, Reading, Restart, Stopwatch, Watched};
+pub(crate) use table::unescaped;
 pub use table::{Content, Errors, Item, Table};
 pub use thresholds::Thresholds;
+pub use time::Pace;
+pub(crate) use time::{LONGEST, Length};
 pub(crate) use typing::{Kind, Scope, Typed, Typer, Word, condition};
+pub use value_table::ValueTable;

@@ -188,14 +188,37 @@ impl Item {
             Content::Boolean(value) => value.to_string(),
             _ => return self.refuse("an expression in quotes", errors),
         };
-        let Place { source, range } = &self.place;
-        if let Some(at) = self.place.text().find(&text) {
-            return Some(Place::within(source, range.start + at..range.start + at + text.len()));
-        }
-        // It was written with escapes. A copy without them stands at the same line and column.
-        let (line, column) = source.position(range.start);
-        let padding = "\n".repeat(line - 1) + &" ".repeat(column);
-        let copy = Source::new(&source.name, format!("{padding}{text}")).map_err(|error| errors.push(error)).ok()?;
-        Some(Place::within(&copy, padding.len()..copy.text.len()))
+        unescaped(&self.place, &text).map_err(|error| errors.push(error)).ok()
     }
+
+    /// Whether it has the same value as another, however each is laid out.
+    pub(crate) fn means_the_same(&self, other: &Self) -> bool {
+        match (&self.content, &other.content) {
+            (Content::Text(own), Content::Text(other)) => own.split_whitespace().eq(other.split_whitespace()),
+            (Content::Integer(own), Content::Integer(other)) => own == other,
+            (Content::Float(own), Content::Float(other)) => own == other,
+            (Content::Boolean(own), Content::Boolean(other)) => own == other,
+            (Content::List(own), Content::List(other)) => {
+                own.len() == other.len() && own.iter().zip(other).all(|(own, other)| own.means_the_same(other))
+            }
+            (Content::Table(own), Content::Table(other)) => {
+                let has_twin = |item: &Self| other.get(&item.key).is_some_and(|twin| item.means_the_same(twin));
+                own.items.len() == other.items.len() && own.items.iter().all(has_twin)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// A place whose text is `text`, which is written at `place`, perhaps with escapes.
+pub(crate) fn unescaped(place: &Place, text: &str) -> Result<Place, Diagnostic> {
+    let Place { source, range } = place;
+    if let Some(at) = place.text().find(text) {
+        return Ok(Place::within(source, range.start + at..range.start + at + text.len()));
+    }
+    // A copy without the escapes stands at the same line and column.
+    let (line, column) = source.position(range.start);
+    let padding = "\n".repeat(line - 1) + &" ".repeat(column);
+    let copy = Source::new(&source.name, format!("{padding}{text}"))?;
+    Ok(Place::within(&copy, padding.len()..copy.text.len()))
 }

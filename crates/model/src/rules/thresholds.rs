@@ -4,6 +4,7 @@
 //! is lost. That does not hold of a float that is compared with another, or with a whole number of very many values.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use foreknow_runtime::Operation;
 
@@ -42,6 +43,14 @@ impl Thresholds {
                     self.add(end, domain);
                 }
             }
+            (
+                Expression::Apply(operation, _),
+                &[Expression::Input(input), Expression::Constant(low), Expression::Constant(high)],
+            ) if operation.is_stepped() => {
+                for edge in operation.step_edges(low, high) {
+                    self.cut(input, edge);
+                }
+            }
             (_, operands) => {
                 for operand in operands {
                     self.add(operand, domain);
@@ -72,6 +81,25 @@ impl Thresholds {
     /// Notes that `input` is compared with `at`.
     pub fn cut(&mut self, input: u32, at: f64) {
         self.cuts.entry(input).or_default().push(at + 0.0);
+    }
+
+    /// The runs of `samples`, which rise, that none of these expressions tells apart. Empty if they tell all apart.
+    pub fn classes(&self, input: u32, domain: &Domain, samples: &[f64]) -> Vec<Range<usize>> {
+        let can_merge = match domain {
+            Domain::Integer { .. } => !self.computed.contains(&input),
+            Domain::Float { .. } => !self.uncut.contains(&input),
+            Domain::Boolean | Domain::List(_) => !self.cuts.contains_key(&input),
+        };
+        let mut cuts = self.cuts.get(&input).cloned().unwrap_or_default();
+        cuts.sort_by(f64::total_cmp);
+        // How many cuts are below a value, and how many are not above it.
+        let side = |value: f64| (cuts.partition_point(|&cut| cut < value), cuts.partition_point(|&cut| cut <= value));
+        let mut classes: Vec<Range<usize>> = Vec::new();
+        for run in samples.chunk_by(|&a, &b| can_merge && side(a) == side(b)) {
+            let start = classes.last().map_or(0, |last| last.end);
+            classes.push(start..start + run.len());
+        }
+        if classes.len() == samples.len() { Vec::new() } else { classes }
     }
 
     /// How many values [`Self::samples`] would give, at most. `usize::MAX` if no samples stand for all values.

@@ -11,7 +11,7 @@ use foreknow_source::{Place, Sources, deeper, did_you_mean};
 
 use super::expression::bounds;
 use super::thresholds::MOST_CUTS;
-use super::{Domain, Errors, Expression};
+use super::{Domain, Errors, Expression, Pace, Reading};
 use crate::Diagnostic;
 use crate::syntax::{Form, Operator, Section, Term, Tree, parse_formula};
 
@@ -29,6 +29,36 @@ pub(crate) trait Scope {
     /// What a call of one name, such as `running(Attack)`, stands for. `None` if there is no such function. An error
     /// is a message and a hint about the argument.
     fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>>;
+
+    /// The nodes that a call such as `ticked(Shoot, target = player)` speaks of, one at a time. `None` if there is no such
+    /// function.
+    fn sites(&mut self, _function: &str, _node: &str) -> Option<Result<Vec<usize>, (String, Option<String>)>> {
+        None
+    }
+
+    /// Lets names mean the ports of `site`, which is one of `sites`.
+    fn enter_site(&mut self, _site: usize, _sites: &[usize]) {}
+
+    /// Ends that. Returns what the call stands for there, or nothing if the site lacks a port that was named. `condition`
+    /// is `None` if it has an error.
+    fn leave_site(
+        &mut self,
+        _function: &str,
+        _site: usize,
+        _condition: Option<Typed>,
+    ) -> Option<Result<Typed, String>> {
+        None
+    }
+
+    /// How long the ticks are.
+    fn pace(&self) -> Pace {
+        Pace::Unknown
+    }
+
+    /// The input for a reading of the stopwatch with this number. It is asked for only if the pace varies.
+    fn stopwatch(&mut self, _number: usize, _: Reading) -> Typed {
+        Typed::constant(0.0, Kind::Boolean)
+    }
 
     /// What `name = other` stands for, if `name` is of a type that has nothing but equality. An error is its message.
     fn equality(&mut self, _name: &str, _other: Option<Word<'_>>) -> Option<Result<Typed, String>> {
@@ -136,11 +166,13 @@ pub(crate) struct Typer<'a> {
     pub(super) sources: Sources,
     pub(super) scope: &'a mut dyn Scope,
     pub(super) errors: &'a mut Errors,
+    /// The terms that were not written but added, and what each stands for.
+    pub(super) added: Vec<(Term, Typed)>,
 }
 
 impl<'a> Typer<'a> {
     pub(crate) fn new(scope: &'a mut dyn Scope, errors: &'a mut Errors) -> Self {
-        Self { tree: Tree::default(), sources: Sources::default(), scope, errors }
+        Self { tree: Tree::default(), sources: Sources::default(), scope, errors, added: Vec::new() }
     }
 
     pub(crate) fn parse(&mut self, place: &Place) -> Option<Term> {
@@ -192,6 +224,15 @@ impl<'a> Typer<'a> {
     pub(crate) fn of_kind(&mut self, term: Term, kind: &Kind) -> Option<Typed> {
         let typed = self.beside(term, &Typed::constant(0.0, kind.clone()))?;
         if typed.kind == *kind { Some(typed) } else { self.mismatch(term, &typed.kind, &kind.noun()) }
+    }
+
+    /// A whole number, a float or a degree.
+    pub(crate) fn any_number(&mut self, term: Term) -> Option<Typed> {
+        let typed = self.value(term)?;
+        match typed.kind {
+            Kind::Integer | Kind::Float | Kind::Degree => Some(typed),
+            _ => self.mismatch(term, &typed.kind, "a number"),
+        }
     }
 
     /// The name that `term` spells, with its dots.
@@ -274,6 +315,9 @@ impl<'a> Typer<'a> {
     }
 
     fn form(&mut self, term: Term) -> Option<Typed> {
+        if let Some((_, typed)) = self.added.iter().find(|(added, _)| *added == term) {
+            return Some(typed.clone());
+        }
         if let Some(name) = self.path(term) {
             return match self.scope.name(&name) {
                 Some(Ok(typed)) => Some(typed),

@@ -8,6 +8,7 @@ fn text(rule: &Table, key: &str) -> Option<String> {
     Some(match (key, &*text) {
         ("within", "0") => "the same tick".into(),
         ("within", "1") => "1 tick".into(),
+        ("within", _) if text.ends_with('s') => text,
         ("within", _) => format!("{text} ticks"),
         _ => text,
     })

@@ -1,7 +1,7 @@
 //! The ports of the built-in nodes, as the arguments that the runtime takes.
 
 use foreknow_runtime::tree::inner::{
-    Binary, Domain, EntryType, Expr, ExprId, Kind, NodePlan, covering, leading_integer, leading_real, port_bool,
+    Binary, Domain, EntryType, Expr, ExprId, Kind, NodePlan, Timing, leading_integer, leading_real, port_bool,
 };
 use foreknow_runtime::tree::{Key, Status};
 use foreknow_source::did_you_mean;
@@ -14,10 +14,6 @@ use super::script;
 use super::syntax::{Dialect, Node, Port, PortType};
 use crate::Diagnostic;
 
-/// Unless the rules give `ticks_per_second`.
-const USUAL_RATE: f64 = 10.0;
-const LONGEST: i64 = 1 << 30;
-
 /// The script or the name that a port gives.
 enum PortText {
     Known(String),
@@ -29,13 +25,15 @@ type Argument = Result<ExprId, Diagnostic>;
 
 /// The ports of one built-in node. Each method reads some of them in one way.
 pub(super) struct Ports<'a, 'c> {
-    compiler: &'a mut Compiler<'c>,
+    pub(super) compiler: &'a mut Compiler<'c>,
     pub(super) builtin: &'a Builtin,
-    node: &'a Node,
-    children: usize,
-    context: Context,
+    pub(super) node: &'a Node,
+    pub(super) children: usize,
+    pub(super) context: Context,
     /// The place of the node in the blueprint.
-    index: usize,
+    pub(super) index: usize,
+    /// What the ports have said of its timer.
+    pub(super) timing: Timing,
 }
 
 impl Compiler<'_> {
@@ -53,18 +51,8 @@ impl Compiler<'_> {
             Kind::Guard => 2..=2,
             _ => builtin.children.clone(),
         };
-        if !wanted.contains(&children) {
-            let count = match (*wanted.start(), *wanted.end()) {
-                (least, usize::MAX) => format!("at least {least}"),
-                (least, most) if least == most => least.to_string(),
-                (least, most) => format!("{least} to {most}"),
-            };
-            let noun = if count.ends_with(" 1") || count == "1" { "child" } else { "children" };
-            let hint = (builtin.kind == Kind::Guard).then(|| "give it `if` or a condition, and one branch".to_owned());
-            let message = format!("`{}` takes {count} {noun}, and has {children}", node.id);
-            let error = Diagnostic::error("wrong-children", message).with_child_count(children);
-            return Err(error.at(node.place.clone()).with_hint(hint));
-        }
+        let hint = (builtin.kind == Kind::Guard).then(|| "give it `if` or a condition, and one branch".to_owned());
+        check_children(node, children, &wanted, hint)?;
         for port in &node.ports {
             let renamed =
                 RENAMED_PORTS.iter().find(|renamed| renamed.in_3 == port.name && builtin.kind == Kind::Parallel);
@@ -82,8 +70,9 @@ impl Compiler<'_> {
                 None => self.errors.push(Diagnostic::warning("unknown-port", message).at(port.place.clone())),
             }
         }
-        let index = self.builder.plan.nodes.len();
-        plan.args = (builtin.arguments)(&mut Ports { compiler: self, builtin, node, children, context, index })?;
+        let mut ports = Ports::new(self, builtin, node, children, context);
+        plan.args = (builtin.arguments)(&mut ports)?;
+        plan.timing = ports.timing;
         plan.kind = self.kind_in_dialect(plan, context.dialect);
         Ok(())
     }
@@ -109,17 +98,49 @@ impl Compiler<'_> {
     }
 }
 
-impl<'a> Ports<'a, '_> {
+pub(super) fn check_children(
+    node: &Node,
+    children: usize,
+    wanted: &std::ops::RangeInclusive<usize>,
+    hint: Option<String>,
+) -> Result<(), Diagnostic> {
+    if wanted.contains(&children) {
+        return Ok(());
+    }
+    let count = match (*wanted.start(), *wanted.end()) {
+        (least, usize::MAX) => format!("at least {least}"),
+        (least, most) if least == most => least.to_string(),
+        (least, most) => format!("{least} to {most}"),
+    };
+    let noun = if count.ends_with(" 1") || count == "1" { "child" } else { "children" };
+    let message = format!("`{}` takes {count} {noun}, and has {children}", node.id);
+    let error = Diagnostic::error("wrong-children", message).with_child_count(children);
+    Err(error.at(node.place.clone()).with_hint(hint))
+}
+
+impl<'a, 'c> Ports<'a, 'c> {
+    /// Those of the node that is to be added next.
+    pub(super) fn new(
+        compiler: &'a mut Compiler<'c>,
+        builtin: &'a Builtin,
+        node: &'a Node,
+        children: usize,
+        context: Context,
+    ) -> Self {
+        let index = compiler.builder.plan.nodes.len();
+        Self { compiler, builtin, node, children, context, index, timing: Timing::default() }
+    }
+
     pub(super) fn add(&mut self, expr: Expr) -> ExprId {
         self.compiler.builder.add(expr)
     }
 
-    fn missing(&self, name: &str) -> Diagnostic {
+    pub(super) fn missing(&self, name: &str) -> Diagnostic {
         Diagnostic::error("missing-port", format!("`{}` needs `{name}`", self.node.id)).at(self.node.place.clone())
     }
 
     /// A port that may be blank.
-    fn present(&self, name: &str) -> Result<&'a Port, Diagnostic> {
+    pub(super) fn present(&self, name: &str) -> Result<&'a Port, Diagnostic> {
         self.node.port(name).ok_or_else(|| self.missing(name))
     }
 
@@ -130,14 +151,14 @@ impl<'a> Ports<'a, '_> {
     }
 
     /// The constant that a port names, with or without braces.
-    fn constant(&self, port: &Port) -> Option<Expr> {
+    pub(super) fn constant(&self, port: &Port) -> Option<Expr> {
         match port.entry.as_deref() {
             Some(name) => self.compiler.builder.constant_in(self.context.scope, name),
             None => self.compiler.builder.constant(port.text.trim()),
         }
     }
 
-    fn value(&mut self, name: &str, port_type: PortType) -> Argument {
+    pub(super) fn value(&mut self, name: &str, port_type: PortType) -> Argument {
         self.compiler.value(self.present(name)?, self.context, Some(port_type))
     }
 
@@ -421,55 +442,6 @@ impl<'a> Ports<'a, '_> {
         Ok(self.add(Expr::Unset(key)))
     }
 
-    /// A time, from `ticks` or else from the port `other`, which is in milliseconds.
-    pub(super) fn ticks(&mut self, other: &str) -> Argument {
-        let Some(port) = self.node.given(other).filter(|_| other != "ticks") else {
-            let missing = || self.missing(&if other == "ticks" { other.into() } else { format!("ticks` or `{other}") });
-            self.node.given("ticks").ok_or_else(missing)?;
-            return self.whole("ticks", None, 0..=LONGEST);
-        };
-        if self.node.given("ticks").is_some() {
-            let message = format!("`{}` has both `ticks` and `{other}`", self.node.id);
-            return Err(Diagnostic::error("wrong-value", message).at(port.place.clone()));
-        }
-        let rate = self.compiler.rules.rate;
-        if rate.is_none() && !std::mem::replace(&mut self.compiler.has_assumed_rate, true) {
-            let message = format!("milliseconds are turned into ticks at {USUAL_RATE} ticks a second");
-            let hint = "give the game's own rate as `ticks_per_second` in the rules file".to_owned();
-            self.compiler
-                .errors
-                .push(Diagnostic::warning("assumed-rate", message).at(port.place.clone()).with_hint(hint));
-        }
-        let tick = 1000.0 / rate.unwrap_or(USUAL_RATE);
-        if port.entry.is_some() {
-            let time = self.value(other, PortType::UNSIGNED)?;
-            let tick = self.add(Expr::Real(tick));
-            return Ok(self.add(Expr::Binary(Binary::Covering, time, tick)));
-        }
-        match number(port).map(|time| (time, covering(time, tick)))? {
-            (0.0.., ticks @ ..=LONGEST) => Ok(self.add(Expr::Int(ticks))),
-            _ => Err(port.must_be(&format!("from 0 to {} milliseconds", (LONGEST as f64 * tick).floor()))),
-        }
-    }
-
-    pub(super) fn weights(&mut self) -> Result<Vec<ExprId>, Diagnostic> {
-        let children = self.children;
-        let mut weights = vec![1.0; children];
-        if !self.builtin.ports.is_empty() {
-            let port = self.present("weights")?;
-            let parsed = port.text.trim().split_terminator(';').map(|weight| weight.trim().parse::<f64>().ok());
-            let is_valid = |weights: &Vec<f64>| {
-                let in_range = weights.iter().all(|weight| (0.0..=1e9).contains(weight));
-                in_range && weights.len() == children && weights.iter().any(|&weight| weight > 0.0)
-            };
-            let wanted = format!("{children} numbers from 0 up with `;` between, one for each child");
-            weights = parsed.collect::<Option<_>>().filter(is_valid).ok_or_else(|| port.must_be(&wanted))?;
-        }
-        // Rounding up keeps every weight that is above zero so.
-        let largest = weights.iter().copied().fold(0.0, f64::max);
-        Ok(weights.iter().map(|weight| self.add(Expr::Int((weight / largest * 1e9).ceil() as i64))).collect())
-    }
-
     pub(super) fn guard(&mut self) -> Result<Vec<ExprId>, Diagnostic> {
         let aborts = match self.node.given("aborts").map(|port| (port.text.trim(), port)) {
             None | Some(("both", _)) => [true, true],
@@ -526,8 +498,4 @@ pub(crate) fn parallels_agree(children: i64, successes: i64, failures: i64) -> b
 /// Whether the two versions of a loop do the same with this count.
 pub(crate) fn loops_agree(count: i64) -> bool {
     count != -1 && count < 2
-}
-
-fn number(port: &Port) -> Result<f64, Diagnostic> {
-    port.text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| port.must_be("a number"))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foreknow_runtime::time::DT_FACT;
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Binary, Blueprint, Domain, Entry, EntryType, Enum, Expr, ExprId, Kind, NodePlan};
 use foreknow_source::{Place, is_likely_misspelling};
@@ -78,6 +79,8 @@ pub(super) struct Builder {
     pub(super) port_uses: Vec<PortUse>,
     /// The entries on ports whose type is the game's own, each with the name of that type.
     pub(super) game_types: Vec<(Key, String)>,
+    /// The entries in which a machine keeps its states. Its trees may only read them.
+    pub(super) read_only: Vec<Key>,
     scopes: Vec<Scope>,
     prefixes: FxHashMap<String, usize>,
     texts: FxHashMap<String, u32>,
@@ -172,6 +175,17 @@ impl Builder {
 
     /// The entry that `name` means in `scope`. It is made if need be.
     pub(super) fn key(&mut self, scope: ScopeId, name: &str, at: &Place) -> Result<Key, Diagnostic> {
+        if let Some(dt) = self.plan.dt {
+            // Every tree sees the time, whatever its blackboard shares.
+            match name.trim_start_matches('@') {
+                DT_FACT => return Ok(dt),
+                "dt" => {
+                    let error = Diagnostic::error("misplaced-name", "only a script can read `dt`").at(at.clone());
+                    return Err(error.with_hint(format!("`{DT_FACT}` holds it in milliseconds")));
+                }
+                _ => {}
+            }
+        }
         // Whatever reads that name would get the constant, and never see the entry.
         if self.constant_in(scope, name).is_some() {
             let message = format!("`{name}` is a constant, and only an entry will do here");
@@ -195,9 +209,27 @@ impl Builder {
     }
 
     pub(super) fn writable(&self, key: Key, at: &Place) -> Result<(), Diagnostic> {
+        if self.read_only.contains(&key) {
+            let message =
+                format!("`{}` is the machine's, and a tree can only read it", self.plan.entries[key.index()].name);
+            return Err(Diagnostic::error("fact-written", message).at(at.clone()));
+        }
         let Entry { name, fact: true, .. } = &self.plan.entries[key.index()] else { return Ok(()) };
         let error = Diagnostic::error("fact-written", format!("`{name}` is a fact, which only the game sets"));
         Err(error.at(at.clone()).with_hint("if the tree sets it, declare it under `[variables]`".to_owned()))
+    }
+
+    /// The names that mean another entry in `scope` than in the main tree, each with the name that it has there.
+    pub(super) fn local_names(&self, scope: ScopeId) -> BTreeMap<String, String> {
+        let mut names = BTreeMap::new();
+        let mut scope = scope.0;
+        while scope != ROOT.0 {
+            for (name, key) in &self.scopes[scope].keys {
+                names.entry(name.clone()).or_insert_with(|| self.plan.entries[key.index()].name.clone());
+            }
+            scope = if self.scopes[scope].sharing == Sharing::Nothing { ROOT.0 } else { self.scopes[scope].parent };
+        }
+        names
     }
 
     /// Notes that a port names an entry. The first to do so gives it its type.
@@ -249,6 +281,7 @@ impl Builder {
         visible
             .into_iter()
             .filter(|(name, key)| !self.plan.entries[key.index()].fact && !is_constant(name))
+            .filter(|(_, key)| !self.read_only.contains(key))
             .filter(|(_, key)| !self.plan.entries[key.index()].domain.is_opaque())
             .map(|(name, _)| name.into())
             .collect()

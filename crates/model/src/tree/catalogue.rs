@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use foreknow_runtime::tree::Status;
-use foreknow_runtime::tree::inner::{Binary, Expr, ExprId, Kind, Program};
+use foreknow_runtime::tree::inner::{Binary, Expr, ExprId, Kind, MOST_SCORED, Program};
 
 use super::arguments::Ports;
 use super::syntax::PortType;
@@ -34,12 +34,15 @@ type Arguments = fn(&mut Ports<'_, '_>) -> Result<Vec<ExprId>, Diagnostic>;
 const NONE: Arguments = |_| Ok(Vec::new());
 const COUNT: Arguments =
     |ports| Ok(vec![ports.whole(ports.builtin.ports[0], None, i32::MIN.into()..=i32::MAX.into())?]);
-const TIME: Arguments = |ports| Ok(vec![ports.ticks(ports.builtin.ports[0])?]);
+const TIME: Arguments = |ports| Ok(vec![ports.timer()?]);
 
 const ANY: RangeInclusive<usize> = 1..=usize::MAX;
 const SEVERAL: RangeInclusive<usize> = 2..=usize::MAX;
 const RANDOM: RangeInclusive<usize> = 1..=Program::MOST_RANDOM;
 const CASES: &[&str] = &["variable", "case_1", "case_2", "case_3", "case_4", "case_5", "case_6"];
+const TIMER: &[&str] = &["msec", "ticks", "seconds", "deviation"];
+const OWN_TIMER: &[&str] = &["ticks", "msec", "seconds", "deviation"];
+const COOLDOWN: &[&str] = &["ticks", "msec", "seconds", "deviation", "after_failure", "after_halt", "reset_on_leave"];
 const LOOP: &[&str] = &["queue", "if_empty", "value"];
 const CHECK: &[&str] = &["value_A", "value_B", "return_on_mismatch"];
 
@@ -110,8 +113,8 @@ pub(crate) const BUILTINS: &[Builtin] = {
         node("Precondition", Precondition, 1..=1, &["if", "else"], Version4, |ports| {
             Ok(vec![ports.script("if", PortType::TEXT)?, ports.status("else", Status::Failure)?])
         }),
-        node("Timeout", Timeout, 1..=1, &["msec", "ticks"], Both, TIME),
-        node("Delay", Delay, 1..=1, &["delay_msec", "ticks"], Both, TIME),
+        node("Timeout", Timeout, 1..=1, TIMER, Both, TIME),
+        node("Delay", Delay, 1..=1, &["delay_msec", "ticks", "seconds", "deviation"], Both, TIME),
         node("LoopInt", Loop, 1..=1, LOOP, Version4, |ports| ports.loop_over(PortType::INT)),
         node("LoopBool", Loop, 1..=1, LOOP, Version4, |ports| ports.loop_over(PortType::BOOL)),
         node("LoopDouble", Loop, 1..=1, LOOP, Version4, |ports| ports.loop_over(PortType::DOUBLE)),
@@ -127,24 +130,27 @@ pub(crate) const BUILTINS: &[Builtin] = {
         node("Script", Script, 0..=0, &["code"], Version4, |ports| Ok(vec![ports.script("code", PortType::TEXT)?])),
         node("SetBlackboard", Script, 0..=0, &["output_key", "value"], Both, |ports| Ok(vec![ports.set()?])),
         node("UnsetBlackboard", Script, 0..=0, &["key"], Version4, |ports| Ok(vec![ports.unset()?])),
-        node("Sleep", Wait, 0..=0, &["msec", "ticks"], Version4, TIME),
+        node("Sleep", Wait, 0..=0, TIMER, Version4, TIME),
         node("BlackboardCheckInt", Check, 1..=1, CHECK, Version3, |ports| ports.check(Binary::SameInt)),
         node("BlackboardCheckDouble", Check, 1..=1, CHECK, Version3, |ports| ports.check(Binary::SameReal)),
         node("BlackboardCheckBool", Check, 1..=1, CHECK, Version3, |ports| ports.check(Binary::SameBool)),
         node("BlackboardCheckString", Check, 1..=1, CHECK, Version3, |ports| ports.check(Binary::SameText)),
-        node("Wait", Wait, 0..=0, &["ticks"], Foreknow, TIME),
-        node("Cooldown", Cooldown, 1..=1, &["ticks", "after_failure", "after_halt"], Foreknow, |ports| {
-            Ok(vec![ports.ticks("ticks")?, ports.fixed_flag("after_failure")?, ports.fixed_flag("after_halt")?])
-        }),
+        node("Wait", Wait, 0..=0, OWN_TIMER, Foreknow, TIME),
+        node("Cooldown", Cooldown, 1..=1, COOLDOWN, Foreknow, |ports| ports.cooldown()),
         node("RandomSelector", Random, RANDOM, &[], Foreknow, |ports| ports.weights()),
         node("WeightedSelector", Random, RANDOM, &["weights"], Foreknow, |ports| ports.weights()),
-        node("Service", Service, SEVERAL, &["ticks"], Foreknow, TIME),
+        node("UtilitySelector", Utility, 1..=MOST_SCORED, &["scores", "hysteresis"], Foreknow, |ports| ports.scores()),
+        node("Service", Service, SEVERAL, OWN_TIMER, Foreknow, TIME),
         node("Guard", Guard, 1..=2, &["if", "aborts"], Foreknow, |ports| ports.guard()),
     ]
 };
 
+/// The ports that Foreknow gives to BehaviorTree.CPP's timers too.
+pub(crate) const ADDED_PORTS: [&str; 3] = ["ticks", "seconds", "deviation"];
+
 /// The kinds that the compiler chooses by itself, and that no ID stands for.
-const UNNAMED: [Kind; 5] = [Kind::Leaf, Kind::SubTree, Kind::OrderedParallel, Kind::RepeatAtOnce, Kind::RetryAtOnce];
+const UNNAMED: [Kind; 6] =
+    [Kind::Leaf, Kind::Table, Kind::SubTree, Kind::OrderedParallel, Kind::RepeatAtOnce, Kind::RetryAtOnce];
 
 // A kind that is added to the runtime and forgotten here fails the build.
 const _: () = {

@@ -1,20 +1,26 @@
 //! From the syntax tree to a blueprint: expands subtrees, and resolves each port.
 
-use foreknow_runtime::tree::inner::{Contract, DEEPEST, Expr, ExprId, Hook, Kind, LARGEST, NodePlan, exact_real};
+use std::collections::BTreeMap;
+
+use foreknow_runtime::tree::inner::{
+    Contract, DEEPEST, Domain, Expr, ExprId, Hook, Kind, LARGEST, NodePlan, exact_real,
+};
 use foreknow_runtime::tree::{Key, Status};
 use foreknow_source::{Place, deeper, did_you_mean};
 use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, ROOT, ScopeId};
-use super::catalogue::BUILTINS;
+use super::catalogue::{self, BUILTINS, Builtin};
+use super::custom::{self, Unfolded};
 use super::indirect::IndirectPort;
+use super::names::Names;
 use super::refinement::PlainForms;
 use super::rules_file::RulesFile;
 use super::script;
 use super::syntax::{
     Blackboard, Call, Definition, Dialect, Direction, Document, Mapping, Node, NodeType, Port, PortType,
 };
-use crate::rules::Errors;
+use crate::rules::{Errors, Expression, Pace};
 use crate::{Diagnostic, Severity};
 
 pub(super) struct Compiler<'a> {
@@ -23,6 +29,15 @@ pub(super) struct Compiler<'a> {
     trees: FxHashMap<&'a str, &'a Definition>,
     pub(super) rules: &'a RulesFile,
     pub(super) builder: Builder,
+    pub(super) names: &'a mut Names,
+    /// How many of the first entries the rules file declares. The contracts may have named more.
+    pub(super) declared_entries: usize,
+    /// By node, its scores, or its weights if those are expressions.
+    pub(super) degrees: BTreeMap<usize, Vec<Expression>>,
+    /// By node, how one of the game's own controls is taken to behave, as in "like `Sequence`".
+    pub(super) stand_ins: BTreeMap<usize, String>,
+    /// The nodes that the one in hand is under, outermost first.
+    pub(super) ancestors: Vec<usize>,
     /// What each node of the blueprint was compiled from.
     pub(super) origins: Vec<&'a Node>,
     pub(super) errors: &'a mut Errors,
@@ -43,12 +58,23 @@ pub(super) struct Context {
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn new(document: &'a Document, rules: &'a RulesFile, builder: Builder, errors: &'a mut Errors) -> Self {
+    pub(super) fn new(
+        document: &'a Document,
+        rules: &'a RulesFile,
+        builder: Builder,
+        names: &'a mut Names,
+        errors: &'a mut Errors,
+    ) -> Self {
         Self {
             document,
-            trees: document.trees.iter().filter(|tree| tree.is_callable).map(|tree| (&*tree.id, tree)).collect(),
+            trees: callable_trees(document),
             rules,
+            declared_entries: builder.plan.entries.iter().take_while(|entry| entry.domain != Domain::Any).count(),
             builder,
+            names,
+            degrees: BTreeMap::new(),
+            stand_ins: BTreeMap::new(),
+            ancestors: Vec::new(),
             errors,
             origins: Vec::new(),
             open: Vec::new(),
@@ -61,6 +87,19 @@ impl<'a> Compiler<'a> {
     /// Compiles the tree whose ID is written `at`. An error that is returned ends the work. Lesser ones go to `errors`.
     pub(super) fn main(&mut self, id: &str, at: &Place) -> Result<(), Diagnostic> {
         self.tree(self.find(id, at)?, ROOT, 0)?;
+        self.finish()
+    }
+
+    /// Adds a tree of any document under the latest node, on the main tree's blackboard.
+    pub(super) fn add_tree(&mut self, document: &'a Document, id: &str, at: &Place) -> Result<(), Diagnostic> {
+        self.document = document;
+        self.trees = callable_trees(document);
+        self.ancestors = vec![self.builder.plan.nodes.len() - 1];
+        self.tree(self.find(id, at)?, ROOT, 2)
+    }
+
+    /// What is left to do once all the trees are there.
+    pub(super) fn finish(&mut self) -> Result<(), Diagnostic> {
         // A node with an error lacks its arguments.
         if self.errors.iter().all(|error| error.severity() != Severity::Error) {
             self.errors.extend(self.builder.infer_opaque_types());
@@ -102,32 +141,77 @@ impl<'a> Compiler<'a> {
                 format!("with its subtrees the tree is over {DEEPEST} nodes deep or has over {LARGEST} nodes");
             return Err(Diagnostic::error("too-large", message).at(node.place.clone()));
         }
-        let mut plan = NodePlan {
-            kind: Kind::Leaf,
-            id: node.id.clone(),
-            name: node.label().to_owned(),
-            children: node.children.len() as u32,
-            args: Vec::new(),
-            hooks: self.hooks(node, context.scope),
-            ports: Vec::new(),
-            contract: Contract::default(),
-        };
+        let index = self.builder.plan.nodes.len();
+        let mut plan = NodePlan::new(Kind::Leaf, &node.id, node.label());
+        plan.children = node.children.len() as u32;
+        plan.hooks = self.hooks(node, context.scope);
         self.errors.extend_from_slice(&node.diagnostics);
         self.origins.push(node);
-        let filled = match (&node.node_type, self.rules.stand_in(node, context.dialect)) {
-            (NodeType::Subtree(call), _) => {
-                self.builder.plan.nodes.push(NodePlan { kind: Kind::SubTree, children: 1, ..plan });
-                return self.subtree(node, call, context);
-            }
-            (_, Some((builtin, stand_in))) => self.builtin(builtin, &stand_in, context, &mut plan),
-            (NodeType::Builtin(builtin), None) => self.builtin(builtin, node, context, &mut plan),
-            (NodeType::Leaf, None) if node.children.is_empty() => self.leaf(node, context, &mut plan),
-            (NodeType::Leaf | NodeType::Custom, None) => Err(unknown(node)),
-        };
-        self.report(filled);
+        if let NodeType::Subtree(call) = &node.node_type {
+            self.builder.plan.nodes.push(NodePlan { kind: Kind::SubTree, children: 1, ..plan });
+            self.ancestors.push(index);
+            self.subtree(node, call, context)?;
+            self.ancestors.pop();
+            return Ok(());
+        }
+        let filled = self.fill(node, context, &mut plan);
+        let unfolded = self.report(filled).flatten();
         self.builder.plan.nodes.push(plan);
-        let below = Context { depth: context.depth + 1, ..context };
-        deeper(|| node.children.iter().try_for_each(|child| self.node(child, below)))
+        self.ancestors.push(index);
+        let mut distances = Vec::new();
+        for child in &node.children {
+            distances.push((self.builder.plan.nodes.len() - index) as u32);
+            deeper(|| self.node(child, Context { depth: context.depth + 1, ..context }))?;
+        }
+        self.ancestors.pop();
+        if let Some(unfolded) = unfolded {
+            unfolded.finish(&mut self.builder.plan.nodes[index], &distances);
+        }
+        Ok(())
+    }
+
+    /// Gives a node its kind and its arguments. What the rules file says of its ID comes first.
+    fn fill(&mut self, node: &Node, context: Context, plan: &mut NodePlan) -> Result<Option<Unfolded>, Diagnostic> {
+        let index = self.builder.plan.nodes.len();
+        let rules = self.rules;
+        if let Some((builtin, stand_in)) = rules.stand_in(node, context.dialect) {
+            self.stand_ins.insert(index, format!("like `{}`", builtin.id));
+            return self.builtin(builtin, &stand_in, context, plan).map(|()| None);
+        }
+        let from_nav2;
+        let definition = match (rules.definition(&node.id), &node.node_type) {
+            (Some(definition), _) => definition,
+            (None, NodeType::Builtin(builtin)) => return self.builtin(builtin, node, context, plan).map(|()| None),
+            (None, NodeType::Leaf) if node.children.is_empty() => {
+                return match self.waits_in_real_time(node) {
+                    Some(builtin) => self.builtin(builtin, node, context, plan),
+                    None => self.leaf(node, context, plan),
+                }
+                .map(|()| None);
+            }
+            (None, _) => {
+                from_nav2 = custom::from_nav2(&node.id).ok_or_else(|| unknown(node))?;
+                &from_nav2
+            }
+        };
+        let (unfolded, assumed) = self.custom(definition, node, context, plan)?;
+        self.stand_ins.insert(index, assumed);
+        Ok(Some(unfolded))
+    }
+
+    /// A `Wait` or a `Sleep` in seconds is one of the game's leaves, unless the rules file has `dt` and no contract for it.
+    fn waits_in_real_time(&mut self, node: &Node) -> Option<&'static Builtin> {
+        let builtin = catalogue::by_id(&node.id).filter(|builtin| builtin.kind == Kind::Wait)?;
+        let port = node.given("seconds").or(node.given("msec")).filter(|_| self.rules.contract_of(node).is_none())?;
+        if matches!(self.rules.pace, Pace::Measured { .. }) {
+            return Some(builtin);
+        }
+        if !self.document.declared_ids.contains(&node.id) {
+            let message = format!("this `{}` is taken to be one of the game's leaves, as there is no `dt`", node.id);
+            let hint = "for the built-in one write `<Sleep msec=\"...\"/>`, or give the rules file `dt`".to_owned();
+            self.warn("own-leaf", message, &port.place, Some(hint));
+        }
+        None
     }
 
     fn hooks(&mut self, node: &Node, scope: ScopeId) -> [Option<ExprId>; 8] {
@@ -276,6 +360,10 @@ impl<'a> Compiler<'a> {
     }
 }
 
+fn callable_trees(document: &Document) -> FxHashMap<&str, &Definition> {
+    document.trees.iter().filter(|tree| tree.is_callable).map(|tree| (&*tree.id, tree)).collect()
+}
+
 /// In version 3, a literal on a port that a leaf may write is the name of the entry that it writes.
 fn bare_output(port: &Port, dialect: Dialect) -> Option<&str> {
     let is_output = matches!(port.direction, Direction::Output | Direction::InOut);
@@ -286,7 +374,8 @@ fn bare_output(port: &Port, dialect: Dialect) -> Option<&str> {
 fn unknown(node: &Node) -> Diagnostic {
     let id = &node.id;
     let like = if id.contains("Selector") || id.contains("Fallback") { "Fallback" } else { "Sequence" };
-    let mut hint = format!("say what it behaves like in the rules file: `[nodes.{id}]` and `like = \"{like}\"`");
+    let mut hint =
+        format!("say what it behaves like in the rules file: `[nodes.{id}]` and `like = \"{like}\"`, or a table");
     if let Some(guess) = did_you_mean(id, BUILTINS.iter().map(|builtin| builtin.id)) {
         hint = format!("{guess} If not, {hint}");
     }

@@ -1,4 +1,4 @@
-//! Translates a contract's condition from the rules' syntax to the expressions that the runtime evaluates.
+//! Translates a contract's condition, a score or a weight from the rules' syntax to the expressions that the runtime evaluates.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use super::builder::Builder;
 use super::names::{Input, Names, Operand};
 use crate::rules::{Domain, Expression};
 
-type Members<'a> = Option<&'a [Arc<str>]>;
+pub(super) type Members<'a> = Option<&'a [Arc<str>]>;
 
 /// The list that an expression's values are members of. A rule holds a member as its place, and the runtime as text.
 fn members<'a>(expression: &Expression, names: &'a Names) -> Members<'a> {
@@ -43,7 +43,9 @@ pub(super) fn translate(expression: &Expression, list: Members<'_>, builder: &mu
                 };
                 return builder.add(Expr::Binary(Binary::Identical, entry, other));
             }
-            Input::Node(..) | Input::Absent(_) => unreachable!("no node is known yet when contracts are read"),
+            Input::Node(..) | Input::Absent(_) | Input::Call(..) | Input::Stopwatch(..) => {
+                unreachable!("no node is known yet when contracts are read")
+            }
         },
         Expression::Apply(operation, operands) => (*operation, operands),
     };
@@ -67,6 +69,9 @@ pub(super) fn translate(expression: &Expression, list: Members<'_>, builder: &mu
         Operation::Max => Expr::Choice(binary(Binary::Less), operands[1], operands[0]),
         // With `||` a condition would read facts that cannot matter, and the verifier would try all their values.
         Operation::And | Operation::Or => {
+            if operands.is_empty() {
+                return builder.add(Expr::Bool(operation == Operation::And));
+            }
             let settled = builder.add(Expr::Bool(operation == Operation::Or));
             return lazily(&operands, operation == Operation::Or, settled, builder);
         }
@@ -78,7 +83,23 @@ pub(super) fn translate(expression: &Expression, list: Members<'_>, builder: &mu
         Operation::Multiply => return binary(Binary::Multiply),
         Operation::Divide => return binary(Binary::Quotient),
         Operation::Mod => return binary(Binary::Remainder),
-        _ => unreachable!("a degree cannot be part of a condition"),
+        Operation::Rising | Operation::Falling | Operation::RisingSteps | Operation::FallingSteps => {
+            Expr::Apply(operation, [operands[0], operands[1], operands[2]])
+        }
+    };
+    builder.add(expr)
+}
+
+/// A score or a weight, as the runtime evaluates it. Its arithmetic is that of the rules, to the last bit.
+pub(super) fn translate_degree(degree: &Expression, builder: &mut Builder, names: &Names) -> ExprId {
+    let Expression::Apply(operation, operands) = degree else { return translate(degree, None, builder, names) };
+    let expr = if *operation == Operation::Choose {
+        let test = translate(&operands[0], None, builder, names);
+        let [then, otherwise] = [1, 2].map(|place| translate_degree(&operands[place], builder, names));
+        Expr::Choice(test, then, otherwise)
+    } else {
+        let parts = Vec::from_iter(operands.iter().map(|operand| translate_degree(operand, builder, names)));
+        Expr::Apply(*operation, [parts[0], parts[1], parts[parts.len() - 1]])
     };
     builder.add(expr)
 }

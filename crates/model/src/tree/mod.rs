@@ -6,9 +6,11 @@
 mod arguments;
 mod builder;
 pub(crate) mod catalogue;
+mod compilation;
 mod compiler;
 mod condition;
 mod contract;
+mod custom;
 mod explanation;
 mod indirect;
 mod names;
@@ -16,41 +18,48 @@ mod opaque;
 mod outline;
 mod playback;
 mod port;
+mod port_names;
 mod refinement;
 mod rules_file;
 mod scenario;
+mod scores;
 pub(crate) mod script;
+pub(crate) mod statechart;
+mod steps;
 pub mod syntax;
 #[cfg(test)]
 mod tests;
+mod timer;
 mod values;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use foreknow_runtime::tree::inner::{DEEPEST, Domain, Kind, LARGEST, NodePlan};
-use foreknow_runtime::tree::{Status, Tree};
-use foreknow_source::{Place, conclude, did_you_mean};
+use foreknow_runtime::tree::inner::NodePlan;
+use foreknow_runtime::tree::{Key, Status, Tree};
+use foreknow_source::{Place, Source};
 use rustc_hash::FxHashSet;
 
 use crate::behaviour::{Behaviour, Converted, Summary};
 use crate::formats::toml::rules_beside;
+use crate::machine::MachineFile;
 use crate::model::Body;
 use crate::options::Setting;
-use crate::rules::{Errors, Rulebook, Table};
+use crate::rules::{Expression, Pace, Rulebook, Table};
 use crate::{Diagnostic, Error, LoadOptions, Model, Severity, Spec};
 pub(crate) use arguments::{loops_agree, parallels_agree};
-use builder::Builder;
 pub(crate) use builder::PortUse;
-use compiler::Compiler;
+use compilation::compile;
 pub use contract::Clause;
+pub(crate) use explanation::unreadable_recording;
 pub use explanation::{Recording, RecordingQuery, Visit, explain, recording_of, visits};
 use names::Names;
 pub use names::{Input, NodeEvent, Operand};
 pub use outline::{Role, Row, baked_rows, text as outline_text};
 pub use playback::Played;
-use rules_file::RulesFile;
 pub use scenario::Scenario;
+pub use statechart::{Part, Trees};
 use syntax::Document;
 
 const NOUN: &str = "a behaviour tree";
@@ -78,12 +87,22 @@ pub struct Compiled {
     pub conditions: Vec<bool>,
     /// For each node, the keys of its contract as they are written.
     pub clauses: Vec<Vec<Clause>>,
-    /// For each node, the built-in node that the rules file says it behaves like.
-    pub stand_ins: Vec<Option<&'static str>>,
+    /// By node, how one of the game's own controls is taken to behave, as in "like `Sequence`".
+    pub stand_ins: BTreeMap<usize, String>,
+    /// By node, its scores, or its weights if those are expressions.
+    pub degrees: BTreeMap<usize, Vec<Expression>>,
     /// For each entry, whether the tree gives it a value of its own accord, and not only if the game names it.
     pub own_entries: Vec<bool>,
+    /// The entries in which a machine keeps its states.
+    pub control_entries: Vec<Key>,
     pub(crate) port_uses: Vec<PortUse>,
     names: Names,
+}
+
+/// The syntax tree of a behaviour tree, or of each file whose trees a machine runs.
+pub fn documents(model: &Model) -> impl Iterator<Item = &Document> {
+    let trees = MachineFile::of(model).and_then(|machine| machine.trees.as_ref());
+    trees.into_iter().flat_map(|trees| &trees.documents).chain(TreeFile::of(model).ok().map(TreeFile::document))
 }
 
 /// The rules that the options give, or else those beside the tree at `path`.
@@ -160,116 +179,51 @@ impl TreeFile {
 }
 
 impl Compiled {
+    /// The tree that a game ticks for a model, which is a behaviour tree or a machine that runs some.
+    pub fn of(model: &Model) -> Result<&Self, Error> {
+        match MachineFile::of(model).and_then(|machine| machine.trees.as_ref()) {
+            Some(trees) => Ok(&trees.compiled),
+            None => TreeFile::of(model)?.compiled(),
+        }
+    }
+
+    pub fn pace(&self) -> Pace {
+        self.names.pace
+    }
+
+    /// Whether only the machine has a use for an entry of this name, which is then not shown.
+    pub fn is_hidden(name: &str) -> bool {
+        name.starts_with(statechart::HIDDEN)
+    }
+
+    /// `conditions`, and those that their stopwatches and their calls with ports ask.
+    pub fn with_inner_conditions<'a>(&'a self, mut conditions: Vec<&'a Expression>) -> Vec<&'a Expression> {
+        let mut seen = FxHashSet::default();
+        let mut next = 0;
+        while let Some(&condition) = conditions.get(next) {
+            condition.inputs(&mut |input| match &self.inputs()[input as usize] {
+                Input::Call(_, _, inner) if seen.insert(input) => conditions.push(inner),
+                Input::Stopwatch(number, _) if seen.insert(input) => {
+                    conditions.extend(self.rulebook.stopwatches[*number].conditions());
+                }
+                _ => {}
+            });
+            next += 1;
+        }
+        conditions
+    }
+
+    pub(crate) fn parse_spec(&mut self, text: &Place, model: &Arc<Source>) -> Result<Spec, Error> {
+        self.rulebook.parse_spec(text, model, &mut self.names)
+    }
+
+    pub(crate) fn start_from(&mut self, text: &Place) -> Result<(), Error> {
+        self.rulebook.start_from(text, &mut self.names)
+    }
+
     /// What each input of a rule's expressions stands for.
     pub fn inputs(&self) -> &[Input] {
         &self.names.inputs
-    }
-}
-
-struct Compilation {
-    compiled: Compiled,
-    specs: Vec<Spec>,
-    warnings: Vec<Diagnostic>,
-}
-
-fn compile(document: &Document, table: Option<&Table>, options: &LoadOptions) -> Result<Compilation, Error> {
-    let mut errors = document.diagnostics.clone();
-    let mut specs = Vec::new();
-    let compiled = build(document, table, options, &mut specs, &mut errors).unwrap_or_else(|fatal| {
-        errors.push(fatal);
-        None
-    });
-    let warnings = conclude(errors)?;
-    let compiled = compiled.ok_or_else(|| {
-        let message = format!("a script or a condition is over {DEEPEST} operators deep or {LARGEST} long");
-        Diagnostic::error("too-large", message).at(document.place.clone())
-    })?;
-    Ok(Compilation { compiled, specs, warnings })
-}
-
-/// `None` if there are `errors`, or the runtime refuses the blueprint.
-fn build(
-    document: &Document,
-    table: Option<&Table>,
-    options: &LoadOptions,
-    specs: &mut Vec<Spec>,
-    errors: &mut Errors,
-) -> Result<Option<Compiled>, Diagnostic> {
-    let mut builder = Builder::new();
-    let mut names = Names::default();
-    let rules = table.map(|table| RulesFile::read(table, &mut builder, &mut names, errors)).unwrap_or_default();
-    let (id, named_at) = match (&options.tree, &rules.main) {
-        (Some(id), _) => (id, &document.place),
-        (None, Some((id, place))) => (id, place),
-        (None, None) => (document.main.as_ref().map_err(Clone::clone)?, &document.place),
-    };
-    builder.plan.tick_once = options.tick_once.unwrap_or(rules.tick_once);
-    // The contracts may have named more.
-    let declared_entries = builder.plan.entries.iter().take_while(|entry| entry.domain != Domain::Any).count();
-    let mut compiler = Compiler::new(document, &rules, builder, errors);
-    compiler.main(id, named_at)?;
-    let Compiler { mut builder, origins, .. } = compiler;
-    let places = origins.iter().map(|node| node.place.clone()).collect();
-    let conditions = origins.iter().map(|node| node.is_condition).collect();
-    builder.make_room();
-    // Where nothing can wake the tree up, both kinds of tick are the same.
-    builder.plan.tick_once &= builder.plan.nodes.iter().any(|node| node.kind.wakes_up());
-    let own_entries = builder.own_entries();
-    let nodes = &builder.plan.nodes;
-    warn_of_unused_contracts(document, &rules, nodes, errors);
-    errors.extend(builder.misspelt_entries(declared_entries, &own_entries));
-    for (entry, place) in builder.plan.entries.iter().zip(&builder.places) {
-        if names.definitions.contains_key(&entry.name) && names.entry(&entry.name).is_none() {
-            let message = format!("`{}` is a definition, which only rules and contracts can use", entry.name);
-            let hint = "rename one of the two, or write the expression out here".to_owned();
-            errors.push(Diagnostic::error("duplicate-name", message).at(place.clone()).with_hint(hint));
-        }
-    }
-    if errors.iter().any(|error| error.severity() == Severity::Error) {
-        return Ok(None);
-    }
-
-    names.learn(&builder.plan, rules.leaves.iter().map(|leaf| &*leaf.name));
-    names.allow_absent(document.declared_ids.iter().map(String::as_str));
-    names.allow_absent(catalogue::BUILTINS.iter().map(|builtin| builtin.id));
-    let mut rulebook = Rulebook::default();
-    if let Some(table) = table {
-        // A definition with an error would be reported again by each rule that uses it.
-        if !names.check_definitions(errors) {
-            return Ok(None);
-        }
-        *specs = rulebook.read(table, &document.place.source, &mut names, errors);
-    }
-    let (checked_once, clauses) = contract::by_node(&rules.leaves, nodes, errors);
-    let stand_ins = nodes.iter().map(|node| rules.like(&node.id).filter(|_| node.kind != Kind::SubTree)).collect();
-    Ok(Tree::from_blueprint(builder.plan).map(|tree| Compiled {
-        tree,
-        id: id.clone(),
-        places,
-        entry_places: builder.places,
-        rulebook,
-        checked_once,
-        conditions,
-        clauses,
-        stand_ins,
-        own_entries,
-        port_uses: builder.port_uses,
-        names,
-    }))
-}
-
-fn warn_of_unused_contracts(document: &Document, rules: &RulesFile, nodes: &[NodePlan], warnings: &mut Errors) {
-    let leaves = || {
-        let leaves = nodes.iter().filter(|node| node.kind == Kind::Leaf || node.kind == Kind::Test);
-        leaves.flat_map(|node| [&*node.name, &*node.id])
-    };
-    for contract in &rules.leaves {
-        // A name that the file declares is no typo.
-        if leaves().all(|known| known != contract.name) && !document.declared_ids.contains(&contract.name) {
-            let message = format!("the tree has no leaf `{}`, so nothing ever happens to it", contract.name);
-            let warning = Diagnostic::warning("unused-contract", message).at(contract.place.clone());
-            warnings.push(warning.with_hint(did_you_mean(&contract.name, leaves())));
-        }
     }
 }
 
@@ -287,13 +241,11 @@ impl Behaviour for TreeFile {
     }
 
     fn parse_spec(&mut self, text: &Place) -> Result<Spec, Error> {
-        let Compiled { rulebook, names, .. } = self.compiled.as_mut().map_err(|error| error.clone())?;
-        rulebook.parse_spec(text, &self.document.place.source, names)
+        self.compiled.as_mut().map_err(|error| error.clone())?.parse_spec(text, &self.document.place.source)
     }
 
     fn start_from(&mut self, text: &Place) -> Result<(), Error> {
-        let Compiled { rulebook, names, .. } = self.compiled.as_mut().map_err(|error| error.clone())?;
-        rulebook.start_from(text, names)
+        self.compiled.as_mut().map_err(|error| error.clone())?.start_from(text)
     }
 
     fn summary(&self, relations: bool) -> Result<Summary, Error> {

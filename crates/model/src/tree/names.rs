@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foreknow_runtime::tree::inner::{self, Binary, Blueprint, EntryType, Expr, ExprId, Unary};
-use foreknow_runtime::tree::{Key, Value};
+use foreknow_runtime::time::DT_FACT;
+use foreknow_runtime::tree::inner::{self, Binary, Blueprint, EntryType, Event, Expr, ExprId, Unary};
+use foreknow_runtime::tree::{Key, Status, Value};
 use foreknow_source::{Place, deeper, did_you_mean};
 
 use super::opaque;
-use crate::rules::{Domain, Errors, Kind, Scope, Typed, Typer, Word};
+use super::port_names::{Local, PortValue};
+use crate::rules::{Domain, Errors, Expression, Kind, Pace, Reading, Scope, Typed, Typer, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeEvent {
@@ -38,6 +40,10 @@ pub enum Input {
     Absent(String),
     /// Whether an opaque entry is equal to something.
     Same(Key, Operand),
+    /// It happened to this node while a condition on entries held.
+    Call(NodeEvent, usize, Expression),
+    /// Of the stopwatch with this number.
+    Stopwatch(usize, Reading),
 }
 
 /// What an opaque entry is compared with.
@@ -53,7 +59,7 @@ impl Input {
         match *self {
             Self::Same(key, Operand::Entry(other)) => vec![key, other],
             Self::Same(key, Operand::Literal(_)) | Self::Entry(key, _) => vec![key],
-            Self::Node(..) | Self::Absent(_) => Vec::new(),
+            Self::Node(..) | Self::Absent(_) | Self::Call(..) | Self::Stopwatch(..) => Vec::new(),
         }
     }
 }
@@ -70,9 +76,18 @@ pub(super) struct Names {
     pub(super) inputs: Vec<Input>,
     pub(super) facts: Vec<Key>,
     pub(super) definitions: BTreeMap<String, Definition>,
+    pub(super) pace: Pace,
+    /// What a machine's states and events stand for. These come before any entry.
+    pub(super) derived: BTreeMap<String, Typed>,
+    /// The nodes that a machine ticks for `entered`, `exited` and `did`, by the function and its argument.
+    pub(super) markers: BTreeMap<(&'static str, String), usize>,
+    /// For each node, its ports.
+    pub(super) ports: Vec<Vec<(String, PortValue)>>,
+    /// The names that mean something else just now.
+    pub(super) local: Local,
     /// Those that have been read, unless they have an error.
     read_definitions: BTreeMap<String, Option<Typed>>,
-    entries: BTreeMap<String, (Key, Domain)>,
+    pub(super) entries: BTreeMap<String, (Key, Domain)>,
     opaque_entries: BTreeMap<String, (Key, inner::Domain)>,
     /// The entries whose type is not known.
     untyped: BTreeSet<String>,
@@ -83,7 +98,26 @@ pub(super) struct Names {
     known_ids: BTreeSet<String>,
 }
 
+/// The functions that speak of a machine's states and commands.
+const MARKERS: [&str; 3] = ["entered", "exited", "did"];
+
 impl NodeEvent {
+    fn named(function: &str) -> Option<Self> {
+        EVENTS.into_iter().find(|&(name, _)| name == function).map(|(_, event)| event)
+    }
+
+    /// Whether this is what a rule means by it. `Running` is no event, but a state.
+    pub fn covers(self, event: Event) -> bool {
+        match event {
+            Event::Started => matches!(self, Self::Ticked | Self::Started),
+            Event::Resumed => self == Self::Ticked,
+            Event::Returned(Status::Success) => self == Self::Succeeded,
+            Event::Returned(Status::Failure) => self == Self::Failed,
+            Event::Halted => self == Self::Halted,
+            _ => false,
+        }
+    }
+
     /// The function that asks for it in a rule.
     pub fn name(self) -> &'static str {
         let (name, _) = EVENTS[self as usize];
@@ -116,8 +150,11 @@ impl Names {
         let definition = self.definitions.get_mut(name)?;
         definition.is_being_read = true;
         let text = definition.text.clone();
+        // It means the same wherever it is used.
+        let local = std::mem::take(&mut self.local);
         let mut typer = Typer::new(self, errors);
         let typed = deeper(|| typer.parse(&text).and_then(|term| typer.value(term)));
+        self.local = local;
         self.definitions.get_mut(name)?.is_being_read = false;
         self.read_definitions.insert(name.to_owned(), typed.clone());
         typed
@@ -172,6 +209,7 @@ impl Names {
                 self.facts.push(Key::new(index));
             }
         }
+        self.learn_ports(plan);
         let mut assigned = vec![Vec::new(); plan.entries.len()];
         for expr in &plan.exprs {
             if let Some((key, value)) = expr.assignment() {
@@ -195,7 +233,63 @@ impl Names {
         }
     }
 
-    fn input(&mut self, input: Input, domain: &Domain) -> Typed {
+    /// What a name means in the rules file.
+    pub(super) fn global_name(&mut self, name: &str) -> Option<Result<Typed, String>> {
+        if let Some(derived) = self.derived.get(name) {
+            return Some(Ok(derived.clone()));
+        }
+        if let Some((key, domain)) = self.entries.get(name).cloned() {
+            return Some(Ok(self.input(Input::Entry(key, domain.clone()), &domain)));
+        }
+        Some(match self.constants.get(name) {
+            Some(constant) => Ok(constant.clone()),
+            None if self.definitions.contains_key(name) => self.definition(name),
+            None if self.opaque_entries.contains_key(name) => {
+                let noun = opaque::noun(&self.opaque_entries[name].1);
+                Err(format!("`{name}` is {noun}; compare it with `=` or `!=`, as in `{name} != none`"))
+            }
+            None if self.untyped.contains(name) => {
+                Err(format!("the type of `{name}` is not known; declare it under `[facts]` or `[variables]`"))
+            }
+            None if self.nodes.contains_key(name) => {
+                Err(format!("`{name}` is a node; write `running({name})`, `ticked({name})` or the like"))
+            }
+            None if name == "dt" && self.entries.contains_key(DT_FACT) => {
+                Err(format!("only a script can read `dt`; here write `{DT_FACT}`, which is in milliseconds"))
+            }
+            None => return None,
+        })
+    }
+
+    /// The nodes that answer to a name. There are none if it is one that the tree may lack.
+    pub(super) fn nodes_named(&self, name: &str) -> Result<Vec<usize>, (String, Option<String>)> {
+        match self.nodes.get(name) {
+            Some(nodes) => Ok(nodes.clone()),
+            None if self.nodes.is_empty() => {
+                Err(("a contract, a score or a weight speaks of facts and variables, not of nodes".into(), None))
+            }
+            None if self.known_ids.contains(name) => Ok(Vec::new()),
+            None => {
+                let hint = did_you_mean(name, self.nodes.keys().map(String::as_str));
+                Err((format!("the tree has no node `{name}`"), hint))
+            }
+        }
+    }
+
+    fn marker(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>> {
+        let known = || self.markers.iter().filter(|((own, _), _)| *own == function);
+        if !MARKERS.contains(&function) || self.markers.is_empty() {
+            return None;
+        }
+        let Some((_, &node)) = known().find(|((_, name), _)| name == argument) else {
+            let noun = if function == "did" { "command" } else { "state" };
+            let hint = did_you_mean(argument, known().map(|((_, name), _)| name.as_str()));
+            return Some(Err((format!("the machine has no {noun} `{argument}`"), hint)));
+        };
+        Some(Ok(self.input(Input::Node(NodeEvent::Ticked, vec![node]), &Domain::Boolean)))
+    }
+
+    pub(super) fn input(&mut self, input: Input, domain: &Domain) -> Typed {
         let number = self.inputs.iter().position(|known| *known == input).unwrap_or_else(|| {
             self.inputs.push(input);
             self.inputs.len() - 1
@@ -238,49 +332,51 @@ fn inferred(plan: &Blueprint, values: &[ExprId]) -> Option<Domain> {
 
 impl Scope for Names {
     fn declares(&self, word: &str) -> bool {
-        self.entry(word).is_some() || self.constants.contains_key(word) || self.definitions.contains_key(word)
+        self.entry(word).is_some()
+            || self.constants.contains_key(word)
+            || self.definitions.contains_key(word)
+            || self.derived.contains_key(word)
+            || self.markers.keys().any(|(_, name)| name == word)
+            || self.ports.iter().flatten().any(|(port, _)| port == word)
     }
 
     fn name(&mut self, name: &str) -> Option<Result<Typed, String>> {
-        if let Some((key, domain)) = self.entries.get(name).cloned() {
-            return Some(Ok(self.input(Input::Entry(key, domain.clone()), &domain)));
-        }
-        Some(match self.constants.get(name) {
-            Some(constant) => Ok(constant.clone()),
-            None if self.definitions.contains_key(name) => self.definition(name),
-            None if self.opaque_entries.contains_key(name) => {
-                let noun = opaque::noun(&self.opaque_entries[name].1);
-                Err(format!("`{name}` is {noun}; compare it with `=` or `!=`, as in `{name} != none`"))
-            }
-            None if self.untyped.contains(name) => {
-                Err(format!("the type of `{name}` is not known; declare it under `[facts]` or `[variables]`"))
-            }
-            None if self.nodes.contains_key(name) => {
-                Err(format!("`{name}` is a node; write `running({name})`, `ticked({name})` or the like"))
-            }
-            None => return None,
-        })
+        self.local_name(name).or_else(|| self.global_name(name))
     }
 
     fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>> {
-        let (_, event) = EVENTS.into_iter().find(|&(name, _)| name == function)?;
-        Some(match self.nodes.get(argument) {
-            Some(nodes) => Ok(self.input(Input::Node(event, nodes.clone()), &Domain::Boolean)),
-            None if self.nodes.is_empty() => {
-                Err(("a contract speaks of facts and variables, not of nodes".into(), None))
-            }
-            None if self.known_ids.contains(argument) => {
-                Ok(self.input(Input::Absent(argument.to_owned()), &Domain::Boolean))
-            }
-            None => {
-                let hint = did_you_mean(argument, self.nodes.keys().map(String::as_str));
-                Err((format!("the tree has no node `{argument}`"), hint))
-            }
-        })
+        let Some(event) = NodeEvent::named(function) else { return self.marker(function, argument) };
+        Some(self.nodes_named(argument).map(|nodes| {
+            let is_absent = !self.nodes.contains_key(argument);
+            let input = if is_absent { Input::Absent(argument.to_owned()) } else { Input::Node(event, nodes) };
+            self.input(input, &Domain::Boolean)
+        }))
+    }
+
+    fn sites(&mut self, function: &str, node: &str) -> Option<Result<Vec<usize>, (String, Option<String>)>> {
+        NodeEvent::named(function).map(|_| self.nodes_named(node))
+    }
+
+    fn enter_site(&mut self, site: usize, sites: &[usize]) {
+        self.enter_node(site, sites);
+    }
+
+    fn leave_site(&mut self, function: &str, site: usize, condition: Option<Typed>) -> Option<Result<Typed, String>> {
+        self.leave_node(NodeEvent::named(function)?, site, condition)
+    }
+
+    fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    fn stopwatch(&mut self, number: usize, reading: Reading) -> Typed {
+        self.input(Input::Stopwatch(number, reading), &Domain::Boolean)
     }
 
     fn equality(&mut self, name: &str, other: Option<Word<'_>>) -> Option<Result<Typed, String>> {
+        let name = self.local.resolve(Word { text: name, is_quoted: false }).filter(|word| !word.is_quoted)?.text;
         let (key, domain) = self.opaque_entries.get(name).cloned()?;
+        let other = other.and_then(|word| self.local.resolve(word));
         let noun = opaque::noun(&domain);
         let operand = match (other, other.and_then(|word| self.opaque_entries.get(word.text))) {
             (Some(Word { text, is_quoted: true }), _) if !text.contains('/') || self.entry(text).is_none() => {
@@ -300,12 +396,14 @@ impl Scope for Names {
     }
 
     fn is_fact(&self, input: u32) -> bool {
-        self.inputs[input as usize].keys().iter().any(|key| self.facts.contains(key))
+        // A machine that runs trees is started by its first tick, so until then nothing has reacted to anything.
+        !self.markers.is_empty() || self.inputs[input as usize].keys().iter().any(|key| self.facts.contains(key))
     }
 
     fn candidates(&self) -> Vec<String> {
         let entries = self.entries.keys().chain(self.opaque_entries.keys());
         let names = entries.chain(self.constants.keys()).chain(self.definitions.keys()).cloned();
+        let names = names.chain(self.derived.keys().cloned()).chain(self.local.names());
         names.chain(EVENTS.map(|(name, _)| name.to_owned())).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foreknow_runtime::tree::inner::Kind;
+use foreknow_runtime::tree::inner::{Kind, NodePlan};
 use foreknow_runtime::tree::{Agents, Call, Fault, Leaves, Recorder, Status};
 use foreknow_source::did_you_mean;
 
@@ -91,10 +91,23 @@ impl Leaves for Stubs<'_> {
 }
 
 impl Compiled {
+    /// What is said of a call of one of the game's leaves, or of its halt.
+    pub fn describe_call(&self, node: usize, status: Option<Status>) -> String {
+        let program = self.tree.program();
+        let name = &program.plan.nodes[node].name;
+        let is_command = program.plan.is_machine && program.nodes[node].parent == 0;
+        if is_command { format!("does {name}") } else { format!("{name} {}", Played::verb(status)) }
+    }
+
     /// An error for each entry that `scenario` names and the tree lacks, and a warning for each such node.
     fn unknown_names(&self, scenario: &Scenario) -> Vec<Diagnostic> {
         let nodes = &self.tree.program().plan.nodes;
-        let mut found = Vec::new();
+        let plan = &self.tree.program().plan;
+        let mut found =
+            scenario.unknown_events(&Vec::from_iter(plan.events.iter().map(|key| &*plan.entries[key.index()].name)));
+        if !scenario.draws.is_empty() {
+            found.push(scenario.misplaced("draws", "a tree").with_hint("write `picks`".to_owned()));
+        }
         let written = scenario.writes.values().flatten().flat_map(BTreeMap::keys);
         for name in scenario
             .facts
@@ -108,10 +121,13 @@ impl Compiled {
                 scenario.point(error, name).with_hint(did_you_mean(name, self.tree.keys().map(|(_, name)| name))),
             );
         }
-        let named = scenario.leaves.keys().chain(scenario.writes.keys()).map(|name| (name, Kind::Leaf, "leaf"));
-        for (name, kind, noun) in named.chain(scenario.picks.keys().map(|name| (name, Kind::Random, "random selector")))
+        let is_leaf: fn(&NodePlan) -> bool = |node| node.kind == Kind::Leaf;
+        let is_random: fn(&NodePlan) -> bool = |node| node.kind == Kind::Random || node.timing.deviation > 0;
+        let named = scenario.leaves.keys().chain(scenario.writes.keys()).map(|name| (name, is_leaf, "leaf"));
+        for (name, fits, noun) in
+            named.chain(scenario.picks.keys().map(|name| (name, is_random, "random selector or timer")))
         {
-            let names = || nodes.iter().filter(|node| node.kind == kind).map(|node| &*node.name);
+            let names = || nodes.iter().filter(|node| fits(node)).map(|node| &*node.name);
             if names().all(|known| known != name) {
                 let warning = Diagnostic::warning("undeclared-name", format!("the tree has no {noun} `{name}`"));
                 found.push(scenario.point(warning, name).with_hint(did_you_mean(name, names())));
@@ -157,8 +173,8 @@ impl Compiled {
         let mut known = vec![None; tree.keys().len()];
         let mut reported_faults = std::collections::HashSet::new();
         for tick in 0..scenario.ticks {
-            let facts =
-                scenario.facts.iter().filter_map(|(name, values)| Some((name, values[tick % values.len()].as_ref()?)));
+            let sent = Value::Bool(true);
+            let facts = scenario.facts_at(tick).chain(scenario.events_at(tick).iter().map(|name| (name, &sent)));
             for (name, value) in scenario.blackboard.iter().filter(|_| tick == 0).chain(facts) {
                 if let Some(key) = tree.key(name) {
                     agents.set(0, key, value.to_entry()).map_err(|fault| stubs.refusal(name, fault))?;
@@ -170,7 +186,7 @@ impl Compiled {
             }
             let mut played =
                 Played { calls: std::mem::take(&mut stubs.calls), status: result.ok(), changes: Vec::new() };
-            for ((key, name), known) in tree.keys().zip(&mut known) {
+            for ((key, name), known) in tree.keys().zip(&mut known).filter(|((_, name), _)| !Self::is_hidden(name)) {
                 let value = Value::of_entry(&agents.get(0, key));
                 if std::mem::replace(known, value.clone()) != value {
                     played.changes.push((name.to_owned(), value));

@@ -1,5 +1,6 @@
 //! What a rules file says of the game: its facts, variables and constants, its leaves' contracts, and its own nodes.
 
+use foreknow_runtime::time::DT_FACT;
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{self, Expr};
 use foreknow_source::{Place, did_you_mean};
@@ -8,15 +9,17 @@ use super::builder::{Builder, ROOT};
 use super::catalogue::{self, BUILTINS, Builtin};
 use super::contract::{self, ContractTable, LeafContract};
 use super::names::{Definition, Names};
-use super::opaque;
 use super::syntax::{Dialect, Node, NodeType, Port};
+use super::timer::LENGTHS;
+use super::{custom, opaque};
 use crate::Diagnostic;
-use crate::rules::{Content, Declaration, Domain, Errors, Item, Scope, Table, check_name, declaration};
+use crate::rules::{Content, Declaration, Domain, Errors, Item, Pace, Scope, Table, check_name, declaration};
 
-const KEYS: [&str; 11] = [
+pub(super) const KEYS: [&str; 12] = [
     "format",
     "tree",
     "ticks_per_second",
+    "dt",
     "tick_mode",
     "facts",
     "variables",
@@ -30,10 +33,11 @@ const KEYS: [&str; 11] = [
 #[derive(Default)]
 pub(super) struct RulesFile {
     pub(super) main: Option<(String, Place)>,
-    pub(super) rate: Option<f64>,
+    pub(super) pace: Pace,
     pub(super) tick_once: bool,
     pub(super) leaves: Vec<ContractTable>,
     stand_ins: Vec<StandIn>,
+    definitions: Vec<custom::Definition>,
 }
 
 /// One of the game's own nodes, and the built-in node that it behaves like.
@@ -45,27 +49,45 @@ struct StandIn {
 }
 
 impl RulesFile {
-    pub(super) fn read(file: &Table, builder: &mut Builder, names: &mut Names, errors: &mut Errors) -> Self {
+    /// Declares what a rules file declares.
+    pub(super) fn declare(file: &Table, builder: &mut Builder, names: &mut Names, errors: &mut Errors) {
         file.allow(&KEYS, "a rules file", errors);
+        names.pace = Pace::read(file, errors);
         declare(file, builder, names, errors);
-        let rate = |item: &Item| Domain::Float { min: 0.001, max: 1e6 }.read(item, errors);
-        Self {
-            rate: file.get("ticks_per_second").and_then(rate),
+        if let (Pace::Measured { least, most }, Some(dt)) = (names.pace, file.get("dt")) {
+            declare_dt(least, most, dt, builder, names, errors);
+        }
+    }
+
+    /// Reads the rest of it.
+    pub(super) fn read(file: &Table, builder: &mut Builder, names: &mut Names, errors: &mut Errors) -> Self {
+        let mut rules = Self {
+            pace: names.pace,
             tick_once: file.get("tick_mode").and_then(|item| is_tick_once(item, errors)).unwrap_or(false),
             main: file.get("tree").and_then(|item| Some((item.text(errors)?.to_owned(), item.place.clone()))),
-            stand_ins: file.section("nodes", errors).iter().filter_map(|item| stand_in(item, errors)).collect(),
-            leaves: contract::read_all(file, builder, names, errors),
+            ..Self::default()
+        };
+        for item in file.section("nodes", errors) {
+            match item.table(errors) {
+                Some(table) if custom::Definition::is_meant(table) => {
+                    rules.definitions.extend(custom::Definition::read(item, table, errors));
+                }
+                Some(table) => rules.stand_ins.extend(stand_in(item, table, errors)),
+                None => {}
+            }
         }
+        rules.leaves = contract::read_all(file, builder, names, errors);
+        rules
+    }
+
+    /// The table of the game's node with this ID.
+    pub(super) fn definition(&self, id: &str) -> Option<&custom::Definition> {
+        self.definitions.iter().find(|definition| definition.id == id)
     }
 
     /// The contract of a leaf, from the tables under its ID and its name.
     pub(super) fn contract_of(&self, leaf: &Node) -> Option<LeafContract> {
         contract::of_leaf(&self.leaves, &leaf.id, leaf.label())
-    }
-
-    /// The built-in node that the game's node with this ID is said to behave like.
-    pub(super) fn like(&self, id: &str) -> Option<&'static str> {
-        self.stand_ins.iter().find(|stand_in| stand_in.id == id).map(|stand_in| stand_in.builtin.id)
     }
 
     /// The built-in node that one of the game's behaves like, and a node with the ports for it.
@@ -74,7 +96,15 @@ impl RulesFile {
         let mut like = Node::new(id, NodeType::Builtin(builtin), node.place.clone());
         // The rules file's ports come first, and so win over the node's own.
         like.ports.extend(ports.iter().map(|(name, value)| Port::parse(name, value.text(), value.clone(), dialect)));
-        let is_kept = |port: &&Port| !port.is_default && builtin.ports.contains(&&*port.name);
+        let first = builtin.ports.first().copied().unwrap_or_default();
+        let has_length = like.ports.iter().chain(&node.ports).any(|port| ["ticks", first].contains(&&*port.name));
+        // The game's node may have ports of these names for ends of its own.
+        let is_foreign = |name: &str| match name {
+            "deviation" | "reset_on_leave" => true,
+            _ => has_length && LENGTHS[1..].contains(&name) && name != first,
+        };
+        let is_kept =
+            |port: &&Port| !port.is_default && builtin.ports.contains(&&*port.name) && !is_foreign(&port.name);
         like.ports.extend(node.ports.iter().filter(is_kept).cloned());
         Some((builtin, like))
     }
@@ -134,7 +164,12 @@ fn declare(file: &Table, builder: &mut Builder, names: &mut Names, errors: &mut 
 }
 
 /// Makes the entry of a bool, a number or a list.
-fn declare_plain(declared: Declaration, builder: &mut Builder, names: &mut Names, errors: &mut Errors) -> Key {
+pub(super) fn declare_plain(
+    declared: Declaration,
+    builder: &mut Builder,
+    names: &mut Names,
+    errors: &mut Errors,
+) -> Key {
     let initial = declared.details.as_ref().and_then(|details| declared.domain.read(details.get("initial")?, errors));
     let initial = initial.map(|value| match &declared.domain {
         Domain::List(members) => builder.text(&members[value as usize]),
@@ -152,8 +187,20 @@ fn declare_plain(declared: Declaration, builder: &mut Builder, names: &mut Names
     key
 }
 
-fn stand_in(item: &Item, errors: &mut Errors) -> Option<StandIn> {
-    let table = item.table(errors)?;
+fn declare_dt(least: u32, most: u32, dt: &Item, builder: &mut Builder, names: &mut Names, errors: &mut Errors) {
+    if let Some(name) = ["dt", DT_FACT].into_iter().find(|name| names.declares(name)) {
+        let error = Diagnostic::error("duplicate-name", format!("`{name}` is declared twice")).at(dt.key_place.clone());
+        errors.push(error.with_hint("this key declares it, so take it out of the table below".to_owned()));
+    }
+    let domain = Domain::Integer { min: least as i32, max: most as i32 };
+    let declared = Declaration { name: DT_FACT.into(), domain, place: dt.key_place.clone(), details: None };
+    let key = declare_plain(declared, builder, names, errors);
+    builder.plan.entries[key.index()].fact = true;
+    builder.plan.dt = Some(key);
+    names.facts.push(key);
+}
+
+fn stand_in(item: &Item, table: &Table, errors: &mut Errors) -> Option<StandIn> {
     let like =
         table.require("like", "a node", errors).or_else(|| table.allow(&["like"], "a node", errors).then_some(item))?;
     let id = like.text(errors)?;

@@ -11,7 +11,8 @@ use crate::{Diagnostic, Value};
 
 const FORMAT: u64 = 1;
 const MOST_TICKS: u64 = 1_000_000;
-const KEYS: [&str; 9] = ["format", "ticks", "seed", "leaves", "facts", "blackboard", "writes", "picks", "keep_going"];
+const KEYS: [&str; 11] =
+    ["format", "ticks", "seed", "leaves", "facts", "events", "blackboard", "writes", "picks", "draws", "keep_going"];
 const LETTERS: [char; 4] = ['S', 'F', 'R', 'K'];
 
 type Assignments = BTreeMap<String, Value>;
@@ -25,12 +26,16 @@ pub struct Scenario {
     pub leaves: BTreeMap<String, Vec<Status>>,
     /// What is set before each tick. `None` leaves it as it is.
     pub facts: BTreeMap<String, Vec<Option<Value>>>,
+    /// What is sent to a machine before each tick.
+    pub events: Vec<Vec<String>>,
     /// What is set before the first tick.
     pub blackboard: Assignments,
     /// What each call or halt of a leaf writes.
     pub writes: BTreeMap<String, Vec<Assignments>>,
-    /// The child, from 0, that a random selector tries each time that it picks one.
+    /// The child, from 0, that a random selector tries each time that it picks one, or how far a timer is above its shortest.
     pub picks: BTreeMap<String, Vec<usize>>,
+    /// Whether each of a machine's first draws falls to the transition in hand, or ends the timer. The seed decides the rest.
+    pub draws: Vec<bool>,
     /// Whether to play on after a tick with a fault, as a game may.
     pub keep_going: bool,
     text: Option<Place>,
@@ -76,6 +81,19 @@ impl Scenario {
         scenario.picks = scenario.section(file, "picks", "a list of children's places, from 0", |places| {
             each(places, |place| place.as_u64()?.try_into().ok())
         })?;
+        if let Some(ticks) = file.get("events").filter(|ticks| **ticks != json!([])) {
+            let names = |sent: &Json| match sent {
+                Json::Null => Some(Vec::new()),
+                Json::Array(names) => names.iter().map(|name| Some(name.as_str()?.to_owned())).collect(),
+                _ => Some(vec![sent.as_str()?.to_owned()]),
+            };
+            let wanted = "a list with a name, a list of names or null for each tick";
+            scenario.events = each(ticks, names).ok_or_else(|| scenario.wrong("events", wanted))?;
+        }
+        if let Some(draws) = file.get("draws").filter(|draws| **draws != json!([])) {
+            scenario.draws =
+                each(draws, Json::as_bool).ok_or_else(|| scenario.wrong("draws", "a list of true and false"))?;
+        }
         let keep_going = file.get("keep_going").map_or(Some(false), Json::as_bool);
         scenario.keep_going = keep_going.ok_or_else(|| scenario.wrong("keep_going", "true or false"))?;
         Ok(scenario)
@@ -91,6 +109,30 @@ impl Scenario {
         let Some(section) = file.get(key) else { return Ok(BTreeMap::new()) };
         let items = section.as_object().ok_or_else(|| self.wrong(key, "an object"))?.iter();
         items.map(|(name, item)| Ok((name.clone(), read(item).ok_or_else(|| self.wrong(name, wanted))?))).collect()
+    }
+
+    /// The facts that are set before a tick, which is counted from 0.
+    pub(crate) fn facts_at(&self, tick: usize) -> impl Iterator<Item = (&String, &Value)> {
+        self.facts.iter().filter_map(move |(name, values)| Some((name, values[tick % values.len()].as_ref()?)))
+    }
+
+    pub fn events_at(&self, tick: usize) -> &[String] {
+        tick.checked_rem(self.events.len()).map_or(&[], |tick| &self.events[tick])
+    }
+
+    /// An error for each event that is not one of `known`.
+    pub(crate) fn unknown_events(&self, known: &[&str]) -> Vec<Diagnostic> {
+        let sent = std::collections::BTreeSet::from_iter(self.events.iter().flatten());
+        let error = |name: &String| {
+            let error = Diagnostic::error("undeclared-name", format!("there is no event `{name}`"));
+            self.point(error, name).with_hint(did_you_mean(name, known.iter().copied()))
+        };
+        sent.into_iter().filter(|name| !known.contains(&name.as_str())).map(error).collect()
+    }
+
+    /// An error for `key`, which only another kind of model has a use for.
+    pub(crate) fn misplaced(&self, key: &str, noun: &str) -> Diagnostic {
+        self.point(Diagnostic::error("unknown-key", format!("{noun} has no use for `{key}`")), key)
     }
 
     fn wrong(&self, key: &str, wanted: &str) -> Diagnostic {
@@ -126,9 +168,11 @@ impl Scenario {
             "blackboard": object(&self.blackboard, write),
             "writes": object(&self.writes, |calls| calls.iter().map(|call| object(call, write)).collect()),
             "picks": object(&self.picks, |places| json!(places)),
+            "events": self.events,
+            "draws": self.draws,
         });
         if let Json::Object(file) = &mut file {
-            file.retain(|key, item| *item != json!({}) && (key != "seed" || self.seed != 0));
+            file.retain(|key, item| *item != json!({}) && *item != json!([]) && (key != "seed" || self.seed != 0));
             if self.keep_going {
                 file.insert("keep_going".into(), true.into());
             }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foreknow_runtime::time::DT_FACT;
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Binary, Domain, Expr, ExprId, Unary};
 use foreknow_source::Place;
@@ -283,6 +284,11 @@ impl<'a> ScriptParser<'a> {
         let too_large = || Diagnostic::error("too-large", format!("`{text}` is too large a number")).at(at.clone());
         let expr = match (self.tokens.last().and_then(|&(token, _)| token), text) {
             (Some(Token::Name), "true" | "false") => Expr::Bool(text == "true"),
+            (Some(Token::Name), "dt" | "@dt") if self.builder.plan.dt.is_some() => {
+                let milliseconds = self.builder.key(self.scope, DT_FACT, &at)?;
+                let milliseconds = self.builder.add(Expr::Entry(milliseconds));
+                Expr::Binary(Binary::Divide, milliseconds, self.builder.add(Expr::Real(1000.0)))
+            }
             (Some(Token::Name), _) => match self.builder.constant(text) {
                 Some(constant @ Expr::Int(_)) => {
                     self.builder.enum_literals.push(self.builder.plan.exprs.len() as ExprId);

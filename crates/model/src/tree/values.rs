@@ -192,6 +192,7 @@ impl Analysis {
                 truth
             }
             Expr::IsSet(_) => truth,
+            Expr::Apply(..) => Values::any(FRACTION),
             Expr::Unforeseen(_) => Values::NONE,
         }
     }

@@ -23,6 +23,7 @@ pub enum Kind {
     Machine = 2,
     MachineSnapshot = 3,
     MachineSave = 4,
+    MachineRecording = 5,
     Tree = 16,
     TreeSnapshot = 17,
     /// A recording that lists every event. It is only read.
@@ -49,6 +50,7 @@ impl Kind {
             Self::TroupeSnapshot,
             Self::TreeEventRecording,
             Self::MachineSave,
+            Self::MachineRecording,
             Self::TreeSave,
         ];
         let stated = kinds.into_iter().find(|&kind| bytes.get(12) == Some(&(kind as u8)));
@@ -61,8 +63,8 @@ impl Kind {
     fn newest_version(self) -> u32 {
         match self {
             // These hold a tree, and have its version.
-            Self::Tree | Self::TreeRecording | Self::TreeSave => 3,
-            Self::TreeEventRecording => 2,
+            Self::Tree | Self::TreeRecording | Self::TreeSave => 4,
+            Self::TreeEventRecording | Self::Machine | Self::MachineSave => 2,
             _ => 1,
         }
     }

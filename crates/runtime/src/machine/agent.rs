@@ -3,12 +3,14 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::ops::Range;
+use core::time::Duration;
 
-use super::chart::LEAF;
+use super::chart::ROOT;
+use super::regions::{Silently, Stage};
 use super::step::World;
 use super::{Command, Event, Fact, Machine, StateId, Variable};
 use crate::baked::file::{Kind, Reader, Writer, require};
-use crate::{LoadError, ValueError, splitmix};
+use crate::{LoadError, ValueError, splitmix, time};
 
 /// One NPC that a [`Machine`] drives.
 ///
@@ -21,13 +23,44 @@ pub struct Agent {
     pub(super) has_started: bool,
 }
 
-pub(super) struct Game<'a, Act> {
-    pub(super) slots: &'a mut [f64],
-    pub(super) rng: &'a mut u64,
-    pub(super) act: Act,
+/// Is told what a step does. A closure that takes a command is one.
+#[doc(hidden)]
+pub trait Observer {
+    fn command(&mut self, command: Command);
+
+    /// The outcome of a draw, where the RNG has given `drawn`.
+    #[inline]
+    fn draws(&mut self, drawn: bool) -> bool {
+        drawn
+    }
+
+    /// A stage is about to be passed, with these slots.
+    #[inline]
+    fn passes(&mut self, _: Stage, _slots: &[f64]) {}
+
+    /// The agent has been started, if it needed that, and the tick itself begins.
+    #[inline]
+    fn begins(&mut self) {}
+
+    /// The tick has ended. Its events still hold.
+    #[inline]
+    fn ends(&mut self, _slots: &[f64]) {}
 }
 
-impl<Act: FnMut(Command)> World for Game<'_, Act> {
+impl<Act: FnMut(Command)> Observer for Act {
+    #[inline]
+    fn command(&mut self, command: Command) {
+        self(command);
+    }
+}
+
+pub(super) struct Game<'a, O: ?Sized> {
+    pub(super) slots: &'a mut [f64],
+    pub(super) rng: &'a mut u64,
+    pub(super) observer: &'a mut O,
+}
+
+impl<O: Observer + ?Sized> World for Game<'_, O> {
     #[inline]
     fn read(&mut self, slot: usize) -> f64 {
         self.slots[slot]
@@ -39,11 +72,16 @@ impl<Act: FnMut(Command)> World for Game<'_, Act> {
     }
 
     fn takes(&mut self, weight: f64, total: f64) -> bool {
-        (splitmix::next(self.rng) >> 11) as f64 / (1_u64 << 53) as f64 * total < weight
+        self.observer.draws((splitmix::next(self.rng) >> 11) as f64 / (1_u64 << 53) as f64 * total < weight)
     }
 
     fn command(&mut self, command: usize) {
-        (self.act)(Command(command));
+        self.observer.command(Command(command));
+    }
+
+    #[inline]
+    fn passes(&mut self, stage: Stage) {
+        self.observer.passes(stage, self.slots);
     }
 }
 
@@ -52,7 +90,7 @@ impl Agent {
         let chart = machine.chart();
         let rng = splitmix::next(&mut seed);
         let mut slots: Box<[f64]> = chart.slots.iter().map(|slot| slot.start).collect();
-        slots[LEAF] = machine.program.descend(super::chart::ROOT, &mut |_| {}) as f64;
+        machine.program.route_in(&mut Silently(&mut slots));
         let mut agent = Self { machine: machine.clone(), slots, rng, has_started: false };
         agent.fill(chart.layout.own(), attributes);
         // Until it meets someone, it faces an NPC that it was checked against.
@@ -102,7 +140,8 @@ impl Agent {
         Ok(())
     }
 
-    /// Sends an event, which holds for the next step only.
+    /// Sends an event, which holds for the next step only. Of several that exclude each other, the one that the file lists
+    /// first counts.
     pub fn send(&mut self, event: Event) {
         if self.machine.chart().layout.events().contains(&event.0) {
             self.slots[event.0] = 1.0;
@@ -128,9 +167,33 @@ impl Agent {
     }
 
     /// Resets its variables and enters the initial state, whose commands go to `act`.
-    pub fn start(&mut self, act: impl FnMut(Command)) {
-        self.machine.program.start(&mut Game { slots: &mut self.slots, rng: &mut self.rng, act });
+    pub fn start(&mut self, mut act: impl FnMut(Command)) {
+        self.start_observed(&mut act);
+    }
+
+    #[doc(hidden)]
+    pub fn start_observed<O: Observer + ?Sized>(&mut self, observer: &mut O) {
+        self.machine.program.start(&mut Game { slots: &mut self.slots, rng: &mut self.rng, observer });
         self.has_started = true;
+    }
+
+    /// Says how long the next tick is, to a machine whose file has `dt`. Any other machine counts ticks.
+    ///
+    /// Call it once before each step: time passes in whole milliseconds, and the rest is carried over. A length outside the
+    /// declared range counts as the nearest end.
+    pub fn set_dt(&mut self, dt: Duration) {
+        let chart = self.machine.chart();
+        let Some(clock) = chart.clock else { return };
+        let mut carried = self.slots[clock.carried] as u32;
+        let milliseconds = time::whole_milliseconds(dt, &mut carried);
+        self.slots[clock.carried] = chart.slots[clock.carried].fit(carried.into());
+        self.slots[clock.dt] = chart.slots[clock.dt].fit(milliseconds.into());
+    }
+
+    /// [`set_dt`](Self::set_dt), and then [`step`](Self::step).
+    pub fn step_dt(&mut self, dt: Duration, act: impl FnMut(Command)) {
+        self.set_dt(dt);
+        self.step(act);
     }
 
     /// Runs one tick, and gives each command to `act` in order. It starts the agent first if need be.
@@ -138,25 +201,48 @@ impl Agent {
         self.fire(act);
     }
 
-    /// As [`step`](Self::step), and says which transition fired.
+    /// As [`step`](Self::step), and says which transition fired first.
     #[doc(hidden)]
     pub fn fire(&mut self, mut act: impl FnMut(Command)) -> Option<usize> {
-        if !self.has_started {
-            self.start(&mut act);
+        self.step_observed(&mut act)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn step_observed<O: Observer + ?Sized>(&mut self, observer: &mut O) -> Option<usize> {
+        let program = &self.machine.program;
+        let game = &mut Game { slots: &mut self.slots, rng: &mut self.rng, observer };
+        if !core::mem::replace(&mut self.has_started, true) {
+            program.start(game);
         }
-        let fired = self.machine.program.step(&mut Game { slots: &mut self.slots, rng: &mut self.rng, act });
-        self.slots[self.machine.chart().layout.events()].fill(0.0);
+        game.observer.begins();
+        let fired = program.step(game);
+        game.observer.ends(game.slots);
+        self.slots[program.chart().layout.events()].fill(0.0);
         fired
     }
 
-    /// The innermost state that it is in.
+    /// The innermost state that it is in. With parallel regions, that is the first of [`states`](Self::states).
+    #[inline]
     pub fn state(&self) -> StateId {
-        StateId(self.machine.program.leaves()[self.slots[LEAF] as usize])
+        self.states().next().unwrap_or(StateId(ROOT))
+    }
+
+    /// The innermost state of each region that is active.
+    #[inline]
+    pub fn states(&self) -> impl Iterator<Item = StateId> {
+        self.machine.program.innermost(&self.slots).map(StateId)
     }
 
     /// Whether it is in `state`, or in a state inside it.
     pub fn is_in(&self, state: StateId) -> bool {
-        self.machine.chart().is_within(self.state().0, state.0)
+        state.0 < self.machine.chart().states.len()
+            && self.machine.program.is_active(state.0, &mut |slot| self.slots[slot])
+    }
+
+    #[doc(hidden)]
+    pub fn slots(&self) -> &[f64] {
+        &self.slots
     }
 
     /// The value of a variable: 0 or 1, a whole number, or a position in [`Machine::members`].

@@ -9,19 +9,23 @@ use core::ops::Range;
 
 use crate::Operation;
 
-/// The slot that holds the active state, as its position among those that have no states inside them.
+/// The slot that holds the active leaf of the outermost [region](super::regions), as its position among those.
 pub const LEAF: usize = 0;
 /// The state that holds all the others. It is never left.
 pub const ROOT: usize = 0;
 /// States nest no deeper than this.
 pub const DEEPEST_STATE: usize = 32;
+/// The most regions, counting the outermost.
+pub const MOST_REGIONS: usize = 64;
 const DEEPEST_CODE: usize = 128;
 
 /// How many slots there are of each kind. After [`LEAF`] they lie in this order, with the attributes twice.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Layout {
-    /// One for each depth of nesting, from the root's.
+    /// The states that cannot be active together share one.
     pub timers: usize,
+    /// The rest of what the machine keeps for itself: its regions, histories and waits, and the time left over.
+    pub controls: usize,
     pub variables: usize,
     pub facts: usize,
     pub events: usize,
@@ -70,6 +74,59 @@ pub struct State {
     pub longest: u32,
     pub enter: Vec<Effect>,
     pub exit: Vec<Effect>,
+    /// The slot of its timer.
+    pub timer: usize,
+    /// Whether its children are regions, which are all active with it.
+    pub is_parallel: bool,
+    /// If it is a region, the slot that holds its active leaf.
+    pub region: Option<usize>,
+    pub history: History,
+    /// The slot that holds the place of the child that it was last in, if some history needs that.
+    pub last_child: Option<usize>,
+    pub waits: Vec<Wait>,
+    /// What is added to the score of a transition of its own whose target is active.
+    pub hysteresis: f64,
+}
+
+/// How much of where it was a state goes back to, when it is entered and no state inside it is named.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum History {
+    #[default]
+    None,
+    Shallow,
+    Deep,
+}
+
+/// A transition's own timer: one that counts milliseconds, deviates, or is started by an event.
+///
+/// Its slot holds the time that has passed, up to [`due`](Self::due). With an event it holds 1 more, and 0 until that comes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wait {
+    /// What a save knows it by, among those of its state.
+    pub name: String,
+    pub slot: usize,
+    /// The condition that starts it. Without one, it starts as its state is entered.
+    pub event: Option<usize>,
+    /// It ends after any time between these, each as likely as the next.
+    pub least: u32,
+    pub most: u32,
+    pub is_real_time: bool,
+}
+
+impl Wait {
+    /// What its slot holds once it has ended.
+    pub fn due(&self) -> f64 {
+        f64::from(self.most) + f64::from(self.event.is_some())
+    }
+}
+
+/// The slots of a machine that counts real time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clock {
+    /// The fact that holds the length of the tick, in milliseconds.
+    pub dt: usize,
+    /// The nanoseconds that the ticks so far have left over.
+    pub carried: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +139,10 @@ pub struct Transition {
     pub guard: usize,
     pub weight: Option<usize>,
     pub effects: Vec<Effect>,
+    /// Of those with a score, only the highest can fire. It has no weight then.
+    pub score: Option<usize>,
+    /// The slot of the delay that it uses up.
+    pub delay: Option<usize>,
 }
 
 /// An expression is known by where it starts in `code`.
@@ -95,6 +156,7 @@ pub struct Chart {
     pub commands: Vec<String>,
     pub relations: Vec<(String, usize)>,
     pub npcs: Vec<(String, Vec<f64>)>,
+    pub clock: Option<Clock>,
 }
 
 fn after(earlier: Range<usize>, count: usize) -> Range<usize> {
@@ -102,12 +164,16 @@ fn after(earlier: Range<usize>, count: usize) -> Range<usize> {
 }
 
 impl Layout {
-    pub fn timer(self, depth: usize) -> usize {
-        LEAF + 1 + depth
+    pub fn timers(self) -> Range<usize> {
+        after(0..LEAF + 1, self.timers)
+    }
+
+    pub fn controls(self) -> Range<usize> {
+        after(self.timers(), self.controls)
     }
 
     pub fn variables(self) -> Range<usize> {
-        after(0..self.timer(self.timers), self.variables)
+        after(self.controls(), self.variables)
     }
 
     /// The slots that last from one tick to the next.
@@ -161,7 +227,7 @@ impl Chart {
 
     /// Whether every number in it points at what it should, so that a step can neither panic nor hang.
     pub(super) fn is_sound(&self) -> bool {
-        let Layout { timers, variables, facts, events, attributes } = self.layout;
+        let Layout { timers, controls, variables, facts, events, attributes } = self.layout;
         let states = &self.states;
         let is_code = |at: usize| at < self.code.len();
         let are_sound = |effects: &[Effect]| {
@@ -170,12 +236,21 @@ impl Chart {
                 Effect::Set { slot, value } => self.layout.variables().contains(&slot) && is_code(value),
             })
         };
+        let is_control = |slot: usize| self.layout.controls().contains(&slot);
+        let is_wait = |wait: &Wait| {
+            is_control(wait.slot) && wait.event.is_none_or(is_code) && (self.clock.is_some() || !wait.is_real_time)
+        };
         let is_state = |(number, state): (usize, &State)| {
             let is_child =
                 |child: usize| child != ROOT && states.get(child).is_some_and(|child| child.parent == number);
             (if number == ROOT { state.initial.is_some() } else { state.parent < number })
                 && (number == ROOT || states[state.parent].initial.is_some())
-                && self.lineage(number).count() <= timers
+                && self.lineage(number).count() <= DEEPEST_STATE + 1
+                && self.layout.timers().contains(&state.timer)
+                && (state.initial.is_some() || !state.is_parallel)
+                && state.region.is_some() == (number != ROOT && states[state.parent].is_parallel)
+                && state.region.into_iter().chain(state.last_child).all(is_control)
+                && state.waits.iter().all(is_wait)
                 && state.initial.is_none_or(is_child)
                 && are_sound(&state.enter)
                 && are_sound(&state.exit)
@@ -185,11 +260,13 @@ impl Chart {
                 && transition.target.is_none_or(|target| (1..states.len()).contains(&target))
                 && is_code(transition.guard)
                 && transition.weight.is_none_or(is_code)
+                && transition.score.is_none_or(|score| is_code(score) && transition.weight.is_none())
+                && transition.delay.is_none_or(is_control)
                 && are_sound(&transition.effects)
         };
-        let counts = [1, timers, variables, facts, events, attributes, attributes];
+        let counts = [1, timers, controls, variables, facts, events, attributes, attributes];
         counts.into_iter().map(|count| count as u64).sum::<u64>() == self.slots.len() as u64
-            && timers <= DEEPEST_STATE + 1
+            && self.clock.is_none_or(|clock| self.layout.facts().contains(&clock.dt) && is_control(clock.carried))
             && self.slots.iter().all(|slot| (slot.min..=slot.max).contains(&slot.start))
             && self.is_code_sound()
             && !states.is_empty()

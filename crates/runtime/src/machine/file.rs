@@ -1,10 +1,11 @@
 //! The body of a baked machine: the fields of a [`Chart`], in order. A number that may be absent is stored plus one.
+//! Version 2 goes on with what statecharts, scores and real time add.
 
 use alloc::borrow::ToOwned;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::chart::{Chart, Code, Effect, Layout, Slot, State, Transition};
+use super::chart::{Chart, Clock, Code, Effect, History, LEAF, Layout, ROOT, Slot, State, Transition, Wait};
 use crate::baked::file::{Kind, Reader, Writer};
 use crate::{LoadError, Operation};
 
@@ -58,10 +59,18 @@ fn code(reader: &mut Reader<'_>) -> Read<Code> {
 }
 
 impl Chart {
+    /// The earliest version of the format that can hold it.
+    pub fn version(&self) -> u32 {
+        let is_new = self.layout.controls > 0
+            || self.transitions.iter().any(|transition| transition.score.is_some())
+            || self.states.iter().any(|state| state.hysteresis != 0.0);
+        if is_new { 2 } else { 1 }
+    }
+
     /// The baked file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut writer = Writer::new(Kind::Machine);
-        let Layout { timers, variables, facts, events, attributes } = self.layout;
+        let mut writer = Writer::of_version(Kind::Machine, self.version());
+        let Layout { timers, variables, facts, events, attributes, .. } = self.layout;
         writer.words(&[timers, variables, facts, events, attributes].map(|count| count as u32));
         writer.list(&self.slots, |writer, slot| {
             writer.text(&slot.name);
@@ -99,14 +108,78 @@ impl Chart {
             writer.text(name);
             writer.list(attributes, |writer, value| writer.long(value.to_bits()));
         });
+        if self.version() >= 2 {
+            self.write_statechart(&mut writer);
+        }
         writer.finish()
+    }
+
+    fn write_statechart(&self, writer: &mut Writer) {
+        writer.count(self.layout.controls);
+        writer.words(&[self.clock.map(|clock| clock.dt), self.clock.map(|clock| clock.carried)].map(plus_one));
+        for state in &self.states {
+            writer.words(&[state.timer as u32, state.is_parallel.into(), plus_one(state.region)]);
+            writer.words(&[state.history as u32, plus_one(state.last_child)]);
+            writer.long(state.hysteresis.to_bits());
+            writer.list(&state.waits, |writer, wait| {
+                writer.text(&wait.name);
+                writer.words(&[
+                    wait.slot as u32,
+                    plus_one(wait.event),
+                    wait.least,
+                    wait.most,
+                    wait.is_real_time.into(),
+                ]);
+            });
+        }
+        for transition in &self.transitions {
+            writer.words(&[transition.score, transition.delay].map(plus_one));
+        }
+    }
+
+    fn read_statechart(&mut self, reader: &mut Reader<'_>) -> Read<()> {
+        self.layout.controls = index(reader)?;
+        self.clock = optional(reader)?.zip(optional(reader)?).map(|(dt, carried)| Clock { dt, carried });
+        for state in &mut self.states {
+            state.timer = index(reader)?;
+            state.is_parallel = reader.word()? != 0;
+            state.region = optional(reader)?;
+            let histories = [History::None, History::Shallow, History::Deep];
+            state.history = *histories.get(index(reader)?).ok_or(LoadError::Damaged)?;
+            state.last_child = optional(reader)?;
+            state.hysteresis = number(reader)?;
+            state.waits = reader.list(|reader| {
+                Ok(Wait {
+                    name: name(reader)?,
+                    slot: index(reader)?,
+                    event: optional(reader)?,
+                    least: reader.word()?,
+                    most: reader.word()?,
+                    is_real_time: reader.word()? != 0,
+                })
+            })?;
+        }
+        for transition in &mut self.transitions {
+            transition.score = optional(reader)?;
+            transition.delay = optional(reader)?;
+        }
+        Ok(())
+    }
+
+    /// In version 1 the states of one depth share a timer.
+    fn give_timers_by_depth(&mut self) {
+        for state in 0..self.states.len() {
+            let parent = self.states[..state].get(self.states[state].parent).filter(|_| state != ROOT);
+            self.states[state].timer = parent.map_or(LEAF + 1, |parent| parent.timer + 1);
+        }
     }
 
     pub(super) fn from_bytes(bytes: &[u8]) -> Read<Self> {
         let mut reader = Reader::open(bytes, Kind::Machine)?;
-        let chart = Self {
+        let mut chart = Self {
             layout: Layout {
                 timers: index(&mut reader)?,
+                controls: 0,
                 variables: index(&mut reader)?,
                 facts: index(&mut reader)?,
                 events: index(&mut reader)?,
@@ -132,6 +205,7 @@ impl Chart {
                     longest: reader.word()?,
                     enter: reader.list(effect)?,
                     exit: reader.list(effect)?,
+                    ..State::default()
                 })
             })?,
             transitions: reader.list(|reader| {
@@ -142,12 +216,19 @@ impl Chart {
                     guard: index(reader)?,
                     weight: optional(reader)?,
                     effects: reader.list(effect)?,
+                    score: None,
+                    delay: None,
                 })
             })?,
             commands: reader.list(name)?,
             relations: reader.list(|reader| Ok((name(reader)?, index(reader)?)))?,
             npcs: reader.list(|reader| Ok((name(reader)?, reader.list(number)?)))?,
+            clock: None,
         };
+        match reader.version() {
+            1 => chart.give_timers_by_depth(),
+            _ => chart.read_statechart(&mut reader)?,
+        }
         reader.finish()?;
         Ok(chart)
     }

@@ -20,10 +20,14 @@
 //! # Ok::<(), foreknow_runtime::LoadError>(())
 //! ```
 
+#[allow(missing_docs, reason = "its trait is hidden")]
 mod agent;
 #[doc(hidden)]
 pub mod chart;
 mod file;
+mod recording;
+#[doc(hidden)]
+pub mod regions;
 mod save;
 #[doc(hidden)]
 pub mod step;
@@ -37,7 +41,12 @@ use core::ops::Range;
 
 use crate::LoadError;
 pub use agent::Agent;
+#[doc(hidden)]
+pub use agent::Observer;
 use chart::Chart;
+pub use recording::Recorder;
+#[doc(hidden)]
+pub use recording::{Frame, Tracer, read_recording};
 use step::Program;
 pub use typed::{SlotValue, TypedEvent, TypedFact, TypedVariable};
 
@@ -100,6 +109,11 @@ impl Machine {
     #[inline]
     pub fn chart(&self) -> &Chart {
         self.program.chart()
+    }
+
+    #[doc(hidden)]
+    pub fn program(&self) -> &Program {
+        &self.program
     }
 
     fn slot(&self, mut among: Range<usize>, name: &str) -> Option<usize> {

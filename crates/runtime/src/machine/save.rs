@@ -1,7 +1,8 @@
 //! Saved games, which load into an edited machine.
 //!
 //! A save holds names and values, and nothing of the machine: whether the agent has started, its RNG, the active states
-//! with their timers, and then its variables, facts, events, own attributes and those of its `other`.
+//! with their timers, and then its variables, facts, events, own attributes and those of its `other`. Version 2
+//! has three more lists: the child that each state with a history was last in, the waits, and the time left over.
 
 use alloc::borrow::ToOwned;
 use alloc::string::String;
@@ -10,9 +11,9 @@ use alloc::{format, vec};
 use core::ops::Range;
 
 use super::agent::Game;
-use super::chart::{LEAF, Layout, ROOT, Slot};
-use super::step::Stage;
-use super::{Agent, Command, Machine};
+use super::chart::{History, Layout, ROOT, Slot, State};
+use super::regions::{Position, Stage};
+use super::{Agent, Command, Machine, StateId};
 use crate::baked::file::{Kind, Reader, Writer};
 use crate::load_report::renamed;
 use crate::{LoadError, LoadOutcome, LoadReport, LoadSubject};
@@ -27,10 +28,15 @@ struct Named {
 struct Save {
     has_started: bool,
     rng: u64,
-    /// From the innermost to the root. The numbers are their timers.
+    /// Each before the one that it is in, and the root last. The numbers are their timers.
     states: Vec<Named>,
     /// One list for each of [`sections`].
     values: Vec<Vec<Named>>,
+    /// Each is a state, and the child that it was last in.
+    histories: Vec<Named>,
+    /// Each is a state, and one of its waits.
+    waits: Vec<Named>,
+    carried_time: Option<f64>,
 }
 
 /// The slots that are saved by name, each with what a report puts before those names.
@@ -58,20 +64,32 @@ impl Save {
             Ok(Named { name, number, member: reader.text()?.to_owned() })
         };
         let mut reader = Reader::open(bytes, Kind::MachineSave)?;
-        let save = Self {
+        let mut save = Self {
             has_started: reader.word()? != 0,
             rng: reader.long()?,
             states: reader.list(named)?,
             values: reader.list(|reader| reader.list(named))?,
+            histories: Vec::new(),
+            waits: Vec::new(),
+            carried_time: None,
         };
+        if reader.version() >= 2 {
+            save.histories = reader.list(named)?;
+            save.waits = reader.list(named)?;
+            save.carried_time = reader.list(Reader::word)?.first().map(|&nanos| nanos.into());
+        }
         reader.finish()?;
         Ok(save)
     }
 
     /// A pair applies only where `machine` has the new name, so what merely shares the old name keeps it.
     fn rename(&mut self, machine: &Machine, renames: &[(&str, &str)]) {
-        for state in &mut self.states {
-            state.name = renamed(renames, &state.name, |name| machine.state(name).is_some()).to_owned();
+        let rename_state = |name: &str| renamed(renames, name, |name| machine.state(name).is_some()).to_owned();
+        for state in self.states.iter_mut().chain(&mut self.histories).chain(&mut self.waits) {
+            state.name = rename_state(&state.name);
+        }
+        for history in &mut self.histories {
+            history.member = rename_state(&history.member);
         }
         let chart = machine.chart();
         for (values, (slots, _)) in self.values.iter_mut().zip(sections(chart.layout)) {
@@ -110,7 +128,7 @@ impl Agent {
         let chart = self.machine.chart();
         let state = |state: usize| Named {
             name: chart.states[state].name.clone(),
-            number: self.slots[self.machine.program.timer(state)],
+            number: self.slots[chart.states[state].timer],
             member: String::new(),
         };
         let value = |index: usize| Named {
@@ -118,20 +136,51 @@ impl Agent {
             number: self.slots[index],
             member: chart.slots[index].members.get(self.slots[index] as usize).cloned().unwrap_or_default(),
         };
-        let mut writer = Writer::new(Kind::MachineSave);
+        let mut writer = Writer::of_version(Kind::MachineSave, chart.version());
         writer.word(self.has_started.into());
         writer.long(self.rng);
-        writer.list(&Vec::from_iter(chart.lineage(self.state().0).map(state)), write_named);
+        writer.list(&Vec::from_iter(self.active_states().rev().map(state)), write_named);
         writer.list(&sections(chart.layout), |writer, (slots, _)| {
             writer.list(&Vec::from_iter(slots.clone().map(value)), write_named);
         });
+        if chart.version() >= 2 {
+            self.save_statechart(&mut writer);
+        }
         writer.finish()
+    }
+
+    /// Each after the one that it is in.
+    fn active_states(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.machine.chart().states.len()).filter(|&state| self.is_in(StateId(state)))
+    }
+
+    fn save_statechart(&self, writer: &mut Writer) {
+        let program = self.machine.program();
+        let states = &program.chart().states;
+        let history = |(state, position): (&State, &Position)| {
+            let child = *position.children.get(self.slots[state.last_child?] as usize)?;
+            Some(Named { name: state.name.clone(), number: 0.0, member: states[child].name.clone() })
+        };
+        writer.list(&Vec::from_iter(states.iter().zip(&program.positions).filter_map(history)), write_named);
+        let mut waits = Vec::new();
+        for state in self.active_states().map(|state| &states[state]) {
+            for wait in &state.waits {
+                waits.push(Named {
+                    name: state.name.clone(),
+                    number: self.slots[wait.slot],
+                    member: wait.name.clone(),
+                });
+            }
+        }
+        writer.list(&waits, write_named);
+        let carried = program.chart().clock.map(|clock| self.slots[clock.carried] as u32);
+        writer.list(carried.as_slice(), |writer, &nanos| writer.word(nanos));
     }
 
     /// Becomes the agent of a [`save`](Self::save), which may be of an earlier version of the machine.
     ///
-    /// A value is kept if it still has its name and fits its declaration. Of the active states, the innermost that is
-    /// still there stays active. The states that this newly makes active are entered, and their commands go to `act`. The
+    /// A value is kept if it still has its name and fits its declaration. In each region, the innermost active state
+    /// that is still there stays active. The states that this newly makes active are entered, and their commands go to `act`. The
     /// exit actions of a state that is gone are not known, and so not run.
     ///
     /// `renames` has each old name before its new one, for states, values and members of lists.
@@ -151,7 +200,11 @@ impl Agent {
         let attributes = Vec::from(self.attributes());
         *self = Self { rng: save.rng, has_started: save.has_started, ..self.machine.agent(&attributes, 0) };
         self.load_values(&save, &mut report);
+        if let Some((clock, nanos)) = self.machine.chart().clock.zip(save.carried_time) {
+            self.slots[clock.carried] = self.machine.chart().slots[clock.carried].fit(nanos);
+        }
         if save.has_started {
+            self.load_histories(&save);
             self.load_states(&save, &mut act, &mut report);
         }
         Ok(report)
@@ -186,32 +239,80 @@ impl Agent {
         }
     }
 
-    fn load_states(&mut self, save: &Save, act: &mut dyn FnMut(Command), report: &mut LoadReport) {
-        let Self { machine, slots, rng, .. } = self;
-        let program = &machine.program;
+    fn load_histories(&mut self, save: &Save) {
+        let program = self.machine.program();
+        let states = &program.chart().states;
+        for (state, position) in states.iter().zip(&program.positions) {
+            let saved = save.histories.iter().find(|saved| saved.name == state.name);
+            let place =
+                saved.and_then(|saved| position.children.iter().position(|&child| states[child].name == saved.member));
+            if let Some(slot) = state.last_child {
+                self.slots[slot] = place.map_or(program.chart().slots[slot].start, |place| place as f64);
+            }
+        }
+    }
+
+    /// Makes `number` active, and inside it the first of the `wanted` states that can be.
+    fn activate(&mut self, number: usize, wanted: &[usize], is_deep: bool) {
+        let machine = self.machine.clone();
+        let chart = machine.chart();
+        let state = &chart.states[number];
+        let position = &machine.program.positions[number];
+        let is_deep = is_deep || state.history == History::Deep;
+        let Some(initial) = state.initial.filter(|_| !state.is_parallel) else {
+            self.slots[machine.program.regions[position.region].slot] = position.leaves.start as f64;
+            for &region in &position.children {
+                self.activate(region, wanted, is_deep);
+            }
+            return;
+        };
+        let holder = |&inner: &usize| position.children.iter().position(|&child| chart.is_within(inner, child));
+        let remembered = state.last_child.filter(|_| is_deep || state.history != History::None);
+        let place = wanted.iter().find_map(holder).or(remembered.map(|slot| self.slots[slot] as usize));
+        let child = place.and_then(|place| position.children.get(place).copied()).unwrap_or(initial);
+        if let Some(slot) = state.last_child {
+            self.slots[slot] = position.children.partition_point(|&earlier| earlier < child) as f64;
+        }
+        self.activate(child, wanted, is_deep);
+    }
+
+    fn load_states(&mut self, save: &Save, mut act: &mut dyn FnMut(Command), report: &mut LoadReport) {
+        let machine = self.machine.clone();
         let chart = machine.chart();
         let (root, saved) = save.states.split_last().map_or((None, &[][..]), |(root, saved)| (Some(root), saved));
-        let innermost = saved.iter().find_map(|named| machine.state(&named.name)).map_or(ROOT, |state| state.0);
-        let leaf = program.descend(innermost, &mut |_| {});
-        slots[LEAF] = leaf as f64;
-        let active = Vec::from_iter(chart.lineage(program.leaves()[leaf]));
+        for region in &machine.program.regions[1..] {
+            self.slots[region.slot] = region.leaves.len() as f64;
+        }
+        let wanted = Vec::from_iter(saved.iter().filter_map(|named| Some(machine.state(&named.name)?.0)));
+        self.activate(ROOT, &wanted, false);
+        let active = Vec::from_iter(self.active_states());
         for named in saved.iter().filter(|named| active.iter().all(|&state| chart.states[state].name != named.name)) {
             report.add(LoadSubject::State, &named.name, LoadOutcome::Halted, vec![0]);
         }
-        for &state in active.iter().rev() {
-            let name = &chart.states[state].name;
-            let was_active = if state == ROOT { root } else { saved.iter().find(|named| named.name == *name) };
-            let timer = program.timer(state);
+        for number in active {
+            let state = &chart.states[number];
+            let was_active = if number == ROOT { root } else { saved.iter().find(|named| named.name == state.name) };
             match was_active {
-                Some(named) => {
-                    slots[timer] = chart.slots[timer].fit(named.number.min(chart.states[state].longest.into()))
+                Some(named) => self.load_timers(state, named.number, save),
+                None => {
+                    let game = &mut Game { slots: &mut self.slots, rng: &mut self.rng, observer: &mut act };
+                    machine.program.pass(Stage::Enter(number), game);
                 }
-                None => program.pass(Stage::Enter(state), &mut Game { slots, rng, act: &mut *act }),
             }
-            if state != ROOT {
+            if number != ROOT {
                 let outcome = if was_active.is_some() { LoadOutcome::Kept } else { LoadOutcome::Reset };
-                report.add(LoadSubject::State, name, outcome, vec![0]);
+                report.add(LoadSubject::State, &state.name, outcome, vec![0]);
             }
+        }
+    }
+
+    /// Each is cut to its new length.
+    fn load_timers(&mut self, state: &State, ticks: f64, save: &Save) {
+        let declared = &self.machine.chart().slots;
+        self.slots[state.timer] = declared[state.timer].fit(ticks.min(state.longest.into()));
+        for wait in &state.waits {
+            let saved = save.waits.iter().find(|saved| saved.name == state.name && saved.member == wait.name);
+            self.slots[wait.slot] = declared[wait.slot].fit(saved.map_or(0.0, |saved| saved.number).min(wait.due()));
         }
     }
 }

@@ -1,16 +1,19 @@
 //! The one meaning of a machine. A game steps it in its own [`World`], and the verifier in every possible one.
 //!
-//! A tick advances the timers and fires at most one transition. Transitions are tried by priority, then from the
-//! innermost state outwards, then in the order of the file. The weighted ones of one state and priority are tried
-//! together, as one draw.
+//! A tick advances the timers and fires at most one transition in each [region](super::regions). Transitions are tried by
+//! priority, then from the innermost state outwards, then in the order of the file. The weighted ones of one state and
+//! priority are tried together, as one draw, and so are those with a score. All are chosen before any fires.
 #![allow(missing_docs, reason = "hidden, and for the compiler and the verifier only")]
 
 use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
+use core::ops::Range;
 
-use super::chart::{Chart, Code, Effect, LEAF, ROOT};
+use super::chart::{Chart, Code, Effect, LEAF, MOST_REGIONS, Wait};
+pub use super::regions::Stage;
+use super::regions::{self, Position, Region, Router};
 
 /// Weights are cut to this, so that their sum is finite.
 const MAX_WEIGHT: f64 = 1e30;
@@ -23,33 +26,72 @@ pub trait World {
 
     fn write(&mut self, slot: usize, value: f64);
 
-    /// Whether a draw falls to a transition of this weight, and not to the later ones that make up `total`.
+    /// Whether a draw falls to an outcome of this weight, and not to the later ones that make up `total`.
     fn takes(&mut self, weight: f64, total: f64) -> bool;
+
+    /// The transition of a choice that has the highest score. The verifier has a quicker way than to try all the facts.
+    fn best(&mut self, program: &Program, choice: &Choice) -> Option<usize> {
+        program.best(choice, &mut |slot| self.read(slot))
+    }
 
     fn command(&mut self, command: usize);
 
     fn passes(&mut self, _stage: Stage) {}
 }
 
-/// One part of the way from a state to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Exit(usize),
-    Take(usize),
-    Enter(usize),
+/// The transitions that are tried together: one, those of a draw, or those with a score.
+#[derive(Debug)]
+pub struct Choice {
+    pub transitions: Vec<usize>,
+    pub source: usize,
+    pub is_scored: bool,
+    /// A bit for each region that one of them acts in. Two choices that share one do not both fire in a tick.
+    pub regions: u64,
+}
+
+impl Choice {
+    /// The first of its regions. Those that are chosen fire in the order of this.
+    pub fn home(&self) -> usize {
+        self.regions.trailing_zeros() as usize
+    }
 }
 
 /// A sound chart, with the tables that a step needs.
 #[derive(Debug)]
 pub struct Program {
     chart: Chart,
-    depths: Vec<usize>,
-    /// The states that have none inside them, rising.
-    leaves: Vec<usize>,
-    /// The transitions that are tried together: one, or those of a draw. They are in the order of trial.
-    choices: Vec<Vec<usize>>,
-    /// For each leaf, the choices that can leave it, rising.
+    pub regions: Vec<Region>,
+    /// Of each state.
+    pub positions: Vec<Position>,
+    /// In the order of trial.
+    choices: Vec<Choice>,
+    /// For each leaf of the outermost region, the choices that can leave it or a state inside it, rising.
     agendas: Vec<Vec<u32>>,
+}
+
+/// Takes a way in a world.
+struct InWorld<'a, W> {
+    program: &'a Program,
+    world: &'a mut W,
+}
+
+impl<W: World> Router for InWorld<'_, W> {
+    #[inline]
+    fn branch(&mut self, slot: usize, values: Range<usize>, mut then: impl FnMut(&mut Self, usize)) {
+        let value = self.world.read(slot) as usize;
+        if values.contains(&value) {
+            then(self, value);
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, slot: usize, value: usize) {
+        self.world.write(slot, value as f64);
+    }
+
+    fn pass(&mut self, stage: Stage) {
+        self.program.pass(stage, self.world);
+    }
 }
 
 impl Program {
@@ -58,61 +100,69 @@ impl Program {
         if !chart.is_sound() {
             return None;
         }
-        let states = 0..chart.states.len();
-        let depths: Vec<usize> = states.clone().map(|state| chart.lineage(state).count() - 1).collect();
-        let leaves: Vec<usize> = states.filter(|&state| chart.states[state].initial.is_none()).collect();
-        let mut choices: Vec<Vec<usize>> = Vec::new();
-        let mut draws = BTreeMap::new();
-        for (number, transition) in chart.transitions.iter().enumerate() {
-            // The weighted transitions of one state and priority share a choice.
-            let choice = match transition.weight {
-                Some(_) => *draws.entry((transition.source, transition.priority)).or_insert(choices.len()),
+        let (regions, positions) = regions::survey(&chart)?;
+        let mut program = Self { chart, regions, positions, choices: Vec::new(), agendas: Vec::new() };
+        program.choices = program.group_transitions();
+        program.agendas = program.list_agendas()?;
+        Some(program)
+    }
+
+    fn group_transitions(&self) -> Vec<Choice> {
+        let mut choices: Vec<Choice> = Vec::new();
+        let mut shared = BTreeMap::new();
+        for (number, transition) in self.chart.transitions.iter().enumerate() {
+            let source = transition.source;
+            let is_scored = transition.score.is_some();
+            let choice = match transition.weight.or(transition.score) {
+                Some(_) => *shared.entry((source, transition.priority, is_scored)).or_insert(choices.len()),
                 None => choices.len(),
             };
             if choice == choices.len() {
-                choices.push(Vec::new());
+                choices.push(Choice { transitions: Vec::new(), source, is_scored, regions: 0 });
             }
-            choices[choice].push(number);
+            choices[choice].transitions.push(number);
+            choices[choice].regions |= self.regions_of(number);
         }
-        let first = |choice: &[usize]| &chart.transitions[choice[0]];
-        choices.sort_by_key(|choice| Reverse((first(choice).priority, depths[first(choice).source])));
-        let mut own = vec![Vec::new(); chart.states.len()];
-        for (number, choice) in (0..).zip(&choices) {
-            own[first(choice).source].push(number);
-        }
-        let mut agendas = Vec::new();
+        let priority = |choice: &Choice| self.chart.transitions[choice.transitions[0]].priority;
+        choices.sort_by_key(|choice| Reverse((priority(choice), self.positions[choice.source].depth)));
+        choices
+    }
+
+    fn list_agendas(&self) -> Option<Vec<Vec<u32>>> {
+        let mut agendas = vec![Vec::new(); self.leaves().len()];
         let mut room = MOST_PAIRS;
-        for &leaf in &leaves {
-            let mut agenda: Vec<u32> = chart.lineage(leaf).flat_map(|state| &own[state]).copied().collect();
-            agenda.sort_unstable();
-            room = room.checked_sub(agenda.len())?;
-            agendas.push(agenda);
+        for (number, choice) in (0..).zip(&self.choices) {
+            let outer = self.chart.lineage(choice.source).find(|&state| self.positions[state].region == 0)?;
+            let leaves = self.positions[outer].leaves.clone();
+            room = room.checked_sub(leaves.len())?;
+            for agenda in &mut agendas[leaves] {
+                agenda.push(number);
+            }
         }
-        let slot = &chart.slots[LEAF];
-        let fits = slot.min == 0.0 && slot.max == leaves.len() as f64 - 1.0;
-        fits.then_some(Self { chart, depths, leaves, choices, agendas })
+        Some(agendas)
     }
 
     pub fn chart(&self) -> &Chart {
         &self.chart
     }
 
+    /// Those of the outermost region.
     pub fn leaves(&self) -> &[usize] {
-        &self.leaves
+        &self.regions[0].leaves
     }
 
-    /// The slot of a state's timer.
-    pub fn timer(&self, state: usize) -> usize {
-        self.chart.layout.timer(self.depths[state])
-    }
-
-    pub fn choices(&self) -> &[Vec<usize>] {
+    pub fn choices(&self) -> &[Choice] {
         &self.choices
     }
 
-    /// The choices that can leave the leaf at this position, in the order of trial.
-    pub fn agenda(&self, leaf: usize) -> impl Iterator<Item = &[usize]> {
-        self.agendas[leaf].iter().map(|&choice| &self.choices[choice as usize][..])
+    /// The choices that may be tried while the outermost region is in the leaf at this position, in the order of trial.
+    pub fn agenda(&self, leaf: usize) -> impl Iterator<Item = &Choice> {
+        self.agenda_numbers(leaf).iter().map(|&choice| &self.choices[choice as usize])
+    }
+
+    /// Their places among the [`choices`](Self::choices).
+    pub fn agenda_numbers(&self, leaf: usize) -> &[u32] {
+        self.agendas.get(leaf).map_or(&[], Vec::as_slice)
     }
 
     #[inline(always)]
@@ -148,29 +198,128 @@ impl Program {
         transition.weight.map_or(1.0, |weight| self.value(weight, read).clamp(0.0, MAX_WEIGHT))
     }
 
+    /// A transition's score, or 0 if it is not ready. It has no hysteresis yet.
+    pub fn score(&self, transition: usize, read: &mut impl FnMut(usize) -> f64) -> f64 {
+        let score = self.chart.transitions[transition].score.filter(|_| self.weight(transition, read) > 0.0);
+        score.map_or(0.0, |score| self.value(score, read))
+    }
+
+    /// Whether a transition with a score leads to where the machine is, so that there is nothing to do if it wins.
+    pub fn stays(&self, transition: usize, read: &mut impl FnMut(usize) -> f64) -> bool {
+        self.chart.transitions[transition].target.is_some_and(|target| self.is_active(target, read))
+    }
+
+    /// The transition with the highest score above 0, and of equals the first.
+    pub fn best(&self, choice: &Choice, read: &mut impl FnMut(usize) -> f64) -> Option<usize> {
+        let mut best = None;
+        let mut highest = 0.0;
+        for &transition in &choice.transitions {
+            let mut score = self.score(transition, read);
+            if score > 0.0 && self.stays(transition, read) {
+                score += self.chart.states[choice.source].hysteresis;
+            }
+            if score > highest {
+                best = Some(transition);
+                highest = score;
+            }
+        }
+        best
+    }
+
     /// Forgets all, and enters the initial state.
     pub fn start(&self, world: &mut impl World) {
         for slot in self.chart.layout.memory() {
-            world.write(slot, self.chart.slots[slot].start);
+            // What `dt` has left over belongs to the tick that is about to be made.
+            if self.chart.clock.is_none_or(|clock| clock.carried != slot) {
+                world.write(slot, self.chart.slots[slot].start);
+            }
         }
-        let leaf = self.descend(ROOT, &mut |stage| self.pass(stage, world));
-        world.write(LEAF, leaf as f64);
+        self.route_in(&mut InWorld { program: self, world });
     }
 
-    /// One tick. Returns the transition that fired.
+    /// One tick. Returns the first transition that fired.
+    #[inline]
     pub fn step(&self, world: &mut impl World) -> Option<usize> {
-        let leaf = world.read(LEAF) as usize;
-        for state in self.chart.lineage(self.leaves[leaf]).filter(|&state| self.chart.states[state].longest > 0) {
-            let ticks = world.read(self.timer(state)) + 1.0;
-            world.write(self.timer(state), ticks.min(self.chart.states[state].longest.into()));
+        self.pass_time(world);
+        let mut agenda = self.agenda(world.read(LEAF) as usize);
+        if self.regions.len() > 1 {
+            return self.step_regions(agenda, world);
         }
-        let fired = self.agenda(leaf).find_map(|choice| self.choose(choice, world))?;
-        let leaf = self.route(leaf, fired, &mut |stage| self.pass(stage, world));
-        world.write(LEAF, leaf as f64);
+        let fired = agenda.find_map(|choice| self.decide(choice, world))?;
+        self.route(fired, &mut InWorld { program: self, world });
         Some(fired)
     }
 
-    fn choose(&self, choice: &[usize], world: &mut impl World) -> Option<usize> {
+    #[inline(never)]
+    fn step_regions<'a>(&self, agenda: impl Iterator<Item = &'a Choice>, world: &mut impl World) -> Option<usize> {
+        let mut chosen = [None; MOST_REGIONS];
+        let mut taken = 0;
+        for choice in agenda {
+            if taken & choice.regions == 0
+                && self.is_active(choice.source, &mut |slot| world.read(slot))
+                && let Some(transition) = self.decide(choice, world)
+            {
+                chosen[choice.home()] = Some(transition as u32);
+                taken |= choice.regions;
+            }
+        }
+        let chosen = chosen[..self.regions.len()].iter().flatten().map(|&transition| transition as usize);
+        for transition in chosen.clone() {
+            self.route(transition, &mut InWorld { program: self, world });
+        }
+        chosen.take(1).next()
+    }
+
+    #[inline]
+    fn pass_time(&self, world: &mut impl World) {
+        for region in &self.regions {
+            let Some(&leaf) = region.leaves.get(world.read(region.slot) as usize) else { continue };
+            for number in self.chart.lineage(leaf) {
+                let state = &self.chart.states[number];
+                if state.longest > 0 {
+                    let ticks = world.read(state.timer) + 1.0;
+                    world.write(state.timer, ticks.min(state.longest.into()));
+                }
+                for wait in &state.waits {
+                    self.advance(wait, world);
+                }
+                if number == region.root {
+                    break;
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn advance(&self, wait: &Wait, world: &mut impl World) {
+        let held = world.read(wait.slot);
+        if let Some(event) = wait.event.filter(|_| held == 0.0) {
+            let is_sent = self.value(event, &mut |slot| world.read(slot)) != 0.0;
+            return world.write(wait.slot, is_sent.into());
+        }
+        if held >= wait.due() {
+            return;
+        }
+        let step = self.chart.clock.filter(|_| wait.is_real_time).map_or(1.0, |clock| world.read(clock.dt));
+        let before = held - f64::from(wait.event.is_some());
+        let now = before + step;
+        // Its length is drawn as time goes by: of the lengths that are still open, some have just been passed. So no
+        // slot has to hold it.
+        let ruled_out = before.max(f64::from(wait.least) - 1.0);
+        let most = f64::from(wait.most);
+        let has_ended = now >= most || now > ruled_out && world.takes(now - ruled_out, most - ruled_out);
+        world.write(wait.slot, if has_ended { wait.due() } else { held + step });
+    }
+
+    #[inline]
+    fn decide(&self, choice: &Choice, world: &mut impl World) -> Option<usize> {
+        if choice.is_scored {
+            return world.best(self, choice).filter(|&best| !self.stays(best, &mut |slot| world.read(slot)));
+        }
+        self.draw(&choice.transitions, world)
+    }
+
+    fn draw(&self, choice: &[usize], world: &mut impl World) -> Option<usize> {
         let mut total = 0.0;
         let mut last = None;
         for &transition in choice {
@@ -194,38 +343,6 @@ impl Program {
         Some(last)
     }
 
-    /// Visits the stages of a transition from the leaf at this position, and returns the position of the next leaf.
-    pub fn route(&self, leaf: usize, transition: usize, visit: &mut impl FnMut(Stage)) -> usize {
-        let chart = &self.chart;
-        let source = self.chart.transitions[transition].source;
-        let Some(target) = chart.transitions[transition].target else {
-            visit(Stage::Take(transition));
-            return leaf;
-        };
-        // The innermost state around both ends is neither left nor entered.
-        let holds_target = |&state: &usize| chart.is_within(chart.states[target].parent, state);
-        let kept = chart.lineage(source).find(holds_target).unwrap_or(ROOT);
-        for state in chart.lineage(self.leaves[leaf]).take_while(|&state| state != kept) {
-            visit(Stage::Exit(state));
-        }
-        visit(Stage::Take(transition));
-        for up in (0..self.depths[target] - self.depths[kept]).rev() {
-            if let Some(state) = chart.lineage(target).nth(up) {
-                visit(Stage::Enter(state));
-            }
-        }
-        self.descend(target, visit)
-    }
-
-    /// Enters the initial states inside `state`, and returns the position of the leaf.
-    pub fn descend(&self, mut state: usize, visit: &mut impl FnMut(Stage)) -> usize {
-        while let Some(child) = self.chart.states[state].initial {
-            visit(Stage::Enter(child));
-            state = child;
-        }
-        self.leaves.partition_point(|&leaf| leaf < state)
-    }
-
     pub fn effects(&self, stage: Stage) -> &[Effect] {
         match stage {
             Stage::Exit(state) => &self.chart.states[state].exit,
@@ -236,9 +353,6 @@ impl Program {
 
     pub(super) fn pass(&self, stage: Stage, world: &mut impl World) {
         world.passes(stage);
-        if let Stage::Exit(state) = stage {
-            world.write(self.timer(state), 0.0);
-        }
         for &effect in self.effects(stage) {
             match effect {
                 Effect::Command(command) => world.command(command),

@@ -1,6 +1,7 @@
 //! The memories of the agents that run one tree, side by side.
 
 use alloc::vec::Vec;
+use core::time::Duration;
 
 use super::leaves::{Live, Observation};
 use super::tick::is_running;
@@ -90,6 +91,45 @@ impl Agents {
         for (agent, words) in self.words.chunks_exact_mut(program.initial.len()).enumerate() {
             each(agent, tick(program, self.tree.fingerprint, words, agent, leaves));
         }
+    }
+
+    /// Says how long an agent's next tick is, to a tree whose rules file has `dt`. Any other tree counts ticks.
+    ///
+    /// Call it once before each tick: time passes in whole milliseconds, and the rest is carried over. A length outside the
+    /// declared range counts as the nearest end.
+    ///
+    /// # Errors
+    /// If there is no such agent.
+    #[inline]
+    pub fn set_dt(&mut self, agent: usize, dt: Duration) -> Result<(), Fault> {
+        let (program, words) = self.parts(agent)?;
+        program.set_dt(words, dt);
+        Ok(())
+    }
+
+    /// As [`set_dt`](Self::set_dt), for every agent.
+    pub fn set_dt_all(&mut self, dt: Duration) {
+        let program = self.tree.program();
+        if program.plan.dt.is_some() {
+            for words in self.words.chunks_exact_mut(program.initial.len()) {
+                program.set_dt(words, dt);
+            }
+        }
+    }
+
+    /// [`set_dt`](Self::set_dt), and then [`tick`](Self::tick).
+    ///
+    /// # Errors
+    /// The tick's first fault.
+    #[inline]
+    pub fn tick_dt<L: Leaves + ?Sized>(
+        &mut self,
+        agent: usize,
+        dt: Duration,
+        leaves: &mut L,
+    ) -> Result<Status, TickError> {
+        self.set_dt(agent, dt).map_err(|fault| TickError { node: 0, fault })?;
+        self.tick(agent, leaves)
     }
 
     /// Halts whatever an agent is doing. Its blackboard and its cooldowns are kept.

@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::time::Duration;
 
 use super::commands::{CommandLeaves, LeafInfo};
 use super::{
@@ -278,6 +279,19 @@ impl CommandAgents {
             Some((profiler, clock)) => request.on::<dyn Leaves>(agents, &mut profiler.profile(leaves, *clock)),
             None => request.on(agents, leaves),
         }
+    }
+
+    /// Says how long an agent's next tick is, as [`Agents::set_dt`] does.
+    ///
+    /// # Errors
+    /// If there is no such agent.
+    pub fn set_dt(&mut self, agent: usize, dt: Duration) -> Result<(), Fault> {
+        self.agents.set_dt(agent, dt)
+    }
+
+    /// The same for every agent.
+    pub fn set_dt_all(&mut self, dt: Duration) {
+        self.agents.set_dt_all(dt);
     }
 
     /// Ticks every agent in order.

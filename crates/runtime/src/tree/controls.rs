@@ -339,26 +339,14 @@ impl Program {
     /// Tries the children in a random order until one succeeds. `state` is as for a switch.
     pub(super) fn random<D: Driver>(&self, driver: &mut D, index: usize) -> Result<Status, Fault> {
         let node = &self.nodes[index];
-        let weights = &self.plan.nodes[index].args;
         let mut child = index + node.state.get(driver.words()) as usize;
         loop {
             if !(index + 1..node.end as usize).contains(&child) {
-                // A bit for each child that has not been tried, on the stack as a tick may not allocate.
-                let mut untried = [0_u64; 4];
-                for (place, (child, _)) in self.children(index).zip(0..Self::MOST_RANDOM).enumerate() {
-                    untried[place / 64] |= u64::from(self.nodes[child].done.get(driver.words()) == 0) << (place % 64);
-                }
-                let weight = |(place, &weight): (usize, &u32)| match self.plan.exprs[weight as usize] {
-                    Expr::Int(weight) if place < Self::MOST_RANDOM && is_running(&untried, place) => {
-                        weight.clamp(0, u32::MAX.into()) as u64
-                    }
-                    _ => 0,
-                };
-                let weights = weights.iter().enumerate().map(weight);
-                if weights.clone().all(|weight| weight == 0) {
-                    return Ok(self.ended(driver, index, Status::Failure));
-                }
-                child = self.children(index).nth(driver.pick(index, weights)).ok_or(Fault::BadOperand)?;
+                let is_computed = self.computes_weights(index);
+                let drawn =
+                    if is_computed { self.draw_by_expressions(driver, index)? } else { self.draw(driver, index) };
+                let Some(place) = drawn else { return Ok(self.ended(driver, index, Status::Failure)) };
+                child = self.children(index).nth(place).ok_or(Fault::BadOperand)?;
             }
             node.state.set(driver.words(), (child - index) as u32);
             match self.child_out_of_line(driver, child) {
@@ -372,6 +360,23 @@ impl Program {
         }
     }
 
+    /// Draws one of the children that have not been tried, by fixed weights. `None` if none has a weight.
+    fn draw<D: Driver>(&self, driver: &mut D, index: usize) -> Option<usize> {
+        // A bit for each child that has not been tried, on the stack as a tick may not allocate.
+        let mut untried = [0_u64; 4];
+        for (place, (child, _)) in self.children(index).zip(0..Self::MOST_RANDOM).enumerate() {
+            untried[place / 64] |= u64::from(self.nodes[child].done.get(driver.words()) == 0) << (place % 64);
+        }
+        let weight = |(place, &weight): (usize, &u32)| match self.plan.exprs[weight as usize] {
+            Expr::Int(weight) if place < Self::MOST_RANDOM && is_running(&untried, place) => {
+                weight.clamp(0, u32::MAX.into()) as u64
+            }
+            _ => 0,
+        };
+        let weights = self.plan.nodes[index].args.iter().enumerate().map(weight);
+        weights.clone().any(|weight| weight > 0).then(|| driver.pick(index, weights))
+    }
+
     /// The most children of a random selector.
     pub const MOST_RANDOM: usize = 256;
 
@@ -380,7 +385,7 @@ impl Program {
         let node = &self.nodes[index];
         let due = node.timer.get(driver.words()) == 0;
         if due {
-            self.start_timer(driver, index, 0)?;
+            self.start_timer(driver, index)?;
         }
         let mut status = Status::Failure;
         for child in self.children(index) {

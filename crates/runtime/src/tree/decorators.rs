@@ -1,22 +1,25 @@
 //! The nodes with one child, and the built-in leaves.
 
 use super::conversion::{port_bool, port_status, whole_number};
-use super::tick::{guess_among, is_running};
+use super::tick::is_running;
 use super::{Driver, Event, ExprId, Fault, Kind, Program, Remark, Status, Use, Value};
 
 impl Program {
     /// Every kind but the four commonest. A node with a fault is halted, and fails.
     #[inline(never)]
     pub(super) fn other<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Status {
-        self.try_other(driver, index, resumed).unwrap_or_else(|fault| {
-            driver.fault(index, fault);
-            self.reset_children(driver, index);
-            let node = &self.nodes[index];
-            for field in [node.state, node.flag, node.timer] {
-                field.set(driver.words(), 0);
-            }
-            Status::Failure
-        })
+        self.try_other(driver, index, resumed).unwrap_or_else(|fault| self.abort(driver, index, fault))
+    }
+
+    #[cold]
+    pub(super) fn abort<D: Driver>(&self, driver: &mut D, index: usize, fault: Fault) -> Status {
+        driver.fault(index, fault);
+        self.reset_children(driver, index);
+        let node = &self.nodes[index];
+        for field in [node.state, node.flag, node.timer] {
+            field.set(driver.words(), 0);
+        }
+        Status::Failure
     }
 
     #[inline(always)]
@@ -42,6 +45,8 @@ impl Program {
             Kind::TryCatch => self.try_catch(driver, index),
             Kind::Switch => self.switch(driver, index),
             Kind::Random => self.random(driver, index)?,
+            Kind::Utility => self.utility(driver, index)?,
+            Kind::Table => self.table(driver, index, resumed),
             Kind::Service => self.service(driver, index)?,
             Kind::Guard => self.guard(driver, index, resumed),
             Kind::SubTree
@@ -93,7 +98,7 @@ impl Program {
             Kind::Timeout => self.timeout(driver, index, resumed)?,
             Kind::Delay | Kind::Wait => {
                 if !resumed {
-                    self.start_timer(driver, index, 0)?;
+                    self.start_timer(driver, index)?;
                 }
                 match node.timer.get(driver.words()) {
                     0 if node.kind == Kind::Wait => Success,
@@ -132,9 +137,6 @@ impl Program {
         }
     }
 
-    /// What a timer is set to when the verifier does not know its length.
-    pub const UNKNOWN_TICKS: u32 = 1 << 31;
-
     /// The flag that is a node's first argument, if it can be read.
     pub fn flag_arg<D: Driver>(&self, driver: &mut D, index: usize) -> Option<bool> {
         match self.evaluate(driver, self.plan.nodes[index].args[0]).ok()? {
@@ -152,27 +154,16 @@ impl Program {
         port_status(&value).ok_or(Fault::BadOperand)
     }
 
-    /// Sets a node's timer to its first argument, and `extra` more if that is not 0.
-    pub(super) fn start_timer<D: Driver>(&self, driver: &mut D, index: usize, extra: u32) -> Result<(), Fault> {
-        let ticks = match self.amount(driver, self.plan.nodes[index].args[0], Use::Ticks)? {
-            Some(ticks) => u32::try_from(ticks).map_err(|_| Fault::BadOperand)?,
-            // Within a tick it only matters whether a timer is 0, and after it the verifier forgets the rest.
-            None => guess_among(driver, [0, Self::UNKNOWN_TICKS]),
-        };
-        self.nodes[index].timer.set(driver.words(), if ticks == 0 { 0 } else { ticks.saturating_add(extra) });
-        Ok(())
-    }
-
-    /// Makes a cooldown fail for the rest of this tick and for its count of whole ticks.
+    /// Makes a cooldown fail for the rest of this tick, and for its length after that.
     pub(super) fn start_cooldown<D: Driver>(&self, driver: &mut D, index: usize) -> Result<(), Fault> {
-        self.start_timer(driver, index, 1).inspect_err(|&fault| driver.fault(index, fault))
+        self.start_timer(driver, index).inspect_err(|&fault| driver.fault(index, fault))
     }
 
     /// `flag` says that there is a limit: one of 0 is none.
     fn timeout<D: Driver>(&self, driver: &mut D, index: usize, resumed: bool) -> Result<Status, Fault> {
         let node = &self.nodes[index];
         if !resumed {
-            self.start_timer(driver, index, 0)?;
+            self.start_timer(driver, index)?;
             let limited = node.timer.get(driver.words()) > 0;
             node.flag.set(driver.words(), limited.into());
         }

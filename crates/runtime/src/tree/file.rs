@@ -1,13 +1,20 @@
 //! A plan as the body of a baked file: its texts, expressions, entries and nodes, each as a list.
 //! Version 2 goes on with the type of each entry, the enums, and the kind of tick. Version 3 has opaque entries.
+//! Version 4 goes on with the fact `dt`, the events, whether it is a machine, and each node's timing and steps.
 //!
 //! Only the bytes are checked here. [`Program::new`](super::Program::new) checks what they say.
 
 use alloc::borrow::ToOwned;
 
-use super::{Binary, Contract, Domain, Entry, EntryType, Enum, Expr, ExprId, Key, Kind, NodePlan, TreePlan, Unary};
-use crate::LoadError;
+use super::{
+    Action, Binary, Contract, Domain, Entry, EntryType, Enum, Expr, ExprId, Key, Kind, NodePlan, Step, Timing,
+    TreePlan, Unary,
+};
 use crate::baked::file::{Reader, Writer, require};
+use crate::{LoadError, Operation};
+
+/// The tag of an [`Expr::Apply`] is this plus its operation.
+const APPLY: u32 = 64;
 
 fn optional(writer: &mut Writer, expr: Option<ExprId>) {
     writer.word(expr.map_or(0, |expr| expr + 1));
@@ -21,6 +28,20 @@ fn read_optionals<const N: usize>(reader: &mut Reader<'_>) -> Result<[Option<Exp
 impl TreePlan {
     /// The earliest version of the format that can hold it.
     pub fn version(&self) -> u32 {
+        let is_literal = |&arg: &ExprId| matches!(self.exprs.get(arg as usize), Some(Expr::Int(_)));
+        let needs_version_4 = |node: &NodePlan| {
+            matches!(node.kind, Kind::Utility | Kind::Table)
+                || node.kind == Kind::Random && !node.args.iter().all(is_literal)
+                || node.timing != Timing::default()
+        };
+        if self.dt.is_some()
+            || self.is_machine
+            || !self.events.is_empty()
+            || self.nodes.iter().any(needs_version_4)
+            || self.exprs.iter().any(|expr| matches!(expr, Expr::Apply(..)))
+        {
+            return 4;
+        }
         if self.entries.iter().any(|entry| entry.domain.is_opaque()) {
             return 3;
         }
@@ -58,6 +79,20 @@ impl TreePlan {
             writer.long(each.number as u64);
         });
         writer.word(self.tick_once.into());
+        if self.version() < 4 {
+            return;
+        }
+        optional(writer, self.dt.map(|key| key.index));
+        writer.list(&self.events, |writer, key| writer.word(key.index));
+        writer.word(self.is_machine.into());
+        for NodePlan { timing, steps, .. } in &self.nodes {
+            writer.words(&[timing.is_real_time.into(), timing.deviation]);
+            optional(writer, timing.branch);
+            writer.list(steps, |writer, step| {
+                writer.words(&[step.action as u32, step.operand]);
+                writer.words(step.successors());
+            });
+        }
     }
 
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, LoadError> {
@@ -78,9 +113,31 @@ impl TreePlan {
                 reader.list(|reader| Ok(Enum { name: reader.text()?.to_owned(), number: reader.long()? as i64 }))?;
             plan.tick_once = reader.word()? != 0;
         }
+        if reader.version() >= 4 {
+            let [dt] = read_optionals(reader)?;
+            plan.dt = dt.map(Key::numbered);
+            plan.events = reader.list(|reader| reader.word().map(Key::numbered))?;
+            plan.is_machine = reader.word()? != 0;
+            for node in &mut plan.nodes {
+                let is_real_time = reader.word()? != 0;
+                let deviation = reader.word()?;
+                let [branch] = read_optionals(reader)?;
+                node.timing = Timing { is_real_time, deviation, branch };
+                node.steps = reader.list(read_step)?;
+            }
+        }
         require(plan.version() == reader.version())?;
         Ok(plan)
     }
+}
+
+fn read_step(reader: &mut Reader<'_>) -> Result<Step, LoadError> {
+    let action = Action::numbered(reader.word()?).ok_or(LoadError::Damaged)?;
+    let mut step = Step { action, operand: reader.word()?, next: [0; 4] };
+    for next in &mut step.next[..action.ways()] {
+        *next = reader.word()?;
+    }
+    Ok(step)
 }
 
 fn write_expr(writer: &mut Writer, expr: &Expr) {
@@ -103,6 +160,7 @@ fn write_expr(writer: &mut Writer, expr: &Expr) {
         Expr::RightFirst(operator, left, right) => [14, operator as u32, left, right],
         Expr::Unforeseen(key) => [15, key.index, 0, 0],
         Expr::IsSet(key) => [16, key.index, 0, 0],
+        Expr::Apply(operation, [a, b, c]) => [APPLY + operation as u32, a, b, c],
     });
 }
 
@@ -131,6 +189,7 @@ fn read_expr(reader: &mut Reader<'_>) -> Result<Expr, LoadError> {
         14 => Expr::RightFirst(operator()?, b, c),
         15 => Expr::Unforeseen(Key::numbered(a)),
         16 => Expr::IsSet(Key::numbered(a)),
+        APPLY.. => Expr::Apply(Operation::of_code(tag - APPLY).ok_or(LoadError::Damaged)?, [a, b, c]),
         _ => return Err(LoadError::Damaged),
     })
 }
@@ -211,6 +270,8 @@ fn read_node(reader: &mut Reader<'_>) -> Result<NodePlan, LoadError> {
         hooks: read_optionals(reader)?,
         ports: alloc::vec::Vec::new(),
         contract: Contract::default(),
+        timing: Timing::default(),
+        steps: alloc::vec::Vec::new(),
     };
     if node.kind == Kind::Leaf {
         node.ports = reader.list(|reader| Ok((reader.text()?.to_owned(), reader.word()?)))?;

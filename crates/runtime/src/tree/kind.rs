@@ -4,6 +4,7 @@
 //! does not compile until it has a row in [`Kind::row`].
 
 use super::plan::numbered;
+use super::utility::MOST_SCORED;
 
 numbered! {
     /// What a node does. The arguments of each are listed in order.
@@ -27,7 +28,7 @@ numbered! {
         TryCatch,
         /// The variable, then each case.
         Switch,
-        /// A weight for each child.
+        /// A weight for each child. They are all whole literals, or else none is.
         Random,
         /// The interval. The last child is the branch, and the others are its services.
         Service,
@@ -54,13 +55,13 @@ numbered! {
         Loop,
         /// The entry, and the status if it has not been written. Without a child it succeeds if it has.
         Updated,
-        /// Ticks.
+        /// Its length.
         Timeout,
-        /// Ticks.
+        /// Its length.
         Delay,
-        /// Ticks, whether a failure starts it, whether a halt starts it.
+        /// Its length, whether a failure starts it, whether a halt starts it.
         Cooldown,
-        /// Ticks.
+        /// Its length.
         Wait,
         /// The code. It fails if that gives no value.
         Script,
@@ -74,6 +75,10 @@ numbered! {
         RepeatAtOnce,
         /// As `RepeatAtOnce`.
         RetryAtOnce,
+        /// A score for each child, and then the hysteresis.
+        Utility,
+        /// The length of its timer, or 0. Then the conditions and the scripts of its steps.
+        Table,
     }
 }
 
@@ -118,7 +123,9 @@ pub(super) enum Children {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Args {
     Between(u8, u8),
-    OnePerChild,
+    /// One for each child, and so many more.
+    PerChild(u8),
+    AtLeastOne,
     /// This many, counting its children too.
     WithChildren(u8),
 }
@@ -148,6 +155,8 @@ pub enum State {
     ChosenChild,
     /// The rounds made so far, of the count in argument 0.
     Rounds,
+    /// The step that it goes on with.
+    Step,
 }
 
 /// When it has a `flag` field.
@@ -157,6 +166,8 @@ pub(super) enum Flag {
     Always,
     IfEveryChildMaySkip,
     IfItEnsures,
+    IfItHasBranch,
+    IfItSkipsAsRunning,
 }
 
 /// Its `timer` field, whose length is argument 0.
@@ -166,7 +177,7 @@ pub(super) enum Timer {
     Quiet,
     /// It wakes the tree up as it runs out.
     Waking,
-    /// It is quiet, and counts the tick that starts it too.
+    /// It is quiet. If it counts ticks, it counts the one that starts it too.
     OneLonger,
 }
 
@@ -195,6 +206,8 @@ pub enum AfterSkip {
     AsBefore,
     /// Until its `state` holds a result.
     RunningUntilDone,
+    /// If it has set its `flag` to say so.
+    AsFlagged,
     Idle,
 }
 
@@ -205,6 +218,8 @@ pub enum OnHalt {
     ClearsFlag,
     ClearsState,
     ClearsNothing,
+    /// Its timer. Its table says what becomes of its `state`.
+    FollowsTable,
 }
 
 /// When it returns "running" only to ask for another pass.
@@ -244,7 +259,7 @@ const SEQUENCE: Traits = Traits { is_sequence: true, ..IN_TURN };
 const FALLBACK: Traits = Traits { watches_guards: true, ..IN_TURN };
 const PARALLEL: Traits = Traits { reads: Reads::Numbers, remembers: Remembers::All, ..CONTROL };
 const BRANCH: Traits = Traits { children: Children::Between(2, 3), child_roles: ChildRoles::ByPlace, ..DECORATOR };
-const CHOICE: Traits = Traits { args: Args::OnePerChild, state: State::ChosenChild, ..CONTROL };
+const CHOICE: Traits = Traits { args: Args::PerChild(0), state: State::ChosenChild, ..CONTROL };
 const COUNTED: Traits = Traits { reads: Reads::Numbers, state: State::Rounds, repeats: true, ..DECORATOR };
 const TIMED: Traits = Traits { args: exactly(1), reads: Reads::Numbers, timer: Timer::Waking, ..DECORATOR };
 
@@ -293,6 +308,24 @@ impl Kind {
             },
             Self::Switch => Traits { reads: Reads::Cases, after_skip: AfterSkip::AsBefore, ..CHOICE },
             Self::Random => Traits { remembers: Remembers::All, after_skip: AfterSkip::Idle, ..CHOICE },
+            Self::Utility => Traits {
+                children: Children::Between(1, MOST_SCORED as u8),
+                args: Args::PerChild(1),
+                after_skip: AfterSkip::Idle,
+                ..CHOICE
+            },
+            // Whether it ticks a child twice depends on its steps: see `Program::most_ticks`.
+            Self::Table => Traits {
+                args: Args::AtLeastOne,
+                state: State::Step,
+                flag: Flag::IfItSkipsAsRunning,
+                timer: Timer::Quiet,
+                remembers: Remembers::All,
+                skips_itself: true,
+                after_skip: AfterSkip::AsFlagged,
+                on_halt: OnHalt::FollowsTable,
+                ..CONTROL
+            },
             Self::Service => Traits {
                 children: Children::AtLeast(2),
                 timer: Timer::Quiet,
@@ -367,6 +400,7 @@ impl Kind {
             Self::Wait => Traits { children: LEAF.children, ..TIMED },
             Self::Cooldown => Traits {
                 args: exactly(3),
+                flag: Flag::IfItHasBranch,
                 timer: Timer::OneLonger,
                 after_skip: AfterSkip::Idle,
                 on_halt: OnHalt::ClearsNothing,
@@ -393,7 +427,8 @@ impl Kind {
         children_fit
             && match traits.args {
                 Args::Between(least, most) => (least.into()..=most.into()).contains(&args),
-                Args::OnePerChild => args == children,
+                Args::PerChild(more) => args == children + usize::from(more),
+                Args::AtLeastOne => args >= 1,
                 Args::WithChildren(total) => children + args == total.into(),
             }
     }

@@ -12,8 +12,8 @@ use super::bytecode::Bytecode;
 use super::kind::{Flag, Remembers, State, Timer};
 use super::opaque::UNSET_VEC3;
 use super::value::ROOM;
-use super::{Binary, Domain, EntryType, Expr, ExprId, Hook, Key, Kind, NodePlan, Status, TreePlan, Value};
-use crate::splitmix;
+use super::{Action, Binary, Domain, EntryType, Expr, ExprId, Hook, Key, Kind, NodePlan, Status, TreePlan, Value};
+use crate::{splitmix, time};
 
 /// How deep nodes, and the operators of a script, may nest.
 pub const DEEPEST: usize = 200;
@@ -78,6 +78,10 @@ pub struct Node {
     pub(super) aborts_self: bool,
     pub(super) aborts_lower: bool,
     pub(super) watched: bool,
+    /// Whether it is the branch of some cooldown.
+    pub(super) has_cooldowns: bool,
+    /// For a table, whether it can tick a child twice in a tick. A machine does so only to give a command again.
+    pub(super) loops: bool,
     /// Its descendants are the nodes after it and before this.
     pub end: u32,
     pub parent: u32,
@@ -150,8 +154,17 @@ pub struct Program {
     pub wake_up: Field,
     /// Whether a tick is one pass from the root and nothing else.
     pub(super) is_plain: bool,
+    /// Those that count ticks.
     pub(super) timers: Vec<Timers>,
-    /// The timers that wake the tree up when they run out.
+    /// The nodes whose timers count milliseconds.
+    pub(super) real_timers: Vec<u32>,
+    /// The cooldowns that end when their branch is left.
+    pub(super) branch_cooldowns: Vec<u32>,
+    /// The part of a millisecond that the ticks so far have left over.
+    pub(super) carried_time: Field,
+    /// For each node, how often its parent can tick it in one go, if that is a table. Otherwise 1.
+    pub most_ticks: Vec<u32>,
+    /// The timers of ticks that wake the tree up when they run out.
     pub waking_timers: Vec<Field>,
     /// For each node, the rounds that it may make in one tick. Empty if nothing loops within a tick.
     pub most_rounds: Vec<u32>,
@@ -260,6 +273,14 @@ impl TreePlan {
             }
         }
         let held = |expr: ExprId| (expr as usize) < self.exprs.len();
+        let fact = |key: &Key| self.entries.get(key.index()).filter(|entry| entry.fact).map(|entry| &entry.domain);
+        let has_sound_dt = match self.dt {
+            Some(key) => matches!(fact(&key), Some(Domain::Int(1.., ..=0xFFFF_FFFF))),
+            None => self.nodes.iter().all(|node| !node.timing.is_real_time),
+        };
+        if !has_sound_dt || self.events.iter().any(|event| fact(event) != Some(&Domain::Bool)) {
+            return false;
+        }
         self.entries.iter().all(|entry| {
             entry.initial.is_none_or(held)
                 && (entry.first_type.is_none() || entry.domain == Domain::Any)
@@ -300,6 +321,8 @@ impl TreePlan {
                 aborts_self: is_set(0),
                 aborts_lower: is_set(1),
                 watched: false,
+                has_cooldowns: false,
+                loops: false,
                 end: 0,
                 parent,
                 leaf: 0,
@@ -339,6 +362,10 @@ impl Program {
             wake_up: Field::default(),
             is_plain: false,
             timers: Vec::new(),
+            real_timers: Vec::new(),
+            branch_cooldowns: Vec::new(),
+            carried_time: Field::default(),
+            most_ticks: Vec::new(),
             waking_timers: Vec::new(),
             most_rounds: Vec::new(),
             most_passes: 1,
@@ -346,10 +373,19 @@ impl Program {
             actions: Vec::new(),
             bytecode: Bytecode::default(),
         };
+        if !(0..program.nodes.len()).all(|node| program.has_sound_steps(node) && program.has_sound_branch(node)) {
+            return None;
+        }
+        program.most_ticks = program.count_ticks()?;
         program.place_nodes(&mut space);
         program.place_entries(&mut space)?;
         program.allot_rounds();
-        program.is_plain = program.timers.is_empty() && program.promisers.is_empty() && !program.plan.tick_once;
+        program.is_plain = program.timers.is_empty()
+            && program.real_timers.is_empty()
+            && program.branch_cooldowns.is_empty()
+            && program.promisers.is_empty()
+            && program.plan.events.is_empty()
+            && !program.plan.tick_once;
         program.bytecode = Bytecode::of(&program);
         Some(program)
     }
@@ -389,7 +425,20 @@ impl Program {
         self.nodes[above].watchful && self.guard_of(guard).is_some()
     }
 
+    /// Whether a node that names a branch is a cooldown within it.
+    fn has_sound_branch(&self, node: usize) -> bool {
+        self.plan.nodes[node].timing.branch.map(|branch| branch as usize).is_none_or(|branch| {
+            self.nodes[node].kind == Kind::Cooldown && branch <= node && node < self.nodes[branch].end as usize
+        })
+    }
+
     fn place_nodes(&mut self, space: &mut Space) {
+        for (index, plan) in (0..).zip(&self.plan.nodes) {
+            if let Some(branch) = plan.timing.branch {
+                self.nodes[branch as usize].has_cooldowns = true;
+                self.branch_cooldowns.push(index);
+            }
+        }
         // Whether any node at or under each can be skipped by itself, rather than for its children.
         let mut may_skip = vec![false; self.nodes.len()];
         for (index, plan) in self.plan.nodes.iter().enumerate().rev() {
@@ -409,6 +458,7 @@ impl Program {
                 State::UpTo(most) => most.into(),
                 State::CurrentChild => last,
                 State::ChosenChild => last + 1,
+                State::Step => plan.steps.len() as u32,
                 State::Rounds if plan.args.len() == 1 => amount.saturating_sub(1),
                 // The game can give an entry a count above any that the compiler foresaw.
                 State::Rounds if self.fixed(index, 0).is_none() => u32::MAX,
@@ -420,25 +470,36 @@ impl Program {
                 Flag::Always => true,
                 Flag::IfEveryChildMaySkip => self.children(index).all(|child| may_skip[child]),
                 Flag::IfItEnsures => plan.contract.ensures.is_some(),
+                Flag::IfItHasBranch => plan.timing.branch.is_some(),
+                Flag::IfItSkipsAsRunning => plan.steps.iter().any(|step| step.action == Action::SkipAsRunning),
             };
             node.flag = space.field(has_flag.into());
             node.timer = space.field(match traits.timer {
                 Timer::None => 0,
-                Timer::Quiet | Timer::Waking => amount,
-                Timer::OneLonger => amount.saturating_add(1),
+                // The verifier needs a 2, to say of an abstracted timer that it does not run out.
+                _ if plan.timing.is_real_time && amount > 0 => self.longest_timer(index).max(2),
+                Timer::Quiet | Timer::Waking => self.longest_timer(index),
+                Timer::OneLonger => self.longest_timer(index).max(1),
             });
             let has_precondition = plan.hooks[..=Hook::While as usize].iter().any(Option::is_some);
             let remembered = match self.nodes[node.parent as usize].kind.traits().remembers {
                 Remembers::None => false,
                 Remembers::All => index > 0,
-                Remembers::FirstWithPrecondition => has_precondition && index == node.parent as usize + 1,
+                // Each of these does something else when it has not been reset.
+                Remembers::FirstWithPrecondition => {
+                    (has_precondition || plan.kind == Kind::Table) && index == node.parent as usize + 1
+                }
             };
             node.done = space.field(if remembered { 2 } else { 0 });
             let effects = [plan.contract.ensures, plan.contract.on_success, plan.contract.on_failure];
-            node.plain = !remembered && plan.hooks.iter().chain(&effects).all(Option::is_none);
+            node.loops =
+                !(index == 0 && self.plan.is_machine) && self.children(index).any(|child| self.most_ticks[child] > 1);
+            node.plain = !remembered && !node.has_cooldowns && plan.hooks.iter().chain(&effects).all(Option::is_none);
             node.watchful = traits.watches_guards && self.children(index).any(|child| self.guard_of(child).is_some());
             node.watched = node.aborts_lower && self.is_watched(index);
-            if node.timer.exists() {
+            if node.timer.exists() && plan.timing.is_real_time {
+                self.real_timers.push(index as u32);
+            } else if node.timer.exists() {
                 let word = node.timer.word as usize;
                 let same_word = self.timers.pop_if(|timers| timers.word == word);
                 let mut timers = same_word.unwrap_or(Timers { word, mask: 0, fields: Vec::new() });
@@ -446,7 +507,7 @@ impl Program {
                 timers.fields.push(node.timer);
                 self.timers.push(timers);
             }
-            if self.plan.tick_once && plan.kind.wakes_up() && node.timer.exists() {
+            if self.plan.tick_once && plan.kind.wakes_up() && node.timer.exists() && !plan.timing.is_real_time {
                 self.waking_timers.push(node.timer);
             }
             if plan.kind == Kind::Leaf {
@@ -463,7 +524,9 @@ impl Program {
             self.nodes[index] = node;
         }
         self.wake_up = space.field(self.plan.tick_once.into());
-        self.rng_word = self.nodes.iter().any(|node| node.kind == Kind::Random).then(|| space.whole(1).start);
+        self.carried_time = space.field(self.plan.dt.map_or(0, |_| time::MOST_CARRIED));
+        let is_random = self.plan.nodes.iter().any(|node| node.kind == Kind::Random || node.timing.deviation > 0);
+        self.rng_word = is_random.then(|| space.whole(1).start);
     }
 
     fn place_entries(&mut self, space: &mut Space) -> Option<()> {
@@ -496,6 +559,7 @@ impl Program {
             self.cells[key.index()].plain_type = PlainType::None;
         }
         let mut initial = vec![0; space.words];
+        self.carried_time.set(&mut initial, time::FIRST_CARRIED);
         for (index, entry) in self.plan.entries.iter().enumerate() {
             let value = match (entry.initial, &entry.domain) {
                 (Some(literal), _) => self.literal(literal)?,

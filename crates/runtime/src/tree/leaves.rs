@@ -31,7 +31,7 @@ pub trait Leaves {
     #[inline(always)]
     fn observe(&mut self, _agent: usize, _words: &[u64], _: Observation) {}
 
-    /// The child that a random selector is to try next, in place of the RNG.
+    /// In place of the RNG: the child that a random selector is to try next, or how far a timer is above its shortest.
     #[doc(hidden)]
     fn pick(&mut self, _node: usize) -> Option<usize> {
         None
@@ -200,6 +200,14 @@ impl<'a, L: Leaves + ?Sized> Live<'a, L> {
     pub(super) fn observe(&mut self, observation: Observation) {
         self.leaves.observe(self.agent, self.words, observation);
     }
+
+    /// A random number below `total`.
+    fn draw_below(&mut self, total: u64) -> u64 {
+        let Some(word) = self.program.rng_word else { return 0 };
+        let random = splitmix::next(&mut self.words[word]);
+        // The high half of the product scales the number, without a division.
+        ((u128::from(random) * u128::from(total)) >> 64) as u64
+    }
 }
 
 impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
@@ -269,11 +277,7 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
         if let Some(place) = self.leaves.pick(node).filter(|&place| weights.clone().nth(place) > Some(0)) {
             return place;
         }
-        let Some(word) = self.program.rng_word else { return 0 };
-        let random = splitmix::next(&mut self.words[word]);
-        // The high half of the product scales the number to below the total, without a division.
-        let total: u64 = weights.clone().sum();
-        let mut left = ((u128::from(random) * u128::from(total)) >> 64) as u64;
+        let mut left = self.draw_below(weights.clone().sum());
         for (place, weight) in weights.enumerate() {
             if left < weight {
                 return place;
@@ -281,6 +285,23 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
             left -= weight;
         }
         0
+    }
+
+    #[inline]
+    fn timer_length(&mut self, node: usize, least: u32, most: u32) -> u32 {
+        if least == most {
+            return least;
+        }
+        let spread = most - least;
+        let given = self.leaves.pick(node).filter(|&offset| offset <= spread as usize);
+        least + given.map_or_else(|| self.draw_below(u64::from(spread) + 1) as u32, |offset| offset as u32)
+    }
+
+    #[inline]
+    fn clear_events(&mut self, program: &Program) {
+        for event in &program.plan.events {
+            program.cells[event.index()].code.set(self.words, 0);
+        }
     }
 
     #[cold]

@@ -85,6 +85,7 @@ impl Program {
                     None => demand.open += 1,
                 }
             }
+            demand.literal = demand.literal.saturating_mul(self.most_ticks[node]);
             let above = if node == 0 { &mut whole } else { &mut below[self.nodes[node].parent as usize] };
             above.literal = above.literal.max(demand.literal);
             above.open = above.open.max(demand.open);
@@ -96,6 +97,7 @@ impl Program {
         let mut left: Vec<u32> = Vec::with_capacity(self.nodes.len());
         for (node, below) in below.into_iter().enumerate() {
             let budget = left.get(self.nodes[node].parent as usize).copied().unwrap_or(MOST_WORK / self.most_passes);
+            let budget = (budget / self.most_ticks[node]).max(1);
             let rounds = match self.literal_count(node) {
                 _ if !self.loops_at_once(node) => 1,
                 Some(count) => count.min(budget),

@@ -33,9 +33,15 @@ mod plan;
 #[allow(missing_docs, reason = "as above")]
 mod script;
 #[allow(missing_docs, reason = "as above")]
+mod table;
+#[allow(missing_docs, reason = "as above")]
 mod tick;
 #[allow(missing_docs, reason = "as above")]
+mod timers;
+#[allow(missing_docs, reason = "as above")]
 mod typed;
+#[allow(missing_docs, reason = "as above")]
+mod utility;
 
 mod agents;
 mod bytecode;
@@ -96,11 +102,13 @@ pub mod inner {
     pub use super::leaves::Observation;
     pub use super::loops::{MOST_ROUNDS, MOST_WORK, Rounds};
     pub use super::plan::TreePlan as Blueprint;
-    pub use super::plan::{Contract, Domain, Entry, Enum, Hook, NodePlan, TreePlan};
+    pub use super::plan::{Contract, Domain, Entry, Enum, Hook, NodePlan, Timing, TreePlan};
     pub use super::recording::{Frame, is_recording, read_recording, read_recording_where};
     pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, covering};
+    pub use super::table::{Action, MOST_STEPS, Step};
     pub use super::tick::{Driver, Event, Place, Remark, Use, is_running, set_running};
     pub use super::typed::EntryType;
+    pub use super::utility::{FULL_WEIGHT, MOST_SCORED, Ranking};
 }
 
 /// What a node returns when it is ticked.

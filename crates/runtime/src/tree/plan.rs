@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{EntryType, Expr, ExprId, Key, Kind};
+use super::{EntryType, Expr, ExprId, Key, Kind, Step};
 
 /// Declares an enum whose members a baked file stores by position. New members go at the end.
 macro_rules! numbered {
@@ -57,6 +57,12 @@ pub struct TreePlan {
     pub enums: Vec<Enum>,
     /// Whether a tick is BehaviorTree.CPP's `tickOnce`, and not a single pass.
     pub tick_once: bool,
+    /// The fact that holds the length of a tick in milliseconds, if time is counted so.
+    pub dt: Option<Key>,
+    /// The facts that hold for one tick, and are then false again.
+    pub events: Vec<Key>,
+    /// Whether the root is a state machine, and the other nodes are its commands, its timers and its states' trees.
+    pub is_machine: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,6 +83,38 @@ pub struct NodePlan {
     /// A leaf's attributes: each an entry or a text.
     pub ports: Vec<(String, ExprId)>,
     pub contract: Contract,
+    pub timing: Timing,
+    /// What a [`Kind::Table`] does.
+    pub steps: Vec<Step>,
+}
+
+/// How a node's timer counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Timing {
+    /// Whether its length is in milliseconds of the game's `dt`, and not in ticks.
+    pub is_real_time: bool,
+    /// Each time that it starts, up to this much is added to its length or taken from it.
+    pub deviation: u32,
+    /// A cooldown ends once a tick has passed without this node, which is itself or one above it.
+    pub branch: Option<u32>,
+}
+
+impl NodePlan {
+    /// One with no children, arguments, hooks or ports.
+    pub fn new(kind: Kind, id: &str, name: &str) -> Self {
+        Self {
+            kind,
+            id: id.into(),
+            name: name.into(),
+            children: 0,
+            args: Vec::new(),
+            hooks: [None; 8],
+            ports: Vec::new(),
+            contract: Contract::default(),
+            timing: Timing::default(),
+            steps: Vec::new(),
+        }
+    }
 }
 
 /// What a leaf promises. Proofs rely on it, and a monitor checks it.

@@ -77,7 +77,7 @@ impl Profiler {
                 }
             }
             Event::Halted => profile.halts += 1,
-            Event::Noted(_) => {}
+            Event::Noted(_) | Event::Scored(_) => {}
         }
     }
 }

@@ -6,10 +6,10 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::kind::{ChildRoles, State, Timer};
+use super::kind::{ChildRoles, State};
 use super::leaves::{Live, Observation};
 use super::tick::{is_running, set_running};
-use super::{Agents, Driver, Key, Leaves, Program, Tree, Value};
+use super::{Agents, Driver, Key, Kind, Leaves, Program, Step, Tree, Value};
 
 impl Agents {
     /// Moves every agent to `tree`.
@@ -57,6 +57,7 @@ pub(super) fn counterparts(old: &Program, new: &Program) -> Vec<Option<usize>> {
         let from = &old.plan.nodes[from];
         let to = &new.plan.nodes[to];
         (from.kind, &from.id, &from.name) == (to.kind, &to.id, &to.name)
+            && from.timing.is_real_time == to.timing.is_real_time
     };
     let mut counterparts = vec![None; old.nodes.len()];
     counterparts[0] = alike(0, 0).then_some(0);
@@ -92,6 +93,7 @@ impl Migration<'_> {
         let first = match kind.traits().state {
             State::CurrentChild => 1,
             State::ChosenChild => 0,
+            State::Step => return self.keeps_table(node, counterpart).then_some(state),
             State::UpTo(_) | State::Rounds => return Some(state.min(self.new.nodes[counterpart].state.most())),
         };
         if state == 0 && (first == 0 || !is_running(from, node)) {
@@ -100,6 +102,22 @@ impl Migration<'_> {
         let child = (*self.counterparts.get(node + first + state as usize)?)?;
         let is_below = (counterpart + first..self.new.nodes[counterpart].end as usize).contains(&child);
         (is_below && self.new.bytecode.can_resume(counterpart, child)).then(|| (child - counterpart - first) as u32)
+    }
+
+    /// A step means the same only in the same table, over the same children. A machine keeps its state in entries.
+    fn keeps_table(&self, node: usize, counterpart: usize) -> bool {
+        let old_steps = &self.old.plan.nodes[node].steps;
+        let new_steps = &self.new.plan.nodes[counterpart].steps;
+        let is_alike = |(old, new): (&Step, &Step)| {
+            let has_same_operand = if old.action.names_child() {
+                self.counterparts[node + old.operand as usize] == Some(counterpart + new.operand as usize)
+            } else {
+                old.operand == new.operand
+            };
+            old.action == new.action && old.next == new.next && has_same_operand
+        };
+        node == 0 && self.old.plan.is_machine && self.new.plan.is_machine
+            || old_steps.len() == new_steps.len() && old_steps.iter().zip(new_steps).all(is_alike)
     }
 
     fn entries(&self, from: &[u64], to: &mut [u64], keys: &[(Key, Key)]) {
@@ -119,6 +137,9 @@ impl Migration<'_> {
             }
         }
         self.new.wake_up.set(to, self.old.wake_up.get(from));
+        if self.old.carried_time.exists() {
+            self.new.carried_time.set(to, self.old.carried_time.get(from));
+        }
         if let Some((old, new)) = self.old.rng_word.zip(self.new.rng_word) {
             to[new] = from[old];
         }
@@ -133,13 +154,11 @@ impl Migration<'_> {
             set_running(to, counterpart, is_running(from, node));
             new.state.set(to, self.place(from, node).unwrap_or(0));
             let had_no_skips = !old.flag.exists() && old.state.get(from) > 0 && is_running(from, node);
-            new.flag.set(to, old.flag.get(from) | u32::from(had_no_skips));
+            // A cooldown that has only now been given a branch is not taken to have left it.
+            let is_new_branch = new.kind == Kind::Cooldown && !old.flag.exists();
+            new.flag.set(to, old.flag.get(from) | u32::from(had_no_skips || is_new_branch));
             new.done.set(to, old.done.get(from));
-            let longest = self
-                .new
-                .fixed(counterpart, 0)
-                .map_or(i64::MAX, |ticks| ticks.saturating_add((new.kind.traits().timer == Timer::OneLonger).into()));
-            new.timer.set(to, i64::from(old.timer.get(from)).min(longest).max(0) as u32);
+            new.timer.set(to, old.timer.get(from).min(self.new.longest_timer(counterpart)));
         }
     }
 }

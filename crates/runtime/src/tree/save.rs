@@ -81,6 +81,10 @@ impl Agents {
     pub(super) fn report_since(&self, saved: &Self) -> LoadReport {
         let mut report = LoadReport::default();
         let mut add = |subject, name: &str, outcome_for: &dyn Fn(usize) -> Option<LoadOutcome>| {
+            // A machine names the entries that only it has a use for so. Its nodes say the same more plainly.
+            if saved.tree.program().plan.is_machine && subject == LoadSubject::Value && name.starts_with('#') {
+                return;
+            }
             let outcomes = Vec::from_iter((0..self.len()).map(outcome_for));
             for outcome in [LoadOutcome::Kept, LoadOutcome::Reset, LoadOutcome::Halted, LoadOutcome::Dropped] {
                 let agents = (0..self.len()).filter(|&agent| outcomes[agent] == Some(outcome));

@@ -9,6 +9,7 @@ use super::opaque::are_identical;
 use super::plan::numbered;
 use super::tick::faults;
 use super::{Driver, EntryType, Fault, Key, Program, Text, Use, Value};
+use crate::Operation;
 
 /// How far apart two numbers may be and still be equal in a script.
 pub const EPSILON: f64 = f32::EPSILON as f64;
@@ -42,6 +43,8 @@ pub enum Expr {
     Unforeseen(Key),
     /// Whether an opaque entry has a value.
     IsSet(Key),
+    /// A part of a score or a weight, on numbers. An operation of two operands has the second twice.
+    Apply(Operation, [ExprId; 3]),
 }
 
 numbered! {
@@ -109,6 +112,7 @@ impl Expr {
             Self::Put(_, a) | Self::Overwrite(_, a) => [Some(a), None, None],
             Self::Binary(_, a, b) | Self::Chain(_, a, b) | Self::RightFirst(_, a, b) => [Some(a), Some(b), None],
             Self::Choice(a, b, c) => [Some(a), Some(b), Some(c)],
+            Self::Apply(operation, [a, b, c]) => [Some(a), Some(b), operation.takes(3).then_some(c)],
             _ => [None; 3],
         };
         operands.into_iter().flatten()
@@ -208,7 +212,23 @@ impl Program {
                 self.evaluate_rare(driver, expr, rare)?
             }
             Expr::Unforeseen(key) => return Err(Fault::Unforeseen(key)),
+            applied @ Expr::Apply(operation, _) => self.apply(driver, operation, applied)?,
         })
+    }
+
+    #[inline(never)]
+    fn apply<D: Driver>(&self, driver: &mut D, operation: Operation, expr: Expr) -> Result<Value<'_>, Fault> {
+        let mut numbers = [0.0; 3];
+        let mut is_unknown = false;
+        for (operand, held) in expr.operands().zip(&mut numbers) {
+            match self.evaluate(driver, operand)? {
+                Value::Unknown => is_unknown = true,
+                value => *held = number(&value)?,
+            }
+        }
+        let mut rest = numbers.into_iter();
+        let result = operation.apply(expr.operands().count(), |_| rest.next().unwrap_or(0.0));
+        Ok(if is_unknown { Value::Unknown } else { Value::Real(result) })
     }
 
     /// Kept apart, so that the common expressions need less stack.

@@ -5,7 +5,7 @@
 
 use super::kind::{AfterSkip, OnHalt};
 use super::plan::numbered;
-use super::{Contract, ExprId, Fault, Hook, Key, Kind, Node, Program, Rounds, Status, Value};
+use super::{Contract, ExprId, Fault, Hook, Key, Kind, Node, Program, Ranking, Rounds, Status, Value};
 
 /// Something that happened to a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,8 @@ pub enum Event {
     /// This precondition answered for it.
     Blocked(Hook),
     Noted(Remark),
+    /// Its parent gave it this score, as the bits of an `f32`.
+    Scored(u32),
 }
 
 numbered! {
@@ -78,6 +80,31 @@ pub trait Driver: Sized {
 
     /// One of the children of `node`, by its place. Those with no weight are not to be picked.
     fn pick(&mut self, node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize;
+
+    /// The child that a utility selector is to try next. The verifier has a quicker way than to try all the facts.
+    #[inline]
+    fn next_best(&mut self, program: &Program, node: usize, ranking: &mut Ranking) -> Result<Option<usize>, Fault> {
+        program.next_best(self, node, ranking)
+    }
+
+    /// What the timer of `node` starts at, from `least` to `most`.
+    #[inline]
+    fn timer_length(&mut self, node: usize, least: u32, most: u32) -> u32 {
+        if least == most {
+            return least;
+        }
+        least + self.pick(node, core::iter::repeat_n(1, (most - least) as usize + 1)) as u32
+    }
+
+    /// The milliseconds that this tick takes from the timer of `node`.
+    #[inline]
+    fn elapsed(&mut self, program: &Program, _node: usize) -> u32 {
+        program.dt(self)
+    }
+
+    /// Makes the events false again after a tick. To the verifier they are facts, which it settles anew in any case.
+    #[inline]
+    fn clear_events(&mut self, _: &Program) {}
 
     fn fault(&mut self, node: usize, fault: Fault);
 
@@ -179,29 +206,19 @@ impl Program {
     /// One whole tick.
     #[inline]
     pub fn step<D: Driver>(&self, driver: &mut D) -> Status {
-        if !self.is_plain {
-            self.begin(driver);
-            if self.plan.tick_once {
-                return self.passes(driver);
-            }
+        if self.is_plain {
+            return driver.child(self, 0);
         }
-        driver.child(self, 0)
+        self.begin(driver);
+        let status = if self.plan.tick_once { self.passes(driver) } else { driver.child(self, 0) };
+        driver.clear_events(self);
+        status
     }
 
     /// What comes before the root: time passes, and promises fall due.
     #[inline]
     pub fn begin<D: Driver>(&self, driver: &mut D) {
-        if self.waking_timers.iter().any(|timer| timer.get(driver.words()) == 1) {
-            self.wake_up(driver);
-        }
-        let words = driver.words();
-        for timers in &self.timers {
-            if words[timers.word] & timers.mask != 0 {
-                let left = words[timers.word];
-                let under_way = timers.fields.iter().filter(|timer| left & timer.in_place(u32::MAX) != 0);
-                words[timers.word] -= under_way.map(|timer| timer.in_place(1)).sum::<u64>();
-            }
-        }
+        self.pass_time(driver);
         for node in self.promisers.iter().map(|&node| node as usize) {
             let due = self.nodes[node].flag;
             if let (1, Some(promise)) = (due.get(driver.words()), self.plan.nodes[node].contract.ensures) {
@@ -247,6 +264,11 @@ impl Program {
             AfterSkip::Running => true,
             AfterSkip::AsBefore => false,
             AfterSkip::RunningUntilDone => node.state.get(driver.words()) == 0,
+            AfterSkip::AsFlagged if node.flag.get(driver.words()) == 1 => {
+                node.flag.set(driver.words(), 0);
+                true
+            }
+            AfterSkip::AsFlagged => return node.done.set(driver.words(), 0),
             AfterSkip::Idle => return,
         };
         set_running(driver.words(), index, marked || resumed);
@@ -262,6 +284,11 @@ impl Program {
         let resumed = is_running(driver.words(), index);
         let status = self.preconditions(driver, index, resumed).unwrap_or_else(|| {
             driver.note(index, if resumed { Event::Resumed } else { Event::Started });
+            if node.has_cooldowns {
+                for cooldown in self.cooldowns_of(index) {
+                    self.nodes[cooldown].flag.set(driver.words(), 1);
+                }
+            }
             let status = self.act(driver, index, node, resumed);
             set_running(driver.words(), index, status == Status::Running);
             match status {
@@ -415,6 +442,7 @@ impl Program {
             OnHalt::ClearsFlag => node.flag.set(driver.words(), 0),
             OnHalt::ClearsState => node.state.set(driver.words(), 0),
             OnHalt::ClearsNothing => {}
+            OnHalt::FollowsTable => self.halt_table(driver, index),
         }
         if node.watchful {
             self.forget_guards(driver, index);

@@ -7,13 +7,16 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use foreknow_ir::{ExprId, Exprs, Sort, Values};
+use foreknow_model::tree::Input;
 use foreknow_runtime::tree::inner::{Driver, Event};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 
 use super::memory::Register;
 use super::{Cutoff, Lowering, Unlowered};
 use crate::choices::ChoiceEnumerator;
+use crate::tree::opaque;
 use crate::tree::samples::Source;
+use crate::tree::system::number_of;
 
 const MOST_CASES: usize = 200_000;
 
@@ -121,6 +124,19 @@ impl Probe<'_, '_> {
         let sample = self.suppose(setting, 0..=last) as usize;
         if sample < usage.samples.len() {
             self.store_sample(key, sample);
+        }
+    }
+
+    /// What a rule reads of the entries.
+    pub(super) fn value_of(&mut self, input: &Input) -> f64 {
+        let program = self.lowering.program;
+        for key in input.keys() {
+            self.reading(key);
+        }
+        match input {
+            Input::Entry(key, domain) => number_of(&program.load(&self.words, *key), domain),
+            Input::Same(key, operand) => opaque::is_same(program, &self.words, *key, operand).into(),
+            Input::Node(..) | Input::Absent(_) | Input::Call(..) | Input::Stopwatch(..) => 0.0,
         }
     }
 

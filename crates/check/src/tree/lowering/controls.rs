@@ -456,7 +456,7 @@ impl Lowering<'_> {
     /// `state` is as for a switch. Each try ends the tick or rules out a child, so there are as many as children.
     pub(super) fn random(&mut self, node: usize, when: ExprId) -> Statuses {
         let program = self.program;
-        let has_weight = |&weight: &u32| matches!(program.plan.exprs[weight as usize], Expr::Int(1..));
+        let has_weight = |&weight: &u32| !matches!(program.plan.exprs[weight as usize], Expr::Int(..=0));
         let weighted =
             program.children(node).zip(&program.plan.nodes[node].args).enumerate().take(Program::MOST_RANDOM);
         let children =
@@ -489,7 +489,12 @@ impl Lowering<'_> {
     ///
     /// Returns where each is picked, and where none is left.
     fn pick(&mut self, node: usize, when: ExprId, children: &[(usize, usize)]) -> (Vec<ExprId>, ExprId) {
-        let untried = Vec::from_iter(children.iter().map(|&(_, child)| self.is(when, Done(child), 0)));
+        let mut untried = Vec::from_iter(children.iter().map(|&(_, child)| self.is(when, Done(child), 0)));
+        if let Some(weights) = self.system.compiled.degrees.get(&node) {
+            for (untried, &(position, _)) in untried.iter_mut().zip(children) {
+                *untried = self.is_positive(node, *untried, &weights[position]);
+            }
+        }
         let is_any_left = self.exprs().or(&untried);
         let answer = self.ask(node, SiteKind::Result, is_any_left, self.program.plan.nodes[node].children as usize);
         let mut picked = Vec::new();
@@ -509,7 +514,7 @@ impl Lowering<'_> {
 
     pub(super) fn service(&mut self, node: usize, when: ExprId) -> Statuses {
         let due = self.is(when, Timer(node), 0);
-        let faults = self.wind(node, due, 0);
+        let faults = self.start_timer(node, due);
         let when = self.without(when, faults);
         let due = self.without(due, faults);
         let branch = self.last_child(node);

@@ -1,7 +1,6 @@
 //! The nodes with one child, and the built-in leaves. This follows the runtime's `decorators.rs`.
 
 use foreknow_ir::ExprId;
-use foreknow_runtime::tree::Fault;
 use foreknow_runtime::tree::Status::{self, Failure, Running, Skipped, Success};
 use foreknow_runtime::tree::inner::Kind;
 
@@ -97,23 +96,10 @@ impl Lowering<'_> {
         statuses
     }
 
-    /// Sets a node's timer to its first argument, and `extra` more if that is not 0. Returns where that is a fault.
-    pub(super) fn wind(&mut self, node: usize, when: ExprId, extra: u32) -> ExprId {
-        let ticks = self.amount(node, when, |ticks| match u32::try_from(ticks) {
-            Ok(0) => Ok(0),
-            Ok(ticks) => Ok(ticks.saturating_add(extra).into()),
-            Err(_) => Err(Fault::BadOperand),
-        });
-        self.widen(Timer(node), ticks.most);
-        let wound = self.without(when, ticks.faults);
-        self.set(Timer(node), wound, ticks.value);
-        ticks.faults
-    }
-
     /// `flag` says that there is a limit: one of 0 is none.
     pub(super) fn timeout(&mut self, entry: Entry) -> Statuses {
         let Entry { node, when, started, .. } = entry;
-        let faults = self.wind(node, started, 0);
+        let faults = self.start_timer(node, started);
         let when = self.without(when, faults);
         let is_up = self.is(ExprId::TRUE, Timer(node), 0);
         let is_limited = self.without(ExprId::TRUE, is_up);
@@ -136,7 +122,7 @@ impl Lowering<'_> {
     /// A `Delay`, or a `Wait`, which is one without a child.
     pub(super) fn delay(&mut self, entry: Entry) -> Statuses {
         let Entry { node, when, started, .. } = entry;
-        let faults = self.wind(node, started, 0);
+        let faults = self.start_timer(node, started);
         let when = self.without(when, faults);
         let is_up = self.is(when, Timer(node), 0);
         let mut statuses = self.child_or_success(node, is_up);
@@ -151,7 +137,7 @@ impl Lowering<'_> {
         let mut statuses = self.visit(node + 1, is_ready);
         let cools_after_failure = self.program.fixed(node, 1) == Some(1);
         let cools = if cools_after_failure { self.finished(statuses) } else { statuses[Success] };
-        let faults = self.wind(node, cools, 1);
+        let faults = self.start_timer(node, cools);
         statuses[Success] = self.without(statuses[Success], faults);
         self.abort(node, faults, &mut statuses);
         self.reset(node + 1, statuses[Skipped]);

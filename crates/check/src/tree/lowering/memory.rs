@@ -23,6 +23,8 @@ pub(super) enum Register {
     Flag(usize),
     Timer(usize),
     Done(usize),
+    /// By its place among those of the system.
+    Stopwatch(usize),
     /// The verifier's bit of this name. Like a mark, it is false as a tick begins, and no state holds it.
     Settled(Key),
     Mark(usize),
@@ -60,7 +62,7 @@ impl Register {
     fn is_boolean(self) -> bool {
         match self {
             Self::WakeUp | Self::Running(_) | Self::Flag(_) | Self::Settled(_) | Self::Mark(_) => true,
-            Self::Entry(_) | Self::State(_) | Self::Timer(_) | Self::Done(_) => false,
+            Self::Entry(_) | Self::State(_) | Self::Timer(_) | Self::Done(_) | Self::Stopwatch(_) => false,
         }
     }
 
@@ -72,7 +74,7 @@ impl Register {
             Self::Flag(node) => Some(program.nodes[node].flag),
             Self::Timer(node) => Some(program.nodes[node].timer),
             Self::Done(node) => Some(program.nodes[node].done),
-            Self::Entry(_) | Self::Running(_) | Self::Settled(_) | Self::Mark(_) => None,
+            Self::Entry(_) | Self::Running(_) | Self::Stopwatch(_) | Self::Settled(_) | Self::Mark(_) => None,
         }
     }
 
@@ -141,6 +143,7 @@ impl Sizes {
         match register {
             Register::Entry(key) => self.number_of(program, key, start).unwrap_or_default(),
             Register::Running(node) => is_running(start, node).into(),
+            Register::Stopwatch(place) => start[program.initial.len() + place] as i64,
             _ => register.field(program).unwrap_or_default().get(start).into(),
         }
     }
@@ -149,6 +152,7 @@ impl Sizes {
     pub(super) fn store(&self, program: &Program, register: Register, value: i64, words: &mut [u64]) {
         match register {
             Register::Running(node) => set_running(words, node, value == 1),
+            Register::Stopwatch(place) => words[program.initial.len() + place] = value as u64,
             Register::Entry(key) => {
                 let cell = &program.cells[key.index()];
                 match self.contents[key.index()].list.get(value as usize) {
@@ -196,6 +200,7 @@ impl Lowering<'_> {
                 let is_instant_leaf = plan.kind == Kind::Leaf && plan.contract.results & Status::Running.bit() == 0;
                 i64::from(!is_instant_leaf && plan.kind != Kind::Test && plan.kind != Kind::Script)
             }
+            Register::Stopwatch(place) => self.system.stopwatches.all[place].1.full().into(),
             _ if register.is_widened(self.program) => self.tree.sizes.widest.get(&register).copied().unwrap_or(0),
             _ => register.field(self.program).map_or(0, |field| field.most().into()),
         }
@@ -216,6 +221,9 @@ impl Lowering<'_> {
             self.declare(Register::Entry(Key::new(index)), &format!("entry{index}_{}", entry.name));
         }
         self.declare(Register::WakeUp, "wake_up");
+        for place in 0..self.system.stopwatches.all.len() {
+            self.declare(Register::Stopwatch(place), &format!("stopwatch{place}"));
+        }
         for (node, plan) in plan.nodes.iter().enumerate() {
             for (register, part) in [
                 (Register::Running(node), "running"),

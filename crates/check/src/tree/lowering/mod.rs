@@ -17,8 +17,11 @@ mod loops;
 mod memory;
 mod replay;
 mod scripts;
+mod table;
 #[cfg(test)]
 mod tests;
+mod timers;
+mod utility;
 mod visit;
 
 use std::collections::BTreeMap;
@@ -27,12 +30,12 @@ use foreknow_ir::{ExprId, Lowered, Sort, Values, VarId};
 use foreknow_model::rules::Expression;
 use foreknow_model::tree::{Input, NodeEvent};
 use foreknow_runtime::Operation;
-use foreknow_runtime::tree::inner::{Driver, Program, is_running};
+use foreknow_runtime::tree::inner::{Program, is_running};
 use foreknow_runtime::tree::{Fault, Key};
 
 use super::marks::Meaning;
 use super::samples::{Source, Usage};
-use super::system::{TreeSystem, number_of};
+use super::system::TreeSystem;
 use crate::Limit;
 use crate::meter::Meter;
 use crate::symbolic::Waiver;
@@ -118,6 +121,8 @@ pub(super) struct LoweredTree {
     sites: Vec<Site>,
     /// For each entry, which of its samples the game sets.
     settings: Vec<Option<ExprId>>,
+    /// For each stopwatch, that it starts anew if it may.
+    restarts: Vec<ExprId>,
 }
 
 struct Lowering<'a> {
@@ -134,8 +139,10 @@ struct Lowering<'a> {
     void: ExprId,
     /// Where the leaf that is about to return may have broken its `ensures` by what it wrote.
     at_fault: ExprId,
-    /// Whether a `WhileDoElse` can leave a leaf running without a call.
+    /// Whether a `WhileDoElse` or a table can leave a leaf running without a call.
     leaves_branch_waiting: bool,
+    /// By the number of a stopwatch, its readings at the end of the tick.
+    readings: BTreeMap<usize, [ExprId; 3]>,
     /// The expressions that have been counted as work.
     metered: usize,
     /// Once this is set, every visit returns at once and the result is thrown away.
@@ -172,6 +179,7 @@ pub(super) fn lower(
             void: ExprId::FALSE,
             at_fault: ExprId::FALSE,
             leaves_branch_waiting: false,
+            readings: BTreeMap::new(),
             metered: 0,
             failure: None,
         };
@@ -204,6 +212,7 @@ impl LoweredTree {
             variables: BTreeMap::new(),
             sizes,
             sites: Vec::new(),
+            restarts: Vec::new(),
             settings: vec![None; program.plan.entries.len()],
         }
     }
@@ -241,6 +250,7 @@ impl Lowering<'_> {
         } else {
             self.visit(0, ExprId::TRUE);
         }
+        self.update_stopwatches();
 
         let atoms = self.system.atoms.iter().map(|atom| &self.system.compiled.rulebook.atoms[atom.index()].0);
         let mut bits = Vec::from_iter(atoms.map(|condition| self.holds(condition, ExprId::TRUE)));
@@ -278,25 +288,18 @@ impl Lowering<'_> {
                     let each = Vec::from_iter(nodes.iter().map(|&node| self.get(Register::Running(node))));
                     self.exprs().or(&each)
                 }
-                Input::Node(..) => self.get(Register::Mark(self.system.shape.marks.first + input as usize)),
+                Input::Node(..) | Input::Call(..) => {
+                    self.get(Register::Mark(self.system.shape.marks.first + input as usize))
+                }
+                Input::Stopwatch(number, reading) => self.readings[number][*reading as usize],
                 Input::Absent(_) | Input::Entry(..) | Input::Same(..) => ExprId::FALSE,
             };
             happened.insert(input, holds);
         });
-        let program = self.program;
         let table = self.cases(0, when, |probe| {
             condition.holds(&mut |input| match &inputs[input as usize] {
-                Input::Entry(key, domain) => {
-                    probe.reading(*key);
-                    number_of(&program.load(probe.words(), *key), domain)
-                }
-                same @ Input::Same(key, operand) => {
-                    for key in same.keys() {
-                        probe.reading(key);
-                    }
-                    super::opaque::is_same(program, probe.words(), *key, operand).into()
-                }
-                Input::Node(..) | Input::Absent(_) => probe.suppose_truth(happened[&input]).into(),
+                of_entries @ (Input::Entry(..) | Input::Same(..)) => probe.value_of(of_entries),
+                _ => probe.suppose_truth(happened[&input]).into(),
             })
         });
         self.select(&table, |&holds| holds)

@@ -37,6 +37,7 @@ impl LoweredTree {
         for (sample, setting) in guide.samples.iter_mut().zip(&self.settings) {
             *sample = setting.map_or(0, |setting| evaluator.value(setting, slots) as usize);
         }
+        guide.restarts = self.restarts.iter().map(|&restarts| evaluator.value(restarts, slots) == 1).collect();
         guide
     }
 

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use foreknow_ir::ExprId;
 use foreknow_runtime::tree::Status::{self, Failure, Running, Skipped, Success};
-use foreknow_runtime::tree::inner::{AfterSkip, Hook, Kind, OnHalt};
+use foreknow_runtime::tree::inner::{AfterSkip, Event, Hook, Kind, OnHalt};
 
 use super::memory::Register;
 use super::{Lowering, Observation};
@@ -76,22 +76,11 @@ impl Lowering<'_> {
         self.exprs().or(&[statuses[Success], statuses[Failure], statuses[Skipped]])
     }
 
-    /// What comes before the root: time passes.
-    pub(super) fn count_down_timers(&mut self) {
-        for (node, layout) in self.program.nodes.iter().enumerate() {
-            let timer = Register::Timer(node);
-            if !layout.timer.exists() {
-                continue;
-            }
-            if self.program.waking_timers.contains(&layout.timer) {
-                let runs_out = self.is(ExprId::TRUE, timer, 1);
-                self.wake_up(runs_out);
-            }
-            let is_zero = self.is(ExprId::TRUE, timer, 0);
-            let is_counting = self.without(ExprId::TRUE, is_zero);
-            let left = self.get(timer);
-            let lower = self.exprs().plus(left, -1);
-            self.set(timer, is_counting, lower);
+    /// Sets the marks of the rules that ask about a node's ports, where this happens to it.
+    fn mark_calls(&mut self, node: usize, event: Event, when: ExprId) {
+        for call in self.system.shape.marks.by_node[node].calls.iter().filter(|call| call.event.covers(event)) {
+            let holds = self.holds(&call.condition, when);
+            self.mark(&[call.mark], holds);
         }
     }
 
@@ -111,6 +100,11 @@ impl Lowering<'_> {
         let started = self.without(entered, was_running);
         self.mark(&marks.resumed, resumed);
         self.mark(&marks.started, started);
+        self.mark_calls(node, Event::Resumed, resumed);
+        self.mark_calls(node, Event::Started, started);
+        for cooldown in self.program.cooldowns_of(node) {
+            self.put(Register::Flag(cooldown), entered, 1);
+        }
         self.observe(node, Observation::Resumed, resumed);
         self.observe(node, Observation::Started, started);
 
@@ -136,6 +130,9 @@ impl Lowering<'_> {
         self.mark(&marks.succeeded, statuses[Success]);
         self.mark(&marks.failed, statuses[Failure]);
         self.mark(&marks.skipped, statuses[Skipped]);
+        for status in [Success, Failure] {
+            self.mark_calls(node, Event::Returned(status), statuses[status]);
+        }
         self.blame(node);
         self.observe(node, Observation::Ran, statuses[Running]);
         self.observe(node, Observation::Finished, finished);
@@ -194,6 +191,8 @@ impl Lowering<'_> {
             Kind::TryCatch => self.try_catch(node, when),
             Kind::Switch => self.switch(node, when),
             Kind::Random => self.random(node, when),
+            Kind::Utility => self.utility(node, when),
+            Kind::Table => self.table(entry),
             Kind::Service => self.service(node, when),
             Kind::Guard => self.guard(entry),
             Kind::SubTree => self.visit(node + 1, when),
@@ -234,6 +233,12 @@ impl Lowering<'_> {
             AfterSkip::Running => when,
             AfterSkip::AsBefore => ExprId::FALSE,
             AfterSkip::RunningUntilDone => self.is(when, Register::State(node), 0),
+            AfterSkip::AsFlagged => {
+                let marked = self.is(when, Register::Flag(node), 1);
+                self.put(Register::Flag(node), when, 0);
+                self.put(Register::Running(node), marked, 1);
+                return self.put(Register::Done(node), when, 0);
+            }
             AfterSkip::Idle => return,
         };
         let is_running = self.or(marked, was_running);
@@ -271,6 +276,7 @@ impl Lowering<'_> {
         }
         self.put(Register::Running(node), when, 0);
         self.mark(&self.system.shape.marks.by_node[node].halted, when);
+        self.mark_calls(node, Event::Halted, when);
         self.perform(node, when, plan.hooks[Hook::OnHalted as usize]);
     }
 
@@ -282,13 +288,14 @@ impl Lowering<'_> {
         self.reset_children(node, when);
         self.drop_list_copy(node, when);
         if kind == Kind::Cooldown && self.program.fixed(node, 2) == Some(1) {
-            self.wind(node, when, 1);
+            self.start_timer(node, when);
         }
         match kind.traits().on_halt {
             OnHalt::ClearsAll => self.clear_fields(node, when),
             OnHalt::ClearsFlag => self.put(Register::Flag(node), when, 0),
             OnHalt::ClearsState => self.put(Register::State(node), when, 0),
             OnHalt::ClearsNothing => {}
+            OnHalt::FollowsTable => self.halt_table(node, when),
         }
         self.forget_guards(node, when);
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 
-use foreknow_runtime::machine::Machine;
+use foreknow_runtime::machine::{Machine, read_recording};
 use foreknow_runtime::tree::Tree;
 use foreknow_runtime::tree::inner::{self, read_recording_where};
 use foreknow_runtime::{Baked, BakedKind, LoadError};
@@ -56,6 +56,7 @@ fn summary(bytes: &[u8]) -> Result<Summary, LoadError> {
             BakedKind::MachineSave => "machine-save",
             BakedKind::TreeSave => "tree-save",
             BakedKind::TreeRecording | BakedKind::TreeEventRecording => "recording",
+            BakedKind::MachineRecording => "machine-recording",
         },
     );
     summary.add("bytes", bytes.len());
@@ -66,13 +67,18 @@ fn summary(bytes: &[u8]) -> Result<Summary, LoadError> {
             summary.list("goals", table.goals().map(|(name, _)| name));
             summary.list("actions", table.actions().iter().map(String::as_str));
         }
-        BakedKind::Machine => {
-            let machine = Machine::from_bytes(bytes)?;
-            // The first state is the whole machine.
-            summary.list("states", machine.chart().states.iter().skip(1).map(|state| state.name.as_str()));
-            summary.list("facts", machine.facts());
-            summary.list("commands", machine.commands());
-            summary.list("npcs", machine.npcs().map(|(name, _)| name));
+        BakedKind::Machine => describe_machine(&Machine::from_bytes(bytes)?, &mut summary),
+        BakedKind::MachineRecording => {
+            let mut agents = BTreeSet::new();
+            let mut ticks = 0_usize;
+            let (machine, _) = read_recording(bytes, &mut |agent| {
+                agents.insert(agent);
+                ticks += 1;
+                false
+            })?;
+            summary.add("agents", agents.len());
+            summary.add("ticks", ticks);
+            describe_machine(&machine, &mut summary);
         }
         BakedKind::Tree => describe_tree(&Tree::from_bytes(bytes)?, &mut summary),
         BakedKind::TreeRecording | BakedKind::TreeEventRecording => {
@@ -92,6 +98,14 @@ fn summary(bytes: &[u8]) -> Result<Summary, LoadError> {
         BakedKind::MachineSave | BakedKind::TreeSave => {}
     }
     Ok(summary)
+}
+
+fn describe_machine(machine: &Machine, summary: &mut Summary) {
+    // The first state is the whole machine.
+    summary.list("states", machine.chart().states.iter().skip(1).map(|state| state.name.as_str()));
+    summary.list("facts", machine.facts());
+    summary.list("commands", machine.commands());
+    summary.list("npcs", machine.npcs().map(|(name, _)| name));
 }
 
 fn describe_tree(tree: &Tree, summary: &mut Summary) {

@@ -29,7 +29,8 @@ impl Element {
         let builtin = catalogue::by_id(self.id()).filter(|_| !self.is_subtree())?;
         let has = |port: &str| self.attribute(port).is_some();
         let is_builtin = if builtin.kind == Kind::Wait {
-            builtin.ports.iter().any(|port| has(port))
+            // Many games have a leaf of this name that takes `seconds`. The compiler tells those apart, by the rules.
+            has(builtin.ports[0]) || has("ticks")
         } else {
             builtin.origin != Origin::Foreknow || self.children().next().is_some() || has("ticks")
         };

@@ -13,9 +13,9 @@ use super::library::Library;
 use super::project::{File, Project};
 use super::spelling;
 use super::xml::Element;
-use crate::formats::Reader;
 use crate::formats::toml::rules_beside;
-use crate::tree::{TreeFile, catalogue};
+use crate::formats::{FileKind, Reader, kind_of};
+use crate::tree::{Compiled, catalogue, documents};
 use crate::{Diagnostic, LoadOptions, Model, Severity};
 
 /// The files of one check, some of which may be there only for the others.
@@ -118,7 +118,7 @@ impl<'a> Parts<'a> {
             for (number, path) in self.files.iter().enumerate() {
                 coverage.files.insert(self.options.files.identity(path));
                 // Other models call no trees, and may take long to load.
-                if self.is_tree(path)
+                if (self.is_tree(path) || kind_of(&self.options.files, path) == Some(FileKind::Machine))
                     && let Some(model) = (self.load)(path)
                 {
                     for tree in trees_run_by(&model) {
@@ -133,11 +133,12 @@ impl<'a> Parts<'a> {
 
 /// A model's main tree, and each subtree that was compiled into it. There are none if it cannot run.
 fn trees_run_by(model: &Model) -> Vec<&Element> {
-    let Ok(file) = TreeFile::of(model) else { return Vec::new() };
-    let (Some(project), Ok(compiled)) = (Project::of(file), file.compiled()) else { return Vec::new() };
+    let Ok(compiled) = Compiled::of(model) else { return Vec::new() };
+    let files =
+        documents(model).filter_map(|document| document.original::<Project>()).flat_map(|project| &project.files);
     let nodes = FxHashSet::from_iter(compiled.places.iter().map(|place| (place.file(), place.range.start)));
     let is_compiled = |node: &Element| nodes.contains(&(node.place.file(), node.place.range.start));
-    project.files.iter().flat_map(File::trees).filter(|tree| tree.children().any(is_compiled)).collect()
+    files.flat_map(File::trees).filter(|tree| tree.children().any(is_compiled)).collect()
 }
 
 fn uncalled(tree: &Element) -> Diagnostic {

@@ -13,7 +13,7 @@ use super::spelling::PORTS;
 use super::xml::{Attribute, Content, Element};
 use crate::Diagnostic;
 use crate::rules::Errors;
-use crate::tree::catalogue::{self, Builtin, Origin, RENAMED_PORTS};
+use crate::tree::catalogue::{self, ADDED_PORTS, Builtin, Origin, RENAMED_PORTS};
 use crate::tree::syntax::PortType;
 use crate::tree::{PortUse, script};
 
@@ -394,8 +394,8 @@ impl<'a> Validator<'a> {
             _ => builtin.ports,
         };
         for port in self.ports(node) {
-            if port.name == "ticks" && names.contains(&"ticks") {
-                self.refuse(&format!("`{}` takes `{}`, and not `ticks`", builtin.id, names[0]), &port.place);
+            if ADDED_PORTS.contains(&&*port.name) && names.contains(&&*port.name) {
+                self.refuse(&format!("`{}` takes `{}`, and not `{}`", builtin.id, names[0], port.name), &port.place);
             } else if !names.contains(&&*port.name) {
                 self.refuse(&format!("`{}` has no port `{}`", builtin.id, port.name), &port.place);
             } else {
@@ -408,7 +408,9 @@ impl<'a> Validator<'a> {
             Kind::Script => names,
             _ => &names[..names.len().min(1)],
         };
-        for name in needed.iter().filter(|name| node.attribute(name).or(node.attribute("ticks")).is_none()) {
+        for name in
+            needed.iter().filter(|name| [name, "ticks", "seconds"].iter().all(|port| node.attribute(port).is_none()))
+        {
             self.refuse(&format!("`{}` needs `{name}`", builtin.id), &node.place);
         }
         let is_async = |child: &&Element| child.tag == "AsyncSequence";

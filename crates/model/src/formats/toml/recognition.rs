@@ -14,7 +14,7 @@ use crate::rules::is_form;
 /// Of a file with a syntax error, this many lines are tried one by one.
 const MOST_LINES: usize = 10_000;
 /// The keys that a machine shares with a rules file or a roster.
-const SHARED_KEYS: [&str; 5] = ["format", "facts", "variables", "rule", "npcs"];
+const SHARED_KEYS: [&str; 7] = ["format", "facts", "variables", "rule", "npcs", "dt", "ticks_per_second"];
 const RULES_KEYS: [&str; 6] = ["rule", "leaves", "nodes", "facts", "variables", "constants"];
 const EXPERIMENT_KEYS: [&str; 5] = ["extends", "library", "fitness", "game", "populations"];
 /// The commonest keys of rosters, of studies, and of the settings that are laid over an experiment.

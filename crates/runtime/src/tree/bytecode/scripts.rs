@@ -5,7 +5,7 @@
 
 use super::{Address, Branch, CALLER, Compiler, Jump, NO_CODE, Op, Operand, Patch, Sequel, TEMPORARIES};
 use crate::tree::kind::Reads;
-use crate::tree::{Binary, Domain, EPSILON, Expr, ExprId, Field, Hook, Key, Status, Unary};
+use crate::tree::{Action, Binary, Domain, EPSILON, Expr, ExprId, Field, Hook, Key, Status, Unary};
 
 /// Every whole number up to this is a double.
 const MOST_EXACT: u64 = 1 << 53;
@@ -82,14 +82,20 @@ impl Compiler<'_> {
                 _ => None,
             };
             let conditions = [succeeds_if, succeeds_only_if, fails_if, ensures, argument];
-            for &condition in preconditions.iter().chain(&conditions).flatten() {
+            let of_steps = |action: Action| {
+                node.steps
+                    .iter()
+                    .filter(move |step| step.action == action)
+                    .map(|step| &node.args[step.operand as usize])
+            };
+            for &condition in preconditions.iter().chain(&conditions).flatten().chain(of_steps(Action::Test)) {
                 let at = condition as usize;
                 if self.is_typed[at] && self.code.conditions[at] == NO_CODE && !self.is_full() {
                     let branch = Branch { yes: Jump::to(succeeds), no: Jump::to(fails) };
                     self.code.conditions[at] = self.condition(condition, branch, 0);
                 }
             }
-            for &script in hooks.iter().chain(&[on_success, on_failure]).flatten() {
+            for &script in hooks.iter().chain(&[on_success, on_failure]).flatten().chain(of_steps(Action::Run)) {
                 if self.code.scripts[script as usize] == NO_CODE {
                     let sequel = Sequel { next: succeeds, node: CALLER, on_fault: fails };
                     self.code.scripts[script as usize] = self.script(script, sequel);

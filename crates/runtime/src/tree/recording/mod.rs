@@ -3,8 +3,7 @@
 //! A tick follows from the agent's memory and from what the game answers. So only what the game did is recorded, and the
 //! reader makes each tick again to learn what every node did.
 //!
-//! After the tree, a file holds *segments*, each of which can be read without those before it. A segment is a 0 and then
-//! frames. Numbers have seven bits to a byte.
+//! After the tree, a file holds the frames of a [ring](crate::ring).
 //!
 //! | Part of a frame | Is |
 //! | --- | --- |
@@ -12,10 +11,6 @@
 //! | Tick | Its number, only in an agent's first frame |
 //! | Changes | From the agent's memory after its last frame, or else from a new agent's |
 //! | Answers | A byte for each call of a leaf, and then [`END`]. With [`WROTE`], changes follow, from the memory as it last was |
-//!
-//! Changes are a number for each word that differs, and then a 0. The number is 2 × the gap to the last such word, + 1 if
-//! the same bits flipped as the last time that this word changed in any agent, as happens with a shared fact. Otherwise a
-//! byte says which of its bytes differ, and their flipped bits follow.
 
 mod events;
 mod recorder;
@@ -31,7 +26,7 @@ use crate::baked::file::{Kind as Contents, Reader};
 
 // An answer below these is the number of a status.
 const HALTED: u8 = 4;
-/// A random selector was told which child to try. The node and that child's place follow.
+/// A random selector was told which child to try, or a timer how long to be. The node and the answer follow.
 const PICKED: u8 = 5;
 const END: u8 = 6;
 const WROTE: u8 = 8;

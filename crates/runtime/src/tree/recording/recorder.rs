@@ -1,16 +1,13 @@
 //! Writes frames into a ring of bytes.
 
-use alloc::collections::VecDeque;
 use alloc::vec;
 use alloc::vec::Vec;
 
 use super::{END, HALTED, PICKED, WROTE};
 use crate::baked::file::{Kind as Contents, Writer};
+use crate::ring::Ring;
 use crate::tree::leaves::Observation;
 use crate::tree::{Agents, Call, Leaves, Status, Tree};
-
-/// The space is given up in about so many parts. In each, an agent's first frame holds all its memory.
-const SEGMENTS: usize = 16;
 
 /// Keeps the latest ticks, for `foreknow why` to explain.
 #[derive(Clone, Debug)]
@@ -23,10 +20,6 @@ pub struct Recorder {
     takes_new_agents: bool,
     /// For each agent that is recorded, its memory as a reader will know it.
     memories: Vec<u64>,
-    /// For each word of a memory, the bits that its last change flipped.
-    flips: Vec<u64>,
-    /// Counts the segments that have been begun.
-    segment: u64,
     last_agent: usize,
     /// Where in `memories` the agent of the frame in hand is.
     open: Option<usize>,
@@ -41,57 +34,6 @@ struct Track {
     segment: u64,
 }
 
-#[derive(Clone, Debug)]
-struct Ring {
-    bytes: VecDeque<u8>,
-    room: usize,
-    /// The lengths of the whole segments, oldest first.
-    lengths: VecDeque<usize>,
-    /// The bytes after those, and how many of them are whole frames.
-    current: usize,
-    whole: usize,
-    /// Whether the frame in hand has not fitted.
-    has_overflowed: bool,
-}
-
-impl Ring {
-    #[inline]
-    fn push(&mut self, byte: u8) {
-        if self.bytes.len() == self.room {
-            let Some(oldest) = self.lengths.pop_front() else {
-                self.has_overflowed = true;
-                return;
-            };
-            self.bytes.drain(..oldest);
-        }
-        self.bytes.push_back(byte);
-        self.current += 1;
-    }
-
-    fn push_number(&mut self, mut number: u64) {
-        while number >= 0x80 {
-            self.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.push(number as u8);
-    }
-
-    /// Drops a frame that was left unfinished, and ends the segment.
-    fn close_segment(&mut self) {
-        self.bytes.truncate(self.bytes.len() - (self.current - self.whole));
-        // The list has no room to grow in a tick, so short segments are joined.
-        let is_full = self.lengths.len() == self.lengths.capacity();
-        match self.lengths.back_mut() {
-            Some(last) if is_full => *last += self.whole,
-            _ if self.whole > 0 => self.lengths.push_back(self.whole),
-            _ => {}
-        }
-        self.current = 0;
-        self.whole = 0;
-        self.has_overflowed = false;
-    }
-}
-
 impl Recorder {
     /// A recorder that keeps `bytes` of ticks, and drops the oldest to stay within that. It also holds a copy of the
     /// memory of each agent that it records.
@@ -103,22 +45,12 @@ impl Recorder {
 
     /// The same for the `chosen` agents. The ticks of any other pass through it, and take no space.
     pub fn of_agents(agents: &Agents, chosen: impl IntoIterator<Item = usize>, bytes: usize) -> Self {
-        let ring = Ring {
-            bytes: VecDeque::with_capacity(bytes),
-            room: bytes,
-            lengths: VecDeque::with_capacity(2 * SEGMENTS),
-            current: 0,
-            whole: 0,
-            has_overflowed: false,
-        };
         let mut recorder = Self {
             tree: agents.tree().clone(),
-            ring,
+            ring: Ring::new(bytes, agents.tree().program().initial.len()),
             agents: vec![None; agents.len()],
             takes_new_agents: false,
             memories: Vec::new(),
-            flips: vec![0; agents.tree().program().initial.len()],
-            segment: 0,
             last_agent: 0,
             open: None,
         };
@@ -146,8 +78,7 @@ impl Recorder {
         let plan = &self.tree.program().plan;
         let mut writer = Writer::of_version(Contents::TreeRecording, plan.version());
         plan.write(&mut writer);
-        let Ring { bytes, current, whole, .. } = &self.ring;
-        writer.bytes(bytes.range(..bytes.len() - (current - whole)).copied());
+        writer.bytes(self.ring.whole_frames());
         writer.finish()
     }
 
@@ -161,19 +92,10 @@ impl Recorder {
             return;
         };
         let ring = &mut self.ring;
-        // What follows a frame that was lost cannot be told as a change from it.
-        if ring.current == 0
-            || ring.current != ring.whole
-            || ring.has_overflowed
-            || ring.current >= ring.room / SEGMENTS
-        {
-            ring.close_segment();
-            ring.push(0);
-            self.segment += 1;
+        if ring.begin_frame() {
             self.last_agent = 0;
-            self.flips.fill(0);
         }
-        let is_first = core::mem::replace(&mut track.segment, self.segment) != self.segment;
+        let is_first = core::mem::replace(&mut track.segment, ring.segment) != ring.segment;
         track.ticks = track.ticks.wrapping_add(is_tick.into());
         let gap = (agent as u32).wrapping_sub(core::mem::replace(&mut self.last_agent, agent) as u32);
         ring.push_number(1 + 4 * u64::from(gap) + 2 * u64::from(is_first) + u64::from(!is_tick));
@@ -187,24 +109,7 @@ impl Recorder {
     }
 
     fn push_changes(&mut self, start: usize, memory: &[u64]) {
-        let mut next = 0;
-        for (index, (known, &word)) in self.memories[start..].iter_mut().zip(memory).enumerate() {
-            let flipped = core::mem::replace(known, word) ^ word;
-            if flipped == 0 {
-                continue;
-            }
-            let is_as_before = core::mem::replace(&mut self.flips[index], flipped) == flipped;
-            self.ring.push_number(2 * (index + 1 - next) as u64 + u64::from(is_as_before));
-            next = index + 1;
-            if !is_as_before {
-                let bytes = flipped.to_le_bytes();
-                self.ring.push(bytes.iter().rev().fold(0, |mask, &byte| mask << 1 | u8::from(byte != 0)));
-                for byte in bytes.into_iter().filter(|&byte| byte != 0) {
-                    self.ring.push(byte);
-                }
-            }
-        }
-        self.ring.push(0);
+        self.ring.push_changes(&mut self.memories[start..], memory.iter().copied());
     }
 
     fn answer(&mut self, call: &Call<'_>, answer: u8) {
@@ -219,9 +124,7 @@ impl Recorder {
         let Some(start) = self.open.take() else { return };
         self.memories[start..][..memory.len()].copy_from_slice(memory);
         self.ring.push(END);
-        if !self.ring.has_overflowed {
-            self.ring.whole = self.ring.current;
-        }
+        self.ring.end_frame();
     }
 }
 

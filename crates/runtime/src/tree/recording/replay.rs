@@ -5,11 +5,9 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::{END, Filter, Frame, HALTED, PICKED, WROTE};
+use crate::ring::{Changes, Parser, apply};
 use crate::tree::leaves::{Live, Observation};
 use crate::tree::{Call, Event, Fault, Leaves, Program, Status, Tree};
-
-/// The words that differ, each with its flipped bits.
-type Changes = Vec<(usize, u64)>;
 
 enum Answer {
     /// A leaf's status, or else its halt, and what it wrote.
@@ -20,52 +18,7 @@ enum Answer {
     },
 }
 
-struct Parser<'a> {
-    rest: &'a [u8],
-    /// For each word of a memory, the bits that its last change flipped.
-    flips: Vec<u64>,
-}
-
 impl Parser<'_> {
-    fn byte(&mut self) -> Option<u8> {
-        self.rest.split_off_first().copied()
-    }
-
-    fn number(&mut self) -> Option<u64> {
-        let mut number = 0;
-        for shift in (0..64).step_by(7) {
-            let byte = self.byte()?;
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Some(number);
-            }
-        }
-        None
-    }
-
-    fn changes(&mut self) -> Option<Changes> {
-        let mut changes = Vec::new();
-        let mut next = 0_usize;
-        loop {
-            let number = self.number()?;
-            if number == 0 {
-                return Some(changes);
-            }
-            let word = next.checked_add(usize::try_from(number / 2).ok()?.checked_sub(1)?)?;
-            let mut flipped = *self.flips.get(word)?;
-            if number % 2 == 0 {
-                let mask = self.byte()?;
-                flipped = 0;
-                for place in (0..8).filter(|place| mask >> place & 1 == 1) {
-                    flipped |= u64::from(self.byte()?) << (8 * place);
-                }
-            }
-            self.flips[word] = flipped;
-            changes.push((word, flipped));
-            next = word + 1;
-        }
-    }
-
     fn answers(&mut self) -> Option<Vec<Answer>> {
         let mut answers = Vec::new();
         loop {
@@ -79,12 +32,6 @@ impl Parser<'_> {
                 _ => return None,
             });
         }
-    }
-}
-
-fn apply(changes: &Changes, memory: &mut [u64]) {
-    for &(word, flipped) in changes {
-        memory[word] ^= flipped;
     }
 }
 
@@ -163,7 +110,7 @@ fn entry_bits(program: &Program) -> Vec<u64> {
 
 pub(super) fn read(tree: &Tree, body: &[u8], keeps: &mut Filter<'_>) -> Option<Vec<Frame>> {
     let program = tree.program();
-    let mut parser = Parser { rest: body, flips: vec![0; program.initial.len()] };
+    let mut parser = Parser::new(body, program.initial.len());
     // Of the agents that are wanted: the number of the last tick, and the memory after it.
     let mut agents: BTreeMap<u32, (u32, Vec<u64>)> = BTreeMap::new();
     let entry_bits = entry_bits(program);
@@ -171,7 +118,7 @@ pub(super) fn read(tree: &Tree, body: &[u8], keeps: &mut Filter<'_>) -> Option<V
     let mut frames = Vec::new();
     while !parser.rest.is_empty() {
         let Some(head) = parser.number()?.checked_sub(1) else {
-            parser.flips.fill(0);
+            parser.begin_segment();
             agent = 0;
             continue;
         };

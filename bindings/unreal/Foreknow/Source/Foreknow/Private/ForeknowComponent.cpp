@@ -31,7 +31,7 @@ void UForeknowComponent::TickComponent(float DeltaTime, ELevelTick TickType, FAc
     Super::TickComponent(DeltaTime, TickType, TickFunction);
     if (bIsLoaded)
     {
-        Succeeded(Npc.tick());
+        Succeeded(Npc.tick(DeltaTime));
         Announce();
     }
 }
@@ -109,12 +109,12 @@ bool UForeknowComponent::Restore(const TArray<uint8>& Bytes)
 
 bool UForeknowComponent::Record(int32 Bytes)
 {
-    return Succeeded(Npc.agents().record(size_t(Bytes)));
+    return Succeeded(Npc.record(size_t(Bytes)));
 }
 
 TArray<uint8> UForeknowComponent::GetRecording()
 {
-    return Listed<uint8>(Npc.agents().recording());
+    return Listed<uint8>(Npc.recording());
 }
 
 bool UForeknowComponent::WatchContracts(int32 Patience)

@@ -6,7 +6,7 @@
 use foreknow_ir::{ExprId, Exprs, Op};
 use foreknow_runtime::Operation::{self, *};
 
-use crate::rules::Expression;
+use crate::rules::{Expression, ValueTable};
 
 /// How the IR holds the values of an input.
 #[derive(Clone, Debug, PartialEq)]
@@ -103,9 +103,7 @@ impl Terms<'_> {
             Expression::Input(input) => Some(&self.encodings[*input as usize]),
             Expression::Apply(Choose, operands) => self.encoding(&operands[1]).or_else(|| self.encoding(&operands[2])),
             Expression::Apply(Not | And | Or | Equal | Unequal | Less | AtMost, _) => Some(&Encoding::Boolean),
-            Expression::Apply(Add | Subtract | Multiply | Divide | Mod | Min | Max | Rising | Falling, _) => {
-                Some(&Encoding::Integer)
-            }
+            Expression::Apply(..) => Some(&Encoding::Integer),
         }
     }
 
@@ -145,7 +143,7 @@ impl Terms<'_> {
                 exprs.case(&[(test, values[0])], values[1])
             }
             // The types let a degree stand only in a weight, where its sign is all that matters.
-            Rising | Falling => self.is_positive(exprs, expression),
+            Rising | Falling | RisingSteps | FallingSteps => self.is_positive(exprs, expression),
         }
     }
 
@@ -180,11 +178,48 @@ impl Terms<'_> {
         }
     }
 
+    /// Each value that a score can have, under its condition. `None` if they are too many.
+    pub(super) fn values(
+        &self,
+        exprs: &mut Exprs,
+        score: &Expression,
+        bounds: &dyn Fn(&Expression) -> (f64, f64),
+    ) -> Option<ValueTable> {
+        let is_whole = |part: &Expression| matches!(part, Expression::Apply(Subtract | Divide | Mod, _));
+        match score {
+            Expression::Apply(Choose, operands) => {
+                let test = self.condition(exprs, &operands[0]);
+                let then = self.values(exprs, &operands[1], bounds)?;
+                let otherwise = self.values(exprs, &operands[2], bounds)?;
+                Some(ValueTable::choose(exprs, test, &then, &otherwise))
+            }
+            Expression::Apply(operation, operands) if !is_whole(score) => {
+                let operands = operands.iter().map(|operand| self.values(exprs, operand, bounds));
+                let operands = operands.collect::<Option<Vec<_>>>()?;
+                ValueTable::apply(exprs, *operation, &operands)
+            }
+            _ => {
+                let mut rows = Vec::new();
+                for (when, number) in self.numbers(exprs, score) {
+                    match number {
+                        Number::Known(value) => rows.push((value, when)),
+                        Number::Whole(term) => rows.extend(ValueTable::rows_of_whole(exprs, term, bounds(score))?),
+                    }
+                }
+                Some(ValueTable::new(exprs, rows))
+            }
+        }
+    }
+
     /// The condition under which a weight is above zero.
     pub(super) fn is_positive(&self, exprs: &mut Exprs, weight: &Expression) -> ExprId {
         match weight {
-            Expression::Apply(Rising, operands) => self.comparison(exprs, Less, &operands[1], &operands[0]),
-            Expression::Apply(Falling, operands) => self.comparison(exprs, Less, &operands[0], &operands[2]),
+            Expression::Apply(Rising | RisingSteps, operands) => {
+                self.comparison(exprs, Less, &operands[1], &operands[0])
+            }
+            Expression::Apply(Falling | FallingSteps, operands) => {
+                self.comparison(exprs, Less, &operands[0], &operands[2])
+            }
             Expression::Apply(Choose, operands) => {
                 let test = self.condition(exprs, &operands[0]);
                 let then = self.is_positive(exprs, &operands[1]);

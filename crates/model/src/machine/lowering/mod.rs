@@ -1,19 +1,22 @@
 //! Lowers a machine and its rules to the IR.
 //!
-//! A state is the end of a tick. It holds the facts that the tick read and the transition that it fired, from which the
-//! next leaf, timers and variables follow. The routes and the order of trial are asked of the runtime's own program.
+//! A state is the end of a tick. It holds the facts that the tick read and the transitions that it fired, from which the
+//! next leaves, timers and variables follow. The ways and the order of trial are asked of the runtime's own program.
+
+mod choices;
+mod memory;
+mod terms;
 
 use std::ops::Range;
 
 use foreknow_ir::{Definition, Evaluator, ExprId, Exprs, Lowered, Sort, Values, VarId};
 use foreknow_runtime::Atom;
-use foreknow_runtime::machine::chart::{Effect, LEAF, ROOT};
-use foreknow_runtime::machine::step::Stage;
+use foreknow_runtime::machine::chart::ROOT;
 
-use super::lowered_terms::{Encoding, FloatSample, Terms};
 use super::{MachineFile, Observation};
 use crate::Diagnostic;
-use crate::rules::{Domain, Expression};
+use crate::rules::{Domain, Expression, Reading};
+use terms::{Encoding, FloatSample, Terms};
 
 /// A whole number with more values is cut down to those that the machine and its rules tell apart.
 const WIDEST_RANGE: usize = 1024;
@@ -30,7 +33,9 @@ pub struct LoweredMachine {
     /// The value of each slot.
     slots: Vec<ExprId>,
     encodings: Vec<Encoding>,
-    fired: Choice,
+    stopwatches: Vec<VarId>,
+    /// For each region, which of its transitions fired.
+    fired: Vec<Fired>,
     /// Who `self` and `other` are, if they come from a roster.
     npcs: Option<[Choice; 2]>,
 }
@@ -41,23 +46,22 @@ struct Choice {
     symbols: Vec<i64>,
 }
 
+/// The transitions whose choices have one region as their home. The last value of `choice` is for none.
+struct Fired {
+    choice: Choice,
+    transitions: Vec<usize>,
+}
+
 /// A state of the lowered system, in the machine's own terms.
 pub struct Decoded {
     pub slots: Vec<f64>,
-    /// The transition that led here.
-    pub fired: Option<usize>,
+    /// The transitions that led here, in order.
+    pub fired: Vec<usize>,
+    /// What each stopwatch of the rules holds.
+    pub stopwatches: Vec<u32>,
     /// The positions in the roster of `self` and `other`.
     pub own: Option<usize>,
     pub other: Option<usize>,
-}
-
-/// One way through a tick.
-struct Route {
-    condition: ExprId,
-    leaf: usize,
-    stages: Vec<Stage>,
-    /// The value of each input at its end.
-    inputs: Vec<ExprId>,
 }
 
 struct Lowering<'a> {
@@ -90,8 +94,9 @@ fn sort_of(encoding: &Encoding) -> Sort {
 impl LoweredMachine {
     /// Every atom of the rule book is lowered, so any spec of the machine can be asked.
     pub fn new(file: &MachineFile) -> Result<Self, Diagnostic> {
-        let mut expressions = file.expressions();
-        expressions.extend(file.book.atoms.iter().map(|(condition, _)| condition.clone()));
+        let mut expressions =
+            file.expressions_with(file.book.atoms.iter().map(|(condition, _)| condition.clone()).collect());
+        expressions.extend(file.scores().into_iter().flatten());
         let samples = file.samples(&expressions)?;
 
         let mut lowered = Lowered::default();
@@ -107,12 +112,11 @@ impl LoweredMachine {
         lowering.declare_observations();
         let npcs = lowering.declare_roster();
         let fired = lowering.declare_fired();
-        let within = Vec::from_iter((0..file.chart().states.len()).map(|state| lowering.is_in(leaves_of(file, state))));
-        let next_fired = lowering.exprs().read(fired.variable.next());
-        let mut fires = Vec::from_iter(fired.symbols.iter().map(|&symbol| lowering.exprs().is(next_fired, symbol)));
-        let ready = lowering.choose_transition(&fires, &within);
-        fires.pop();
-        lowering.assign_memory(&fires, &within);
+        let within = Vec::from_iter((0..file.chart().states.len()).map(|state| lowering.is_in(state)));
+        let timed = lowering.pass_time(&within);
+        let choices::Chosen { fires, ready } = lowering.choose_transitions(&timed, &fired, &within)?;
+        lowering.assign_memory(timed, &fired, &fires);
+        let stopwatches = lowering.add_stopwatches();
 
         let Lowering { mut lowered, now, .. } = lowering;
         for (number, (condition, _)) in (0..).zip(&file.book.atoms) {
@@ -120,7 +124,7 @@ impl LoweredMachine {
             lowered.atoms.insert(Atom::new(number), holds);
         }
         let slots = now.inputs[..file.chart().slots.len()].to_vec();
-        Ok(Self { lowered, within, fires, ready, slots, encodings, fired, npcs })
+        Ok(Self { lowered, within, fires, ready, slots, encodings, stopwatches, fired, npcs })
     }
 
     /// `values` has one for each slot of the IR. `None` if they are no state of the system.
@@ -129,7 +133,12 @@ impl LoweredMachine {
         let slots = codes.into_iter().zip(&self.encodings).map(|(code, encoding)| encoding.decode(code));
         Some(Decoded {
             slots: slots.collect::<Option<_>>()?,
-            fired: self.fired.position(values).filter(|&fired| fired < self.fires.len()),
+            fired: self
+                .fired
+                .iter()
+                .filter_map(|each| each.transitions.get(each.choice.position(values)?).copied())
+                .collect(),
+            stopwatches: self.stopwatches.iter().map(|variable| values[variable.now().index()] as u32).collect(),
             own: self.npcs.as_ref().and_then(|[own, _]| own.position(values)),
             other: self.npcs.as_ref().and_then(|[_, other]| other.position(values)),
         })
@@ -160,13 +169,6 @@ fn encoding(file: &MachineFile, input: usize, samples: &[Vec<f64>], lowered: &mu
     }
 }
 
-/// The positions of the leaves that `state` is or holds.
-fn leaves_of(file: &MachineFile, state: usize) -> Range<usize> {
-    let leaves = file.program.leaves();
-    let first = leaves.partition_point(|&leaf| leaf < state);
-    first..first + leaves[first..].iter().take_while(|&&leaf| file.chart().is_within(leaf, state)).count()
-}
-
 impl<'a> Lowering<'a> {
     fn exprs(&mut self) -> &mut Exprs {
         &mut self.lowered.system.exprs
@@ -194,8 +196,10 @@ impl<'a> Lowering<'a> {
         let chart = self.file.chart();
         let layout = chart.layout;
         for (number, slot) in chart.slots.iter().enumerate() {
-            let is_idle_timer = (layout.timer(0)..layout.variables().start).contains(&number) && slot.max == 0.0;
-            if is_idle_timer || (self.file.uses_roster && number >= layout.own().start) {
+            let is_idle_timer = layout.timers().contains(&number) && slot.max == 0.0;
+            // What `dt` leaves over is no part of a step.
+            let is_carried_time = chart.clock.is_some_and(|clock| clock.carried == number);
+            if is_idle_timer || is_carried_time || (self.file.uses_roster && number >= layout.own().start) {
                 continue;
             }
             let is_cut_down =
@@ -229,6 +233,9 @@ impl<'a> Lowering<'a> {
                 Observation::Entered(state) => format!("entered_{}", chart.states[state].name),
                 Observation::Exited(state) => format!("exited_{}", chart.states[state].name),
                 Observation::Did(command) => format!("did_{}", chart.commands[command]),
+                Observation::Stopwatch(number, Reading::IsRunning) => format!("stopwatch_{number}_runs"),
+                Observation::Stopwatch(number, Reading::RanOut) => format!("stopwatch_{number}_ran_out"),
+                Observation::Stopwatch(number, Reading::Started) => format!("stopwatch_{number}_started"),
                 Observation::Own | Observation::Other => continue,
             };
             self.declare(input, &name, Values::range(0, 1));
@@ -266,35 +273,48 @@ impl<'a> Lowering<'a> {
             match observation {
                 Observation::Own => self.define(input, "self_is", own),
                 Observation::Other => self.define(input, "other_is", other),
-                Observation::Entered(_) | Observation::Exited(_) | Observation::Did(_) => {}
+                _ => {}
             }
         }
         Some(pair)
     }
 
-    /// The variable that says which transition fired. Its last value is for none.
-    fn declare_fired(&mut self) -> Choice {
+    fn declare_fired(&mut self) -> Vec<Fired> {
+        let program = &self.file.program;
         let chart = self.file.chart();
-        let mut symbols = Vec::new();
-        for transition in &chart.transitions {
-            let source = if transition.source == ROOT { "any" } else { &chart.states[transition.source].name };
-            symbols.push(self.lowered.fresh_symbol(&match transition.target {
-                Some(target) => format!("{source}_to_{}", chart.states[target].name),
-                None => format!("{source}_stays"),
-            }));
+        let mut all = Vec::new();
+        for (home, region) in program.regions.iter().enumerate() {
+            let choices = program.choices().iter().filter(|choice| choice.home() == home);
+            let mut transitions = Vec::from_iter(choices.flat_map(|choice| choice.transitions.iter().copied()));
+            transitions.sort_unstable();
+            let mut symbols = Vec::new();
+            for transition in transitions.iter().map(|&transition| &chart.transitions[transition]) {
+                let source = if transition.source == ROOT { "any" } else { &chart.states[transition.source].name };
+                symbols.push(self.lowered.fresh_symbol(&match transition.target {
+                    Some(target) => format!("{source}_to_{}", chart.states[target].name),
+                    None => format!("{source}_stays"),
+                }));
+            }
+            let nothing = self.lowered.fresh_symbol("nothing");
+            symbols.push(nothing);
+            let name = if home == 0 { "fired".into() } else { format!("fired_in_{}", chart.states[region.root].name) };
+            let choice = Choice::new(&mut self.lowered, &name, symbols);
+            let nothing = self.exprs().constant(nothing);
+            self.lowered.assign_initial(choice.variable, nothing);
+            all.push(Fired { choice, transitions });
         }
-        let nothing = self.lowered.fresh_symbol("nothing");
-        symbols.push(nothing);
-        let fired = Choice::new(&mut self.lowered, "fired", symbols);
-        let nothing = self.exprs().constant(nothing);
-        self.lowered.assign_initial(fired.variable, nothing);
-        fired
+        all
     }
 
-    /// That the machine is in one of the leaves at these positions.
-    fn is_in(&mut self, leaves: Range<usize>) -> ExprId {
-        let symbols = set_of(leaves.map(|leaf| self.now.encodings[LEAF].encode(leaf as f64)));
-        self.lowered.system.exprs.among(self.now.inputs[LEAF], &symbols)
+    fn is_in(&mut self, state: usize) -> ExprId {
+        let (slot, leaves) = self.file.program.activity(state);
+        self.holds_one_of(self.now.inputs[slot], slot, leaves)
+    }
+
+    /// That `term`, which is a value of `slot`, is among these.
+    fn holds_one_of(&mut self, term: ExprId, slot: usize, values: Range<usize>) -> ExprId {
+        let codes = set_of(values.map(|value| self.now.encodings[slot].encode(value as f64)));
+        self.exprs().among(term, &codes)
     }
 
     /// The inputs in a tick: the memory of the state before it, and what the world gives in the state after it.
@@ -306,141 +326,5 @@ impl<'a> Lowering<'a> {
             terms.inputs[slot] = self.exprs().shift(terms.inputs[slot]);
         }
         terms
-    }
-
-    /// Constrains which transition fires, and returns where each is ready. The last of `fires` is that none does.
-    fn choose_transition(&mut self, fires: &[ExprId], within: &[ExprId]) -> Vec<ExprId> {
-        let file = self.file;
-        let chart = file.chart();
-        let mut terms = self.in_tick();
-        let exprs = self.exprs();
-        // The timers advance before any guard is tested.
-        for timer in (0..chart.layout.timers).map(|depth| chart.layout.timer(depth)) {
-            terms.inputs[timer] = exprs.plus(terms.inputs[timer], 1);
-        }
-        let mut ready = Vec::new();
-        for transition in &chart.transitions {
-            let mut conditions =
-                vec![within[transition.source], terms.condition(exprs, &file.expression(transition.guard))];
-            if let Some(weight) = transition.weight {
-                conditions.push(terms.is_positive(exprs, &file.expression(weight)));
-            }
-            ready.push(exprs.and(&conditions));
-        }
-        let mut branches = Vec::new();
-        for choice in file.program.choices() {
-            let is_any_ready = exprs.or(&Vec::from_iter(choice.iter().map(|&each| ready[each])));
-            let outcome = match choice[..] {
-                [only] => fires[only],
-                _ => {
-                    let draws = Vec::from_iter(choice.iter().map(|&each| exprs.and(&[ready[each], fires[each]])));
-                    exprs.or(&draws)
-                }
-            };
-            branches.push((is_any_ready, outcome));
-        }
-        let holds = exprs.case(&branches, fires[chart.transitions.len()]);
-        self.lowered.constrain_steps(holds);
-        ready
-    }
-
-    /// The inputs after the effects of `stages`, which start from `terms`.
-    fn after(&mut self, mut terms: Terms<'_>, stages: &[Stage]) -> Vec<ExprId> {
-        let file = self.file;
-        let exprs = self.exprs();
-        for effect in stages.iter().flat_map(|&stage| file.program.effects(stage)) {
-            let Effect::Set { slot, value } = *effect else { continue };
-            let mut value = terms.term(exprs, &file.expression(value), &terms.encodings[slot]);
-            if terms.encodings[slot] == Encoding::Integer {
-                // The runtime cuts a value to the declared range.
-                let declared = &file.chart().slots[slot];
-                let most = exprs.constant(declared.max as i64);
-                let least = exprs.constant(declared.min as i64);
-                value = exprs.min(value, most);
-                value = exprs.max(value, least);
-            }
-            terms.inputs[slot] = value;
-        }
-        terms.inputs
-    }
-
-    fn start(&mut self) -> Route {
-        let file = self.file;
-        let mut terms = self.now.clone();
-        for slot in file.chart().layout.memory() {
-            terms.inputs[slot] = self.constant(slot, file.chart().slots[slot].start);
-        }
-        let mut stages = Vec::new();
-        let leaf = file.program.descend(ROOT, &mut |stage| stages.push(stage));
-        Route { condition: ExprId::TRUE, leaf, inputs: self.after(terms, &stages), stages }
-    }
-
-    /// One for each transition and each leaf that it can leave.
-    fn routes(&mut self, fires: &[ExprId]) -> Vec<Route> {
-        let file = self.file;
-        let terms = self.in_tick();
-        let mut routes = Vec::new();
-        for (number, transition) in file.chart().transitions.iter().enumerate() {
-            let leaves = leaves_of(file, transition.source);
-            for from in leaves.clone() {
-                let mut stages = Vec::new();
-                let leaf = file.program.route(from, number, &mut |stage| stages.push(stage));
-                let origin = if leaves.len() > 1 { self.is_in(from..from + 1) } else { ExprId::TRUE };
-                let condition = self.exprs().and(&[origin, fires[number]]);
-                routes.push(Route { condition, leaf, inputs: self.after(terms.clone(), &stages), stages });
-            }
-        }
-        routes
-    }
-
-    /// What the start and each transition do to the memory and to what the rules observe.
-    fn assign_memory(&mut self, fires: &[ExprId], within: &[ExprId]) {
-        let file = self.file;
-        let chart = file.chart();
-        let program = &file.program;
-        let start = self.start();
-        let routes = self.routes(fires);
-        // `value` gives what a route makes of the input, if anything. Otherwise it becomes `rest`.
-        let assign = |this: &mut Self, input: usize, value: &dyn Fn(&Route) -> Option<ExprId>, first, rest| {
-            let Some(variable) = this.variables[input] else { return };
-            let branches = Vec::from_iter(routes.iter().filter_map(|route| Some((route.condition, value(route)?))));
-            let next = this.exprs().case(&branches, rest);
-            this.lowered.assign_initial(variable, value(&start).unwrap_or(first));
-            this.lowered.assign_next(variable, next);
-        };
-
-        let leaves = Vec::from_iter((0..program.leaves().len()).map(|leaf| self.constant(LEAF, leaf as f64)));
-        assign(self, LEAF, &|route| Some(leaves[route.leaf]), leaves[0], self.now.inputs[LEAF]);
-
-        let zero = self.exprs().constant(0);
-        for timer in (0..chart.layout.timers).map(|depth| chart.layout.timer(depth)) {
-            let advanced = self.lowered.system.exprs.plus(self.now.inputs[timer], 1);
-            let mut counts = Vec::new();
-            for (number, state) in chart.states.iter().enumerate() {
-                if state.longest > 0 && program.timer(number) == timer {
-                    let longest = self.exprs().constant(state.longest.into());
-                    counts.push((within[number], self.exprs().min(advanced, longest)));
-                }
-            }
-            let counted = self.exprs().case(&counts, zero);
-            let resets = |stage: &Stage| matches!(*stage, Stage::Exit(state) if program.timer(state) == timer);
-            assign(self, timer, &|route| route.stages.iter().any(resets).then_some(zero), zero, counted);
-        }
-
-        for slot in chart.layout.variables() {
-            let old = self.now.inputs[slot];
-            assign(self, slot, &|route| Some(route.inputs[slot]).filter(|&new| new != old), old, old);
-        }
-
-        for (input, &observation) in (chart.slots.len()..).zip(file.observations()) {
-            let shows = |&stage: &Stage| match observation {
-                Observation::Entered(state) => stage == Stage::Enter(state),
-                Observation::Exited(state) => stage == Stage::Exit(state),
-                Observation::Did(command) => program.effects(stage).contains(&Effect::Command(command)),
-                Observation::Own | Observation::Other => false,
-            };
-            let seen = |route: &Route| route.stages.iter().any(shows).then_some(ExprId::TRUE);
-            assign(self, input, &seen, ExprId::FALSE, ExprId::FALSE);
-        }
     }
 }

@@ -1,0 +1,149 @@
+//! The tree files that a machine names, and the one table of declarations that their rules files and its own make up.
+
+use std::path::{Path, PathBuf};
+
+use foreknow_source::Place;
+
+use crate::formats::toml::rules_beside;
+use crate::formats::{Input, Reader};
+use crate::machine::outline::Outline;
+use crate::rules::{Content, Errors, Item, Pace, Table};
+use crate::tree::syntax::Document;
+use crate::{Diagnostic, LoadOptions};
+
+const SECTIONS: [&str; 6] = ["facts", "variables", "constants", "definitions", "leaves", "nodes"];
+
+pub(super) struct Files {
+    pub(super) documents: Vec<Document>,
+    pub(super) trees: Vec<StateTree>,
+    /// It is read as a tree's rules file is.
+    pub(super) declarations: Table,
+}
+
+/// The tree that a state runs.
+pub(super) struct StateTree {
+    pub(super) state: usize,
+    pub(super) document: usize,
+    pub(super) id: String,
+    /// Where the machine names it.
+    pub(super) place: Place,
+}
+
+struct Opened {
+    identity: PathBuf,
+    /// The tree that its rules file names.
+    main: Option<String>,
+}
+
+impl Files {
+    pub(super) fn read(outline: &Outline<'_>, options: &LoadOptions, errors: &mut Errors) -> Result<Self, Diagnostic> {
+        let machine = outline.states[0].table;
+        let is_shared =
+            |item: &&Item| SECTIONS.contains(&&*item.key) || matches!(&*item.key, "dt" | "ticks_per_second");
+        let items = machine.items.iter().filter(is_shared).cloned().collect();
+        let declarations = Table { items, place: machine.place.clone() };
+        let mut files = Self { documents: Vec::new(), trees: Vec::new(), declarations };
+        let mut opened: Vec<Opened> = Vec::new();
+        let folder = Path::new(machine.place.file()).parent().unwrap_or("".as_ref());
+        for (state, outlined) in outline.states.iter().enumerate() {
+            let Some(item) = outlined.table.get("tree") else { continue };
+            let Some(text) = item.text(errors) else { continue };
+            let (name, id) = match text.rsplit_once('#').filter(|(name, _)| Path::new(name).extension().is_some()) {
+                Some((name, id)) => (name, Some(id)),
+                None => (text, None),
+            };
+            let path = folder.join(name.replace('\\', "/"));
+            let identity = options.files.identity(&path);
+            let document = opened.iter().position(|file| file.identity == identity).unwrap_or(opened.len());
+            if document == opened.len() {
+                let main = files.open(&path, &item.place, options, errors)?;
+                opened.push(Opened { identity, main });
+            }
+            let id = match id.or(opened[document].main.as_deref()) {
+                Some(id) => id.to_owned(),
+                None => files.documents[document].main.clone().map_err(|error| {
+                    error.at(item.place.clone()).with_hint(format!("name the tree too, as in \"{name}#ID\""))
+                })?,
+            };
+            files.trees.push(StateTree { state, document, id, place: item.place.clone() });
+        }
+        Ok(files)
+    }
+
+    /// Reads a tree file and its rules file. Returns the ID of the tree that this names.
+    fn open(
+        &mut self,
+        path: &Path,
+        at: &Place,
+        options: &LoadOptions,
+        errors: &mut Errors,
+    ) -> Result<Option<String>, Diagnostic> {
+        let text = options.files.read_text(path).map_err(|error| error.at(at.clone()))?;
+        let Reader::Tree(read) = Reader::by_extension(path).unwrap_or_else(|| Reader::by_text(&text.text)) else {
+            return Err(
+                Diagnostic::error("wrong-value", format!("{} is not a behaviour tree", at.text())).at(at.clone())
+            );
+        };
+        let mut document = read(&Input { path, options, text: Some(text) })?;
+        errors.append(&mut document.warnings);
+        errors.extend_from_slice(&document.diagnostics);
+        self.documents.push(document);
+
+        let rules = rules_beside(path);
+        if !options.files.exists(&rules) {
+            // A watcher is to see it come.
+            options.files.record(&rules);
+            return Ok(None);
+        }
+        let rules = Table::open(&options.files, &rules)?;
+        rules.allow(&crate::tree::rules_file::KEYS, "a rules file", errors);
+        self.refuse_other_ticks(&rules, errors);
+        for section in rules.items.iter().filter(|item| SECTIONS.contains(&&*item.key)) {
+            self.merge(section, errors);
+        }
+        Ok(rules.get("tree").and_then(|tree| tree.text(errors)).map(str::to_owned))
+    }
+
+    /// A tree must mean in the machine what it means alone.
+    fn refuse_other_ticks(&self, rules: &Table, errors: &mut Errors) {
+        if let Some(item) = rules.get("dt").or(rules.get("ticks_per_second"))
+            && Pace::read(rules, errors) != Pace::read(&self.declarations, &mut Vec::new())
+        {
+            let message = format!("the machine that runs this tree does not have the same `{}`", item.key);
+            let error = Diagnostic::error("wrong-value", message).at(item.key_place.clone());
+            errors.push(error.with_hint(format!("write it in `{}` too", self.declarations.place.file())));
+        }
+        if let Some(mode) = rules.get("tick_mode").filter(|mode| mode.text(&mut Vec::new()) != Some("tickExactlyOnce"))
+        {
+            let message = "a machine ticks each of its trees exactly once";
+            errors.push(Diagnostic::error("unsupported", message).at(mode.place.clone()));
+        }
+    }
+
+    /// A name may be declared in several files, if each says the same of it.
+    fn merge(&mut self, section: &Item, errors: &mut Errors) {
+        let Some(added) = section.table(errors) else { return };
+        let Some(known) = self.declarations.items.iter_mut().find(|known| known.key == section.key) else {
+            return self.declarations.items.push(section.clone());
+        };
+        let Content::Table(known) = &mut known.content else { return };
+        for item in &added.items {
+            match known.get(&item.key) {
+                None => known.items.push(item.clone()),
+                Some(earlier) if earlier.means_the_same(item) => {}
+                Some(earlier) => {
+                    let (line, _) = earlier.key_place.position();
+                    let message = format!(
+                        "`{}` is declared otherwise in `{}`, on line {line}",
+                        item.key,
+                        earlier.key_place.file()
+                    );
+                    let error = Diagnostic::error("duplicate-name", message).at(item.key_place.clone());
+                    errors.push(
+                        error.with_hint("a machine and its trees share their names, so make the two alike".to_owned()),
+                    );
+                }
+            }
+        }
+    }
+}
