@@ -1,13 +1,18 @@
 //! The binary formats. Each input is given a true length and checksum, so that the fuzzer gets past the envelope.
 
+use std::time::Duration;
+
 use foreknow_runtime::Baked;
-use foreknow_runtime::machine::Machine;
+use foreknow_runtime::machine::{self, Machine};
 use foreknow_runtime::tree::inner::read_recording;
 use foreknow_runtime::tree::{Agents, Call, CommandAgents, Status, Tree};
 
 const TREE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/guard.v1.fkb");
 const MACHINE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/sentry.v1.fkb");
+const TIMED_TREE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/warden.v4.fkb");
+const STATECHART: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/lookout.v2.fkb");
 
+const DT: Duration = Duration::from_millis(90);
 const RENAMES: &[(&str, &str)] = &[("health", "potions"), ("Chase", "Flee")];
 
 fn sealed(bytes: &[u8]) -> Vec<u8> {
@@ -27,6 +32,7 @@ fn exercise(mut agents: Agents) {
             calls += 1;
             call.contract_status().unwrap_or(Status::ALL[calls % 3])
         };
+        agents.set_dt_all(DT);
         agents.tick_all(&mut leaves, |_, _| {});
         for (key, _) in agents.tree().keys() {
             drop(agents.get(0, key).to_string());
@@ -53,7 +59,7 @@ pub fn machine(bytes: &[u8]) {
         for fact in machine.facts().filter_map(|name| machine.fact(name)) {
             agent.set(fact, tick % 3);
         }
-        agent.step(|command| _ = machine.command_name(command));
+        agent.step_dt(DT, |command| _ = machine.command_name(command));
         machine.state_name(agent.state());
     }
     assert_eq!(agent.restore(&agent.snapshot()), Ok(()));
@@ -66,8 +72,11 @@ pub fn tree(bytes: &[u8]) {
     }
 }
 
-/// A recording.
+/// A recording of a machine or of a tree.
 pub fn recording(bytes: &[u8]) {
+    if let Ok((machine, frames)) = machine::read_recording(&sealed(bytes), &mut |_| true) {
+        assert!(frames.iter().all(|frame| frame.after.len() == machine.chart().slots.len()));
+    }
     let Ok((tree, frames)) = read_recording(&sealed(bytes)) else { return };
     for frame in frames {
         for (key, _) in tree.keys() {
@@ -81,21 +90,24 @@ pub fn recording(bytes: &[u8]) {
 
 /// A snapshot or a save of a machine's agent, or of either kind of a tree's agents.
 pub fn snapshot(bytes: &[u8]) {
-    let bytes = sealed(bytes);
-    let tree = Tree::from_bytes(TREE).unwrap();
-    let machine = Machine::from_bytes(MACHINE).unwrap();
-    let mut agents = Agents::new(&tree, 1, 1);
-    let mut command_agents = CommandAgents::new(&tree, 1, 1);
+    for (tree, machine) in [(TREE, MACHINE), (TIMED_TREE, STATECHART)] {
+        restore(&sealed(bytes), &Tree::from_bytes(tree).unwrap(), &Machine::from_bytes(machine).unwrap());
+    }
+}
+
+fn restore(bytes: &[u8], tree: &Tree, machine: &Machine) {
+    let mut agents = Agents::new(tree, 1, 1);
+    let mut command_agents = CommandAgents::new(tree, 1, 1);
     let mut agent = machine.agent(&[], 1);
-    if agents.restore(&bytes).is_ok() || agents.load(&bytes, RENAMES).is_ok() {
+    if agents.restore(bytes).is_ok() || agents.load(bytes, RENAMES).is_ok() {
         exercise(agents);
     }
-    if command_agents.restore(&bytes).is_ok() || command_agents.load(&bytes, RENAMES).is_ok() {
+    if command_agents.restore(bytes).is_ok() || command_agents.load(bytes, RENAMES).is_ok() {
         for _ in 0..4 {
             _ = command_agents.tick_all();
         }
     }
-    if agent.restore(&bytes).is_ok() || agent.load(&bytes, RENAMES, |_| {}).is_ok() {
+    if agent.restore(bytes).is_ok() || agent.load(bytes, RENAMES, |_| {}).is_ok() {
         for _ in 0..4 {
             agent.step(|command| _ = machine.command_name(command));
         }

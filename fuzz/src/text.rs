@@ -7,6 +7,7 @@ use foreknow_check::{Options, check};
 use foreknow_evolve::outside::protocol;
 use foreknow_evolve::{ArenaError, Evolution, Experiment, Measures, Study, Trial};
 use foreknow_model::formats::{Output, btcpp, kind_of};
+use foreknow_model::machine::MachineFile;
 use foreknow_model::tree::{Scenario, TreeFile};
 use foreknow_model::{Error, LoadOptions, Model, Spec, VariableOrder};
 use foreknow_source::{FileSystem, TextFile};
@@ -20,6 +21,7 @@ fn with_file(name: &str, bytes: &[u8], work: impl FnOnce(&FileSystem) -> Result<
     let Some(text) = TextFile::new(bytes.to_vec()).text() else { return };
     let miner = include_str!("../../crates/evolve/tests/evolution/fixtures/miner.rules.toml");
     let files = FileSystem::in_memory().with_text("guard.rules.toml", RULES).with_text("miner.rules.toml", miner);
+    let files = files.with_text("warden.xml", include_str!("../../examples/warden/warden.xml"));
     if let Err(error) = work(&files.with_text(name, text)) {
         assert!(!error.to_string().is_empty());
     }
@@ -103,6 +105,9 @@ pub fn script(bytes: &[u8]) {
     with_file("a.json", bytes, |files| {
         let mut scenario = Scenario::read(files, Path::new("a.json"))?;
         scenario.ticks = scenario.ticks.min(50);
+        let lookout =
+            Model::parse("a.toml", include_str!("../../crates/runtime/tests/runtime/fixtures/lookout.v1.toml"))?;
+        drop(MachineFile::of(&lookout).map(|machine| machine.play(&scenario, false)));
         TreeFile::of(&guard(files, "guard.rules.toml")?)?.compiled()?.play(&scenario, false).map(drop)
     });
 }

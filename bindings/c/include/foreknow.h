@@ -513,6 +513,10 @@ fk_status fk_agents_finish(fk_handle agents, const struct fk_report *reports, si
 // Ticks one agent, or all of them with FK_ANY. An agent's halts of older actions come before its starts.
 fk_status fk_agents_tick(fk_handle agents, uint32_t agent, struct fk_commands *commands);
 
+// Says how many seconds the next tick of one agent is, or of all with FK_ANY. Call it once before each tick. It matters
+// only if the rules file has `dt`.
+fk_status fk_agents_set_dt(fk_handle agents, uint32_t agent, double seconds);
+
 // Halts whatever an agent is doing.
 fk_status fk_agents_halt(fk_handle agents, uint32_t agent, struct fk_commands *commands);
 
@@ -629,11 +633,31 @@ fk_status fk_machine_agents_set_all(fk_handle agents, uint32_t fact, const doubl
 // Sends an event, which holds for the agent's next step only.
 fk_status fk_machine_agents_send(fk_handle agents, uint32_t agent, uint32_t event);
 
+// Says how many seconds the next step of one agent is, or of all with FK_ANY. Call it once before each step. It matters
+// only if the machine has `dt`.
+fk_status fk_machine_agents_set_dt(fk_handle agents, uint32_t agent, double seconds);
+
 // Steps one agent, or all of them with FK_ANY.
 fk_status fk_machine_agents_step(fk_handle agents, uint32_t agent, struct fk_commands *commands);
 
-// The innermost state that an agent is in, as a number in FK_STATES.
+// Keeps the latest steps in so many bytes of memory. 0 stops it.
+fk_status fk_machine_agents_record(fk_handle agents, size_t bytes);
+
+// The same for the `chosen` agents alone.
+fk_status fk_machine_agents_record_chosen(fk_handle agents, const uint32_t *chosen, size_t count, size_t bytes);
+
+// The latest steps, as a file for `foreknow why`.
+fk_status fk_machine_agents_recording(fk_handle agents, uint8_t *buffer, size_t capacity, size_t *length);
+
+// The innermost state that an agent is in, as a number in FK_STATES. With parallel regions, it is that of the first.
 fk_status fk_machine_agents_state(fk_handle agents, uint32_t agent, uint32_t *state);
+
+// The innermost state of each region that is active.
+fk_status fk_machine_agents_states(fk_handle agents,
+                                   uint32_t agent,
+                                   uint32_t *buffer,
+                                   size_t capacity,
+                                   size_t *length);
 
 // Whether an agent is in a state, or in one inside it: 0 or 1.
 fk_status fk_machine_agents_is_in(fk_handle agents, uint32_t agent, uint32_t state, uint32_t *is_in);

@@ -63,6 +63,9 @@ namespace Foreknow
         [DllImport(__DllName, EntryPoint = "fk_agents_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_tick(NativeHandle agents, int agent, out RawCommands commands);
 
+        [DllImport(__DllName, EntryPoint = "fk_agents_set_dt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_agents_set_dt(NativeHandle agents, int agent, double seconds);
+
         [DllImport(__DllName, EntryPoint = "fk_agents_halt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_halt(NativeHandle agents, int agent, out RawCommands commands);
 
@@ -168,11 +171,26 @@ namespace Foreknow
         [DllImport(__DllName, EntryPoint = "fk_machine_agents_send", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_machine_agents_send(NativeHandle agents, int agent, int @event);
 
+        [DllImport(__DllName, EntryPoint = "fk_machine_agents_set_dt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_machine_agents_set_dt(NativeHandle agents, int agent, double seconds);
+
         [DllImport(__DllName, EntryPoint = "fk_machine_agents_step", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_machine_agents_step(NativeHandle agents, int agent, out RawCommands commands);
 
+        [DllImport(__DllName, EntryPoint = "fk_machine_agents_record", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_machine_agents_record(NativeHandle agents, System.UIntPtr bytes);
+
+        [DllImport(__DllName, EntryPoint = "fk_machine_agents_record_chosen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_machine_agents_record_chosen(NativeHandle agents, int* chosen, System.UIntPtr count, System.UIntPtr bytes);
+
+        [DllImport(__DllName, EntryPoint = "fk_machine_agents_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_machine_agents_recording(NativeHandle agents, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
+
         [DllImport(__DllName, EntryPoint = "fk_machine_agents_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_machine_agents_state(NativeHandle agents, int agent, out int state);
+
+        [DllImport(__DllName, EntryPoint = "fk_machine_agents_states", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_machine_agents_states(NativeHandle agents, int agent, int* buffer, System.UIntPtr capacity, out UIntPtr length);
 
         [DllImport(__DllName, EntryPoint = "fk_machine_agents_is_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_machine_agents_is_in(NativeHandle agents, int agent, int state, out int is_in);

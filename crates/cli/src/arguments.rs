@@ -56,7 +56,7 @@ pub(crate) enum Command {
     /// Write a model in another format, or draw it
     #[command(after_help = examples::CONVERT)]
     Convert(convert::Arguments),
-    /// Tick a behaviour tree, with a script in place of the game
+    /// Tick a behaviour tree or a machine, with a script in place of the game
     #[command(after_help = examples::RUN)]
     Run(run::Arguments),
     /// Explain the ticks of a recording

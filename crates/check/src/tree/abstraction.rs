@@ -21,8 +21,8 @@ use foreknow_runtime::tree::{Key, Value};
 use rustc_hash::FxHashSet;
 
 use super::samples::{Source, Usage};
-use super::stopwatches::pick_outcome;
-use super::zone::Zone;
+use super::stopwatches::{Clocks, pick_outcome};
+use super::zone::{KnownZones, Zone};
 use crate::choices::ChoiceEnumerator;
 use crate::options::Thresholds;
 
@@ -31,7 +31,9 @@ use crate::options::Thresholds;
 pub(super) enum Precision {
     /// Long timers and counts, and entries with many values, are abstracted.
     Coarse,
-    /// The same, with a zone for the timers of real time. Each closer abstraction has one too.
+    /// The same, with a zone for the timers of real time while a rule's stopwatch runs, and else for their first tick.
+    TimedZones,
+    /// The same, with a zone at all times. Each closer abstraction has one too.
     Zones,
     /// Long timers and counts are, and only those entries that have too many values to list.
     Medium,
@@ -93,6 +95,8 @@ pub(super) struct Abstraction {
     pub(super) timers: Vec<Timer>,
     /// How many of them have a clock, if there is a zone.
     pub(super) clocks: Option<usize>,
+    /// If a zone gives way to one that includes it.
+    pub(super) known_zones: Option<KnownZones>,
     counts: Vec<Count>,
     /// After how many rounds a loop loses count, if any loop can get so far.
     pub(super) longest_count: Option<u32>,
@@ -104,14 +108,17 @@ impl Abstraction {
     pub(super) fn new(compiled: &Compiled, usages: &[Usage], precision: Precision, thresholds: Thresholds) -> Self {
         let program = compiled.tree.program();
         let (longest_exact, most_values) = match precision {
-            Precision::Coarse | Precision::Zones => (thresholds.ticks.into(), thresholds.values),
+            Precision::Coarse | Precision::TimedZones | Precision::Zones => {
+                (thresholds.ticks.into(), thresholds.values)
+            }
             Precision::Medium => (thresholds.ticks.into(), thresholds.samples),
             Precision::Fine => (i64::MAX, thresholds.samples),
             Precision::LongTicks | Precision::ExtremeTicks | Precision::Concrete => return Self::default(),
         };
         let ticks_vary = compiled.pace().varying().is_some();
         let clocks = (ticks_vary && precision != Precision::Coarse).then_some(0);
-        let mut abstraction = Self { most_values, clocks, ..Self::default() };
+        let known_zones = (clocks.is_some() && precision <= Precision::Zones).then(KnownZones::default);
+        let mut abstraction = Self { most_values, clocks, known_zones, ..Self::default() };
         for (index, (entry, usage)) in program.plan.entries.iter().zip(usages).enumerate() {
             let is_wide = entry.domain.count().is_none_or(|count| count as usize > most_values);
             // An opaque entry only ever holds the few values that are tried.
@@ -186,10 +193,10 @@ impl Abstraction {
         }
     }
 
-    /// Gives the timers that a tick has started their lengths in `zone`. Returns the clocks that run, and whether any is new.
-    pub(super) fn start_clocks(&self, program: &Program, words: &[u64], zone: &mut Zone) -> (Vec<usize>, bool) {
-        let mut running = Vec::new();
-        let mut has_started = false;
+    /// Gives the timers that a tick has started their lengths in `zone`.
+    pub(super) fn start_clocks(&self, program: &Program, words: &[u64], mut zone: Zone) -> Clocks {
+        let mut going_on = Vec::new();
+        let mut started = Vec::new();
         for timer in &self.timers {
             let Some(clock) = timer.clock else { continue };
             let deviation = program.plan.nodes[timer.node].timing.deviation;
@@ -197,7 +204,7 @@ impl Abstraction {
             let (least, most) = match timer.field.get(words) {
                 0 => continue,
                 1 => {
-                    running.push(clock);
+                    going_on.push(clock);
                     continue;
                 }
                 2 => (1, 2),
@@ -205,10 +212,15 @@ impl Abstraction {
                 most => (most.saturating_sub(deviation).saturating_sub(deviation).max(1), most),
             };
             zone.set(clock, least, most);
-            running.push(clock);
-            has_started = true;
+            started.push(clock);
         }
-        (running, has_started)
+        Clocks { zone, going_on, started }
+    }
+
+    /// For each clock from the first, the most that its timer can hold.
+    pub(super) fn longest(&self, program: &Program) -> Vec<u32> {
+        let clocked = self.timers.iter().filter(|timer| timer.clock.is_some());
+        clocked.map(|timer| program.longest_timer(timer.node)).collect()
     }
 
     /// Abstracts the memory after a tick.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use foreknow_ir::Question;
-use foreknow_model::tree::Compiled;
+use foreknow_model::tree::{Compiled, Part};
 use foreknow_model::{Error, Model, Spec};
 use foreknow_runtime::tree::inner::Domain;
 use foreknow_source::printable;
@@ -156,7 +156,7 @@ pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> V
     }
     let mut looks = Vec::new();
     if time_is_abstracted {
-        looks.extend([Precision::Zones, Precision::LongTicks]);
+        looks.extend([Precision::TimedZones, Precision::Zones, Precision::LongTicks]);
     }
     if values_get_finer && timers_get_finer {
         looks.push(Precision::Medium);
@@ -207,7 +207,12 @@ fn describe(coarse: &TreeSystem<'_>, abstracted: Abstracted) -> String {
     let program = compiled.tree.program();
     let node_at = |node: usize| {
         let (line, _) = compiled.places[node].position();
-        format!("`{}` on line {line}", program.plan.nodes[node].name)
+        let name = &program.plan.nodes[node].name;
+        match Part::of(name) {
+            Some((Part::Timer, _)) => format!("The timer on line {line}"),
+            Some(_) => format!("The choice on line {line}"),
+            None => format!("`{name}` on line {line}"),
+        }
     };
     match abstracted {
         Abstracted::Stopwatch => {

@@ -18,6 +18,8 @@ pub(super) struct Stopwatches<'a> {
     /// The clock of the first in the zone, if there is one. Those of the tree's timers come before it.
     first_clock: Option<usize>,
     longest_tick: u32,
+    /// If the zone is forgotten while no stopwatch runs, the most that each timer can hold.
+    pub(super) longest_timers: Option<Vec<u32>>,
 }
 
 /// What a case of the abstraction has supposed of the time in one tick.
@@ -27,6 +29,13 @@ pub(super) struct TimeCase {
     before: Vec<u32>,
     /// For each abstracted stopwatch, whether it still has time left.
     goes_on: Vec<bool>,
+}
+
+/// The clocks of the tree's timers after a tick.
+pub(super) struct Clocks {
+    pub(super) zone: Zone,
+    pub(super) going_on: Vec<usize>,
+    pub(super) started: Vec<usize>,
 }
 
 /// What a tick has left in a stopwatch.
@@ -92,6 +101,7 @@ impl<'a> Stopwatches<'a> {
             all: numbers.into_iter().map(|number| (number, &compiled.rulebook.stopwatches[number])).collect(),
             are_abstracted,
             first_clock: zoned_timers.map(|timers| timers + 1),
+            longest_timers: None,
             longest_tick: compiled.pace().varying().map_or(0, |(_, most)| most),
         }
     }
@@ -159,13 +169,12 @@ impl<'a> Stopwatches<'a> {
         updated
     }
 
-    /// Writes their `words` of the next state. The clocks of the tree's timers are set in `zone` already, and `running`
-    /// has those that run. `is_idle` says that the tick has changed nothing else.
+    /// Writes their `words` of the next state. `is_idle` says that the tick has left the memory as it was.
     pub(super) fn pack(
         &self,
         case: &TimeCase,
         updated: &[Updated],
-        zone: Option<(Zone, Vec<usize>)>,
+        clocks: Option<Clocks>,
         mut is_idle: bool,
         words: &mut [u64],
     ) {
@@ -173,7 +182,8 @@ impl<'a> Stopwatches<'a> {
         for (word, updated) in held.iter_mut().zip(updated) {
             *word = if self.are_abstracted { updated.held.min(1) } else { updated.held }.into();
         }
-        let Some(((mut zone, mut running), first)) = zone.zip(self.first_clock) else { return };
+        let Some((Clocks { mut zone, going_on, started }, first)) = clocks.zip(self.first_clock) else { return };
+        let mut running = [&going_on[..], &started].concat();
         for (place, updated) in updated.iter().enumerate() {
             is_idle &= updated.goes_on || updated.held == 0 && case.before[place] == 0;
             if !updated.goes_on {
@@ -184,9 +194,16 @@ impl<'a> Stopwatches<'a> {
             }
         }
         // An idle tick can be made again and again, so widening adds nothing then. With no stopwatch running it only
-        // forgets how few ticks have passed, which seldom matters and would make the zones many.
-        if is_idle || updated.iter().all(|updated| updated.held == 0) {
+        // forgets how few ticks have passed, which seldom matters and would make the zones many. It does matter
+        // for a timer that has just started: one that could run out in every tick would starve what comes after it.
+        let is_untimed = updated.iter().all(|updated| updated.held == 0);
+        if started.is_empty() && (is_idle || is_untimed) {
             zone.widen(&running);
+        }
+        if let Some(longest) = self.longest_timers.as_ref().filter(|_| is_untimed) {
+            for &clock in &going_on {
+                zone.set(clock, 1, longest[clock - 1]);
+            }
         }
         for clock in (1..first + updated.len()).filter(|clock| !running.contains(clock)) {
             zone.set(clock, 0, 0);

@@ -104,7 +104,8 @@ impl<'a> TreeSystem<'a> {
         let mut usages = usages(compiled, &conditions, thresholds.samples);
         let conditions = compiled.with_inner_conditions(conditions);
         let abstraction = Abstraction::new(compiled, &usages, precision, thresholds);
-        let stopwatches = Stopwatches::new(compiled, &conditions, !precision.is_concrete(), abstraction.clocks);
+        let mut stopwatches = Stopwatches::new(compiled, &conditions, !precision.is_concrete(), abstraction.clocks);
+        stopwatches.longest_timers = (precision == Precision::TimedZones).then(|| abstraction.longest(program));
         let counts_time = !stopwatches.all.is_empty() || program.plan.nodes.iter().any(|node| node.timing.is_real_time);
         if let Some(dt) = program.plan.dt.filter(|_| counts_time && compiled.pace().varying().is_some()) {
             sample_dt(&mut usages[dt.index()], precision);
@@ -353,16 +354,18 @@ impl Ending<'_> {
         for (place, updated) in updated[..self.stopwatches.abstracted()].iter().enumerate() {
             set_running(bits, first_timer + self.abstraction.timers.len() + place, updated.goes_on);
         }
-        let mut has_started_clock = false;
-        let zone = time.zone.clone().map(|mut zone| {
-            let running;
-            (running, has_started_clock) = self.abstraction.start_clocks(program, memory, &mut zone);
-            (zone, running)
-        });
+        let clocks = time.zone.clone().map(|zone| self.abstraction.start_clocks(program, memory, zone));
         let restarted = |timer| set_running(bits, first_timer + timer, false);
         self.abstraction.apply(program, memory, restarted, |entry| _ = walker.memo.abstracted.insert(entry));
-        let is_idle = zone.is_some() && !has_started_clock && self.from.is_some_and(|from| from.starts_with(memory));
-        self.stopwatches.pack(time, &updated, zone, is_idle, time_words);
+        let is_idle = clocks.is_some() && self.from.is_some_and(|from| from.starts_with(memory));
+        self.stopwatches.pack(time, &updated, clocks, is_idle, time_words);
+        if let Some(known_zones) = &mut self.abstraction.known_zones {
+            let (held, zone) = time_words.split_at_mut(self.stopwatches.all.len());
+            // The timers that have just started are kept apart from those that go on, or the wider zone would take them in.
+            let timers = first_timer..first_timer + self.abstraction.timers.len();
+            let go_on = timers.map(|flag| u64::from(is_running(bits, flag)));
+            known_zones.subsume(memory.iter().chain(&*held).copied().chain(go_on).collect(), zone);
+        }
         true
     }
 }

@@ -3,6 +3,8 @@
 //! A zone bounds each timer, and the difference of each two. So its size does not depend on their lengths, and it still
 //! knows that a timeout of 2 s runs out before a wait of 3 s under it. Clock 0 is the constant 0.
 
+use rustc_hash::FxHashMap;
+
 /// No bound. The real ones fit in 32 bits.
 const UNBOUNDED: i64 = i32::MAX as i64;
 
@@ -80,6 +82,25 @@ impl Zone {
         self.bounds[1..self.size].fill(UNBOUNDED);
         for &clock in running {
             self.suppose(clock, true);
+        }
+    }
+}
+
+/// The packed zones that have been met with each memory.
+#[derive(Default)]
+pub(super) struct KnownZones(FxHashMap<Vec<u64>, Vec<Vec<u64>>>);
+
+impl KnownZones {
+    /// Replaces a packed zone by the first known one that includes it. That loses no run, and saves a state.
+    ///
+    /// The lists only grow at their ends, so a zone is replaced by the same one whenever it comes.
+    pub(super) fn subsume(&mut self, memory: Vec<u64>, zone: &mut [u64]) {
+        let covers =
+            |(&outer, &inner): (&u64, &u64)| [0, 32].iter().all(|at| (outer >> at) as i32 >= (inner >> at) as i32);
+        let known = self.0.entry(memory).or_default();
+        match known.iter().find(|known| known.iter().zip(&*zone).all(covers)) {
+            Some(including) => zone.copy_from_slice(including),
+            None => known.push(zone.to_vec()),
         }
     }
 }

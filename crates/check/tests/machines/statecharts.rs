@@ -138,6 +138,6 @@ fn what_could_have_no_meaning_is_refused() {
         ("parallel = true\nstates.A.transitions = { to = 'B' }\nstates.B = {}", "crosses-regions"),
     ] {
         let error = Model::parse("m.toml", format!("format = 1\n{text}")).unwrap_err();
-        assert_eq!(error.code(), code, "{text}: {error}");
+        assert_eq!(error.diagnostics()[0].code(), code, "{text}: {error}");
     }
 }

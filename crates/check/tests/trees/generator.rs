@@ -100,7 +100,7 @@ const TIMED_PARENTS: [(&str, usize); 20] = [
     (r#"UtilitySelector scores="falling(range, 0, 3); 0.5" hysteresis="0.2""#, 2),
     (r#"UtilitySelector scores="ammo; rising(health, 4, 12) * 2; seen ? 1 : 0""#, 3),
     (r#"UtilitySelector scores="mood = angry ? rising(range, 2, 2) : 0.3; min(ammo, 0.3)" hysteresis="1""#, 2),
-    (r#"WeightedRandom weights="ammo; seen ? 2 : 0; rising(range, 1, 2) * health""#, 3),
+    (r#"WeightedSelector weights="ammo; seen ? 2 : 0; rising(range, 1, 2) * health""#, 3),
     ("PipelineSequence", 3),
     ("NonblockingSequence", 2),
     (r#"RecoveryNode number_of_retries="2""#, 2),

@@ -241,7 +241,8 @@ fn a_save_loads_into_an_edited_tree_and_ends_in_a_state_that_it_allows() {
                 "node {index} of {text}"
             );
             if let Some(length) = program.fixed(index, 0).filter(|_| node.timer.exists()) {
-                assert!(i64::from(node.timer.get(memory)) <= length + 1, "node {index} of {text}");
+                let deviation = i64::from(program.plan.nodes[index].timing.deviation);
+                assert!(i64::from(node.timer.get(memory)) <= length + deviation + 1, "node {index} of {text}");
             }
             if matches!(node.kind, Kind::Sequence | Kind::Fallback) && node.state.get(memory) > 0 {
                 let current = index + 1 + node.state.get(memory) as usize;

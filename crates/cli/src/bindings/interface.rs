@@ -195,6 +195,8 @@ impl Interface {
             let mut range = None;
             let value_type = match entry.domain {
                 inner::Domain::Any => Type::Any,
+                // A subtree's literal.
+                inner::Domain::Symbols(_) if is_in_subtree(&entry.name) => Type::Any,
                 inner::Domain::Bool => Type::Bool,
                 inner::Domain::Int(min, max) => {
                     range = Some(Domain::Integer { min: min as i32, max: max as i32 });

@@ -21,7 +21,9 @@ mod ocean;
 mod outputs;
 #[cfg(unix)]
 mod outside;
+mod own_nodes;
 mod planning;
+mod real_time;
 mod saved;
 mod semantics;
 mod tree_files;
@@ -56,6 +58,19 @@ impl Desk {
         let desk = Self(tempfile::tempdir().unwrap());
         std::fs::write(desk.path(name), content).unwrap();
         desk
+    }
+
+    /// The tree `t.xml`, and its rules.
+    fn tree(body: &str, rules: &str) -> Self {
+        let desk = Self::with("t.xml", trees::xml(body));
+        desk.put("t.rules.toml", format!("format = 1\n{rules}"));
+        desk
+    }
+
+    /// Runs `t.xml` by a script.
+    fn play(&self, script: &Value) -> Answer {
+        self.put("s.json", script.to_string());
+        self.json(&["run", "t.xml", "--script", "s.json"])
     }
 
     fn put(&self, name: &str, content: impl AsRef<[u8]>) {

@@ -8,17 +8,10 @@ pub(crate) fn xml(body: &str) -> String {
     format!(r#"<root BTCPP_format="4"><BehaviorTree ID="Main">{body}</BehaviorTree></root>"#)
 }
 
-fn desk(body: &str, rules: &str) -> Desk {
-    let desk = Desk::with("t.xml", xml(body));
-    std::fs::write(desk.path("t.rules.toml"), format!("format = 1\n{rules}")).unwrap();
-    desk
-}
-
 /// Each tick as its status's first letter, the leaves that were ticked, and those that were halted after a `!`.
 fn run(body: &str, script: Value) -> Vec<String> {
-    let desk = desk(body, "");
-    std::fs::write(desk.path("s.json"), script.to_string()).unwrap();
-    let answer = desk.json(&["run", "t.xml", "--script", "s.json"]);
+    let desk = Desk::tree(body, "");
+    let answer = desk.play(&script);
     let names = |list: &Value, mark: &str| {
         String::from_iter(list.as_array().unwrap().iter().map(|name| format!(" {mark}{}", name.as_str().unwrap())))
     };
@@ -127,7 +120,7 @@ fn a_weighted_selector_picks_by_weight_and_the_checker_tries_all_that_have_any()
     let ticks = run(body, json!({ "ticks": 2000, "seed": 1, "leaves": { "A": "S", "B": "S", "C": "S" } }));
     let count = |told: &str| ticks.iter().filter(|tick| *tick == told).count();
     assert!((1400..1600).contains(&count("S A")) && count("S A") + count("S B") == 2000);
-    let answer = desk(body, "").json(&["check", "t.xml", "--spec", "EX (ticked(B) & !ticked(A))"]);
+    let answer = Desk::tree(body, "").json(&["check", "t.xml", "--spec", "EX (ticked(B) & !ticked(A))"]);
     assert_eq!((answer.verdicts(), answer.codes()), (json!([true]), json!(["never-ticked"])));
 }
 
@@ -143,7 +136,7 @@ fn flaws_are_found_without_rules() {
             "open-precondition",
         ),
     ] {
-        let codes = desk(body, "[facts]\nx = 'bool'").json(&["check", "t.xml"]).codes();
+        let codes = Desk::tree(body, "[facts]\nx = 'bool'").json(&["check", "t.xml"]).codes();
         assert!(codes.as_array().unwrap().contains(&json!(code)), "{body}: {codes}");
     }
 }
@@ -151,7 +144,7 @@ fn flaws_are_found_without_rules() {
 #[test]
 fn floats_are_cut_at_their_thresholds_and_long_timers_stay_sound() {
     let body = r#"<Sequence><ScriptCondition code="d > 1.25 && d < 1.26"/><Wait ticks="1000000"/><A/></Sequence>"#;
-    let desk = desk(body, "[facts]\nd = 'float'");
+    let desk = Desk::tree(body, "[facts]\nd = 'float'");
     let verdict = |spec: &str| desk.json(&["check", "t.xml", "--spec", spec]).verdicts()[0].clone();
     assert_eq!(verdict("EX running(Wait)"), true);
     assert_eq!(verdict("AG (started(Wait) -> d > 1.25)"), true);
@@ -162,10 +155,10 @@ fn floats_are_cut_at_their_thresholds_and_long_timers_stay_sound() {
 #[test]
 fn nothing_finishes_unless_its_contract_says_so() {
     let spec = ["check", "t.xml", "--spec", "AG (running(A) -> AF !running(A))"];
-    assert_eq!(desk("<A/>", "").json(&spec).verdicts(), json!([false]));
-    assert_eq!(desk("<A/>", "[leaves.A]\nfinishes = true").json(&spec).verdicts(), json!([true]));
-    desk("<A/>", "[leaves.A]\nfinishs = true").json(&spec).assert_refused("finishs");
-    desk("<A/>", "").json(&["check", "t.xml", "--spec", "AG !running(B)"]).assert_refused("`B`");
+    assert_eq!(Desk::tree("<A/>", "").json(&spec).verdicts(), json!([false]));
+    assert_eq!(Desk::tree("<A/>", "[leaves.A]\nfinishes = true").json(&spec).verdicts(), json!([true]));
+    Desk::tree("<A/>", "[leaves.A]\nfinishs = true").json(&spec).assert_refused("finishs");
+    Desk::tree("<A/>", "").json(&["check", "t.xml", "--spec", "AG !running(B)"]).assert_refused("`B`");
 }
 
 #[test]

@@ -362,6 +362,31 @@ impl Builder {
         is_own
     }
 
+    /// A subtree's literal that nothing changes needs no word of an agent's memory, so it becomes a list of that one text.
+    ///
+    /// Snapshots fix the memory of the trees that a release could compile, which are those with no opaque entry.
+    pub(super) fn fix_literals(&mut self) {
+        if !self.plan.entries.iter().any(|entry| entry.domain.is_opaque()) {
+            return;
+        }
+        // Only what no script and no built-in node looks at, as those have rules of their own for an undeclared entry.
+        let on_ports =
+            FxHashSet::from_iter(self.plan.nodes.iter().flat_map(|node| &node.ports).map(|&(_, value)| value));
+        let elsewhere =
+            (0..).zip(&self.plan.exprs).filter(|(id, _)| !on_ports.contains(id)).filter_map(|(_, expr)| expr.key());
+        let written = self.plan.nodes.iter().flat_map(|node| node.contract.writes.iter().copied());
+        let is_used = FxHashSet::from_iter(elsewhere.chain(written).map(Key::index));
+        for (index, entry) in self.plan.entries.iter_mut().enumerate() {
+            if let Some(Expr::Text(text)) = entry.initial.map(|initial| self.plan.exprs[initial as usize])
+                && entry.domain == Domain::Any
+                && entry.first_type.is_none()
+                && !is_used.contains(&index)
+            {
+                entry.domain = Domain::Symbols(vec![text]);
+            }
+        }
+    }
+
     /// Gives room for any text to each undeclared entry, unless the tree alone sets it, and to nothing of the kind.
     pub(super) fn make_room(&mut self) {
         let mut is_own = self.own_entries();

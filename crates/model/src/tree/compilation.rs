@@ -137,6 +137,7 @@ pub(super) fn finish(
         specs = rulebook.read(table, &whole.place.source, &mut names, errors);
     }
     let (checked_once, clauses) = contract::by_node(&rules.leaves, nodes, errors);
+    builder.fix_literals();
     let compiled = Compiled {
         tree: Tree::from_blueprint(builder.plan)?,
         id: whole.id.to_owned(),

@@ -24,7 +24,7 @@ impl Program {
     }
 
     /// The most that a node's timer can hold.
-    pub(super) fn longest_timer(&self, index: usize) -> u32 {
+    pub fn longest_timer(&self, index: usize) -> u32 {
         let length = self.fixed(index, 0).map_or(u32::MAX, |length| length.clamp(0, u32::MAX.into()) as u32);
         self.timer_range(index, length).1
     }
