@@ -45,6 +45,8 @@ pub(super) enum Precision {
     ExtremeTicks,
     /// Nothing is abstracted. Where the game can give more values than can be listed, only some are tried.
     Concrete,
+    /// The same, and a fact that a score reads is tried at every sample, so that any number of selectors can share it.
+    EachSample,
 }
 
 impl Precision {
@@ -113,7 +115,9 @@ impl Abstraction {
             }
             Precision::Medium => (thresholds.ticks.into(), thresholds.samples),
             Precision::Fine => (i64::MAX, thresholds.samples),
-            Precision::LongTicks | Precision::ExtremeTicks | Precision::Concrete => return Self::default(),
+            Precision::LongTicks | Precision::ExtremeTicks | Precision::Concrete | Precision::EachSample => {
+                return Self::default();
+            }
         };
         let ticks_vary = compiled.pace().varying().is_some();
         let clocks = (ticks_vary && precision != Precision::Coarse).then_some(0);

@@ -128,6 +128,7 @@ pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> V
         return Vec::new();
     }
     let program = coarse.compiled.tree.program();
+    let mut scores_are_shared = false;
     let mut values_get_finer = false;
     let mut values_stay_abstracted = false;
     let mut timers_get_finer = false;
@@ -147,7 +148,7 @@ pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> V
             Abstracted::Timer(node) if ticks_vary && program.plan.nodes[node].timing.is_real_time => {
                 time_is_abstracted = true
             }
-            Abstracted::Scores(_) => {}
+            Abstracted::Scores(_) => scores_are_shared = true,
             Abstracted::Timer(node) | Abstracted::Count(node) => match program.fixed(node, 0) {
                 Some(_) => timers_get_finer = true,
                 None => timers_stay_abstracted = true,
@@ -170,6 +171,9 @@ pub(super) fn closer_looks(coarse: &TreeSystem<'_>, thresholds: Thresholds) -> V
         looks.push(Precision::ExtremeTicks);
     }
     looks.push(Precision::Concrete);
+    if scores_are_shared {
+        looks.push(Precision::EachSample);
+    }
     looks
 }
 

@@ -88,10 +88,10 @@ fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
 /// Where the timers are abstracted, the cases say nothing of the tick's length. So whatever else reads that must guess.
 fn sample_dt(usage: &mut Usage, precision: Precision) {
     let ends = [usage.samples[0], usage.samples[usage.samples.len() - 1]];
-    usage.is_exact = precision == Precision::Concrete;
+    usage.is_exact = precision >= Precision::Concrete;
     match precision {
         Precision::LongTicks => usage.samples = ends[1..].to_vec(),
-        Precision::Concrete => {}
+        Precision::Concrete | Precision::EachSample => {}
         _ => usage.samples = ends.to_vec(),
     }
 }
@@ -102,6 +102,9 @@ impl<'a> TreeSystem<'a> {
         let program = compiled.tree.program();
         let conditions = Vec::from_iter(atoms.iter().map(|atom| &compiled.rulebook.atoms[atom.index()].0));
         let mut usages = usages(compiled, &conditions, thresholds.samples);
+        if precision == Precision::EachSample {
+            usages.iter_mut().for_each(|usage| usage.classes.clear());
+        }
         let conditions = compiled.with_inner_conditions(conditions);
         let abstraction = Abstraction::new(compiled, &usages, precision, thresholds);
         let mut stopwatches = Stopwatches::new(compiled, &conditions, !precision.is_concrete(), abstraction.clocks);
@@ -133,7 +136,7 @@ impl<'a> TreeSystem<'a> {
             ranges: Ranges::new(program, &usages),
             marked: marks.words(),
             is_concrete: precision.is_concrete(),
-            samples_deviations: precision != Precision::Concrete && precision.is_concrete(),
+            samples_deviations: precision < Precision::Concrete && precision.is_concrete(),
             abstracted_timers,
             most_written: if precision <= Precision::Zones { thresholds.values } else { thresholds.samples },
             longest_count: abstraction.longest_count.unwrap_or(u32::MAX),

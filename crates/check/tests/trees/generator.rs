@@ -90,11 +90,11 @@ success = [{ when = 'round = 0', set = { round = 1 }, halt = 'child', tick = 0 }
 
 const TIMED_PARENTS: [(&str, usize); 20] = [
     (r#"Timeout msec="11""#, 1),
-    (r#"Timeout msec="{health}" deviation="1""#, 1),
+    (r#"Timeout msec="{ammo}" deviation="1""#, 1),
     (r#"Delay seconds="0.006" deviation="0.002""#, 1),
     (r#"Delay ticks="2" deviation="1""#, 1),
     (r#"Cooldown msec="9" reset_on_leave="true""#, 1),
-    (r#"Cooldown msec="14" deviation="3" after_halt="true""#, 1),
+    (r#"Cooldown msec="8" deviation="1" after_halt="true""#, 1),
     (r#"Cooldown ticks="3" reset_on_leave="true""#, 1),
     (r#"Service msec="7""#, 2),
     (r#"UtilitySelector scores="falling(range, 0, 3); 0.5" hysteresis="0.2""#, 2),
@@ -173,7 +173,7 @@ impl Generator {
             return format!("<{}{hook}/>", self.pick(&BLACKBOARD_LEAVES));
         }
         if self.is_timed && self.rng.random_bool(0.15) {
-            let leaves = ["Wait msec='8'", "Wait msec='13' deviation='2'", "ScriptCondition code='dt > 0.003'"];
+            let leaves = ["Wait msec='8'", "Wait msec='7' deviation='1'", "ScriptCondition code='dt > 0.003'"];
             return format!("<{}{hook}/>", self.pick(&leaves));
         }
         let name = format!("L{}", self.leaves.len());
@@ -332,7 +332,7 @@ impl Generator {
             "ltl = 'F G (#) | G F (@)'",
         ];
         let timed_forms = [
-            "whenever = '#'\nthen = '@'\nwithin = '15ms'",
+            "whenever = '#'\nthen = '@'\nwithin = '11ms'",
             "whenever = '#'\nnever = '@'\nwithin = '7ms'",
             "whenever = '#'\npossible = '@'\nwithin = '6ms'",
             "always = '#'\nwithin = '9ms'",
@@ -340,12 +340,14 @@ impl Generator {
             "possible = '#'\nwithin = '8ms'",
             "always_possible = '#'\nwithin = '10ms'",
         ];
-        let forms = if self.is_timed && self.rng.random_bool(0.4) { &timed_forms[..] } else { &forms };
+        let forms = if self.is_timed && self.rng.random_bool(0.3) { &timed_forms[..] } else { &forms };
         format!("[[rule]]\n{}\n", self.pick(forms).replace('#', &self.condition()).replace('@', &self.condition()))
     }
 
     /// The tree and its rules.
     pub(crate) fn files(&mut self, size: usize) -> (String, String) {
+        // Each timer of real time multiplies the states that the exact engines go through.
+        let size = if self.is_timed { size.div_ceil(2) } else { size };
         // Each pass of a tick multiplies the work of a check.
         let mut body = self.node(if self.tick_once { size.div_ceil(2) } else { size });
         if self.uses_blackboard {

@@ -1,6 +1,8 @@
 //! Stored saves and recordings, and what a load says of them.
 
-use foreknow_runtime::machine::Machine;
+use std::time::Duration;
+
+use foreknow_runtime::machine::{self, Machine};
 use foreknow_runtime::tree::inner::read_recording;
 use foreknow_runtime::tree::{Agents, Call, CommandAgents, Recorder, Status, Tree, Value};
 use foreknow_runtime::{LoadError, LoadOutcome};
@@ -12,6 +14,8 @@ const EDITED: &[u8] = include_bytes!("fixtures/guard-edited.v1.fkb");
 const GUARD_SAVE: &[u8] = include_bytes!("fixtures/guard-save.v1.fkb");
 /// A tree that needs version 3 of the format, for a `vec3`, an `entity` and a text.
 const SCOUT: &[u8] = include_bytes!("fixtures/scout.v3.fkb");
+
+const DT: Duration = Duration::from_millis(100);
 
 fn keep_running(_: &mut Call<'_>) -> Status {
     Status::Running
@@ -104,5 +108,54 @@ fn stored_files_of_the_earlier_versions_of_a_tree_still_open() {
     for recording in recordings {
         let (_, frames) = read_recording(recording).unwrap();
         assert_eq!(Vec::from_iter(frames.iter().map(|frame| frame.tick)), [1, 2, 3]);
+    }
+}
+
+/// The warden has been in combat for 400 ms, and starts to shout after 2 s.
+#[test]
+fn a_stored_save_of_version_4_goes_on_in_its_states_with_their_timers() {
+    let tree = Tree::from_bytes(include_bytes!("fixtures/warden.v4.fkb")).unwrap();
+    let mut wardens = Agents::new(&tree, 0, 0);
+    assert!(wardens.load(include_bytes!("fixtures/warden-save.v4.fkb"), &[]).unwrap().is_whole());
+    let voice = tree.key("Voice.state").unwrap();
+    let shouts = (1..99).find(|_| {
+        wardens.set_dt_all(DT);
+        wardens.tick(0, &mut |call: &mut Call<'_>| call.contract_status().unwrap_or(Status::Running)).unwrap();
+        wardens.get(0, voice) == "Shouting".into()
+    });
+    assert_eq!(shouts, Some(16));
+
+    let (_, frames) = read_recording(include_bytes!("fixtures/warden-recording.v4.fkb")).unwrap();
+    assert_eq!(Vec::from_iter(frames.iter().map(|frame| frame.tick)), [1, 2, 3, 4, 5]);
+    assert_eq!(tree.program().load(&frames[4].memory, voice), "Quiet".into());
+}
+
+/// The lookout heard the alarm 100 ms ago, and answers it after 250.
+#[test]
+fn a_stored_save_of_a_statechart_keeps_its_regions_and_its_delay() {
+    let machine = Machine::from_bytes(include_bytes!("fixtures/lookout.v2.fkb")).unwrap();
+    let mut lookout = machine.agent(&[], 0);
+    let save = include_bytes!("fixtures/lookout-save.v2.fkb");
+    assert!(lookout.load(save, &[], |_| panic!("no state is entered")).unwrap().is_whole());
+
+    let (_, frames) =
+        machine::read_recording(include_bytes!("fixtures/lookout-recording.v2.fkb"), &mut |_| true).unwrap();
+    assert_eq!((frames.len(), frames[3].agent), (4, 3));
+    let states = [(); 2].map(|()| {
+        lookout.step_dt(DT, |_| {});
+        Vec::from_iter(lookout.states().map(|state| machine.state_name(state)))
+    });
+    assert_eq!(states, [vec!["Right", "Sitting"], vec!["Alert"]]);
+}
+
+#[test]
+fn a_stored_recording_of_a_plain_machine_opens_and_a_damaged_one_is_refused() {
+    let sound = include_bytes!("fixtures/sentry-recording.v1.fkb");
+    let (_, frames) = machine::read_recording(sound, &mut |_| true).unwrap();
+    assert_eq!(Vec::from_iter(frames.iter().map(|frame| frame.tick)), [1, 2, 3]);
+    for at in 0..sound.len() {
+        let mut bytes = sound.to_vec();
+        bytes[at] ^= 4;
+        assert!(machine::read_recording(&bytes, &mut |_| true).is_err());
     }
 }
