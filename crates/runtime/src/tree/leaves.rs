@@ -20,6 +20,13 @@ pub trait Leaves {
         let _ = call;
     }
 
+    /// A closure takes both alike, and so saves a branch that is hard to predict.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn start_or_tick(&mut self, call: &mut Call<'_>, resumed: bool) -> Status {
+        if resumed { self.tick(call) } else { self.start(call) }
+    }
+
     /// Whether [`observe`](Self::observe) is to hear of every node. The tick is then interpreted.
     #[doc(hidden)]
     #[inline(always)]
@@ -41,6 +48,11 @@ pub trait Leaves {
 impl<F: FnMut(&mut Call<'_>) -> Status> Leaves for F {
     #[inline(always)]
     fn tick(&mut self, call: &mut Call<'_>) -> Status {
+        self(call)
+    }
+
+    #[inline(always)]
+    fn start_or_tick(&mut self, call: &mut Call<'_>, _: bool) -> Status {
         self(call)
     }
 }
@@ -70,6 +82,8 @@ pub struct Call<'a> {
     pub(super) words: &'a mut [u64],
     pub(super) agent: usize,
     pub(super) node: usize,
+    leaf: u32,
+    action: u32,
     /// An entry that it wrote against its contract.
     pub(super) stray: Option<Key>,
     pub(super) has_written: bool,
@@ -91,13 +105,13 @@ impl<'a> Call<'a> {
     /// The leaf's place among the game's leaves, in document order.
     #[inline]
     pub fn leaf(&self) -> usize {
-        self.program.nodes[self.node].leaf as usize
+        self.leaf as usize
     }
 
     /// The place of the leaf's ID in [`Tree::actions`](super::Tree::actions): the number to dispatch on.
     #[inline]
     pub fn action(&self) -> usize {
-        self.program.nodes[self.node].action as usize
+        self.action as usize
     }
 
     /// The leaf's ID, such as `MoveTo`.
@@ -201,6 +215,18 @@ impl<'a, L: Leaves + ?Sized> Live<'a, L> {
         self.leaves.observe(self.agent, self.words, observation);
     }
 
+    #[inline(always)]
+    fn call(&mut self, node: usize, leaf: u32, action: u32) -> (&mut L, Call<'_>) {
+        let Self { program, agent, .. } = *self;
+        (self.leaves, Call { program, words: self.words, agent, node, leaf, action, stray: None, has_written: false })
+    }
+
+    #[inline(always)]
+    pub(super) fn call_leaf(&mut self, node: usize, leaf: u32, action: u32, resumed: bool) -> Status {
+        let (leaves, mut call) = self.call(node, leaf, action);
+        leaves.start_or_tick(&mut call, resumed)
+    }
+
     /// A random number below `total`.
     fn draw_below(&mut self, total: u64) -> u64 {
         let Some(word) = self.program.rng_word else { return 0 };
@@ -220,15 +246,8 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
 
     #[inline(always)]
     fn leaf(&mut self, node: usize, resumed: bool) -> Status {
-        let call = &mut Call {
-            program: self.program,
-            words: self.words,
-            agent: self.agent,
-            node,
-            stray: None,
-            has_written: false,
-        };
-        if resumed { self.leaves.tick(call) } else { self.leaves.start(call) }
+        let numbers = &self.program.nodes[node];
+        self.call_leaf(node, numbers.leaf, numbers.action, resumed)
     }
 
     #[inline(always)]
@@ -263,14 +282,9 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
 
     #[inline(always)]
     fn halt_leaf(&mut self, node: usize) {
-        self.leaves.halt(&mut Call {
-            program: self.program,
-            words: self.words,
-            agent: self.agent,
-            node,
-            stray: None,
-            has_written: false,
-        });
+        let numbers = &self.program.nodes[node];
+        let (leaves, mut call) = self.call(node, numbers.leaf, numbers.action);
+        leaves.halt(&mut call);
     }
 
     fn pick(&mut self, node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize {

@@ -10,6 +10,7 @@
 //!
 //! Nothing here reports events, so a tick that is watched or recorded node by node goes to the interpreter alone.
 
+mod halts;
 mod nodes;
 mod run;
 mod scripts;
@@ -17,6 +18,7 @@ mod scripts;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use self::halts::Halt;
 use super::{Binary, ExprId, Field, Key, Program, Status};
 
 /// The place of an [`Op`].
@@ -41,6 +43,8 @@ pub(super) struct Bytecode {
     is_flattened: Vec<bool>,
     /// By node, whether it can ever count as running. The code leaves out the memory of one that cannot.
     can_run: Vec<bool>,
+    /// By node, the quick way to halt it.
+    halts: Vec<Option<Halt>>,
     /// By node, the code of the region whose root it is.
     regions: Vec<Address>,
     /// By expression, its code as a condition of an interpreted node.
@@ -120,8 +124,12 @@ enum Op {
         next: Address,
     },
     /// Calls one of the game's leaves. The jumps are for success, failure and running.
+    ///
+    /// It has the leaf's numbers at hand, as the game's answer waits for those.
     Leaf {
-        node: u32,
+        node: u16,
+        leaf: u16,
+        action: u16,
         jumps: [Jump; 3],
     },
     /// Has the interpreter tick a node.
@@ -275,6 +283,6 @@ impl Bytecode {
         compiler.type_expressions();
         compiler.compile_regions();
         compiler.compile_interpreted_scripts();
-        compiler.code
+        Self { halts: compiler.halts(), ..compiler.code }
     }
 }

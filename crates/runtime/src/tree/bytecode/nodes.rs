@@ -81,7 +81,9 @@ impl Compiler<'_> {
     fn can_flatten(&self, index: usize) -> bool {
         let node = &self.program.nodes[index];
         let fits = match node.kind {
-            Kind::Leaf | Kind::Test | Kind::ReactiveSequence | Kind::ReactiveFallback | Kind::IfThenElse => true,
+            // Its other numbers are no larger than its index.
+            Kind::Leaf => u16::try_from(index).is_ok(),
+            Kind::Test | Kind::ReactiveSequence | Kind::ReactiveFallback | Kind::IfThenElse => true,
             Kind::SubTree | Kind::Inverter | Kind::ForceSuccess | Kind::ForceFailure => true,
             // One with a flag expects its children to be skipped.
             Kind::Sequence | Kind::Fallback => !node.watchful && !node.flag.exists(),
@@ -115,7 +117,8 @@ impl Compiler<'_> {
         match program.nodes[node].kind {
             Kind::Leaf => {
                 let jumps = self.jumps(node);
-                self.emit(Op::Leaf { node: node as u32, jumps })
+                let [leaf, action] = [program.nodes[node].leaf, program.nodes[node].action].map(|number| number as u16);
+                self.emit(Op::Leaf { node: node as u16, leaf, action, jumps })
             }
             Kind::Test => {
                 let branch = Branch { yes: self.jump(node, Status::Success), no: self.jump(node, Status::Failure) };

@@ -1,6 +1,7 @@
 //! Runs bytecode on an agent's memory.
 
 use core::hint::black_box;
+use core::num::NonZeroU64;
 
 use super::{Address, Branch, CALLER, Jump, NO_CODE, Op, Operand, Patch, Sequel, TEMPORARIES};
 use crate::tree::kind::State;
@@ -40,6 +41,16 @@ fn returned_at(address: Address) -> Option<Status> {
     Status::ALL.get(address as usize).copied()
 }
 
+/// The nodes that have these running bits in a word, in document order.
+#[inline(always)]
+fn nodes_of(word: usize, mut bits: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let lowest = NonZeroU64::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(64 * word + lowest as usize)
+    })
+}
+
 fn known(address: Address) -> Option<Address> {
     (address != NO_CODE).then_some(address)
 }
@@ -74,15 +85,19 @@ impl<L: Leaves + ?Sized> Live<'_, L> {
             at = if let Op::TestBits { word, mask, low, span, branch } = op {
                 let passes = (self.words[*word as usize] & mask).wrapping_sub(*low) <= *span;
                 self.follow(program, branch, passes)
-            } else if let Op::Leaf { node, jumps: [succeeded, failed, running] } = op {
-                let node = *node as usize;
+            } else if let Op::Leaf { node, leaf, action, jumps: [succeeded, failed, running] } = op {
+                let node = usize::from(*node);
                 let resumed = is_running(self.words, node);
                 // Each status has its own branch, so that the processor can go on before the leaf has answered.
-                match self.leaf(node, resumed) {
-                    Status::Success => self.take(program, succeeded),
-                    Status::Failure => self.take(program, failed),
-                    Status::Running => self.take(program, running),
-                    Status::Skipped => return self.skip_leaf(program, node, resumed),
+                let status = self.call_leaf(node, (*leaf).into(), (*action).into(), resumed);
+                if status == Status::Failure {
+                    self.take(program, failed)
+                } else if status == Status::Running {
+                    self.take(program, running)
+                } else if black_box(status) == Status::Success {
+                    self.take(program, succeeded)
+                } else {
+                    return self.skip_leaf(program, node, resumed);
                 }
             } else if let &Op::Patches { first, end, next } = op {
                 for patch in &code.patches[first as usize..end as usize] {
@@ -202,21 +217,29 @@ impl<L: Leaves + ?Sized> Live<'_, L> {
 
     #[inline(always)]
     fn apply(&mut self, program: &Program, patch: &Patch) {
-        if self.words[patch.word as usize] & patch.halts != 0 {
-            self.halt_each(program, patch);
-        }
         let word = &mut self.words[patch.word as usize];
+        if *word & patch.halts != 0 {
+            return self.apply_with_halts(program, patch);
+        }
         *word = *word & !patch.mask | patch.bits;
     }
 
     #[inline(never)]
-    fn halt_each(&mut self, program: &Program, patch: &Patch) {
+    fn apply_with_halts(&mut self, program: &Program, patch: &Patch) {
         // None of these nodes is under another, so halting one leaves the rest as they are.
-        let mut running = self.words[patch.word as usize] & patch.halts;
-        while running != 0 {
-            program.halt(self, 64 * patch.word as usize + running.trailing_zeros() as usize);
-            running &= running - 1;
+        let word = patch.word as usize;
+        for node in nodes_of(word, self.words[word] & patch.halts) {
+            let Some(halt) = &program.bytecode.halts[node] else {
+                program.halt(self, node);
+                continue;
+            };
+            for leaf in nodes_of(word, self.words[word] & halt.leaves) {
+                self.halt_leaf(leaf);
+            }
+            self.words[word] &= !halt.running;
+            self.words[halt.places_word as usize] &= !halt.places;
         }
+        self.words[word] = self.words[word] & !patch.mask | patch.bits;
     }
 
     #[inline(always)]
