@@ -57,11 +57,10 @@ impl Firings {
     ) -> Result<(), Limit> {
         for winner in Vec::from_iter(world.fired()) {
             self.fired[winner] = true;
-            let mut agenda = file.program.agenda(world.guarded[LEAF] as usize);
-            let Some(won) = agenda.find(|choice| choice.transitions.contains(&winner)) else { continue };
-            for choice in agenda.filter(|choice| choice.regions & won.regions != 0) {
+            let agenda = file.program.agenda(world.guarded[LEAF] as usize);
+            for choice in agenda.skip_while(|choice| !choice.transitions.contains(&winner)).skip(1) {
                 if file.program.is_active(choice.source, &mut |slot| world.guarded[slot]) {
-                    for &loser in &choice.transitions {
+                    for &loser in choice.transitions.iter().filter(|&&loser| file.program.conflict(loser, winner)) {
                         self.note_loser(file, loser, winner, world, explorer)?;
                     }
                 }

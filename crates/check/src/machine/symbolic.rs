@@ -106,8 +106,8 @@ impl SymbolicMachine<'_> {
         let mut pairs = Vec::new();
         for (position, winners) in choices.iter().enumerate() {
             for &winner in winners.transitions.iter().filter(|&&winner| fired[winner]) {
-                let later = choices[position + 1..].iter().filter(|later| later.regions & winners.regions != 0);
-                let losers = later.flat_map(|later| later.transitions.iter().copied());
+                let later = choices[position + 1..].iter().flat_map(|later| later.transitions.iter().copied());
+                let losers = later.filter(|&loser| file.program.conflict(loser, winner));
                 pairs.extend(
                     losers.filter(|&loser| !fired[loser] || is_tie(file, loser, winner)).map(|loser| (loser, winner)),
                 );

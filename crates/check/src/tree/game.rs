@@ -34,6 +34,10 @@ impl<'a> Walker<'a, '_> {
     pub(super) fn set_by_game(&mut self, key: Key) {
         let usage = &self.shape.usages[key.index()];
         self.mark(settled_bit(self.program, key));
+        // An event holds for one tick, and there has been none.
+        if self.is_start && self.program.plan.events.contains(&key) {
+            return;
+        }
         // At the start only the rules read it, unless the next tick may find it as it is.
         let is_exact = usage.is_exact || self.is_start && usage.is_exact_for_rules && !usage.is_watched;
         let setting = match self.guide.as_ref().map(|guide| guide.samples[key.index()]) {

@@ -9,7 +9,7 @@ use std::ops::Range;
 use foreknow_model::rules::Expression;
 use foreknow_model::tree::{Compiled, Input, NodeEvent};
 use foreknow_runtime::tree::Key;
-use foreknow_runtime::tree::inner::Program;
+use foreknow_runtime::tree::inner::{Kind, Program};
 
 use super::contracts::{may_be_unkeepable, may_get_stuck};
 use super::samples::Usage;
@@ -41,6 +41,13 @@ pub(super) struct CallMark {
     pub(super) condition: Expression,
     /// The entries that this reads.
     pub(super) keys: Vec<Key>,
+}
+
+impl CallMark {
+    /// Whether it is about how a leaf ends. Its condition is then read before the leaf is called.
+    pub(super) fn is_judged_on_entry(&self, program: &Program, node: usize) -> bool {
+        matches!(self.event, NodeEvent::Succeeded | NodeEvent::Failed) && program.nodes[node].kind == Kind::Leaf
+    }
 }
 
 /// The marks of a leaf that has broken its `ensures` by what it wrote. Abstracted values can leave that open.

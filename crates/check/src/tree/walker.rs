@@ -217,7 +217,13 @@ impl<'a> Walker<'a, '_> {
         let program = self.program;
         let shape = self.shape;
         let waiting = self.record.later_runner(program, node, &self.words);
+        // How a leaf ends is said of the values that it was called with, which it or its scripts may then change.
+        let endings = shape.marks.by_node[node].calls.iter().filter(|call| call.is_judged_on_entry(program, node));
+        let met = Vec::from_iter(endings.filter(|call| holds(&call.condition, self.compiled.inputs(), &[], self)));
         let status = program.visit(self, node);
+        for call in met.into_iter().filter(|call| call.event.covers(Event::Returned(status))) {
+            self.mark(call.mark);
+        }
         for &key in shape.footprints[node].last_reads.iter() {
             self.forget(key);
         }
@@ -368,7 +374,8 @@ impl Driver for Walker<'_, '_> {
             set_running(&mut self.words, bit, true);
         }
         for call in marks.calls.iter().filter(|call| call.event.covers(event)) {
-            if holds(&call.condition, self.compiled.inputs(), &[], self) {
+            if !call.is_judged_on_entry(self.program, node) && holds(&call.condition, self.compiled.inputs(), &[], self)
+            {
                 self.mark(call.mark);
             }
         }

@@ -79,3 +79,41 @@ fn a_rule_speaks_of_the_ports_of_a_leaf() {
     let desk = Desk::tree(body, &format!("[facts]\nseen = 'bool'\n{rules}"));
     assert_eq!(desk.json(&["check", "t.xml"]).verdicts(), json!([true, false]));
 }
+
+#[test]
+fn a_leaf_succeeds_with_the_port_that_it_was_called_with() {
+    let declarations = "[facts]\nseen = ['wall', 'player']\n[variables]\nt = { values = ['wall', 'player'], initial = 'player' }\n\
+                        [leaves.Shoot]\non_success = \"t := 'wall'\"\n";
+    let rules = never(&["succeeded(Shoot, target = player)", "succeeded(Shoot, target = seen) & seen = player"]);
+    let desk = Desk::tree("<Shoot target='{t}'/>", &(declarations.to_owned() + &rules));
+    for engine in ["explicit", "symbolic"] {
+        assert_eq!(desk.json(&["check", "t.xml", "--engine", engine]).verdicts(), json!([false, false]));
+    }
+}
+
+#[test]
+fn a_score_sees_only_what_its_subtree_does() {
+    let check = |ports: &str| {
+        let selector = "<UtilitySelector scores='fear; 1'><Flee/><Stay/></UtilitySelector>";
+        let trees = format!(
+            "<root BTCPP_format='4' main_tree_to_execute='A'><BehaviorTree ID='A'><SubTree ID='B' {ports}/></BehaviorTree>\
+             <BehaviorTree ID='B'>{selector}</BehaviorTree></root>"
+        );
+        let variables = "fear = { min = 0, max = 3, initial = 3 }\ncalm = { min = 0, max = 3, initial = 0 }";
+        let desk = Desk::tree("", &format!("[variables]\n{variables}\n{}", never(&["ticked(Flee)"])));
+        desk.put("t.xml", trees);
+        desk.json(&["check", "t.xml"])
+    };
+    check("").assert_refused("does not see `fear`");
+    assert_eq!(check("_autoremap='true'").verdicts(), json!([false]));
+    assert_eq!(check("fear='{calm}'").verdicts(), json!([true]));
+}
+
+#[test]
+fn a_row_sees_the_timer_that_it_has_started() {
+    let table =
+        "[nodes.Own]\ntimer = { ticks = 3 }\nstart = { start_timer = true, tick = 'timer_runs = true ? 1 : 0' }";
+    let played =
+        Desk::tree("<Own><A/><B/></Own>", table).play(&json!({ "ticks": 1, "leaves": { "A": "S", "B": "S" } }));
+    assert_eq!(played.each("ticks", "ticked"), json!([["B"]]));
+}

@@ -1,6 +1,6 @@
 //! Timers and rules in seconds, and machines that are statecharts.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Desk, example};
 
@@ -94,4 +94,56 @@ fn the_warden_keeps_its_rules_and_breaks_one_that_is_too_tight() {
 
     desk.put("warden.toml", machine.replace("\"4.3s\"", "\"3.9s\""));
     assert_eq!(desk.json(&["check", "warden.toml"]).verdicts()[1], false);
+}
+
+/// The verdicts of both engines on a machine, which are the same if its state `Work` runs a tree.
+#[track_caller]
+fn with_and_without_a_tree(machine: &str, rules: &[&str]) -> Value {
+    let rules = String::from_iter(rules.iter().map(|rule| format!("[[rule]]\n{rule}\n")));
+    let desk = Desk::tree("<Toil/>", "");
+    desk.put("plain.toml", format!("format = 1\n{machine}\n{rules}"));
+    desk.put("trees.toml", format!("format = 1\n{}\n{rules}", machine.replace("Work]", "Work]\ntree = 't.xml'")));
+    let verdicts = |file: &str, engine: &str| desk.json(&["check", file, "--engine", engine]).verdicts();
+    let plain = verdicts("plain.toml", "explicit");
+    for (file, engine) in [("plain.toml", "symbolic"), ("trees.toml", "explicit"), ("trees.toml", "symbolic")] {
+        assert_eq!(verdicts(file, engine), plain, "{file} {engine}");
+    }
+    plain
+}
+
+#[test]
+fn the_winner_of_a_choice_takes_only_the_regions_that_it_acts_in() {
+    for key in ["score", "weight"] {
+        let machine = format!(
+            "facts = {{ dead = 'bool', walks = 'bool' }}
+            [states.Work]
+            parallel = true
+            [states.Work.states.Legs]
+            transitions = {{ when = 'walks', do = 'stride', priority = 1 }}
+            [states.Work.states.Mind.states.Idle]
+            transitions = [{{ to = 'Eat', {key} = 1 }}, {{ to = 'Gone', {key} = 2, when = 'dead' }}]
+            [states.Work.states.Mind.states.Eat]
+            [states.Gone]"
+        );
+        let rules = [
+            "never = 'entered(Eat) & did(stride)'",
+            "never = 'entered(Gone) & did(stride)'",
+            "never = 'entered(Gone) & entered(Eat)'",
+            "whenever = 'Idle'\nnext = '!Idle | dead'",
+            "possible = 'Gone'",
+        ];
+        assert_eq!(with_and_without_a_tree(&machine, &rules), json!([false, true, true, true, true]));
+    }
+}
+
+#[test]
+fn a_rule_sees_the_start_of_a_machine_that_runs_trees() {
+    let machine = "events = ['hit']
+        variables = { x = { min = 0, max = 2 } }
+        [states.Boot]
+        set = { x = 1 }
+        transitions = { to = 'Work', set = { x = 2 } }
+        [states.Work]";
+    let rules = ["never = 'Boot'", "always = 'Work'", "never = 'x = 1'", "never = 'x = 0'", "ctl = '!hit'"];
+    assert_eq!(with_and_without_a_tree(machine, &rules), json!([false, false, false, true, true]));
 }

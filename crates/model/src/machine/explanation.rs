@@ -135,7 +135,13 @@ fn outcome(program: &Program, frame: &Frame, choice: &Choice, number: usize) -> 
         };
     }
     let (measure, is_ready) = match (transition.score, transition.weight) {
-        (Some(_), _) => (format!("scores {:.3}, and ", program.score(number, read)), program.score(number, read) > 0.0),
+        (Some(_), _) => {
+            let score = program.score(number, read);
+            let hysteresis = chart.states[choice.source].hysteresis;
+            let has_bonus = score > 0.0 && hysteresis > 0.0 && program.stays(number, read);
+            let bonus = if has_bonus { format!(" and {hysteresis} for hysteresis") } else { String::new() };
+            (format!("scores {score:.3}{bonus}, and "), score > 0.0)
+        }
         (_, Some(_)) => {
             (format!("weighs {:.3}, and ", program.weight(number, read)), program.weight(number, read) > 0.0)
         }
@@ -146,6 +152,7 @@ fn outcome(program: &Program, frame: &Frame, choice: &Choice, number: usize) -> 
         true => "fires",
         false if !is_ready => "is not ready",
         false if is_best && program.stays(number, read) => "wins, so the machine stays",
+        false if is_best => "wins, but another comes first",
         false if measure.is_empty() => "is ready, and another comes first",
         false => "another wins",
     };

@@ -192,20 +192,17 @@ impl Builder {
             let hint = "rename one of the two, or declare it under `[variables]`".to_owned();
             return Err(Diagnostic::error("duplicate-name", message).at(at.clone()).with_hint(hint));
         }
-        let (mut scope, name) = name.strip_prefix('@').map_or((scope.0, name), |name| (ROOT.0, name));
-        loop {
-            match (self.scopes[scope].keys.get(name), &self.scopes[scope]) {
-                (Some(&key), _) => return Ok(key),
-                (None, Scope { sharing, parent, .. }) if sharing.covers(name) => scope = *parent,
-                _ => break,
-            }
-        }
+        let (scope, name) = name.strip_prefix('@').map_or((scope, name), |name| (ROOT, name));
+        let scope = match self.find(scope, name) {
+            Ok(key) => return Ok(key),
+            Err(scope) => scope,
+        };
         if self.scopes[ROOT.0].keys.get(name).is_some_and(|key| self.plan.entries[key.index()].fact) {
             let message = format!("this subtree has a blackboard of its own, so it does not see the fact `{name}`");
             let hint = format!("write `@{name}`, or give its `<SubTree>` `_autoremap=\"true\"`");
             return Err(Diagnostic::error("unmapped-fact", message).at(at.clone()).with_hint(hint));
         }
-        Ok(self.create(ScopeId(scope), name, None, at))
+        Ok(self.create(scope, name, None, at))
     }
 
     pub(super) fn writable(&self, key: Key, at: &Place) -> Result<(), Diagnostic> {
@@ -219,17 +216,30 @@ impl Builder {
         Err(error.at(at.clone()).with_hint("if the tree sets it, declare it under `[variables]`".to_owned()))
     }
 
-    /// The names that mean another entry in `scope` than in the main tree, each with the name that it has there.
-    pub(super) fn local_names(&self, scope: ScopeId) -> BTreeMap<String, String> {
+    /// The names that do not mean in `scope` what they do in the main tree. Each has the main tree's name for its entry,
+    /// or `None` if the scope does not see one.
+    pub(super) fn local_names(&self, scope: ScopeId) -> BTreeMap<String, Option<String>> {
+        let outwards =
+            std::iter::successors(Some(scope.0), |&scope| (scope != ROOT.0).then(|| self.scopes[scope].parent));
         let mut names = BTreeMap::new();
-        let mut scope = scope.0;
-        while scope != ROOT.0 {
-            for (name, key) in &self.scopes[scope].keys {
-                names.entry(name.clone()).or_insert_with(|| self.plan.entries[key.index()].name.clone());
+        for name in outwards.flat_map(|scope| self.scopes[scope].keys.keys()).filter(|&name| name != DT_FACT) {
+            let entry = self.find(scope, name).ok().map(|key| &self.plan.entries[key.index()].name);
+            if entry != Some(name) {
+                names.insert(name.clone(), entry.cloned());
             }
-            scope = if self.scopes[scope].sharing == Sharing::Nothing { ROOT.0 } else { self.scopes[scope].parent };
         }
         names
+    }
+
+    /// The entry that a name means in a scope, or else the scope in which it would be made.
+    fn find(&self, mut scope: ScopeId, name: &str) -> Result<Key, ScopeId> {
+        loop {
+            match (self.scopes[scope.0].keys.get(name), &self.scopes[scope.0]) {
+                (Some(&key), _) => return Ok(key),
+                (None, Scope { sharing, parent, .. }) if sharing.covers(name) => scope = ScopeId(*parent),
+                _ => return Err(scope),
+            }
+        }
     }
 
     /// Notes that a port names an entry. The first to do so gives it its type.

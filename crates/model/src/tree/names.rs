@@ -81,6 +81,8 @@ pub(super) struct Names {
     pub(super) derived: BTreeMap<String, Typed>,
     /// The nodes that a machine ticks for `entered`, `exited` and `did`, by the function and its argument.
     pub(super) markers: BTreeMap<(&'static str, String), usize>,
+    /// Its variables whose first values are worked out by its first tick.
+    pub(super) set_by_first_tick: Vec<Key>,
     /// For each node, its ports.
     pub(super) ports: Vec<Vec<(String, PortValue)>>,
     /// The names that mean something else just now.
@@ -165,7 +167,11 @@ impl Names {
             return Err(format!("`{name}` is defined by way of itself"));
         }
         let mut errors = Vec::new();
-        self.read_definition(name, &mut errors).ok_or_else(|| match errors.first() {
+        // It means the same wherever it is used, whatever ports there are.
+        let local = std::mem::take(&mut self.local);
+        let definition = self.read_definition(name, &mut errors);
+        self.local = local;
+        definition.ok_or_else(|| match errors.first() {
             Some(cause) => format!("in the definition of `{name}`, {}", cause.message()),
             None => format!("`{name}` has an error of its own"),
         })
@@ -396,8 +402,10 @@ impl Scope for Names {
     }
 
     fn is_fact(&self, input: u32) -> bool {
-        // A machine that runs trees is started by its first tick, so until then nothing has reacted to anything.
-        !self.markers.is_empty() || self.inputs[input as usize].keys().iter().any(|key| self.facts.contains(key))
+        let input = &self.inputs[input as usize];
+        // A machine that runs trees is started by its first tick. Until then it is in states whose nodes have done nothing.
+        let awaits_start = !self.markers.is_empty() && matches!(input, Input::Node(..) | Input::Call(..));
+        awaits_start || input.keys().iter().any(|key| self.facts.contains(key) || self.set_by_first_tick.contains(key))
     }
 
     fn candidates(&self) -> Vec<String> {

@@ -24,6 +24,7 @@ pub(super) struct Local {
     /// For each port, what all the nodes of that name have on it.
     alternatives: BTreeMap<String, Vec<PortValue>>,
     has_named_missing_port: bool,
+    is_subtree: bool,
 }
 
 impl Local {
@@ -83,8 +84,9 @@ impl Names {
     }
 
     /// `entries` has the name in the main tree for each of a subtree's own names.
-    pub(super) fn enter_subtree(&mut self, entries: BTreeMap<String, String>) {
-        self.local.values = entries.into_iter().map(|(name, entry)| (name, Some(PortValue::Entry(entry)))).collect();
+    pub(super) fn enter_subtree(&mut self, entries: BTreeMap<String, Option<String>>) {
+        self.local.values = entries.into_iter().map(|(name, entry)| (name, entry.map(PortValue::Entry))).collect();
+        self.local.is_subtree = true;
     }
 
     pub(super) fn leave_subtree(&mut self) {
@@ -131,6 +133,9 @@ impl Names {
         let members = self.members_of(name);
         let position = |text: &str| members.iter().position(|member| **member == *text).unwrap_or(0) as f64;
         Some(match self.local.values.get(name)?.clone() {
+            None if self.local.is_subtree => Err(format!(
+                "this subtree has a blackboard of its own, so it does not see `{name}`; give it that as a port"
+            )),
             None => {
                 self.local.has_named_missing_port = true;
                 Err(format!("this node has no port `{name}`"))
@@ -173,7 +178,15 @@ impl Names {
         }
         members.sort();
         members.dedup();
-        if has_texts { members.into() } else { Arc::default() }
+        if !has_texts {
+            return Arc::default();
+        }
+        // With the list of a declared entry, the port can be compared with that entry.
+        let declared = self.entries.values().find_map(|(_, domain)| match domain {
+            Domain::List(listed) if members.iter().all(|member| listed.contains(member)) => Some(listed.clone()),
+            _ => None,
+        });
+        declared.unwrap_or_else(|| members.into())
     }
 }
 

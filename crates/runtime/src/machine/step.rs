@@ -45,15 +45,8 @@ pub struct Choice {
     pub transitions: Vec<usize>,
     pub source: usize,
     pub is_scored: bool,
-    /// A bit for each region that one of them acts in. Two choices that share one do not both fire in a tick.
-    pub regions: u64,
-}
-
-impl Choice {
-    /// The first of its regions. Those that are chosen fire in the order of this.
-    pub fn home(&self) -> usize {
-        self.regions.trailing_zeros() as usize
-    }
+    /// A bit for each region that all of them act in. Once another transition has taken one, none of them can fire.
+    pub common_regions: u64,
 }
 
 /// A sound chart, with the tables that a step needs.
@@ -63,6 +56,8 @@ pub struct Program {
     pub regions: Vec<Region>,
     /// Of each state.
     pub positions: Vec<Position>,
+    /// Of each transition, a bit for each region that it acts in. Two that share one do not both fire in a tick.
+    pub acts_in: Vec<u64>,
     /// In the order of trial.
     choices: Vec<Choice>,
     /// For each leaf of the outermost region, the choices that can leave it or a state inside it, rising.
@@ -101,7 +96,9 @@ impl Program {
             return None;
         }
         let (regions, positions) = regions::survey(&chart)?;
-        let mut program = Self { chart, regions, positions, choices: Vec::new(), agendas: Vec::new() };
+        let mut program =
+            Self { chart, regions, positions, acts_in: Vec::new(), choices: Vec::new(), agendas: Vec::new() };
+        program.acts_in = (0..program.chart.transitions.len()).map(|number| program.regions_of(number)).collect();
         program.choices = program.group_transitions();
         program.agendas = program.list_agendas()?;
         Some(program)
@@ -118,10 +115,10 @@ impl Program {
                 None => choices.len(),
             };
             if choice == choices.len() {
-                choices.push(Choice { transitions: Vec::new(), source, is_scored, regions: 0 });
+                choices.push(Choice { transitions: Vec::new(), source, is_scored, common_regions: u64::MAX });
             }
             choices[choice].transitions.push(number);
-            choices[choice].regions |= self.regions_of(number);
+            choices[choice].common_regions &= self.acts_in[number];
         }
         let priority = |choice: &Choice| self.chart.transitions[choice.transitions[0]].priority;
         choices.sort_by_key(|choice| Reverse((priority(choice), self.positions[choice.source].depth)));
@@ -149,6 +146,21 @@ impl Program {
     /// Those of the outermost region.
     pub fn leaves(&self) -> &[usize] {
         &self.regions[0].leaves
+    }
+
+    /// The first region that a transition acts in. Those that are chosen fire in the order of this.
+    pub fn home(&self, transition: usize) -> usize {
+        self.acts_in[transition].trailing_zeros() as usize
+    }
+
+    /// Whether two transitions act in the same region.
+    pub fn conflict(&self, one: usize, other: usize) -> bool {
+        self.acts_in[one] & self.acts_in[other] != 0
+    }
+
+    /// Whether the transitions of a choice differ in the regions that they act in.
+    pub fn is_mixed(&self, choice: &Choice) -> bool {
+        choice.transitions.iter().any(|&transition| self.acts_in[transition] != choice.common_regions)
     }
 
     pub fn choices(&self) -> &[Choice] {
@@ -255,12 +267,13 @@ impl Program {
         let mut chosen = [None; MOST_REGIONS];
         let mut taken = 0;
         for choice in agenda {
-            if taken & choice.regions == 0
+            if taken & choice.common_regions == 0
                 && self.is_active(choice.source, &mut |slot| world.read(slot))
                 && let Some(transition) = self.decide(choice, world)
+                && taken & self.acts_in[transition] == 0
             {
-                chosen[choice.home()] = Some(transition as u32);
-                taken |= choice.regions;
+                chosen[self.home(transition)] = Some(transition as u32);
+                taken |= self.acts_in[transition];
             }
         }
         let chosen = chosen[..self.regions.len()].iter().flatten().map(|&transition| transition as usize);

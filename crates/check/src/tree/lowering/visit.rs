@@ -79,8 +79,10 @@ impl Lowering<'_> {
     /// Sets the marks of the rules that ask about a node's ports, where this happens to it.
     fn mark_calls(&mut self, node: usize, event: Event, when: ExprId) {
         for call in self.system.shape.marks.by_node[node].calls.iter().filter(|call| call.event.covers(event)) {
-            let holds = self.holds(&call.condition, when);
-            self.mark(&[call.mark], holds);
+            if !call.is_judged_on_entry(self.program, node) {
+                let holds = self.holds(&call.condition, when);
+                self.mark(&[call.mark], holds);
+            }
         }
     }
 
@@ -93,6 +95,10 @@ impl Lowering<'_> {
         let marks = &self.system.shape.marks.by_node[node];
         self.observe(node, Observation::Visited, when);
         let runners_before = self.first_runners(node, when);
+
+        let program = self.program;
+        let endings = marks.calls.iter().filter(|call| call.is_judged_on_entry(program, node));
+        let met = Vec::from_iter(endings.map(|call| (call, self.holds(&call.condition, when))));
 
         let was_running = self.get(Register::Running(node));
         let (entered, blocked) = self.preconditions(node, when, was_running);
@@ -132,6 +138,10 @@ impl Lowering<'_> {
         self.mark(&marks.skipped, statuses[Skipped]);
         for status in [Success, Failure] {
             self.mark_calls(node, Event::Returned(status), statuses[status]);
+            for &(call, is_met) in met.iter().filter(|(call, _)| call.event.covers(Event::Returned(status))) {
+                let holds = self.and(is_met, statuses[status]);
+                self.mark(&[call.mark], holds);
+            }
         }
         self.blame(node);
         self.observe(node, Observation::Ran, statuses[Running]);

@@ -49,29 +49,52 @@ impl Lowering<'_> {
             }
             none_fires.push(exprs.is(next, choice.symbols[transitions.len()]));
         }
-        let mut branches = vec![Vec::new(); fired.len()];
-        // For each choice so far, that it is made.
-        let mut made = Vec::new();
-        for (position, choice) in choices.iter().enumerate() {
-            let mut is_open = any(exprs, choice, |_, each| ready[each]);
-            if fired.len() > 1 {
-                let rivals =
-                    choices[..position].iter().zip(&made).filter(|(earlier, _)| earlier.regions & choice.regions != 0);
-                let is_taken = exprs.or(&Vec::from_iter(rivals.map(|(_, &is_made)| is_made)));
-                is_open = exprs.without(is_open, is_taken);
-                made.push(is_open);
+        if let [nothing] = none_fires[..] {
+            let mut branches = Vec::new();
+            for choice in choices {
+                let outcome = match choice.transitions[..] {
+                    [only] => fires[only],
+                    _ => any(exprs, choice, |exprs, each| exprs.and(&[ready[each], fires[each]])),
+                };
+                branches.push((any(exprs, choice, |_, each| ready[each]), outcome));
             }
-            let outcome = match choice.transitions[..] {
-                [only] => fires[only],
-                _ => any(exprs, choice, |exprs, each| exprs.and(&[ready[each], fires[each]])),
-            };
-            branches[choice.home()].push((is_open, outcome));
-        }
-        for (branches, otherwise) in branches.iter().zip(none_fires) {
-            let holds = self.exprs().case(branches, otherwise);
+            let holds = exprs.case(&branches, nothing);
             self.lowered.constrain_steps(holds);
+        } else {
+            self.choose_in_regions(&ready, &fires);
         }
         Ok(Chosen { fires, ready })
+    }
+
+    /// Each choice falls to one of its ready transitions. That fires, unless an earlier one has taken one of its regions.
+    fn choose_in_regions(&mut self, ready: &[ExprId], fires: &[ExprId]) {
+        let program = &self.file.program;
+        let mut earlier = Vec::new();
+        for choice in program.choices() {
+            let exprs = self.exprs();
+            let mut constraints = Vec::new();
+            let mut outcomes = Vec::new();
+            for (place, &each) in choice.transitions.iter().enumerate() {
+                let rivals = earlier.iter().filter(|&&rival| program.conflict(rival, each));
+                let is_taken = exprs.or(&Vec::from_iter(rivals.map(|&rival| fires[rival])));
+                let is_free = exprs.without(ready[each], is_taken);
+                constraints.push(exprs.implies(fires[each], is_free));
+                // Those of one home are values of one variable, and so exclude each other already.
+                for &other in
+                    choice.transitions[..place].iter().filter(|&&other| program.home(other) != program.home(each))
+                {
+                    let both = exprs.and(&[fires[each], fires[other]]);
+                    constraints.push(exprs.not(both));
+                }
+                outcomes.extend([fires[each], exprs.and(&[ready[each], is_taken])]);
+            }
+            let is_open = any(exprs, choice, |_, each| ready[each]);
+            let has_outcome = exprs.or(&outcomes);
+            constraints.push(exprs.implies(is_open, has_outcome));
+            let holds = exprs.and(&constraints);
+            self.lowered.constrain_steps(holds);
+            earlier.extend(&choice.transitions);
+        }
     }
 
     /// Leaves a transition with a score ready only where it is the best, and leads elsewhere.

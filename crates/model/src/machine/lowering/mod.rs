@@ -284,9 +284,7 @@ impl<'a> Lowering<'a> {
         let chart = self.file.chart();
         let mut all = Vec::new();
         for (home, region) in program.regions.iter().enumerate() {
-            let choices = program.choices().iter().filter(|choice| choice.home() == home);
-            let mut transitions = Vec::from_iter(choices.flat_map(|choice| choice.transitions.iter().copied()));
-            transitions.sort_unstable();
+            let transitions = Vec::from_iter((0..chart.transitions.len()).filter(|&each| program.home(each) == home));
             let mut symbols = Vec::new();
             for transition in transitions.iter().map(|&transition| &chart.transitions[transition]) {
                 let source = if transition.source == ROOT { "any" } else { &chart.states[transition.source].name };

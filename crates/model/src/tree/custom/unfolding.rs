@@ -266,12 +266,8 @@ impl Unfolder<'_, '_> {
     /// The first of `rows` that applies. The last always does.
     fn rows(&mut self, rows: &[Row], memory: Memory) -> Unfolding {
         let row = &rows[0];
-        let mut reads_timer = false;
-        let target = if let Ending::Tick(child) = &row.ending { Some(child) } else { None };
-        for expression in row.when.iter().chain(row.set.iter().map(|(_, value)| value)).chain(target) {
-            expression.inputs(&mut |input| reads_timer |= input as usize == TIMER_RUNS);
-        }
-        if reads_timer && memory[TIMER_RUNS] < 0 {
+        let mut expressions = row.when.iter().chain(row.set.iter().map(|(_, value)| value));
+        if memory[TIMER_RUNS] < 0 && expressions.any(reads_timer) {
             let runs = self.rows(rows, with(&memory, TIMER_RUNS, 1))?;
             let has_run_out = self.rows(rows, with(&memory, TIMER_RUNS, 0))?;
             return Ok(self.graph.add(Action::TestTimer, 0, &[runs, has_run_out]));
@@ -369,8 +365,28 @@ impl Unfolder<'_, '_> {
         if row.starts_timer {
             memory[TIMER_RUNS] = -1;
         }
-        let mut step = match &row.ending {
+        let mut step = self.conclude(row, memory.clone())?;
+        if row.starts_timer {
+            step = self.graph.add(Action::StartTimer, 0, &[step]);
+        }
+        let current = memory[CHILD] as usize;
+        Ok(self.reset(step, |child| match row.halt {
+            Halt::Nothing => false,
+            Halt::Child => child == current,
+            Halt::Others => child != current,
+            Halt::All => true,
+        }))
+    }
+
+    /// Does a row's `tick` or `return`.
+    fn conclude(&mut self, row: &Row, memory: Memory) -> Unfolding {
+        Ok(match &row.ending {
             Ending::Return { status, kept, stays_running } => self.end(*status, kept, *stays_running, &memory),
+            Ending::Tick(child) if memory[TIMER_RUNS] < 0 && reads_timer(child) => {
+                let runs = self.conclude(row, with(&memory, TIMER_RUNS, 1))?;
+                let has_run_out = self.conclude(row, with(&memory, TIMER_RUNS, 0))?;
+                self.graph.add(Action::TestTimer, 0, &[runs, has_run_out])
+            }
             Ending::Tick(child) => {
                 let child = self.partly_known(child, &memory);
                 let last = self.children() as i32 - 1;
@@ -383,17 +399,7 @@ impl Unfolder<'_, '_> {
                 }
                 self.each_value(&child, 0..=last, &memory, |this, child| this.tick(child, &memory))?
             }
-        };
-        if row.starts_timer {
-            step = self.graph.add(Action::StartTimer, 0, &[step]);
-        }
-        let current = memory[CHILD] as usize;
-        Ok(self.reset(step, |child| match row.halt {
-            Halt::Nothing => false,
-            Halt::Child => child == current,
-            Halt::Others => child != current,
-            Halt::All => true,
-        }))
+        })
     }
 
     fn reset(&mut self, next: StepId, is_reset: impl Fn(usize) -> bool) -> StepId {
@@ -432,6 +438,12 @@ impl Unfolder<'_, '_> {
         }
         self.reset(step, |_| !runs && !kept.children)
     }
+}
+
+fn reads_timer(expression: &Expression) -> bool {
+    let mut is_read = false;
+    expression.inputs(&mut |input| is_read |= input as usize == TIMER_RUNS);
+    is_read
 }
 
 fn with(memory: &Memory, input: usize, value: i32) -> Memory {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use foreknow_runtime::Operation;
 use foreknow_runtime::machine::chart::{LEAF, ROOT};
 use foreknow_runtime::machine::regions::Silently;
+use foreknow_runtime::machine::step::{Choice, Program};
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::Expr;
 use foreknow_source::Place;
@@ -46,6 +47,8 @@ pub(super) struct Memory {
     /// By region, and only within a tick: 1 more than the transition that is to fire, and whether a choice has taken it.
     pub(super) chosen: Vec<Entry>,
     pub(super) taken: Vec<Entry>,
+    /// As `chosen`, for a choice whose regions are known only once it is made. It is there only if one needs it.
+    drawn: Option<Entry>,
     /// Whether all this is known to be consistent. Its name changes with the machine's shape, so that a load resets it.
     pub(super) is_consistent: Option<Entry>,
     events: Vec<Key>,
@@ -127,6 +130,13 @@ fn shape_hash(shape: &Shape<'_>) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
+/// The states that a new machine enters, in that order.
+pub(super) fn initial_states(program: &Program) -> Vec<usize> {
+    let mut start = Vec::from_iter(program.chart().slots.iter().map(|slot| slot.start));
+    program.route_in(&mut Silently(&mut start));
+    (1..program.chart().states.len()).filter(|&state| program.is_active(state, &mut |slot| start[slot])).collect()
+}
+
 impl Memory {
     pub(super) fn declare(shape: &Shape<'_>, builder: &mut Builder, names: &mut Names, errors: &mut Errors) -> Self {
         let program = shape.program;
@@ -149,6 +159,9 @@ impl Memory {
             if program.regions.len() > 1 {
                 memory.taken.push(declarer.count(&format!("taken {}", root.name), 1, &root.place));
             }
+        }
+        if program.choices().iter().any(|choice| program.is_mixed(choice)) {
+            memory.drawn = Some(declarer.count("drawn", chart.transitions.len(), &states[ROOT].place));
         }
         let mut transitions = 0..;
         for (number, outlined) in states.iter().enumerate() {
@@ -192,17 +205,22 @@ impl Memory {
     /// Before the first tick no state has been entered. A rule then sees those that are about to be, as in any machine.
     fn define_states(&self, shape: &Shape<'_>, declarer: &mut Declarer<'_>) {
         let program = shape.program;
-        let mut start = Vec::from_iter(program.chart().slots.iter().map(|slot| slot.start));
-        program.route_in(&mut Silently(&mut start));
+        let initial = initial_states(program);
         for (number, state) in shape.outline.states.iter().enumerate().skip(1) {
             declarer.refuse_taken(state.name, &state.place);
             let mut holds = self.is_active(shape, number);
-            if program.is_active(number, &mut |slot| start[slot]) {
+            if initial.contains(&number) {
                 let has_not_started = self.slots[&LEAF].is(program.leaves().len());
                 holds = Typed::apply(Operation::Or, vec![holds, has_not_started], Kind::Boolean);
             }
             declarer.names.derived.insert(state.name.to_owned(), holds);
         }
+    }
+
+    /// Where the selector of a choice leaves its outcome.
+    pub(super) fn outcome_of(&self, program: &Program, choice: &Choice) -> &Entry {
+        let drawn = self.drawn.as_ref().filter(|_| program.is_mixed(choice));
+        drawn.unwrap_or(&self.chosen[program.home(choice.transitions[0])])
     }
 
     pub(super) fn is_active(&self, shape: &Shape<'_>, state: usize) -> Typed {

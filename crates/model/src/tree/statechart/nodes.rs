@@ -9,7 +9,7 @@ use foreknow_runtime::tree::inner::{Contract, Expr, ExprId, Kind, NodePlan, Timi
 use foreknow_runtime::tree::{Key, Status};
 use foreknow_source::{Place, did_you_mean};
 
-use super::memory::{DUE, Memory};
+use super::memory::{DUE, Memory, initial_states};
 use super::{Part, Shape};
 use crate::Diagnostic;
 use crate::machine::outline::OutlinedTransition;
@@ -103,6 +103,7 @@ pub(super) fn add(
         let selector = maker.selector(choice, &written);
         maker.parts.selectors.push(selector);
     }
+    maker.settle_start();
     // Only now, as only a rule can ask about these.
     maker.names.markers = markers;
     maker.parts
@@ -232,6 +233,27 @@ impl PartMaker<'_> {
         table.section("set", self.errors).iter().filter_map(|item| self.assignment(item)).collect()
     }
 
+    /// The first tick enters the initial states. A rule about the start must see the variables as those will set them.
+    ///
+    /// Literals become initial values, as setting them again changes nothing. Other values are not known until then.
+    fn settle_start(&mut self) {
+        let plan = &mut self.nodes.builder.plan;
+        let states = initial_states(self.shape.program);
+        let scripts = states.iter().flat_map(|&state| &self.parts.states[state].assignments);
+        let assignments = Vec::from_iter(scripts.filter_map(|&script| match plan.exprs[script as usize] {
+            Expr::Assign(key, value) => Some((key, value)),
+            _ => None,
+        }));
+        let is_literal = |expr: Expr| matches!(expr, Expr::Bool(_) | Expr::Int(_) | Expr::Real(_) | Expr::Text(_));
+        if assignments.iter().all(|&(_, value)| is_literal(plan.exprs[value as usize])) {
+            for (key, value) in assignments {
+                plan.entries[key.index()].initial = Some(value);
+            }
+        } else {
+            self.names.set_by_first_tick = assignments.into_iter().map(|(key, _)| key).collect();
+        }
+    }
+
     /// The weight or the score of a transition, which is 0 unless that is ready.
     fn degree(&mut self, number: usize, item: &Item) -> Option<Expression> {
         let chart = self.shape.program.chart();
@@ -284,7 +306,8 @@ impl PartMaker<'_> {
                 chosen = Expression::apply(Operation::Choose, vec![stays, Expression::Constant(0.0), chosen]);
             }
             let value = translate(&chosen, None, &mut self.nodes.builder, self.names);
-            let script = self.nodes.builder.add(Expr::Assign(self.memory.chosen[choice.home()].key, value));
+            let script =
+                self.nodes.builder.add(Expr::Assign(self.memory.outcome_of(self.shape.program, choice).key, value));
             let plan = self.plan(Kind::Script, Part::Outcome, &self.transition_name(number));
             self.push(NodePlan { args: vec![script], ..plan }, &item.place);
         }

@@ -228,10 +228,9 @@ impl RootBuilder<'_> {
         for (home, chosen) in memory.chosen.iter().enumerate().rev() {
             let done = self.set(chosen, 0, next);
             let mut arms = Vec::new();
-            for choice in program.choices().iter().filter(|choice| choice.home() == home) {
-                for &transition in &choice.transitions {
-                    arms.push((transition + 1, self.follow(&Way::of_transition(program, transition), done)));
-                }
+            let transitions = program.choices().iter().flat_map(|choice| choice.transitions.iter().copied());
+            for transition in transitions.filter(|&transition| program.home(transition) == home) {
+                arms.push((transition + 1, self.follow(&Way::of_transition(program, transition), done)));
             }
             let fires = self.switch(chosen, &arms).unwrap_or(next);
             next = self.test_is(chosen, 0, next, fires);
@@ -249,32 +248,52 @@ impl RootBuilder<'_> {
         self.switch(&self.memory.slots[&LEAF], &arms).unwrap_or(firing)
     }
 
+    fn take_regions(&mut self, regions: u64, next: StepId) -> StepId {
+        let flags = self.memory.taken.iter().enumerate().filter(|&(region, _)| regions >> region & 1 == 1);
+        flags.fold(next, |next, (_, taken)| self.set(taken, 1, next))
+    }
+
+    /// Goes on by whether none of these regions has been taken.
+    fn if_free(&mut self, regions: u64, then: StepId, otherwise: StepId) -> StepId {
+        let flags = self.memory.taken.iter().enumerate().filter(|&(region, _)| regions >> region & 1 == 1);
+        flags.fold(then, |then, (_, taken)| self.test_is(taken, 0, then, otherwise))
+    }
+
     fn try_choice(&mut self, number: usize, next: StepId, firing: StepId) -> StepId {
         let program = self.shape.program;
         let memory = self.memory;
         let choice: &Choice = &program.choices()[number];
-        let chosen = &memory.chosen[choice.home()];
-        let taken = || memory.taken.iter().enumerate().filter(|&(region, _)| choice.regions >> region & 1 == 1);
-        // With one region there is nothing more to choose.
-        let made = if memory.taken.is_empty() {
-            firing
-        } else {
-            taken().fold(next, |next, (_, taken)| self.set(taken, 1, next))
-        };
+        let outcome = memory.outcome_of(program, choice);
         let mut first = match self.parts.selectors[number] {
-            Some(selector) => {
-                let has_chosen = self.test_is(chosen, 0, next, made);
+            Some(selector) if program.is_mixed(choice) => {
+                let mut arms = Vec::new();
+                for &transition in &choice.transitions {
+                    let made = self.take_regions(program.acts_in[transition], next);
+                    let notes = self.set(&memory.chosen[program.home(transition)], transition + 1, made);
+                    let tries = self.if_free(program.acts_in[transition], notes, next);
+                    arms.push((transition + 1, self.set(outcome, 0, tries)));
+                }
+                arms.push((0, next));
+                let has_chosen = self.switch(outcome, &arms).unwrap_or(next);
                 self.call(selector, has_chosen)
             }
-            None => {
-                let transition = choice.transitions[0];
-                let make = || translate(&self.parts.transitions[transition].guard, None, self.builder, self.names);
-                let guard = *self.guards.entry(transition).or_insert_with(make);
-                let notes = self.set(chosen, transition + 1, made);
-                self.graph.test(guard, notes, next)
+            selector => {
+                // With one region there is nothing more to choose.
+                let made =
+                    if memory.taken.is_empty() { firing } else { self.take_regions(choice.common_regions, next) };
+                if let Some(selector) = selector {
+                    let has_chosen = self.test_is(outcome, 0, next, made);
+                    self.call(selector, has_chosen)
+                } else {
+                    let transition = choice.transitions[0];
+                    let make = || translate(&self.parts.transitions[transition].guard, None, self.builder, self.names);
+                    let guard = *self.guards.entry(transition).or_insert_with(make);
+                    let notes = self.set(outcome, transition + 1, made);
+                    self.graph.test(guard, notes, next)
+                }
             }
         };
-        first = taken().fold(first, |first, (_, taken)| self.test_is(taken, 0, first, next));
+        first = self.if_free(choice.common_regions, first, next);
         if program.positions[choice.source].region == 0 {
             return first;
         }
