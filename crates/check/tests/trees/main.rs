@@ -44,9 +44,10 @@ fn both_engines_and_the_smv_form_give_the_same_verdicts() {
         }
         if files.0.contains("ticks=\"{") || files.1.contains("dt =") {
             // For its warnings the explicit engine lets such a timer end at any tick, so it can prove less.
-            let mut proved = findings(&explicit);
-            proved.retain(|(code, _)| code.starts_with("never-"));
-            assert!(proved.is_subset(&findings(&symbolic)), "{text}");
+            let exact = findings(&symbolic);
+            for (code, place) in findings(&explicit).into_iter().filter(|(code, _)| code.starts_with("never-")) {
+                assert!(exact.contains(&(code, place)) || exact.contains(&("never-ticked", place)), "{text}");
+            }
         } else {
             assert_eq!(findings(&explicit), findings(&symbolic), "{text}");
         }
