@@ -18,6 +18,9 @@ use crate::syntax::{Form, Operator, Section, Term, Tree, parse_formula};
 const DEEPEST: u32 = 100;
 const LARGEST: u32 = 20_000;
 
+/// Why a name cannot be used, and a hint.
+type Refusal = (String, Option<String>);
+
 /// What the names and calls of a file mean.
 pub(crate) trait Scope {
     /// Whether `word` is a name or a part of one, so that it is not taken for a reserved word.
@@ -28,11 +31,11 @@ pub(crate) trait Scope {
 
     /// What a call of one name, such as `running(Attack)`, stands for. `None` if there is no such function. An error
     /// is a message and a hint about the argument.
-    fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>>;
+    fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, Refusal>>;
 
     /// The nodes that a call such as `ticked(Shoot, target = player)` speaks of, one at a time. `None` if there is no such
     /// function.
-    fn sites(&mut self, _function: &str, _node: &str) -> Option<Result<Vec<usize>, (String, Option<String>)>> {
+    fn sites(&mut self, _function: &str, _node: &str) -> Option<Result<Vec<usize>, Refusal>> {
         None
     }
 

@@ -122,9 +122,9 @@ impl Lowering<'_> {
     /// Where the child at `place` is the best of those that have not been tried.
     fn is_next(&mut self, when: ExprId, ranks: &[ExprId], is_tried: &[ExprId], place: usize) -> ExprId {
         let mut conditions = vec![self.without(when, is_tried[place])];
-        for other in 0..ranks.len() {
+        for (other, &has_been_tried) in is_tried.iter().enumerate() {
             let beats = ValueTable::beats(self.exprs(), ranks, place, other);
-            conditions.push(self.or(beats, is_tried[other]));
+            conditions.push(self.or(beats, has_been_tried));
         }
         self.exprs().and(&conditions)
     }
