@@ -237,8 +237,13 @@ impl Chart {
             })
         };
         let is_control = |slot: usize| self.layout.controls().contains(&slot);
+        let counts_to =
+            |slot: usize, most: f64| self.slots.get(slot).is_some_and(|slot| slot.min == 0.0 && slot.max >= most);
         let is_wait = |wait: &Wait| {
-            is_control(wait.slot) && wait.event.is_none_or(is_code) && (self.clock.is_some() || !wait.is_real_time)
+            is_control(wait.slot)
+                && counts_to(wait.slot, wait.due())
+                && wait.event.is_none_or(is_code)
+                && (self.clock.is_some() || !wait.is_real_time)
         };
         let is_state = |(number, state): (usize, &State)| {
             let is_child =
@@ -250,6 +255,7 @@ impl Chart {
                 && (state.initial.is_some() || !state.is_parallel)
                 && state.region.is_some() == (number != ROOT && states[state.parent].is_parallel)
                 && state.region.into_iter().chain(state.last_child).all(is_control)
+                && (state.longest == 0 || counts_to(state.timer, state.longest.into()))
                 && state.waits.iter().all(is_wait)
                 && state.initial.is_none_or(is_child)
                 && are_sound(&state.enter)
@@ -267,6 +273,7 @@ impl Chart {
         let counts = [1, timers, controls, variables, facts, events, attributes, attributes];
         counts.into_iter().map(|count| count as u64).sum::<u64>() == self.slots.len() as u64
             && self.clock.is_none_or(|clock| self.layout.facts().contains(&clock.dt) && is_control(clock.carried))
+            && self.clock.is_none_or(|clock| self.slots[clock.dt].is_whole && self.slots[clock.dt].min >= 0.0)
             && self.slots.iter().all(|slot| (slot.min..=slot.max).contains(&slot.start))
             && self.is_code_sound()
             && !states.is_empty()

@@ -10,7 +10,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::chart::{Chart, History, LEAF, MOST_REGIONS, ROOT};
+use super::chart::{Chart, History, LEAF, MOST_REGIONS, ROOT, State};
 use super::step::Program;
 
 /// One part of the way from a state to the next.
@@ -86,7 +86,11 @@ pub(super) fn survey(chart: &Chart) -> Option<(Vec<Region>, Vec<Position>)> {
         let slot = &chart.slots[region.slot];
         slot.min == 0.0 && slot.max == (region.leaves.len() - usize::from(region.root == ROOT)) as f64
     };
-    regions.iter().all(fits).then_some((regions, positions))
+    let has_room = |(state, position): (&State, &Position)| {
+        let history = state.last_child.map(|slot| &chart.slots[slot]);
+        history.is_none_or(|slot| slot.min == 0.0 && slot.max + 1.0 >= position.children.len() as f64)
+    };
+    (regions.iter().all(fits) && chart.states.iter().zip(&positions).all(has_room)).then_some((regions, positions))
 }
 
 impl Program {

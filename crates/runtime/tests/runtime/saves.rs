@@ -159,3 +159,16 @@ fn a_stored_recording_of_a_plain_machine_opens_and_a_damaged_one_is_refused() {
         assert!(machine::read_recording(&bytes, &mut |_| true).is_err());
     }
 }
+
+#[test]
+fn a_statechart_whose_slots_cannot_hold_its_timers_is_refused() {
+    let machine = Machine::from_bytes(include_bytes!("fixtures/lookout.v2.fkb")).unwrap();
+    let chart = machine.chart();
+    let wait = chart.states.iter().find_map(|state| state.waits.first()).unwrap().slot;
+    let history = chart.states.iter().find_map(|state| state.last_child).unwrap();
+    for slot in [wait, history] {
+        let mut damaged = chart.clone();
+        damaged.slots[slot].max = 0.0;
+        assert_eq!(Machine::from_bytes(&damaged.to_bytes()).err(), Some(LoadError::Damaged));
+    }
+}
