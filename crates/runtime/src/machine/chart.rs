@@ -275,6 +275,8 @@ impl Chart {
             && self.clock.is_none_or(|clock| self.layout.facts().contains(&clock.dt) && is_control(clock.carried))
             && self.clock.is_none_or(|clock| self.slots[clock.dt].is_whole && self.slots[clock.dt].min >= 0.0)
             && self.slots.iter().all(|slot| (slot.min..=slot.max).contains(&slot.start))
+            && self.slots.iter().all(|slot| [slot.min, slot.max, slot.start].iter().all(|&end| slot.fit(end) == end))
+            && self.layout.timers().chain(self.layout.controls()).all(|slot| counts_to(slot, 0.0))
             && self.is_code_sound()
             && !states.is_empty()
             && states.iter().enumerate().all(is_state)
