@@ -109,7 +109,7 @@ class Agents:
         return self._agents.port(command.agent, command.node, name)
 
     def tick(self, dt: float | None = None) -> list[Command]:
-        """Ticks every agent, ``dt`` seconds after the last. An agent's halts of older actions come before its starts."""
+        """Ticks every agent, ``dt`` seconds after the last. An agent's halts come before its starts."""
         if dt is not None:
             self._agents.set_dt(dt)
         commands, self.fault = self._agents.tick()

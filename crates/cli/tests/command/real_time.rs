@@ -147,3 +147,23 @@ fn a_rule_sees_the_start_of_a_machine_that_runs_trees() {
     let rules = ["never = 'Boot'", "always = 'Work'", "never = 'x = 1'", "never = 'x = 0'", "ctl = '!hit'"];
     assert_eq!(with_and_without_a_tree(machine, &rules), json!([false, false, false, true, true]));
 }
+
+#[test]
+fn every_form_of_rule_sees_what_the_initial_states_do() {
+    let machine = "variables = { x = { min = 0, max = 3 }, y = { min = 0, max = 3 }, visits = { min = 0, max = 3 } }
+        [states.Boot]
+        enter = 'greet'
+        set = { x = 2, y = 'x + 1', visits = 'visits + 1' }
+        transitions = { to = 'Work', set = { x = 1 } }
+        [states.Work]";
+    let rules = [
+        "possible = 'y = 0'",
+        "never = 'x = 2'",
+        "given = 'entered(Boot)'\nnever = 'Boot'",
+        "allow = 'did(greet)'\nonly_after = 'Work'",
+        "always = 'y = 3'\nwithin = 3",
+        "possible = 'entered(Boot)'\nwithin = 0",
+        "never = 'visits != 1'",
+    ];
+    assert_eq!(with_and_without_a_tree(machine, &rules), json!([false, false, false, false, true, true, true]));
+}

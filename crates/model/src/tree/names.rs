@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foreknow_runtime::Operation;
 use foreknow_runtime::time::DT_FACT;
 use foreknow_runtime::tree::inner::{self, Binary, Blueprint, EntryType, Event, Expr, ExprId, Unary};
 use foreknow_runtime::tree::{Key, Status, Value};
@@ -81,6 +82,8 @@ pub(super) struct Names {
     pub(super) derived: BTreeMap<String, Typed>,
     /// The nodes that a machine ticks for `entered`, `exited` and `did`, by the function and its argument.
     pub(super) markers: BTreeMap<(&'static str, String), usize>,
+    /// The markers of its initial states and their commands, each with the condition that it is at its start.
+    pub(super) marked_at_start: BTreeMap<usize, Typed>,
     /// Its variables whose first values are worked out by its first tick.
     pub(super) set_by_first_tick: Vec<Key>,
     /// For each node, its ports.
@@ -292,7 +295,11 @@ impl Names {
             let hint = did_you_mean(argument, known().map(|((_, name), _)| name.as_str()));
             return Some(Err((format!("the machine has no {noun} `{argument}`"), hint)));
         };
-        Some(Ok(self.input(Input::Node(NodeEvent::Ticked, vec![node]), &Domain::Boolean)))
+        let is_ticked = self.input(Input::Node(NodeEvent::Ticked, vec![node]), &Domain::Boolean);
+        Some(Ok(match self.marked_at_start.get(&node) {
+            Some(is_start) => Typed::apply(Operation::Or, vec![is_ticked, is_start.clone()], Kind::Boolean),
+            None => is_ticked,
+        }))
     }
 
     pub(super) fn input(&mut self, input: Input, domain: &Domain) -> Typed {

@@ -182,7 +182,12 @@ impl Names {
             return Arc::default();
         }
         // With the list of a declared entry, the port can be compared with that entry.
-        let declared = self.entries.values().find_map(|(_, domain)| match domain {
+        // One that is on the port comes first.
+        let on_port = self.local.alternatives.get(port).into_iter().flatten().filter_map(|value| match value {
+            PortValue::Entry(entry) => self.entries.get(entry),
+            PortValue::Literal(_) => None,
+        });
+        let declared = on_port.chain(self.entries.values()).find_map(|(_, domain)| match domain {
             Domain::List(listed) if members.iter().all(|member| listed.contains(member)) => Some(listed.clone()),
             _ => None,
         });

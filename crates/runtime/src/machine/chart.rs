@@ -277,6 +277,7 @@ impl Chart {
             && self.slots.iter().all(|slot| (slot.min..=slot.max).contains(&slot.start))
             && self.slots.iter().all(|slot| [slot.min, slot.max, slot.start].iter().all(|&end| slot.fit(end) == end))
             && self.layout.timers().chain(self.layout.controls()).all(|slot| counts_to(slot, 0.0))
+            && self.layout.events().all(|slot| counts_to(slot, 1.0))
             && self.is_code_sound()
             && !states.is_empty()
             && states.iter().enumerate().all(is_state)

@@ -210,11 +210,14 @@ impl Memory {
             declarer.refuse_taken(state.name, &state.place);
             let mut holds = self.is_active(shape, number);
             if initial.contains(&number) {
-                let has_not_started = self.slots[&LEAF].is(program.leaves().len());
-                holds = Typed::apply(Operation::Or, vec![holds, has_not_started], Kind::Boolean);
+                holds = Typed::apply(Operation::Or, vec![holds, self.has_not_started(program)], Kind::Boolean);
             }
             declarer.names.derived.insert(state.name.to_owned(), holds);
         }
+    }
+
+    pub(super) fn has_not_started(&self, program: &Program) -> Typed {
+        self.slots[&LEAF].is(program.leaves().len())
     }
 
     /// Where the selector of a choice leaves its outcome.

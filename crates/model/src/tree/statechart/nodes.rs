@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foreknow_runtime::Operation;
-use foreknow_runtime::machine::chart::ROOT;
+use foreknow_runtime::machine::chart::{Effect, ROOT};
 use foreknow_runtime::machine::step::Choice;
 use foreknow_runtime::tree::inner::{Contract, Expr, ExprId, Kind, NodePlan, Timing};
 use foreknow_runtime::tree::{Key, Status};
@@ -61,6 +61,14 @@ struct PartMaker<'a> {
     parts: Parts,
     /// How often each name has been given.
     uses: BTreeMap<String, usize>,
+    /// By its script.
+    assigned: BTreeMap<ExprId, Assignment>,
+}
+
+struct Assignment {
+    key: Key,
+    domain: Domain,
+    value: Expression,
 }
 
 /// `trees` has each state that runs a tree, and the node that holds it.
@@ -74,7 +82,8 @@ pub(super) fn add(
     errors: &mut Errors,
 ) -> Parts {
     let parts = Parts { children: trees.iter().map(|&(_, node)| node).collect(), ..Parts::default() };
-    let mut maker = PartMaker { shape, memory, nodes, names, errors, parts, uses: BTreeMap::new() };
+    let mut maker =
+        PartMaker { shape, memory, nodes, names, errors, parts, uses: BTreeMap::new(), assigned: BTreeMap::new() };
     let mut markers = BTreeMap::new();
     for (name, place) in shape.outline.commands() {
         let child = maker.command(name, place, rules);
@@ -103,7 +112,18 @@ pub(super) fn add(
         let selector = maker.selector(choice, &written);
         maker.parts.selectors.push(selector);
     }
-    maker.settle_start();
+    let initial = initial_states(shape.program);
+    maker.settle_start(&initial);
+    for &state in &initial {
+        let chart = shape.program.chart();
+        let commands = chart.states[state].enter.iter().filter_map(|effect| match *effect {
+            Effect::Command(command) => Some(maker.parts.commands[command]),
+            Effect::Set { .. } => None,
+        });
+        for child in Vec::from_iter(commands.chain(maker.parts.states[state].entry)) {
+            maker.names.marked_at_start.insert(maker.parts.children[child], memory.has_not_started(shape.program));
+        }
+    }
     // Only now, as only a rule can ask about these.
     maker.names.markers = markers;
     maker.parts
@@ -225,32 +245,42 @@ impl PartMaker<'_> {
             }
         }
         let members = if let Domain::List(members) = &domain { Some(&members[..]) } else { None };
-        let value = translate(&value, members, &mut self.nodes.builder, self.names);
-        Some(self.nodes.builder.add(Expr::Assign(key, value)))
+        let translated = translate(&value, members, &mut self.nodes.builder, self.names);
+        let script = self.nodes.builder.add(Expr::Assign(key, translated));
+        self.assigned.insert(script, Assignment { key, domain, value });
+        Some(script)
     }
 
     fn assignments(&mut self, table: &Table) -> Vec<ExprId> {
         table.section("set", self.errors).iter().filter_map(|item| self.assignment(item)).collect()
     }
 
-    /// The first tick enters the initial states. A rule about the start must see the variables as those will set them.
+    /// The first tick enters the initial states. A rule about the start should see the variables as those will set them.
     ///
-    /// Literals become initial values, as setting them again changes nothing. Other values are not known until then.
-    fn settle_start(&mut self) {
-        let plan = &mut self.nodes.builder.plan;
-        let states = initial_states(self.shape.program);
-        let scripts = states.iter().flat_map(|&state| &self.parts.states[state].assignments);
-        let assignments = Vec::from_iter(scripts.filter_map(|&script| match plan.exprs[script as usize] {
-            Expr::Assign(key, value) => Some((key, value)),
-            _ => None,
-        }));
-        let is_literal = |expr: Expr| matches!(expr, Expr::Bool(_) | Expr::Int(_) | Expr::Real(_) | Expr::Text(_));
-        if assignments.iter().all(|&(_, value)| is_literal(plan.exprs[value as usize])) {
-            for (key, value) in assignments {
-                plan.entries[key.index()].initial = Some(value);
+    /// So a value that is known now becomes the initial one, unless an assignment reads what the variable held before.
+    fn settle_start(&mut self, initial: &[usize]) {
+        let mut values = BTreeMap::new();
+        let mut read_too_early = Vec::new();
+        for script in initial.iter().flat_map(|&state| &self.parts.states[state].assignments) {
+            let Assignment { key, domain, value } = &self.assigned[script];
+            let value = value.substitute(&mut |input| {
+                let read = self.names.inputs[input as usize].keys();
+                read_too_early.extend(read.iter().map(|key| key.index()).filter(|index| !values.contains_key(index)));
+                match read.first().and_then(|key| values.get(&key.index())) {
+                    Some((_, known @ Expression::Constant(_))) => Expression::clone(known),
+                    _ => Expression::Input(input),
+                }
+            });
+            values.insert(key.index(), (domain, value));
+        }
+        for (index, (domain, value)) in values {
+            if matches!(value, Expression::Constant(_)) && !read_too_early.contains(&index) {
+                let members = if let Domain::List(members) = domain { Some(&members[..]) } else { None };
+                let literal = translate(&value, members, &mut self.nodes.builder, self.names);
+                self.nodes.builder.plan.entries[index].initial = Some(literal);
+            } else {
+                self.names.set_by_first_tick.push(Key::new(index));
             }
-        } else {
-            self.names.set_by_first_tick = assignments.into_iter().map(|(key, _)| key).collect();
         }
     }
 
