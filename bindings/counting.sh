@@ -40,19 +40,25 @@ have_command() {
   export FOREKNOW=${FOREKNOW:-${CARGO_TARGET_DIR:-$1/target}/debug/foreknow}
 }
 
-# Bakes the examples that the tests load into a folder.
-bake_examples() {
+# Bakes the examples that the release's tests load into a folder.
+bake_released_examples() {
   local root=$1 out=$2
   have_command "$root"
   mkdir -p "$out"
   cp -r "$root"/examples/{guard.xml,guard.rules.toml,guard.smv,vault.json} "$root"/bindings/scenario/* "$out"
   "$FOREKNOW" bake "$root/examples/guard.xml" -o "$out/guard.fkb" >/dev/null
-  "$FOREKNOW" bake "$root/examples/warden/warden.toml" -o "$out/warden.fkb" >/dev/null
-  "$FOREKNOW" bake "$out/drone.toml" -o "$out/drone.fkb" >/dev/null
   "$FOREKNOW" bake "$root/examples/sentry.toml" -o "$out/sentry.fkb" >/dev/null
   "$FOREKNOW" bake "$root/examples/ocean/fish.toml" -o "$out/fish.fkb" >/dev/null
   "$FOREKNOW" bake "$root/examples/vault.json" --goal "<<npc>> F exit" -o "$out/vault.fkb" >/dev/null
   "$FOREKNOW" bake "$out/miner.xml" -o "$out/miner.fkb" >/dev/null
+}
+
+# Bakes those that today's tests load.
+bake_examples() {
+  local root=$1 out=$2
+  bake_released_examples "$root" "$out"
+  "$FOREKNOW" bake "$root/examples/warden/warden.toml" -o "$out/warden.fkb" >/dev/null
+  "$FOREKNOW" bake "$out/drone.toml" -o "$out/drone.fkb" >/dev/null
 }
 
 # Writes the scout and the turret of that folder again, as a patch has left them.
