@@ -266,6 +266,7 @@ impl Interface {
     }
 
     fn takes(&self, port_type: Type, literal: &Value<'_>) -> bool {
+        let members: Vec<&str>;
         let wanted = match port_type {
             Type::Any => ValueType::Any,
             Type::Bool => ValueType::Bool,
@@ -274,7 +275,10 @@ impl Interface {
             Type::Vec3 => ValueType::Vec3,
             Type::Entity => ValueType::Entity,
             Type::Text => ValueType::Text,
-            Type::List(list) => ValueType::List(&Vec::from_iter(self.lists[list].members.iter().map(String::as_str))),
+            Type::List(list) => {
+                members = self.lists[list].members.iter().map(String::as_str).collect();
+                ValueType::List(&members)
+            }
         };
         wanted.takes(literal)
     }
