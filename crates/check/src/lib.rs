@@ -44,12 +44,14 @@ mod ltl;
 mod machine;
 mod meter;
 mod options;
+mod parallel;
 mod pipeline;
 mod policy;
 mod race;
 mod ranking;
 mod replay;
 mod report;
+mod sat;
 mod smv;
 mod strategy;
 mod symbolic;
@@ -62,12 +64,13 @@ mod warnings;
 pub use assumption::{Assumption, AssumptionKind};
 pub use explicit_system::{ExplicitSystem, ExplicitSystem as Atlas};
 pub use options::{Engine, Limit, Options, Progress};
-pub use pipeline::{bake, check, plan};
+pub use pipeline::{bake, check, check_each, plan};
 pub use policy::{Policy, Reaction};
 pub use report::{Count, Outcome, Plan, Report, RuleStatus, Verdict};
 pub use trace::{Action, State, Trace};
 #[doc(hidden)]
 pub use {
+    pipeline::assumptions_of,
     trace::TickEvents,
     tree::{RuleFilter, Tally, acts_alike, never_ticked},
 };

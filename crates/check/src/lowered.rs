@@ -22,7 +22,7 @@ pub(crate) struct LoweredRun {
     pub(crate) loop_from: Option<usize>,
 }
 
-/// Why the symbolic engine has no answer.
+/// Why an engine has no answer on a lowered system.
 pub(crate) enum Unanswered {
     Limit(Limit),
     NoReport(NoReport),
@@ -38,6 +38,18 @@ impl From<Error> for Unanswered {
     fn from(error: Error) -> Self {
         Self::NoReport(error.into())
     }
+}
+
+/// What the automatic warnings ask of a lowered system. The atoms of the formulas are expressions.
+pub(crate) trait Queries {
+    /// For each condition, whether a reachable state meets it, or a step from one.
+    fn reachable(&self, lowered: &mut Lowered, conditions: &[ExprId]) -> Result<Vec<bool>, Unanswered>;
+
+    /// For each formula, whether it holds in some initial state.
+    fn possible(&self, lowered: &Lowered, formulas: Vec<Formula>) -> Result<Vec<bool>, Unanswered>;
+
+    /// For each formula, a run to a state in which it holds, if there is one.
+    fn runs_to(&self, lowered: &Lowered, goals: Vec<Formula>) -> Result<Vec<Option<LoweredRun>>, Unanswered>;
 }
 
 pub(crate) struct LoweredChecker<'a> {
@@ -126,9 +138,10 @@ impl LoweredChecker<'_> {
         }
         Ok(outcomes)
     }
+}
 
-    /// For each condition, whether a reachable state meets it, or a step from one.
-    pub(crate) fn reachable(&self, lowered: &mut Lowered, conditions: &[ExprId]) -> Result<Vec<bool>, Unanswered> {
+impl Queries for LoweredChecker<'_> {
+    fn reachable(&self, lowered: &mut Lowered, conditions: &[ExprId]) -> Result<Vec<bool>, Unanswered> {
         let exprs = &mut lowered.system.exprs;
         let never = |&condition: &ExprId| {
             // Some steps are ruled out by contracts, so even a condition on the state is asked of its steps.
@@ -138,18 +151,12 @@ impl LoweredChecker<'_> {
         Ok(self.ask(lowered, questions, false)?.iter().map(|outcome| outcome.verdict == Verdict::False).collect())
     }
 
-    /// For each formula, whether it holds in some initial state.
-    pub(crate) fn possible(&self, lowered: &Lowered, formulas: Vec<Formula>) -> Result<Vec<bool>, Unanswered> {
+    fn possible(&self, lowered: &Lowered, formulas: Vec<Formula>) -> Result<Vec<bool>, Unanswered> {
         let questions = formulas.into_iter().map(|formula| Question::Ctl(!formula, Vec::new())).collect();
         Ok(self.ask(lowered, questions, false)?.iter().map(|outcome| outcome.verdict == Verdict::False).collect())
     }
 
-    /// For each formula, a run to a state in which it holds, if there is one.
-    pub(crate) fn runs_to(
-        &self,
-        lowered: &Lowered,
-        goals: Vec<Formula>,
-    ) -> Result<Vec<Option<LoweredRun>>, Unanswered> {
+    fn runs_to(&self, lowered: &Lowered, goals: Vec<Formula>) -> Result<Vec<Option<LoweredRun>>, Unanswered> {
         let questions = goals.into_iter().map(|goal| Question::Ctl(!goal.ef(), Vec::new())).collect();
         let run = |outcome: Outcome| match (outcome.verdict, outcome.trace) {
             (_, Some(trace)) => Ok(Some(run_of(lowered, &trace))),

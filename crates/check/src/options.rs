@@ -33,13 +33,15 @@ pub enum Limit {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// The other two take turns, and the first to finish answers. It is the same one on every run.
+    /// The others take turns, and the first to finish answers. It is the same one on every run.
     #[default]
     Auto,
     /// Lists the reachable states one by one.
     Explicit,
     /// Works on sets of states, as binary decision diagrams.
     Symbolic,
+    /// Works on one tick as a circuit, with a SAT solver. It takes trees and machines.
+    Sat,
 }
 
 /// How far a long run has come.
@@ -85,6 +87,7 @@ pub struct Options {
     pub(crate) order: Option<VariableOrder>,
     pub(crate) count_states: bool,
     pub(crate) satisfying: bool,
+    pub(crate) audits: bool,
     pub(crate) action: Option<String>,
     pub(crate) budget: Option<u64>,
     pub(crate) thresholds: Thresholds,
@@ -102,6 +105,7 @@ impl Default for Options {
             order: None,
             count_states: false,
             satisfying: false,
+            audits: true,
             action: None,
             budget: None,
             thresholds: Thresholds::default(),
@@ -159,6 +163,11 @@ impl Options {
     /// Lists the states of a FindMe model that satisfy each spec.
     pub fn satisfying(self, satisfying: bool) -> Self {
         Self { satisfying, ..self }
+    }
+
+    /// Whether to work out the automatic warnings on a machine or a tree, as is done by default.
+    pub fn automatic_warnings(self, audits: bool) -> Self {
+        Self { audits, ..self }
     }
 
     /// Names the input of an SMV model that the NPC chooses. In a forcing goal the world chooses all else.

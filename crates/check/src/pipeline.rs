@@ -8,7 +8,7 @@ use foreknow_source::Place;
 
 use crate::engines::{ModelKind, unsupported};
 use crate::meter::Meter;
-use crate::{Assumption, Options, Plan, Report, lazy, machine, strategy, tree, vacuity};
+use crate::{Assumption, Options, Outcome, Plan, Report, lazy, machine, strategy, tree, vacuity};
 
 /// Checks `specs`, which must have come from `model`.
 ///
@@ -16,21 +16,46 @@ use crate::{Assumption, Options, Plan, Report, lazy, machine, strategy, tree, va
 /// If a reachable state divides by zero or the like, in a way that reading the model could not foresee; and as
 /// [`plan`] does for a forcing spec.
 pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report, Error> {
+    check_each(model, specs, options, |_, _| {})
+}
+
+/// As [`check`], and tells `on_outcome` of each outcome as soon as it is known, with the position of its spec.
+///
+/// It is told once of each, on the caller's thread. The order is that of the specs, except that one which takes long comes
+/// after the others. It is the same on every run.
+///
+/// # Errors
+/// As for [`check`].
+pub fn check_each(
+    model: &Model,
+    specs: &[Spec],
+    options: &Options,
+    mut on_outcome: impl FnMut(usize, &Outcome),
+) -> Result<Report, Error> {
     if options.satisfying && !matches!(model.structure(), foreknow_model::Structure::Kripke(_)) {
         let message = "satisfying states are listed by id, and only a FindMe model has ids";
         return Err(Diagnostic::error("usage", message).into());
     }
     specs.iter().try_for_each(|spec| admit(model, spec))?;
     let kind = ModelKind::of(model)?;
-    let mut report = strategy::check(model, specs, &Meter::start(options))?;
+    let mut is_told = vec![false; specs.len()];
+    let mut tell_early = |position: usize, outcome: &Outcome| {
+        let spec = &specs[position];
+        is_told[position] = true;
+        on_outcome(
+            position,
+            &Outcome { assumptions: assumptions(kind, spec), expected: spec.expected(), ..outcome.clone() },
+        );
+    };
+    let mut report = strategy::check(model, specs, &Meter::start(options), &mut tell_early)?;
 
     let mut warnings = Vec::new();
     match kind {
         ModelKind::Smv(system) => drop(options.order.as_ref().map(|order| order.resolve(&system.exprs, &mut warnings))),
         ModelKind::FindMe(_) => {}
-        ModelKind::Machine(_) | ModelKind::Tree(_) => match report.audit.take() {
+        ModelKind::Machine(_) | ModelKind::Tree(_) => match report.audit.take().filter(|_| options.audits) {
             Some(audit) => warnings = audit,
-            None if report.is_cut_short => {}
+            None if report.is_cut_short || !options.audits => {}
             None => report.warnings.push(not_audited(model)),
         },
     }
@@ -38,7 +63,16 @@ pub fn check(model: &Model, specs: &[Spec], options: &Options) -> Result<Report,
     if model.behaviour().is_some() {
         annotate_rules(kind, specs, &mut report);
     }
-    Ok(report.expecting(specs))
+    let report = report.expecting(specs);
+    for (position, outcome) in report.outcomes.iter().enumerate().filter(|&(position, _)| !is_told[position]) {
+        on_outcome(position, outcome);
+    }
+    Ok(report)
+}
+
+/// What a verdict on `spec` takes for granted, whatever that is.
+pub fn assumptions_of(model: &Model, spec: &Spec) -> Vec<Assumption> {
+    ModelKind::of(model).map_or(Vec::new(), |kind| assumptions(kind, spec))
 }
 
 /// Finds the steps that meet a CTL `goal`, or the policy that wins a forcing one. It must have come from `model`.
@@ -97,7 +131,7 @@ fn admit(model: &Model, spec: &Spec) -> Result<(), Diagnostic> {
 fn not_audited(model: &Model) -> Diagnostic {
     Diagnostic::warning("not-audited", "no engine came to the end of the automatic checks")
         .at(model.place())
-        .with_hint("`--engine explicit` makes them, if the memory allows".to_owned())
+        .with_hint("the verdicts stand; there may be mistakes that no warning tells of".to_owned())
 }
 
 fn assumptions(kind: ModelKind<'_>, spec: &Spec) -> Vec<Assumption> {

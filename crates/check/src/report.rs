@@ -187,6 +187,15 @@ impl Report {
         self.warnings.append(&mut warnings);
     }
 
+    /// Takes in a report on the automatic warnings alone. With `is_all_asked`, a limit on those is one on the check.
+    pub(crate) fn add_audit(&mut self, other: Self, is_all_asked: bool) {
+        if other.audit.is_none() && is_all_asked {
+            self.is_cut_short |= other.is_cut_short;
+            self.add_warnings(other.warnings);
+        }
+        self.audit = other.audit;
+    }
+
     /// Adds those that are not yet told of at their place.
     pub(crate) fn add_warnings(&mut self, warnings: Vec<Diagnostic>) {
         for new in warnings {

@@ -1,5 +1,6 @@
 //! A replayed run, as a trace for programs and as text for people.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -13,6 +14,11 @@ use crate::{Action, State, Trace};
 const MOST_LINES: usize = 60;
 const FIRST_LINES: usize = 15;
 const LAST_LINES: usize = 25;
+/// The most lines that are looked for as a pattern that repeats, and the fewest that are worth folding.
+const LONGEST_PATTERN: usize = 12;
+const FEWEST_FOLDED: usize = 3;
+/// The digits after the point to which a counter is rounded, as sums of floats have long tails.
+const DECIMALS: i32 = 6;
 
 /// A path that the model itself has followed.
 pub(crate) struct Replayed {
@@ -32,6 +38,8 @@ pub(crate) struct TickSummary {
     pub(crate) position: String,
     /// What mattered of the world, each under a name. It is shown if it has changed, or has no name.
     pub(crate) inputs: Vec<(Arc<str>, String)>,
+    /// The names among those of the NPC's own numbers. Ticks that differ only in these are folded into one line.
+    pub(crate) counters: Vec<Arc<str>>,
     /// What the NPC did.
     pub(crate) effects: Vec<String>,
 }
@@ -41,13 +49,37 @@ struct Line {
     first: usize,
     last: usize,
     text: String,
+    /// The same without the counters, and those that have changed.
+    pattern: String,
+    counters: Vec<(Arc<str>, String)>,
 }
 
 /// `name = value`, as a designer would write it.
 pub(crate) fn assignment(name: &str, value: &Value) -> String {
     match value {
         Value::Bool(value) => format!("{name} = {value}"),
+        &Value::Real(number) => {
+            let scale = 10_f64.powi(DECIMALS);
+            let rounded = (number * scale).round() / scale;
+            // Where rounding would move it by more than the error of a sum, the digits may be what matters.
+            let is_close = (rounded - number).abs() <= number.abs() * 1e-13 && number.abs() < 1e6;
+            let is_exact = rounded == number || !is_close;
+            if is_exact { format!("{name} = {value}") } else { format!("{name} ~ {}", Value::Real(rounded)) }
+        }
         _ => format!("{name} = {value}"),
+    }
+}
+
+impl Line {
+    /// One that stands for all of `lines`.
+    fn of(lines: &[Self], text: String) -> Self {
+        Self {
+            first: lines[0].first,
+            last: lines[lines.len() - 1].last,
+            text,
+            pattern: String::new(),
+            counters: Vec::new(),
+        }
     }
 }
 
@@ -93,28 +125,76 @@ fn lines_of(ticks: &[TickSummary], loop_from: Option<usize>) -> Vec<Line> {
         }
         let changed =
             tick.inputs.iter().filter(|(name, text)| name.is_empty() || shown.insert(name, text) != Some(text));
-        let changed = Vec::from_iter(changed.map(|(_, text)| text.as_str())).join(", ");
-        let text = match tick.effects.join("; ") {
-            _ if number == 0 && changed.is_empty() => tick.position.clone(),
-            _ if number == 0 => format!("{}; {changed}", tick.position),
-            effects if effects.is_empty() && changed.is_empty() => "nothing changes".into(),
-            effects if effects.is_empty() || changed.is_empty() => changed + &effects,
-            effects => format!("{changed}: {effects}"),
-        };
+        let changed = Vec::from_iter(changed.cloned());
+        let text = sentence(tick, number, &changed);
+        let (counters, others): (Vec<_>, Vec<_>) =
+            changed.into_iter().partition(|(name, _)| tick.counters.contains(name));
         match lines.last_mut() {
             Some(line) if line.first > 0 && line.text == text && !opens_loop => line.last = number,
-            _ => lines.push(Line { first: number, last: number, text }),
+            _ => lines.push(Line {
+                first: number,
+                last: number,
+                text,
+                pattern: sentence(tick, number, &others),
+                counters,
+            }),
         }
     }
     lines
 }
 
+fn sentence(tick: &TickSummary, number: usize, changed: &[(Arc<str>, String)]) -> String {
+    let changed = Vec::from_iter(changed.iter().map(|(_, text)| text.as_str())).join(", ");
+    match tick.effects.join("; ") {
+        _ if number == 0 && changed.is_empty() => tick.position.clone(),
+        _ if number == 0 => format!("{}; {changed}", tick.position),
+        effects if effects.is_empty() && changed.is_empty() => "nothing changes".into(),
+        effects if effects.is_empty() || changed.is_empty() => changed + &effects,
+        effects => format!("{changed}: {effects}"),
+    }
+}
+
+/// The length of a pattern that `lines` begin with, and how many lines after it repeat it whole.
+fn repetition(lines: &[Line]) -> Option<(usize, usize)> {
+    (1..=LONGEST_PATTERN.min(lines.len())).find_map(|length| {
+        let is_alike = |(a, b): &(&Line, &Line)| a.pattern == b.pattern && a.last - a.first == b.last - b.first;
+        let alike = lines.iter().zip(&lines[length..]).take_while(is_alike).count();
+        let repeating = alike - alike % length;
+        (repeating >= FEWEST_FOLDED).then_some((length, repeating))
+    })
+}
+
+/// Puts one line in place of those that only repeat the ones before them, but for counters that move on.
+fn folded(mut lines: Vec<Line>) -> Vec<Line> {
+    let mut at = 0;
+    while at < lines.len() {
+        let Some((length, repeating)) = repetition(&lines[at..]) else {
+            at += 1;
+            continue;
+        };
+        let earlier = span(lines[at].first, lines[at + length - 1].last);
+        let repeats = at + length..at + length + repeating;
+        let counters =
+            BTreeMap::from_iter(lines[repeats.clone()].iter().flat_map(|line| line.counters.iter().cloned()));
+        let mut text =
+            if length == 1 { "the same".to_owned() } else { format!("{earlier}, {} more times", repeating / length) };
+        if !counters.is_empty() {
+            let _ = write!(text, ", until {}", Vec::from_iter(counters.into_values()).join(", "));
+        }
+        lines.splice(repeats.clone(), [Line::of(&lines[repeats], text)]);
+        at += length + 1;
+    }
+    lines
+}
+
 fn text_of(ticks: &[TickSummary], loop_from: Option<usize>) -> String {
-    let mut lines = lines_of(ticks, loop_from);
+    let mut stem = lines_of(ticks, loop_from);
+    let cycle = stem.split_off(stem.partition_point(|line| loop_from.is_none_or(|start| line.first <= start)));
+    let mut lines = folded(stem);
+    lines.extend(folded(cycle));
     if lines.len() > MOST_LINES {
         let middle = FIRST_LINES..lines.len() - LAST_LINES;
-        let text = "(left out; `--json` has every tick)".into();
-        let left_out = Line { first: lines[middle.start].first, last: lines[middle.end - 1].last, text };
+        let left_out = Line::of(&lines[middle.clone()], "(left out; `--json` has every tick)".into());
         lines.splice(middle, [left_out]);
     }
     let label = |line: &Line| if line.first == 0 { "start".into() } else { span(line.first, line.last) };

@@ -74,12 +74,14 @@ pub(crate) struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Engine {
-    /// The other two take turns, and the first to finish answers
+    /// The others take turns, and the first to finish answers
     Auto,
     /// One state at a time
     Explicit,
     /// Sets of states, as decision diagrams
     Symbolic,
+    /// One tick as a circuit, for a tree or a machine
+    Sat,
 }
 
 impl From<Engine> for foreknow_check::Engine {
@@ -88,6 +90,7 @@ impl From<Engine> for foreknow_check::Engine {
             Engine::Auto => Self::Auto,
             Engine::Explicit => Self::Explicit,
             Engine::Symbolic => Self::Symbolic,
+            Engine::Sat => Self::Sat,
         }
     }
 }
@@ -187,7 +190,8 @@ fn check(
     }
     let budget = arguments.budget.filter(|_| model.behaviour().is_some());
     let order = arguments.order.as_ref().map(|path| VariableOrder::read_from(files, path)).transpose()?;
-    let report = arguments.limits.run(|mut options| {
+    let mut printer = model.behaviour().filter(|_| console.is_for_people()).map(|_| rules::Printer::new(&model, specs));
+    let report = arguments.limits.run_with_line(|mut options, line| {
         if let Some(budget) = budget {
             options = options.budget(budget);
         }
@@ -200,7 +204,11 @@ fn check(
             .engine(arguments.engine.into())
             .count_states(arguments.count_states)
             .satisfying(arguments.satisfying);
-        foreknow_check::check(&model, specs, &options)
+        foreknow_check::check_each(&model, specs, &options, |position, outcome| {
+            if let Some(printer) = &mut printer {
+                line.suspend(|| console.result((), |page| printer.print_verdict(page, &specs[position], outcome)));
+            }
+        })
     })?;
     console.warn(report.warnings());
     if let Some(path) = &arguments.script {
@@ -230,8 +238,10 @@ fn check(
             .count_states
             .then(|| RawValue::from_string(report.reachable_states()?.to_string()).ok()),
     };
-    let print = if model.behaviour().is_some() { rules::print } else { print };
-    console.result(data, |page| print(page, specs, &report));
+    console.result(data, |page| match &printer {
+        Some(printer) => printer.print_end(page, &report),
+        None => print(page, specs, &report),
+    });
     let mut status = Status::from(report.status());
     if uncounted {
         status = status.max(Status::Unknown);

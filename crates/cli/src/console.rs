@@ -141,8 +141,8 @@ impl Console {
             text(&mut Page { out: &mut out, coloured })
         };
         // A reader that stops early, such as `head`, is no fault.
-        self.write_error =
-            written.and_then(|()| out.flush()).err().filter(|error| error.kind() != ErrorKind::BrokenPipe);
+        let error = written.and_then(|()| out.flush()).err().filter(|error| error.kind() != ErrorKind::BrokenPipe);
+        self.write_error = self.write_error.take().or(error);
     }
 
     pub(crate) fn is_for_people(&self) -> bool {

@@ -168,7 +168,7 @@
 
 pub use foreknow_check::{
     Action, Assumption, AssumptionKind, Count, Engine, ExplicitSystem, Limit, Options, Outcome, Plan, Policy, Progress,
-    Reaction, Report, RuleStatus, State, Trace, Verdict, bake, check, plan,
+    Reaction, Report, RuleStatus, State, Trace, Verdict, bake, check, check_each, plan,
 };
 #[doc(inline)]
 pub use foreknow_evolve as evolve;

@@ -23,6 +23,20 @@ pub(crate) struct Limits {
     jobs: Option<u16>,
 }
 
+/// It is there once a run on a terminal has taken a while.
+#[derive(Default)]
+pub(crate) struct ProgressLine(Arc<OnceLock<Option<ProgressBar>>>);
+
+impl ProgressLine {
+    /// Takes it off the terminal while `print` runs.
+    pub(crate) fn suspend(&self, print: impl FnOnce()) {
+        match self.0.get() {
+            Some(Some(line)) => line.suspend(print),
+            _ => print(),
+        }
+    }
+}
+
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or("expected a number of seconds, such as 30 or 0.5")
@@ -47,8 +61,13 @@ fn allowance() -> Option<u64> {
 impl Limits {
     /// Runs `work` within the limits. On a terminal, a long run shows a line of progress until it ends.
     pub(crate) fn run<T>(&self, work: impl FnOnce(Options) -> T) -> T {
-        let line: Arc<OnceLock<Option<ProgressBar>>> = Arc::default();
-        let shared = line.clone();
+        self.run_with_line(|options, _| work(options))
+    }
+
+    /// The same, for work that prints as it goes.
+    pub(crate) fn run_with_line<T>(&self, work: impl FnOnce(Options, &ProgressLine) -> T) -> T {
+        let line = ProgressLine::default();
+        let shared = line.0.clone();
         let mut options = Options::new().on_progress(move |progress| {
             if let Some(line) = shared.get_or_init(|| std::io::stderr().is_terminal().then(ProgressBar::new_spinner)) {
                 line.set_message(describe(progress));
@@ -63,8 +82,8 @@ impl Limits {
         if let Some(jobs) = self.jobs {
             options = options.jobs(jobs.into());
         }
-        let result = work(options);
-        if let Some(Some(line)) = line.get() {
+        let result = work(options, &line);
+        if let Some(Some(line)) = line.0.get() {
             line.finish_and_clear();
         }
         result
@@ -78,6 +97,9 @@ fn describe(progress: Progress) -> String {
             HumanCount(progress.symbolic_steps),
             HumanBytes(progress.bytes)
         );
+    }
+    if progress.states == 0 {
+        return "checking".to_owned();
     }
     let doing = if progress.exploring { "exploring" } else { "checking" };
     let states = HumanCount(progress.states);

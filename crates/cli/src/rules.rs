@@ -2,8 +2,8 @@
 
 use std::io;
 
-use foreknow_check::{Assumption, Report};
-use foreknow_model::Spec;
+use foreknow_check::{Assumption, Outcome, Report, assumptions_of};
+use foreknow_model::{Model, Spec};
 use foreknow_source::printable;
 
 use crate::console::{Page, Status, counted};
@@ -18,10 +18,11 @@ fn word(status: Status) -> &'static str {
     }
 }
 
-/// The assumptions that every verdict has, which are printed once.
-fn shared_assumptions(report: &Report) -> Vec<&Assumption> {
-    let Some((first, others)) = report.outcomes().split_first() else { return Vec::new() };
-    first.assumptions().iter().filter(|each| others.iter().all(|other| other.assumptions().contains(each))).collect()
+/// Prints each verdict as it comes, and then what they have in common.
+pub(crate) struct Printer {
+    /// The assumptions that every verdict has, which are printed once.
+    shared: Vec<Assumption>,
+    last_reason: Option<String>,
 }
 
 /// A line for each kind.
@@ -35,27 +36,34 @@ pub(crate) fn print_assumptions<'a>(
     Ok(())
 }
 
-pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io::Result<()> {
-    let shared = shared_assumptions(report);
-    let mut last_reason = None;
-    for (spec, outcome) in specs.iter().zip(report.outcomes()) {
+impl Printer {
+    pub(crate) fn new(model: &Model, specs: &[Spec]) -> Self {
+        let mut of_each = specs.iter().map(|spec| assumptions_of(model, spec));
+        let mut shared = of_each.next().unwrap_or_default();
+        for others in of_each {
+            shared.retain(|assumption| others.contains(assumption));
+        }
+        Self { shared, last_reason: None }
+    }
+
+    pub(crate) fn print_verdict(&mut self, page: &mut Page<'_>, spec: &Spec, outcome: &Outcome) -> io::Result<()> {
         let status = Status::from(outcome.status());
         let sentence = spec.sentence().unwrap_or(spec.text());
         page.word(word(status), status, WIDTH)?;
         let expectation = if status == Status::Done && !spec.expected() { " (false, as expected)" } else { "" };
         writeln!(page.out, "{}{expectation}", printable(spec.name().unwrap_or(sentence)))?;
         if let Some(reason) = outcome.reason() {
-            let is_repeated = last_reason.replace(reason) == Some(reason);
+            let is_repeated = self.last_reason.replace(reason.to_owned()).as_deref() == Some(reason);
             page.indented(if is_repeated { "For the same reason as the last unknown rule." } else { reason }, WIDTH)?;
         }
         if status == Status::Done {
-            let own = Assumption::summary(outcome.assumptions().iter().filter(|each| !shared.contains(each)));
+            let own = Assumption::summary(outcome.assumptions().iter().filter(|each| !self.shared.contains(each)));
             if !own.is_empty() {
                 page.indented(&printable(&format!("if {}", own.join("; "))), WIDTH)?;
             }
         }
         if status != Status::Violated {
-            continue;
+            return Ok(());
         }
         if spec.name().is_some() {
             page.indented(&printable(&format!("The rule: {sentence}")), WIDTH)?;
@@ -72,12 +80,16 @@ pub(crate) fn print(page: &mut Page<'_>, specs: &[Spec], report: &Report) -> io:
                 page.indented(&printable(consequence), WIDTH)?;
             }
         }
+        Ok(())
     }
-    if !shared.is_empty() {
-        writeln!(page.out)?;
-        print_assumptions(page, shared)?;
+
+    pub(crate) fn print_end(&self, page: &mut Page<'_>, report: &Report) -> io::Result<()> {
+        if !self.shared.is_empty() {
+            writeln!(page.out)?;
+            print_assumptions(page, &self.shared)?;
+        }
+        writeln!(page.out, "{}{}", if report.outcomes().is_empty() { "" } else { "\n" }, summary(report))
     }
-    writeln!(page.out, "{}{}", if specs.is_empty() { "" } else { "\n" }, summary(report))
 }
 
 /// Such as `3 ok, 1 broken, 2 warnings`.

@@ -5,6 +5,7 @@
 
 mod claim;
 mod delay;
+mod example;
 mod fairness;
 mod fixpoints;
 mod three_valued;
@@ -20,6 +21,7 @@ use crate::bits::Bits;
 use crate::graph::Graph;
 use crate::meter::Meter;
 pub(crate) use claim::{Claim, Claims, Core};
+pub(crate) use example::{example, part};
 pub(crate) use fairness::cycles;
 pub(crate) use three_valued::{MustSteps, ThreeValued};
 pub(crate) use witness::Path;

@@ -1,6 +1,7 @@
 //! The engines, behind one trait. None knows of another, and [`strategy`](crate::strategy) alone chooses among them.
 
 mod explicit;
+mod sat;
 mod solver;
 mod symbolic;
 
@@ -14,6 +15,7 @@ use crate::job::{Job, NoReport};
 use crate::meter::Meter;
 use crate::{Options, Report};
 pub(crate) use explicit::Explicit;
+pub(crate) use sat::Sat;
 pub(crate) use solver::Solver;
 pub(crate) use symbolic::Symbolic;
 

@@ -13,7 +13,7 @@ use foreknow_ir::{Ltl, Premise, Question};
 use foreknow_model::{Diagnostic, Model, Spec};
 use foreknow_runtime::{Atom, Formula};
 
-use super::{Exploration, Fidelity, Semantics, TransitionSystem, example};
+use super::{Exploration, Fidelity, Semantics, TransitionSystem};
 use crate::bits::Bits;
 use crate::ctl::{Claim, Labeller, Path, ThreeValued};
 use crate::graph::Compassion;
@@ -192,7 +192,7 @@ impl<'a> Labelled<'a> {
 
     /// A run that shows a true formula at work, if there is one of at least a step.
     fn example(&mut self, formula: &Formula) -> Result<Option<Result<Path, Limit>>, Limit> {
-        let example = example::of(formula);
+        let example = crate::ctl::example(formula);
         let claim = self.claims_of(&example)?[example.root().index()];
         let starts = self.initial.and(&*self.labeller.set(claim)?);
         let path = (!starts.is_empty()).then(|| self.labeller.witness(&starts, claim));

@@ -5,7 +5,6 @@
 mod batch;
 mod checker;
 mod edges;
-mod example;
 mod exploration;
 mod explorer;
 mod fairness;

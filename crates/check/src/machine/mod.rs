@@ -1,8 +1,10 @@
-//! Verifies a state machine: explicitly by running the runtime's own step, or symbolically on its lowering.
+//! Verifies a state machine: explicitly by running the runtime's own step, or on its lowering by the other engines.
 
 mod audit;
+mod cycles;
 mod inputs;
 mod pairings;
+mod sat;
 mod symbolic;
 mod system;
 mod trace_text;
@@ -18,6 +20,8 @@ use crate::job::Job;
 use crate::meter::Meter;
 use crate::vacuity::Declared;
 use crate::{Assumption, AssumptionKind, Report};
+pub(crate) use cycles::warnings as warnings_on_cycles;
+pub(crate) use sat::{audit_by_sat, check_by_sat};
 pub(crate) use symbolic::check_symbolically;
 pub(crate) use system::MachineSystem;
 

@@ -1,5 +1,6 @@
 //! Checks a machine with the symbolic engine, and asks that engine what the automatic warnings need to know.
 
+use foreknow_model::Spec;
 use foreknow_model::machine::{Decoded, LoweredMachine, MachineFile};
 use foreknow_runtime::Formula;
 use foreknow_runtime::machine::regions::Silently;
@@ -11,23 +12,25 @@ use super::trace_text::{self, ScriptWriter};
 use super::traps::Trap;
 use super::world::MachineWorld;
 use crate::job::{Job, NoReport};
-use crate::lowered::{LoweredChecker, LoweredRun, Unanswered, holds};
+use crate::lowered::{LoweredChecker, LoweredRun, Queries, Unanswered, holds};
 use crate::meter::Meter;
 use crate::trace_text::Replayed;
 use crate::vacuity::atoms_of;
 use crate::{Limit, Report};
 
-struct SymbolicMachine<'a> {
-    file: &'a MachineFile,
-    machine: LoweredMachine,
-    checker: &'a LoweredChecker<'a>,
+pub(super) struct SymbolicMachine<'a> {
+    pub(super) file: &'a MachineFile,
+    pub(super) machine: LoweredMachine,
+    pub(super) queries: &'a dyn Queries,
 }
 
 pub(crate) fn check_symbolically(job: Job<'_>, file: &MachineFile, meter: &Meter<'_>) -> Result<Report, NoReport> {
     let machine = LoweredMachine::new(file).map_err(NoReport::Declined)?;
     let checker = &LoweredChecker { model: job.model, meter };
-    let mut symbolic = SymbolicMachine { file, machine, checker };
-    let verdicts = checker.verdicts(&symbolic.machine.lowered, &[], job.specs, |run| symbolic.replay(job, run));
+    let mut symbolic = SymbolicMachine { file, machine, queries: checker };
+    let verdicts = checker.verdicts(&symbolic.machine.lowered, &[], job.specs, |run| {
+        replay(file, &symbolic.machine, job.specs, run, meter)
+    });
     checker.report(job, verdicts.map_err(Unanswered::from), || Ok(symbolic.coverage()?.warnings(file)))
 }
 
@@ -40,54 +43,59 @@ fn pairing_in(file: &MachineFile, state: &Decoded) -> Pairing {
     Pairing { own: npc(state.own, layout.own()), others: vec![npc(state.other, layout.other())] }
 }
 
-impl SymbolicMachine<'_> {
-    /// Runs the machine along a trace of its lowering. `None` if it does not go that way.
-    fn replay(&self, job: Job<'_>, run: &LoweredRun) -> Result<Option<Replayed>, Limit> {
-        let file = self.file;
-        let layout = file.chart().layout;
-        let atoms = atoms_of(job.specs, &file.book);
-        let mut ticks = Vec::new();
-        let mut script = ScriptWriter::new(file);
-        let mut memory: Option<Vec<f64>> = None;
-        for step in &run.steps {
-            let Some(state) = self.machine.decode(step) else { return Ok(None) };
-            let pairing = pairing_in(file, &state);
-            let samples = Vec::from_iter(state.slots[..layout.own().start].iter().map(|&value| vec![value]));
-            let wanted = state.slots[layout.memory()].to_vec();
-            let inputs = Inputs::given(file, samples, (0..state.stopwatches.len()).collect(), self.checker.meter);
-            let mut world = MachineWorld::new(file, &inputs, &pairing);
-            // The facts are given, so only the draws are left to try.
-            loop {
-                match &memory {
-                    Some(memory) => world.step(memory.iter().copied()),
-                    None => world.start(),
-                }
-                self.checker.meter.spend(1)?;
-                if world.values == wanted
-                    && world.stopwatches == state.stopwatches
-                    && world.fired().eq(state.fired.iter().copied())
-                {
-                    break;
-                }
-                if !world.choices.advance() {
-                    return Ok(None);
-                }
+/// Runs the machine along a trace of its lowering. `None` if it does not go that way.
+pub(super) fn replay(
+    file: &MachineFile,
+    machine: &LoweredMachine,
+    specs: &[Spec],
+    run: &LoweredRun,
+    meter: &Meter<'_>,
+) -> Result<Option<Replayed>, Limit> {
+    let layout = file.chart().layout;
+    let atoms = atoms_of(specs, &file.book);
+    let mut ticks = Vec::new();
+    let mut script = ScriptWriter::new(file);
+    let mut memory: Option<Vec<f64>> = None;
+    for step in &run.steps {
+        let Some(state) = machine.decode(step) else { return Ok(None) };
+        let pairing = pairing_in(file, &state);
+        let samples = Vec::from_iter(state.slots[..layout.own().start].iter().map(|&value| vec![value]));
+        let wanted = state.slots[layout.memory()].to_vec();
+        let inputs = Inputs::given(file, samples, (0..state.stopwatches.len()).collect(), meter);
+        let mut world = MachineWorld::new(file, &inputs, &pairing);
+        // The facts are given, so only the draws are left to try.
+        loop {
+            match &memory {
+                Some(memory) => world.step(memory.iter().copied()),
+                None => world.start(),
             }
-            // A fact that a rule reads belongs in the trace.
-            for atom in &atoms {
-                file.book.atoms[atom.index()].0.holds(&mut |input| world.input(input));
+            meter.spend(1)?;
+            if world.values == wanted
+                && world.stopwatches == state.stopwatches
+                && world.fired().eq(state.fired.iter().copied())
+            {
+                break;
             }
-            ticks.push(trace_text::summary(file, &world));
-            script.add(&world);
-            memory = Some(wanted.into_iter().chain(state.stopwatches.into_iter().map(f64::from)).collect());
+            if !world.choices.advance() {
+                return Ok(None);
+            }
         }
-        Ok(script.finish().map(|script| Replayed::of_ticks(ticks, run.loop_from, Some(script))))
+        // A fact that a rule reads belongs in the trace.
+        for atom in &atoms {
+            file.book.atoms[atom.index()].0.holds(&mut |input| world.input(input));
+        }
+        ticks.push(trace_text::summary(file, &world));
+        script.add(&world);
+        memory = Some(wanted.into_iter().chain(state.stopwatches.into_iter().map(f64::from)).collect());
     }
+    Ok(script.finish().map(|script| Replayed::of_ticks(ticks, run.loop_from, Some(script))))
+}
 
-    fn coverage(&mut self) -> Result<Coverage, Unanswered> {
+impl SymbolicMachine<'_> {
+    pub(super) fn coverage(&mut self) -> Result<Coverage, Unanswered> {
         let chart = self.file.chart();
         let conditions = [&self.machine.within[..], &self.machine.fires].concat();
-        let mut is_visited = self.checker.reachable(&mut self.machine.lowered, &conditions)?;
+        let mut is_visited = self.queries.reachable(&mut self.machine.lowered, &conditions)?;
         let fired = is_visited.split_off(chart.states.len());
         let has_several_npcs = if self.file.uses_roster { chart.npcs.len() > 1 } else { chart.layout.attributes > 0 };
         let firings = self.firings(fired)?;
@@ -117,7 +125,7 @@ impl SymbolicMachine<'_> {
         let beats = |&(loser, winner): &(usize, usize)| lowered.system.exprs.and(&[fires[winner], ready[loser]]);
         let conditions = Vec::from_iter(pairs.iter().map(beats));
         let mut firings = Firings { fired, ..Firings::new(file) };
-        for ((loser, winner), happens) in pairs.into_iter().zip(self.checker.reachable(lowered, &conditions)?) {
+        for ((loser, winner), happens) in pairs.into_iter().zip(self.queries.reachable(lowered, &conditions)?) {
             if happens {
                 firings.beaten_by[loser].get_or_insert(winner);
                 if is_tie(file, loser, winner) {
@@ -143,7 +151,7 @@ impl SymbolicMachine<'_> {
         file.program.route_in(&mut Silently(&mut start));
 
         let can_keep =
-            self.checker.possible(lowered, visited.iter().map(|&state| inside(state).ag().ef()).collect())?;
+            self.queries.possible(lowered, visited.iter().map(|&state| inside(state).ag().ef()).collect())?;
         let keeping = Vec::from_iter(visited.iter().zip(can_keep).filter(|&(_, can)| can).map(|(&state, _)| state));
         let mut traps = Vec::new();
         for &state in keeping.iter().filter(|&&state| !file.states[state].is_final) {
@@ -152,20 +160,21 @@ impl SymbolicMachine<'_> {
             let explained = deeper.fold(Formula::constant(false), |any, &other| any.or(inside(other).ag())).ef();
             let caught = inside(state).ag().and(!explained);
             let leaves = inside(state).and((!inside(state)).ef());
-            let mut is_caught = caught.clone().ef();
             // That some NPCs never have cause to leave their first state is a matter of the roster.
             let is_first = file.program.is_active(state, &mut |slot| start[slot]);
-            if is_first {
-                is_caught = is_caught.and(leaves.clone());
+            let mut conditions = vec![caught.clone().ef()];
+            conditions.extend(is_first.then(|| leaves.clone()));
+            // They must hold of the same NPC. With only one, they are asked apart, which each engine can answer.
+            if chart.layout.attributes > 0 {
+                conditions = Vec::from_iter(conditions.into_iter().reduce(Formula::and));
             }
-            let [is_caught, can_leave] = self.checker.possible(lowered, vec![is_caught, leaves.ef()])?[..] else {
-                continue;
-            };
+            let is_caught = !self.queries.possible(lowered, conditions)?.contains(&false);
+            let can_leave = self.queries.possible(lowered, vec![leaves.ef()])? == [true];
             let is_only_leaf = is_first && !can_leave && visited_leaves == [state] && region.leaves.len() > 1;
             if !is_caught && !is_only_leaf {
                 continue;
             }
-            let Some(run) = self.checker.runs_to(lowered, vec![caught])?.remove(0) else { continue };
+            let Some(run) = self.queries.runs_to(lowered, vec![caught])?.remove(0) else { continue };
             let states = Vec::from_iter(run.steps.iter().filter_map(|step| self.machine.decode(step)));
             let way = states
                 .iter()

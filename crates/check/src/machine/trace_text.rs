@@ -77,7 +77,14 @@ pub(super) fn summary(file: &MachineFile, world: &MachineWorld<'_>) -> TickSumma
     let position = [format!("{who}in {states}")].into_iter().chain(layout.variables().map(assigned));
     let position = Vec::from_iter(position).join(", ");
     let action = Action { names, inputs, events: TickEvents::Machine(fired, effects.clone()) };
-    TickSummary { state: State { id: None, values }, action, position, inputs: input_texts, effects }
+    TickSummary {
+        state: State { id: None, values },
+        action,
+        position,
+        inputs: input_texts,
+        counters: Vec::new(),
+        effects,
+    }
 }
 
 /// Gathers what the world did in a run, from its start on.

@@ -37,7 +37,7 @@ pub fn never_ticked(model: &Model, budget: u64) -> Option<Vec<bool>> {
     )
     .ok()?;
     let nodes = 0..compiled.tree.node_count();
-    checker.found.limit.is_none().then(|| nodes.map(|node| !checker.system.record.was_visited(node)).collect())
+    checker.found.limit.is_none().then(|| nodes.map(|node| !checker.system.record.seen[node].visited).collect())
 }
 
 /// What the game sees of a tick.

@@ -3,6 +3,7 @@
 use foreknow_runtime::tree::{Key, Status, Value};
 
 use super::abstraction::Abstracted;
+use super::conditions::condition_of;
 use super::contracts::{self, Answer, Probe};
 use super::footprints::settled_bit;
 use super::samples::{Source, Usage};
@@ -25,7 +26,13 @@ impl<'a> Walker<'a, '_> {
                 self.set_by_game(Key::new(index));
             }
         }
-        self.program.step(self);
+        let program = self.program;
+        program.step(self);
+        for &node in &shape.watched_conditions {
+            if condition_of(program, node).is_some_and(|condition| program.truth(self, condition) == Ok(true)) {
+                self.add_note(Note::ConditionHolds(node));
+            }
+        }
     }
 
     /// Settles what the game did with an entry before this tick.
@@ -97,7 +104,7 @@ impl<'a> Walker<'a, '_> {
             self.mark(mark);
         }
         let status = match &mut self.guide {
-            Some(guide) => guide.results[node].pop_front().map(|input| contracts::given_status(allowed.results, input)),
+            Some(guide) => guide.next_result(node).map(|input| contracts::given_status(allowed.results, input)),
             None => {
                 let mut statuses = Status::ALL.into_iter().filter(|status| allowed.results & status.bit() != 0);
                 statuses.nth(self.choices.choose(allowed.results.count_ones() as usize))

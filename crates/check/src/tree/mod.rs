@@ -4,27 +4,35 @@
 //! are abstracted at first. A verdict is given only if it carries over to the game. Otherwise the tree is looked at more
 //! closely, and if that does not settle the rule it is unknown to this engine.
 //!
-//! The symbolic engine works on the tree's [`lowering`] instead, which abstracts nothing.
+//! The symbolic engine works on the tree's [`lowering`] instead, which abstracts nothing. The [SAT engine](sat) works on an
+//! abstraction of that, and runs what it finds on the tick.
 
 mod abstraction;
 pub(crate) mod assumptions;
 mod audit;
+mod circuit;
+mod conditions;
 mod contracts;
 mod equivalence;
 mod footprints;
 mod game;
 mod lowering;
 mod marks;
+mod observation;
 mod opaque;
 mod promises;
 mod ranges;
 mod refinement;
+mod regions;
 mod rerun;
 mod rounds;
 mod rule_filter;
 mod samples;
+mod sat;
+mod sat_audit;
 mod scores;
 mod stopwatches;
+mod suspicions;
 mod symbolic;
 mod system;
 mod trace_text;
@@ -48,6 +56,8 @@ pub use equivalence::{acts_alike, never_ticked};
 pub(crate) use refinement::BUDGET as REFINEMENT_BUDGET;
 use refinement::{Refined, refine, system_for};
 pub use rule_filter::{RuleFilter, Tally};
+pub(crate) use sat::check_by_sat;
+pub(crate) use sat_audit::{Audit, audit_by_sat};
 pub(crate) use symbolic::{check_symbolically, to_smv};
 use system::TreeSystem;
 

@@ -35,6 +35,8 @@ pub(super) struct Usage {
     /// Whether a built-in node, a contract or a rule reads it.
     pub(super) is_read: bool,
     pub(super) is_written_by_leaves: bool,
+    /// Whether the tree does more with it than to compare it with fixed numbers.
+    pub(super) is_computed: bool,
     /// Whether a node waits for it to be written.
     pub(super) is_watched: bool,
     /// What to try where the game or a leaf sets it. There is at least one, unless neither does.
@@ -56,6 +58,11 @@ impl Usage {
     /// unless a node can tell whether it was set.
     pub(super) fn is_stored(&self) -> bool {
         self.source == Source::Tree || self.is_watched
+    }
+
+    /// For an opaque entry, whether nothing asks what it holds.
+    pub(super) fn is_only_copied(&self) -> bool {
+        self.opaque_values.len() < 2
     }
 
     /// The value that one of the samples stands for.
@@ -306,6 +313,7 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
                 || is_watched
                 || is_asked[index],
             is_written_by_leaves: uses.is_written_by_leaves,
+            is_computed: uses.reads > uses.comparisons,
             is_watched,
             samples: Vec::new(),
             classes: Vec::new(),
@@ -323,7 +331,7 @@ pub(super) fn usages(compiled: &Compiled, conditions: &[&Expression], most_sampl
         }
         let input = index as u32;
         let domain = domain_of(entry);
-        let is_computed = uses.reads > uses.comparisons;
+        let is_computed = usage.is_computed;
         usage.is_exact_for_rules = !is_undeclared && thresholds.count(input, &domain) <= MOST_FOR_RULES;
         match domain {
             Domain::Integer { min, max }

@@ -7,15 +7,16 @@ use foreknow_runtime::Formula;
 use foreknow_runtime::tree::Key;
 
 use super::abstraction::Precision;
-use super::audit::{self, Record};
-use super::lowering::{self, Cutoff, Depth, LoweredTree, Observation, Unlowered};
+use super::audit::{self, Seen};
+use super::lowering::{self, Cutoff, Depth, LoweredTree, Unlowered};
+use super::observation::Observation;
 use super::refinement::{shape_of, system_for};
 use super::samples::Source;
 use super::system::TreeSystem;
 use super::unkeepable::Reports;
 use crate::explicit::TransitionSystem;
 use crate::job::{Job, NoReport};
-use crate::lowered::{LoweredChecker, LoweredRun, Unanswered, holds};
+use crate::lowered::{LoweredChecker, LoweredRun, Queries, Unanswered, holds};
 use crate::meter::Meter;
 use crate::trace_text::Replayed;
 use crate::{Limit, Outcome, Report, Verdict, warnings};
@@ -64,7 +65,7 @@ pub(crate) fn to_smv(
     }
 }
 
-fn about_node(compiled: &Compiled, node: usize, what: &str) -> Diagnostic {
+pub(super) fn about_node(compiled: &Compiled, node: usize, what: &str) -> Diagnostic {
     let name = &compiled.tree.program().plan.nodes[node].name;
     Diagnostic::error("unsupported", format!("`{name}` {what}")).at(compiled.places[node].clone())
 }
@@ -201,26 +202,25 @@ impl<'a> SymbolicTree<'a> {
     }
 
     /// What each node does in some run.
-    fn record(&mut self) -> Result<Record, Unanswered> {
-        let mut observations: Vec<(usize, Observation, ExprId)> = Vec::new();
-        let mut all = std::mem::take(&mut self.tree.observations);
-        all.sort_by_key(|&(node, ..)| node);
-        for (node, observation, when) in all {
-            let mut of_node = observations.iter_mut().rev().take_while(|known| known.0 == node);
-            match of_node.find(|known| known.1 == observation) {
-                Some((_, _, known)) => *known = self.tree.lowered.system.exprs.or(&[*known, when]),
-                None => observations.push((node, observation, when)),
-            }
+    fn seen(&mut self) -> Result<Vec<Seen>, Unanswered> {
+        // For each node: that it is visited, that it starts, and that it finishes.
+        let mut conditions = vec![ExprId::FALSE; 3 * self.system.compiled.tree.node_count()];
+        for &(node, observation, when) in &self.tree.observations {
+            let at = match observation {
+                Observation::Visited => 3 * node,
+                Observation::Started => 3 * node + 1,
+                Observation::Succeeded | Observation::Failed => 3 * node + 2,
+                _ => continue,
+            };
+            conditions[at] = self.tree.lowered.system.exprs.or(&[conditions[at], when]);
         }
-        let conditions = Vec::from_iter(observations.iter().map(|&(_, _, when)| when));
         let happen = self.checker.reachable(&mut self.tree.lowered, &conditions)?;
-        let mut record = Record::new(self.system.compiled.tree.program());
-        for ((node, observation, _), happens) in observations.into_iter().zip(happen) {
-            if happens {
-                record.observe(node, observation);
-            }
-        }
-        Ok(record)
+        Ok(happen
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[visited, started, finished]| Seen { visited, started, finished })
+            .collect())
     }
 
     /// That the tick which led to a state set this flag.
@@ -275,13 +275,11 @@ impl<'a> SymbolicTree<'a> {
 fn audit(compiled: &Compiled, checker: &LoweredChecker<'_>) -> Result<Vec<Diagnostic>, Unanswered> {
     let plain = || system_for(compiled, &[], Precision::Concrete, checker.meter.options.thresholds);
     let mut symbolic = SymbolicTree::new(plain().for_warnings(), checker, false, true)?;
-    let record = symbolic.record()?;
+    let mut dead = audit::dead_nodes(compiled, &symbolic.seen()?);
     let mut warnings = symbolic.unkeepable_contracts()?;
-    let mut found = audit::warnings(compiled, &record, &audit::Faults::real(&record));
-    if symbolic.tree.has_trusted_outputs && found.iter().any(audit::says_never) {
-        let whole = SymbolicTree::new(plain(), checker, false, true)?.record()?;
-        audit::confirm_nevers(&mut found, compiled, Some(&whole));
+    if symbolic.tree.has_trusted_outputs && !dead.is_empty() {
+        dead = audit::dead_nodes(compiled, &SymbolicTree::new(plain(), checker, false, true)?.seen()?);
     }
-    warnings.append(&mut found);
+    warnings.append(&mut dead);
     Ok(warnings)
 }

@@ -15,6 +15,7 @@ use super::abstraction::{Abstracted, Abstraction, Precision};
 use super::audit::Record;
 use super::contracts::{Answer, Promises};
 use super::marks::{MarkTable, Meaning};
+use super::observation::Observation;
 use super::ranges::Ranges;
 use super::samples::{Usage, usages};
 use super::stopwatches::{Stopwatches, TimeCase};
@@ -141,6 +142,7 @@ impl<'a> TreeSystem<'a> {
             most_written: if precision <= Precision::Zones { thresholds.values } else { thresholds.samples },
             longest_count: abstraction.longest_count.unwrap_or(u32::MAX),
             trusts_outputs: false,
+            watched_conditions: Vec::new(),
             usages,
             marks,
         };
@@ -163,6 +165,13 @@ impl<'a> TreeSystem<'a> {
         self.shape.marks.flag_unkeepable_contracts(self.compiled.tree.program());
         self.shape.marked = self.shape.marks.words();
         self.shape.trusts_outputs = true;
+        self
+    }
+
+    /// The same, with a note after each tick of the conditions among `observed` that hold.
+    pub(super) fn watching_conditions(mut self, observed: &[(usize, Observation)]) -> Self {
+        let conditions = observed.iter().filter(|&&(_, observation)| observation == Observation::ConditionHolds);
+        self.shape.watched_conditions = conditions.map(|&(node, _)| node).collect();
         self
     }
 
@@ -517,11 +526,15 @@ impl<'a> TreeSystem<'a> {
         guides: &[Guide],
         meter: &Meter<'_>,
     ) -> Result<Option<(Vec<TickSummary>, String)>, Limit> {
-        let Some(mut ticks) = self.ticks_along(states, guides, true, meter)? else { return Ok(None) };
-        let Some(script) = trace_text::script(self.compiled, &ticks) else { return Ok(None) };
-        let summaries = ticks.iter().map(|(state, notes)| trace_text::summary(self.compiled, state, notes)).collect();
+        Ok(self.ticks_along(states, guides, true, meter)?.and_then(|ticks| self.summarise(ticks)))
+    }
+
+    /// The same of a run's start and its ticks. `None` if the runtime does not do the same with that script.
+    pub(super) fn summarise(&mut self, mut ticks: Vec<Tick<'a>>) -> Option<(Vec<TickSummary>, String)> {
+        let script = trace_text::script(self.compiled, &ticks)?;
+        let summaries = trace_text::summaries(self.compiled, &self.atoms, &self.shape, &ticks);
         self.last_notes = ticks.pop().map(|(_, notes)| notes).unwrap_or_default();
-        Ok(Some((summaries, script)))
+        Some((summaries, script))
     }
 
     /// What happens in each tick of a run through `states`, unless there is no such run.
@@ -553,11 +566,16 @@ impl<'a> TreeSystem<'a> {
 
     /// The state that one tick under these answers leads to, unless they break a contract.
     pub(super) fn guided(&mut self, from: &[u64], guide: Guide) -> Option<Vec<u64>> {
+        self.guided_tick(from, guide).map(|(state, _)| state)
+    }
+
+    /// The same, with what happened in it.
+    pub(super) fn guided_tick(&mut self, from: &[u64], guide: Guide) -> Option<Tick<'a>> {
         let mut next = None;
         let search = Search { guide: Some(guide), ..Search::default() };
         let _ = self.each_run(Some(from), search, &mut |_, _| Ok(()), |step| {
             if let Step::Run(run) = step {
-                next = Some(run.state.to_vec());
+                next = Some((run.state.to_vec(), run.notes.to_vec()));
             }
             Ok(())
         });

@@ -1,14 +1,17 @@
 //! A run of a tree in the designer's own names, and as a script that the runtime has been seen to play.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foreknow_model::Value;
-use foreknow_model::tree::{Compiled, Part, Played, Scenario};
+use foreknow_model::tree::{Compiled, Input, Part, Played, Scenario};
+use foreknow_runtime::Atom;
 use foreknow_runtime::tree::inner::{Event, Kind, is_running};
-use foreknow_runtime::tree::{self, Key};
+use foreknow_runtime::tree::{self, Key, Status};
 
-use super::walker::{Note, Unkeepable};
+use super::conditions::condition_of;
+use super::samples::keys_of;
+use super::walker::{Note, Shape, Unkeepable};
 use crate::trace::Named;
 use crate::trace_text::{TickSummary, assignment};
 use crate::{Action, State, TickEvents};
@@ -16,7 +19,84 @@ use crate::{Action, State, TickEvents};
 /// The state that a tick ended in, and what happened in it.
 pub(super) type Tick<'a> = (Vec<u64>, Vec<Note<'a>>);
 
-pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) -> TickSummary {
+/// What a node tests, as it is written, or else its name.
+pub(super) fn condition_text(compiled: &Compiled, node: usize) -> &str {
+    compiled.condition_texts.get(&node).unwrap_or(&compiled.tree.program().plan.nodes[node].name)
+}
+
+/// What a message calls a node. A `ScriptCondition` without a name goes by its text.
+pub(super) fn name_of(compiled: &Compiled, node: usize) -> &str {
+    let plan = &compiled.tree.program().plan.nodes[node];
+    if plan.kind == Kind::Test && plan.name == plan.id { condition_text(compiled, node) } else { &plan.name }
+}
+
+/// What the text of a run leaves out.
+struct Filter {
+    /// The entries that the rule does not name and that play no part: those that nothing tests, the variables that never
+    /// change, and the facts that are never true.
+    hidden: BTreeSet<Key>,
+    /// The nodes that the rule names.
+    named: BTreeSet<usize>,
+    /// The `ScriptCondition`s that held when they were last tested. One is shown when it has changed.
+    holding: BTreeSet<usize>,
+}
+
+impl Filter {
+    fn new(compiled: &Compiled, atoms: &[Atom], shape: &Shape, ticks: &[Tick<'_>]) -> Self {
+        let program = compiled.tree.program();
+        let mut shown = BTreeSet::new();
+        let mut named = BTreeSet::new();
+        let conditions = atoms.iter().map(|atom| &compiled.rulebook.atoms[atom.index()].0);
+        for condition in compiled.with_inner_conditions(conditions.collect()) {
+            condition.inputs(&mut |input| match &compiled.inputs()[input as usize] {
+                Input::Node(_, nodes) => named.extend(nodes),
+                input => shown.extend(input.keys()),
+            });
+        }
+        let notes = || ticks.iter().flat_map(|(_, notes)| notes);
+        let is_tested = |key: Key| {
+            let usage = &shape.usages[key.index()];
+            usage.is_read && !(program.plan.entries[key.index()].domain.is_opaque() && usage.is_only_copied())
+        };
+        for note in notes() {
+            match *note {
+                Note::Fact(key, value) if value != tree::Value::Bool(false) && is_tested(key) => _ = shown.insert(key),
+                Note::Fault(node, _) => {
+                    shown.extend(program.plan.nodes[node].exprs().flat_map(|root| keys_of(program, root)))
+                }
+                Note::ConditionHolds(node) => {
+                    shown.extend(condition_of(program, node).into_iter().flat_map(|root| keys_of(program, root)));
+                }
+                _ => {}
+            }
+        }
+        let changes =
+            |key: Key| ticks.iter().any(|(state, _)| program.load(state, key) != program.load(&ticks[0].0, key));
+        let keys = (0..program.plan.entries.len()).map(Key::new);
+        let hidden = keys.filter(|&key| !(shown.contains(&key) || is_tested(key) && changes(key))).collect();
+        Self { hidden, named, holding: BTreeSet::new() }
+    }
+
+    /// What to say of a test that has returned `status`, if anything.
+    fn of_test(&mut self, compiled: &Compiled, node: usize, status: Status) -> Option<String> {
+        let holds = status == Status::Success;
+        let has_changed = if holds { self.holding.insert(node) } else { self.holding.remove(&node) };
+        let plan = &compiled.tree.program().plan.nodes[node];
+        let text = match plan.name == plan.id {
+            true => format!("`{}` is {holds}", condition_text(compiled, node)),
+            false => format!("{} {}", plan.name, Played::verb(Some(status))),
+        };
+        (has_changed || self.named.contains(&node)).then_some(text)
+    }
+}
+
+/// One for the start and for each tick of a run that is shown for a rule with these `atoms`.
+pub(super) fn summaries(compiled: &Compiled, atoms: &[Atom], shape: &Shape, ticks: &[Tick<'_>]) -> Vec<TickSummary> {
+    let mut filter = Filter::new(compiled, atoms, shape, ticks);
+    ticks.iter().map(|(state, notes)| summary(compiled, state, notes, &mut filter)).collect()
+}
+
+fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>], filter: &mut Filter) -> TickSummary {
     let program = compiled.tree.program();
     let nodes = &program.plan.nodes;
     let entries = &program.plan.entries;
@@ -25,6 +105,8 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
     let mut effects = Vec::new();
     let mut names = Vec::new();
     let mut calls = Vec::new();
+    // By its place among the calls, what the text says of each test.
+    let mut tests = BTreeMap::new();
     let part = |node: usize| Part::of(&nodes[node].name).filter(|_| program.plan.is_machine);
     for &note in notes {
         match note {
@@ -35,6 +117,9 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
                     _ => {}
                 }
                 continue;
+            }
+            Note::Event(node, Event::Returned(status)) if nodes[node].kind == Kind::Test => {
+                tests.insert(calls.len(), filter.of_test(compiled, node, status));
             }
             // A score may have moved it since it was first read.
             Note::Fact(key, _) => facts.retain(|(name, _)| **name != *entries[key.index()].name),
@@ -57,8 +142,10 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
         }
     }
     names.extend(calls.iter().map(|call| Arc::from(&**call)));
-    if !calls.is_empty() {
-        effects.push(calls.join(", "));
+    let told =
+        Vec::from_iter(calls.into_iter().enumerate().filter_map(|(at, call)| tests.remove(&at).unwrap_or(Some(call))));
+    if !told.is_empty() {
+        effects.push(told.join(", "));
     }
     let keys = (0..entries.len())
         .map(Key::new)
@@ -68,7 +155,12 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
         value => value,
     };
     let board = Vec::from_iter(keys.filter_map(|key| named(key, shown(key))));
-    let input_texts = facts.iter().chain(&board).map(|(name, value)| (name.clone(), assignment(name, value))).collect();
+    let is_shown = |(name, _): &&Named| compiled.tree.key(name).is_none_or(|key| !filter.hidden.contains(&key));
+    let input_texts =
+        facts.iter().chain(&board).filter(is_shown).map(|(name, value)| (name.clone(), assignment(name, value)));
+    let input_texts = input_texts.collect();
+    let numbers = board.iter().filter(|(_, value)| matches!(value, Value::Int(_) | Value::Real(_)));
+    let counters = numbers.map(|(name, _)| name.clone()).collect();
     let active = (0..nodes.len())
         .filter(|&node| is_running(state, node) && program.children(node).all(|child| !is_running(state, child)));
     let active = active.filter(|&node| part(node).is_none() && !(node == 0 && program.plan.is_machine));
@@ -85,7 +177,7 @@ pub(super) fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>]) ->
         _ => None,
     });
     let action = Action { names, inputs: facts, events: TickEvents::Tree(events.collect()) };
-    TickSummary { state: State { id: None, values }, action, position, inputs: input_texts, effects }
+    TickSummary { state: State { id: None, values }, action, position, inputs: input_texts, counters, effects }
 }
 
 /// The script that plays `ticks`, of which the first is the start. `None` if the runtime does not then do the same.
@@ -123,7 +215,7 @@ pub(super) fn script(compiled: &Compiled, ticks: &[Tick<'_>]) -> Option<String> 
                     scenario.picks.entry(program.plan.nodes[node].name.clone()).or_default().push(place);
                 }
                 Note::Fault(..) => scenario.keep_going |= tick + 1 < ticks.len(),
-                Note::Event(..) | Note::Unkeepable(..) => {}
+                Note::Event(..) | Note::Unkeepable(..) | Note::ConditionHolds(_) => {}
             }
         }
     }

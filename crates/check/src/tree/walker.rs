@@ -39,6 +39,8 @@ pub(super) enum Note<'a> {
     Picked(usize, usize),
     /// This leaf had no way to keep its contract.
     Unkeepable(usize, Unkeepable),
+    /// The condition of this node, which is being watched, holds at the end of the tick.
+    ConditionHolds(usize),
 }
 
 /// The part of a contract that cannot be kept.
@@ -108,6 +110,8 @@ impl ResumePoints {
 pub(super) struct Guide {
     /// By node, the result of each call of a leaf, each pick of a random selector, or each deviation of a timer.
     pub(super) results: Vec<VecDeque<usize>>,
+    /// By node, its answer once those are used up. Without any, the run is then void.
+    pub(super) defaults: Vec<usize>,
     /// By leaf, what it writes at each chance: 0 for nothing, and else one more than a sample.
     pub(super) writes: Vec<VecDeque<usize>>,
     /// By entry, the sample that the game sets. One past the last says that it sets none.
@@ -119,7 +123,12 @@ pub(super) struct Guide {
 impl Guide {
     pub(super) fn empty(program: &Program) -> Self {
         let none = vec![VecDeque::new(); program.nodes.len()];
-        Self { results: none.clone(), writes: none, samples: vec![0; program.cells.len()], restarts: Vec::new() }
+        let samples = vec![0; program.cells.len()];
+        Self { results: none.clone(), defaults: Vec::new(), writes: none, samples, restarts: Vec::new() }
+    }
+
+    pub(super) fn next_result(&mut self, node: usize) -> Option<usize> {
+        self.results[node].pop_front().or(self.defaults.get(node).copied())
     }
 }
 
@@ -147,6 +156,8 @@ pub(super) struct Shape {
     /// This drops runs, so no verdict is given with it. It keeps the warnings from saying of every output port that it
     /// might not be written.
     pub(super) trusts_outputs: bool,
+    /// The nodes whose conditions are evaluated after each tick that has notes.
+    pub(super) watched_conditions: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -216,7 +227,6 @@ impl<'a> Walker<'a, '_> {
     fn visit(&mut self, node: usize) -> Status {
         let program = self.program;
         let shape = self.shape;
-        let waiting = self.record.later_runner(program, node, &self.words);
         // How a leaf ends is said of the values that it was called with, which it or its scripts may then change.
         let endings = shape.marks.by_node[node].calls.iter().filter(|call| call.is_judged_on_entry(program, node));
         let met = Vec::from_iter(endings.filter(|call| holds(&call.condition, self.compiled.inputs(), &[], self)));
@@ -227,7 +237,6 @@ impl<'a> Walker<'a, '_> {
         for &key in shape.footprints[node].last_reads.iter() {
             self.forget(key);
         }
-        self.record.returned(program, node, waiting, &self.words);
         status
     }
 
@@ -304,7 +313,7 @@ impl Driver for Walker<'_, '_> {
 
     fn pick(&mut self, node: usize, weights: impl Iterator<Item = u64> + Clone) -> usize {
         let mut places = weights.enumerate().filter(|&(_, weight)| weight > 0).map(|(place, _)| place);
-        let place = match self.guide.as_mut().and_then(|guide| guide.results[node].pop_front()) {
+        let place = match self.guide.as_mut().and_then(|guide| guide.next_result(node)) {
             Some(given) if places.clone().any(|place| place == given) => Some(given),
             Some(_) => places.next(),
             None => places.nth(self.choices.choose(places.clone().count())),
@@ -327,7 +336,7 @@ impl Driver for Walker<'_, '_> {
         let is_abstracted = self.shape.abstracted_timers[node];
         let offset = match self.guide.as_mut() {
             _ if spread == 0 || is_abstracted => spread,
-            Some(guide) => guide.results[node].pop_front().unwrap_or(0).min(spread),
+            Some(guide) => guide.next_result(node).unwrap_or(0).min(spread),
             None if self.shape.samples_deviations => {
                 self.memo.fidelity.drops_runs |= spread > 1;
                 spread * self.choices.choose(2)

@@ -72,6 +72,8 @@ pub struct WrittenState {
 pub struct WrittenTransition {
     pub place: Place,
     pub is_unconditional: bool,
+    /// Whether it waits for no event and no timer.
+    pub is_prompt: bool,
     label: String,
 }
 

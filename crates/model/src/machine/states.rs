@@ -91,7 +91,8 @@ pub(super) fn read(
             let table = transition.table;
             let label = words(table, &TRANSITION_KEYS[1..]).join("\n");
             let is_unconditional = ["on", "when", "after", "result"].into_iter().all(|key| table.get(key).is_none());
-            transitions.push(WrittenTransition { place: table.place.clone(), is_unconditional, label });
+            let is_prompt = ["on", "after", "delay", "result"].into_iter().all(|key| table.get(key).is_none());
+            transitions.push(WrittenTransition { place: table.place.clone(), is_unconditional, is_prompt, label });
         }
         let mut scored = outlined.transitions.iter().filter_map(|transition| transition.table.get("score"));
         if let Some(score) = scored.nth(MOST_SCORED) {

@@ -28,6 +28,7 @@ pub(super) struct Nodes {
     pub(super) declared_entries: usize,
     pub(super) places: Vec<Place>,
     pub(super) conditions: Vec<bool>,
+    pub(super) condition_texts: BTreeMap<usize, String>,
     pub(super) degrees: BTreeMap<usize, Vec<Expression>>,
     pub(super) stand_ins: BTreeMap<usize, String>,
 }
@@ -47,7 +48,18 @@ impl Nodes {
         let Compiler { builder, origins, degrees, stand_ins, declared_entries, .. } = compiler;
         let places = origins.iter().map(|node| node.place.clone()).collect();
         let conditions = origins.iter().map(|node| node.is_condition).collect();
-        Self { builder, declared_entries, places, conditions, degrees, stand_ins }
+        let mut condition_texts = BTreeMap::new();
+        for (index, (node, plan)) in origins.iter().zip(&builder.plan.nodes).enumerate() {
+            let port = match plan.kind {
+                Kind::Test => node.given("code"),
+                Kind::Precondition => node.given("if"),
+                _ => None,
+            };
+            if let Some(port) = port {
+                condition_texts.insert(index, Vec::from_iter(port.text.split_whitespace()).join(" "));
+            }
+        }
+        Self { builder, declared_entries, places, conditions, condition_texts, degrees, stand_ins }
     }
 }
 
@@ -104,7 +116,7 @@ pub(super) fn finish(
     mut names: Names,
     errors: &mut Errors,
 ) -> Option<(Compiled, Vec<Spec>)> {
-    let Nodes { mut builder, declared_entries, places, conditions, degrees, stand_ins } = nodes;
+    let Nodes { mut builder, declared_entries, places, conditions, condition_texts, degrees, stand_ins } = nodes;
     let rules = whole.rules;
     builder.make_room();
     // Where nothing can wake the tree up, both kinds of tick are the same.
@@ -146,6 +158,7 @@ pub(super) fn finish(
         rulebook,
         checked_once,
         conditions,
+        condition_texts,
         clauses,
         stand_ins,
         degrees,

@@ -85,6 +85,8 @@ pub struct Compiled {
     pub checked_once: Vec<usize>,
     /// For each node, whether the file calls it a `Condition`.
     pub conditions: Vec<bool>,
+    /// By node, the condition that it tests, as that is written.
+    pub condition_texts: BTreeMap<usize, String>,
     /// For each node, the keys of its contract as they are written.
     pub clauses: Vec<Vec<Clause>>,
     /// By node, how one of the game's own controls is taken to behave, as in "like `Sequence`".

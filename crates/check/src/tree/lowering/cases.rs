@@ -8,13 +8,15 @@ use std::ops::RangeInclusive;
 
 use foreknow_ir::{ExprId, Exprs, Sort, Values};
 use foreknow_model::tree::Input;
-use foreknow_runtime::tree::inner::{Driver, Event};
+use foreknow_runtime::tree::inner::{Domain, Driver, Event, Program, Use};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 
-use super::memory::Register;
+use super::approximation::Setting;
+use super::memory::{Change, Register};
 use super::{Cutoff, Lowering, Unlowered};
 use crate::choices::ChoiceEnumerator;
 use crate::tree::opaque;
+use crate::tree::regions::Interval;
 use crate::tree::samples::Source;
 use crate::tree::system::number_of;
 
@@ -57,6 +59,15 @@ pub(super) struct Probe<'l, 'a> {
     written: Vec<Key>,
     /// The undeclared entries that the game is known to have set, or to be too late for.
     settled: Vec<Key>,
+    /// The entries that have regions, each with what is known of its value.
+    ranges: BTreeMap<Key, Interval>,
+    /// The marks of the writes to those.
+    moves: Vec<Register>,
+    /// The inputs that the cases of this operation guess with, and how many of them this case has used.
+    guesses: &'l mut Vec<ExprId>,
+    guesses_made: usize,
+    /// Whether a rule or a score has read a value that is not known. An operation that allows for that clears it.
+    pub(super) has_read_unknown: bool,
     /// Work beyond the case itself.
     pub(super) work: u64,
 }
@@ -67,7 +78,59 @@ impl<T> Table<T> {
     }
 }
 
-impl Probe<'_, '_> {
+impl<'a> Probe<'_, 'a> {
+    pub(super) fn program(&self) -> &'a Program {
+        self.lowering.program
+    }
+
+    pub(super) fn inputs(&self) -> &'a [Input] {
+        self.lowering.system.compiled.inputs()
+    }
+
+    pub(super) fn has_regions(&self, key: Key) -> bool {
+        !self.lowering.tree.sizes.regions(key).is_empty()
+    }
+
+    /// What is known of an entry that has regions, once it has been read.
+    pub(super) fn region(&self, key: Key) -> Option<Interval> {
+        self.ranges.get(&key).copied()
+    }
+
+    /// A number below `count` that the abstraction picks.
+    pub(super) fn guess_among(&mut self, count: usize) -> usize {
+        let mut left = 0..count;
+        while left.len() > 1 {
+            let middle = left.start + left.len() / 2;
+            left = if self.guess() { middle..left.end } else { left.start..middle };
+        }
+        left.start
+    }
+
+    /// To the runtime the entry then has any value, unless the range has only one.
+    fn store_range(&mut self, key: Key, range: Interval) {
+        let program = self.lowering.program;
+        let value = match program.plan.entries[key.index()].domain {
+            // -0 is among the values of the region of 0, and a quotient or a text can tell it apart.
+            Domain::Real(..) if range.is_point() && range.min != 0.0 => Value::Real(range.min),
+            Domain::Int(..) if range.is_point() => Value::Int(range.min as i64),
+            _ => Value::Unknown,
+        };
+        program.store(&mut self.words, key, &value).expect("a region is within the declared range");
+        self.ranges.insert(key, range);
+    }
+
+    /// Writes some value of `range` to a variable that has regions.
+    pub(super) fn move_to_region(&mut self, key: Key, range: Interval, change: Change) {
+        let regions = self.lowering.tree.sizes.regions(key);
+        let first = regions.partition_point(|region| region.max < range.min);
+        let count = regions.partition_point(|region| region.min <= range.max) - first;
+        let chosen = first + self.guess_among(count);
+        self.store_range(key, self.lowering.tree.sizes.regions(key)[chosen]);
+        self.moves.extend(change.marks(key));
+        self.loaded.entry(key).or_insert(None);
+        self.written.push(key);
+    }
+
     /// The value of `subject` in this case. Wherever it matters, that is within `range`.
     pub(super) fn suppose(&mut self, subject: ExprId, range: RangeInclusive<i64>) -> i64 {
         if let Some(known) = self.supposed.iter().find(|known| known.subject == subject) {
@@ -96,34 +159,58 @@ impl Probe<'_, '_> {
         let program = self.lowering.program;
         let register = self.lowering.get(Register::Entry(key));
         let value = self.suppose(register, 0..=self.counts[key.index()] - 1);
-        self.lowering.tree.sizes.store(program, Register::Entry(key), value, &mut self.words);
+        match self.lowering.tree.sizes.regions(key).get(value as usize) {
+            Some(&region) => self.store_range(key, region),
+            None => self.lowering.tree.sizes.store(program, Register::Entry(key), value, &mut self.words),
+        }
         self.loaded.insert(key, Some(value));
     }
 
-    /// Stores one of an entry's samples, as the game or a leaf would.
-    pub(super) fn store_sample(&mut self, key: Key, sample: usize) {
+    /// Stores one of an entry's settings, as the game or a leaf would.
+    pub(super) fn store_setting(&mut self, key: Key, number: usize) {
         let program = self.lowering.program;
         let usage = &self.lowering.usages[key.index()];
-        if !usage.is_exact {
-            self.lowering.tree.sampled.get_or_insert(key);
-        }
+        let setting = match self.lowering.approximation() {
+            Some(approximation) => approximation.settings[key.index()][number],
+            None => {
+                if !usage.is_exact {
+                    self.lowering.tree.sampled.get_or_insert(key);
+                }
+                Setting::Sample(number)
+            }
+        };
+        let value = match setting {
+            Setting::Sample(sample) if self.has_regions(key) => {
+                return self.set_range(key, Interval::point(usage.samples[sample]));
+            }
+            Setting::Within(range) => return self.set_range(key, range),
+            Setting::Sample(sample) => usage.value(program, key, sample),
+            Setting::AnyValue => Value::Unknown,
+        };
         // Without a declared range, what is stored depends on what is there.
         if program.plan.entries[key.index()].domain.count().is_none() {
             self.load(key);
         }
-        if program.store(&mut self.words, key, &usage.value(program, key, sample)).is_ok() {
+        if program.store(&mut self.words, key, &value).is_ok() {
             self.written(key);
+        }
+    }
+
+    fn set_range(&mut self, key: Key, range: Interval) {
+        match self.lowering.usages[key.index()].source {
+            Source::Fact => self.store_range(key, range),
+            _ => self.move_to_region(key, range, Change::ANY),
         }
     }
 
     /// What the game does with an entry before the tick. If a node can tell, it may also leave the entry alone.
     pub(super) fn set_by_game(&mut self, key: Key) {
-        let usage = &self.lowering.usages[key.index()];
-        let last = (usage.samples.len() + usize::from(usage.is_watched) - 1) as i64;
-        let setting = self.lowering.setting(key, last);
-        let sample = self.suppose(setting, 0..=last) as usize;
-        if sample < usage.samples.len() {
-            self.store_sample(key, sample);
+        let count = self.lowering.setting_count(key);
+        let last = (count + usize::from(self.lowering.usages[key.index()].is_watched) - 1) as i64;
+        let input = self.lowering.setting(key, last);
+        let number = self.suppose(input, 0..=last) as usize;
+        if number < count {
+            self.store_setting(key, number);
         }
     }
 
@@ -134,7 +221,13 @@ impl Probe<'_, '_> {
             self.reading(key);
         }
         match input {
-            Input::Entry(key, domain) => number_of(&program.load(&self.words, *key), domain),
+            Input::Entry(key, domain) => match (self.region(*key), program.load(&self.words, *key)) {
+                (Some(range), _) if range.is_point() => range.min,
+                (_, value) => {
+                    self.has_read_unknown |= value == Value::Unknown;
+                    if value == Value::Unknown { f64::NAN } else { number_of(&value, domain) }
+                }
+            },
             Input::Same(key, operand) => opaque::is_same(program, &self.words, *key, operand).into(),
             Input::Node(..) | Input::Absent(_) | Input::Call(..) | Input::Stopwatch(..) => 0.0,
         }
@@ -151,11 +244,11 @@ impl Probe<'_, '_> {
 
     /// Reads what the case has done to the memory.
     fn into_case(self, number: usize) -> Case {
-        let Self { lowering, words, supposed, loaded, written, settled, .. } = self;
+        let Self { lowering, words, supposed, loaded, written, settled, ranges, moves, .. } = self;
         let program = lowering.program;
         let mut writes = BTreeMap::new();
-        for key in settled {
-            writes.insert(Register::Settled(key), 1);
+        for register in settled.into_iter().map(Register::Settled).chain(moves) {
+            writes.insert(register, 1);
         }
         let mut overflows = Vec::new();
         for (key, before) in loaded {
@@ -164,7 +257,12 @@ impl Probe<'_, '_> {
             if usage.source == Source::Fact && !usage.is_stored() {
                 continue;
             }
-            match lowering.tree.sizes.number_of(program, key, &words) {
+            let sizes = &mut lowering.tree.sizes;
+            let after = match ranges.get(&key) {
+                Some(range) => sizes.regions(key).iter().position(|region| region == range).map(|region| region as i64),
+                None => sizes.number_of(program, key, &words),
+            };
+            match after {
                 Some(after) if Some(after) != before => _ = writes.insert(Register::Entry(key), after),
                 Some(_) => {}
                 None => overflows.push(key),
@@ -225,7 +323,35 @@ impl Driver for Probe<'_, '_> {
         }
     }
 
+    fn guess(&mut self) -> bool {
+        if self.guesses_made == self.guesses.len() {
+            self.guesses.push(self.lowering.guess(1));
+        }
+        self.guesses_made += 1;
+        self.suppose_truth(self.guesses[self.guesses_made - 1])
+    }
+
+    fn faults(&mut self, used: Use) -> bool {
+        self.lowering.system.shape.ranges.may_fault(self.lowering.program, used) && self.guess()
+    }
+
+    fn may_hold(&self, key: Key, sample: &Value<'_>) -> bool {
+        self.lowering.system.shape.ranges.may_hold(key, sample)
+    }
+
     fn written(&mut self, key: Key) {
+        let program = self.lowering.program;
+        let value = program.load(&self.words, key);
+        if self.has_regions(key) {
+            let anything = Interval { min: f64::NEG_INFINITY, max: f64::INFINITY };
+            return self.move_to_region(key, value.to_f64().map_or(anything, Interval::point), Change::ANY);
+        }
+        // A register that lists an entry's declared values has none for "any value".
+        let is_held = self.lowering.usages[key.index()].is_stored() && value == Value::Unknown;
+        if let Some(count) = program.plan.entries[key.index()].domain.count().filter(|_| is_held) {
+            let code = self.guess_among(count as usize);
+            program.cells[key.index()].code.set(&mut self.words, code as u32);
+        }
         self.loaded.entry(key).or_insert(None);
         self.written.push(key);
         // The game sets such an entry before the tick, so it is too late for that once the tree has written it.
@@ -236,7 +362,15 @@ impl Driver for Probe<'_, '_> {
 }
 
 impl<'a> Lowering<'a> {
-    /// The input that says which sample of an entry the game sets in this tick, from 0 to `last`.
+    /// How many things the game or a leaf can give an entry.
+    pub(super) fn setting_count(&self, key: Key) -> usize {
+        match self.approximation() {
+            Some(approximation) => approximation.settings[key.index()].len(),
+            None => self.usages[key.index()].samples.len(),
+        }
+    }
+
+    /// The input that says which setting of an entry the game sets in this tick, from 0 to `last`.
     fn setting(&mut self, key: Key, last: i64) -> ExprId {
         if last == 0 {
             return ExprId::FALSE;
@@ -248,6 +382,7 @@ impl<'a> Lowering<'a> {
         let input = self.tree.lowered.add_input(&name, Sort::Scalar, Values::range(0, last));
         let setting = self.exprs().read(input.now());
         self.tree.settings[key.index()] = Some(setting);
+        self.note_settings(key, setting, 0);
         setting
     }
 
@@ -273,6 +408,7 @@ impl<'a> Lowering<'a> {
         }
         let counts =
             Vec::from_iter((0..self.usages.len()).map(|index| self.tree.sizes.count(self.program, Key::new(index))));
+        let mut guesses = Vec::new();
         loop {
             let mut probe = Probe {
                 words: self.program.initial.clone(),
@@ -283,11 +419,20 @@ impl<'a> Lowering<'a> {
                 loaded: BTreeMap::new(),
                 written: Vec::new(),
                 settled: Vec::new(),
+                ranges: BTreeMap::new(),
+                moves: Vec::new(),
+                guesses: &mut guesses,
+                guesses_made: 0,
+                has_read_unknown: false,
                 work: 0,
             };
             operation(&mut probe);
             let work = 4 + probe.work;
+            let has_read_unknown = probe.has_read_unknown;
             cases.push(probe.into_case(cases.len()));
+            if has_read_unknown {
+                self.failure = Some(Unlowered::TooLarge(node, "counts with an entry that has too many values"));
+            }
             if cases.len() > MOST_CASES {
                 self.failure = Some(Unlowered::TooLarge(node, "computes with too many values at once"));
             }

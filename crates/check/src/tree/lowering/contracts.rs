@@ -10,7 +10,7 @@ use foreknow_runtime::tree::inner::{self, Program};
 use super::cases::Table;
 use super::memory::Register::{self, Flag, Settled};
 use super::visit::{Entry, Statuses};
-use super::{Cutoff, Lowering, SiteKind};
+use super::{Cutoff, Lowering, Observation, SiteKind};
 use crate::tree::contracts::{self, Answer, Probe, Promises, given_status};
 use crate::tree::promises::{variables_blamed_on, variables_left_by, variables_of};
 use crate::tree::samples::{Source, evaluated, keys_of};
@@ -88,6 +88,7 @@ impl Lowering<'_> {
             unkeepable = self.or(unkeepable, when);
         }
         self.mark(self.system.shape.marks.by_node[leaf].unkeepable.as_slice(), unkeepable);
+        self.observe(leaf, Observation::Unkeepable, unkeepable);
         allowed.push((contracts::FINISHED, unkeepable));
         allowed.retain(|&(_, when)| when != ExprId::FALSE);
         allowed
@@ -120,7 +121,9 @@ impl Lowering<'_> {
 
     /// Marks where a leaf that may get stuck is resumed, and these or other facts would let it finish.
     fn mark_way_to_finish(&mut self, leaf: usize, resumed: ExprId, allowed: &[(u8, ExprId)]) {
-        let Some(mark) = self.system.shape.marks.by_node[leaf].could_finish else { return };
+        // An approximation lets such a leaf run for ever.
+        let mark = self.system.shape.marks.by_node[leaf].could_finish.filter(|_| self.approximation().is_none());
+        let Some(mark) = mark else { return };
         let must_run = allowed.iter().filter(|&&(results, _)| results == Running.bit()).map(|&(_, when)| when);
         let must_run = self.exprs().or(&Vec::from_iter(must_run));
         let can_finish_now = self.without(resumed, must_run);
@@ -138,16 +141,17 @@ impl Lowering<'_> {
         let shape = &self.system.shape;
         let trusted = if shape.trusts_outputs { succeeds } else { ExprId::FALSE };
         for &key in &self.program.plan.nodes[leaf].contract.writes {
-            let usage = &shape.usages[key.index()];
-            if !usage.is_read {
+            if !shape.usages[key.index()].is_read {
                 continue;
             }
-            let answer = self.ask(leaf, SiteKind::Write, when, usage.samples.len() + 1);
+            let count = self.setting_count(key);
+            let answer = self.ask(leaf, SiteKind::Write(key), when, count + 1);
+            self.note_settings(key, answer, 1);
             let table = self.cases(leaf, when, |probe| {
                 let must_write = probe.suppose_truth(trusted) && probe.is_unset(key);
-                let choice = probe.suppose(answer, 0..=usage.samples.len() as i64).max(must_write.into());
+                let choice = probe.suppose(answer, 0..=count as i64).max(must_write.into());
                 if choice > 0 {
-                    probe.store_sample(key, choice as usize - 1);
+                    probe.store_setting(key, choice as usize - 1);
                 }
                 must_write
             });
@@ -268,6 +272,7 @@ impl Lowering<'_> {
             let is_kept = self.test(leaf, is_due, promise_of(self.program, leaf));
             let is_broken = self.without(is_due, is_kept);
             self.mark(self.system.shape.marks.by_node[leaf].unkeepable.as_slice(), is_broken);
+            self.observe(leaf, Observation::Unkeepable, is_broken);
             broken.insert(leaf, is_broken);
         }
         for PromiseGroup { leaves, allowed } in groups {

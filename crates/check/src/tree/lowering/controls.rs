@@ -1,7 +1,6 @@
 //! The nodes that choose among children. This follows the runtime's `controls.rs`.
 
 use foreknow_ir::{ExprId, Op};
-use foreknow_runtime::tree::Fault;
 use foreknow_runtime::tree::Status::{self, Failure, Running, Skipped, Success};
 use foreknow_runtime::tree::inner::{Expr, Kind, Program, Yields};
 
@@ -373,7 +372,7 @@ impl Lowering<'_> {
     /// Adds the ticks in which the condition of a branching node gave no answer.
     fn after_condition(&mut self, node: usize, answer: Statuses, mut statuses: Statuses) -> Statuses {
         self.add(&mut statuses, Running, answer[Running]);
-        self.note_fault(node, Fault::SkippedCondition, answer[Skipped]);
+        self.note_fault(node, answer[Skipped]);
         self.abort(node, answer[Skipped], &mut statuses);
         statuses
     }

@@ -46,7 +46,7 @@ impl Lowering<'_> {
             self.put(WakeUp, active, 0);
         }
         if passes == self.program.most_passes {
-            self.note_fault(0, Fault::Endless, active);
+            self.note_fault(0, active);
         } else {
             self.cut_off(Cutoff::Round(0), active);
         }
@@ -167,7 +167,9 @@ impl Lowering<'_> {
     fn limit_again(&mut self, node: usize, when: ExprId, earlier: Amount) -> Amount {
         let program = self.program;
         let table = self.cases(node, when, |probe| {
-            as_limit(program.amount(probe, program.plan.nodes[node].args[0], Use::Count).ok()??).ok()
+            let amount = program.amount(probe, program.plan.nodes[node].args[0], Use::Count).ok()?;
+            probe.has_read_unknown |= amount.is_none();
+            as_limit(amount?).ok()
         });
         let is_unread = self.number(&table, |limit| limit.is_none().into());
         let now = self.number(&table, |limit| limit.unwrap_or_default());
@@ -208,7 +210,7 @@ impl Lowering<'_> {
 
             let is_last = self.exprs().is(most_rounds, round);
             let is_cut_short = self.exprs().and(&[active, is_open, is_last]);
-            self.note_fault(node, Fault::Endless, is_cut_short);
+            self.note_fault(node, is_cut_short);
             faults = self.or(faults, is_cut_short);
             active = self.without(active, is_cut_short);
         }

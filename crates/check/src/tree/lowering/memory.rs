@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foreknow_ir::{ExprId, Exprs, Sort, Values};
 use foreknow_runtime::tree::inner::{Field, Kind, Program, is_running, set_running};
-use foreknow_runtime::tree::{Key, Status};
+use foreknow_runtime::tree::{Key, Status, Value};
 
 use super::Lowering;
+use super::approximation::Approximation;
+use crate::tree::regions::Interval;
 use crate::tree::samples::Source;
 
 /// The most values of an entry that has no declared range.
@@ -14,7 +16,7 @@ const MOST_CONTENTS: usize = 4096;
 
 /// A part of the memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Register {
+pub(in crate::tree) enum Register {
     /// The number of its value in its declared range, or else among its [`Content`]s.
     Entry(Key),
     WakeUp,
@@ -28,6 +30,48 @@ pub(super) enum Register {
     /// The verifier's bit of this name. Like a mark, it is false as a tick begins, and no state holds it.
     Settled(Key),
     Mark(usize),
+    /// Like marks too: a long count has been set back to 0, and a write has surely or perhaps moved a wide number.
+    Restarted(usize),
+    Moved {
+        key: Key,
+        way: Direction,
+        is_sure: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::tree) enum Direction {
+    Up,
+    Down,
+}
+
+/// How a number stands to the one that it replaces.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Change {
+    pub(super) may_rise: bool,
+    pub(super) may_fall: bool,
+    pub(super) rises: bool,
+    pub(super) falls: bool,
+}
+
+impl Change {
+    pub(super) const NONE: Self = Self { may_rise: false, may_fall: false, rises: false, falls: false };
+    pub(super) const ANY: Self = Self { may_rise: true, may_fall: true, ..Self::NONE };
+
+    /// The registers that it sets.
+    pub(super) fn marks(self, key: Key) -> impl Iterator<Item = Register> {
+        let marks = [
+            (self.may_rise, Direction::Up, false),
+            (self.may_fall, Direction::Down, false),
+            (self.rises, Direction::Up, true),
+            (self.falls, Direction::Down, true),
+        ];
+        marks.into_iter().filter(|&(is_set, ..)| is_set).map(move |(_, way, is_sure)| Register::Moved {
+            key,
+            way,
+            is_sure,
+        })
+    }
 }
 
 /// All the bits of an entry that has no declared range.
@@ -56,12 +100,14 @@ pub(super) struct Sizes {
     /// Whether any of these has grown in this pass.
     pub(super) has_grown: bool,
     pub(super) takes_new_values: bool,
+    pub(super) approximation: Option<Approximation>,
 }
 
 impl Register {
     fn is_boolean(self) -> bool {
         match self {
             Self::WakeUp | Self::Running(_) | Self::Flag(_) | Self::Settled(_) | Self::Mark(_) => true,
+            Self::Restarted(_) | Self::Moved { .. } => true,
             Self::Entry(_) | Self::State(_) | Self::Timer(_) | Self::Done(_) | Self::Stopwatch(_) => false,
         }
     }
@@ -75,6 +121,7 @@ impl Register {
             Self::Timer(node) => Some(program.nodes[node].timer),
             Self::Done(node) => Some(program.nodes[node].done),
             Self::Entry(_) | Self::Running(_) | Self::Stopwatch(_) | Self::Settled(_) | Self::Mark(_) => None,
+            Self::Restarted(_) | Self::Moved { .. } => None,
         }
     }
 
@@ -97,13 +144,14 @@ impl Content {
 
 impl Sizes {
     /// Each entry begins with the contents that it has in `starts`.
-    pub(super) fn new(program: &Program, starts: &[Vec<u64>]) -> Self {
+    pub(super) fn new(program: &Program, starts: &[Vec<u64>], approximation: Option<Approximation>) -> Self {
         let mut sizes = Self {
             contents: program.cells.iter().map(|_| Contents::default()).collect(),
             widest: BTreeMap::new(),
             skipping: BTreeSet::new(),
             has_grown: false,
             takes_new_values: true,
+            approximation,
         };
         for start in starts {
             for key in (0..program.cells.len()).map(Key::new) {
@@ -113,39 +161,73 @@ impl Sizes {
         sizes
     }
 
+    /// They are empty unless the entry's register holds the number of one of them.
+    pub(super) fn regions(&self, key: Key) -> &[Interval] {
+        self.approximation.as_ref().map_or(&[], |approximation| &approximation.regions[key.index()])
+    }
+
     /// How many values an entry's register has.
     pub(super) fn count(&self, program: &Program, key: Key) -> i64 {
+        if let regions @ [_, ..] = self.regions(key) {
+            return regions.len() as i64;
+        }
         let declared = program.plan.entries[key.index()].domain.count();
         declared.map_or(self.contents[key.index()].list.len() as i64, i64::from)
     }
 
-    /// The value of an entry's register in this memory. `None` if that is a new one, and there is no room for it.
-    pub(super) fn number_of(&mut self, program: &Program, key: Key, words: &[u64]) -> Option<i64> {
+    /// The value of an entry's register in this memory, if it has one for that.
+    fn known_number(&self, program: &Program, key: Key, words: &[u64]) -> Option<i64> {
+        if let regions @ [_, ..] = self.regions(key) {
+            let value = program.load(words, key).to_f64()?;
+            return regions.iter().position(|region| region.contains(value)).map(|region| region as i64);
+        }
         if program.plan.entries[key.index()].domain.count().is_some() {
             return Some(program.cells[key.index()].code.get(words).into());
         }
-        let content = Content::of(program, key, words);
-        let Contents { list, numbers } = &mut self.contents[key.index()];
-        if let Some(&number) = numbers.get(&content) {
-            return Some(number);
+        self.contents[key.index()].numbers.get(&Content::of(program, key, words)).copied()
+    }
+
+    /// The same memory, but for an entry that has any value.
+    fn with_unknown(program: &Program, key: Key, words: &[u64]) -> Vec<u64> {
+        let mut words = words.to_vec();
+        program.store(&mut words, key, &Value::Unknown).expect("any entry can be unknown");
+        words
+    }
+
+    /// The value of an entry's register in this memory. `None` if that is a new one, and there is no room for it.
+    pub(super) fn number_of(&mut self, program: &Program, key: Key, words: &[u64]) -> Option<i64> {
+        if let Some(known) = self.known_number(program, key, words) {
+            return Some(known);
         }
-        if !self.takes_new_values || list.len() >= MOST_CONTENTS {
-            return None;
+        if !self.takes_new_values || self.contents[key.index()].list.len() >= MOST_CONTENTS {
+            self.approximation.as_ref()?;
+            // "Any value" takes in neither "no value" nor the few values that are tried for an opaque entry.
+            let is_opaque = program.plan.entries[key.index()].domain.is_opaque();
+            if !is_opaque && !matches!(program.load(words, key), Value::Unset | Value::Unknown) {
+                return self.number_of(program, key, &Self::with_unknown(program, key, words));
+            }
         }
         self.has_grown = true;
+        let content = Content::of(program, key, words);
+        let Contents { list, numbers } = &mut self.contents[key.index()];
         numbers.insert(content.clone(), list.len() as i64);
         list.push(content);
         Some(list.len() as i64 - 1)
     }
 
-    /// The value of a register in an initial state of the runtime.
-    pub(super) fn value_in(&mut self, program: &Program, register: Register, start: &[u64]) -> i64 {
-        match register {
-            Register::Entry(key) => self.number_of(program, key, start).unwrap_or_default(),
-            Register::Running(node) => is_running(start, node).into(),
-            Register::Stopwatch(place) => start[program.initial.len() + place] as i64,
-            _ => register.field(program).unwrap_or_default().get(start).into(),
-        }
+    /// The value of a register that stands for a state of the runtime, if it has one.
+    pub(super) fn value_in(&self, program: &Program, register: Register, words: &[u64]) -> Option<i64> {
+        let value = match register {
+            Register::Entry(key) => {
+                let as_unknown = || self.known_number(program, key, &Self::with_unknown(program, key, words));
+                let has_value = || program.load(words, key) != Value::Unset;
+                return self.known_number(program, key, words).or_else(|| has_value().then(as_unknown)?);
+            }
+            Register::Running(node) => is_running(words, node).into(),
+            Register::Stopwatch(place) => words[program.initial.len() + place] as i64,
+            _ => register.field(program).unwrap_or_default().get(words).into(),
+        };
+        Some(self.approximation.as_ref().map_or(value, |approximation| approximation.abstracted(register, value)))
     }
 
     /// Gives a register this value in the runtime's memory.
@@ -200,7 +282,9 @@ impl Lowering<'_> {
                 let is_instant_leaf = plan.kind == Kind::Leaf && plan.contract.results & Status::Running.bit() == 0;
                 i64::from(!is_instant_leaf && plan.kind != Kind::Test && plan.kind != Kind::Script)
             }
+            Register::Stopwatch(_) if self.approximation().is_some() => 1,
             Register::Stopwatch(place) => self.system.stopwatches.all[place].1.full().into(),
+            Register::Timer(node) if self.has_long_timer(node) => 1,
             _ if register.is_widened(self.program) => self.tree.sizes.widest.get(&register).copied().unwrap_or(0),
             _ => register.field(self.program).map_or(0, |field| field.most().into()),
         }
@@ -272,6 +356,12 @@ impl Lowering<'_> {
             Register::Running(_) => self.most(register) == 0,
             _ => register.field(self.program).is_some_and(|field| !field.exists()),
         };
+        if let Register::State(node) = register
+            && value == ExprId::FALSE
+            && self.long_count(node).is_some()
+        {
+            self.put(Register::Restarted(node), when, 1);
+        }
         let old = self.get(register);
         if is_missing || when == ExprId::FALSE || value == old {
             return;

@@ -8,11 +8,15 @@
 //! The IR is finite, and a tree need not be. An undeclared entry may come to hold ever new values, and a loop may go
 //! round a thousand times in one tick. Both are followed only so far, and a [`Cutoff`] says where a tick would go
 //! further. The lowering is exact if none is reachable, and if no input had to be sampled.
+//!
+//! With an [`Approximation`] it is an abstraction instead, which needs no cutoff for values and samples no input.
 
+mod approximation;
 mod cases;
 mod contracts;
 mod controls;
 mod decorators;
+mod intervals;
 mod loops;
 mod memory;
 mod replay;
@@ -30,16 +34,21 @@ use foreknow_ir::{ExprId, Lowered, Sort, Values, VarId};
 use foreknow_model::rules::Expression;
 use foreknow_model::tree::{Input, NodeEvent};
 use foreknow_runtime::Operation;
+use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{Program, is_running};
-use foreknow_runtime::tree::{Fault, Key};
 
+use super::conditions::condition_of;
 use super::marks::Meaning;
+use super::observation::Observation;
 use super::samples::{Source, Usage};
 use super::system::TreeSystem;
 use crate::Limit;
 use crate::meter::Meter;
 use crate::symbolic::Waiver;
-use memory::{Register, Sizes};
+use approximation::AbstractParts;
+pub(super) use approximation::{Approximation, Setting};
+pub(super) use memory::Register;
+use memory::Sizes;
 
 /// The most expressions in a lowered tree.
 const MOST_EXPRS: usize = 2_000_000;
@@ -64,20 +73,6 @@ pub(super) enum Cutoff {
     Contract(usize),
 }
 
-/// What the automatic warnings need to know of a node.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Observation {
-    Visited,
-    Started,
-    Resumed,
-    Ran,
-    Finished,
-    Reopened,
-    Fault(Fault),
-    /// It starts again, and so halts this later leaf.
-    Starves(usize),
-}
-
 /// Why there is no lowering.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Unlowered {
@@ -87,18 +82,18 @@ pub(super) enum Unlowered {
 }
 
 /// A place in the tick where the game or the RNG gives an answer.
-struct Site {
-    node: usize,
-    kind: SiteKind,
-    when: ExprId,
-    answer: ExprId,
+pub(super) struct Site {
+    pub(super) node: usize,
+    pub(super) kind: SiteKind,
+    pub(super) when: ExprId,
+    pub(super) answer: ExprId,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum SiteKind {
+pub(super) enum SiteKind {
     /// The result of a leaf, or the pick of a random selector.
     Result,
-    Write,
+    Write(Key),
 }
 
 pub(super) struct LoweredTree {
@@ -115,14 +110,15 @@ pub(super) struct LoweredTree {
     pub(super) has_trusted_outputs: bool,
     /// The variable of each bit that a state has after its memory: the atoms, and then the flags.
     pub(super) bits: Vec<VarId>,
-    variables: BTreeMap<Register, VarId>,
+    pub(super) variables: BTreeMap<Register, VarId>,
+    pub(super) parts: AbstractParts,
     sizes: Sizes,
     /// In the order in which a tick comes to them.
-    sites: Vec<Site>,
+    pub(super) sites: Vec<Site>,
     /// For each entry, which of its samples the game sets.
-    settings: Vec<Option<ExprId>>,
+    pub(super) settings: Vec<Option<ExprId>>,
     /// For each stopwatch, that it starts anew if it may.
-    restarts: Vec<ExprId>,
+    pub(super) restarts: Vec<ExprId>,
 }
 
 struct Lowering<'a> {
@@ -157,9 +153,20 @@ pub(super) fn lower(
     meter: &Meter<'_>,
 ) -> Result<LoweredTree, Unlowered> {
     let starts = system.initial_states(meter).map_err(Unlowered::Limit)?;
-    let system = &*system;
+    lower_from(system, &starts, depth, records, None, meter)
+}
+
+/// The same from these initial states, and perhaps as an abstraction.
+pub(super) fn lower_from(
+    system: &TreeSystem<'_>,
+    starts: &[Vec<u64>],
+    depth: Depth,
+    records: bool,
+    approximation: Option<Approximation>,
+    meter: &Meter<'_>,
+) -> Result<LoweredTree, Unlowered> {
     let program = system.compiled.tree.program();
-    let mut sizes = Sizes::new(program, &starts);
+    let mut sizes = Sizes::new(program, starts, approximation);
     let mut pass = 0;
     // A variable needs its domain before it can be read, and the domains are found by lowering. So that is repeated
     // until a pass finds nothing new.
@@ -189,7 +196,7 @@ pub(super) fn lower(
             return Err(failure);
         }
         if !lowering.tree.sizes.has_grown {
-            return Ok(lowering.finish(&bits, &starts));
+            return Ok(lowering.finish(&bits, starts));
         }
         sizes = lowering.tree.sizes;
     }
@@ -210,6 +217,7 @@ impl LoweredTree {
             has_trusted_outputs: false,
             bits: Vec::new(),
             variables: BTreeMap::new(),
+            parts: AbstractParts::default(),
             sizes,
             sites: Vec::new(),
             restarts: Vec::new(),
@@ -217,7 +225,16 @@ impl LoweredTree {
         }
     }
 
-    fn is_cut_off(&mut self) -> ExprId {
+    pub(super) fn approximation(&self) -> Option<&Approximation> {
+        self.sizes.approximation.as_ref()
+    }
+
+    /// The value of a register that stands for a state of the runtime, if it has one.
+    pub(super) fn value_in(&self, program: &Program, register: Register, words: &[u64]) -> Option<i64> {
+        self.sizes.value_in(program, register, words)
+    }
+
+    pub(super) fn is_cut_off(&mut self) -> ExprId {
         self.lowered.system.exprs.or(&Vec::from_iter(self.cutoffs.values().copied()))
     }
 
@@ -250,6 +267,7 @@ impl Lowering<'_> {
         } else {
             self.visit(0, ExprId::TRUE);
         }
+        self.observe_conditions();
         self.update_stopwatches();
 
         let atoms = self.system.atoms.iter().map(|atom| &self.system.compiled.rulebook.atoms[atom.index()].0);
@@ -257,6 +275,7 @@ impl Lowering<'_> {
         self.drop_broken_promises();
         bits.extend(self.flags());
         self.forget_game_entries();
+        self.finish_approximation();
         bits
     }
 
@@ -296,13 +315,20 @@ impl Lowering<'_> {
             };
             happened.insert(input, holds);
         });
-        let table = self.cases(0, when, |probe| {
-            condition.holds(&mut |input| match &inputs[input as usize] {
-                of_entries @ (Input::Entry(..) | Input::Same(..)) => probe.value_of(of_entries),
-                _ => probe.suppose_truth(happened[&input]).into(),
-            })
-        });
+        let table = self
+            .cases(0, when, |probe| probe.rule_holds(condition, |probe, input| probe.suppose_truth(happened[&input])));
         self.select(&table, |&holds| holds)
+    }
+
+    fn observe_conditions(&mut self) {
+        for &node in &self.system.shape.watched_conditions {
+            let Some(condition) = condition_of(self.program, node) else { continue };
+            // A fault here is none of the tick's.
+            let records = std::mem::replace(&mut self.records, false);
+            let holds = self.test(node, ExprId::TRUE, condition);
+            self.records = records;
+            self.observe(node, Observation::ConditionHolds, holds);
+        }
     }
 
     fn flags(&mut self) -> Vec<ExprId> {
@@ -352,10 +378,8 @@ impl Lowering<'_> {
         for (register, variable) in self.tree.variables.clone() {
             let next = self.next_value(register);
             self.tree.lowered.assign_next(variable, next);
-            first_values.push((
-                variable,
-                Vec::from_iter(starts.iter().map(|start| self.tree.sizes.value_in(self.program, register, start))),
-            ));
+            let value_in = |start: &Vec<u64>| self.tree.value_in(self.program, register, start).unwrap_or_default();
+            first_values.push((variable, Vec::from_iter(starts.iter().map(value_in))));
         }
         for (number, &next) in bits.iter().enumerate() {
             let variable = self.tree.lowered.add_state(&format!("flag{number}"), Sort::Boolean, Values::range(0, 1));

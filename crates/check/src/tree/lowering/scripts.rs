@@ -2,7 +2,7 @@
 //! [`cases`](super::cases).
 
 use foreknow_ir::ExprId;
-use foreknow_runtime::tree::inner::{self, Binary, Expr, Unary, Use};
+use foreknow_runtime::tree::inner::{self, Binary, Driver, Expr, Unary, Use};
 use foreknow_runtime::tree::{Fault, Value};
 
 use super::cases::{Probe, Table};
@@ -32,11 +32,11 @@ pub(super) struct Amount {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn note_fault(&mut self, node: usize, fault: Fault, when: ExprId) {
-        if self.records {
+    pub(super) fn note_fault(&mut self, node: usize, when: ExprId) {
+        if self.records && when != ExprId::FALSE {
             let is_excused = self.reads_broken_promise(node);
             let when = self.without(when, is_excused);
-            self.observe(node, Observation::Fault(fault), when);
+            self.observe(node, Observation::Faulted, when);
         }
     }
 
@@ -48,17 +48,8 @@ impl<'a> Lowering<'a> {
         operation: impl Fn(&mut Probe<'_, 'a>) -> Result<T, Fault>,
     ) -> (Table<Result<T, Fault>>, ExprId) {
         let table = self.cases(node, when, operation);
-        let mut faults = Vec::new();
-        for fault in table.results().filter_map(|result| result.as_ref().err()) {
-            if self.records && !faults.contains(fault) {
-                faults.push(*fault);
-            }
-        }
-        for fault in faults {
-            let when = self.select(&table, |result| result.as_ref().err() == Some(&fault));
-            self.note_fault(node, fault, when);
-        }
         let faults = self.select(&table, Result::is_err);
+        self.note_fault(node, faults);
         (table, faults)
     }
 
@@ -71,7 +62,7 @@ impl<'a> Lowering<'a> {
             let rest = self.run_script(node, goes_on, rest);
             return Truth { holds: rest.holds, faults: self.or(first.faults, rest.faults) };
         }
-        let (table, faults) = self.attempt(node, when, |probe| Ok(program.evaluate(probe, script)? != Value::Unset));
+        let (table, faults) = self.attempt(node, when, |probe| probe.run(script));
         Truth { holds: self.select(&table, |result| *result == Ok(true)), faults }
     }
 
@@ -83,9 +74,8 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn truth(&mut self, node: usize, when: ExprId, condition: inner::ExprId) -> Truth {
-        let program = self.program;
         self.connective(node, when, condition).unwrap_or_else(|| {
-            let (table, faults) = self.attempt(node, when, |probe| program.truth(probe, condition));
+            let (table, faults) = self.attempt(node, when, |probe| probe.truth(condition));
             Truth { holds: self.select(&table, |result| *result == Ok(true)), faults }
         })
     }
@@ -113,7 +103,7 @@ impl<'a> Lowering<'a> {
             _ => return None,
         };
         let is_bad_operand = self.without(is_text, faults);
-        self.note_fault(node, Fault::BadOperand, is_bad_operand);
+        self.note_fault(node, is_bad_operand);
         let faults = self.or(faults, is_text);
         Some(Truth { holds: self.without(holds, faults), faults })
     }
@@ -124,8 +114,13 @@ impl<'a> Lowering<'a> {
         }
         let program = self.program;
         let (table, faults) = self.attempt(node, when, |probe| {
-            let value = program.evaluate(probe, expr)?;
-            Ok(value.to_bool().filter(|_| value.as_str().is_none()))
+            if let Some(holds) = probe.narrow_truth(expr)? {
+                return Ok(Some(holds));
+            }
+            Ok(match program.evaluate(probe, expr)? {
+                Value::Unknown => (!probe.faults(Use::Condition(expr))).then(|| probe.guess()),
+                value => value.to_bool().filter(|_| value.as_str().is_none()),
+            })
         });
         let holds = self.select(&table, |result| *result == Ok(Some(true)));
         Operand { truth: Truth { holds, faults }, is_text: self.select(&table, |result| *result == Ok(None)) }
@@ -135,8 +130,9 @@ impl<'a> Lowering<'a> {
     pub(super) fn amount(&mut self, node: usize, when: ExprId, convert: impl Fn(i64) -> Result<i64, Fault>) -> Amount {
         let program = self.program;
         let (table, faults) = self.attempt(node, when, |probe| {
-            // Nothing is unknown in a concrete tree, so there is always a number.
-            convert(program.amount(probe, program.plan.nodes[node].args[0], Use::Count)?.unwrap_or_default())
+            let amount = program.amount(probe, program.plan.nodes[node].args[0], Use::Count)?;
+            probe.has_read_unknown |= amount.is_none();
+            convert(amount.unwrap_or_default())
         });
         let most = table.results().flatten().copied().fold(0, i64::max);
         Amount { value: self.number(&table, |result| result.unwrap_or_default()), most, faults }

@@ -39,7 +39,7 @@ fn random_tree(seed: u64, size: usize) -> (Model, String, Pcg64) {
 fn slots_of(tree: &mut LoweredTree, system: &TreeSystem<'_>, start: &[u64]) -> Vec<i64> {
     let mut slots = vec![0; tree.lowered.system.exprs.slot_count()];
     for (&register, variable) in &tree.variables {
-        slots[variable.now().index()] = tree.sizes.value_in(system.compiled.tree.program(), register, start);
+        slots[variable.now().index()] = tree.value_in(system.compiled.tree.program(), register, start).unwrap();
     }
     for (number, variable) in tree.bits.iter().enumerate() {
         slots[variable.now().index()] = is_running(&start[system.memory_words()..], number).into();

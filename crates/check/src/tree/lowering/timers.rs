@@ -3,8 +3,9 @@
 use foreknow_ir::{ExprId, Op, Sort, Values};
 use foreknow_model::rules::{Expression, LoweredTick, Restart};
 use foreknow_runtime::tree::Fault;
-use foreknow_runtime::tree::inner::Use;
+use foreknow_runtime::tree::inner::{Driver, Use};
 
+use super::approximation::JUST_STARTED;
 use super::memory::Register::{Flag, Stopwatch, Timer};
 use super::{Lowering, SiteKind};
 
@@ -19,11 +20,17 @@ impl Lowering<'_> {
     /// What comes before the root: time passes.
     pub(super) fn count_down_timers(&mut self) {
         let program = self.program;
-        let counts_time = program.plan.nodes.iter().any(|node| node.timing.is_real_time);
+        let counts_time =
+            self.approximation().is_none() && program.plan.nodes.iter().any(|node| node.timing.is_real_time);
         let dt = if counts_time { self.dt() } else { ExprId::FALSE };
         for (node, layout) in program.nodes.iter().enumerate().filter(|(_, layout)| layout.timer.exists()) {
             let timing = program.plan.nodes[node].timing;
-            let elapsed = if timing.is_real_time { dt } else { self.exprs().constant(1) };
+            // An abstracted timer holds 1, of which a tick takes all or nothing.
+            let elapsed = match (self.has_long_timer(node), timing.is_real_time) {
+                (true, _) => self.add_abstract_timer(Timer(node), timing.is_real_time),
+                (false, true) => dt,
+                (false, false) => ExprId::TRUE,
+            };
             let before = self.get(Timer(node));
             let is_zero = self.is(ExprId::TRUE, Timer(node), 0);
             let is_counting = self.without(ExprId::TRUE, is_zero);
@@ -32,7 +39,7 @@ impl Lowering<'_> {
                 let runs_out = self.and(is_counting, is_last);
                 self.wake_up(runs_out);
             }
-            let left = if timing.is_real_time {
+            let left = if elapsed != ExprId::TRUE {
                 let lower = self.exprs().binary(Op::Subtract, before, elapsed);
                 self.exprs().max(lower, ExprId::FALSE)
             } else {
@@ -52,11 +59,22 @@ impl Lowering<'_> {
         let program = self.program;
         let plan = &program.plan.nodes[node];
         let (table, faults) = self.attempt(node, when, |probe| {
-            // Nothing is unknown in a concrete tree, so there is always a number.
-            let length = program.amount(probe, plan.args[0], Use::Ticks)?.unwrap_or_default();
+            let Some(length) = program.amount(probe, plan.args[0], Use::Ticks)? else {
+                return Ok(if probe.guess() { (1, u32::MAX) } else { (0, 0) });
+            };
             Ok(program.timer_range(node, u32::try_from(length).map_err(|_| Fault::BadOperand)?))
         });
         let ranges = || table.results().flatten();
+        if self.has_long_timer(node) {
+            for &(least, most) in ranges().filter(|&&(_, most)| most > 0) {
+                self.allow_lengths(Timer(node), least, most);
+            }
+            let length =
+                self.number(&table, |range| if range.is_ok_and(|(_, most)| most > 0) { JUST_STARTED } else { 0 });
+            let started = self.without(when, faults);
+            self.set(Timer(node), started, length);
+            return faults;
+        }
         self.widen(Timer(node), ranges().map(|&(_, most)| most).max().unwrap_or(0).into());
         let mut length = self.number(&table, |range| range.map_or(0, |(least, _)| least.into()));
         if let Some(widest @ 1..) = ranges().map(|&(least, most)| most - least).max() {
@@ -74,7 +92,8 @@ impl Lowering<'_> {
     /// At the end of the tick.
     pub(super) fn update_stopwatches(&mut self) {
         for (place, &(number, stopwatch)) in self.system.stopwatches.all.iter().enumerate() {
-            let dt = self.dt();
+            let is_abstracted = self.approximation().is_some();
+            let dt = if is_abstracted { self.add_abstract_timer(Stopwatch(place), true) } else { self.dt() };
             let mut holds = |condition: Option<&Expression>| {
                 condition.map_or(ExprId::FALSE, |condition| self.holds(condition, ExprId::TRUE))
             };
@@ -91,8 +110,14 @@ impl Lowering<'_> {
             }
             self.tree.restarts.push(restarts);
             let before = self.get(Stopwatch(place));
-            let (after, readings) =
+            let (mut after, readings) =
                 stopwatch.lower(self.exprs(), before, LoweredTick { dt, triggers, answers, restarts });
+            if is_abstracted {
+                self.allow_lengths(Stopwatch(place), stopwatch.full(), stopwatch.full());
+                let [is_running, _, starts] = readings;
+                let just_started = self.exprs().constant(JUST_STARTED);
+                after = self.exprs().case(&[(starts, just_started)], is_running);
+            }
             self.set(Stopwatch(place), ExprId::TRUE, after);
             self.readings.insert(number, readings);
         }

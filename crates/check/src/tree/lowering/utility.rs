@@ -5,6 +5,8 @@ use foreknow_model::rules::{Expression, ValueTable};
 use foreknow_runtime::Operation::{Add, Choose, Less, Max, Min, Multiply};
 use foreknow_runtime::tree::Status::{Failure, Running, Skipped};
 
+use foreknow_runtime::tree::inner::Driver;
+
 use super::memory::Register::State;
 use super::visit::Statuses;
 use super::{Lowering, Unlowered};
@@ -43,32 +45,61 @@ impl Lowering<'_> {
             return if is_any_enough { self.exprs().or(&signs) } else { self.exprs().and(&signs) };
         }
         let inputs = self.system.compiled.inputs();
-        let table =
-            self.cases(node, when, |probe| weight.value(&mut |input| probe.value_of(&inputs[input as usize])) > 0.0);
+        let table = self.cases(node, when, |probe| {
+            let is_positive = weight.value(&mut |input| probe.value_of(&inputs[input as usize])) > 0.0;
+            if std::mem::take(&mut probe.has_read_unknown) { probe.guess() } else { is_positive }
+        });
         self.select(&table, |&is_positive| is_positive)
     }
 
-    /// Each value of a score. `None` if they are too many.
-    fn values(&mut self, node: usize, score: &Expression) -> Option<ValueTable> {
+    /// Each value of a score. `None` if they are too many. `is_unknown` gains where it reads an abstracted value.
+    fn values(&mut self, node: usize, score: &Expression, is_unknown: &mut ExprId) -> Option<ValueTable> {
         if let (Expression::Apply(Choose, _), [test, then, otherwise]) = (score, score.operands()) {
             let holds = self.chooses(node, ExprId::TRUE, test);
-            let then = self.values(node, then)?;
-            let otherwise = self.values(node, otherwise)?;
+            let then = self.values(node, then, is_unknown)?;
+            let otherwise = self.values(node, otherwise, is_unknown)?;
             return Some(ValueTable::choose(self.exprs(), holds, &then, &otherwise));
         }
         if let (Expression::Apply(operation, _), Some(parts)) = (score, self.degree_parts(score)) {
-            let parts = parts.iter().map(|part| self.values(node, part)).collect::<Option<Vec<_>>>()?;
+            let parts = parts.iter().map(|part| self.values(node, part, is_unknown)).collect::<Option<Vec<_>>>()?;
             return ValueTable::apply(self.exprs(), *operation, &parts);
         }
         let inputs = self.system.compiled.inputs();
-        let table =
-            self.cases(node, ExprId::TRUE, |probe| score.value(&mut |input| probe.value_of(&inputs[input as usize])));
-        let mut values = Vec::from_iter(table.results().copied());
+        let table = self.cases(node, ExprId::TRUE, |probe| {
+            let value = score.value(&mut |input| probe.value_of(&inputs[input as usize]));
+            (!std::mem::take(&mut probe.has_read_unknown)).then_some(value)
+        });
+        let reads_unknown = self.select(&table, Option::is_none);
+        *is_unknown = self.or(*is_unknown, reads_unknown);
+        let mut values = Vec::from_iter(table.results().map(|value| value.unwrap_or_default()));
         values.sort_by(f64::total_cmp);
         values.dedup();
-        let place = self.number(&table, |&value| values.partition_point(|&lower| lower < value) as i64);
+        let place_of = |value: f64| values.partition_point(|&lower| lower < value) as i64;
+        let place = self.number(&table, |value| place_of(value.unwrap_or_default()));
         let rows = (0..).zip(values).map(|(number, value)| (value, self.exprs().is(place, number))).collect();
         Some(ValueTable::new(self.exprs(), rows))
+    }
+
+    /// For each child, a number that compares with the others as its score does, and is 0 unless that is above 0.
+    ///
+    /// Where a score cannot be worked out, an approximation lets the children come in any order.
+    fn ranks(&mut self, node: usize, was_current: &[ExprId]) -> Option<Vec<ExprId>> {
+        let mut is_unknown = ExprId::FALSE;
+        let mut scores = Vec::new();
+        for (score, &is_current) in self.system.compiled.degrees[&node].iter().zip(was_current) {
+            let Some(values) = self.values(node, score, &mut is_unknown) else {
+                self.approximation()?;
+                return Some(was_current.iter().map(|_| self.guess(was_current.len() as i64)).collect());
+            };
+            let hysteresis = self.program.hysteresis(node);
+            scores.push(values.with_hysteresis(self.exprs(), is_current, hysteresis));
+        }
+        let mut ranks = ValueTable::ranks(self.exprs(), &scores);
+        for rank in ranks.iter_mut().filter(|_| is_unknown != ExprId::FALSE) {
+            let any = self.guess(scores.len() as i64);
+            *rank = self.exprs().case(&[(is_unknown, any)], *rank);
+        }
+        Some(ranks)
     }
 
     /// Each try ends the tick or rules out a child, so there are as many as children.
@@ -76,16 +107,10 @@ impl Lowering<'_> {
         let children = Vec::from_iter(self.program.children(node));
         let was_current =
             Vec::from_iter(children.iter().map(|&child| self.is(when, State(node), (child - node) as i64)));
-        let mut scores = Vec::new();
-        for (score, &is_current) in self.system.compiled.degrees[&node].iter().zip(&was_current) {
-            let Some(values) = self.values(node, score) else {
-                self.failure.get_or_insert(Unlowered::TooLarge(node, "has a score with too many values"));
-                return Statuses::NONE;
-            };
-            let hysteresis = self.program.hysteresis(node);
-            scores.push(values.with_hysteresis(self.exprs(), is_current, hysteresis));
-        }
-        let ranks = ValueTable::ranks(self.exprs(), &scores);
+        let Some(ranks) = self.ranks(node, &was_current) else {
+            self.failure.get_or_insert(Unlowered::TooLarge(node, "has a score with too many values"));
+            return Statuses::NONE;
+        };
 
         let mut statuses = Statuses::NONE;
         let mut looking = when;

@@ -94,7 +94,6 @@ impl Lowering<'_> {
         let plan = &self.program.plan.nodes[node];
         let marks = &self.system.shape.marks.by_node[node];
         self.observe(node, Observation::Visited, when);
-        let runners_before = self.first_runners(node, when);
 
         let program = self.program;
         let endings = marks.calls.iter().filter(|call| call.is_judged_on_entry(program, node));
@@ -145,8 +144,8 @@ impl Lowering<'_> {
         }
         self.blame(node);
         self.observe(node, Observation::Ran, statuses[Running]);
-        self.observe(node, Observation::Finished, finished);
-        self.observe_starving(node, &runners_before);
+        self.observe(node, Observation::Succeeded, statuses[Success]);
+        self.observe(node, Observation::Failed, statuses[Failure]);
         if statuses[Skipped] != ExprId::FALSE {
             self.tree.sizes.has_grown |= self.tree.sizes.skipping.insert(node);
         }
@@ -287,6 +286,7 @@ impl Lowering<'_> {
         self.put(Register::Running(node), when, 0);
         self.mark(&self.system.shape.marks.by_node[node].halted, when);
         self.mark_calls(node, Event::Halted, when);
+        self.observe(node, Observation::Halted, when);
         self.perform(node, when, plan.hooks[Hook::OnHalted as usize]);
     }
 
@@ -308,35 +308,5 @@ impl Lowering<'_> {
             OnHalt::FollowsTable => self.halt_table(node, when),
         }
         self.forget_guards(node, when);
-    }
-
-    /// For the warnings: each leaf under a reactive sequence, and where it is the first that runs.
-    fn first_runners(&mut self, node: usize, mut when: ExprId) -> Vec<(usize, ExprId)> {
-        let mut runners = Vec::new();
-        if !self.records || self.program.nodes[node].kind != Kind::ReactiveSequence {
-            return runners;
-        }
-        for leaf in node..self.program.nodes[node].end as usize {
-            if self.program.plan.nodes[leaf].children == 0 && self.most(Register::Running(leaf)) > 0 {
-                let is_first = self.while_running(leaf, when);
-                when = self.without(when, is_first);
-                runners.push((leaf, is_first));
-            }
-        }
-        runners
-    }
-
-    /// Notes where a leaf in an earlier child has taken the place of one of those that ran `before`.
-    fn observe_starving(&mut self, node: usize, before: &[(usize, ExprId)]) {
-        if before.is_empty() {
-            return;
-        }
-        for (now, runs_now) in self.first_runners(node, ExprId::TRUE) {
-            let Some(next_child) = self.program.children(node).find(|&child| child > now) else { break };
-            for &(waiting, ran) in before.iter().filter(|&&(waiting, _)| waiting >= next_child) {
-                let starves = self.and(ran, runs_now);
-                self.observe(now, Observation::Starves(waiting), starves);
-            }
-        }
     }
 }

@@ -127,6 +127,11 @@ impl LoweredMachine {
         Ok(Self { lowered, within, fires, ready, slots, encodings, stopwatches, fired, npcs })
     }
 
+    /// The value of one of the machine's slots.
+    pub fn slot(&self, slot: usize) -> ExprId {
+        self.slots[slot]
+    }
+
     /// `values` has one for each slot of the IR. `None` if they are no state of the system.
     pub fn decode(&self, values: &[i64]) -> Option<Decoded> {
         let codes = Evaluator::new(&self.lowered.system.exprs).values(self.slots.iter().copied(), values);

@@ -1,19 +1,28 @@
 //! Chooses the engines for a check or a plan, and puts their answers together. Nothing else chooses an engine.
 //!
 //! 1. A spec that forces goes to the solver.
-//! 2. The others go to the engine that the caller named, or else to a [race](crate::race) of all that take them.
-//! 3. A rule that an abstraction has left open then goes to each other engine alone, under a budget.
+//! 2. The others go to the engine that the caller named. Or else those of a tree or a machine go through [`rounds`].
+//! 3. What is left goes to a [race](crate::race) of the explicit and the symbolic engine.
+//! 4. A rule that an abstraction has left open then goes to the second of those alone, under a budget.
+
+mod rounds;
 
 use std::fmt::Write;
 
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_source::printable;
 
-use crate::engines::{CheckEngine, Explicit, Solver, Symbolic};
+use crate::engines::{CheckEngine, Explicit, ModelKind, Sat, Solver, Symbolic};
 use crate::job::{Job, NoReport};
 use crate::meter::{Meter, Work};
 use crate::race::{Answer, Referee, Results, race};
-use crate::{Engine, Limit, Options, Outcome, Plan, Report, Verdict, lazy, tree, warnings};
+use crate::{Engine, Limit, Options, Outcome, Plan, Report, Verdict, lazy, machine, tree, warnings};
+
+/// Is told of a verdict that is known before the rest, with the position of its spec.
+pub(crate) type Listener<'a> = &'a mut dyn FnMut(usize, &Outcome);
+
+/// The work that goes into a machine's warnings on cycles.
+const CYCLES_BUDGET: u64 = 10_000_000;
 
 /// In the order of preference. The first that takes a job leads the race.
 const ENGINES: [&dyn CheckEngine; 2] = [&Explicit, &Symbolic];
@@ -121,8 +130,12 @@ fn merge(mut first: Report, second: Report) -> Report {
 }
 
 /// An outcome for each spec, in order.
-pub(crate) fn check(model: &Model, specs: &[Spec], meter: &Meter<'_>) -> Result<Report, Error> {
-    let job = Job { model, specs, wants_audit: model.behaviour().is_some(), accepts_samples: false };
+pub(crate) fn check(model: &Model, specs: &[Spec], meter: &Meter<'_>, listener: Listener<'_>) -> Result<Report, Error> {
+    let wants_audit = model.behaviour().is_some() && meter.options.audits;
+    let job = Job { model, specs, wants_audit, accepts_samples: false };
+    if model.behaviour().is_some() {
+        return check_npc(job, meter, listener);
+    }
     if !specs.iter().any(lazy::forces) {
         return check_paths(job, meter);
     }
@@ -141,12 +154,42 @@ pub(crate) fn check(model: &Model, specs: &[Spec], meter: &Meter<'_>) -> Result<
     Ok(report)
 }
 
+/// Checks a machine or a tree.
+fn check_npc(job: Job<'_>, meter: &Meter<'_>, listener: Listener<'_>) -> Result<Report, Error> {
+    let Meter { options, started, .. } = *meter;
+    let is_in_rounds = options.engine == Engine::Auto && Sat.refusal(job, options).is_none();
+    let ModelKind::Machine(file) = ModelKind::of(job.model)? else {
+        if is_in_rounds {
+            return rounds::check_tree(job, meter, listener);
+        }
+        // The explicit engine counts the states of the graph that it makes for the warnings.
+        let mut report = check_paths(Job { wants_audit: options.count_states, ..job }, meter)?;
+        if job.wants_audit {
+            report.add_audit(rounds::audit_tree(job, options, started)?, job.specs.is_empty());
+        }
+        return Ok(report);
+    };
+    let mut report =
+        if is_in_rounds { rounds::check_machine(job, file, meter, listener) } else { check_paths(job, meter) }?;
+    let audit_meter = Meter::since(options, started, None);
+    if job.wants_audit && options.engine == Engine::Sat {
+        audit_meter.limit_work(options.budget);
+        report.audit = machine::audit_by_sat(file, &audit_meter).ok();
+    }
+    if let Some(audit) = report.audit.as_mut().filter(|_| job.wants_audit) {
+        audit_meter.limit_work(Some(audit_meter.work_done() + CYCLES_BUDGET));
+        audit.extend(machine::warnings_on_cycles(file, audit, &audit_meter));
+    }
+    Ok(report)
+}
+
 /// Checks specs that speak of paths alone, whoever chooses them.
 fn check_paths(job: Job<'_>, meter: &Meter<'_>) -> Result<Report, Error> {
     let named: &dyn CheckEngine = match meter.options.engine {
         Engine::Auto => return check_with(&ENGINES, job, meter),
         Engine::Explicit => &Explicit,
         Engine::Symbolic => &Symbolic,
+        Engine::Sat => &Sat,
     };
     match named.refusal(job, meter.options) {
         Some(refusal) => Err(refusal.into()),

@@ -5,7 +5,16 @@
 use foreknow_runtime::Quantifier::{All, Exists};
 use foreknow_runtime::{Formula, FormulaBuilder, Node, NodeId};
 
-pub(super) fn of(formula: &Formula) -> Formula {
+/// The subformula at `node`.
+pub(crate) fn part(formula: &Formula, node: NodeId) -> Formula {
+    let mut builder = FormulaBuilder::new();
+    for &node in formula.nodes() {
+        builder.add(node);
+    }
+    builder.formula(node)
+}
+
+pub(crate) fn example(formula: &Formula) -> Formula {
     let mut builder = FormulaBuilder::new();
     // The nodes keep their ids, as they are the first in the builder.
     let own: Vec<NodeId> = formula.nodes().iter().map(|&node| builder.add(node)).collect();
