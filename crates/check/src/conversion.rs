@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foreknow_ir::{ExprId, FIRST_SYMBOL};
 use foreknow_model::behaviour::Listing;
 use foreknow_model::findme::{Kripke, Property, Transition};
-use foreknow_model::tree::Compiled;
+use foreknow_model::tree::{Compiled, TreeFile};
 use foreknow_model::{Diagnostic, Error, Model, Spec, Structure, Value};
 use foreknow_runtime::Atom;
 use rustc_hash::FxHashMap;
@@ -171,4 +171,10 @@ fn list(smv: &SmvSystem<'_>, found: &Exploration, meter: &Meter<'_>) -> Result<K
         }
     }
     Ok(kripke)
+}
+
+/// A first rules file for a tree that has none. Without `declares_entries`, the tree's entries are left as comments.
+pub fn draft_rules(model: &Model, declares_entries: bool) -> Result<String, Error> {
+    TreeFile::of(model)?;
+    Ok(crate::tree::draft::rules_for(Compiled::for_check(model)?, declares_entries))
 }

@@ -16,6 +16,7 @@ use crate::{Limit, Outcome, Report, Trace, Verdict, warnings};
 const LEAST_AUDIT_WORK: u64 = 4_000_000;
 
 /// A trace of a lowered system.
+#[derive(Clone)]
 pub(crate) struct LoweredRun {
     /// The values of all slots at each step. In a lasso, the last is the state that the loop comes back to.
     pub(crate) steps: Vec<Vec<i64>>,

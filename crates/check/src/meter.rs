@@ -54,6 +54,22 @@ impl<'a> Meter<'a> {
         }
     }
 
+    /// Runs `work` with at most so many units, which count here too. `None` if those are not enough.
+    pub(crate) fn within<T>(
+        &self,
+        units: u64,
+        work: impl FnOnce(&Meter<'_>) -> Result<T, Limit>,
+    ) -> Result<Option<T>, Limit> {
+        let own = Meter::since(self.options, self.started, None);
+        own.limit_work(Some(units.min(self.most_work.get().saturating_sub(self.work.get()))));
+        let result = work(&own);
+        self.spend_now(own.work_done())?;
+        match result {
+            Err(Limit::Budget) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
     /// Records the size of the graph. `bytes` covers it and the fixed cost of checking it.
     pub(crate) fn record(&self, progress: Progress) -> Result<(), Limit> {
         self.progress.set(progress);

@@ -170,6 +170,7 @@ pub struct Report {
     pub(crate) audit: Option<Vec<Diagnostic>>,
     /// Whether a limit ended the search, which a warning says.
     pub(crate) is_cut_short: bool,
+    pub(crate) has_denied_warning: bool,
 }
 
 impl Report {
@@ -215,9 +216,10 @@ impl Report {
         self
     }
 
-    /// The worst status of its outcomes: it has passed only if they all have.
+    /// The worst status of its outcomes: it has passed only if they all have. A warning that is denied fails it.
     pub fn status(&self) -> RuleStatus {
-        self.outcomes.iter().map(Outcome::status).max().unwrap_or(RuleStatus::Passed)
+        let denied = self.has_denied_warning.then_some(RuleStatus::Failed);
+        self.outcomes.iter().map(Outcome::status).chain(denied).max().unwrap_or(RuleStatus::Passed)
     }
 
     /// One for each spec, in order.

@@ -32,6 +32,8 @@ pub(crate) struct Replayed {
 /// One tick of a run, or its start.
 pub(crate) struct TickSummary {
     pub(crate) state: State,
+    /// How many ticks that are all alike it stands for.
+    pub(crate) ticks: usize,
     /// What led here.
     pub(crate) action: Action,
     /// Where the NPC now is, for a text that starts here.
@@ -117,7 +119,9 @@ fn span(first: usize, last: usize) -> String {
 fn lines_of(ticks: &[TickSummary], loop_from: Option<usize>) -> Vec<Line> {
     let mut shown = FxHashMap::default();
     let mut lines: Vec<Line> = Vec::new();
-    for (number, tick) in ticks.iter().enumerate() {
+    for tick in ticks {
+        let number = lines.last().map_or(0, |line| line.last + 1);
+        let last = number + tick.ticks - 1;
         // A loop is read by itself, so it states all its inputs.
         let opens_loop = loop_from.is_some_and(|start| number == start + 1);
         if opens_loop {
@@ -130,14 +134,8 @@ fn lines_of(ticks: &[TickSummary], loop_from: Option<usize>) -> Vec<Line> {
         let (counters, others): (Vec<_>, Vec<_>) =
             changed.into_iter().partition(|(name, _)| tick.counters.contains(name));
         match lines.last_mut() {
-            Some(line) if line.first > 0 && line.text == text && !opens_loop => line.last = number,
-            _ => lines.push(Line {
-                first: number,
-                last: number,
-                text,
-                pattern: sentence(tick, number, &others),
-                counters,
-            }),
+            Some(line) if line.first > 0 && line.text == text && !opens_loop => line.last = last,
+            _ => lines.push(Line { first: number, last, text, pattern: sentence(tick, number, &others), counters }),
         }
     }
     lines
@@ -187,7 +185,7 @@ fn folded(mut lines: Vec<Line>) -> Vec<Line> {
     lines
 }
 
-fn text_of(ticks: &[TickSummary], loop_from: Option<usize>) -> String {
+pub(crate) fn text_of(ticks: &[TickSummary], loop_from: Option<usize>) -> String {
     let mut stem = lines_of(ticks, loop_from);
     let cycle = stem.split_off(stem.partition_point(|line| loop_from.is_none_or(|start| line.first <= start)));
     let mut lines = folded(stem);

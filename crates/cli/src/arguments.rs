@@ -9,8 +9,8 @@ use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
 
 use crate::console::Console;
 use crate::{
-    adapter, bake, bindings, check, completions, convert, evolve, examples, info, new, plan, play, run, score, studio,
-    study, why,
+    adapter, bake, bindings, check, completions, convert, evolve, examples, info, init, new, plan, play, run, score,
+    studio, study, why,
 };
 
 const AFTER_HELP: &str = "Examples:
@@ -38,6 +38,9 @@ pub(crate) enum Command {
     /// Write files to start from
     #[command(after_help = examples::NEW)]
     New(new::Arguments),
+    /// Draft a rules file for a behaviour tree
+    #[command(after_help = examples::INIT)]
+    Init(init::Arguments),
     /// Check a model's rules or specs, and show how each broken one fails
     #[command(after_help = examples::CHECK)]
     Check(check::Arguments),

@@ -230,7 +230,7 @@ fn check(
     let is_cut_short = specs.is_empty() && report.warnings().iter().any(|warning| warning.code() == "limit-reached");
     let uncounted = (arguments.count_states || is_cut_short) && report.reachable_states().is_none();
     if let Some(junit) = junit {
-        junit.add_verdicts(file, specs, &report, uncounted);
+        junit.add_verdicts(file, &model, specs, &report, uncounted);
     }
     let data = Checked {
         specs: specs.iter().zip(report.outcomes()).map(|(spec, outcome)| checked(spec, outcome)).collect(),

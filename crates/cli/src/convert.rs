@@ -7,7 +7,7 @@ use foreknow_check::conversion;
 use foreknow_draw::{Diagram, Outline};
 use foreknow_model::behaviour::{Behaviour, Converted};
 use foreknow_model::formats::{Format, Output, Writer};
-use foreknow_model::tree::{Compiled, TreeFile};
+use foreknow_model::tree::{Compiled, SceneFile, TreeFile};
 use foreknow_model::{Diagnostic, Model};
 use foreknow_source::{FileSystem, printable};
 
@@ -58,7 +58,7 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
         (_, Some(Writer::Smv)) if TreeFile::of(&model).is_ok() || Compiled::of(&model).is_ok() => {
             text(arguments.limits.run(|options| conversion::tree_to_smv(&model, &options))?)
         }
-        (_, None) if format == "txt" => TreeFile::of(&model)?.convert("txt", &[])?,
+        (_, None) if format == "txt" && SceneFile::of(&model).is_none() => TreeFile::of(&model)?.convert("txt", &[])?,
         (Some(behaviour), _) => behaviour.convert(&format, model.specs())?,
         (_, Some(Writer::Smv)) => model.to_smv().map(text)?,
         (_, Some(Writer::FindMe)) => arguments.limits.run(|options| conversion::to_json(&model, &options)).map(text)?,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use foreknow_check::{Outcome, Report, RuleStatus};
 use foreknow_model::folder::Survey;
-use foreknow_model::{Diagnostic, Severity, Spec};
+use foreknow_model::{Diagnostic, Model, Severity, Spec};
 use foreknow_source::{FileSystem, printable};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
@@ -18,8 +18,20 @@ impl Junit {
         Self(quick_junit::Report::new("foreknow"))
     }
 
-    pub(crate) fn add_verdicts(&mut self, file: &Path, specs: &[Spec], report: &Report, is_unfinished: bool) {
+    pub(crate) fn add_verdicts(
+        &mut self,
+        file: &Path,
+        model: &Model,
+        specs: &[Spec],
+        report: &Report,
+        is_unfinished: bool,
+    ) {
         let mut cases = Vec::from_iter(specs.iter().zip(report.outcomes()).map(|(spec, outcome)| rule(spec, outcome)));
+        for denied in model.warnings().iter().chain(report.warnings()).filter(|each| each.severity() == Severity::Error)
+        {
+            let failure = TestCaseStatus::non_success(NonSuccessKind::Failure);
+            cases.push(case(&format!("has no `{}`", denied.code()), failure, &denied.message(), &denied.to_string()));
+        }
         if is_unfinished {
             cases.push(case("can be explored", error(), "a limit was reached", ""));
         }

@@ -12,6 +12,7 @@ mod evolve;
 mod examples;
 mod experiment;
 mod info;
+mod init;
 mod junit;
 mod limits;
 mod new;
@@ -49,6 +50,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(arguments, &mut console),
         Command::Why(arguments) => why::run(arguments, &mut console),
         Command::Info(arguments) => info::run(arguments, &mut console),
+        Command::Init(arguments) => init::run(arguments, &mut console),
         Command::New(arguments) => new::run(arguments, &mut console),
         Command::Evolve(arguments) => evolve::run(arguments, &mut console),
         Command::Score(arguments) => score::run(arguments, &mut console),

@@ -3,7 +3,7 @@
 use std::io;
 
 use foreknow_check::{Assumption, Outcome, Report, assumptions_of};
-use foreknow_model::{Model, Spec};
+use foreknow_model::{Model, Severity, Spec};
 use foreknow_source::printable;
 
 use crate::console::{Page, Status, counted};
@@ -104,8 +104,9 @@ fn summary(report: &Report) -> String {
     if report.outcomes().is_empty() {
         parts.push("no rules".to_owned());
     }
-    if !report.warnings().is_empty() {
-        parts.push(counted(report.warnings().len(), "warning"));
+    for (severity, noun) in [(Severity::Error, "denied warning"), (Severity::Warning, "warning")] {
+        let count = report.warnings().iter().filter(|warning| warning.severity() == severity).count();
+        parts.extend((count > 0).then(|| counted(count, noun)));
     }
     if let Some(states) = report.reachable_states() {
         parts.push(format!("{} explored", counted(states, "state")));

@@ -16,6 +16,9 @@ pub trait Behaviour: Any + Debug + Send + Sync {
     /// What the atoms of its specs mean, or why it cannot be checked.
     fn rulebook(&self) -> Result<&Rulebook, Error>;
 
+    /// The same, if it can be checked.
+    fn rulebook_mut(&mut self) -> Option<&mut Rulebook>;
+
     /// Where to point when speaking of it all.
     fn place(&self) -> Place;
 

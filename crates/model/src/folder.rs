@@ -143,7 +143,9 @@ impl Surveyor {
                 self.trees.push(path.clone());
                 self.survey.models.push(path);
             }
-            Some(FileKind::Machine | FileKind::FindMe | FileKind::Smv) => self.survey.models.push(path),
+            Some(FileKind::Machine | FileKind::Scene | FileKind::FindMe | FileKind::Smv) => {
+                self.survey.models.push(path)
+            }
             Some(FileKind::Rules) => self.rules.push(path),
             Some(FileKind::Experiment | FileKind::Companion) => self.experiments.push(path),
             Some(FileKind::Unclear(reason)) => self.suspect(path, reason),

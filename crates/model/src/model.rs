@@ -1,5 +1,6 @@
 //! A model in any format that Foreknow reads.
 
+use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -93,7 +94,12 @@ impl Model {
         }
     }
 
-    pub(crate) fn new(source: Arc<Source>, body: Body, specs: Vec<Spec>, warnings: Vec<Diagnostic>) -> Self {
+    pub(crate) fn new(source: Arc<Source>, mut body: Body, specs: Vec<Spec>, mut warnings: Vec<Diagnostic>) -> Self {
+        if let Body::Behaviour(behaviour) = &mut body
+            && let Some(rulebook) = behaviour.rulebook_mut()
+        {
+            rulebook.warnings.apply(&mut warnings);
+        }
         Self { source, body, specs, warnings }
     }
 
@@ -102,7 +108,7 @@ impl Model {
         &self.specs
     }
 
-    /// Warnings about the file, and about the formulas read since.
+    /// Warnings about the file, and about the formulas read since. One that the file denies has the severity of an error.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -166,6 +172,10 @@ impl Model {
     #[doc(hidden)]
     pub fn behaviour(&self) -> Option<&dyn Behaviour> {
         if let Body::Behaviour(behaviour) = &self.body { Some(&**behaviour) } else { None }
+    }
+
+    pub(crate) fn into_behaviour(self) -> Option<Box<dyn Any>> {
+        if let Body::Behaviour(behaviour) = self.body { Some(behaviour) } else { None }
     }
 
     /// Where to point when speaking of the whole model.

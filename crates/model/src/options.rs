@@ -8,6 +8,7 @@ use foreknow_source::FileSystem;
 use crate::Diagnostic;
 use crate::formats::btcpp::Search;
 use crate::rules::Table;
+use crate::tree::scene::Overlay;
 
 /// The files that go with a model, where they are not the ones that it names or finds itself.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +23,8 @@ pub struct LoadOptions {
     pub(crate) tree: Option<String>,
     pub(crate) tick_once: Option<bool>,
     pub(crate) search: Search,
+    /// What a scene adds, if the model is read as one of its agents.
+    pub(crate) overlay: Option<Arc<Overlay>>,
 }
 
 impl LoadOptions {

@@ -77,6 +77,12 @@ impl Diagnostic {
     }
 
     #[doc(hidden)]
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    #[doc(hidden)]
     pub fn with_hint(mut self, hint: impl Into<Option<String>>) -> Self {
         self.0.hint = hint.into();
         self

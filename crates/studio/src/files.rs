@@ -203,8 +203,10 @@ fn kind(disk: &FileSystem, path: &Path) -> Option<&'static str> {
         FileKind::FindMe => "kripke",
         FileKind::Smv => "smv",
         FileKind::Experiment => "experiment",
-        FileKind::Rules | FileKind::Companion | FileKind::Unclear(_) if is_editable(path) => "text",
-        FileKind::Rules | FileKind::Companion | FileKind::Unclear(_) | FileKind::Other => return None,
+        FileKind::Scene | FileKind::Rules | FileKind::Companion | FileKind::Unclear(_) if is_editable(path) => "text",
+        FileKind::Scene | FileKind::Rules | FileKind::Companion | FileKind::Unclear(_) | FileKind::Other => {
+            return None;
+        }
     })
 }
 

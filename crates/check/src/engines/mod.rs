@@ -49,7 +49,7 @@ impl<'a> ModelKind<'a> {
             Structure::Kripke(kripke) => Self::FindMe(kripke),
             Structure::Behaviour(_) => match MachineFile::of(model).filter(|file| file.trees.is_none()) {
                 Some(file) => Self::Machine(file),
-                None => Self::Tree(Compiled::of(model)?),
+                None => Self::Tree(Compiled::for_check(model)?),
             },
         })
     }

@@ -9,19 +9,23 @@ use crate::lowered::Unanswered;
 use crate::meter::Meter;
 use crate::{Limit, Options, Outcome, Report, Verdict, machine, sat, tree, warnings};
 
-pub(crate) struct Sat;
+/// One for each check, as it keeps what the rules of a tree have in common.
+#[derive(Default)]
+pub(crate) struct Sat {
+    pub(crate) shared: tree::SharedInvariants,
+}
 
 impl Sat {
     pub(crate) fn takes(spec: &Spec) -> bool {
         matches!(spec.question(), Question::Ctl(formula, _) if sat::takes(formula))
     }
 
-    fn check_rule(job: Job<'_>, spec: &Spec, meter: &Meter<'_>) -> Result<Report, Unanswered> {
+    fn check_rule(&self, job: Job<'_>, spec: &Spec, meter: &Meter<'_>) -> Result<Report, Unanswered> {
         if !Self::takes(spec) {
             return Err(Limit::Unsupported.into());
         }
         match ModelKind::of(job.model)? {
-            ModelKind::Tree(compiled) => tree::check_by_sat(compiled, spec, meter),
+            ModelKind::Tree(compiled) => tree::check_by_sat(compiled, spec, &self.shared, meter),
             ModelKind::Machine(file) => machine::check_by_sat(file, spec, meter),
             ModelKind::Smv(_) | ModelKind::FindMe(_) => Err(Limit::Unsupported.into()),
         }
@@ -67,7 +71,7 @@ impl CheckEngine for Sat {
         for spec in job.specs {
             let own = Meter::since(meter.options, meter.started, None);
             own.limit_work(meter.options.budget);
-            let mut answer = match Self::check_rule(job, spec, &own) {
+            let mut answer = match self.check_rule(job, spec, &own) {
                 Ok(answer) => answer,
                 Err(Unanswered::Limit(limit)) => unknown(limit, spec, meter.options),
                 Err(Unanswered::NoReport(cause)) => return Err(cause),

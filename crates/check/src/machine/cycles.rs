@@ -92,7 +92,7 @@ pub(crate) fn warnings(file: &MachineFile, others: &[Diagnostic], meter: &Meter<
         return Vec::new();
     }
     let Ok(machine) = LoweredMachine::new(file) else { return Vec::new() };
-    let mut search = Search { file, machine, queries: SatQueries { meter } };
+    let mut search = Search { file, machine, queries: SatQueries::new(meter) };
     let mut warnings = Vec::new();
     for (there, back) in reversals {
         let warning = search.endless_swap(there, back).ok().flatten();

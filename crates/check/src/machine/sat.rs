@@ -1,9 +1,12 @@
 //! Checks a machine with the SAT engine, on the same lowering as the symbolic engine has.
 
+use std::cell::RefCell;
+
 use foreknow_ir::{ExprId, Lowered, Question};
 use foreknow_model::machine::{LoweredMachine, MachineFile};
 use foreknow_model::{Diagnostic, Error, Spec};
 use foreknow_runtime::{Atom, Formula};
+use rustc_hash::FxHashMap;
 
 use super::symbolic::{SymbolicMachine, replay};
 use crate::job::NoReport;
@@ -15,9 +18,15 @@ use crate::{Limit, Outcome, Report, Verdict, ctl, warnings};
 /// Each query gets a circuit of its own, whose atoms are the conditions that it names.
 pub(super) struct SatQueries<'a> {
     pub(super) meter: &'a Meter<'a>,
+    /// The warnings ask whether a run exists, and then for that run.
+    known: RefCell<FxHashMap<Formula, (bool, Option<LoweredRun>)>>,
 }
 
-impl SatQueries<'_> {
+impl<'a> SatQueries<'a> {
+    pub(super) fn new(meter: &'a Meter<'a>) -> Self {
+        Self { meter, known: RefCell::default() }
+    }
+
     fn circuit(&self, lowered: &Lowered, conditions: &[ExprId]) -> Result<(AbstractModel, ExactRuntime), Limit> {
         let (mut model, runtime) = sat::exact_model(&lowered.system, conditions).ok_or(Limit::Unsupported)?;
         model.prove_invariants(&Vec::from_iter(runtime.latches(&runtime.start())), self.meter)?;
@@ -26,6 +35,15 @@ impl SatQueries<'_> {
 
     /// Whether a formula holds before the initial states, and the run that shows it. Its atoms are expressions.
     fn decide(&self, lowered: &Lowered, formula: Formula) -> Result<(bool, Option<LoweredRun>), Limit> {
+        if let Some(known) = self.known.borrow().get(&formula) {
+            return Ok(known.clone());
+        }
+        let answer = self.decide_anew(lowered, formula.clone())?;
+        self.known.borrow_mut().insert(formula, answer.clone());
+        Ok(answer)
+    }
+
+    fn decide_anew(&self, lowered: &Lowered, formula: Formula) -> Result<(bool, Option<LoweredRun>), Limit> {
         let question = Question::Ctl(formula, Vec::new());
         let mut atoms = question.atoms();
         atoms.sort_unstable();
@@ -63,10 +81,12 @@ fn lowered_run(runtime: &mut ExactRuntime, run: &RealRun<Vec<bool>>) -> Option<L
 
 impl Queries for SatQueries<'_> {
     fn reachable(&self, lowered: &mut Lowered, conditions: &[ExprId]) -> Result<Vec<bool>, Unanswered> {
-        let (model, mut runtime) = self.circuit(lowered, conditions)?;
+        let (mut model, mut runtime) = self.circuit(lowered, conditions)?;
         let atoms = Vec::from_iter((0..conditions.len() as u32).map(Atom::new));
         let start = runtime.start();
-        let impossible = sat::impossible(&model, &mut runtime, &start, atoms.clone(), self.meter)?;
+        let mut impossible = atoms.clone();
+        sat::drop_simulated(&mut model, &runtime.latches(&start).unwrap_or_default(), &mut impossible, self.meter)?;
+        sat::drop_reachable(&model, &mut runtime, &start, &mut impossible, self.meter)?;
         Ok(atoms.iter().map(|atom| impossible.binary_search(atom).is_err()).collect())
     }
 
@@ -90,7 +110,7 @@ pub(crate) fn check_by_sat(file: &MachineFile, spec: &Spec, meter: &Meter<'_>) -
     let Question::Ctl(formula, premises) = lowered.question(spec.question()) else {
         return Err(Limit::Unsupported.into());
     };
-    let queries = SatQueries { meter };
+    let queries = SatQueries::new(meter);
     let (holds, mut run) = queries.decide(lowered, formula.clone().ax())?;
     let mut report = Report::default();
     if holds {
@@ -119,6 +139,6 @@ pub(crate) fn check_by_sat(file: &MachineFile, spec: &Spec, meter: &Meter<'_>) -
 
 /// The warnings that the other engines give too.
 pub(crate) fn audit_by_sat(file: &MachineFile, meter: &Meter<'_>) -> Result<Vec<Diagnostic>, Unanswered> {
-    let mut symbolic = SymbolicMachine { file, machine: lower(file)?, queries: &SatQueries { meter } };
+    let mut symbolic = SymbolicMachine { file, machine: lower(file)?, queries: &SatQueries::new(meter) };
     Ok(symbolic.coverage()?.warnings(file))
 }

@@ -157,8 +157,8 @@ impl SymbolicMachine<'_> {
         for &state in keeping.iter().filter(|&&state| !file.states[state].is_final) {
             // A run that can still end in a state further in is told of there.
             let deeper = keeping.iter().filter(|&&other| depth(other) > depth(state));
-            let explained = deeper.fold(Formula::constant(false), |any, &other| any.or(inside(other).ag())).ef();
-            let caught = inside(state).ag().and(!explained);
+            let explained = deeper.map(|&other| inside(other).ag()).reduce(Formula::or);
+            let caught = explained.into_iter().fold(inside(state).ag(), |caught, deeper| caught.and(!deeper.ef()));
             let leaves = inside(state).and((!inside(state)).ef());
             // That some NPCs never have cause to leave their first state is a matter of the roster.
             let is_first = file.program.is_active(state, &mut |slot| start[slot]);
@@ -169,7 +169,7 @@ impl SymbolicMachine<'_> {
                 conditions = Vec::from_iter(conditions.into_iter().reduce(Formula::and));
             }
             let is_caught = !self.queries.possible(lowered, conditions)?.contains(&false);
-            let can_leave = self.queries.possible(lowered, vec![leaves.ef()])? == [true];
+            let can_leave = is_first && is_caught || self.queries.possible(lowered, vec![leaves.ef()])? == [true];
             let is_only_leaf = is_first && !can_leave && visited_leaves == [state] && region.leaves.len() > 1;
             if !is_caught && !is_only_leaf {
                 continue;

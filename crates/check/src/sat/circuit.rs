@@ -20,6 +20,8 @@ pub(super) struct Latch {
     pub(super) next: Lit,
     /// Whether it has been sliced away. It then keeps the value false.
     pub(super) is_dropped: bool,
+    /// One that is mostly set when this one is, as a node runs when its child does.
+    pub(super) parent: Option<Lit>,
 }
 
 /// Who gives an input its value.
@@ -70,8 +72,8 @@ pub(crate) struct Circuit {
     pub(super) is_consistent: Lit,
     /// The steps in which the game's inputs name values, and not sets of them.
     pub(crate) is_playable: Lit,
-    /// These have been proved of every reachable state.
-    pub(super) invariants: Vec<Lit>,
+    /// These have been proved of every state that the game can reach.
+    pub(crate) invariants: Vec<Lit>,
     pub(crate) timers: Vec<Timer>,
     /// Each holds of the steps that move some number one way, towards a bound. No real run has one in all its steps.
     pub(crate) progress: Vec<Lit>,
@@ -106,7 +108,7 @@ impl Circuit {
     /// It keeps its value until it is [assigned](Self::assign).
     pub(crate) fn add_latch(&mut self) -> Lit {
         let now = self.aig.push(Gate::Latch(self.latches.len() as u32));
-        self.latches.push(Latch { now, next: now, is_dropped: false });
+        self.latches.push(Latch { now, next: now, is_dropped: false, parent: None });
         now
     }
 
@@ -114,6 +116,11 @@ impl Circuit {
         let lit = self.aig.push(Gate::Input(self.inputs.len() as u32));
         self.inputs.push(Input { lit, owner });
         lit
+    }
+
+    /// How many gates it has, which the cost of each query grows with.
+    pub(crate) fn size(&self) -> u64 {
+        self.aig.gates().len() as u64
     }
 
     /// The number of the latch or the input that `lit` is a literal of.
@@ -127,6 +134,11 @@ impl Circuit {
     pub(crate) fn assign(&mut self, latch: Lit, next: Lit) {
         let number = self.number_of(latch);
         self.latches[number].next = next;
+    }
+
+    pub(crate) fn set_parent(&mut self, latch: Lit, parent: Lit) {
+        let number = self.number_of(latch);
+        self.latches[number].parent = Some(parent);
     }
 
     /// That a literal of a latch holds after the step.

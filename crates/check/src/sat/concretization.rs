@@ -470,6 +470,7 @@ impl<'a, R: Runtime> Concretizer<'a, R> {
         self.now = third;
         if let Some(last) = self.run.stretches.last_mut() {
             last.ticks += skipped;
+            last.end.clone_from(&self.now.memory);
         }
         skipped
     }
@@ -478,7 +479,7 @@ impl<'a, R: Runtime> Concretizer<'a, R> {
         self.meter.spend(TICK_WORK * evaluation_work(&self.problem.circuit))?;
         self.meter.allow_memory(self.run.stretches.len() * 16 * self.problem.circuit.inputs.len())?;
         let memory = self.runtime.tick(&self.now.memory, answers).ok_or(Interruption::Stuck)?;
-        self.run.stretches.push(Stretch { answers: answers.clone(), ticks: 1 });
+        self.run.stretches.push(Stretch { answers: answers.clone(), ticks: 1, end: memory.clone() });
         if self.doubt.memories.len() < KEPT_MEMORIES {
             self.doubt.memories.push(memory.clone());
         }

@@ -108,7 +108,7 @@ pub(crate) fn exact_model(system: &System, conditions: &[ExprId]) -> Option<(Abs
     circuit.is_allowed = aig.all(constraints);
     circuit.justice = outputs[conditions.len()..].to_vec();
     let valid_states = exprs.variables().filter(|(_, variable)| !variable.input);
-    let guesses = Vec::from_iter(valid_states.map(|(id, _)| in_step.is_in_domain(&mut circuit.aig, id.now())));
+    let guesses = Vec::from_iter(valid_states.map(|(id, _)| in_step.is_in_domain(&mut circuit.aig, id.now()).into()));
 
     let atoms = (0..).map(Atom::new).zip(outputs[..conditions.len()].iter().copied()).collect();
     let runtime = ExactRuntime { circuit: circuit.clone(), outputs, atom_count: conditions.len(), variables };

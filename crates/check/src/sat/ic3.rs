@@ -311,8 +311,8 @@ impl Ic3 {
         let start = circuit.aig.evaluate(&self.start, &[]);
         let has_start = circuit.invariants.iter().all(|&invariant| start.holds(invariant))
             && !self.unreachable.iter().any(|cube| circuit.contains(cube, &self.start));
-        let is_valid = has_start && !solver.solve(&[], meter)?;
-        debug_assert!(is_valid, "IC3 has found an invariant that is none");
-        if is_valid { Ok(Reach::Never(self.unreachable.clone())) } else { Err(Limit::Unsupported) }
+        let is_inductive = !solver.solve(&[], meter)?;
+        debug_assert!(is_inductive, "IC3 has found an invariant that is none");
+        if has_start && is_inductive { Ok(Reach::Never(self.unreachable.clone())) } else { Err(Limit::Unsupported) }
     }
 }

@@ -28,13 +28,16 @@ mod schedule;
 mod search;
 mod simulation;
 mod solver;
+mod synchronizing;
+mod synthesis;
 mod verdicts;
 
 pub(crate) use aig::{Lit, Valuation};
 pub(crate) use blast::{Blaster, unsigned_width};
 pub(crate) use circuit::{Circuit, Owner, State, Timer, Unit};
-pub(crate) use events::impossible;
+pub(crate) use events::{drop_reachable, drop_simulated};
 pub(crate) use exact::{ExactRuntime, exact_model};
+pub(crate) use invariants::Guess;
 pub(crate) use problem::AbstractModel;
 pub(crate) use runtime::{Doubt, RealRun, Runtime};
 pub(crate) use verdicts::{Checker, Decision, takes};

@@ -8,7 +8,7 @@ use super::aig::{Lit, Valuation};
 use super::circuit::{Circuit, State, Step};
 use super::differences::{self, Bound};
 use super::ic3::{Ic3, Reach};
-use super::invariants;
+use super::invariants::{self, Guess};
 use super::monitor::{Monitor, Signals};
 use super::runtime::Runtime;
 use crate::Limit;
@@ -24,8 +24,8 @@ pub(crate) struct AbstractModel {
     pub(crate) circuit: Circuit,
     /// Where each holds after a step.
     pub(crate) atoms: BTreeMap<Atom, Lit>,
-    /// What is likely to hold of every reachable state.
-    pub(crate) guesses: Vec<Lit>,
+    /// Those that have not yet been tried.
+    pub(crate) guesses: Vec<Guess>,
     /// Whether it has every run of the game. Otherwise it can only find runs.
     pub(crate) has_all_runs: bool,
 }
@@ -38,8 +38,11 @@ impl AbstractModel {
 
     /// Whether a run from `starts` may come to a step that meets `condition`, if its timers run out at any time.
     pub(crate) fn may_reach(&mut self, starts: &[State], condition: Lit, meter: &Meter<'_>) -> Result<bool, Limit> {
+        if condition == Lit::FALSE {
+            return Ok(false);
+        }
         let constraint = self.circuit.constraint();
-        for start in starts.iter().filter(|_| condition != Lit::FALSE) {
+        for start in starts {
             let mut ic3 = Ic3::new(&self.circuit, start.clone(), constraint);
             if let Reach::Path(_) = ic3.reach(&self.circuit, condition, meter)? {
                 return Ok(true);
@@ -146,7 +149,7 @@ impl Problem {
         let mut states = Vec::from_iter(real_starts.filter_map(|start| problem.abstract_state(&start, runtime)));
         states.sort_unstable();
         states.dedup();
-        invariants::prove(&mut problem.base, &states, guesses, meter)?;
+        invariants::prove(&mut problem.base, &states, guesses.into_iter().map(Guess::from).collect(), meter)?;
         problem.bounds = differences::first_bounds(&problem.base);
         problem.build();
         Ok(problem)

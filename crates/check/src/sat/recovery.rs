@@ -11,7 +11,9 @@ use super::circuit::{Circuit, Cube, Owner, State, Step};
 use super::ic3::{Ic3, Reach};
 use super::monitor::Signals;
 use super::search;
-use super::solver::{Frame, SatLit, Solver, evaluation_work};
+use super::solver::{Frame, Solver, evaluation_work};
+use super::synchronizing;
+use super::synthesis::Synthesizer;
 use crate::Limit;
 use crate::meter::Meter;
 
@@ -25,6 +27,9 @@ const MOST_PENDING: usize = 64;
 const MOST_MEASURES: usize = 3;
 /// After so many states that lose and cannot be reached, only reachable ones are looked at.
 const MOST_FALSE_ALARMS: usize = 4;
+/// How many of the first states to look at are reachable ones, if those are soon found.
+const FIRST_REACHABLE: usize = 4;
+const FIRST_WORK: u64 = 40_000;
 
 pub(super) enum Recovered {
     Always,
@@ -51,53 +56,6 @@ impl From<Limit> for Setback {
     }
 }
 
-/// Finds inputs of the game that do well in each of several cases, by counterexample-guided synthesis.
-struct Synthesizer {
-    solver: Solver,
-    /// Each input of the game, and its variable in every case.
-    inputs: Vec<(Lit, SatLit)>,
-    /// What turns on the cases that must be met, and those that are only welcome.
-    required: Vec<SatLit>,
-    welcome: Vec<SatLit>,
-}
-
-impl Synthesizer {
-    fn new(circuit: &Circuit) -> Self {
-        let mut solver = Solver::new();
-        let inputs = circuit.inputs.iter().filter(|input| input.owner == Owner::Game);
-        let inputs = inputs.map(|input| (input.lit, solver.fresh())).collect();
-        Self { solver, inputs, required: Vec::new(), welcome: Vec::new() }
-    }
-
-    /// What says that the step is `good`, from the state of `case` and with the abstraction's inputs of it.
-    fn case(&mut self, circuit: &Circuit, case: &Step, good: Lit, meter: &Meter<'_>) -> Result<SatLit, Limit> {
-        meter.spend(8 * evaluation_work(circuit))?;
-        let frame = self.solver.add_frame(None);
-        for lit in circuit.cube_of(&case.state).into_iter().chain(circuit.literals_of(&case.inputs, Owner::Abstraction))
-        {
-            self.solver.fix(frame, lit);
-        }
-        for &(input, variable) in &self.inputs {
-            self.solver.bind(frame, input, variable);
-        }
-        Ok(self.solver.encode(circuit, frame, good))
-    }
-
-    /// Changes `inputs` as little as it easily can, so that they meet all the cases. Says whether it could.
-    fn improve(&mut self, inputs: &mut [Lit], meter: &Meter<'_>) -> Result<bool, Limit> {
-        let held = self.inputs.iter().zip(&*inputs);
-        let preferred =
-            held.map(|(&(_, variable), held)| if held.is_negated() { !variable } else { variable }).collect();
-        if !self.solver.solve_preferring(&[&self.required[..], &self.welcome].concat(), preferred, meter)? {
-            return Ok(false);
-        }
-        for (held, &(input, variable)) in inputs.iter_mut().zip(&self.inputs) {
-            *held = input.is(self.solver.is_true(variable));
-        }
-        Ok(true)
-    }
-}
-
 pub(super) struct Recovery {
     signals: Signals,
     cubes: Vec<Cube>,
@@ -111,6 +69,7 @@ pub(super) struct Recovery {
     bmc: Bmc,
     /// The inputs of the latest cube. What has served one state often serves the next.
     inputs: Vec<Lit>,
+    synchronizing: Option<Vec<Lit>>,
     /// The states that are being shown to win, each waiting for the next, and the steps from the first to the last.
     pending: Vec<State>,
     trail: Vec<Step>,
@@ -120,6 +79,13 @@ pub(super) struct Recovery {
 pub(super) fn outside(circuit: &mut Circuit, cubes: &[Cube]) -> Lit {
     let cubes = Vec::from_iter(cubes.iter().map(|cube| circuit.aig.all(cube.iter().copied())));
     !circuit.aig.any(cubes)
+}
+
+/// The steps that arrive, or else stay in `cube` and make `progress`.
+fn good_steps(circuit: &mut Circuit, arrives: Lit, progress: Lit, cube: &[Lit]) -> Lit {
+    let stays = if progress == Lit::FALSE { Lit::FALSE } else { circuit.enters(cube) };
+    let waits = circuit.aig.all([circuit.is_allowed, progress, stays]);
+    circuit.aig.or(arrives, waits)
 }
 
 impl Recovery {
@@ -135,6 +101,7 @@ impl Recovery {
             frame,
             bmc: Bmc::new(),
             inputs: circuit.literals_of(&vec![false; circuit.inputs.len()], Owner::Game),
+            synchronizing: None,
             pending: Vec::new(),
             trail: Vec::new(),
         }
@@ -149,19 +116,33 @@ impl Recovery {
     ) -> Result<Recovered, Limit> {
         let constraint = circuit.constraint();
         let mut forward = Ic3::new(circuit, start.clone(), constraint);
-        // Any state that meets the invariants is found at once, and most of those win. A reachable one takes a search.
+        let work_before = meter.work_done();
+        let mut first_tries = FIRST_REACHABLE;
         let mut false_alarms = 0;
         let mut may_be_reachable = Lit::TRUE;
         loop {
+            // Any state that meets the invariants is found at once, and most of those win. A reachable one takes a search,
+            // which the first few are given briefly, as most bugs are near the start.
             let is_open = circuit.aig.all([self.signals.is_at_tail, !self.wins, may_be_reachable]);
+            let mut reach = None;
+            if false_alarms == MOST_FALSE_ALARMS {
+                reach = Some(forward.reach(circuit, is_open, meter)?);
+            } else if first_tries > 0 {
+                let work = FIRST_WORK + 8 * circuit.size() + (meter.work_done() - work_before) / 4;
+                reach = meter.within(work, |meter| forward.reach(circuit, is_open, meter))?;
+                first_tries = if reach.is_some() { first_tries - 1 } else { 0 };
+            }
             let mut path = Vec::new();
-            let state = if false_alarms < MOST_FALSE_ALARMS {
-                let Some(step) = self.find(circuit, &[is_open], meter)? else { return Ok(Recovered::Always) };
-                step.state
-            } else {
-                let Reach::Path(found) = forward.reach(circuit, is_open, meter)? else { return Ok(Recovered::Always) };
-                path = found;
-                path.pop().map_or_else(|| start.clone(), |last| last.state)
+            let state = match reach {
+                Some(Reach::Never(_)) => return Ok(Recovered::Always),
+                Some(Reach::Path(found)) => {
+                    path = found;
+                    path.pop().map_or_else(|| start.clone(), |last| last.state)
+                }
+                None => match self.open_state(circuit, start, is_open, false_alarms == 0, meter)? {
+                    Some(state) => state,
+                    None => return Ok(Recovered::Always),
+                },
             };
             self.pending.clear();
             self.trail.clear();
@@ -190,6 +171,33 @@ impl Recovery {
         }
     }
 
+    /// A state to look at next, unless none meets `is_open`. If it `synchronizes`, one that those inputs lead to.
+    fn open_state(
+        &mut self,
+        circuit: &mut Circuit,
+        start: &State,
+        is_open: Lit,
+        synchronizes: bool,
+        meter: &Meter<'_>,
+    ) -> Result<Option<State>, Limit> {
+        let Some(open) = self.find(circuit, &[is_open], meter)? else { return Ok(None) };
+        if !synchronizes {
+            return Ok(Some(open.state));
+        }
+        let inputs = match &self.synchronizing {
+            Some(inputs) => inputs.clone(),
+            None => {
+                self.synchronizing.insert(synchronizing::inputs(circuit, start, circuit.is_allowed, meter)?).clone()
+            }
+        };
+        let goes_on = circuit.aig.all([is_open, circuit.is_allowed, !self.goal]);
+        if let Some(step) = self.find(circuit, &[&inputs[..], &[goes_on]].concat(), meter)? {
+            return Ok(Some(circuit.state_after(&circuit.evaluate(&step))));
+        }
+        self.inputs = inputs;
+        Ok(Some(open.state))
+    }
+
     /// A step that meets `conditions`, from a state that is not known to win.
     fn find(&mut self, circuit: &Circuit, conditions: &[Lit], meter: &Meter<'_>) -> Result<Option<Step>, Limit> {
         let assumptions = self.solver.encode_all(circuit, self.frame, conditions);
@@ -200,13 +208,25 @@ impl Recovery {
         self.cubes.iter().any(|cube| circuit.contains(cube, state))
     }
 
+    fn enters_pending(&self, circuit: &mut Circuit) -> Lit {
+        let each = Vec::from_iter(self.pending.iter().map(|state| circuit.enters(&circuit.cube_of(state))));
+        circuit.aig.any(each)
+    }
+
     /// Plans a way to the goal as if the abstraction helped, and then shows of its states that they win, the last first.
     fn win_from(&mut self, circuit: &mut Circuit, state: &State, meter: &Meter<'_>) -> Result<(), Setback> {
         let constraint = circuit.constraint();
-        let path = match search::reach(circuit, &mut self.bmc, Query::new(state, constraint, self.goal), meter)? {
+        let mut path = match search::reach(circuit, &mut self.bmc, Query::new(state, constraint, self.goal), meter)? {
             Reach::Path(path) => path,
             Reach::Never(cubes) => return Err(Setback::Lost(cubes)),
         };
+        if path.iter().any(|step| self.pending.contains(&step.state)) {
+            let returns = self.enters_pending(circuit);
+            let elsewhere = Query::new(state, circuit.aig.and(constraint, !returns), self.goal);
+            if let Reach::Path(other) = search::reach(circuit, &mut self.bmc, elsewhere, meter)? {
+                path = other;
+            }
+        }
         let before = self.trail.len();
         self.trail.extend_from_slice(&path);
         for step in path.iter().rev() {
@@ -232,8 +252,7 @@ impl Recovery {
                 break;
             }
             // What else the abstraction can do must be shown to win first.
-            let returns = Vec::from_iter(self.pending.iter().map(|state| circuit.enters(&circuit.cube_of(state))));
-            let returns = circuit.aig.any(returns);
+            let returns = self.enters_pending(circuit);
             let Some(detour) = self.find(circuit, &[&misses[..], &[!returns]].concat(), meter)? else {
                 self.trail.push(missed);
                 return Err(Setback::Thwarted);
@@ -287,9 +306,7 @@ impl Recovery {
         let mut cube = Cube::new();
         let mut widenings = 0;
         for _ in 0..MOST_ROUNDS {
-            let stays = circuit.enters(&cube);
-            let waits = circuit.aig.all([circuit.is_allowed, progress, stays]);
-            let good = circuit.aig.or(arrives, waits);
+            let good = good_steps(circuit, arrives, progress, &cube);
             if let Some(failure) = self.find(circuit, &[&inputs[..], &state, &[!good]].concat(), meter)? {
                 let case = synthesizer.case(circuit, &failure, good, meter)?;
                 synthesizer.required.push(case);
@@ -301,6 +318,14 @@ impl Recovery {
                 continue;
             }
             let Some(failure) = self.find(circuit, &[&inputs[..], &cube, &[!good]].concat(), meter)? else {
+                // A later literal may have made an earlier one needless.
+                for dropped in cube.clone() {
+                    let smaller = Vec::from_iter(cube.iter().copied().filter(|&lit| lit != dropped));
+                    let good = good_steps(circuit, arrives, progress, &smaller);
+                    if self.find(circuit, &[&inputs[..], &smaller, &[!good]].concat(), meter)?.is_none() {
+                        cube = smaller;
+                    }
+                }
                 self.inputs = inputs;
                 self.add_winning(circuit, cube);
                 return Ok(true);
@@ -318,7 +343,11 @@ impl Recovery {
             meter.spend(2 * evaluation_work(circuit))?;
             let causes = circuit.aig.justify(&circuit.evaluate(&failure), [good, circuit.is_consistent]);
             let Some(cause) = causes.into_iter().find(|&lit| !circuit.contains(&[lit], &hoped.state)) else { break };
-            cube.push(!cause);
+            // One literal for the highest branch that is active only in the failure stands for all below that.
+            let parents = std::iter::successors(Some(cause), |&lit| circuit.latches[circuit.number_of(lit)].parent);
+            let only_in_failure =
+                |&lit: &Lit| circuit.contains(&[lit], &failure.state) && !circuit.contains(&[lit], &hoped.state);
+            cube.push(!parents.take_while(only_in_failure).last().unwrap_or(cause));
         }
         Ok(false)
     }

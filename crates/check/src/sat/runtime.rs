@@ -39,7 +39,10 @@ pub(crate) trait Runtime {
 #[derive(Clone)]
 pub(crate) struct Stretch<A> {
     pub(crate) answers: A,
+    /// If they are several, they only count timers down.
     pub(crate) ticks: u64,
+    /// The memory after them.
+    pub(crate) end: Vec<u64>,
 }
 
 /// A run that the runtime has made.

@@ -157,7 +157,8 @@ pub(crate) fn check(model: &Model, specs: &[Spec], meter: &Meter<'_>, listener: 
 /// Checks a machine or a tree.
 fn check_npc(job: Job<'_>, meter: &Meter<'_>, listener: Listener<'_>) -> Result<Report, Error> {
     let Meter { options, started, .. } = *meter;
-    let is_in_rounds = options.engine == Engine::Auto && Sat.refusal(job, options).is_none();
+    let sat = &Sat::default();
+    let is_in_rounds = options.engine == Engine::Auto && sat.refusal(job, options).is_none();
     let ModelKind::Machine(file) = ModelKind::of(job.model)? else {
         if is_in_rounds {
             return rounds::check_tree(job, meter, listener);
@@ -165,7 +166,7 @@ fn check_npc(job: Job<'_>, meter: &Meter<'_>, listener: Listener<'_>) -> Result<
         // The explicit engine counts the states of the graph that it makes for the warnings.
         let mut report = check_paths(Job { wants_audit: options.count_states, ..job }, meter)?;
         if job.wants_audit {
-            report.add_audit(rounds::audit_tree(job, options, started)?, job.specs.is_empty());
+            report.add_audit(rounds::audit_tree(job, sat, options, started)?, job.specs.is_empty());
         }
         return Ok(report);
     };
@@ -189,7 +190,7 @@ fn check_paths(job: Job<'_>, meter: &Meter<'_>) -> Result<Report, Error> {
         Engine::Auto => return check_with(&ENGINES, job, meter),
         Engine::Explicit => &Explicit,
         Engine::Symbolic => &Symbolic,
-        Engine::Sat => &Sat,
+        Engine::Sat => &Sat::default(),
     };
     match named.refusal(job, meter.options) {
         Some(refusal) => Err(refusal.into()),

@@ -62,12 +62,17 @@ fn is_settled(answer: &Result<Report, NoReport>) -> bool {
 }
 
 /// A report with the automatic warnings on a tree, or else with why there are none.
-pub(super) fn audit_tree(job: Job<'_>, options: &Options, started: std::time::Instant) -> Result<Report, Error> {
-    let compiled = foreknow_model::tree::Compiled::of(job.model)?;
+pub(super) fn audit_tree(
+    job: Job<'_>,
+    sat: &Sat,
+    options: &Options,
+    started: std::time::Instant,
+) -> Result<Report, Error> {
+    let compiled = foreknow_model::tree::Compiled::for_check(job.model)?;
     let job = Job { specs: &[], wants_audit: true, ..job };
     let by_sat = within(AUDIT, options, started, |meter| {
         meter.limit_work(meter.options.budget);
-        tree::audit_by_sat(compiled, meter)
+        tree::audit_by_sat(compiled, &sat.shared, meter)
     });
     let by_race = || within(AUDIT_BY_RACE, options, started, |meter| check_with(&ENGINES, job, meter));
     match by_sat {
@@ -153,6 +158,7 @@ fn unknown_yet<'a, 'l>(job: Job<'a>, meter: &'a Meter<'a>, listener: Listener<'l
 
 pub(super) fn check_tree(job: Job<'_>, meter: &Meter<'_>, listener: Listener<'_>) -> Result<Report, Error> {
     let Meter { options, started, .. } = *meter;
+    let sat = &Sat::default();
     let mut rounds = unknown_yet(job, meter, listener);
     let quickly = |job: Job<'_>| {
         let answer = within(EXPLICIT_ON_TREE, options, started, |meter| Explicit.check(job, meter));
@@ -162,15 +168,15 @@ pub(super) fn check_tree(job: Job<'_>, meter: &Meter<'_>, listener: Listener<'_>
                 report.warnings.retain(|warning| warning.code() != "limit-reached");
                 Ok(report)
             }
-            Ok(_) => within(QUICK_SAT, options, started, |meter| Sat.check(job, meter)),
+            Ok(_) => within(QUICK_SAT, options, started, |meter| sat.check(job, meter)),
             failed => failed,
         }
     };
-    let audit = || audit_tree(job, options, started);
+    let audit = || audit_tree(job, sat, options, started);
     let hard = rounds.round(&rounds.open.clone(), quickly, job.wants_audit.then_some(&audit))?;
     if options.budget.is_none_or(|given| given > QUICK_SAT) {
         let budget = options.budget.unwrap_or(PATIENT_SAT);
-        rounds.round(&hard, |job| within(budget, options, started, |meter| Sat.check(job, meter)), None)?;
+        rounds.round(&hard, |job| within(budget, options, started, |meter| sat.check(job, meter)), None)?;
     }
     rounds.race(false)
 }
@@ -190,8 +196,9 @@ pub(super) fn check_machine(
     if !listed.is_cut_short {
         return Ok(listed);
     }
+    let sat = &Sat::default();
     let mut rounds = unknown_yet(job, meter, listener);
-    let quickly = |job: Job<'_>| within(QUICK_SAT, options, started, |meter| Sat.check(job, meter));
+    let quickly = |job: Job<'_>| within(QUICK_SAT, options, started, |meter| sat.check(job, meter));
     let audit = || {
         let audit = within(AUDIT_OF_MACHINE, options, started, |meter| {
             meter.limit_work(meter.options.budget);

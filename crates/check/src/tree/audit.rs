@@ -122,8 +122,8 @@ fn add_once(warnings: &mut Vec<Diagnostic>, new: Diagnostic) {
 
 /// Whether it is one of the nodes that a machine has for its states, transitions and commands.
 pub(super) fn is_part_of_machine(program: &Program, node: usize) -> bool {
-    let is_command = node > 0 && program.nodes[node].parent == 0;
-    program.plan.is_machine && (is_command || Part::of(&program.plan.nodes[node].name).is_some())
+    let is_command = node > 0 && program.is_machine_root(program.nodes[node].parent as usize);
+    is_command || Part::of(&program.plan.nodes[node].name).is_some()
 }
 
 /// The warnings on the outermost nodes that never start. `seen` has all that the nodes may do.

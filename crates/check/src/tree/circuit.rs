@@ -8,15 +8,18 @@ use foreknow_runtime::Atom;
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{is_running, set_running};
 
-use super::lowering::{LoweredTree, Register, Setting, SiteKind};
+use super::lowering::{Cutoff, LoweredTree, Register, Setting, SiteKind};
 use super::observation::Observation;
 use super::system::TreeSystem;
-use super::trace_text::Tick;
-use super::walker::Guide;
+use super::trace_text::{self, Tick};
+use super::walker::{Guide, Note};
 use crate::Limit;
 use crate::explicit::TransitionSystem;
 use crate::meter::Meter;
-use crate::sat::{self, AbstractModel, Blaster, Circuit, Lit, Owner, RealRun, Timer, Unit, Valuation, unsigned_width};
+use crate::sat::{
+    self, AbstractModel, Blaster, Circuit, Guess, Lit, Owner, RealRun, Timer, Unit, Valuation, unsigned_width,
+};
+use crate::trace_text::text_of;
 
 /// A place in the tick where the game or the RNG gives an answer.
 struct Site {
@@ -53,6 +56,8 @@ pub(super) struct TreeCircuit<'a> {
     pub(super) runtime: TreeRuntime<'a>,
     /// The steps that the lowering does not follow to their end.
     pub(super) is_cut_off: Lit,
+    /// Each under a name that is the same in every circuit of the tree.
+    pub(super) likely_invariants: Vec<((usize, usize), Guess)>,
 }
 
 impl<'a> TreeCircuit<'a> {
@@ -68,6 +73,17 @@ impl<'a> TreeCircuit<'a> {
             let bits = Vec::from_iter((0..unsigned_width(most(variable))).map(|_| circuit.add_latch()));
             blaster.bind(&mut circuit.aig, variable.now(), &bits);
             latches.insert(variable, bits);
+        }
+        let program = system.compiled.tree.program();
+        for (&register, variable) in &tree.variables {
+            let parent = match register {
+                Register::Running(node) | Register::Done(node) if node > 0 => program.nodes[node].parent as usize,
+                Register::State(node) | Register::Flag(node) | Register::Timer(node) => node,
+                _ => continue,
+            };
+            for runs in tree.variables.get(&Register::Running(parent)).map(|runs| latches[runs][0]).iter() {
+                latches[variable].iter().for_each(|&latch| circuit.set_parent(latch, *runs));
+            }
         }
         let mut inputs = BTreeMap::new();
         for (variable, _) in lowered.exprs.variables().filter(|(_, variable)| variable.input) {
@@ -85,7 +101,7 @@ impl<'a> TreeCircuit<'a> {
             for (&latch, next) in bits.iter().zip(blaster.bits(&mut circuit.aig, next_values[variable], bits.len())) {
                 circuit.assign(latch, next);
             }
-            guesses.push(blaster.is_in_domain(&mut circuit.aig, variable.now()));
+            guesses.push(blaster.is_in_domain(&mut circuit.aig, variable.now()).into());
         }
 
         let mut aig = std::mem::take(&mut circuit.aig);
@@ -97,7 +113,11 @@ impl<'a> TreeCircuit<'a> {
         let bits = truths(&Vec::from_iter(tree.bits.iter().map(|bit| next_values[bit])));
         let names_samples = truths(&tree.parts.names_sample);
         let restarts = truths(&tree.restarts);
-        guesses.extend(truths(&tree.parts.likely_invariants));
+        guesses.extend(truths(&tree.parts.likely_counts).into_iter().map(Guess::from));
+        let likely = tree.parts.likely_invariants.iter();
+        let likely_invariants = likely
+            .map(|likely| (likely.id, Guess { holds: truths(&[likely.holds])[0], family: likely.family }))
+            .collect();
         circuit.progress = truths(&tree.parts.progress);
         circuit.drift = truths(&tree.parts.drift);
         for timer in &tree.parts.timers {
@@ -145,7 +165,12 @@ impl<'a> TreeCircuit<'a> {
         }
         let registers = tree.variables.iter().map(|(&register, &variable)| (register, most(variable))).collect();
         let runtime = TreeRuntime { system, tree, observed, registers, sites, settings, restarts };
-        Self { model: AbstractModel { circuit, atoms, guesses, has_all_runs: true }, runtime, is_cut_off }
+        Self {
+            model: AbstractModel { circuit, atoms, guesses, has_all_runs: true },
+            runtime,
+            is_cut_off,
+            likely_invariants,
+        }
     }
 }
 
@@ -164,6 +189,10 @@ impl<'a> TreeRuntime<'a> {
 
     pub(super) fn has_regions(&self, key: Key) -> bool {
         self.tree.approximation().is_some_and(|approximation| !approximation.regions[key.index()].is_empty())
+    }
+
+    pub(super) fn cutoffs(&self) -> impl Iterator<Item = Cutoff> {
+        self.tree.cutoffs.keys().copied()
     }
 
     pub(super) fn has_long_count(&self) -> bool {
@@ -214,6 +243,31 @@ impl<'a> TreeRuntime<'a> {
             }
         }
         Ok(Some(ticks))
+    }
+
+    /// The text of a run, and the notes of its last tick. Of ticks that only wait, the first stands for all.
+    pub(super) fn outline(
+        &mut self,
+        run: &RealRun<Answers>,
+        meter: &Meter<'_>,
+    ) -> Result<Option<(String, Vec<Note<'a>>)>, Limit> {
+        let words = self.system.words();
+        let Some(mut ticks) = self.system.ticks_along(&[&run.start[..words]], &[], true, meter)? else {
+            return Ok(None);
+        };
+        let mut before = &run.start;
+        for stretch in &run.stretches {
+            let Some(tick) = self.system.guided_tick(&before[..words], self.guide(&stretch.answers)) else {
+                return Ok(None);
+            };
+            ticks.push(tick);
+            before = &stretch.end;
+        }
+        let mut summaries = trace_text::summaries(self.system.compiled, &[], &self.system.shape, &ticks);
+        for (summary, stretch) in summaries[1..].iter_mut().zip(&run.stretches) {
+            summary.ticks = stretch.ticks as usize;
+        }
+        Ok(ticks.pop().map(|(_, notes)| (text_of(&summaries, None), notes)))
     }
 }
 

@@ -64,7 +64,7 @@ pub(super) fn may_be_unkeepable(contract: &Contract) -> bool {
 }
 
 /// Whether a contract allows some result but "running" whatever the blackboard holds.
-fn can_always_finish(contract: &Contract) -> bool {
+pub(super) fn can_always_finish(contract: &Contract) -> bool {
     let allows = |status: Status| contract.results & status.bit() != 0;
     let success_is_bound = contract.succeeds_if.or(contract.succeeds_only_if).is_some();
     allows(Status::Skipped)

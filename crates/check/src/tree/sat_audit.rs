@@ -11,9 +11,10 @@ use foreknow_runtime::tree::inner::{Event, Kind};
 use super::abstraction::Precision;
 use super::audit::{self, Seen};
 use super::conditions::{is_known_to_run, leaves_under};
-use super::contracts::may_get_stuck;
+use super::contracts::{can_always_finish, may_get_stuck};
+use super::granularity::Granularity;
 use super::observation::Observation::*;
-use super::sat::{Granularity, PreparedTree};
+use super::prepared::{PreparedTree, SharedInvariants};
 use super::suspicions::{self, Happening, Mistake, Suspicion};
 use super::system::TreeSystem;
 use super::trace_text::{condition_text, name_of};
@@ -21,7 +22,7 @@ use super::walker::Note;
 use crate::Limit;
 use crate::lowered::Unanswered;
 use crate::meter::Meter;
-use crate::sat::{self, Decision};
+use crate::sat::{self, Decision, Lit};
 
 /// The most work that goes into the run of one suspicion, as a share of the whole budget.
 const SHARE_OF_A_SUSPICION: u64 = 8;
@@ -34,6 +35,7 @@ pub(crate) struct Audit {
 
 struct Auditor<'a> {
     compiled: &'a Compiled,
+    shared: &'a SharedInvariants,
     meter: &'a Meter<'a>,
     /// They are the atoms, in order.
     happenings: Vec<Happening>,
@@ -50,7 +52,7 @@ impl<'a> Auditor<'a> {
             let plain = TreeSystem::new(self.compiled, Vec::new(), Precision::Concrete, self.meter.options.thresholds);
             if trusts_outputs { plain.for_warnings() } else { plain }.watching_conditions(&self.happenings)
         };
-        PreparedTree::new(make_system, &self.happenings, &mut Granularity::default(), self.meter)
+        PreparedTree::new(make_system, &self.happenings, &mut Granularity::default(), self.shared, self.meter)
     }
 
     /// Those of `asked` that are proved not to happen.
@@ -59,26 +61,26 @@ impl<'a> Auditor<'a> {
         tree: &mut PreparedTree<'_>,
         asked: impl IntoIterator<Item = Happening>,
     ) -> Result<BTreeSet<Happening>, Limit> {
-        let atoms = asked.into_iter().map(|happening| self.atom(happening)).collect();
-        let found =
-            sat::impossible(&tree.circuit.model, &mut tree.circuit.runtime, &tree.starts[0], atoms, self.meter)?;
+        let mut found = asked.into_iter().map(|happening| self.atom(happening)).collect();
+        sat::drop_simulated(&mut tree.circuit.model, &tree.first_states[0], &mut found, self.meter)?;
+        if found.iter().any(|atom| tree.circuit.model.atoms[atom] != Lit::FALSE) {
+            tree.with_invariants(self.meter, |tree, meter| {
+                sat::drop_reachable(&tree.circuit.model, &mut tree.circuit.runtime, &tree.starts[0], &mut found, meter)
+            })?;
+        }
         Ok(found.into_iter().map(|atom| self.happenings[atom.index()]).collect())
     }
 
     /// The warning, if a run of the game shows the mistake.
     fn confirm(&self, tree: &mut PreparedTree<'_>, suspicion: &Suspicion) -> Result<Option<Diagnostic>, Limit> {
-        let Meter { options, started, .. } = *self.meter;
-        let own = Meter::since(options, started, None);
-        own.limit_work(options.budget.map(|budget| budget / SHARE_OF_A_SUSPICION));
-        let decision = tree.checker(&own).decide(&suspicion.formula(&|happening| self.atom(happening)));
-        self.meter.spend_now(own.work_done())?;
-        let run = match decision {
-            Ok(Decision::Holds(run)) => run,
-            Ok(_) | Err(Limit::Budget) => return Ok(None),
-            Err(limit) => return Err(limit),
-        };
-        let Some(text) = tree.replay(&run, self.meter)?.and_then(|replayed| replayed.text) else { return Ok(None) };
-        let warning = warning(self.compiled, suspicion, &tree.circuit.runtime.system.last_notes);
+        let formula = suspicion.formula(&|happening| self.atom(happening));
+        let budget = self.meter.options.budget.map_or(u64::MAX, |budget| budget / SHARE_OF_A_SUSPICION);
+        let decide =
+            |meter: &Meter<'_>| tree.with_invariants(meter, |tree, meter| tree.checker(meter).decide(&formula));
+        let decision = self.meter.within(budget, decide)?;
+        let Some(Decision::Holds(run)) = decision else { return Ok(None) };
+        let Some((text, last_notes)) = tree.circuit.runtime.outline(&run, self.meter)? else { return Ok(None) };
+        let warning = warning(self.compiled, suspicion, &last_notes);
         Ok(Some(text.lines().fold(warning, Diagnostic::with_note)))
     }
 }
@@ -167,23 +169,33 @@ fn of_endless_leaf(compiled: &Compiled, leaf: usize, never: &BTreeSet<Happening>
     Some(Suspicion::of_one_tick(mistake, leaf, Ran))
 }
 
-pub(crate) fn audit_by_sat(compiled: &Compiled, meter: &Meter<'_>) -> Result<Audit, Unanswered> {
+pub(crate) fn audit_by_sat(
+    compiled: &Compiled,
+    shared: &SharedInvariants,
+    meter: &Meter<'_>,
+) -> Result<Audit, Unanswered> {
     let program = compiled.tree.program();
     let nodes = 0..program.nodes.len();
     let leaves = leaves_under(program, 0).filter(|&leaf| matches!(program.nodes[leaf].kind, Kind::Leaf | Kind::Wait));
     let mut suspected = suspicions::of(compiled);
-    let mut basics = BTreeSet::from_iter(nodes.clone().flat_map(|node| [(node, Visited), (node, Started)]));
+    let mut basics = BTreeSet::from_iter(nodes.clone().map(|node| (node, Started)));
+    // A precondition can answer for a node that never starts.
     for node in nodes.clone().filter(|&node| program.plan.nodes[node].hooks.iter().any(Option::is_some)) {
-        basics.extend([(node, Succeeded), (node, Failed)]);
+        basics.extend([Visited, Succeeded, Failed].map(|observation| (node, observation)));
     }
     for leaf in leaves.clone() {
-        basics.extend([Resumed, Ran, Succeeded, Failed].map(|observation| (leaf, observation)));
+        if is_known_to_run(compiled, leaf) {
+            basics.insert((leaf, Resumed));
+        }
+        if !can_always_finish(&program.plan.nodes[leaf].contract) {
+            basics.extend([Ran, Succeeded, Failed].map(|observation| (leaf, observation)));
+        }
     }
     let doubted = nodes.clone().flat_map(|node| [(node, Faulted), (node, Reopened), (node, Unkeepable)]);
     let doubted = Vec::from_iter(doubted);
     let mut happenings = BTreeSet::from_iter(basics.iter().chain(&doubted).copied());
     suspected.iter().for_each(|suspicion| suspicion.add_happenings(&mut happenings));
-    let auditor = Auditor { compiled, meter, happenings: happenings.into_iter().collect() };
+    let auditor = Auditor { compiled, shared, meter, happenings: happenings.into_iter().collect() };
 
     let mut tree = auditor.prepare(true)?;
     let unseen = auditor.impossible(&mut tree, basics.iter().chain(&doubted).copied())?;

@@ -209,7 +209,8 @@ fn of_node(compiled: &Compiled, node: usize, found: &mut Vec<Suspicion>) {
 /// In the order of the tree.
 pub(super) fn of(compiled: &Compiled) -> Vec<Suspicion> {
     let mut found = Vec::new();
-    for node in 0..compiled.tree.node_count() {
+    // A run through a node that may do anything need not be one that the game can make.
+    for node in (0..compiled.tree.node_count()).filter(|_| compiled.unknown_nodes.is_empty()) {
         of_node(compiled, node, &mut found);
         found.push(Suspicion::of_one_tick(Mistake::Fault, node, Faulted));
     }

@@ -77,8 +77,8 @@ impl Filter {
         Self { hidden, named, holding: BTreeSet::new() }
     }
 
-    /// What to say of a test that has returned `status`, if anything.
-    fn of_test(&mut self, compiled: &Compiled, node: usize, status: Status) -> Option<String> {
+    /// What to say of a test that has returned `status`, if anything. One that turns false matters if something `halts`.
+    fn of_test(&mut self, compiled: &Compiled, node: usize, status: Status, halts: bool) -> Option<String> {
         let holds = status == Status::Success;
         let has_changed = if holds { self.holding.insert(node) } else { self.holding.remove(&node) };
         let plan = &compiled.tree.program().plan.nodes[node];
@@ -86,7 +86,10 @@ impl Filter {
             true => format!("`{}` is {holds}", condition_text(compiled, node)),
             false => format!("{} {}", plan.name, Played::verb(Some(status))),
         };
-        (has_changed || self.named.contains(&node)).then_some(text)
+        // A constant says nothing, and a lone entry is shown by its value.
+        let is_plain = compiled.tree.program().plan.exprs[plan.args[0] as usize].operands().next().is_none();
+        let is_news = has_changed && (holds || halts) && !(is_plain && plan.name == plan.id);
+        (is_news || self.named.contains(&node)).then_some(text)
     }
 }
 
@@ -107,7 +110,10 @@ fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>], filter: &mut 
     let mut calls = Vec::new();
     // By its place among the calls, what the text says of each test.
     let mut tests = BTreeMap::new();
-    let part = |node: usize| Part::of(&nodes[node].name).filter(|_| program.plan.is_machine);
+    let halts = notes.iter().any(|note| matches!(note, Note::Event(_, Event::Halted)));
+    let part = |node: usize| {
+        Part::of(&nodes[node].name).filter(|&(part, _)| program.plan.is_machine || part == Part::Decision)
+    };
     for &note in notes {
         match note {
             Note::Event(node, event) if part(node).is_some() => {
@@ -118,8 +124,9 @@ fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>], filter: &mut 
                 }
                 continue;
             }
+            Note::Call(node, _) if part(node).is_some() => continue,
             Note::Event(node, Event::Returned(status)) if nodes[node].kind == Kind::Test => {
-                tests.insert(calls.len(), filter.of_test(compiled, node, status));
+                tests.insert(calls.len(), filter.of_test(compiled, node, status, halts));
             }
             // A score may have moved it since it was first read.
             Note::Fact(key, _) => facts.retain(|(name, _)| **name != *entries[key.index()].name),
@@ -177,7 +184,15 @@ fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>], filter: &mut 
         _ => None,
     });
     let action = Action { names, inputs: facts, events: TickEvents::Tree(events.collect()) };
-    TickSummary { state: State { id: None, values }, action, position, inputs: input_texts, counters, effects }
+    TickSummary {
+        ticks: 1,
+        state: State { id: None, values },
+        action,
+        position,
+        inputs: input_texts,
+        counters,
+        effects,
+    }
 }
 
 /// The script that plays `ticks`, of which the first is the start. `None` if the runtime does not then do the same.

@@ -22,6 +22,7 @@ pub(super) const STATEMENT: usize = 256;
 pub enum FileKind {
     Tree,
     Machine,
+    Scene,
     FindMe,
     Smv,
     Experiment,
@@ -37,7 +38,7 @@ pub enum FileKind {
 impl FileKind {
     /// Whether `check` takes it.
     pub fn is_model(self) -> bool {
-        matches!(self, Self::Tree | Self::Machine | Self::FindMe | Self::Smv)
+        matches!(self, Self::Tree | Self::Machine | Self::Scene | Self::FindMe | Self::Smv)
     }
 }
 

@@ -203,6 +203,10 @@ impl Behaviour for MachineFile {
         Ok(self.trees.as_ref().map_or(&self.book, |trees| &trees.compiled.rulebook))
     }
 
+    fn rulebook_mut(&mut self) -> Option<&mut Rulebook> {
+        Some(self.trees.as_mut().map_or(&mut self.book, |trees| &mut trees.compiled.rulebook))
+    }
+
     fn place(&self) -> Place {
         self.states[0].place.clone()
     }
@@ -240,6 +244,9 @@ impl Behaviour for MachineFile {
     }
 
     fn bake(&self) -> Result<Vec<u8>, Error> {
-        Ok(self.trees.as_ref().map_or_else(|| self.chart().to_bytes(), |trees| trees.compiled.tree.to_bytes()))
+        match &self.trees {
+            Some(trees) => Ok(trees.compiled.runnable()?.tree.to_bytes()),
+            None => Ok(self.chart().to_bytes()),
+        }
     }
 }

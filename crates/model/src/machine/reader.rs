@@ -18,7 +18,7 @@ use crate::rules::{Domain, Errors, Kind, Pace, Rulebook, Scope, Table, check_nam
 use crate::tree::statechart;
 use crate::{Diagnostic, Error, LoadOptions, Spec};
 
-pub(crate) const KEYS: [&str; 19] = [
+pub(crate) const KEYS: [&str; 20] = [
     "format",
     "initial",
     "parallel",
@@ -38,6 +38,7 @@ pub(crate) const KEYS: [&str; 19] = [
     "transitions",
     "npcs",
     "rule",
+    "warning",
 ];
 /// What a machine that runs trees may have besides, and what it may not.
 const TREE_KEYS: [&str; 3] = ["constants", "leaves", "nodes"];
@@ -53,6 +54,11 @@ pub(crate) fn compile(file: &Table, options: &LoadOptions) -> Result<(MachineFil
         return Err(error
             .with_hint("add a table such as `[states.Idle]`; if these are a tree's rules, name the tree".to_owned())
             .into());
+    }
+    if let Some(overlay) = &options.overlay {
+        let mut file = overlay.with_pace(file, &mut errors);
+        file.items.retain(|item| item.key != "rule");
+        return compile_with_trees(&file, &Outline::read(&file, &mut errors), options, errors);
     }
     let outline = Outline::read(file, &mut errors);
     if outline.runs_trees() {
@@ -72,7 +78,7 @@ pub(crate) fn compile(file: &Table, options: &LoadOptions) -> Result<(MachineFil
     let mut errors = conclude(errors)?;
     names.npcs = uses_roster.then(|| chart.npcs.iter().map(|(name, _)| Arc::from(&**name)).collect());
     define(file, &mut names, &mut chart, &mut errors);
-    let (states, transitions) = states::read(&outline, &controls, &mut names, &mut chart, &mut errors);
+    let (states, transitions) = states::read(&outline, false, &controls, &mut names, &mut chart, &mut errors);
 
     let own_rules = own_rules(options, &mut errors)?;
     let mut book = Rulebook::default();
@@ -94,7 +100,7 @@ fn compile_with_trees(
     mut errors: Errors,
 ) -> Result<(MachineFile, Vec<Spec>, Vec<Diagnostic>), Error> {
     let source = file.place.source.clone();
-    let noun = "a machine that runs trees";
+    let noun = if outline.runs_trees() { "a machine that runs trees" } else { "a machine in a scene" };
     options.refuse(&source.name, noun, &[Setting::Roster, Setting::Attributes, Setting::TickMode])?;
     file.allow(&[&KEYS[..], &TREE_KEYS].concat(), "a machine", &mut errors);
     if let Some(item) = NPC_KEYS.iter().find_map(|key| file.get(key)) {
@@ -108,7 +114,7 @@ fn compile_with_trees(
     let controls = declare(&only_events, outline, &mut names, &mut chart, &mut errors);
     errors.append(&mut names.errors);
     let mut errors = conclude(errors)?;
-    let (states, transitions) = states::read(outline, &controls, &mut names, &mut chart, &mut errors);
+    let (states, transitions) = states::read(outline, true, &controls, &mut names, &mut chart, &mut errors);
     let own_rules = own_rules(options, &mut errors)?;
     let errors = conclude(errors)?;
     let program = program(chart, file)?;
@@ -132,7 +138,7 @@ fn compile_with_trees(
 fn own_rules(options: &LoadOptions, errors: &mut Errors) -> Result<Option<Table>, Diagnostic> {
     let Some(path) = &options.rules else { return Ok(None) };
     let rules = Table::open(&options.files, path)?;
-    rules.allow(&["format", "rule"], "a machine's rules file", errors);
+    rules.allow(&["format", "rule", "warning"], "a machine's rules file", errors);
     Ok(Some(rules))
 }
 

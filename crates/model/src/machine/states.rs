@@ -49,12 +49,13 @@ struct WaitSlot {
 /// Adds the states and transitions to `chart`.
 pub(super) fn read(
     outline: &Outline<'_>,
+    is_shape_only: bool,
     controls: &Controls,
     names: &mut Names,
     chart: &mut Chart,
     errors: &mut Errors,
 ) -> (Vec<WrittenState>, Vec<WrittenTransition>) {
-    let mut compiler = StateCompiler { outline, names, chart, errors, is_shape_only: outline.runs_trees() };
+    let mut compiler = StateCompiler { outline, names, chart, errors, is_shape_only };
     let mut states = Vec::new();
     let mut transitions = Vec::new();
     for (number, (outlined, slots)) in outline.states.iter().zip(&controls.states).enumerate() {

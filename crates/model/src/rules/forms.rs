@@ -10,7 +10,7 @@ use foreknow_source::{Place, Source, Sources, Span, conclude};
 
 use super::typing::{Kind, Scope, Typer};
 use super::wording::{consequence, sentence};
-use super::{Errors, Expression, Item, Length, Reading, Restart, Stopwatch, Table};
+use super::{Errors, Expression, Item, Length, Reading, Restart, Stopwatch, Table, WarningPolicy};
 use crate::formula::{self, Vocabulary};
 use crate::spec::Wording;
 use crate::syntax::{Form, Operator, Section, Tense, Term, Tree};
@@ -44,6 +44,7 @@ pub struct Rulebook {
     pub atoms: Vec<(Expression, String)>,
     /// The condition of `--from`, and where it is written.
     pub start: Option<(Atom, Place)>,
+    pub warnings: WarningPolicy,
     pub stopwatches: Vec<Stopwatch>,
     /// The inputs that are readings of those.
     readings: Vec<u32>,
@@ -61,7 +62,7 @@ struct RuleBuilder<'a> {
 }
 
 impl Rulebook {
-    /// Reads the `[[rule]]`s of `file`. `model` is the source that the [`Model`](crate::Model) was read from.
+    /// Reads the `[[rule]]`s and the `[[warning]]`s of `file`. `model` is the source that the [`Model`](crate::Model) was read from.
     pub(crate) fn read(
         &mut self,
         file: &Table,
@@ -69,12 +70,19 @@ impl Rulebook {
         scope: &mut dyn Scope,
         errors: &mut Errors,
     ) -> Vec<Spec> {
-        let rule = |item: &Item| {
-            let table = item.table(errors)?;
-            let form = form_of(table, errors)?;
-            RuleBuilder { typer: Typer::new(scope, errors), book: self, span: Span::default() }.rule(table, form, model)
-        };
-        file.each("rule").iter().filter_map(rule).collect()
+        self.warnings.add(file, errors);
+        file.each("rule").iter().filter_map(|item| self.read_rule(item.table(errors)?, model, scope, errors)).collect()
+    }
+
+    pub(crate) fn read_rule(
+        &mut self,
+        rule: &Table,
+        model: &Arc<Source>,
+        scope: &mut dyn Scope,
+        errors: &mut Errors,
+    ) -> Option<Spec> {
+        let form = form_of(rule, errors)?;
+        RuleBuilder { typer: Typer::new(scope, errors), book: self, span: Span::default() }.rule(rule, form, model)
     }
 
     /// Whether a rule's `within` is measured by a stopwatch.

@@ -4,7 +4,7 @@ use foreknow_runtime::Operation;
 use foreknow_source::did_you_mean;
 
 use super::Expression;
-use super::typing::{Kind, Typed, Typer, negated};
+use super::typing::{Kind, LARGEST, Typed, Typer, negated, sum};
 use crate::syntax::{Builtin, Form, Term};
 
 const FUNCTIONS: [(&str, &str); 7] = [
@@ -30,6 +30,12 @@ impl Typer<'_> {
                 absolute.bounds.0 = absolute.bounds.0.max(0.0);
                 Some(absolute)
             }
+            (Builtin::Count, _) if self.scope.agents("").is_some() => {
+                let number = |number: f64| Typed::constant(number, Kind::Integer);
+                let one_if =
+                    |holds| Typed::apply(Operation::Choose, vec![holds, number(1.0), number(0.0)], Kind::Integer);
+                Some(sum(self.of_each_agent(term, "count", arguments)?.into_iter().map(one_if).collect()))
+            }
             (Builtin::Min | Builtin::Max | Builtin::Abs, _) => {
                 self.error("arguments", term, "`min` and `max` take two numbers, and `abs` takes one".into(), None)
             }
@@ -50,6 +56,10 @@ impl Typer<'_> {
             ("trapezoid", &[x, a, b, c, d]) => self.hill(x, [a, b, c, d]),
             ("curve", &[x, ref points @ ..]) if points.len() >= 4 && points.len() % 2 == 0 => self.curve(x, points),
             ("power", &[base, exponent]) => self.power(base, exponent),
+            ("any" | "all", _) if self.scope.agents("").is_some() => {
+                let operation = if function == "any" { Operation::Or } else { Operation::And };
+                Some(Typed::apply(operation, self.of_each_agent(term, function, arguments)?, Kind::Boolean))
+            }
             (_, &[node, condition]) if self.scope.sites(function, "").is_some() => {
                 self.call_with_ports(function, node, condition)
             }
@@ -70,6 +80,36 @@ impl Typer<'_> {
                 }
             }
         }
+    }
+
+    /// The condition of a call such as `any(guard, ammo = 0)`, for each of those agents.
+    fn of_each_agent(&mut self, term: Term, function: &str, arguments: &[Term]) -> Option<Vec<Typed>> {
+        let (&[group, condition], Some(name)) = (arguments, arguments.first().and_then(|&group| self.path(group)))
+        else {
+            return self.error(
+                "arguments",
+                term,
+                format!("`{function}` is called as in `{function}(guard, ammo = 0)`"),
+                None,
+            );
+        };
+        let agents = match self.scope.agents(&name)? {
+            Ok(agents) => agents,
+            Err((message, hint)) => return self.error("undeclared-name", group, message, hint),
+        };
+        let mut conditions = Vec::new();
+        let mut size = 0;
+        for agent in agents {
+            self.scope.enter_agent(agent);
+            let holds = self.of_kind(condition, &Kind::Boolean);
+            self.scope.leave_agent();
+            size += holds.as_ref()?.size();
+            if size > LARGEST {
+                return self.error("too-large", term, format!("this is over {LARGEST} long, for all its agents"), None);
+            }
+            conditions.extend(holds);
+        }
+        Some(conditions)
     }
 
     /// A call such as `ticked(Shoot, target = player)`, which holds if it does of any one node.

@@ -25,6 +25,7 @@ mod thresholds;
 mod time;
 mod typing;
 mod value_table;
+mod warning_policy;
 mod wording;
 
 pub use arithmetic::Arithmetic;
@@ -40,5 +41,6 @@ pub use table::{Content, Errors, Item, Table};
 pub use thresholds::Thresholds;
 pub use time::Pace;
 pub(crate) use time::{LONGEST, Length};
-pub(crate) use typing::{Kind, Scope, Typed, Typer, Word, condition};
+pub(crate) use typing::{Kind, Scope, Typed, Typer, Word, condition, sum};
 pub use value_table::ValueTable;
+pub use warning_policy::WarningPolicy;

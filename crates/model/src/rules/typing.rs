@@ -4,6 +4,7 @@
 //! bits. So is any use of a float that [`Thresholds`](super::Thresholds) could not cut exactly, unless the
 //! scope allows it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use foreknow_runtime::Operation;
@@ -16,7 +17,7 @@ use crate::Diagnostic;
 use crate::syntax::{Form, Operator, Section, Term, Tree, parse_formula};
 
 const DEEPEST: u32 = 100;
-const LARGEST: u32 = 20_000;
+pub(super) const LARGEST: u32 = 20_000;
 
 /// Why a name cannot be used, and a hint.
 type Refusal = (String, Option<String>);
@@ -52,6 +53,16 @@ pub(crate) trait Scope {
     ) -> Option<Result<Typed, String>> {
         None
     }
+
+    /// The agents of a scene that `any`, `all` or `count` speaks of under this name. `None` if there is no scene.
+    fn agents(&self, _group: &str) -> Option<Result<Range<usize>, Refusal>> {
+        None
+    }
+
+    /// Lets names mean what they do for one of those.
+    fn enter_agent(&mut self, _agent: usize) {}
+
+    fn leave_agent(&mut self) {}
 
     /// How long the ticks are.
     fn pace(&self) -> Pace {
@@ -149,6 +160,10 @@ impl Typed {
             Expression::Constant(value) => Self::constant(value, kind),
             expression => Self { expression, kind, bounds, prefix: None, depth, size },
         }
+    }
+
+    pub(super) fn size(&self) -> u32 {
+        self.size
     }
 
     pub(super) fn is_free_float(&self) -> bool {
@@ -500,4 +515,16 @@ impl<'a> Typer<'a> {
 
 pub(super) fn negated(value: Typed) -> Typed {
     Typed::apply(Operation::Subtract, vec![Typed::constant(0.0, Kind::Integer), value], Kind::Integer)
+}
+
+/// The sum of one or more whole numbers. It is shallow however many there are.
+pub(crate) fn sum(mut terms: Vec<Typed>) -> Typed {
+    while terms.len() > 1 {
+        let add = |pair: &[Typed]| match pair {
+            [only] => only.clone(),
+            _ => Typed::apply(Operation::Add, pair.to_vec(), Kind::Integer),
+        };
+        terms = terms.chunks(2).map(add).collect();
+    }
+    terms.remove(0)
 }

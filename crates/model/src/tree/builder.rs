@@ -163,14 +163,20 @@ impl Builder {
     }
 
     pub(super) fn create(&mut self, scope: ScopeId, name: &str, initial: Option<ExprId>, at: &Place) -> Key {
-        let key = Key::new(self.plan.entries.len());
         let path = format!("{}{name}", self.scopes[scope.0].prefix);
         let entry = Entry { name: path, domain: Domain::Any, fact: false, roomy: false, initial, first_type: None };
-        self.plan.entries.push(entry);
-        self.notes.push(EntryNote { scope, made_as: None, has_number_port: false, is_assigned: false });
-        self.places.push(at.clone());
+        let key = self.add_entry(entry, at);
+        self.notes[key.index()].scope = scope;
         self.bind(scope, name, key);
         key
+    }
+
+    /// Adds one that no blackboard has a name for.
+    pub(super) fn add_entry(&mut self, entry: Entry, at: &Place) -> Key {
+        self.plan.entries.push(entry);
+        self.notes.push(EntryNote { scope: ROOT, made_as: None, has_number_port: false, is_assigned: false });
+        self.places.push(at.clone());
+        Key::new(self.places.len() - 1)
     }
 
     /// The entry that `name` means in `scope`. It is made if need be.

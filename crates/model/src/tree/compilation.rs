@@ -31,6 +31,7 @@ pub(super) struct Nodes {
     pub(super) condition_texts: BTreeMap<usize, String>,
     pub(super) degrees: BTreeMap<usize, Vec<Expression>>,
     pub(super) stand_ins: BTreeMap<usize, String>,
+    pub(super) unknown_nodes: BTreeMap<usize, Diagnostic>,
 }
 
 /// What is being compiled.
@@ -45,7 +46,7 @@ pub(super) struct Whole<'a> {
 
 impl Nodes {
     pub(super) fn of(compiler: Compiler<'_>) -> Self {
-        let Compiler { builder, origins, degrees, stand_ins, declared_entries, .. } = compiler;
+        let Compiler { builder, origins, degrees, stand_ins, unknown_nodes, declared_entries, .. } = compiler;
         let places = origins.iter().map(|node| node.place.clone()).collect();
         let conditions = origins.iter().map(|node| node.is_condition).collect();
         let mut condition_texts = BTreeMap::new();
@@ -59,7 +60,7 @@ impl Nodes {
                 condition_texts.insert(index, Vec::from_iter(port.text.split_whitespace()).join(" "));
             }
         }
-        Self { builder, declared_entries, places, conditions, condition_texts, degrees, stand_ins }
+        Self { builder, declared_entries, places, conditions, condition_texts, degrees, stand_ins, unknown_nodes }
     }
 }
 
@@ -91,6 +92,8 @@ pub(super) fn compile(document: &Document, table: Option<&Table>, options: &Load
         let mut builder = Builder::new();
         let mut names = Names::default();
         let mut rules = RulesFile::default();
+        let in_scene = options.overlay.as_ref().map(|overlay| overlay.rules_of_tree(table, errors));
+        let table = in_scene.as_ref().or(table);
         if let Some(table) = table {
             RulesFile::declare(table, &mut builder, &mut names, errors);
             rules = RulesFile::read(table, &mut builder, &mut names, errors);
@@ -116,7 +119,8 @@ pub(super) fn finish(
     mut names: Names,
     errors: &mut Errors,
 ) -> Option<(Compiled, Vec<Spec>)> {
-    let Nodes { mut builder, declared_entries, places, conditions, condition_texts, degrees, stand_ins } = nodes;
+    let Nodes { mut builder, declared_entries, places, conditions, condition_texts, degrees, stand_ins, unknown_nodes } =
+        nodes;
     let rules = whole.rules;
     builder.make_room();
     // Where nothing can wake the tree up, both kinds of tick are the same.
@@ -161,6 +165,7 @@ pub(super) fn finish(
         condition_texts,
         clauses,
         stand_ins,
+        unknown_nodes,
         degrees,
         own_entries,
         control_entries: builder.read_only,

@@ -6,20 +6,20 @@ use foreknow_runtime::tree::inner::{
     Contract, DEEPEST, Domain, Expr, ExprId, Hook, Kind, LARGEST, NodePlan, exact_real,
 };
 use foreknow_runtime::tree::{Key, Status};
-use foreknow_source::{Place, deeper, did_you_mean};
+use foreknow_source::{Place, deeper};
 use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, ROOT, ScopeId};
-use super::catalogue::{self, BUILTINS, Builtin};
+use super::catalogue::{self, Builtin};
 use super::custom::{self, Unfolded};
 use super::indirect::IndirectPort;
 use super::names::Names;
 use super::refinement::PlainForms;
 use super::rules_file::RulesFile;
-use super::script;
 use super::syntax::{
     Blackboard, Call, Definition, Dialect, Direction, Document, Mapping, Node, NodeType, Port, PortType,
 };
+use super::{script, unknown};
 use crate::rules::{Errors, Expression, Pace};
 use crate::{Diagnostic, Severity};
 
@@ -36,6 +36,8 @@ pub(super) struct Compiler<'a> {
     pub(super) degrees: BTreeMap<usize, Vec<Expression>>,
     /// By node, how one of the game's own controls is taken to behave, as in "like `Sequence`".
     pub(super) stand_ins: BTreeMap<usize, String>,
+    /// By node, why a control that nothing defines cannot be run.
+    pub(super) unknown_nodes: BTreeMap<usize, Diagnostic>,
     /// The nodes that the one in hand is under, outermost first.
     pub(super) ancestors: Vec<usize>,
     /// What each node of the blueprint was compiled from.
@@ -74,6 +76,7 @@ impl<'a> Compiler<'a> {
             names,
             degrees: BTreeMap::new(),
             stand_ins: BTreeMap::new(),
+            unknown_nodes: BTreeMap::new(),
             ancestors: Vec::new(),
             errors,
             origins: Vec::new(),
@@ -154,7 +157,8 @@ impl<'a> Compiler<'a> {
             self.ancestors.pop();
             return Ok(());
         }
-        let filled = self.fill(node, context, &mut plan);
+        let is_unknown = self.is_unknown_control(node, context);
+        let filled = if is_unknown { Ok(None) } else { self.fill(node, context, &mut plan) };
         let unfolded = self.report(filled).flatten();
         self.builder.plan.nodes.push(plan);
         self.ancestors.push(index);
@@ -166,8 +170,20 @@ impl<'a> Compiler<'a> {
         self.ancestors.pop();
         if let Some(unfolded) = unfolded {
             unfolded.finish(&mut self.builder.plan.nodes[index], &distances);
+        } else if is_unknown {
+            self.unknown_nodes.insert(index, unknown::error(node));
+            self.finish_unknown(node, index, distances);
         }
         Ok(())
+    }
+
+    /// Whether it has children, and nothing says what it does with them.
+    fn is_unknown_control(&self, node: &Node, context: Context) -> bool {
+        !node.children.is_empty()
+            && !matches!(node.node_type, NodeType::Builtin(_))
+            && self.rules.stand_in(node, context.dialect).is_none()
+            && self.rules.definition(&node.id).is_none()
+            && custom::from_nav2(&node.id).is_none()
     }
 
     /// Gives a node its kind and its arguments. What the rules file says of its ID comes first.
@@ -190,7 +206,7 @@ impl<'a> Compiler<'a> {
                 .map(|()| None);
             }
             (None, _) => {
-                from_nav2 = custom::from_nav2(&node.id).ok_or_else(|| unknown(node))?;
+                from_nav2 = custom::from_nav2(&node.id).ok_or_else(|| unknown::error(node))?;
                 &from_nav2
             }
         };
@@ -369,16 +385,4 @@ fn bare_output(port: &Port, dialect: Dialect) -> Option<&str> {
     let is_output = matches!(port.direction, Direction::Output | Direction::InOut);
     let is_bare = port.entry.is_none() && !port.text.trim().is_empty();
     (dialect == Dialect::Btcpp3 && is_output && is_bare).then_some(&port.text)
-}
-
-fn unknown(node: &Node) -> Diagnostic {
-    let id = &node.id;
-    let like = if id.contains("Selector") || id.contains("Fallback") { "Fallback" } else { "Sequence" };
-    let mut hint =
-        format!("say what it behaves like in the rules file: `[nodes.{id}]` and `like = \"{like}\"`, or a table");
-    if let Some(guess) = did_you_mean(id, BUILTINS.iter().map(|builtin| builtin.id)) {
-        hint = format!("{guess} If not, {hint}");
-    }
-    let message = format!("`{id}` has children, and is not a node that Foreknow knows");
-    Diagnostic::error("unknown-node", message).at(node.place.clone()).with_hint(hint)
 }

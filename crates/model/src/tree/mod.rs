@@ -5,6 +5,7 @@
 
 mod arguments;
 mod builder;
+mod cast;
 pub(crate) mod catalogue;
 mod compilation;
 mod compiler;
@@ -22,6 +23,7 @@ mod port_names;
 mod refinement;
 mod rules_file;
 mod scenario;
+pub(crate) mod scene;
 mod scores;
 pub(crate) mod script;
 pub(crate) mod statechart;
@@ -30,6 +32,8 @@ pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod timer;
+mod undeclared_leaves;
+mod unknown;
 mod values;
 
 use std::collections::BTreeMap;
@@ -38,7 +42,7 @@ use std::sync::Arc;
 
 use foreknow_runtime::tree::inner::NodePlan;
 use foreknow_runtime::tree::{Key, Status, Tree};
-use foreknow_source::{Place, Source};
+use foreknow_source::{Place, Source, conclude};
 use rustc_hash::FxHashSet;
 
 use crate::behaviour::{Behaviour, Converted, Summary};
@@ -59,6 +63,7 @@ pub use names::{Input, NodeEvent, Operand};
 pub use outline::{Role, Row, baked_rows, text as outline_text};
 pub use playback::Played;
 pub use scenario::Scenario;
+pub use scene::SceneFile;
 pub use statechart::{Part, Trees};
 use syntax::Document;
 
@@ -91,6 +96,8 @@ pub struct Compiled {
     pub clauses: Vec<Vec<Clause>>,
     /// By node, how one of the game's own controls is taken to behave, as in "like `Sequence`".
     pub stand_ins: BTreeMap<usize, String>,
+    /// By node, why a control that nothing defines cannot be run. A check lets it do anything.
+    pub unknown_nodes: BTreeMap<usize, Diagnostic>,
     /// By node, its scores, or its weights if those are expressions.
     pub degrees: BTreeMap<usize, Vec<Expression>>,
     /// For each entry, whether the tree gives it a value of its own accord, and not only if the game names it.
@@ -101,10 +108,15 @@ pub struct Compiled {
     names: Names,
 }
 
-/// The syntax tree of a behaviour tree, or of each file whose trees a machine runs.
+/// The syntax tree of a behaviour tree, or of each file whose trees a machine or a scene runs.
 pub fn documents(model: &Model) -> impl Iterator<Item = &Document> {
     let trees = MachineFile::of(model).and_then(|machine| machine.trees.as_ref());
-    trees.into_iter().flat_map(|trees| &trees.documents).chain(TreeFile::of(model).ok().map(TreeFile::document))
+    let of_scene = SceneFile::of(model).into_iter().flat_map(|scene| &scene.documents);
+    trees
+        .into_iter()
+        .flat_map(|trees| &trees.documents)
+        .chain(of_scene)
+        .chain(TreeFile::of(model).ok().map(TreeFile::document))
 }
 
 /// The rules that the options give, or else those beside the tree at `path`.
@@ -154,7 +166,12 @@ impl TreeFile {
         model.behaviour().and_then(|behaviour| behaviour.downcast()).ok_or_else(not_a_tree)
     }
 
+    /// The tree, if it can be run.
     pub fn compiled(&self) -> Result<&Compiled, Error> {
+        self.for_check()?.runnable()
+    }
+
+    fn for_check(&self) -> Result<&Compiled, Error> {
         self.compiled.as_ref().map_err(Clone::clone)
     }
 
@@ -181,12 +198,22 @@ impl TreeFile {
 }
 
 impl Compiled {
-    /// The tree that a game ticks for a model, which is a behaviour tree or a machine that runs some.
+    /// The tree that a game ticks for a model, which is a behaviour tree, a machine that runs some, or a scene.
     pub fn of(model: &Model) -> Result<&Self, Error> {
-        match MachineFile::of(model).and_then(|machine| machine.trees.as_ref()) {
-            Some(trees) => Ok(&trees.compiled),
-            None => TreeFile::of(model)?.compiled(),
+        Self::for_check(model)?.runnable()
+    }
+
+    /// The same, even if it has control nodes that nothing defines.
+    pub fn for_check(model: &Model) -> Result<&Self, Error> {
+        let of_machine = MachineFile::of(model).and_then(|machine| machine.trees.as_ref()).map(|trees| &trees.compiled);
+        match of_machine.or(SceneFile::of(model).map(|scene| &scene.compiled)) {
+            Some(compiled) => Ok(compiled),
+            None => TreeFile::of(model)?.for_check(),
         }
+    }
+
+    pub(crate) fn runnable(&self) -> Result<&Self, Error> {
+        conclude(self.unknown_nodes.values().cloned().collect()).map(|_| self)
     }
 
     pub fn pace(&self) -> Pace {
@@ -235,7 +262,11 @@ impl Behaviour for TreeFile {
     }
 
     fn rulebook(&self) -> Result<&Rulebook, Error> {
-        Ok(&self.compiled()?.rulebook)
+        Ok(&self.for_check()?.rulebook)
+    }
+
+    fn rulebook_mut(&mut self) -> Option<&mut Rulebook> {
+        self.compiled.as_mut().ok().map(|compiled| &mut compiled.rulebook)
     }
 
     fn place(&self) -> Place {
@@ -259,13 +290,14 @@ impl Behaviour for TreeFile {
         if let Some(original) = &self.document.original {
             original.describe(&mut summary);
         }
-        summary.data.insert("runs".into(), self.compiled.is_ok().into());
-        match &self.compiled {
-            Ok(Compiled { tree, id, .. }) => {
+        summary.data.insert("runs".into(), self.compiled().is_ok().into());
+        match self.compiled() {
+            Ok(compiled @ Compiled { tree, id, .. }) => {
                 summary.add("main_tree", id.as_str());
                 summary.list("leaves", tree.actions());
                 summary.list("blackboard", tree.keys().map(|(_, name)| name));
                 summary.add("bytes_per_agent", tree.bytes_per_agent());
+                compiled.describe_undeclared_leaves(&mut summary);
             }
             Err(error) => {
                 let errors = error.diagnostics().iter().filter(|each| each.severity() == Severity::Error);

@@ -1,6 +1,7 @@
 //! What the names in a tree's rules mean: entries, and what happened to nodes in the last tick.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use foreknow_runtime::Operation;
 use foreknow_runtime::time::DT_FACT;
@@ -8,6 +9,7 @@ use foreknow_runtime::tree::inner::{self, Binary, Blueprint, EntryType, Event, E
 use foreknow_runtime::tree::{Key, Status, Value};
 use foreknow_source::{Place, deeper, did_you_mean};
 
+use super::cast::Cast;
 use super::opaque;
 use super::port_names::{Local, PortValue};
 use crate::rules::{Domain, Errors, Expression, Kind, Pace, Reading, Scope, Typed, Typer, Word};
@@ -78,6 +80,7 @@ pub(super) struct Names {
     pub(super) facts: Vec<Key>,
     pub(super) definitions: BTreeMap<String, Definition>,
     pub(super) pace: Pace,
+    pub(super) cast: Cast,
     /// What a machine's states and events stand for. These come before any entry.
     pub(super) derived: BTreeMap<String, Typed>,
     /// The nodes that a machine ticks for `entered`, `exited` and `did`, by the function and its argument.
@@ -93,7 +96,7 @@ pub(super) struct Names {
     /// Those that have been read, unless they have an error.
     read_definitions: BTreeMap<String, Option<Typed>>,
     pub(super) entries: BTreeMap<String, (Key, Domain)>,
-    opaque_entries: BTreeMap<String, (Key, inner::Domain)>,
+    pub(super) opaque_entries: BTreeMap<String, (Key, inner::Domain)>,
     /// The entries whose type is not known.
     untyped: BTreeSet<String>,
     constants: BTreeMap<String, Typed>,
@@ -157,8 +160,10 @@ impl Names {
         let text = definition.text.clone();
         // It means the same wherever it is used.
         let local = std::mem::take(&mut self.local);
+        let entered = std::mem::take(&mut self.cast.entered);
         let mut typer = Typer::new(self, errors);
         let typed = deeper(|| typer.parse(&text).and_then(|term| typer.value(term)));
+        self.cast.entered = entered;
         self.local = local;
         self.definitions.get_mut(name)?.is_being_read = false;
         self.read_definitions.insert(name.to_owned(), typed.clone());
@@ -302,6 +307,25 @@ impl Names {
         }))
     }
 
+    /// What `name = other` stands for, if `name` is an opaque entry.
+    pub(super) fn opaque_equality(&mut self, name: &str, other: Option<Word<'_>>) -> Option<Result<Typed, String>> {
+        let name = self.local.resolve(Word { text: name, is_quoted: false }).filter(|word| !word.is_quoted)?.text;
+        let (key, domain) = self.opaque_entries.get(name).cloned()?;
+        let other = other.and_then(|word| self.local.resolve(word));
+        let noun = opaque::noun(&domain);
+        let operand = match (other, other.and_then(|word| self.opaque_entries.get(word.text))) {
+            (Some(Word { text, is_quoted: true }), _) if !text.contains('/') || self.entry(text).is_none() => {
+                opaque::literal(&domain, &text.into()).map(Operand::Literal)
+            }
+            (_, Some((other, other_domain))) if domain == *other_domain => Ok(Operand::Entry(*other)),
+            (Some(Word { text: "none", .. }), None) => Ok(Operand::Literal(Value::Unset)),
+            _ => Err(format!(
+                "`{name}` is {noun}, so it can be compared with another, with `none` or with a \"literal\""
+            )),
+        };
+        Some(operand.map(|operand| self.input(Input::Same(key, operand), &Domain::Boolean)))
+    }
+
     pub(super) fn input(&mut self, input: Input, domain: &Domain) -> Typed {
         let number = self.inputs.iter().position(|known| *known == input).unwrap_or_else(|| {
             self.inputs.push(input);
@@ -351,13 +375,17 @@ impl Scope for Names {
             || self.derived.contains_key(word)
             || self.markers.keys().any(|(_, name)| name == word)
             || self.ports.iter().flatten().any(|(port, _)| port == word)
+            || self.cast.has_word(word)
     }
 
     fn name(&mut self, name: &str) -> Option<Result<Typed, String>> {
-        self.local_name(name).or_else(|| self.global_name(name))
+        self.name_of_agent(name).or_else(|| self.local_name(name)).or_else(|| self.global_name(name))
     }
 
     fn call(&mut self, function: &str, argument: &str) -> Option<Result<Typed, (String, Option<String>)>> {
+        if !self.cast.is_empty() {
+            return self.call_on_agent(function, argument);
+        }
         let Some(event) = NodeEvent::named(function) else { return self.marker(function, argument) };
         Some(self.nodes_named(argument).map(|nodes| {
             let is_absent = !self.nodes.contains_key(argument);
@@ -367,15 +395,33 @@ impl Scope for Names {
     }
 
     fn sites(&mut self, function: &str, node: &str) -> Option<Result<Vec<usize>, (String, Option<String>)>> {
-        NodeEvent::named(function).map(|_| self.nodes_named(node))
+        NodeEvent::named(function)?;
+        Some(if self.cast.is_empty() { self.nodes_named(node) } else { self.sites_of_agent(node) })
     }
 
     fn enter_site(&mut self, site: usize, sites: &[usize]) {
-        self.enter_node(site, sites);
+        if self.cast.is_empty() { self.enter_node(site, sites) } else { self.enter_site_of_agent(site, sites) }
     }
 
     fn leave_site(&mut self, function: &str, site: usize, condition: Option<Typed>) -> Option<Result<Typed, String>> {
-        self.leave_node(NodeEvent::named(function)?, site, condition)
+        let event = NodeEvent::named(function)?;
+        if self.cast.is_empty() {
+            self.leave_node(event, site, condition)
+        } else {
+            self.leave_site_of_agent(event, site, condition)
+        }
+    }
+
+    fn agents(&self, group: &str) -> Option<Result<Range<usize>, (String, Option<String>)>> {
+        (!self.cast.is_empty()).then(|| self.agents_of(group))
+    }
+
+    fn enter_agent(&mut self, agent: usize) {
+        self.cast.entered.push(agent);
+    }
+
+    fn leave_agent(&mut self) {
+        self.cast.entered.pop();
     }
 
     fn pace(&self) -> Pace {
@@ -387,21 +433,7 @@ impl Scope for Names {
     }
 
     fn equality(&mut self, name: &str, other: Option<Word<'_>>) -> Option<Result<Typed, String>> {
-        let name = self.local.resolve(Word { text: name, is_quoted: false }).filter(|word| !word.is_quoted)?.text;
-        let (key, domain) = self.opaque_entries.get(name).cloned()?;
-        let other = other.and_then(|word| self.local.resolve(word));
-        let noun = opaque::noun(&domain);
-        let operand = match (other, other.and_then(|word| self.opaque_entries.get(word.text))) {
-            (Some(Word { text, is_quoted: true }), _) if !text.contains('/') || self.entry(text).is_none() => {
-                opaque::literal(&domain, &text.into()).map(Operand::Literal)
-            }
-            (_, Some((other, other_domain))) if domain == *other_domain => Ok(Operand::Entry(*other)),
-            (Some(Word { text: "none", .. }), None) => Ok(Operand::Literal(Value::Unset)),
-            _ => Err(format!(
-                "`{name}` is {noun}, so it can be compared with another, with `none` or with a \"literal\""
-            )),
-        };
-        Some(operand.map(|operand| self.input(Input::Same(key, operand), &Domain::Boolean)))
+        self.equality_in_scene(name, other)
     }
 
     fn compares_floats(&self) -> bool {
@@ -411,14 +443,15 @@ impl Scope for Names {
     fn is_fact(&self, input: u32) -> bool {
         let input = &self.inputs[input as usize];
         // A machine that runs trees is started by its first tick. Until then it is in states whose nodes have done nothing.
-        let awaits_start = !self.markers.is_empty() && matches!(input, Input::Node(..) | Input::Call(..));
+        let has_machine = !self.markers.is_empty() || self.cast.has_machine();
+        let awaits_start = has_machine && matches!(input, Input::Node(..) | Input::Call(..));
         awaits_start || input.keys().iter().any(|key| self.facts.contains(key) || self.set_by_first_tick.contains(key))
     }
 
     fn candidates(&self) -> Vec<String> {
         let entries = self.entries.keys().chain(self.opaque_entries.keys());
         let names = entries.chain(self.constants.keys()).chain(self.definitions.keys()).cloned();
-        let names = names.chain(self.derived.keys().cloned()).chain(self.local.names());
+        let names = names.chain(self.derived.keys().cloned()).chain(self.local.names()).chain(self.cast.candidates());
         names.chain(EVENTS.map(|(name, _)| name.to_owned())).collect()
     }
 }

@@ -95,7 +95,7 @@ impl Compiled {
     pub fn describe_call(&self, node: usize, status: Option<Status>) -> String {
         let program = self.tree.program();
         let name = &program.plan.nodes[node].name;
-        let is_command = program.plan.is_machine && program.nodes[node].parent == 0;
+        let is_command = program.is_machine_root(program.nodes[node].parent as usize);
         if is_command { format!("does {name}") } else { format!("{name} {}", Played::verb(status)) }
     }
 

@@ -8,7 +8,7 @@ use foreknow_runtime::tree::inner::{Blueprint, Domain as EntryDomain, Expr};
 
 use super::names::{Input, Names, NodeEvent};
 use super::values::loop_target;
-use crate::rules::{Domain, Kind, Typed, Word};
+use crate::rules::{Domain, Kind, Typed, Word, sum};
 
 #[derive(Clone, Debug)]
 pub(super) enum PortValue {
@@ -199,7 +199,7 @@ impl Names {
 fn relist(held: Typed, members: &Arc<[Arc<str>]>) -> Typed {
     let Kind::List(own) = held.kind.clone() else { return held };
     let kind = Kind::List(members.clone());
-    // A sum, as it is shallow however long the list is. All its terms but one are 0.
+    // All the terms of the sum but one are 0.
     let term = |(place, member): (usize, &Arc<str>)| {
         let is_held = vec![held.clone(), Typed::constant(place as f64, Kind::Integer)];
         let position = members.iter().position(|known| known == member).unwrap_or(0);
@@ -207,14 +207,6 @@ fn relist(held: Typed, members: &Arc<[Arc<str>]>) -> Typed {
         let test = Typed::apply(Operation::Equal, is_held, Kind::Boolean);
         Typed::apply(Operation::Choose, vec![test, then, otherwise], Kind::Integer)
     };
-    let mut terms = Vec::from_iter(own.iter().enumerate().map(term));
-    while terms.len() > 1 {
-        let add = |pair: &[Typed]| match pair {
-            [only] => only.clone(),
-            _ => Typed::apply(Operation::Add, pair.to_vec(), Kind::Integer),
-        };
-        terms = terms.chunks(2).map(add).collect();
-    }
-    terms.push(Typed::constant(1.0, Kind::Integer));
+    let terms = vec![sum(own.iter().enumerate().map(term).collect()), Typed::constant(1.0, Kind::Integer)];
     Typed::apply(Operation::Subtract, terms, kind)
 }

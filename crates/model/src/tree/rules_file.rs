@@ -15,7 +15,7 @@ use super::{custom, opaque};
 use crate::Diagnostic;
 use crate::rules::{Content, Declaration, Domain, Errors, Item, Pace, Scope, Table, check_name, declaration};
 
-pub(super) const KEYS: [&str; 12] = [
+pub(super) const KEYS: [&str; 13] = [
     "format",
     "tree",
     "ticks_per_second",
@@ -28,6 +28,7 @@ pub(super) const KEYS: [&str; 12] = [
     "leaves",
     "nodes",
     "rule",
+    "warning",
 ];
 
 #[derive(Default)]
@@ -52,6 +53,11 @@ impl RulesFile {
     /// Declares what a rules file declares.
     pub(super) fn declare(file: &Table, builder: &mut Builder, names: &mut Names, errors: &mut Errors) {
         file.allow(&KEYS, "a rules file", errors);
+        Self::declare_names(file, builder, names, errors);
+    }
+
+    /// The same for a file that may have other keys.
+    pub(super) fn declare_names(file: &Table, builder: &mut Builder, names: &mut Names, errors: &mut Errors) {
         names.pace = Pace::read(file, errors);
         declare(file, builder, names, errors);
         if let (Pace::Measured { least, most }, Some(dt)) = (names.pace, file.get("dt")) {

@@ -492,8 +492,7 @@ impl Program {
             };
             node.done = space.field(if remembered { 2 } else { 0 });
             let effects = [plan.contract.ensures, plan.contract.on_success, plan.contract.on_failure];
-            node.loops =
-                !(index == 0 && self.plan.is_machine) && self.children(index).any(|child| self.most_ticks[child] > 1);
+            node.loops = !self.is_machine_root(index) && self.children(index).any(|child| self.most_ticks[child] > 1);
             node.plain = !remembered && !node.has_cooldowns && plan.hooks.iter().chain(&effects).all(Option::is_none);
             node.watchful = traits.watches_guards && self.children(index).any(|child| self.guard_of(child).is_some());
             node.watched = node.aborts_lower && self.is_watched(index);

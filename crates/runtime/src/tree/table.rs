@@ -86,6 +86,11 @@ impl Step {
 }
 
 impl Program {
+    /// Whether a node is the root of a machine that runs trees, of a scene, or of a machine in a scene.
+    pub fn is_machine_root(&self, node: usize) -> bool {
+        self.plan.is_machine && (node == 0 || self.plan.nodes[node].name.starts_with("#machine "))
+    }
+
     /// Whether each step of a node points at what it should.
     pub(super) fn has_sound_steps(&self, index: usize) -> bool {
         let plan = &self.plan.nodes[index];

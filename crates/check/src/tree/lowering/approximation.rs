@@ -67,8 +67,17 @@ pub(in crate::tree) struct AbstractParts {
     pub(in crate::tree) drift: Vec<ExprId>,
     /// Each says that an input is not one of the settings that stand for many values.
     pub(in crate::tree) names_sample: Vec<ExprId>,
-    /// What is likely to hold of every reachable state.
-    pub(in crate::tree) likely_invariants: Vec<ExprId>,
+    /// What is likely to hold of every reachable state: of the abstracted counts, and of the nodes in any lowering.
+    pub(in crate::tree) likely_counts: Vec<ExprId>,
+    pub(in crate::tree) likely_invariants: Vec<LikelyInvariant>,
+}
+
+pub(in crate::tree) struct LikelyInvariant {
+    /// Its node, and its place among those of that node. They mean the same in every lowering of the tree.
+    pub(in crate::tree) id: (usize, usize),
+    pub(in crate::tree) holds: ExprId,
+    /// Those that are likely to hold of all nodes of a kind or of none have the same.
+    pub(in crate::tree) family: Option<u32>,
 }
 
 fn settings(usage: &Usage, regions: &[Interval]) -> Vec<Setting> {
@@ -115,7 +124,7 @@ impl Approximation {
             let ancestors =
                 std::iter::successors(Some(node), |&node| (node > 0).then(|| program.nodes[node].parent as usize));
             let mut tables = ancestors.filter(|&above| program.nodes[above].kind == Kind::Table);
-            let is_ticked_once = !program.plan.tick_once && tables.all(|table| table == 0 && program.plan.is_machine);
+            let is_ticked_once = !program.plan.tick_once && tables.all(|table| program.is_machine_root(table));
             let is_long = |&limit: &i64| limit > longest_exact.into() && limit >= SHORTEST_ABSTRACTED_COUNT;
             (counts_rounds && is_ticked_once && !keeps_counts).then(|| program.fixed(node, 0))?.filter(is_long)
         };
@@ -244,7 +253,7 @@ impl Lowering<'_> {
         let values = exprs.among(before, &Values::from_ranges(vec![(0, 1), (limit - 2, limit - 1)]));
         self.values.insert(State(node), next);
         self.tree.parts.progress.push(progress);
-        self.tree.parts.likely_invariants.push(values);
+        self.tree.parts.likely_counts.push(values);
     }
 
     fn note_progress(&mut self, key: Key) {
@@ -270,41 +279,47 @@ impl Lowering<'_> {
     /// How a node's memory is likely to stand to its children's. The engine keeps what it can prove.
     fn guess_invariants(&mut self, node: usize) {
         let children = Vec::from_iter(self.program.children(node));
+        let kind = self.program.nodes[node].kind;
         let runs = self.before_tick(Running(node));
         let state = self.before_tick(State(node));
         let fields = [State(node), Flag(node), Timer(node)].map(|register| self.before_tick(register));
         let children_run = Vec::from_iter(children.iter().map(|&child| self.before_tick(Running(child))));
         let children_done = Vec::from_iter(children.iter().map(|&child| self.before_tick(Done(child))));
         let exprs = self.exprs();
-        let mut guesses = vec![exprs.not(runs)];
-        for field in fields {
+        let mut guesses = vec![(exprs.not(runs), None)];
+        // A family is a kind of node and a sort of guess.
+        let family = |sort: usize| Some((sort * Kind::ALL.len() + kind as usize) as u32);
+        for (sort, field) in fields.into_iter().enumerate() {
             let is_clear = exprs.is(field, 0);
-            guesses.extend([is_clear, exprs.or(&[is_clear, runs])]);
             let is_set = exprs.not(is_clear);
-            guesses.push(exprs.implies(runs, is_set));
+            guesses.push((exprs.implies(is_set, runs), None));
+            guesses.push((exprs.implies(runs, is_set), family(sort)));
         }
         let mut any_runs = ExprId::FALSE;
         let mut two_run = ExprId::FALSE;
         for (&child_runs, done) in children_run.iter().zip(children_done) {
             let is_idle = exprs.is(done, 0);
-            guesses.extend([exprs.implies(child_runs, runs), exprs.implies(child_runs, is_idle)]);
-            guesses.push(exprs.or(&[is_idle, runs]));
+            let likely =
+                [exprs.implies(child_runs, runs), exprs.implies(child_runs, is_idle), exprs.or(&[is_idle, runs])];
+            guesses.extend(likely.map(|guess| (guess, None)));
             let is_second = exprs.and(&[any_runs, child_runs]);
             two_run = exprs.or(&[two_run, is_second]);
             any_runs = exprs.or(&[any_runs, child_runs]);
         }
-        guesses.extend([exprs.not(two_run), exprs.implies(runs, any_runs)]);
+        guesses.extend([(exprs.not(two_run), None), (exprs.implies(runs, any_runs), None)]);
         // A node notes its current child by how far that is from itself, or from its first child.
-        for origin in [node, node + 1].into_iter().filter(|_| state != ExprId::FALSE) {
-            let places = Vec::from_iter(children.iter().map(|&child| (child - origin) as i64));
+        for offset in [0, 1].into_iter().filter(|_| state != ExprId::FALSE && children.len() > 1) {
+            let places = Vec::from_iter(children.iter().map(|&child| (child - node - offset) as i64));
             let ranges = places.iter().chain(&[0]).map(|&place| (place, place)).collect();
-            guesses.push(exprs.among(state, &Values::from_ranges(ranges)));
+            let family = family(fields.len() + offset);
+            guesses.push((exprs.among(state, &Values::from_ranges(ranges)), family));
             for (&place, &child_runs) in places.iter().zip(&children_run) {
                 let is_current = exprs.is(state, place);
-                let is_awaited = exprs.and(&[runs, is_current]);
-                guesses.extend([exprs.implies(child_runs, is_current), exprs.implies(is_awaited, child_runs)]);
+                guesses.push((exprs.implies(child_runs, is_current), family));
             }
         }
-        self.tree.parts.likely_invariants.append(&mut guesses);
+        for (place, (holds, family)) in guesses.into_iter().enumerate() {
+            self.tree.parts.likely_invariants.push(LikelyInvariant { id: (node, place), holds, family });
+        }
     }
 }

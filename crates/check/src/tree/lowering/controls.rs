@@ -246,25 +246,47 @@ impl Lowering<'_> {
         exprs.or(&causes)
     }
 
+    /// Where at least `least` of `terms` hold. "Any" and "all" need no sum, which a SAT solver reasons about slowly.
+    fn at_least(&mut self, least: ExprId, terms: &[ExprId], sum: ExprId) -> ExprId {
+        let exprs = self.exprs();
+        match exprs.as_constant(least) {
+            Some(1) => exprs.or(terms),
+            Some(least) if least == terms.len() as i64 => exprs.and(terms),
+            _ => exprs.at_most(least, sum),
+        }
+    }
+
     pub(super) fn parallel(&mut self, node: usize, when: ExprId) -> Statuses {
         let (needed, fatal, mut undecided) = self.thresholds(node, when);
+        let children = Vec::from_iter(self.program.children(node));
         let mut successes = self.tally(node, Success);
         let mut failures = self.tally(node, Failure);
+        let [mut has_succeeded, mut has_failed] = [Success, Failure].map(|status| {
+            Vec::from_iter(children.iter().map(|&child| self.is(ExprId::TRUE, Done(child), ending(status))))
+        });
+        let needs_all = self.exprs().as_constant(needed.count) == Some(children.len() as i64);
+        let any_failure_is_fatal = needs_all && self.exprs().bounds(fatal.count).low > 0;
         let mut all_skipped = undecided;
         let mut statuses = Statuses::NONE;
-        for child in self.program.children(node) {
+        for (place, &child) in children.iter().enumerate() {
             let active = self.is(undecided, Done(child), 0);
             let own = self.visit(child, active);
             let counted_skip = self.and(own[Skipped], needed.counts_back);
             let counts_as_success = self.or(own[Success], counted_skip);
             successes = self.count_up(successes, counts_as_success);
             failures = self.count_up(failures, own[Failure]);
+            has_succeeded[place] = self.or(has_succeeded[place], counts_as_success);
+            has_failed[place] = self.or(has_failed[place], own[Failure]);
             all_skipped = self.and(all_skipped, own[Skipped]);
 
-            let is_won = self.exprs().at_most(needed.count, successes);
+            let is_won = self.at_least(needed.count, &has_succeeded, successes);
             let won = self.and(undecided, is_won);
             undecided = self.without(undecided, is_won);
-            let is_lost = self.is_lost(node, failures, &needed, &fatal);
+            let is_lost = if any_failure_is_fatal {
+                self.exprs().or(&has_failed)
+            } else {
+                self.is_lost(node, failures, &needed, &fatal)
+            };
             let lost = self.and(undecided, is_lost);
             undecided = self.without(undecided, is_lost);
             self.add(&mut statuses, Success, won);

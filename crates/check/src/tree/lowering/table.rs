@@ -29,7 +29,7 @@ impl Lowering<'_> {
     pub(super) fn table(&mut self, entry: Entry) -> Statuses {
         let Entry { node, when, started, .. } = entry;
         let plan = &self.program.plan.nodes[node];
-        self.leaves_branch_waiting |= !(node == 0 && self.program.plan.is_machine);
+        self.leaves_branch_waiting |= !self.program.is_machine_root(node);
         let is_idle = self.is(started, Done(node), 0);
         let mut ways_to: Vec<Vec<ExprId>> = vec![Vec::new(); plan.steps.len()];
         for (place, is_here) in self.beginnings(node, when) {

@@ -118,7 +118,8 @@ impl<'a> Parts<'a> {
             for (number, path) in self.files.iter().enumerate() {
                 coverage.files.insert(self.options.files.identity(path));
                 // Other models call no trees, and may take long to load.
-                if (self.is_tree(path) || kind_of(&self.options.files, path) == Some(FileKind::Machine))
+                if (self.is_tree(path)
+                    || matches!(kind_of(&self.options.files, path), Some(FileKind::Machine | FileKind::Scene)))
                     && let Some(model) = (self.load)(path)
                 {
                     for tree in trees_run_by(&model) {
@@ -133,7 +134,7 @@ impl<'a> Parts<'a> {
 
 /// A model's main tree, and each subtree that was compiled into it. There are none if it cannot run.
 fn trees_run_by(model: &Model) -> Vec<&Element> {
-    let Ok(compiled) = Compiled::of(model) else { return Vec::new() };
+    let Ok(compiled) = Compiled::for_check(model) else { return Vec::new() };
     let files =
         documents(model).filter_map(|document| document.original::<Project>()).flat_map(|project| &project.files);
     let nodes = FxHashSet::from_iter(compiled.places.iter().map(|place| (place.file(), place.range.start)));

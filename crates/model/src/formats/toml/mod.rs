@@ -1,4 +1,4 @@
-//! Foreknow's own TOML files: machines, rules, rosters and experiments.
+//! Foreknow's own TOML files: machines, scenes, rules, rosters and experiments.
 //!
 //! All are parsed to a [`Table`], and nothing that reads one knows of TOML.
 
@@ -16,6 +16,7 @@ use crate::model::Body;
 use crate::options::Setting;
 use crate::rules::Table;
 use crate::syntax::starts_with_module;
+use crate::tree::scene;
 use crate::{Error, Model, machine};
 use recognition::starts_with_format;
 pub(crate) use recognition::{has_top_key, rules_named_by};
@@ -42,15 +43,20 @@ pub(super) fn recognise(files: &FileSystem, path: &Path) -> FileKind {
     })
 }
 
-/// Reads a machine.
+/// Reads a machine or a scene.
 pub(super) fn read(input: &Input<'_>) -> Result<Model, Error> {
     let source = input.text()?;
     // No TOML starts so.
     if starts_as_json(&source.text) {
         return findme::read(&Input { text: Some(source), ..*input });
     }
+    let file = Table::read(&source)?;
+    if scene::is_scene(&file) {
+        let (scene, specs, warnings) = scene::read(&file, input.options)?;
+        return Ok(Model::new(source, Body::Behaviour(Box::new(scene)), specs, warnings));
+    }
     input.options.refuse(&source.name, "a machine", &[Setting::MainTree])?;
-    let (machine, specs, warnings) = machine::compile(&Table::read(&source)?, input.options)?;
+    let (machine, specs, warnings) = machine::compile(&file, input.options)?;
     Ok(Model::new(source, Body::Behaviour(Box::new(machine)), specs, warnings))
 }
 

@@ -14,8 +14,8 @@ use crate::rules::is_form;
 /// Of a file with a syntax error, this many lines are tried one by one.
 const MOST_LINES: usize = 10_000;
 /// The keys that a machine shares with a rules file or a roster.
-const SHARED_KEYS: [&str; 7] = ["format", "facts", "variables", "rule", "npcs", "dt", "ticks_per_second"];
-const RULES_KEYS: [&str; 6] = ["rule", "leaves", "nodes", "facts", "variables", "constants"];
+const SHARED_KEYS: [&str; 8] = ["format", "facts", "variables", "rule", "warning", "npcs", "dt", "ticks_per_second"];
+const RULES_KEYS: [&str; 7] = ["rule", "warning", "leaves", "nodes", "facts", "variables", "constants"];
 const EXPERIMENT_KEYS: [&str; 5] = ["extends", "library", "fitness", "game", "populations"];
 /// The commonest keys of rosters, of studies, and of the settings that are laid over an experiment.
 const COMPANION_KEYS: [&str; 14] = [
@@ -120,6 +120,12 @@ impl<'a> PartialTable<'a> {
         rules.into_iter().flat_map(entries).any(|(key, value)| is_form(key) && value.as_str().is_some())
     }
 
+    /// An experiment has `agents` too, but as a number.
+    fn is_scene(&self) -> bool {
+        let has_agents = self.get("agents").is_some_and(|agents| agents.as_table().is_some());
+        self.has_format() && has_agents && !self.has_any(&["states"]) && !self.has_any(&EXPERIMENT_KEYS)
+    }
+
     fn is_machine(&self) -> bool {
         let states = self.states();
         if self.has_format() {
@@ -162,7 +168,9 @@ pub(super) fn kind(text: &str, is_named_as_rules: bool) -> FileKind {
     let is_broken = parsed.is_broken;
     let has_rules_keys = parsed.has_any(&RULES_KEYS) && parsed.is_mostly(&RULES_KEYS);
     let has_rule_without_states = parsed.has_rule() && !parsed.has_any(&["states"]);
-    if parsed.is_machine() && (!is_named_as_rules || parsed.has_any(&["states"])) {
+    if parsed.is_scene() {
+        FileKind::Scene
+    } else if parsed.is_machine() && (!is_named_as_rules || parsed.has_any(&["states"])) {
         FileKind::Machine
     } else if is_named_as_rules && (has_format || is_broken || parsed.is_mostly(&RULES_KEYS)) {
         FileKind::Rules

@@ -35,6 +35,13 @@ struct Opened {
     main: Option<String>,
 }
 
+/// The parts of a text such as `guard.xml#Combat`.
+pub(in crate::tree) fn file_and_tree(text: &str) -> (String, Option<&str>) {
+    let parts = text.rsplit_once('#').filter(|(name, _)| Path::new(name).extension().is_some());
+    let (name, id) = parts.map_or((text, None), |(name, id)| (name, Some(id)));
+    (name.replace('\\', "/"), id)
+}
+
 impl Files {
     pub(super) fn read(outline: &Outline<'_>, options: &LoadOptions, errors: &mut Errors) -> Result<Self, Diagnostic> {
         let machine = outline.states[0].table;
@@ -48,11 +55,8 @@ impl Files {
         for (state, outlined) in outline.states.iter().enumerate() {
             let Some(item) = outlined.table.get("tree") else { continue };
             let Some(text) = item.text(errors) else { continue };
-            let (name, id) = match text.rsplit_once('#').filter(|(name, _)| Path::new(name).extension().is_some()) {
-                Some((name, id)) => (name, Some(id)),
-                None => (text, None),
-            };
-            let path = folder.join(name.replace('\\', "/"));
+            let (name, id) = file_and_tree(text);
+            let path = folder.join(&name);
             let identity = options.files.identity(&path);
             let document = opened.iter().position(|file| file.identity == identity).unwrap_or(opened.len());
             if document == opened.len() {
@@ -66,6 +70,9 @@ impl Files {
                 })?,
             };
             files.trees.push(StateTree { state, document, id, place: item.place.clone() });
+        }
+        if let Some(overlay) = &options.overlay {
+            overlay.add_declarations(&mut files.declarations, errors);
         }
         Ok(files)
     }

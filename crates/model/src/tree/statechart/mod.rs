@@ -23,6 +23,7 @@ use crate::machine::outline::Outline;
 use crate::rules::{Errors, Table};
 use crate::{Diagnostic, Error, LoadOptions, Spec};
 use files::Files;
+pub(super) use files::file_and_tree;
 use memory::Memory;
 pub(crate) use part::HIDDEN;
 pub use part::Part;
@@ -83,7 +84,8 @@ fn build(
     let root_origin = Node::new(ROOT_NAME, NodeType::Custom, place.clone());
     let origins =
         Vec::from_iter(files.trees.iter().map(|tree| Node::new(&tree.id, NodeType::Custom, tree.place.clone())));
-    let mut compiler = Compiler::new(&files.documents[0], &rules, builder, &mut names, errors);
+    let no_trees = Document::new(Vec::new(), place.clone());
+    let mut compiler = Compiler::new(&no_trees, &rules, builder, &mut names, errors);
     let root = NodePlan::new(Kind::Table, ROOT_NAME, ROOT_NAME);
     compiler.builder.plan.nodes.push(NodePlan { children: files.trees.len() as u32, args: vec![no_timer], ..root });
     compiler.origins.push(&root_origin);

@@ -13,9 +13,9 @@ use super::memory::{DUE, Memory, initial_states};
 use super::{Part, Shape};
 use crate::Diagnostic;
 use crate::machine::outline::OutlinedTransition;
-use crate::rules::{self, Domain, Errors, Expression, Item, Table, Typer};
+use crate::rules::{self, Domain, Errors, Expression, Item, Table};
 use crate::tree::compilation::Nodes;
-use crate::tree::condition::{translate, translate_degree};
+use crate::tree::condition::{assigned_value, assignment, translate, translate_degree};
 use crate::tree::names::{Input, Names};
 use crate::tree::rules_file::RulesFile;
 
@@ -222,31 +222,8 @@ impl PartMaker<'_> {
 
     fn assignment(&mut self, item: &Item) -> Option<ExprId> {
         let (key, domain) = self.variable(item)?;
-        let place = item.formula(self.errors)?;
-        let mut typer = Typer::new(self.names, self.errors);
-        let term = typer.parse(&place)?;
-        let typed = match domain {
-            Domain::Float { .. } => typer.any_number(term)?,
-            _ => typer.of_kind(term, &rules::Kind::of(&domain))?,
-        };
-        let (min, max) = domain.bounds();
-        let mut value = typed.expression;
-        if matches!(value, Expression::Constant(value) if !(min..=max).contains(&value)) {
-            let message = format!("`{}` must be {}, not {}", item.key, domain.describe(), item.place.text());
-            self.errors.push(Diagnostic::error("wrong-value", message).at(item.place.clone()));
-            return None;
-        }
-        // As in any machine, a number out of range becomes the nearest end.
-        for (operation, end, may_pass) in
-            [(Operation::Min, max, typed.bounds.1 > max), (Operation::Max, min, typed.bounds.0 < min)]
-        {
-            if may_pass {
-                value = Expression::apply(operation, vec![value, Expression::Constant(end)]);
-            }
-        }
-        let members = if let Domain::List(members) = &domain { Some(&members[..]) } else { None };
-        let translated = translate(&value, members, &mut self.nodes.builder, self.names);
-        let script = self.nodes.builder.add(Expr::Assign(key, translated));
+        let value = assigned_value(item, &domain, self.names, self.errors)?;
+        let script = assignment(key, &value, &domain, &mut self.nodes.builder, self.names);
         self.assigned.insert(script, Assignment { key, domain, value });
         Some(script)
     }

@@ -16,11 +16,15 @@ pub enum Part {
     Choice,
     /// A child of that, which notes its transition.
     Outcome,
-    /// What holds a state's tree.
+    /// What holds a state's tree, or a scene's agent.
     Tree,
+    /// The root of a machine in a scene.
+    Machine,
+    /// The leaf whose answers say what an unknown control node does.
+    Decision,
 }
 
-const WORDS: [(Part, &str); 7] = [
+const WORDS: [(Part, &str); 9] = [
     (Part::Entry, "enters"),
     (Part::Exit, "leaves"),
     (Part::Transition, "fires"),
@@ -28,6 +32,8 @@ const WORDS: [(Part, &str); 7] = [
     (Part::Choice, "choice"),
     (Part::Outcome, "option"),
     (Part::Tree, "tree of"),
+    (Part::Machine, "machine"),
+    (Part::Decision, "decision of"),
 ];
 
 impl Part {
@@ -37,7 +43,7 @@ impl Part {
         WORDS.into_iter().find_map(|(part, word)| Some((part, rest.strip_prefix(word)?.strip_prefix(' ')?)))
     }
 
-    pub(super) fn name(self, subject: &str) -> String {
+    pub(in crate::tree) fn name(self, subject: &str) -> String {
         format!("{HIDDEN}{} {subject}", WORDS[self as usize].1)
     }
 
@@ -50,7 +56,7 @@ impl Part {
         let word = WORDS[self as usize].1;
         match self {
             Self::Entry | Self::Exit | Self::Transition => format!("{word} {subject}"),
-            Self::Timer | Self::Choice | Self::Outcome | Self::Tree => format!("{word} {subject}: {words}"),
+            _ => format!("{word} {subject}: {words}"),
         }
     }
 }

@@ -1,0 +1,141 @@
+//! A first rules file for a tree. What the tree shows is declared, and what only its author knows is left as a comment.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use foreknow_model::tree::Compiled;
+use foreknow_runtime::tree::inner::{Domain, Kind, NodePlan};
+
+use super::samples::{Source, usages};
+use super::undeclared::Type;
+use crate::options::Thresholds;
+
+/// As a TOML string. JSON's escapes are all TOML's too.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}
+
+fn is_word(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
+}
+
+fn key(name: &str) -> String {
+    if is_word(name) { name.to_owned() } else { quoted(name) }
+}
+
+/// `IsDoorOpen` becomes `is_door_open`.
+fn snake_case(name: &str) -> String {
+    let mut words = String::new();
+    let mut is_after_lower_case = false;
+    for each in name.chars() {
+        if each.is_ascii_uppercase() && is_after_lower_case {
+            words.push('_');
+        }
+        is_after_lower_case = each.is_ascii_lowercase() || each.is_ascii_digit();
+        words.push(each.to_ascii_lowercase());
+    }
+    words
+}
+
+struct Draft<'a> {
+    compiled: &'a Compiled,
+    /// The game's leaves by their ID, each with whether the file calls it a condition.
+    leaves: BTreeMap<&'a str, (bool, Vec<&'a NodePlan>)>,
+    text: String,
+}
+
+impl<'a> Draft<'a> {
+    fn line(&mut self, line: impl AsRef<str>) {
+        let _ = writeln!(self.text, "{}", line.as_ref());
+    }
+
+    /// The fact that a condition is drafted to test. One with ports may ask something else at each of its nodes.
+    fn fact_of(&self, id: &str) -> Option<String> {
+        let (is_condition, nodes) = &self.leaves[id];
+        let plan = &self.compiled.tree.program().plan;
+        let fact = snake_case(id);
+        let is_taken = plan.entries.iter().any(|entry| entry.name.rsplit('/').next() == Some(&fact))
+            || self.leaves.keys().any(|&other| other != id && snake_case(other) == fact);
+        // A single word could be one that rules reserve.
+        let is_usable = is_word(id) && fact.contains('_') && !is_taken;
+        (*is_condition && is_usable && nodes.iter().all(|node| node.ports.is_empty())).then_some(fact)
+    }
+
+    fn entries(&mut self, declares_entries: bool) {
+        let plan = &self.compiled.tree.program().plan;
+        let usages = usages(self.compiled, &[], Thresholds::default().samples);
+        let mut facts = Vec::new();
+        let mut variables = Vec::new();
+        for (entry, usage) in plan.entries.iter().zip(&usages) {
+            if !usage.is_read || entry.domain != Domain::Any || !is_word(&entry.name) {
+                continue;
+            }
+            let (written, is_sure) = match usage.used_as {
+                Type::Truth => ("\"bool\"", true),
+                Type::Number => ("{ type = \"float\" }", true),
+                Type::Text | Type::Mixed | Type::Unused => ("[\"one\", \"other\"]", false),
+            };
+            let is_fact = usage.source == Source::Game && !usage.is_written_by_leaves;
+            let comment = if is_fact && is_sure && declares_entries && !usage.is_watched { "" } else { "# " };
+            let lines = if is_fact { &mut facts } else { &mut variables };
+            lines.push(format!("{comment}{} = {written}", entry.name));
+        }
+        facts.extend(self.leaves.keys().filter_map(|id| self.fact_of(id)).map(|fact| format!("{fact} = \"bool\"")));
+        self.line("\n# What the game sets before each tick. Give each number its `min` and `max`.\n[facts]");
+        facts.iter().for_each(|line| self.line(line));
+        self.line("\n# What the tree or its leaves set. Give each its type and its `initial` value.\n[variables]");
+        variables.iter().for_each(|line| self.line(line));
+    }
+
+    fn contracts(&mut self) {
+        self.line("\n# What each leaf can do. Without a contract it may succeed, fail, or run for ever.\n[leaves]");
+        for (id, is_condition) in Vec::from_iter(self.leaves.iter().map(|(&id, leaves)| (id, leaves.0))) {
+            let line = match self.fact_of(id) {
+                Some(fact) => format!("{id} = {{ succeeds_if = \"{fact}\" }}"),
+                None if is_condition => format!("# {} = {{ succeeds_if = \"...\" }}", key(id)),
+                None => {
+                    format!("# {} = {{ results = [\"success\", \"failure\", \"running\"], finishes = true }}", key(id))
+                }
+            };
+            self.line(line);
+        }
+        let nodes = &self.compiled.tree.program().plan.nodes;
+        for id in BTreeSet::from_iter(self.compiled.unknown_nodes.keys().map(|&node| &nodes[node].id)) {
+            self.line("\n# Until this is filled in, a check lets the node do anything, and the tree cannot be run.");
+            self.line(format!("# [nodes.{}]\n# like = \"Sequence\"", key(id)));
+        }
+    }
+
+    fn rules(&mut self) {
+        let actions = self.leaves.iter().filter(|(id, (is_condition, _))| !is_condition && is_word(id));
+        let actions = Vec::from_iter(actions.map(|(&id, _)| id));
+        for id in &actions {
+            self.line(format!(
+                "\n[[rule]]\nname = \"{id} never goes out of reach\"\nalways_possible = \"ticked({id})\""
+            ));
+        }
+        if let [first, second, ..] = actions[..] {
+            self.line(format!("\n# [[rule]]\n# never = \"running({first}) & running({second})\""));
+        }
+    }
+}
+
+/// `compiled` must have no rules file. Without `declares_entries`, the tree's entries are all left as comments.
+pub(crate) fn rules_for(compiled: &Compiled, declares_entries: bool) -> String {
+    let plan = &compiled.tree.program().plan;
+    let mut draft = Draft { compiled, leaves: BTreeMap::new(), text: String::new() };
+    for (index, node) in plan.nodes.iter().enumerate() {
+        if node.kind == Kind::Leaf && !Compiled::is_hidden(&node.id) {
+            let (is_condition, nodes) = draft.leaves.entry(&node.id).or_insert((true, Vec::new()));
+            *is_condition &= compiled.conditions[index];
+            nodes.push(node);
+        }
+    }
+    draft.line(format!("format = 1\ntree = {}", quoted(&compiled.id)));
+    draft.line("# How often the game ticks the tree, if it has timers.\n# ticks_per_second = 30");
+    draft.entries(declares_entries);
+    draft.contracts();
+    draft.rules();
+    draft.text
+}
