@@ -44,6 +44,8 @@ pub(crate) struct TickSummary {
     pub(crate) counters: Vec<Arc<str>>,
     /// What the NPC did.
     pub(crate) effects: Vec<String>,
+    /// In a scene, each agent's name and what it did. Those of the inputs that are an agent's go on its line.
+    pub(crate) agents: Vec<(Arc<str>, String)>,
 }
 
 /// Ticks in a row that read the same.
@@ -141,15 +143,36 @@ fn lines_of(ticks: &[TickSummary], loop_from: Option<usize>) -> Vec<Line> {
     lines
 }
 
+/// The inputs that have changed, and what came of them.
+fn clause(changed: &[&str], effects: &str) -> String {
+    let changed = changed.join(", ");
+    printable(&if effects.is_empty() || changed.is_empty() {
+        changed + effects
+    } else {
+        format!("{changed}: {effects}")
+    })
+}
+
+/// One line, or in a scene one for what is shared and one for each agent.
 fn sentence(tick: &TickSummary, number: usize, changed: &[(Arc<str>, String)]) -> String {
-    let changed = Vec::from_iter(changed.iter().map(|(_, text)| text.as_str())).join(", ");
-    match tick.effects.join("; ") {
-        _ if number == 0 && changed.is_empty() => tick.position.clone(),
-        _ if number == 0 => format!("{}; {changed}", tick.position),
-        effects if effects.is_empty() && changed.is_empty() => "nothing changes".into(),
-        effects if effects.is_empty() || changed.is_empty() => changed + &effects,
-        effects => format!("{changed}: {effects}"),
+    let mut shared = Vec::from_iter(changed.iter().map(|(_, text)| text.as_str()));
+    let mut lines = Vec::new();
+    for (agent, effects) in &tick.agents {
+        let prefix = format!("{agent}.");
+        let own = Vec::from_iter(shared.iter().filter_map(|text| text.strip_prefix(&prefix)));
+        shared.retain(|text| !text.starts_with(&prefix));
+        if !own.is_empty() || !effects.is_empty() {
+            lines.push(format!("{}  {}", printable(agent), clause(&own, effects)));
+        }
     }
+    let first = match clause(&shared, &tick.effects.join("; ")) {
+        _ if number == 0 && shared.is_empty() => printable(&tick.position),
+        _ if number == 0 => printable(&format!("{}; {}", tick.position, shared.join(", "))),
+        nothing if nothing.is_empty() && lines.is_empty() => "nothing changes".into(),
+        first => first,
+    };
+    lines.splice(..0, Some(first).filter(|first| !first.is_empty()));
+    lines.join("\n")
 }
 
 /// The length of a pattern that `lines` begin with, and how many lines after it repeat it whole.
@@ -177,7 +200,7 @@ fn folded(mut lines: Vec<Line>) -> Vec<Line> {
         let mut text =
             if length == 1 { "the same".to_owned() } else { format!("{earlier}, {} more times", repeating / length) };
         if !counters.is_empty() {
-            let _ = write!(text, ", until {}", Vec::from_iter(counters.into_values()).join(", "));
+            let _ = write!(text, ", until {}", printable(&Vec::from_iter(counters.into_values()).join(", ")));
         }
         lines.splice(repeats.clone(), [Line::of(&lines[repeats], text)]);
         at += length + 1;
@@ -199,7 +222,10 @@ pub(crate) fn text_of(ticks: &[TickSummary], loop_from: Option<usize>) -> String
     let width = lines.iter().map(|line| label(line).len()).max().unwrap_or(0);
     let mut text = String::new();
     for line in &lines {
-        let _ = writeln!(text, "{:width$}  {}", label(line), printable(&line.text));
+        let mut label = label(line);
+        for part in line.text.split('\n') {
+            let _ = writeln!(text, "{:width$}  {part}", std::mem::take(&mut label));
+        }
     }
     if let Some(start) = loop_from {
         let _ = writeln!(text, "{:width$}  and {} again, for ever", "", span(start + 1, ticks.len() - 1));

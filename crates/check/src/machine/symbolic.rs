@@ -163,7 +163,10 @@ impl SymbolicMachine<'_> {
             // That some NPCs never have cause to leave their first state is a matter of the roster.
             let is_first = file.program.is_active(state, &mut |slot| start[slot]);
             let mut conditions = vec![caught.clone().ef()];
-            conditions.extend(is_first.then(|| leaves.clone()));
+            // With one NPC, a visit to any other state shows that it can leave its first.
+            let is_outside = |&leaf: &usize| chart.lineage(leaf).all(|above| above != state);
+            let has_left = chart.layout.attributes == 0 && visited_leaves.iter().any(is_outside);
+            conditions.extend((is_first && !has_left).then(|| leaves.clone()));
             // They must hold of the same NPC. With only one, they are asked apart, which each engine can answer.
             if chart.layout.attributes > 0 {
                 conditions = Vec::from_iter(conditions.into_iter().reduce(Formula::and));

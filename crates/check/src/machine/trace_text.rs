@@ -78,6 +78,7 @@ pub(super) fn summary(file: &MachineFile, world: &MachineWorld<'_>) -> TickSumma
     let position = Vec::from_iter(position).join(", ");
     let action = Action { names, inputs, events: TickEvents::Machine(fired, effects.clone()) };
     TickSummary {
+        agents: Vec::new(),
         ticks: 1,
         state: State { id: None, values },
         action,

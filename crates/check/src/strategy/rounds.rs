@@ -9,7 +9,7 @@
 //! Each rule is a task of its own with a budget of work, so the answers are the same on any number of threads.
 
 use foreknow_model::machine::MachineFile;
-use foreknow_model::{Error, Spec};
+use foreknow_model::{Diagnostic, Error, Spec};
 
 use super::{ENGINES, Listener, check_with};
 use crate::engines::{CheckEngine, Explicit, Sat};
@@ -76,10 +76,16 @@ pub(super) fn audit_tree(
     });
     let by_race = || within(AUDIT_BY_RACE, options, started, |meter| check_with(&ENGINES, job, meter));
     match by_sat {
-        Ok(tree::Audit { mut warnings, doubts_contracts }) => {
-            if doubts_contracts {
-                let found = by_race()?.audit.into_iter().flatten();
-                warnings.splice(..0, found.filter(|warning| warning.code() == "unkeepable-contract"));
+        Ok(tree::Audit { mut warnings, doubts_contracts, lacks_runs }) => {
+            if doubts_contracts || lacks_runs {
+                let is_new = |found: &Diagnostic| {
+                    let is_same =
+                        |known: &Diagnostic| (known.code(), known.position()) == (found.code(), found.position());
+                    let is_wanted = found.code() == "unkeepable-contract" || lacks_runs && found.code() == "tick-fault";
+                    is_wanted && !warnings.iter().any(is_same)
+                };
+                let found = Vec::from_iter(by_race()?.audit.into_iter().flatten().filter(is_new));
+                warnings.splice(..0, found);
             }
             Ok(Report { audit: Some(warnings), ..Report::default() })
         }

@@ -42,7 +42,8 @@ pub(crate) fn of(compiled: &Compiled, spec: &Spec) -> Vec<Assumption> {
     let needs_fairness = speaks_of_endless_runs(spec);
     let usages = usages_for(compiled, spec);
     for (index, node) in plan.nodes.iter().enumerate() {
-        let name = &node.name;
+        // The like agents of a scene have the same contracts, which are listed once.
+        let name = compiled.own_name(index);
         if let Some(how) = compiled.stand_ins.get(&index) {
             add(AssumptionKind::StandIn, &node.id, format!("`{}` behaves {how}", node.id), &compiled.places[index]);
         }

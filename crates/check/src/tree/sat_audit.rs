@@ -31,6 +31,8 @@ pub(crate) struct Audit {
     pub(crate) warnings: Vec<Diagnostic>,
     /// Whether another engine must look for contracts that cannot be kept.
     pub(crate) doubts_contracts: bool,
+    /// Whether it must look for faults too, as the circuit does not follow every tick to its end.
+    pub(crate) lacks_runs: bool,
 }
 
 struct Auditor<'a> {
@@ -238,6 +240,7 @@ pub(crate) fn audit_by_sat(
     let usages = &tree.circuit.runtime.system.shape.usages;
     let may_break_contract =
         |node: usize| may_get_stuck(program, usages, node) || !unseen.contains(&(node, Unkeepable));
-    let has_promise = !tree.circuit.model.has_all_runs && !program.promisers.is_empty();
-    Ok(Audit { warnings, doubts_contracts: has_promise || nodes.into_iter().any(may_break_contract) })
+    let lacks_runs = !tree.circuit.model.has_all_runs;
+    let has_promise = lacks_runs && !program.promisers.is_empty();
+    Ok(Audit { warnings, lacks_runs, doubts_contracts: has_promise || nodes.into_iter().any(may_break_contract) })
 }

@@ -27,7 +27,11 @@ pub(super) fn condition_text(compiled: &Compiled, node: usize) -> &str {
 /// What a message calls a node. A `ScriptCondition` without a name goes by its text.
 pub(super) fn name_of(compiled: &Compiled, node: usize) -> &str {
     let plan = &compiled.tree.program().plan.nodes[node];
-    if plan.kind == Kind::Test && plan.name == plan.id { condition_text(compiled, node) } else { &plan.name }
+    if plan.kind == Kind::Test && compiled.own_name(node) == plan.id {
+        condition_text(compiled, node)
+    } else {
+        &plan.name
+    }
 }
 
 /// What the text of a run leaves out.
@@ -82,13 +86,14 @@ impl Filter {
         let holds = status == Status::Success;
         let has_changed = if holds { self.holding.insert(node) } else { self.holding.remove(&node) };
         let plan = &compiled.tree.program().plan.nodes[node];
-        let text = match plan.name == plan.id {
+        let is_unnamed = compiled.own_name(node) == plan.id;
+        let text = match is_unnamed {
             true => format!("`{}` is {holds}", condition_text(compiled, node)),
-            false => format!("{} {}", plan.name, Played::verb(Some(status))),
+            false => format!("{} {}", compiled.own_name(node), Played::verb(Some(status))),
         };
         // A constant says nothing, and a lone entry is shown by its value.
         let is_plain = compiled.tree.program().plan.exprs[plan.args[0] as usize].operands().next().is_none();
-        let is_news = has_changed && (holds || halts) && !(is_plain && plan.name == plan.id);
+        let is_news = has_changed && (holds || halts) && !(is_plain && is_unnamed);
         (is_news || self.named.contains(&node)).then_some(text)
     }
 }
@@ -99,61 +104,69 @@ pub(super) fn summaries(compiled: &Compiled, atoms: &[Atom], shape: &Shape, tick
     ticks.iter().map(|(state, notes)| summary(compiled, state, notes, &mut filter)).collect()
 }
 
+/// What a node of a machine or of an unknown control is.
+fn part_of(compiled: &Compiled, node: usize) -> Option<(Part, &str)> {
+    let plan = &compiled.tree.program().plan;
+    Part::of(&plan.nodes[node].name).filter(|&(part, _)| plan.is_machine || part == Part::Decision)
+}
+
+/// What a note says that a node did, with that node.
+fn action_of(compiled: &Compiled, note: Note<'_>) -> Option<(usize, String)> {
+    let nodes = &compiled.tree.program().plan.nodes;
+    let say = |node: usize, what: &str| Some((node, format!("{} {what}", nodes[node].name)));
+    match note {
+        Note::Event(node, event) if part_of(compiled, node).is_some() => match (part_of(compiled, node)?, event) {
+            ((Part::Entry, state), Event::Started) => Some((node, format!("enters {state}"))),
+            ((Part::Transition, ends), Event::Started) => Some((node, ends.to_owned())),
+            _ => None,
+        },
+        Note::Call(node, status) if part_of(compiled, node).is_none() => {
+            Some((node, compiled.describe_call(node, status)))
+        }
+        Note::Event(node, Event::Returned(status)) if matches!(nodes[node].kind, Kind::Wait | Kind::Test) => {
+            say(node, Played::verb(Some(status)))
+        }
+        Note::Event(node, Event::Halted) if nodes[node].kind == Kind::Wait => say(node, Played::verb(None)),
+        Note::Event(node, Event::Noted(remark)) => say(node, &format!("({})", remark.describe())),
+        Note::Event(node, Event::Blocked(hook)) => say(node, &format!("(stopped by its {})", hook.attribute())),
+        Note::Fault(node, fault) => say(node, &format!("(fault: {})", fault.describe(&compiled.tree))),
+        Note::Unkeepable(node, Unkeepable::Results) => say(node, "(has no result that keeps its contract)"),
+        Note::Unkeepable(node, Unkeepable::Ensures) => say(node, "(what it ensures does not hold)"),
+        _ => None,
+    }
+}
+
 fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>], filter: &mut Filter) -> TickSummary {
     let program = compiled.tree.program();
     let nodes = &program.plan.nodes;
     let entries = &program.plan.entries;
     let named = |key: Key, value| Some((Arc::<str>::from(&*entries[key.index()].name), Value::of_entry(&value)?));
     let mut facts = Vec::<Named>::new();
-    let mut effects = Vec::new();
     let mut names = Vec::new();
-    let mut calls = Vec::new();
-    // By its place among the calls, what the text says of each test.
-    let mut tests = BTreeMap::new();
+    // By the agent of a scene, if there is one.
+    let mut told = BTreeMap::<Option<&str>, Vec<String>>::new();
     let halts = notes.iter().any(|note| matches!(note, Note::Event(_, Event::Halted)));
-    let part = |node: usize| {
-        Part::of(&nodes[node].name).filter(|&(part, _)| program.plan.is_machine || part == Part::Decision)
-    };
     for &note in notes {
-        match note {
-            Note::Event(node, event) if part(node).is_some() => {
-                match (part(node), event) {
-                    (Some((Part::Entry, state)), Event::Started) => calls.push(format!("enters {state}")),
-                    (Some((Part::Transition, ends)), Event::Started) => calls.push(ends.to_owned()),
-                    _ => {}
-                }
-                continue;
-            }
-            Note::Call(node, _) if part(node).is_some() => continue,
-            Note::Event(node, Event::Returned(status)) if nodes[node].kind == Kind::Test => {
-                tests.insert(calls.len(), filter.of_test(compiled, node, status, halts));
-            }
+        if let Note::Fact(key, value) = note {
             // A score may have moved it since it was first read.
-            Note::Fact(key, _) => facts.retain(|(name, _)| **name != *entries[key.index()].name),
-            _ => {}
+            facts.retain(|(name, _)| **name != *entries[key.index()].name);
+            facts.extend(named(key, value));
         }
-        let mut say = |node: usize, what: &str| calls.push(format!("{} {what}", nodes[node].name));
-        match note {
-            Note::Fact(key, value) => facts.extend(named(key, value)),
-            Note::Call(node, status) => calls.push(compiled.describe_call(node, status)),
-            Note::Event(node, Event::Returned(status)) if matches!(nodes[node].kind, Kind::Wait | Kind::Test) => {
-                say(node, Played::verb(Some(status)))
+        let Some((node, action)) = action_of(compiled, note) else { continue };
+        names.push(Arc::from(&*action));
+        let agent = compiled.agent_of(node);
+        let text = match (note, agent) {
+            (Note::Event(_, Event::Returned(status)), _) if nodes[node].kind == Kind::Test => {
+                filter.of_test(compiled, node, status, halts)
             }
-            Note::Event(node, Event::Halted) if nodes[node].kind == Kind::Wait => say(node, Played::verb(None)),
-            Note::Event(node, Event::Noted(remark)) => say(node, &format!("({})", remark.describe())),
-            Note::Event(node, Event::Blocked(hook)) => say(node, &format!("(stopped by its {})", hook.attribute())),
-            Note::Fault(node, fault) => say(node, &format!("(fault: {})", fault.describe(&compiled.tree))),
-            Note::Unkeepable(node, Unkeepable::Results) => say(node, "(has no result that keeps its contract)"),
-            Note::Unkeepable(node, Unkeepable::Ensures) => say(node, "(what it ensures does not hold)"),
-            _ => {}
-        }
+            (_, Some(agent)) => Some(action.replacen(&format!("{agent}."), "", 1)),
+            (_, None) => Some(action),
+        };
+        told.entry(agent).or_default().extend(text);
     }
-    names.extend(calls.iter().map(|call| Arc::from(&**call)));
-    let told =
-        Vec::from_iter(calls.into_iter().enumerate().filter_map(|(at, call)| tests.remove(&at).unwrap_or(Some(call))));
-    if !told.is_empty() {
-        effects.push(told.join(", "));
-    }
+    let mut told_of = |agent| told.remove(&agent).unwrap_or_default().join(", ");
+    let effects = Vec::from_iter(Some(told_of(None)).filter(|text| !text.is_empty()));
+    let agents = compiled.agents().map(|agent| (agent.into(), told_of(Some(agent)))).collect();
     let keys = (0..entries.len())
         .map(Key::new)
         .filter(|key| !entries[key.index()].fact && !Compiled::is_hidden(&entries[key.index()].name));
@@ -170,7 +183,7 @@ fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>], filter: &mut 
     let counters = numbers.map(|(name, _)| name.clone()).collect();
     let active = (0..nodes.len())
         .filter(|&node| is_running(state, node) && program.children(node).all(|child| !is_running(state, child)));
-    let active = active.filter(|&node| part(node).is_none() && !(node == 0 && program.plan.is_machine));
+    let active = active.filter(|&node| part_of(compiled, node).is_none() && !(node == 0 && program.plan.is_machine));
     let running = Vec::from_iter(active.map(|node| &*nodes[node].name)).join(", ");
     let position = if running.is_empty() { "nothing is running".into() } else { format!("running: {running}") };
     let values = [("running".into(), Value::Symbol(running.into()))]
@@ -192,6 +205,7 @@ fn summary(compiled: &Compiled, state: &[u64], notes: &[Note<'_>], filter: &mut 
         inputs: input_texts,
         counters,
         effects,
+        agents,
     }
 }
 

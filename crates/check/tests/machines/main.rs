@@ -6,7 +6,7 @@ mod peer;
 mod statecharts;
 mod trees;
 
-use foreknow_check::{Engine, Options, Verdict, check};
+use foreknow_check::{Engine, Limit, Options, Verdict, check};
 use foreknow_model::Model;
 use foreknow_runtime::machine::{Agent, Machine};
 use foreknow_runtime::{LoadOutcome, LoadSubject};
@@ -24,6 +24,7 @@ fn verdicts(model: &Model, engine: Engine) -> Vec<Verdict> {
 #[test]
 fn the_smv_export_gives_the_same_verdicts() {
     let mut tally = [0, 0];
+    let mut settled_by_sat = 0;
     for seed in peer::seeds(40) {
         let text = Generator::new(seed).machine();
         let model = Model::parse("m.toml", &text).unwrap_or_else(|error| panic!("{text}\n{error}"));
@@ -31,13 +32,17 @@ fn the_smv_export_gives_the_same_verdicts() {
         let exported = Model::parse("m.smv", &smv).unwrap_or_else(|error| panic!("{smv}\n{error}"));
         let ours = verdicts(&model, Engine::Explicit);
         assert_eq!(ours, verdicts(&model, Engine::Symbolic), "seed {seed}\n{text}");
+        for (by_sat, ours) in verdicts(&model, Engine::Sat).iter().zip(&ours) {
+            assert!(by_sat == ours || *by_sat == Verdict::Unknown(Limit::Unsupported), "seed {seed}\n{text}");
+            settled_by_sat += usize::from(by_sat == ours);
+        }
         assert_eq!((&ours, warnings.len()), (&verdicts(&exported, Engine::Symbolic), 0), "seed {seed}\n{text}\n{smv}");
         peer::compare(&smv, &ours);
         for verdict in ours.iter() {
             tally[usize::from(*verdict == Verdict::True)] += 1;
         }
     }
-    assert!(tally[0] > 40 && tally[1] > 40, "{tally:?}");
+    assert!(tally[0] > 40 && tally[1] > 40 && settled_by_sat > 80, "{tally:?} {settled_by_sat}");
 }
 
 #[test]

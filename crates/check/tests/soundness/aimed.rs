@@ -56,10 +56,13 @@ fn a_race_of_two_timers_is_unknown_until_some_engine_has_the_budget() {
     let reason = explicit.outcomes()[0].reason().unwrap();
     assert!(reason.contains("`Timeout` on line 2") && reason.contains("--budget"), "{reason}");
     assert!(explicit.outcomes().iter().all(|outcome| outcome.trace().is_none()));
-    // The symbolic engine is asked before giving up, and the automatic warnings are still given.
+    // The other engines are asked before giving up, and the automatic warnings are still given.
     let auto = report_with(&nodes, rules, &Options::new().budget(400_000));
     assert_eq!(verdicts(&auto), [Verdict::False, Verdict::True]);
-    assert!(auto.warnings().is_empty() && auto.reachable_states().is_some());
+    assert_eq!(
+        Vec::from_iter(auto.warnings().iter().map(|warning| warning.code())),
+        ["never-finishes", "never-ticked"]
+    );
 }
 
 #[test]
@@ -79,13 +82,13 @@ fn a_computed_float_is_unknown_unless_a_real_run_settles_it() {
 }
 
 #[test]
-fn a_long_story_keeps_its_ends_and_its_trace_keeps_every_tick() {
+fn a_long_story_is_folded_and_its_trace_keeps_every_tick() {
     let rules = "variables.t = { type = 'float', initial = 0.0 }\nrule = [{ never = 't > 2000' }]";
     let report = report("<Script code='t += 0.5'/>", rules);
     let outcome = &report.outcomes()[0];
     let story = outcome.trace_text().unwrap();
-    assert_eq!((story.lines().count(), outcome.trace().unwrap().states().len()), (41, 4002));
-    assert!(story.contains("ticks 15 to 3976  (left out") && story.ends_with("t = 2000.5\n"), "{story}");
+    assert_eq!((story.lines().count(), outcome.trace().unwrap().states().len()), (3, 4002));
+    assert!(story.ends_with("ticks 2 to 4001  the same, until t = 2000.5\n"), "{story}");
 }
 
 const FIRE: &str = "variables.ammo = { min = 0, max = 1, initial = 1 }

@@ -27,6 +27,7 @@ const RANDOM_RUNS: u64 = 4;
 const RANDOM_TICKS: usize = 120;
 /// How many ticks of a random run the verifier is asked to deny.
 const DENIED_TICKS: usize = 24;
+const AS_SHIPPED: &str = "as shipped";
 
 fn model(xml: &str, rules: &str) -> Model {
     let folder = tempfile::tempdir().unwrap();
@@ -37,13 +38,17 @@ fn model(xml: &str, rules: &str) -> Model {
 
 /// The ways in which each tree is checked.
 fn settings() -> Vec<(&'static str, Options)> {
-    let explicit = || Options::new().engine(Engine::Explicit).budget(30_000);
+    let explicit = || Options::new().engine(Engine::Explicit).budget(30_000).automatic_warnings(false);
+    let sat = || explicit().engine(Engine::Sat).budget(20_000_000);
     vec![
-        ("as shipped", Options::new().budget(30_000)),
+        (AS_SHIPPED, Options::new()),
         ("with the lowest thresholds", explicit().abstract_beyond(2, 1, 2)),
         ("with low thresholds", explicit().abstract_beyond(3, 3, 8)),
         ("with hardly any budget", explicit().budget(60)),
         ("symbolically", explicit().engine(Engine::Symbolic)),
+        ("by SAT", sat()),
+        ("by SAT with the lowest thresholds", sat().abstract_beyond(2, 1, 2)),
+        ("by SAT with hardly any budget", sat().budget(20_000)),
     ]
 }
 
@@ -65,6 +70,9 @@ struct Counts {
     true_: usize,
     false_: usize,
     unknown: usize,
+    /// The rules, and those that are left open with no option given.
+    rules: usize,
+    unknown_as_shipped: usize,
     /// Verdicts that were held against a whole graph.
     exact: usize,
     replayed: usize,
@@ -139,6 +147,7 @@ fn examine(seed: u64, counts: &mut Counts) {
     let mut model = model(&case.xml, &case.rules_file());
     let mut truth = Truth::of(&case, &model, seed);
     let verdicts = Vec::from_iter(case.rules.iter().map(|rule| truth.verdict(rule)));
+    counts.rules += case.rules.len();
     for (setting, options) in settings() {
         let report = match check(&model, model.specs(), &options) {
             Err(error) if error.diagnostics()[0].code() == "unsupported" && setting == "symbolically" => continue,
@@ -150,6 +159,7 @@ fn examine(seed: u64, counts: &mut Counts) {
             let given = match outcome.verdict() {
                 Verdict::Unknown(_) => {
                     counts.unknown += 1;
+                    counts.unknown_as_shipped += usize::from(setting == AS_SHIPPED);
                     continue;
                 }
                 verdict => verdict == Verdict::True,
@@ -198,4 +208,5 @@ fn every_verdict_is_true_of_the_game() {
     let settled = counts.true_ + counts.false_;
     assert!(counts.true_ > settled / 5 && counts.replayed > settled / 5, "{counts:?}");
     assert!(counts.exact > settled / 2 && counts.unknown < settled / 3, "{counts:?}");
+    assert!(counts.unknown_as_shipped * 100 < counts.rules, "{counts:?}");
 }

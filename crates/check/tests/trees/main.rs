@@ -9,31 +9,28 @@ mod scripts;
 
 use std::collections::BTreeSet;
 
-use foreknow_check::{Engine, Options, Report, Verdict, check, conversion};
+use foreknow_check::{Engine, Options, Verdict, check, conversion};
 use foreknow_model::Model;
+use foreknow_model::tree::Compiled;
 use foreknow_runtime::tree::{Agents, Call, Leaves, Monitor, Status, Tree};
 use generator::{Generator, model};
 use rand::Rng;
 use rand_pcg::Pcg64;
 
-/// The warnings that both engines must agree on, by their codes and lines. The wording may name another example.
-fn findings(report: &Report) -> BTreeSet<(&str, Option<(usize, usize)>)> {
-    report.warnings().iter().map(|warning| (warning.code(), warning.position())).collect()
-}
-
 #[test]
-fn both_engines_and_the_smv_form_give_the_same_verdicts() {
+fn the_engines_and_the_smv_form_give_the_same_verdicts() {
     let mut tally = [0, 0];
     let mut warning_codes = BTreeSet::new();
     let mut printed = 0;
+    let mut settled_by_sat = 0;
+    let mut dead_nodes = 0;
     for seed in peer::seeds(200) {
         let files = Generator::new(seed, true).files(3 + seed as usize % 12);
         let model = model(&files);
         let text = format!("seed {seed}\n{}\n{}", files.0, files.1);
-        // With nothing abstracted, the explicit engine's warnings are exact too.
         let options = Options::new().abstract_beyond(100, 100, 4096);
         let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
-            check(&model, model.specs(), &options.clone().engine(engine))
+            check(&model, model.specs(), &options.clone().engine(engine).automatic_warnings(engine == Engine::Symbolic))
                 .unwrap_or_else(|error| panic!("{text}{error}"))
         });
         let mut verdicts = Vec::new();
@@ -42,14 +39,25 @@ fn both_engines_and_the_smv_form_give_the_same_verdicts() {
             tally[usize::from(ours.verdict() == Verdict::True)] += 1;
             verdicts.push((spec.kind() as u8, theirs.verdict()));
         }
-        if files.0.contains("ticks=\"{") || files.1.contains("dt =") {
-            // For its warnings the explicit engine lets such a timer end at any tick, so it can prove less.
-            let exact = findings(&symbolic);
-            for (code, place) in findings(&explicit).into_iter().filter(|(code, _)| code.starts_with("never-")) {
-                assert!(exact.contains(&(code, place)) || exact.contains(&("never-ticked", place)), "{text}");
+        let by_sat =
+            check(&model, model.specs(), &options.clone().engine(Engine::Sat).automatic_warnings(false)).unwrap();
+        for ((spec, ours), theirs) in model.specs().iter().zip(by_sat.outcomes()).zip(symbolic.outcomes()) {
+            let is_settled = !matches!(ours.verdict(), Verdict::Unknown(_));
+            assert!(!is_settled || ours.verdict() == theirs.verdict(), "{text}{}", spec.text());
+            settled_by_sat += usize::from(is_settled);
+        }
+        // The warnings come from the SAT engine, so the other two can refute one that says that a node never starts.
+        for warning in symbolic.warnings().iter().filter(|warning| warning.code() == "never-ticked") {
+            let nodes = &Compiled::of(&model).unwrap().tree.program().plan.nodes;
+            let message = warning.message();
+            let name = message.split('`').nth(1).unwrap();
+            if nodes.iter().filter(|node| node.name == name || node.id == name).count() == 1 {
+                let mut copy = self::model(&files);
+                let never = [copy.parse_spec("never", &format!("AG !started({name})")).unwrap()];
+                let report = check(&copy, &never, &options.clone().engine(Engine::Symbolic).automatic_warnings(false));
+                assert_eq!(report.unwrap().outcomes()[0].verdict(), Verdict::True, "{text}{message}");
+                dead_nodes += 1;
             }
-        } else {
-            assert_eq!(findings(&explicit), findings(&symbolic), "{text}");
         }
         warning_codes.extend(symbolic.warnings().iter().map(|warning| warning.code().to_owned()));
 
@@ -70,6 +78,7 @@ fn both_engines_and_the_smv_form_give_the_same_verdicts() {
         }
     }
     assert!(tally[0] > 200 && tally[1] > 200 && printed > 120, "{tally:?} {printed}");
+    assert!(settled_by_sat > 300 && dead_nodes > 20, "{settled_by_sat} {dead_nodes}");
     for code in ["never-ticked", "never-finishes", "restarted-action", "tick-fault", "unkeepable-contract", "vacuous"] {
         assert!(warning_codes.contains(code), "{code}");
     }
@@ -84,7 +93,7 @@ fn the_symbolic_engine_takes_trees_whose_values_and_rounds_cannot_all_be_listed(
         let model = model(&files);
         let text = format!("seed {seed}\n{}\n{}", files.0, files.1);
         let [explicit, symbolic] = [Engine::Explicit, Engine::Symbolic].map(|engine| {
-            let options = Options::new().engine(engine).budget(300_000);
+            let options = Options::new().engine(engine).budget(300_000).automatic_warnings(false);
             check(&model, model.specs(), &options).unwrap_or_else(|error| panic!("{text}{error}"))
         });
         for ((spec, ours), theirs) in model.specs().iter().zip(explicit.outcomes()).zip(symbolic.outcomes()) {

@@ -76,8 +76,20 @@ fn a_plan_starts_from_any_state_that_can_come_about() {
 #[test]
 fn flaws_are_told_of_unasked_and_sound_designs_are_left_alone() {
     let facts = "facts = { x = { min = 0, max = 9 } }\nvariables = { lives = { min = 0, max = 2, initial = 2 } }\n";
-    let back = "transitions = [{ to = 'A' }]";
+    let back = "transitions = [{ to = 'A', after = 2 }]";
     for (states, codes) in [
+        (
+            "[states.A]\ntransitions = [{ to = 'B', when = 'x > 3' }]\n[states.B]\ntransitions = [{ to = 'A', when = 'x < 5' }]".into(),
+            json!(["endless-swap"]),
+        ),
+        (
+            "[states.A]\ntransitions = [{ to = 'B', when = 'x > 3' }]\n[states.B]\ntransitions = [{ to = 'A', when = 'x <= 3' }]".into(),
+            json!([]),
+        ),
+        (
+            format!("[states.A]\ntransitions = [{{ to = 'B', when = 'x = 0', set = {{ lives = 0 }} }}, {{ to = 'C', when = 'x = 1 & lives > 0' }}]\n[states.B]\n{back}\n[states.C]\nfinal = true"),
+            json!(["lost-final-state"]),
+        ),
         (format!("[states.A]\ntransitions = [{{ to = 'B' }}]\n[states.B]\n{back}\n[states.C]\n{back}"), json!(["unreachable-state"])),
         ("[states.A]\ntransitions = [{ to = 'B' }]\n[states.B]".into(), json!(["trap-state"])),
         ("[states.A]\ntransitions = [{ to = 'B' }]\n[states.B]\nfinal = true".into(), json!([])),

@@ -131,14 +131,26 @@ fn flaws_are_found_without_rules() {
         (r#"<Timeout ticks="3"><Wait ticks="5"/></Timeout>"#, "never-finishes"),
         ("<ReactiveSequence><A/><B/></ReactiveSequence>", "restarted-action"),
         (r#"<Sequence><Condition ID="C"/><A/></Sequence>"#, "stale-condition"),
+        (r#"<Fallback><Sequence><C/><B/></Sequence><A/></Fallback>"#, "stale-priority"),
+        (r#"<Precondition if="x"><A/></Precondition>"#, "stale-precondition"),
+        ("<ReactiveFallback><A/><B/></ReactiveFallback>", "restarted-action"),
         (
             r#"<ReactiveSequence><Condition ID="C"/><Precondition if="x"><A/></Precondition></ReactiveSequence>"#,
             "open-precondition",
         ),
     ] {
-        let codes = Desk::tree(body, "[facts]\nx = 'bool'").json(&["check", "t.xml"]).codes();
+        let rules = "facts.x = 'bool'\nleaves = { A.finishes = true, C.succeeds_if = 'x' }";
+        let codes = Desk::tree(body, rules).json(&["check", "t.xml"]).codes();
         assert!(codes.as_array().unwrap().contains(&json!(code)), "{body}: {codes}");
     }
+}
+
+#[test]
+fn no_warning_guesses_what_a_leaf_is_and_info_says_what_to_declare() {
+    let desk = Desk::tree("<ReactiveSequence><A/><Sequence><C/><B/></Sequence></ReactiveSequence>", "");
+    assert_eq!(desk.json(&["check", "t.xml"]).codes(), json!([]));
+    let (_, out, _) = desk.text(&["info", "t.xml"]);
+    assert!(out.contains("A: if one can run") && out.contains("C: if one tests a fact"), "{out}");
 }
 
 #[test]
@@ -164,7 +176,7 @@ fn nothing_finishes_unless_its_contract_says_so() {
 #[test]
 fn what_an_abstraction_leaves_open_is_unknown_in_text_json_and_junit() {
     let tree = r#"<root BTCPP_format="4"><BehaviorTree ID="T"><Sequence>
-        <Script code="s := s + dt > 1 ? 1 : s + dt"/><ScriptCondition code="s > 1.5"/><Alarm/>
+        <Script code="s := dt * dt - dt * dt"/><ScriptCondition code="s > 0.001"/><Alarm/>
         </Sequence></BehaviorTree></root>"#;
     let rules = "format = 1\nfacts.dt = { type = 'float', min = 0.004, max = 0.1 }\nvariables.s = 'float'
         rule = [{ name = 'can raise the alarm', possible = 'ticked(Alarm)' }]";

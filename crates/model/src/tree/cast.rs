@@ -69,6 +69,12 @@ impl Cast {
         self.groups.iter().any(|(group, _)| !group.names.markers.is_empty())
     }
 
+    /// The agent that a node is part of.
+    pub(super) fn owner_of(&self, node: usize) -> Option<usize> {
+        // The node that holds an agent comes just before the agent's own.
+        self.agents.partition_point(|(agent, _)| agent.placement.first_node - 1 <= node).checked_sub(1)
+    }
+
     fn own_names(&mut self, agent: usize) -> &mut Names {
         &mut self.groups[self.agents[agent].1].0.names
     }
@@ -188,7 +194,7 @@ impl Names {
     }
 
     pub(super) fn enter_site_of_agent(&mut self, site: usize, sites: &[usize]) {
-        let agent = self.cast.agents.partition_point(|(agent, _)| agent.placement.first_node <= site) - 1;
+        let agent = self.cast.owner_of(site).unwrap_or_default();
         let first_node = self.cast.agents[agent].0.placement.first_node;
         let own_sites = Vec::from_iter(sites.iter().map(|site| site - first_node));
         self.cast.own_names(agent).enter_node(site - first_node, &own_sites);

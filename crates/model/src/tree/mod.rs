@@ -216,6 +216,21 @@ impl Compiled {
         conclude(self.unknown_nodes.values().cloned().collect()).map(|_| self)
     }
 
+    /// The agents of a scene, in the order of their turns.
+    pub fn agents(&self) -> impl Iterator<Item = &str> {
+        self.names.cast.names()
+    }
+
+    pub fn agent_of(&self, node: usize) -> Option<&str> {
+        self.names.cast.owner_of(node).map(|agent| self.names.cast.name(agent))
+    }
+
+    /// A node's name in its own file. In a scene its whole name starts with that of its agent.
+    pub fn own_name(&self, node: usize) -> &str {
+        let name = &self.tree.program().plan.nodes[node].name;
+        self.agent_of(node).and_then(|agent| name.strip_prefix(agent)?.strip_prefix('.')).unwrap_or(name)
+    }
+
     pub fn pace(&self) -> Pace {
         self.names.pace
     }

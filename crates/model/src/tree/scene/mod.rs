@@ -67,7 +67,7 @@ impl Behaviour for SceneFile {
         let tree = &self.compiled.tree;
         let mut summary = Summary::default();
         summary.add("kind", "scene");
-        summary.list("agents", self.compiled.names.cast.names());
+        summary.list("agents", self.compiled.agents());
         summary.add("nodes", tree.node_count());
         summary.list("blackboard", tree.keys().map(|(_, name)| name).filter(|name| !Compiled::is_hidden(name)));
         Ok(summary)
