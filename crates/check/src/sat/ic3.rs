@@ -51,6 +51,8 @@ pub(super) struct Ic3 {
     /// By level, what turns on its cubes and those of the higher levels.
     switches: Vec<SatLit>,
     dead_variables: usize,
+    /// Whether some query has been hard, as few are.
+    is_hard: bool,
     /// By latch, how often it has been in a blocked cube.
     activity: Vec<u32>,
 }
@@ -73,6 +75,7 @@ impl Ic3 {
             switches: Vec::new(),
             // The clauses are added with the first query, which may never come.
             dead_variables: MOST_DEAD_VARIABLES,
+            is_hard: false,
             activity: vec![0; circuit.latches.len()],
         }
     }
@@ -114,11 +117,14 @@ impl Ic3 {
     }
 
     fn refresh(&mut self, circuit: &Circuit) {
-        if self.dead_variables < MOST_DEAD_VARIABLES {
+        let turns_hard = self.solver.has_had_hard_call && !self.is_hard;
+        self.is_hard |= turns_hard;
+        if self.dead_variables < MOST_DEAD_VARIABLES && !turns_hard {
             return;
         }
         self.dead_variables = 0;
         (self.solver, self.frame) = Solver::for_step(circuit);
+        self.solver.branches_on_gates = self.is_hard;
         self.solver.assert(circuit, self.frame, self.constraint);
         self.switches.clear();
         for _ in 0..self.levels.len() {

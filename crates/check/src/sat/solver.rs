@@ -53,6 +53,11 @@ pub(super) struct Solver {
     clause: Vec<SatLit>,
     /// Work that has not yet been counted on a meter.
     uncounted: u64,
+    /// Whether it may branch on the gates that are encoded from now on. The latches and the inputs settle those, so easy
+    /// calls are faster without, but a hard proof may need it.
+    pub(super) branches_on_gates: bool,
+    /// Whether some call has had many conflicts.
+    pub(super) has_had_hard_call: bool,
 }
 
 /// The work of evaluating every gate once.
@@ -78,7 +83,15 @@ impl Solver {
         let mut sat = batsat::Solver::new(SolverOpts::default(), Pause { conflicts_left: 0 });
         let truth = SatLit::new(sat.new_var_default(), true);
         sat.add_clause_reuse(&mut vec![truth]);
-        Self { sat, truth, frames: Vec::new(), clause: Vec::new(), uncounted: 0 }
+        Self {
+            sat,
+            truth,
+            frames: Vec::new(),
+            clause: Vec::new(),
+            uncounted: 0,
+            branches_on_gates: true,
+            has_had_hard_call: false,
+        }
     }
 
     /// A solver for one step from any state that meets the invariants.
@@ -99,6 +112,11 @@ impl Solver {
     pub(super) fn fresh(&mut self) -> SatLit {
         self.uncounted += 2;
         SatLit::new(self.sat.new_var_default(), true)
+    }
+
+    fn fresh_gate(&mut self) -> SatLit {
+        self.uncounted += 2;
+        SatLit::new(self.sat.new_var(lbool::UNDEF, self.branches_on_gates), true)
     }
 
     pub(super) fn add_clause(&mut self, literals: impl IntoIterator<Item = SatLit>) {
@@ -162,7 +180,7 @@ impl Solver {
         if then == otherwise {
             return then;
         }
-        let result = self.fresh();
+        let result = self.fresh_gate();
         for (side, value) in [(test, then), (!test, otherwise)] {
             self.add_clause([!side, !value, result]);
             self.add_clause([!side, value, !result]);
@@ -199,7 +217,7 @@ impl Solver {
         if operands.len() < 2 {
             return operands.pop().unwrap_or(self.truth);
         }
-        let result = self.fresh();
+        let result = self.fresh_gate();
         for &operand in &operands {
             self.add_clause([!result, operand]);
         }
@@ -232,6 +250,7 @@ impl Solver {
             if answer != lbool::UNDEF {
                 return Ok(Some(answer == lbool::TRUE));
             }
+            self.has_had_hard_call = true;
             if meter.work_done() - work_before > most_work {
                 return Ok(None);
             }

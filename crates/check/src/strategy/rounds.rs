@@ -2,13 +2,14 @@
 //! never keeps an easy one from its verdict.
 //!
 //! 1. The explicit engine, briefly. It settles small NPCs, and finds the shortest runs.
-//! 2. The SAT engine, for about a second. It shares this round with the first.
-//! 3. On a tree, the SAT engine for much longer.
+//! 2. The SAT engine, for long enough to find a shallow bug. It shares this round with the first.
+//! 3. On a tree, the SAT engine for much longer, beside the automatic warnings.
 //! 4. The race of the explicit and the symbolic engine.
 //!
 //! Each rule is a task of its own with a budget of work, so the answers are the same on any number of threads.
 
 use foreknow_model::machine::MachineFile;
+use foreknow_model::tree::Compiled;
 use foreknow_model::{Diagnostic, Error, Spec};
 
 use super::{ENGINES, Listener, check_with};
@@ -21,7 +22,10 @@ use crate::{Limit, Options, Report, Verdict, machine, parallel, tree, warnings};
 /// The budgets of the rounds. A unit of work takes about a tenth of a microsecond.
 const EXPLICIT_ON_TREE: u64 = 20_000;
 const EXPLICIT_ON_MACHINE: u64 = 200_000;
-const QUICK_SAT: u64 = 20_000_000;
+const QUICK_SAT_ON_TREE: u64 = 2_000_000;
+/// A query on a larger tree takes longer, so the quick round has so much for each node, if that is more.
+const QUICK_SAT_A_NODE: u64 = 12_000;
+const SAT_ON_MACHINE: u64 = 20_000_000;
 const PATIENT_SAT: u64 = 600_000_000;
 /// That of the automatic warnings, and of the search for contracts that cannot be kept.
 const AUDIT: u64 = 400_000_000;
@@ -68,7 +72,7 @@ pub(super) fn audit_tree(
     options: &Options,
     started: std::time::Instant,
 ) -> Result<Report, Error> {
-    let compiled = foreknow_model::tree::Compiled::for_check(job.model)?;
+    let compiled = Compiled::for_check(job.model)?;
     let job = Job { specs: &[], wants_audit: true, ..job };
     let by_sat = within(AUDIT, options, started, |meter| {
         meter.limit_work(meter.options.budget);
@@ -166,6 +170,8 @@ pub(super) fn check_tree(job: Job<'_>, meter: &Meter<'_>, listener: Listener<'_>
     let Meter { options, started, .. } = *meter;
     let sat = &Sat::default();
     let mut rounds = unknown_yet(job, meter, listener);
+    let nodes = Compiled::for_check(job.model)?.tree.node_count() as u64;
+    let quick_budget = QUICK_SAT_ON_TREE.max(QUICK_SAT_A_NODE * nodes);
     let quickly = |job: Job<'_>| {
         let answer = within(EXPLICIT_ON_TREE, options, started, |meter| Explicit.check(job, meter));
         match answer {
@@ -174,16 +180,18 @@ pub(super) fn check_tree(job: Job<'_>, meter: &Meter<'_>, listener: Listener<'_>
                 report.warnings.retain(|warning| warning.code() != "limit-reached");
                 Ok(report)
             }
-            Ok(_) => within(QUICK_SAT, options, started, |meter| sat.check(job, meter)),
+            Ok(_) => within(quick_budget, options, started, |meter| sat.check(job, meter)),
             failed => failed,
         }
     };
     let audit = || audit_tree(job, sat, options, started);
-    let hard = rounds.round(&rounds.open.clone(), quickly, job.wants_audit.then_some(&audit))?;
-    if options.budget.is_none_or(|given| given > QUICK_SAT) {
-        let budget = options.budget.unwrap_or(PATIENT_SAT);
-        rounds.round(&hard, |job| within(budget, options, started, |meter| sat.check(job, meter)), None)?;
+    let mut hard = rounds.round(&rounds.open.clone(), quickly, None)?;
+    let budget = options.budget.unwrap_or(PATIENT_SAT);
+    if budget <= quick_budget {
+        hard.clear();
     }
+    let patiently = |job: Job<'_>| within(budget, options, started, |meter| sat.check(job, meter));
+    rounds.round(&hard, patiently, job.wants_audit.then_some(&audit))?;
     rounds.race(false)
 }
 
@@ -204,7 +212,7 @@ pub(super) fn check_machine(
     }
     let sat = &Sat::default();
     let mut rounds = unknown_yet(job, meter, listener);
-    let quickly = |job: Job<'_>| within(QUICK_SAT, options, started, |meter| sat.check(job, meter));
+    let quickly = |job: Job<'_>| within(SAT_ON_MACHINE, options, started, |meter| sat.check(job, meter));
     let audit = || {
         let audit = within(AUDIT_OF_MACHINE, options, started, |meter| {
             meter.limit_work(meter.options.budget);
