@@ -3,7 +3,9 @@
 mod audit;
 mod cycles;
 mod inputs;
+mod npc;
 mod pairings;
+mod roster_index;
 mod sat;
 mod symbolic;
 mod system;

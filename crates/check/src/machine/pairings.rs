@@ -4,22 +4,16 @@
 //! every probe the same value cannot be told apart, and neither can two NPCs that can be in the same kinds of pair.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use foreknow_model::machine::{MachineFile, Observation};
 use foreknow_model::rules::Expression;
 use foreknow_runtime::Operation::{And, Not, Or};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::npc::{Npc, read_of};
+use super::roster_index::RosterIndex;
 use crate::Limit;
 use crate::meter::Meter;
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Npc {
-    /// Its position in the roster, if that is in use.
-    pub(super) number: usize,
-    pub(super) attributes: Rc<[f64]>,
-}
 
 /// An NPC, and those that it may face at any tick.
 #[derive(Clone, Debug)]
@@ -51,8 +45,14 @@ pub(super) fn list(
     let mut filter = PairingFilter::new(file, probes.clone());
     if file.uses_roster {
         let npcs = distinct_npcs(file);
-        for own in &npcs {
-            filter.add(own, npcs.iter().filter(|other| other.number != own.number || npcs.len() == 1), meter)?;
+        let mut index = RosterIndex::new(file, &probes, &npcs).filter(|_| npcs.len() > 1);
+        for (position, own) in npcs.iter().enumerate() {
+            match &mut index {
+                Some(index) => filter.add(own, index.others_for(position, meter)?.into_iter(), meter)?,
+                None => {
+                    filter.add(own, npcs.iter().filter(|other| other.number != own.number || npcs.len() == 1), meter)?
+                }
+            }
         }
     } else {
         for pairing in possible(file, &probes, samples, meter)? {
@@ -180,19 +180,10 @@ impl<'a> PairingFilter<'a> {
 
     fn add<'n>(&mut self, own: &Npc, others: impl Iterator<Item = &'n Npc>, meter: &Meter<'_>) -> Result<(), Limit> {
         let file = self.file;
-        let chart = self.file.chart();
-        let first = chart.layout.own().start;
         let mut values = Vec::new();
         let mut found = BTreeMap::new();
         for other in others {
-            let mut input = |input: u32| match (input as usize).checked_sub(chart.slots.len()) {
-                Some(at) if file.observations()[at] == Observation::Own => own.number as f64,
-                Some(_) => other.number as f64,
-                None => match (input as usize - first).checked_sub(own.attributes.len()) {
-                    Some(at) => other.attributes[at],
-                    None => own.attributes[input as usize - first],
-                },
-            };
+            let mut input = |input: u32| read_of(file, own, other, input);
             values.clear();
             values.extend(self.probes.iter().map(|probe| probe.value(&mut input).to_bits()));
             let fresh = self.kinds.len() as u32;

@@ -7,7 +7,8 @@ use foreknow_runtime::machine::regions::Silently;
 
 use super::audit::{Coverage, Firings, is_tie};
 use super::inputs::Inputs;
-use super::pairings::{Npc, Pairing};
+use super::npc::Npc;
+use super::pairings::Pairing;
 use super::trace_text::{self, ScriptWriter};
 use super::traps::Trap;
 use super::world::MachineWorld;

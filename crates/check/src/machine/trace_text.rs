@@ -7,7 +7,7 @@ use foreknow_model::machine::{MachineFile, wording};
 use foreknow_model::tree::Scenario;
 use foreknow_runtime::machine::step::Stage;
 
-use super::pairings::Npc;
+use super::npc::Npc;
 use super::world::MachineWorld;
 use crate::trace::Named;
 use crate::trace_text::{TickSummary, assignment};

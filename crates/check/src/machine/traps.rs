@@ -7,7 +7,7 @@ use foreknow_model::machine::MachineFile;
 use foreknow_runtime::machine::regions::Region;
 
 use super::MachineSystem;
-use super::pairings::Npc;
+use super::npc::Npc;
 use super::trace_text::npc_name;
 use crate::bits::Bits;
 use crate::ctl::reaching;

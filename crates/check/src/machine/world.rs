@@ -8,7 +8,8 @@ use foreknow_runtime::machine::chart::Effect;
 use foreknow_runtime::machine::step::{Choice, Program, Stage, World};
 
 use super::inputs::Inputs;
-use super::pairings::{Npc, Pairing};
+use super::npc::Npc;
+use super::pairings::Pairing;
 use crate::Limit;
 use crate::choices::ChoiceEnumerator;
 use crate::ranking::{Order, Score, Values, Variable, class_of};

@@ -6,7 +6,7 @@ use foreknow_runtime::tree::inner::{Domain, ExprId, Kind, Program};
 
 use super::samples::{assigned_by, keys_of};
 
-/// What a node tests, if that speaks only of declared entries. It is then known when it changes.
+/// What a node tests. Unless it is a `Precondition`, whose child depends on it, that must speak only of declared entries.
 pub(super) fn condition_of(program: &Program, node: usize) -> Option<ExprId> {
     let plan = &program.plan.nodes[node];
     let only_tests = plan.contract.results == Status::Success.bit() | Status::Failure.bit()
@@ -19,7 +19,8 @@ pub(super) fn condition_of(program: &Program, node: usize) -> Option<ExprId> {
     };
     let keys = keys_of(program, condition);
     let is_declared = keys.iter().all(|key| program.plan.entries[key.index()].domain != Domain::Any);
-    (is_declared && !keys.is_empty() && assigned_by(program, condition).is_empty()).then_some(condition)
+    let is_known = is_declared || plan.kind == Kind::Precondition;
+    (is_known && !keys.is_empty() && assigned_by(program, condition).is_empty()).then_some(condition)
 }
 
 /// A node that has a [condition](condition_of), perhaps under inverters.
@@ -39,6 +40,13 @@ pub(super) fn test_at(compiled: &Compiled, node: usize) -> Option<Test> {
         _ if compiled.checked_once.contains(&node) => None,
         _ => condition_of(program, node).map(|_| Test { node, passes_if: true }),
     }
+}
+
+/// Whether the tree file calls a leaf a `Condition`, and nothing says what it tests.
+pub(super) fn is_free_condition(compiled: &Compiled, node: usize) -> bool {
+    compiled.tree.program().nodes[node].kind == Kind::Leaf
+        && compiled.conditions[node]
+        && compiled.clauses[node].is_empty()
 }
 
 /// Whether a node without children is known to take more than one tick at times.

@@ -6,7 +6,7 @@ use foreknow_model::tree::Compiled;
 use foreknow_runtime::tree::inner::{Kind, Program};
 use foreknow_runtime::{Atom, Formula};
 
-use super::conditions::{Test, condition_of, is_known_to_run, leaves_under, test_at};
+use super::conditions::{Test, condition_of, is_free_condition, is_known_to_run, leaves_under, test_at};
 use super::observation::Observation::{self, *};
 
 /// What may happen to a node in a tick.
@@ -158,6 +158,13 @@ fn stale(mistake: Mistake, test: Test, passed: bool, later: &[usize]) -> Suspici
     Suspicion { mistake, node: test.node, history: Some([first, meanwhile]), last }
 }
 
+/// A condition that may answer anything has failed, so that `later` went on, and is not asked again.
+fn unasked(mistake: Mistake, condition: usize, later: &[usize]) -> Suspicion {
+    let first = Pattern::default().with([(condition, Failed)]).with(each(later, Ran));
+    let meanwhile = goes_on(later).without(ticked(condition));
+    Suspicion { mistake, node: condition, history: Some([first, meanwhile.clone()]), last: meanwhile }
+}
+
 /// Whether a tree leaves the entries of a node's condition alone from `start` to `end`.
 fn is_left_alone(program: &Program, node: usize, start: usize, end: usize) -> bool {
     let keys =
@@ -182,8 +189,16 @@ fn of_node(compiled: &Compiled, node: usize, found: &mut Vec<Suspicion>) {
         match kind {
             Kind::ReactiveSequence | Kind::ReactiveFallback => found.extend(restarts(compiled, node, child, later)),
             Kind::Fallback | Kind::AsyncFallback if first_in_branch(program, child) != child => {
-                let test = test_of(first_in_branch(program, child));
-                found.extend(test.map(|test| stale(Mistake::StalePriority { parent: node }, test, false, later)));
+                let first = first_in_branch(program, child);
+                let mistake = Mistake::StalePriority { parent: node };
+                match test_of(first) {
+                    Some(test) => found.push(stale(mistake, test, false, later)),
+                    // Further down, a fallback mostly lists ways to one end, and a lower one is meant to finish.
+                    None if node == 0 && is_free_condition(compiled, first) => {
+                        found.push(unasked(mistake, first, later))
+                    }
+                    None => {}
+                }
             }
             _ if kind.traits().is_sequence => {
                 let test = test_of(child);
