@@ -4,6 +4,7 @@ mod evolve;
 mod figures;
 mod frame;
 mod growth;
+mod npcs;
 mod ocean;
 mod peer;
 mod scale;
@@ -26,6 +27,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("frame", frame::run),
     ("growth", growth::run),
     ("smv", smv::run),
+    ("npcs", npcs::run),
     ("ocean", ocean::run),
     ("scale", scale::run),
     ("ticks", ticks::run),

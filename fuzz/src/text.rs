@@ -22,6 +22,9 @@ fn with_file(name: &str, bytes: &[u8], work: impl FnOnce(&FileSystem) -> Result<
     let miner = include_str!("../../crates/evolve/tests/evolution/fixtures/miner.rules.toml");
     let files = FileSystem::in_memory().with_text("guard.rules.toml", RULES).with_text("miner.rules.toml", miner);
     let files = files.with_text("warden.xml", include_str!("../../examples/warden/warden.xml"));
+    let files = files.with_text("raider.xml", include_str!("../../examples/ambush/raider.xml"));
+    let files = files.with_text("raider.rules.toml", include_str!("../../examples/ambush/raider.rules.toml"));
+    let files = files.with_text("traveller.toml", include_str!("../../examples/ambush/traveller.toml"));
     if let Err(error) = work(&files.with_text(name, text)) {
         assert!(!error.to_string().is_empty());
     }
@@ -44,7 +47,7 @@ fn guard(files: &FileSystem, rules: &str) -> Result<Model, Error> {
     Model::parse_with("guard.xml", TREE, &options(files).rules(rules))
 }
 
-/// An SMV model, a FindMe model, a machine or a tree, by the extension of `name`.
+/// An SMV model, a FindMe model, a machine, a scene or a tree, by the extension of `name`.
 pub fn model(name: &str, bytes: &[u8]) {
     with_file(name, bytes, |files| {
         let model = Model::read_with(name, &options(files))?;

@@ -8,7 +8,7 @@ macro_rules! examples {
 
 examples! {
     NEW: "new", "new guard", "new ocean sea", "new zombies night";
-    INIT: "init night/manual-1.xml";
+    INIT: "init night/manual-3.xml";
     CHECK:
         "check sentry.toml",
         "check guard.xml --spec \"AG !halted(Attack)\" --script run.json",

@@ -67,24 +67,31 @@ impl<'a> Draft<'a> {
         let usages = usages(self.compiled, &[], Thresholds::default().samples);
         let mut facts = Vec::new();
         let mut variables = Vec::new();
-        for (entry, usage) in plan.entries.iter().zip(&usages) {
-            if !usage.is_read || entry.domain != Domain::Any || !is_word(&entry.name) {
+        for (index, (entry, usage)) in plan.entries.iter().zip(&usages).enumerate() {
+            let name = &entry.name;
+            if !usage.is_read || entry.domain != Domain::Any || !is_word(name) {
                 continue;
             }
-            let (written, is_sure) = match usage.used_as {
-                Type::Truth => ("\"bool\"", true),
-                Type::Number => ("{ type = \"float\" }", true),
-                Type::Text | Type::Mixed | Type::Unused => ("[\"one\", \"other\"]", false),
-            };
             let is_fact = usage.source == Source::Game && !usage.is_written_by_leaves;
-            let comment = if is_fact && is_sure && declares_entries && !usage.is_watched { "" } else { "# " };
-            let lines = if is_fact { &mut facts } else { &mut variables };
-            lines.push(format!("{comment}{} = {written}", entry.name));
+            // The tree changes it and never creates it, so it would be a fault to leave it without a first value.
+            let needs_initial =
+                usage.source == Source::Tree && !self.compiled.own_entries[index] && !usage.is_written_by_leaves;
+            let declaration = match usage.used_as {
+                _ if !declares_entries || usage.is_watched => None,
+                Type::Truth if is_fact => Some("\"bool\""),
+                Type::Number if is_fact => Some("\"float\""),
+                Type::Truth if needs_initial => Some("{ type = \"bool\", initial = false }"),
+                Type::Number if needs_initial => Some("{ type = \"float\", initial = 0.0 }"),
+                _ => None,
+            };
+            let line =
+                declaration.map_or_else(|| format!("# {name} = \"...\""), |declared| format!("{name} = {declared}"));
+            if is_fact { facts.push(line) } else { variables.push(line) }
         }
         facts.extend(self.leaves.keys().filter_map(|id| self.fact_of(id)).map(|fact| format!("{fact} = \"bool\"")));
-        self.line("\n# What the game sets before each tick. Give each number its `min` and `max`.\n[facts]");
+        self.line("\n# What the game sets before each tick. A type is \"bool\", \"float\", { min, max }, a list of names, \"vec3\" or \"entity\".\n[facts]");
         facts.iter().for_each(|line| self.line(line));
-        self.line("\n# What the tree or its leaves set. Give each its type and its `initial` value.\n[variables]");
+        self.line("\n# What the tree or its leaves set. Each may have an `initial` value.\n[variables]");
         variables.iter().for_each(|line| self.line(line));
     }
 

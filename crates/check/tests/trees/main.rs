@@ -5,6 +5,7 @@ mod opaque;
 #[path = "../peer/mod.rs"]
 mod peer;
 mod running;
+mod scenes;
 mod scripts;
 
 use std::collections::BTreeSet;

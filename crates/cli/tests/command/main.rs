@@ -25,9 +25,11 @@ mod own_nodes;
 mod planning;
 mod real_time;
 mod saved;
+mod scenes;
 mod semantics;
 mod tree_files;
 mod trees;
+mod warnings;
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};

@@ -90,6 +90,10 @@ fn domain_in_scene(domain: &Domain, texts: &[u32]) -> Domain {
 /// As in `guard1.Shoot`. What is hidden stays so.
 fn qualified(agent: &str, name: &str) -> String {
     match (Part::of(name), name.strip_prefix(HIDDEN)) {
+        // These have a word before the name of their state.
+        (Some((part @ (Part::Timer | Part::Choice), subject)), _) => {
+            part.name(&subject.replacen(' ', &format!(" {agent}."), 1))
+        }
         (Some((part, subject)), _) => part.name(&format!("{agent}.{subject}")),
         (None, Some(rest)) => format!("{HIDDEN}{agent}.{rest}"),
         (None, None) => format!("{agent}.{name}"),

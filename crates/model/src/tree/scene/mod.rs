@@ -12,7 +12,7 @@ mod root;
 use foreknow_source::Place;
 
 use super::syntax::Document;
-use super::{Compiled, baked_rows, outline_text};
+use super::{Compiled, Part, Role, Row, baked_rows, outline_text};
 use crate::behaviour::{Behaviour, Converted, Summary};
 use crate::rules::Rulebook;
 use crate::{Diagnostic, Error, Model, Spec};
@@ -32,6 +32,36 @@ pub struct SceneFile {
 impl SceneFile {
     pub fn of(model: &Model) -> Option<&Self> {
         model.behaviour()?.downcast()
+    }
+
+    /// Each agent with its tree. Of a machine there are its states and its trees.
+    fn rows(&self) -> Vec<Row> {
+        let program = self.compiled.tree.program();
+        let mut rows = Vec::new();
+        // The end of the latest branch that is left out.
+        let mut hidden_until = 0;
+        for (node, mut row) in baked_rows(&self.compiled.tree).into_iter().enumerate() {
+            let plan = &program.plan.nodes[node];
+            let own_name = self.compiled.own_name(node);
+            row.title = match Part::of(&plan.name) {
+                _ if node < hidden_until => continue,
+                Some((Part::Tree, subject)) => subject.to_owned(),
+                Some((Part::Machine, _)) => plan.id.clone(),
+                Some((Part::Entry, state)) => {
+                    row.role = Role::Action;
+                    format!("state {state}")
+                }
+                Some(_) => {
+                    hidden_until = program.nodes[node].end as usize;
+                    continue;
+                }
+                None if own_name == plan.id => plan.id.clone(),
+                None => format!("{} \"{own_name}\"", plan.id),
+            };
+            row.details.extend(self.compiled.condition_texts.get(&node).cloned());
+            rows.push(row);
+        }
+        rows
     }
 }
 
@@ -74,7 +104,7 @@ impl Behaviour for SceneFile {
     }
 
     fn convert(&self, extension: &str, _: &[Spec]) -> Result<(Converted, Vec<Diagnostic>), Error> {
-        let rows = baked_rows(&self.compiled.tree);
+        let rows = self.rows();
         match extension {
             "svg" | "dot" => Ok((Converted::Outline(rows), Vec::new())),
             "txt" => Ok((Converted::Text(outline_text(&rows)), Vec::new())),
