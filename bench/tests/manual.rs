@@ -22,5 +22,5 @@ fn every_benchmark_of_the_manual_runs_and_its_contenders_agree() {
             log.write_all(format!("{line}\n").as_bytes()).unwrap();
         }
     }
-    assert_eq!(count, 7);
+    assert_eq!(count, 8);
 }

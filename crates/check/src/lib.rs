@@ -59,6 +59,7 @@ mod trace;
 mod trace_text;
 mod tree;
 mod vacuity;
+mod warning_policy;
 mod warnings;
 
 pub use assumption::{Assumption, AssumptionKind};

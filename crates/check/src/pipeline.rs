@@ -2,9 +2,7 @@
 //! not depend on the engine: assumptions, vacuity by declaration, and names that the model lacks.
 
 use foreknow_ir::Question;
-use std::collections::BTreeSet;
-
-use foreknow_model::{Diagnostic, Error, Model, Severity, Spec};
+use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::Baked;
 use foreknow_source::Place;
 
@@ -64,42 +62,13 @@ pub fn check_each(
     report.warnings.splice(..0, warnings);
     if model.behaviour().is_some() {
         annotate_rules(kind, specs, &mut report);
-        apply_warning_policy(model, kind, specs, options, &mut report)?;
+        crate::warning_policy::apply(model, kind, specs, options, &mut report)?;
     }
     let report = report.expecting(specs);
     for (position, outcome) in report.outcomes.iter().enumerate().filter(|&(position, _)| !is_told[position]) {
         on_outcome(position, outcome);
     }
     Ok(report)
-}
-
-/// Drops the warnings that the model's files allow, and fails the report if they deny one.
-fn apply_warning_policy(
-    model: &Model,
-    kind: ModelKind<'_>,
-    specs: &[Spec],
-    options: &Options,
-    report: &mut Report,
-) -> Result<(), Error> {
-    let Some(behaviour) = model.behaviour() else { return Ok(()) };
-    if let ModelKind::Tree(compiled) = kind {
-        let mut told = BTreeSet::new();
-        let unknown = compiled.unknown_nodes.values().filter(|error| told.insert(error.message()));
-        let note = "until then a check lets it do anything, and gives only the warnings that hold whatever it does";
-        report
-            .warnings
-            .splice(..0, unknown.map(|error| error.clone().with_severity(Severity::Warning).with_note(note)));
-    }
-    let mut policy = behaviour.rulebook()?.warnings.clone();
-    let is_whole = options.audits && !report.is_cut_short && std::ptr::eq(specs, model.specs());
-    let is_whole = is_whole && report.warnings.iter().all(|warning| warning.code() != "not-audited");
-    policy.apply(&mut report.warnings);
-    if is_whole {
-        report.warnings.extend(policy.unused());
-    }
-    let mut all = model.warnings().iter().chain(&report.warnings);
-    report.has_denied_warning = all.any(|warning| warning.severity() == Severity::Error);
-    Ok(())
 }
 
 /// What a verdict on `spec` takes for granted, whatever that is.

@@ -23,6 +23,8 @@ pub(crate) struct Printer {
     /// The assumptions that every verdict has, which are printed once.
     shared: Vec<Assumption>,
     last_reason: Option<String>,
+    /// How many of the warnings on reading the model are denied.
+    denied_on_reading: usize,
 }
 
 /// A line for each kind.
@@ -43,7 +45,8 @@ impl Printer {
         for others in of_each {
             shared.retain(|assumption| others.contains(assumption));
         }
-        Self { shared, last_reason: None }
+        let denied_on_reading = model.warnings().iter().filter(|warning| warning.severity() == Severity::Error).count();
+        Self { shared, last_reason: None, denied_on_reading }
     }
 
     pub(crate) fn print_verdict(&mut self, page: &mut Page<'_>, spec: &Spec, outcome: &Outcome) -> io::Result<()> {
@@ -88,12 +91,17 @@ impl Printer {
             writeln!(page.out)?;
             print_assumptions(page, &self.shared)?;
         }
-        writeln!(page.out, "{}{}", if report.outcomes().is_empty() { "" } else { "\n" }, summary(report))
+        writeln!(
+            page.out,
+            "{}{}",
+            if report.outcomes().is_empty() { "" } else { "\n" },
+            summary(report, self.denied_on_reading)
+        )
     }
 }
 
 /// Such as `3 ok, 1 broken, 2 warnings`.
-fn summary(report: &Report) -> String {
+fn summary(report: &Report, denied_on_reading: usize) -> String {
     let mut parts = Vec::new();
     for status in [Status::Done, Status::Violated, Status::Unknown] {
         let count = report.outcomes().iter().filter(|outcome| Status::from(outcome.status()) == status).count();
@@ -104,8 +112,9 @@ fn summary(report: &Report) -> String {
     if report.outcomes().is_empty() {
         parts.push("no rules".to_owned());
     }
-    for (severity, noun) in [(Severity::Error, "denied warning"), (Severity::Warning, "warning")] {
-        let count = report.warnings().iter().filter(|warning| warning.severity() == severity).count();
+    let denied = report.warnings().iter().filter(|warning| warning.severity() == Severity::Error).count();
+    for (count, noun) in [(denied + denied_on_reading, "denied warning"), (report.warnings().len() - denied, "warning")]
+    {
         parts.extend((count > 0).then(|| counted(count, noun)));
     }
     if let Some(states) = report.reachable_states() {

@@ -58,6 +58,8 @@ struct PlannedStep<A> {
 }
 
 type Plan<A> = Rc<[PlannedStep<A>]>;
+/// A state, and what is known of the first step from it.
+type PlanStart = (State, Vec<Lit>);
 
 /// How a step is to be made.
 struct Scheduled<A> {
@@ -89,8 +91,7 @@ pub(super) struct Concretizer<'a, R: Runtime> {
     runtime: &'a mut R,
     meter: &'a Meter<'a>,
     bmc: Bmc,
-    /// By state, and by what is known of the first step.
-    plans: FxHashMap<(State, Vec<Lit>), Option<Plan<R::Answers>>>,
+    plans: FxHashMap<PlanStart, Option<Plan<R::Answers>>>,
     wait_cycles: FxHashMap<State, Option<Plan<R::Answers>>>,
     goal: Goal,
     now: RealState,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use foreknow_model::tree::Compiled;
-use foreknow_runtime::tree::inner::{Domain, Kind, NodePlan};
+use foreknow_runtime::tree::inner::{Binary, Domain, Expr, Kind, NodePlan};
 
 use super::samples::{Source, usages};
 use super::undeclared::Type;
@@ -22,6 +22,15 @@ fn is_word(name: &str) -> bool {
 
 fn key(name: &str) -> String {
     if is_word(name) { name.to_owned() } else { quoted(name) }
+}
+
+/// A node's ID as a rule spells it. Quotes are needed unless it is plainly none of the words that rules reserve.
+fn in_rule(id: &str) -> Option<String> {
+    let is_capitalised = id.starts_with(char::is_uppercase) && id.contains(char::is_lowercase);
+    if is_word(id) && is_capitalised && !["true", "false"].contains(&&*id.to_lowercase()) {
+        return Some(id.to_owned());
+    }
+    (!id.contains(|each: char| each == '"' || each.is_control())).then(|| format!("\"{id}\""))
 }
 
 /// `IsDoorOpen` becomes `is_door_open`.
@@ -65,6 +74,13 @@ impl<'a> Draft<'a> {
     fn entries(&mut self, declares_entries: bool) {
         let plan = &self.compiled.tree.program().plan;
         let usages = usages(self.compiled, &[], Thresholds::default().samples);
+        // A sum could be of texts, and hardly ever is.
+        let sums = plan
+            .exprs
+            .iter()
+            .filter(|expr| matches!(expr, Expr::Binary(Binary::Add, ..) | Expr::RightFirst(Binary::Add, ..)));
+        let terms = sums.flat_map(|sum| sum.operands()).filter_map(|term| plan.exprs[term as usize].key());
+        let summed = BTreeSet::from_iter(terms.map(|key| key.index()));
         let mut facts = Vec::new();
         let mut variables = Vec::new();
         for (index, (entry, usage)) in plan.entries.iter().zip(&usages).enumerate() {
@@ -72,11 +88,13 @@ impl<'a> Draft<'a> {
             if !usage.is_read || entry.domain != Domain::Any || !is_word(name) {
                 continue;
             }
-            let is_fact = usage.source == Source::Game && !usage.is_written_by_leaves;
+            let is_assigned =
+                plan.exprs.iter().any(|expr| expr.assignment().is_some_and(|(key, _)| key.index() == index));
+            let is_fact = usage.source == Source::Game && !usage.is_written_by_leaves && !is_assigned;
             // The tree changes it and never creates it, so it would be a fault to leave it without a first value.
-            let needs_initial =
-                usage.source == Source::Tree && !self.compiled.own_entries[index] && !usage.is_written_by_leaves;
-            let declaration = match usage.used_as {
+            let needs_initial = is_assigned && !self.compiled.own_entries[index] && !usage.is_written_by_leaves;
+            let is_summed = usage.used_as == Type::Unused && summed.contains(&index);
+            let declaration = match if is_summed { Type::Number } else { usage.used_as } {
                 _ if !declares_entries || usage.is_watched => None,
                 Type::Truth if is_fact => Some("\"bool\""),
                 Type::Number if is_fact => Some("\"float\""),
@@ -115,15 +133,14 @@ impl<'a> Draft<'a> {
     }
 
     fn rules(&mut self) {
-        let actions = self.leaves.iter().filter(|(id, (is_condition, _))| !is_condition && is_word(id));
-        let actions = Vec::from_iter(actions.map(|(&id, _)| id));
-        for id in &actions {
-            self.line(format!(
-                "\n[[rule]]\nname = \"{id} never goes out of reach\"\nalways_possible = \"ticked({id})\""
-            ));
+        let actions = self.leaves.iter().filter(|(_, (is_condition, _))| !is_condition);
+        let actions = Vec::from_iter(actions.filter_map(|(&id, _)| Some((id, in_rule(id)?))));
+        for (id, spelt) in &actions {
+            self.line(format!("\n[[rule]]\nname = {}", quoted(&format!("{id} never goes out of reach"))));
+            self.line(format!("always_possible = {}", quoted(&format!("ticked({spelt})"))));
         }
-        if let [first, second, ..] = actions[..] {
-            self.line(format!("\n# [[rule]]\n# never = \"running({first}) & running({second})\""));
+        if let [(_, first), (_, second), ..] = &actions[..] {
+            self.line(format!("\n# [[rule]]\n# never = {}", quoted(&format!("running({first}) & running({second})"))));
         }
     }
 }
@@ -140,6 +157,9 @@ pub(crate) fn rules_for(compiled: &Compiled, declares_entries: bool) -> String {
         }
     }
     draft.line(format!("format = 1\ntree = {}", quoted(&compiled.id)));
+    if plan.tick_once {
+        draft.line("tick_mode = \"tickOnce\"");
+    }
     draft.line("# How often the game ticks the tree, if it has timers.\n# ticks_per_second = 30");
     draft.entries(declares_entries);
     draft.contracts();

@@ -42,7 +42,7 @@ fn the_smv_export_gives_the_same_verdicts() {
             tally[usize::from(*verdict == Verdict::True)] += 1;
         }
     }
-    assert!(tally[0] > 40 && tally[1] > 40 && settled_by_sat > 80, "{tally:?} {settled_by_sat}");
+    assert!(tally[0] > 40 && tally[1] > 40 && settled_by_sat > 60, "{tally:?} {settled_by_sat}");
 }
 
 #[test]

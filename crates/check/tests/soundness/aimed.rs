@@ -546,3 +546,12 @@ fn no_warning_rests_on_a_run_that_breaks_a_contract() {
         }
     }
 }
+
+#[test]
+fn a_meter_that_is_clamped_stays_within_its_ends_and_gets_to_them() {
+    let nodes = "<Script code='x := seen ? (x + step > 1 ? 1 : x + step) : (0 > x - step ? 0 : x - step)'/>";
+    let rules = "facts = { seen = 'bool', step = { type = 'float', min = 0.01, max = 0.05 } }
+        variables.x = { type = 'float', initial = 0.0 }
+        rule = [{ always = 'x >= 0 & x <= 1' }, { always = 'x < 1' }, { always = 'x <= 0.99' }, { always_possible = 'x = 0' }]";
+    assert_eq!(verdicts(&report(nodes, rules)), [Verdict::True, Verdict::False, Verdict::False, Verdict::True]);
+}

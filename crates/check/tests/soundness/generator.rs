@@ -82,6 +82,8 @@ const THEMES: [Theme; 6] = [
             "heat += dt",
             "heat = 0",
             "heat = heat > 3 ? 3 : heat",
+            "heat = heat + 0.75 >= 2.5 ? 2.5 : heat + 0.75",
+            "heat = 0.25 > heat - 0.5 ? heat - 0.5 : 1.5",
             "ammo = heat",
         ],
         effects: &[Effect { text: "heat += 0.5", entry: "heat", apply: |old| (old <= 5.5).then_some(old + 0.5) }],

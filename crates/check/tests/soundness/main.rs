@@ -52,6 +52,11 @@ fn settings() -> Vec<(&'static str, Options)> {
     ]
 }
 
+/// Those engines refuse a tree that cannot be lowered.
+fn needs_lowering(setting: &str) -> bool {
+    setting == "symbolically" || setting.starts_with("by SAT")
+}
+
 /// What is known of one tree without the verifier.
 struct Truth<'a> {
     game: Game<'a>,
@@ -150,7 +155,7 @@ fn examine(seed: u64, counts: &mut Counts) {
     counts.rules += case.rules.len();
     for (setting, options) in settings() {
         let report = match check(&model, model.specs(), &options) {
-            Err(error) if error.diagnostics()[0].code() == "unsupported" && setting == "symbolically" => continue,
+            Err(error) if error.diagnostics()[0].code() == "unsupported" && needs_lowering(setting) => continue,
             checked => checked.unwrap_or_else(|error| panic!("seed {seed}, {setting}\n{case}{error}")),
         };
         for ((rule, outcome), &right) in case.rules.iter().zip(report.outcomes()).zip(&verdicts) {

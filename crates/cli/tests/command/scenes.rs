@@ -106,6 +106,8 @@ fn each_mistake_in_a_scene_is_named() {
         ("agents.a = { file = 't.xml', bind.n = '1' }", "only be bound to one of the scene's"),
         ("agents.a = { file = 't.xml', bind.seen = 'n > 1' }", "cannot ensure anything"),
         ("agents.a = { file = 't.xml', leaves.A = {}, bind.seen = 'running(A)' }", "not of nodes"),
+        ("agents.a = { file = 't.xml', leaves.A = {}, bind.seen = 'seen & n > 0' }", "bound to itself"),
+        ("agents.a.file = 't.xml'\nwarning = { code = 'all', of = 'a.A', deny = true }", "share each warning"),
         ("agents.a = { file = 't.xml', sends.A = 'go' }", "not one of the scene's `events`"),
         ("events = 'go'\nagents.a = { file = 't.xml', sends.B = 'go' }", "no leaf or command `B`"),
         ("agents.a.file = 't.xml'\nrule.never = 'running(A)'", "write `a.A`"),
@@ -122,4 +124,12 @@ fn a_scene_is_drawn_with_each_agents_own_names() {
     assert_eq!(desk.text(&["convert", "ambush.toml", "-o", "a.txt"]).0, 0);
     let text = String::from_utf8(desk.bytes("a.txt")).unwrap();
     assert!(text.contains("└─ raider3\n") && text.contains("state traveller.Hidden") && !text.contains('#'), "{text}");
+}
+
+#[test]
+fn the_order_of_bindings_does_not_matter() {
+    for bind in ["{ a = '!b', b = '!c' }", "{ b = '!c', a = '!b' }"] {
+        let text = format!("agents.npc = {{ file = 't.xml', bind = {bind} }}\nrule = [{{ always = 'npc.a = npc.c' }}]");
+        assert_eq!(scene("<A/>", "facts = { a = 'bool', b = 'bool', c = 'bool' }", &text).verdicts(), json!([true]));
+    }
 }

@@ -36,14 +36,14 @@ fn an_included_subtree_has_its_ports_remapped() {
 }
 
 #[test]
-fn an_unknown_control_node_is_drawn_and_is_checked_once_the_rules_say_what_it_is_like() {
+fn an_unknown_control_node_is_drawn_and_can_run_once_the_rules_say_what_it_is_like() {
     let desk = Desk::with("t.xml", xml(r#"<Pipeline name="a &lt;b&gt;"><A/><B/></Pipeline>"#));
     for out in ["t.svg", "t.txt", "t.dot", "u.xml"] {
         assert_eq!(desk.json(&["convert", "t.xml", "-o", out]).code, 0);
         assert!(read(&desk, out).contains("Pipeline"));
     }
     assert!(!read(&desk, "t.svg").contains("<b>"));
-    let (code, _, errors) = desk.text(&["check", "t.xml"]);
+    let (code, _, errors) = desk.text(&["bake", "t.xml", "-o", "t.fkb"]);
     assert!(code == 2 && errors.contains("[nodes.Pipeline]"), "{errors}");
     std::fs::write(desk.path("t.rules.toml"), "format = 1\n[nodes.Pipeline]\nlike = 'Sequence'").unwrap();
     assert_eq!(desk.json(&["check", "t.xml", "--spec", "AG (started(B) -> succeeded(A))"]).verdicts(), json!([true]));

@@ -135,7 +135,7 @@ fn flaws_are_found_without_rules() {
         (r#"<Precondition if="x"><A/></Precondition>"#, "stale-precondition"),
         ("<ReactiveFallback><A/><B/></ReactiveFallback>", "restarted-action"),
         (
-            r#"<ReactiveSequence><Condition ID="C"/><Precondition if="x"><A/></Precondition></ReactiveSequence>"#,
+            r#"<ReactiveSequence><Condition ID="D"/><Precondition if="x"><A/></Precondition></ReactiveSequence>"#,
             "open-precondition",
         ),
     ] {

@@ -33,9 +33,17 @@ fn a_denied_warning_fails_the_check_whether_it_comes_of_reading_or_of_checking()
     assert!(String::from_utf8(desk.bytes("report.xml")).unwrap().contains(r#"failures="1""#));
 
     let desk = Desk::tree("<A/>", "leaves.B.finishes = true\nwarning = [{ code = 'all', deny = true }]");
-    assert_eq!(desk.json(&["check", "t.xml"]).code, 1);
+    let (code, out, _) = desk.text(&["check", "t.xml"]);
+    assert_eq!((code, &*out), (1, "no rules, 1 denied warning\n"));
+    let slip = Desk::tree("<Attack/>", "warning = [{ code = 'never-ticked', of = 'Atack', deny = true }]");
+    assert_eq!(slip.json(&["check", "t.xml"]).codes(), json!(["near-name"]));
     let trap = "format = 1\nwarning = [{ code = 'trap-state', deny = true }]\nstates.A.transitions = [{ to = 'B' }]\nstates.B = {}";
-    assert_eq!(Desk::with("m.toml", trap).json(&["check", "m.toml"]).code, 1);
+    let desk = Desk::with("m.toml", trap);
+    desk.put("r.toml", "format = 1");
+    assert_eq!(
+        [&["check", "m.toml"][..], &["check", "m.toml", "--rules", "r.toml"]].map(|words| desk.json(words).code),
+        [1, 1]
+    );
 }
 
 #[test]
@@ -69,13 +77,14 @@ fn init_drafts_rules_that_check_and_never_overwrites_any() {
     assert_eq!(desk.json(&["check", "guard.xml"]).verdicts(), json!([true; 7].to_vec()));
     desk.json(&["init", "guard.xml"]).assert_refused("there already");
 
-    let body = "<Sequence><Script code='anger += rate'/><Juggle><Action ID='odd \"name\"'/><Hit/></Juggle></Sequence>";
+    let body = "<Sequence><Script code='anger += rate'/><Juggle><Action ID='odd \"name\"'/><next/><Action ID='ns::Hit'/></Juggle></Sequence>";
     desk.put("t.xml", trees::xml(body));
     assert_eq!(desk.json(&["init", "t.xml"]).code, 0);
     let draft = String::from_utf8(desk.bytes("t.rules.toml")).unwrap();
     for line in ["\nrate = \"float\"", "\nanger = { type = \"float\", initial = 0.0 }", "# [nodes.Juggle]"] {
         assert!(draft.contains(line), "{draft}");
     }
+    assert_eq!(desk.json(&["check", "t.xml"]).verdicts(), json!([true, true]));
     desk.put("m.toml", example("sentry.toml"));
     desk.json(&["init", "m.toml"]).assert_refused("for a behaviour tree");
 }

@@ -14,7 +14,7 @@ use super::outline::Outline;
 use super::roster::{self, Roster};
 use super::{Attribute, MachineFile, events, states};
 use crate::options::Setting;
-use crate::rules::{Domain, Errors, Kind, Pace, Rulebook, Scope, Table, check_name, declarations};
+use crate::rules::{Content, Domain, Errors, Item, Kind, Pace, Rulebook, Scope, Table, check_name, declarations};
 use crate::tree::statechart;
 use crate::{Diagnostic, Error, LoadOptions, Spec};
 
@@ -80,7 +80,7 @@ pub(crate) fn compile(file: &Table, options: &LoadOptions) -> Result<(MachineFil
     define(file, &mut names, &mut chart, &mut errors);
     let (states, transitions) = states::read(&outline, false, &controls, &mut names, &mut chart, &mut errors);
 
-    let own_rules = own_rules(options, &mut errors)?;
+    let own_rules = own_rules(file, options, &mut errors)?;
     let mut book = Rulebook::default();
     let specs = book.read(own_rules.as_ref().unwrap_or(file), source, &mut names, &mut errors);
     errors.append(&mut names.errors);
@@ -115,7 +115,7 @@ fn compile_with_trees(
     errors.append(&mut names.errors);
     let mut errors = conclude(errors)?;
     let (states, transitions) = states::read(outline, true, &controls, &mut names, &mut chart, &mut errors);
-    let own_rules = own_rules(options, &mut errors)?;
+    let own_rules = own_rules(file, options, &mut errors)?;
     let errors = conclude(errors)?;
     let program = program(chart, file)?;
 
@@ -135,10 +135,16 @@ fn compile_with_trees(
     Ok((machine, specs, warnings))
 }
 
-fn own_rules(options: &LoadOptions, errors: &mut Errors) -> Result<Option<Table>, Diagnostic> {
+/// The file that `options` takes the rules from, with the machine's own `[[warning]]`s added to it.
+fn own_rules(machine: &Table, options: &LoadOptions, errors: &mut Errors) -> Result<Option<Table>, Diagnostic> {
     let Some(path) = &options.rules else { return Ok(None) };
-    let rules = Table::open(&options.files, path)?;
+    let mut rules = Table::open(&options.files, path)?;
     rules.allow(&["format", "rule", "warning"], "a machine's rules file", errors);
+    if let Some(own) = machine.get("warning") {
+        let all = Content::List([own.list(), rules.each("warning")].concat());
+        rules.items.retain(|item| item.key != "warning");
+        rules.items.push(Item { content: all, ..own.clone() });
+    }
     Ok(Some(rules))
 }
 

@@ -85,7 +85,13 @@ impl Setting {
                 return None;
             }
         };
-        if !CODES.contains(&code) && (code != ALL || is_allowed) {
+        if code == ALL && is_allowed {
+            let error =
+                Diagnostic::error("wrong-value", "warnings are allowed one code at a time, each with its reason");
+            errors.push(error.at(code_item.place.clone()));
+            return None;
+        }
+        if !CODES.contains(&code) && code != ALL {
             let message = format!("`{code}` is not the code of a warning that can be allowed or denied");
             let error = Diagnostic::error("wrong-value", message).at(code_item.place.clone());
             errors.push(error.with_hint(did_you_mean(code, CODES)));
@@ -113,6 +119,17 @@ impl WarningPolicy {
     /// Takes in what the file of one of a scene's agents says.
     pub(crate) fn inherit(&mut self, agent: &Self) {
         self.inherited.extend(agent.settings.iter().chain(&agent.inherited).cloned());
+    }
+
+    /// The name that each of the file's own settings is for, with where that setting is.
+    pub(crate) fn subjects(&self) -> impl Iterator<Item = (&str, &Place)> {
+        self.settings.iter().filter_map(|setting| Some((setting.subject.as_deref()?, &setting.place)))
+    }
+
+    /// The same of those that deny.
+    pub fn denied_subjects(&self) -> impl Iterator<Item = (&str, &Place)> {
+        let denying = self.settings.iter().filter(|setting| !setting.is_allowed);
+        denying.filter_map(|setting| Some((setting.subject.as_deref()?, &setting.place)))
     }
 
     /// Drops the warnings that are allowed, and makes errors of those that are denied.

@@ -92,6 +92,18 @@ fn arithmetic(operator: Binary, left: Number, right: Number) -> Result<Number, N
     Ok(Number { range, is_whole, relation })
 }
 
+/// Whether two expressions are the same arithmetic.
+fn is_same(exprs: &[Expr], a: ExprId, b: ExprId) -> bool {
+    match (exprs[a as usize], exprs[b as usize]) {
+        (Expr::Binary(own, a_left, a_right), Expr::Binary(other, b_left, b_right)) => {
+            own == other && is_same(exprs, a_left, b_left) && is_same(exprs, a_right, b_right)
+        }
+        (Expr::Unary(own, a), Expr::Unary(other, b)) => own == other && is_same(exprs, a, b),
+        (own @ (Expr::Entry(_) | Expr::Int(_) | Expr::Real(_)), other) => own == other,
+        _ => false,
+    }
+}
+
 impl Probe<'_, '_> {
     /// Whether the intervals have anything to add to the runtime, and can leave it the whole expression halfway.
     fn wants_intervals(&self, expr: ExprId) -> bool {
@@ -191,6 +203,9 @@ impl Probe<'_, '_> {
             Expr::Unary(Unary::Negate, operand) => Ok(self.number(operand)?.negated()),
             Expr::Unary(Unary::Not, operand) => Ok(Number::truth(!self.holds(operand)?)),
             Expr::Choice(test, then, otherwise) => {
+                if let Some(clamped) = self.clamp(test, then, otherwise)? {
+                    return Ok(clamped);
+                }
                 let taken = if self.holds(test)? { then } else { otherwise };
                 self.number(taken)
             }
@@ -213,6 +228,32 @@ impl Probe<'_, '_> {
             }
             _ => Err(NoNumber::LeftToRuntime),
         }
+    }
+
+    /// The value of a choice such as `x + step > 1 ? 1 : x + step`, whose test bounds the branch that is taken.
+    fn clamp(&mut self, test: ExprId, then: ExprId, otherwise: ExprId) -> Result<Option<Number>, NoNumber> {
+        let exprs = &self.program().plan.exprs;
+        let Expr::Binary(operator @ (Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast), a, b) =
+            exprs[test as usize]
+        else {
+            return Ok(None);
+        };
+        let left = self.number(a)?;
+        let right = self.number(b)?;
+        let holds = self.combine(operator, left, right)?.range.min != 0.0;
+        let is_left_lower = holds == matches!(operator, Binary::Less | Binary::AtMost);
+        let [(lower, low), (upper, high)] =
+            if is_left_lower { [(a, left), (b, right)] } else { [(b, right), (a, left)] };
+        let taken = if holds { then } else { otherwise };
+        Ok(Some(if is_same(exprs, taken, lower) {
+            let max = if low.is_whole { high.range.max.floor() } else { high.range.max };
+            Number { range: Interval { max: low.range.max.min(max), ..low.range }, ..low }
+        } else if is_same(exprs, taken, upper) {
+            let min = if high.is_whole { low.range.min.ceil() } else { low.range.min };
+            Number { range: Interval { min: high.range.min.max(min), ..high.range }, ..high }
+        } else {
+            self.number(taken)?
+        }))
     }
 
     fn combine(&mut self, operator: Binary, left: Number, right: Number) -> Result<Number, NoNumber> {

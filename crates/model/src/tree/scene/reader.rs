@@ -14,7 +14,7 @@ use super::root::{self, Event, Turn};
 use super::{NOUN, SceneFile};
 use crate::machine::MachineFile;
 use crate::options::Setting;
-use crate::rules::{Content, Declaration, Domain, Errors, Item, Rulebook, Scope, Table, check_name};
+use crate::rules::{Content, Declaration, Domain, Errors, Expression, Item, Rulebook, Scope, Table, check_name};
 use crate::tree::builder::Builder;
 use crate::tree::cast::{Agent, Group};
 use crate::tree::compilation::{conclude_with, has_errors};
@@ -150,10 +150,6 @@ impl<'a> SceneReader<'a> {
             overlay: Some(Arc::new(Overlay { scene: self.file.clone(), agent: table.clone() })),
             ..self.options.clone()
         };
-        let at_file = |error: &Diagnostic| match error.position() {
-            Some(_) => error.clone(),
-            None => error.clone().at(item.place.clone()),
-        };
         let loaded = Model::read_with(&path, &options).and_then(|model| {
             self.errors.extend(model.warnings().iter().map(|warning| warning.clone().with_severity(Severity::Warning)));
             let not_an_agent = || Diagnostic::error("wrong-value", "an agent is a behaviour tree or a machine");
@@ -167,7 +163,15 @@ impl<'a> SceneReader<'a> {
             self.documents.extend(documents);
             Ok(compiled)
         });
-        loaded.map_err(|error| self.errors.extend(error.diagnostics().iter().map(at_file))).ok()
+        let in_scene = |error: &Diagnostic| {
+            let mut error =
+                if error.position().is_some() { error.clone() } else { error.clone().at(item.place.clone()) };
+            if matches!(error.code(), "repeated-name" | "duplicate-name") {
+                error.add_note("each agent gets the facts, variables, constants and events of its scene".to_owned());
+            }
+            error
+        };
+        loaded.map_err(|error| self.errors.extend(error.diagnostics().iter().map(in_scene))).ok()
     }
 
     fn read_group(&mut self, item: &'a Item) -> Option<()> {
@@ -305,22 +309,53 @@ impl<'a> SceneReader<'a> {
         senders
     }
 
-    /// The script that gives a bound fact its value. Names mean what they do for the agent in hand.
-    fn binding(&mut self, key: Key, domain: &Domain, item: &Item) -> Option<ExprId> {
-        let Linker { builder, names, own_entries, .. } = &mut self.linker;
+    /// The value of a bound fact, and the entries that it reads. Names mean what they do for the agent in hand.
+    fn binding(&mut self, domain: &Domain, item: &Item) -> Option<(Expression, Vec<Key>)> {
+        let names = &mut self.linker.names;
         let value = assigned_value(item, domain, names, self.errors)?;
-        let mut reads_nodes = false;
-        value.inputs(&mut |input| {
-            reads_nodes |= !matches!(names.inputs[input as usize], Input::Entry(..) | Input::Same(..))
-        });
-        if reads_nodes {
+        let mut inputs = Vec::new();
+        value.inputs(&mut |input| inputs.push(&names.inputs[input as usize]));
+        if inputs.iter().any(|input| !matches!(input, Input::Entry(..) | Input::Same(..))) {
             let message = "a binding speaks of facts, variables and states, and not of nodes".to_owned();
             return self.refuse("misplaced-name", message, &item.place, None);
         }
-        builder.plan.entries[key.index()].fact = false;
-        own_entries[key.index()] = true;
-        names.set_by_first_tick.push(key);
-        Some(assignment(key, &value, domain, builder, names))
+        let read = inputs.into_iter().flat_map(Input::keys).collect();
+        Some((value, read))
+    }
+
+    /// The scripts that give one agent's bound facts their values, each after those that it reads.
+    fn bindings(&mut self, bound: &[Bound<'_>]) -> Option<Vec<ExprId>> {
+        let mut pending = Vec::new();
+        for each @ (_, domain, item) in bound {
+            pending.push((each, self.binding(domain, item)?));
+        }
+        let mut scripts = Vec::new();
+        while let Some(&((_, _, first), _)) = pending.first() {
+            let waits = |read: &[Key]| pending.iter().any(|((key, ..), _)| read.contains(key));
+            let Some(next) = pending.iter().position(|(_, (_, read))| !waits(read)) else {
+                let message = format!("`{}` is bound by way of a fact that is bound to itself", first.key);
+                let hint = "a plain name is the agent's own here; if the scene's is meant, give that another name";
+                return self.refuse("misplaced-name", message, &first.place, Some(hint.to_owned()));
+            };
+            let (&(key, ref domain, _), (value, _)) = pending.remove(next);
+            let Linker { builder, names, own_entries, .. } = &mut self.linker;
+            builder.plan.entries[key.index()].fact = false;
+            own_entries[key.index()] = true;
+            names.set_by_first_tick.push(key);
+            scripts.push(assignment(key, &value, domain, builder, names));
+        }
+        Some(scripts)
+    }
+
+    fn read_warning_policy(&mut self) {
+        self.rulebook.warnings.add(self.file, self.errors);
+        for (subject, place) in self.rulebook.warnings.subjects() {
+            if let Some((_, own)) = subject.split_once('.').filter(|(agent, _)| self.linker.names.cast.declares(agent))
+            {
+                let error = Diagnostic::error("wrong-value", "the agents of one file share each warning on it");
+                self.errors.push(error.at(place.clone()).with_hint(format!("write `of = \"{own}\"`")));
+            }
+        }
     }
 
     /// A rule with `each` is read once for each agent of that kind.
@@ -359,13 +394,12 @@ impl<'a> SceneReader<'a> {
         let mut turns = Vec::new();
         for (agent, (node, bound)) in std::mem::take(&mut self.holders).into_iter().enumerate() {
             self.linker.names.enter_agent(agent);
-            let bindings = bound.iter().map(|(key, domain, item)| self.binding(*key, domain, item));
-            turns.push(Turn { node, bindings: bindings.collect::<Option<_>>()? });
+            turns.push(Turn { node, bindings: self.bindings(&bound)? });
             self.linker.names.leave_agent();
         }
         let events = Vec::from_iter(std::mem::take(&mut self.events).into_values());
         root::fill(&mut self.linker.builder, &turns, &events);
-        self.rulebook.warnings.add(self.file, self.errors);
+        self.read_warning_policy();
         let specs = self.read_rules();
 
         let Linker { mut builder, names, .. } = self.linker;
