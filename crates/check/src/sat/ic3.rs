@@ -95,17 +95,10 @@ impl Ic3 {
         target: Lit,
         meter: &Meter<'_>,
     ) -> Result<Option<Reach>, Limit> {
-        self.refresh(circuit);
-        let is_met = self.solver.encode(circuit, self.frame, target);
-        if !self.solver.solve(&[is_met], meter)? {
+        if !self.is_met(circuit, target, None, meter)? {
             return self.certified(circuit, target, meter).map(Some);
         }
-        loop {
-            self.refresh(circuit);
-            let is_met = self.solver.encode(circuit, self.frame, target);
-            if !self.solver.solve(&[self.switches[self.levels.len() - 1], is_met], meter)? {
-                break;
-            }
+        while self.is_met(circuit, target, Some(self.levels.len() - 1), meter)? {
             let last = self.obligation(circuit, vec![target], None, meter)?;
             if let Some(path) = self.block(circuit, last, meter)? {
                 return Ok(Some(Reach::Path(path)));
@@ -116,10 +109,32 @@ impl Ic3 {
         if self.propagate(circuit, meter)? { self.certified(circuit, target, meter).map(Some) } else { Ok(None) }
     }
 
+    /// `None` the first time that a query turns out to be hard. It must then be put again, to a solver that is fit for that.
+    fn solve(&mut self, assumptions: &[SatLit], meter: &Meter<'_>) -> Result<Option<bool>, Limit> {
+        let answer = self.solver.solve_within(assumptions, if self.is_hard { u64::MAX } else { 0 }, meter)?;
+        if answer.is_none() {
+            self.is_hard = true;
+            self.dead_variables = MOST_DEAD_VARIABLES;
+        }
+        Ok(answer)
+    }
+
+    /// Whether a step meets `target`, from a state of this level or else from any that may be reachable.
+    fn is_met(
+        &mut self,
+        circuit: &Circuit,
+        target: Lit,
+        level: Option<usize>,
+        meter: &Meter<'_>,
+    ) -> Result<bool, Limit> {
+        self.refresh(circuit);
+        let mut assumptions = Vec::from_iter(level.map(|level| self.switches[level]));
+        assumptions.push(self.solver.encode(circuit, self.frame, target));
+        self.solve(&assumptions, meter)?.map_or_else(|| self.is_met(circuit, target, level, meter), Ok)
+    }
+
     fn refresh(&mut self, circuit: &Circuit) {
-        let turns_hard = self.solver.has_had_hard_call && !self.is_hard;
-        self.is_hard |= turns_hard;
-        if self.dead_variables < MOST_DEAD_VARIABLES && !turns_hard {
+        if self.dead_variables < MOST_DEAD_VARIABLES {
             return;
         }
         self.dead_variables = 0;
@@ -188,7 +203,9 @@ impl Ic3 {
         ordered.sort_by_key(|&lit| Reverse(self.activity[circuit.number_of(lit)]));
         let next = Vec::from_iter(ordered.iter().map(|&lit| circuit.next_of(lit)));
         let next = self.solver.encode_all(circuit, self.frame, &next);
-        let fails = self.solver.solve(&[&[self.switches[level - 1], is_outside], &next[..]].concat(), meter)?;
+        let Some(fails) = self.solve(&[&[self.switches[level - 1], is_outside], &next[..]].concat(), meter)? else {
+            return self.induction(circuit, cube, level, meter);
+        };
         let needed = ordered.iter().zip(next).filter(|&(_, next)| !fails && self.solver.is_in_core(next));
         let mut core = Vec::from_iter(needed.map(|(&lit, _)| lit));
         self.solver.add_clause([!is_outside]);

@@ -56,8 +56,6 @@ pub(super) struct Solver {
     /// Whether it may branch on the gates that are encoded from now on. The latches and the inputs settle those, so easy
     /// calls are faster without, but a hard proof may need it.
     pub(super) branches_on_gates: bool,
-    /// Whether some call has had many conflicts.
-    pub(super) has_had_hard_call: bool,
 }
 
 /// The work of evaluating every gate once.
@@ -83,15 +81,7 @@ impl Solver {
         let mut sat = batsat::Solver::new(SolverOpts::default(), Pause { conflicts_left: 0 });
         let truth = SatLit::new(sat.new_var_default(), true);
         sat.add_clause_reuse(&mut vec![truth]);
-        Self {
-            sat,
-            truth,
-            frames: Vec::new(),
-            clause: Vec::new(),
-            uncounted: 0,
-            branches_on_gates: true,
-            has_had_hard_call: false,
-        }
+        Self { sat, truth, frames: Vec::new(), clause: Vec::new(), uncounted: 0, branches_on_gates: true }
     }
 
     /// A solver for one step from any state that meets the invariants.
@@ -250,7 +240,6 @@ impl Solver {
             if answer != lbool::UNDEF {
                 return Ok(Some(answer == lbool::TRUE));
             }
-            self.has_had_hard_call = true;
             if meter.work_done() - work_before > most_work {
                 return Ok(None);
             }
