@@ -28,7 +28,7 @@ def test_check_gives_verdicts_and_a_counterexample_that_run_plays():
 
 
 def test_an_abstracted_rule_is_unknown_and_every_verdict_has_its_assumptions(tmp_path):
-    nodes = '<Sequence><Script code="s := s + dt > 1 ? 1 : s + dt"/><ScriptCondition code="s > 2"/><Alarm/></Sequence>'
+    nodes = '<Sequence><Script code="s := dt * dt - dt * dt"/><ScriptCondition code="s > 0.001"/><Alarm/></Sequence>'
     (tmp_path / "t.xml").write_text(f'<root BTCPP_format="4"><BehaviorTree ID="T">{nodes}</BehaviorTree></root>')
     (tmp_path / "t.rules.toml").write_text(
         "format = 1\nfacts.dt = { type = 'float', min = 0.01, max = 0.1 }\nvariables.s = 'float'"

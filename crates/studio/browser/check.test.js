@@ -73,7 +73,7 @@ test("a long check leaves the page working, and cancelling it stops the server's
 });
 
 test("a rule that an abstraction leaves open is unknown, with its reason and its assumptions", async (t) => {
-  const nodes = '<Script code="s := s + dt > 1 ? 1 : s + dt"/><ScriptCondition code="s > 2"/><Alarm/>';
+  const nodes = '<Script code="s := dt * dt - dt * dt"/><ScriptCondition code="s > 0.001"/><Alarm/>';
   const s = await studio(t, {
     "t.xml": `<root BTCPP_format="4"><BehaviorTree ID="T"><Sequence>${nodes}</Sequence></BehaviorTree></root>`,
     "t.rules.toml": `format = 1

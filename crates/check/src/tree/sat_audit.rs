@@ -193,6 +193,7 @@ pub(crate) fn audit_by_sat(
             basics.extend([Ran, Succeeded, Failed].map(|observation| (leaf, observation)));
         }
     }
+    basics.retain(|&(node, _)| !compiled.is_in_copy(node));
     let doubted = nodes.clone().flat_map(|node| [(node, Faulted), (node, Reopened), (node, Unkeepable)]);
     let doubted = Vec::from_iter(doubted);
     let mut happenings = BTreeSet::from_iter(basics.iter().chain(&doubted).copied());
@@ -215,7 +216,7 @@ pub(crate) fn audit_by_sat(
     let may = |node: usize, observation| basics.contains(&(node, observation)) && !never.contains(&(node, observation));
     let seen = |node: usize| Seen {
         visited: may(node, Visited),
-        started: may(node, Started),
+        started: may(node, Started) || compiled.is_in_copy(node),
         finished: may(node, Succeeded) || may(node, Failed),
     };
     let mut warnings = audit::dead_nodes(compiled, &Vec::from_iter(nodes.clone().map(seen)));

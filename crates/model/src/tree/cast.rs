@@ -69,6 +69,10 @@ impl Cast {
         self.groups.iter().any(|(group, _)| !group.names.markers.is_empty())
     }
 
+    pub(super) fn is_first_of_group(&self, agent: usize) -> bool {
+        self.groups.iter().any(|(_, agents)| agents.start == agent)
+    }
+
     /// The agent that a node is part of.
     pub(super) fn owner_of(&self, node: usize) -> Option<usize> {
         // The node that holds an agent comes just before the agent's own.

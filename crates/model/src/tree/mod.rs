@@ -221,6 +221,11 @@ impl Compiled {
         self.names.cast.names()
     }
 
+    /// Whether a node is part of an agent that is not the first of its kind.
+    pub fn is_in_copy(&self, node: usize) -> bool {
+        self.names.cast.owner_of(node).is_some_and(|agent| !self.names.cast.is_first_of_group(agent))
+    }
+
     pub fn agent_of(&self, node: usize) -> Option<&str> {
         self.names.cast.owner_of(node).map(|agent| self.names.cast.name(agent))
     }
