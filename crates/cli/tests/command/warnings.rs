@@ -88,3 +88,11 @@ fn init_drafts_rules_that_check_and_never_overwrites_any() {
     desk.put("m.toml", example("sentry.toml"));
     desk.json(&["init", "m.toml"]).assert_refused("for a behaviour tree");
 }
+
+#[test]
+fn an_unknown_control_may_halt_one_child_and_then_tick_another() {
+    let control = "<Juggle><A _onHalted='h := true'/><Guard if='h'><B/></Guard></Juggle>";
+    let body = format!("<ReactiveSequence><Script code='h := false'/>{control}</ReactiveSequence>");
+    let desk = Desk::tree(&body, "variables.h = 'bool'\nrule = [{ never = 'started(B) & !ticked(A)' }]");
+    assert_eq!(desk.json(&["check", "t.xml"]).verdicts(), json!([false]));
+}

@@ -64,8 +64,10 @@ impl AnyControl {
         let children = self.children;
         for child in (0..passes(children)).flat_map(|_| (0..children).rev()) {
             let ticks = self.graph.add(Action::Tick, child, &[next; 4]);
-            let starts_afresh = self.graph.add(Action::Reset, child, &[ticks]);
-            next = self.choose([next, ticks, starts_afresh]);
+            // A halt can run a script, which a later child sees whether or not this one starts again.
+            let may_restart = self.choose([next, ticks, ticks]);
+            let halts = self.graph.add(Action::Reset, child, &[may_restart]);
+            next = self.choose([next, ticks, halts]);
         }
         next
     }
