@@ -44,6 +44,8 @@ pub struct Successors<'a, State, Action> {
     failure: Option<Reason>,
     last_action: Option<Action>,
     is_sorted: bool,
+    /// Work that the system has done beside listing transitions, in the budget's units.
+    extra_work: usize,
 }
 
 impl<State: Eq + Hash, Action: Copy + Ord> Successors<'_, State, Action> {
@@ -65,6 +67,11 @@ impl<State: Eq + Hash, Action: Copy + Ord> Successors<'_, State, Action> {
     /// Says that this state's successors cannot be told now. A search that expands it answers unknown.
     pub fn unloaded(&mut self) {
         self.failure = Some(Reason::Unloaded);
+    }
+
+    /// Takes `units` from the budget, for work of the system's own, such as a costly [`System::estimate`].
+    pub fn charge(&mut self, units: u32) {
+        self.extra_work = self.extra_work.saturating_add(units as usize);
     }
 
     /// Whether further transitions would be thrown away. A system with very many can stop early.
@@ -231,7 +238,7 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         })
     }
 
-    /// Adds one state's edges and counts them. Their targets may still be in the batch.
+    /// Adds one state's edges, and returns the work that this took. Their targets may still be in the batch.
     #[inline]
     fn generate<S>(&mut self, system: &mut S, state: u32) -> Result<usize, Reason>
     where
@@ -240,9 +247,9 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         let start = self.edges.len();
         let from = self.states[state as usize].clone();
         self.expanded += 1;
-        let mut out = Successors { graph: self, failure: None, last_action: None, is_sorted: true };
+        let mut out = Successors { graph: self, failure: None, last_action: None, is_sorted: true, extra_work: 0 };
         system.successors(&from, &mut out);
-        let Successors { failure, is_sorted, .. } = out;
+        let Successors { failure, is_sorted, extra_work, .. } = out;
         if let Some(reason) = failure {
             return Err(reason);
         }
@@ -254,6 +261,6 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
             self.edges.sort_by_action(start..self.edges.len());
         }
         self.spans[state as usize] = (start as u32, self.edges.len() as u32);
-        Ok(self.edges.len() - start)
+        Ok((self.edges.len() - start).saturating_add(extra_work))
     }
 }

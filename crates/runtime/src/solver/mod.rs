@@ -8,6 +8,7 @@ pub use bake::{BakeError, Baking};
 pub use plan::{Plan, Policy, Rule};
 
 use crate::cache::{Cache, Task, afford};
+use crate::goal::Literal;
 use crate::search::Stack;
 use crate::{Budget, Capacity, Decision, Formula, Goal, Reason, SetupError, System, Verdict};
 use witness::{Answer, Witness};
@@ -163,6 +164,24 @@ impl<S: System> Solver<S> {
     /// How many states are stored now.
     pub fn stored(&self) -> usize {
         self.cache.graph.states().len()
+    }
+
+    /// How many numbers [`Self::part_number`] can give. It depends only on the goals, in the order of their making.
+    pub(crate) fn part_count(&self) -> u32 {
+        2 * self.cache.terms.all().len() as u32
+    }
+
+    /// A goal, or a part of one that is still to do, as a number that an agent's memory can hold. The system must have
+    /// no justice constraints.
+    pub(crate) fn part_number(&self, part: Goal) -> u32 {
+        part.literal.index() as u32
+    }
+
+    /// The inverse of [`Self::part_number`].
+    pub(crate) fn part_numbered(&self, number: u32) -> Option<Goal> {
+        let term = Literal::of(number as usize / 2);
+        let literal = if number.is_multiple_of(2) { term } else { !term };
+        (number < self.part_count()).then(|| self.cache.terms.goal(literal, 0))
     }
 
     fn locate(&mut self, goal: Goal, state: &S::State) -> Result<u32, Reason> {
