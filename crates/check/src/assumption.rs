@@ -30,6 +30,10 @@ pub enum AssumptionKind {
     Type,
     /// Which NPCs a machine runs for and faces.
     Npcs,
+    /// The facts and variables of an action file change only as it says.
+    Changes,
+    /// The values that a plan starts from.
+    Start,
 }
 
 impl AssumptionKind {
@@ -43,6 +47,8 @@ impl AssumptionKind {
             Self::GameSets => "game-sets",
             Self::Type => "type",
             Self::Npcs => "npcs",
+            Self::Changes => "changes",
+            Self::Start => "start",
         }
     }
 }
@@ -100,7 +106,11 @@ fn clause(alike: &[&Assumption]) -> String {
         AssumptionKind::Finishes => format!("{list} finish"),
         AssumptionKind::TreeWrites => format!("only the tree writes {list}"),
         AssumptionKind::GameSets => format!("the game has set {list}"),
-        AssumptionKind::StandIn | AssumptionKind::Type | AssumptionKind::Npcs => {
+        AssumptionKind::StandIn
+        | AssumptionKind::Type
+        | AssumptionKind::Npcs
+        | AssumptionKind::Changes
+        | AssumptionKind::Start => {
             let mut told = std::collections::BTreeSet::new();
             let distinct = alike.iter().filter(|each| told.insert(&each.message));
             Vec::from_iter(distinct.map(|each| each.message.replace('`', ""))).join("; ")

@@ -52,7 +52,7 @@ pub fn to_json(model: &Model, options: &Options) -> Result<(String, Vec<Diagnost
 
 /// A tree and its rules as SMV, with a warning for each rule that SMV cannot hold.
 pub fn tree_to_smv(model: &Model, options: &Options) -> Result<(String, Vec<Diagnostic>), Error> {
-    crate::tree::to_smv(model, Compiled::of(model)?, &Meter::start(options))
+    crate::tree::to_smv(model, Compiled::for_exact_check(model)?, &Meter::start(options))
 }
 
 /// The states and transitions to draw: all of a FindMe model, and the reachable ones of an SMV model.

@@ -197,6 +197,10 @@ pub struct Planned<'a> {
     policy: Option<Json<&'a Policy>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     best_effort: Option<Json<&'a Action>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<&'a str>,
     expanded: u64,
     assumptions: Vec<Json<&'a Assumption>>,
 }
@@ -209,6 +213,8 @@ pub fn planned(plan: &Plan) -> Planned<'_> {
         plan: plan.trace().map(Json),
         policy: plan.policy().map(Json),
         best_effort: plan.best_effort().map(Json),
+        cost: plan.cost(),
+        why: plan.explanation(),
         expanded: plan.expanded(),
         assumptions: plan.assumptions().iter().map(Json).collect(),
     }

@@ -22,6 +22,7 @@
 //! # Ok::<(), foreknow_model::Error>(())
 //! ```
 
+mod actions;
 mod assumption;
 mod bits;
 mod choices;
@@ -64,13 +65,13 @@ mod warnings;
 pub use assumption::{Assumption, AssumptionKind};
 pub use explicit_system::{ExplicitSystem, ExplicitSystem as Atlas};
 pub use options::{Engine, Limit, Options, Progress};
-pub use pipeline::{bake, check, check_each, plan};
+pub use pipeline::{bake, bake_code, check, check_each, plan};
 pub use policy::{Policy, Reaction};
 pub use report::{Count, Outcome, Plan, Report, RuleStatus, Verdict};
 pub use trace::{Action, State, Trace};
 #[doc(hidden)]
 pub use {
-    pipeline::assumptions_of,
+    pipeline::{assumptions_of, choose},
     trace::TickEvents,
     tree::{RuleFilter, Tally, acts_alike, never_ticked},
 };

@@ -2,13 +2,16 @@
 //! not depend on the engine: assumptions, vacuity by declaration, and names that the model lacks.
 
 use foreknow_ir::Question;
+use foreknow_model::actions::ActionFile;
+use foreknow_model::tree::Compiled;
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_runtime::Baked;
+use foreknow_runtime::planning::Domain;
 use foreknow_source::Place;
 
 use crate::engines::{ModelKind, unsupported};
 use crate::meter::Meter;
-use crate::{Assumption, Options, Outcome, Plan, Report, lazy, machine, strategy, tree, vacuity};
+use crate::{Assumption, Options, Outcome, Plan, Report, actions, lazy, machine, strategy, tree, vacuity};
 
 /// Checks `specs`, which must have come from `model`.
 ///
@@ -42,22 +45,29 @@ pub fn check_each(
     let mut tell_early = |position: usize, outcome: &Outcome| {
         let spec = &specs[position];
         is_told[position] = true;
-        on_outcome(
-            position,
-            &Outcome { assumptions: assumptions(kind, spec), expected: spec.expected(), ..outcome.clone() },
-        );
+        let outcome = of_game(kind, spec, outcome.clone());
+        on_outcome(position, &Outcome { assumptions: assumptions(kind, spec), expected: spec.expected(), ..outcome });
     };
     let mut report = strategy::check(model, specs, &Meter::start(options), &mut tell_early)?;
+
+    report.outcomes = specs.iter().zip(report.outcomes).map(|(spec, outcome)| of_game(kind, spec, outcome)).collect();
 
     let mut warnings = Vec::new();
     match kind {
         ModelKind::Smv(system) => drop(options.order.as_ref().map(|order| order.resolve(&system.exprs, &mut warnings))),
         ModelKind::FindMe(_) => {}
-        ModelKind::Machine(_) | ModelKind::Tree(_) => match report.audit.take().filter(|_| options.audits) {
-            Some(audit) => warnings = audit,
-            None if report.is_cut_short || !options.audits => {}
-            None => report.warnings.push(not_audited(model)),
-        },
+        ModelKind::Actions(_) | ModelKind::Machine(_) | ModelKind::Tree(_) => {
+            match report.audit.take().filter(|_| options.audits) {
+                Some(audit) => warnings = audit,
+                None if report.is_cut_short || !options.audits => {}
+                None => report.warnings.push(not_audited(model)),
+            }
+        }
+    }
+    if let ModelKind::Tree(compiled) = kind
+        && options.audits
+    {
+        tree::planners::amend_audit(compiled, &mut warnings);
     }
     report.warnings.splice(..0, warnings);
     if model.behaviour().is_some() {
@@ -71,6 +81,11 @@ pub fn check_each(
     Ok(report)
 }
 
+/// What an engine's outcome says of the model that a game runs.
+fn of_game(kind: ModelKind<'_>, spec: &Spec, outcome: Outcome) -> Outcome {
+    if let ModelKind::Tree(compiled) = kind { tree::planners::carry_over(compiled, spec, outcome) } else { outcome }
+}
+
 /// What a verdict on `spec` takes for granted, whatever that is.
 pub fn assumptions_of(model: &Model, spec: &Spec) -> Vec<Assumption> {
     ModelKind::of(model).map_or(Vec::new(), |kind| assumptions(kind, spec))
@@ -81,15 +96,37 @@ pub fn assumptions_of(model: &Model, spec: &Spec) -> Vec<Assumption> {
 /// The steps are the fewest for `EF`, `EU` and `EX`, or the cheapest if transitions have costs, and a lasso for
 /// `EG`. Only the states that the answer needs are explored, and each leg of a nested goal is the shortest from where
 /// the last one ended. In a FindMe model without costs, or an SMV model of up to 2^20 valuations, a nested goal with no
-/// budget gets the path that is shortest in all.
+/// budget gets the path that is shortest in all. An action file is planned in as a game does, from one start.
 ///
 /// # Errors
 /// As for [`check`]; if the goal is not CTL; and for a forcing goal on an SMV model that has fairness
 /// constraints or is given no [`Options::action`].
 pub fn plan(model: &Model, goal: &Spec, options: &Options) -> Result<Plan, Error> {
     admit(model, goal)?;
-    let plan = strategy::plan(model, goal, &Meter::start(options))?;
-    Ok(Plan { assumptions: assumptions(ModelKind::of(model)?, goal), ..plan })
+    let kind = ModelKind::of(model)?;
+    if matches!(kind, ModelKind::Tree(compiled) if !compiled.abstract_planners.is_empty()) {
+        Compiled::for_exact_check(model)?;
+    }
+    let mut plan = strategy::plan(model, goal, &Meter::start(options))?;
+    plan.assumptions.splice(..0, assumptions(kind, goal));
+    Ok(plan)
+}
+
+/// The goal that the NPC of an action file pursues at its start, or else its first, with the plan for that.
+///
+/// # Errors
+/// If it is another kind of model, or has no goal.
+pub fn choose(model: &Model, options: &Options) -> Result<(Spec, Plan), Error> {
+    let Some(file) = ActionFile::of(model).filter(|file| !file.goals.is_empty()) else {
+        let hint = "give one with `--goal`, such as \"EF exit\"".to_owned();
+        return Err(Diagnostic::error("usage", "the model has no goal to plan for")
+            .at(model.place())
+            .with_hint(hint)
+            .into());
+    };
+    let (goal, mut plan) = actions::choose(file, &Meter::start(options))?;
+    plan.assumptions.splice(..0, actions::assumptions(file));
+    Ok((goal, plan))
 }
 
 /// Solves named goals in every state of `model`, into a table that a game loads without a parser.
@@ -107,12 +144,25 @@ pub fn bake(model: &Model, goals: &[(&str, &Spec)], options: &Options) -> Result
     lazy::bake(model, goals, &Meter::start(options))
 }
 
+/// Compiles an SMV model and named goals to code, which a game searches as it needs. No state is listed.
+///
+/// The domain's keys are the model's variables. Its actions are the values of [`Options::action`], or else those of all
+/// the inputs together. A new agent is in the first initial state.
+///
+/// # Errors
+/// As for [`plan`]; if the model is not in SMV; and if it has over 65,535 actions or 16 justice constraints.
+pub fn bake_code(model: &Model, goals: &[(&str, &Spec)], options: &Options) -> Result<Domain, Error> {
+    goals.iter().try_for_each(|(_, goal)| admit(model, goal))?;
+    Ok(lazy::bake_code(model, goals, &Meter::start(options))?)
+}
+
 fn admit(model: &Model, spec: &Spec) -> Result<(), Diagnostic> {
     if !model.owns(spec) {
         return Err(Diagnostic::error("usage", "this spec is of another model").at(spec.place()));
     }
     if let Some(behaviour) = model.behaviour()
         && lazy::forces(spec)
+        && ActionFile::of(model).is_none()
     {
         let message = format!("{} makes its own choices, so none is left for `<<npc>>`", behaviour.noun());
         let hint = "ask whether it must happen, with `AF`, or can, with `EF`".to_owned();
@@ -138,6 +188,7 @@ fn not_audited(model: &Model) -> Diagnostic {
 fn assumptions(kind: ModelKind<'_>, spec: &Spec) -> Vec<Assumption> {
     match kind {
         ModelKind::Smv(_) | ModelKind::FindMe(_) => Vec::new(),
+        ModelKind::Actions(file) => actions::assumptions(file),
         ModelKind::Machine(file) => machine::assumptions(file),
         ModelKind::Tree(compiled) => tree::assumptions::of(compiled, spec),
     }
@@ -148,6 +199,7 @@ fn annotate_rules(kind: ModelKind<'_>, specs: &[Spec], report: &mut Report) {
         outcome.assumptions = assumptions(kind, spec);
         let vacuity = match kind {
             ModelKind::Smv(_) | ModelKind::FindMe(_) => None,
+            ModelKind::Actions(file) => vacuity::warning(spec, &file.book, &|input| actions::declared(file, input)),
             ModelKind::Machine(file) => vacuity::warning(spec, &file.book, &|input| machine::declared(file, input)),
             ModelKind::Tree(compiled) => {
                 vacuity::warning(spec, &compiled.rulebook, &|input| tree::declared(compiled, input))

@@ -248,6 +248,8 @@ pub struct Plan {
     pub(crate) policy: Option<Policy>,
     pub(crate) best_effort: Option<Action>,
     pub(crate) expanded: u64,
+    pub(crate) cost: Option<u64>,
+    pub(crate) explanation: Option<String>,
     pub(crate) assumptions: Vec<Assumption>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
@@ -261,6 +263,8 @@ impl Plan {
             policy: None,
             best_effort: None,
             expanded: 0,
+            cost: None,
+            explanation: None,
             assumptions: Vec::new(),
             warnings: Vec::new(),
         }
@@ -272,6 +276,8 @@ impl Plan {
     }
 
     /// The steps that meet a true goal. A forcing goal has none, nor has one that speaks only of all paths.
+    ///
+    /// That of an action file has one even so: one of the ways that its policy can go.
     pub fn trace(&self) -> Option<&Trace> {
         self.trace.as_ref()
     }
@@ -284,6 +290,16 @@ impl Plan {
     /// Another name for [`Self::trace_text`].
     pub fn story(&self) -> Option<&str> {
         self.trace_text()
+    }
+
+    /// For an action file, the sum of the costs of the steps.
+    pub fn cost(&self) -> Option<u64> {
+        self.cost
+    }
+
+    /// For an action file, what the first action is for, or which conditions keep the goal out of reach.
+    pub fn explanation(&self) -> Option<&str> {
+        self.explanation.as_deref()
     }
 
     /// For a true forcing goal, what to do in each state that can come about.

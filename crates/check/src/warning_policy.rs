@@ -21,6 +21,7 @@ fn misspelt_subjects(kind: ModelKind<'_>, policy: &WarningPolicy) -> Vec<Diagnos
             Vec::from_iter(nodes.map(|(node, _)| compiled.own_name(node)).chain(ids).chain(entries))
         }
         ModelKind::Machine(file) => file.chart().states.iter().map(|state| &*state.name).collect(),
+        ModelKind::Actions(file) => crate::actions::subjects(file),
         ModelKind::Smv(_) | ModelKind::FindMe(_) => Vec::new(),
     };
     let warning = |(subject, place): (&str, &foreknow_source::Place)| {

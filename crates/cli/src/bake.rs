@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_model::behaviour::Behaviour;
-use foreknow_model::{Diagnostic, SpecKind};
+use foreknow_model::{Diagnostic, Model, Spec, SpecKind};
 use foreknow_source::printable;
 
 use crate::arguments::{Npc, Start};
@@ -24,6 +24,10 @@ pub(crate) struct Arguments {
 
     #[command(flatten)]
     npc: Npc,
+
+    /// Bake an SMV model as code that the game searches, and not as a table of every state
+    #[arg(long)]
+    code: bool,
 
     /// The file to write
     #[arg(short, long, visible_alias = "out", value_name = "OUT")]
@@ -67,6 +71,9 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
             .with_hint(hint)
             .into());
     }
+    if arguments.code {
+        return bake_code(arguments, &model, &goals, console);
+    }
     let baked = arguments.limits.run(|options| foreknow_check::bake(&model, &goals, &arguments.npc.add_to(options)))?;
     let bytes = baked.to_bytes();
     save_result(&arguments.output, &bytes)?;
@@ -85,7 +92,31 @@ pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status
     Ok(Status::Done)
 }
 
-/// A machine or a tree is baked as it is, to be run.
+fn bake_code(
+    arguments: &Arguments,
+    model: &Model,
+    goals: &[(&str, &Spec)],
+    console: &mut Console,
+) -> Result<Status, Failure> {
+    let domain =
+        arguments.limits.run(|options| foreknow_check::bake_code(model, goals, &arguments.npc.add_to(options)))?;
+    let bytes = domain.to_bytes();
+    save_result(&arguments.output, &bytes)?;
+
+    let output = arguments.output.to_string_lossy();
+    let names = Vec::from_iter(domain.goals());
+    let actions = Vec::from_iter(domain.actions().iter().map(|action| action.name()));
+    let data = serde_json::json!({ "output": output, "bytes": bytes.len(), "goals": names, "actions": actions });
+    console.result(data, |page| {
+        let counts = [(domain.keys().len(), "variable"), (actions.len(), "action"), (bytes.len(), "byte")];
+        let counts = counts.map(|(count, noun)| counted(count, noun));
+        writeln!(page.out, "wrote {}: {}", printable(&output), counts.join(", "))?;
+        names.iter().try_for_each(|name| writeln!(page.out, "  goal `{}`", printable(name)))
+    });
+    Ok(Status::Done)
+}
+
+/// A machine, a tree or an action file is baked as it is, to be run.
 fn compile(arguments: &Arguments, behaviour: &dyn Behaviour, console: &mut Console) -> Result<Status, Failure> {
     if !arguments.goal.is_empty() {
         let error = Diagnostic::error("usage", format!("{} is baked whole, and takes no goal", behaviour.noun()));

@@ -17,9 +17,9 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     start: Start,
 
-    /// A CTL formula, such as "EF (key & EF exit)", or a forcing goal, such as "<<npc>> F exit"
+    /// A CTL formula, such as "EF (key & EF exit)", or a forcing goal, such as "<<npc>> F exit". For an action file, also the name of a goal [default there: the one that its NPC would pursue]
     #[arg(long, value_name = "FORMULA")]
-    goal: String,
+    goal: Option<String>,
 
     #[command(flatten)]
     npc: Npc,
@@ -34,15 +34,18 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let mut model = arguments.start.model()?;
-    let goal = model.parse_spec("--goal", &arguments.goal);
+    let goal = arguments.goal.as_ref().map(|goal| model.parse_spec("--goal", goal)).transpose();
     console.warn(model.warnings());
     let goal = goal?;
-    let plan = arguments.limits.run(|options| {
+    let (goal, plan) = arguments.limits.run(|options| {
         let mut options = arguments.npc.add_to(options);
         if let Some(budget) = arguments.budget {
             options = options.budget(budget);
         }
-        foreknow_check::plan(&model, &goal, &options)
+        match goal {
+            Some(goal) => foreknow_check::plan(&model, &goal, &options).map(|plan| (goal, plan)),
+            None => foreknow_check::choose(&model, &options),
+        }
     })?;
     console.warn(plan.warnings());
     let verdict = plan.verdict();
@@ -56,7 +59,13 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
     let summary = match (plan.trace(), plan.verdict()) {
         (Some(trace), _) => {
             page.indented(&plan.trace_text().map_or_else(|| trace.to_string(), str::to_owned), "true  ".len())?;
-            let steps = counted(trace.actions().len(), "step");
+            // A policy that says more than the steps do has other ways to go.
+            if let Some(policy) = plan.policy().filter(|policy| policy.reactions().len() > trace.actions().len()) {
+                writeln!(page.out, "\nThat is one way for it to go. The policy is:")?;
+                page.indented(&policy.to_string(), "true  ".len())?;
+            }
+            let cost = plan.cost().map(|cost| format!(" at a cost of {cost}")).unwrap_or_default();
+            let steps = counted(trace.actions().len(), "step") + &cost;
             match trace.loop_from() {
                 None if trace.actions().is_empty() => "the goal is met already".into(),
                 None => steps,
@@ -79,6 +88,10 @@ fn print(page: &mut Page<'_>, goal: &Spec, plan: &Plan) -> io::Result<()> {
             None => "no plan".into(),
         },
     };
+    if let Some(explanation) = plan.explanation() {
+        writeln!(page.out)?;
+        explanation.lines().try_for_each(|line| writeln!(page.out, "{}", printable(line)))?;
+    }
     if !plan.assumptions().is_empty() {
         writeln!(page.out)?;
         crate::rules::print_assumptions(page, plan.assumptions())?;

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foreknow_check::json::{Json, played, played_machine};
+use foreknow_model::Diagnostic;
+use foreknow_model::actions::ActionFile;
 use foreknow_model::machine::{MachineFile, wording};
 use foreknow_model::tree::{Compiled, Played, Scenario};
 use foreknow_model::{Model, Value};
@@ -48,6 +50,10 @@ impl Serialize for Ticks<'_> {
 pub(crate) fn run(arguments: &Arguments, console: &mut Console) -> Result<Status, Failure> {
     let model = Model::read_with(&arguments.file, &arguments.load_flags.load_options())?;
     console.warn(model.warnings());
+    if ActionFile::of(&model).is_some() {
+        let error = Diagnostic::error("usage", "an action file is planned in, and not run").at(model.place());
+        return Err(error.with_hint("use `foreknow plan`, or run a tree with a `<PursueGoal/>`".to_owned()).into());
+    }
     match MachineFile::of(&model).filter(|machine| machine.trees.is_none()) {
         Some(machine) => run_machine(machine, arguments, console),
         None => run_tree(Compiled::of(&model)?, arguments, console),

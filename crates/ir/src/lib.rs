@@ -23,7 +23,6 @@ mod evaluation;
 mod expression;
 mod lowered;
 mod ltl;
-mod operation;
 mod question;
 mod satisfaction;
 pub mod smv;
@@ -33,9 +32,9 @@ mod values;
 
 pub use evaluation::Evaluator;
 pub use expression::{Expr, ExprId, Exprs, Slot, VarId};
+pub use foreknow_runtime::successor_code::{Bounds, Op, wrap};
 pub use lowered::{Definition, Lowered};
 pub use ltl::{Ltl, LtlId, LtlNode};
-pub use operation::{Bounds, Op, wrap};
 pub use question::{Premise, Question, atoms_in};
 pub use satisfaction::{Finding, Search};
 pub use system::{Assigned, FIRST_SYMBOL, Initial, Site, Sort, System, Variable};

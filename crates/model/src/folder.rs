@@ -193,7 +193,9 @@ impl Surveyor {
                 self.trees.push(path.clone());
                 self.survey.models.push(path);
             }
-            FileKind::Machine | FileKind::Scene | FileKind::FindMe | FileKind::Smv => self.survey.models.push(path),
+            FileKind::Machine | FileKind::Scene | FileKind::Actions | FileKind::FindMe | FileKind::Smv => {
+                self.survey.models.push(path)
+            }
             FileKind::Experiment | FileKind::Companion => self.experiments.push(path),
             FileKind::Unclear(reason) => self.suspect(path, reason),
         }

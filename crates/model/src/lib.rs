@@ -17,6 +17,9 @@
 //! ```
 
 #[doc(hidden)]
+#[allow(missing_docs, reason = "hidden")]
+pub mod actions;
+#[doc(hidden)]
 pub mod behaviour;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "hidden")]

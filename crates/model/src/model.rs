@@ -20,6 +20,8 @@ pub(crate) enum Body {
     Smv(Box<Smv>),
     FindMe(Box<Kripke>),
     Behaviour(Box<dyn Behaviour>),
+    /// What an engine checks in place of another model, and where that is.
+    Lowered(Box<System>, Place),
 }
 
 /// The levels of model: constraints, listed states, and code to run.
@@ -38,6 +40,10 @@ pub struct Model {
     body: Body,
     specs: Vec<Spec>,
     warnings: Vec<Diagnostic>,
+}
+
+fn has_no_names() -> Error {
+    Diagnostic::error("internal", "a lowered model has no names of its own").into()
 }
 
 impl Model {
@@ -124,6 +130,7 @@ impl Model {
         let text = Source::new(origin, formula.to_owned())?;
         match &mut self.body {
             Body::Behaviour(behaviour) => behaviour.parse_spec(&Place::whole(text)),
+            Body::Lowered(..) => Err(has_no_names()),
             Body::FindMe(kripke) => kripke.parse_spec(text, self.source.clone()),
             Body::Smv(smv) => {
                 let (spec, warnings) = smv.parse_spec(text)?;
@@ -137,7 +144,8 @@ impl Model {
     ///
     /// For a FindMe model `state` is an id, or a condition that one state meets. For an SMV model it is a
     /// condition such as `hp = 3 & mode = flee`, and the variables that it does not name start as before. A machine
-    /// or a tree starts from every state that it can reach and that meets the condition.
+    /// or a tree starts from every state that it can reach and that meets the condition. For an action file it gives
+    /// values to facts and variables, as in `armed & !hurt & ammo = 3`.
     ///
     /// # Errors
     /// If the condition has an error, or does not pick one FindMe state.
@@ -145,12 +153,13 @@ impl Model {
         let text = Source::new(origin, state.to_owned())?;
         match &mut self.body {
             Body::Behaviour(behaviour) => behaviour.start_from(&Place::whole(text)),
+            Body::Lowered(..) => Err(has_no_names()),
             Body::FindMe(kripke) => kripke.start_from(text),
             Body::Smv(smv) => smv.start_from(text).map(|warnings| self.warnings.extend(warnings)),
         }
     }
 
-    /// A machine or a tree as the file that `foreknow bake` writes and the runtime loads.
+    /// A machine, a tree or an action file as the file that `foreknow bake` writes and the runtime loads.
     ///
     /// # Errors
     /// If it is another kind of model, or cannot be run.
@@ -163,6 +172,7 @@ impl Model {
     pub fn structure(&self) -> Structure<'_> {
         match &self.body {
             Body::Smv(smv) => Structure::System(&smv.system),
+            Body::Lowered(system, _) => Structure::System(system),
             Body::FindMe(kripke) => Structure::Kripke(kripke),
             Body::Behaviour(behaviour) => Structure::Behaviour(&**behaviour),
         }
@@ -184,6 +194,7 @@ impl Model {
         match &self.body {
             Body::Smv(smv) => smv.main(),
             Body::Behaviour(behaviour) => behaviour.place(),
+            Body::Lowered(_, place) => place.clone(),
             Body::FindMe(kripke) => kripke.places[kripke.initial as usize].clone(),
         }
     }
@@ -203,6 +214,12 @@ impl Model {
         kripke.places = vec![self.place(); kripke.ids.len()];
         let specs = kripke.store(&self.specs, predicate, &source, &self.place());
         Self { source, body: Body::FindMe(Box::new(kripke)), specs, warnings: Vec::new() }
+    }
+
+    /// `system` as a model that any engine takes, and that messages take for this one.
+    #[doc(hidden)]
+    pub fn lowered_as(&self, system: System) -> Self {
+        Self::new(self.source.clone(), Body::Lowered(Box::new(system), self.place()), Vec::new(), Vec::new())
     }
 
     /// A spec that an engine asks for its own ends.
@@ -234,6 +251,7 @@ impl Model {
                 (Converted::Text(text), warnings) => (text, warnings),
                 _ => return Err(Diagnostic::error("unsupported", "this cannot be written as SMV").into()),
             },
+            Body::Lowered(..) => return Err(has_no_names()),
             Body::FindMe(kripke) => kripke.to_smv(&self.specs)?,
             Body::Smv(smv) => match smv.modern_text() {
                 text if text == self.source.text || Self::parse("modern.smv", text.as_str()).is_ok() => {

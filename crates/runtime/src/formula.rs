@@ -110,7 +110,8 @@ impl Node {
         found.into_iter().flatten()
     }
 
-    fn map_operands(self, mut map: impl FnMut(NodeId) -> NodeId) -> Self {
+    #[doc(hidden)]
+    pub fn map_operands(self, mut map: impl FnMut(NodeId) -> NodeId) -> Self {
         match self {
             Self::Constant(_) | Self::Atom(_) => self,
             Self::Not(p) => Self::Not(map(p)),

@@ -49,11 +49,15 @@ mod hash;
 mod load_report;
 pub mod machine;
 mod operation;
+pub mod planning;
 mod ring;
 mod search;
 mod solver;
 #[doc(hidden)]
 pub mod splitmix;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "hidden")]
+pub mod successor_code;
 mod system;
 #[doc(hidden)]
 pub mod time;

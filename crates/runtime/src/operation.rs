@@ -7,7 +7,7 @@ const LEAST_DEGREE: f64 = 1e-6;
 const STEPS: u32 = 100;
 
 /// An operation and, by its number, its code in a baked file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "hidden, and each is named for what it does")]
 pub enum Operation {
     Not,

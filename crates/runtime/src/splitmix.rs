@@ -26,3 +26,13 @@ mod tests {
         assert_eq!(stream, [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4, 0x06c4_5d18_8009_454f]);
     }
 }
+
+/// A hash of a baked file, the same on every platform.
+pub fn of_bytes(bytes: &[u8]) -> u64 {
+    let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    bytes.chunks(8).fold(0, |hash, chunk| mix(hash ^ word(chunk)))
+}
+
+pub(crate) fn of_words(seed: u64, words: &[u64]) -> u64 {
+    words.iter().fold(seed, |hash, &word| mix(hash ^ word))
+}

@@ -8,6 +8,7 @@ fn noun(kind: BakedKind) -> &'static str {
     match kind {
         BakedKind::SolvedModel => "a baked table of decisions",
         BakedKind::Machine => "a baked machine",
+        BakedKind::Domain => "a baked domain for a planner",
         BakedKind::Tree => "a baked tree",
         BakedKind::MachineSnapshot => "a snapshot of a machine's agent",
         BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "a snapshot of a tree's agents",
@@ -20,7 +21,7 @@ fn noun(kind: BakedKind) -> &'static str {
 
 fn advice(kind: BakedKind) -> &'static str {
     match kind {
-        BakedKind::SolvedModel | BakedKind::Machine | BakedKind::Tree => {
+        BakedKind::SolvedModel | BakedKind::Domain | BakedKind::Machine | BakedKind::Tree => {
             "a game loads it, and `foreknow info` describes it; name the file that it was baked from"
         }
         BakedKind::MachineSnapshot | BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "a game restores it",

@@ -215,8 +215,13 @@ fn kind(disk: &FileSystem, path: &Path) -> Option<&'static str> {
         FileKind::FindMe => "kripke",
         FileKind::Smv => "smv",
         FileKind::Experiment => "experiment",
-        FileKind::Scene | FileKind::Rules | FileKind::Companion | FileKind::Unclear(_) if is_editable(path) => "text",
-        FileKind::Scene
+        FileKind::Actions | FileKind::Scene | FileKind::Rules | FileKind::Companion | FileKind::Unclear(_)
+            if is_editable(path) =>
+        {
+            "text"
+        }
+        FileKind::Actions
+        | FileKind::Scene
         | FileKind::Rules
         | FileKind::Companion
         | FileKind::Unclear(_)

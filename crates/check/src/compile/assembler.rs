@@ -1,10 +1,8 @@
 //! Puts instructions, registers and labels together, and picks the cheapest instruction for a set of values.
 
 use foreknow_ir::{Exprs, Slot, Values};
+use foreknow_runtime::successor_code::{Address, Code, FAIL, Field, Instruction, Register};
 use rustc_hash::FxHashMap;
-
-use super::instruction::{Address, Code, FAIL, Instruction, Register};
-use super::layout::Field;
 
 pub(super) struct Assembler {
     code: Code,
@@ -75,7 +73,7 @@ impl Assembler {
         } else if span < 64 {
             Instruction::IfMasked { sense, a, low, mask: values.iter().map(|value| 1 << (value - low)).sum(), target }
         } else {
-            self.code.sets.push(values.clone());
+            self.code.sets.push(values.ranges().into());
             Instruction::IfAmong { sense, a, set: self.code.sets.len() as u32 - 1, target }
         };
         self.push(instruction);
@@ -155,7 +153,7 @@ impl Assembler {
     /// Turns labels into addresses, and shortens jumps.
     pub(super) fn finish(mut self) -> Code {
         let code = &mut self.code;
-        // Only now is it known which slots are ever asked about. Binding the others needs no entry on the resume_points.
+        // Only now is it known which slots are ever asked about. Binding the others needs no entry on the trail.
         for instruction in &mut code.instructions {
             if let Instruction::Store { trailed, to, .. } = instruction {
                 *trailed = self.asked.get(*to as usize) == Some(&true);

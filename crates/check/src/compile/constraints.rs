@@ -1,11 +1,10 @@
 //! Compiles a constraint into code that reaches its end once for each way of meeting it.
 
 use foreknow_ir::{Bounds, Expr, ExprId, Op, Slot, Values};
+use foreknow_runtime::successor_code::{Address, FAIL, Field, Instruction, Register};
 use foreknow_source::deeper;
 
 use super::dispatch::{gather, positive};
-use super::instruction::{Address, FAIL, Instruction, Register};
-use super::layout::Field;
 use super::{Compiler, Fact};
 
 /// How many earlier alternatives each one is tested against, so that it does not find their successors again.

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foreknow_ir::{Expr, ExprId, Exprs, Op, Slot};
+use foreknow_runtime::successor_code::{Address, Instruction, Register};
 use foreknow_source::deeper;
 use rustc_hash::FxHashSet;
 
 use super::dispatch::{Switch, gather, switch};
-use super::instruction::{Address, Instruction, Register};
 use super::{Compiler, Fact};
 
 /// A node of fewer operators than this costs less to repeat than to call.

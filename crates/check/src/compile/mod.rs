@@ -7,26 +7,25 @@ mod assembler;
 mod constraints;
 mod dispatch;
 mod expressions;
-mod instruction;
 mod layout;
+mod machine;
 mod schedule;
 #[cfg(test)]
 mod tests;
-mod vm;
 
 use std::rc::Rc;
 
 use foreknow_ir::{ExprId, Exprs, Slot, System, Values, VarId};
 use foreknow_runtime::Atom;
+pub(crate) use foreknow_runtime::successor_code::Run;
+use foreknow_runtime::successor_code::{Address, Code, Field, Instruction};
 use rustc_hash::FxHashMap;
 
 use assembler::Assembler;
 use expressions::ExprInfo;
-use instruction::{Address, Code, Instruction};
-use layout::Field;
 pub(crate) use layout::Layout;
+pub(crate) use machine::Machine;
 use schedule::Profile;
-pub(crate) use vm::{Machine, Run};
 
 /// That a boolean expression is `sense`: in a state, or on a transition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,7 +76,7 @@ impl Observed {
 
 /// The code for one system, with an entry point for each thing that a [`Machine`] can be asked.
 pub(crate) struct Program {
-    code: Code,
+    pub(crate) code: Code,
     pub(crate) layout: Layout,
     /// The length of what is emitted for each successor: its packed state, then one bit for each mark.
     pub(crate) record_words: usize,

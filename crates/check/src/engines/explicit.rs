@@ -31,6 +31,7 @@ impl CheckEngine for Explicit {
                 check_system(job, SmvSystem::new(system, &wanted), meter)
             }
             ModelKind::FindMe(kripke) => check_system(job, FindMeSystem::new(kripke), meter),
+            ModelKind::Actions(file) => Err(super::not_lowered(job.model, file)),
             ModelKind::Machine(file) => machine::check(job, file, meter),
             ModelKind::Tree(compiled) => tree::check(job, compiled, meter),
         }?)
@@ -53,6 +54,7 @@ impl Explicit {
                 let system = machine::MachineSystem::new(file, goals, meter)?;
                 ExplicitChecker::new(model, system, meter)?.plan(goal, formula)
             }
+            ModelKind::Actions(file) => Err(super::not_lowered(model, file)),
             ModelKind::Tree(compiled) => tree::plan(model, compiled, goal, formula, meter),
         }
     }

@@ -5,6 +5,7 @@ mod sat;
 mod solver;
 mod symbolic;
 
+use foreknow_model::actions::ActionFile;
 use foreknow_model::behaviour::Behaviour;
 use foreknow_model::findme::Kripke;
 use foreknow_model::machine::MachineFile;
@@ -38,6 +39,8 @@ pub(crate) trait CheckEngine: Sync {
 pub(crate) enum ModelKind<'a> {
     Smv(&'a foreknow_ir::System),
     FindMe(&'a Kripke),
+    /// The engines are given its lowering, which is a model of the first kind.
+    Actions(&'a ActionFile),
     Machine(&'a MachineFile),
     Tree(&'a Compiled),
 }
@@ -49,7 +52,10 @@ impl<'a> ModelKind<'a> {
             Structure::Kripke(kripke) => Self::FindMe(kripke),
             Structure::Behaviour(_) => match MachineFile::of(model).filter(|file| file.trees.is_none()) {
                 Some(file) => Self::Machine(file),
-                None => Self::Tree(Compiled::for_check(model)?),
+                None => match ActionFile::of(model) {
+                    Some(file) => Self::Actions(file),
+                    None => Self::Tree(Compiled::for_check(model)?),
+                },
             },
         })
     }
@@ -57,4 +63,8 @@ impl<'a> ModelKind<'a> {
 
 pub(crate) fn unsupported(model: &Model, behaviour: &dyn Behaviour, what: &str) -> Diagnostic {
     Diagnostic::error("unsupported", format!("{} cannot {what}", behaviour.noun())).at(model.place())
+}
+
+fn not_lowered(model: &Model, file: &ActionFile) -> Error {
+    unsupported(model, file, "be given to an engine as it is").into()
 }

@@ -27,7 +27,7 @@ impl Sat {
         match ModelKind::of(job.model)? {
             ModelKind::Tree(compiled) => tree::check_by_sat(compiled, spec, &self.shared, meter),
             ModelKind::Machine(file) => machine::check_by_sat(file, spec, meter),
-            ModelKind::Smv(_) | ModelKind::FindMe(_) => Err(Limit::Unsupported.into()),
+            ModelKind::Smv(_) | ModelKind::FindMe(_) | ModelKind::Actions(_) => Err(Limit::Unsupported.into()),
         }
     }
 }

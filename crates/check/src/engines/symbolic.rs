@@ -45,6 +45,7 @@ impl CheckEngine for Symbolic {
                     Request { order: &order.unwrap_or_default(), surveys: true, ..Request::new(job.model, system) };
                 Ok(symbolic::check(request, job.specs, meter)?)
             }
+            ModelKind::Actions(file) => Err(super::not_lowered(job.model, file).into()),
             ModelKind::FindMe(_) => Err(NoReport::Declined(findme_refusal())),
             ModelKind::Machine(file) => {
                 meter.limit_work(meter.options.budget);

@@ -20,9 +20,9 @@ const ROOM: usize = 1 << 12;
 pub(super) struct Blueprint<'a> {
     system: &'a foreknow_ir::System,
     pub(super) program: Program,
-    observed: Observed,
+    pub(super) observed: Observed,
     /// The inputs that name a move. With none, a move is named by what it changes.
-    naming: Vec<VarId>,
+    pub(super) naming: Vec<VarId>,
     /// Whether every move is named. Otherwise only those from the start are, for a best-effort action.
     names_all: bool,
 }

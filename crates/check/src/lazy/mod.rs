@@ -1,6 +1,7 @@
 //! Plans, policies and baked tables, from the solver that games ship. It explores only what the answer needs.
 
 mod baking;
+mod code;
 mod compiled;
 mod listed;
 mod query;
@@ -15,9 +16,11 @@ use crate::findme::FindMeSystem;
 use crate::meter::Meter;
 use crate::smv::Wanted;
 use crate::{Action, Limit, Options, Plan, State, Trace};
+pub(crate) use code::bake_code;
 use compiled::{Blueprint, Compiled};
 use listed::Table;
 pub(crate) use listed::scale;
+pub(crate) use query::{branches, is_universal};
 pub(crate) use room::BEYOND_SOLVER;
 
 /// A model whose states take no more bits than this is cheap to explore whole.
@@ -54,7 +57,7 @@ pub(crate) trait World: System<State = u32> {
 pub(crate) struct Shape {
     forces: bool,
     /// Whether it has more than one temporal operator, or a bounded one.
-    nested: bool,
+    pub(crate) nested: bool,
     /// How many tables a solver keeps for it, about.
     tables: usize,
 }

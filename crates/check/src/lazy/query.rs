@@ -148,10 +148,7 @@ impl<W: World> Query<'_, W> {
             }
             self.report()?;
         }
-        let mut claims = Claims::default();
-        let claim = claims.add(formula).map(|claims| claims[formula.root().index()]);
-        let is_universal = claim.is_some_and(|claim| claims.is_universal(claim) && !claims.is_existential(claim));
-        if let Some(best) = best.filter(|_| !is_universal) {
+        if let Some(best) = best.filter(|_| !is_universal(formula)) {
             self.allow_naming(best.states().len())?;
             let trace = self.solver.system().trace(best.states(), best.actions(), best.loop_from());
             plan.trace = Some(trace.ok_or_else(|| warnings::unreplayable(spec))?);
@@ -210,8 +207,15 @@ impl<W: World> Query<'_, W> {
     }
 }
 
+/// Whether `formula` speaks only of all paths, so that no one of them is its plan.
+pub(crate) fn is_universal(formula: &Formula) -> bool {
+    let mut claims = Claims::default();
+    let claim = claims.add(formula).map(|claims| claims[formula.root().index()]);
+    claim.is_some_and(|claim| claims.is_universal(claim) && !claims.is_existential(claim))
+}
+
 /// Whether `formula` asks for two paths at once, as `EF a & EG b` does.
-fn branches(formula: &Formula) -> bool {
+pub(crate) fn branches(formula: &Formula) -> bool {
     let mut acts: Vec<bool> = Vec::new();
     formula.nodes().iter().any(|&node| {
         let operands: Vec<bool> = node.operands().map(|operand| acts[operand.index()]).collect();

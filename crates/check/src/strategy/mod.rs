@@ -1,6 +1,6 @@
 //! Chooses the engines for a check or a plan, and puts their answers together. Nothing else chooses an engine.
 //!
-//! 1. A spec that forces goes to the solver.
+//! 1. A spec that forces goes to the solver. The others of an action file are asked of its lowering, as of an SMV model.
 //! 2. The others go to the engine that the caller named. Or else those of a tree or a machine go through [`rounds`].
 //! 3. What is left goes to a [race](crate::race) of the explicit and the symbolic engine.
 //! 4. A rule that an abstraction has left open then goes to the second of those alone, under a budget.
@@ -10,6 +10,7 @@ mod rounds;
 
 use std::fmt::Write;
 
+use foreknow_model::actions::ActionFile;
 use foreknow_model::{Diagnostic, Error, Model, Spec};
 use foreknow_source::printable;
 
@@ -17,7 +18,7 @@ use crate::engines::{CheckEngine, Explicit, ModelKind, Sat, Solver, Symbolic};
 use crate::job::{Job, NoReport};
 use crate::meter::{Meter, Work};
 use crate::race::{Answer, Referee, Results, race};
-use crate::{Engine, Limit, Options, Outcome, Plan, Report, Verdict, lazy, machine, tree, warnings};
+use crate::{Engine, Limit, Options, Outcome, Plan, Report, Verdict, actions, lazy, machine, tree, warnings};
 
 /// Is told of a verdict that is known before the rest, with the position of its spec.
 pub(crate) type Listener<'a> = &'a mut dyn FnMut(usize, &Outcome);
@@ -134,6 +135,9 @@ fn merge(mut first: Report, second: Report) -> Report {
 pub(crate) fn check(model: &Model, specs: &[Spec], meter: &Meter<'_>, listener: Listener<'_>) -> Result<Report, Error> {
     let wants_audit = model.behaviour().is_some() && meter.options.audits;
     let job = Job { model, specs, wants_audit, accepts_samples: false };
+    if let Some(file) = ActionFile::of(model) {
+        return actions::check(job, file, meter, check_paths);
+    }
     if model.behaviour().is_some() {
         return check_npc(job, meter, listener);
     }
@@ -261,6 +265,9 @@ fn ask_again(
 /// Plans with the solver, which explores only what the answer needs, unless the whole graph gives a better plan.
 pub(crate) fn plan(model: &Model, goal: &Spec, meter: &Meter<'_>) -> Result<Plan, Error> {
     let formula = lazy::formula_of(goal)?;
+    if let Some(file) = ActionFile::of(model) {
+        return actions::plan(file, goal, formula, meter);
+    }
     if let Some(options) = readings::options_for(model, goal, meter.options) {
         return Explicit::plan(model, goal, formula, &Meter::since(&options, meter.started, None));
     }

@@ -140,6 +140,8 @@ pub(super) fn dead_nodes(compiled: &Compiled, seen: &[Seen]) -> Vec<Diagnostic> 
             }
             // Of a machine's own nodes and its commands, only those two say something that no other does.
             _ if is_part_of_machine(program, node) => continue,
+            // A planner need not have a use for every action. A check of the action file tells of those that cannot run.
+            _ if compiled.is_planned(node) => continue,
             // A decorator or a service is shown on its node, so only that is told of.
             _ if compiled.is_attached(node) || seen[node].finished => continue,
             _ if written_parent(compiled, node).is_some_and(|parent| !seen[parent].started) => continue,

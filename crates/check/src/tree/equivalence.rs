@@ -6,7 +6,7 @@
 //! Nothing is abstracted: whatever cannot be listed ends the proof. No `ensures` is assumed, which only adds runs.
 
 use foreknow_model::Model;
-use foreknow_model::tree::{Compiled, TreeFile};
+use foreknow_model::tree::Compiled;
 use foreknow_runtime::tree::inner::{Contract, Driver, Event, Expr, Program};
 use foreknow_runtime::tree::{Fault, Key, Status, Value};
 use rustc_hash::FxHashSet;
@@ -22,7 +22,7 @@ use crate::meter::Meter;
 use crate::options::Thresholds;
 
 fn compiled(model: &Model) -> Option<&Compiled> {
-    TreeFile::of(model).ok()?.compiled().ok()
+    Compiled::for_exact_check(model).ok()
 }
 
 /// For each node, whether no run reaches it. `None` if `budget` runs of a tick do not settle that.

@@ -22,6 +22,7 @@ mod lowering;
 mod marks;
 mod observation;
 mod opaque;
+pub(crate) mod planners;
 mod prepared;
 mod promises;
 mod ranges;

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foreknow_model::tree::{Compiled, TreeFile};
+use foreknow_model::tree::Compiled;
 use foreknow_model::{Model, Spec};
 
 use super::abstraction::Precision;
@@ -60,7 +60,7 @@ impl RuleFilter {
 
     /// For each rule, whether the tree keeps it. `None` if it is plain without that that fewer than `least` are kept.
     pub fn kept(&self, model: &Model, least: usize) -> Option<Vec<bool>> {
-        let compiled = TreeFile::of(model).ok()?.compiled().ok()?;
+        let compiled = Compiled::for_exact_check(model).ok()?;
         let specs = model.specs();
         let mut broken = vec![false; specs.len()];
         let scripts = Vec::from_iter(self.scripts.lock().unwrap_or_else(PoisonError::into_inner).values().cloned());

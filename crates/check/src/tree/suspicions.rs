@@ -229,7 +229,9 @@ fn of_node(compiled: &Compiled, node: usize, found: &mut Vec<Suspicion>) {
 pub(super) fn of(compiled: &Compiled) -> Vec<Suspicion> {
     let mut found = Vec::new();
     // A run through a node that may do anything need not be one that the game can make.
-    for node in (0..compiled.tree.node_count()).filter(|_| compiled.unknown_nodes.is_empty()) {
+    for node in (0..compiled.tree.node_count())
+        .filter(|_| compiled.unknown_nodes.is_empty() && compiled.abstract_planners.is_empty())
+    {
         // Like agents have one design, and share each warning on it. A fault may come of their order, though.
         if !compiled.is_in_copy(node) {
             of_node(compiled, node, &mut found);

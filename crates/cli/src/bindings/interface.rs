@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foreknow_model::actions::ActionFile;
 use foreknow_model::machine::MachineFile;
 use foreknow_model::rules::Domain;
 use foreknow_model::tree::syntax::Node;
@@ -109,7 +110,7 @@ impl Interface {
     pub(super) fn of(model: &Model) -> Result<Self, Error> {
         let mut interface = if let Some(machine) = MachineFile::of(model).filter(|machine| machine.trees.is_none()) {
             Self::of_machine(machine)
-        } else if model.behaviour().is_some() {
+        } else if model.behaviour().is_some() && ActionFile::of(model).is_none() {
             Self::of_tree(model, Compiled::of(model)?)
         } else {
             let error = Diagnostic::error("usage", "only a behaviour tree or a machine has bindings");

@@ -23,6 +23,7 @@ pub enum FileKind {
     Tree,
     Machine,
     Scene,
+    Actions,
     FindMe,
     Smv,
     Experiment,
@@ -40,7 +41,7 @@ pub enum FileKind {
 impl FileKind {
     /// Whether `check` takes it.
     pub fn is_model(self) -> bool {
-        matches!(self, Self::Tree | Self::Machine | Self::Scene | Self::FindMe | Self::Smv)
+        matches!(self, Self::Tree | Self::Machine | Self::Scene | Self::Actions | Self::FindMe | Self::Smv)
     }
 }
 

@@ -46,7 +46,7 @@ pub static FORMATS: &[Format] = &[
         reader: Some(Reader::Model(findme::read)),
         writer: Some(Writer::FindMe),
     },
-    // Machines, rules, rosters and experiments.
+    // Machines, action files, rules, rosters and experiments.
     Format {
         name: "TOML",
         extensions: &["toml"],

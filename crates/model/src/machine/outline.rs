@@ -9,8 +9,22 @@ use foreknow_source::{Place, did_you_mean};
 use crate::Diagnostic;
 use crate::rules::{Content, Errors, Item, LONGEST, Length, Pace, Table, check_name};
 
-pub(crate) const STATE_KEYS: [&str; 11] =
-    ["initial", "final", "enter", "exit", "set", "transitions", "states", "parallel", "history", "hysteresis", "tree"];
+pub(crate) const STATE_KEYS: [&str; 14] = [
+    "initial",
+    "final",
+    "enter",
+    "exit",
+    "set",
+    "transitions",
+    "states",
+    "parallel",
+    "history",
+    "hysteresis",
+    "tree",
+    "pursue",
+    "budget",
+    "max_failures",
+];
 pub(super) const TRANSITION_KEYS: [&str; 12] =
     ["to", "on", "when", "result", "after", "delay", "deviation", "priority", "weight", "score", "do", "set"];
 
@@ -225,7 +239,7 @@ impl<'a> Outline<'a> {
     }
 
     pub(crate) fn runs_trees(&self) -> bool {
-        self.states[1..].iter().any(|state| state.table.get("tree").is_some())
+        self.states[1..].iter().any(OutlinedState::runs_tree)
     }
 
     /// Each command once, where it is first written, in the order of the states.
@@ -292,5 +306,12 @@ fn allow_in_state(state: &Item, table: &Table, errors: &mut Errors) {
                 .with_hint(format!("to nest a state, write `[states.{}.states.{}]`", state.key, item.key)),
         ),
         None => _ = table.allow(&STATE_KEYS, "a state", errors),
+    }
+}
+
+impl OutlinedState<'_> {
+    /// Whether it has a tree, or a goal that it pursues.
+    pub(crate) fn runs_tree(&self) -> bool {
+        self.table.get("tree").or(self.table.get("pursue")).is_some()
     }
 }

@@ -15,6 +15,7 @@ use super::roster::{self, Roster};
 use super::{Attribute, MachineFile, events, states};
 use crate::options::Setting;
 use crate::rules::{Content, Domain, Errors, Item, Kind, Pace, Rulebook, Scope, Table, check_name, declarations};
+use crate::tree::pursuit::ACTION_FILE;
 use crate::tree::statechart;
 use crate::{Diagnostic, Error, LoadOptions, Spec};
 
@@ -41,7 +42,7 @@ pub(crate) const KEYS: [&str; 20] = [
     "warning",
 ];
 /// What a machine that runs trees may have besides, and what it may not.
-const TREE_KEYS: [&str; 3] = ["constants", "leaves", "nodes"];
+const TREE_KEYS: [&str; 4] = [ACTION_FILE, "constants", "leaves", "nodes"];
 const NPC_KEYS: [&str; 5] = ["roster", "keeps_other", "attributes", "relations", "npcs"];
 
 /// The machine, its rules, and any warnings.

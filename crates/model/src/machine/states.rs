@@ -78,11 +78,16 @@ pub(super) fn read(
             hysteresis: hysteresis.unwrap_or(0.0),
         };
         compiler.chart.states.push(state);
+        if let Some(limit) = table.get("budget").or(table.get("max_failures")).filter(|_| table.get("pursue").is_none())
+        {
+            let message = format!("`{}` goes with `pursue`, and this state has none", limit.key);
+            compiler.errors.push(Diagnostic::error("missing-key", message).at(limit.key_place.clone()));
+        }
         let is_final = table.get("final").and_then(|item| item.boolean(compiler.errors)).unwrap_or(false);
         states.push(WrittenState {
             place: outlined.place.clone(),
             is_final,
-            lines: words(table, &["history", "set", "enter", "tree", "exit"]),
+            lines: words(table, &["history", "set", "enter", "tree", "pursue", "exit"]),
         });
         let mut wait_slots = slots.waits.iter();
         for (transition, name) in outlined.transitions.iter().zip(outlined.timer_names()) {
@@ -241,7 +246,7 @@ impl StateCompiler<'_> {
                 Diagnostic::error("wrong-value", "`score` does not go with `weight`").at(score.key_place.clone());
             self.errors.push(error.with_hint("the highest score wins, and weights are drawn among".to_owned()));
         }
-        if let Some(result) = table.get("result").filter(|_| self.outline.states[source].table.get("tree").is_none()) {
+        if let Some(result) = table.get("result").filter(|_| !self.outline.states[source].runs_tree()) {
             let error =
                 Diagnostic::error("missing-key", "`result` is that of a state's `tree`, and this state has none");
             self.errors.push(error.at(result.key_place.clone()));

@@ -12,6 +12,7 @@
 //!    float's or a wide integer's.
 
 mod arithmetic;
+mod assignment;
 mod domain;
 mod expression;
 mod forms;
@@ -29,6 +30,7 @@ mod warning_policy;
 mod wording;
 
 pub use arithmetic::Arithmetic;
+pub(crate) use assignment::assigned_value;
 pub use domain::{Declaration, Domain};
 pub(crate) use domain::{check_name, declaration, declarations};
 pub use expression::Expression;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use foreknow_runtime::time::DT_FACT;
 use foreknow_runtime::tree::Key;
-use foreknow_runtime::tree::inner::{Binary, Blueprint, Domain, Entry, EntryType, Enum, Expr, ExprId, Kind, NodePlan};
+use foreknow_runtime::tree::inner::{
+    Binary, Blueprint, Domain, Entry, EntryType, Enum, Expr, ExprId, Kind, NodePlan, PlannerPlan,
+};
 use foreknow_source::{Place, is_likely_misspelling};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,7 +38,7 @@ pub(super) struct EntryNote {
 }
 
 /// A port that names an entry, or a subtree's literal that makes one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct PortUse {
     pub(crate) key: Key,
     /// A literal's is the one that version 4 gives it.
@@ -90,6 +92,20 @@ pub(super) struct Builder {
 impl Builder {
     pub(super) fn new() -> Self {
         Self { scopes: vec![Scope::default()], ..Self::default() }
+    }
+
+    /// One that adds only expressions and texts to a finished blueprint.
+    pub(super) fn continuing(plan: Blueprint) -> Self {
+        Self { texts: plan.texts.iter().cloned().zip(0..).collect(), plan, ..Self::new() }
+    }
+
+    /// The number of a planner, which is added if it is new.
+    pub(super) fn planner(&mut self, planner: PlannerPlan) -> u32 {
+        let planners = &mut self.plan.planners;
+        planners.iter().position(|known| *known == planner).unwrap_or_else(|| {
+            planners.push(planner);
+            planners.len() - 1
+        }) as u32
     }
 
     pub(super) fn add(&mut self, expr: Expr) -> ExprId {

@@ -19,14 +19,14 @@ pub(super) struct Placement {
     pub(super) first_node: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Agent {
     pub(super) name: String,
     pub(super) placement: Placement,
 }
 
 /// The agents that one table of a scene makes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Group {
     pub(super) name: String,
     /// What names mean in their own file.
@@ -34,7 +34,7 @@ pub(super) struct Group {
 }
 
 /// The agents of a scene. Anything else has none.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Cast {
     groups: Vec<(Group, Range<usize>)>,
     /// Each with the number of its group.

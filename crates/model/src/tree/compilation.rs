@@ -1,6 +1,7 @@
 //! The steps from a rules file and a syntax tree to a [`Compiled`] tree. A machine that runs trees takes the same ones.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use foreknow_runtime::tree::Tree;
 use foreknow_runtime::tree::inner::{DEEPEST, Kind, LARGEST, NodePlan};
@@ -10,6 +11,7 @@ use super::builder::Builder;
 use super::compiler::Compiler;
 use super::framework::{Renames, declare_keys, ticks_per_second};
 use super::names::Names;
+use super::pursuit::LinkedActions;
 use super::rules_file::RulesFile;
 use super::syntax::Document;
 use super::{Compiled, catalogue, contract};
@@ -108,6 +110,7 @@ pub(super) fn compile(document: &Document, table: Option<&Table>, options: &Load
         let table = in_scene.as_ref().or(table);
         let file = table.unwrap_or(&no_rules);
         RulesFile::declare(file, &mut builder, &mut names, errors);
+        let actions = LinkedActions::read(file, options, &mut builder, &mut names, errors)?;
         let named = file.get("tree").and_then(|item| Some((item.text(errors)?, &item.place)));
         let main = match (&options.tree, named) {
             (Some(id), _) => Ok((id.as_str(), &document.place)),
@@ -126,6 +129,7 @@ pub(super) fn compile(document: &Document, table: Option<&Table>, options: &Load
         }
         let mut rules = RulesFile::read(file, &mut builder, &mut names, errors);
         rules.renames = renames;
+        rules.actions = actions;
 
         let (id, named_at) = main.map_err(Clone::clone)?;
         builder.plan.tick_once = options.tick_once.unwrap_or(rules.tick_once) && in_framework.is_none();
@@ -206,8 +210,11 @@ pub(super) fn finish(
         degrees,
         own_entries,
         control_entries: builder.read_only,
+        abstract_planners: BTreeMap::new(),
+        planner_warnings: Vec::new(),
         port_uses: builder.port_uses,
         names,
+        twin: OnceLock::new(),
     };
     Some((compiled, specs))
 }

@@ -175,6 +175,9 @@ impl<'a> Compiler<'a> {
             self.ancestors.pop();
             return Ok(());
         }
+        if let Some(actions) = self.pursued_by(node, &self.document.declared_ids) {
+            return self.pursuit(node, actions, plan, context);
+        }
         let unfinished = self.fill_or_report(node, context, &mut plan);
         self.builder.plan.nodes.push(plan);
         self.ancestors.push(index);

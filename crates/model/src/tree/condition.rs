@@ -8,8 +8,7 @@ use foreknow_runtime::tree::{Key, Value};
 
 use super::builder::Builder;
 use super::names::{Input, Names, Operand};
-use crate::Diagnostic;
-use crate::rules::{Domain, Errors, Expression, Item, Kind, Typer};
+use crate::rules::{Domain, Expression};
 
 pub(super) type Members<'a> = Option<&'a [Arc<str>]>;
 
@@ -114,38 +113,6 @@ pub(super) fn lazily(operands: &[ExprId], is_or: bool, settled: ExprId, builder:
     let first = lazily(first, is_or, settled, builder);
     let rest = lazily(rest, is_or, settled, builder);
     builder.add(if is_or { Expr::Choice(first, settled, rest) } else { Expr::Choice(first, rest, settled) })
-}
-
-/// Reads the expression that `item` gives an entry of this type.
-pub(super) fn assigned_value(
-    item: &Item,
-    domain: &Domain,
-    names: &mut Names,
-    errors: &mut Errors,
-) -> Option<Expression> {
-    let place = item.formula(errors)?;
-    let mut typer = Typer::new(names, errors);
-    let term = typer.parse(&place)?;
-    let typed = match domain {
-        Domain::Float { .. } => typer.any_number(term)?,
-        _ => typer.of_kind(term, &Kind::of(domain))?,
-    };
-    let (min, max) = domain.bounds();
-    let mut value = typed.expression;
-    if matches!(value, Expression::Constant(value) if !(min..=max).contains(&value)) {
-        let message = format!("`{}` must be {}, not {}", item.key, domain.describe(), item.place.text());
-        errors.push(Diagnostic::error("wrong-value", message).at(item.place.clone()));
-        return None;
-    }
-    // As in any machine, a number out of range becomes the nearest end.
-    for (operation, end, may_pass) in
-        [(Operation::Min, max, typed.bounds.1 > max), (Operation::Max, min, typed.bounds.0 < min)]
-    {
-        if may_pass {
-            value = Expression::apply(operation, vec![value, Expression::Constant(end)]);
-        }
-    }
-    Some(value)
 }
 
 /// The script that stores such a value.

@@ -21,6 +21,7 @@ mod outline;
 mod playback;
 mod port;
 mod port_names;
+pub(crate) mod pursuit;
 mod refinement;
 mod rules_file;
 mod scenario;
@@ -39,7 +40,7 @@ mod values;
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foreknow_runtime::tree::inner::NodePlan;
 use foreknow_runtime::tree::{Key, Status, Tree};
@@ -78,7 +79,7 @@ pub struct TreeFile {
 }
 
 /// A tree that can run, and what its rules say of it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Compiled {
     pub tree: Tree,
     /// The ID of the main tree.
@@ -107,8 +108,14 @@ pub struct Compiled {
     pub own_entries: Vec<bool>,
     /// The entries in which a machine keeps its states.
     pub control_entries: Vec<Key>,
+    /// In a tree [for a check](Self::for_check): by `PursueGoal` node, why it may choose any action there.
+    pub abstract_planners: BTreeMap<usize, String>,
+    /// In the same, what was noticed while the planners' choices were listed.
+    pub planner_warnings: Vec<Diagnostic>,
     pub(crate) port_uses: Vec<PortUse>,
     names: Names,
+    /// If the tree plans, what a check is given in its place.
+    twin: OnceLock<Result<Box<Self>, Diagnostic>>,
 }
 
 /// The syntax tree of a behaviour tree, or of each file whose trees a machine or a scene runs.
@@ -171,10 +178,10 @@ impl TreeFile {
 
     /// The tree, if it can be run.
     pub fn compiled(&self) -> Result<&Compiled, Error> {
-        self.for_check()?.runnable()
+        self.as_written()?.runnable()
     }
 
-    fn for_check(&self) -> Result<&Compiled, Error> {
+    fn as_written(&self) -> Result<&Compiled, Error> {
         self.compiled.as_ref().map_err(Clone::clone)
     }
 
@@ -223,15 +230,32 @@ impl TreeFile {
 impl Compiled {
     /// The tree that a game ticks for a model, which is a behaviour tree, a machine that runs some, or a scene.
     pub fn of(model: &Model) -> Result<&Self, Error> {
-        Self::for_check(model)?.runnable()
+        Self::as_written(model)?.runnable()
     }
 
-    /// The same, even if it has control nodes that nothing defines.
+    /// The same, even if it has control nodes that nothing defines. One that plans has tests in place of its planners.
     pub fn for_check(model: &Model) -> Result<&Self, Error> {
+        let written = Self::as_written(model)?;
+        if written.tree.program().plan.pursuits.is_empty() {
+            return Ok(written);
+        }
+        let twin = written.twin.get_or_init(|| written.without_planning().map(Box::new));
+        Ok(twin.as_deref().map_err(Clone::clone)?)
+    }
+
+    /// As [`Self::for_check`], if that has just the runs that the game's tree has.
+    pub fn for_exact_check(model: &Model) -> Result<&Self, Error> {
+        let compiled = Self::for_check(model)?.runnable()?;
+        let Some((&node, cause)) = compiled.abstract_planners.first_key_value() else { return Ok(compiled) };
+        let message = format!("the choices of `{}` cannot be listed, as {cause}", compiled.own_name(node));
+        Err(Diagnostic::error("too-large", message).at(compiled.places[node].clone()).into())
+    }
+
+    fn as_written(model: &Model) -> Result<&Self, Error> {
         let of_machine = MachineFile::of(model).and_then(|machine| machine.trees.as_ref()).map(|trees| &trees.compiled);
         match of_machine.or(SceneFile::of(model).map(|scene| &scene.compiled)) {
             Some(compiled) => Ok(compiled),
-            None => TreeFile::of(model)?.for_check(),
+            None => TreeFile::of(model)?.as_written(),
         }
     }
 
@@ -293,6 +317,15 @@ impl Compiled {
         node > 0 && self.is_helper(parent) && nodes[node].end != nodes[parent].end
     }
 
+    /// Whether a node is one of the actions of a `PursueGoal` node, or the part that stands for its planner.
+    pub fn is_planned(&self, node: usize) -> bool {
+        let program = self.tree.program();
+        let parent = program.nodes[node].parent;
+        let last = program.nodes[parent as usize].end as usize - 1;
+        let is_planner = matches!(Part::of(&program.plan.nodes[last].name), Some((Part::Planner, _)));
+        node > 0 && is_planner && program.nodes[last].parent == parent
+    }
+
     pub fn pace(&self) -> Pace {
         self.names.pace
     }
@@ -320,10 +353,12 @@ impl Compiled {
     }
 
     pub(crate) fn parse_spec(&mut self, text: &Place, model: &Arc<Source>) -> Result<Spec, Error> {
+        self.twin.take();
         self.rulebook.parse_spec(text, model, &mut self.names)
     }
 
     pub(crate) fn start_from(&mut self, text: &Place) -> Result<(), Error> {
+        self.twin.take();
         self.rulebook.start_from(text, &mut self.names)
     }
 
@@ -339,7 +374,7 @@ impl Behaviour for TreeFile {
     }
 
     fn rulebook(&self) -> Result<&Rulebook, Error> {
-        Ok(&self.for_check()?.rulebook)
+        Ok(&self.as_written()?.rulebook)
     }
 
     fn rulebook_mut(&mut self) -> Option<&mut Rulebook> {

@@ -68,13 +68,13 @@ impl Input {
 }
 
 /// A name for an expression.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Definition {
     pub(super) text: Place,
     pub(super) is_being_read: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Names {
     pub(super) inputs: Vec<Input>,
     pub(super) facts: Vec<Key>,

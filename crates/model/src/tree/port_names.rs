@@ -17,7 +17,7 @@ pub(super) enum PortValue {
     Entry(String),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Local {
     /// `None` for a port that this node lacks, though another of its name has it.
     values: BTreeMap<String, Option<PortValue>>,

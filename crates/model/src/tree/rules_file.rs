@@ -10,15 +10,17 @@ use super::catalogue::{self, BUILTINS, Builtin};
 use super::contract::{self, ContractTable, LeafContract};
 use super::framework::Renames;
 use super::names::{Definition, Names};
+use super::pursuit::{ACTION_FILE, LinkedActions};
 use super::syntax::{Dialect, Node, NodeType, Port};
 use super::timer::LENGTHS;
 use super::{custom, opaque};
 use crate::Diagnostic;
 use crate::rules::{Content, Declaration, Domain, Errors, Item, Pace, Scope, Table, check_name, declaration};
 
-pub(super) const KEYS: [&str; 14] = [
+pub(super) const KEYS: [&str; 15] = [
     "format",
     "tree",
+    ACTION_FILE,
     "ticks_per_second",
     "dt",
     "tick_mode",
@@ -36,6 +38,7 @@ pub(super) const KEYS: [&str; 14] = [
 #[derive(Default)]
 pub(super) struct RulesFile {
     pub(super) renames: Renames,
+    pub(super) actions: Option<LinkedActions>,
     pub(super) pace: Pace,
     pub(super) tick_once: bool,
     pub(super) leaves: Vec<ContractTable>,

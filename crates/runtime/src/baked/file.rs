@@ -24,6 +24,7 @@ pub enum Kind {
     MachineSnapshot = 3,
     MachineSave = 4,
     MachineRecording = 5,
+    Domain = 6,
     Tree = 16,
     TreeSnapshot = 17,
     /// A recording that lists every event. It is only read.
@@ -52,6 +53,7 @@ impl Kind {
             Self::MachineSave,
             Self::MachineRecording,
             Self::TreeSave,
+            Self::Domain,
         ];
         let stated = kinds.into_iter().find(|&kind| bytes.get(12) == Some(&(kind as u8)));
         // With no known kind, opening it as any one tells what is wrong.
@@ -63,7 +65,7 @@ impl Kind {
     fn newest_version(self) -> u32 {
         match self {
             // These hold a tree, and have its version.
-            Self::Tree | Self::TreeRecording | Self::TreeSave => 4,
+            Self::Tree | Self::TreeRecording | Self::TreeSave => 5,
             Self::TreeEventRecording | Self::Machine | Self::MachineSave => 2,
             _ => 1,
         }
@@ -164,6 +166,17 @@ impl Writer {
         }
     }
 
+    pub(crate) fn integers(&mut self, integers: &[i64]) {
+        self.list(integers, |writer, &integer| writer.long(integer as u64));
+    }
+
+    pub(crate) fn ranges(&mut self, ranges: &[(i64, i64)]) {
+        self.list(ranges, |writer, &(first, last)| {
+            writer.long(first as u64);
+            writer.long(last as u64);
+        });
+    }
+
     pub(crate) fn finish(mut self) -> Vec<u8> {
         let length = (self.0.len() - HEADER) as u64;
         self.0[HEADER - 8..HEADER].copy_from_slice(&length.to_le_bytes());
@@ -245,6 +258,14 @@ impl<'a> Reader<'a> {
     /// A count, and so many items.
     pub(crate) fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T, LoadError>) -> Result<Vec<T>, LoadError> {
         (0..self.word()?).map(|_| item(self)).collect()
+    }
+
+    pub(crate) fn integers(&mut self) -> Result<Vec<i64>, LoadError> {
+        self.list(|reader| Ok(reader.long()? as i64))
+    }
+
+    pub(crate) fn ranges(&mut self) -> Result<Vec<(i64, i64)>, LoadError> {
+        self.list(|reader| Ok((reader.long()? as i64, reader.long()? as i64)))
     }
 
     pub(crate) fn rest(self) -> &'a [u8] {

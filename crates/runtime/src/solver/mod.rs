@@ -156,6 +156,11 @@ impl<S: System> Solver<S> {
         &mut self.cache.system
     }
 
+    /// The system, for a change that leaves all its answers as they are.
+    pub(crate) fn system_scratch(&mut self) -> &mut S {
+        &mut self.cache.system
+    }
+
     /// How many times the system has been asked for successors since the solver was made.
     pub fn expanded(&self) -> u64 {
         self.cache.graph.expanded

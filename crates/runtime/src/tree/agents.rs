@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::time::Duration;
 
 use super::leaves::{Live, Observation};
+use super::pursuit::Planners;
 use super::tick::is_running;
 use super::{Blackboard, Fault, Key, Leaves, Program, Status, TickError, Tree, Value};
 use crate::baked::file::{Kind as Contents, Reader, Writer, require};
@@ -12,22 +13,36 @@ use crate::{LoadError, ValueError, splitmix};
 /// Any number of agents that run one [`Tree`], numbered from 0.
 ///
 /// Only adding agents, snapshots and reloading allocate. To tick on several threads, give each its own `Agents`.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Agents {
     pub(super) tree: Tree,
     pub(super) words: Vec<u64>,
     pub(super) seed: u64,
+    planners: Planners,
+}
+
+impl Clone for Agents {
+    /// The planners hold nothing that a tick depends on, so the copy has new ones.
+    fn clone(&self) -> Self {
+        Self::of_memories(self.tree.clone(), self.words.clone(), self.seed)
+    }
 }
 
 impl Agents {
     /// `count` idle agents. The seed and an agent's number decide its random choices.
     pub fn new(tree: &Tree, count: usize, seed: u64) -> Self {
         let words = Vec::with_capacity(count.saturating_mul(tree.program().initial.len()));
-        let mut agents = Self { tree: tree.clone(), words, seed };
+        let mut agents = Self::of_memories(tree.clone(), words, seed);
         for _ in 0..count {
             agents.add();
         }
         agents
+    }
+
+    pub(super) fn of_memories(tree: Tree, words: Vec<u64>, seed: u64) -> Self {
+        let program = tree.program();
+        let planners = Planners::new(&program.plan, words.len() / program.initial.len());
+        Self { tree, words, seed, planners }
     }
 
     /// Adds an idle agent, and returns its number.
@@ -35,6 +50,7 @@ impl Agents {
         let agent = self.len();
         let program = self.tree.program();
         self.words.extend(&program.initial);
+        self.planners.make_room(agent + 1);
         if let Some(word) = program.rng_word {
             self.words[agent * program.initial.len() + word] = splitmix::mix(splitmix::mix(self.seed) ^ agent as u64);
         }
@@ -65,8 +81,7 @@ impl Agents {
     #[inline]
     fn parts(&mut self, agent: usize) -> Result<(&Program, &mut [u64]), Fault> {
         let program = self.tree.program();
-        let rest = agent.checked_mul(program.initial.len()).and_then(|start| self.words.get_mut(start..));
-        Ok((program, rest.and_then(|rest| rest.get_mut(..program.initial.len())).ok_or(Fault::NotFound)?))
+        Ok((program, memory_of(program, &mut self.words, agent)?))
     }
 
     /// Ticks one agent: a single pass from the root, unless the tree was compiled for `tickOnce`. After the root ends,
@@ -76,9 +91,9 @@ impl Agents {
     /// The tick's first fault.
     #[inline]
     pub fn tick<L: Leaves + ?Sized>(&mut self, agent: usize, leaves: &mut L) -> Result<Status, TickError> {
-        let fingerprint = self.tree.fingerprint;
-        let (program, words) = self.parts(agent).map_err(|fault| TickError { node: 0, fault })?;
-        tick(program, fingerprint, words, agent, leaves)
+        let words =
+            memory_of(self.tree.program(), &mut self.words, agent).map_err(|fault| TickError { node: 0, fault })?;
+        tick(&self.tree, words, agent, leaves, &mut self.planners)
     }
 
     /// Ticks every agent in order, and tells `each` the agent's number and what [`tick`](Self::tick) would return.
@@ -89,7 +104,7 @@ impl Agents {
     ) {
         let program = self.tree.program();
         for (agent, words) in self.words.chunks_exact_mut(program.initial.len()).enumerate() {
-            each(agent, tick(program, self.tree.fingerprint, words, agent, leaves));
+            each(agent, tick(&self.tree, words, agent, leaves, &mut self.planners));
         }
     }
 
@@ -263,20 +278,29 @@ impl Agents {
         self.seed = seed;
         self.words.clear();
         self.words.extend(words.iter().copied().map(u64::from_le_bytes));
+        self.planners.make_room(self.len());
         Ok(())
     }
 }
 
+#[inline]
+fn memory_of<'a>(program: &Program, words: &'a mut [u64], agent: usize) -> Result<&'a mut [u64], Fault> {
+    let rest = agent.checked_mul(program.initial.len()).and_then(|start| words.get_mut(start..));
+    rest.and_then(|rest| rest.get_mut(..program.initial.len())).ok_or(Fault::NotFound)
+}
+
 #[inline(always)]
 fn tick<L: Leaves + ?Sized>(
-    program: &Program,
-    fingerprint: u64,
+    tree: &Tree,
     words: &mut [u64],
     agent: usize,
     leaves: &mut L,
+    planners: &mut Planners,
 ) -> Result<Status, TickError> {
+    let program = tree.program();
     let mut live = Live::new(program, words, agent, leaves);
-    live.observe(Observation::Begins { tick: true, fingerprint });
+    live.planners = Some(planners);
+    live.observe(Observation::Begins { tick: true, fingerprint: tree.fingerprint });
     let status = program.step(&mut live);
     live.observe(Observation::Ends);
     live.error.map_or(Ok(status), Err)

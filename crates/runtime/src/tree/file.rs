@@ -1,6 +1,7 @@
 //! A plan as the body of a baked file: its texts, expressions, entries and nodes, each as a list.
 //! Version 2 goes on with the type of each entry, the enums, and the kind of tick. Version 3 has opaque entries.
 //! Version 4 goes on with the fact `dt`, the events, whether it is a machine, and each node's timing and steps.
+//! Version 5 goes on with its action files and its pursuits.
 //!
 //! Only the bytes are checked here. [`Program::new`](super::Program::new) checks what they say.
 
@@ -34,6 +35,9 @@ impl TreePlan {
                 || node.kind == Kind::Random && !node.args.iter().all(is_literal)
                 || node.timing != Timing::default()
         };
+        if !self.planners.is_empty() {
+            return 5;
+        }
         if self.dt.is_some()
             || self.is_machine
             || !self.events.is_empty()
@@ -93,6 +97,9 @@ impl TreePlan {
                 writer.words(step.successors());
             });
         }
+        if self.version() >= 5 {
+            self.write_pursuits(writer);
+        }
     }
 
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, LoadError> {
@@ -125,6 +132,9 @@ impl TreePlan {
                 node.timing = Timing { is_real_time, deviation, branch };
                 node.steps = reader.list(read_step)?;
             }
+        }
+        if reader.version() >= 5 {
+            plan.read_pursuits(reader)?;
         }
         require(plan.version() == reader.version())?;
         Ok(plan)

@@ -346,7 +346,7 @@ impl TreePlan {
 
 impl Program {
     pub fn new(plan: TreePlan) -> Option<Self> {
-        let nodes = plan.shape().filter(|_| plan.references_are_sound())?;
+        let nodes = plan.shape().filter(|_| plan.references_are_sound() && plan.has_sound_pursuits())?;
         let mut sorted_texts: Vec<u32> = (0..plan.texts.len() as u32).collect();
         sorted_texts.sort_by_key(|&text| &plan.texts[text as usize]);
         let mut space =

@@ -1,5 +1,6 @@
 //! The game's side of a tick: its leaves, and what each is told when it is called.
 
+use super::pursuit::Planners;
 use super::{Driver, Event, Expr, ExprId, Fault, Key, Place, Program, Status, TickError, Value};
 use crate::splitmix;
 
@@ -199,6 +200,8 @@ pub(super) struct Live<'a, L: ?Sized> {
     pub(super) words: &'a mut [u64],
     agent: usize,
     leaves: &'a mut L,
+    /// Only a tick needs them.
+    pub(super) planners: Option<&'a mut Planners>,
     pub(super) error: Option<TickError>,
     /// A node that the bytecode has ticked, and its status, which its parent is now to be given.
     pub(super) returned: Option<(usize, Status)>,
@@ -207,7 +210,7 @@ pub(super) struct Live<'a, L: ?Sized> {
 impl<'a, L: Leaves + ?Sized> Live<'a, L> {
     #[inline(always)]
     pub(super) fn new(program: &'a Program, words: &'a mut [u64], agent: usize, leaves: &'a mut L) -> Self {
-        Self { program, words, agent, leaves, error: None, returned: None }
+        Self { program, words, agent, leaves, planners: None, error: None, returned: None }
     }
 
     #[inline(always)]
@@ -316,6 +319,11 @@ impl<L: Leaves + ?Sized> Driver for Live<'_, L> {
         for event in &program.plan.events {
             program.cells[event.index()].code.set(self.words, 0);
         }
+    }
+
+    fn plan(&mut self, program: &Program, pursuit: usize) -> Result<(), Fault> {
+        self.planners.as_mut().ok_or(Fault::NotFound)?.plan(program, pursuit, self.agent, self.words);
+        Ok(())
     }
 
     #[cold]

@@ -31,6 +31,8 @@ mod opaque;
 #[allow(missing_docs, reason = "as above")]
 mod plan;
 #[allow(missing_docs, reason = "as above")]
+mod pursuit;
+#[allow(missing_docs, reason = "as above")]
 mod script;
 #[allow(missing_docs, reason = "as above")]
 mod table;
@@ -103,6 +105,9 @@ pub mod inner {
     pub use super::loops::{MOST_ROUNDS, MOST_WORK, Rounds};
     pub use super::plan::TreePlan as Blueprint;
     pub use super::plan::{Contract, Domain, Entry, Enum, Hook, NodePlan, Timing, TreePlan};
+    pub use super::pursuit::{
+        ColdPlanner, FIRST_ACTION, GOAL_MET, MOST_BUDGET, NO_PLAN, Planned, PlannerPlan, Pursuit, Stages, WAITING,
+    };
     pub use super::recording::{Frame, is_recording, read_recording, read_recording_where};
     pub use super::script::{Binary, EPSILON, Expr, ExprId, Unary, covering};
     pub use super::table::{Action, MOST_STEPS, Step};
@@ -186,9 +191,7 @@ impl Tree {
     #[doc(hidden)]
     pub fn from_blueprint(plan: TreePlan) -> Option<Self> {
         let mut tree = Self { program: Arc::new(Program::new(plan)?), fingerprint: 0 };
-        let bytes = tree.to_bytes();
-        let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
-        tree.fingerprint = bytes.chunks(8).fold(0, |hash, chunk| splitmix::mix(hash ^ word(chunk)));
+        tree.fingerprint = splitmix::of_bytes(&tree.to_bytes());
         Some(tree)
     }
 

@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{EntryType, Expr, ExprId, Key, Kind, Step};
+use super::{EntryType, Expr, ExprId, Key, Kind, PlannerPlan, Pursuit, Step};
 
 /// Declares an enum whose members a baked file stores by position. New members go at the end.
 macro_rules! numbered {
@@ -63,6 +63,9 @@ pub struct TreePlan {
     pub events: Vec<Key>,
     /// Whether the root is a state machine, and the other nodes are its commands, its timers and its states' trees.
     pub is_machine: bool,
+    pub planners: Vec<PlannerPlan>,
+    /// One for each `PursueGoal` node.
+    pub pursuits: Vec<Pursuit>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -74,7 +74,7 @@ impl Agents {
         let body = reader.rest();
         require(body.len().is_multiple_of(tree.bytes_per_agent()))?;
         let words = body.as_chunks::<8>().0.iter().copied().map(u64::from_le_bytes).collect();
-        Ok((Self { tree, words, seed }, results))
+        Ok((Self::of_memories(tree, words, seed), results))
     }
 
     /// How these agents differ from the `saved` ones that they were reloaded from.

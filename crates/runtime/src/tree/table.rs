@@ -33,13 +33,15 @@ numbered! {
         Reset,
         /// Ticks a child: one for each status.
         Tick,
-        /// This and the rest end the tick. The next starts at the `Begin` that the operand names.
+        /// This and the next four end the tick. The next starts at the `Begin` that the operand names.
         Succeed,
         Fail,
         KeepRunning,
         Skip,
         /// Returns "skipped", and yet counts as running.
         SkipAsRunning,
+        /// Chooses an action for the [pursuit](super::Pursuit) that the operand names. The tick goes on.
+        Plan,
     }
 }
 
@@ -70,7 +72,7 @@ impl Action {
     /// How many steps can come next.
     pub fn ways(self) -> usize {
         match self {
-            Self::Run | Self::StartTimer | Self::StopTimer | Self::Reset => 1,
+            Self::Run | Self::StartTimer | Self::StopTimer | Self::Reset | Self::Plan => 1,
             Self::Begin | Self::Test | Self::TestTimer => 2,
             Self::TestEnding => 3,
             Self::Tick => 4,
@@ -101,6 +103,7 @@ impl Program {
             let has_sound_operand = match step.action {
                 Action::Test | Action::Run => (step.operand as usize) < plan.args.len(),
                 Action::TestTimer | Action::StartTimer | Action::StopTimer => true,
+                Action::Plan => (step.operand as usize) < self.plan.pursuits.len(),
                 action if action.names_child() => {
                     child > index && self.nodes.get(child).is_some_and(|child| child.parent as usize == index)
                 }
@@ -170,6 +173,7 @@ impl Program {
                 Action::StartTimer => self.start_timer(driver, index)?,
                 Action::StopTimer => node.timer.set(driver.words(), 0),
                 Action::Reset => self.reset(driver, index + operand),
+                Action::Plan => driver.plan(self, operand)?,
                 Action::Tick => {
                     let status = self.child_out_of_line(driver, index + operand);
                     node.state.set(driver.words(), step.next[status as usize]);

@@ -106,6 +106,11 @@ pub trait Driver: Sized {
     #[inline]
     fn clear_events(&mut self, _: &Program) {}
 
+    /// Takes a planning step. The verifier is given a tree in which tests stand for those.
+    fn plan(&mut self, _: &Program, _pursuit: usize) -> Result<(), Fault> {
+        Err(Fault::NotFound)
+    }
+
     fn fault(&mut self, node: usize, fault: Fault);
 
     /// Whether the `ensures` of a leaf that succeeded in the last tick holds now.

@@ -92,7 +92,7 @@ fn successors(system: &System, state: &[i64]) -> (Vec<Vec<i64>>, u64) {
     let mut machine = Machine::new(&program);
     machine.load(&pack(&program.layout, state));
     let states = run(&program, &mut machine, program.step).into_iter().map(|emitted| emitted.state).collect();
-    (states, machine.executed)
+    (states, machine.vm.executed)
 }
 
 fn instruction_names(program: &Program) -> BTreeSet<String> {

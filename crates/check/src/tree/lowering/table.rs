@@ -74,6 +74,7 @@ impl Lowering<'_> {
                     }
                     Vec::new()
                 }
+                Action::Plan => unreachable!("a check is given a tree with tests in place of its planners"),
                 Action::Succeed | Action::Fail | Action::KeepRunning | Action::Skip | Action::SkipAsRunning => {
                     self.widen(State(node), step.operand.into());
                     self.put(State(node), here, step.operand.into());

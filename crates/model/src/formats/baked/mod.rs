@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use foreknow_runtime::machine::{Machine, read_recording};
+use foreknow_runtime::planning::Domain;
 use foreknow_runtime::tree::Tree;
 use foreknow_runtime::tree::inner::{self, read_recording_where};
 use foreknow_runtime::{Baked, BakedKind, LoadError};
@@ -51,6 +52,7 @@ fn summary(bytes: &[u8]) -> Result<Summary, LoadError> {
             BakedKind::SolvedModel => "baked-table",
             BakedKind::Machine => "baked-machine",
             BakedKind::Tree => "baked-tree",
+            BakedKind::Domain => "baked-domain",
             BakedKind::MachineSnapshot => "machine-snapshot",
             BakedKind::TreeSnapshot | BakedKind::TroupeSnapshot => "tree-snapshot",
             BakedKind::MachineSave => "machine-save",
@@ -67,6 +69,7 @@ fn summary(bytes: &[u8]) -> Result<Summary, LoadError> {
             summary.list("goals", table.goals().map(|(name, _)| name));
             summary.list("actions", table.actions().iter().map(String::as_str));
         }
+        BakedKind::Domain => crate::actions::describe(&Domain::from_bytes(bytes)?, &mut summary),
         BakedKind::Machine => describe_machine(&Machine::from_bytes(bytes)?, &mut summary),
         BakedKind::MachineRecording => {
             let mut agents = BTreeSet::new();

@@ -1,4 +1,4 @@
-//! Foreknow's own TOML files: machines, scenes, rules, rosters and experiments.
+//! Foreknow's own TOML files: machines, scenes, action files, rules, rosters and experiments.
 //!
 //! All are parsed to a [`Table`], and nothing that reads one knows of TOML.
 
@@ -17,13 +17,13 @@ use crate::options::Setting;
 use crate::rules::Table;
 use crate::syntax::starts_with_module;
 use crate::tree::scene;
-use crate::{Error, Model, machine};
+use crate::{Error, Model, actions, machine};
 use recognition::starts_with_format;
 pub(crate) use recognition::{has_top_key, rules_named_by};
 
 pub(super) const SNIFFER: Sniffer = Sniffer {
     // SMV is ruled out first, as it may be large and is slow to fail as TOML.
-    claims: |text| !starts_with_module(text) && has_top_key(text, &["states", "state"]),
+    claims: |text| !starts_with_module(text) && has_top_key(text, &["states", "state", "actions"]),
     kind_by_start: |head| if starts_with_format(head) { recognition::kind(head, false) } else { FileKind::Other },
     needs_more: |head| {
         let rest = after_comments(head);
@@ -43,7 +43,7 @@ pub(super) fn recognise(files: &FileSystem, path: &Path) -> FileKind {
     })
 }
 
-/// Reads a machine or a scene.
+/// Reads a machine, a scene or an action file.
 pub(super) fn read(input: &Input<'_>) -> Result<Model, Error> {
     let source = input.text()?;
     // No TOML starts so.
@@ -54,6 +54,10 @@ pub(super) fn read(input: &Input<'_>) -> Result<Model, Error> {
     if scene::is_scene(&file) {
         let (scene, specs, warnings) = scene::read(&file, input.options)?;
         return Ok(Model::new(source, Body::Behaviour(Box::new(scene)), specs, warnings));
+    }
+    if actions::is_action_file(&file) {
+        let (actions, specs, warnings) = actions::read(&file, input.options)?;
+        return Ok(Model::new(source, Body::Behaviour(Box::new(actions)), specs, warnings));
     }
     input.options.refuse(&source.name, "a machine", &[Setting::MainTree])?;
     let (machine, specs, warnings) = machine::compile(&file, input.options)?;

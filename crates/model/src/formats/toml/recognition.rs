@@ -6,6 +6,7 @@ use foreknow_source::FileSystem;
 use foreknow_source::encoding::TextFile;
 use toml::de::{DeTable, DeValue};
 
+use crate::actions::ACTION_KEYS;
 use crate::formats::FileKind;
 use crate::formats::kind::resembles;
 use crate::machine::{MACHINE_KEYS, STATE_KEYS};
@@ -15,7 +16,7 @@ use crate::rules::is_form;
 const MOST_LINES: usize = 10_000;
 /// The keys that a machine shares with a rules file or a roster.
 const SHARED_KEYS: [&str; 8] = ["format", "facts", "variables", "rule", "warning", "npcs", "dt", "ticks_per_second"];
-const RULES_KEYS: [&str; 7] = ["rule", "warning", "leaves", "nodes", "facts", "variables", "constants"];
+const RULES_KEYS: [&str; 8] = ["action_file", "rule", "warning", "leaves", "nodes", "facts", "variables", "constants"];
 const EXPERIMENT_KEYS: [&str; 5] = ["extends", "library", "fitness", "game", "populations"];
 /// The commonest keys of rosters, of studies, and of the settings that are laid over an experiment.
 const COMPANION_KEYS: [&str; 14] = [
@@ -126,6 +127,18 @@ impl<'a> PartialTable<'a> {
         self.has_format() && has_agents && !self.has_any(&["states"]) && !self.has_any(&EXPERIMENT_KEYS)
     }
 
+    /// Other programs have actions too, so without `format` what is in them must be ours.
+    fn is_action_file(&self) -> bool {
+        let sections =
+            entries(&self.root).filter(|(key, value)| resembles(key, &["actions"]) && value.as_table().is_some());
+        let actions = Vec::from_iter(sections.map(|(_, section)| tables_in(section)));
+        let is_ours = |action: &&DeTable<'a>| {
+            action.contains_key("set") && entries(action).all(|(key, _)| ACTION_KEYS.contains(&key))
+        };
+        let has_ours = self.has_format() && !actions.is_empty() || actions.iter().flatten().any(is_ours);
+        has_ours && !self.has_any(&["states", "leaves"]) && !self.has_any(&EXPERIMENT_KEYS)
+    }
+
     fn is_machine(&self) -> bool {
         let states = self.states();
         if self.has_format() {
@@ -170,6 +183,8 @@ pub(super) fn kind(text: &str, is_named_as_rules: bool) -> FileKind {
     let has_rule_without_states = parsed.has_rule() && !parsed.has_any(&["states"]);
     if parsed.is_scene() {
         FileKind::Scene
+    } else if parsed.is_action_file() && !is_named_as_rules {
+        FileKind::Actions
     } else if parsed.is_machine() && (!is_named_as_rules || parsed.has_any(&["states"])) {
         FileKind::Machine
     } else if is_named_as_rules && (has_format || is_broken || parsed.is_mostly(&RULES_KEYS)) {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use foreknow_runtime::tree::Key;
-use foreknow_runtime::tree::inner::{Binary, Contract, Domain, Entry, Expr, ExprId, Kind, NodePlan};
+use foreknow_runtime::tree::inner::{
+    Action, Binary, Contract, Domain, Entry, Expr, ExprId, Kind, NodePlan, Pursuit, Stages,
+};
 use foreknow_source::Place;
 
 use crate::Diagnostic;
@@ -59,6 +61,16 @@ impl Renumbering<'_> {
             Expr::RightFirst(operator, a, b) => Expr::RightFirst(operator, id(a), id(b)),
             Expr::Choice(test, a, b) => Expr::Choice(id(test), id(a), id(b)),
             Expr::Apply(operation, operands) => Expr::Apply(operation, operands.map(id)),
+        }
+    }
+
+    fn pursuit(&self, pursuit: &Pursuit) -> Pursuit {
+        let key = |key: Key| self.keys[key.index()];
+        Pursuit {
+            inputs: pursuit.inputs.iter().map(|&(own, entry)| (own, key(entry))).collect(),
+            choice: key(pursuit.choice),
+            stages: pursuit.stages.map(|stages| Stages { present: key(stages.present), next: key(stages.next) }),
+            ..pursuit.clone()
         }
     }
 
@@ -163,6 +175,12 @@ impl Linker {
         let renumbering = Renumbering { keys: &keys, texts: &texts, first_expr };
         self.builder.plan.exprs.extend(plan.exprs.iter().map(|&expr| renumbering.expr(expr)));
 
+        let first_pursuit = self.builder.plan.pursuits.len() as u32;
+        for pursuit in &plan.pursuits {
+            let planner = self.builder.planner(plan.planners[pursuit.planner as usize].clone());
+            self.builder.plan.pursuits.push(Pursuit { planner, ..renumbering.pursuit(pursuit) });
+        }
+
         let first_node = self.builder.plan.nodes.len();
         for (index, node) in plan.nodes.iter().enumerate() {
             let mut node = node.clone();
@@ -171,6 +189,9 @@ impl Linker {
             let ports = node.ports.iter_mut().map(|(_, value)| value);
             for expr in node.args.iter_mut().chain(node.hooks.iter_mut().flatten()).chain(ports) {
                 *expr += first_expr;
+            }
+            for step in node.steps.iter_mut().filter(|step| step.action == Action::Plan) {
+                step.operand += first_pursuit;
             }
             node.contract = renumbering.contract(&node.contract);
             node.timing.branch = node.timing.branch.map(|branch| branch + first_node as u32);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foreknow_runtime::tree::inner::{Expr, ExprId, Kind, LARGEST, NodePlan};
 use foreknow_runtime::tree::{Key, Tree};
@@ -14,11 +14,12 @@ use super::root::{self, Event, Turn};
 use super::{NOUN, SceneFile};
 use crate::machine::MachineFile;
 use crate::options::Setting;
+use crate::rules::assigned_value;
 use crate::rules::{Content, Declaration, Domain, Errors, Expression, Item, Rulebook, Scope, Table, check_name};
 use crate::tree::builder::Builder;
 use crate::tree::cast::{Agent, Group};
 use crate::tree::compilation::{conclude_with, has_errors};
-use crate::tree::condition::{assigned_value, assignment};
+use crate::tree::condition::assignment;
 use crate::tree::names::{Input, Names};
 use crate::tree::rules_file::{RulesFile, declare_plain};
 use crate::tree::statechart::{HIDDEN, Part, file_and_tree};
@@ -421,8 +422,11 @@ impl<'a> SceneReader<'a> {
             degrees: self.linker.degrees,
             own_entries: self.linker.own_entries,
             control_entries: builder.read_only,
+            abstract_planners: BTreeMap::new(),
+            planner_warnings: Vec::new(),
             port_uses: Vec::new(),
             names,
+            twin: OnceLock::new(),
         };
         Some((compiled, specs))
     }

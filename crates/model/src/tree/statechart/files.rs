@@ -8,7 +8,8 @@ use crate::formats::toml::rules_beside;
 use crate::formats::{Format, Input, Reader};
 use crate::machine::outline::Outline;
 use crate::rules::{Content, Errors, Item, Pace, Table};
-use crate::tree::syntax::Document;
+use crate::tree::pursuit::{self, ACTION_FILE};
+use crate::tree::syntax::{Definition, Document, Node, NodeType, Port};
 use crate::{Diagnostic, LoadOptions};
 
 const SECTIONS: [&str; 6] = ["facts", "variables", "constants", "definitions", "leaves", "nodes"];
@@ -45,8 +46,9 @@ pub(in crate::tree) fn file_and_tree(text: &str) -> (String, Option<&str>) {
 impl Files {
     pub(super) fn read(outline: &Outline<'_>, options: &LoadOptions, errors: &mut Errors) -> Result<Self, Diagnostic> {
         let machine = outline.states[0].table;
-        let is_shared =
-            |item: &&Item| SECTIONS.contains(&&*item.key) || matches!(&*item.key, "dt" | "ticks_per_second");
+        let is_shared = |item: &&Item| {
+            SECTIONS.contains(&&*item.key) || matches!(&*item.key, "dt" | "ticks_per_second" | ACTION_FILE)
+        };
         let items = machine.items.iter().filter(is_shared).cloned().collect();
         let declarations = Table { items, place: machine.place.clone() };
         let mut files = Self { documents: Vec::new(), trees: Vec::new(), declarations };
@@ -71,10 +73,57 @@ impl Files {
             };
             files.trees.push(StateTree { state, document, id, place: item.place.clone() });
         }
+        for (state, outlined) in outline.states.iter().enumerate().skip(1) {
+            if let Some(item) = outlined.table.get("pursue") {
+                files.add_pursuit(state, outlined.table, item, errors);
+            }
+        }
         if let Some(overlay) = &options.overlay {
             overlay.add_declarations(&mut files.declarations, errors);
         }
         Ok(files)
+    }
+
+    /// Gives a state with `pursue` a tree of one `PursueGoal` node.
+    fn add_pursuit(&mut self, state: usize, table: &Table, item: &Item, errors: &mut Errors) {
+        let refuse = |code, message: String| Diagnostic::error(code, message).at(item.key_place.clone());
+        if table.get("tree").is_some() {
+            let error = refuse("wrong-value", "`pursue` does not go with `tree`".into());
+            return errors.push(error.with_hint(format!("put a `<{}/>` in the tree", pursuit::ID)));
+        } else if self.declarations.get(ACTION_FILE).is_none() {
+            let error = refuse("missing-key", format!("`pursue` needs the machine to have an `{ACTION_FILE}`"));
+            return errors.push(error.with_hint(format!("write `{ACTION_FILE} = \"...\"` at its top")));
+        }
+        let mut node = Node::new(pursuit::ID, NodeType::Leaf, item.place.clone());
+        if !matches!(item.content, Content::Boolean(true)) {
+            let goals = Vec::from_iter(item.list().iter().filter_map(|goal| goal.text(errors))).join(";");
+            if goals.trim().is_empty() {
+                item.refuse::<()>("the name of a goal, a list of those, or true for them all", errors);
+            }
+            node.ports.push(Port::literal("goal", &goals, item.place.clone()));
+        }
+        for limit in ["budget", "max_failures"].into_iter().filter_map(|key| table.get(key)) {
+            let count = limit.integer(1, errors).unwrap_or(1);
+            node.ports.push(Port::literal(&limit.key, &count.to_string(), limit.place.clone()));
+        }
+        let id = "goal".to_owned();
+        let tree = Definition::new(&id, node, item.place.clone());
+        self.trees.push(StateTree { state, document: self.documents.len(), id, place: item.place.clone() });
+        self.documents.push(Document::new(vec![tree], item.place.clone()));
+    }
+
+    /// A machine and its trees plan in one action file, which any of them may name.
+    fn merge_action_file(&mut self, added: &Item, options: &LoadOptions, errors: &mut Errors) {
+        let Some(known) = self.declarations.get(ACTION_FILE) else {
+            return self.declarations.items.push(added.clone());
+        };
+        let [known_file, added_file] =
+            [known, added].map(|item| item.path(errors).map(|path| options.files.identity(&path)));
+        if known_file != added_file {
+            let message = format!("`{}` names another action file", known.place.file());
+            let hint = "a machine and its trees share one, which may have any number of goals".to_owned();
+            errors.push(Diagnostic::error("wrong-value", message).at(added.place.clone()).with_hint(hint));
+        }
     }
 
     /// Reads a tree file and its rules file. Returns the ID of the tree that this names.
@@ -111,6 +160,9 @@ impl Files {
         self.refuse_other_ticks(&rules, errors);
         for section in rules.items.iter().filter(|item| SECTIONS.contains(&&*item.key)) {
             self.merge(section, errors);
+        }
+        if let Some(item) = rules.get(ACTION_FILE) {
+            self.merge_action_file(item, options, errors);
         }
         Ok(rules.get("tree").and_then(|tree| tree.text(errors)).map(str::to_owned))
     }

@@ -124,7 +124,7 @@ fn shape_hash(shape: &Shape<'_>) -> u64 {
     let mut text = String::new();
     for (outlined, state) in shape.outline.states.iter().zip(&shape.program.chart().states) {
         let timers = outlined.timer_names().concat();
-        let has_tree = outlined.table.get("tree").is_some();
+        let has_tree = outlined.runs_tree();
         text += &format!("{} {} {} {has_tree} {timers}\n", state.name, state.parent, state.is_parallel);
     }
     text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))

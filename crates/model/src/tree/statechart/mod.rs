@@ -17,6 +17,7 @@ use super::builder::Builder;
 use super::compilation::{Nodes, Whole, conclude_with, finish, has_errors};
 use super::compiler::Compiler;
 use super::names::Names;
+use super::pursuit::LinkedActions;
 use super::rules_file::RulesFile;
 use super::syntax::{Document, Node, NodeType};
 use crate::machine::outline::Outline;
@@ -55,7 +56,7 @@ pub(crate) fn compile(
     let mut documents = Vec::new();
     let compilation = conclude_with(&shape.outline.states[0].place, errors, |errors| {
         let files = Files::read(shape.outline, options, errors)?;
-        let built = if has_errors(errors) { None } else { build(shape, &files, rules, errors)? };
+        let built = if has_errors(errors) { None } else { build(shape, &files, rules, options, errors)? };
         documents = files.documents;
         Ok(built)
     })?;
@@ -66,6 +67,7 @@ fn build(
     shape: &Shape<'_>,
     files: &Files,
     rules_table: &Table,
+    options: &LoadOptions,
     errors: &mut Errors,
 ) -> Result<Option<(Compiled, Vec<Spec>)>, Diagnostic> {
     let place = &shape.outline.states[0].place;
@@ -73,8 +75,10 @@ fn build(
     let mut names = Names::default();
     builder.plan.is_machine = true;
     RulesFile::declare(&files.declarations, &mut builder, &mut names, errors);
+    let actions = LinkedActions::read(&files.declarations, options, &mut builder, &mut names, errors)?;
     let memory = Memory::declare(shape, &mut builder, &mut names, errors);
-    let rules = RulesFile::read(&files.declarations, &mut builder, &mut names, errors);
+    let mut rules = RulesFile::read(&files.declarations, &mut builder, &mut names, errors);
+    rules.actions = actions;
     if has_errors(errors) {
         return Ok(None);
     }

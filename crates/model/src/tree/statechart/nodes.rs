@@ -13,9 +13,10 @@ use super::memory::{DUE, Memory, initial_states};
 use super::{Part, Shape};
 use crate::Diagnostic;
 use crate::machine::outline::OutlinedTransition;
+use crate::rules::assigned_value;
 use crate::rules::{self, Domain, Errors, Expression, Item, Table};
 use crate::tree::compilation::Nodes;
-use crate::tree::condition::{assigned_value, assignment, translate, translate_degree};
+use crate::tree::condition::{assignment, translate, translate_degree};
 use crate::tree::names::{Input, Names};
 use crate::tree::rules_file::RulesFile;
 

@@ -28,9 +28,11 @@ pub enum Part {
     Abort,
     /// The leaf in which the game writes the keys that it shares with the tree.
     Game,
+    /// The last child of a `PursueGoal` node.
+    Planner,
 }
 
-const WORDS: [(Part, &str); 12] = [
+const WORDS: [(Part, &str); 13] = [
     (Part::Entry, "enters"),
     (Part::Exit, "leaves"),
     (Part::Transition, "fires"),
@@ -43,6 +45,7 @@ const WORDS: [(Part, &str); 12] = [
     (Part::Helper, "part of"),
     (Part::Abort, "abort by"),
     (Part::Game, "game"),
+    (Part::Planner, "planner of"),
 ];
 
 impl Part {

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use super::{END, Filter, Frame, HALTED, PICKED, WROTE};
 use crate::ring::{Changes, Parser, apply};
 use crate::tree::leaves::{Live, Observation};
+use crate::tree::pursuit::Planners;
 use crate::tree::{Call, Event, Fault, Leaves, Program, Status, Tree};
 
 enum Answer {
@@ -114,6 +115,7 @@ pub(super) fn read(tree: &Tree, body: &[u8], keeps: &mut Filter<'_>) -> Option<V
     // Of the agents that are wanted: the number of the last tick, and the memory after it.
     let mut agents: BTreeMap<u32, (u32, Vec<u64>)> = BTreeMap::new();
     let entry_bits = entry_bits(program);
+    let mut planners = Planners::new(&program.plan, 0);
     let mut agent = 0_u32;
     let mut frames = Vec::new();
     while !parser.rest.is_empty() {
@@ -145,6 +147,7 @@ pub(super) fn read(tree: &Tree, body: &[u8], keeps: &mut Filter<'_>) -> Option<V
             has_strayed: false,
         };
         let live = &mut Live::<dyn Leaves>::new(program, &mut memory, agent as usize, &mut player);
+        live.planners = Some(&mut planners);
         if is_tick {
             program.step(live);
         } else {

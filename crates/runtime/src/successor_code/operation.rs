@@ -1,5 +1,6 @@
 //! The binary operations: their value, and bounds on it (interval arithmetic).
 
+/// A baked file stores one by its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Add,
@@ -86,6 +87,25 @@ impl Bounds {
 }
 
 impl Op {
+    pub(super) const ALL: [Self; 16] = [
+        Self::Add,
+        Self::Subtract,
+        Self::Multiply,
+        Self::Divide,
+        Self::Remainder,
+        Self::UnsignedDivide,
+        Self::UnsignedRemainder,
+        Self::Equal,
+        Self::Less,
+        Self::UnsignedLess,
+        Self::BitAnd,
+        Self::BitOr,
+        Self::BitXor,
+        Self::ShiftLeft,
+        Self::ShiftRight,
+        Self::UnsignedShiftRight,
+    ];
+
     /// Division by zero gives 0, and a shift by a negative amount is one by 64.
     #[inline(always)]
     pub fn apply(self, a: i64, b: i64) -> i64 {
@@ -149,7 +169,8 @@ impl Op {
 
 #[cfg(test)]
 mod tests {
-    use super::Op::*;
+    use alloc::vec::Vec;
+
     use super::*;
 
     fn intervals() -> Vec<Bounds> {
@@ -159,9 +180,7 @@ mod tests {
 
     #[test]
     fn bounds_cover_every_result() {
-        let arithmetic = [Add, Subtract, Multiply, Divide, Remainder, UnsignedDivide, UnsignedRemainder, Equal];
-        let others = [Less, UnsignedLess, BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight, UnsignedShiftRight];
-        for op in arithmetic.into_iter().chain(others) {
+        for op in Op::ALL {
             for (a, b) in intervals().into_iter().flat_map(|a| intervals().into_iter().map(move |b| (a, b))) {
                 for (x, y) in (a.low..=a.high).flat_map(|x| (b.low..=b.high).map(move |y| (x, y))) {
                     assert!(op.bounds(a, b).covers(Bounds::exactly(op.apply(x, y))), "{op:?} {a:?} {b:?}");

@@ -1,47 +1,54 @@
-//! The virtual machine that runs a compiled program, with choice points and a resume_points as in Warren's machine for Prolog.
+//! The virtual machine that runs a compiled program, with choice points and a trail as in Warren's machine for Prolog.
 //!
 //! A run can pause and go on, so no state has too many successors to be stopped.
 
-use foreknow_ir::wrap;
+use alloc::vec;
+use alloc::vec::Vec;
 
-use super::Program;
-use super::instruction::{Address, FAIL, Instruction};
+use super::{Address, Code, FAIL, Instruction, wrap};
 
 /// Backtracks between pauses, at which the caller can look at the clock.
 const FUEL: u32 = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Run {
+pub enum Run {
     Finished,
     Paused,
 }
 
-pub(crate) struct Machine<'a> {
-    program: &'a Program,
+/// All that changes while some [`Code`] runs.
+pub struct Vm {
     registers: Vec<i64>,
+    slots: usize,
+    /// The length of what is emitted for each successor: its packed state, then one bit for each mark.
+    record_words: usize,
     /// The successor being built, its marks, and the labels of the loaded state.
     packed: Vec<u64>,
     bound: Vec<bool>,
     /// The slots in `bound`, newest last.
-    resume_points: Vec<u32>,
-    /// Where to resume, and the length of the resume_points there.
+    trail: Vec<u32>,
+    /// Where to resume, and the length of the trail there.
     choices: Vec<(Address, u32)>,
     returns: Vec<Address>,
     /// Counts loads and backtracks, and so dates the results of subroutines.
     clock: i64,
     loaded_at: i64,
     /// The instructions run since this was last taken: a measure of work that is the same on every machine.
-    pub(super) executed: u64,
+    pub executed: u64,
 }
 
-impl<'a> Machine<'a> {
-    pub(crate) fn new(program: &'a Program) -> Self {
+impl Vm {
+    /// So many take about as long as one transition of a search.
+    pub(crate) const INSTRUCTIONS_PER_UNIT: u64 = 12;
+
+    pub fn new(code: &Code, record_words: usize, label_words: usize) -> Self {
         Self {
-            program,
-            registers: program.code.registers.clone(),
-            packed: vec![0; program.record_words + program.label_words],
-            bound: vec![false; program.code.slots],
-            resume_points: Vec::new(),
+            registers: code.registers.clone(),
+            slots: code.slots,
+            record_words,
+            packed: vec![0; record_words + label_words],
+            bound: vec![false; code.slots],
+            trail: Vec::new(),
             choices: Vec::new(),
             returns: Vec::new(),
             clock: 1,
@@ -50,11 +57,19 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Makes `state` the one whose labels and successors are worked out.
+    /// Sets aside room for the deepest run of `code`, so that none allocates. Code only jumps forwards, so each
+    /// instruction has at most one entry on each stack.
+    pub fn reserve(&mut self, code: &Code) {
+        self.trail.reserve(code.instructions.len());
+        self.choices.reserve(code.instructions.len());
+        self.returns.reserve(code.instructions.len());
+    }
+
+    /// Gives each slot of the present state its value. Labels and successors are then worked out for that state.
     #[inline]
-    pub(crate) fn load(&mut self, state: &[u64]) {
-        for (id, value) in self.program.layout.unpack(state) {
-            self.registers[id.now().index()] = value;
+    pub fn load(&mut self, values: impl Iterator<Item = (usize, i64)>) {
+        for (slot, value) in values {
+            self.registers[slot] = value;
         }
         self.clock += 1;
         self.loaded_at = self.clock;
@@ -62,31 +77,29 @@ impl<'a> Machine<'a> {
 
     /// Drops any run in progress, and gets ready to run from `entry`.
     #[inline]
-    pub(crate) fn start(&mut self, entry: Address) {
+    pub fn start(&mut self, entry: Address) {
         self.choices.clear();
         self.choices.push((entry, 0));
     }
 
     /// The value of each slot. Just after a record is emitted, they are those of its transition.
-    pub(crate) fn slots(&self) -> &[i64] {
-        &self.registers[..self.program.code.slots]
+    pub fn slots(&self) -> &[i64] {
+        &self.registers[..self.slots]
     }
 
     /// The work since this was last asked, in units of about one transition.
-    pub(crate) fn take_work(&mut self) -> u64 {
-        std::mem::take(&mut self.executed) / 12
+    pub fn take_work(&mut self) -> u64 {
+        core::mem::take(&mut self.executed) / Self::INSTRUCTIONS_PER_UNIT
     }
 
     #[inline]
-    pub(crate) fn labels(&self) -> &[u64] {
-        &self.packed[self.program.record_words..]
+    pub fn labels(&self) -> &[u64] {
+        &self.packed[self.record_words..]
     }
 
     /// Appends records to `out` until there are no more, `out` is `room` words long, or some time has passed.
-    pub(crate) fn run(&mut self, out: &mut Vec<u64>, room: usize) -> Run {
-        let Self { program, registers, packed, bound, resume_points, choices, returns, clock, loaded_at, executed } =
-            self;
-        let code = &program.code;
+    pub fn run(&mut self, code: &Code, out: &mut Vec<u64>, room: usize) -> Run {
+        let Self { registers, packed, bound, trail, choices, returns, clock, loaded_at, executed, .. } = self;
         // As slices, their addresses and lengths stay in the processor's registers.
         let registers = &mut registers[..];
         let packed = &mut packed[..];
@@ -120,8 +133,8 @@ impl<'a> Machine<'a> {
                     end!(Run::Paused);
                 }
                 let Some((resume, kept)) = choices.pop() else { end!(Run::Finished) };
-                while resume_points.len() > kept as usize {
-                    if let Some(slot) = resume_points.pop() {
+                while trail.len() > kept as usize {
+                    if let Some(slot) = trail.pop() {
                         bound[slot as usize] = false;
                     }
                 }
@@ -137,7 +150,7 @@ impl<'a> Machine<'a> {
                 Instruction::Fail => backtrack!(),
                 Instruction::Emit => {
                     // A copy of a known length needs no call.
-                    match program.record_words {
+                    match self.record_words {
                         1 => out.push(packed[0]),
                         2 => out.extend_from_slice(&packed[..2]),
                         words => out.extend_from_slice(&packed[..words]),
@@ -166,7 +179,7 @@ impl<'a> Machine<'a> {
                     jump_if!((offset < 64 && mask >> offset & 1 == 1) == sense, target);
                 }
                 Instruction::IfAmong { sense, a, set, target } => {
-                    jump_if!(code.sets[set as usize].contains(r!(a)) == sense, target)
+                    jump_if!(contains(&code.sets[set as usize], r!(a)) == sense, target)
                 }
                 Instruction::IfEqual { sense, a, b, target } => jump_if!((r!(a) == r!(b)) == sense, target),
                 Instruction::IfLess { sense, a, b, target } => jump_if!((r!(a) < r!(b)) == sense, target),
@@ -197,41 +210,51 @@ impl<'a> Machine<'a> {
                     *word = *word & !(mask << shift) | (value.wrapping_sub(base) as u64 & mask) << shift;
                     if trailed {
                         bound[to as usize] = true;
-                        resume_points.push(to);
+                        trail.push(to);
                     }
                 }
-                Instruction::Fork(target) => choices.push((target, resume_points.len() as u32)),
+                Instruction::Fork(target) => choices.push((target, trail.len() as u32)),
                 Instruction::Count { to, low, high } => {
                     r!(to) = r!(low);
                     if r!(low) < r!(high) {
-                        choices.push((at, resume_points.len() as u32));
+                        choices.push((at, trail.len() as u32));
                     }
                     at = if r!(low) > r!(high) { FAIL } else { at + 1 };
                 }
                 Instruction::Recount { to, high } => {
-                    r!(to) += 1;
+                    r!(to) = r!(to).wrapping_add(1);
                     if r!(to) < r!(high) {
-                        choices.push((at - 1, resume_points.len() as u32));
+                        choices.push((at - 1, trail.len() as u32));
                     }
                 }
                 Instruction::Pick { to, cursor, start } => {
                     r!(cursor) = i64::from(start);
                     r!(to) = code.ranges[start as usize].0;
-                    choices.push((at, resume_points.len() as u32));
+                    choices.push((at, trail.len() as u32));
                     at += 1;
                 }
                 Instruction::Repick { to, cursor, end } => {
-                    if r!(to) < code.ranges[r!(cursor) as usize].1 {
+                    // Only in a damaged file can the cursor point at no range.
+                    let Some([(_, last), later @ ..]) = code.ranges.get(r!(cursor) as usize..) else {
+                        at = FAIL;
+                        continue;
+                    };
+                    if r!(to) < *last {
                         r!(to) += 1;
                     } else {
                         r!(cursor) += 1;
-                        r!(to) = code.ranges[r!(cursor) as usize].0;
+                        r!(to) = later.first().map_or(i64::MAX, |&(first, _)| first);
                     }
                     if r!(to) < code.ranges[end as usize - 1].1 {
-                        choices.push((at - 1, resume_points.len() as u32));
+                        choices.push((at - 1, trail.len() as u32));
                     }
                 }
             }
         }
     }
+}
+
+/// Whether `value` is in one of some sorted ranges.
+pub(crate) fn contains(ranges: &[(i64, i64)], value: i64) -> bool {
+    ranges.get(ranges.partition_point(|&(_, last)| last < value)).is_some_and(|&(first, _)| first <= value)
 }

@@ -2,17 +2,20 @@
 //!
 //! Register `n` holds slot `n` of the model. The others hold constants and the values of expressions.
 
-use foreknow_ir::{Op, Values};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 
-pub(super) type Register = u32;
+use super::Op;
+
+pub type Register = u32;
 /// A place in the code. Until the code is finished, a jump's target is a label's number.
-pub(super) type Address = u32;
+pub type Address = u32;
 
 /// Where a failed test jumps: both the first address and the first label.
-pub(super) const FAIL: Address = 0;
+pub const FAIL: Address = 0;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Instruction {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Instruction {
     /// Goes back to the newest choice point, or ends the run.
     Fail,
     /// Gives out the packed successor, then fails.
@@ -145,7 +148,7 @@ pub(super) enum Instruction {
 }
 
 impl Instruction {
-    pub(super) fn target(&mut self) -> Option<&mut Address> {
+    pub fn target(&mut self) -> Option<&mut Address> {
         match self {
             Self::Jump(target)
             | Self::Fork(target)
@@ -161,16 +164,17 @@ impl Instruction {
     }
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Code {
-    pub(super) instructions: Vec<Instruction>,
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Code {
+    pub instructions: Vec<Instruction>,
     /// The first value of each register.
-    pub(super) registers: Vec<i64>,
-    pub(super) slots: usize,
-    pub(super) sets: Vec<Values>,
-    pub(super) lists: Vec<Box<[i64]>>,
-    pub(super) ranges: Vec<(i64, i64)>,
-    pub(super) tables: Vec<Address>,
+    pub registers: Vec<i64>,
+    pub slots: usize,
+    /// Each as sorted ranges.
+    pub sets: Vec<Box<[(i64, i64)]>>,
+    pub lists: Vec<Box<[i64]>>,
+    pub ranges: Vec<(i64, i64)>,
+    pub tables: Vec<Address>,
     /// The first and the last value of each, and where it jumps.
-    pub(super) arms: Vec<(i64, i64, Address)>,
+    pub arms: Vec<(i64, i64, Address)>,
 }
