@@ -3,13 +3,19 @@
 mod crowd;
 mod grid;
 mod lookup;
+mod path;
 mod search;
+mod town;
 
 use crate::Outcome;
 use crate::figures::Figures;
 
 pub(crate) fn run(figures: &mut Figures) -> Outcome {
-    let allocations = lookup::run(figures)? + search::exhaust(figures)? + crowd::run(figures)?;
+    let mut allocations = lookup::run(figures)?;
+    allocations += search::exhaust(figures)?;
+    path::run(figures)?;
+    allocations += crowd::shared_goals(figures)?;
+    allocations += crowd::own_goals(figures)?;
     figures.add("allocations_after_setup", allocations as f64);
     search::whole_against_lazy(figures)
 }

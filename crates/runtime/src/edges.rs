@@ -46,6 +46,19 @@ impl<Action: Copy + Ord> Edges<Action> {
         &self.targets[edges.start as usize..edges.end as usize]
     }
 
+    pub(crate) fn all_targets(&self) -> &[u32] {
+        &self.targets
+    }
+
+    /// Moves `edges` down, so that they start at `start`.
+    pub(crate) fn move_down(&mut self, edges: Range<usize>, start: usize) {
+        self.targets.copy_within(edges.clone(), start);
+        self.actions.copy_within(edges.clone(), start);
+        for (to, from) in (start..self.costs.len()).zip(edges) {
+            self.costs[to] = self.costs.get(from).copied().unwrap_or(1);
+        }
+    }
+
     /// `None` if there is no room.
     #[inline(always)]
     pub(crate) fn begin(&mut self, action: Option<Action>, cost: u32) -> Option<()> {

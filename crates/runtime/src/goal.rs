@@ -7,6 +7,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ops::Not;
 
+use crate::cache::Demand;
 use crate::hash::hash;
 use crate::{Atom, Formula, Node, Paths, Quantifier, SetupError, Window};
 
@@ -23,6 +24,22 @@ pub struct Goal {
     pub(crate) lap: u32,
     /// A hash of the formula, to catch a goal that is given to the wrong solver.
     checksum: u32,
+    pub(crate) parameter: u64,
+}
+
+impl Goal {
+    /// The same goal for another parameter, such as a place. It costs nothing, so it can be done in any frame.
+    ///
+    /// Only a goal from [`Solver::goal_with_parameter`](crate::Solver::goal_with_parameter) heeds it.
+    #[must_use]
+    pub const fn with(self, parameter: u64) -> Self {
+        Self { parameter, ..self }
+    }
+
+    /// What was given to [`with`](Self::with), or 0. [`Decision::then`](crate::Decision::then) keeps it.
+    pub const fn parameter(self) -> u64 {
+        self.parameter
+    }
 }
 
 /// A term or its negation.
@@ -63,6 +80,8 @@ impl Not for Literal {
 pub(crate) enum Operator {
     True,
     Atom(Atom),
+    /// An atom that takes the goal's parameter.
+    AtomWith(Atom),
     And(Literal, Literal),
     /// `EX then` or `<<npc>> X then`.
     Next {
@@ -86,6 +105,17 @@ pub(crate) enum Operator {
     },
 }
 
+impl Operator {
+    /// Its operands, made up to two with `TRUE`.
+    pub(crate) fn operands(self) -> [Literal; 2] {
+        match self {
+            Self::True | Self::Atom(_) | Self::AtomWith(_) => [Literal::TRUE; 2],
+            Self::And(p, q) | Self::Until { hold: p, target: q, .. } => [p, q],
+            Self::Next { then: p, .. } | Self::Lasso { hold: p, .. } | Self::Safety { hold: p } => [p, Literal::TRUE],
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Term {
     pub(crate) operator: Operator,
@@ -95,6 +125,9 @@ pub(crate) struct Term {
     size: u32,
     /// Whether the term, and its negation, can call for an action.
     acts: [bool; 2],
+    takes_parameter: bool,
+    /// See [`Terms::flag_mentions`].
+    pub(crate) is_mentioned: bool,
     checksum: u32,
 }
 
@@ -105,16 +138,27 @@ impl Term {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+struct Demands {
+    /// For the term and all that is in it.
+    with_operands: Demand,
+    /// For the term and all before it, with one parameter.
+    so_far: Demand,
+    has_parameters_so_far: bool,
+}
+
 /// The terms of all of a solver's goals, operands first.
 pub(crate) struct Terms {
     terms: Vec<Term>,
+    /// What each term needs of the cache.
+    demands: Vec<Demands>,
     known: BTreeMap<Operator, Literal>,
     paths: Paths,
 }
 
 impl Terms {
     pub(crate) fn new(paths: Paths) -> Self {
-        let mut terms = Self { terms: Vec::new(), known: BTreeMap::new(), paths };
+        let mut terms = Self { terms: Vec::new(), demands: Vec::new(), known: BTreeMap::new(), paths };
         terms.add(Operator::True);
         terms
     }
@@ -129,14 +173,70 @@ impl Terms {
         self.terms[literal.term()].operator
     }
 
+    #[inline]
+    pub(crate) fn term(&self, literal: Literal) -> &Term {
+        &self.terms[literal.term()]
+    }
+
+    /// What `term` takes of a goal's `parameter`. One that takes none has the same results for all.
+    #[inline]
+    pub(crate) fn parameter_of(&self, term: usize, parameter: u64) -> u64 {
+        if self.terms[term].takes_parameter { parameter } else { 0 }
+    }
+
+    /// The operands of `term` that have tables.
+    pub(crate) fn searched_operands(&self, term: usize) -> impl Iterator<Item = usize> {
+        let operands = self.terms[term].operator.operands().into_iter();
+        operands.filter(|&operand| !self.term(operand).is_inline()).map(Literal::term)
+    }
+
+    /// Sets [`Term::is_mentioned`] in the terms that have one of `atoms` in them, and in no others.
+    pub(crate) fn flag_mentions(&mut self, atoms: &[Atom]) {
+        for term in 1..self.terms.len() {
+            self.terms[term].is_mentioned = match self.terms[term].operator {
+                Operator::Atom(atom) | Operator::AtomWith(atom) => atoms.contains(&atom),
+                operator => operator.operands().iter().any(|&operand| self.term(operand).is_mentioned),
+            };
+        }
+    }
+
+    /// What a goal needs of the cache at most, for one parameter.
+    pub(crate) fn demand(&self, goal: Literal) -> Demand {
+        self.demands[goal.term()].with_operands
+    }
+
+    /// What all terms need together, or `None` if parameters leave that open.
+    pub(crate) fn total_demand(&self) -> Option<Demand> {
+        self.demands.last().filter(|last| !last.has_parameters_so_far).map(|last| last.so_far)
+    }
+
+    /// Whether a plan for `hold U target` does best to stop at the first state where `target` holds.
+    ///
+    /// That is so if what follows is an until that could itself take any way that this one would go on by.
+    pub(crate) fn stops_at_first_target(&self, hold: Literal, mut target: Literal, forced: bool) -> bool {
+        while !target.is_negated() {
+            match self.operator(target) {
+                Operator::And(p, q) if self.acts(p) != self.acts(q) => target = if self.acts(p) { p } else { q },
+                Operator::Until { hold: next_hold, forced: next_forced, .. } => {
+                    return (next_hold == Literal::TRUE || next_hold == hold) && (forced || !next_forced);
+                }
+                _ => break,
+            }
+        }
+        false
+    }
+
+    #[inline]
     pub(crate) fn acts(&self, literal: Literal) -> bool {
         self.terms[literal.term()].acts[usize::from(literal.is_negated())]
     }
 
+    #[inline]
     pub(crate) fn goal(&self, literal: Literal, lap: u32) -> Goal {
-        Goal { literal, lap, checksum: self.terms[literal.term()].checksum }
+        Goal { literal, lap, checksum: self.terms[literal.term()].checksum, parameter: 0 }
     }
 
+    #[inline]
     pub(crate) fn owns(&self, goal: Goal) -> bool {
         self.terms.get(goal.literal.term()).is_some_and(|term| term.checksum == goal.checksum)
     }
@@ -151,9 +251,11 @@ impl Terms {
         for term in self.terms.drain(count..) {
             self.known.remove(&term.operator);
         }
+        self.demands.truncate(count);
     }
 
-    pub(crate) fn lower(&mut self, formula: &Formula) -> Result<Literal, SetupError> {
+    /// The atoms in `with_parameter` take the goal's parameter.
+    pub(crate) fn lower(&mut self, formula: &Formula, with_parameter: &[Atom]) -> Result<Literal, SetupError> {
         let mut done: Vec<Literal> = Vec::with_capacity(formula.nodes().len());
         for &node in formula.nodes() {
             self.admit(node)?;
@@ -161,6 +263,7 @@ impl Terms {
             let literal = match node {
                 Node::Constant(true) => Literal::TRUE,
                 Node::Constant(false) => !Literal::TRUE,
+                Node::Atom(atom) if with_parameter.contains(&atom) => self.add(Operator::AtomWith(atom)),
                 Node::Atom(atom) => self.add(Operator::Atom(atom)),
                 Node::Not(p) => !of(p),
                 Node::And(p, q) => self.and(of(p), of(q)),
@@ -289,7 +392,7 @@ impl Terms {
         let term = |literal: Literal| self.terms[literal.term()];
         let search = |p, q, acts| (term(p).depth.max(term(q).depth) + 1, u32::MAX, [acts, false]);
         let (depth, size, acts) = match operator {
-            Operator::True | Operator::Atom(_) => (0, 1, [false; 2]),
+            Operator::True | Operator::Atom(_) | Operator::AtomWith(_) => (0, 1, [false; 2]),
             Operator::And(p, q) => {
                 let size = match (term(p).size, term(q).size) {
                     (u32::MAX, _) | (_, u32::MAX) => u32::MAX,
@@ -306,8 +409,32 @@ impl Terms {
         // Chaining covers the operands, as they all come earlier.
         let checksum = hash(&(self.terms.last().map(|term| term.checksum), operator, self.paths)) as u32;
         let literal = Literal::of(self.terms.len());
-        self.terms.push(Term { operator, depth, size, acts, checksum });
+        let inherits = |operand: &Literal| self.terms.get(operand.term()).is_some_and(|term| term.takes_parameter);
+        let takes_parameter = matches!(operator, Operator::AtomWith(_)) || operator.operands().iter().any(inherits);
+        let term = Term { operator, depth, size, acts, takes_parameter, is_mentioned: false, checksum };
+        self.demands.push(self.demands_of(term));
+        self.terms.push(term);
         self.known.insert(operator, literal);
         literal
+    }
+
+    fn demands_of(&self, term: Term) -> Demands {
+        // All have marks and all but a conjunction a footprint. An until adds two words of cost and its repairs.
+        let arrays = match (term.operator, self.paths) {
+            _ if term.is_inline() => 0,
+            (Operator::Until { .. }, _) => 5,
+            // Marks for each lap make one array, whose tree is taller by a few pages.
+            (Operator::Lasso { .. }, Paths::Infinite { justice: laps @ 2.. }) => laps as usize + 7,
+            (Operator::And(..), _) => 1,
+            _ => 2,
+        };
+        let own = Demand { tables: usize::from(arrays > 0), arrays };
+        let before = self.demands.last().copied().unwrap_or_default();
+        let so_far = before.so_far.plus(own);
+        let operands = term.operator.operands().into_iter().filter_map(|operand| self.demands.get(operand.term()));
+        // The sum counts a shared operand twice, but no term needs more than all terms together.
+        let with_operands =
+            operands.fold(own, |sum, operand| sum.plus(operand.with_operands)).combine(so_far, usize::min);
+        Demands { with_operands, so_far, has_parameters_so_far: before.has_parameters_so_far || term.takes_parameter }
     }
 }

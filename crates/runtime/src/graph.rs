@@ -10,10 +10,14 @@ use core::ops::Range;
 use crate::budget::{filled, reserved};
 use crate::edges::{Edge, Edges};
 use crate::hash::hash;
+use crate::predecessors::{Arrival, Predecessors};
 use crate::{Budget, Capacity, Reason, SetupError, System};
 
 /// Stands for no state, edge or list entry.
 pub(crate) const NONE: u32 = u32::MAX;
+
+/// The most edges that one state can have, as a choice among them shares its word in the cache with a mark.
+const MOST_EDGES: usize = (1 << 30) - 2;
 
 /// How many successors are looked up together.
 const BATCH: usize = 128;
@@ -27,8 +31,13 @@ pub(crate) struct Graph<State, Action> {
     /// Each state's first edge and the one after its last; `NONE` until it is expanded.
     spans: Vec<(u32, u32)>,
     edges: Edges<Action>,
-    /// Open addressing. 0 is empty; otherwise a state's number plus 1, with hash bits above `slots.len()`.
+    /// How many of the edges changes have replaced.
+    gaps: usize,
+    predecessors: Predecessors,
+    /// Open addressing. A slot holds a state's number plus `first_serial`, and is empty if it holds less. So raising
+    /// that empties them all.
     slots: Vec<u32>,
+    first_serial: u32,
     /// The targets of the last edges, with their hashes, until they are numbered.
     batch: Vec<(State, u64)>,
     capacity: Capacity,
@@ -89,6 +98,9 @@ impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
             states: reserved(capacity.states)?,
             spans: reserved(capacity.states)?,
             edges: Edges::new(capacity.transitions)?,
+            gaps: 0,
+            predecessors: Predecessors::new(capacity)?,
+            first_serial: 1,
             slots: filled(0, (3 * capacity.states).next_power_of_two())?,
             batch: reserved(BATCH)?,
             capacity,
@@ -111,23 +123,38 @@ impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         self.number_hashed(state, hash)
     }
 
+    /// The state's number, if it has one.
+    pub(crate) fn find(&self, state: &State) -> Option<u32> {
+        self.probe(state, hash(state)).ok()
+    }
+
+    /// The state's number, or else the empty slot where it belongs.
+    #[inline(always)]
+    fn probe(&self, state: &State, hash: u64) -> Result<u32, usize> {
+        let mask = self.slots.len() - 1;
+        let mut place = hash as usize & mask;
+        loop {
+            // An empty slot wraps round to a number that no state has.
+            let id = self.slots[place].wrapping_sub(self.first_serial);
+            match self.states.get(id as usize) {
+                Some(stored) if stored == state => return Ok(id),
+                Some(_) => place = (place + STRIDE) & mask,
+                None => return Err(place),
+            }
+        }
+    }
+
     #[inline(always)]
     fn number_hashed(&mut self, state: State, hash: u64) -> Option<u32> {
-        let mask = self.slots.len() - 1;
-        let tag = (hash >> 32) as u32 & !(mask as u32);
-        let mut place = hash as usize & mask;
-        while self.slots[place] != 0 {
-            let id = (self.slots[place] ^ tag).wrapping_sub(1);
-            if self.states.get(id as usize) == Some(&state) {
-                return Some(id);
-            }
-            place = (place + STRIDE) & mask;
-        }
+        let place = match self.probe(&state, hash) {
+            Ok(id) => return Some(id),
+            Err(place) => place,
+        };
         if self.states.len() == self.capacity.states {
             return None;
         }
         let id = self.states.len() as u32;
-        self.slots[place] = tag | (id + 1);
+        self.slots[place] = self.first_serial + id;
         self.states.push(state);
         self.spans.push((NONE, NONE));
         Some(id)
@@ -156,23 +183,67 @@ impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         numbered
     }
 
-    /// Forgets everything, in time that follows what was stored and not the capacity.
+    /// Forgets everything. The slots are wiped only when the serial numbers run out, once in billions of states.
     pub(crate) fn clear(&mut self) {
-        let mask = self.slots.len() - 1;
-        if self.states.len() > mask / 32 {
+        self.first_serial += self.states.len() as u32;
+        if self.first_serial.checked_add(self.capacity.states as u32).is_none() {
             self.slots.fill(0);
-        } else {
-            // A state lies in the run of slots that starts at its hash, and runs are only ever emptied to their end.
-            for state in &self.states {
-                let mut place = hash(state) as usize & mask;
-                while core::mem::take(&mut self.slots[place]) != 0 {
-                    place = (place + STRIDE) & mask;
-                }
-            }
+            self.first_serial = 1;
         }
         self.states.clear();
         self.spans.clear();
         self.edges.truncate(0);
+        self.gaps = 0;
+        self.predecessors.clear();
+    }
+
+    /// Makes a state unexpanded again. Its edges stay as a gap until [`Self::compact`].
+    pub(crate) fn forget_edges(&mut self, state: u32) {
+        let (start, end) = core::mem::replace(&mut self.spans[state as usize], (NONE, NONE));
+        self.gaps += (end - start) as usize;
+    }
+
+    /// Closes the gaps, which renumbers the edges. Returns whether there were any.
+    pub(crate) fn compact(&mut self) -> bool {
+        if core::mem::take(&mut self.gaps) == 0 {
+            return false;
+        }
+        let mut kept = 0;
+        for state in self.predecessors.drain_by_first_edge(&self.spans, self.edges.len()) {
+            let (start, end) = self.spans[state as usize];
+            self.edges.move_down(start as usize..end as usize, kept as usize);
+            self.spans[state as usize] = (kept, kept + (end - start));
+            kept += end - start;
+        }
+        self.edges.truncate(kept as usize);
+        // The empty span of a dead end may lie past the end now.
+        for span in self.spans.iter_mut().filter(|(start, end)| start == end && *start != NONE) {
+            *span = (0, 0);
+        }
+        true
+    }
+
+    /// Readies [`Self::first_arrival`] for all the edges so far.
+    pub(crate) fn index_predecessors(&mut self, budget: &mut Budget) -> Result<(), Reason> {
+        self.predecessors.update(&self.spans, self.edges.all_targets(), budget)
+    }
+
+    /// The first edge that leads to `state`, or `NONE`. [`Self::arrival`] gives the next.
+    #[inline]
+    pub(crate) fn first_arrival(&self, state: u32) -> u32 {
+        self.predecessors.first(state)
+    }
+
+    #[inline]
+    pub(crate) fn arrival(&self, edge: u32) -> Arrival {
+        self.predecessors.arrival(edge)
+    }
+
+    /// Whether `edge` is one of the edges of `state`, and has not been replaced.
+    #[inline]
+    pub(crate) fn leaves(&self, edge: u32, state: u32) -> bool {
+        let (start, end) = self.spans[state as usize];
+        (start..end).contains(&edge)
     }
 }
 
@@ -182,6 +253,18 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
     pub(crate) fn span(&self, state: u32) -> Option<Range<u32>> {
         let (start, end) = self.spans[state as usize];
         (start != NONE).then_some(start..end)
+    }
+
+    /// The first edge of an expanded state.
+    #[inline]
+    pub(crate) fn first_edge(&self, state: u32) -> u32 {
+        self.spans[state as usize].0
+    }
+
+    /// The first of the cheapest edges from `source` to `target`.
+    pub(crate) fn cheapest_edge(&self, source: u32, target: u32) -> u32 {
+        let edges = self.span(source).unwrap_or_default().filter(|&edge| self.edge(edge).target == target);
+        edges.min_by_key(|&edge| self.edge(edge).cost).unwrap_or(NONE)
     }
 
     #[inline]
@@ -204,6 +287,13 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
     /// The outcomes of the option that starts at `first`, an edge of `state`.
     pub(crate) fn option(&self, state: u32, first: u32, forced: bool) -> Range<u32> {
         self.outcomes(first, self.spans[state as usize].1, forced)
+    }
+
+    /// The outcomes of the option that `edge`, an edge of `state`, is any one of.
+    pub(crate) fn option_around(&self, state: u32, edge: u32, forced: bool) -> Range<u32> {
+        let is_sibling = |&other: &u32| forced && self.edge(other).action == self.edge(edge).action;
+        let first = (self.first_edge(state)..edge).rev().take_while(is_sibling).last().unwrap_or(edge);
+        self.option(state, first, forced)
     }
 
     /// Splits a state's edges into the NPC's options. See [`Self::outcomes`].
@@ -253,6 +343,9 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         if let Some(reason) = failure {
             return Err(reason);
         }
+        if self.edges.len() - start > MOST_EDGES {
+            return Err(Reason::Memory);
+        }
         if self.edges.len() == start && self.loops {
             self.number_batch().and_then(|()| self.edges.begin(None, 1)).ok_or(Reason::Memory)?;
             self.edges.complete(state);
@@ -261,6 +354,7 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
             self.edges.sort_by_action(start..self.edges.len());
         }
         self.spans[state as usize] = (start as u32, self.edges.len() as u32);
+        self.predecessors.note_expanded(state);
         Ok((self.edges.len() - start).saturating_add(extra_work))
     }
 }

@@ -49,6 +49,7 @@ mod hash;
 mod load_report;
 pub mod machine;
 mod operation;
+mod predecessors;
 mod ring;
 mod search;
 mod solver;

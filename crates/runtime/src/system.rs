@@ -7,7 +7,8 @@ use crate::{Atom, Successors};
 /// A world as states and the actions between them. The solver asks only about the states that it needs.
 ///
 /// Answers are cached, so each method must answer the same for the same arguments until
-/// [`Solver::clear`](crate::Solver::clear) or [`Solver::system_mut`](crate::Solver::system_mut) is called.
+/// [`Solver::clear`](crate::Solver::clear), [`Solver::system_mut`](crate::Solver::system_mut) or
+/// [`Solver::change`](crate::Solver::change) is called.
 /// They take `&mut self` so that a system can keep buffers, or number its states as it meets them.
 pub trait System {
     /// One state of the world. The solver stores clones, so a state that owns heap memory makes queries allocate.
@@ -30,6 +31,19 @@ pub trait System {
     /// It only orders the search. One that is too high can make a plan more costly, but never changes a verdict.
     fn estimate(&mut self, state: &Self::State, atom: Atom) -> u32 {
         let _ = (state, atom);
+        0
+    }
+
+    /// [`holds`](Self::holds), for an atom that takes its goal's parameter.
+    /// See [`Solver::goal_with_parameter`](crate::Solver::goal_with_parameter).
+    fn holds_with(&mut self, state: &Self::State, atom: Atom, parameter: u64) -> bool {
+        let _ = parameter;
+        self.holds(state, atom)
+    }
+
+    /// [`estimate`](Self::estimate), for an atom that takes its goal's parameter.
+    fn estimate_with(&mut self, state: &Self::State, atom: Atom, parameter: u64) -> u32 {
+        let _ = (state, atom, parameter);
         0
     }
 

@@ -8,9 +8,11 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::frontier::{Frontier, Route, Standing, Until};
-use crate::budget::reserved;
-use crate::cache::{Cache, Pause, afford};
+use super::backward::Backward;
+use super::frontier::{Frontier, Route};
+use super::until::{Standing, Until};
+use crate::budget::{afford, reserved};
+use crate::cache::{Bound, Cache, Pause, Task};
 use crate::graph::NONE;
 use crate::{Budget, Capacity, SetupError, System};
 
@@ -30,6 +32,8 @@ struct Valuation {
     /// Whether the waiting options have counted its win.
     announced: bool,
     queued: bool,
+    /// Whether the target holds here, with a sequel that going on might beat.
+    can_stop: bool,
 }
 
 /// One action in one state: an edge of the dependency graph, from that state to all the outcomes.
@@ -43,6 +47,7 @@ struct HyperEdge {
 #[derive(Clone, Copy)]
 enum Stage {
     Start,
+    Backward(Backward),
     Pick,
     /// Evaluating the operands in the successors of `current`, from this edge on.
     Judge {
@@ -108,7 +113,14 @@ impl Force {
     }
 
     pub(super) fn is_recording(&self) -> bool {
-        matches!(self.stage, Stage::Plan | Stage::Sweep { .. })
+        match self.stage {
+            Stage::Backward(backward) => backward.is_recording(),
+            stage => matches!(stage, Stage::Plan | Stage::Sweep { .. }),
+        }
+    }
+
+    pub(super) fn is_backward(&self) -> bool {
+        matches!(self.stage, Stage::Backward(_))
     }
 
     pub(super) fn preferred(&self) -> Option<u32> {
@@ -123,18 +135,25 @@ impl Force {
         cache: &mut Cache<S>,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
-        let term = until.task.term;
+        let table = until.table;
         loop {
             afford(budget)?;
             match self.stage {
                 Stage::Start => {
+                    cache.tables.touch(table, until.task.vertex);
                     if until.judge(cache, until.task.vertex)? != Standing::Open {
                         budget.spend(1);
                         return Ok(());
                     }
-                    self.open(until.task.vertex, Route::ROOT, 0);
-                    self.stage = Stage::Pick;
+                    self.stage = Backward::if_worthwhile(until, cache).map_or(Stage::Pick, Stage::Backward);
+                    if matches!(self.stage, Stage::Pick) {
+                        self.open(until.task.vertex, Route::ROOT, until.least_cost());
+                    }
                     continue;
+                }
+                Stage::Backward(ref mut backward) => {
+                    backward.run(until, &mut self.frontier, cache, budget)?;
+                    self.stage = Stage::Start;
                 }
                 Stage::Pick => self.stage = self.pick(until, cache, budget)?,
                 Stage::Judge { edge, start, end } if edge == end => {
@@ -145,6 +164,7 @@ impl Force {
                 Stage::Judge { edge, start, end } => {
                     let target = cache.graph.edge(edge).target;
                     if self.frontier.find(target).is_none() {
+                        cache.tables.touch(table, target);
                         until.judge(cache, target)?;
                     }
                     self.stage = Stage::Judge { edge: edge + 1, start, end };
@@ -157,7 +177,7 @@ impl Force {
                     self.stage = Stage::Propagate { place, link, is_new_win };
                 }
                 Stage::Plan => match self.changed.pop_front() {
-                    Some(place) => self.record_choice(term, place, cache, budget),
+                    Some(place) => self.record_choice(until, place, cache, budget),
                     None => self.stage = Stage::Sweep { place: 0, exhausted: false },
                 },
                 Stage::Sweep { place, .. } if place == self.frontier.len() => return Ok(()),
@@ -165,9 +185,9 @@ impl Force {
                     let state = self.frontier.state(place);
                     let valuation = &self.valuations[place as usize];
                     if valuation.value != UNWON && exhausted && until.task.cheapest {
-                        cache.plan_until(term, state, valuation.choice, valuation.value);
+                        cache.plan_at_cost(table, state, valuation.choice, valuation.value);
                     } else if valuation.value != UNWON || exhausted {
-                        cache.settle(term, state, valuation.value != UNWON);
+                        cache.tables.settle(table, state, valuation.value != UNWON);
                     }
                     self.stage = Stage::Sweep { place: place + 1, exhausted };
                 }
@@ -180,7 +200,7 @@ impl Force {
     /// of many, again and again, so after much propagation a matching amount of exploring is done without any.
     fn pick<S: System>(&mut self, until: Until, cache: &mut Cache<S>, budget: &mut Budget) -> Result<Stage, Pause> {
         if let Some((place, _)) = self.frontier.peek().filter(|_| self.deferral > 0) {
-            return self.expand(place, cache, budget);
+            return self.expand(until, place, cache, budget);
         }
         if let Some(place) = self.changed.pop_front() {
             let valuation = &mut self.valuations[place as usize];
@@ -198,20 +218,46 @@ impl Force {
             return Ok(Stage::Plan);
         }
         self.deferral = (core::mem::take(&mut self.propagated) / 2).saturating_sub(PROMPT_PROPAGATION);
-        self.expand(place, cache, budget)
+        self.expand(until, place, cache, budget)
     }
 
-    fn expand<S: System>(&mut self, place: u32, cache: &mut Cache<S>, budget: &mut Budget) -> Result<Stage, Pause> {
-        let Range { start, end } = self.frontier.expand(place, cache, budget)?;
+    fn expand<S: System>(
+        &mut self,
+        until: Until,
+        place: u32,
+        cache: &mut Cache<S>,
+        budget: &mut Budget,
+    ) -> Result<Stage, Pause> {
+        let goes_on = !until.compares_targets() || self.try_stopping(until, place, cache)?;
+        let Range { start, end } = if goes_on { self.frontier.expand(place, cache, budget)? } else { 0..0 };
         self.deferral = self.deferral.saturating_sub(u64::from(end - start));
         self.frontier.close(place);
         self.current = place;
         Ok(Stage::Judge { edge: start, start, end })
     }
 
+    /// Offers the sequel to the state at `place`, and returns whether going on could still be better.
+    fn try_stopping<S: System>(&mut self, until: Until, place: u32, cache: &mut Cache<S>) -> Result<bool, Task> {
+        let ways = until.ways(cache, self.frontier.state(place))?;
+        let valuation = &mut self.valuations[place as usize];
+        if let Some(cost) = ways.stop.filter(|_| !valuation.can_stop) {
+            valuation.can_stop = true;
+            valuation.value = cost.min(UNWON - 1);
+            self.enqueue(place);
+        }
+        Ok(ways.can_go_on)
+    }
+
     fn open(&mut self, state: u32, route: Route, estimate: u32) -> u32 {
-        let valuation =
-            Valuation { value: UNWON, choice: NONE, waiting: NONE, options: NONE, announced: false, queued: false };
+        let valuation = Valuation {
+            value: UNWON,
+            choice: NONE,
+            waiting: NONE,
+            options: NONE,
+            announced: false,
+            queued: false,
+            can_stop: false,
+        };
         self.valuations.push(valuation);
         self.frontier.open(state, route, estimate)
     }
@@ -222,7 +268,7 @@ impl Force {
         let from = self.frontier.route(owner);
         // A state comes here again when a cheaper route to it is found. Its hyperedges still stand then.
         let is_first_time = self.valuations[owner as usize].options == NONE;
-        let mut options = 0;
+        let mut options = u32::from(self.valuations[owner as usize].can_stop);
         while !edges.is_empty() {
             let outcomes = cache.graph.outcomes(edges.start, edges.end, true);
             edges.start = outcomes.end;
@@ -233,15 +279,20 @@ impl Force {
             let mut unwon = 0;
             for edge in outcomes.clone() {
                 let step = cache.graph.edge(edge);
+                let route = Route { cost: from.cost + u64::from(step.cost), parent: owner, opening };
+                let found = self.frontier.find(step.target);
+                if let Some(place) = found {
+                    // Another search may have won it by now, while earlier options still wait for it here.
+                    self.frontier.relax(place, route);
+                }
                 if until.known(cache, step.target) != Standing::Open {
                     continue;
                 }
-                let route = Route { cost: from.cost + u64::from(step.cost), parent: owner, edge, opening };
-                let place = match self.frontier.find(step.target) {
-                    Some(place) => place,
-                    None => self.open(step.target, route, cache.estimate(until.target, step.target)),
-                };
-                self.frontier.relax(place, route);
+                let place = found.unwrap_or_else(|| {
+                    let estimate = until.estimate(cache, step.target);
+                    cache.tables.learn(until.table, step.target, Bound::new(estimate.into(), false));
+                    self.open(step.target, route, estimate)
+                });
                 if is_first_time {
                     let valuation = &mut self.valuations[place as usize];
                     unwon += u32::from(!valuation.announced);
@@ -258,6 +309,7 @@ impl Force {
             }
         }
         if is_first_time {
+            cache.tables.learn(until.table, self.frontier.state(owner), Bound::new(0, true));
             self.set_options(until, owner, options, cache);
         }
     }
@@ -291,7 +343,7 @@ impl Force {
     fn set_options<S: System>(&mut self, until: Until, place: u32, options: u32, cache: &mut Cache<S>) {
         self.valuations[place as usize].options = options;
         if options == 0 {
-            cache.settle(until.task.term, self.frontier.state(place), false);
+            cache.tables.settle(until.table, self.frontier.state(place), false);
             self.enqueue(place);
         }
     }
@@ -317,11 +369,18 @@ impl Force {
     }
 
     /// Caches the choice at `place`, and queues its outcomes. `queued` stays set, so each is written once.
-    fn record_choice<S: System>(&mut self, term: usize, place: u32, cache: &mut Cache<S>, budget: &mut Budget) {
+    fn record_choice<S: System>(&mut self, until: Until, place: u32, cache: &mut Cache<S>, budget: &mut Budget) {
         let state = self.frontier.state(place);
-        let Valuation { choice, value, .. } = &self.valuations[place as usize];
-        cache.plan_until(term, state, *choice, *value);
-        for edge in cache.graph.option(state, *choice, true) {
+        let Valuation { choice, value, .. } = self.valuations[place as usize];
+        // Another search may have planned it, and then this one need not have found its best choice.
+        if matches!(until.known(cache, state), Standing::Won(distance) if distance <= value) {
+            return;
+        }
+        cache.plan_at_cost(until.table, state, choice, value);
+        if choice == NONE {
+            return;
+        }
+        for edge in cache.graph.option(state, choice, true) {
             if let Some(place) = self.frontier.find(cache.graph.edge(edge).target) {
                 self.enqueue(place);
             }

@@ -8,8 +8,7 @@ use core::ops::Range;
 
 use super::sparse_map::SparseMap;
 use crate::budget::reserved;
-use crate::cache::{Cache, Mark, Task};
-use crate::goal::Literal;
+use crate::cache::Cache;
 use crate::graph::NONE;
 use crate::{Budget, Reason, SetupError, System};
 
@@ -17,74 +16,28 @@ use crate::{Budget, Reason, SetupError, System};
 const LONG_SEARCH: u32 = 1024;
 const AHEAD: usize = 16;
 
+const UNREACHED: u64 = u64::MAX;
+
 const IN_LINE: u32 = u32::MAX;
 const CLOSED: u32 = u32::MAX - 1;
-
-/// A task of the form `hold U target`.
-#[derive(Clone, Copy)]
-pub(super) struct Until {
-    pub(super) task: Task,
-    pub(super) hold: Literal,
-    pub(super) target: Literal,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
-    Lost,
-    /// The target is this far off. When only a verdict is wanted, the distance may be left at 0.
-    Won(u64),
-    Open,
-}
-
-impl Until {
-    /// What the cache says of `state`.
-    #[inline]
-    pub(super) fn known<S: System>(self, cache: &Cache<S>, state: u32) -> Standing {
-        match cache.mark(self.task.term, state) {
-            Mark::False => Standing::Lost,
-            Mark::Planned => Standing::Won(cache.tables[self.task.term].distances[state as usize]),
-            Mark::True if !self.task.cheapest => Standing::Won(0),
-            Mark::True | Mark::Unknown => Standing::Open,
-        }
-    }
-
-    /// What the cache and the operands say of `state`. A state is judged when it is met, not when it is expanded,
-    /// which saves the search its whole last layer.
-    #[inline(always)]
-    pub(super) fn judge<S: System>(self, cache: &mut Cache<S>, state: u32) -> Result<Standing, Task> {
-        Ok(match self.known(cache, state) {
-            Standing::Open if cache.value(self.target, state)? => {
-                cache.plan_until(self.task.term, state, NONE, 0);
-                Standing::Won(0)
-            }
-            Standing::Open if !cache.value(self.hold, state)? => {
-                cache.settle(self.task.term, state, false);
-                Standing::Lost
-            }
-            standing => standing,
-        })
-    }
-}
 
 /// The cheapest known way from the root to a state.
 #[derive(Clone, Copy)]
 pub(super) struct Route {
     pub(super) cost: u64,
     pub(super) parent: u32,
-    pub(super) edge: u32,
     /// The option that it starts with.
     pub(super) opening: u32,
 }
 
 impl Route {
-    pub(super) const ROOT: Self = Self { cost: 0, parent: NONE, edge: NONE, opening: NONE };
+    pub(super) const ROOT: Self = Self { cost: 0, parent: NONE, opening: NONE };
 }
 
-/// A [`Route`], unpacked so that the whole fits in 32 bytes.
+/// A [`Route`], unpacked so that the whole fits in 24 bytes.
 struct Visit {
     cost: u64,
     parent: u32,
-    edge: u32,
     opening: u32,
     estimate: u32,
     /// `IN_LINE`, `CLOSED`, or a position in the heap.
@@ -157,17 +110,42 @@ impl Frontier {
 
     #[inline]
     pub(super) fn route(&self, place: u32) -> Route {
-        let Visit { cost, parent, edge, opening, .. } = self.visits[place];
-        Route { cost, parent, edge, opening }
+        let Visit { cost, parent, opening, .. } = self.visits[place];
+        Route { cost, parent, opening }
     }
 
-    /// Adds a state that is neither won nor lost. It is at least one step from the target.
+    #[inline]
+    pub(super) fn estimate(&self, place: u32) -> u32 {
+        self.visits[place].estimate
+    }
+
+    /// The cost of a visit that has had its turn, and is not waiting for another.
+    #[inline]
+    pub(super) fn final_cost(&self, place: u32) -> Option<u64> {
+        let visit = &self.visits[place];
+        (visit.slot == CLOSED && visit.cost != UNREACHED).then_some(visit.cost)
+    }
+
+    /// Adds a state that waits for an [`offer`](Self::offer).
+    pub(super) fn add_unreached(&mut self, state: u32) {
+        self.visits.push(state, Visit { cost: UNREACHED, parent: NONE, opening: NONE, estimate: 0, slot: CLOSED });
+    }
+
+    /// Takes `opening` if it is cheaper, or as cheap and comes first. So the order of the offers does not matter.
+    pub(super) fn offer(&mut self, place: u32, cost: u64, opening: u32) {
+        let visit = &mut self.visits[place];
+        if cost == visit.cost {
+            visit.opening = visit.opening.min(opening);
+        }
+        self.relax(place, Route { cost, parent: NONE, opening });
+    }
+
+    /// Adds a state that is neither won nor lost.
     #[inline(always)]
     pub(super) fn open(&mut self, state: u32, route: Route, estimate: u32) -> u32 {
-        let Route { cost, parent, edge, opening } = route;
-        let estimate = estimate.max(1);
+        let Route { cost, parent, opening } = route;
         self.highest_cost = self.highest_cost.max(cost);
-        let place = self.visits.push(state, Visit { cost, parent, edge, opening, estimate, slot: IN_LINE });
+        let place = self.visits.push(state, Visit { cost, parent, opening, estimate, slot: IN_LINE });
         let priority = Priority::new(cost, estimate, place);
         if self.line.is_empty() {
             self.line = place..place + 1;
@@ -197,7 +175,6 @@ impl Frontier {
             let visit = &mut self.visits[place];
             visit.cost = route.cost;
             visit.parent = route.parent;
-            visit.edge = route.edge;
             visit.opening = route.opening;
             if visit.slot == CLOSED {
                 // An inconsistent heuristic closed it early. Its successors must hear before the search may stop.

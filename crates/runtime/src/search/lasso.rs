@@ -10,7 +10,8 @@
 use core::ops::Range;
 
 use super::sparse_map::SparseMap;
-use crate::cache::{Cache, Mark, Pause, Task, afford};
+use crate::budget::afford;
+use crate::cache::{Cache, Mark, Pause, TableId};
 use crate::goal::Literal;
 use crate::graph::NONE;
 use crate::{Budget, SetupError, System};
@@ -89,22 +90,22 @@ impl Lasso {
 
     pub(super) fn run<S: System>(
         &mut self,
-        task: Task,
+        table: TableId,
+        root: u32,
         hold: Literal,
         cache: &mut Cache<S>,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
-        let term = task.term;
         // The root is the last vertex to be popped or recorded.
-        while cache.mark(term, task.vertex) == Mark::Unknown {
+        while cache.tables.mark(table, root) == Mark::Unknown {
             afford(budget)?;
             match self.stage {
-                Stage::Start => self.enter(term, hold, task.vertex, 0, cache, budget)?,
-                Stage::Gather { place, edge } => self.stage = self.gather(term, hold, (place, edge), cache, budget)?,
+                Stage::Start => self.enter(table, hold, root, 0, cache, budget)?,
+                Stage::Gather { place, edge } => self.stage = self.gather(table, hold, (place, edge), cache, budget)?,
                 Stage::LookAhead(edge) if edge == self.visits[self.top].edges.end => self.stage = Stage::Walk,
                 Stage::LookAhead(edge) => {
                     let (target, completes) = cache.follow(self.visits.vertex(self.top), edge);
-                    if self.closes(cache.mark(term, target), target, completes) {
+                    if self.closes(cache.tables.mark(table, target), target, completes) {
                         self.visits[self.top].edges.start = edge;
                         self.stage = Stage::Record;
                     } else {
@@ -113,13 +114,13 @@ impl Lasso {
                 }
                 Stage::Walk if self.entered > self.quota && !self.is_confined() => {
                     self.attempt(self.quota);
-                    self.stage = Stage::Gather { place: self.nearby.push(task.vertex, true), edge: NONE };
+                    self.stage = Stage::Gather { place: self.nearby.push(root, true), edge: NONE };
                 }
-                Stage::Walk => self.walk(term, hold, cache, budget)?,
-                Stage::PopComponent => self.pop_component(term, cache),
+                Stage::Walk => self.walk(table, hold, cache, budget)?,
+                Stage::PopComponent => self.pop_component(table, cache),
                 Stage::Record => {
                     if let Some((vertex, mut visit)) = self.visits.pop() {
-                        cache.plan(term, vertex, visit.edges.next().unwrap_or(visit.low_edge));
+                        cache.plan(table, vertex, visit.edges.next().unwrap_or(visit.low_edge));
                     }
                 }
             }
@@ -131,7 +132,7 @@ impl Lasso {
     /// One step of a breadth-first search for the vertices nearest the root.
     fn gather<S: System>(
         &mut self,
-        term: usize,
+        table: TableId,
         hold: Literal,
         (place, edge): (u32, u32),
         cache: &mut Cache<S>,
@@ -147,19 +148,19 @@ impl Lasso {
             return Ok(Stage::Gather { place: place + 1, edge: NONE });
         }
         let (target, _) = cache.follow(vertex, edge);
-        let is_new = cache.mark(term, target) == Mark::Unknown && self.nearby.find(target).is_none();
-        if is_new && cache.value(hold, cache.split(target).0)? {
+        let is_new = cache.tables.mark(table, target) == Mark::Unknown && self.nearby.find(target).is_none();
+        if is_new && cache.operand(table, hold, cache.split(target).0)? {
             self.nearby.push(target, true);
         }
         Ok(Stage::Gather { place, edge: edge + 1 })
     }
 
-    fn pop_component<S: System>(&mut self, term: usize, cache: &mut Cache<S>) {
+    fn pop_component<S: System>(&mut self, table: TableId, cache: &mut Cache<S>) {
         let Some((vertex, visit)) = self.visits.pop() else { return };
         match self.nearby.find(vertex) {
             Some(0) => return self.attempt(if self.quota < LAST_QUOTA { 4 * self.quota } else { u32::MAX }),
             Some(place) => self.nearby[place] = false,
-            None => cache.settle(term, vertex, false),
+            None => cache.tables.settle(table, vertex, false),
         }
         if self.visits.len() == self.top {
             self.top = visit.parent;
@@ -169,7 +170,7 @@ impl Lasso {
 
     fn enter<S: System>(
         &mut self,
-        term: usize,
+        table: TableId,
         hold: Literal,
         vertex: u32,
         floor: u32,
@@ -177,14 +178,14 @@ impl Lasso {
         budget: &mut Budget,
     ) -> Result<(), Pause> {
         let (state, _) = cache.split(vertex);
-        if cache.value(hold, state)? {
+        if cache.operand(table, hold, state)? {
             let edges = cache.expand(state, budget)?;
             self.entered += 1;
             self.stage = Stage::LookAhead(edges.start);
             let visit = Visit { parent: self.top, edges, low: self.visits.len(), low_edge: NONE, floor };
             self.top = self.visits.push(vertex, visit);
         } else {
-            cache.settle(term, vertex, false);
+            cache.tables.settle(table, vertex, false);
         }
         Ok(())
     }
@@ -196,7 +197,7 @@ impl Lasso {
 
     fn walk<S: System>(
         &mut self,
-        term: usize,
+        table: TableId,
         hold: Literal,
         cache: &mut Cache<S>,
         budget: &mut Budget,
@@ -212,7 +213,7 @@ impl Lasso {
             return Ok(());
         }
         let (target, completes) = cache.follow(self.visits.vertex(self.top), edges.start);
-        let mark = cache.mark(term, target);
+        let mark = cache.tables.mark(table, target);
         if self.closes(mark, target, completes) {
             self.stage = Stage::Record;
         } else if let Some(place) = self.visits.find(target) {
@@ -222,7 +223,7 @@ impl Lasso {
         {
             self.pass(NONE);
         } else {
-            self.enter(term, hold, target, if completes { self.visits.len() } else { floor }, cache, budget)?;
+            self.enter(table, hold, target, if completes { self.visits.len() } else { floor }, cache, budget)?;
         }
         Ok(())
     }

@@ -8,8 +8,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::sparse_map::SparseMap;
-use crate::budget::reserved;
-use crate::cache::{Cache, Mark, Pause, Task, afford};
+use crate::budget::{afford, reserved};
+use crate::cache::{Cache, Mark, Pause, TableId};
 use crate::goal::Literal;
 use crate::graph::NONE;
 use crate::{Budget, Capacity, SetupError, System};
@@ -79,19 +79,20 @@ impl Safety {
 
     pub(super) fn run<S: System>(
         &mut self,
-        task: Task,
+        table: TableId,
+        root: u32,
         hold: Literal,
         cache: &mut Cache<S>,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
-        while cache.mark(task.term, task.vertex) == Mark::Unknown {
+        while cache.tables.mark(table, root) == Mark::Unknown {
             afford(budget)?;
             match self.stage {
                 Stage::Start => {
-                    if cache.value(hold, task.vertex)? {
-                        self.open(task.vertex);
+                    if cache.operand(table, hold, root)? {
+                        self.open(root);
                     } else {
-                        cache.settle(task.term, task.vertex, false);
+                        cache.tables.settle(table, root, false);
                     }
                     self.stage = Stage::Pick;
                 }
@@ -104,13 +105,13 @@ impl Safety {
                     None => self.stage = Stage::Record,
                 },
                 Stage::Judge { place, edge, start, end } if edge == end => {
-                    self.stage = self.choose(task.term, place, start..end, cache);
+                    self.stage = self.choose(table, place, start..end, cache);
                     budget.spend((end - start) as usize);
                 }
                 Stage::Judge { place, edge, start, end } => {
                     let target = cache.graph.edge(edge).target;
-                    if cache.mark(task.term, target) == Mark::Unknown && !cache.value(hold, target)? {
-                        cache.settle(task.term, target, false);
+                    if cache.tables.mark(table, target) == Mark::Unknown && !cache.operand(table, hold, target)? {
+                        cache.tables.settle(table, target, false);
                     }
                     self.stage = Stage::Judge { place, edge: edge + 1, start, end };
                 }
@@ -126,7 +127,7 @@ impl Safety {
                 // The root is the last to be popped, which ends the loop.
                 Stage::Record => {
                     if let Some((state, visit)) = self.visits.pop().filter(|(_, visit)| visit.choice != NONE) {
-                        cache.plan(task.term, state, visit.choice);
+                        cache.plan(table, state, visit.choice);
                     }
                 }
             }
@@ -142,17 +143,19 @@ impl Safety {
     }
 
     /// Chooses the action that opens the fewest new states, which closes the policy soonest.
-    fn choose<S: System>(&mut self, term: usize, owner: u32, edges: Range<u32>, cache: &mut Cache<S>) -> Stage {
+    fn choose<S: System>(&mut self, table: TableId, owner: u32, edges: Range<u32>, cache: &mut Cache<S>) -> Stage {
         let targets = |option: &Range<u32>| option.clone().map(|edge| cache.graph.edge(edge).target);
-        let is_new = |&state: &u32| cache.mark(term, state) == Mark::Unknown && self.visits.find(state).is_none();
+        let is_new =
+            |&state: &u32| cache.tables.mark(table, state) == Mark::Unknown && self.visits.find(state).is_none();
         let options = cache.graph.options(edges, true);
-        let alive = options.filter(|option| targets(option).all(|state| cache.mark(term, state) != Mark::False));
+        let alive =
+            options.filter(|option| targets(option).all(|state| cache.tables.mark(table, state) != Mark::False));
         let Some(option) = alive.min_by_key(|option| targets(option).filter(is_new).count()) else {
-            cache.settle(term, self.visits.vertex(owner), false);
+            cache.tables.settle(table, self.visits.vertex(owner), false);
             return Stage::Propagate(self.visits[owner].waiting);
         };
         self.visits[owner].choice = option.start;
-        for state in targets(&option).filter(|&state| cache.mark(term, state) == Mark::Unknown) {
+        for state in targets(&option).filter(|&state| cache.tables.mark(table, state) == Mark::Unknown) {
             let place = self.visits.find(state).unwrap_or_else(|| self.open(state));
             let next = core::mem::replace(&mut self.visits[place].waiting, self.links.len() as u32);
             self.links.push(Link { owner, choice: option.start, next });

@@ -1,23 +1,28 @@
 //! The vertices that one search has met, in order, each with a record.
 //!
-//! It is the sparse set of Briggs and Torczon, so emptying it takes no time however large the last search was.
+//! Places are numbered on from one search to the next, so emptying it takes no time however large the last search was.
 
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
 use crate::SetupError;
-use crate::budget::{filled, reserved};
+use crate::budget::reserved;
+
+/// How many vertices beyond the highest so far are made ready at once.
+const MARGIN: usize = 1024;
 
 pub(super) struct SparseMap<T> {
-    /// Where each vertex is in the other lists. It may be stale, so it counts only if `vertices` agrees.
-    places: Vec<u32>,
+    /// For each vertex, its place plus `first_number`. A lower number is from an earlier search.
+    numbers: Vec<u32>,
+    first_number: u32,
     vertices: Vec<u32>,
     records: Vec<T>,
 }
 
 impl<T> SparseMap<T> {
     pub(super) fn new(vertices: usize) -> Result<Self, SetupError> {
-        Ok(Self { places: filled(0, vertices)?, vertices: reserved(vertices)?, records: reserved(vertices)? })
+        let numbers = reserved(vertices)?;
+        Ok(Self { numbers, first_number: 1, vertices: reserved(vertices)?, records: reserved(vertices)? })
     }
 
     #[inline]
@@ -27,8 +32,7 @@ impl<T> SparseMap<T> {
 
     #[inline]
     pub(super) fn find(&self, vertex: u32) -> Option<u32> {
-        let place = self.places[vertex as usize];
-        (self.vertices.get(place as usize) == Some(&vertex)).then_some(place)
+        self.numbers.get(vertex as usize)?.checked_sub(self.first_number)
     }
 
     #[inline]
@@ -41,20 +45,32 @@ impl<T> SparseMap<T> {
     }
 
     /// Adds a vertex that is not yet in the map, and returns its place.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, vertex: u32, record: T) -> u32 {
         let place = self.len();
-        self.places[vertex as usize] = place;
+        if vertex as usize >= self.numbers.len() {
+            self.numbers.resize(self.numbers.capacity().min(vertex as usize + MARGIN), 0);
+        }
+        self.numbers[vertex as usize] = self.first_number + place;
         self.vertices.push(vertex);
         self.records.push(record);
         place
     }
 
     pub(super) fn pop(&mut self) -> Option<(u32, T)> {
-        self.vertices.pop().zip(self.records.pop())
+        let vertex = self.vertices.pop()?;
+        self.numbers[vertex as usize] = 0;
+        Some((vertex, self.records.pop()?))
     }
 
     pub(super) fn clear(&mut self) {
+        let next_number = u64::from(self.first_number) + u64::from(self.len());
+        if next_number + self.numbers.capacity() as u64 > u64::from(u32::MAX) {
+            self.numbers.clear();
+            self.first_number = 1;
+        } else {
+            self.first_number = next_number as u32;
+        }
         self.vertices.clear();
         self.records.clear();
     }
@@ -73,5 +89,24 @@ impl<T> IndexMut<u32> for SparseMap<T> {
     #[inline]
     fn index_mut(&mut self, place: u32) -> &mut T {
         &mut self.records[place as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_found_after_the_numbers_run_out() {
+        let mut map = SparseMap::new(4).unwrap();
+        map.first_number = u32::MAX - 9;
+        for round in 0..8 {
+            assert_eq!([0, 1, 2, 3].map(|vertex| map.find(vertex)), [None; 4]);
+            map.push(round % 4, ());
+            map.push((round + 1) % 4, ());
+            assert_eq!(map.find((round + 1) % 4), Some(1));
+            map.clear();
+        }
+        assert!(map.first_number < 20);
     }
 }

@@ -11,6 +11,7 @@ use core::fmt;
 use super::Solver;
 use super::witness::Answer;
 use crate::baked::{MOST_ACTIONS, MOST_ROWS};
+use crate::cache::{Demand, OUTSIDE_PIN};
 use crate::goal::{Literal, Operator};
 use crate::graph::NONE;
 use crate::{Baked, BakedDecision, BakedGoal, Budget, Facts, Goal, Reason, System};
@@ -114,11 +115,26 @@ impl<S: System> Solver<S> {
                 return Err(BakeError::RepeatedName(name.to_owned()));
             }
         }
+        // What is solved here must all stay until the table is written, so it is reserved and pinned as one goal.
+        let demands = goals.iter().map(|(_, goal)| self.cache.terms.demand(goal.literal));
+        let demand = demands.fold(Demand::default(), Demand::plus).combine(self.largest_goal, usize::max);
+        self.cache.reserve(demand).map_err(|_| Reason::Memory)?;
         let actions = self.enumerate(roots)?;
         let backwards = self.reverse();
-        for (term, _) in self.parts(goals).into_iter().enumerate().filter(|&(_, is_used)| is_used) {
-            if let Operator::Until { hold, target, forced } = self.cache.terms.operator(Literal::of(term)) {
-                self.solve_everywhere(term, (hold, target), forced, &backwards)?;
+        self.cache.tables.release_pin(OUTSIDE_PIN);
+        let mut solved = BTreeSet::new();
+        for &(_, goal) in goals {
+            for (term, _) in self.parts(goal).into_iter().enumerate().filter(|&(_, is_used)| is_used) {
+                let part = self
+                    .cache
+                    .terms
+                    .goal(Literal::of(term), 0)
+                    .with(self.cache.terms.parameter_of(term, goal.parameter));
+                if let Operator::Until { hold, target, forced } = self.cache.terms.operator(part.literal)
+                    && solved.insert(part)
+                {
+                    self.solve_everywhere(part, (hold, target), forced, &backwards)?;
+                }
             }
         }
 
@@ -130,7 +146,7 @@ impl<S: System> Solver<S> {
         while let Some(&goal) = rows.goals.get(table.len() / states) {
             let here = rows.of(goal)?;
             for state in 0..states as u32 {
-                let decision = match self.answer(goal, state, &mut Budget::unlimited())? {
+                let decision = match self.answer(goal, goal, state, &mut Budget::unlimited())? {
                     Answer::Fails => BakedDecision::new(false, None, here),
                     Answer::Met => BakedDecision::new(true, None, here),
                     Answer::Takes(step) => {
@@ -165,22 +181,13 @@ impl<S: System> Solver<S> {
         if actions.len() > MOST_ACTIONS { Err(BakeError::TooLarge) } else { Ok(actions.into_iter().collect()) }
     }
 
-    /// For each term, whether one of `goals` contains it.
-    fn parts(&self, goals: &[(&str, Goal)]) -> Vec<bool> {
-        let terms = self.cache.terms.all();
+    /// For each term up to that of `goal`, whether the goal contains it.
+    fn parts(&self, goal: Goal) -> Vec<bool> {
+        let terms = &self.cache.terms.all()[..=goal.literal.term()];
         let mut used = vec![false; terms.len()];
-        for (_, goal) in goals {
-            used[goal.literal.term()] = true;
-        }
+        used[goal.literal.term()] = true;
         for (index, term) in terms.iter().enumerate().rev() {
-            let operands = match term.operator {
-                Operator::True | Operator::Atom(_) => continue,
-                Operator::And(p, q) | Operator::Until { hold: p, target: q, .. } => [p, q],
-                Operator::Next { then: p, .. } | Operator::Lasso { hold: p, .. } | Operator::Safety { hold: p } => {
-                    [p, p]
-                }
-            };
-            for operand in operands {
+            for operand in term.operator.operands() {
                 used[operand.term()] |= used[index];
             }
         }
@@ -215,7 +222,7 @@ impl<S: System> Solver<S> {
     /// Dijkstra's algorithm backwards from the targets, as Knuth extended it to options with several outcomes.
     fn solve_everywhere(
         &mut self,
-        term: usize,
+        part: Goal,
         (hold, target): (Literal, Literal),
         forced: bool,
         backwards: &Backwards,
@@ -226,13 +233,14 @@ impl<S: System> Solver<S> {
         let mut passable = vec![false; states];
         let mut queue = BinaryHeap::new();
         for state in 0..states {
-            let mut holds =
-                |literal| self.solve(&mut Budget::unlimited(), |solver| solver.cache.value(literal, state as u32));
-            if holds(target)? {
-                best[state].0 = 0;
-                queue.push(Reverse((0, state as u32)));
-            } else {
-                passable[state] = holds(hold)?;
+            let budget = &mut Budget::unlimited();
+            if self.solve(part, budget, |solver| solver.cache.value(target, state as u32))? {
+                best[state].0 = self.solve(part, budget, |solver| solver.cache.plan_cost(target, state as u32))?;
+                queue.push(Reverse((best[state].0, state as u32)));
+            }
+            // A target whose sequel costs something may be worth passing for a better one.
+            if best[state].0 > 0 {
+                passable[state] = self.solve(part, budget, |solver| solver.cache.value(hold, state as u32))?;
             }
         }
         let graph = &self.cache.graph;
@@ -251,7 +259,7 @@ impl<S: System> Solver<S> {
                 let option = if forced { arrival.action } else { arrival.edge };
                 let (left, worst) = &mut unwon[option as usize];
                 *left -= 1;
-                *worst = u64::max(*worst, distance + u64::from(graph.edge(arrival.edge).cost));
+                *worst = u64::max(*worst, distance.saturating_add(graph.edge(arrival.edge).cost.into()));
                 if *left == 0 && passable[source] && (*worst, option) < best[source] {
                     if *worst < best[source].0 {
                         queue.push(Reverse((*worst, arrival.source)));
@@ -260,10 +268,13 @@ impl<S: System> Solver<S> {
                 }
             }
         }
+        let table = self.cache.tables.open(part.literal.term(), part.parameter, OUTSIDE_PIN);
+        // These results come with no bounds to repair them by.
+        self.cache.tables.forget_footprint(table);
         for (state, (distance, choice)) in (0..).zip(best) {
             match distance {
-                u64::MAX => self.cache.settle(term, state, false),
-                _ => self.cache.plan_until(term, state, choice, distance),
+                u64::MAX => self.cache.tables.settle(table, state, false),
+                _ => _ = self.cache.plan_at_cost(table, state, choice, distance),
             }
         }
         Ok(())

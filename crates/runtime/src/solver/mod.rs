@@ -7,10 +7,10 @@ mod witness;
 pub use bake::{BakeError, Baking};
 pub use plan::{Plan, Policy, Rule};
 
-use crate::cache::{Cache, Task, afford};
+use crate::cache::{Cache, Demand, Task};
 use crate::goal::Literal;
-use crate::search::Stack;
-use crate::{Budget, Capacity, Decision, Formula, Goal, Reason, SetupError, System, Verdict};
+use crate::search::Turns;
+use crate::{Atom, Budget, Capacity, Decision, Formula, Goal, Reason, SetupError, System, Verdict};
 use witness::{Answer, Witness};
 
 /// How the search for a target is ordered. Verdicts do not depend on it.
@@ -22,21 +22,31 @@ pub enum Guidance {
     Cheapest,
     /// FindMe's heuristic: the number of the target's sub-formulas that a state fails. Plans may be more costly.
     UnmetSubformulas,
+    /// Like `Cheapest`, but the plan for a nested goal is the cheapest as a whole, and not only leg by leg.
+    ///
+    /// That also picks the cheaper side of an `|`, and the cheapest way through a bounded operator. It takes more
+    /// search, as the rest of the goal is planned from each state where a leg could well end.
+    CheapestInAll,
 }
 
 /// Answers CTL and forcing goals about a [`System`], exploring only what each answer needs.
 ///
-/// [`new`](Self::new) and [`goal`](Self::goal) allocate; [`decide`](Self::decide), [`check`](Self::check) and
-/// [`choose`](Self::choose) never do. Final results are cached for all goals and all who ask.
+/// [`new`](Self::new) and [`goal`](Self::goal) allocate; [`decide`](Self::decide), [`check`](Self::check),
+/// [`choose`](Self::choose) and [`change`](Self::change) never do. Final results are cached for all goals and all who
+/// ask, in one pool of memory.
 ///
-/// One search runs at a time. A query that cannot be answered from the cache first spends its budget on the
-/// unfinished search, if there is one, so NPCs that take turns all get their answers. [`cancel`](Self::cancel) drops
-/// that search instead.
+/// Two searches can be unfinished at a time, so short ones pass a long one. A query that needs a third first works on
+/// those two. If other queries find the budget spent, an unfinished search takes only half of the next one that it is
+/// given. So NPCs that take turns all get their answers.
 pub struct Solver<S: System> {
     cache: Cache<S>,
-    stack: Stack,
+    turns: Turns,
     witness: Witness,
+    /// The most that any one goal needs of the cache.
+    largest_goal: Demand,
     is_full: bool,
+    /// Whether the memory that the guidance needs could not be had. Then no query can be answered.
+    lacks_memory: bool,
 }
 
 impl<S: System> Solver<S> {
@@ -44,9 +54,11 @@ impl<S: System> Solver<S> {
     pub fn new(system: S, capacity: Capacity) -> Result<Self, SetupError> {
         Ok(Self {
             cache: Cache::new(system, capacity)?,
-            stack: Stack::default(),
+            turns: Turns::default(),
             witness: Witness::default(),
+            largest_goal: Demand::default(),
             is_full: false,
+            lacks_memory: false,
         })
     }
 
@@ -54,28 +66,34 @@ impl<S: System> Solver<S> {
     pub fn with_guidance(mut self, guidance: Guidance) -> Self {
         self.clear();
         self.cache.guidance = guidance;
+        self.lacks_memory = self.cache.reserve(self.largest_goal).is_err();
         self
     }
 
     /// Allocates what it takes to answer `formula`. Goals share their common sub-formulas, and outlive the cache.
     pub fn goal(&mut self, formula: &Formula) -> Result<Goal, SetupError> {
+        self.goal_with_parameter(formula, &[])
+    }
+
+    /// Like [`Self::goal`], but `atoms` take a parameter, such as a place. [`Goal::with`] sets it, and the system is
+    /// asked about them through [`System::holds_with`] and [`System::estimate_with`].
+    ///
+    /// So one goal serves any number of places. Its sub-formulas without those atoms are solved once for all.
+    pub fn goal_with_parameter(&mut self, formula: &Formula, atoms: &[Atom]) -> Result<Goal, SetupError> {
         let before = self.cache.terms.all().len();
-        self.add_goal(formula).inspect_err(|_| {
+        self.add_goal(formula, atoms).inspect_err(|_| {
             self.cache.terms.truncate(before);
-            self.cache.tables.truncate(before);
+            self.turns.truncate(before);
         })
     }
 
-    fn add_goal(&mut self, formula: &Formula) -> Result<Goal, SetupError> {
-        let literal = self.cache.terms.lower(formula)?;
-        let terms = self.cache.terms.all().len();
-        if self.cache.tables.len() < terms {
-            self.witness = Witness::new(terms)?;
-        }
-        while self.cache.tables.len() < terms {
-            self.cache.add_table()?;
-        }
-        self.stack.prepare(&self.cache)?;
+    fn add_goal(&mut self, formula: &Formula, with_parameter: &[Atom]) -> Result<Goal, SetupError> {
+        let literal = self.cache.terms.lower(formula, with_parameter)?;
+        let largest_goal = self.largest_goal.combine(self.cache.terms.demand(literal), usize::max);
+        self.witness.prepare(self.cache.terms.all().len())?;
+        self.turns.prepare(&self.cache, largest_goal.tables)?;
+        self.cache.reserve(largest_goal)?;
+        self.largest_goal = largest_goal;
         Ok(self.cache.terms.goal(literal, 0))
     }
 
@@ -90,7 +108,7 @@ impl<S: System> Solver<S> {
             Err(reason) => return idle(Verdict::Unknown(reason)),
         };
         let had_budget = !budget.is_spent();
-        match self.answer(goal, state, budget) {
+        match self.answer(goal, goal, state, budget) {
             Ok(Answer::Fails) => idle(Verdict::False),
             Ok(Answer::Met) => idle(Verdict::True),
             Ok(Answer::Takes(step)) => {
@@ -101,7 +119,7 @@ impl<S: System> Solver<S> {
                     // If this fails there is no guess, and the search will meet the cause itself.
                     self.cache.expand(state, budget).ok();
                 }
-                let guess = self.witness.guess(&mut self.cache, &self.stack, goal, state);
+                let guess = self.witness.guess(&mut self.cache, &self.turns, goal, state);
                 Decision {
                     action: guess.and_then(|edge| self.cache.graph.edge(edge).action),
                     ..idle(Verdict::Unknown(reason))
@@ -113,7 +131,7 @@ impl<S: System> Solver<S> {
     /// Whether `goal` holds in `state`. It stops at the first proof, so it can be cheaper than [`Self::decide`].
     pub fn check(&mut self, goal: Goal, state: &S::State, budget: &mut Budget) -> Verdict {
         let holds = self.locate(goal, state).and_then(|state| {
-            self.solve(budget, |solver| solver.cache.value(goal.literal, solver.cache.vertex(state, goal.lap)))
+            self.solve(goal, budget, |solver| solver.cache.value(goal.literal, solver.cache.vertex(state, goal.lap)))
         });
         holds.map_or_else(Verdict::Unknown, Verdict::from)
     }
@@ -132,16 +150,38 @@ impl<S: System> Solver<S> {
     }
 
     /// Says that the world has changed: drops the cache and any unfinished search, and keeps the goals and the
-    /// memory. It takes time in proportion to the states stored.
+    /// memory. It takes constant time, but for dropping states that own heap memory.
     pub fn clear(&mut self) {
-        self.stack.clear();
+        self.turns.clear();
         self.cache.clear();
         self.is_full = false;
     }
 
-    /// Drops the unfinished search, if there is one, and keeps the cache.
+    /// Changes the system through `edit`, and keeps what does not depend on the change.
+    ///
+    /// `states` must have each state whose transitions differ afterwards, or in which an atom differs. An atom that may
+    /// differ in any state goes in `atoms` instead, and so does one whose estimates were too high for the new world.
+    ///
+    /// Searching is left to later queries. This takes time for each state named and each goal that has results, and
+    /// asks the system about those states again.
+    pub fn change<T>(&mut self, states: &[S::State], atoms: &[Atom], edit: impl FnOnce(&mut S) -> T) -> T {
+        self.turns.finish_recording(&mut self.cache);
+        let result = edit(&mut self.cache.system);
+        self.apply_change(states, atoms);
+        result
+    }
+
+    fn apply_change(&mut self, states: &[S::State], atoms: &[Atom]) {
+        self.cache.flag_changes(states, atoms);
+        self.turns.drop_affected(&self.cache, states);
+        self.cache.tables.drop_stale();
+        self.is_full = false;
+    }
+
+    /// Drops the unfinished searches, and keeps the cache.
     pub fn cancel(&mut self) {
-        self.stack.cancel(&mut self.cache);
+        self.turns.finish_recording(&mut self.cache);
+        self.turns.clear();
         self.is_full = false;
     }
 
@@ -172,7 +212,7 @@ impl<S: System> Solver<S> {
     }
 
     /// A goal, or a part of one that is still to do, as a number that an agent's memory can hold. The system must have
-    /// no justice constraints.
+    /// no justice constraints. The goal's parameter is left out.
     pub(crate) fn part_number(&self, part: Goal) -> u32 {
         part.literal.index() as u32
     }
@@ -188,19 +228,25 @@ impl<S: System> Solver<S> {
         if !self.cache.terms.owns(goal) {
             return Err(Reason::ForeignGoal);
         }
+        if self.lacks_memory {
+            return Err(Reason::Memory);
+        }
         self.cache.graph.number(state.clone()).ok_or(Reason::Memory)
     }
 
-    fn answer(&mut self, goal: Goal, state: u32, budget: &mut Budget) -> Result<Answer, Reason> {
-        self.solve(budget, |solver| solver.witness.answer(&mut solver.cache, goal, state))
+    /// The answer for `part`, which is the goal that was asked about or what is left of it.
+    fn answer(&mut self, goal: Goal, part: Goal, state: u32, budget: &mut Budget) -> Result<Answer, Reason> {
+        self.solve(goal, budget, |solver| solver.witness.answer(&mut solver.cache, part, state))
     }
 
-    /// Solves the tasks that `read` asks for until it finds its result in the cache.
+    /// Solves the tasks that `read` asks for, on behalf of `goal`, until it finds its result in the cache.
     fn solve<T>(
         &mut self,
+        goal: Goal,
         budget: &mut Budget,
         mut read: impl FnMut(&mut Self) -> Result<T, Task>,
     ) -> Result<T, Reason> {
+        self.cache.parameter = goal.parameter;
         loop {
             let task = match read(self) {
                 Ok(result) => return Ok(result),
@@ -209,24 +255,9 @@ impl<S: System> Solver<S> {
             if self.is_full {
                 return Err(Reason::Memory);
             }
-            afford(budget)?;
-            let pending = self.stack.pending().unwrap_or_else(|| {
-                self.stack.push(task);
-                task
-            });
-            match self.stack.run(&mut self.cache, budget) {
-                Ok(()) => {}
-                Err(Reason::Unloaded) => {
-                    self.stack.clear();
-                    if pending == task {
-                        return Err(Reason::Unloaded);
-                    }
-                }
-                Err(reason) => {
-                    self.is_full = reason == Reason::Memory;
-                    return Err(reason);
-                }
-            }
+            let worked = self.turns.work(task, goal, &mut self.cache, budget);
+            self.is_full = worked == Err(Reason::Memory);
+            worked?;
         }
     }
 }

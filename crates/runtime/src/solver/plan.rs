@@ -120,8 +120,9 @@ impl<State, Action> Policy<State, Action> {
 impl<S: System> Solver<S> {
     /// Like [`Self::decide`], but writes the whole path into `plan`.
     ///
-    /// Each leg of a nested goal is the cheapest from where the last one ended. For a forcing goal the path is one
-    /// way that the policy can play out. The budget pays for searching; copying the plan out is not counted.
+    /// Each leg of a nested goal is the cheapest from where the last one ended, unless the guidance is
+    /// [`CheapestInAll`](crate::Guidance::CheapestInAll). For a forcing goal the path is one way that the policy can
+    /// play out. The budget pays for searching; copying the plan out is not counted.
     pub fn plan(
         &mut self,
         goal: Goal,
@@ -146,9 +147,10 @@ impl<S: System> Solver<S> {
         budget: &mut Budget,
         plan: &mut Plan<S::State, S::Action>,
     ) -> Result<bool, Reason> {
+        let whole = goal;
         let mut state = self.locate(goal, state)?;
         loop {
-            let answer = self.answer(goal, state, budget)?;
+            let answer = self.answer(whole, goal, state, budget)?;
             plan.states.push(self.cache.graph.states()[state as usize].clone());
             let Answer::Takes(step) = answer else { return Ok(matches!(answer, Answer::Met)) };
             let edge = self.cache.graph.edge(step.edge);
@@ -196,9 +198,10 @@ impl<S: System> Solver<S> {
         let mut queue = vec![(self.locate(goal, state)?, goal)];
         let mut seen = BTreeSet::from([queue[0]]);
         let mut done = 0;
+        let whole = goal;
         while let Some(&(state, goal)) = queue.get(done) {
             done += 1;
-            let step = match self.answer(goal, state, budget)? {
+            let step = match self.answer(whole, goal, state, budget)? {
                 Answer::Fails => return Ok(false),
                 Answer::Met => continue,
                 Answer::Takes(step) => step,

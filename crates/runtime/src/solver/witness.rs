@@ -3,11 +3,11 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::budget::{filled, reserved};
+use crate::budget::grow_to;
 use crate::cache::{Cache, Mark, Task};
 use crate::goal::{Literal, Operator};
 use crate::graph::NONE;
-use crate::search::Stack;
+use crate::search::Turns;
 use crate::{Goal, SetupError, System};
 
 /// One step of a witness.
@@ -40,8 +40,10 @@ pub(crate) struct Witness {
 }
 
 impl Witness {
-    pub(crate) fn new(terms: usize) -> Result<Self, SetupError> {
-        Ok(Self { parts: reserved(2 * terms)?, seen: filled(0, 2 * terms)?, walk: 0 })
+    /// Allocates what a walk through so many terms needs.
+    pub(crate) fn prepare(&mut self, terms: usize) -> Result<(), SetupError> {
+        self.parts.try_reserve(2 * terms).map_err(|_| SetupError::OutOfMemory)?;
+        grow_to(&mut self.seen, 2 * terms, 0)
     }
 
     fn begin(&mut self, goal: Goal) {
@@ -60,34 +62,48 @@ impl Witness {
     }
 
     /// The answer if the cache has it, and otherwise the next task on the way to it.
+    #[inline]
     pub(crate) fn answer<S: System>(&mut self, cache: &mut Cache<S>, goal: Goal, state: u32) -> Result<Answer, Task> {
-        match cache.value(goal.literal, cache.vertex(state, goal.lap)) {
-            Ok(true) => {}
-            Ok(false) => return Ok(Answer::Fails),
-            // The search for the cheapest plan gives the verdict too.
-            Err(task) => {
-                let is_until = matches!(cache.terms.operator(goal.literal), Operator::Until { .. });
-                return Err(Task { cheapest: is_until && !goal.literal.is_negated(), ..task });
+        // Most queries are from an NPC on its way to a target, so that takes one look at the cache.
+        if let Operator::Until { forced, .. } = cache.terms.operator(goal.literal)
+            && !goal.literal.is_negated()
+        {
+            let entry = cache.entry(goal.literal.term(), state);
+            match entry.mark {
+                // The search for the cheapest plan gives the verdict too.
+                Mark::Unknown | Mark::True => return Err(cache.task(goal.literal.term(), state, true)),
+                Mark::False => return Ok(Answer::Fails),
+                Mark::Planned if entry.choice == NONE => {}
+                Mark::Planned => {
+                    let edge = cache.chosen_edge(state, entry.choice);
+                    return Ok(Answer::Takes(Move { part: goal, edge, forced, then: goal }));
+                }
             }
+        }
+        self.walk_parts(cache, goal, state)
+    }
+
+    fn walk_parts<S: System>(&mut self, cache: &mut Cache<S>, goal: Goal, state: u32) -> Result<Answer, Task> {
+        let vertex = cache.vertex(state, goal.lap);
+        if !cache.value(goal.literal, vertex)? {
+            return Ok(Answer::Fails);
         }
         self.begin(goal);
         while let Some(part) = self.next_part(cache) {
-            let term = part.term();
-            let vertex = cache.vertex(state, goal.lap);
             let operator = cache.terms.operator(part);
             if let Operator::And(left, right) = operator {
                 if part.is_negated() {
-                    let (first, second) = cache.terms.cheaper_first(left, right);
-                    self.parts.push(if cache.value(first, state)? { !second } else { !first });
+                    self.parts.push(cache.side_to_serve(part, (left, right), state)?);
                 } else {
                     self.parts.extend([right, left]);
                 }
                 continue;
             }
-            if cache.mark(term, vertex) != Mark::Planned {
-                return Err(Task { term, vertex, cheapest: true });
+            let entry = cache.entry(part.term(), vertex);
+            if entry.mark != Mark::Planned {
+                return Err(cache.task(part.term(), vertex, true));
             }
-            let edge = cache.tables[term].choices[vertex as usize];
+            let edge = cache.chosen_edge(state, entry.choice);
             let (then, lap, forced) = match operator {
                 Operator::Until { target, .. } if edge == NONE => {
                     self.parts.push(target);
@@ -101,8 +117,8 @@ impl Witness {
                 }
                 _ => (part, 0, true),
             };
-            let part = cache.terms.goal(part, goal.lap);
-            let then = cache.terms.goal(then, lap);
+            let part = cache.terms.goal(part, goal.lap).with(goal.parameter);
+            let then = cache.terms.goal(then, lap).with(goal.parameter);
             return Ok(Answer::Takes(Move { part, edge, forced, then }));
         }
         Ok(Answer::Met)
@@ -112,7 +128,7 @@ impl Witness {
     pub(crate) fn guess<S: System>(
         &mut self,
         cache: &mut Cache<S>,
-        stack: &Stack,
+        turns: &Turns,
         goal: Goal,
         state: u32,
     ) -> Option<u32> {
@@ -132,10 +148,10 @@ impl Witness {
                 Operator::Next { then, forced } => break (part, Aim { rest: then, ..aim(then, then, forced) }),
                 Operator::Lasso { hold, .. } => break (part, aim(hold, !Literal::TRUE, false)),
                 Operator::Safety { hold } => break (part, aim(hold, !Literal::TRUE, true)),
-                Operator::True | Operator::Atom(_) => {}
+                Operator::True | Operator::Atom(_) | Operator::AtomWith(_) => {}
             }
         };
-        let preferred = stack.preferred(part.term(), cache.vertex(state, goal.lap));
+        let preferred = turns.preferred(cache.task(part.term(), cache.vertex(state, goal.lap), true));
         let mut best = None;
         while !edges.is_empty() {
             let option = cache.graph.outcomes(edges.start, edges.end, aim.forced);
