@@ -4,6 +4,7 @@
 //! table of an `E [hold U target]` with inline operands is repaired. Any other is dropped if one of those changed.
 
 use super::Cache;
+use super::reexamine::Repairing;
 use super::tables::{OUTSIDE_PIN, TableId, Tables};
 use crate::goal::{Operator, Terms};
 use crate::{Atom, Reason, System};
@@ -45,9 +46,9 @@ impl<S: System> Cache<S> {
                 self.parameter = header.parameter;
                 self.tables.release_pin(OUTSIDE_PIN);
                 self.tables.pin(table, OUTSIDE_PIN);
-                let mut result = self.reexamine(table, hold, target, state);
+                let mut result = self.reexamine(Repairing { table, hold, target }, state);
                 if result == Err(Reason::Memory) && self.compact() {
-                    result = self.reexamine(table, hold, target, state);
+                    result = self.reexamine(Repairing { table, hold, target }, state);
                 }
                 self.tables[table].is_stale = result.is_err();
             }

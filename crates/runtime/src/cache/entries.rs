@@ -87,12 +87,28 @@ impl Tables {
         if stands { entry } else { Entry::UNKNOWN }
     }
 
+    /// The same for a query. An NPC asks from one state for many frames, so the table keeps its last result at hand.
+    #[inline]
+    pub(super) fn recall(&mut self, id: TableId, vertex: u32) -> Entry {
+        if let Some((last, entry)) = self[id].last_read
+            && last == vertex
+        {
+            return entry;
+        }
+        let entry = self.entry(id, vertex);
+        if entry != Entry::UNKNOWN {
+            self[id].last_read = Some((vertex, entry));
+        }
+        entry
+    }
+
     #[inline]
     pub(crate) fn mark(&self, id: TableId, vertex: u32) -> Mark {
         self.entry(id, vertex).mark
     }
 
     pub(crate) fn set_entry(&mut self, id: TableId, vertex: u32, entry: Entry) {
+        self[id].last_read = None;
         *self.word_mut(id, Column::Marks, vertex) = entry.choice.wrapping_add(1) << 2 | entry.mark as u32;
     }
 

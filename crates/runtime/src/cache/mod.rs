@@ -8,6 +8,7 @@ mod entries;
 mod estimate;
 mod nested;
 mod pages;
+mod reexamine;
 mod repair;
 mod repair_queue;
 mod tables;
@@ -107,7 +108,7 @@ impl<S: System> Cache<S> {
 
     #[inline]
     pub(crate) fn entry(&mut self, term: usize, vertex: u32) -> Entry {
-        self.table(term).map_or(Entry::UNKNOWN, |table| self.tables.entry(table, vertex))
+        self.table(term).map_or(Entry::UNKNOWN, |table| self.tables.recall(table, vertex))
     }
 
     /// The edge that an entry's `choice` stands for, or `NONE`.

@@ -12,12 +12,11 @@ use super::Cache;
 use super::entries::{Bound, Entry, Mark};
 use super::tables::TableId;
 use crate::budget::afford;
-use crate::goal::Literal;
 use crate::graph::NONE;
 use crate::{Budget, Reason, System};
 
 /// The bound of a state that has no way to the target.
-const ENDLESS: u64 = u64::MAX;
+pub(super) const ENDLESS: u64 = u64::MAX;
 
 impl<S: System> Cache<S> {
     /// Makes the queued repairs until plans of up to `cost` can be trusted. Bare verdicts need them all.
@@ -84,85 +83,8 @@ impl<S: System> Cache<S> {
         }
     }
 
-    /// Brings a state that the table has met up to date with the changed world. The operands must be inline.
-    pub(super) fn reexamine(
-        &mut self,
-        table: TableId,
-        hold: Literal,
-        target: Literal,
-        state: u32,
-    ) -> Result<(), Reason> {
-        let entry = self.tables.stored_entry(table, state);
-        let decided = self.decided_by_operands(hold, target, state);
-        if decided != Entry::UNKNOWN || (entry.choice == NONE && entry != Entry::UNKNOWN) {
-            if decided != entry {
-                let bound = (decided == Entry::UNKNOWN).then(|| self.first_bound(target, state));
-                // A state that becomes a target can shorten any plan.
-                let cost = if decided.mark == Mark::Planned { Some(Bound::new(0, false)) } else { bound };
-                self.withdraw(table, state, cost);
-                self.tables.set_bound(table, state, bound);
-                self.set_decided(table, state, decided);
-            }
-            return Ok(());
-        }
-        if entry.mark == Mark::True {
-            // With no costs to go by, choosing another edge could close a cycle.
-            self.withdraw(table, state, self.tables.bound(table, state));
-        }
-        let Some(bound) = self.expanded_bound(table, state) else { return Ok(()) };
-        let budget = &mut Budget::unlimited();
-        let mut least = ENDLESS;
-        for edge in self.expand(state, budget)? {
-            let step = self.graph.edge(edge);
-            least = least.min(self.meet(table, hold, target, step.target).saturating_add(step.cost.into()));
-        }
-        if least < bound {
-            self.withdraw(table, state, Some(Bound::new(least, true)));
-        } else if entry.mark == Mark::Planned {
-            self.choose_again(table, state, budget);
-        }
-        Ok(())
-    }
-
-    /// The result in a state that is a target or breaks `hold`.
-    fn decided_by_operands(&mut self, hold: Literal, target: Literal, state: u32) -> Entry {
-        if self.value(target, state) == Ok(true) {
-            Entry { mark: Mark::Planned, choice: NONE }
-        } else if self.value(hold, state) == Ok(false) {
-            Entry { mark: Mark::False, choice: NONE }
-        } else {
-            Entry::UNKNOWN
-        }
-    }
-
-    fn set_decided(&mut self, table: TableId, state: u32, decided: Entry) {
-        self.tables.set_entry(table, state, decided);
-        if decided.mark == Mark::Planned {
-            self.tables.set_distance(table, state, 0);
-        }
-    }
-
-    fn first_bound(&mut self, target: Literal, state: u32) -> Bound {
-        Bound::new(self.estimate(target, state).max(1).into(), false)
-    }
-
-    /// The bound of a successor, which is judged as a search would if it is new to the table.
-    fn meet(&mut self, table: TableId, hold: Literal, target: Literal, state: u32) -> u64 {
-        if self.stored_bound(table, state).is_none() {
-            let decided = self.decided_by_operands(hold, target, state);
-            if decided == Entry::UNKNOWN {
-                let bound = self.first_bound(target, state);
-                self.tables.set_bound(table, state, Some(bound));
-            } else if self.tables.stored_entry(table, state) == Entry::UNKNOWN {
-                self.set_decided(table, state, decided);
-            }
-        }
-        // Only a changed state that is yet to be examined has none. It will tell its predecessors.
-        self.stored_bound(table, state).unwrap_or(ENDLESS)
-    }
-
     /// What the table takes as the least cost from `state`, whether or not that is trusted.
-    fn stored_bound(&self, table: TableId, state: u32) -> Option<u64> {
+    pub(super) fn stored_bound(&self, table: TableId, state: u32) -> Option<u64> {
         match self.tables.stored_entry(table, state).mark {
             Mark::False => Some(ENDLESS),
             Mark::Planned => Some(self.tables.distance(table, state)),
@@ -171,7 +93,7 @@ impl<S: System> Cache<S> {
     }
 
     /// The same, only if it rests on the state's successors.
-    fn expanded_bound(&self, table: TableId, state: u32) -> Option<u64> {
+    pub(super) fn expanded_bound(&self, table: TableId, state: u32) -> Option<u64> {
         let entry = self.tables.stored_entry(table, state);
         let is_expanded = match entry.mark {
             Mark::False | Mark::Planned => entry.choice != NONE,
@@ -187,7 +109,7 @@ impl<S: System> Cache<S> {
     }
 
     /// Keeps the plan of `state` if any of its edges leads to the rest of one that is as cheap.
-    fn choose_again(&mut self, table: TableId, state: u32, budget: &mut Budget) {
+    pub(super) fn choose_again(&mut self, table: TableId, state: u32, budget: &mut Budget) {
         let edges = self.graph.span(state).unwrap_or_default();
         budget.spend(edges.len());
         match edges.into_iter().position(|edge| self.continues_plan(table, state, edge)) {
@@ -197,7 +119,7 @@ impl<S: System> Cache<S> {
     }
 
     /// Takes back the result in `state`, leaves it `bound`, and queues it for its predecessors.
-    fn withdraw(&mut self, table: TableId, state: u32, bound: Option<Bound>) {
+    pub(super) fn withdraw(&mut self, table: TableId, state: u32, bound: Option<Bound>) {
         let before = self.stored_bound(table, state).unwrap_or(ENDLESS);
         let after = bound.map_or(ENDLESS, |bound| bound.cost.into());
         if self.tables.stored_entry(table, state) != Entry::UNKNOWN {

@@ -40,6 +40,7 @@ impl Tables {
             return self.end_repairs(id);
         }
         self[id].repair_count += 1;
+        self[id].last_read = None;
         while place > 0 {
             let parent = self.repair(id, (place - 1) / 2);
             if parent.cost <= cost {

@@ -6,6 +6,7 @@
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
+use super::entries::Entry;
 use super::pages::{PAGE_BYTES, PAGES_FOR_A_WRITE, Pool, SparseArray, pages_for, words_beside};
 use crate::budget::{filled, grow_to};
 use crate::graph::NONE;
@@ -60,6 +61,8 @@ pub(crate) struct Table {
     pub(super) columns: [SparseArray; 5],
     /// Plans of at most this cost stand, whatever the queued repairs do. `u64::MAX` if there are none.
     pub(crate) trusted_cost: u64,
+    /// The last result that was read, and its vertex.
+    pub(super) last_read: Option<(u32, Entry)>,
     pub(super) repair_count: u32,
     /// The edge at which the first repair stopped, if it has begun.
     pub(super) repair_edge: Option<u32>,
@@ -132,8 +135,9 @@ impl Tables {
         let pages = total.map_or(most_pages, |total| total.arrays.saturating_mul(self.array_pages).min(most_pages));
         let pages = pages.saturating_add(PAGES_FOR_A_WRITE);
         if pages > self.pool.room() {
-            // Doubling keeps the adding of many goals from copying the pool each time.
-            self.pool.grow(pages.max(most_pages.min(2 * self.pool.room())))?;
+            // The old pool is freed only after the new one is had. Long strides keep it a small part of the peak.
+            let stride = if 8 * pages > most_pages && self.pool.room() > PAGES_FOR_A_WRITE { most_pages } else { 2 * self.pool.room() };
+            self.pool.grow(pages.max(stride.min(most_pages) + PAGES_FOR_A_WRITE))?;
         }
         grow_to(&mut self.evicted_at, terms, 0)?;
         let unbounded = terms + largest.tables.saturating_mul(PINS) + self.wanted_pages / PAGES_FOR_A_TABLE;
@@ -261,6 +265,7 @@ impl Tables {
     }
 
     pub(super) fn release_columns(&mut self, id: TableId) {
+        self[id].last_read = None;
         for column in &mut self.tables[id.0 as usize].columns {
             self.pool.release(column);
         }
