@@ -15,7 +15,6 @@ pub(crate) struct Edge<Action> {
     pub(crate) action: Option<Action>,
 }
 
-/// An edge is begun with its action and cost, and completed later with its target, in the same order.
 pub(crate) struct Edges<Action> {
     targets: Vec<u32>,
     actions: Vec<Option<Action>>,
@@ -59,23 +58,22 @@ impl<Action: Copy + Ord> Edges<Action> {
         }
     }
 
-    /// `None` if there is no room.
-    #[inline(always)]
-    pub(crate) fn begin(&mut self, action: Option<Action>, cost: u32) -> Option<()> {
-        if self.len() == self.room {
-            return None;
-        }
-        if cost > 1 {
-            self.costs.resize(self.len(), 1);
+    /// Sets the cost of an edge that is yet to be added, after any earlier ones.
+    pub(crate) fn set_cost_ahead(&mut self, edge: usize, cost: u32) {
+        if edge < self.room {
+            self.costs.resize(edge, 1);
             self.costs.push(cost);
         }
-        self.actions.push(action);
-        Some(())
     }
 
-    #[inline]
-    pub(crate) fn complete(&mut self, target: u32) {
-        self.targets.push(target);
+    /// Adds edges with these actions, and returns the list to add their targets to. `None` if there is no room.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, actions: impl ExactSizeIterator<Item = Option<Action>>) -> Option<&mut Vec<u32>> {
+        if actions.len() > self.room - self.len() {
+            return None;
+        }
+        self.actions.extend(actions);
+        Some(&mut self.targets)
     }
 
     pub(crate) fn truncate(&mut self, count: usize) {
@@ -132,8 +130,10 @@ mod tests {
             let mut expected: Vec<_> = (0..length).map(draw).collect();
             let mut edges = Edges::new(expected.len()).unwrap();
             for &(action, target, cost) in &expected {
-                edges.begin(action, cost).unwrap();
-                edges.complete(target);
+                if cost > 1 {
+                    edges.set_cost_ahead(edges.len(), cost);
+                }
+                edges.add([action].into_iter()).unwrap().push(target);
             }
             edges.sort_by_action(0..expected.len());
             expected.sort_by_key(|&(action, ..)| action);

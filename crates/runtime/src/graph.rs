@@ -1,45 +1,39 @@
 //! The explored part of a system: states numbered as they are met, and the transitions of those expanded.
 //!
 //! Nothing here allocates after `new`. The transitions of a state are adjacent and sorted by action, so an action's
-//! outcomes are a range. No number depends on a hash.
+//! outcomes are a range.
 
 use alloc::vec::Vec;
 use core::hash::Hash;
 use core::ops::Range;
 
-use crate::budget::{filled, reserved};
+use crate::budget::reserved;
 use crate::edges::{Edge, Edges};
-use crate::hash::hash;
+use crate::numbering::Numbering;
 use crate::predecessors::{Arrival, Predecessors};
 use crate::{Budget, Capacity, Reason, SetupError, System};
 
 /// Stands for no state, edge or list entry.
 pub(crate) const NONE: u32 = u32::MAX;
 
+const UNEXPANDED: (u32, u32) = (NONE, NONE);
+
 /// The most edges that one state can have, as a choice among them shares its word in the cache with a mark.
 const MOST_EDGES: usize = (1 << 30) - 2;
 
 /// How many successors are looked up together.
-const BATCH: usize = 128;
-
-/// The step between probes. Neighbouring states that collide together stay together; it is odd so that
-/// it reaches every slot.
-const STRIDE: usize = 17;
+const BATCH: usize = 256;
 
 pub(crate) struct Graph<State, Action> {
-    states: Vec<State>,
+    numbering: Numbering<State>,
     /// Each state's first edge and the one after its last; `NONE` until it is expanded.
     spans: Vec<(u32, u32)>,
     edges: Edges<Action>,
     /// How many of the edges changes have replaced.
     gaps: usize,
     predecessors: Predecessors,
-    /// Open addressing. A slot holds a state's number plus `first_serial`, and is empty if it holds less. So raising
-    /// that empties them all.
-    slots: Vec<u32>,
-    first_serial: u32,
-    /// The targets of the last edges, with their hashes, until they are numbered.
-    batch: Vec<(State, u64)>,
+    /// The transitions that follow `edges`, until their targets are numbered.
+    batch: Vec<(Action, State)>,
     capacity: Capacity,
     /// Whether a dead end is given a loop.
     loops: bool,
@@ -68,9 +62,14 @@ impl<State: Eq + Hash, Action: Copy + Ord> Successors<'_, State, Action> {
     #[inline]
     pub fn add_with_cost(&mut self, action: Action, next: State, cost: u32) {
         self.is_sorted &= self.last_action.replace(action) <= Some(action);
-        if self.graph.connect_later(next, cost, action).is_none() {
+        if self.graph.batch.len() == self.graph.batch.capacity() && self.graph.add_batch().is_none() {
             self.failure = Some(Reason::Memory);
+            return;
         }
+        if cost > 1 {
+            self.graph.edges.set_cost_ahead(self.graph.edge_count(), cost);
+        }
+        self.graph.batch.push((action, next));
     }
 
     /// Says that this state's successors cannot be told now. A search that expands it answers unknown.
@@ -95,13 +94,11 @@ impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
             return Err(SetupError::OutOfMemory);
         }
         Ok(Self {
-            states: reserved(capacity.states)?,
+            numbering: Numbering::new(capacity.states)?,
             spans: reserved(capacity.states)?,
             edges: Edges::new(capacity.transitions)?,
             gaps: 0,
             predecessors: Predecessors::new(capacity)?,
-            first_serial: 1,
-            slots: filled(0, (3 * capacity.states).next_power_of_two())?,
             batch: reserved(BATCH)?,
             capacity,
             loops,
@@ -113,84 +110,44 @@ impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         self.capacity
     }
 
+    #[inline]
     pub(crate) fn states(&self) -> &[State] {
-        &self.states
+        self.numbering.states()
     }
 
     /// The state's number, or `None` if it is new and there is no room.
+    #[inline]
     pub(crate) fn number(&mut self, state: State) -> Option<u32> {
-        let hash = hash(&state);
-        self.number_hashed(state, hash)
+        let number = self.numbering.number(state)?;
+        if number as usize == self.spans.len() {
+            self.spans.push(UNEXPANDED);
+        }
+        Some(number)
     }
 
     /// The state's number, if it has one.
     pub(crate) fn find(&self, state: &State) -> Option<u32> {
-        self.probe(state, hash(state)).ok()
+        self.numbering.find(state)
     }
 
-    /// The state's number, or else the empty slot where it belongs.
-    #[inline(always)]
-    fn probe(&self, state: &State, hash: u64) -> Result<u32, usize> {
-        let mask = self.slots.len() - 1;
-        let mut place = hash as usize & mask;
-        loop {
-            // An empty slot wraps round to a number that no state has.
-            let id = self.slots[place].wrapping_sub(self.first_serial);
-            match self.states.get(id as usize) {
-                Some(stored) if stored == state => return Ok(id),
-                Some(_) => place = (place + STRIDE) & mask,
-                None => return Err(place),
-            }
-        }
+    /// How many edges there are, with those in the batch.
+    #[inline]
+    fn edge_count(&self) -> usize {
+        self.edges.len() + self.batch.len()
     }
 
-    #[inline(always)]
-    fn number_hashed(&mut self, state: State, hash: u64) -> Option<u32> {
-        let place = match self.probe(&state, hash) {
-            Ok(id) => return Some(id),
-            Err(place) => place,
-        };
-        if self.states.len() == self.capacity.states {
-            return None;
-        }
-        let id = self.states.len() as u32;
-        self.slots[place] = self.first_serial + id;
-        self.states.push(state);
-        self.spans.push((NONE, NONE));
-        Some(id)
-    }
-
-    #[inline(always)]
-    fn connect_later(&mut self, target: State, cost: u32, action: Action) -> Option<()> {
-        self.edges.begin(Some(action), cost)?;
-        let hash = hash(&target);
-        self.batch.push((target, hash));
-        if self.batch.len() == BATCH { self.number_batch() } else { Some(()) }
-    }
-
+    /// Makes edges of the batch. `None` if there is no room, and then the caller must take back the last edges.
     #[inline(never)]
-    fn number_batch(&mut self) -> Option<()> {
-        // A large search mostly waits for slots to come from memory. Reading them all first makes the waits overlap.
-        let mask = self.slots.len() - 1;
-        core::hint::black_box(self.batch.iter().fold(0, |all, &(_, hash)| all | self.slots[hash as usize & mask]));
-        let mut batch = core::mem::take(&mut self.batch);
-        let numbered = batch.drain(..).try_for_each(|(state, hash)| {
-            let target = self.number_hashed(state, hash)?;
-            self.edges.complete(target);
-            Some(())
-        });
-        self.batch = batch;
-        numbered
+    fn add_batch(&mut self) -> Option<()> {
+        let targets = self.edges.add(self.batch.iter().map(|&(action, _)| Some(action)))?;
+        let added = self.numbering.number_all(&mut self.batch, targets);
+        self.spans.resize(self.numbering.states().len(), UNEXPANDED);
+        added
     }
 
-    /// Forgets everything. The slots are wiped only when the serial numbers run out, once in billions of states.
+    /// Forgets everything, in constant time.
     pub(crate) fn clear(&mut self) {
-        self.first_serial += self.states.len() as u32;
-        if self.first_serial.checked_add(self.capacity.states as u32).is_none() {
-            self.slots.fill(0);
-            self.first_serial = 1;
-        }
-        self.states.clear();
+        self.numbering.clear();
         self.spans.clear();
         self.edges.truncate(0);
         self.gaps = 0;
@@ -199,7 +156,7 @@ impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
 
     /// Makes a state unexpanded again. Its edges stay as a gap until [`Self::compact`].
     pub(crate) fn forget_edges(&mut self, state: u32) {
-        let (start, end) = core::mem::replace(&mut self.spans[state as usize], (NONE, NONE));
+        let (start, end) = core::mem::replace(&mut self.spans[state as usize], UNEXPANDED);
         self.gaps += (end - start) as usize;
     }
 
@@ -319,11 +276,11 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
                 break;
             }
         }
-        result.and_then(|()| self.number_batch().ok_or(Reason::Memory)).inspect_err(|_| {
+        result.and_then(|()| self.add_batch().ok_or(Reason::Memory)).inspect_err(|_| {
             self.batch.clear();
             self.edges.truncate(start);
             for &state in states {
-                self.spans[state as usize] = (NONE, NONE);
+                self.spans[state as usize] = UNEXPANDED;
             }
         })
     }
@@ -334,8 +291,8 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
     where
         S: System<State = State, Action = Action>,
     {
-        let start = self.edges.len();
-        let from = self.states[state as usize].clone();
+        let start = self.edge_count();
+        let from = self.states()[state as usize].clone();
         self.expanded += 1;
         let mut out = Successors { graph: self, failure: None, last_action: None, is_sorted: true, extra_work: 0 };
         system.successors(&from, &mut out);
@@ -343,18 +300,17 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         if let Some(reason) = failure {
             return Err(reason);
         }
-        if self.edges.len() - start > MOST_EDGES {
+        if self.edge_count() - start > MOST_EDGES {
             return Err(Reason::Memory);
         }
-        if self.edges.len() == start && self.loops {
-            self.number_batch().and_then(|()| self.edges.begin(None, 1)).ok_or(Reason::Memory)?;
-            self.edges.complete(state);
+        if self.edge_count() == start && self.loops {
+            self.add_batch().and_then(|()| self.edges.add([None].into_iter())).ok_or(Reason::Memory)?.push(state);
         } else if !is_sorted {
-            self.number_batch().ok_or(Reason::Memory)?;
+            self.add_batch().ok_or(Reason::Memory)?;
             self.edges.sort_by_action(start..self.edges.len());
         }
-        self.spans[state as usize] = (start as u32, self.edges.len() as u32);
+        self.spans[state as usize] = (start as u32, self.edge_count() as u32);
         self.predecessors.note_expanded(state);
-        Ok((self.edges.len() - start).saturating_add(extra_work))
+        Ok((self.edge_count() - start).saturating_add(extra_work))
     }
 }

@@ -2,15 +2,27 @@
 
 use core::hash::{Hash, Hasher};
 
-#[inline]
+/// 2^64 over the golden ratio.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// A hash whose bits are all well mixed.
 pub(crate) fn hash(value: &impl Hash) -> u64 {
-    let mut hasher = NearHasher { mixed: 0x243f_6a88_85a3_08d3, low: 0 };
+    let mut hasher = NearHasher::default();
     value.hash(&mut hasher);
     hasher.finish()
 }
 
-/// One folded multiplication a word, except that the lowest four bits of the last word are only added. States are
-/// often numbers or coordinates, and this puts sixteen neighbours in about one cache line of slots.
+/// Where `value` belongs in a table of 2^`bits` slots, which are at least 16.
+#[inline]
+pub(crate) fn slot(value: &impl Hash, bits: u32) -> u32 {
+    let mut hasher = NearHasher::default();
+    value.hash(&mut hasher);
+    (hasher.mixed >> (u64::BITS - bits) ^ hasher.low) as u32
+}
+
+/// Knuth's multiplicative hashing, except that the lowest four bits of the last word are left as they are. States are
+/// often numbers or coordinates: this puts sixteen neighbours in one cache line of slots, and spreads the lines evenly.
+#[derive(Default)]
 struct NearHasher {
     mixed: u64,
     low: u64,
@@ -19,7 +31,7 @@ struct NearHasher {
 impl Hasher for NearHasher {
     #[inline]
     fn finish(&self) -> u64 {
-        self.mixed ^ self.low
+        crate::splitmix::mix(self.mixed ^ self.low)
     }
 
     #[inline]
@@ -33,8 +45,9 @@ impl Hasher for NearHasher {
 
     #[inline]
     fn write_u64(&mut self, word: u64) {
-        let product = u128::from(self.mixed ^ (word & !15 | self.low)) * 0x9e37_79b9_7f4a_7c15;
-        self.mixed = product as u64 ^ (product >> 64) as u64;
+        // A product is well mixed only in its high bits, so those come down before the next word.
+        let earlier = self.mixed.rotate_left(26) ^ self.low << 40;
+        self.mixed = (earlier ^ word >> 4).wrapping_mul(GOLDEN);
         self.low = word & 15;
     }
 }

@@ -48,6 +48,7 @@ mod graph;
 mod hash;
 mod load_report;
 pub mod machine;
+mod numbering;
 mod operation;
 mod predecessors;
 mod ring;

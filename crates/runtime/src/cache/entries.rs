@@ -34,6 +34,10 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(crate) const UNKNOWN: Self = Self { mark: Mark::Unknown, choice: NONE };
+
+    fn pack(self) -> u32 {
+        self.choice.wrapping_add(1) << 2 | self.mark as u32
+    }
 }
 
 /// A state in the footprint.
@@ -76,15 +80,19 @@ impl Tables {
     }
 
     /// The entry, if it holds in the world as it is now.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn entry(&self, id: TableId, vertex: u32) -> Entry {
         let entry = self.stored_entry(id, vertex);
         // What the operands alone decide is brought up to date as a change is made.
         if entry.choice == NONE || self[id].trusted_cost == u64::MAX {
             return entry;
         }
-        let stands = entry.mark == Mark::Planned && self.distance(id, vertex) <= self[id].trusted_cost;
-        if stands { entry } else { Entry::UNKNOWN }
+        if entry.mark == Mark::Planned && self.is_trusted(id, vertex) { entry } else { Entry::UNKNOWN }
+    }
+
+    #[inline(never)]
+    fn is_trusted(&self, id: TableId, state: u32) -> bool {
+        self.distance(id, state) <= self[id].trusted_cost
     }
 
     /// The same for a query. An NPC asks from one state for many frames, so the table keeps its last result at hand.
@@ -109,7 +117,7 @@ impl Tables {
 
     pub(crate) fn set_entry(&mut self, id: TableId, vertex: u32, entry: Entry) {
         self[id].last_read = None;
-        *self.word_mut(id, Column::Marks, vertex) = entry.choice.wrapping_add(1) << 2 | entry.mark as u32;
+        *self.word_mut(id, Column::Marks, vertex) = entry.pack();
     }
 
     /// Writes a result unless there is one.
@@ -117,7 +125,7 @@ impl Tables {
     pub(super) fn settle_as(&mut self, id: TableId, vertex: u32, entry: Entry) {
         let word = self.word_mut(id, Column::Marks, vertex);
         if *word == 0 {
-            *word = entry.choice.wrapping_add(1) << 2 | entry.mark as u32;
+            *word = entry.pack();
         }
     }
 
@@ -126,11 +134,11 @@ impl Tables {
         self.settle_as(id, vertex, Entry { mark: if holds { Mark::True } else { Mark::False }, choice: NONE });
     }
 
-    /// Writes that an until is false in a state whose successors have all been tried.
-    #[inline]
-    pub(crate) fn refute(&mut self, id: TableId, state: u32) {
+    /// Writes that an until is false in `states`, whose successors have all been tried.
+    pub(crate) fn refute(&mut self, id: TableId, states: &[u32]) {
         self[id].has_bare_verdicts = true;
-        self.settle_as(id, state, Entry { mark: Mark::False, choice: EXHAUSTED });
+        let refuted = Entry { mark: Mark::False, choice: EXHAUSTED }.pack();
+        self.update_words(id, Column::Marks, states, |_, word| if word == 0 { refuted } else { word });
     }
 
     /// Where a plan is recorded: its cost, at worst.
@@ -159,18 +167,28 @@ impl Tables {
         *self.word_mut(id, Column::Footprint, state) = bound.map_or(0, Bound::pack);
     }
 
-    /// Puts `state` in the footprint, and keeps the stronger of what was known of it and `bound`.
+    /// Puts `states` in the footprint, and keeps for each the stronger of what was known and `bound` of its position.
     #[inline]
-    pub(crate) fn learn(&mut self, id: TableId, state: u32, bound: Bound) {
+    pub(crate) fn learn_all(&mut self, id: TableId, states: &[u32], bound: impl Fn(usize) -> Bound) {
         if !self[id].has_footprint {
             return;
         }
-        let word = self.word_mut(id, Column::Footprint, state);
-        let known = Bound::unpack(*word).unwrap_or(Bound { cost: 0, is_expanded: false });
-        *word = Bound { cost: known.cost.max(bound.cost), is_expanded: known.is_expanded || bound.is_expanded }.pack();
+        let mut repeats = 0;
+        let mut firsts = 0;
+        self.update_words(id, Column::Footprint, states, |position, word| {
+            let bound = bound(position);
+            let known = Bound::unpack(word).unwrap_or(Bound { cost: 0, is_expanded: false });
+            repeats += u32::from(bound.is_expanded & known.is_expanded);
+            firsts += u32::from(bound.is_expanded & !known.is_expanded);
+            Bound { cost: known.cost.max(bound.cost), is_expanded: known.is_expanded | bound.is_expanded }.pack()
+        });
         let table = &mut self[id];
-        table.repeats = table.repeats.saturating_add(u32::from(bound.is_expanded && known.is_expanded));
-        table.unplanned = table.unplanned.saturating_add(u32::from(bound.is_expanded && !known.is_expanded));
+        table.repeats = table.repeats.saturating_add(repeats);
+        table.unplanned = table.unplanned.saturating_add(firsts);
+    }
+
+    pub(crate) fn learn(&mut self, id: TableId, state: u32, bound: Bound) {
+        self.learn_all(id, &[state], |_| bound);
     }
 
     /// Puts `state` in the footprint.

@@ -9,7 +9,7 @@ use crate::budget::reserved;
 
 /// How many bits of an index each level of a tree takes.
 const LEVEL_BITS: u32 = 4;
-const WORDS: usize = 1 << LEVEL_BITS;
+pub(super) const WORDS: usize = 1 << LEVEL_BITS;
 
 pub(super) const PAGE_BYTES: usize = size_of::<Page>();
 
@@ -104,9 +104,9 @@ impl Pool {
         word
     }
 
-    /// The word at `index`, to write it. [`PAGES_FOR_A_WRITE`] pages must be spare.
+    /// The page that holds the word at `index`, to write it. [`PAGES_FOR_A_WRITE`] pages must be spare.
     #[inline]
-    pub(super) fn word_mut(&mut self, array: &mut SparseArray, index: u32) -> &mut u32 {
+    pub(super) fn leaf_mut(&mut self, array: &mut SparseArray, index: u32) -> &mut [u32; WORDS] {
         if array.root == 0 || u64::from(index) >> array.bits != 0 {
             self.raise(array, index);
         }
@@ -122,7 +122,7 @@ impl Pool {
             page = child as usize;
             shift -= LEVEL_BITS;
         }
-        &mut self.pages[page].0[index as usize % WORDS]
+        &mut self.pages[page].0
     }
 
     /// Gives `array` a root that covers `index`.
@@ -206,7 +206,7 @@ mod tests {
                 pool.release(&mut arrays[which]);
                 maps[which].clear();
             } else if draw(3) % 2 == 0 {
-                *pool.word_mut(&mut arrays[which], index) = step + 1;
+                pool.leaf_mut(&mut arrays[which], index)[index as usize % WORDS] = step + 1;
                 maps[which].insert(index, step + 1);
             }
             assert_eq!(pool.get(arrays[which], index), maps[which].get(&index).copied().unwrap_or(0));
@@ -225,7 +225,7 @@ mod tests {
             pool.grow(pages_for(words)).unwrap();
             let mut array = SparseArray::default();
             for index in 0..words_beside(words) {
-                *pool.word_mut(&mut array, index as u32) = 1;
+                pool.leaf_mut(&mut array, index as u32)[index % WORDS] = 1;
             }
             assert_eq!(pool.spare(), 0);
         }

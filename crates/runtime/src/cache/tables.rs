@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 
 use super::entries::Entry;
-use super::pages::{PAGE_BYTES, PAGES_FOR_A_WRITE, Pool, SparseArray, pages_for, words_beside};
+use super::pages::{PAGE_BYTES, PAGES_FOR_A_WRITE, Pool, SparseArray, WORDS, pages_for, words_beside};
 use crate::budget::{filled, grow_to};
 use crate::graph::NONE;
 use crate::search::LANES;
@@ -321,13 +321,39 @@ impl Tables {
         self.pool.get(self[id].columns[column as usize], index)
     }
 
-    /// A word, to write it. The table must be pinned, so that making room for the word does not evict it.
-    #[inline]
-    pub(super) fn word_mut(&mut self, id: TableId, column: Column, index: u32) -> &mut u32 {
+    /// The table must be pinned, so that making room for the page does not evict it.
+    fn leaf_mut(&mut self, id: TableId, column: Column, index: u32) -> &mut [u32; WORDS] {
         while self.pool.spare() < PAGES_FOR_A_WRITE {
             self.evict_next();
         }
-        self.pool.word_mut(&mut self.tables[id.0 as usize].columns[column as usize], index)
+        self.pool.leaf_mut(&mut self.tables[id.0 as usize].columns[column as usize], index)
+    }
+
+    /// A word of a pinned table, to write it.
+    #[inline]
+    pub(super) fn word_mut(&mut self, id: TableId, column: Column, index: u32) -> &mut u32 {
+        &mut self.leaf_mut(id, column, index)[index as usize % WORDS]
+    }
+
+    /// Replaces the words at `indices` by `update` of their position in that list and their value.
+    #[inline]
+    pub(super) fn update_words(
+        &mut self,
+        id: TableId,
+        column: Column,
+        indices: &[u32],
+        mut update: impl FnMut(usize, u32) -> u32,
+    ) {
+        let mut position = 0;
+        // States that a search has met together mostly have their numbers together, and so share a page.
+        while let Some(&first) = indices.get(position) {
+            let leaf = self.leaf_mut(id, column, first);
+            while let Some(&index) = indices.get(position).filter(|&&index| (index ^ first) < WORDS as u32) {
+                let word = &mut leaf[index as usize % WORDS];
+                *word = update(position, *word);
+                position += 1;
+            }
+        }
     }
 }
 

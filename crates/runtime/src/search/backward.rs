@@ -174,7 +174,7 @@ fn key<S: System>(until: Until, state: u32, frontier: &Frontier, cache: &Cache<S
 fn record<S: System>(until: Until, place: u32, frontier: &Frontier, cache: &mut Cache<S>) -> bool {
     let state = frontier.state(place);
     let Some(key) = frontier.final_cost(place).map(Key) else {
-        cache.tables.refute(until.table, state);
+        cache.tables.refute(until.table, &[state]);
         return false;
     };
     if key.is_bound() {

@@ -14,7 +14,7 @@ use crate::{Budget, Reason, SetupError, System};
 
 /// After how many visits a search expands states ahead of their turn, and how many at a time.
 const LONG_SEARCH: u32 = 1024;
-const AHEAD: usize = 16;
+const AHEAD: usize = 32;
 
 const UNREACHED: u64 = u64::MAX;
 
@@ -108,6 +108,10 @@ impl Frontier {
         self.visits.vertex(place)
     }
 
+    pub(super) fn states(&self, places: Range<u32>) -> &[u32] {
+        &self.visits.vertices()[places.start as usize..places.end as usize]
+    }
+
     #[inline]
     pub(super) fn route(&self, place: u32) -> Route {
         let Visit { cost, parent, opening, .. } = self.visits[place];
@@ -165,7 +169,7 @@ impl Frontier {
         if cost + 1 < self.highest_cost {
             return 0;
         }
-        targets.iter().take_while(|&&target| self.find(target).is_some()).count() as u32
+        self.visits.count_found(targets) as u32
     }
 
     /// Takes `route` to a state that was met before, if it is cheaper.

@@ -138,9 +138,8 @@ impl Reach {
                 Stage::Learn(from, ending) => {
                     let places = self.affordable(from, budget);
                     self.stage = Stage::Learn(places.end, ending);
-                    for place in places {
-                        cache.tables.learn(table, self.frontier.state(place), self.bound(place, until));
-                    }
+                    let bound = |position| self.bound(from + position as u32, until);
+                    cache.tables.learn_all(table, self.frontier.states(places), bound);
                 }
                 Stage::Record(ending) => {
                     budget.spend(1);
@@ -151,9 +150,7 @@ impl Reach {
                 Stage::Refute(from) => {
                     let places = self.affordable(from, budget);
                     self.stage = Stage::Refute(places.end);
-                    for place in places {
-                        cache.tables.refute(table, self.frontier.state(place));
-                    }
+                    cache.tables.refute(table, self.frontier.states(places));
                 }
             }
         }

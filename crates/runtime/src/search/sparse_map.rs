@@ -40,6 +40,18 @@ impl<T> SparseMap<T> {
         self.vertices[place as usize]
     }
 
+    #[inline]
+    pub(super) fn vertices(&self) -> &[u32] {
+        &self.vertices
+    }
+
+    /// How many of `vertices`, from the first, are in the map.
+    #[inline(always)]
+    pub(super) fn count_found(&self, vertices: &[u32]) -> usize {
+        let is_found = |&&vertex: &&u32| self.numbers.get(vertex as usize).is_some_and(|&number| number >= self.first_number);
+        vertices.iter().take_while(is_found).count()
+    }
+
     pub(super) fn first(&self) -> Option<&T> {
         self.records.first()
     }
