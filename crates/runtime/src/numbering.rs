@@ -112,7 +112,13 @@ fn insert<State: Eq>(
 
 /// The state's number, or else the empty slot where it belongs.
 #[inline(always)]
-fn probe<State: Eq>(slots: &[u32], first_serial: u32, states: &[State], state: &State, place: u32) -> Result<u32, usize> {
+fn probe<State: Eq>(
+    slots: &[u32],
+    first_serial: u32,
+    states: &[State],
+    state: &State,
+    place: u32,
+) -> Result<u32, usize> {
     let mut place = place as usize;
     loop {
         // An empty slot wraps round to a number that no state has.

@@ -136,7 +136,11 @@ impl Tables {
         let pages = pages.saturating_add(PAGES_FOR_A_WRITE);
         if pages > self.pool.room() {
             // The old pool is freed only after the new one is had. Long strides keep it a small part of the peak.
-            let stride = if 8 * pages > most_pages && self.pool.room() > PAGES_FOR_A_WRITE { most_pages } else { 2 * self.pool.room() };
+            let stride = if 8 * pages > most_pages && self.pool.room() > PAGES_FOR_A_WRITE {
+                most_pages
+            } else {
+                2 * self.pool.room()
+            };
             self.pool.grow(pages.max(stride.min(most_pages) + PAGES_FOR_A_WRITE))?;
         }
         grow_to(&mut self.evicted_at, terms, 0)?;

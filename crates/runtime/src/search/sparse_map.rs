@@ -48,7 +48,8 @@ impl<T> SparseMap<T> {
     /// How many of `vertices`, from the first, are in the map.
     #[inline(always)]
     pub(super) fn count_found(&self, vertices: &[u32]) -> usize {
-        let is_found = |&&vertex: &&u32| self.numbers.get(vertex as usize).is_some_and(|&number| number >= self.first_number);
+        let is_found =
+            |&&vertex: &&u32| self.numbers.get(vertex as usize).is_some_and(|&number| number >= self.first_number);
         vertices.iter().take_while(is_found).count()
     }
 

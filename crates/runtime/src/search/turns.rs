@@ -2,7 +2,8 @@
 //!
 //! There are two lanes, each with the memory for a whole search, so that short searches pass a long one. A query works
 //! on its own search if that has a lane or can get one. Otherwise it works on both lanes by turns until one is free.
-//! The older search is never dropped for another, so each search ends, even if no one asks for it again.
+//! If both searches are long, the younger is dropped and waits for the older. That one is never dropped for another,
+//! so each search ends, even if no one asks for it again.
 
 use super::stack::Stack;
 use crate::cache::{Cache, Task};
@@ -13,15 +14,29 @@ pub(crate) const LANES: usize = 2;
 /// How much work a query does on another's search before it looks again.
 const TURN: u64 = 512;
 
-/// Once others have done so much work on the younger search, it is a second long one and gives up its lane.
-const MOST_HELP: u64 = 16_384;
+/// A search that has taken so much work is a long one.
+const LONG: u64 = 16_384;
+
+/// How many of the searches that were dropped for being long are remembered.
+const REMEMBERED: usize = 8;
+
+/// Why a query works on a lane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Owner,
+    /// It wants the lane, or what the search there will find.
+    Helper,
+    /// Its own search is long too, and comes after this one.
+    Successor,
+}
 
 #[derive(Default)]
 struct Lane {
     stack: Stack,
     /// The goal of the query that started the last search. The tables of its searches are pinned.
     goal: Option<Goal>,
-    /// The work that was done on this search by queries that wanted its lane.
+    /// The work that was done on this search: in all, and by other queries since either lane started a search.
+    work: u64,
     help: u64,
     /// Whether another query has gone without budget since this search last ran.
     keeps_others_waiting: bool,
@@ -32,6 +47,8 @@ pub(crate) struct Turns {
     lanes: [Lane; LANES],
     /// The lane whose search started last.
     younger: usize,
+    /// The tasks that were dropped for being long, the latest first.
+    dropped: [Option<Task>; REMEMBERED],
 }
 
 impl Turns {
@@ -61,21 +78,20 @@ impl Turns {
             }
             return Err(Reason::Budget);
         }
-        let index = self.pick(task, goal, cache);
+        let (index, role) = self.pick(task, goal, cache);
         let lane = &mut self.lanes[index];
-        let is_own = lane.stack.pending() == Some(task);
-        let units = if !is_own {
-            TURN
-        } else if core::mem::take(&mut lane.keeps_others_waiting) {
-            // The budget is probably passed from one NPC to the next, so half is left for those.
-            budget.left().div_ceil(2)
-        } else {
-            budget.left()
+        // The budget is probably passed from one NPC to the next, so a long search leaves some for those.
+        let units = match role {
+            Role::Owner if core::mem::take(&mut lane.keeps_others_waiting) => budget.left().div_ceil(2),
+            Role::Owner => budget.left(),
+            Role::Helper => TURN,
+            Role::Successor => budget.left().div_ceil(REMEMBERED as u64),
         };
         let before = budget.spent();
         let result = budget.lend(units, |budget| lane.stack.run(index, cache, budget));
         cache.parameter = goal.parameter;
-        if !is_own {
+        lane.work += budget.spent() - before;
+        if role != Role::Owner {
             lane.help += budget.spent() - before;
         }
         match result {
@@ -85,31 +101,41 @@ impl Turns {
             }
             Err(Reason::Unloaded) => {
                 lane.stack.clear();
-                if is_own { result } else { Ok(()) }
+                if role == Role::Owner { result } else { Ok(()) }
             }
-            Err(Reason::Budget) if !is_own => Ok(()),
+            Err(Reason::Budget) if role == Role::Helper => Ok(()),
             _ => result,
         }
     }
 
     /// The lane to work on. If `task` can have one of its own, it is started there.
-    fn pick<S: System>(&mut self, task: Task, goal: Goal, cache: &mut Cache<S>) -> usize {
-        let find = |is_wanted: &dyn Fn(&Stack) -> bool| self.lanes.iter().position(|lane| is_wanted(&lane.stack));
-        let serving = || find(&|stack| stack.pending() == Some(task) || stack.searches_backward_for(task));
-        if let Some(index) = find(&Stack::is_recording).or_else(serving) {
-            return index;
+    fn pick<S: System>(&mut self, task: Task, goal: Goal, cache: &mut Cache<S>) -> (usize, Role) {
+        let find = |is_wanted: &dyn Fn(&Lane) -> bool| self.lanes.iter().position(is_wanted);
+        let own = find(&|lane| lane.stack.pending() == Some(task));
+        let serving = || own.or_else(|| find(&|lane| lane.stack.searches_backward_for(task)));
+        if let Some(index) = find(&|lane| lane.stack.is_recording()).or_else(serving) {
+            return (index, if own == Some(index) { Role::Owner } else { Role::Helper });
+        }
+        if let Some(index) = find(&|lane| lane.stack.pending().is_some() && lane.work >= LONG)
+            && self.dropped.contains(&Some(task))
+        {
+            return (index, Role::Successor);
         }
         let younger = self.younger;
         let older = 1 - younger;
-        let index = match find(&|stack| stack.pending().is_none()) {
+        let index = match find(&|lane| lane.stack.pending().is_none()) {
             Some(free) => free,
             // The older search gets as much help as the younger, so it ends however often that one is replaced.
-            None if self.lanes[older].help < self.lanes[younger].help => return older,
-            None if self.lanes[younger].help < MOST_HELP => return younger,
-            None => younger,
+            None if self.lanes[older].help < self.lanes[younger].help => return (older, Role::Helper),
+            None if self.lanes[younger].help < LONG => return (younger, Role::Helper),
+            None => {
+                self.dropped.copy_within(..REMEMBERED - 1, 1);
+                self.dropped[0] = self.lanes[younger].stack.pending();
+                younger
+            }
         };
         self.start(index, task, goal, cache);
-        index
+        (index, Role::Owner)
     }
 
     fn start<S: System>(&mut self, index: usize, task: Task, goal: Goal, cache: &mut Cache<S>) {
@@ -122,6 +148,7 @@ impl Turns {
         if lane.goal.replace(goal) != Some(goal) {
             cache.tables.release_pin(index);
         }
+        lane.work = 0;
         lane.keeps_others_waiting = false;
         lane.stack.clear();
         lane.stack.push(task, index, cache);
@@ -152,6 +179,9 @@ impl Turns {
     pub(crate) fn clear(&mut self) {
         for lane in &mut self.lanes {
             lane.stack.clear();
+        }
+        if self.dropped[0].is_some() {
+            self.dropped = [None; REMEMBERED];
         }
     }
 

@@ -2,12 +2,18 @@
 
 mod agreement;
 mod baked;
+mod changes;
 mod facts;
 mod frames;
 mod laziness;
 mod machines;
+mod many_goals;
 mod model;
+mod nested_plans;
 mod oracle;
+mod queries;
+mod rooms;
 mod saves;
 mod trees;
+mod turns;
 mod witnesses;
