@@ -1,7 +1,7 @@
 //! Goals as components, answered from a baked table or by a solver within the frame's budget.
 //!
-//! Agents that wait for a search queue in the order that they began to. One that has used up its allowance goes to the
-//! back with twice as much for its next turn, so a hard goal neither starves the others nor is starved by them.
+//! Agents that wait for a search queue in the order that they began to, and one that has had its turn goes to the back.
+//! The solver keeps its search meanwhile, so a hard goal neither starves the others nor is starved by them.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -56,14 +56,12 @@ pub(crate) fn look_up(mut intents: Query<&mut BakedIntent, Changed<BakedIntent>>
     }
 }
 
-/// The solver that answers each [`Intent`] in the world `S`. It dereferences to it, for goals, plans and clearing.
+/// The solver that answers each [`Intent`] in the world `S`. It dereferences to it, for goals, plans and changes.
 #[derive(Resource)]
 pub struct Planner<S: System<State: Send + Sync, Action: Send + Sync> + Send + Sync + 'static> {
     solver: Solver<S>,
     /// The last place in the queue that was given out.
     tickets: u64,
-    /// The place whose search is unfinished.
-    served: Option<u64>,
     spent: u64,
     queue: Vec<(u64, Entity)>,
 }
@@ -71,7 +69,7 @@ pub struct Planner<S: System<State: Send + Sync, Action: Send + Sync> + Send + S
 impl<S: System<State: Send + Sync, Action: Send + Sync> + Send + Sync> Planner<S> {
     /// Insert it as a resource, beside its [`PlannerPlugin`].
     pub fn new(solver: Solver<S>) -> Self {
-        Self { solver, tickets: 0, served: None, spent: 0, queue: Vec::new() }
+        Self { solver, tickets: 0, spent: 0, queue: Vec::new() }
     }
 
     /// The work that it did in the last frame.
@@ -109,15 +107,12 @@ pub struct Intent<S: System<State: Send + Sync, Action: Send + Sync> + 'static> 
     decision: Option<Decision<S::Action>>,
     /// Its place in the queue.
     ticket: Option<u64>,
-    /// The work that it has had in this turn, and the turns that it has used up.
-    used: u64,
-    turns: u32,
 }
 
 impl<S: System<State: Send + Sync, Action: Send + Sync>> Intent<S> {
     /// One that has no decision until the next frame.
     pub fn new(goal: Goal, state: S::State) -> Self {
-        Self { goal, state, decision: None, ticket: None, used: 0, turns: 0 }
+        Self { goal, state, decision: None, ticket: None }
     }
 
     /// What was decided in the last frame. While its verdict is unknown, its action is a best effort or none.
@@ -131,8 +126,6 @@ impl<S: System<State: Send + Sync, Action: Send + Sync>> Intent<S> {
         let waits = verdict == Verdict::Unknown(Reason::Budget);
         if !waits {
             self.ticket = None;
-            self.used = 0;
-            self.turns = 0;
         }
         waits
     }
@@ -176,19 +169,10 @@ fn decide<S: System<State: Send + Sync, Action: Send + Sync> + Send + Sync + 'st
     planner.queue.sort_unstable();
     let mut budget = Budget::new(share);
     for place in 0..planner.queue.len() {
-        let (ticket, entity) = planner.queue[place];
+        let (_, entity) = planner.queue[place];
         let Some((_, mut intent)) = intents.get_mut(entity).ok().filter(|_| !budget.is_spent()) else { break };
-        if planner.served.replace(ticket) != Some(ticket) {
-            planner.solver.cancel();
-        }
-        let before = budget.spent();
         if intent.ask(&mut planner.solver, &mut budget) {
-            intent.used += budget.spent() - before;
-            if intent.used >= share.saturating_mul(1 << intent.turns.min(40)) {
-                intent.ticket = Some(planner.ticket());
-                intent.used = 0;
-                intent.turns += 1;
-            }
+            intent.ticket = Some(planner.ticket());
         }
     }
     planner.spent = budget.spent();

@@ -347,6 +347,76 @@ typedef struct fk_progress {
   double mean;
 } fk_progress;
 
+// One outcome of an action. The NPC picks the action, and the world picks among its outcomes.
+typedef struct fk_transition {
+  // The state that it leads to.
+  uint64_t next;
+  // Any number but FK_ANY. Actions are tried from the lowest.
+  uint32_t action;
+  // 0 counts as 1.
+  uint32_t cost;
+} fk_transition;
+
+// The game's own world. A state is any 64 bits. Answers are cached, so call fk_solver_clear() or
+// fk_solver_change() when they change. The functions are called on the thread that asks the solver, and must not throw
+// or jump out.
+typedef struct fk_system {
+  // Passed to each function.
+  void *user;
+  // Writes up to `room` transitions and returns how many the state has. If that is more, it is called again.
+  uint32_t (*successors)(void *user, uint64_t state, struct fk_transition *out, uint32_t room);
+  // Whether an atom is true in a state: 0 if not.
+  uint32_t (*holds)(void *user, uint64_t state, uint32_t atom);
+  // A lower bound on the cost from a state to one where the atom holds. It may be null.
+  uint32_t (*estimate)(void *user, uint64_t state, uint32_t atom);
+} fk_system;
+
+// What the game says of the atoms that take a goal's parameter. `user` is that of its fk_system.
+typedef struct fk_parameter_system {
+  // Whether such an atom is true in a state: 0 if not.
+  uint32_t (*holds_with)(void *user, uint64_t state, uint32_t atom, uint64_t parameter);
+  // A lower bound on the cost from a state to one where it is. It may be null.
+  uint32_t (*estimate_with)(void *user, uint64_t state, uint32_t atom, uint64_t parameter);
+} fk_parameter_system;
+
+// One operator of a goal, which is written in postfix. `EF 3` is {FK_ATOM, 3}, {FK_SOME + FK_EVENTUALLY}.
+typedef struct fk_term {
+  // Which.
+  uint32_t op;
+  // An atom's number, or the first step.
+  uint32_t first;
+  // The last step.
+  uint32_t last;
+} fk_term;
+
+// A verdict, and what to do next.
+typedef struct fk_decision {
+  // Whether the goal holds.
+  fk_verdict verdict;
+  // FK_ANY if there is nothing to do. While the verdict is unknown, it is only the most promising so far.
+  uint32_t action;
+  // The goal to ask about after the action. For a nested goal it is the part that is still to do.
+  uint32_t then;
+} fk_decision;
+
+// A path that shows a goal. It is empty unless the goal holds, and lasts until the solver's next plan.
+typedef struct fk_path {
+  // Whether the goal holds.
+  fk_verdict verdict;
+  // If it goes on for ever, the place of the state that follows the last. Otherwise FK_ANY.
+  uint32_t loop_from;
+  // The sum of the actions' costs.
+  uint64_t cost;
+  // From the state that was asked about.
+  const uint64_t *states;
+  // How many there are.
+  size_t state_count;
+  // The action that is taken in each state, but for the last of a path that ends.
+  const uint32_t *actions;
+  // How many there are.
+  size_t action_count;
+} fk_path;
+
 // What one node has cost, over all agents.
 typedef struct fk_node_profile {
   // How often it was ticked.
@@ -390,67 +460,6 @@ typedef struct fk_load_report {
   // A line for each that was not kept, for a log.
   const char *text;
 } fk_load_report;
-
-// One outcome of an action. The NPC picks the action, and the world picks among its outcomes.
-typedef struct fk_transition {
-  // The state that it leads to.
-  uint64_t next;
-  // Any number but FK_ANY. Actions are tried from the lowest.
-  uint32_t action;
-  // 0 counts as 1.
-  uint32_t cost;
-} fk_transition;
-
-// The game's own world. A state is any 64 bits. Answers are cached, so call fk_solver_clear() when they change.
-// The functions are called on the thread that asks the solver, and must not throw or jump out.
-typedef struct fk_system {
-  // Passed to each function.
-  void *user;
-  // Writes up to `room` transitions and returns how many the state has. If that is more, it is called again.
-  uint32_t (*successors)(void *user, uint64_t state, struct fk_transition *out, uint32_t room);
-  // Whether an atom is true in a state: 0 if not.
-  uint32_t (*holds)(void *user, uint64_t state, uint32_t atom);
-  // A lower bound on the cost from a state to one where the atom holds. It may be null.
-  uint32_t (*estimate)(void *user, uint64_t state, uint32_t atom);
-} fk_system;
-
-// One operator of a goal, which is written in postfix. `EF 3` is {FK_ATOM, 3}, {FK_SOME + FK_EVENTUALLY}.
-typedef struct fk_term {
-  // Which.
-  uint32_t op;
-  // An atom's number, or the first step.
-  uint32_t first;
-  // The last step.
-  uint32_t last;
-} fk_term;
-
-// A verdict, and what to do next.
-typedef struct fk_decision {
-  // Whether the goal holds.
-  fk_verdict verdict;
-  // FK_ANY if there is nothing to do. While the verdict is unknown, it is only the most promising so far.
-  uint32_t action;
-  // The goal to ask about after the action. For a nested goal it is the part that is still to do.
-  uint32_t then;
-} fk_decision;
-
-// A path that shows a goal. It is empty unless the goal holds, and lasts until the solver's next plan.
-typedef struct fk_path {
-  // Whether the goal holds.
-  fk_verdict verdict;
-  // If it goes on for ever, the place of the state that follows the last. Otherwise FK_ANY.
-  uint32_t loop_from;
-  // The sum of the actions' costs.
-  uint64_t cost;
-  // From the state that was asked about.
-  const uint64_t *states;
-  // How many there are.
-  size_t state_count;
-  // The action that is taken in each state, but for the last of a path that ends.
-  const uint32_t *actions;
-  // How many there are.
-  size_t action_count;
-} fk_path;
 
 // One thing that is true of a state.
 typedef struct fk_property {
@@ -545,6 +554,13 @@ fk_status fk_agents_watch(fk_handle agents,
 
 // The alarms of the last tick.
 fk_status fk_agents_alarms(fk_handle agents, struct fk_alarm *buffer, size_t capacity, size_t *length);
+
+// Says that the world has changed in these states and atoms only, and keeps what does not depend on them. Call it after
+// the change and before the next query. It calls the system's functions, and does not allocate.
+//
+// `states` must have each state whose transitions differ now, or in which an atom differs. An atom that may differ in
+// any state goes in `atoms` instead, and so does one whose estimates were too high for the new world.
+fk_status fk_solver_change(fk_handle solver, const uint64_t *states, size_t state_count, const uint32_t *atoms, size_t atom_count);
 
 // Starts a run of an experiment file. `changes` is TOML to lay over it, such as "seed = 3", or null. With a
 // `checkpoint` the run goes on from there.
@@ -734,6 +750,38 @@ fk_status fk_crowd_restore(fk_handle crowd, uint32_t agent, const uint8_t *bytes
 // Another name for fk_evolution_result().
 fk_status fk_evolution_harvest(fk_handle evolution, const char *folder, fk_handle *best);
 
+// As fk_solver_new(), for a game that has atoms which take a parameter. Both structs are copied.
+fk_status fk_solver_new_with_parameters(const struct fk_system *system,
+                                        const struct fk_parameter_system *parameters,
+                                        uint32_t states,
+                                        uint32_t transitions,
+                                        fk_handle *out);
+
+// As fk_solver_goal(), but `atoms` take the parameter that fk_decide_with() or fk_plan_with() is given. So one goal
+// serves any number of places.
+fk_status fk_solver_goal_with_parameter(fk_handle solver,
+                                        const struct fk_term *terms,
+                                        size_t count,
+                                        const uint32_t *atoms,
+                                        size_t atom_count,
+                                        uint32_t *goal);
+
+// As fk_decide() of a solver, with the goal's parameter. Ask about the decision's `then` with the same one.
+fk_status fk_decide_with(fk_handle solver,
+                         uint32_t goal,
+                         uint64_t parameter,
+                         uint64_t state,
+                         uint64_t *budget,
+                         struct fk_decision *decision);
+
+// As fk_plan(), with the goal's parameter.
+fk_status fk_plan_with(fk_handle solver,
+                       uint32_t goal,
+                       uint64_t parameter,
+                       uint64_t state,
+                       uint64_t *budget,
+                       struct fk_path *path);
+
 // Counts each node's calls and time from zero, or with 0 stops that. It slows the ticks. A reload or a load starts it
 // afresh.
 fk_status fk_agents_profile(fk_handle agents, uint32_t is_on);
@@ -778,7 +826,7 @@ fk_status fk_solver_parse_goal(fk_handle solver, const char *text, uint32_t *goa
 // Says that the world has changed: drops the cache and any unfinished search, and keeps the goals.
 fk_status fk_solver_clear(fk_handle solver);
 
-// Drops the unfinished search, if there is one, and keeps the cache.
+// Drops the unfinished searches, and keeps the cache.
 fk_status fk_solver_cancel(fk_handle solver);
 
 // Asks a table or a solver whether a goal holds in a state, and what to do there.

@@ -317,15 +317,22 @@ struct Planner : Loadable<Planner> {
   //   bool holds(uint64_t state, uint32_t atom);
   // It may also have uint32_t estimate(uint64_t state, uint32_t atom).
   template <class World> static Result<Planner> over(World &world, uint32_t states, uint32_t transitions) {
-    const fk_system system{
-        &world,
-        [](void *user, uint64_t state, fk_transition *out, uint32_t room) -> uint32_t {
-          return static_cast<World *>(user)->successors(state, out, room);
-        },
-        [](void *user, uint64_t state, uint32_t atom) -> uint32_t { return static_cast<World *>(user)->holds(state, atom); },
-        [](void *user, uint64_t state, uint32_t atom) { return estimate(static_cast<World *>(user), state, atom, 0); },
-    };
+    const fk_system system = system_of(world);
     return detail::make<Planner>(fk_solver_new, &system, states, transitions);
+  }
+  // For goals with a parameter, `world` must have this too, and may have an estimate_with() like it:
+  //   bool holds_with(uint64_t state, uint32_t atom, uint64_t parameter);
+  template <class World> static Result<Planner> with_parameters(World &world, uint32_t states, uint32_t transitions) {
+    const fk_system system = system_of(world);
+    const fk_parameter_system parameters{
+        [](void *user, uint64_t state, uint32_t atom, uint64_t parameter) -> uint32_t {
+          return static_cast<World *>(user)->holds_with(state, atom, parameter);
+        },
+        [](void *user, uint64_t state, uint32_t atom, uint64_t parameter) {
+          return estimate_with(static_cast<World *>(user), state, atom, parameter, 0);
+        },
+    };
+    return detail::make<Planner>(fk_solver_new_with_parameters, &system, &parameters, states, transitions);
   }
   Result<uint32_t> goal(const Formula &formula) {
     return detail::get<uint32_t>(fk_solver_goal, handle_, formula.terms.data(), formula.terms.size());
@@ -336,6 +343,22 @@ struct Planner : Loadable<Planner> {
   }
   Result<fk_path> plan(uint32_t wanted, uint64_t state, uint64_t *budget = nullptr) {
     return detail::get<fk_path>(fk_plan, handle_, wanted, state, budget);
+  }
+  Result<uint32_t> goal_with_parameter(const Formula &formula, const std::vector<uint32_t> &atoms) {
+    return detail::get<uint32_t>(fk_solver_goal_with_parameter, handle_, formula.terms.data(), formula.terms.size(), atoms.data(), atoms.size());
+  }
+  Result<fk_decision> decide_with(uint32_t wanted, uint64_t parameter, uint64_t state, uint64_t *budget = nullptr) {
+    return detail::get<fk_decision>(fk_decide_with, handle_, wanted, parameter, state, budget);
+  }
+  Result<fk_path> plan_with(uint32_t wanted, uint64_t parameter, uint64_t state, uint64_t *budget = nullptr) {
+    return detail::get<fk_path>(fk_plan_with, handle_, wanted, parameter, state, budget);
+  }
+  // As fk_solver_change(): call it after the world has changed in these states and atoms.
+  Status change(Span<uint64_t> states, Span<uint32_t> atoms = {}) {
+    return {fk_solver_change(handle_, states.items, states.count, atoms.items, atoms.count)};
+  }
+  Status change(std::initializer_list<uint64_t> states, std::initializer_list<uint32_t> atoms = {}) {
+    return change(Span<uint64_t>(states.begin(), states.size()), Span<uint32_t>(atoms.begin(), atoms.size()));
   }
   Status clear() { return {fk_solver_clear(handle_)}; }
   Status cancel() { return {fk_solver_cancel(handle_)}; }
@@ -355,11 +378,27 @@ struct Planner : Loadable<Planner> {
   }
 
  private:
+  template <class World> static fk_system system_of(World &world) {
+    return {
+        &world,
+        [](void *user, uint64_t state, fk_transition *out, uint32_t room) -> uint32_t {
+          return static_cast<World *>(user)->successors(state, out, room);
+        },
+        [](void *user, uint64_t state, uint32_t atom) -> uint32_t { return static_cast<World *>(user)->holds(state, atom); },
+        [](void *user, uint64_t state, uint32_t atom) { return estimate(static_cast<World *>(user), state, atom, 0); },
+    };
+  }
   template <class World>
   static auto estimate(World *world, uint64_t state, uint32_t atom, int) -> decltype(uint32_t(world->estimate(state, atom))) {
     return world->estimate(state, atom);
   }
   static uint32_t estimate(void *, uint64_t, uint32_t, long) { return 0; }
+  template <class World>
+  static auto estimate_with(World *world, uint64_t state, uint32_t atom, uint64_t parameter, int)
+      -> decltype(uint32_t(world->estimate_with(state, atom, parameter))) {
+    return world->estimate_with(state, atom, parameter);
+  }
+  static uint32_t estimate_with(void *, uint64_t, uint32_t, uint64_t, long) { return 0; }
 };
 
 // It needs the full library.

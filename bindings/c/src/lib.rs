@@ -7,6 +7,7 @@
 #![allow(non_camel_case_types, reason = "the names are C's")]
 
 mod agents;
+mod changes;
 #[cfg(feature = "tools")]
 mod evolution;
 mod files;
@@ -15,6 +16,7 @@ mod handles;
 mod machines;
 mod names;
 mod old_names;
+mod parameters;
 mod pointers;
 mod profiles;
 mod saves;

@@ -9,7 +9,7 @@ use crate::formulas::{self, fk_term};
 use crate::handles::{Object, create, fk_handle, with};
 use crate::pointers::{In, InOut, Out, Text};
 use crate::status::{Outcome, bad_argument, fk_status, guarded, numbered, within};
-use crate::worlds::{World, fk_system};
+use crate::worlds::{World, fk_parameter_system, fk_system};
 
 /// Whether a goal holds.
 #[repr(i32)]
@@ -72,7 +72,7 @@ impl<G: Copy + Ord> Goals<G> {
         all
     }
 
-    fn push(&mut self, goal: G) -> u32 {
+    pub(crate) fn push(&mut self, goal: G) -> u32 {
         self.numbers.entry(goal).or_insert(self.goals.len() as u32);
         self.goals.push(goal);
         self.goals.len() as u32 - 1
@@ -148,6 +148,20 @@ impl Planner {
         })
     }
 
+    pub(crate) fn of_game(
+        game: fk_system,
+        parameters: fk_parameter_system,
+        states: u32,
+        transitions: u32,
+    ) -> Outcome<Object> {
+        if game.successors.is_none() || game.holds.is_none() {
+            return Err(bad_argument("the system needs `successors` and `holds`"));
+        }
+        let capacity = Capacity::states(states as usize).transitions(transitions as usize);
+        let world = World::Game(game, parameters, vec![Default::default(); 64]);
+        Self::new(world, capacity).map(|planner| Object::Solver(planner.into()))
+    }
+
     #[cfg(not(feature = "tools"))]
     fn parse(&mut self, _: &str) -> Outcome<Formula> {
         Err(crate::status::unsupported("read a goal's text; write it as terms"))
@@ -177,6 +191,35 @@ impl Planner {
         left.set(units.saturating_sub(budget.spent()));
         Ok(answer)
     }
+
+    pub(crate) fn decide(&mut self, goal: u32, parameter: u64, state: u64, budget: InOut<u64>) -> Outcome<fk_decision> {
+        let found = self.ask(goal, state, budget, |planner, goal, budget| {
+            planner.solver.decide(goal.with(parameter), &state, budget)
+        })?;
+        Ok(fk_decision {
+            verdict: found.verdict().into(),
+            action: found.action().unwrap_or(FK_ANY),
+            // The host keeps the parameter, so that the numbers do not grow with the places asked about.
+            then: self.goals.number(found.then().with(0)),
+        })
+    }
+
+    pub(crate) fn plan(&mut self, goal: u32, parameter: u64, state: u64, budget: InOut<u64>) -> Outcome<fk_path> {
+        let verdict = self.ask(goal, state, budget, |Self { solver, plan, .. }, goal, budget| {
+            solver.plan(goal.with(parameter), &state, budget, plan)
+        })?;
+        let states = self.plan.states();
+        let actions = self.plan.actions();
+        Ok(fk_path {
+            verdict: verdict.into(),
+            loop_from: self.plan.loop_from().map_or(FK_ANY, |place| place as u32),
+            cost: self.plan.cost(),
+            states: states.as_ptr(),
+            state_count: states.len(),
+            actions: actions.as_ptr(),
+            action_count: actions.len(),
+        })
+    }
 }
 
 impl From<Verdict> for fk_verdict {
@@ -191,7 +234,7 @@ impl From<Verdict> for fk_verdict {
     }
 }
 
-fn planner(handle: fk_handle, work: impl FnOnce(&mut Planner) -> Outcome) -> fk_status {
+pub(crate) fn planner(handle: fk_handle, work: impl FnOnce(&mut Planner) -> Outcome) -> fk_status {
     guarded(|| {
         with(handle, |object| match object {
             Object::Solver(planner) => work(planner),
@@ -208,15 +251,7 @@ pub extern "C" fn fk_solver_new(
     transitions: u32,
     out: Out<fk_handle>,
 ) -> fk_status {
-    create(out, || {
-        let game = *system.one("system")?;
-        if game.successors.is_none() || game.holds.is_none() {
-            return Err(bad_argument("the system needs `successors` and `holds`"));
-        }
-        let capacity = Capacity::states(states as usize).transitions(transitions as usize);
-        Planner::new(World::Game(game, vec![Default::default(); 64]), capacity)
-            .map(|planner| Object::Solver(planner.into()))
-    })
+    create(out, || Planner::of_game(*system.one("system")?, fk_parameter_system::default(), states, transitions))
 }
 
 /// Adds a goal. This allocates, so do it before the game starts.
@@ -249,7 +284,7 @@ pub extern "C" fn fk_solver_clear(solver: fk_handle) -> fk_status {
     })
 }
 
-/// Drops the unfinished search, if there is one, and keeps the cache.
+/// Drops the unfinished searches, and keeps the cache.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_solver_cancel(solver: fk_handle) -> fk_status {
     planner(solver, |planner| {
@@ -281,15 +316,7 @@ pub extern "C" fn fk_decide(
                 then: table.goals.number(found.then()),
             })
         }
-        Object::Solver(planner) => {
-            let found = planner
-                .ask(goal, state, budget, |planner, goal, budget| planner.solver.decide(goal, &state, budget))?;
-            Ok(fk_decision {
-                verdict: found.verdict().into(),
-                action: found.action().unwrap_or(FK_ANY),
-                then: planner.goals.number(found.then()),
-            })
-        }
+        Object::Solver(planner) => planner.decide(goal, 0, state, budget),
         _ => Err(object.is_not("a table or a solver")),
     };
     guarded(|| decision.put("decision", with(handle, decide)?))
@@ -304,22 +331,5 @@ pub extern "C" fn fk_plan(
     budget: InOut<u64>,
     path: Out<fk_path>,
 ) -> fk_status {
-    planner(solver, |planner| {
-        let verdict = planner.ask(goal, state, budget, |Planner { solver, plan, .. }, goal, budget| {
-            solver.plan(goal, &state, budget, plan)
-        })?;
-        let plan = &planner.plan;
-        let states = plan.states();
-        let actions = plan.actions();
-        let found = fk_path {
-            verdict: verdict.into(),
-            loop_from: plan.loop_from().map_or(FK_ANY, |place| place as u32),
-            cost: plan.cost(),
-            states: states.as_ptr(),
-            state_count: states.len(),
-            actions: actions.as_ptr(),
-            action_count: actions.len(),
-        };
-        path.put("path", found)
-    })
+    planner(solver, |planner| path.put("path", planner.plan(goal, 0, state, budget)?))
 }

@@ -21,8 +21,9 @@ pub struct fk_transition {
     pub cost: u32,
 }
 
-/// The game's own world. A state is any 64 bits. Answers are cached, so call fk_solver_clear() when they change.
-/// The functions are called on the thread that asks the solver, and must not throw or jump out.
+/// The game's own world. A state is any 64 bits. Answers are cached, so call fk_solver_clear() or
+/// fk_solver_change() when they change. The functions are called on the thread that asks the solver, and must not throw
+/// or jump out.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct fk_system {
@@ -40,8 +41,18 @@ pub struct fk_system {
 // SAFETY: `user` is only handed back to the host, on whichever thread the host chooses to ask the solver from.
 unsafe impl Send for fk_system {}
 
+/// What the game says of the atoms that take a goal's parameter. `user` is that of its fk_system.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct fk_parameter_system {
+    /// Whether such an atom is true in a state: 0 if not.
+    pub holds_with: Option<unsafe extern "C" fn(user: *mut c_void, state: u64, atom: u32, parameter: u64) -> u32>,
+    /// A lower bound on the cost from a state to one where it is. It may be null.
+    pub estimate_with: Option<unsafe extern "C" fn(user: *mut c_void, state: u64, atom: u32, parameter: u64) -> u32>,
+}
+
 pub(crate) enum World {
-    Game(fk_system, Vec<fk_transition>),
+    Game(fk_system, fk_parameter_system, Vec<fk_transition>),
     #[cfg(feature = "tools")]
     Model(Box<foreknow_check::ExplicitSystem>),
 }
@@ -52,7 +63,7 @@ impl System for World {
 
     fn successors(&mut self, &state: &u64, out: &mut Successors<'_, u64, u32>) {
         match self {
-            Self::Game(game, room) => {
+            Self::Game(game, _, room) => {
                 let ask = |room: &mut Vec<fk_transition>| {
                     // SAFETY: the host gave this function and `user`, and the room is as large as it is told.
                     game.successors
@@ -80,7 +91,7 @@ impl System for World {
     fn holds(&mut self, &state: &u64, atom: Atom) -> bool {
         match self {
             // SAFETY: the host gave this function and `user`.
-            Self::Game(game, _) => {
+            Self::Game(game, ..) => {
                 game.holds.is_some_and(|holds| unsafe { holds(game.user, state, atom.index() as u32) } != 0)
             }
             #[cfg(feature = "tools")]
@@ -91,8 +102,28 @@ impl System for World {
     fn estimate(&mut self, &state: &u64, atom: Atom) -> u32 {
         match self {
             // SAFETY: as above.
-            Self::Game(fk_system { user, estimate: Some(estimate), .. }, _) => unsafe {
+            Self::Game(fk_system { user, estimate: Some(estimate), .. }, ..) => unsafe {
                 estimate(*user, state, atom.index() as u32)
+            },
+            _ => 0,
+        }
+    }
+
+    fn holds_with(&mut self, &state: &u64, atom: Atom, parameter: u64) -> bool {
+        match self {
+            // SAFETY: as above.
+            Self::Game(game, fk_parameter_system { holds_with: Some(holds), .. }, _) => unsafe {
+                holds(game.user, state, atom.index() as u32, parameter) != 0
+            },
+            _ => self.holds(&state, atom),
+        }
+    }
+
+    fn estimate_with(&mut self, &state: &u64, atom: Atom, parameter: u64) -> u32 {
+        match self {
+            // SAFETY: as above.
+            Self::Game(game, fk_parameter_system { estimate_with: Some(estimate), .. }, _) => unsafe {
+                estimate(game.user, state, atom.index() as u32, parameter)
             },
             _ => 0,
         }

@@ -74,6 +74,7 @@ fn csharp_type(name: &str) -> String {
         "fk_transition" => "Transition",
         "fk_trial" => "Trial",
         "fk_commands" => "RawCommands",
+        "fk_parameter_system" => "RawParameterSystem",
         "fk_path" => "RawPath",
         "fk_property" => "RawProperty",
         "fk_system" => "RawSystem",

@@ -178,6 +178,52 @@ static void a_search_over_the_games_own_world_is_spread_over_frames(void) {
   OK(fk_free(solver));
 }
 
+// A ring of 100 cells, of which `*user` cannot be entered. Action 0 goes down and 1 goes up.
+static uint32_t round_the_ring(void *user, uint64_t state, fk_transition *out, uint32_t room) {
+  uint32_t count = 0;
+  for (uint32_t action = 0; action < 2 && action < room; action++) {
+    const uint64_t next = (state + (action ? 1 : 99)) % 100;
+    if (next != *(uint64_t *)user) out[count++] = (fk_transition){next, action, 1};
+  }
+  return count;
+}
+
+static uint32_t is_at_place(void *user, uint64_t state, uint32_t atom, uint64_t place) {
+  return (void)user, (void)atom, state == place;
+}
+
+static void one_goal_serves_any_place_and_a_change_keeps_the_plans_that_it_does_not_affect(void) {
+  uint64_t wall = 50, none = 0;
+  const fk_system ring = {&wall, round_the_ring, is_at, NULL};
+  const fk_term reach[] = {{FK_ATOM, 7, 0}, {FK_SOME + FK_EVENTUALLY, 0, 0}};
+  fk_handle solver, plain;
+  uint32_t go;
+  fk_decision decision;
+  fk_path path;
+  OK(fk_solver_new_with_parameters(&ring, &(fk_parameter_system){is_at_place, NULL}, 100, 400, &solver));
+  OK(fk_solver_goal_with_parameter(solver, reach, 2, (uint32_t[]){7}, 1, &go));
+  OK(fk_decide_with(solver, go, 10, 0, NULL, &decision));
+  EXPECT(decision.verdict == FK_HOLDS && decision.action == 1 && decision.then == go);
+  OK(fk_decide_with(solver, go, 70, 73, NULL, &decision));
+  EXPECT(decision.verdict == FK_HOLDS && decision.action == 0 && decision.then == go);
+
+  wall = 5;
+  OK(fk_solver_change(solver, (uint64_t[]){4, 6, 49, 51}, 4, NULL, 0));
+  OK(fk_decide_with(solver, go, 70, 73, &none, &decision));
+  EXPECT(decision.verdict == FK_HOLDS);
+  OK(fk_plan_with(solver, go, 10, 0, NULL, &path));
+  EXPECT(path.verdict == FK_HOLDS && path.cost == 90);
+  OK(fk_solver_change(solver, NULL, 0, (uint32_t[]){7}, 1));
+  OK(fk_decide_with(solver, go, 70, 73, &none, &decision));
+  EXPECT(decision.verdict == FK_OUT_OF_BUDGET);
+
+  REFUSED(fk_solver_change(solver, NULL, 1, NULL, 0), FK_BAD_ARGUMENT, "states");
+  REFUSED(fk_solver_new_with_parameters(&ring, &(fk_parameter_system){NULL, NULL}, 9, 9, &plain), FK_BAD_ARGUMENT, "holds_with");
+  OK(fk_solver_new(&ring, 100, 400, &plain));
+  REFUSED(fk_solver_goal_with_parameter(plain, reach, 2, (uint32_t[]){7}, 1, &go), FK_BAD_ARGUMENT, "holds_with");
+  EXPECT(fk_free(plain) == FK_OK && fk_free(solver) == FK_OK);
+}
+
 static void null_stale_and_wrong_handles_are_refused(void) {
   fk_handle agents = guards(1), tree = opened("guard.fkb"), made = 1;
   fk_commands commands;
@@ -263,6 +309,7 @@ int main(void) {
   RUN(the_old_names_act_on_the_same_agents_as_the_new);
   RUN(a_table_is_asked_by_the_facts_of_a_state);
   RUN(a_search_over_the_games_own_world_is_spread_over_frames);
+  RUN(one_goal_serves_any_place_and_a_change_keeps_the_plans_that_it_does_not_affect);
   RUN(null_stale_and_wrong_handles_are_refused);
   RUN(bad_arguments_and_bad_bytes_are_refused);
   RUN(threads_share_a_tree);

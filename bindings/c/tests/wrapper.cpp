@@ -109,6 +109,29 @@ static void a_world_of_ones_own_is_searched_and_its_estimate_is_used() {
   EXPECT(expansions<SignedCorridor>() + 30 < expansions<Corridor>());
 }
 
+// Cell 120 can be left upwards only while the gate is open.
+struct GatedCorridor : Corridor {
+  bool is_open = true;
+  uint32_t successors(uint64_t place, fk_transition *out, uint32_t room) {
+    return Corridor::successors(place, out, room) - (place == 120 && !is_open);
+  }
+  bool holds_with(uint64_t place, uint32_t, uint64_t door) { return place == door; }
+  uint32_t estimate_with(uint64_t place, uint32_t, uint64_t door) { return uint32_t(place < door ? door - place : place - door); }
+};
+
+static void a_goal_takes_a_place_and_a_change_keeps_the_other_plans() {
+  GatedCorridor world;
+  Planner planner = must(Planner::with_parameters(world, 1000, 2000));
+  const uint32_t go = must(planner.goal_with_parameter(Formula::atom(0).eventually(FK_SOME), {0}));
+  EXPECT(must(planner.plan_with(go, 140, 100)).cost == 40 && world.expanded == 40);
+  EXPECT(must(planner.decide_with(go, 90, 100)).action == 0);
+  world.is_open = false;
+  uint64_t none = 0;
+  EXPECT(planner.change({120}) && must(planner.decide_with(go, 90, 100, &none)).verdict == FK_HOLDS);
+  EXPECT(must(planner.decide_with(go, 140, 100, &none)).verdict == FK_OUT_OF_BUDGET);
+  EXPECT(planner.change({}, {0}) && must(planner.decide_with(go, 90, 100, &none)).verdict == FK_OUT_OF_BUDGET);
+}
+
 static void fish_of_a_roster_stand_in_relations() {
   const Machine machine = must(Machine::open("fish.fkb"));
   MachineAgents fish = must(MachineAgents::create(machine));
@@ -185,6 +208,7 @@ int main() {
   RUN(by_names_a_machine_that_runs_trees_takes_events_and_tells_its_state);
   RUN(an_owner_frees_once_and_a_moved_one_is_empty);
   RUN(a_world_of_ones_own_is_searched_and_its_estimate_is_used);
+  RUN(a_goal_takes_a_place_and_a_change_keeps_the_other_plans);
   RUN(fish_of_a_roster_stand_in_relations);
   RUN(an_npc_goes_by_names_through_a_tree_a_reload_and_a_machine);
   RUN(a_model_offers_what_findme_does);

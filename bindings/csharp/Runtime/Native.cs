@@ -93,6 +93,9 @@ namespace Foreknow
         [DllImport(__DllName, EntryPoint = "fk_agents_alarms", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_alarms(NativeHandle agents, Alarm* buffer, System.UIntPtr capacity, out UIntPtr length);
 
+        [DllImport(__DllName, EntryPoint = "fk_solver_change", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_solver_change(NativeHandle solver, ulong* states, System.UIntPtr state_count, int* atoms, System.UIntPtr atom_count);
+
         [DllImport(__DllName, EntryPoint = "fk_evolution_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_evolution_new([MarshalAs(UnmanagedType.LPUTF8Str)] string path, [MarshalAs(UnmanagedType.LPUTF8Str)] string changes, [MarshalAs(UnmanagedType.LPUTF8Str)] string checkpoint, out NativeHandle @out);
 
@@ -212,6 +215,18 @@ namespace Foreknow
 
         [DllImport(__DllName, EntryPoint = "fk_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_name(NativeHandle handle, int list, int number, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
+
+        [DllImport(__DllName, EntryPoint = "fk_solver_new_with_parameters", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_solver_new_with_parameters(RawSystem* system, RawParameterSystem* parameters, int states, int transitions, out NativeHandle @out);
+
+        [DllImport(__DllName, EntryPoint = "fk_solver_goal_with_parameter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_solver_goal_with_parameter(NativeHandle solver, Term* terms, System.UIntPtr count, int* atoms, System.UIntPtr atom_count, out int goal);
+
+        [DllImport(__DllName, EntryPoint = "fk_decide_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_decide_with(NativeHandle solver, int goal, ulong parameter, ulong state, ulong* budget, out Decision decision);
+
+        [DllImport(__DllName, EntryPoint = "fk_plan_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_plan_with(NativeHandle solver, int goal, ulong parameter, ulong state, ulong* budget, out RawPath path);
 
         [DllImport(__DllName, EntryPoint = "fk_agents_profile", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_profile(NativeHandle agents, int is_on);

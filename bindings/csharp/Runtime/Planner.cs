@@ -59,7 +59,7 @@ namespace Foreknow
         private Planner(NativeHandle own) : base(own) { }
 
         /// <summary>A solver over the game's own world, with room for so many states and transitions.</summary>
-        public Planner(IWorld world, int states, int transitions) : base(Over(Callbacks.System, states, transitions)) =>
+        public Planner(IWorld world, int states, int transitions) : base(Over(world, states, transitions)) =>
             this.world = world ?? throw new ArgumentNullException(nameof(world));
 
         /// <summary>How many states a table or a model has.</summary>
@@ -80,6 +80,15 @@ namespace Foreknow
             fixed (Term* first = formula.Terms) return Got(Native.fk_solver_goal(Own, first, (UIntPtr)formula.Terms.Length, out var goal), goal);
         }
 
+        /// <summary>Adds a goal in which these atoms take a parameter. The world must be an <see cref="IParameterWorld"/>.</summary>
+        public int GoalWithParameter(Formula formula, params int[] atoms)
+        {
+            if (!(world is IParameterWorld)) throw new InvalidOperationException("a goal with a parameter needs an IParameterWorld");
+            fixed (Term* first = formula.Terms)
+            fixed (int* firstAtom = atoms)
+                return Got(Native.fk_solver_goal_with_parameter(Own, first, (UIntPtr)formula.Terms.Length, firstAtom, (UIntPtr)atoms.Length, out var goal), goal);
+        }
+
         /// <summary>Adds a goal in a model.</summary>
         public int Goal(string text) => Got(Native.fk_solver_parse_goal(Own, text, out var goal), goal);
 
@@ -90,12 +99,22 @@ namespace Foreknow
             fixed (ulong* left = &budget) return Got(Native.fk_decide(Own, goal, state, left, out var decision), decision);
         }
 
+        /// <summary>The same, with the goal's parameter. Ask about <see cref="Decision.Then"/> with the same one.</summary>
+        public Decision DecideWith(int goal, ulong parameter, ulong state, ref ulong budget)
+        {
+            using var visit = new Visit(this);
+            fixed (ulong* left = &budget) return Got(Native.fk_decide_with(Own, goal, parameter, state, left, out var decision), decision);
+        }
+
         /// <summary>The whole path, which is the cheapest.</summary>
-        public Plan Plan(int goal, ulong state, ref ulong budget)
+        public Plan Plan(int goal, ulong state, ref ulong budget) => PlanWith(goal, 0, state, ref budget);
+
+        /// <summary>The same, with the goal's parameter.</summary>
+        public Plan PlanWith(int goal, ulong parameter, ulong state, ref ulong budget)
         {
             using var visit = new Visit(this);
             RawPath path;
-            fixed (ulong* left = &budget) Must(Native.fk_plan(Own, goal, state, left, out path));
+            fixed (ulong* left = &budget) Must(Native.fk_plan_with(Own, goal, parameter, state, left, out path));
             var states = new ReadOnlySpan<ulong>(path.States, (int)path.StateCount).ToArray();
             var actions = new ReadOnlySpan<int>(path.Actions, (int)path.ActionCount).ToArray();
             GC.KeepAlive(Own);
@@ -105,7 +124,19 @@ namespace Foreknow
         /// <summary>Says that the world has changed.</summary>
         public void Clear() => Must(Native.fk_solver_clear(Own));
 
-        /// <summary>Drops the unfinished search.</summary>
+        /// <summary>
+        /// Says that the world has changed in these states and atoms only, and keeps what does not depend on them. Name
+        /// each state whose transitions or atoms differ now, and each atom that may differ anywhere.
+        /// </summary>
+        public void Change(ReadOnlySpan<ulong> states, ReadOnlySpan<int> atoms = default)
+        {
+            using var visit = new Visit(this);
+            fixed (ulong* first = states)
+            fixed (int* firstAtom = atoms)
+                Must(Native.fk_solver_change(Own, first, (UIntPtr)states.Length, firstAtom, (UIntPtr)atoms.Length));
+        }
+
+        /// <summary>Drops the unfinished searches.</summary>
         public void Cancel() => Must(Native.fk_solver_cancel(Own));
 
         /// <summary>The one state that has all these values.</summary>
@@ -139,8 +170,17 @@ namespace Foreknow
         public Transition[] Successors(ulong state) =>
             Filled((Transition* b, UIntPtr c, out UIntPtr l) => Native.fk_state_successors(Own, state, b, c, out l));
 
-        private static NativeHandle Over(RawSystem system, int states, int transitions) =>
-            Got(Native.fk_solver_new(&system, checked((int)(uint)states), checked((int)(uint)transitions), out var made), made);
+        private static NativeHandle Over(IWorld world, int states, int transitions)
+        {
+            var system = Callbacks.System;
+            var parameters = Callbacks.Parameters;
+            var stateRoom = checked((int)(uint)states);
+            var transitionRoom = checked((int)(uint)transitions);
+            NativeHandle made;
+            if (world is IParameterWorld) Must(Native.fk_solver_new_with_parameters(&system, &parameters, stateRoom, transitionRoom, out made));
+            else Must(Native.fk_solver_new(&system, stateRoom, transitionRoom, out made));
+            return made;
+        }
 
         /// <summary>The time in which callbacks go to one planner's world.</summary>
         private readonly ref struct Visit

@@ -19,7 +19,7 @@ namespace Foreknow
         public Transition(int action, ulong next, int cost = 1) => (Action, Next, Cost) = (action, next, cost);
     }
 
-    /// <summary>The game's own world. Answers are cached, so clear the planner when they change.</summary>
+    /// <summary>The game's own world. Answers are cached, so tell the planner when they change.</summary>
     public interface IWorld
     {
         /// <summary>
@@ -33,6 +33,22 @@ namespace Foreknow
 
         /// <summary>A lower bound on the cost from a state to one where the atom holds. 0 is always right.</summary>
         int Estimate(ulong state, int atom);
+    }
+
+    /// <summary>A world in which some atoms take their goal's parameter, such as a place.</summary>
+    public interface IParameterWorld : IWorld
+    {
+        /// <summary>Whether such an atom is true in a state.</summary>
+        bool HoldsWith(ulong state, int atom, ulong parameter);
+
+        /// <summary>A lower bound on the cost from a state to one where it is. 0 is always right.</summary>
+        int EstimateWith(ulong state, int atom, ulong parameter);
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal struct RawParameterSystem
+    {
+        public IntPtr HoldsWith, EstimateWith;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -52,12 +68,22 @@ namespace Foreknow
 
         private static readonly Lister KeptSuccessors = Successors;
         private static readonly Asker KeptHolds = Holds, KeptEstimate = Estimate;
+        private static readonly ParameterAsker KeptHoldsWith = HoldsWith, KeptEstimateWith = EstimateWith;
 
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         private delegate int Lister(IntPtr user, ulong state, Transition* room, int length);
 
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         private delegate int Asker(IntPtr user, ulong state, int atom);
+
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        private delegate int ParameterAsker(IntPtr user, ulong state, int atom, ulong parameter);
+
+        internal static RawParameterSystem Parameters => new RawParameterSystem
+        {
+            HoldsWith = Marshal.GetFunctionPointerForDelegate(KeptHoldsWith),
+            EstimateWith = Marshal.GetFunctionPointerForDelegate(KeptEstimateWith),
+        };
 
         internal static RawSystem System => new RawSystem
         {
@@ -84,6 +110,20 @@ namespace Foreknow
         private static int Estimate(IntPtr user, ulong state, int atom)
         {
             try { return Math.Max(World.Estimate(state, atom), 0); }
+            catch (Exception error) { return Hold(error, 0); }
+        }
+
+        [MonoPInvokeCallback(typeof(ParameterAsker))]
+        private static int HoldsWith(IntPtr user, ulong state, int atom, ulong parameter)
+        {
+            try { return ((IParameterWorld)World).HoldsWith(state, atom, parameter) ? 1 : 0; }
+            catch (Exception error) { return Hold(error, 0); }
+        }
+
+        [MonoPInvokeCallback(typeof(ParameterAsker))]
+        private static int EstimateWith(IntPtr user, ulong state, int atom, ulong parameter)
+        {
+            try { return Math.Max(((IParameterWorld)World).EstimateWith(state, atom, parameter), 0); }
             catch (Exception error) { return Hold(error, 0); }
         }
 

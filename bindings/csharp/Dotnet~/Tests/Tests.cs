@@ -107,6 +107,24 @@ internal static partial class Tests
         Expect(planner.Decide(goal, 100, ref budget) is { Verdict: Verdict.Holds, Action: 1 });
     }
 
+    public static void AGoalTakesAPlaceAndAChangeKeepsTheOtherPlans()
+    {
+        var world = new GatedCorridor();
+        var plenty = ulong.MaxValue;
+        var none = 0ul;
+        using var planner = new Planner(world, 1000, 2000);
+        var reach = Formula.Atom(0).Eventually(Paths.Some);
+        var go = planner.GoalWithParameter(reach, 0);
+        Expect(planner.PlanWith(go, 140, 100, ref plenty).Cost == 40 && planner.DecideWith(go, 90, 100, ref plenty).Action == 0);
+        world.IsShut = true;
+        planner.Change(new ulong[] { 120 });
+        Expect(planner.DecideWith(go, 90, 100, ref none).Verdict == Verdict.Holds);
+        Expect(planner.DecideWith(go, 140, 100, ref none).Verdict == Verdict.OutOfBudget);
+        planner.Change(default, new[] { 0 });
+        Expect(planner.DecideWith(go, 90, 100, ref none).Verdict == Verdict.OutOfBudget);
+        Throws<InvalidOperationException>(() => new Planner(new Corridor(), 10, 20).GoalWithParameter(reach, 0));
+    }
+
     public static void MisuseIsAnExceptionWithItsCause()
     {
         var guards = new Agents(Tree.Open("guard.fkb"), 1, 7);
@@ -180,6 +198,26 @@ internal static partial class Tests
         public bool Holds(ulong state, int atom) => IsBroken ? throw new InvalidOperationException() : state == (ulong)atom;
 
         public int Estimate(ulong state, int atom) => 0;
+    }
+
+    /// <summary>Cell 120 can be left upwards only while the gate is open.</summary>
+    private sealed class GatedCorridor : IParameterWorld
+    {
+        public bool IsShut;
+
+        public int Successors(ulong state, Span<Transition> room)
+        {
+            (room[0], room[1]) = (new Transition(0, state - 1), new Transition(1, state + 1));
+            return IsShut && state == 120 ? 1 : 2;
+        }
+
+        public bool Holds(ulong state, int atom) => false;
+
+        public int Estimate(ulong state, int atom) => 0;
+
+        public bool HoldsWith(ulong state, int atom, ulong place) => state == place;
+
+        public int EstimateWith(ulong state, int atom, ulong place) => Math.Abs((int)state - (int)place);
     }
 
     private sealed class Scenario
