@@ -79,9 +79,8 @@ pub fn assumptions_of(model: &Model, spec: &Spec) -> Vec<Assumption> {
 /// Finds the steps that meet a CTL `goal`, or the policy that wins a forcing one. It must have come from `model`.
 ///
 /// The steps are the fewest for `EF`, `EU` and `EX`, or the cheapest if transitions have costs, and a lasso for
-/// `EG`. Only the states that the answer needs are explored, and each leg of a nested goal is the shortest from where
-/// the last one ended. In a FindMe model without costs, or an SMV model of up to 2^20 valuations, a nested goal with no
-/// budget gets the path that is shortest in all.
+/// `EG`. Only the states that the answer needs are explored. A nested goal gets the plan that is cheapest in all. If
+/// that takes too much work, each leg is the cheapest from where the last one ended, and a warning says so.
 ///
 /// # Errors
 /// As for [`check`]; if the goal is not CTL; and for a forcing goal on an SMV model that has fairness

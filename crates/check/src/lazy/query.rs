@@ -2,7 +2,7 @@
 
 use foreknow_model::{Diagnostic, Model, Spec};
 use foreknow_runtime as runtime;
-use foreknow_runtime::{Budget, Formula, Goal, Node, Paths, Quantifier, Reason, Solver};
+use foreknow_runtime::{Budget, Formula, Goal, Guidance, Node, Paths, Quantifier, Reason, Solver};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::room::Room;
@@ -18,10 +18,22 @@ const SLICE: u64 = 1 << 18;
 /// The memory that a state is taken to need once it is named, for each of its values.
 const VALUE_BYTES: usize = 64;
 
+/// The search for the plan that is cheapest in all may take so many times the work of the first, and this much more.
+const IMPROVEMENT_FACTOR: u64 = 16;
+const IMPROVEMENT_WORK: u64 = 1 << 24;
+
+/// One search for a plan.
+#[derive(Clone, Copy)]
+struct Attempt {
+    guidance: Guidance,
+    budget: u64,
+}
+
 struct Query<'a, W: World> {
     solver: Solver<W>,
     meter: &'a Meter<'a>,
     room: Room,
+    budget: u64,
     spent: u64,
     is_full: bool,
 }
@@ -34,6 +46,36 @@ pub(crate) fn ask<W: World>(
     meter: &Meter<'_>,
     world: impl Fn() -> Result<W, Halt>,
 ) -> Result<Plan, Diagnostic> {
+    let budget = meter.options.budget.unwrap_or(u64::MAX);
+    let (mut plan, spent) =
+        try_to_plan(model, spec, formula, meter, &world, Attempt { guidance: Guidance::Cheapest, budget })?;
+    let has_steps = plan.trace.as_ref().is_some_and(|trace| !trace.actions().is_empty()) || plan.policy.is_some();
+    if plan.verdict != Verdict::True || !has_steps || !Shape::of(formula).nested {
+        return Ok(plan);
+    }
+    // Comparing all the places where a leg could end can take far more work, so the verdict does not wait for that.
+    let allowed = spent.saturating_mul(IMPROVEMENT_FACTOR).saturating_add(IMPROVEMENT_WORK);
+    let attempt = Attempt { guidance: Guidance::CheapestInAll, budget: allowed.min(budget.saturating_sub(spent)) };
+    match try_to_plan(model, spec, formula, meter, &world, attempt) {
+        Ok((cheapest, _)) if cheapest.verdict == Verdict::True => Ok(cheapest),
+        _ => {
+            let message =
+                "each leg of this plan is the cheapest, but the search for the cheapest plan in all did not end";
+            plan.warnings.push(Diagnostic::warning("leg-by-leg", message).at(spec.place()));
+            Ok(plan)
+        }
+    }
+}
+
+/// Also returns the work that the last solver did.
+fn try_to_plan<W: World>(
+    model: &Model,
+    spec: &Spec,
+    formula: &Formula,
+    meter: &Meter<'_>,
+    world: &impl Fn() -> Result<W, Halt>,
+    attempt: Attempt,
+) -> Result<(Plan, u64), Diagnostic> {
     let unknown = |halt: Halt, expanded: u64| {
         let limit = halt.into_limit()?;
         let warning = warnings::of_limit(limit, "before the goal was settled", spec.place(), meter.options);
@@ -44,9 +86,10 @@ pub(crate) fn ask<W: World>(
     loop {
         let (solver, goals) = match world().and_then(|world| room.solver(world, &[(spec, formula), (spec, &endless)])) {
             Ok(made) => made,
-            Err(halt) => return unknown(halt, 0),
+            Err(halt) => return Ok((unknown(halt, 0)?, 0)),
         };
-        let mut query = Query { solver, meter, room, spent: 0, is_full: false };
+        let solver = solver.with_guidance(attempt.guidance);
+        let mut query = Query { solver, meter, room, budget: attempt.budget, spent: 0, is_full: false };
         let answer = query.answer(spec, formula, goals[0], goals[1]);
         let expanded = query.solver.expanded();
         let mut plan = match answer {
@@ -60,7 +103,7 @@ pub(crate) fn ask<W: World>(
             }
         };
         plan.warnings.splice(..0, query.solver.system().warnings(model));
-        return Ok(plan);
+        return Ok((plan, query.spent));
     }
 }
 
@@ -71,7 +114,7 @@ impl<W: World> Query<'_, W> {
         mut question: impl FnMut(&mut Solver<W>, &mut Budget) -> runtime::Verdict,
     ) -> Result<bool, Halt> {
         loop {
-            let left = self.meter.options.budget.unwrap_or(u64::MAX).saturating_sub(self.spent);
+            let left = self.budget.saturating_sub(self.spent);
             let mut budget = Budget::new(left.min(SLICE));
             let verdict = question(&mut self.solver, &mut budget);
             self.spent += budget.spent();

@@ -119,3 +119,21 @@ fn a_baked_file_has_the_naive_verdict_in_every_reachable_state() {
     });
     assert!(actions > 200, "too tame: {actions} actions");
 }
+
+/// From 0, the key at 1 is nearer than the key at 5, but the exit at 6 is far from it.
+const TWO_KEYS: &str = "MODULE main VAR at : 0..9; ASSIGN init(at) := 0; next(at) := case
+    at = 0 : {1, 4}; at = 1 : 7; at = 7 : 8; at = 8 : 9; at = 9 : 6; at = 4 : 5; TRUE : 6; esac;";
+
+#[test]
+fn a_nested_plan_is_the_shortest_in_all_or_says_that_it_may_not_be() {
+    let mut model = foreknow_model::Model::parse("keys.smv", TWO_KEYS).unwrap();
+    let spec = model.parse_spec("goal", "EF ((at = 1 | at = 5) & EF at = 6)").unwrap();
+    let outcome = |budget| {
+        let found = plan(&model, &spec, &Options::new().budget(budget)).unwrap();
+        let is_warned = found.warnings().iter().any(|warning| warning.code() == "leg-by-leg");
+        Some((found.trace()?.actions().len(), is_warned))
+    };
+    let mut outcomes = Vec::from_iter((0..500).filter_map(outcome));
+    outcomes.dedup();
+    assert_eq!(outcomes, [(5, true), (3, false)]);
+}
