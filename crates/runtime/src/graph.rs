@@ -1,36 +1,39 @@
 //! The explored part of a system: states numbered as they are met, and the transitions of those expanded.
 //!
 //! Nothing here allocates after `new`. The transitions of a state are adjacent and sorted by action, so an action's
-//! outcomes are a range. No number depends on a hash.
+//! outcomes are a range.
 
 use alloc::vec::Vec;
 use core::hash::Hash;
 use core::ops::Range;
 
-use crate::budget::{filled, reserved};
+use crate::budget::reserved;
 use crate::edges::{Edge, Edges};
-use crate::hash::hash;
+use crate::numbering::Numbering;
+use crate::predecessors::{Arrival, Predecessors};
 use crate::{Budget, Capacity, Reason, SetupError, System};
 
 /// Stands for no state, edge or list entry.
 pub(crate) const NONE: u32 = u32::MAX;
 
-/// How many successors are looked up together.
-const BATCH: usize = 128;
+const UNEXPANDED: (u32, u32) = (NONE, NONE);
 
-/// The step between probes. Neighbouring states that collide together stay together; it is odd so that
-/// it reaches every slot.
-const STRIDE: usize = 17;
+/// The most edges that one state can have, as a choice among them shares its word in the cache with a mark.
+const MOST_EDGES: usize = (1 << 30) - 2;
+
+/// How many successors are looked up together.
+const BATCH: usize = 256;
 
 pub(crate) struct Graph<State, Action> {
-    states: Vec<State>,
+    numbering: Numbering<State>,
     /// Each state's first edge and the one after its last; `NONE` until it is expanded.
     spans: Vec<(u32, u32)>,
     edges: Edges<Action>,
-    /// Open addressing. 0 is empty; otherwise a state's number plus 1, with hash bits above `slots.len()`.
-    slots: Vec<u32>,
-    /// The targets of the last edges, with their hashes, until they are numbered.
-    batch: Vec<(State, u64)>,
+    /// How many of the edges changes have replaced.
+    gaps: usize,
+    predecessors: Predecessors,
+    /// The transitions that follow `edges`, until their targets are numbered.
+    batch: Vec<(Action, State)>,
     capacity: Capacity,
     /// Whether a dead end is given a loop.
     loops: bool,
@@ -59,9 +62,14 @@ impl<State: Eq + Hash, Action: Copy + Ord> Successors<'_, State, Action> {
     #[inline]
     pub fn add_with_cost(&mut self, action: Action, next: State, cost: u32) {
         self.is_sorted &= self.last_action.replace(action) <= Some(action);
-        if self.graph.connect_later(next, cost, action).is_none() {
+        if self.graph.batch.len() == self.graph.batch.capacity() && self.graph.add_batch().is_none() {
             self.failure = Some(Reason::Memory);
+            return;
         }
+        if cost > 1 {
+            self.graph.edges.set_cost_ahead(self.graph.edge_count(), cost);
+        }
+        self.graph.batch.push((action, next));
     }
 
     /// Says that this state's successors cannot be told now. A search that expands it answers unknown.
@@ -86,10 +94,11 @@ impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
             return Err(SetupError::OutOfMemory);
         }
         Ok(Self {
-            states: reserved(capacity.states)?,
+            numbering: Numbering::new(capacity.states)?,
             spans: reserved(capacity.states)?,
             edges: Edges::new(capacity.transitions)?,
-            slots: filled(0, (3 * capacity.states).next_power_of_two())?,
+            gaps: 0,
+            predecessors: Predecessors::new(capacity)?,
             batch: reserved(BATCH)?,
             capacity,
             loops,
@@ -101,78 +110,97 @@ impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         self.capacity
     }
 
+    #[inline]
     pub(crate) fn states(&self) -> &[State] {
-        &self.states
+        self.numbering.states()
     }
 
     /// The state's number, or `None` if it is new and there is no room.
+    #[inline]
     pub(crate) fn number(&mut self, state: State) -> Option<u32> {
-        let hash = hash(&state);
-        self.number_hashed(state, hash)
-    }
-
-    #[inline(always)]
-    fn number_hashed(&mut self, state: State, hash: u64) -> Option<u32> {
-        let mask = self.slots.len() - 1;
-        let tag = (hash >> 32) as u32 & !(mask as u32);
-        let mut place = hash as usize & mask;
-        while self.slots[place] != 0 {
-            let id = (self.slots[place] ^ tag).wrapping_sub(1);
-            if self.states.get(id as usize) == Some(&state) {
-                return Some(id);
-            }
-            place = (place + STRIDE) & mask;
+        let number = self.numbering.number(state)?;
+        if number as usize == self.spans.len() {
+            self.spans.push(UNEXPANDED);
         }
-        if self.states.len() == self.capacity.states {
-            return None;
-        }
-        let id = self.states.len() as u32;
-        self.slots[place] = tag | (id + 1);
-        self.states.push(state);
-        self.spans.push((NONE, NONE));
-        Some(id)
+        Some(number)
     }
 
-    #[inline(always)]
-    fn connect_later(&mut self, target: State, cost: u32, action: Action) -> Option<()> {
-        self.edges.begin(Some(action), cost)?;
-        let hash = hash(&target);
-        self.batch.push((target, hash));
-        if self.batch.len() == BATCH { self.number_batch() } else { Some(()) }
+    /// The state's number, if it has one.
+    pub(crate) fn find(&self, state: &State) -> Option<u32> {
+        self.numbering.find(state)
     }
 
+    /// How many edges there are, with those in the batch.
+    #[inline]
+    fn edge_count(&self) -> usize {
+        self.edges.len() + self.batch.len()
+    }
+
+    /// Makes edges of the batch. `None` if there is no room, and then the caller must take back the last edges.
     #[inline(never)]
-    fn number_batch(&mut self) -> Option<()> {
-        // A large search mostly waits for slots to come from memory. Reading them all first makes the waits overlap.
-        let mask = self.slots.len() - 1;
-        core::hint::black_box(self.batch.iter().fold(0, |all, &(_, hash)| all | self.slots[hash as usize & mask]));
-        let mut batch = core::mem::take(&mut self.batch);
-        let numbered = batch.drain(..).try_for_each(|(state, hash)| {
-            let target = self.number_hashed(state, hash)?;
-            self.edges.complete(target);
-            Some(())
-        });
-        self.batch = batch;
-        numbered
+    fn add_batch(&mut self) -> Option<()> {
+        let targets = self.edges.add(self.batch.iter().map(|&(action, _)| Some(action)))?;
+        let added = self.numbering.number_all(&mut self.batch, targets);
+        self.spans.resize(self.numbering.states().len(), UNEXPANDED);
+        added
     }
 
-    /// Forgets everything, in time that follows what was stored and not the capacity.
+    /// Forgets everything, in constant time.
     pub(crate) fn clear(&mut self) {
-        let mask = self.slots.len() - 1;
-        if self.states.len() > mask / 32 {
-            self.slots.fill(0);
-        } else {
-            // A state lies in the run of slots that starts at its hash, and runs are only ever emptied to their end.
-            for state in &self.states {
-                let mut place = hash(state) as usize & mask;
-                while core::mem::take(&mut self.slots[place]) != 0 {
-                    place = (place + STRIDE) & mask;
-                }
-            }
-        }
-        self.states.clear();
+        self.numbering.clear();
         self.spans.clear();
         self.edges.truncate(0);
+        self.gaps = 0;
+        self.predecessors.clear();
+    }
+
+    /// Makes a state unexpanded again. Its edges stay as a gap until [`Self::compact`].
+    pub(crate) fn forget_edges(&mut self, state: u32) {
+        let (start, end) = core::mem::replace(&mut self.spans[state as usize], UNEXPANDED);
+        self.gaps += (end - start) as usize;
+    }
+
+    /// Closes the gaps, which renumbers the edges. Returns whether there were any.
+    pub(crate) fn compact(&mut self) -> bool {
+        if core::mem::take(&mut self.gaps) == 0 {
+            return false;
+        }
+        let mut kept = 0;
+        for state in self.predecessors.drain_by_first_edge(&self.spans, self.edges.len()) {
+            let (start, end) = self.spans[state as usize];
+            self.edges.move_down(start as usize..end as usize, kept as usize);
+            self.spans[state as usize] = (kept, kept + (end - start));
+            kept += end - start;
+        }
+        self.edges.truncate(kept as usize);
+        // The empty span of a dead end may lie past the end now.
+        for span in self.spans.iter_mut().filter(|(start, end)| start == end && *start != NONE) {
+            *span = (0, 0);
+        }
+        true
+    }
+
+    /// Readies [`Self::first_arrival`] for all the edges so far.
+    pub(crate) fn index_predecessors(&mut self, budget: &mut Budget) -> Result<(), Reason> {
+        self.predecessors.update(&self.spans, self.edges.all_targets(), budget)
+    }
+
+    /// The first edge that leads to `state`, or `NONE`. [`Self::arrival`] gives the next.
+    #[inline]
+    pub(crate) fn first_arrival(&self, state: u32) -> u32 {
+        self.predecessors.first(state)
+    }
+
+    #[inline]
+    pub(crate) fn arrival(&self, edge: u32) -> Arrival {
+        self.predecessors.arrival(edge)
+    }
+
+    /// Whether `edge` is one of the edges of `state`, and has not been replaced.
+    #[inline]
+    pub(crate) fn leaves(&self, edge: u32, state: u32) -> bool {
+        let (start, end) = self.spans[state as usize];
+        (start..end).contains(&edge)
     }
 }
 
@@ -182,6 +210,18 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
     pub(crate) fn span(&self, state: u32) -> Option<Range<u32>> {
         let (start, end) = self.spans[state as usize];
         (start != NONE).then_some(start..end)
+    }
+
+    /// The first edge of an expanded state.
+    #[inline]
+    pub(crate) fn first_edge(&self, state: u32) -> u32 {
+        self.spans[state as usize].0
+    }
+
+    /// The first of the cheapest edges from `source` to `target`.
+    pub(crate) fn cheapest_edge(&self, source: u32, target: u32) -> u32 {
+        let edges = self.span(source).unwrap_or_default().filter(|&edge| self.edge(edge).target == target);
+        edges.min_by_key(|&edge| self.edge(edge).cost).unwrap_or(NONE)
     }
 
     #[inline]
@@ -204,6 +244,13 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
     /// The outcomes of the option that starts at `first`, an edge of `state`.
     pub(crate) fn option(&self, state: u32, first: u32, forced: bool) -> Range<u32> {
         self.outcomes(first, self.spans[state as usize].1, forced)
+    }
+
+    /// The outcomes of the option that `edge`, an edge of `state`, is any one of.
+    pub(crate) fn option_around(&self, state: u32, edge: u32, forced: bool) -> Range<u32> {
+        let is_sibling = |&other: &u32| forced && self.edge(other).action == self.edge(edge).action;
+        let first = (self.first_edge(state)..edge).rev().take_while(is_sibling).last().unwrap_or(edge);
+        self.option(state, first, forced)
     }
 
     /// Splits a state's edges into the NPC's options. See [`Self::outcomes`].
@@ -229,11 +276,11 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
                 break;
             }
         }
-        result.and_then(|()| self.number_batch().ok_or(Reason::Memory)).inspect_err(|_| {
+        result.and_then(|()| self.add_batch().ok_or(Reason::Memory)).inspect_err(|_| {
             self.batch.clear();
             self.edges.truncate(start);
             for &state in states {
-                self.spans[state as usize] = (NONE, NONE);
+                self.spans[state as usize] = UNEXPANDED;
             }
         })
     }
@@ -244,8 +291,8 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
     where
         S: System<State = State, Action = Action>,
     {
-        let start = self.edges.len();
-        let from = self.states[state as usize].clone();
+        let start = self.edge_count();
+        let from = self.states()[state as usize].clone();
         self.expanded += 1;
         let mut out = Successors { graph: self, failure: None, last_action: None, is_sorted: true, extra_work: 0 };
         system.successors(&from, &mut out);
@@ -253,14 +300,17 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
         if let Some(reason) = failure {
             return Err(reason);
         }
-        if self.edges.len() == start && self.loops {
-            self.number_batch().and_then(|()| self.edges.begin(None, 1)).ok_or(Reason::Memory)?;
-            self.edges.complete(state);
+        if self.edge_count() - start > MOST_EDGES {
+            return Err(Reason::Memory);
+        }
+        if self.edge_count() == start && self.loops {
+            self.add_batch().and_then(|()| self.edges.add([None].into_iter())).ok_or(Reason::Memory)?.push(state);
         } else if !is_sorted {
-            self.number_batch().ok_or(Reason::Memory)?;
+            self.add_batch().ok_or(Reason::Memory)?;
             self.edges.sort_by_action(start..self.edges.len());
         }
-        self.spans[state as usize] = (start as u32, self.edges.len() as u32);
-        Ok((self.edges.len() - start).saturating_add(extra_work))
+        self.spans[state as usize] = (start as u32, self.edge_count() as u32);
+        self.predecessors.note_expanded(state);
+        Ok((self.edge_count() - start).saturating_add(extra_work))
     }
 }
