@@ -9,9 +9,11 @@ use super::view::WAIT;
 use super::world::{Trouble, ViewedState, World, action_number};
 use super::{Agent, Domain};
 use crate::tree::Value;
-use crate::{Budget, Capacity, Goal, Plan, Policy, Reason, SetupError, Solver, Verdict};
+use crate::{Budget, Capacity, Goal, Guidance, Plan, Policy, Reason, SetupError, Solver, Verdict};
 
 /// Plans for any number of the agents of one [`Domain`]. What it has found for one, it knows for all.
+///
+/// A plan for a nested goal is the cheapest as a whole, and not only leg by leg.
 ///
 /// Changed facts need no notice, as they are part of the states that it searches. When its capacity is used up it
 /// forgets what it has found, and goes on. [`choose`](Self::choose) and [`pursue`](Self::pursue) never allocate.
@@ -129,7 +131,8 @@ impl Planner {
     /// # Errors
     /// If that much cannot be allocated, or a goal looks over 1,000 steps ahead.
     pub fn new(domain: &Domain, capacity: Capacity) -> Result<Self, SetupError> {
-        let mut solver = Solver::new(World::new(domain, capacity.states)?, capacity)?;
+        let world = World::new(domain, capacity.states)?;
+        let mut solver = Solver::new(world, capacity)?.with_guidance(Guidance::CheapestInAll);
         let definition = domain.definition();
         let mut goals = Vec::new();
         for goal in &definition.goals {

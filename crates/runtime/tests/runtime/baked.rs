@@ -91,9 +91,9 @@ fn any_flipped_bit_or_cut_is_refused() {
     }
 }
 
-/// The fixture with one byte changed and the checksum made right again.
-fn forged(at: usize, byte: u8) -> Vec<u8> {
-    let mut bytes = VERSION_1[..VERSION_1.len() - 4].to_vec();
+/// A file with one byte changed and the checksum made right again.
+pub(crate) fn forged(file: &[u8], at: usize, byte: u8) -> Vec<u8> {
+    let mut bytes = file[..file.len() - 4].to_vec();
     bytes[at] = byte;
     let shift = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xedb8_8320);
     let crc = !bytes.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift));
@@ -104,7 +104,7 @@ fn forged(at: usize, byte: u8) -> Vec<u8> {
 #[test]
 fn whatever_loads_under_a_good_checksum_is_safe_to_use() {
     for (at, byte) in (0..VERSION_1.len() - 4).flat_map(|at| [0, 1, 2, 5, 0x7f, 0xff].map(|byte| (at, byte))) {
-        let bytes = forged(at, byte);
+        let bytes = forged(VERSION_1, at, byte);
         let Ok(baked) = Baked::from_bytes(&bytes) else { continue };
         assert_eq!(baked.to_bytes(), bytes);
         for state in 0..baked.state_count() {
@@ -126,8 +126,8 @@ fn a_refusal_names_its_cause() {
         (b"MODULE main".to_vec(), LoadError::NotBaked),
         (without_returns, LoadError::SavedAsText),
         (String::from_utf8_lossy(VERSION_1).as_bytes().to_vec(), LoadError::SavedAsText),
-        (forged(8, 2), LoadError::Version(2)),
-        (forged(12, 2), LoadError::OtherKind),
+        (forged(VERSION_1, 8, 2), LoadError::Version(2)),
+        (forged(VERSION_1, 12, 2), LoadError::OtherKind),
         ([VERSION_1, b"\n"].concat(), LoadError::Damaged),
     ] {
         assert_eq!(Baked::from_bytes(&bytes), Err(error));

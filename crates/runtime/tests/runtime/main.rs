@@ -11,6 +11,7 @@ mod many_goals;
 mod model;
 mod nested_plans;
 mod oracle;
+mod planning;
 mod queries;
 mod rooms;
 mod saves;
