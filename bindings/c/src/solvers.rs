@@ -1,7 +1,5 @@
 //! Decisions and plans, from a baked table or from a solver.
 
-use std::collections::BTreeMap;
-
 use foreknow_runtime::{Baked, BakedGoal, Budget, Capacity, Formula, Goal, Plan, Reason, Solver, Verdict};
 
 use crate::agents::FK_ANY;
@@ -60,12 +58,13 @@ pub struct fk_path {
 /// Goals by number. Those that were asked for come first, and the parts that are left to do are added as they are met.
 pub(crate) struct Goals<G> {
     goals: Vec<G>,
-    numbers: BTreeMap<G, u32>,
+    /// The first number of each goal, in the order of the goals. A map would add much code to the library.
+    sorted: Vec<u32>,
 }
 
 impl<G: Copy + Ord> Goals<G> {
     fn new(goals: impl IntoIterator<Item = G>) -> Self {
-        let mut all = Self { goals: Vec::new(), numbers: BTreeMap::new() };
+        let mut all = Self { goals: Vec::new(), sorted: Vec::new() };
         for goal in goals {
             all.push(goal);
         }
@@ -73,13 +72,22 @@ impl<G: Copy + Ord> Goals<G> {
     }
 
     pub(crate) fn push(&mut self, goal: G) -> u32 {
-        self.numbers.entry(goal).or_insert(self.goals.len() as u32);
+        if let Err(position) = self.position(goal) {
+            self.sorted.insert(position, self.goals.len() as u32);
+        }
         self.goals.push(goal);
         self.goals.len() as u32 - 1
     }
 
     fn number(&mut self, goal: G) -> u32 {
-        self.numbers.get(&goal).copied().unwrap_or_else(|| self.push(goal))
+        match self.position(goal) {
+            Ok(position) => self.sorted[position],
+            Err(_) => self.push(goal),
+        }
+    }
+
+    fn position(&self, goal: G) -> Result<usize, usize> {
+        self.sorted.binary_search_by_key(&goal, |&number| self.goals[number as usize])
     }
 
     pub(crate) fn get(&self, number: u32) -> Outcome<G> {

@@ -35,17 +35,24 @@ impl<Action: Copy + Ord> Edges<Action> {
 
     #[inline]
     pub(crate) fn get(&self, edge: u32) -> Edge<Action> {
-        let edge = edge as usize;
-        let cost = self.costs.get(edge).copied().unwrap_or(1);
-        Edge { target: self.targets[edge], cost, action: self.actions.get(edge).copied().flatten() }
+        Edge {
+            target: self.target(edge),
+            cost: self.cost(edge),
+            action: self.actions.get(edge as usize).copied().flatten(),
+        }
     }
 
     #[inline]
-    pub(crate) fn targets(&self, edges: Range<u32>) -> &[u32] {
-        &self.targets[edges.start as usize..edges.end as usize]
+    pub(crate) fn target(&self, edge: u32) -> u32 {
+        self.targets[edge as usize]
     }
 
-    pub(crate) fn all_targets(&self) -> &[u32] {
+    #[inline]
+    pub(crate) fn cost(&self, edge: u32) -> u32 {
+        self.costs.get(edge as usize).copied().unwrap_or(1)
+    }
+
+    pub(crate) fn targets(&self) -> &[u32] {
         &self.targets
     }
 

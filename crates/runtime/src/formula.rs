@@ -276,14 +276,19 @@ impl FormulaBuilder {
     /// # Panics
     /// If `root` is not in this builder.
     pub fn formula(&self, root: NodeId) -> Formula {
-        let mut used = alloc::collections::BTreeSet::new();
-        let mut pending = vec![root];
+        // Operands come before their nodes, so taking the last node first brings all mentions of one together.
+        let mut used = Vec::new();
+        let mut pending = alloc::collections::BinaryHeap::new();
+        pending.push(root);
         while let Some(id) = pending.pop() {
-            if used.insert(id) {
-                pending.extend(self.nodes[id.index()].operands());
+            if used.last() != Some(&id) {
+                used.push(id);
+                for operand in self.nodes[id.index()].operands() {
+                    pending.push(operand);
+                }
             }
         }
-        let used: Vec<NodeId> = used.into_iter().collect();
+        used.reverse();
         let renumber = |id: NodeId| NodeId(used.partition_point(|&earlier| earlier < id) as u32);
         Formula { nodes: used.iter().map(|id| self.nodes[id.index()].map_operands(renumber)).collect() }
     }

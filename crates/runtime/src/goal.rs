@@ -3,7 +3,6 @@
 //! Negation is a bit on a reference, universal operators become their existential duals, and bounded ones are
 //! unrolled. Equal sub-formulas become one term, also between goals, which is how goals share a cache.
 
-use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ops::Not;
 
@@ -76,7 +75,7 @@ impl Not for Literal {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operator {
     True,
     Atom(Atom),
@@ -152,13 +151,14 @@ pub(crate) struct Terms {
     terms: Vec<Term>,
     /// What each term needs of the cache.
     demands: Vec<Demands>,
-    known: BTreeMap<Operator, Literal>,
+    /// A digital search tree over the terms, by the hashes of their operators. Term 0 is its root, and 0 is no child.
+    children: Vec<[u32; 2]>,
     paths: Paths,
 }
 
 impl Terms {
     pub(crate) fn new(paths: Paths) -> Self {
-        let mut terms = Self { terms: Vec::new(), demands: Vec::new(), known: BTreeMap::new(), paths };
+        let mut terms = Self { terms: Vec::new(), demands: Vec::new(), children: Vec::new(), paths };
         terms.add(Operator::True);
         terms
     }
@@ -248,8 +248,10 @@ impl Terms {
     }
 
     pub(crate) fn truncate(&mut self, count: usize) {
-        for term in self.terms.drain(count..) {
-            self.known.remove(&term.operator);
+        self.terms.truncate(count);
+        self.children.truncate(count);
+        for child in self.children.as_flattened_mut().iter_mut().filter(|child| **child as usize >= count) {
+            *child = 0;
         }
         self.demands.truncate(count);
     }
@@ -386,8 +388,18 @@ impl Terms {
     }
 
     fn add(&mut self, operator: Operator) -> Literal {
-        if let Some(&literal) = self.known.get(&operator) {
-            return literal;
+        let mut path = hash(&operator);
+        let mut node = 0;
+        while node < self.terms.len() {
+            if self.terms[node].operator == operator {
+                return Literal::of(node);
+            }
+            let child = &mut self.children[node][path as usize % 2];
+            if *child == 0 {
+                *child = self.terms.len() as u32;
+            }
+            node = *child as usize;
+            path = path.rotate_right(1);
         }
         let term = |literal: Literal| self.terms[literal.term()];
         let search = |p, q, acts| (term(p).depth.max(term(q).depth) + 1, u32::MAX, [acts, false]);
@@ -414,7 +426,7 @@ impl Terms {
         let term = Term { operator, depth, size, acts, takes_parameter, is_mentioned: false, checksum };
         self.demands.push(self.demands_of(term));
         self.terms.push(term);
-        self.known.insert(operator, literal);
+        self.children.push([0; 2]);
         literal
     }
 

@@ -182,7 +182,7 @@ impl<State: Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
 
     /// Readies [`Self::first_arrival`] for all the edges so far.
     pub(crate) fn index_predecessors(&mut self, budget: &mut Budget) -> Result<(), Reason> {
-        self.predecessors.update(&self.spans, self.edges.all_targets(), budget)
+        self.predecessors.update(&self.spans, self.edges.targets(), budget)
     }
 
     /// The first edge that leads to `state`, or `NONE`. [`Self::arrival`] gives the next.
@@ -230,8 +230,13 @@ impl<State: Clone + Eq + Hash, Action: Copy + Ord> Graph<State, Action> {
     }
 
     #[inline]
-    pub(crate) fn targets(&self, edges: Range<u32>) -> &[u32] {
-        self.edges.targets(edges)
+    pub(crate) fn target(&self, edge: u32) -> u32 {
+        self.edges.target(edge)
+    }
+
+    #[inline]
+    pub(crate) fn cost(&self, edge: u32) -> u32 {
+        self.edges.cost(edge)
     }
 
     /// The edges from `first` on that the world chooses among: all of its action if `forced`, else itself alone.

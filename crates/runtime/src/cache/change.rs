@@ -11,7 +11,8 @@ use crate::{Atom, Reason, System};
 
 impl<S: System> Cache<S> {
     /// Flags the tables that the changed `states` and `atoms` affect. [`Tables::drop_stale`] must follow.
-    pub(crate) fn flag_changes(&mut self, states: &[S::State], atoms: &[Atom]) {
+    /// Returns whether it had to [compact](Self::compact) the edges.
+    pub(crate) fn flag_changes(&mut self, states: &[S::State], atoms: &[Atom]) -> bool {
         // All edges are forgotten first, so that no table is examined against a part of the old world.
         for state in states {
             if let Some(state) = self.graph.find(state) {
@@ -19,41 +20,50 @@ impl<S: System> Cache<S> {
             }
         }
         self.tables.flag_unrepairable(&mut self.terms, atoms, !states.is_empty());
+        let mut has_compacted = false;
         for state in states {
             let Some(state) = self.graph.find(state) else { continue };
             for id in 0..self.tables.id_count() {
                 if let Some(table) = self.tables.live(id).filter(|&table| self.tables.has_met(table, state)) {
-                    self.apply_change(table, state);
+                    has_compacted |= self.apply_change(table, state);
                 }
             }
         }
-        self.tables.flag_dependants(&self.terms, !states.is_empty());
+        if !states.is_empty() {
+            while self.tables.flag_dependants(&self.terms) {}
+        }
+        has_compacted
     }
 
-    fn apply_change(&mut self, table: TableId, state: u32) {
-        let header = &mut self.tables[table];
-        header.is_touched = true;
+    /// Repairs a table that has met `state`, or else flags it as stale. Returns whether it had to compact the edges.
+    fn apply_change(&mut self, table: TableId, state: u32) -> bool {
+        self.tables[table].is_touched = true;
         // Searches that follow a change repeat the last ones, which is no sign that many share the goal.
-        header.repeats /= 2;
-        let is_inline = |literal| self.terms.term(literal).is_inline();
-        match self.terms.all()[header.term as usize].operator {
-            Operator::Until { hold, target, forced: false }
-                if is_inline(hold) && is_inline(target) && header.has_footprint && !header.has_huge_costs =>
-            {
-                if header.is_stale {
-                    return;
-                }
-                self.parameter = header.parameter;
-                self.tables.release_pin(OUTSIDE_PIN);
-                self.tables.pin(table, OUTSIDE_PIN);
-                let mut result = self.reexamine(Repairing { table, hold, target }, state);
-                if result == Err(Reason::Memory) && self.compact() {
-                    result = self.reexamine(Repairing { table, hold, target }, state);
-                }
-                self.tables[table].is_stale = result.is_err();
-            }
-            _ => header.is_stale = true,
+        self.tables[table].repeats /= 2;
+        let Some(repairing) = self.repairable(table) else {
+            self.tables[table].is_stale = true;
+            return false;
+        };
+        self.parameter = self.tables[table].parameter;
+        self.tables.release_pin(OUTSIDE_PIN);
+        self.tables.pin(table, OUTSIDE_PIN);
+        let mut result = self.reexamine(repairing, state);
+        let has_compacted = result == Err(Reason::Memory) && self.compact();
+        if has_compacted {
+            result = self.reexamine(repairing, state);
         }
+        self.tables[table].is_stale = result.is_err();
+        has_compacted
+    }
+
+    fn repairable(&self, table: TableId) -> Option<Repairing> {
+        let header = &self.tables[table];
+        let Operator::Until { hold, target, forced: false } = self.terms.all()[header.term as usize].operator else {
+            return None;
+        };
+        let is_plain = self.terms.term(hold).is_inline() && self.terms.term(target).is_inline();
+        let has_bounds = header.has_footprint && !header.has_huge_costs && !header.is_stale;
+        (is_plain && has_bounds).then_some(Repairing { table, hold, target })
     }
 
     /// Closes the gaps that changes have left among the edges. Returns whether there were any; if so, no unfinished
@@ -61,7 +71,7 @@ impl<S: System> Cache<S> {
     pub(crate) fn compact(&mut self) -> bool {
         let had_gaps = self.graph.compact();
         if had_gaps {
-            self.tables.flag_moved_edges();
+            self.tables.restart_repairs();
         }
         had_gaps
     }
@@ -78,48 +88,39 @@ impl Tables {
             let table = &mut self[table];
             let is_mentioned = !atoms.is_empty() && terms.all()[table.term as usize].is_mentioned;
             table.is_touched = false;
-            table.is_revised = false;
             table.is_stale = is_mentioned || (states_changed && !table.has_footprint);
         }
     }
 
-    fn flag_moved_edges(&mut self) {
+    /// A repair that has begun holds the number of an edge.
+    fn restart_repairs(&mut self) {
         for id in 0..self.id_count() {
             let Some(table) = self.live(id) else { continue };
-            self[table].is_touched = true;
             self[table].repair_edge = None;
         }
     }
 
-    /// Flags the tables that have read results which no longer stand, or of which nothing can be told any more.
-    fn flag_dependants(&mut self, terms: &Terms, states_changed: bool) {
-        if !states_changed {
-            return;
-        }
-        let mut order = core::mem::take(&mut self.order);
-        for id in 0..self.id_count() {
-            let Some(table) = self.live(id) else { continue };
-            // Making room for a repair can have cost a table its footprint before it was examined.
-            self[table].is_stale |= !self[table].has_footprint;
-            let term = self[table].term;
-            if terms.searched_operands(term as usize).next().is_some() {
-                order.push(u64::from(term) << 32 | u64::from(id));
-            }
-        }
-        // Operands have lower numbers than their terms.
-        order.sort_unstable();
-        for key in order.drain(..) {
-            let Some(table) = self.live(key as u32) else { continue };
-            for operand in terms.searched_operands(self[table].term as usize) {
+    /// Flags the tables that have read from an affected one, or of which nothing can be told any more.
+    /// Returns whether it flagged any, which others may have read in turn.
+    fn flag_dependants(&mut self, terms: &Terms) -> bool {
+        let mut has_flagged = false;
+        // An operand's table is mostly made after its reader's, so going backwards takes few rounds.
+        for id in (0..self.id_count()).rev() {
+            let Some(table) = self.live(id).filter(|&table| !self[table].is_stale) else { continue };
+            let has_changed = |operand| {
                 let found = self.peek(operand, terms.parameter_of(operand, self[table].parameter));
-                let has_changed = found.is_some_and(|found| self[found].is_revised || self[found].is_stale);
-                self[table].is_stale |= has_changed || self.was_evicted_since(operand, table);
+                found.is_some_and(|found| self.is_affected(found)) || self.was_evicted_since(operand, table)
+            };
+            // Making room for a repair can have cost a table its footprint before it was examined.
+            if !self[table].has_footprint || terms.searched_operands(self[table].term as usize).any(has_changed) {
+                self[table].is_stale = true;
+                has_flagged = true;
             }
         }
-        self.order = order;
+        has_flagged
     }
 
-    /// Whether an unfinished search for the table must start again after the change.
+    /// Whether the change may overturn what has been read from the table, or what a search for it assumes.
     pub(crate) fn is_affected(&self, table: TableId) -> bool {
         self[table].is_touched || self[table].is_stale
     }

@@ -80,7 +80,7 @@ impl Tables {
     }
 
     /// The entry, if it holds in the world as it is now.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn entry(&self, id: TableId, vertex: u32) -> Entry {
         let entry = self.stored_entry(id, vertex);
         // What the operands alone decide is brought up to date as a change is made.

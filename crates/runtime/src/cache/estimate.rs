@@ -6,7 +6,7 @@ use crate::{Guidance, System};
 
 impl<S: System> Cache<S> {
     /// A guess at the cost from `state` to `target`. If plans are the cheapest in all, it covers what follows too.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn estimate(&mut self, target: Literal, state: u32) -> u32 {
         let is_plain = !target.is_negated() && self.guidance != Guidance::UnmetSubformulas;
         match self.terms.operator(target) {

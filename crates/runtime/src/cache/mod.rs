@@ -147,7 +147,7 @@ impl<S: System> Cache<S> {
     }
 
     /// Whether `literal` holds in `state`, or the task that would tell.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn value(&mut self, literal: Literal, state: u32) -> Result<bool, Task> {
         let holds = match self.terms.operator(literal) {
             Operator::True => true,
@@ -181,7 +181,7 @@ impl<S: System> Cache<S> {
     }
 
     /// The state's edges. The first call for a state asks the system, and pays for that.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn expand(&mut self, state: u32, budget: &mut Budget) -> Result<Range<u32>, Reason> {
         if let Some(span) = self.graph.span(state) {
             return Ok(span);

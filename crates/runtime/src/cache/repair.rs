@@ -126,7 +126,6 @@ impl<S: System> Cache<S> {
             self.tables.set_entry(table, state, Entry::UNKNOWN);
         }
         self.tables.set_bound(table, state, bound);
-        self.tables[table].is_revised = true;
         self.tables.queue_repair(table, state, Bound::new(before.min(after), false).cost);
     }
 }

@@ -72,9 +72,8 @@ pub(crate) struct Table {
     pub(crate) has_bare_verdicts: bool,
     /// Whether it has a plan that costs more than a bound can hold.
     pub(super) has_huge_costs: bool,
-    /// While a change is made: whether it has met a changed state, has had results withdrawn, and must go.
-    pub(crate) is_touched: bool,
-    pub(super) is_revised: bool,
+    /// While a change is made: whether it has met a changed state, and whether it must go.
+    pub(super) is_touched: bool,
     pub(super) is_stale: bool,
     /// The expanded states that have no plan, and how often one was expanded again since the last backward search.
     pub(crate) unplanned: u32,
@@ -91,8 +90,6 @@ pub(crate) struct Tables {
     pub(super) pool: Pool,
     tables: Vec<Table>,
     room: usize,
-    /// Room to sort the tables' ids.
-    pub(super) order: Vec<u64>,
     /// The first table of each chain. Clearing leaves them, so one counts only if that table is in this bucket.
     buckets: Vec<u32>,
     first_free: u32,
@@ -114,7 +111,6 @@ impl Tables {
             pool: Pool::default(),
             tables: Vec::new(),
             room: 0,
-            order: Vec::new(),
             buckets: Vec::new(),
             first_free: NONE,
             hand: 0,
@@ -156,7 +152,6 @@ impl Tables {
             return Err(SetupError::OutOfMemory);
         }
         self.tables.try_reserve(room - self.tables.len()).map_err(|_| SetupError::OutOfMemory)?;
-        self.order.try_reserve(room).map_err(|_| SetupError::OutOfMemory)?;
         if room > self.buckets.len() {
             self.buckets = filled(NONE, room.next_power_of_two())?;
             for id in 0..self.tables.len() {

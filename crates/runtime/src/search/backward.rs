@@ -52,7 +52,7 @@ pub(super) enum Backward {
 
 impl Backward {
     /// Starts a search if forward searches have by now repeated about as much work as it takes.
-    pub(super) fn if_worthwhile<S: System>(until: Until, cache: &mut Cache<S>) -> Option<Self> {
+    pub(super) fn if_worthwhile<S: System>(until: &Until, cache: &mut Cache<S>) -> Option<Self> {
         let table = &mut cache.tables[until.table];
         if !until.task.cheapest || until.has_sequel || table.repeats < table.unplanned.max(FEWEST_REPEATS) {
             return None;
@@ -69,7 +69,7 @@ impl Backward {
     #[inline(never)]
     pub(super) fn run<S: System>(
         &mut self,
-        until: Until,
+        until: &Until,
         frontier: &mut Frontier,
         cache: &mut Cache<S>,
         budget: &mut Budget,
@@ -136,13 +136,13 @@ impl Backward {
     }
 }
 
-fn lacks_plan<S: System>(until: Until, state: u32, cache: &Cache<S>) -> bool {
+fn lacks_plan<S: System>(until: &Until, state: u32, cache: &Cache<S>) -> bool {
     cache.tables.bound(until.table, state).is_some_and(|bound| bound.is_expanded)
         && matches!(cache.tables.mark(until.table, state), Mark::Unknown | Mark::True)
 }
 
 /// Offers an option to the state at `place`, by its worst outcome, if all its outcomes have their keys.
-fn rate<S: System>(until: Until, place: u32, option: Range<u32>, frontier: &mut Frontier, cache: &Cache<S>) {
+fn rate<S: System>(until: &Until, place: u32, option: Range<u32>, frontier: &mut Frontier, cache: &Cache<S>) {
     let mut worst = 0;
     let mut is_bound = false;
     for edge in option.clone() {
@@ -157,7 +157,7 @@ fn rate<S: System>(until: Until, place: u32, option: Range<u32>, frontier: &mut 
     frontier.offer(place, Key::new(worst, is_bound).0, option.start);
 }
 
-fn key<S: System>(until: Until, state: u32, frontier: &Frontier, cache: &Cache<S>) -> Key {
+fn key<S: System>(until: &Until, state: u32, frontier: &Frontier, cache: &Cache<S>) -> Key {
     if let Some(place) = frontier.find(state) {
         return frontier.final_cost(place).map_or(Key::UNREACHED, Key);
     }
@@ -171,7 +171,7 @@ fn key<S: System>(until: Until, state: u32, frontier: &Frontier, cache: &Cache<S
 }
 
 /// Writes what was found for the state at `place`, and returns whether that is only a bound.
-fn record<S: System>(until: Until, place: u32, frontier: &Frontier, cache: &mut Cache<S>) -> bool {
+fn record<S: System>(until: &Until, place: u32, frontier: &Frontier, cache: &mut Cache<S>) -> bool {
     let state = frontier.state(place);
     let Some(key) = frontier.final_cost(place).map(Key) else {
         cache.tables.refute(until.table, &[state]);

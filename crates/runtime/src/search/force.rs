@@ -131,7 +131,7 @@ impl Force {
 
     pub(super) fn run<S: System>(
         &mut self,
-        until: Until,
+        until: &Until,
         cache: &mut Cache<S>,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
@@ -141,7 +141,7 @@ impl Force {
             match self.stage {
                 Stage::Start => {
                     cache.tables.touch(table, until.task.vertex);
-                    if until.judge(cache, until.task.vertex)? != Standing::Open {
+                    if !until.is_open(cache)? {
                         budget.spend(1);
                         return Ok(());
                     }
@@ -198,7 +198,7 @@ impl Force {
 
     /// Propagation goes first, and the search stops only when it has finished. But one new state can lower the values
     /// of many, again and again, so after much propagation a matching amount of exploring is done without any.
-    fn pick<S: System>(&mut self, until: Until, cache: &mut Cache<S>, budget: &mut Budget) -> Result<Stage, Pause> {
+    fn pick<S: System>(&mut self, until: &Until, cache: &mut Cache<S>, budget: &mut Budget) -> Result<Stage, Pause> {
         if let Some((place, _)) = self.frontier.peek().filter(|_| self.deferral > 0) {
             return self.expand(until, place, cache, budget);
         }
@@ -223,7 +223,7 @@ impl Force {
 
     fn expand<S: System>(
         &mut self,
-        until: Until,
+        until: &Until,
         place: u32,
         cache: &mut Cache<S>,
         budget: &mut Budget,
@@ -237,7 +237,7 @@ impl Force {
     }
 
     /// Offers the sequel to the state at `place`, and returns whether going on could still be better.
-    fn try_stopping<S: System>(&mut self, until: Until, place: u32, cache: &mut Cache<S>) -> Result<bool, Task> {
+    fn try_stopping<S: System>(&mut self, until: &Until, place: u32, cache: &mut Cache<S>) -> Result<bool, Task> {
         let ways = until.ways(cache, self.frontier.state(place))?;
         let valuation = &mut self.valuations[place as usize];
         if let Some(cost) = ways.stop.filter(|_| !valuation.can_stop) {
@@ -263,7 +263,7 @@ impl Force {
     }
 
     /// Opens the outcomes of each option of `current` that is not already lost, and makes the option wait for them.
-    fn add_hyperedges<S: System>(&mut self, until: Until, mut edges: Range<u32>, cache: &mut Cache<S>) {
+    fn add_hyperedges<S: System>(&mut self, until: &Until, mut edges: Range<u32>, cache: &mut Cache<S>) {
         let owner = self.current;
         let from = self.frontier.route(owner);
         // A state comes here again when a cheaper route to it is found. Its hyperedges still stand then.
@@ -317,7 +317,7 @@ impl Force {
     /// Tells a hyperedge that its outcome at `place` is lost, won or cheaper than it was.
     fn propagate<S: System>(
         &mut self,
-        until: Until,
+        until: &Until,
         place: u32,
         hyperedge: usize,
         is_new_win: bool,
@@ -340,7 +340,7 @@ impl Force {
         }
     }
 
-    fn set_options<S: System>(&mut self, until: Until, place: u32, options: u32, cache: &mut Cache<S>) {
+    fn set_options<S: System>(&mut self, until: &Until, place: u32, options: u32, cache: &mut Cache<S>) {
         self.valuations[place as usize].options = options;
         if options == 0 {
             cache.tables.settle(until.table, self.frontier.state(place), false);
@@ -349,7 +349,7 @@ impl Force {
     }
 
     /// Offers a hyperedge whose outcomes are all won to its owner.
-    fn offer_to_owner<S: System>(&mut self, until: Until, hyperedge: usize, cache: &Cache<S>) {
+    fn offer_to_owner<S: System>(&mut self, until: &Until, hyperedge: usize, cache: &Cache<S>) {
         let HyperEdge { owner, ref outcomes, .. } = self.hyperedges[hyperedge];
         let values = outcomes.clone().map(|edge| {
             let step = cache.graph.edge(edge);
@@ -369,7 +369,7 @@ impl Force {
     }
 
     /// Caches the choice at `place`, and queues its outcomes. `queued` stays set, so each is written once.
-    fn record_choice<S: System>(&mut self, until: Until, place: u32, cache: &mut Cache<S>, budget: &mut Budget) {
+    fn record_choice<S: System>(&mut self, until: &Until, place: u32, cache: &mut Cache<S>, budget: &mut Budget) {
         let state = self.frontier.state(place);
         let Valuation { choice, value, .. } = self.valuations[place as usize];
         // Another search may have planned it, and then this one need not have found its best choice.

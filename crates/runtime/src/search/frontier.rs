@@ -1,7 +1,8 @@
 //! The forward half of A* (Hart, Nilsson and Raphael), which both kinds of until share.
 //!
 //! States that arrive in order of priority wait in a plain line, and only the others go into a heap. With equal
-//! costs and no heuristic the heap stays empty, and the search costs what a breadth-first one does.
+//! costs and no heuristic the heap stays empty, and the search costs what a breadth-first one does. With a good
+//! heuristic most states come next as soon as they are met, and those wait on a short stack.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -19,7 +20,11 @@ const AHEAD: usize = 32;
 const UNREACHED: u64 = u64::MAX;
 
 const IN_LINE: u32 = u32::MAX;
-const CLOSED: u32 = u32::MAX - 1;
+const ON_STACK: u32 = u32::MAX - 1;
+const CLOSED: u32 = u32::MAX - 2;
+
+/// How many states the stack holds. The rest go into the heap.
+const STACK_ROOM: usize = 256;
 
 /// The cheapest known way from the root to a state.
 #[derive(Clone, Copy)]
@@ -40,7 +45,7 @@ struct Visit {
     parent: u32,
     opening: u32,
     estimate: u32,
-    /// `IN_LINE`, `CLOSED`, or a position in the heap.
+    /// `IN_LINE`, `ON_STACK`, `CLOSED`, or a position in the heap.
     slot: u32,
 }
 
@@ -49,6 +54,8 @@ struct Visit {
 struct Priority(u128);
 
 impl Priority {
+    const NONE: Self = Self(u128::MAX);
+
     #[inline]
     fn new(cost: u64, estimate: u32, place: u32) -> Self {
         Self(u128::from(cost + u64::from(estimate)) << 64 | u128::from(estimate) << 32 | u128::from(place))
@@ -70,7 +77,11 @@ pub(super) struct Frontier {
     line: Range<u32>,
     /// The priority with which the last visit joined the line.
     last_in_line: Priority,
+    /// From the greatest to the least. Like the line, it keeps a visit that has moved to the heap until its turn.
+    stack: Vec<Priority>,
     heap: Vec<Priority>,
+    /// The total cost of the visit that was closed last.
+    last_total: u64,
     /// No visit's route costs more, so a longer one improves on none.
     highest_cost: u64,
 }
@@ -81,7 +92,9 @@ impl Frontier {
             visits: SparseMap::new(states)?,
             line: 0..0,
             last_in_line: Priority::default(),
+            stack: reserved(STACK_ROOM.min(states))?,
             heap: reserved(states)?,
+            last_total: 0,
             highest_cost: 0,
         })
     }
@@ -89,7 +102,9 @@ impl Frontier {
     pub(super) fn clear(&mut self) {
         self.visits.clear();
         self.line = 0..0;
+        self.stack.clear();
         self.heap.clear();
+        self.last_total = 0;
         self.highest_cost = 0;
     }
 
@@ -157,19 +172,28 @@ impl Frontier {
         } else if self.line.end == place && priority >= self.last_in_line {
             self.line.end = place + 1;
             self.last_in_line = priority;
+        } else if priority.total() <= self.last_total && self.stack.len() < self.stack.capacity() {
+            self.put_on_stack(priority);
         } else {
             self.sift_up(place);
         }
         place
     }
 
-    /// How many of `targets`, from the first, cannot gain from a step out of a state that costs `cost`.
-    #[inline(always)]
-    pub(super) fn count_settled(&self, targets: &[u32], cost: u64) -> u32 {
-        if cost + 1 < self.highest_cost {
-            return 0;
+    fn put_on_stack(&mut self, priority: Priority) {
+        self.visits[priority.place()].slot = ON_STACK;
+        let mut position = self.stack.len();
+        self.stack.push(priority);
+        while position > 0 && self.stack[position - 1] < priority {
+            self.stack.swap(position - 1, position);
+            position -= 1;
         }
-        self.visits.count_found(targets) as u32
+    }
+
+    /// Whether a step out of a state that costs `cost` could be a cheaper route to any visit.
+    #[inline(always)]
+    pub(super) fn can_improve_after(&self, cost: u64) -> bool {
+        cost + 1 < self.highest_cost
     }
 
     /// Takes `route` to a state that was met before, if it is cheaper.
@@ -194,12 +218,17 @@ impl Frontier {
         while !self.line.is_empty() && self.visits[self.line.start].slot != IN_LINE {
             self.line.start += 1;
         }
-        let lined = self.line.clone().next().map(|place| self.priority(place));
-        let first = match (lined, self.heap.first()) {
-            (Some(lined), Some(&heaped)) => lined.min(heaped),
-            (lined, heaped) => lined.or(heaped.copied())?,
-        };
-        Some((first.place(), first.total()))
+        while self.stack.last().is_some_and(|last| self.visits[last.place()].slot != ON_STACK) {
+            self.stack.pop();
+        }
+        let mut first = self.line.clone().next().map_or(Priority::NONE, |place| self.priority(place));
+        if let Some(&stacked) = self.stack.last() {
+            first = first.min(stacked);
+        }
+        if let Some(&heaped) = self.heap.first() {
+            first = first.min(heaped);
+        }
+        (first.place() != NONE).then(|| (first.place(), first.total()))
     }
 
     /// Expands the state at `place`, which [`Self::peek`] gave.
@@ -211,7 +240,10 @@ impl Frontier {
         budget: &mut Budget,
     ) -> Result<Range<u32>, Reason> {
         let state = self.state(place);
-        if cache.graph.span(state).is_none() && place >= LONG_SEARCH && self.heap.is_empty() {
+        if let Some(edges) = cache.graph.span(state) {
+            return Ok(edges);
+        }
+        if place >= LONG_SEARCH && self.heap.is_empty() && self.stack.is_empty() {
             self.expand_ahead(cache, budget);
         }
         cache.expand(state, budget)
@@ -234,10 +266,15 @@ impl Frontier {
     /// Closes the state that [`Self::peek`] gave.
     #[inline]
     pub(super) fn close(&mut self, place: u32) {
-        if core::mem::replace(&mut self.visits[place].slot, CLOSED) == IN_LINE {
-            self.line.start += 1;
-        } else if let Some(last) = self.heap.pop().filter(|last| last.place() != place) {
-            self.sift_down(last);
+        self.last_total = self.priority(place).total();
+        match core::mem::replace(&mut self.visits[place].slot, CLOSED) {
+            IN_LINE => self.line.start += 1,
+            ON_STACK => _ = self.stack.pop(),
+            _ => {
+                if let Some(last) = self.heap.pop().filter(|last| last.place() != place) {
+                    self.sift_down(last);
+                }
+            }
         }
     }
 

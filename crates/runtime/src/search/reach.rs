@@ -93,7 +93,7 @@ impl Reach {
 
     pub(super) fn run<S: System>(
         &mut self,
-        until: Until,
+        until: &Until,
         cache: &mut Cache<S>,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
@@ -108,7 +108,7 @@ impl Reach {
                         cache.repair_up_to(table, u64::MAX, budget)?;
                     }
                     afford(budget)?;
-                    if until.judge(cache, until.task.vertex)? != Standing::Open {
+                    if !until.is_open(cache)? {
                         budget.spend(1);
                         return Ok(());
                     }
@@ -165,7 +165,7 @@ impl Reach {
 
     /// No plan from an expanded state is cheaper than what the best plan leaves after the way to that state.
     #[inline]
-    fn bound(&self, place: u32, until: Until) -> Bound {
+    fn bound(&self, place: u32, until: &Until) -> Bound {
         let estimate = u64::from(self.frontier.estimate(place).max(until.least_cost()));
         match self.frontier.final_cost(place) {
             Some(cost) => Bound::new(self.best_cost.saturating_sub(cost).max(estimate), true),
@@ -174,7 +174,7 @@ impl Reach {
     }
 
     /// Writes one step of the path, and returns the one before it.
-    fn record<S: System>(&self, until: Until, ending: Ending, cache: &mut Cache<S>) -> Option<Ending> {
+    fn record<S: System>(&self, until: &Until, ending: Ending, cache: &mut Cache<S>) -> Option<Ending> {
         let Ending { place, edge, mut rest } = ending;
         let state = self.frontier.state(place);
         if until.task.cheapest {
@@ -192,28 +192,13 @@ impl Reach {
 
     /// Returns when no open state can lead to anything better than `best`.
     #[inline(never)]
-    fn explore<S: System>(&mut self, until: Until, cache: &mut Cache<S>, budget: &mut Budget) -> Result<(), Pause> {
+    fn explore<S: System>(&mut self, until: &Until, cache: &mut Cache<S>, budget: &mut Budget) -> Result<(), Pause> {
         loop {
             if !self.edges.is_empty() {
-                let from = self.frontier.route(self.current);
-                let Range { start: mut edge, end } = self.edges;
-                loop {
-                    afford(budget)?;
-                    let settled = self.frontier.count_settled(cache.graph.targets(edge..end), from.cost);
-                    edge += settled;
-                    budget.spend(settled as usize);
-                    self.edges.start = edge;
-                    if edge == end {
-                        break;
-                    }
-                    afford(budget)?;
-                    self.follow(until, from, edge, cache)?;
-                    budget.spend(1);
-                    edge += 1;
-                    self.edges.start = edge;
-                    if !until.task.cheapest && self.best.is_some() {
-                        return Ok(());
-                    }
+                afford(budget)?;
+                self.follow_edges(until, cache, budget)?;
+                if !until.task.cheapest && self.best.is_some() {
+                    return Ok(());
                 }
             }
             afford(budget)?;
@@ -230,7 +215,7 @@ impl Reach {
     }
 
     /// Tries the sequel from the state at `place`, and returns whether going on could still be better.
-    fn try_stopping<S: System>(&mut self, until: Until, place: u32, cache: &mut Cache<S>) -> Result<bool, Task> {
+    fn try_stopping<S: System>(&mut self, until: &Until, place: u32, cache: &mut Cache<S>) -> Result<bool, Task> {
         let ways = until.ways(cache, self.frontier.state(place))?;
         if let Some(rest) = ways.stop {
             self.consider(Ending { place, edge: NONE, rest }, self.frontier.route(place).cost);
@@ -238,21 +223,49 @@ impl Reach {
         Ok(ways.can_go_on)
     }
 
+    /// Follows the edges of the current visit. If an operand needs a search, it goes on from that edge afterwards.
     #[inline(always)]
-    fn follow<S: System>(&mut self, until: Until, from: Route, edge: u32, cache: &mut Cache<S>) -> Result<(), Task> {
-        let step = cache.graph.edge(edge);
-        let opening = if from.opening == NONE { edge } else { from.opening };
-        let route = Route { cost: from.cost + u64::from(step.cost), parent: self.current, opening };
-        if let Some(place) = self.frontier.find(step.target) {
-            self.frontier.relax(place, route);
-            return Ok(());
+    fn follow_edges<S: System>(
+        &mut self,
+        until: &Until,
+        cache: &mut Cache<S>,
+        budget: &mut Budget,
+    ) -> Result<(), Task> {
+        let from = self.frontier.route(self.current);
+        let Range { start, end } = self.edges;
+        let mut edge = start;
+        let mut result = Ok(());
+        while edge < end {
+            let target = cache.graph.target(edge);
+            let route = |cache: &Cache<S>| Route {
+                cost: from.cost + u64::from(cache.graph.cost(edge)),
+                parent: self.current,
+                opening: if from.opening == NONE { edge } else { from.opening },
+            };
+            match self.frontier.find(target) {
+                Some(_) if !self.frontier.can_improve_after(from.cost) => {}
+                Some(place) => self.frontier.relax(place, route(cache)),
+                None => match until.judge(cache, target) {
+                    Ok(Standing::Open) => _ = self.frontier.open(target, route(cache), until.estimate(cache, target)),
+                    Ok(Standing::Won(rest)) => {
+                        self.consider(Ending { place: self.current, edge, rest }, route(cache).cost);
+                        if !until.task.cheapest {
+                            edge += 1;
+                            break;
+                        }
+                    }
+                    Ok(Standing::Lost) => {}
+                    Err(task) => {
+                        result = Err(task);
+                        break;
+                    }
+                },
+            }
+            edge += 1;
         }
-        match until.judge(cache, step.target)? {
-            Standing::Open => _ = self.frontier.open(step.target, route, until.estimate(cache, step.target)),
-            Standing::Won(rest) => self.consider(Ending { place: self.current, edge, rest }, route.cost),
-            Standing::Lost => {}
-        }
-        Ok(())
+        budget.spend((edge - start) as usize);
+        self.edges.start = edge;
+        result
     }
 
     /// Keeps `ending` if it is the best so far. `cost` is that of the path itself.
@@ -267,7 +280,7 @@ impl Reach {
 
 impl Ending {
     /// Whether it still leads to a won state. Repairs can withdraw one if estimates are too high, or if they overflow.
-    fn stands<S: System>(self, until: Until, cache: &Cache<S>) -> bool {
+    fn stands<S: System>(self, until: &Until, cache: &Cache<S>) -> bool {
         if self.edge == NONE {
             return true;
         }

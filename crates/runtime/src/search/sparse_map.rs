@@ -45,14 +45,6 @@ impl<T> SparseMap<T> {
         &self.vertices
     }
 
-    /// How many of `vertices`, from the first, are in the map.
-    #[inline(always)]
-    pub(super) fn count_found(&self, vertices: &[u32]) -> usize {
-        let is_found =
-            |&&vertex: &&u32| self.numbers.get(vertex as usize).is_some_and(|&number| number >= self.first_number);
-        vertices.iter().take_while(is_found).count()
-    }
-
     pub(super) fn first(&self) -> Option<&T> {
         self.records.first()
     }
@@ -62,7 +54,7 @@ impl<T> SparseMap<T> {
     pub(super) fn push(&mut self, vertex: u32, record: T) -> u32 {
         let place = self.len();
         if vertex as usize >= self.numbers.len() {
-            self.numbers.resize(self.numbers.capacity().min(vertex as usize + MARGIN), 0);
+            cover(&mut self.numbers, vertex);
         }
         self.numbers[vertex as usize] = self.first_number + place;
         self.vertices.push(vertex);
@@ -87,6 +79,11 @@ impl<T> SparseMap<T> {
         self.vertices.clear();
         self.records.clear();
     }
+}
+
+#[cold]
+fn cover(numbers: &mut Vec<u32>, vertex: u32) {
+    numbers.resize(numbers.capacity().min(vertex as usize + MARGIN), 0);
 }
 
 impl<T> Index<u32> for SparseMap<T> {

@@ -114,7 +114,7 @@ impl Stack {
         let search = self.slots[task.term].map(|slot| &mut self.searches[slot].1);
         match (cache.terms.all()[task.term].operator, search) {
             (Operator::Until { hold, target, forced }, Some(search)) => {
-                let until = Until { task, table, hold, target, forced, has_sequel: cache.counts_plan_for(target) };
+                let until = &Until { task, table, hold, target, forced, has_sequel: cache.counts_plan_for(target) };
                 match search {
                     Search::Reach(search) => search.run(until, cache, budget),
                     Search::Force(search) => search.run(until, cache, budget),

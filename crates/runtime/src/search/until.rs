@@ -6,7 +6,6 @@ use crate::goal::Literal;
 use crate::graph::NONE;
 
 /// A task of the form `hold U target`.
-#[derive(Clone, Copy)]
 pub(super) struct Until {
     pub(super) task: Task,
     pub(super) table: TableId,
@@ -35,13 +34,13 @@ pub(super) struct Ways {
 impl Until {
     /// Whether the first target may not be the best, so that a state where it holds is open like any other.
     #[inline]
-    pub(super) fn compares_targets(self) -> bool {
+    pub(super) fn compares_targets(&self) -> bool {
         self.has_sequel && self.task.cheapest
     }
 
     /// What the cache says of `state`.
     #[inline(always)]
-    pub(super) fn known<S: System>(self, cache: &Cache<S>, state: u32) -> Standing {
+    pub(super) fn known<S: System>(&self, cache: &Cache<S>, state: u32) -> Standing {
         match cache.tables.mark(self.table, state) {
             Mark::False => Standing::Lost,
             Mark::Planned => Standing::Won(cache.tables.distance(self.table, state)),
@@ -53,7 +52,7 @@ impl Until {
     /// What the cache and the operands say of `state`. A state is judged when it is met, not when it is expanded,
     /// which saves the search its whole last layer.
     #[inline(always)]
-    pub(super) fn judge<S: System>(self, cache: &mut Cache<S>, state: u32) -> Result<Standing, Task> {
+    pub(super) fn judge<S: System>(&self, cache: &mut Cache<S>, state: u32) -> Result<Standing, Task> {
         let known = self.known(cache, state);
         if known != Standing::Open {
             return Ok(known);
@@ -71,9 +70,15 @@ impl Until {
         })
     }
 
+    /// Whether a search is needed from the task's own state.
+    #[inline(never)]
+    pub(super) fn is_open<S: System>(&self, cache: &mut Cache<S>) -> Result<bool, Task> {
+        Ok(self.judge(cache, self.task.vertex)? == Standing::Open)
+    }
+
     /// Trying the target takes a search, so where targets are compared that waits for the state's turn.
     #[inline(never)]
-    fn judge_with_sequel<S: System>(self, cache: &mut Cache<S>, state: u32) -> Result<Standing, Task> {
+    fn judge_with_sequel<S: System>(&self, cache: &mut Cache<S>, state: u32) -> Result<Standing, Task> {
         if !self.task.cheapest && cache.value(self.target, state)? {
             cache.tables.settle(self.table, state, true);
             return Ok(Standing::Won(0));
@@ -87,7 +92,7 @@ impl Until {
 
     /// What can be done in an open state whose turn has come, where targets are compared.
     #[inline(never)]
-    pub(super) fn ways<S: System>(self, cache: &mut Cache<S>, state: u32) -> Result<Ways, Task> {
+    pub(super) fn ways<S: System>(&self, cache: &mut Cache<S>, state: u32) -> Result<Ways, Task> {
         if !cache.value(self.target, state)? {
             return Ok(Ways { stop: None, can_go_on: true });
         }
@@ -98,13 +103,13 @@ impl Until {
 
     /// The least that an open state can cost, when nothing is known of it.
     #[inline]
-    pub(super) fn least_cost(self) -> u32 {
+    pub(super) fn least_cost(&self) -> u32 {
         u32::from(!self.compares_targets())
     }
 
     /// A lower bound on the cost from an open state: what earlier searches have learnt, or else the system's.
     #[inline(always)]
-    pub(super) fn estimate<S: System>(self, cache: &mut Cache<S>, state: u32) -> u32 {
+    pub(super) fn estimate<S: System>(&self, cache: &mut Cache<S>, state: u32) -> u32 {
         let estimate = match cache.tables.bound(self.table, state).filter(|bound| bound.cost > 0) {
             // A queued repair can lower a learnt bound, though not below its own cost.
             Some(bound) if bound.is_expanded => cache.tables[self.table].trusted_cost.min(bound.cost.into()) as u32,

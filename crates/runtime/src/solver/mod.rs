@@ -94,6 +94,7 @@ impl<S: System> Solver<S> {
         self.turns.prepare(&self.cache, largest_goal.tables)?;
         self.cache.reserve(largest_goal)?;
         self.largest_goal = largest_goal;
+        self.lacks_memory = false;
         Ok(self.cache.terms.goal(literal, 0))
     }
 
@@ -172,7 +173,9 @@ impl<S: System> Solver<S> {
     }
 
     fn apply_change(&mut self, states: &[S::State], atoms: &[Atom]) {
-        self.cache.flag_changes(states, atoms);
+        if self.cache.flag_changes(states, atoms) {
+            self.turns.clear();
+        }
         self.turns.drop_affected(&self.cache, states);
         self.cache.tables.drop_stale();
         self.is_full = false;
