@@ -65,6 +65,51 @@ fn an_npc_decides_in_each_frame() -> Outcome {
     Ok(())
 }
 
+const AT_PLACE: Atom = Atom::new(0);
+
+/// A street of ten houses, of which one may be closed to those who would go on from it.
+struct Street {
+    closed: Option<u64>,
+}
+
+impl System for Street {
+    type State = u64;
+    type Action = ();
+
+    fn successors(&mut self, &house: &u64, out: &mut Successors<'_, u64, ()>) {
+        if house < 9 && self.closed != Some(house) {
+            out.add((), house + 1);
+        }
+    }
+
+    fn holds(&mut self, _: &u64, _: Atom) -> bool {
+        false
+    }
+
+    fn holds_with(&mut self, &house: &u64, _: Atom, place: u64) -> bool {
+        house == place
+    }
+}
+
+#[test]
+fn a_goal_takes_a_place_and_the_world_changes() -> Outcome {
+    let mut solver = Solver::new(Street { closed: None }, Capacity::states(10))?;
+    let mut budget = Budget::new(1000);
+    let place = 0;
+    let gate = 4;
+    let market = 7;
+    // At load.
+    let go = solver.goal_with_parameter(&Formula::atom(AT_PLACE).ef(), &[AT_PLACE])?;
+
+    // In any frame.
+    let decision = solver.decide(go.with(market), &place, &mut budget);
+
+    solver.change(&[gate], &[], |world| world.closed = Some(gate));
+    let afterwards = solver.check(go.with(market), &place, &mut budget);
+    assert_eq!([decision.verdict(), afterwards], [true.into(), false.into()]);
+    Ok(())
+}
+
 #[test]
 fn a_small_model_is_baked() -> Outcome {
     let mut solver = Solver::new(Ring, Capacity::states(10))?;
