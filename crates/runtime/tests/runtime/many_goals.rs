@@ -158,7 +158,7 @@ fn memory_does_not_grow_with_goals_times_capacity() {
             solver.goal(&reach(cell)).unwrap();
         }
     });
-    assert!(counted.bytes_max < 120_000_000, "{} bytes", counted.bytes_max);
+    assert!(counted.bytes_max < 100_000_000, "{} bytes", counted.bytes_max);
 }
 
 #[test]
