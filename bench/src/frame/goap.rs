@@ -8,7 +8,7 @@ use foreknow_runtime::planning::inner::Variable;
 use foreknow_runtime::planning::{Agent, Domain, Planner};
 use foreknow_runtime::{Budget, Capacity, Verdict};
 
-use super::strips::{self, Condition, Problem};
+use super::strips::{self, Condition, Problem, Solution};
 use super::village::{self, Random};
 use crate::figures::Figures;
 use crate::timing::race;
@@ -18,9 +18,9 @@ const SOLDIER: &str = include_str!("../../../examples/soldier/soldier.toml");
 const VILLAGE_ACTIONS: [usize; 4] = [20, 50, 100, 200];
 const STEPS: std::ops::RangeInclusive<usize> = 4..=12;
 /// The peer cannot be interrupted, so it gets only what Dijkstra's algorithm solves within so many expansions.
-const MOST_EXPANDED: usize = 5_000;
+const MOST_EXPANDED: usize = 4_000;
 /// How many goals and starts are drawn in the search for a plan of each length.
-const DRAWS: usize = 400;
+const DRAWS: usize = 300;
 /// About how long the peer may take over all the rounds of one domain.
 const PEER_SECONDS: f64 = 1.0;
 
@@ -54,7 +54,7 @@ fn compare(name: &str, action_file: String, figures: &mut Figures) -> Outcome<f6
     let model = Model::parse(&format!("{name}.toml"), action_file)?;
     let domain = Domain::from_bytes(&model.bake()?)?;
     let mut planner = Planner::new(&domain, Capacity::states(10_000))?;
-    let queries = draw_queries(&mut planner)?;
+    let queries = draw_queries(&domain)?;
     let longest = queries.iter().map(|query| query.steps).max().ok_or("no plan has a fitting length")?;
 
     let mut with_planner = || {
@@ -79,26 +79,24 @@ fn compare(name: &str, action_file: String, figures: &mut Figures) -> Outcome<f6
     Ok(peer / ours)
 }
 
-/// Random goals and starts: the first that is drawn for each length of plan.
-fn draw_queries(planner: &mut Planner) -> Outcome<Vec<Query>> {
-    let domain = planner.domain().clone();
-    let problems: Vec<_> = (0..domain.goals().len()).map(|goal| Problem::new(&domain, goal)).collect::<Outcome<_>>()?;
+/// Random goals and starts: the first that is drawn for each length of plan. Neither contender has a say in them.
+fn draw_queries(domain: &Domain) -> Outcome<Vec<Query>> {
+    let problems: Vec<_> = (0..domain.goals().len()).map(|goal| Problem::new(domain, goal)).collect::<Outcome<_>>()?;
     let random = &mut Random(1);
     let mut queries: Vec<Query> = Vec::new();
-    for _ in 0..or_briefly(DRAWS, 20) {
+    for _ in 0..or_briefly(DRAWS, 100) {
         let goal = random.below(problems.len());
         let start = Vec::from_iter(domain.definition().variables.iter().map(|variable| draw_value(variable, random)));
+        let solution = problems[goal].solve(&start, or_briefly(MOST_EXPANDED, 500));
+        let Some(Solution { steps, cost }) = solution else { continue };
+        if !STEPS.contains(&steps) || queries.iter().any(|query| query.steps == steps) {
+            continue;
+        }
         let mut agent = domain.agent();
         for (key, &number) in start.iter().enumerate() {
             agent.set_number(key, number);
         }
-        let steps = planner.plan(goal, &agent, &mut Budget::unlimited()).actions().len();
-        if !STEPS.contains(&steps) || queries.iter().any(|query| query.steps == steps) {
-            continue;
-        }
-        if let Some(cost) = problems[goal].least_cost(&start, or_briefly(MOST_EXPANDED, 500)) {
-            queries.push(Query { goal, agent, peer: PeerQuery::new(&problems[goal], &start), steps, cost });
-        }
+        queries.push(Query { goal, agent, peer: PeerQuery::new(&problems[goal], &start), steps, cost });
     }
     Ok(queries)
 }

@@ -36,6 +36,11 @@ pub(super) struct Problem {
     pub(super) goal: Vec<Condition>,
 }
 
+pub(super) struct Solution {
+    pub(super) steps: usize,
+    pub(super) cost: u64,
+}
+
 impl Problem {
     pub(super) fn new(domain: &Domain, goal: usize) -> Outcome<Self> {
         let definition = domain.definition();
@@ -59,8 +64,8 @@ impl Problem {
         Ok(Self { variables: definition.variables.clone(), keys, actions, goal })
     }
 
-    /// The cost of the cheapest plan, by Dijkstra's algorithm. `None` unless it is found within so many expansions.
-    pub(super) fn least_cost(&self, start: &[i64], most_expanded: usize) -> Option<u64> {
+    /// The cheapest plan, by Dijkstra's algorithm. `None` unless it is found within so many expansions.
+    pub(super) fn solve(&self, start: &[i64], most_expanded: usize) -> Option<Solution> {
         let mut expanded = 0;
         let successors = |state: &Vec<i64>| {
             expanded += 1;
@@ -68,8 +73,8 @@ impl Problem {
             let possible = actions.iter().filter(|action| all_hold(&action.conditions, state));
             Vec::from_iter(possible.map(|action| (action.after(state), action.cost)))
         };
-        let (_, cost) = dijkstra(&start.to_vec(), successors, |state| all_hold(&self.goal, state))?;
-        (expanded <= most_expanded).then_some(cost)
+        let (states, cost) = dijkstra(&start.to_vec(), successors, |state| all_hold(&self.goal, state))?;
+        (expanded <= most_expanded).then_some(Solution { steps: states.len() - 1, cost })
     }
 }
 
