@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use foreknow_runtime::Baked;
 use foreknow_runtime::machine::{self, Machine};
+use foreknow_runtime::planning::{Domain, Planner};
 use foreknow_runtime::tree::inner::read_recording;
 use foreknow_runtime::tree::{Agents, Call, CommandAgents, Status, Tree};
+use foreknow_runtime::{Baked, Budget, Capacity};
 
 const TREE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/guard.v1.fkb");
 const MACHINE: &[u8] = include_bytes!("../../crates/runtime/tests/runtime/fixtures/sentry.v1.fkb");
@@ -49,6 +50,20 @@ pub fn table(bytes: &[u8]) {
         }
     }
     assert!(Baked::from_bytes(&table.to_bytes()).is_ok());
+}
+
+/// An action file, or an SMV model as code.
+pub fn domain(bytes: &[u8]) {
+    let Ok(domain) = Domain::from_bytes(&sealed(bytes)) else { return };
+    let Ok(mut planner) = Planner::new(&domain, Capacity::states(256)) else { return };
+    let mut agent = domain.agent();
+    for _ in 0..4 {
+        let choice = planner.choose(&agent, &mut Budget::new(2000));
+        assert!(choice.action().is_none_or(|action| action < domain.actions().len()));
+        agent.finish(&choice);
+    }
+    drop(planner.explain(&agent, &mut Budget::new(2000)));
+    assert!(Domain::from_bytes(&domain.to_bytes()).is_ok());
 }
 
 /// A machine.

@@ -25,6 +25,7 @@ fn with_file(name: &str, bytes: &[u8], work: impl FnOnce(&FileSystem) -> Result<
     let files = files.with_text("raider.xml", include_str!("../../examples/ambush/raider.xml"));
     let files = files.with_text("raider.rules.toml", include_str!("../../examples/ambush/raider.rules.toml"));
     let files = files.with_text("traveller.toml", include_str!("../../examples/ambush/traveller.toml"));
+    let files = files.with_text("soldier.toml", include_str!("../../examples/soldier/soldier.toml"));
     if let Err(error) = work(&files.with_text(name, text)) {
         assert!(!error.to_string().is_empty());
     }
@@ -47,7 +48,7 @@ fn guard(files: &FileSystem, rules: &str) -> Result<Model, Error> {
     Model::parse_with("guard.xml", TREE, &options(files).rules(rules))
 }
 
-/// An SMV model, a FindMe model, a machine, a scene or a tree, by the extension of `name`.
+/// An SMV model, a FindMe model, a machine, an action file, a scene or a tree, by the extension of `name`.
 pub fn model(name: &str, bytes: &[u8]) {
     with_file(name, bytes, |files| {
         let model = Model::read_with(name, &options(files))?;

@@ -109,7 +109,7 @@ impl Start {
 // How to take a model.
 #[derive(Args)]
 pub(crate) struct ModelFlags {
-    /// Start here: a FindMe state's id, or a condition such as "hp = 3 & mode = flee"
+    /// Start here: a FindMe state's id, or a condition such as "hp = 3 & mode = flee". In an action file, only values
     #[arg(long, value_name = "STATE", allow_negative_numbers = true)]
     from: Option<String>,
 

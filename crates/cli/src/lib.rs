@@ -154,6 +154,7 @@
 //! | Bound a check's time, memory or work | [`Options`] |
 //! | See what a proof takes for granted of the game | [`Outcome::assumptions`] |
 //! | Run a state machine | [`runtime::machine`] |
+//! | Plan from an action file (GOAP) | [`Model::bake`], and [`runtime::planning`] |
 //! | Decide inside a frame | [`runtime::Solver`], or a table from [`bake`] |
 //! | Evolve from the game's own loop, or with checkpoints | [`evolve::Evolution`], [`evolve::Run`] |
 //!
@@ -168,7 +169,7 @@
 
 pub use foreknow_check::{
     Action, Assumption, AssumptionKind, Count, Engine, ExplicitSystem, Limit, Options, Outcome, Plan, Policy, Progress,
-    Reaction, Report, RuleStatus, State, Trace, Verdict, bake, check, check_each, plan,
+    Reaction, Report, RuleStatus, State, Trace, Verdict, bake, bake_code, check, check_each, plan,
 };
 #[doc(inline)]
 pub use foreknow_evolve as evolve;

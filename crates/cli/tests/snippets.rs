@@ -133,3 +133,28 @@ fn a_machine_and_a_tree_run_in_a_game() -> Outcome {
     assert!(guards.is_running(3, 0));
     Ok(())
 }
+
+#[test]
+fn an_action_file_in_a_game() -> Outcome {
+    use foreknow_runtime::Verdict;
+    use foreknow_runtime::planning::{Domain, Planner};
+
+    let bytes = Model::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/soldier/soldier.toml"))?.bake()?;
+    let domain = Domain::from_bytes(&bytes)?;
+    let mut planner = Planner::new(&domain, Capacity::states(10_000))?;
+    let mut soldier = domain.agent();
+
+    // Whenever the soldier is free, or a fact has changed.
+    soldier.set(domain.key("door_open").ok_or("no such key")?, true)?;
+    let choice = planner.choose(&soldier, &mut Budget::new(20_000));
+    if let (Verdict::True, Some(action)) = (choice.verdict(), choice.action()) {
+        println!("{}", domain.actions()[action].name());
+        // Once the game has carried it out.
+        soldier.finish(&choice);
+    }
+
+    let steps = planner.plan(0, &domain.agent(), &mut Budget::new(20_000));
+    assert_eq!((steps.cost(), steps.actions().len()), (21, 11));
+    assert_ne!(soldier, domain.agent());
+    Ok(())
+}

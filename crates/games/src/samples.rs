@@ -34,7 +34,7 @@ const ZOMBIES: &[Sample] = &samples!("zombies/":
 );
 const CHECK: [&str; 2] = ["check", ""];
 
-pub const TEMPLATES: [Template; 5] = [
+pub const TEMPLATES: [Template; 6] = [
     Template {
         name: "machine",
         about: "A sentry's state machine, with rules",
@@ -46,6 +46,12 @@ pub const TEMPLATES: [Template; 5] = [
         about: "A guard's behaviour tree, with rules",
         next: CHECK,
         files: &samples!("": "guard.xml", "guard.rules.toml"),
+    },
+    Template {
+        name: "soldier",
+        about: "The actions and goals of a soldier and a thief, and a tree that pursues one",
+        next: ["plan", ""],
+        files: &samples!("soldier/": "soldier.toml", "thief.toml", "raid.xml", "raid.rules.toml"),
     },
     Template {
         name: "ocean",

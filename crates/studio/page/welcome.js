@@ -23,6 +23,7 @@ const BLANKS = {
 const TITLES = {
   machine: "Sentry",
   guard: "Castle guard",
+  soldier: "Soldier with goals",
   ocean: "Ocean fish",
   zombies: "Zombies",
   yard: "Your own game",

@@ -12,6 +12,7 @@ use super::closed_loop;
 use super::search::Search;
 use crate::lowered::{LoweredChecker, Queries, Unanswered, holds};
 use crate::meter::Meter;
+use crate::{Limit, lazy};
 
 /// The work on each kind of warning, unless the caller gives a budget. It is some seconds.
 const BUDGET: u64 = 20_000_000;
@@ -28,7 +29,7 @@ pub(super) fn warnings(
     let checker = LoweredChecker { model, meter: &own_meter };
     let not_audited = |what: &str| {
         Diagnostic::warning("not-audited", format!("there are too many states to look in all for {what}"))
-            .at(file.place())
+            .at(file.goals.first().map_or_else(|| file.place(), |goal| goal.place.clone()))
             .with_hint(
                 "the verdicts stand; give facts an `initial` or values with `--from`, or raise `--budget`".to_owned(),
             )
@@ -42,6 +43,17 @@ pub(super) fn warnings(
         Err(Unanswered::NoReport(crate::job::NoReport::Failed(error))) => return Err(error),
         Err(_) => warnings.push(not_audited("dead actions and goals")),
     }
+    for goal in (0..file.goals.len()).filter(|&goal| lazy::forces(&file.goal_spec(goal))) {
+        // With luck it can be reached, or it would be among those already.
+        if !unreachable.contains(&goal) {
+            match can_be_forced(file, goal, meter, budget)? {
+                Ok(true) => {}
+                Ok(false) => unreachable.push(goal),
+                Err(_) => warnings.push(not_audited("goals that cannot be forced")),
+            }
+        }
+    }
+    unreachable.sort_unstable();
     for &goal in &unreachable {
         warnings.push(of_unreachable_goal(file, goal, meter)?);
     }
@@ -66,7 +78,7 @@ fn add_dead_moves(
         let groups = Vec::from_iter(moves.chunk_by(|((one, _), _), ((other, _), _)| one.id() == other.id()));
         let mut conditions: Vec<ExprId> = Vec::new();
         for group in &groups {
-            // The player moves after the NPC's action, and the state then is one that the step can also end in.
+            // The player can move in any state that can be reached, as the NPC may wait there.
             let each = Vec::from_iter(group.iter().map(|((_, rule), _)| lowered.term(&rule.when)));
             conditions.push(lowered.lowered.system.exprs.or(&each));
         }
@@ -138,6 +150,22 @@ fn unreachable_goals(
     }
     let are_possible = checker.possible(&lowered.lowered, formulas)?;
     Ok(goals.into_iter().zip(are_possible).filter(|&(_, is_possible)| !is_possible).map(|(goal, _)| goal).collect())
+}
+
+/// Whether some run comes to where a goal is wanted and can be forced.
+fn can_be_forced(
+    file: &ActionFile,
+    goal: usize,
+    meter: &Meter<'_>,
+    budget: Option<u64>,
+) -> Result<Result<bool, Limit>, Error> {
+    let GoalDefinition { when, formula, .. } = &file.definition().goals[goal];
+    let is_wanted = when.map_or(Formula::constant(true), Formula::atom);
+    let domain = file.domain_for(&[is_wanted.and(formula.clone()).ef()])?;
+    let mut search = Search::new(&domain, meter, budget);
+    let mut answers =
+        file.starts(&domain.keys_read_by(&[0])).map(|start| search.holds(0, &agent_with(&domain, &start)));
+    Ok(answers.find(|&answer| answer != Ok(false)).unwrap_or(Ok(false)))
 }
 
 fn of_unreachable_goal(file: &ActionFile, goal: usize, meter: &Meter<'_>) -> Result<Diagnostic, Error> {

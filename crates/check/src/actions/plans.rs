@@ -70,8 +70,9 @@ fn unknown(limit: Limit, goal: &Spec, meter: &Meter<'_>) -> Plan {
 }
 
 fn policy(file: &ActionFile, lines: Vec<inner::Reaction>, has_stages: bool) -> Policy {
-    let mut parts: Vec<Goal> = Vec::new();
-    let mut stage = |part: Goal| {
+    // A stage is a part of the goal, with the steps that are left of its deadline.
+    let mut parts: Vec<(Goal, u32)> = Vec::new();
+    let mut stage = |part: (Goal, u32)| {
         if has_stages && !parts.contains(&part) {
             parts.push(part);
         }
@@ -79,9 +80,9 @@ fn policy(file: &ActionFile, lines: Vec<inner::Reaction>, has_stages: bool) -> P
     };
     let reactions = lines.into_iter().map(|line| Reaction {
         state: naming::state(file, line.state),
-        stage: stage(line.part),
+        stage: stage((line.part, line.steps_left)),
         action: naming::action(file, line.action),
-        then: stage(line.then),
+        then: stage((line.then, line.steps_left.saturating_sub(1))),
     });
     Policy { reactions: reactions.collect(), has_stages, has_ids: false }
 }

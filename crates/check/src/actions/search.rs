@@ -80,6 +80,8 @@ impl<'a> Search<'a> {
                 Verdict::Unknown(Reason::Budget) if self.work_left == 0 => return Err(Limit::Budget),
                 Verdict::Unknown(Reason::Budget) => {}
                 Verdict::Unknown(_) => self.grow()?,
+                // The caller would go on for ever if it had no end of questions.
+                _ if self.work_left == 0 && budget.spent() == 0 => return Err(Limit::Budget),
                 _ => return self.meter.allow(0).map(|()| verdict == Verdict::True),
             }
             let bytes = (self.states * self.state_bytes()) as u64;

@@ -1,8 +1,9 @@
 //! The lazy solver on loaded models: plans, policies and baked tables against the naive fixpoints.
 
-use foreknow_check::{Limit, Options, State, Verdict, bake, plan};
+use foreknow_check::{Limit, Options, State, Verdict, bake, bake_code, plan};
 use foreknow_model::Value;
-use foreknow_runtime::Baked;
+use foreknow_runtime::planning::{Domain, Planner};
+use foreknow_runtime::{self as runtime, Baked, Budget, Capacity};
 use rand::Rng;
 
 use crate::formula::Ctl;
@@ -115,6 +116,37 @@ fn a_baked_file_has_the_naive_verdict_in_every_reachable_state() {
             let decision = baked.decide(baked.goal("goal").unwrap(), found).unwrap();
             assert_eq!(decision.holds(), has(naive.label(&goal), state), "{text}SPEC {goal} in {facts:?}");
             actions += usize::from(decision.action().is_some());
+        }
+    });
+    assert!(actions > 200, "too tame: {actions} actions");
+}
+
+#[test]
+fn baked_code_has_the_naive_verdict_in_every_reachable_state_under_any_slicing_of_the_budget() {
+    let mut actions = 0;
+    for_each_model(13000..13600, |rng, sketch, naive, model, text| {
+        let goal = Ctl::random(rng, sketch, 2);
+        let spec = model.parse_spec("goal", &goal.to_string()).unwrap();
+        let Ok(baked) = bake_code(model, &[("goal", &spec)], &Options::new()) else {
+            return assert_eq!(naive.initial, 0);
+        };
+        let domain = Domain::from_bytes(&baked.to_bytes()).unwrap();
+        let mut planner = Planner::new(&domain, Capacity::states(256).transitions(60_000)).unwrap();
+        let mut agent = domain.agent();
+        let steps = naive.distances(|_| true);
+        for state in (0..steps.len()).filter(|&state| steps[state].is_some() && has(naive.fair, state)) {
+            for (index, &value) in naive.states[state].iter().enumerate() {
+                agent.set(domain.key(&format!("v{index}")).unwrap(), value).unwrap();
+            }
+            let slices = std::iter::repeat_with(|| planner.choose(&agent, &mut Budget::new(rng.random_range(1..300))));
+            let choice = slices.take(100_000).find(|choice| !matches!(choice.verdict(), runtime::Verdict::Unknown(_)));
+            let choice = choice.unwrap_or_else(|| panic!("{text}SPEC {goal}"));
+            assert_eq!(
+                choice.verdict() == runtime::Verdict::True,
+                has(naive.label(&goal), state),
+                "{text}SPEC {goal} in {state}"
+            );
+            actions += usize::from(choice.action().is_some());
         }
     });
     assert!(actions > 200, "too tame: {actions} actions");

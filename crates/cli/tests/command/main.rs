@@ -1,5 +1,6 @@
 //! The command on SMV and FindMe files, run as a user would.
 
+mod actions;
 mod baking;
 mod bindings;
 mod btcpp;

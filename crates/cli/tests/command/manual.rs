@@ -149,6 +149,7 @@ fn every_json_key_is_in_the_manual() {
         info examples/sentry.toml; info examples/ocean/fish.toml --relations; info examples/vault.json; info examples/guard.smv; \
         evolve examples/zombies/small-3.toml -o run; score examples/zombies/small-3.toml run/best.xml --trials 1; \
         study examples/zombies/study.toml -o study; play labyrinth; play ocean --seconds 1; play zombies --seconds 1; \
+        plan examples/soldier/thief.toml; info examples/soldier/thief.toml; bake examples/soldier/thief.toml -o b.fkb; info b.fkb; \
         studio; completions bash";
     for command in commands.split("; ") {
         keys(&serde_json::from_str(&desk.briefly(&format!("foreknow {command} --json")).1).unwrap(), &mut found);

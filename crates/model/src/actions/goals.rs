@@ -78,7 +78,12 @@ pub(super) fn read_all(file: &Table, book: &mut Rulebook, names: &mut Names, err
                 formula: reader.builder.formula(whole.node),
                 when: when.as_ref().map(|when| add_atom(book, when)),
             };
-            let written = WrittenGoal { id: item.key.clone(), place: item.key_place.clone(), text: whole.text };
+            let values = Vec::from_iter(
+                arguments.texts().into_iter().map(|(parameter, value)| format!("{parameter} = {value}")),
+            );
+            let text =
+                if values.is_empty() { whole.text } else { format!("{}, with {}", whole.text, values.join(" and ")) };
+            let written = WrittenGoal { id: item.key.clone(), place: item.key_place.clone(), text };
             goals.push(Goal { definition, written });
             known.push(KnownGoal { id: item.key.clone(), when });
         }
@@ -163,6 +168,14 @@ impl GoalReader<'_> {
         };
         if let Err(error) = admit(&spec, self.book, names.domains.len()) {
             errors.push(error);
+            return None;
+        }
+        // The planner would call it met as soon as it was sure, and the NPC would then never bring it about.
+        let root = formula.nodes()[formula.root().index()];
+        if item.key == "ctl" && matches!(root, Node::Eventually(Quantifier::All, ..) | Node::Until(Quantifier::All, ..))
+        {
+            let error = Diagnostic::error("bad-goal", "a goal that speaks of all runs gives the NPC nothing to do");
+            errors.push(error.at(spec.place()).with_hint("write `<<npc>>` in place of `A`".to_owned()));
             return None;
         }
         let is_name = spec.text.trim_start_matches('!').chars().all(crate::syntax::is_in_word);

@@ -56,8 +56,8 @@ pub fn lower(file: &ActionFile) -> LoweredActions {
     let enabled =
         Vec::from_iter(rules.actions.iter().map(|rule| lower_term(&mut lowered.system.exprs, &rule.when, &keys)));
     let can_act = lowered.system.exprs.or(&enabled);
-    let must_wait = lowered.system.exprs.not(can_act);
-    let mut next = take_turn(&mut lowered, ["action", "outcome", "wait"], &actions, must_wait, &keys);
+    let may_wait = if rules.player_moves.is_empty() { lowered.system.exprs.not(can_act) } else { ExprId::TRUE };
+    let mut next = take_turn(&mut lowered, ["action", "outcome", "wait"], &actions, may_wait, &keys);
     if !rules.player_moves.is_empty() {
         let moves = Vec::from_iter(rules.player_moves.iter().map(|(name, rule)| (name.name(), rule)));
         next = take_turn(&mut lowered, ["player", "player_outcome", "nothing"], &moves, ExprId::TRUE, &next);

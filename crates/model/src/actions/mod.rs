@@ -53,7 +53,7 @@ pub struct ActionFile {
 pub struct WrittenKey {
     pub declaration: Declaration,
     pub is_fact: bool,
-    has_initial: bool,
+    pub(crate) has_initial: bool,
 }
 
 #[derive(Debug)]
@@ -210,6 +210,13 @@ impl Behaviour for ActionFile {
     fn parse_spec(&mut self, text: &Place) -> Result<Spec, Error> {
         if let Some(goal) = self.definition().goals.iter().position(|goal| is_same_name(&goal.name, text.text())) {
             return Ok(self.goal_spec(goal));
+        }
+        if let Some(goal) = self.goals.iter().position(|goal| goal.id == text.text().trim()) {
+            let error =
+                Diagnostic::error("usage", format!("`{}` has parameters", self.goals[goal].id)).at(text.clone());
+            return Err(error
+                .with_hint(format!("give their values, as in `{}`", self.definition().goals[goal].name))
+                .into());
         }
         let spec = self.book.parse_spec(text, &self.source, &mut self.names)?;
         Ok(goals::expand_plans(spec, &mut self.book, self.domain.definition())?)

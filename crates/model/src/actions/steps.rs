@@ -7,7 +7,7 @@ use super::ActionFile;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
-    /// `None` if the NPC can only wait.
+    /// `None` if the NPC waits.
     pub action: Option<usize>,
     pub cost: u64,
     pub player_move: Option<usize>,
@@ -47,8 +47,9 @@ impl ActionFile {
                 steps.push(Step { action: Some(action), cost, player_move: None, next });
             }
         }
-        if steps.is_empty() {
-            return self.idle_steps(values);
+        // An NPC whose goals are met does nothing, and the player does not wait for it.
+        if steps.is_empty() || !rules.player_moves.is_empty() {
+            steps.push(Step { action: None, cost: 1, player_move: None, next: values.to_vec() });
         }
         self.with_player_moves(steps)
     }

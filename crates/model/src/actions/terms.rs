@@ -9,7 +9,7 @@ use crate::rules::{Expression, Rulebook};
 ///
 /// What parameters have made constant is folded away.
 pub(super) fn of(expression: &Expression, keys: usize) -> Option<Term> {
-    use Operation::{And, Choose, Falling, FallingSteps, Or, Rising, RisingSteps};
+    use Operation::{And, AtMost, Choose, Equal, Falling, FallingSteps, Less, Not, Or, Rising, RisingSteps, Unequal};
     let (operation, operands) = match expression {
         Expression::Constant(value) => return (value.fract() == 0.0).then_some(Term::Constant(*value as i64)),
         Expression::Input(input) => return ((*input as usize) < keys).then_some(Term::Variable(*input)),
@@ -26,6 +26,15 @@ pub(super) fn of(expression: &Expression, keys: usize) -> Option<Term> {
     }
     Some(match (operation, &operands[..]) {
         (And | Or, [_]) => operands.remove(0),
+        // A condition that is compared with a truth is that condition, or its negation.
+        (
+            Equal | Unequal,
+            [Term::Apply(Not | And | Or | Equal | Unequal | Less | AtMost, _), Term::Constant(truth @ (0 | 1))],
+        ) => {
+            let is_negated = (operation == Equal) == (*truth == 0);
+            operands.truncate(1);
+            if is_negated { Term::Apply(Not, operands) } else { operands.remove(0) }
+        }
         (Choose, [Term::Constant(test), ..]) => operands.remove(if *test == 0 { 2 } else { 1 }),
         _ if operands.iter().all(|operand| matches!(operand, Term::Constant(_))) => {
             Term::Constant(Term::Apply(operation, operands).value(&|_| 0))

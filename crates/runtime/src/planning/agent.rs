@@ -21,6 +21,8 @@ pub struct Agent {
 pub(super) struct Progress {
     pub(super) goal: usize,
     pub(super) part: Goal,
+    /// Of the goal's deadline, if it has one.
+    pub(super) steps_left: u32,
 }
 
 impl Agent {

@@ -59,7 +59,7 @@ pub enum Dynamics {
 }
 
 /// Those of an action file. A step is one of the NPC's actions, one of its outcomes, and then at most one of the player's
-/// moves. An NPC that can do nothing waits.
+/// moves. The NPC waits if it can do nothing, and may always wait if the player has moves.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ActionRules {
     /// One for each of the definition's actions.

@@ -36,19 +36,22 @@ pub(super) enum Claim {
     Holds(u32),
     /// The relaxation reaches it.
     MayBeReached(u32),
+    /// The goal's deadline has not come. This one is of no atom.
+    HasStepsLeft,
 }
 
 impl Claim {
     pub(super) fn atom(self) -> Atom {
         match self {
-            Self::Holds(atom) => Atom::new(2 * atom),
-            Self::MayBeReached(atom) => Atom::new(2 * atom + 1),
+            Self::Holds(atom) => Atom::new(2 * atom + 2),
+            Self::MayBeReached(atom) => Atom::new(2 * atom + 3),
+            Self::HasStepsLeft => Atom::new(0),
         }
     }
 
     #[inline]
     pub(super) fn of(atom: Atom) -> Self {
-        let own = atom.index() as u32 / 2;
+        let Some(own) = (atom.index() as u32 / 2).checked_sub(1) else { return Self::HasStepsLeft };
         if atom.index().is_multiple_of(2) { Self::Holds(own) } else { Self::MayBeReached(own) }
     }
 }
@@ -85,6 +88,18 @@ pub(super) fn target_atoms(formula: &Formula) -> Vec<u32> {
     targets.flat_map(|target| required_atoms(formula, target)).collect()
 }
 
+/// The number of steps within which a goal must reach a condition, if that is all that it asks.
+///
+/// The solver would find any plan that is short enough. So those steps are counted in the states instead, and it is asked
+/// for a cheapest way that does not run out of them.
+pub(super) fn deadline_of(formula: &Formula) -> Option<u32> {
+    let (&root, operands) = formula.nodes().split_last()?;
+    let is_temporal =
+        |node: &Node| matches!(node, Node::Next(..) | Node::Eventually(..) | Node::Always(..) | Node::Until(..));
+    let (Node::Eventually(paths, Some(window), _) | Node::Until(paths, Some(window), ..)) = root else { return None };
+    (paths != Quantifier::All && window.first() == 0 && !operands.iter().any(is_temporal)).then_some(window.last())
+}
+
 /// `formula` over the solver's atoms. With `prunes`, a search is kept to states from which its target may be reached.
 /// That holds on every path to the target, so the meaning is the same.
 pub(super) fn for_solver(formula: &Formula, prunes: bool) -> Formula {
@@ -95,6 +110,15 @@ pub(super) fn for_solver(formula: &Formula, prunes: bool) -> Formula {
             Node::Atom(atom) => Node::Atom(Claim::Holds(atom.index() as u32).atom()),
             _ => node.map_operands(|operand| ids[operand.index()]),
         };
+        if let Node::Eventually(paths, _, target) | Node::Until(paths, _, _, target) = rewritten
+            && deadline_of(formula).is_some()
+        {
+            let mut hold = builder.add(Node::Atom(Claim::HasStepsLeft.atom()));
+            if let Node::Until(_, _, own, _) = rewritten {
+                hold = builder.add(Node::And(hold, own));
+            }
+            rewritten = Node::Until(paths, None, hold, target);
+        }
         for atom in target_of(node).filter(|_| prunes).map_or(Vec::new(), |target| required_atoms(formula, target)) {
             let may_be_reached = builder.add(Node::Atom(Claim::MayBeReached(atom).atom()));
             rewritten = match rewritten {

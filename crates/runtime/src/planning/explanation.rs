@@ -52,6 +52,10 @@ impl Planner {
             return "The goal or the agent is of another domain.\n".into();
         };
         let subject = Subject::of(&domain.0, goal, agent);
+        let is_forced = matches!(
+            domain.definition().goals[goal].formula.nodes().last(),
+            Some(Node::Eventually(Quantifier::Force, ..) | Node::Until(Quantifier::Force, ..))
+        );
         let steps = self.plan(goal, agent, budget);
         let mut lines = Vec::new();
         let first = steps.actions().next();
@@ -61,6 +65,9 @@ impl Planner {
             (Verdict::True, Some(first)) => {
                 let first = first.map_or("to wait".into(), |action| format!("`{}`", domain.actions()[action].name()));
                 lines.push(match (steps.loop_from(), steps.actions().len()) {
+                    (None, _) if is_forced => {
+                        format!("`{name}` can be forced. One way costs {}, and starts with {first}.", steps.cost())
+                    }
                     (None, 1) => format!("`{name}` takes one step, at a cost of {}: {first}.", steps.cost()),
                     (None, count) => {
                         format!("`{name}` takes {count} steps, at a cost of {}. The first is {first}.", steps.cost())
@@ -141,7 +148,7 @@ impl Planner {
             }
         }
         if !losing.is_empty() {
-            lines.push(format!("It could be lost after {}.", listed(losing, "or")));
+            lines.push(format!("To start with {} instead could lose it.", listed(losing, "or")));
         }
     }
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::agent::Progress;
-use super::domain::for_solver;
+use super::domain::{deadline_of, for_solver};
 use super::view::WAIT;
 use super::world::{Trouble, ViewedState, World, action_number};
 use super::{Agent, Domain};
@@ -18,6 +18,8 @@ use crate::{Budget, Capacity, Goal, Plan, Policy, Reason, SetupError, Solver, Ve
 pub struct Planner {
     pub(super) solver: Solver<World>,
     goals: Vec<Goal>,
+    /// That of each goal, or 0.
+    deadlines: Vec<u32>,
     pub(super) plan: Plan<ViewedState, u32>,
     /// Whether a search has ended since the solver was cleared, so that clearing it would make room for another.
     has_leftovers: bool,
@@ -118,6 +120,8 @@ pub struct Reaction {
     /// The number of each key that bears on the goal.
     pub state: Vec<Option<i64>>,
     pub part: Goal,
+    /// Of the goal's deadline, before the action.
+    pub steps_left: u32,
     /// `None` is to wait.
     pub action: Option<usize>,
     pub then: Goal,
@@ -127,7 +131,7 @@ impl Planner {
     /// A planner with room for so many states. A search for a goal of a dozen steps stores a few hundred.
     ///
     /// # Errors
-    /// If that much cannot be allocated, or a goal looks over 1,000 steps ahead.
+    /// If that much cannot be allocated, or a nested goal looks over 1,000 steps ahead.
     pub fn new(domain: &Domain, capacity: Capacity) -> Result<Self, SetupError> {
         let mut solver = Solver::new(World::new(domain, capacity.states)?, capacity)?;
         let definition = domain.definition();
@@ -135,7 +139,8 @@ impl Planner {
         for goal in &definition.goals {
             goals.push(solver.goal(&for_solver(&goal.formula, definition.rules().is_some()))?);
         }
-        Ok(Self { solver, goals, plan: Plan::with_capacity(64), has_leftovers: false })
+        let deadlines = definition.goals.iter().map(|goal| deadline_of(&goal.formula).unwrap_or(0)).collect();
+        Ok(Self { solver, goals, deadlines, plan: Plan::with_capacity(64), has_leftovers: false })
     }
 
     /// The domain that it plans in.
@@ -175,8 +180,11 @@ impl Planner {
         let verdict = self.ask(goal, agent, &mut |planner, part, state| {
             let decision = planner.solver.decide(part, &state, budget);
             choice.step = decision.action().map(action_number);
-            choice.progress =
-                Some(Progress { goal, part: decision.then() }).filter(|left| left.part != planner.goals[goal]);
+            let left = Progress { goal, part: decision.then(), steps_left: state.steps_left.saturating_sub(1) };
+            choice.progress = match planner.deadlines[goal] {
+                0 => Some(left).filter(|left| left.part != planner.goals[goal]),
+                _ => choice.step.map(|_| Progress { part: planner.goals[goal], ..left }),
+            };
             decision.verdict()
         });
         match verdict {
@@ -211,6 +219,7 @@ impl Planner {
         let reactions = policy.rules().iter().filter(|_| verdict == Verdict::True).map(|rule| Reaction {
             state: (0..agent.domain.keys().len()).map(|key| number_in(world, &rule.state, key)).collect(),
             part: rule.goal,
+            steps_left: rule.state.steps_left,
             action: Some(action_number(rule.action)).filter(|&step| step != WAIT).map(|step| step as usize),
             then: rule.then,
         });
@@ -243,18 +252,21 @@ impl Planner {
         if !self.is_wanted(goal, agent) {
             return Verdict::False;
         }
-        let view = self.domain().0.goal_views[goal];
         let left = agent.progress.filter(|progress| progress.goal == goal);
-        match left.map(|left| self.ask_with_room(left.part, view, agent, question)) {
-            None | Some(Verdict::False) => self.ask_with_room(whole, view, agent, question),
+        match left.map(|left| self.ask_with_room(left, agent, question)) {
+            None | Some(Verdict::False) => {
+                self.ask_with_room(Progress { goal, part: whole, steps_left: self.deadlines[goal] }, agent, question)
+            }
             Some(verdict) => verdict,
         }
     }
 
-    fn ask_with_room(&mut self, part: Goal, view: u32, agent: &Agent, question: &mut Question<'_>) -> Verdict {
+    fn ask_with_room(&mut self, left: Progress, agent: &Agent, question: &mut Question<'_>) -> Verdict {
         const FULL: Verdict = Verdict::Unknown(Reason::Memory);
+        let Progress { goal, part, steps_left } = left;
+        let view = self.domain().0.goal_views[goal];
         loop {
-            let state = self.solver.system_scratch().locate(view, &agent.state);
+            let state = self.solver.system_scratch().locate(view, steps_left, &agent.state);
             let verdict = state.map_or(FULL, |state| question(self, part, state));
             let verdict = match self.solver.system().trouble {
                 Some(Trouble::TableIsFull) => FULL,
@@ -280,23 +292,30 @@ impl Planner {
     /// How many numbers [`Self::stage_after`] can give.
     #[doc(hidden)]
     pub fn stage_count(&self) -> u64 {
-        1 + self.goals.len() as u64 * u64::from(self.solver.part_count())
+        1 + self.goals.len() as u64 * self.stages_per_goal()
+    }
+
+    /// A goal with a deadline has one for each number of steps that can be left, and any other one for each part.
+    fn stages_per_goal(&self) -> u64 {
+        self.deadlines.iter().fold(self.solver.part_count(), |most, &deadline| most.max(deadline)).into()
     }
 
     /// An agent's progress after a choice, as a number. It is 0 if there is none.
     pub(crate) fn stage_after(&self, choice: &Choice) -> u64 {
-        choice.progress.map_or(0, |Progress { goal, part }| {
-            1 + goal as u64 * u64::from(self.solver.part_count()) + u64::from(self.solver.part_number(part))
+        choice.progress.map_or(0, |Progress { goal, part, steps_left }| {
+            let own = if self.deadlines[goal] == 0 { self.solver.part_number(part) } else { steps_left };
+            1 + goal as u64 * self.stages_per_goal() + u64::from(own)
         })
     }
 
     /// Gives an agent the progress that has this number.
     pub(crate) fn set_stage(&self, agent: &mut Agent, stage: u64) {
-        let parts = u64::from(self.solver.part_count());
         agent.progress = stage.checked_sub(1).and_then(|number| {
-            Some(Progress {
-                goal: (number / parts) as usize,
-                part: self.solver.part_numbered((number % parts) as u32)?,
+            let goal = number.checked_div(self.stages_per_goal())? as usize;
+            let own = (number % self.stages_per_goal()) as u32;
+            Some(match self.deadlines.get(goal)? {
+                0 => Progress { goal, part: self.solver.part_numbered(own)?, steps_left: 0 },
+                _ => Progress { goal, part: self.goals[goal], steps_left: own },
             })
         });
     }

@@ -11,7 +11,7 @@ use super::moves::{Effect, Moves};
 use super::relaxation::Relaxation;
 use crate::{Formula, Node, Quantifier};
 
-/// What a search is told for the step of an NPC that can do nothing.
+/// What a search is told for a step in which the NPC does nothing.
 pub(super) const WAIT: u32 = u16::MAX as u32;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -174,7 +174,7 @@ impl View {
                 action.each_effect(variables, state, |effect| take(number, cost, effect));
             }
         }
-        if !can_act {
+        if !can_act || !rules.player_moves.is_empty() {
             take(WAIT, 1, &Effect::default());
         }
     }

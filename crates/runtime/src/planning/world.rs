@@ -22,6 +22,8 @@ const ACTION_BITS: u32 = u16::BITS;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct ViewedState {
     pub(super) view: u32,
+    /// Of the goal's [deadline](super::domain::deadline_of). It is 0 for a goal that has none.
+    pub(super) steps_left: u32,
     /// From the [`StateTable`].
     pub(super) key: u64,
 }
@@ -106,18 +108,19 @@ impl World {
     }
 
     /// `None` if there is no room for it.
-    pub(super) fn locate(&mut self, view: u32, state: &[u64]) -> Option<ViewedState> {
+    pub(super) fn locate(&mut self, view: u32, steps_left: u32, state: &[u64]) -> Option<ViewedState> {
         self.state.copy_from_slice(state);
         if let Some(view) = self.domain.0.views.get(view as usize) {
             view.project(&mut self.state);
         }
-        Some(ViewedState { view, key: self.table.key(&self.state)? })
+        Some(ViewedState { view, steps_left, key: self.table.key(&self.state)? })
     }
 
     fn cost_to(&mut self, state: ViewedState, atom: u32) -> u32 {
         let Loaded { definition, views, .. } = &*self.domain.0;
         let Some(relaxation) = views.get(state.view as usize).map(|view| &view.relaxation) else { return 0 };
         let Some(target) = relaxation.target(atom) else { return 0 };
+        let state = ViewedState { steps_left: 0, ..state };
         let known = &mut self.estimates[splitmix::of_words(atom.into(), &[state.key]) as usize % ESTIMATES];
         if (known.generation, known.state, known.atom) != (self.generation, state, atom) {
             let cost = self.heuristic.estimate(relaxation, definition, self.table.state(&state.key), target);
@@ -177,7 +180,11 @@ impl System for World {
         state.copy_from_slice(table.state(&from.key));
         let mut add = |action: u32, cost: u32, next: &[u64]| {
             let key = table.key(next).ok_or(Trouble::TableIsFull)?;
-            out.add_with_cost(action, ViewedState { key, ..*from }, cost);
+            out.add_with_cost(
+                action,
+                ViewedState { key, steps_left: from.steps_left.saturating_sub(1), ..*from },
+                cost,
+            );
             Ok(!out.is_closed())
         };
         let mut work = self.heuristic.take_work();
@@ -207,6 +214,7 @@ impl System for World {
         let atom = match Claim::of(atom) {
             Claim::Holds(atom) => atom as usize,
             Claim::MayBeReached(atom) => return self.cost_to(*state, atom) != OUT_OF_REACH,
+            Claim::HasStepsLeft => return state.steps_left > 0,
         };
         let loaded = &*self.domain.0;
         let words = self.table.state(&state.key);
@@ -226,7 +234,7 @@ impl System for World {
     fn estimate(&mut self, state: &ViewedState, atom: Atom) -> u32 {
         match Claim::of(atom) {
             Claim::Holds(atom) => self.cost_to(*state, atom),
-            Claim::MayBeReached(_) => 0,
+            Claim::MayBeReached(_) | Claim::HasStepsLeft => 0,
         }
     }
 

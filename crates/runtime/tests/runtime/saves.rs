@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use foreknow_runtime::machine::{self, Machine};
+use foreknow_runtime::planning::{Domain, Planner};
 use foreknow_runtime::tree::inner::read_recording;
 use foreknow_runtime::tree::{Agents, Call, CommandAgents, Recorder, Status, Tree, Value};
-use foreknow_runtime::{LoadError, LoadOutcome};
+use foreknow_runtime::{Budget, Capacity, LoadError, LoadOutcome};
 
 const GUARD: &[u8] = include_bytes!("fixtures/guard.v1.fkb");
 /// The same guard with `GoToNoise` renamed `Sneak`.
@@ -171,4 +172,33 @@ fn a_statechart_whose_slots_cannot_hold_its_timers_is_refused() {
         damaged.slots[slot].max = 0.0;
         assert_eq!(Machine::from_bytes(&damaged.to_bytes()).err(), Some(LoadError::Damaged));
     }
+}
+
+/// The soldier has kicked the door in, and is at the next action of the plan.
+#[test]
+fn a_stored_save_of_version_5_goes_on_with_its_plan() {
+    let tree = Tree::from_bytes(include_bytes!("fixtures/raid.v5.fkb")).unwrap();
+    let mut soldiers = Agents::new(&tree, 0, 0);
+    assert!(soldiers.load(include_bytes!("fixtures/raid-save.v5.fkb"), &[]).unwrap().is_whole());
+    soldiers.set(0, tree.key("lights_on").unwrap(), true).unwrap();
+    let mut done = Vec::new();
+    let mut leaves = |call: &mut Call<'_>| {
+        done.push(call.id().to_owned());
+        call.contract_status().unwrap_or(Status::Success)
+    };
+    assert!((0..20).any(|_| soldiers.tick(0, &mut leaves).unwrap() == Status::Success));
+    assert!(done.iter().all(|leaf| leaf != "kick_door") && done.iter().any(|leaf| leaf == "shoot"), "{done:?}");
+
+    let (_, frames) = read_recording(include_bytes!("fixtures/raid-recording.v5.fkb")).unwrap();
+    let hurt = tree.key("hurt").unwrap();
+    assert_eq!(frames.len(), 12);
+    assert_eq!(tree.program().load(&frames[11].memory, hurt), true.into());
+}
+
+#[test]
+fn a_stored_smv_model_that_was_baked_as_code_plans() {
+    let domain = Domain::from_bytes(include_bytes!("fixtures/guard-code.v1.fkb")).unwrap();
+    let mut planner = Planner::new(&domain, Capacity::states(1000)).unwrap();
+    let steps = planner.plan(domain.goal("fight").unwrap(), &domain.agent(), &mut Budget::new(100_000));
+    assert_eq!(steps.value(steps.actions().len(), domain.key("mode").unwrap()), "fight".into());
 }

@@ -2,6 +2,7 @@
 
 use foreknow_runtime::planning::inner::Assignment;
 use foreknow_runtime::tree::Key;
+use foreknow_runtime::tree::inner::{Expr, ExprId};
 use foreknow_source::Place;
 
 use super::ACTION_FILE;
@@ -41,18 +42,28 @@ impl LinkedActions {
 
         let mut entries = Vec::new();
         for (number, key) in file.keys.iter().enumerate() {
-            entries.push(match names.entries.get(&*key.declaration.name) {
+            let entry = match names.entries.get(&*key.declaration.name) {
                 Some((entry, domain)) if *domain == key.declaration.domain => *entry,
                 _ if names.declares(&key.declaration.name) => return Err(other_type(key, builder, names)),
-                _ => {
-                    errors.extend(refuse_unforeseen_change(&file, number));
-                    declare(key, builder, names, errors)
-                }
-            });
+                _ => declare(key, builder, names, errors),
+            };
+            if key.has_initial && builder.plan.entries[entry.index()].initial.is_none() {
+                builder.plan.entries[entry.index()].initial = Some(initial_value(&file, number, builder));
+            }
+            if !builder.plan.entries[entry.index()].fact {
+                errors.extend(refuse_unforeseen_change(&file, number));
+            }
+            entries.push(entry);
         }
         for definition in table.section("definitions", errors) {
-            if let Some(text) = definition.formula(errors).filter(|_| !names.declares(&definition.key)) {
+            let Some(text) = definition.formula(errors) else { continue };
+            let is_alike = |known: &Definition| known.text.text().split_whitespace().eq(text.text().split_whitespace());
+            if !names.declares(&definition.key) {
                 names.definitions.insert(definition.key.clone(), Definition { text, is_being_read: false });
+            } else if !names.definitions.get(&definition.key).is_some_and(is_alike) {
+                let message = format!("`{}` means something else in the tree that plans in this file", definition.key);
+                let error = Diagnostic::error("duplicate-name", message).at(definition.key_place.clone());
+                errors.push(error.with_hint("rename one of the two".to_owned()));
             }
         }
         Ok(Some(Self { file, entries }))
@@ -66,6 +77,14 @@ fn declare(key: &WrittenKey, builder: &mut Builder, names: &mut Names, errors: &
         names.facts.push(entry);
     }
     entry
+}
+
+fn initial_value(file: &ActionFile, key: usize, builder: &mut Builder) -> ExprId {
+    let variable = &file.definition().variables[key];
+    match variable.members.get(variable.initial as usize) {
+        Some((member, _)) => builder.text(member),
+        None => builder.add(Expr::Real(variable.initial as f64)),
+    }
 }
 
 fn other_type(key: &WrittenKey, builder: &Builder, names: &Names) -> Diagnostic {
@@ -89,7 +108,6 @@ fn refuse_unforeseen_change(file: &ActionFile, key: usize) -> Option<Diagnostic>
     let by_player = rules.player_moves.iter().zip(&file.player_moves);
     let mut by_player = by_player.filter(|((_, rule), _)| rule.effects().flatten().any(|each| is_of_key(&each)));
     let (cause, place): (&str, &Place) = match (by_outcome, by_player.next()) {
-        _ if file.keys[key].is_fact => return None,
         (Some((_, written)), _) => ("an outcome of this action", &written.place),
         (None, Some((_, written))) => ("this move of the player", &written.place),
         (None, None) => return None,

@@ -82,6 +82,11 @@ pub(super) fn of(planner: &PlannerPlan, pursuit: &Pursuit) -> Listed {
     listed
 }
 
+/// Whether the search is given up for a new agent.
+pub(super) fn gives_up_at_start(planner: &PlannerPlan, pursuit: &Pursuit) -> bool {
+    ColdPlanner::new(planner).is_ok_and(|mut cold| cold.plan(pursuit, 0).0.is_none())
+}
+
 fn list(plan: &PlannerPlan, pursuit: &Pursuit) -> Result<Choices, String> {
     let mut keys = Vec::new();
     let mut valuations = 1_u64;

@@ -3,7 +3,7 @@
 //! The table's state says which action runs. A tick first ticks that action, so that its success is not missed when the
 //! facts already show it. It then plans, and starts the chosen action unless that is the one that runs.
 
-use foreknow_runtime::planning::inner::{Definition, GoalDefinition};
+use foreknow_runtime::planning::inner::{Assignment, Definition, GoalDefinition};
 use foreknow_runtime::tree::Key;
 use foreknow_runtime::tree::inner::{
     Action, Binary, ColdPlanner, Domain, Entry, Expr, ExprId, FIRST_ACTION, Kind, LARGEST, MOST_BUDGET, NodePlan,
@@ -55,6 +55,8 @@ struct TableBuilder<'a> {
     choice: Key,
     running: Key,
     stages: Option<Stages>,
+    /// Whether a goal counts steps. Its stage then moves on only as an action succeeds.
+    counts_steps: bool,
     failures: Option<Failures>,
 }
 
@@ -146,7 +148,11 @@ impl TableBuilder<'_> {
             let halts = self.graph.add(Action::Reset, child, &[starts]);
             by_running.push(self.graph.test(is_same_action, runs[child], halts));
         }
-        let has_planned = self.dispatch(self.running, 0, &by_running);
+        let mut has_planned = self.dispatch(self.running, 0, &by_running);
+        if !self.counts_steps {
+            // A part that has been reached stays so, also if the facts change before the next action has ended.
+            has_planned = self.advance_stage(has_planned);
+        }
         let plans = self.graph.add(Action::Plan, number, &[has_planned]);
 
         let mut anew = plans;
@@ -170,6 +176,14 @@ fn has_stages(goal: &GoalDefinition) -> bool {
     let Some((root, operands)) = goal.formula.nodes().split_last() else { return false };
     let is_nested = operands.iter().any(|node| matches!(node, Next(..) | Eventually(..) | Always(..) | Until(..)));
     is_nested || !matches!(root, Eventually(_, None, _) | Always(_, None, _) | Until(_, None, ..))
+}
+
+fn counts_steps(goal: &GoalDefinition) -> bool {
+    use runtime::Node::{Always, Eventually, Next, Until};
+    let counts = |node: &runtime::Node| {
+        matches!(node, Next(..) | Eventually(_, Some(_), _) | Always(_, Some(_), _) | Until(_, Some(_), ..))
+    };
+    goal.formula.nodes().iter().any(counts)
 }
 
 /// The goals that the node's port names, in its order. Without the port they are all of the file's.
@@ -274,9 +288,11 @@ impl<'a> Compiler<'a> {
         let number = self.builder.plan.pursuits.len();
         self.builder.plan.pursuits.push(pursuit);
 
+        let counts_steps = goals.iter().any(|&goal| counts_steps(&domain.definition().goals[goal]));
         let builder = &mut self.builder;
         let graph = StepGraph::default();
-        let mut table = TableBuilder { builder, graph, children: &children, choice, running, stages, failures };
+        let mut table =
+            TableBuilder { builder, graph, children: &children, choice, running, stages, counts_steps, failures };
         let beginning = |first: StepId| Beginning { idle: first, active: first, after_halt: NEW };
         let beginnings = Vec::from_iter(table.beginnings(number).into_iter().map(beginning));
         let graph = table.graph;
@@ -313,10 +329,30 @@ impl<'a> Compiler<'a> {
             if self.builder.plan.entries[entry.index()].fact || self.builder.read_only.contains(&entry) {
                 child.is_foreseen = false;
             } else {
+                self.refuse_changing_fact(linked, number, change)?;
                 child.effects.extend(translator.script(change, &mut self.builder));
             }
         }
         Ok(child)
+    }
+
+    /// When an action succeeds, the game may or may not have set the facts that it changes. So none can be read then.
+    fn refuse_changing_fact(
+        &self,
+        linked: &LinkedActions,
+        action: usize,
+        change: &Assignment,
+    ) -> Result<(), Diagnostic> {
+        let read = change.value.variables();
+        let mut changed = linked.file.rules().actions[action].effects().flatten().map(|each| each.variable);
+        let is_fact = |key: u32| self.builder.plan.entries[linked.entries[key as usize].index()].fact;
+        let Some(fact) = changed.find(|&key| read.contains(&key) && is_fact(key)) else { return Ok(()) };
+        let [variable, fact] = [change.variable, fact].map(|key| &linked.file.keys[key as usize].declaration.name);
+        let message = format!("this action works out `{variable}` from the fact `{fact}`, which it changes too");
+        Err(Diagnostic::error("unsupported", message)
+            .at(linked.file.actions[action].place.clone())
+            .with_note("a tree cannot know whether the game has set that by the time the action succeeds")
+            .with_hint(format!("make `{variable}` a fact too, or `{fact}` a variable")))
     }
 
     /// Adds the last child. A game never ticks it, and a check may make it a leaf that stands for the planner.

@@ -3,6 +3,7 @@
 //! Each planning step becomes the tests of a [diagram](super::choices) of the planner's choices, which is exact. If those
 //! cannot be listed, a hidden leaf picks any action that may be taken. That only adds runs.
 
+use foreknow_runtime::Quantifier::{Exists, Force};
 use foreknow_runtime::planning::inner::{Definition, Term};
 use foreknow_runtime::tree::inner::{
     Action, Binary, Contract, Expr, FIRST_ACTION, GOAL_MET, Kind, NO_PLAN, NodePlan, Planned, Pursuit, Step, WAITING,
@@ -95,8 +96,10 @@ impl<'a> Replacement<'a> {
         let mut targets = Vec::new();
         for &goal in &self.pursuit.goals {
             match self.definition.goals[goal as usize].formula.nodes() {
-                [Node::Atom(target), Node::Eventually(_, None, _)] => targets.push(atoms[target.index()].clone()),
-                nodes @ [Node::Atom(_), Node::Atom(_), Node::Until(_, None, _, target)] => {
+                [Node::Atom(target), Node::Eventually(Exists | Force, None, _)] => {
+                    targets.push(atoms[target.index()].clone())
+                }
+                nodes @ [Node::Atom(_), Node::Atom(_), Node::Until(Exists | Force, None, _, target)] => {
                     let Node::Atom(target) = nodes[target.index()] else { return None };
                     targets.push(atoms[target.index()].clone());
                 }
@@ -191,6 +194,13 @@ impl Compiled {
                         Contract { results: Status::Success.bit() | Status::Failure.bit(), ..Contract::default() };
                     *hidden = NodePlan { contract, ..NodePlan::new(Kind::Leaf, &hidden.id, &hidden.name) };
                     twin.abstract_planners.insert(node, cause);
+                    if choices::gives_up_at_start(planner, pursuit) {
+                        twin.planner_warnings.push(self.gave_up(
+                            node,
+                            planner.budget,
+                            "the values that the action file starts from",
+                        ));
+                    }
                 }
             }
             let graph = replacement.graph;
@@ -210,6 +220,6 @@ impl Compiled {
         Diagnostic::warning("gave-up", message)
             .at(self.places[node].clone())
             .with_note(format!("it would with {values}"))
-            .with_hint("give it a larger `budget`".to_owned())
+            .with_hint("give it a larger `budget`, or split the goal into nearer ones".to_owned())
     }
 }
