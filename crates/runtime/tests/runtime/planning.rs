@@ -57,7 +57,7 @@ fn action(number: usize) -> Action {
 impl ActionFile {
     fn random(random: &mut Random, legs: usize) -> Self {
         let mut file = Self::default();
-        // From the second of these the fields run on into another word.
+        // From bit 61 the fields run on into a second word.
         let mut bits = random.pick(&[0, 61]);
         for _ in 0..3 + random.below(4) {
             file.add_variable(random, &mut bits);
@@ -189,7 +189,7 @@ impl ActionFile {
             let cost = value(&rule.cost, state).max(rule.least_cost.into()) as u64;
             own_steps.extend(results(rule, state).into_iter().map(|next| Step { action: Some(action), cost, next }));
         }
-        if own_steps.is_empty() {
+        if own_steps.is_empty() || !self.rules.player_moves.is_empty() {
             own_steps.push(Step { action: None, cost: 1, next: state.clone() });
         }
         let mut steps = Vec::new();
