@@ -42,7 +42,8 @@ pub(super) fn action_file(actions: usize) -> String {
     let chest = village.anywhere();
     village.flags.push("looted".into());
     village.add_action("loot", &format!("{chest} & !looted"), "looted = true, coins = 3", 2);
-    while village.actions.len() < actions / 2 {
+    // A recipe calls for two different things.
+    while village.actions.len() < actions / 2 || village.items.len() < 2 {
         village.add_material();
     }
     while village.actions.len() < actions * 5 / 6 - 1 {
