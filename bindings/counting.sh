@@ -59,6 +59,11 @@ bake_examples() {
   bake_released_examples "$root" "$out"
   "$FOREKNOW" bake "$root/examples/warden/warden.toml" -o "$out/warden.fkb" >/dev/null
   "$FOREKNOW" bake "$out/drone.toml" -o "$out/drone.fkb" >/dev/null
+  cp "$root/examples/soldier/soldier.toml" "$out"
+  "$FOREKNOW" bake "$out/soldier.toml" -o "$out/soldier.fkb" >/dev/null
+  "$FOREKNOW" bake "$root/examples/soldier/raid.xml" -o "$out/raid.fkb" >/dev/null
+  "$FOREKNOW" bake "$out/courier.toml" -o "$out/courier.fkb" >/dev/null
+  "$FOREKNOW" bake "$out/counters.smv" --code -o "$out/counters.fkb" >/dev/null
 }
 
 # Writes the scout and the turret of that folder again, as a patch has left them.
@@ -86,7 +91,10 @@ at_home() {
   CARGO_HOME=${CARGO_HOME:-$HOME/.cargo} RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup} env -C "$1" HOME="$1" "${@:2}"
 }
 
-# The code in one language that a page shows.
+# The code in one language that a page shows. A third argument picks one block, counting from 1.
 snippet() {
-  awk -v fence='```'"$1" '$0 == "```" { inside = 0 } inside { print } $0 == fence { inside = 1 }' "$2"
+  awk -v fence='```'"$1" -v wanted="${3:-0}" '
+    $0 == "```" { inside = 0 }
+    inside { print }
+    $0 == fence { inside = ++count == wanted || !wanted }' "$2"
 }

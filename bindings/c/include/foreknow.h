@@ -5,8 +5,8 @@
 // `buffer`, `capacity` and `length` stores the length that it needs, with a text's zero byte, even when it returns
 // FK_TOO_SMALL. So null and 0 ask for the length alone. `length` may be null.
 //
-// Threads. Any thread may make any call. Trees and machines may be shared freely. Each other handle serves one call at
-// a time, and a second gets FK_BUSY. To tick on several threads, give each its own agents.
+// Threads. Any thread may make any call. Trees, machines and domains may be shared freely. Each other handle serves one
+// call at a time, and a second gets FK_BUSY. To tick on several threads, give each its own agents.
 //
 // The runtime-only library lacks the fk_evolution functions.
 
@@ -79,10 +79,11 @@
 // Add this to look only at the steps from `first` to `last`.
 #define FK_BOUNDED 128
 
-// The blackboard entries of a tree or of its agents. Those of agents keep their numbers through a reload.
+// The blackboard entries of a tree or of its agents. Those of agents keep their numbers through a reload. Or the facts
+// and the variables of a domain.
 #define FK_KEYS 0
 
-// The leaves' IDs of a tree or of its agents, the commands of a machine, or the actions of a table or a model.
+// The leaves' IDs of a tree or of its agents, the commands of a machine, or the actions of a domain, a table or a model.
 #define FK_ACTIONS 1
 
 // A tree's nodes, in document order.
@@ -109,7 +110,7 @@
 // The NPCs of a machine's roster.
 #define FK_ROSTER 9
 
-// A table's goals, or the formulas that are stored in a model. Each one's number is a goal.
+// The goals of a domain or a table, or the formulas that are stored in a model. Each one's number is a goal.
 #define FK_GOALS 10
 
 // The properties of the states of a table or a model.
@@ -213,35 +214,6 @@ typedef int32_t fk_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a handle names.
-enum fk_kind
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : int32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // A behaviour tree.
-  FK_TREE = 0,
-  // Agents that run a tree.
-  FK_AGENTS = 1,
-  // A state machine.
-  FK_MACHINE = 2,
-  // Agents that run a machine.
-  FK_MACHINE_AGENTS = 3,
-  // Goals that were solved by `foreknow bake`.
-  FK_TABLE = 4,
-  // A solver, over a model or over the game's own functions.
-  FK_SOLVER = 5,
-  // A run of an experiment.
-  FK_EVOLUTION = 6,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum fk_kind fk_kind;
-#else
-typedef int32_t fk_kind;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
 // Whether a goal holds.
 enum fk_verdict
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -264,6 +236,39 @@ enum fk_verdict
 typedef enum fk_verdict fk_verdict;
 #else
 typedef int32_t fk_verdict;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a handle names.
+enum fk_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A behaviour tree.
+  FK_TREE = 0,
+  // Agents that run a tree.
+  FK_AGENTS = 1,
+  // A state machine.
+  FK_MACHINE = 2,
+  // Agents that run a machine.
+  FK_MACHINE_AGENTS = 3,
+  // Goals that were solved by `foreknow bake`.
+  FK_TABLE = 4,
+  // A solver, over a model or over the game's own functions.
+  FK_SOLVER = 5,
+  // A run of an experiment.
+  FK_EVOLUTION = 6,
+  // An action file, or an SMV model that was baked as code.
+  FK_DOMAIN = 7,
+  // Agents that plan in a domain.
+  FK_DOMAIN_AGENTS = 8,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum fk_kind fk_kind;
+#else
+typedef int32_t fk_kind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -324,6 +329,36 @@ typedef struct fk_alarm {
   // FK_BAD_RESULT, FK_NOT_ENSURED or FK_UNFINISHED.
   uint32_t kind;
 } fk_alarm;
+
+// What an agent of a domain is to do next.
+typedef struct fk_choice {
+  // FK_HOLDS if there is a plan or none is needed, and FK_FAILS if no goal is both wanted and within reach.
+  // FK_OUT_OF_ROOM says that this one search needs room for more states, and FK_NOT_LOADED that it met a state in
+  // which an SMV model is undefined.
+  fk_verdict verdict;
+  // The goal that it serves, or FK_ANY with FK_FAILS.
+  uint32_t goal;
+  // FK_ANY if the goal is met, or if the agent can only wait. While the verdict is unknown, it is only a guess.
+  uint32_t action;
+  // 1 if the goal asks nothing more of the agent, and else 0.
+  uint32_t is_met;
+} fk_choice;
+
+// A whole plan in a domain. It is empty unless the verdict is FK_HOLDS, and lasts until these agents' next plan.
+typedef struct fk_steps {
+  // As that of an fk_choice.
+  fk_verdict verdict;
+  // The goal that it serves, or FK_ANY with FK_FAILS.
+  uint32_t goal;
+  // If it goes on for ever, the step that follows the last. Otherwise FK_ANY.
+  uint32_t loop_from;
+  // The sum of the actions' costs.
+  uint64_t cost;
+  // The action of each step. It is FK_ANY where the agent can only wait.
+  const uint32_t *actions;
+  // How many steps there are.
+  size_t count;
+} fk_steps;
 
 // One world to play.
 typedef struct fk_trial {
@@ -546,6 +581,89 @@ fk_status fk_agents_watch(fk_handle agents,
 // The alarms of the last tick.
 fk_status fk_agents_alarms(fk_handle agents, struct fk_alarm *buffer, size_t capacity, size_t *length);
 
+// Makes a new handle to the domain of an SMV model, of a domain's agents, or of a domain. No state is listed.
+//
+// The goals of an SMV model are its CTL specs, by their names or else their texts. Its actions are the values of its
+// inputs. Look their numbers up in the domain or its agents, as the model's own lists are those of its solver.
+fk_status fk_domain_of(fk_handle handle, fk_handle *out);
+
+// An action's name without its arguments: "Go" for the "Go(yard)" of FK_ACTIONS.
+fk_status fk_domain_action_id(fk_handle domain,
+                              uint32_t action,
+                              char *buffer,
+                              size_t capacity,
+                              size_t *length);
+
+// How many parameters an action has.
+fk_status fk_domain_parameter_count(fk_handle domain, uint32_t action, uint32_t *count);
+
+// The name of one of an action's parameters, which are numbered in the order of the file.
+fk_status fk_domain_parameter(fk_handle domain,
+                              uint32_t action,
+                              uint32_t number,
+                              char *buffer,
+                              size_t capacity,
+                              size_t *length);
+
+// The value that an action has for a parameter, as a text: "yard" for "Go(yard)".
+fk_status fk_domain_argument(fk_handle domain,
+                             uint32_t action,
+                             const char *parameter,
+                             char *buffer,
+                             size_t capacity,
+                             size_t *length);
+
+// Makes `count` agents of a domain or of an SMV model. They share one planner, which has room for so many `states`.
+//
+// A search for a goal of a dozen steps stores a few hundred. A full planner forgets what it has found, and goes on.
+fk_status fk_domain_agents_new(fk_handle domain, uint32_t count, uint32_t states, fk_handle *out);
+
+// How many agents there are.
+fk_status fk_domain_agents_count(fk_handle agents, uint32_t *count);
+
+// Adds an agent, whose keys have their initial values.
+fk_status fk_domain_agents_add(fk_handle agents, uint32_t *agent);
+
+// Makes an agent as new.
+fk_status fk_domain_agents_reset(fk_handle agents, uint32_t agent);
+
+// Sets a fact or a variable of FK_KEYS: to a truth, a whole number, or the name of a member of its list.
+fk_status fk_domain_agents_set(fk_handle agents, uint32_t agent, uint32_t key, const struct fk_value *value);
+
+// Reads a fact or a variable.
+fk_status fk_domain_agents_get(fk_handle agents, uint32_t agent, uint32_t key, struct fk_value *value);
+
+// An agent's next action for one of FK_GOALS, or with FK_ANY for the most wanted goal that calls for one.
+// `budget` is as for fk_decide(). It does not allocate.
+fk_status fk_domain_agents_choose(fk_handle agents,
+                                  uint32_t agent,
+                                  uint32_t goal,
+                                  uint64_t *budget,
+                                  struct fk_choice *choice);
+
+// Says that an action has succeeded, or with FK_ANY that the agent has waited. It must be that of the agent's latest
+// choice with FK_HOLDS, or its latest guess. This makes the changes in the action's `set`, and moves on to what is left
+// of the goal. Call it before setting the facts that have followed.
+//
+// After a failure, call nothing: set the facts, and choose again. Of an SMV model the game sets every variable.
+fk_status fk_domain_agents_finish(fk_handle agents, uint32_t agent, uint32_t action);
+
+// Forgets how far an agent has got, so that a goal of several parts starts from its first.
+fk_status fk_domain_agents_restart_goal(fk_handle agents, uint32_t agent);
+
+// As fk_domain_agents_choose(), but gives the whole plan, and makes no choice to finish. Where actions have several
+// outcomes, that is one way for it to go.
+fk_status fk_domain_agents_plan(fk_handle agents, uint32_t agent, uint32_t goal, uint64_t *budget, struct fk_steps *steps);
+
+// What fk_domain_agents_choose() gives and why, in a few lines for a designer. Of a goal that is out of reach, it says
+// which conditions cannot be met. It has no budget and it allocates, so it is not for every frame.
+fk_status fk_domain_agents_explain(fk_handle agents,
+                                   uint32_t agent,
+                                   uint32_t goal,
+                                   char *buffer,
+                                   size_t capacity,
+                                   size_t *length);
+
 // Starts a run of an experiment file. `changes` is TOML to lay over it, such as "seed = 3", or null. With a
 // `checkpoint` the run goes on from there.
 fk_status fk_evolution_new(const char *path, const char *changes, const char *checkpoint, fk_handle *out);
@@ -584,11 +702,16 @@ fk_status fk_evolution_checkpoint(fk_handle evolution, char *buffer, size_t capa
 // handle to the best tree. FK_NOT_FOUND means that no tree keeps every rule.
 fk_status fk_evolution_result(fk_handle evolution, const char *folder, fk_handle *best);
 
-// Loads what `foreknow bake` wrote: a tree, a machine or a table. The bytes are not kept.
+// Loads what `foreknow bake` wrote: a tree, a machine, a domain or a table. The bytes are not kept.
 fk_status fk_load(const uint8_t *bytes, size_t length, fk_handle *out);
 
-// Loads a baked file. The full library also reads trees with their rules files, and machines; of a FindMe or SMV model
-// it makes a solver.
+// Loads a baked file. The full library also reads trees with their rules files, machines, and action files, which are
+// domains. Of a FindMe or SMV model it makes a solver.
+//
+// An SMV model is compiled to code for fk_domain_of() and fk_domain_agents_new(), which list no states. The first call
+// that takes it as a solver lists them all, or gives FK_BAD_INPUT if that cannot be done: one of the fk_state and
+// fk_solver functions, fk_decide(), fk_plan(), or a use of its FK_ACTIONS, FK_GOALS or FK_PROPERTIES. Only a model that
+// cannot be compiled is listed at once.
 fk_status fk_open(const char *path, fk_handle *out);
 
 // As fk_open(), of `text` as if it were the file `name`. It needs the full library.

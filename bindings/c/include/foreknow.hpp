@@ -280,6 +280,50 @@ struct MachineAgents : Handle {
 // Another name for MachineAgents.
 using Crowd = MachineAgents;
 
+// An action file, or an SMV model as code. No state is listed.
+struct Domain : Handle {
+  static Result<Domain> load(Span<uint8_t> bytes) { return of(Loadable<Handle>::load(bytes)); }
+  static Result<Domain> open(const char *path) { return of(Loadable<Handle>::open(path)); }
+  static Result<Domain> parse(const char *file, const char *text) { return of(Loadable<Handle>::parse(file, text)); }
+
+  Result<std::string> action_id(uint32_t action) const { return detail::list<std::string>(fk_domain_action_id, handle_, action); }
+  Result<uint32_t> parameter_count(uint32_t action) const { return detail::get<uint32_t>(fk_domain_parameter_count, handle_, action); }
+  Result<std::string> parameter(uint32_t action, uint32_t number) const {
+    return detail::list<std::string>(fk_domain_parameter, handle_, action, number);
+  }
+  Result<std::string> argument(uint32_t action, const char *wanted) const {
+    return detail::list<std::string>(fk_domain_argument, handle_, action, wanted);
+  }
+
+ private:
+  static Result<Domain> of(const Result<Handle> &source) {
+    return source ? detail::make<Domain>(fk_domain_of, source->get()) : Result<Domain>{source.code, {}};
+  }
+};
+
+// Agents that plan in one domain. `budget` is as for fk_decide().
+struct DomainAgents : Handle {
+  static Result<DomainAgents> create(const Domain &domain, uint32_t agents, uint32_t states) {
+    return detail::make<DomainAgents>(fk_domain_agents_new, domain.get(), agents, states);
+  }
+  Result<uint32_t> size() const { return detail::get<uint32_t>(fk_domain_agents_count, handle_); }
+  Result<uint32_t> add() { return detail::get<uint32_t>(fk_domain_agents_add, handle_); }
+  Status renew(uint32_t agent) { return {fk_domain_agents_reset(handle_, agent)}; }
+  Status set(uint32_t agent, uint32_t key, Value value) { return {fk_domain_agents_set(handle_, agent, key, &value)}; }
+  Result<Value> read(uint32_t agent, uint32_t key) const { return detail::get<Value>(fk_domain_agents_get, handle_, agent, key); }
+  Result<fk_choice> choose(uint32_t agent, uint32_t goal = FK_ANY, uint64_t *budget = nullptr) {
+    return detail::get<fk_choice>(fk_domain_agents_choose, handle_, agent, goal, budget);
+  }
+  Status finish(uint32_t agent, uint32_t action) { return {fk_domain_agents_finish(handle_, agent, action)}; }
+  Status restart_goal(uint32_t agent) { return {fk_domain_agents_restart_goal(handle_, agent)}; }
+  Result<fk_steps> plan(uint32_t agent, uint32_t goal = FK_ANY, uint64_t *budget = nullptr) {
+    return detail::get<fk_steps>(fk_domain_agents_plan, handle_, agent, goal, budget);
+  }
+  Result<std::string> explain(uint32_t agent, uint32_t goal = FK_ANY) {
+    return detail::list<std::string>(fk_domain_agents_explain, handle_, agent, goal);
+  }
+};
+
 // A goal over the game's own numbered atoms, as in Formula::atom(0).eventually(FK_FORCE).
 struct Formula {
   std::vector<fk_term> terms;

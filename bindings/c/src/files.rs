@@ -1,6 +1,7 @@
 //! Loading.
 
 use foreknow_runtime::machine::Machine;
+use foreknow_runtime::planning::Domain;
 use foreknow_runtime::tree::Tree;
 use foreknow_runtime::{Baked, LoadError};
 
@@ -19,16 +20,21 @@ fn baked(bytes: &[u8]) -> Result<Object, LoadError> {
         Err(LoadError::OtherKind) => {}
         loaded => return loaded.map(Object::Machine),
     }
+    match Domain::from_bytes(bytes) {
+        Err(LoadError::OtherKind) => {}
+        loaded => return loaded.map(Object::Domain),
+    }
     Ok(Object::Table(Table::new(Baked::from_bytes(bytes)?).into()))
 }
 
 #[cfg(feature = "tools")]
 fn source(path: &str, text: Option<&str>) -> Outcome<Object> {
-    use foreknow_model::Model;
+    use foreknow_model::{Model, Structure};
     let model = text.map_or_else(|| Model::read(path), |text| Model::parse(path, text)).map_err(bad_input)?;
-    match model.behaviour() {
-        Some(_) => baked(&model.bake().map_err(bad_input)?).map_err(bad_input),
-        None => crate::solvers::Planner::of_model(model).map(|planner| Object::Solver(planner.into())),
+    match model.structure() {
+        Structure::Behaviour(_) => baked(&model.bake().map_err(bad_input)?).map_err(bad_input),
+        Structure::System(_) => crate::smv::SmvModel::new(model).map(|model| Object::Smv(model.into())),
+        Structure::Kripke(_) => crate::solvers::Planner::of_model(model).map(|planner| Object::Solver(planner.into())),
     }
 }
 
@@ -37,14 +43,19 @@ fn source(_: &str, _: Option<&str>) -> Outcome<Object> {
     Err(crate::status::unsupported("read source files; bake them with `foreknow bake`"))
 }
 
-/// Loads what `foreknow bake` wrote: a tree, a machine or a table. The bytes are not kept.
+/// Loads what `foreknow bake` wrote: a tree, a machine, a domain or a table. The bytes are not kept.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_load(bytes: In<u8>, length: usize, out: Out<fk_handle>) -> fk_status {
     create(out, || baked(bytes.slice("bytes", length)?).map_err(bad_input))
 }
 
-/// Loads a baked file. The full library also reads trees with their rules files, and machines; of a FindMe or SMV model
-/// it makes a solver.
+/// Loads a baked file. The full library also reads trees with their rules files, machines, and action files, which are
+/// domains. Of a FindMe or SMV model it makes a solver.
+///
+/// An SMV model is compiled to code for fk_domain_of() and fk_domain_agents_new(), which list no states. The first call
+/// that takes it as a solver lists them all, or gives FK_BAD_INPUT if that cannot be done: one of the fk_state and
+/// fk_solver functions, fk_decide(), fk_plan(), or a use of its FK_ACTIONS, FK_GOALS or FK_PROPERTIES. Only a model that
+/// cannot be compiled is listed at once.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_open(path: Text, out: Out<fk_handle>) -> fk_status {
     create(out, || {

@@ -5,9 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, TryLockError};
 
 use foreknow_runtime::machine::Machine;
+use foreknow_runtime::planning::Domain;
 use foreknow_runtime::tree::Tree;
 
 use crate::agents::TreeAgents;
+use crate::domains::DomainAgents;
 use crate::machines::MachineAgents;
 use crate::pointers::Out;
 use crate::solvers::{Planner, Table};
@@ -23,6 +25,10 @@ pub(crate) enum Object {
     MachineAgents(Box<MachineAgents>),
     Table(Box<Table>),
     Solver(Box<Planner>),
+    Domain(Domain),
+    DomainAgents(Box<DomainAgents>),
+    #[cfg(feature = "tools")]
+    Smv(Box<crate::smv::SmvModel>),
     #[cfg(feature = "tools")]
     Evolution(Box<crate::evolution::Session>),
 }
@@ -46,6 +52,10 @@ pub enum fk_kind {
     FK_SOLVER = 5,
     /// A run of an experiment.
     FK_EVOLUTION = 6,
+    /// An action file, or an SMV model that was baked as code.
+    FK_DOMAIN = 7,
+    /// Agents that plan in a domain.
+    FK_DOMAIN_AGENTS = 8,
 }
 
 /// Another name for FK_MACHINE_AGENTS.
@@ -71,8 +81,21 @@ impl Object {
             Self::MachineAgents(_) => (fk_kind::FK_MACHINE_AGENTS, "a machine's agents"),
             Self::Table(_) => (fk_kind::FK_TABLE, "a baked table"),
             Self::Solver(_) => (fk_kind::FK_SOLVER, "a solver"),
+            Self::Domain(_) => (fk_kind::FK_DOMAIN, "a domain"),
+            Self::DomainAgents(_) => (fk_kind::FK_DOMAIN_AGENTS, "a domain's agents"),
+            #[cfg(feature = "tools")]
+            Self::Smv(_) => (fk_kind::FK_SOLVER, "a solver"),
             #[cfg(feature = "tools")]
             Self::Evolution(_) => (fk_kind::FK_EVOLUTION, "an evolution"),
+        }
+    }
+
+    /// The solver of an SMV model, and any other object itself.
+    pub(crate) fn listed(&mut self) -> Outcome<&mut Self> {
+        match self {
+            #[cfg(feature = "tools")]
+            Self::Smv(model) => model.solver(),
+            _ => Ok(self),
         }
     }
 
@@ -88,7 +111,7 @@ pub(crate) fn create(out: Out<fk_handle>, make: impl FnOnce() -> Outcome<Object>
         let made = make().and_then(|object| {
             let last = LAST.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |last| last.checked_add(1));
             let handle = last.map_err(|_| Failure(fk_status::FK_INTERNAL, "all handles have been used".into()))? + 1;
-            let is_shared = matches!(object, Object::Tree(_) | Object::Machine(_));
+            let is_shared = matches!(object, Object::Tree(_) | Object::Machine(_) | Object::Domain(_));
             OBJECTS
                 .write()
                 .unwrap_or_else(PoisonError::into_inner)
@@ -113,9 +136,14 @@ fn find(handle: fk_handle) -> Outcome<Entry> {
 
 pub(crate) fn with<T>(handle: fk_handle, work: impl FnOnce(&mut Object) -> Outcome<T>) -> Outcome<T> {
     let Entry { object, is_shared } = find(handle)?;
-    // A tree or a machine never changes and calls nothing back, so threads can share one by waiting briefly.
+    // A tree, a machine or a domain never changes and calls nothing back, so threads can share one by waiting briefly.
     let mut guard = if is_shared { object.lock().unwrap_or_else(PoisonError::into_inner) } else { lock(&object)? };
     work(&mut guard)
+}
+
+/// As [`with`], for work on numbered states. An SMV model is listed first, and `work` gets its solver.
+pub(crate) fn with_listed<T>(handle: fk_handle, work: impl FnOnce(&mut Object) -> Outcome<T>) -> Outcome<T> {
+    with(handle, |object| work(object.listed()?))
 }
 
 fn lock(object: &Mutex<Object>) -> Outcome<std::sync::MutexGuard<'_, Object>> {

@@ -7,6 +7,7 @@
 #![allow(non_camel_case_types, reason = "the names are C's")]
 
 mod agents;
+mod domains;
 #[cfg(feature = "tools")]
 mod evolution;
 mod files;
@@ -18,6 +19,8 @@ mod old_names;
 mod pointers;
 mod profiles;
 mod saves;
+#[cfg(feature = "tools")]
+mod smv;
 mod solvers;
 mod states;
 mod status;

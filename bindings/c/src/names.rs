@@ -3,15 +3,17 @@
 use std::ffi::c_char;
 
 use foreknow_runtime::machine::Machine;
+use foreknow_runtime::planning::{Action, Domain};
 use foreknow_runtime::tree::Tree;
 
 use crate::handles::{Object, fk_handle, with};
 use crate::pointers::{Buffer, Out, Text};
 use crate::status::{Failure, Outcome, bad_argument, fk_status, guarded, numbered};
 
-/// The blackboard entries of a tree or of its agents. Those of agents keep their numbers through a reload.
+/// The blackboard entries of a tree or of its agents. Those of agents keep their numbers through a reload. Or the facts
+/// and the variables of a domain.
 pub const FK_KEYS: i32 = 0;
-/// The leaves' IDs of a tree or of its agents, the commands of a machine, or the actions of a table or a model.
+/// The leaves' IDs of a tree or of its agents, the commands of a machine, or the actions of a domain, a table or a model.
 pub const FK_ACTIONS: i32 = 1;
 /// A tree's nodes, in document order.
 pub const FK_NODES: i32 = 2;
@@ -29,7 +31,7 @@ pub const FK_ATTRIBUTES: i32 = 7;
 pub const FK_RELATIONS: i32 = 8;
 /// The NPCs of a machine's roster.
 pub const FK_ROSTER: i32 = 9;
-/// A table's goals, or the formulas that are stored in a model. Each one's number is a goal.
+/// The goals of a domain or a table, or the formulas that are stored in a model. Each one's number is a goal.
 pub const FK_GOALS: i32 = 10;
 /// The properties of the states of a table or a model.
 pub const FK_PROPERTIES: i32 = 11;
@@ -61,6 +63,15 @@ pub(crate) fn of_machine(machine: &Machine, list: i32) -> Option<Vec<&str>> {
     })
 }
 
+fn of_domain(domain: &Domain, list: i32) -> Option<Vec<&str>> {
+    Some(match list {
+        FK_KEYS => domain.keys().collect(),
+        FK_ACTIONS => domain.actions().iter().map(Action::name).collect(),
+        FK_GOALS => domain.goals().collect(),
+        _ => return None,
+    })
+}
+
 fn texts(names: &[String]) -> Option<Vec<&str>> {
     Some(names.iter().map(String::as_str).collect())
 }
@@ -73,6 +84,10 @@ pub(crate) fn names(object: &Object, list: i32) -> Outcome<Vec<&str>> {
         (Object::Agents(agents), _) => of_tree(agents.inner.agents().tree(), list),
         (Object::Machine(machine), _) => of_machine(machine, list),
         (Object::MachineAgents(agents), _) => of_machine(&agents.machine, list),
+        (Object::Domain(domain), _) => of_domain(domain, list),
+        (Object::DomainAgents(agents), _) => of_domain(agents.planner.domain(), list),
+        #[cfg(feature = "tools")]
+        (Object::Smv(model), FK_KEYS) => model.keys(),
         (Object::Table(table), FK_GOALS) => Some(table.baked.goals().map(|goal| goal.0).collect()),
         (Object::Table(table), FK_ACTIONS) => texts(table.baked.actions()),
         #[cfg(feature = "tools")]
@@ -85,16 +100,27 @@ pub(crate) fn names(object: &Object, list: i32) -> Outcome<Vec<&str>> {
     names.ok_or_else(|| bad_argument(format!("this kind of object has no list {list}")))
 }
 
+fn with_names(handle: fk_handle, list: i32, work: impl FnOnce(&[&str]) -> Outcome) -> fk_status {
+    guarded(|| {
+        with(handle, |object| {
+            // Listing an SMV model's states decides what these hold, and in which order.
+            let is_of_solver = matches!(list, FK_ACTIONS | FK_GOALS | FK_PROPERTIES);
+            let object = if is_of_solver { object.listed()? } else { object };
+            work(&names(object, list)?)
+        })
+    })
+}
+
 /// The length of a list such as FK_ACTIONS.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_count(handle: fk_handle, list: i32, count: Out<u32>) -> fk_status {
-    guarded(|| with(handle, |object| count.put("count", names(object, list)?.len() as u32)))
+    with_names(handle, list, |names| count.put("count", names.len() as u32))
 }
 
 /// The number of a name in a list.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_find(handle: fk_handle, list: i32, name: Text, number: Out<u32>) -> fk_status {
-    guarded(|| with(handle, |object| number.put("number", position(&names(object, list)?, name.get("name")?)?)))
+    with_names(handle, list, |names| number.put("number", position(names, name.get("name")?)?))
 }
 
 pub(crate) fn position(names: &[&str], name: &str) -> Outcome<u32> {
@@ -114,5 +140,5 @@ pub extern "C" fn fk_name(
     capacity: usize,
     length: Out<usize>,
 ) -> fk_status {
-    guarded(|| with(handle, |object| buffer.write(capacity, length, numbered(&names(object, list)?, number, "name")?)))
+    with_names(handle, list, |names| buffer.write(capacity, length, numbered(names, number, "name")?))
 }

@@ -6,7 +6,7 @@ use foreknow_runtime::{Baked, BakedGoal, Budget, Capacity, Formula, Goal, Plan, 
 
 use crate::agents::FK_ANY;
 use crate::formulas::{self, fk_term};
-use crate::handles::{Object, create, fk_handle, with};
+use crate::handles::{Object, create, fk_handle, with_listed};
 use crate::pointers::{In, InOut, Out, Text};
 use crate::status::{Outcome, bad_argument, fk_status, guarded, numbered, within};
 use crate::worlds::{World, fk_system};
@@ -193,7 +193,7 @@ impl From<Verdict> for fk_verdict {
 
 fn planner(handle: fk_handle, work: impl FnOnce(&mut Planner) -> Outcome) -> fk_status {
     guarded(|| {
-        with(handle, |object| match object {
+        with_listed(handle, |object| match object {
             Object::Solver(planner) => work(planner),
             _ => Err(object.is_not("a solver")),
         })
@@ -292,7 +292,7 @@ pub extern "C" fn fk_decide(
         }
         _ => Err(object.is_not("a table or a solver")),
     };
-    guarded(|| decision.put("decision", with(handle, decide)?))
+    guarded(|| decision.put("decision", with_listed(handle, decide)?))
 }
 
 /// As fk_decide() of a solver, but gives the whole path, which is the cheapest.

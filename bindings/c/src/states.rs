@@ -2,7 +2,7 @@
 
 use foreknow_runtime::{Budget, Facts, Value, Verdict};
 
-use crate::handles::{Object, fk_handle, with};
+use crate::handles::{Object, fk_handle, with_listed};
 use crate::pointers::{Buffer, In, Out, Text};
 use crate::status::{Failure, Outcome, bad_argument, fk_status, guarded, within};
 use crate::values::fk_value;
@@ -31,7 +31,7 @@ pub(crate) fn facts(object: &Object) -> Outcome<(&Facts, usize)> {
 /// How many states there are.
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_state_count(handle: fk_handle, count: Out<u64>) -> fk_status {
-    guarded(|| with(handle, |object| count.put("count", facts(object)?.1 as u64)))
+    guarded(|| with_listed(handle, |object| count.put("count", facts(object)?.1 as u64)))
 }
 
 /// The one state that has all these values. This is how a game maps its world to the model.
@@ -48,7 +48,7 @@ pub extern "C" fn fk_state_find(
             .iter()
             .map(|each| Ok((each.name.get("name")?, each.value.property()?)));
         let given = given.collect::<Outcome<Vec<_>>>()?;
-        let found = with(handle, |object| {
+        let found = with_listed(handle, |object| {
             facts(object)?.0.find(&given).map_err(|error| Failure(fk_status::FK_NOT_FOUND, error.to_string()))
         })?;
         state.put("state", found as u64)
@@ -59,7 +59,7 @@ pub extern "C" fn fk_state_find(
 #[unsafe(no_mangle)]
 pub extern "C" fn fk_state_get(handle: fk_handle, state: u64, name: Text, value: Out<fk_value>) -> fk_status {
     guarded(|| {
-        with(handle, |object| {
+        with_listed(handle, |object| {
             let (facts, count) = facts(object)?;
             let name = name.get("name")?;
             crate::names::position(&Vec::from_iter(facts.names()), name)?;
@@ -100,7 +100,7 @@ pub extern "C" fn fk_states_satisfying(
         }
         Ok(states)
     };
-    guarded(|| buffer.fill(capacity, length, &with(handle, all)?))
+    guarded(|| buffer.fill(capacity, length, &with_listed(handle, all)?))
 }
 
 #[cfg(feature = "tools")]
@@ -109,7 +109,7 @@ fn in_model<T>(
     state: u64,
     work: impl FnOnce(&foreknow_check::ExplicitSystem, usize) -> T,
 ) -> Outcome<T> {
-    with(handle, |object| {
+    with_listed(handle, |object| {
         let model = if let Object::Solver(planner) = &*object { planner.model() } else { None };
         let model = model.ok_or_else(|| object.is_not("a model"))?;
         Ok(work(model, within(state, model.state_count(), "state")?))

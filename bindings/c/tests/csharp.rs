@@ -67,6 +67,7 @@ fn csharp_type(name: &str) -> String {
         "fk_handle" => "NativeHandle",
         "fk_status" => "ErrorCode",
         "fk_alarm" => "Alarm",
+        "fk_choice" => "Choice",
         "fk_decision" => "Decision",
         "fk_progress" => "Progress",
         "fk_report" => "Report",
@@ -81,6 +82,7 @@ fn csharp_type(name: &str) -> String {
         "fk_node_profile" => "NodeProfile",
         "fk_rename" => "RawRename",
         "fk_vec3" => "System.Numerics.Vector3",
+        "fk_steps" => "RawSteps",
         "fk_value" => "RawValue",
         _ => panic!("`{name}` has no C# type yet"),
     };

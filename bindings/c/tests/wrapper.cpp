@@ -159,6 +159,29 @@ static void a_model_offers_what_findme_does() {
   EXPECT(must(guard.planner.state_count()) == 21 && must(guard.route("EF mode = fight", 0, 1000)).actions.size() == 2);
 }
 
+static void the_soldier_gets_the_plan_of_cost_21_and_plays_it() {
+  const Domain domain = must(Domain::open("soldier.toml"));
+  DomainAgents soldiers = must(DomainAgents::create(domain, 1, 10000));
+  uint64_t budget = 0;
+  EXPECT(must(soldiers.choose(0, FK_ANY, &budget)).verdict == FK_OUT_OF_BUDGET);
+  const fk_steps steps = must(soldiers.plan(0));
+  EXPECT(steps.cost == 21 && steps.count == 11 && must(soldiers.explain(0)).find("at a cost of 21") != std::string::npos);
+  while (!must(soldiers.choose(0)).is_met) EXPECT(soldiers.finish(0, must(soldiers.choose(0)).action));
+  EXPECT(must(soldiers.read(0, must(domain.find(FK_KEYS, "target_dead")))).integer == 1);
+  EXPECT(soldiers.restart_goal(0) && soldiers.renew(0) && must(soldiers.add()) == 1 && must(soldiers.size()) == 2);
+  EXPECT(soldiers.set(0, must(domain.find(FK_KEYS, "door_open")), true) && must(soldiers.plan(0)).cost == 19);
+}
+
+static void a_domain_comes_from_an_action_file_or_an_smv_model() {
+  const Domain domain = must(Domain::open("courier.fkb"));
+  const uint32_t go = must(domain.find(FK_ACTIONS, "Go(yard)"));
+  EXPECT(must(domain.action_id(go)) == "Go" && must(domain.parameter_count(go)) == 1);
+  EXPECT(must(domain.parameter(go, 0)) == "to" && must(domain.argument(go, "to")) == "yard");
+  EXPECT(must(Domain::open("counters.smv")).names(FK_GOALS) == Texts{"open"});
+  EXPECT(Domain::open("guard.fkb").code == FK_BAD_HANDLE && strstr(last_error(), "is of a tree"));
+  EXPECT(Domain::open("nowhere.toml").code == FK_BAD_INPUT && strstr(last_error(), "nowhere.toml"));
+}
+
 static void evolution_is_asked_and_told_also_across_a_checkpoint() {
   Evolution evolution = must(Evolution::start("miner.toml", "seed = 2"));
   while (const uint32_t trials = must(evolution.ask())) {
@@ -188,6 +211,8 @@ int main() {
   RUN(fish_of_a_roster_stand_in_relations);
   RUN(an_npc_goes_by_names_through_a_tree_a_reload_and_a_machine);
   RUN(a_model_offers_what_findme_does);
+  RUN(the_soldier_gets_the_plan_of_cost_21_and_plays_it);
+  RUN(a_domain_comes_from_an_action_file_or_an_smv_model);
   RUN(evolution_is_asked_and_told_also_across_a_checkpoint);
   return conclude();
 }

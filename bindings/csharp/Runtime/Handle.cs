@@ -43,9 +43,9 @@ namespace Foreknow
     /// <summary>The lists of names that objects have. Look a name up once, and use its number in each frame.</summary>
     public enum Names
     {
-        /// <summary>A tree's blackboard entries.</summary>
+        /// <summary>A tree's blackboard entries, or a domain's facts and variables.</summary>
         Keys,
-        /// <summary>A tree's leaves, a machine's commands, or the actions of a table or a model.</summary>
+        /// <summary>A tree's leaves, a machine's commands, or the actions of a domain, a table or a model.</summary>
         Actions,
         /// <summary>A tree's nodes.</summary>
         Nodes,
@@ -63,7 +63,7 @@ namespace Foreknow
         Relations,
         /// <summary>A machine's NPCs.</summary>
         Roster,
-        /// <summary>The goals of a table, or the formulas stored in a model.</summary>
+        /// <summary>The goals of a domain or a table, or the formulas stored in a model.</summary>
         Goals,
         /// <summary>The properties of the states of a table or a model.</summary>
         Properties,
@@ -78,7 +78,7 @@ namespace Foreknow
         protected override bool ReleaseHandle() => Native.fk_free(handle) == ErrorCode.Ok;
     }
 
-    /// <summary>Owns a native object. Trees and machines may be shared by threads; the rest serve one at a time.</summary>
+    /// <summary>Owns a native object. Trees, machines and domains may be shared by threads; the rest serve one at a time.</summary>
     public abstract unsafe class Handle : IDisposable
     {
         /// <summary>Every agent, any node, or no action.</summary>

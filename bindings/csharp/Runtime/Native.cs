@@ -93,6 +93,54 @@ namespace Foreknow
         [DllImport(__DllName, EntryPoint = "fk_agents_alarms", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_agents_alarms(NativeHandle agents, Alarm* buffer, System.UIntPtr capacity, out UIntPtr length);
 
+        [DllImport(__DllName, EntryPoint = "fk_domain_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_of(NativeHandle handle, out NativeHandle @out);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_action_id", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_action_id(NativeHandle domain, int action, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_parameter_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_parameter_count(NativeHandle domain, int action, out int count);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_parameter", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_parameter(NativeHandle domain, int action, int number, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_argument", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_argument(NativeHandle domain, int action, [MarshalAs(UnmanagedType.LPUTF8Str)] string parameter, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_new(NativeHandle domain, int count, int states, out NativeHandle @out);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_count(NativeHandle agents, out int count);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_add(NativeHandle agents, out int agent);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_reset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_reset(NativeHandle agents, int agent);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_set(NativeHandle agents, int agent, int key, RawValue* value);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_get(NativeHandle agents, int agent, int key, out RawValue value);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_choose", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_choose(NativeHandle agents, int agent, int goal, ulong* budget, out Choice choice);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_finish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_finish(NativeHandle agents, int agent, int action);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_restart_goal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_restart_goal(NativeHandle agents, int agent);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_plan", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_plan(NativeHandle agents, int agent, int goal, ulong* budget, out RawSteps steps);
+
+        [DllImport(__DllName, EntryPoint = "fk_domain_agents_explain", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern ErrorCode fk_domain_agents_explain(NativeHandle agents, int agent, int goal, byte* buffer, System.UIntPtr capacity, out UIntPtr length);
+
         [DllImport(__DllName, EntryPoint = "fk_evolution_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ErrorCode fk_evolution_new([MarshalAs(UnmanagedType.LPUTF8Str)] string path, [MarshalAs(UnmanagedType.LPUTF8Str)] string changes, [MarshalAs(UnmanagedType.LPUTF8Str)] string checkpoint, out NativeHandle @out);
 

@@ -68,7 +68,7 @@ namespace Foreknow
         /// <summary>Loads a table that <c>foreknow bake</c> wrote.</summary>
         public static Planner Load(ReadOnlySpan<byte> bytes) => new Planner(Loaded(bytes));
 
-        /// <summary>Loads a baked table, or with the full library a FindMe or SMV model.</summary>
+        /// <summary>Loads a baked table, or with the full library a FindMe or SMV model. Its first use lists an SMV model's states.</summary>
         public static Planner Open(string path) => new Planner(Opened(path));
 
         /// <summary>Reads a model as if it were the file <paramref name="name"/>. It needs the full library.</summary>
