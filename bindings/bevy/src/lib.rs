@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod domains;
 mod goals;
 mod machines;
 mod trees;
@@ -9,6 +10,7 @@ use bevy_ecs::intern::Interned;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleLabel;
 
+pub use domains::{DomainAgent, DomainId, Domains};
 pub use foreknow_runtime as runtime;
 pub use goals::{BakedIntent, FrameBudget, Intent, Planner, PlannerPlugin};
 pub use machines::{MachineAgent, MachineAgent as Mind, MachineCommand, MachineRecorder};
@@ -20,7 +22,8 @@ pub use {foreknow_check as check, foreknow_evolve as evolve, foreknow_model as m
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Think;
 
-/// Ticks each [`Brain`], steps each [`MachineAgent`] and answers each [`BakedIntent`], whenever its schedule runs.
+/// Ticks each [`Brain`], steps each [`MachineAgent`], and answers each [`DomainAgent`] and [`BakedIntent`], whenever its
+/// schedule runs.
 #[derive(Debug)]
 pub struct ForeknowPlugin {
     schedule: Interned<dyn ScheduleLabel>,
@@ -50,10 +53,11 @@ struct Timing(Interned<dyn ScheduleLabel>);
 impl Plugin for ForeknowPlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(Timing(self.schedule)).init_resource::<Trees>().init_resource::<FrameBudget>();
+        app.init_resource::<Domains>();
         app.add_message::<LeafCommand>()
             .add_message::<Alarm>()
             .add_message::<TickFault>()
             .add_message::<MachineCommand>();
-        app.add_systems(self.schedule, (trees::tick, machines::step, goals::look_up).in_set(Think));
+        app.add_systems(self.schedule, (trees::tick, machines::step, domains::choose, goals::look_up).in_set(Think));
     }
 }
