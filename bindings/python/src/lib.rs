@@ -1,6 +1,7 @@
 //! The native half of the Python package. Results cross as JSON in the shapes of `--json`, and `python/foreknow` gives
 //! them their classes.
 
+mod domains;
 mod evolving;
 mod models;
 mod trees;
@@ -27,6 +28,10 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(models::draw_steps, module)?)?;
     module.add_class::<trees::Tree>()?;
     module.add_class::<trees::Agents>()?;
+    module.add_class::<domains::Domain>()?;
+    module.add_class::<domains::Agent>()?;
+    module.add_class::<domains::Choice>()?;
+    module.add_class::<domains::Planner>()?;
     module.add_class::<evolving::Experiment>()?;
     module.add_class::<evolving::Evolution>()?;
     module.add_class::<evolving::Game>()

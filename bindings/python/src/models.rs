@@ -8,6 +8,7 @@ use std::time::Duration;
 use foreknow_check::json::{Envelope, checked, planned, played, played_machine};
 use foreknow_check::{Options, RuleStatus};
 use foreknow_draw::Diagram;
+use foreknow_model::actions::ActionFile;
 use foreknow_model::machine::MachineFile;
 use foreknow_model::tree::{Compiled, Scenario};
 use foreknow_model::{Diagnostic, Error, LoadOptions, Model};
@@ -34,6 +35,15 @@ pub(crate) fn read(path: &Path, rules: Option<&Path>) -> Result<Model, Error> {
         Some(rules) => Model::read_with(path, &LoadOptions::new().rules(rules)),
         None => Model::read(path),
     }
+}
+
+/// For what only a tree or a machine can do.
+pub(crate) fn refuse_action_file(model: &Model) -> Result<(), Diagnostic> {
+    if ActionFile::of(model).is_none() {
+        return Ok(());
+    }
+    let error = Diagnostic::error("usage", "an action file is planned in, and not run as a tree or a machine");
+    Err(error.at(model.place()).with_hint("use `Domain.read` or `plan`, or a tree with `PursueGoal`".to_owned()))
 }
 
 fn within(options: Options, budget: Option<u64>) -> Options {
@@ -93,10 +103,20 @@ pub(crate) fn check(py: Python<'_>, request: Request, formulas: Vec<String>, bud
 }
 
 #[pyfunction]
-pub(crate) fn plan(py: Python<'_>, request: Request, goal: &str, budget: Option<u64>) -> PyResult<String> {
+pub(crate) fn plan(py: Python<'_>, request: Request, goal: Option<&str>, budget: Option<u64>) -> PyResult<String> {
     request.answer(py, |model, options| {
-        let goal = model.parse_spec("goal", goal)?;
-        let plan = foreknow_check::plan(model, &goal, &within(options, budget))?;
+        let options = within(options, budget);
+        let plan = match goal {
+            Some(goal) => {
+                let goal = model.parse_spec("goal", goal)?;
+                foreknow_check::plan(model, &goal, &options)?
+            }
+            None if ActionFile::of(model).is_some() => foreknow_check::choose(model, &options)?.1,
+            None => {
+                let error = Diagnostic::error("usage", "only an action file has goals of its own").at(model.place());
+                return Err(error.with_hint("give a `goal`, such as \"EF exit\"".to_owned()).into());
+            }
+        };
         Ok((json!(planned(&plan)), plan.warnings().to_vec()))
     })
 }
@@ -105,6 +125,7 @@ pub(crate) fn plan(py: Python<'_>, request: Request, goal: &str, budget: Option<
 #[pyfunction]
 pub(crate) fn run(py: Python<'_>, request: Request, script: PathBuf, text: Option<String>) -> PyResult<String> {
     request.answer(py, |model, _| {
+        refuse_action_file(model)?;
         let files = match text {
             Some(text) => FileSystem::in_memory().with_text(&script, text),
             None => FileSystem::disk(),

@@ -36,6 +36,7 @@ impl Tree {
     fn read(py: Python<'_>, path: PathBuf, rules: Option<PathBuf>) -> PyResult<(Vec<u8>, String)> {
         let read = || {
             let model = crate::models::read(&path, rules.as_deref())?;
+            crate::models::refuse_action_file(&model)?;
             Ok::<_, foreknow_model::Error>((Compiled::of(&model)?.tree.to_bytes(), model.text().to_owned()))
         };
         py.detach(read).map_err(raised)
@@ -73,7 +74,29 @@ fn nanoseconds() -> u64 {
     START.elapsed().as_nanos() as u64
 }
 
-fn to_python(py: Python<'_>, value: Value<'_>) -> PyResult<Py<PyAny>> {
+/// Gives `work` the runtime's form of a Python value.
+pub(crate) fn with_value(value: &Bound<'_, PyAny>, work: impl FnOnce(Value<'_>) -> PyResult<()>) -> PyResult<()> {
+    let text = value.extract::<String>().ok();
+    // A bool is an int in Python, and an int converts to a float, so the order matters.
+    let value = if let Some(text) = &text {
+        Value::from(text.as_str())
+    } else if value.is_none() {
+        Value::Unset
+    } else if value.is_instance_of::<PyBool>() {
+        Value::Bool(value.is_truthy()?)
+    } else if let Ok(number) = value.extract() {
+        Value::Int(number)
+    } else if let Ok(number) = value.extract() {
+        Value::Real(number)
+    } else if let Ok(floats) = value.extract() {
+        Value::Vec3(floats)
+    } else {
+        return Err(PyTypeError::new_err("a value must be a bool, a number, a str, three numbers or None"));
+    };
+    work(value)
+}
+
+pub(crate) fn to_python(py: Python<'_>, value: Value<'_>) -> PyResult<Py<PyAny>> {
     match value {
         Value::Bool(truth) => truth.into_py_any(py),
         Value::Int(number) => number.into_py_any(py),
@@ -137,30 +160,15 @@ impl Agents {
     }
 
     fn set(&mut self, agent: usize, key: &str, value: &Bound<'_, PyAny>, clamp: bool) -> PyResult<()> {
-        let text = value.extract::<String>().ok();
-        // A bool is an int in Python, and an int converts to a float, so the order matters.
-        let value = if let Some(text) = &text {
-            Value::from(text.as_str())
-        } else if value.is_none() {
-            Value::Unset
-        } else if value.is_instance_of::<PyBool>() {
-            Value::Bool(value.is_truthy()?)
-        } else if let Ok(number) = value.extract() {
-            Value::Int(number)
-        } else if let Ok(number) = value.extract() {
-            Value::Real(number)
-        } else if let Ok(floats) = value.extract() {
-            Value::Vec3(floats)
-        } else {
-            return Err(PyTypeError::new_err("a value must be a bool, a number, a str, three numbers or None"));
-        };
-        let agent = self.agent(agent)?;
-        let key = self.key(key)?;
-        if clamp {
-            return self.0.set_clamped(agent, key, value).map_err(|error| PyValueError::new_err(error.to_string()));
-        }
-        let stored = self.0.set(agent, key, value);
-        stored.map_err(|fault| PyValueError::new_err(fault.describe(self.0.agents().tree()).to_string()))
+        with_value(value, |value| {
+            let agent = self.agent(agent)?;
+            let key = self.key(key)?;
+            if clamp {
+                return self.0.set_clamped(agent, key, value).map_err(|error| PyValueError::new_err(error.to_string()));
+            }
+            let stored = self.0.set(agent, key, value);
+            stored.map_err(|fault| PyValueError::new_err(fault.describe(self.0.agents().tree()).to_string()))
+        })
     }
 
     fn get(&self, py: Python<'_>, agent: usize, key: &str) -> PyResult<Py<PyAny>> {

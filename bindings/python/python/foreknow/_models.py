@@ -96,7 +96,11 @@ class Report:
 
 @dataclass(frozen=True)
 class Plan:
-    """What :func:`plan` found. ``verdict`` is None for unknown."""
+    """What :func:`plan` found. ``verdict`` is None for unknown.
+
+    For an action file, ``cost`` is that of all the steps, and ``explanation`` says what the first action is for, or
+    which conditions keep the goal out of reach.
+    """
 
     verdict: bool | None
     trace: Trace | None
@@ -105,6 +109,8 @@ class Plan:
     expanded: int
     diagnostics: list[Diagnostic]
     assumptions: tuple[Assumption, ...] = ()
+    cost: int | None = None
+    explanation: str | None = None
 
 
 @dataclass(frozen=True)
@@ -140,7 +146,7 @@ def check(
     timeout: float | None = None,
     budget: int | None = None,
 ) -> Report:
-    """Checks a tree, a machine or a model: its own rules, or else ``specs``.
+    """Checks a tree, a machine, an action file or a model: its own rules, or else ``specs``.
 
     ``budget`` is the most runs of a tick in one search of a tree or a machine.
     """
@@ -166,7 +172,7 @@ def check(
 
 def plan(
     path: Path,
-    goal: str,
+    goal: str | None = None,
     *,
     rules: Path | None = None,
     start: str | int | None = None,
@@ -174,7 +180,10 @@ def plan(
     budget: int | None = None,
     timeout: float | None = None,
 ) -> Plan:
-    """Finds the steps that meet a goal, or the policy that forces it."""
+    """Finds the steps that meet a goal, or the policy that forces it.
+
+    An action file needs no ``goal``: it is then the one that its NPC would pursue.
+    """
     answer = json.loads(
         _native.plan(_request(path, rules=rules, start=start, action=action, timeout=timeout), goal, budget)
     )
@@ -187,6 +196,8 @@ def plan(
         expanded=answer["expanded"],
         diagnostics=diagnostics_of(answer),
         assumptions=_assumptions(answer),
+        cost=answer.get("cost"),
+        explanation=answer.get("why"),
     )
 
 
