@@ -8,6 +8,7 @@
 
 mod agents;
 mod changes;
+mod domains;
 #[cfg(feature = "tools")]
 mod evolution;
 mod files;
@@ -20,6 +21,8 @@ mod parameters;
 mod pointers;
 mod profiles;
 mod saves;
+#[cfg(feature = "tools")]
+mod smv;
 mod solvers;
 mod states;
 mod status;
