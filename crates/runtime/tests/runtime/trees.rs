@@ -105,8 +105,8 @@ fn a_damaged_or_newer_tree_is_refused() {
         }
     }
     let mut newer = PORTER.to_vec();
-    newer[8] = 5;
-    assert_eq!(Tree::from_bytes(&newer).err(), Some(LoadError::Version(5)));
+    newer[8] = 6;
+    assert_eq!(Tree::from_bytes(&newer).err(), Some(LoadError::Version(6)));
 }
 
 #[test]
