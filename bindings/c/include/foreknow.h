@@ -555,8 +555,8 @@ fk_status fk_agents_watch(fk_handle agents,
 // The alarms of the last tick.
 fk_status fk_agents_alarms(fk_handle agents, struct fk_alarm *buffer, size_t capacity, size_t *length);
 
-// Says that the world has changed in these states and atoms only, and keeps what does not depend on them. Call it after
-// the change and before the next query. It calls the system's functions, and does not allocate.
+// Says that the world has changed in these states and atoms only, and keeps what does not depend on them. Call it
+// after the change and before the next query. It calls the system's functions, and does not allocate.
 //
 // `states` must have each state whose transitions differ now, or in which an atom differs. An atom that may differ in
 // any state goes in `atoms` instead, and so does one whose estimates were too high for the new world.

@@ -56,7 +56,7 @@ impl<State: Eq + Hash> Numbering<State> {
         numbers.extend(batch.iter().map(|(_, state)| slot(state, bits)));
         let numbers = &mut numbers[start..];
         if numbers.len() >= FEWEST_TO_PREFETCH {
-            // A large search mostly waits for slots to come from memory. Reading them all first makes the waits overlap.
+            // A large search mostly waits for slots to come from memory. Reading them all first overlaps the waits.
             core::hint::black_box(numbers.iter().fold(0, |all, &place| all | self.slots[place as usize]));
         }
         insert_all(&mut self.slots, self.first_serial, &mut self.states, self.room, batch, numbers)
