@@ -17,16 +17,6 @@ pub fn mix(mut word: u64) -> u64 {
     word ^ (word >> 31)
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_stream_from_zero_is_splitmix64s() {
-        let mut state = 0;
-        let stream = [(); 3].map(|()| super::next(&mut state));
-        assert_eq!(stream, [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4, 0x06c4_5d18_8009_454f]);
-    }
-}
-
 /// A hash of a baked file, the same on every platform.
 pub fn of_bytes(bytes: &[u8]) -> u64 {
     let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
@@ -35,4 +25,14 @@ pub fn of_bytes(bytes: &[u8]) -> u64 {
 
 pub(crate) fn of_words(seed: u64, words: &[u64]) -> u64 {
     words.iter().fold(seed, |hash, &word| mix(hash ^ word))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_stream_from_zero_is_splitmix64s() {
+        let mut state = 0;
+        let stream = [(); 3].map(|()| super::next(&mut state));
+        assert_eq!(stream, [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4, 0x06c4_5d18_8009_454f]);
+    }
 }

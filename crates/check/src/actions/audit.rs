@@ -152,7 +152,22 @@ fn unreachable_goals(
     Ok(goals.into_iter().zip(are_possible).filter(|&(_, is_possible)| !is_possible).map(|(goal, _)| goal).collect())
 }
 
-/// Whether some run comes to where a goal is wanted and can be forced.
+/// That a goal holds and has yet to be reached. Luck alone can bring a run to where it has been.
+fn has_plan(goal: &Formula) -> Formula {
+    let mut builder = FormulaBuilder::new();
+    let mut ids: Vec<NodeId> = Vec::new();
+    for &node in goal.nodes() {
+        ids.push(builder.add(node.map_operands(|operand| ids[operand.index()])));
+    }
+    match goal.nodes()[goal.root().index()] {
+        Node::Eventually(_, _, target) | Node::Until(_, _, _, target) => {
+            goal.clone().and(!builder.formula(ids[target.index()]))
+        }
+        _ => goal.clone(),
+    }
+}
+
+/// Whether a goal is wanted and can be forced at some start, or where some run comes to.
 fn can_be_forced(
     file: &ActionFile,
     goal: usize,
@@ -161,7 +176,8 @@ fn can_be_forced(
 ) -> Result<Result<bool, Limit>, Error> {
     let GoalDefinition { when, formula, .. } = &file.definition().goals[goal];
     let is_wanted = when.map_or(Formula::constant(true), Formula::atom);
-    let domain = file.domain_for(&[is_wanted.and(formula.clone()).ef()])?;
+    let at_start = is_wanted.clone().and(formula.clone());
+    let domain = file.domain_for(&[at_start.or(is_wanted.and(has_plan(formula)).ef())])?;
     let mut search = Search::new(&domain, meter, budget);
     let mut answers =
         file.starts(&domain.keys_read_by(&[0])).map(|start| search.holds(0, &agent_with(&domain, &start)));
@@ -176,6 +192,7 @@ fn of_unreachable_goal(file: &ActionFile, goal: usize, meter: &Meter<'_>) -> Res
     let is_out_of_reach = search.holds(0, &agent) == Ok(false);
     let message = match definition.when {
         Some(_) if !is_out_of_reach => format!("`{}` is never both wanted and within reach", definition.name),
+        _ if lazy::forces(&file.goal_spec(goal)) => format!("`{}` can never be forced", definition.name),
         _ => format!("`{}` can never be reached", definition.name),
     };
     let mut warning = Diagnostic::warning("unreachable-goal", message).at(file.goals[goal].place.clone());

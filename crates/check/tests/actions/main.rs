@@ -109,10 +109,9 @@ fn a_plan_is_a_cheapest_one_and_a_goal_out_of_reach_is_explained() {
 fn a_baked_file_has_the_naive_verdict_in_every_state_under_any_slicing_of_the_budget() {
     let mut resumed = 0;
     for_each_sketch(2000..2300, |rng, sketch, naive, text| {
-        let formulas = Vec::from_iter((0..3).map(|index| Formula::random(rng, sketch, 1 + index % 2)));
+        let formulas = Vec::from_iter((0..3).map(|index| Formula::random_goal(rng, sketch, 1 + index % 2)));
         let goals = formulas.iter().enumerate();
-        let goals =
-            goals.map(|(number, formula)| format!("[goals.G{number}]\nctl = \"{}\"\n", formula.goal_text(sketch)));
+        let goals = goals.map(|(number, formula)| format!("[goals.G{number}]\n{}\n", formula.as_goal(sketch)));
         let text = text.to_owned() + &String::from_iter(goals);
         let domain = Domain::from_bytes(&read(&text).bake().unwrap()).unwrap();
         let mut planner = Planner::new(&domain, Capacity::states(2000).transitions(60_000)).unwrap();

@@ -36,7 +36,8 @@ impl Formula {
         let condition = Box::new(Self::random(rng, sketch, 0));
         match rng.random_range(0..7) {
             0 => Self::Next(paths, inner),
-            1 => Self::Within(paths, rng.random_range(1..4), inner),
+            // A bound on what can be forced has no form in CTL.
+            1 if !matches!(paths, Paths::Forced) => Self::Within(paths, rng.random_range(1..4), inner),
             2 => Self::Until(paths, condition, inner),
             3 => Self::Always(paths, inner),
             4 => Self::Eventually(paths, Box::new(Self::And(condition, inner))),
@@ -44,13 +45,23 @@ impl Formula {
         }
     }
 
-    /// The same as a goal, which cannot ask that every run gets somewhere.
-    pub(crate) fn goal_text(&self, sketch: &Sketch) -> String {
+    pub(crate) fn random_goal(rng: &mut Pcg32, sketch: &Sketch, depth: usize) -> Self {
+        if rng.random_ratio(1, 6) {
+            return Self::Within(Paths::Forced, rng.random_range(1..4), Box::new(Self::random(rng, sketch, 0)));
+        }
+        Self::random(rng, sketch, depth)
+    }
+
+    /// The keys of its table as a goal. That cannot just ask that every run gets somewhere.
+    pub(crate) fn as_goal(&self, sketch: &Sketch) -> String {
         match self {
-            Self::Eventually(Paths::All, _) | Self::Within(Paths::All, ..) | Self::Until(Paths::All, ..) => {
-                format!("{0} & {0}", self.text(sketch))
+            Self::Within(Paths::Forced, steps, inner) => {
+                format!("eventually = \"{}\"\nwithin = {steps}", inner.text(sketch))
             }
-            _ => self.text(sketch),
+            Self::Eventually(Paths::All, _) | Self::Within(Paths::All, ..) | Self::Until(Paths::All, ..) => {
+                format!("ctl = \"{0} & {0}\"", self.text(sketch))
+            }
+            _ => format!("ctl = \"{}\"", self.text(sketch)),
         }
     }
 

@@ -38,9 +38,9 @@ impl Leaves for Game {
 fn random_tree(rng: &mut Pcg32, sketch: &Sketch, text: &str) -> (Model, String) {
     let mut actions = text.to_owned();
     for number in 0..2 {
-        let formula = Formula::random(rng, sketch, 1 + number).goal_text(sketch);
+        let formula = Formula::random_goal(rng, sketch, 1 + number).as_goal(sketch);
         let plain = sketch.show(&sketch.condition(rng, 1));
-        let form = if rng.random() { format!("ctl = \"{formula}\"") } else { format!("possible = \"{plain}\"") };
+        let form = if rng.random() { formula } else { format!("possible = \"{plain}\"") };
         actions += &format!("[goals.G{number}]\n{form}\n");
     }
     let ports = ["", "goal=\"G0\"", "goal=\"G1;G0\" max_failures=\"2\"", "budget=\"150\""];
@@ -97,7 +97,7 @@ fn play(tree: &Tree, sketch: &Sketch, seed: u64) -> (Vec<String>, Vec<Vec<i64>>)
 fn a_tree_that_plans_does_what_its_twin_does() {
     let mut starts = 0;
     let mut halts = 0;
-    for_each_sketch(4000..4300, |rng, sketch, _, text| {
+    for_each_sketch(4000..4600, |rng, sketch, _, text| {
         let (model, text) = random_tree(rng, sketch, text);
         let tree = Tree::from_bytes(&model.bake().unwrap()).unwrap();
         let twin = &Compiled::for_exact_check(&model).unwrap().tree;

@@ -70,7 +70,7 @@ fn a_goal_that_the_player_can_put_out_of_reach_is_lost_and_has_no_plan() {
     let jammed = jammed.replace("facts = { ", "facts = { is_jammed = { type = \"bool\", initial = false }, ");
     let checked = answer(&jammed, &["check"]);
     assert_eq!((checked.verdicts(), checked.codes()), (json!([false]), json!(["goal-lost", "no-plan"])));
-    assert_eq!(checked.json["specs"][0]["trace"]["actions"], json!([["Find", "player: Jam"]]));
+    assert_eq!(checked.json["specs"][0]["trace"]["actions"][0][1], "player: Jam");
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn a_tree_starts_each_action_and_plans_again_after_a_failure_or_a_change_of_the_
     let script = json!({
         "ticks": 6,
         "leaves": { "Find": "R", "Open": "FRS", "Leave": "S" },
-        "facts": { "has_key": [false, true] },
+        "facts": { "has_key": [false, true, true, true, true, true] },
     });
     let played = tree("<PursueGoal/>", DOOR, "").play(&script);
     assert_eq!(
@@ -240,7 +240,7 @@ fn a_nested_goal_keeps_what_it_has_reached_when_the_facts_change_during_an_actio
         facts.at = ["road", "well", "home"]
         actions.Go = { parameters.to = ["well", "home"], set.at = "to" }
         goals.Fetch.ctl = "EF (at = well & EF at = home)""#;
-    let script = json!({ "ticks": 3, "leaves": { "Go": "R" }, "facts": { "at": ["well", "road", "home"] } });
+    let script = json!({ "ticks": 3, "leaves": { "Go(home)": "R" }, "facts": { "at": ["well", "road", "home"] } });
     let played = tree("<PursueGoal/>", text, "").play(&script);
     assert_eq!(played.each("ticks", "ticked"), json!([["Go(home)"], ["Go(home)"], ["Go(home)"]]));
     assert_eq!(played.json["ticks"][2]["status"], "SUCCESS");

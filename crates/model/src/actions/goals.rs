@@ -194,7 +194,9 @@ impl GoalReader<'_> {
             Some(steps) => Window::new(0, steps? as u32),
             None => None,
         };
-        let operator = |letter: char| window.map_or(letter.into(), |window| format!("B{letter} 0..{}", window.last()));
+        // Only `E` has a bounded form that can be written.
+        let bound = window.filter(|_| form.key == "possible");
+        let operator = |letter: char| bound.map_or(letter.into(), |window| format!("B{letter} 0..{}", window.last()));
         let (node, text) = match (&*form.key, hold) {
             ("possible" | "eventually", hold) => {
                 let (paths, who) = if form.key == "possible" { (Exists, "E") } else { (Force, "<<npc>> ") };
@@ -220,7 +222,8 @@ impl GoalReader<'_> {
             ),
             _ => return Some(Part { node: p, text }),
         };
-        Some(Part { node: self.builder.add(node), text })
+        let deadline = window.filter(|_| bound.is_none()).map(|window| format!(", within {} steps", window.last()));
+        Some(Part { node: self.builder.add(node), text: text + &deadline.unwrap_or_default() })
     }
 }
 

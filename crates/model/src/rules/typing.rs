@@ -163,7 +163,7 @@ impl Typed {
     }
 
     /// A fixed member of one list, such as an action's parameter, as the member of that name in another.
-    fn as_member_of(self, kind: &Kind) -> Self {
+    fn into_member_of(self, kind: &Kind) -> Self {
         let (Expression::Constant(place), Kind::List(own), Kind::List(other)) = (&self.expression, &self.kind, kind)
         else {
             return self;
@@ -317,7 +317,7 @@ impl<'a> Typer<'a> {
                 }
                 _ => self.value(term),
             },
-            _ => self.value(term).map(|typed| typed.as_member_of(&other.kind)),
+            _ => self.value(term).map(|typed| typed.into_member_of(&other.kind)),
         }
     }
 
@@ -407,7 +407,7 @@ impl<'a> Typer<'a> {
         }
         let first = self.value(a)?;
         let second = self.beside(b, &first)?;
-        Some((first.as_member_of(&second.kind), second))
+        Some((first.into_member_of(&second.kind), second))
     }
 
     fn binary(&mut self, term: Term, operator: Operator, a: Term, b: Term) -> Option<Typed> {
