@@ -85,9 +85,12 @@ impl<'a> TickDescriber<'a> {
         let compiled = file.compiled().ok()?;
         let places = file.row_places().into_iter().enumerate();
         let rows: HashMap<_, _> = places.map(|(row, place)| ((place.file(), place.position()), row)).collect();
-        // A framework's helper has the place of the node that it is for, and must not speak for that.
+        // A framework's helper has the place of the node that it is for, and must not speak for that. Nor must an
+        // action for its `PursueGoal`.
         let row = |(node, place): (usize, &Place)| {
-            rows.get(&(place.file(), place.position())).filter(|_| !compiled.is_helper(node)).copied()
+            rows.get(&(place.file(), place.position()))
+                .filter(|_| !compiled.is_helper(node) && !compiled.is_planned(node))
+                .copied()
         };
         let rows = compiled.places.iter().enumerate().map(row).collect();
         Some(Self { rows, ..Self::new(&compiled.tree) })

@@ -7,10 +7,13 @@ use crate::{Desk, smv};
 
 #[test]
 fn a_near_goal_in_a_trillion_states_costs_a_few_dozen_expansions() {
-    for (goal, steps) in [("EF (x = 502 & y = 499)", 3), ("EF (x = 502 & EF y = 498)", 4), ("EX x = 499", 1)] {
+    // The nested plan is proved to be the cheapest in all, which takes a look at the other ends of its first leg.
+    for (goal, steps, most) in
+        [("EF (x = 502 & y = 499)", 3, 48), ("EF (x = 502 & EF y = 498)", 4, 72), ("EX x = 499", 1, 48)]
+    {
         let answer = smv(PLAIN, &["plan", "--goal", goal]);
         assert_eq!((answer.code, answer.json["plan"]["actions"].as_array().unwrap().len()), (0, steps), "{goal}");
-        assert!(answer.json["expanded"].as_u64().unwrap() < 48, "{}", answer.json);
+        assert!(answer.json["expanded"].as_u64().unwrap() < most, "{}", answer.json);
     }
 }
 
