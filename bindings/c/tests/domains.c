@@ -2,18 +2,6 @@
 
 #include "testing.h"
 
-static fk_handle opened(const char *path) {
-  fk_handle handle;
-  OK(fk_open(path, &handle));
-  return handle;
-}
-
-static uint32_t found(fk_handle handle, int32_t list, const char *name) {
-  uint32_t number;
-  OK(fk_find(handle, list, name, &number));
-  return number;
-}
-
 static fk_handle agents_of(const char *path, uint32_t states) {
   fk_handle domain = opened(path), agents;
   OK(fk_domain_agents_new(domain, 2, states, &agents));

@@ -4,18 +4,6 @@
 
 #include "testing.h"
 
-static fk_handle opened(const char *path) {
-  fk_handle handle;
-  OK(fk_open(path, &handle));
-  return handle;
-}
-
-static uint32_t found(fk_handle handle, int32_t list, const char *name) {
-  uint32_t number;
-  OK(fk_find(handle, list, name, &number));
-  return number;
-}
-
 static fk_handle guards(uint32_t count) {
   fk_handle tree = opened("guard.fkb"), agents;
   OK(fk_agents_new(tree, count, 7, &agents));

@@ -19,6 +19,18 @@ static int passed;
 #define REFUSED(call, status, words) EXPECT((call) == (status) && strstr(fk_last_error(), words))
 #define RUN(test) (test(), passed++)
 
+static inline fk_handle opened(const char *path) {
+  fk_handle handle;
+  OK(fk_open(path, &handle));
+  return handle;
+}
+
+static inline uint32_t found(fk_handle handle, int32_t list, const char *name) {
+  uint32_t number;
+  OK(fk_find(handle, list, name, &number));
+  return number;
+}
+
 static inline int conclude(void) {
   printf("%d passed\n", passed);
   return 0;

@@ -6,7 +6,7 @@ use foreknow_model::behaviour::Behaviour;
 use foreknow_model::{Diagnostic, Error, Model};
 use foreknow_runtime::planning::Action;
 use foreknow_runtime::planning::inner::{GoalDefinition, Rule};
-use foreknow_runtime::{Atom, Formula, FormulaBuilder, Node, NodeId, Quantifier};
+use foreknow_runtime::{Atom, Formula, FormulaBuilder, Node, Quantifier};
 
 use super::closed_loop;
 use super::search::Search;
@@ -107,11 +107,9 @@ fn add_dead_moves(
 /// A formula that holds wherever `goal` does, over the lowering's atoms: with luck in place of what the NPC can force.
 fn with_luck(goal: &Formula, lowered: &LoweredActions) -> Option<Formula> {
     let mut builder = FormulaBuilder::new();
-    let mut ids: Vec<NodeId> = Vec::new();
     let mut forces: Vec<bool> = Vec::new();
     for &node in goal.nodes() {
         let has_forcing_operand = node.operands().any(|operand| forces[operand.index()]);
-        let node = node.map_operands(|operand| ids[operand.index()]);
         let weaker = match node {
             Node::Not(_) | Node::Implies(..) | Node::Iff(..) if has_forcing_operand => return None,
             Node::Next(Quantifier::Force, p) => Node::Next(Quantifier::Exists, p),
@@ -121,13 +119,11 @@ fn with_luck(goal: &Formula, lowered: &LoweredActions) -> Option<Formula> {
             _ => node,
         };
         forces.push(has_forcing_operand || weaker != node);
-        ids.push(builder.add(if let Node::Atom(atom) = node {
-            Node::Atom(lowered_atom(atom, lowered))
-        } else {
-            weaker
-        }));
+        let over_lowered = if let Node::Atom(atom) = node { Node::Atom(lowered_atom(atom, lowered)) } else { weaker };
+        builder.add(over_lowered);
     }
-    ids.pop().map(|root| builder.formula(root))
+    // One node is added for each, so each keeps its id.
+    Some(builder.formula(goal.root()))
 }
 
 fn lowered_atom(atom: Atom, lowered: &LoweredActions) -> Atom {
@@ -154,17 +150,14 @@ fn unreachable_goals(
 
 /// That a goal holds and has yet to be reached. Luck alone can bring a run to where it has been.
 fn has_plan(goal: &Formula) -> Formula {
+    let (Node::Eventually(_, _, target) | Node::Until(_, _, _, target)) = goal.nodes()[goal.root().index()] else {
+        return goal.clone();
+    };
     let mut builder = FormulaBuilder::new();
-    let mut ids: Vec<NodeId> = Vec::new();
     for &node in goal.nodes() {
-        ids.push(builder.add(node.map_operands(|operand| ids[operand.index()])));
+        builder.add(node);
     }
-    match goal.nodes()[goal.root().index()] {
-        Node::Eventually(_, _, target) | Node::Until(_, _, _, target) => {
-            goal.clone().and(!builder.formula(ids[target.index()]))
-        }
-        _ => goal.clone(),
-    }
+    goal.clone().and(!builder.formula(target))
 }
 
 /// Whether a goal is wanted and can be forced at some start, or where some run comes to.

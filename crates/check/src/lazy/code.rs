@@ -7,7 +7,7 @@ use foreknow_runtime::planning::inner::{
 };
 use foreknow_runtime::planning::{Action, Domain, Planner};
 use foreknow_runtime::successor_code::Field;
-use foreknow_runtime::{Atom, Capacity, Formula, FormulaBuilder, Node, NodeId};
+use foreknow_runtime::{Atom, Capacity, Formula};
 
 use super::compiled::Blueprint;
 use super::{forces, formula_of};
@@ -37,11 +37,7 @@ pub(crate) fn bake_code(model: &Model, goals: &[(&str, &Spec)], meter: &Meter<'_
         if definitions.iter().any(|known| known.name == name) {
             return Err(Diagnostic::error("unbakeable", format!("two goals are named `{name}`")).at(spec.place()));
         }
-        definitions.push(GoalDefinition {
-            name: name.to_owned(),
-            when: None,
-            formula: over_labels(formula_of(spec)?, &blueprint),
-        });
+        definitions.push(GoalDefinition { name: name.to_owned(), when: None, formula: over_labels(spec, &blueprint)? });
     }
     let Some((inputs, actions)) = actions(system, &blueprint.naming) else {
         let error =
@@ -69,20 +65,15 @@ pub(crate) fn bake_code(model: &Model, goals: &[(&str, &Spec)], meter: &Meter<'_
     Ok(domain)
 }
 
-/// `formula` with the number of its label for each atom.
-fn over_labels(formula: &Formula, blueprint: &Blueprint<'_>) -> Formula {
-    let mut builder = FormulaBuilder::new();
-    let mut ids: Vec<NodeId> = Vec::new();
-    for &node in formula.nodes() {
-        ids.push(builder.add(match node {
-            Node::Atom(atom) => {
-                let (Watch::Label(label) | Watch::Mark(label)) = blueprint.observed.watch(Condition::atom(atom));
-                Node::Atom(Atom::new(label as u32))
-            }
-            _ => node.map_operands(|operand| ids[operand.index()]),
-        }));
-    }
-    builder.formula(ids[formula.root().index()])
+/// The formula of `goal`, with the number of its label for each atom.
+fn over_labels(goal: &Spec, blueprint: &Blueprint<'_>) -> Result<Formula, Diagnostic> {
+    // Only the atoms of CTL are sure to have a label.
+    formula_of(goal)?;
+    let label = |atom: Atom| {
+        let (Watch::Label(label) | Watch::Mark(label)) = blueprint.observed.watch(Condition::atom(atom));
+        Atom::new(label as u32)
+    };
+    formula_of(&goal.with_question(goal.question().map_atoms(&label))).cloned()
 }
 
 /// An action for each choice of values of the inputs that name one. `None` if there are too many.
